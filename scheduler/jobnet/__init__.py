@@ -1,0 +1,32 @@
+"""A job scheduler that loses no firing, runs no job twice and forecasts what will happen."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from jobnet.errors import BadInput, Denied, JobnetError, NotFound, Refused, Unreachable
+
+if TYPE_CHECKING:
+    from jobnet.client import Client
+    from jobnet.definitions.preview import next_fire_times
+    from jobnet.simulation import simulate
+
+__all__ = [
+    "BadInput",
+    "Client",
+    "Denied",
+    "JobnetError",
+    "NotFound",
+    "Refused",
+    "Unreachable",
+    "next_fire_times",
+    "simulate",
+]
+
+# Imported on first use, so that a worker never loads SQLAlchemy.
+_HOMES = {"Client": "client", "next_fire_times": "definitions.preview", "simulate": "simulation"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'jobnet' has no attribute {name!r}")
+    return getattr(import_module(f"jobnet.{_HOMES[name]}"), name)

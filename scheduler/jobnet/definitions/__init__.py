@@ -1,0 +1,1 @@
+"""What users write: models, the file reader and importers."""

@@ -1,0 +1,113 @@
+"""A jobnet as the engine reads it: defaults applied, includes unfolded, times and durations in microseconds."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+from jobnet.timing.instants import Duration, Instant
+from jobnet.timing.schedule import Schedule
+
+Action = Literal["activate", "error", "pass", "wait"]
+Overlap = Literal["wait", "skip", "hold_one", "allow", "replace"]
+JobKind = Literal["run", "call", "task", "http", "include", "wait_for"]
+TriggerKind = Literal[
+    "cron", "quartz", "nth_business_day", "datetime", "business_day", "at", "every", "since_success", "events"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """An event that a trigger or a `wait_for` job awaits."""
+
+    kind: Literal["signal", "file", "jobnet"]
+    subject: str
+    """The signal's name, the glob or the jobnet's name."""
+    agent: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    name: str
+    """An included job is named `including-job/its-own-name`."""
+    kind: JobKind
+    rank: int
+    """Its position as written; included jobs follow the job that includes them."""
+    after: tuple[str, ...]
+    followers: tuple[str, ...]
+    parent: str | None
+    """The `include` job that holds it. `after` and `followers` only ever name jobs of the same parent."""
+    children: tuple[str, ...]
+    when: dict[str, Action]
+    """The action for each of finished, warning, error, unknown and passed."""
+    params: dict[str, str]
+    """Its own, under those that an included jobnet declares."""
+    work: dict[str, Any]
+    """What a worker needs to execute it, as JSON: the kind's key and that kind's options."""
+    awaits: Condition | None
+    agent: str | None
+    uses: tuple[str, ...]
+    queueless: bool
+    timeout: Duration | None
+    retries: int
+    retry_delay: Duration
+    backoff: float
+    idempotent: bool
+    hold: bool
+    offset: Duration
+    restart: bool
+    reschedule: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Trigger:
+    name: str
+    kind: TriggerKind
+    timing: str
+    """A digest of the keys that say when it fires. A change makes it a retimed trigger."""
+    schedule: Schedule
+    params: dict[str, str]
+    start_within: Duration | Literal["next", "forever"] | None
+    """As written; the engine knows the defaults."""
+    coalesce: bool
+    jitter: Duration
+    count: int | None
+    conditions: tuple[Condition, ...]
+    needs_all: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """The keys in force for a run: the jobnet's own, or those of one of its dated variants."""
+
+    name: str | None
+    begins: Instant | None
+    ends: Instant | None
+    zone: ZoneInfo
+    overlap: Overlap
+    max_runs: int | None
+    priority: int
+    agent: str | None
+    params: dict[str, str]
+    late_start: Duration | None
+    late_end: Duration | None
+    notify_to: tuple[str, ...]
+    notify_when: frozenset[str]
+    jobs: dict[str, Job]
+    """As written."""
+    order: tuple[str, ...]
+    """Each job after those that it follows; an `include` job before its children, and they before its followers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    description: str
+    own: Plan
+    plans: tuple[Plan, ...]
+    triggers: dict[str, Trigger]
+    """By key: a trigger's name, or `plan/name` for one that belongs to a plan."""
+
+    def plan_at(self, instant: Instant) -> Plan:
+        for plan in self.plans:
+            if (plan.begins is None or plan.begins <= instant) and (plan.ends is None or instant < plan.ends):
+                return plan
+        return self.own

@@ -1,0 +1,1 @@
+"""The state machine behind both the live scheduler and simulations. It has no clock and does no I/O."""

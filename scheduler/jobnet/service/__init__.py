@@ -1,0 +1,1 @@
+"""The scheduler process: lease, loop, locks, dispatch and reports."""

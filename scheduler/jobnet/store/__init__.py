@@ -1,0 +1,1 @@
+"""SQL holds the truth: tables, queries and migrations."""

@@ -1,0 +1,1 @@
+"""Triggers and calendars, as pure functions of an instant."""
