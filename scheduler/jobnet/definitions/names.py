@@ -1,0 +1,86 @@
+"""The rules for names and parameters, wherever they come from."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from datetime import date
+from os import PathLike
+from typing import Any
+
+from jobnet import limits
+from jobnet.errors import BadInput
+from jobnet.timing.hints import hint, quoted
+
+__all__ = ["check_distinct", "check_name", "check_params", "check_text", "hint"]
+
+_ASCII_NAME = re.compile(rf"(?!\.\.?\Z)[A-Za-z0-9._-]{{1,{limits.NAME_LENGTH}}}")
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+
+
+def check_name(text: str, what: str) -> str:
+    """The name in its composed form, so that the same letters are the same name on every system."""
+    if not isinstance(text, str):
+        raise BadInput(f"the {what} name must be text, not {type(text).__name__}")
+    if _ASCII_NAME.fullmatch(text):
+        return str(text)
+    name = unicodedata.normalize("NFC", text[: 8 * limits.NAME_LENGTH])
+    if not name:
+        raise BadInput(f"the {what} name is empty")
+    if len(name) > limits.NAME_LENGTH:
+        raise BadInput(f"the {what} name {quoted(name)} is longer than {limits.NAME_LENGTH} characters")
+    if name in (".", ".."):
+        raise BadInput(f"the {what} name cannot be {quoted(name)}")
+    for character in name:
+        category = unicodedata.category(character)
+        if category[0] not in "LM" and category not in ("Nd", "Nl") and character not in "._-":
+            raise BadInput(
+                f"the {what} name {quoted(name)} holds {character!r}; names take letters, digits, '.', '_' and '-'"
+            )
+    return str(name)
+
+
+def check_text(text: str) -> str:
+    """Refuse what neither a database nor a process's environment can hold."""
+    if found := _UNSTORABLE.search(text):
+        raise BadInput(f"{quoted(text)} holds a {'NUL character' if found[0] == chr(0) else 'lone surrogate'}")
+    return text
+
+
+def check_params(mapping: Mapping[Any, Any]) -> dict[str, str]:
+    if not isinstance(mapping, Mapping):
+        raise BadInput(f"parameters must be a mapping of names to values, not {type(mapping).__name__}")
+    pairs, size = [], 0
+    for key, value in mapping.items():
+        name = check_name(key, "parameter")
+        text = _as_text(name, value)
+        size += len(name.encode()) + len(text[: limits.PARAMS_BYTES].encode(errors="surrogatepass"))
+        if size > limits.PARAMS_BYTES:
+            raise BadInput(f"the parameters are over the limit of {limits.PARAMS_BYTES // 2**10} KiB")
+        try:
+            pairs.append((name, check_text(text)))
+        except BadInput as error:
+            raise BadInput(f"the parameter {name}: {error}") from None
+    check_distinct(name for name, _ in pairs)
+    return dict(pairs)
+
+
+def check_distinct(names: Iterable[str]) -> None:
+    """Refuse two parameters that a shell job would get in one variable."""
+    seen: dict[str, str] = {}
+    for name in names:
+        variable = name.upper().replace("-", "_").replace(".", "_")
+        if variable in seen:
+            raise BadInput(f"the parameters {seen[variable]} and {name} would both be PARAM_{variable}")
+        seen[variable] = name
+
+
+def _as_text(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, int | float | PathLike) or type(value).__name__ in ("Decimal", "UUID"):
+        return str(value)
+    raise BadInput(f"the parameter {name} must be text, a number or a boolean, not {type(value).__name__}")

@@ -1,0 +1,250 @@
+"""The days on which a trigger fires, before any time of day or zone comes in."""
+
+from bisect import bisect_left
+from calendar import monthrange
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import lru_cache
+from typing import Literal, NamedTuple, Protocol
+
+from jobnet.timing.calendars import WEEKDAYS, Calendar, CalendarExhausted
+from jobnet.timing.hints import listed
+from jobnet.timing.instants import LAST_YEAR
+from jobnet.timing.phrases import MONTHS, counted, ordinal, spans
+
+IfClosed = Literal["skip", "previous", "next", "run"]
+
+ALL_MONTHS = tuple(range(1, 13))
+_ONE_DAY = timedelta(days=1)
+# Any pairing of date and weekday comes round within 40 years, so a longer search finds nothing new.
+_PATIENCE_YEARS = 41
+
+
+class Days(Protocol):
+    def first_from(self, day: date) -> date | None: ...
+
+    def describe(self) -> str: ...
+
+    def explain(self, day: date) -> str | None:
+        """Why the calendar keeps it from firing on a day that would otherwise be one of its own."""
+
+
+class MonthDay(NamedTuple):
+    number: int
+    """From 1; 0 is the last day, -1 the one before."""
+    nearest_weekday: bool = False
+
+
+class Weekday(NamedTuple):
+    number: int
+    """0 is Monday."""
+    nth: int = 0
+    """0 for each one in the month, -1 for the last."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    """The day fields of a cron line. An empty field allows every value."""
+
+    days: tuple[MonthDay, ...] = ()
+    weekdays: tuple[Weekday, ...] = ()
+    months: tuple[int, ...] = ALL_MONTHS
+    years: tuple[int, ...] = ()
+    either: bool = False
+    """Whether one of `days` and `weekdays` is enough."""
+
+    def first_from(self, day: date) -> date | None:
+        if not (self.days or self.weekdays or self.years) and day.month in self.months:
+            return day if day.year <= LAST_YEAR else None
+        years = self.years[bisect_left(self.years, day.year) :] if self.years else range(day.year, LAST_YEAR + 1)
+        for year in years:
+            for month in self.months:
+                if year == day.year and month < day.month:
+                    continue
+                matches = _matches(self.days, self.weekdays, self.either, *monthrange(year, month))
+                index = bisect_left(matches, day.day) if (year, month) == (day.year, day.month) else 0
+                if index < len(matches):
+                    return date(year, month, matches[index])
+        return None
+
+    def is_possible(self) -> bool:
+        # These 28 years hold every shape of month.
+        years = self.years or range(2001, 2029)
+        return any(
+            _matches(self.days, self.weekdays, self.either, *monthrange(year, month))
+            for year in years
+            for month in self.months
+        )
+
+    def describe(self) -> str:
+        plain = [day.number for day in self.days if day.number > 0 and not day.nearest_weekday]
+        days = [f"the {part}" for part in spans(plain, ordinal)]
+        days += [_describe_day(day) for day in self.days if day.number <= 0 or day.nearest_weekday]
+        weekdays = spans([day.number for day in self.weekdays if not day.nth], WEEKDAYS.__getitem__)
+        weekdays += [f"the {ordinal(day.nth)} {WEEKDAYS[day.number]}" for day in self.weekdays if day.nth]
+        months = listed(spans(self.months, lambda month: MONTHS[month - 1])) if self.months != ALL_MONTHS else ""
+        if days and weekdays:
+            joint = f"and on {listed(weekdays)}" if self.either else f"if it is {listed(weekdays, 'or')}"
+            text = f"on {listed(days)} {joint}" + (f" in {months}" if months else "")
+        elif days or any(day.nth for day in self.weekdays):
+            text = f"on {listed(days or weekdays)} of {months or 'each month'}"
+        else:
+            text = (f"on {listed(weekdays)}" if weekdays else "every day") + (f" in {months}" if months else "")
+        return text + (f" in {listed(spans(self.years, str))}" if self.years else "")
+
+    def explain(self, day: date) -> str | None:
+        return None
+
+
+@lru_cache(maxsize=16_384)
+def _matches(
+    days: tuple[MonthDay, ...], weekdays: tuple[Weekday, ...], either: bool, first_weekday: int, length: int
+) -> tuple[int, ...]:
+    whole = range(1, length + 1)
+    by_day = set() if days else set(whole)
+    for number, nearest_weekday in days:
+        day = number if number > 0 else length + number
+        if day not in whole:
+            continue
+        weekday = (first_weekday + day - 1) % 7
+        if nearest_weekday and weekday == 5:
+            day += -1 if day > 1 else 2
+        elif nearest_weekday and weekday == 6:
+            day += 1 if day < length else -2
+        by_day.add(day)
+    by_weekday = set() if weekdays else set(whole)
+    for number, nth in weekdays:
+        each = whole[(number - first_weekday) % 7 :: 7]
+        by_weekday.update(each if nth == 0 else each[-1:] if nth < 0 else each[nth - 1 : nth])
+    return tuple(sorted(by_day | by_weekday if either else by_day & by_weekday))
+
+
+def _describe_day(day: MonthDay) -> str:
+    if day.number == 0:
+        return "the last weekday" if day.nearest_weekday else "the last day"
+    name = f"the {ordinal(day.number if day.number > 0 else day.number - 1)}" + (" day" if day.number < 0 else "")
+    return f"the weekday nearest {name}" if day.nearest_weekday else name
+
+
+def closed_clause(calendar: Calendar, day: date) -> str | None:
+    cause = calendar.closed_because(day)
+    return None if cause is None else f"{day} is a closed day ({cause})"
+
+
+@dataclass(frozen=True, slots=True)
+class OpenDays:
+    calendar: Calendar
+
+    def first_from(self, day: date) -> date | None:
+        return self.calendar.step(day - _ONE_DAY, 1)
+
+    def describe(self) -> str:
+        return "on each open day"
+
+    def explain(self, day: date) -> str | None:
+        return closed_clause(self.calendar, day)
+
+
+@dataclass(frozen=True, slots=True)
+class NthOpenDays:
+    calendar: Calendar
+    positions: tuple[int, ...]
+    """From 1, or back from -1."""
+
+    def first_from(self, day: date) -> date | None:
+        last_year = min(max(day, self.calendar.last_listed).year + _PATIENCE_YEARS, LAST_YEAR)
+        for index in range(day.year * 12 + day.month - 1, (last_year + 1) * 12):
+            if found := [each for each in _nth_open(self, index // 12, index % 12 + 1) if each >= day]:
+                return min(found)
+        return None
+
+    def describe(self) -> str:
+        return f"on the {listed(map(ordinal, self.positions))} open day of each month"
+
+    def explain(self, day: date) -> str | None:
+        return closed_clause(self.calendar, day)
+
+
+@lru_cache(maxsize=4096)
+def _nth_open(days: NthOpenDays, year: int, month: int) -> tuple[date, ...]:
+    whole = (date(year, month, day + 1) for day in range(monthrange(year, month)[1]))
+    opened = [day for day in whole if days.calendar.is_open(day)]
+    return tuple(opened[nth - 1 if nth > 0 else nth] for nth in days.positions if abs(nth) <= len(opened))
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """`if_closed`, then `shift`. It keeps days in their order, which lets a search stop at the first hit."""
+
+    calendar: Calendar
+    if_closed: IfClosed = "skip"
+    shift: int = 0
+
+    def apply(self, day: date, floor: date = date.min) -> date | None:
+        """Where the day lands; None if it is skipped or lands before `floor`."""
+        count = self.shift
+        if self.if_closed != "run" and not self.calendar.is_open(day):
+            if self.if_closed == "skip":
+                return None
+            # The move and the shift as one walk from the closed day: against the shift, they share their first step.
+            direction = 1 if self.if_closed == "next" else -1
+            count = self.shift if self.shift * direction < 0 else self.shift + direction
+        return self.calendar.step(day, count, floor)
+
+    def describe(self) -> str:
+        text = {"skip": ", except on closed days", "run": ""}.get(
+            self.if_closed, f", or the {self.if_closed} open day if that is closed"
+        )
+        if self.shift:
+            text += f", moved {counted(abs(self.shift), 'open day')} {'earlier' if self.shift < 0 else 'later'}"
+        return text
+
+    def explain(self, day: date) -> str | None:
+        target = self.apply(day)
+        if target == day:
+            return None
+        closed = closed_clause(self.calendar, day)
+        if target is None:
+            return closed
+        return f"{closed}, so the firing moves to {target}" if closed else f"the firing of {day} moves to {target}"
+
+
+@dataclass(frozen=True, slots=True)
+class MovedDays:
+    pattern: Pattern
+    move: Move
+
+    def first_from(self, day: date) -> date | None:
+        for source in self._sources(self._earliest_source(day)):
+            if target := self.move.apply(source, floor=day):
+                return target
+        return None
+
+    def _earliest_source(self, day: date) -> date:
+        calendar = self.move.calendar
+        reach = max(self.move.shift, 0) + (self.move.if_closed == "next")
+        if not reach or day <= calendar.first_known:
+            return day
+        try:
+            found = calendar.step(day, -reach, calendar.first_known)
+        except CalendarExhausted as error:
+            return error.day + _ONE_DAY
+        return found or max(calendar.first_known, day - timedelta(days=366 * _PATIENCE_YEARS))
+
+    def _sources(self, day: date) -> Iterator[date]:
+        source = self.pattern.first_from(day)
+        if source is None:
+            return
+        last_year = max(source, self.move.calendar.last_listed).year + _PATIENCE_YEARS + 1
+        while source and (self.pattern.years or source.year <= last_year):
+            yield source
+            source = self.pattern.first_from(source + _ONE_DAY)
+
+    def describe(self) -> str:
+        return self.pattern.describe() + self.move.describe()
+
+    def explain(self, day: date) -> str | None:
+        if self.pattern.first_from(day) != day or (self.move.shift and self.first_from(day) == day):
+            return None
+        return self.move.explain(day)

@@ -1,0 +1,30 @@
+"""Wording that every refusal shares: the offending text, and the nearest valid word."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_COMPARED = 700
+
+
+def hint(word: str, choices: Iterable[str]) -> str:
+    """` (did you mean X?)`, or nothing if no choice is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    folded = word[:200].casefold()
+    candidates = sorted(by_folded)
+    if len(candidates) > _COMPARED:
+        # difflib is slow, and a typo usually sorts close to the word that was meant.
+        start = max(0, bisect_left(candidates, folded) - _COMPARED // 2)
+        candidates = candidates[start : start + _COMPARED]
+    nearest = get_close_matches(folded, candidates, n=1)
+    return f" (did you mean {by_folded[nearest[0]]}?)" if nearest else ""
+
+
+def quoted(text: str) -> str:
+    """The text on one short, printable line."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(words: Iterable[str], conjunction: str = "and") -> str:
+    *others, last = words
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
