@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from charset_normalizer import from_bytes
 from dateutil.parser import parserinfo
 from dateutil.rrule import rrulestr
 
@@ -29,7 +28,7 @@ MAX_REPEATING_EVENTS = 1_000
 LAST_YEAR = 2100
 """Where repeats stop. It is fixed so that a file reads the same on any day."""
 
-_ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252", "latin_1"]
+_DAMAGED = "\N{REPLACEMENT CHARACTER}"
 
 
 class _Unreadable(Exception):
@@ -46,10 +45,10 @@ class _Closure(NamedTuple):
 
 
 def read_calendar_file(path: Path, *, division: str | None = None, date_format: str | None = None) -> dict[date, str]:
-    """Each closed date, in order, with its name or "". The content decides the format, not the file's name."""
+    """Each closed date, in order, with its name, which may be empty."""
     try:
         text = _read_text(path)
-        if re.match(r'\s*(\{|\[\s*["{\]])', text):
+        if path.suffix.lower() == ".json" or re.match(r'\s*(\{|\[\s*["{\]])', text):
             return _closed_dates(_json_closures(text, division, date_format))
         if division is not None:
             raise _Unreadable("only a gov.uk JSON file has divisions; remove `division`")
@@ -68,9 +67,10 @@ def _read_text(path: Path) -> str:
         raise _Unreadable(f"cannot read the calendar file: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise _Unreadable(f"a calendar file may be {MAX_BYTES // 2**20} MiB at most")
-    text = str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best() or "")
+    # Dates are ASCII, so they survive in a file of another encoding, such as Japan's official list.
+    text = data.decode("utf-8-sig", errors="replace")
     if "\0" in text:
-        raise _Unreadable("this is not a text file; save a workbook as CSV")
+        raise _Unreadable("this is not UTF-8 text; save it from a spreadsheet as CSV UTF-8")
     return re.sub(r"\r+\n|\r", "\n", text)
 
 
@@ -84,7 +84,7 @@ def _closed_dates(closures: Iterable[_Closure]) -> dict[date, str]:
         total += days
         if total > MAX_DATES:
             raise _Unreadable(f"a calendar file may hold {MAX_DATES:,} dates at most", line)
-        name = " ".join(name[:200].split())
+        name = "" if _DAMAGED in name else " ".join(name[:200].split())
         for offset in range(days):
             day = first + timedelta(offset)
             closed[day] = closed.get(day) or name
@@ -198,6 +198,8 @@ def _format_of(text: str, order: str) -> str:
 def _not_a_date(line: int, text: str, date_format: str | None) -> _Unreadable:
     if not text:
         return _Unreadable("the date is missing; fill it in or remove the row", line)
+    if _DAMAGED in text:
+        return _Unreadable("the date is not in UTF-8; save the file as CSV UTF-8", line)
     if date_format:
         return _Unreadable(f"{text[:60]!r} is not a date in the date_format {date_format!r}", line)
     return _Unreadable(f"{text[:60]!r} is not a date; write it like 2027-12-31, or set date_format", line)
@@ -372,8 +374,10 @@ def _icalendar_closures(text: str) -> Iterator[_Closure]:
     from icalendar import Calendar
 
     lines = [number for number, line in enumerate(text.split("\n"), 1) if line.strip().upper() == "BEGIN:VEVENT"]
+    # Spaces at the end of a line only mean something before a fold.
+    trimmed = re.sub(r"(?<![ \t])[ \t]+\n(?![ \t])", "\n", text.strip())
     try:
-        calendars = Calendar.from_ical(re.sub(r"(?im)^((?:BEGIN|END):\w+)[ \t]+$", r"\1", text.strip()).encode(), True)
+        calendars = Calendar.from_ical(trimmed.encode(), multiple=True)
         events = [(event, calendar.get("X-WR-TIMEZONE")) for calendar in calendars for event in calendar.walk("VEVENT")]
     except Exception as error:  # The parser fails in many ways on a damaged file.
         raise _Unreadable(f"this is not valid iCalendar: {str(error)[:200]}") from None
