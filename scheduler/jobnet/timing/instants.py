@@ -66,7 +66,8 @@ def local_date(instant: Instant, zone: ZoneInfo) -> date:
 
 def duration_terms(text: str) -> list[tuple[Fraction, Duration]]:
     """`1h30m` as each number with the size of its unit."""
-    rest, terms = text.strip().lower(), []
+    rest = text.strip().lower()
+    terms: list[tuple[Fraction, Duration]] = []
     while len(terms) < len(_UNITS) and (match := _TERM.match(rest)):
         number, unit = match.groups()
         if unit not in _UNITS:

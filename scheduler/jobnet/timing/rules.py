@@ -158,8 +158,10 @@ class Once(Rule):
         except CalendarExhausted as error:
             # The times before this one can still fire.
             return instant, error
-        if target is None or target == day:
-            return target and (instant, None)
+        if target is None:
+            return None
+        if target == day:
+            return instant, None
         wall = wall_at(instant // SECOND, self._zone) + (target - day).days * DAY_SECONDS
         return first_reaching(wall, self._zone) * SECOND + instant % SECOND, None
 

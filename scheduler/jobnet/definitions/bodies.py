@@ -1,0 +1,73 @@
+"""Stored bodies on their way back to a definition file, or to a newer snapshot of what they include."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import yaml
+
+from jobnet.definitions.includes import Body, Includes, check_job_count, included_by, variants, without_snapshot
+from jobnet.definitions.trees import LITERAL
+
+_Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+def to_document(tenant: str, bodies: Mapping[str, Body], resources: Mapping[str, int] | None) -> dict[str, Any]:
+    """A document that reads back as the same bodies. Calendars with dates go to its top, so each is written once."""
+    calendars: dict[str, tuple[str, Body]] = {}
+    seen: dict[int, str] = {}
+
+    def name_of(calendar: Body) -> str:
+        if id(calendar) not in seen:
+            seen[id(calendar)] = calendars.setdefault(repr(calendar), (f"calendar-{len(calendars) + 1}", calendar))[0]
+        return seen[id(calendar)]
+
+    def shortened(keys: Body) -> Body:
+        keys = without_snapshot(keys)
+        for name, trigger in list(keys.get("triggers", {}).items()):
+            if "calendar" in trigger and trigger["calendar"].keys() & {"dates", "closed", "open"}:
+                keys["triggers"] = {**keys["triggers"], name: {**trigger, "calendar": name_of(trigger["calendar"])}}
+        if "plans" in keys:
+            keys["plans"] = {name: shortened(plan) for name, plan in keys["plans"].items()}
+        return keys
+
+    jobnets = {name: shortened(body) for name, body in bodies.items()}
+    document: dict[str, Any] = {"tenant": tenant}
+    if resources:
+        document["resources"] = dict(resources)
+    if calendars:
+        document["calendars"] = dict(calendars.values())
+    return document | {"jobnets": jobnets}
+
+
+class _Writer(_Dumper):  # type: ignore[misc]
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _represent_text(writer: Any, text: str) -> Any:
+    # PyYAML quotes what YAML 1.1 would misread. Our reader also takes 1e3 as a number, and people expect "08" quoted.
+    style = None
+    if LITERAL.fullmatch(text) or re.fullmatch(r"[0-9:]+", text):
+        style = '"'
+    elif "\n" in text:
+        style = "|"
+    return writer.represent_scalar("tag:yaml.org,2002:str", text, style=style)
+
+
+_Writer.add_representer(str, _represent_text)
+
+
+def dump_yaml(documents: Sequence[dict[str, Any]]) -> str:
+    text: str = yaml.dump_all(documents, Dumper=_Writer, sort_keys=False, allow_unicode=True, width=2**20)
+    return text
+
+
+def refresh_includes(body: Body, lookup: Callable[[str], Body | None]) -> Body:
+    """The body with a new snapshot of the jobnets that it includes."""
+    includes = Includes(lookup)
+    for _, keys in variants(body):
+        # The body does not know its own name; a cycle through it shows when `lookup` leads back to it.
+        check_job_count(len(keys.get("jobs", ())) + sum(includes.count(name, ("",)) for name in included_by(keys)))
+    snapshot = includes.snapshot(body)
+    return without_snapshot(body) | ({"included": snapshot} if snapshot else {})

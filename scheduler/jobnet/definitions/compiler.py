@@ -1,0 +1,154 @@
+"""Turns a stored body into the form that the engine reads. The body is trusted: the reader made it."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, cast, get_args
+
+from jobnet.definitions import flow
+from jobnet.definitions.compiled import Action, Condition, Definition, Job, JobKind, Plan, Trigger, TriggerKind
+from jobnet.definitions.schedules import period_of, schedule_of
+from jobnet.timing.instants import SECOND, Duration, parse_duration, parse_zone
+from jobnet.timing.schedule import PlanPeriod
+
+_TRIGGER_KINDS = frozenset(get_args(TriggerKind))
+_WORK_KEYS: dict[JobKind, tuple[str, ...]] = {
+    "run": ("run", "env", "cwd", "stdin", "shell", "warn_codes"),
+    "call": ("call", "env", "cwd"),
+    "task": ("task", "args", "kwargs", "env", "cwd"),
+    "http": ("http",),
+    "include": (),
+    "wait_for": (),
+}
+_NOTICES = frozenset(("error", "missed", "late"))
+
+
+def compile_body(body: dict[str, Any]) -> Definition:
+    included = body.get("included", {})
+    own = _plan(body, None, _unfold(body, included))
+    plans, triggers, replacing = [], {}, []
+    for name, changes in body.get("plans", {}).items():
+        keys = {**body, **changes}
+        period = PlanPeriod(name, *period_of(changes, parse_zone(keys["timezone"])))
+        same_jobs = "jobs" not in changes and "serial" not in changes
+        plans.append(_plan(keys, period, (own.jobs, own.order) if same_jobs else _unfold(keys, included)))
+        if "triggers" in changes or keys["timezone"] != body["timezone"]:
+            replacing.append(period)
+            for each, trigger in keys.get("triggers", {}).items():
+                triggers[f"{name}/{each}"] = _trigger(each, trigger, keys["timezone"], period, ())
+    zone, replaced_by = body["timezone"], tuple(replacing)
+    own_triggers = {
+        name: _trigger(name, trigger, zone, None, replaced_by) for name, trigger in body.get("triggers", {}).items()
+    }
+    return Definition(body.get("description", ""), own, tuple(plans), own_triggers | triggers)
+
+
+def _plan(keys: Mapping[str, Any], period: PlanPeriod | None, unfolded: tuple[dict[str, Job], tuple[str, ...]]) -> Plan:
+    late, notify = keys.get("late", {}), keys.get("notify", {})
+    name, begins, ends = period or (None, None, None)
+    return Plan(
+        name=name,
+        begins=begins,
+        ends=ends,
+        zone=parse_zone(keys["timezone"]),
+        overlap=keys.get("overlap", "wait"),
+        max_runs=keys.get("max_runs"),
+        priority=keys.get("priority", 0),
+        agent=keys.get("agent"),
+        params=keys.get("params", {}),
+        late_start=_duration(late, "start"),
+        late_end=_duration(late, "end"),
+        notify_to=tuple(notify.get("to", ())),
+        notify_when=frozenset(notify["when"]) if "when" in notify else _NOTICES,
+        jobs=unfolded[0],
+        order=unfolded[1],
+    )
+
+
+def _trigger(
+    name: str, keys: Mapping[str, Any], zone: str, plan: PlanPeriod | None, replaced_by: tuple[PlanPeriod, ...]
+) -> Trigger:
+    schedule, timing = schedule_of(keys, zone, plan, replaced_by)
+    (kind,) = _TRIGGER_KINDS.intersection(keys)
+    start_within, events = keys.get("start_within"), keys.get("events")
+    return Trigger(
+        name=name,
+        kind=kind,
+        timing=timing,
+        schedule=schedule,
+        params=keys.get("params", {}),
+        start_within=start_within if start_within in (None, "next", "forever") else parse_duration(start_within),
+        coalesce=keys.get("coalesce", False),
+        jitter=parse_duration(keys["jitter"]) if "jitter" in keys else 0,
+        count=keys.get("count"),
+        conditions=tuple(map(_condition, events.get("all") or events["any"])) if events else (),
+        needs_all=bool(events and "all" in events),
+    )
+
+
+def _condition(keys: Mapping[str, str]) -> Condition:
+    if "file" in keys:
+        return Condition("file", keys["file"], keys.get("agent"))
+    return Condition("signal", keys["signal"]) if "signal" in keys else Condition("jobnet", keys["jobnet"])
+
+
+def _unfold(keys: Mapping[str, Any], included: Mapping[str, Any]) -> tuple[dict[str, Job], tuple[str, ...]]:
+    jobs: dict[str, Job] = {}
+    order = _add_jobs(jobs, keys, included, None, {})
+    return jobs, tuple(order)
+
+
+def _add_jobs(
+    jobs: dict[str, Job],
+    jobnet: Mapping[str, Any],
+    included: Mapping[str, Any],
+    parent: Job | None,
+    imposed: dict[str, str],
+) -> list[str]:
+    """Add one jobnet's jobs as written, and return them in the order of the flow. It recurses only for includes."""
+    prefix = f"{parent.name}/" if parent else ""
+    written = jobnet.get("jobs", {})
+    after = flow.predecessors(written, jobnet.get("serial", False))
+    followers = flow.followers(after)
+    nested: dict[str, list[str]] = {}
+    for name, keys in written.items():
+        kind = next(kind for kind in _WORK_KEYS if kind in keys)
+        inner = included[keys["include"]] if kind == "include" else None
+        jobs[prefix + name] = job = Job(
+            name=prefix + name,
+            kind=kind,
+            rank=len(jobs),
+            after=tuple([prefix + each for each in after[name]]),
+            followers=tuple([prefix + each for each in followers[name]]),
+            parent=parent.name if parent else None,
+            children=tuple(f"{prefix}{name}/{each}" for each in inner["jobs"]) if inner else (),
+            when=_actions(**keys.get("when", {})),
+            params=keys.get("params", {}) | imposed,
+            work={key: keys[key] for key in _WORK_KEYS[kind] if key in keys},
+            awaits=_condition(keys["wait_for"]) if kind == "wait_for" else None,
+            agent=keys.get("agent", parent.agent if parent else None),
+            uses=tuple(keys.get("uses", ())),
+            queueless=keys.get("queueless", False),
+            timeout=_duration(keys, "timeout"),
+            retries=keys.get("retries", 0),
+            retry_delay=parse_duration(keys["retry_delay"]) if "retry_delay" in keys else 10 * SECOND,
+            backoff=keys.get("backoff", 1.0),
+            idempotent=keys.get("idempotent", False),
+            hold=keys.get("hold", False),
+            offset=_duration(keys, "offset") or 0,
+            restart=keys.get("restart", True),
+            reschedule=keys.get("reschedule", True),
+        )
+        if inner:
+            nested[name] = _add_jobs(jobs, inner, included, job, inner.get("params", {}) | job.params)
+    return [each for name in flow.in_order(after) for each in (prefix + name, *nested.get(name, ()))]
+
+
+@lru_cache(maxsize=1024)
+def _actions(**written: str) -> dict[str, Action]:
+    finished, error = written.get("finished", "activate"), written.get("error", "error")
+    defaults = {"finished": finished, "warning": finished, "error": error, "unknown": error, "passed": "pass"}
+    return cast(dict[str, Action], defaults | written)
+
+
+def _duration(keys: Mapping[str, Any], key: str) -> Duration | None:
+    return parse_duration(keys[key]) if key in keys else None

@@ -1,0 +1,36 @@
+"""The keys of jobnets, plans and whole documents."""
+
+from jobnet.definitions import shapes
+from jobnet.definitions.job_keys import JOB
+from jobnet.definitions.shapes import BOOLEAN, TEXT, integer, many, named, record, word
+from jobnet.definitions.trigger_keys import CALENDAR, DURATION, PARAMS, TIME, TRIGGER, ZONE
+
+_NOTICES = word("error", "missed", "late", "warning", "skipped", "held", "cancelled", "finished")
+_VARIABLE_KEYS = {
+    "description": TEXT,
+    "timezone": ZONE,
+    "overlap": word("wait", "skip", "hold_one", "allow", "replace"),
+    "max_runs": integer(1, 10**9),
+    "priority": integer(-(10**9), 10**9),
+    "agent": shapes.name("agent"),
+    "params": PARAMS,
+    "late": record({"start": DURATION, "end": DURATION}),
+    "notify": record({"to": many(shapes.name("channel")), "when": many(_NOTICES)}, required=["to"]),
+    "serial": BOOLEAN,
+    "triggers": named("trigger", TRIGGER),
+    "jobs": named("job", JOB),
+}
+PLAN = record({"begins": TIME, "ends": TIME, **_VARIABLE_KEYS})
+JOBNET_KEYS = {**_VARIABLE_KEYS, "plans": named("plan", PLAN)}
+JOBNET = record(JOBNET_KEYS)
+
+DOCUMENT_KEYS = {
+    "jobnets": named("jobnet", JOBNET),
+    "tenant": shapes.name("tenant"),
+    "timezone": ZONE,
+    "calendars": named("calendar", CALENDAR),
+    "resources": named("resource", integer(1, 10**9)),
+    "defaults": record({"jobnet": JOBNET, "trigger": TRIGGER, "job": JOB}),
+}
+# x-... keys are a home for YAML anchors, as in Compose files.
+DOCUMENT = record(DOCUMENT_KEYS, extras=r"^(x-|\$schema$)")

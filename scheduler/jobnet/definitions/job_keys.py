@@ -1,0 +1,146 @@
+"""The keys of jobs, and the values that each takes."""
+
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from jobnet.definitions import shapes
+from jobnet.definitions.shapes import BOOLEAN, FILLED, JSON, TEXT, checked, either, integer, keyed, many, record, scalar
+from jobnet.definitions.trigger_keys import CONDITION, DURATION, PARAMS, POSITIVE_DURATION
+from jobnet.errors import BadInput
+from jobnet.timing.hints import quoted
+
+_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+
+
+def _command(words: list[str]) -> list[str]:
+    if not words[0].strip():
+        raise BadInput("the first item must name a program")
+    return words
+
+
+def _call(text: str) -> str:
+    module, colon, function = (part.strip() for part in text.partition(":"))
+    if (
+        not colon
+        or not function
+        or not all(re.fullmatch(r"[\w-]+", part) for part in f"{module}.{function}".split("."))
+    ):
+        guess = ":".join(module.rsplit(".", 1))
+        advice = f" (did you mean {guess}?)" if not colon and re.fullmatch(r"[\w.]{1,200}:\w{1,200}", guess) else ""
+        raise BadInput(f"expected module:function, found {quoted(text)}{advice}")
+    return f"{module}:{function}"
+
+
+def _url(text: str) -> str:
+    try:
+        parts = urlsplit(text.strip())
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return text.strip()
+    except ValueError:
+        pass
+    raise BadInput(f"expected a URL that starts with http:// or https:// and names a host, found {quoted(text)}")
+
+
+def _method(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{3,20}", text.strip()):
+        raise BadInput(f"expected a method such as GET or POST, found {quoted(text)}")
+    return text.strip().upper()
+
+
+def _variable(name: str) -> str:
+    if not name or "=" in name:
+        raise BadInput(f"{quoted(name)} cannot name an environment variable")
+    return name
+
+
+def _header(name: str) -> str:
+    if not _HEADER_NAME.fullmatch(name):
+        raise BadInput(f"{quoted(name)} cannot name a header")
+    return name
+
+
+def _one_line(text: str) -> str:
+    if "\n" in text.strip() or "\r" in text.strip():
+        raise BadInput("a header's value must be one line")
+    return text.strip()
+
+
+def _shell(text: str) -> str:
+    if text.lower() in ("true", "false", "yes", "no"):
+        raise BadInput("expected a program such as /bin/bash; for no shell, write run as a list")
+    return text
+
+
+def _args(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        raise BadInput("expected a list, found a mapping (did you mean kwargs?)")
+    return value if isinstance(value, list) else [value]
+
+
+def _kwargs(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise BadInput("expected a mapping of names to values (did you mean args?)")
+    return value
+
+
+_SECRET = record({"secret": shapes.name("secret")}, required=["secret"])
+_ACTION = shapes.word("activate", "error", "pass", "wait")
+
+REQUEST_KEYS = {
+    "method": scalar(_method, {"type": "string"}),
+    "headers": keyed(_header, either(checked(TEXT, _one_line), dict, _SECRET)),
+    "body": TEXT,
+    "json": JSON,
+}
+_URL = scalar(_url, {"type": "string", "pattern": r"^\s*[Hh][Tt][Tt][Pp][Ss]?://"})
+
+JOB_KINDS = {
+    "run": either(FILLED, list, checked(many(TEXT, empty=False, unique=False), _command)),
+    "call": scalar(_call, {"type": "string", "pattern": ".:."}),
+    "task": checked(FILLED, str.strip),
+    "http": either(_URL, dict, record({"url": _URL, **REQUEST_KEYS}, required=["url"])),
+    "include": shapes.name("jobnet"),
+    "wait_for": CONDITION,
+}
+JOB_KEYS = {
+    **JOB_KINDS,
+    **REQUEST_KEYS,
+    "args": checked(JSON, _args),
+    "kwargs": checked(shapes.Shape(JSON.read, {"type": "object"}), _kwargs),
+    "env": keyed(_variable, either(TEXT, dict, _SECRET)),
+    "cwd": FILLED,
+    "stdin": TEXT,
+    "shell": checked(FILLED, _shell),
+    "warn_codes": checked(many(integer(1, 255)), sorted),
+    "after": many(shapes.name("job")),
+    "when": record(dict.fromkeys(("finished", "warning", "error", "unknown", "passed"), _ACTION)),
+    "offset": DURATION,
+    "hold": BOOLEAN,
+    "restart": BOOLEAN,
+    "reschedule": BOOLEAN,
+    "timeout": POSITIVE_DURATION,
+    "retries": integer(0, 10**6),
+    "retry_delay": DURATION,
+    "backoff": shapes.number(1, 1000),
+    "idempotent": BOOLEAN,
+    "agent": shapes.name("agent"),
+    "uses": many(shapes.name("resource")),
+    "queueless": BOOLEAN,
+    "params": PARAMS,
+    "description": TEXT,
+}
+JOB = record(JOB_KEYS)
+
+_EXECUTED = ("run", "call", "task", "http")
+JOB_KEY_FITS = {
+    **dict.fromkeys(REQUEST_KEYS, ("http",)),
+    **dict.fromkeys(("args", "kwargs"), ("task",)),
+    **dict.fromkeys(("env", "cwd"), ("run", "call", "task")),
+    **dict.fromkeys(("stdin", "shell", "warn_codes"), ("run",)),
+    **dict.fromkeys(
+        ("timeout", "retries", "retry_delay", "backoff", "idempotent", "queueless"), (*_EXECUTED, "wait_for")
+    ),
+    "uses": _EXECUTED,
+}
+"""The keys that only some kinds take."""

@@ -1,0 +1,197 @@
+"""Reads definition files, text and mappings into bodies, or refuses them with every mistake at once.
+
+A *body* is one jobnet in canonical form: defaults merged, zone explicit, calendars inlined, and a snapshot of the
+jobnets that it includes under `included`. It needs nothing else to be compiled, and equal input gives an equal body.
+Bodies share their parts, so they must not be changed in place.
+"""
+
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from jobnet.definitions import shapes
+from jobnet.definitions.bodies import to_document
+from jobnet.definitions.document_keys import DOCUMENT, JOBNET
+from jobnet.definitions.includes import Body, Includes, MissingInclude, check_job_count, variants
+from jobnet.definitions.loading import Document, Source, Text, load_documents, without_collection
+from jobnet.definitions.names import check_name, hint
+from jobnet.definitions.problems import DefinitionError, KeyPath, Place, Problems
+from jobnet.definitions.scope import Growth, Keys, Scope
+from jobnet.definitions.settling import settle_jobnet
+from jobnet.definitions.trees import is_null
+from jobnet.errors import BadInput
+from jobnet.timing.instants import UTC, parse_zone
+
+__all__ = ["Bundle", "DefinitionError", "Source", "Text", "read"]
+
+_PROGRESS_STEP = 1000
+_UNREAD_JOBNETS = shapes.named("jobnet", shapes.Shape(lambda node, document, path: (node, path), {}))
+
+
+@dataclass(frozen=True, slots=True)
+class Bundle:
+    jobnets: dict[tuple[str, str], Body]
+    """By tenant and name."""
+    resources: dict[str, dict[str, int]]
+    """By tenant; every tenant has an entry."""
+    tenants: list[str]
+    zone: ZoneInfo
+    """That of the first document."""
+
+    def documents(self) -> list[dict[str, Any]]:
+        """One document for each tenant, which reads as the same bodies without touching a file."""
+        bodies: dict[str, dict[str, Body]] = {tenant: {} for tenant in self.tenants}
+        for (tenant, name), body in self.jobnets.items():
+            bodies[tenant][name] = body
+        return [
+            {"tenant": tenant, "timezone": self.zone.key} | to_document(tenant, bodies[tenant], self.resources[tenant])
+            for tenant in self.tenants
+        ]
+
+
+@dataclass(slots=True)
+class _Tenant:
+    name: str
+    resources: dict[str, int] = field(default_factory=dict)
+    calendars: dict[str, Keys | None] = field(default_factory=dict)
+    bodies: dict[str, Body] = field(default_factory=dict)
+    places: dict[str, Place] = field(default_factory=dict)
+
+
+def read(
+    sources: Sequence[Source],
+    *,
+    tenant: str = "default",
+    files: bool = True,
+    stored: Callable[[str, str], Body | None] | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Bundle:
+    """Read and check `sources` as one input.
+
+    `tenant` is for documents that name none. Without `files`, a calendar's `file` is refused. `stored` gives the body
+    of a tenant's jobnet that is not in the input. `progress` is told now and then how many jobnets have been read.
+    """
+    with without_collection():
+        problems, growth = Problems(), Growth()
+        tenants: dict[str, _Tenant] = {}
+        default_tenant = check_name(tenant, "tenant")
+        documents = [document for source in sources for document in load_documents(source, problems)]
+        if not documents and not problems:
+            raise DefinitionError("the input is empty: a definition file needs at least the key jobnets")
+        # Heads come first, since a document may use the resources and calendars that a later one declares.
+        heads = [_read_head(document, tenants, default_tenant, files, growth) for document in documents]
+        count = 0
+        for document, (owner, scope) in zip(documents, heads, strict=True):
+            for _ in _read_jobnets(document, owner, scope):
+                count += 1
+                if progress and count % _PROGRESS_STEP == 0:
+                    progress(count)
+        for owner in tenants.values():
+            _link(owner, stored, growth)
+        problems.raise_any()
+        if progress and count % _PROGRESS_STEP:
+            progress(count)
+        return Bundle(
+            {(owner.name, name): body for owner in tenants.values() for name, body in owner.bodies.items()},
+            {owner.name: owner.resources for owner in tenants.values()},
+            list(tenants),
+            parse_zone(heads[0][1].zone) if heads else UTC,
+        )
+
+
+def _read_head(
+    document: Document, tenants: dict[str, _Tenant], default_tenant: str, files: bool, growth: Growth
+) -> tuple[_Tenant, Scope]:
+    """Everything but the jobnets."""
+    tree, place = document.tree, document.place
+    keys = DOCUMENT.read({**tree, "jobnets": None} if isinstance(tree, dict) else tree, place, ()) or {}
+    name = keys.get("tenant") or default_tenant
+    owner = tenants.setdefault(name, _Tenant(name))
+    for resource, limit in (keys.get("resources") or {}).items():
+        if owner.resources.setdefault(resource, limit) != limit and limit and owner.resources[resource]:
+            cause = f"the resource {resource} is declared twice, as {owner.resources[resource]} and {limit}"
+            place.report(cause, "resources", resource)
+    calendars: dict[str, Keys | None] = {}
+    scope = Scope(
+        folder=document.folder if files else None,
+        zone=keys.get("timezone") or "UTC",
+        defaults=keys.get("defaults") or {},
+        calendars=ChainMap(calendars, owner.calendars),
+        resources=owner.resources,
+        growth=growth,
+    )
+    for calendar, written in (keys.get("calendars") or {}).items():
+        calendars[calendar] = scope.settle_calendar(written, place.at("calendars", calendar))
+        owner.calendars.setdefault(calendar, calendars[calendar])
+    return owner, scope
+
+
+def _read_jobnets(document: Document, owner: _Tenant, scope: Scope) -> Iterator[str]:
+    written = document.tree.get("jobnets") if isinstance(document.tree, dict) else None
+    if is_null(written):
+        return
+    for name, (node, path) in (_UNREAD_JOBNETS.read(written, document.place, ("jobnets",)) or {}).items():
+        place = document.place.at(*path)
+        if name in owner.bodies:
+            place.report(f"the jobnet {name} is defined twice for the tenant {owner.name}")
+        keys = JOBNET.read({} if is_null(node) else node, document.place, path)
+        owner.bodies[name] = {} if keys is None else settle_jobnet(keys, scope, place)
+        owner.places[name] = place
+        yield name
+
+
+def _link(owner: _Tenant, stored: Callable[[str, str], Body | None] | None, growth: Growth) -> None:
+    """Check what jobnets say about each other, and give each its snapshot of those that it includes."""
+
+    @cache
+    def lookup(name: str) -> Body | None:
+        return owner.bodies[name] if name in owner.bodies else stored(owner.name, name) if stored else None
+
+    includes = Includes(lookup)
+    for name, body in owner.bodies.items():
+        place = owner.places[name]
+        found = [_check_includes(keys, name, owner, includes, place, path) for path, keys in variants(body)]
+        if any(found) and not place.problems:
+            body["included"] = includes.snapshot(body)
+            for inner in body["included"].values():
+                growth.add(inner, place)
+        if stored:
+            for path, awaited in _awaited_jobnets(body):
+                if lookup(awaited) is None:
+                    place.report(f"there is no jobnet {awaited} to wait for{hint(awaited, owner.bodies)}", *path)
+
+
+def _check_includes(
+    keys: Mapping[str, Any], name: str, owner: _Tenant, includes: Includes, place: Place, path: KeyPath
+) -> bool:
+    jobs = keys.get("jobs") or {}
+    added = 0
+    for job_name, job in jobs.items():
+        try:
+            if job.get("include"):
+                added += includes.count(job["include"], (name,))
+        except BadInput as error:
+            advice = hint(error.name, owner.bodies) if isinstance(error, MissingInclude) else ""
+            place.report(f"{error}{advice}", *path, "jobs", job_name, "include")
+    try:
+        if added:
+            check_job_count(len(jobs) + added)
+    except BadInput as error:
+        place.report(f"with its includes {error}", *path, "jobs")
+    return added > 0
+
+
+def _awaited_jobnets(body: Body) -> Iterator[tuple[KeyPath, str]]:
+    for path, keys in variants(body):
+        for name, trigger in (keys.get("triggers") or {}).items():
+            if trigger.get("events"):
+                ((mode, conditions),) = trigger["events"].items()
+                for index, condition in enumerate(conditions):
+                    if "jobnet" in condition:
+                        yield (*path, "triggers", name, "events", mode, index), condition["jobnet"]
+        for name, job in (keys.get("jobs") or {}).items():
+            if "jobnet" in (job.get("wait_for") or ()):
+                yield (*path, "jobs", name, "wait_for"), job["wait_for"]["jobnet"]

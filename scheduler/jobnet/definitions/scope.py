@@ -1,0 +1,134 @@
+"""What a document's jobnets can refer to, and what their defaults and calendars add to them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from jobnet import limits
+from jobnet.definitions.problems import Place
+from jobnet.definitions.schedules import calendar_of
+from jobnet.errors import BadInput
+from jobnet.timing.hints import hint, listed
+from jobnet.timing.instants import FIRST_YEAR, LAST_YEAR
+
+Keys = dict[str, Any]
+
+_GROWTH = 8 * limits.FILE_BYTES
+
+
+class Growth:
+    """Defaults, calendars and includes are copied into each body that uses them, so a small file can store a lot."""
+
+    def __init__(self) -> None:
+        self._total = 0
+        self._sizes: dict[int, tuple[object, int]] = {}
+
+    def add(self, shared: object, place: Place) -> None:
+        if id(shared) not in self._sizes:
+            self._sizes[id(shared)] = (shared, len(repr(shared)))
+        self._total += self._sizes[id(shared)][1]
+        if self._total > _GROWTH:
+            place.report(
+                "with defaults, calendars and includes written out, the definitions are over the limit of"
+                f" {_GROWTH // 2**20} MiB; apply them in parts"
+            )
+            place.problems.raise_any()
+
+
+@dataclass(slots=True)
+class Scope:
+    folder: Path | None
+    """Where calendar files are looked for; None if they may not be read."""
+    zone: str = "UTC"
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    calendars: Mapping[str, Keys | None] = field(default_factory=dict)
+    resources: Mapping[str, int] = field(default_factory=dict)
+    growth: Growth = field(default_factory=Growth)
+    _files: dict[tuple[str | None, ...], Keys] = field(default_factory=dict)
+
+    def find_calendar(self, written: str | Keys, place: Place) -> Keys | None:
+        if not isinstance(written, str):
+            return self.settle_calendar(written, place)
+        if written not in self.calendars:
+            place.report(f"there is no calendar {written}{hint(written, self.calendars)}")
+        return self.calendars.get(written)
+
+    def settle_calendar(self, written: Keys | None, place: Place) -> Keys | None:
+        """The calendar with its file's dates in place of the file."""
+        if written is None or None in written.values():
+            return None
+        keys = dict(written)
+        for key, needed in (("categories", "holidays"), ("division", "file"), ("date_format", "file")):
+            if key in keys and needed not in keys:
+                place.report(f"{key} needs {needed} beside it", key)
+                return None
+        if len(keys.get("weekend", ())) == 7 and not keys.get("open"):
+            place.report("the calendar has no open day", "weekend")
+        try:
+            if "file" in keys:
+                if "dates" in keys:
+                    raise BadInput("a calendar takes file or dates, not both")
+                from_file = self._read(keys.pop("file"), keys.pop("division", None), keys.pop("date_format", None))
+                years = keys.pop("years", from_file["years"])
+                keys |= {"dates": from_file["dates"], "years": years}
+        except BadInput as error:
+            place.report(error, "file")
+            return None
+        try:
+            if "holidays" in keys:
+                calendar_of({key: keys[key] for key in ("holidays", "categories") if key in keys})
+        except BadInput as error:
+            place.report(error, "categories" if "category" in str(error) else "holidays")
+            return None
+        return keys
+
+    def _read(self, file: str, division: str | None, date_format: str | None) -> Keys:
+        if self.folder is None:
+            raise BadInput("a calendar file cannot be read here; apply with the jobnet command, or list its dates")
+        if (file, division, date_format) not in self._files:
+            from jobnet.definitions.calendar_files import read_calendar_file
+
+            days = read_calendar_file(self.folder / file, division=division, date_format=date_format)
+            days = {day: name for day, name in sorted(days.items()) if FIRST_YEAR <= day.year <= LAST_YEAR}
+            if not days:
+                raise BadInput(f"the calendar file {file} holds no dates")
+            dates = {day.isoformat(): name.replace("\0", "") for day, name in days.items()}
+            self._files[file, division, date_format] = {"dates": dates, "years": [min(days).year, max(days).year]}
+        return self._files[file, division, date_format]
+
+
+class Kinds:
+    """The kinds of job or of trigger, and the keys that only some of them take."""
+
+    def __init__(
+        self, noun: str, kinds: Mapping[str, Any], keys: Mapping[str, Any], fits: Mapping[str, tuple[str, ...]]
+    ) -> None:
+        self._noun = noun
+        self._kinds = kinds
+        self._fits = fits
+        self._rank = {key: index for index, key in enumerate(keys)}.__getitem__
+
+    def merge(self, written: Keys, scope: Scope, place: Place) -> tuple[str, Keys] | None:
+        """The kind, and the keys with the defaults that fit it."""
+        defaults = scope.defaults.get(self._noun) or {}
+        kinds = [key for key in written if key in self._kinds] or [key for key in defaults if key in self._kinds]
+        if len(kinds) != 1:
+            if None not in written.values():
+                wanted = f"only one of {listed(kinds)}" if kinds else f"one of {listed(self._kinds, 'or')}"
+                place.report(f"the {self._noun} {place.path[-1]} needs {wanted}")
+            return None
+        kind = kinds[0]
+        for key, value in written.items():
+            if key in self._fits and kind not in self._fits[key] and value is not None:
+                fitting = listed(self._fits[key], "or")
+                place.report(f"{key} does not go with {kind}; it is for a {self._noun} with {fitting}", key)
+        if not defaults:
+            return kind, written
+        scope.growth.add(defaults, place)
+        keys = {
+            key: value
+            for key, value in defaults.items()
+            if key == kind or (key not in self._kinds and kind in self._fits.get(key, (kind,)))
+        } | written
+        return kind, {key: keys[key] for key in sorted(keys, key=self._rank)}

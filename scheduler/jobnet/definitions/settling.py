@@ -1,0 +1,180 @@
+"""From a jobnet's checked keys to its body: defaults merged, calendars inlined, and keys checked against each other.
+
+A value of None stands for a mistake that has been reported already.
+"""
+
+from itertools import pairwise
+from math import inf
+
+from jobnet.definitions import flow
+from jobnet.definitions.document_keys import JOBNET_KEYS
+from jobnet.definitions.includes import check_job_count
+from jobnet.definitions.job_keys import JOB_KEY_FITS, JOB_KEYS, JOB_KINDS, REQUEST_KEYS
+from jobnet.definitions.names import check_distinct, hint
+from jobnet.definitions.problems import Place
+from jobnet.definitions.schedules import datetime_expression, period_of
+from jobnet.definitions.scope import Keys, Kinds, Scope
+from jobnet.definitions.trigger_keys import TRIGGER_KEY_FITS, TRIGGER_KEYS, TRIGGER_KINDS
+from jobnet.errors import BadInput
+from jobnet.timing.instants import parse_zone
+from jobnet.timing.since_success import Period
+
+_TRIGGERS = Kinds("trigger", TRIGGER_KINDS, TRIGGER_KEYS, TRIGGER_KEY_FITS)
+_JOBS = Kinds("job", JOB_KINDS, JOB_KEYS, JOB_KEY_FITS)
+_NEED_NO_CHECK = frozenset(("cron", "quartz", "every", "at", "business_day", "events"))
+
+
+def settle_jobnet(written: Keys, scope: Scope, place: Place) -> Keys:
+    defaults = scope.defaults.get("jobnet") or {}
+    if defaults:
+        scope.growth.add(defaults, place)
+    merged = {"timezone": scope.zone, **defaults, **written}
+    body = {key: merged[key] for key in JOBNET_KEYS if key in merged}
+    _settle_variant(body, {}, scope, place)
+    plans = {name: dict(plan) for name, plan in (body.get("plans") or {}).items() if plan is not None}
+    for name, plan in plans.items():
+        _settle_variant(plan, body, scope, place.at("plans", name))
+        if {**body, **plan}.get("jobs", {}) == {}:
+            place.report(f"the plan {name} has no jobs", "plans", name)
+    if plans:
+        body["plans"] = plans
+        _check_periods(plans, body["timezone"], place.at("plans"))
+    if body.get("jobs", {}) == {} and (body.get("triggers") or body.get("plans", {}) == {}):
+        place.report(f"the jobnet {place.path[-1]} has no jobs")
+    return body
+
+
+def _settle_variant(keys: Keys, base: Keys, scope: Scope, place: Place) -> None:
+    """Settle the triggers and jobs of a jobnet, or of a plan of the jobnet `base`."""
+    zone = keys.get("timezone") or base.get("timezone") or "UTC"
+    if keys.get("triggers"):
+        inside = place.at("triggers")
+        keys["triggers"] = {
+            name: trigger if _is_settled(trigger, scope) else settle_trigger(trigger, zone, scope, inside.at(name))
+            for name, trigger in keys["triggers"].items()
+        }
+    if keys.get("jobs"):
+        keys["jobs"] = {name: _settle_job(job, scope, place.at("jobs", name)) for name, job in keys["jobs"].items()}
+    in_force = {**base, **keys}
+    if in_force.get("jobs") and ("jobs" in keys or "serial" in keys):
+        _check_flow(in_force["jobs"], bool(in_force.get("serial")), place.at("jobs"))
+    if params := in_force.get("params"):
+        for group in ("triggers", "jobs"):
+            for name, each in (in_force.get(group) or {}).items():
+                try:
+                    if each and each.get("params"):
+                        check_distinct({**params, **each["params"]})
+                except BadInput as error:
+                    place.report(error, group, name, "params")
+
+
+def _is_settled(trigger: Keys | None, scope: Scope) -> bool:
+    """Most triggers of a large file are one key, which nothing can contradict."""
+    return trigger is not None and len(trigger) == 1 and trigger.keys() <= _NEED_NO_CHECK and not scope.defaults
+
+
+def settle_trigger(written: Keys | None, zone: str, scope: Scope, place: Place) -> Keys:
+    merged = None if written is None else _TRIGGERS.merge(written, scope, place)
+    if written is None or merged is None:
+        return {}
+    kind, keys = merged[0], dict(merged[1])
+    if keys.get("calendar") is not None:
+        keys["calendar"] = scope.find_calendar(keys["calendar"], place.at("calendar"))
+        scope.growth.add(keys["calendar"], place)
+    for key in ("if_closed", "shift"):
+        if key in keys and "calendar" not in keys:
+            del keys[key]
+            if key in written:
+                place.report(f"{key} needs a calendar", key)
+    if keys.get("begins") and keys.get("ends"):
+        _check_period(keys, keys.get("timezone") or zone, place)
+    if kind == "nth_business_day" and "time" not in keys:
+        place.report('nth_business_day needs a time, such as time: "09:00"', kind)
+    elif kind == "since_success" and keys[kind]:
+        _settle_since_success(keys, written, place)
+    elif kind == "datetime" and keys[kind] and None not in keys[kind].values():
+        try:
+            datetime_expression(keys[kind])
+        except BadInput as error:
+            place.report(error, kind)
+    return keys
+
+
+def _settle_since_success(keys: Keys, written: Keys, place: Place) -> None:
+    if Period.parse(keys["since_success"]).within_a_day:
+        if "exclude" not in keys:
+            place.report(
+                "since_success in minutes or hours needs exclude: the hours in which it must not run, or [] for none",
+                "since_success",
+            )
+        if keys.pop("time", None) and "time" in written:
+            place.report("time needs a since_success period of days or longer", "time")
+    elif (times := keys.get("time")) and (len(times) > 1 or times[0] >= "24"):
+        place.report("since_success takes one time, from 00:00 to 23:59", "time")
+
+
+def _check_period(keys: Keys, zone: str, place: Place) -> tuple[float, float]:
+    begins, ends = period_of(keys, parse_zone(zone))
+    if begins is not None and ends is not None and ends <= begins:
+        place.report(f"ends ({keys['ends']}) is not after begins ({keys['begins']})", "ends")
+    return -inf if begins is None else begins, inf if ends is None else ends
+
+
+def _check_periods(plans: dict[str, Keys], zone: str | None, place: Place) -> None:
+    periods = sorted(
+        (*_check_period(plan, plan.get("timezone") or zone or "UTC", place.at(name)), name)
+        for name, plan in plans.items()
+        if plan.get("begins", "") is not None and plan.get("ends", "") is not None
+    )
+    for (_, ends, earlier), (begins, _, later) in pairwise(periods):
+        if begins < ends:
+            cause = f"the plans {earlier} and {later} overlap (a bare date in ends includes that day)"
+            place.report(cause, later, "begins")
+
+
+def _settle_job(written: Keys | None, scope: Scope, place: Place) -> Keys:
+    merged = None if written is None else _JOBS.merge(written, scope, place)
+    if written is None or merged is None:
+        return {"after": written.get("after")} if written else {}
+    kind, keys = merged
+    if "shell" in keys and isinstance(keys.get("run"), list):
+        keys = {key: value for key, value in keys.items() if key != "shell"}
+        if "shell" in written:
+            place.report("shell does not go with a list under run, which is executed without one", "shell")
+    if kind == "http" and keys["http"] is not None:
+        request = _request(keys, written, place)
+        keys = {key: value for key, value in keys.items() if key not in REQUEST_KEYS} | {"http": request}
+    for resource in keys.get("uses") or ():
+        if resource not in scope.resources:
+            advice = hint(resource, scope.resources) or "; declare it under resources"
+            place.report(f"there is no resource {resource}{advice}", "uses")
+    return keys
+
+
+def _request(keys: Keys, written: Keys, place: Place) -> Keys:
+    inside = keys["http"] if isinstance(keys["http"], dict) else {"url": keys["http"]}
+    for key in REQUEST_KEYS:
+        if key in inside and key in written:
+            place.report(f"{key} is given both inside http and beside it", key)
+    request = {key: keys[key] for key in REQUEST_KEYS if key in keys} | inside
+    if "body" in request and "json" in request:
+        place.report("a request takes body or json, not both", "http")
+    request.setdefault("method", "POST" if "body" in request or "json" in request else "GET")
+    return {key: request[key] for key in ("url", *REQUEST_KEYS) if key in request}
+
+
+def _check_flow(jobs: dict[str, Keys], serial: bool, place: Place) -> None:
+    try:
+        check_job_count(len(jobs))
+    except BadInput as error:
+        return place.report(error)
+    after = flow.predecessors(jobs, serial)
+    for name, earlier in after.items():
+        for missing in [each for each in earlier if each not in jobs]:
+            place.report(f"there is no job {missing} for {name} to follow{hint(missing, jobs)}", name, "after")
+            after[name] = tuple(each for each in earlier if each in jobs)
+    for cycle in flow.cycles(after) if any(after.values()) else ():
+        shown = cycle if len(cycle) <= 10 else [*cycle[:5], "...", *cycle[-4:]]
+        cause = f"the jobs form a cycle: {' after '.join([*shown, cycle[0]])}"
+        place.report(cause + (" (serial chains them as written)" if serial else ""), cycle[0], "after")
+    return None

@@ -1,0 +1,254 @@
+"""The keys of triggers, calendars and events, and the values that each takes."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+from jobnet.definitions import shapes
+from jobnet.definitions.names import check_params
+from jobnet.definitions.shapes import BOOLEAN, FILLED, TEXT, Shape, checked, integer, many, record, scalar, word
+from jobnet.errors import BadInput
+from jobnet.timing.calendars import WEEKDAYS
+from jobnet.timing.cron import parse_cron, parse_quartz
+from jobnet.timing.daily import format_clock, parse_clock, parse_exclusion, parse_range
+from jobnet.timing.hints import hint, quoted
+from jobnet.timing.instants import (
+    FIRST_YEAR,
+    LAST_YEAR,
+    UTC,
+    format_duration,
+    parse_date,
+    parse_duration,
+    parse_time,
+    parse_zone,
+)
+from jobnet.timing.phrases import MONTHS
+from jobnet.timing.since_success import Period
+
+WEEKDAY_WORDS = tuple(day[:3].lower() for day in WEEKDAYS)
+_STRING = {"type": "string"}
+_DURATION = {"anyOf": [{"type": "string", "pattern": r"^\s*(0|([\d.]+\s*[A-Za-z]+[\s,]*)+)$"}, {"const": 0}]}
+# Editors that follow YAML 1.1 see an unquoted 22:00 as the number 1320.
+_CLOCK = {"type": ["string", "integer"], "pattern": r"^\s*\d\d?:\d\d(:\d\d)?\s*$"}
+_TIME = {"type": ["string", "integer"], "pattern": r"^\s*\d{4}"}
+_DATE_FIELD = re.compile(r"\{business_date(?::([^{}]+))?\}")
+
+
+@lru_cache(maxsize=4096)
+def _duration(text: str) -> str:
+    return format_duration(parse_duration(text))
+
+
+def _positive_duration(text: str) -> str:
+    if parse_duration(text) < 1000:
+        raise BadInput("it must be at least 1ms")
+    return _duration(text)
+
+
+def _start_within(text: str) -> str:
+    folded = text.strip().lower()
+    if folded in ("next", "forever"):
+        return folded
+    if folded[:1].isalpha():
+        raise BadInput(f"expected a duration, next or forever, found {quoted(text)}{hint(folded, ('next', 'forever'))}")
+    return _duration(text)
+
+
+def _time(text: str) -> str:
+    parse_time(text, UTC)
+    return " ".join(text.split())
+
+
+def _expression(parse: Callable[[str], object]) -> Shape:
+    def convert(text: str) -> str:
+        spaced = " ".join(text.split())
+        parse(spaced)
+        return text if spaced == text else spaced
+
+    return scalar(convert, {"type": "string", "pattern": r"^\s*(@\w+|(\S+\s+){4,6}\S+)\s*$"})
+
+
+def _by_name(text: str, names: tuple[str, ...], what: str) -> int:
+    folded = text.strip().lower()
+    for index, name in enumerate(names):
+        if len(folded) >= 3 and name.lower().startswith(folded):
+            return index
+    short = [name[:3].lower() for name in names]
+    raise BadInput(f"expected a {what} from {short[0]} to {short[-1]}, found {quoted(text)}{hint(folded[:3], short)}")
+
+
+def _month(text: str) -> int:
+    if not re.fullmatch(r"\s*[0-9]{1,9}\s*", text):
+        return _by_name(text, MONTHS, "month") + 1
+    if not 1 <= int(text) <= 12:
+        raise BadInput(f"months count from 1 to 12, found {int(text)}")
+    return int(text)
+
+
+def _exclusion(ranges: list[str]) -> list[str]:
+    if len(ranges) > 1440:
+        raise BadInput("there are more ranges than minutes in a day")
+    parse_exclusion(ranges, UTC)
+    return ranges
+
+
+def _params(params: dict[str, str | None]) -> dict[str, str]:
+
+    return check_params({name: value or "" for name, value in sorted(params.items())})
+
+
+def _position(position: int) -> int:
+    if position == 0:
+        raise BadInput("open days count from 1, or back from -1 for the last")
+    return position
+
+
+def _glob(text: str) -> str:
+    for field in _DATE_FIELD.finditer(text):
+        if not re.fullmatch(r"([^%]|%-?[aAbBdejmuUVwWyY]|%[CFGg%])*", field[1] or ""):
+            raise BadInput(f"{quoted(field[0])} is not a date format: use codes such as %Y, %m and %d")
+    for rest in re.findall(r"\{(\w+)", _DATE_FIELD.sub("", text)):
+        if hint(rest, ["business_date"]):
+            raise BadInput(f"{quoted(text)} has a broken field: write it like {{business_date:%Y%m%d}}")
+    return text.replace("{business_date}", "{business_date:%Y-%m-%d}")
+
+
+def _condition(condition: dict[str, Any]) -> dict[str, Any] | None:
+    if None in condition.values():
+        return None
+    if len(condition.keys() - {"agent"}) != 1:
+        raise BadInput("an event needs exactly one of signal, file and jobnet")
+    if "agent" in condition and "file" not in condition:
+        raise BadInput("only a file event takes an agent")
+    return condition
+
+
+def _conditions(conditions: list[dict[str, str]]) -> list[dict[str, str]]:
+    seen = set()
+    for condition in conditions:
+        kind, subject = next(iter(condition.items()))
+        if _DATE_FIELD.search(condition.get("file", "")):
+            raise BadInput("a trigger has no business date yet, so only a wait_for job can use {business_date}")
+        if (key := tuple(condition.items())) in seen:
+            raise BadInput(f"the {kind} {quoted(subject)} is listed twice")
+        seen.add(key)
+    return conditions
+
+
+def _events(events: dict[str, Any]) -> dict[str, Any] | None:
+    if None in events.values():
+        return None
+    if len(events) != 1:
+        raise BadInput("it needs exactly one of all and any")
+    return events
+
+
+def _years(years: list[int]) -> list[int]:
+    return [min(years), max(years)]
+
+
+def _sorted(item: Shape, *, empty: bool = False) -> Shape:
+    return checked(many(item, empty=empty), sorted)
+
+
+def _iso_date(text: str) -> str:
+    return date.isoformat(parse_date(text))
+
+
+DURATION = scalar(_duration, _DURATION)
+POSITIVE_DURATION = scalar(_positive_duration, _DURATION)
+TIME = scalar(_time, _TIME)
+ZONE = scalar(lambda text: parse_zone(text).key, _STRING)
+PARAMS = checked(shapes.keyed(str, TEXT), _params)
+CONDITION = checked(
+    record(
+        {
+            "signal": shapes.name("signal"),
+            "file": checked(FILLED, _glob),
+            "jobnet": shapes.name("jobnet"),
+            "agent": shapes.name("agent"),
+        }
+    ),
+    _condition,
+)
+CONDITION.schema["oneOf"] = [{"required": [key]} for key in ("signal", "file", "jobnet")]
+
+_WEEKDAY = scalar(
+    lambda text: WEEKDAY_WORDS[_by_name(text, WEEKDAYS, "weekday")],
+    {"anyOf": [{"enum": list(WEEKDAY_WORDS)}, *shapes.any_case([f"{day}\\D*" for day in WEEKDAY_WORDS])["anyOf"][1:]]},
+)
+_WEEKDAYS = checked(many(_WEEKDAY), lambda days: sorted(days, key=WEEKDAY_WORDS.index))
+_DATES = _sorted(scalar(_iso_date, _TIME), empty=True)
+_YEAR = integer(FIRST_YEAR, LAST_YEAR)
+_BUSINESS_TIMES = _sorted(scalar(lambda text: format_clock(parse_clock(text, hours=48)), _CLOCK))
+_CONDITIONS = checked(many(CONDITION, empty=False, unique=False), _conditions)
+_RANGE = scalar(
+    lambda text: "-".join(map(format_clock, parse_range(text))), {**_STRING, "pattern": r"\d:\d\d.+\d:\d\d"}
+)
+
+CALENDAR = record(
+    {
+        "holidays": scalar(lambda text: text.strip().upper(), shapes.ANY_SCALAR),
+        "categories": _sorted(scalar(lambda text: text.strip().lower(), _STRING), empty=True),
+        "weekend": _WEEKDAYS,
+        "closed": _DATES,
+        "open": _DATES,
+        "file": FILLED,
+        "division": FILLED,
+        "date_format": FILLED,
+        "dates": checked(shapes.keyed(_iso_date, TEXT), lambda dates: dict(sorted(dates.items()))),
+        "years": checked(many(integer(1, 9999), empty=False), _years),
+    }
+)
+
+TRIGGER_KINDS = {
+    "cron": _expression(parse_cron),
+    "quartz": _expression(parse_quartz),
+    "nth_business_day": _sorted(checked(integer(-31, 31), _position)),
+    "datetime": record(
+        {
+            "years": _sorted(_YEAR),
+            "months": _sorted(scalar(_month, {"type": ["integer", "string"], "minimum": 1, "maximum": 12})),
+            "days": _sorted(integer(1, 31)),
+            "weekdays": checked(many(_WEEKDAY, empty=False), lambda days: sorted(days, key=WEEKDAY_WORDS.index)),
+            "hours": _sorted(integer(0, 23)),
+            "minutes": _sorted(integer(0, 59)),
+        }
+    ),
+    "business_day": _BUSINESS_TIMES,
+    "at": many(TIME, empty=False),
+    "every": POSITIVE_DURATION,
+    "since_success": scalar(lambda text: str(Period.parse(text)), _DURATION),
+    "events": checked(record({"all": _CONDITIONS, "any": _CONDITIONS}), _events),
+}
+TRIGGER_KEYS = {
+    **TRIGGER_KINDS,
+    "time": _BUSINESS_TIMES,
+    "count": integer(1, 10**9),
+    "calendar": shapes.either(shapes.name("calendar"), dict, CALENDAR),
+    "if_closed": word("skip", "previous", "next", "run"),
+    "shift": integer(-366, 366),
+    "timezone": ZONE,
+    "enabled": BOOLEAN,
+    "begins": TIME,
+    "ends": TIME,
+    "exclude": checked(many(_RANGE), _exclusion),
+    "jitter": DURATION,
+    "start_within": scalar(_start_within, {"anyOf": [_DURATION, shapes.any_case(("next", "forever"))]}),
+    "coalesce": BOOLEAN,
+    "params": PARAMS,
+    "description": TEXT,
+}
+TRIGGER = record(TRIGGER_KEYS)
+
+_MOVABLE = ("cron", "quartz", "datetime", "at")
+TRIGGER_KEY_FITS = {
+    "time": ("nth_business_day", "since_success"),
+    "count": ("every", "events"),
+    "calendar": (*_MOVABLE, "nth_business_day", "business_day"),
+    "if_closed": _MOVABLE,
+    "shift": _MOVABLE,
+}
+"""The keys that only some kinds take."""
