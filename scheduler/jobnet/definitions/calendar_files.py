@@ -24,7 +24,7 @@ from jobnet.errors import BadInput
 
 MAX_BYTES = 4 * 2**20
 MAX_DATES = 100_000
-MAX_REPEATING_EVENTS = 1_000
+MAX_REPEATING_EVENTS = 250
 LAST_YEAR = 2100
 """Where repeats stop. It is fixed so that a file reads the same on any day."""
 
@@ -71,7 +71,7 @@ def _read_text(path: Path) -> str:
     text = data.decode("utf-8-sig", errors="replace")
     if "\0" in text:
         raise _Unreadable("this is not UTF-8 text; save it from a spreadsheet as CSV UTF-8")
-    return re.sub(r"\r+\n|\r", "\n", text)
+    return re.sub(r"\r\r?\n|\r", "\n", text)
 
 
 def _closed_dates(closures: Iterable[_Closure]) -> dict[date, str]:
@@ -410,6 +410,8 @@ def _check_event(event: Any) -> None:
     for key, cause in event.errors:
         if key in (None, "DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"):
             raise ValueError(f"{key}: {cause}" if key else cause)
+    if len(_values(event, "RRULE")) > 1:
+        raise ValueError("it has more than one RRULE; make an event for each")
     if "EXRULE" in event or "RANGE" in getattr(event.get("RECURRENCE-ID"), "params", ()):
         raise ValueError("EXRULE and RANGE are not supported; list the exceptions with EXDATE")
 
@@ -447,8 +449,8 @@ def _event_spans(event: Any, zone: tzinfo | None, left_out: set[date]) -> Iterat
     )
 
     lengths = {start: length}
-    for rule in _values(event, "RRULE"):
-        lengths.update(dict.fromkeys(_repeats(dict(rule), start, zone), length))
+    if "RRULE" in event:
+        lengths.update(dict.fromkeys(_repeats(dict(event["RRULE"]), start, zone), length))
     for extra in (item.dt for group in _values(event, "RDATE") for item in group.dts):
         begins, ends = extra if isinstance(extra, tuple) else (extra, length)
         lengths[_local(begins, zone)] = ends if isinstance(ends, timedelta) else ends - begins

@@ -1,0 +1,80 @@
+"""`jobnet import`: prints a definition file for the schedules of another system."""
+
+from contextlib import nullcontext
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jobnet import limits
+from jobnet.errors import BadInput
+
+if TYPE_CHECKING:
+    from jobnet.definitions.importers.draft import Draft
+
+_MAX_LINES = 20_000
+
+app = typer.Typer(help="Print a definition file for existing schedules. Applies nothing.", no_args_is_help=True)
+
+
+@app.command("crontab")
+def crontab(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The crontab, or - for standard input.")],
+    system: Annotated[
+        bool, typer.Option("--system", help="A user precedes each command. Implied for /etc/crontab and cron.d.")
+    ] = False,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="The zone of cron's machine. Default: this machine's.")
+    ] = None,
+) -> None:
+    """Convert a crontab, as in: crontab -l | jobnet import crontab - > jobs.yaml"""
+    from jobnet.definitions.importers.crontab import import_crontab
+    from jobnet.definitions.importers.zones import machine_zone
+
+    piped = str(file) == "-"
+    source = "standard input" if piped else str(file)
+    try:
+        with nullcontext(typer.get_binary_stream("stdin")) if piped else file.open("rb") as stream:
+            data = stream.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"cannot read {source}: {error.strerror}") from None
+    if len(data) > limits.FILE_BYTES or data.count(b"\n") > _MAX_LINES:
+        raise BadInput(f"{source} is over the limit of {limits.FILE_BYTES // 2**20} MiB or {_MAX_LINES:,} lines")
+    if b"\0" in data:
+        raise BadInput(f"{source} is not UTF-8 text")
+    place = file.absolute()
+    draft = import_crontab(
+        data.decode("utf-8-sig", errors="replace"),
+        source=source,
+        system=system or place == Path("/etc/crontab") or (not piped and place.parent.name == "cron.d"),
+        timezone=machine_zone(timezone),
+    )
+    _print(draft, source)
+
+
+@app.command("celery-beat")
+def celery_beat(
+    name: Annotated[str, typer.Argument(metavar="APP", help="The Celery app, as for celery -A.")],
+    database_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Also read django-celery-beat's tables from this database.")
+    ] = None,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="The zone of beat's machine, if the app runs on local time.")
+    ] = None,
+) -> None:
+    """Convert a Celery app's periodic tasks, as in: jobnet import celery-beat proj > jobs.yaml"""
+    from jobnet.definitions.importers.beat_entries import load_app
+    from jobnet.definitions.importers.celery_beat import import_celery_beat
+
+    now = datetime.now(UTC)
+    _print(import_celery_beat(load_app(name), now=now, database_url=database_url, timezone=timezone), name)
+
+
+def _print(draft: "Draft", source: str) -> None:
+    for note in draft.notes:
+        typer.echo(note, err=True)
+    if not draft.names:
+        raise BadInput(f"{source} holds no schedule that can be imported")
+    # As bytes, since a definition file is UTF-8 whatever the terminal's locale.
+    typer.echo(draft.text().encode(), nl=False)

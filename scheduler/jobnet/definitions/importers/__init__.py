@@ -1,0 +1,1 @@
+"""Turn the schedules of other systems into definition files."""
