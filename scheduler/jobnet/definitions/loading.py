@@ -155,12 +155,21 @@ def _json_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> Unreadable:
     cause = f"this is not valid YAML: {error.problem}"
+    if "nesting depth" in cause:
+        cause = TOO_DEEP  # libyaml looks ahead, and may reach its own limit before it reports the first bracket
     if error.problem_mark is None:
         return Unreadable(cause)
     mark, context = error.problem_mark, error.context_mark
     if error.context and context and context.line != mark.line:
         cause += f" {error.context} that starts on line {context.line + 1}"
-    if text[mark.index : mark.index + 1] == "\t":
+    nearby = "\n".join(text[max(0, mark.index - 400) : mark.index].split("\n")[-2:])
+    if text.startswith("```", mark.index):
+        cause += "; remove the Markdown fence"
+    elif "\N{NO-BREAK SPACE}" in nearby or "\N{IDEOGRAPHIC SPACE}" in nearby:
+        cause += "; this line or the one before holds a no-break or full-width space"
+    elif re.search(r"^\s*//", nearby, re.MULTILINE):
+        cause += "; comments start with #, not //"
+    elif text[mark.index : mark.index + 1] == "\t":
         cause += "; indent with spaces, not tabs"
     elif "alias" in (error.context or "") or text[mark.index : mark.index + 1] in ("@", "%", "`"):
         cause += "; put quotes around a value that starts with *, @, % or `"

@@ -1,14 +1,16 @@
 """Collects every mistake of an input, so that they can be shown at once."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
 from jobnet.errors import BadInput
+from jobnet.timing.hints import hint
 
 KeyPath: TypeAlias = tuple[str | int, ...]
 
 _MOST = 1000
+_MOST_WITH_HINTS = 50
 
 
 class DefinitionError(BadInput):
@@ -37,14 +39,18 @@ class Place:
     def report(self, cause: object, *keys: str | int) -> None:
         self.problems.add(self.origin, self.path + keys, str(cause))
 
+    def hint(self, word: str, choices: Iterable[str]) -> str:
+        """A hint among the input's own names. They can be many, so only the first mistakes get one."""
+        return hint(word, choices) if len(self.problems) < _MOST_WITH_HINTS else ""
+
 
 class Problems:
     def __init__(self) -> None:
         self._found: dict[Origin, dict[tuple[KeyPath | int | None, str], None]] = {}
         self._count = 0
 
-    def __bool__(self) -> bool:
-        return self._count > 0
+    def __len__(self) -> int:
+        return self._count
 
     def expect(self, origin: Origin) -> None:
         """Keep the mistakes in the order of their sources, whichever is found first."""

@@ -17,7 +17,7 @@ from jobnet.definitions.bodies import to_document
 from jobnet.definitions.document_keys import DOCUMENT, JOBNET
 from jobnet.definitions.includes import Body, Includes, MissingInclude, check_job_count, variants
 from jobnet.definitions.loading import Document, Source, Text, load_documents, without_collection
-from jobnet.definitions.names import check_name, hint
+from jobnet.definitions.names import check_name
 from jobnet.definitions.problems import DefinitionError, KeyPath, Place, Problems
 from jobnet.definitions.scope import Growth, Keys, Scope
 from jobnet.definitions.settling import settle_jobnet
@@ -161,7 +161,7 @@ def _link(owner: _Tenant, stored: Callable[[str, str], Body | None] | None, grow
         if stored:
             for path, awaited in _awaited_jobnets(body):
                 if lookup(awaited) is None:
-                    place.report(f"there is no jobnet {awaited} to wait for{hint(awaited, owner.bodies)}", *path)
+                    place.report(f"there is no jobnet {awaited} to wait for{place.hint(awaited, owner.bodies)}", *path)
 
 
 def _check_includes(
@@ -174,7 +174,7 @@ def _check_includes(
             if job.get("include"):
                 added += includes.count(job["include"], (name,))
         except BadInput as error:
-            advice = hint(error.name, owner.bodies) if isinstance(error, MissingInclude) else ""
+            advice = place.hint(error.name, owner.bodies) if isinstance(error, MissingInclude) else ""
             place.report(f"{error}{advice}", *path, "jobs", job_name, "include")
     try:
         if added:

@@ -125,7 +125,7 @@ def _rule(keys: Mapping[str, Any], zone: ZoneInfo, calendar: Calendar | None, be
         return Recurring(NthOpenDays(calendar, tuple(keys["nth_business_day"])), _business_times(keys["time"]), zone)
     move = Move(calendar, keys.get("if_closed", "skip"), keys.get("shift", 0)) if calendar else None
     if "at" in keys:
-        return Once((parse_time(text, zone) for text in keys["at"]), zone, move)
+        return Once(keys["at"], zone, move)
     if "datetime" in keys:
         pattern, times, real_time = datetime_expression(keys["datetime"])
     else:

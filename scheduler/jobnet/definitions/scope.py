@@ -9,7 +9,7 @@ from jobnet import limits
 from jobnet.definitions.problems import Place
 from jobnet.definitions.schedules import calendar_of
 from jobnet.errors import BadInput
-from jobnet.timing.hints import hint, listed
+from jobnet.timing.hints import listed
 from jobnet.timing.instants import FIRST_YEAR, LAST_YEAR
 
 Keys = dict[str, Any]
@@ -51,7 +51,7 @@ class Scope:
         if not isinstance(written, str):
             return self.settle_calendar(written, place)
         if written not in self.calendars:
-            place.report(f"there is no calendar {written}{hint(written, self.calendars)}")
+            place.report(f"there is no calendar {written}{place.hint(written, self.calendars)}")
         return self.calendars.get(written)
 
     def settle_calendar(self, written: Keys | None, place: Place) -> Keys | None:

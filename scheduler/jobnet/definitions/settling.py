@@ -10,7 +10,7 @@ from jobnet.definitions import flow
 from jobnet.definitions.document_keys import JOBNET_KEYS
 from jobnet.definitions.includes import check_job_count
 from jobnet.definitions.job_keys import JOB_KEY_FITS, JOB_KEYS, JOB_KINDS, REQUEST_KEYS
-from jobnet.definitions.names import check_distinct, hint
+from jobnet.definitions.names import check_distinct
 from jobnet.definitions.problems import Place
 from jobnet.definitions.schedules import datetime_expression, period_of
 from jobnet.definitions.scope import Keys, Kinds, Scope
@@ -146,7 +146,7 @@ def _settle_job(written: Keys | None, scope: Scope, place: Place) -> Keys:
         keys = {key: value for key, value in keys.items() if key not in REQUEST_KEYS} | {"http": request}
     for resource in keys.get("uses") or ():
         if resource not in scope.resources:
-            advice = hint(resource, scope.resources) or "; declare it under resources"
+            advice = place.hint(resource, scope.resources) or "; declare it under resources"
             place.report(f"there is no resource {resource}{advice}", "uses")
     return keys
 
@@ -171,7 +171,7 @@ def _check_flow(jobs: dict[str, Keys], serial: bool, place: Place) -> None:
     after = flow.predecessors(jobs, serial)
     for name, earlier in after.items():
         for missing in [each for each in earlier if each not in jobs]:
-            place.report(f"there is no job {missing} for {name} to follow{hint(missing, jobs)}", name, "after")
+            place.report(f"there is no job {missing} for {name} to follow{place.hint(missing, jobs)}", name, "after")
             after[name] = tuple(each for each in earlier if each in jobs)
     for cycle in flow.cycles(after) if any(after.values()) else ():
         shown = cycle if len(cycle) <= 10 else [*cycle[:5], "...", *cycle[-4:]]

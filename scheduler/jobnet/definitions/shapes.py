@@ -12,14 +12,14 @@ from typing import Any
 
 from jobnet.definitions.names import check_name
 from jobnet.definitions.problems import KeyPath, Place
-from jobnet.definitions.trees import Plain, is_null, kind_of, scalar_text
+from jobnet.definitions.trees import Plain, Reported, is_null, kind_of, scalar_text
 from jobnet.errors import BadInput
 from jobnet.timing.hints import hint, listed, quoted
 
 Schema = dict[str, Any]
 
 ANY_SCALAR: Schema = {"type": ["string", "number", "boolean"]}
-_INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
+_INTEGER = re.compile(r"([-+]?[0-9]{1,18})(?:\.0+)?")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -38,6 +38,8 @@ def report(document: Place, path: KeyPath, cause: object) -> None:
 
 def scalar(convert: Callable[[str], Any], schema: Schema) -> Shape:
     def read(node: Any, document: Place, path: KeyPath) -> Any:
+        if type(node) is Reported:
+            return None
         try:
             return convert(node if type(node) is str else scalar_text(node))
         except BadInput as error:
@@ -63,9 +65,10 @@ def checked(shape: Shape, check: Callable[[Any], Any]) -> Shape:
 
 def integer(low: int, high: int) -> Shape:
     def convert(text: str) -> int:
-        if not _INTEGER.fullmatch(text.strip()) or not low <= int(text) <= high:
+        match = _INTEGER.fullmatch(text.strip())
+        if not match or not low <= int(match[1]) <= high:
             raise BadInput(f"expected a whole number from {low} to {high}, found {quoted(text)}")
-        return int(text)
+        return int(match[1])
 
     return scalar(
         convert, {"type": ["integer", "string"], "minimum": low, "maximum": high, "pattern": r"^\s*[-+]?\d+\s*$"}

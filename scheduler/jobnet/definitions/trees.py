@@ -42,6 +42,12 @@ class Plain(str):
         return number if math.isfinite(number) else str(self)
 
 
+class Reported(str):
+    """Stands where a value was refused, so that it is not refused a second time."""
+
+    __slots__ = ()
+
+
 class Unreadable(BadInput):
     """A mistake that reading cannot go on after, such as a limit that has been passed."""
 
@@ -93,7 +99,7 @@ class _Copy:
             scalar = _scalar(value)
         except BadInput as error:
             self._place.report(error, *path)
-            return ""
+            return Reported()
         self._size += len(scalar.encode()) + 1 if isinstance(scalar, str) else 2
         return scalar
 

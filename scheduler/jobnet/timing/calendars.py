@@ -101,7 +101,8 @@ class Calendar:
         if self._years and not self._years[0] <= day.year <= self._years[1]:
             first, last = self._years
             known = f"the year {first}" if first == last else f"the years {first} to {last}"
-            raise _exhausted(day, f"its file covers only {known}; add that year's holidays and apply again")
+            advice = "give the trigger a later begins" if day.year < first else "apply again with a newer file"
+            raise _exhausted(day, f"its file covers only {known}; {advice}")
         if self._holidays:
             first, last = self._holidays.years
             holidays = self._holidays.in_year(day.year) if first <= day.year <= last else None

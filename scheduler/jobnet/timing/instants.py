@@ -129,6 +129,14 @@ def parse_time(text: str, zone: ZoneInfo, *, end: bool = False) -> Instant:
     return first_reaching(wall, zone) * SECOND + fraction
 
 
+def written_wall(text: str, zone: ZoneInfo) -> int:
+    """The wall time that `text` names in `zone`, even if the clock skips it."""
+    match = _match_time(text)
+    if match and match[8]:
+        return wall_at(parse_time(text, zone) // SECOND, zone)
+    return parse_time(text, UTC) // SECOND
+
+
 def format_time(instant: Instant, zone: ZoneInfo) -> str:
     return to_datetime(instant, zone).strftime("%Y-%m-%d %H:%M:%S %Z")
 

@@ -38,6 +38,8 @@ def describe_times(times: Times) -> str:
     is_grid = len(hours) * len(minutes) == len(times.starts) and hours[-1] < 24
     if len(times.starts) * len(times.seconds) <= 4 or not is_grid:
         return "at " + listed(format_clock(start + second) for start in times.starts for second in times.seconds)
+    if len(times.starts) == 1:
+        return f"at seconds {listed(spans(times.seconds, str))} of {format_clock(times.starts[0])}"
     fields: list[tuple[Sequence[int], str, int]] = [(minutes, "minute", 60), (hours, "hour", 24)]
     if times.seconds != (0,):
         fields.insert(0, (times.seconds, "second", 60))

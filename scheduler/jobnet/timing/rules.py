@@ -12,7 +12,17 @@ from jobnet.timing.clock_changes import DAY_SECONDS, change_near, date_of, day_o
 from jobnet.timing.daily import DailySteps, Times
 from jobnet.timing.days import Days, Move
 from jobnet.timing.hints import listed
-from jobnet.timing.instants import DAY, SECOND, Duration, Instant, format_duration, local_date, to_datetime
+from jobnet.timing.instants import (
+    DAY,
+    SECOND,
+    Duration,
+    Instant,
+    format_duration,
+    local_date,
+    parse_time,
+    to_datetime,
+    written_wall,
+)
 from jobnet.timing.phrases import counted, describe_times
 
 
@@ -143,16 +153,17 @@ class Once(Rule):
 
     __slots__ = ("_landings", "_move", "_written", "_zone")
 
-    def __init__(self, instants: Iterable[Instant], zone: ZoneInfo, move: Move | None = None) -> None:
-        self._written = sorted(set(instants))
+    def __init__(self, times: Iterable[str], zone: ZoneInfo, move: Move | None = None) -> None:
+        walls = {(parse_time(text, zone), written_wall(text, zone)) for text in times}
+        self._written = sorted({instant for instant, _ in walls})
         self._zone = zone
         self._move = move
         self._landings = sorted(
-            (landing for instant in self._written if (landing := self._land(instant))), key=lambda landing: landing[0]
+            (landing for each in walls if (landing := self._land(*each))), key=lambda landing: landing[0]
         )
 
-    def _land(self, instant: Instant) -> tuple[Instant, CalendarExhausted | None] | None:
-        day = local_date(instant, self._zone)
+    def _land(self, instant: Instant, wall: int) -> tuple[Instant, CalendarExhausted | None] | None:
+        day = date_of(wall // DAY_SECONDS)
         try:
             target = self._move.apply(day) if self._move else day
         except CalendarExhausted as error:
@@ -162,7 +173,7 @@ class Once(Rule):
             return None
         if target == day:
             return instant, None
-        wall = wall_at(instant // SECOND, self._zone) + (target - day).days * DAY_SECONDS
+        wall += (target - day).days * DAY_SECONDS
         return first_reaching(wall, self._zone) * SECOND + instant % SECOND, None
 
     def next_after(self, after: Instant, origin: Instant) -> Firing | None:
