@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from jobnet.errors import BadInput, Denied, JobnetError, NotFound, Refused, Unreachable
+from jobnet.errors import BadInput, Denied, JobnetError, NotFound, Refused, StillRunning, Unreachable
 
 if TYPE_CHECKING:
     from jobnet.client import Client
@@ -17,6 +17,7 @@ __all__ = [
     "JobnetError",
     "NotFound",
     "Refused",
+    "StillRunning",
     "Unreachable",
     "next_fire_times",
     "simulate",

@@ -27,3 +27,7 @@ class NotFound(BadInput):
 
 class Refused(BadInput):
     """The command does not fit the state that its subject is in."""
+
+
+class StillRunning(JobnetError, TimeoutError):
+    """`Client.wait` ran out of time."""

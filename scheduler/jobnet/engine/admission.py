@@ -1,0 +1,103 @@
+"""Who gets a free slot, and when a firing has waited too long."""
+
+import heapq
+
+from jobnet.engine import dispatch, lateness, lifecycle, lines, placement
+from jobnet.engine.records import Run
+from jobnet.engine.state import Hosts, State
+from jobnet.timing.instants import SECOND, Instant, format_time
+
+DEADLINE = ":deadline"
+WAKING_TAKES = SECOND
+"""A live scheduler wakes a little after a deadline. Any later than this, it was not looking."""
+
+
+def admit(state: State) -> None:
+    """Start all that can start: queued jobs, then runs that go on, then new runs."""
+    state.freed = True
+    while state.freed:
+        state.freed = False
+        go_on(state)
+        for line in state.touched.values():
+            lines.nominate(state, line)
+        _admit_new(state)
+    lifecycle.settle(state)
+
+
+def go_on(state: State) -> None:
+    dispatch.dispatch(state, state.lanes)
+    lifecycle.settle(state)
+    for hosts in list(state.returning):
+        while hosts in state.returning and (node := placement.find_host(state, hosts)):
+            lifecycle.go_on(state, next(iter(state.returning[hosts].values())), node)
+            dispatch.dispatch(state, ())
+
+
+def _admit_new(state: State) -> None:
+    queues = set(state.ready)
+    while state.roomy and (queues := {hosts for hosts in queues if _first(state, hosts)}):
+        hosts = min(queues, key=lambda hosts: _turn(state, hosts))
+        node = placement.find_host(state, hosts)
+        if node is None:
+            queues.remove(hosts)
+            continue
+        run = state.runs[heapq.heappop(state.ready[hosts])[-1]]
+        lifecycle.start(state, run, node)
+        dispatch.dispatch(state, ())
+        lifecycle.settle(state)
+        line = state.line(run.jobnet_key)
+        lines.nominate(state, line)
+        if line.ready:
+            queues.add(line.ready[0])
+
+
+def _first(state: State, hosts: Hosts) -> Run | None:
+    entries = state.ready.get(hosts, [])
+    while entries:
+        run = state.runs.get(entries[0][-1])
+        if run and state.lines[run.jobnet_key].ready == (hosts, run.id):
+            return run
+        heapq.heappop(entries)
+    state.ready.pop(hosts, None)
+    return None
+
+
+def _turn(state: State, hosts: Hosts) -> tuple[float, int, str, tuple[int, Instant, str, str]]:
+    tenant = hosts.tenant
+    share = state.hosted[tenant] / state.facts.tenant(tenant).weight
+    return share, state.served.get(tenant, 0), tenant, state.ready[hosts][0]
+
+
+def watch_arrivals(state: State) -> None:
+    """Set the deadlines of new runs. Most have started by now, and need none."""
+    for run in state.arrived:
+        if run.id in state.runs:
+            lateness.watch(state, run)
+            if run.deadline is not None:
+                heapq.heappush(state.deadlines, (run.deadline, run.id, DEADLINE))
+    state.arrived.clear()
+
+
+def pass_deadlines(state: State, before: Instant) -> None:
+    while state.deadlines and state.deadlines[0][0] < before:
+        at, run_id, subject = heapq.heappop(state.deadlines)
+        run = state.runs.get(run_id)
+        if run and subject == lateness.LATE:
+            lateness.check(state, run)
+        elif run and run.state == "waiting" and run.deadline == at:
+            lifecycle.drop(state, run, "missed", *_why_missed(state, run, at))
+
+
+def _why_missed(state: State, run: Run, deadline: Instant) -> tuple[str, str]:
+    if deadline >= state.now - WAKING_TAKES:
+        if run.reason and run.detail:
+            return run.reason, run.detail
+        if found := lines.blocker(state, state.lines[run.jobnet_key]):
+            return found
+    return "scheduler_down", nobody_looked(state, run, deadline)
+
+
+def nobody_looked(state: State, run: Run, deadline: Instant) -> str:
+    zone = state.plan(run).zone
+    by, looked = format_time(deadline, zone), format_time(state.now, zone)
+    return f"It had to start by {by}, and no scheduler looked until {looked}."

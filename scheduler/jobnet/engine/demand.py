@@ -1,0 +1,38 @@
+"""How many slots the cluster could use, for autoscalers. Runs kept by a lock, a quota or a resource do not count."""
+
+from collections import Counter
+
+from jobnet.engine import dispatch
+from jobnet.engine.state import State
+
+
+def by_agent(state: State) -> dict[str, tuple[int, int]]:
+    """For each agent ("" is any node): the slots in use, and those that more nodes would fill at once."""
+    used: Counter[str] = Counter(each.plan.agent or "" for each in state.active.values() if each.host)
+    lacking: Counter[str] = Counter()
+    for sent in state.attempts.values():
+        spec = state.active[sent.run.id].plan.jobs[sent.job.name]
+        if spec.agent and not spec.queueless:
+            used[spec.agent] += 1
+    by_tenant: dict[str, Counter[str]] = {}
+    for line in state.lines.values():
+        if line.ready and not line.ready[0].pinned:
+            plan = state.plan(line.waiting[0])
+            room = len(line.waiting) if plan.max_runs is None else plan.max_runs - len(line.active)
+            count = min(len(line.waiting), room) if plan.overlap == "allow" else 1
+            by_tenant.setdefault(line.key[0], Counter())[plan.agent or ""] += count
+    for hosts, runs in state.returning.items():
+        former = state.nodes.get(hosts.node or "")
+        if not hosts.pinned or former is None or former.lost:
+            by_tenant.setdefault(hosts.tenant, Counter())[hosts.agent or ""] += len(runs)
+    for tenant, counts in by_tenant.items():
+        quota = state.facts.tenant(tenant).max_runs
+        left = counts.total() if quota is None else max(0, quota - state.hosted[tenant])
+        for agent, count in counts.items():
+            lacking[agent] += min(count, left)
+            left -= min(count, left)
+    for active in state.active.values():
+        for lane in active.queued.values():
+            if lane and lane.host is None and lane.agent and dispatch.has_resources(state, lane):
+                lacking[lane.agent] += 1
+    return {agent: (used[agent], lacking[agent]) for agent in sorted({"", *used, *lacking})}

@@ -1,0 +1,50 @@
+"""The one narrow way in which the engine reads what is stored.
+
+Answers reflect the last committed step. The engine lays its own uncommitted changes over them.
+"""
+
+from collections.abc import Collection, Iterable
+from typing import Protocol
+
+from jobnet.definitions.compiled import Definition
+from jobnet.engine.records import JobnetKey, Run, Tenant, TriggerState
+from jobnet.timing.instants import Instant
+
+
+class FactsUnavailable(Exception):
+    """The store failed. Unlike a broken record, this ends the step."""
+
+
+class Facts(Protocol):
+    def definition(self, version: int) -> Definition: ...
+
+    def prefetch(self, versions: Iterable[int]) -> None:
+        """A hint that these definitions are about to be read."""
+
+    def tenant(self, name: str) -> Tenant: ...
+
+    def due_triggers(self, now: Instant, limit: int) -> list[TriggerState]:
+        """Oldest first, then by tenant, jobnet and key."""
+
+    def next_due(self) -> Instant | None: ...
+
+    def trigger(self, trigger_id: int) -> TriggerState | None: ...
+
+    def listeners(self, tenant: str, topic: str) -> list[TriggerState]: ...
+
+    def file_topics(self) -> Collection[tuple[str, str, int]]:
+        """The tenant and topic of each file that triggers await, with a mark that changes when they do."""
+
+    def run(self, run_id: str) -> Run | None:
+        """With its jobs, if it ever started."""
+
+    def last_success(self, jobnet: JobnetKey) -> Instant | None:
+        """The latest scheduled time among its runs that succeeded."""
+
+    def succeeded(self, jobnet: JobnetKey, business_date: str) -> bool: ...
+
+    def dated_signal(self, tenant: str, name: str, business_date: str) -> dict[str, str] | None:
+        """The parameters of the latest such signal."""
+
+    def spent(self, jobnet: JobnetKey) -> Collection[str]:
+        """Its `reschedule: false` jobs that have had their run."""

@@ -1,0 +1,33 @@
+"""A jobnet's `late` deadlines, which only ever raise an alert."""
+
+import heapq
+
+from jobnet.engine.records import Run
+from jobnet.engine.state import State
+from jobnet.timing.instants import format_time
+
+LATE = ":late"
+
+
+def watch(state: State, run: Run) -> None:
+    plan = state.plan(run)
+    for limit in (plan.late_start, plan.late_end):
+        if limit is not None:
+            heapq.heappush(state.deadlines, (run.scheduled_at + limit, run.id, LATE))
+
+
+def check(state: State, run: Run) -> None:
+    backfilled = run.trigger is not None and run.trigger_id is None
+    if run.rerun or backfilled or run.late == "end":
+        return
+    plan = state.plan(run)
+    for what, limit, actual in (("start", plan.late_start, run.started_at), ("end", plan.late_end, run.ended_at)):
+        if limit is None or run.late == what:
+            continue
+        due = run.scheduled_at + limit
+        if state.now >= due if actual is None else actual > due:
+            run.late = what
+            state.save(run)
+            line = state.lines.get(run.jobnet_key)
+            cause = run.detail or (line.blocker[1] if run.state == "waiting" and line and line.blocker else "")
+            state.alert(run, "late", f"It was due to {what} by {format_time(due, plan.zone)}. {cause}".strip())

@@ -1,0 +1,219 @@
+"""How a run starts, holds and gives back its slot, and ends."""
+
+from jobnet.definitions.compiled import Trigger
+from jobnet.engine import arming, dispatch, flow, lateness, lines, listening, placement
+from jobnet.engine.messages import Event
+from jobnet.engine.phases import set_phase, take_slots
+from jobnet.engine.records import ENDED_JOB, FAILED, IN_FLIGHT, SUCCEEDED, JobRun, Run
+from jobnet.engine.state import Active, Hosts, Node, State
+from jobnet.timing.instants import Instant
+
+
+def start(state: State, run: Run, node: Node) -> None:
+    line = lines.leave(state, run)
+    first_time = run.started_at is None
+    if first_time:
+        run.started_at = state.now
+        run.waited_for = lines.waited_for(state, line, run)
+        state.changes.started.append(run)
+    run.state, run.reason, run.detail, run.deadline = "running", None, None, None
+    state.save(run)
+    active = _activate(state, run)
+    if line.holder == run.id:
+        state.changes.locks[run.jobnet_key] = run.id
+    if first_time:
+        _spend_one_off_jobs(state, active)
+    placement.host(state, active, node)
+    _tell_repeat_trigger(state, run, started=True)
+    flow.advance(state, active)
+
+
+def _activate(state: State, run: Run) -> Active:
+    definition = state.facts.definition(run.version)
+    plan = definition.plan_at(run.scheduled_at)
+    known = run.jobs or {}
+    run.jobs = {name: known.get(name) or JobRun(name) for name in plan.jobs}
+    active = state.active[run.id] = Active(run, run.jobs, definition, plan, next(state.ticks), state.now)
+    active.pinned = any(attempt.node for job in known.values() for attempt in job.attempts)
+    flow.recount(active)
+    line = state.line(run.jobnet_key)
+    line.active[run.id] = run
+    if plan.overlap != "allow":
+        line.holder = run.id
+    return active
+
+
+def _spend_one_off_jobs(state: State, active: Active) -> None:
+    run = active.run
+    names = [name for name, spec in active.plan.jobs.items() if not spec.reschedule]
+    spent = state.facts.spent(run.jobnet_key) if names else ()
+    for name in names:
+        mark = run.tenant, run.jobnet, name
+        if name in spent or mark in state.changes.spent:
+            active.jobs[name].spent = True
+            state.changes.jobs[run.id, name] = active.jobs[name]
+        else:
+            state.changes.spent.add(mark)
+
+
+def restore(state: State, run: Run) -> None:
+    """Take up a run that another engine left active."""
+    state.runs[run.id] = run
+    state.arrived.append(run)
+    active = _activate(state, run)
+    active.last_at = run.started_at or 0
+    node = state.nodes.get(run.node or "")
+    run.hosted = run.hosted and node is not None
+    if run.hosted and node:
+        placement.host(state, active, node)
+    for job in active.jobs.values():
+        if job.attempts:
+            active.last_at = max(active.last_at, job.attempts[-1].ended_at or 0)
+        if job.phase in IN_FLIGHT:
+            take_slots(state, active, job)
+        elif job.phase == "queued":
+            active.queued[job.name] = None
+        elif job.phase == "timed":
+            state.set_timer(job.at, run, job.name)
+        elif job.phase == "listening":
+            listening.listen(state, active, job)
+    dispatch.relane(state, active)
+    state.unsettled[run.id] = active
+
+
+def settle(state: State) -> None:
+    """Bring each run whose jobs changed into line with them."""
+    while state.unsettled:
+        for active in list(state.unsettled.values()):
+            del state.unsettled[active.run.id]
+            if active.open:
+                _settle_slot(state, active)
+            else:
+                _finish(state, active)
+
+
+def _settle_slot(state: State, active: Active) -> None:
+    run, phases = active.run, active.phases
+    in_flight = phases["sent"] + phases["running"]
+    wants_to_start = bool(active.queued) and not run.suspended
+    host = active.host
+    stranded = wants_to_start and host and host.lost and any(not active.plan.jobs[name].agent for name in active.queued)
+    if host and (stranded or not (in_flight or wants_to_start)):
+        placement.unhost(state, active)
+        dispatch.relane(state, active)
+    _set_returning(state, active, wants_to_start and active.host is None)
+
+    moving = in_flight or (not run.suspended and (wants_to_start or phases["timed"] or phases["listening"]))
+    current = "running" if moving else "held"
+    if run.state != current:
+        run.state = current
+        if current == "held" and not run.suspended:
+            held = ", ".join(job.name for job in active.jobs.values() if job.phase == "held")
+            state.alert(run, "held", f"An operator must release {held}.")
+        state.save(run)
+
+
+def _set_returning(state: State, active: Active, returning: bool) -> None:
+    run = active.run
+    if returning and not active.returning:
+        active.returning = Hosts(run.tenant, active.plan.agent, run.node, active.pinned)
+        state.returning.setdefault(active.returning, {})[run.id] = active
+    elif active.returning and not returning:
+        del state.returning[active.returning][run.id]
+        if not state.returning[active.returning]:
+            del state.returning[active.returning]
+        active.returning = None
+
+
+def go_on(state: State, active: Active, node: Node) -> None:
+    _set_returning(state, active, False)
+    placement.host(state, active, node)
+    dispatch.relane(state, active)
+
+
+def _finish(state: State, active: Active) -> None:
+    run = active.run
+    del state.active[run.id]
+    _set_returning(state, active, False)
+    placement.unhost(state, active)
+    line = state.line(run.jobnet_key)
+    del line.active[run.id]
+    if line.holder == run.id:
+        line.holder = state.changes.locks[run.jobnet_key] = None
+    ended = "cancelled" if run.cancelling else flow.outcome(job.phase for job in active.jobs.values())
+    run.ended_at = active.last_at
+    lateness.check(state, run)
+    close(state, run, ended, active.last_at)
+
+
+def drop(state: State, run: Run, ended: str, reason: str | None, detail: str) -> None:
+    """End a run that never started, whether or not it got as far as waiting."""
+    if run.id in state.runs:
+        lines.leave(state, run)
+    run.reason, run.detail = reason, detail
+    for job in (run.jobs or {}).values():
+        if job.phase not in ENDED_JOB:
+            job.phase, job.detail = "cancelled", detail
+            state.changes.jobs[run.id, job.name] = job
+    _tell_repeat_trigger(state, run, started=False)
+    close(state, run, ended, state.now)
+
+
+def close(state: State, run: Run, ended: str, at: Instant, marked: bool = False) -> None:
+    state.runs.pop(run.id, None)
+    succeeded_before = run.state in SUCCEEDED
+    run.state, run.ended_at, run.deadline, run.suspended = ended, at, None, False
+    state.save(run)
+    if marked:
+        at = state.now
+    else:
+        reason = f"Reason: {run.reason}. {run.detail}" if run.reason else run.detail
+        state.alert(run, ended, _first_failure(run) if ended == "error" else reason)
+    if ended in SUCCEEDED and not succeeded_before:
+        state.successes.append(run)
+        state.events.append(Event(run.tenant, f"jobnet:{run.jobnet}", at, {}, run.business_date))
+    for place in state.listeners(run.tenant, f"ended:{run.jobnet}"):
+        # A `since_success` trigger sleeps while it cannot fire, and any end may change that.
+        state.changes.triggers[place.id] = place
+        with arming.set_aside_on_error(place):
+            arming.arm(place, state.facts.definition(place.version).triggers[place.key], max(at, place.since) - 1)
+
+
+def _first_failure(run: Run) -> str | None:
+    failed = [job for job in (run.jobs or {}).values() if job.phase in FAILED]
+    job = next((job for job in failed if not job.inherited and job.detail), failed[0])
+    return f"Job {job.name} ended {job.phase}. {job.detail or ''}".strip()
+
+
+def _tell_repeat_trigger(state: State, run: Run, started: bool) -> None:
+    """An `every` trigger counts the run if it started, and goes on from the next grid point."""
+    if run.trigger_id is None or not run.is_firing:
+        return
+    trigger: Trigger | None = run.trigger_in(state.facts.definition(run.version))
+    if trigger is None or trigger.kind != "every":
+        return
+    place = state.changes.triggers.get(run.trigger_id) or state.facts.trigger(run.trigger_id)
+    if place:
+        state.changes.triggers[place.id] = place
+        place.memo.pop("awaits_run", None)
+        place.count += started
+        with arming.set_aside_on_error(place):
+            if not place.pauses:
+                arming.arm(place, trigger, state.now)
+
+
+def cancel(state: State, run: Run, detail: str) -> None:
+    """The run ends, and its lock is freed, only once its workers report that its processes are gone."""
+    active = state.active.get(run.id)
+    if active is None:
+        drop(state, run, "cancelled", None, detail)
+        return
+    run.cancelling, run.detail = True, detail
+    active.last_at = state.now
+    state.save(run)
+    for job in active.jobs.values():
+        if job.phase in IN_FLIGHT:
+            state.changes.stops.append(job.attempts[-1])
+        elif job.phase not in ENDED_JOB:
+            flow.interrupt(state, active, job, "cancelled", detail)
+            set_phase(state, active, job, "cancelled", detail)

@@ -1,0 +1,181 @@
+"""The records that the engine keeps and the store saves."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from jobnet.definitions.compiled import Definition, Trigger
+from jobnet.timing.caps import JobCap
+from jobnet.timing.instants import Duration, Instant
+
+JobnetKey = tuple[str, str]
+"""Tenant and name."""
+
+NodeState = Literal["up", "draining", "stopping", "silent", "down"]
+"""`draining` finishes the runs that it hosts; `stopping` only its running jobs. `silent` may yet come back."""
+
+LIVE = ("waiting", "running", "held")
+SUCCEEDED = ("finished", "warning")
+FAILED = ("error", "unknown")
+ENDED_JOB = frozenset({*SUCCEEDED, *FAILED, "passed", "cancelled"})
+IN_FLIGHT = ("sent", "running")
+
+_STATE_OF_PHASE = {"idle": "pending", "timed": "pending", "listening": "pending", "sent": "queued", "nested": "running"}
+
+
+@dataclass(slots=True)
+class Attempt:
+    id: str
+    node: str | None
+    """None for `include` and `wait_for` jobs, which no worker executes."""
+    sent_at: Instant
+    started_at: Instant | None = None
+    ended_at: Instant | None = None
+    state: str | None = None
+    exit_code: int | None = None
+    detail: str | None = None
+    incarnation: str = ""
+    life: str = ""
+    """The Redis life in which it was first offered."""
+    lease: Duration = 0
+
+
+@dataclass(slots=True, eq=False)
+class JobRun:
+    """A job within one run."""
+
+    name: str
+    phase: str = "idle"
+    """A job state, where `pending` is `idle`, `timed` or `listening`, and `sent` is queued with an order out."""
+    at: Instant = 0
+    """When it was queued, or when its wait is over."""
+    attempts: list[Attempt] = field(default_factory=list)
+    outputs: dict[str, str] = field(default_factory=dict)
+    detail: str | None = None
+    failures: int = 0
+    """Retries used since it was last activated."""
+    inherited: bool = False
+    """It ended by another job's doing, without running."""
+    forced: bool = False
+    """A rerun activates it whatever its predecessors' states."""
+    spent: bool = False
+    """It has `reschedule: false` and belonged to an earlier run."""
+    again: dict[str, Any] | None = None
+    """What a Celery task's `self.retry()` hands to its next attempt."""
+
+    @property
+    def state(self) -> str:
+        return _STATE_OF_PHASE.get(self.phase, self.phase)
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    id: str
+    tenant: str
+    jobnet: str
+    version: int
+    scheduled_at: Instant
+    business_date: str
+    params: dict[str, str] | None = None
+    """Only those of the submission or event."""
+    trigger: str | None = None
+    trigger_id: int | None = None
+    key: str | None = None
+    """Unique within the jobnet: it makes one run per firing or idempotency key."""
+    state: str = "new"
+    """A run state, or `new` for a submission that no scheduler has looked at."""
+    reason: str | None = None
+    detail: str | None = None
+    not_before: Instant | None = None
+    """The end of the jitter of a firing that an event made."""
+    deadline: Instant | None = None
+    started_at: Instant | None = None
+    ended_at: Instant | None = None
+    node: str | None = None
+    hosted: bool = False
+    """Whether it holds a slot on that node."""
+    rerun: bool = False
+    suspended: bool = False
+    cancelling: bool = False
+    late: str | None = None
+    """The last `late` deadline that it passed: `start` or `end`."""
+    stands_for: int = 1
+    waited_for: str | None = None
+    """The reason that it had until it started."""
+    who: str | None = None
+    """Who submitted it."""
+    jobs: dict[str, JobRun] | None = None
+    """None until it starts, which keeps a waiting run small."""
+
+    @property
+    def jobnet_key(self) -> JobnetKey:
+        return self.tenant, self.jobnet
+
+    @property
+    def is_firing(self) -> bool:
+        """Whether overlap policies may skip, miss or replace it."""
+        return self.trigger_id is not None and not self.rerun
+
+    def trigger_in(self, definition: Definition) -> Trigger | None:
+        if self.trigger is None:
+            return None
+        plan = definition.plan_at(self.scheduled_at)
+        return definition.triggers.get(f"{plan.name}/{self.trigger}") or definition.triggers.get(self.trigger)
+
+    def params_in(self, definition: Definition) -> dict[str, str]:
+        trigger = self.trigger_in(definition)
+        own = definition.plan_at(self.scheduled_at).params
+        return {**own, **(trigger.params if trigger else {}), **(self.params or {})}
+
+
+@dataclass(slots=True, eq=False)
+class TriggerState:
+    """A trigger's place in time. Retiming retires the record and makes a new one."""
+
+    id: int
+    tenant: str
+    jobnet: str
+    key: str
+    timing: str
+    version: int
+    since: Instant
+    next_at: Instant | None = None
+    due_at: Instant | None = None
+    """`next_at` plus jitter; None while paused, over, broken, or waiting for a run or an event."""
+    business_date: str | None = None
+    last_at: Instant | None = None
+    count: int = 0
+    pauses: int = 0
+    retired: bool = False
+    error: str | None = None
+    memo: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class NodeSpec:
+    name: str
+    jobnets: int
+    jobs: JobCap
+    groups: frozenset[str] = frozenset()
+    priority: int = 16
+    tenants: frozenset[str] = frozenset()
+    pool: int | None = None
+    """The most processes that `--autoscale` allows, which bounds the job cap."""
+
+    def cap_at(self, instant: Instant) -> int:
+        return min(self.jobs.at(instant), self.peak)
+
+    @property
+    def peak(self) -> int:
+        return self.jobs.peak if self.pool is None else min(self.jobs.peak, self.pool)
+
+    def serves(self, tenant: str, agent: str | None) -> bool:
+        return (not self.tenants or tenant in self.tenants) and (
+            agent is None or agent == self.name or agent in self.groups
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Tenant:
+    weight: float = 1
+    max_runs: int | None = None
+    resources: dict[str, int] = field(default_factory=dict)
