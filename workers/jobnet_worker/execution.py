@@ -1,0 +1,80 @@
+"""A pool process's part: take a job slot, note the attempt, claim it, execute it, report."""
+
+import fcntl
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import redis
+
+from jobnet_worker.node import Vitals
+from jobnet_worker.notes import Notes, clock, try_lock
+from jobnet_worker.protocol.messages import Order, Result, encode
+from jobnet_worker.protocol.worker_side import WorkerSide
+
+log = logging.getLogger(__name__)
+
+Runner = Callable[[Order, int], Result]
+"""Executes an order that began at the given time."""
+
+
+class Execution:
+    def __init__(self, notes: Notes, vitals: Vitals, link: WorkerSide, runner: Runner) -> None:
+        self._notes, self._vitals, self._link, self._runner = notes, vitals, link, runner
+        self._slots: dict[int, int] = {}
+        self._last_slot = 0
+
+    def take(self, attempt: str, queueless: bool) -> Result | None:
+        """None if the attempt is not this process's to start; if it is still wanted, the leader offers it again."""
+        result = encoded = None
+        try:
+            with self._slot(queueless), self._notes.begin(attempt) as note:
+                order = None if note is None or self._vitals.stopping else self._claim(attempt)
+                if note is None or order is None:
+                    return None
+                started_at = clock()
+                self._notes.write_start(note, started_at)
+                result = self._runner(order, started_at)
+                encoded = encode(result)
+                self._notes.write_result(note, encoded)
+        except OSError as error:
+            sentence = f"The worker cannot write to its state folder {self._notes.folder}: {error.strerror}."
+            log.error(sentence)
+            result = result or Result(attempt, "error", clock(), detail=sentence)
+        with suppress(redis.RedisError):
+            self._link.report(encoded or encode(result))
+        return result
+
+    def _claim(self, attempt: str) -> Order | None:
+        try:
+            order = self._link.claim(attempt)
+        except redis.RedisError as error:
+            log.warning("Could not claim an order: %s", error)
+            return None
+        return None if order is None or self._vitals.cut_off(order.lease) else order
+
+    @contextmanager
+    def _slot(self, queueless: bool) -> Iterator[None]:
+        """The worker's own hold on its cap, whatever the leader sends. A slot is a file lock, so a kill frees it."""
+        slot = None
+        while not queueless and not self._vitals.stopping and (slot := self._free_slot()) is None:
+            time.sleep(0.01)
+        try:
+            yield
+        finally:
+            if slot is not None:
+                fcntl.flock(slot, fcntl.LOCK_UN)
+
+    def _free_slot(self) -> int | None:
+        cap = self._vitals.cap
+        for step in range(cap):
+            number = (self._last_slot + step) % cap
+            if number not in self._slots:
+                self._slots[number] = os.open(self._notes.folder / f"slot-{number}", os.O_RDWR | os.O_CREAT, 0o600)
+            if try_lock(self._slots[number]):
+                self._last_slot = number
+                return self._slots[number]
+            os.close(self._slots.pop(number))
+        return None

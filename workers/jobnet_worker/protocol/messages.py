@@ -1,0 +1,112 @@
+"""The messages between the leader and workers, as JSON. Times and durations are in microseconds."""
+
+import json
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, TypeVar
+
+VERSION = 1
+
+
+@dataclass
+class Order:
+    attempt: str
+    tenant: str
+    jobnet: str
+    job: str
+    run: str
+    scheduled_at: str
+    business_date: str
+    work: dict[str, Any]
+    params: dict[str, str]
+    timeout: int | None
+    lease: int
+    again: dict[str, Any] | None = None
+
+
+@dataclass
+class Began:
+    attempt: str
+    at: int
+
+
+@dataclass
+class Result:
+    attempt: str
+    state: str
+    at: int
+    started_at: int | None = None
+    exit_code: int | None = None
+    detail: str | None = None
+    outputs: dict[str, str] = field(default_factory=dict)
+    output: str = ""
+    output_bytes: int | None = None
+    """Before anything was cut. None if the process that had the output died."""
+    retry_in: int | None = None
+    again: dict[str, Any] | None = None
+
+
+@dataclass
+class Listing:
+    node: str
+    glob: str
+    files: list[tuple[str, str, int]]
+    """Each settled file's path, signature and time of arrival."""
+
+
+@dataclass
+class Beat:
+    node: str
+    incarnation: str
+    """`folder.start.random`: the state folder's id, and how many workers have started from it."""
+    serial: int
+    state: Literal["up", "stalled", "stopping", "gone"]
+    """From `stopping` on, the worker claims nothing, so what it does not hold will never start."""
+    flags: dict[str, Any]
+    held: dict[str, int | None]
+    """Each attempt that it has a note of, with its start if known."""
+
+
+@dataclass
+class Directive:
+    """The leader's whole will for a worker, so that the next one makes up for any that is lost."""
+
+    cap: int
+    watches: dict[str, str]
+    stop: list[str]
+    drop: list[str]
+
+
+Report = Began | Result | Listing
+Message = Order | Report | Beat | Directive
+M = TypeVar("M", bound=Message)
+
+_KINDS: dict[str, type[Message]] = {kind.__name__: kind for kind in (Order, Began, Result, Listing, Beat, Directive)}
+_FIELDS = {name: {each.name for each in fields(kind)} for name, kind in _KINDS.items()}
+
+
+def encode(message: Message) -> str:
+    return json.dumps([VERSION, type(message).__name__, vars(message)])
+
+
+def decode(text: str | bytes) -> Message:
+    """Raises ValueError for anything but a whole message of this version. A newer sender's extra fields are ignored."""
+    try:
+        version, name, values = json.loads(text)
+        if version != VERSION:
+            raise ValueError(f"a message of protocol version {version}, not {VERSION}")
+        return _KINDS[name](**{key: values[key] for key in _FIELDS[name].intersection(values)})
+    except (KeyError, TypeError) as error:
+        raise ValueError(f"not a message: {error!r}") from error
+
+
+def decode_as(kind: type[M], text: str | bytes) -> M:
+    message = decode(text)
+    if not isinstance(message, kind):
+        raise ValueError(f"a {type(message).__name__} where a {kind.__name__} belongs")
+    return message
+
+
+def succeeds(newer: str, older: str) -> bool:
+    """Whether an incarnation took over the other's state folder, which proves that one's jobs dead."""
+    (folder, start, _), (older_folder, older_start, _) = newer.split("."), older.split(".")
+    return folder == older_folder and int(start) > int(older_start)

@@ -1,0 +1,1 @@
+"""How each kind of job is executed, always in a process group of its own."""

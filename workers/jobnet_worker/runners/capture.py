@@ -1,0 +1,53 @@
+"""An attempt's output: readable text with secrets masked, of which the head and tail are kept."""
+
+import codecs
+import re
+from collections.abc import Iterable
+
+KEPT_BYTES = 2**20
+_HALF = KEPT_BYTES // 2 - 64
+MASK = "***"
+
+
+class Capture:
+    def __init__(self) -> None:
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._secrets: re.Pattern[str] | None = None
+        self._values: list[str] = []
+        self._unsure = ""
+        self._head = bytearray()
+        self._tail = bytearray()
+        self.total = 0
+
+    def hide(self, secrets: Iterable[str]) -> None:
+        self._values = sorted(filter(None, secrets), key=len, reverse=True)
+        self._secrets = re.compile("|".join(map(re.escape, self._values))) if self._values else None
+
+    def clean(self, text: str) -> str:
+        """Text that any database takes, with no secret in it."""
+        text = text.replace("\0", "\ufffd").encode(errors="replace").decode()
+        return self._secrets.sub(MASK, text) if self._secrets else text
+
+    def add(self, data: bytes, last: bool = False) -> None:
+        text = self._unsure + self._decoder.decode(data, last)
+        sure = len(text) if last or not self._secrets else self._sure_length(text, self._secrets)
+        self._unsure = text[sure:]
+        data = self.clean(text[:sure]).encode()
+        self.total += len(data)
+        room = _HALF - len(self._head)
+        self._head += data[:room]
+        self._tail += data[room:]
+        del self._tail[:-_HALF]
+
+    def _sure_length(self, text: str, secrets: re.Pattern[str]) -> int:
+        """Hold back an ending that the next chunk may turn into a secret."""
+        first = max(0, len(text) - len(self._values[0]) + 1)
+        cut = next(
+            (at for at in range(first, len(text)) if any(v.startswith(text[at:]) for v in self._values)), len(text)
+        )
+        return next((found.start() for found in secrets.finditer(text) if found.start() < cut < found.end()), cut)
+
+    def text(self) -> str:
+        cut = self.total - len(self._head) - len(self._tail)
+        gap = f"\n[... {cut} bytes of output were cut here ...]\n".encode() if cut else b""
+        return (self._head + gap + self._tail).decode(errors="ignore")

@@ -1,0 +1,116 @@
+"""Watching one running attempt: its output, its timeout, a cancellation, and the worker being cut off."""
+
+import os
+import select
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import redis
+
+from jobnet_worker.node import Vitals
+from jobnet_worker.notes import Notes
+from jobnet_worker.protocol.messages import Began, Order, encode
+from jobnet_worker.protocol.worker_side import WorkerSide
+from jobnet_worker.runners.capture import Capture
+from jobnet_worker.runners.group import Group
+
+TICK_SECONDS = 0.05
+SHOW_SECONDS = 0.5
+GRACE_SECONDS = 5
+LINGER_SECONDS = 0.3
+_CHUNK = 2**16
+
+
+class Interrupted(Exception):
+    """The attempt's processes were stopped, and are gone."""
+
+    def __init__(self, state: str, detail: str) -> None:
+        super().__init__(detail)
+        self.state = state
+
+
+class Watch:
+    def __init__(self, order: Order, started_at: int, notes: Notes, vitals: Vitals, link: WorkerSide) -> None:
+        self._order, self._started_at, self._notes, self._vitals, self._link = order, started_at, notes, vitals, link
+        self.capture = Capture()
+        self._began = time.monotonic()
+        self._tick_at = self._show_at = self._began + TICK_SECONDS
+        self._shown: int | None = None
+        self._output_open = True
+
+    def until(self, group: Group, done: Callable[[], bool], wake_on: int | None = None) -> None:
+        """Collect output until `done`, which is asked whenever `wake_on` is readable, and at each tick."""
+        pause = 0.0002
+        while not done():
+            now = time.monotonic()
+            if now >= self._tick_at:
+                self._tick_at = now + TICK_SECONDS
+                self._check(group, now)
+                self._show(now)
+            if not self._output_open:
+                # The process is nearly always exiting, so look again soon.
+                pause = min(pause * 2, TICK_SECONDS)
+            self._collect(group, TICK_SECONDS if self._output_open else pause, wake_on)
+
+    def _collect(self, group: Group, wait: float, wake_on: int | None) -> None:
+        poll = select.poll()
+        for descriptor in (group.output if self._output_open else None, wake_on):
+            if descriptor is not None:
+                poll.register(descriptor, select.POLLIN)
+        if any(descriptor == group.output for descriptor, _ in poll.poll(wait * 1000)):
+            self._read(group)
+
+    def _read(self, group: Group) -> bool:
+        try:
+            data = os.read(group.output, _CHUNK)
+        except BlockingIOError:
+            return False
+        self._output_open = bool(data)
+        self.capture.add(data)
+        return bool(data)
+
+    def linger(self, group: Group) -> None:
+        """Give a process that the job left behind, such as a `tee` on its output, a moment to finish."""
+        deadline = time.monotonic() + LINGER_SECONDS
+        while self._output_open and (wait := deadline - time.monotonic()) > 0:
+            self._collect(group, wait, None)
+
+    def drain(self, group: Group) -> None:
+        """Take what is in the pipe, without waiting for a background process that may keep it open or full."""
+        for _ in range(32):
+            if not self._read(group):
+                break
+
+    def _check(self, group: Group, now: float) -> None:
+        order = self._order
+        if self._vitals.cut_off(order.lease):
+            cause = Interrupted("unknown", "Its worker was cut off from Redis, and stopped it.")
+        elif self._notes.is_stopped(order.attempt):
+            cause = Interrupted("cancelled", "It was cancelled.")
+        elif order.timeout is not None and now - self._began >= order.timeout / 1e6:
+            cause = Interrupted("error", f"It ran past its timeout of {order.timeout / 1e6:g}s.")
+        else:
+            return
+        group.signal(signal.SIGTERM)
+        deadline = now + GRACE_SECONDS
+        while time.monotonic() < deadline and self._vitals.silence < 0.9 * order.lease / 1e6:
+            if not self._output_open and (group.process is None or group.process.poll() is not None):
+                break
+            self._collect(group, 0.01, None)
+        group.kill()
+        self.drain(group)
+        raise cause
+
+    def _show(self, now: float) -> None:
+        """A job that ends within a tick is reported once, with its result."""
+        if now < self._show_at or self._vitals.silence > 1.5 or self._shown == self.capture.total:
+            return
+        self._show_at = now + SHOW_SECONDS
+        with suppress(redis.RedisError):
+            if self._shown is None:
+                self._link.report(encode(Began(self._order.attempt, self._started_at)))
+            if self.capture.total:
+                self._link.show_output(self._order.attempt, self.capture.text(), self.capture.total)
+            self._shown = self.capture.total
