@@ -1,0 +1,51 @@
+"""Keeping the leader's lease, apart from the loop, but only while the loop makes progress."""
+
+import threading
+import time
+from types import TracebackType
+
+import redis
+
+from jobnet_worker.protocol.leader_side import Deposed, LeaderSide
+
+LEASE_SECONDS = 3
+RENEW_SECONDS = 0.75
+STUCK_SECONDS = 15
+
+
+class Lease:
+    def __init__(self, link: LeaderSide) -> None:
+        self._link = link
+        self._progress_at = time.monotonic()
+        self._failure: Exception | None = None
+        self._over = threading.Event()
+        self._thread = threading.Thread(target=self._renew, name="lease", daemon=True)
+
+    def __enter__(self) -> "Lease":
+        self._thread.start()
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self._over.set()
+        try:
+            self._link.resign()
+        except redis.RedisError:
+            pass  # It runs out by itself.
+        finally:
+            self._thread.join()
+
+    def progress(self) -> None:
+        """Raises if the lease is lost."""
+        if self._failure:
+            raise self._failure
+        self._progress_at = time.monotonic()
+
+    def _renew(self) -> None:
+        while not self._over.wait(RENEW_SECONDS):
+            try:
+                if time.monotonic() - self._progress_at > STUCK_SECONDS:
+                    raise Deposed(f"a pass took more than {STUCK_SECONDS} s")
+                self._link.renew(LEASE_SECONDS)
+            except (Deposed, redis.RedisError) as failure:
+                self._failure = failure
+                return

@@ -1,0 +1,45 @@
+"""Between the engine's words and the wire's."""
+
+from jobnet.engine.core import Engine
+from jobnet.engine.messages import Dispatch, Ended, FilesSeen, Report, Started
+from jobnet.timing.instants import to_datetime
+from jobnet_worker.protocol import messages
+from jobnet_worker.protocol.leader_side import Offer
+
+
+def offer_of(engine: Engine, sent: Dispatch) -> Offer:
+    run, attempt = sent.run, sent.attempt
+    plan, spec, params = engine.work_of(sent)
+    order = messages.Order(
+        attempt.id,
+        run.tenant,
+        run.jobnet,
+        spec.name,
+        run.id,
+        to_datetime(run.scheduled_at, plan.zone).isoformat(),
+        run.business_date,
+        spec.work,
+        params,
+        spec.timeout,
+        attempt.lease,
+        sent.job.again,
+    )
+    return Offer(order, attempt.node or "", attempt.incarnation, plan.overlap != "allow", spec.queueless)
+
+
+def input_of(report: messages.Report) -> Report:
+    if isinstance(report, messages.Began):
+        return Started(report.attempt, report.at)
+    if isinstance(report, messages.Listing):
+        return FilesSeen(report.node, report.glob, report.files)
+    return Ended(
+        report.attempt,
+        report.state,
+        report.at,
+        report.started_at,
+        report.exit_code,
+        report.detail,
+        report.outputs,
+        report.retry_in,
+        report.again,
+    )

@@ -1,0 +1,198 @@
+"""From heartbeats to what the engine is told: which nodes are up, and which attempts are lost or never began.
+
+Silence is measured on the leader's monotonic clock, and anew after each takeover, so no outage of the scheduler or of
+its own link to Redis counts against a node.
+"""
+
+import json
+import logging
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from jobnet.engine.core import Engine
+from jobnet.engine.messages import Dispatch, Ended, NodeChanged, Report, Started, Withdrawn
+from jobnet.engine.nodes import spec_of
+from jobnet.engine.records import Attempt, NodeState
+from jobnet.errors import BadInput
+from jobnet.timing.instants import SECOND, Duration, Instant
+from jobnet_worker.protocol.keys import SILENCE_SECONDS
+from jobnet_worker.protocol.messages import Beat, Directive, succeeds
+
+log = logging.getLogger(__name__)
+
+FRESH_SECONDS = 3
+"""A node that has been silent for longer gets no more work, well before it counts as down."""
+RESEND_SECONDS = 2
+BEATS_WITHOUT_A_NOTE = 4
+NEVER = float("-inf")
+
+
+@dataclass(slots=True)
+class Member:
+    name: str
+    flags: dict[str, Any]
+    incarnation: str
+    since: Instant
+    consuming_at: float
+    """When it last said that it was up, or when this leader took over."""
+    told: NodeChanged | None = None
+    told_flags: dict[str, Any] | None = None
+    beat: Beat | None = None
+    heard_at: float = NEVER
+    has_news: bool = False
+
+
+@dataclass(slots=True)
+class Verdicts:
+    reports: list[Report] = field(default_factory=list)
+    resend: list[str] = field(default_factory=list)
+    withdraw: list[str] = field(default_factory=list)
+
+
+class Roster:
+    def __init__(self, stored: list[Any], life: str, lease: Duration, clock: float) -> None:
+        self._life, self._took_over_at = life, clock
+        self._silence = min(SILENCE_SECONDS, lease / SECOND / 2)
+        self.members = {
+            row.name: Member(
+                row.name, json.loads(row.flags), row.incarnation, row.since, NEVER if row.state == "down" else clock
+            )
+            for row in stored
+        }
+        self.settings: dict[str, tuple[dict[str, Any], bool]] = {}
+        self._vouched_at: dict[str, float] = {}
+        """For each live attempt: when a worker that has it, or may have it, was last heard."""
+        self._offered_at: dict[str, float] = {}
+        self._unlisted: dict[str, int] = {}
+        self._claimed: set[str] = set()
+
+    def hear(self, beats: list[tuple[Beat, float]], clock: float, now: Instant) -> None:
+        for each in self.members.values():
+            each.has_news = False
+        for beat, age in beats:
+            member = self.members.get(beat.node)
+            if member is None:
+                member = self.members[beat.node] = Member(beat.node, beat.flags, beat.incarnation, now, NEVER)
+            last = member.beat
+            if last and (last.incarnation, last.serial) == (beat.incarnation, beat.serial):
+                continue
+            # At first sight, a heartbeat may be an old one that a restore brought back.
+            fresh = last is not None or age < FRESH_SECONDS
+            if fresh or beat.incarnation == member.incarnation:
+                member.beat, member.flags, member.incarnation = beat, beat.flags, beat.incarnation
+            if fresh:
+                member.heard_at, member.has_news = clock, True
+                if beat.state in ("up", "stopping"):
+                    member.consuming_at = clock
+
+    def changes(self, clock: float, now: Instant) -> list[NodeChanged]:
+        changed = []
+        for member in self.members.values():
+            overrides, drained = self.settings.get(member.name, ({}, False))
+            flags, state, told = member.flags | overrides, self._state(member, drained, clock), member.told
+            if told and (told.state, told.incarnation, member.told_flags) == (state, member.incarnation, flags):
+                continue
+            try:
+                spec = spec_of(member.name, flags)
+            except (BadInput, TypeError) as error:
+                log.error("Node %s gets no work, since its flags are wrong: %s", member.name, error)
+                spec = replace(spec_of("unusable", {"jobnets": 0}), name=member.name)
+            if told and told.state != state and state != "silent":
+                member.since = now
+                log.log(
+                    logging.WARNING if state == "down" and told.state != "stopping" else logging.INFO,
+                    "Node %s is %s.",
+                    member.name,
+                    state,
+                )
+            member.told, member.told_flags = NodeChanged(spec, state, member.incarnation), flags
+            changed.append(member.told)
+        return changed
+
+    def _state(self, member: Member, drained: bool, clock: float) -> NodeState:
+        said = member.beat.state if member.beat else None
+        if said == "gone" or clock - member.consuming_at > self._silence:
+            return "down"
+        if said == "stopping":
+            return "stopping"
+        if said != "up" or clock - member.heard_at > FRESH_SECONDS:
+            return "silent"
+        return "draining" if drained else "up"
+
+    def offered(self, attempt: str, clock: float) -> None:
+        self._offered_at[attempt] = clock
+        self._vouched_at.setdefault(attempt, clock)
+
+    def found_claimed(self, attempts: set[str]) -> None:
+        self._claimed |= attempts
+
+    def closed(self, attempts: list[str]) -> None:
+        for attempt in attempts:
+            self._vouched_at.pop(attempt, None)
+            self._offered_at.pop(attempt, None)
+            self._unlisted.pop(attempt, None)
+            self._claimed.discard(attempt)
+
+    def judge(self, engine: Engine, clock: float, now: Instant) -> Verdicts:
+        verdicts = Verdicts()
+        for sent in engine.attempts.values():
+            if loss := self._judge(sent, clock, verdicts):
+                verdicts.reports.append(Ended(sent.attempt.id, "unknown", now, detail=loss))
+        return verdicts
+
+    def _judge(self, sent: Dispatch, clock: float, verdicts: Verdicts) -> str | None:
+        """Returns why the attempt is lost, if it is."""
+        attempt, unstarted = sent.attempt, sent.job.phase == "sent"
+        member = self.members.get(attempt.node or "")
+        beat = member.beat if member else None
+        held = beat is not None and attempt.id in beat.held
+        its_own = beat is not None and beat.incarnation == attempt.incarnation
+        if member and beat and member.has_news and (held or its_own):
+            self._vouched_at[attempt.id] = clock
+            if held and unstarted and (started_at := beat.held[attempt.id]):
+                verdicts.reports.append(Started(attempt.id, started_at))
+            if not held and not unstarted:
+                self._unlisted[attempt.id] = self._unlisted.get(attempt.id, 0) + 1
+                if self._unlisted[attempt.id] >= BEATS_WITHOUT_A_NOTE:
+                    return f"Node {attempt.node} has no record of it any more."
+        if unstarted and not held:
+            if beat and its_own and beat.state in ("stopping", "gone"):
+                verdicts.reports.append(Withdrawn(attempt.id))
+                return None
+            reachable = its_own and member and member.told and member.told.state != "down"
+            abandoned = (
+                member is None
+                or member.incarnation != attempt.incarnation
+                or (member.told and member.told.state == "down")
+            )
+            if abandoned and self._can_withdraw(attempt):
+                verdicts.withdraw.append(attempt.id)
+                return None
+            overdue = clock - self._offered_at.get(attempt.id, NEVER) >= RESEND_SECONDS
+            if reachable and member and member.has_news and overdue:
+                verdicts.resend.append(attempt.id)
+        if beat and not held and succeeds(beat.incarnation, attempt.incarnation):
+            return f"Node {attempt.node} restarted, and has no result for it."
+        if clock - self._vouched_at.get(attempt.id, self._took_over_at) > attempt.lease / SECOND:
+            return f"Node {attempt.node} was lost, and its lease has ended."
+        return None
+
+    def _can_withdraw(self, attempt: Attempt) -> bool:
+        """Only the life of its first offer knows for sure that nobody claimed it."""
+        return attempt.life == self._life and attempt.id not in self._claimed
+
+    def directives(self, engine: Engine, names: set[str]) -> dict[str, Directive]:
+        """For these nodes, by incarnation. Valid only once the pass is committed, since `drop` acknowledges results."""
+        stops: dict[str | None, list[str]] = {}
+        for sent in engine.attempts.values():
+            if sent.run.cancelling:
+                stops.setdefault(sent.attempt.node, []).append(sent.attempt.id)
+        found = {}
+        for name in sorted(names):
+            member = self.members.get(name)
+            if member and member.told and member.beat and member.beat.state != "gone":
+                done = [attempt for attempt in member.beat.held if attempt not in engine.attempts]
+                found[member.incarnation] = Directive(
+                    member.told.spec.peak, engine.watches(name), stops.get(name, []), done
+                )
+        return found

@@ -1,0 +1,151 @@
+"""The scheduler process: stand by, lead, and after any failure stand by again."""
+
+import gc
+import logging
+import os
+import socket
+import time
+
+import redis
+from sqlalchemy import select
+
+from jobnet.engine.facts import FactsUnavailable
+from jobnet.engine.ids import Ids
+from jobnet.engine.messages import Changes
+from jobnet.errors import JobnetError, Unreachable
+from jobnet.service.alerts import Courier
+from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Post
+from jobnet.service.lease import LEASE_SECONDS, Lease
+from jobnet.settings import Settings, redis_unreachable
+from jobnet.store import schema, tables
+from jobnet.store.catalog import Catalog
+from jobnet.store.database import Database
+from jobnet.store.ledger import Superseded
+from jobnet_worker.protocol.leader_side import Deposed, LeaderSide
+
+log = logging.getLogger(__name__)
+run_log = logging.getLogger("jobnet.runs")
+
+STANDBY_SECONDS = 0.1
+RETRY_SECONDS = 0.3
+LONGEST_WAIT_SECONDS = 0.25
+REDIS_TICK_SECONDS = 0.11
+"""An idle Redis notices that a blocking read has timed out only on its next tick, so the last stretch is polled."""
+RUNS_LOGGED_IN_A_PASS = 20
+TROUBLE = ("error", "missed")
+
+
+class Scheduler:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._address = settings, settings.redis()
+        self._database = Database(settings.database())
+        self._link = LeaderSide(self._address.connect(), self._address.namespace)
+        name = f"{socket.gethostname()}:{os.getpid()}"
+        self._post = Post(
+            name,
+            self._database,
+            Catalog(),
+            self._link,
+            Ids(),
+            time.monotonic,
+            settings.node_lease,
+            settings.node_forget,
+        )
+        self._stopping = False
+        self._last_said = ""
+
+    def stop(self) -> None:
+        """Safe in a signal handler."""
+        self._stopping = True
+
+    def run(self) -> None:
+        """Raises if it cannot start. Once started, it outlasts any outage."""
+        schema.prepare(self._database, upgrade=True)
+        with self._database.read() as connection:
+            database_id = connection.execute(select(tables.cluster.c.database_id)).scalar_one()
+        try:
+            self._check_namespace(database_id)
+            if self._link.evicts_keys():
+                raise JobnetError(f"Redis at {self._address} may evict keys; set its maxmemory-policy to noeviction.")
+        except redis.RedisError as error:
+            raise redis_unreachable(self._address, error) from None
+        gc.freeze()
+        while not self._stopping:
+            try:
+                self._check_namespace(database_id)
+                if self._link.acquire(LEASE_SECONDS):
+                    self._lead()
+                else:
+                    self._say(logging.INFO, "Standing by: another scheduler leads.")
+                    time.sleep(STANDBY_SECONDS)
+            except (Deposed, Superseded) as error:
+                self._say(logging.WARNING, f"No longer leading: {error}.")
+            except (redis.RedisError, Unreachable, FactsUnavailable) as error:
+                said = redis_unreachable(self._address, error) if isinstance(error, redis.RedisError) else error
+                self._say(logging.ERROR, f"{said} Trying again.")
+                time.sleep(RETRY_SECONDS)
+            except ClustersMixed:
+                raise
+            except Exception:
+                log.exception("A pass failed. Taking over afresh.")
+                time.sleep(RETRY_SECONDS)
+        log.info("The scheduler has stopped.")
+
+    def _check_namespace(self, database_id: str) -> None:
+        if not self._link.belongs_to(database_id):
+            namespace = self._address.namespace
+            raise ClustersMixed(
+                f"Namespace {namespace} in Redis at {self._address} belongs to another database. Give this cluster its "
+                f"own JOBNET_NAMESPACE or, if that database is gone for good, delete the key {namespace}:database."
+            )
+
+    def _say(self, level: int, sentence: str) -> None:
+        if sentence != self._last_said:
+            self._last_said = sentence
+            log.log(level, sentence)
+
+    def _lead(self) -> None:
+        with Lease(self._link) as lease, self._database.read() as connection:
+            # The leader tunes its session, so nobody else may get it from the pool.
+            connection.detach()
+            leader = Leader(self._post, connection)
+            self._say(logging.INFO, f"Leading, as {self._post.name}.")
+            with Courier(self._database, self._settings.web_url) as courier:
+                while not self._stopping:
+                    lease.progress()
+                    if changes := self._turn(leader):
+                        _log_runs(changes)
+                        if changes.alerts:
+                            courier.wake()
+            leader.run_pass(self._link.receive(0, REPORTS_IN_A_PASS)[0], {"nodes"})
+            leader.resign()
+
+    def _turn(self, leader: Leader) -> Changes | None:
+        work, look = leader.idle_for()
+        wait = min(work - REDIS_TICK_SECONDS, look, LONGEST_WAIT_SECONDS)
+        if wait < 0.01 and min(work, look) > 0:
+            wait = 0 if work < REDIS_TICK_SECONDS + 0.01 else 0.01
+        reports, wakes = self._link.receive(wait, REPORTS_IN_A_PASS)
+        if reports or wakes or min(leader.idle_for()) <= 0:
+            return leader.run_pass(reports, wakes)
+        if wait <= 0:
+            time.sleep(0.002)
+        return None
+
+
+class ClustersMixed(JobnetError):
+    """Two databases share one Redis namespace."""
+
+
+def _log_runs(changes: Changes) -> None:
+    """Trouble is always logged. The rest is in the history, and is logged on request."""
+    chatty = run_log.isEnabledFor(logging.INFO)
+    for run in changes.started[:RUNS_LOGGED_IN_A_PASS] if chatty else ():
+        run_log.info("%s/%s started on %s (run %s).", run.tenant, run.jobnet, run.node, run.id)
+    ended = [run for run in changes.runs.values() if run.ended_at and (chatty or run.state in TROUBLE)]
+    for run in ended[:RUNS_LOGGED_IN_A_PASS]:
+        level = logging.WARNING if run.state in TROUBLE else logging.INFO
+        run_log.log(level, "%s/%s ended %s (run %s). %s", run.tenant, run.jobnet, run.state, run.id, run.detail or "")
+    for place in changes.triggers.values():
+        if place.error:
+            log.error("Trigger %s of %s/%s is set aside: %s", place.key, place.tenant, place.jobnet, place.error)

@@ -1,0 +1,116 @@
+"""Settings, from `JOBNET_*` environment variables."""
+
+import hashlib
+import os
+import re
+import stat
+import tempfile
+from pathlib import Path
+from typing import Any, Literal
+
+import platformdirs
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from jobnet.errors import BadInput, JobnetError, Unreachable
+from jobnet.timing.instants import MINUTE, SECOND, Duration, parse_duration
+from jobnet_worker.protocol.address import Address
+
+_SOCKET_PATH_BYTES = 100
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="JOBNET_", env_ignore_empty=True, hide_input_in_errors=True)
+
+    database_url: str | None = Field(None, repr=False)
+    redis_url: str | None = Field(None, repr=False)
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("jobnet"))
+    namespace: str = "jobnet"
+    tenant: str = "default"
+    url: str | None = None
+    token: str | None = Field(None, repr=False)
+    web_url: str = "http://127.0.0.1:8750"
+    """Where people reach the console, for links in alerts."""
+    secrets_dir: Path | None = None
+    node_lease: Duration = 5 * MINUTE
+    node_forget: Duration = 10 * MINUTE
+    shrink_after: Duration = 30 * SECOND
+    log_format: Literal["plain", "json"] = "plain"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @field_validator("node_lease", "node_forget", "shrink_after", mode="before")
+    @classmethod
+    def _duration(cls, value: Any) -> Any:
+        return parse_duration(value) if isinstance(value, str) else value
+
+    @field_validator("log_format", "log_level", mode="before")
+    @classmethod
+    def _any_case(cls, value: str) -> str:
+        return value.lower()
+
+    @field_validator("node_lease")
+    @classmethod
+    def _outlasts_heartbeats(cls, value: Duration) -> Duration:
+        if value < 2 * SECOND:
+            raise ValueError("it must be at least 2s")
+        return value
+
+    @field_validator("namespace")
+    @classmethod
+    def _plain_word(cls, value: str) -> str:
+        if not re.fullmatch(r"\w[\w.-]{0,63}", value):
+            raise ValueError("it takes up to 64 letters, digits, '.', '_' and '-'")
+        return value
+
+    @field_validator("home", "secrets_dir")
+    @classmethod
+    def _absolute(cls, value: Path | None) -> Path | None:
+        return value and value.expanduser().absolute()
+
+    def make_home(self) -> Path:
+        try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise JobnetError(f"Cannot make JOBNET_HOME, {self.home}: {error.strerror}.") from None
+        return self.home
+
+    def database(self) -> str:
+        return self.database_url or f"sqlite:///{self.make_home() / 'jobnet.db'}"
+
+    def redis(self) -> Address:
+        try:
+            return Address(self.redis_url or f"unix://{self.redis_socket()}", self.namespace)
+        except ValueError as error:
+            raise BadInput(str(error)) from None
+
+    def redis_socket(self) -> Path:
+        """Where the embedded Redis listens: in a private folder whose path is short and plain enough for a URL."""
+        folder = self.make_home().resolve() / "run"
+        if len(bytes(folder / "redis.sock")) > _SOCKET_PATH_BYTES or not re.fullmatch(
+            r"[\w./-]+", str(folder), re.ASCII
+        ):
+            shared = "/tmp" if os.path.isdir("/tmp") else tempfile.gettempdir()
+            folder = Path(shared, f"jobnet-{os.geteuid()}-{hashlib.sha256(bytes(folder)).hexdigest()[:16]}")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        found = folder.lstat()
+        if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o077:
+            raise JobnetError(f"{folder} must be a folder that only this user can open, since Redis listens in it.")
+        return folder / "redis.sock"
+
+    def node_folder(self, node: str) -> Path:
+        return self.make_home() / "nodes" / self.namespace / node
+
+
+def load_settings(**given: Any) -> Settings:
+    try:
+        return Settings(**{name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first["msg"].removeprefix("Value error, ")
+        raise BadInput(f"JOBNET_{str(first['loc'][0]).upper()} is wrong: {cause}.") from None
+
+
+def redis_unreachable(address: Address, error: Exception) -> Unreachable:
+    cause = re.sub(r"^Error (-?\d+ )?(while )?connecting to \S+ ", "", str(error)).partition(". ")[0].rstrip(".")
+    # Sentinel's errors describe the whole client, settings included.
+    return Unreachable(f"Cannot use Redis at {address}: {cause.partition(' : ')[0]}.")

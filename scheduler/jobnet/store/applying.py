@@ -1,0 +1,221 @@
+"""Storing definitions, in one transaction.
+
+The long part only adds rows, which the leader cannot see and so never waits for. It is held up only at the end, while
+the triggers that were retimed or removed are retired.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import count
+from random import Random
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection, select
+
+from jobnet.definitions.bodies import refresh_includes
+from jobnet.definitions.compiled import Definition, Trigger
+from jobnet.definitions.compiler import compile_body
+from jobnet.engine import arming
+from jobnet.engine.arming import Pause
+from jobnet.engine.records import TriggerState
+from jobnet.errors import BadInput
+from jobnet.store import bulk, rows, tables
+from jobnet.store.database import Database
+from jobnet.timing.instants import Instant
+
+Body = dict[str, Any]
+_jobnets, _triggers = tables.jobnets.c, tables.triggers.c
+
+
+@dataclass(slots=True)
+class Applied:
+    tenant: str
+    name: str
+    change: Literal["created", "updated", "unchanged", "deleted"]
+    number: int
+    next_at: Instant | None = None
+    zone: ZoneInfo | None = None
+
+
+def stored_body(connection: Connection, tenant: str, name: str) -> Body | None:
+    query = select(tables.versions.c.body).join(tables.jobnets, _jobnets.version == tables.versions.c.id)
+    body = connection.execute(query.where(_jobnets.tenant == tenant, _jobnets.name == name, ~_jobnets.deleted)).scalar()
+    return None if body is None else dict(json.loads(body))
+
+
+def lock_tenant(connection: Connection, name: str, create: bool = False) -> Any:
+    """Its row, or None. Whoever changes a tenant's definitions or pauses takes this before any other lock."""
+    if create:
+        fresh = {"name": name, "weight": 1.0, "resources": "{}", "paused": False}
+        bulk.write(connection, (tables.tenants, "add", [fresh]))
+    return connection.execute(select(tables.tenants).where(tables.tenants.c.name == name).with_for_update()).first()
+
+
+class Applying:
+    def __init__(self, database: Database, connection: Connection, who: str, random: Random) -> None:
+        self._database, self._connection, self._who = database, connection, who
+        self._ids = count(random.getrandbits(62))
+        self.now = database.now(connection)
+        self.results: list[Applied] = []
+        self._retiring: dict[int, tuple[int, TriggerState | None, Trigger | None]] = {}
+        """For each old trigger: the version that it last had, and what replaces it."""
+
+    def store(
+        self,
+        tenant: str,
+        bodies: dict[str, Body],
+        resources: dict[str, int],
+        *,
+        prune: bool = False,
+        delete: Iterable[str] = (),
+        progress: Callable[[int], None] | None = None,
+    ) -> None:
+        connection = self._connection
+        settings = lock_tenant(connection, tenant, create=True)
+        limits = resources if prune else json.loads(settings.resources) | resources
+        bulk.write(connection, (tables.tenants, "update", [{"name": tenant, "resources": rows.to_json(limits)}]))
+        present = select(_jobnets.name).where(_jobnets.tenant == tenant, ~_jobnets.deleted)
+        going = (
+            {*delete, *(name for name in connection.execute(present).scalars() if name not in bodies)}
+            if prune
+            else set(delete)
+        )
+
+        def current(name: str) -> Body | None:
+            return None if name in going else bodies.get(name) or stored_body(connection, tenant, name)
+
+        changed_includers = {}
+        for name in connection.execute(present.where(_jobnets.includes)).scalars().all():
+            if name not in bodies and (body := current(name)):
+                try:
+                    if (fresh := refresh_includes(body, current)) != body:
+                        changed_includers[name] = fresh
+                except BadInput as error:
+                    raise BadInput(f"That would break the stored jobnet {name}: {error}") from None
+        for chunk in bulk.chunks((bodies | changed_includers).items()):
+            self._store_some(tenant, dict(chunk), Pause.TENANT.value if settings.paused else 0)
+            if progress:
+                progress(len(self.results))
+        for names in bulk.chunks(sorted(going)):
+            self._delete_some(tenant, names)
+
+    def _stored(self, tenant: str, names: list[str]) -> tuple[dict[str, Any], dict[str, dict[str, TriggerState]]]:
+        query = select(tables.jobnets).where(_jobnets.tenant == tenant, _jobnets.name.in_(names))
+        heads = {row.name: row for row in self._connection.execute(query)}
+        places: dict[str, dict[str, TriggerState]] = defaultdict(dict)
+        if heads:
+            live = rows.TRIGGERS.where(
+                _triggers.tenant == tenant, _triggers.jobnet.in_(list(heads)), _triggers.version.is_(None)
+            )
+            for place in map(rows.trigger_of, self._connection.execute(live)):
+                if twin := places[place.jobnet].get(place.key):
+                    self._retiring[twin.id] = twin.version, None, None
+                places[place.jobnet][place.key] = place
+        return heads, places
+
+    def _store_some(self, tenant: str, bodies: dict[str, Body], pauses: int) -> None:
+        heads, places = self._stored(tenant, list(bodies))
+        versions, jobnets, added, topics = [], [], [], []
+        updated: dict[str, Definition] = {}
+        for name, body in bodies.items():
+            text, head, old = rows.to_json(body), heads.get(name), places[name]
+            digest = blake2b(text.encode(), digest_size=16).hexdigest()
+            exists = head is not None and not head.deleted
+            paused = bool(exists and head and head.paused)
+            definition = compile_body(body)
+            if head and exists and head.digest == digest:
+                result, version = Applied(tenant, name, "unchanged", head.number), head.version
+            else:
+                result = Applied(tenant, name, "updated" if exists else "created", head.number + 1 if head else 1)
+                version = next(self._ids)
+                versions.append(
+                    {"id": version, "tenant": tenant, "jobnet": name, "number": result.number, "body": text}
+                    | {"applied_at": self.now, "who": self._who}
+                )
+                jobnets.append(
+                    {"tenant": tenant, "name": name, "version": version, "number": result.number, "digest": digest}
+                    | {"includes": "included" in body, "paused": paused, "deleted": False}
+                )
+                if exists:
+                    updated[name] = definition
+            due = []
+            for key, trigger in definition.triggers.items():
+                place = former = old.pop(key, None)
+                if place is None or place.timing != trigger.timing or place.error:
+                    all_pauses = pauses | (Pause.JOBNET.value if paused else 0)
+                    place = arming.new_place((tenant, name), key, trigger, version, self.now, all_pauses)
+                    place.id = next(self._ids)
+                    added.append(rows.trigger_row(place))
+                    topics += [
+                        {"trigger_id": place.id, "topic": each, "tenant": tenant}
+                        for each in arming.topics_of(name, trigger)
+                    ]
+                    if former:
+                        self._retiring[former.id] = former.version, place, trigger
+                if place.due_at is not None:
+                    due.append(place.due_at)
+            self._retiring |= {place.id: (place.version, None, None) for place in old.values()}
+            result.next_at, result.zone = min(due, default=None), definition.own.zone
+            self.results.append(result)
+        bulk.write(
+            self._connection,
+            (tables.versions, "insert", versions),
+            (tables.jobnets, "put", jobnets),
+            (tables.triggers, "insert", added),
+            (tables.subscriptions, "insert", topics),
+        )
+        self._forget_spent(tenant, updated)
+
+    def _forget_spent(self, tenant: str, definitions: dict[str, Definition]) -> None:
+        """A `reschedule: false` job that is taken out counts as new if it is added again."""
+        if not definitions:
+            return
+        query = select(tables.spent).where(
+            tables.spent.c.tenant == tenant, tables.spent.c.jobnet.in_(list(definitions))
+        )
+        stale = []
+        for mark in self._connection.execute(query):
+            plans = (definitions[mark.jobnet].own, *definitions[mark.jobnet].plans)
+            if not any(mark.job in plan.jobs and not plan.jobs[mark.job].reschedule for plan in plans):
+                stale.append(mark._asdict())
+        bulk.write(self._connection, (tables.spent, "delete", stale))
+
+    def _delete_some(self, tenant: str, names: list[str]) -> None:
+        heads, places = self._stored(tenant, names)
+        self._retiring |= {each.id: (each.version, None, None) for old in places.values() for each in old.values()}
+        bulk.write(
+            self._connection,
+            (tables.jobnets, "update", [{"tenant": tenant, "name": name, "deleted": True} for name in heads]),
+        )
+        self._connection.execute(
+            tables.spent.delete().where(tables.spent.c.tenant == tenant, tables.spent.c.jobnet.in_(names))
+        )
+        self.results += [Applied(tenant, name, "deleted", head.number) for name, head in heads.items()]
+
+    def finish(self) -> None:
+        connection = self._connection
+        for ids in bulk.chunks(self._retiring):
+            connection.execute(tables.subscriptions.delete().where(tables.subscriptions.c.trigger_id.in_(ids)))
+        self._database.hold_leader(connection)
+        for ids in bulk.chunks(self._retiring):
+            kept, gone = [], []
+            for place in map(rows.trigger_of, connection.execute(rows.TRIGGERS.where(_triggers.id.in_(ids))).all()):
+                place.version, heir, trigger = self._retiring[place.id]
+                if not place.error:
+                    arming.pause(place, Pause.RETIRED, self.now)
+                if place.error or place.due_at is None:
+                    gone.append({"id": place.id})
+                else:
+                    kept.append(rows.trigger_row(place))
+                if heir and trigger and place.last_at is not None and place.last_at >= self.now:
+                    # The old one fired while this was being stored, or the clock has stepped back.
+                    heir.last_at = place.last_at
+                    if heir.due_at is not None:
+                        with arming.set_aside_on_error(heir):
+                            arming.arm(heir, trigger, place.last_at)
+                    kept.append(rows.trigger_row(heir))
+            bulk.write(connection, (tables.triggers, "update", kept), (tables.triggers, "delete", gone))

@@ -1,0 +1,78 @@
+"""Many rows in few statements. On PostgreSQL, any number of tables are written in one round trip."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice
+from typing import Literal, TypeVar
+
+from sqlalchemy import Connection, Table
+
+from jobnet.store.rows import Values
+
+T = TypeVar("T")
+Mode = Literal["insert", "add", "put", "update", "delete"]
+"""`add` leaves a row that exists, and `put` overwrites it. All but `insert` go by primary key."""
+Write = tuple[Table, Mode, Sequence[Values]]
+
+_encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
+
+
+def chunks(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+def write(connection: Connection, *writes: Write) -> None:
+    """All rows of one write have the same columns, and no row is in two writes."""
+    shapes = tuple((table, mode, tuple(rows[0])) for table, mode, rows in writes if rows)
+    batches = [rows for _, _, rows in writes if rows]
+    if connection.dialect.name != "postgresql":
+        for shape, rows in zip(shapes, batches, strict=True):
+            connection.exec_driver_sql(_for_sqlite(*shape), list(rows))
+    elif shapes:
+        connection.exec_driver_sql(_for_postgresql(shapes), tuple(_encode(rows) for rows in batches))
+
+
+def _parts(table: Table, mode: Mode, columns: tuple[str, ...]) -> tuple[str, list[str], list[str], str]:
+    keys = [column.name for column in table.primary_key]
+    others = [name for name in columns if name not in keys]
+    conflict = ""
+    if mode == "add":
+        conflict = "ON CONFLICT DO NOTHING"
+    elif mode == "put":
+        changes = ", ".join(f'"{name}" = excluded."{name}"' for name in others)
+        conflict = f"ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {changes}"
+    return ", ".join(f'"{name}"' for name in columns), keys, others, conflict
+
+
+@cache
+def _for_sqlite(table: Table, mode: Mode, columns: tuple[str, ...]) -> str:
+    listed, keys, others, conflict = _parts(table, mode, columns)
+    matching = " AND ".join(f'"{name}" = :{name}' for name in keys)
+    if mode == "delete":
+        return f"DELETE FROM {table.name} WHERE {matching}"
+    if mode == "update":
+        changes = ", ".join(f'"{name}" = :{name}' for name in others)
+        return f"UPDATE {table.name} SET {changes} WHERE {matching}"
+    return f"INSERT INTO {table.name} ({listed}) VALUES ({', '.join(f':{name}' for name in columns)}) {conflict}"
+
+
+@cache
+def _for_postgresql(shapes: tuple[tuple[Table, Mode, tuple[str, ...]], ...]) -> str:
+    statements = []
+    for table, mode, columns in shapes:
+        listed, keys, others, conflict = _parts(table, mode, columns)
+        given = f"json_populate_recordset(NULL::{table.name}, %s::json) AS given"
+        matching = " AND ".join(f'{table.name}."{name}" = given."{name}"' for name in keys)
+        if mode == "delete":
+            statements.append(f"DELETE FROM {table.name} USING {given} WHERE {matching}")
+        elif mode == "update":
+            changes = ", ".join(f'"{name}" = given."{name}"' for name in others)
+            statements.append(f"UPDATE {table.name} SET {changes} FROM {given} WHERE {matching}")
+        else:
+            statements.append(f"INSERT INTO {table.name} ({listed}) SELECT {listed} FROM {given} {conflict}")
+    *first, last = statements
+    steps = ", ".join(f"step{number} AS ({statement})" for number, statement in enumerate(first))
+    return f"WITH {steps} {last}" if first else last

@@ -1,0 +1,160 @@
+"""The engine's facts, from SQL."""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+from sqlalchemy import Connection, bindparam, exc, func, select, text
+
+from jobnet.definitions.compiled import Definition
+from jobnet.engine.facts import FactsUnavailable
+from jobnet.engine.records import LIVE, JobnetKey, Run, Tenant, TriggerState
+from jobnet.store import rows, tables
+from jobnet.store.bulk import chunks
+from jobnet.store.catalog import Catalog
+from jobnet.timing.instants import Instant
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_triggers, _runs, _topics = tables.triggers.c, tables.runs.c, tables.subscriptions.c
+_DUE = (
+    rows.TRIGGERS.where(_triggers.due_at <= bindparam("now"))
+    .order_by(_triggers.due_at, _triggers.tenant, _triggers.jobnet, _triggers.key)
+    .limit(bindparam("limit"))
+)
+_NEXT_DUE = select(func.min(_triggers.due_at)).where(_triggers.due_at.is_not(None))
+_TRIGGER = rows.TRIGGERS.where(_triggers.id == bindparam("id"))
+_LISTENERS = (
+    rows.TRIGGERS.join(tables.subscriptions, _topics.trigger_id == _triggers.id)
+    .where(_topics.tenant == bindparam("tenant"), _topics.topic == bindparam("topic"))
+    .order_by(_triggers.jobnet, _triggers.key)
+)
+_JOBS = select(tables.jobs).where(tables.jobs.c.run_id.in_(bindparam("ids", expanding=True)))
+_SUCCESS = text("state IN ('finished', 'warning')")
+"""Spelled as in the partial index, which a bound value would not match."""
+_DEFAULT_TENANT = Tenant()
+
+
+def with_jobs(connection: Connection, runs: list[Run]) -> list[Run]:
+    started = {run.id: run for run in runs if run.started_at is not None or run.rerun}
+    for run in started.values():
+        run.jobs = {}
+    for chunk in chunks(started):
+        for run_id, name, phase, record in connection.execute(_JOBS, {"ids": chunk}):
+            jobs = started[run_id].jobs
+            assert jobs is not None
+            jobs[name] = rows.job_of(name, phase, record)
+    return runs
+
+
+def _query(method: Callable[P, R]) -> Callable[P, R]:
+    @wraps(method)
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return method(*args, **kwargs)
+        except exc.SQLAlchemyError as error:
+            raise FactsUnavailable(str(getattr(error, "orig", error))) from error
+
+    return guarded
+
+
+class SqlFacts:
+    """What is read on every pass is cached until `reload`."""
+
+    def __init__(self, connection: Connection, catalog: Catalog) -> None:
+        self._connection, self._catalog = connection, catalog
+        self.reload()
+
+    def reload(self) -> None:
+        self._tenants = {
+            row.name: Tenant(row.weight, row.max_runs, json.loads(row.resources))
+            for row in self._connection.execute(select(tables.tenants))
+        }
+        topics = select(_topics.tenant, _topics.topic, func.sum(_topics.trigger_id % 1_000_003)).group_by(
+            _topics.tenant, _topics.topic
+        )
+        marks = self._connection.execute(topics).all()
+        self._topics = {(tenant, topic) for tenant, topic, _ in marks}
+        self._files = [(tenant, topic, int(mark)) for tenant, topic, mark in marks if topic.startswith("file:")]
+        self.look_ahead()
+
+    def look_ahead(self) -> None:
+        """Call after triggers were written."""
+        self._next_due: Instant | None = self._connection.execute(_NEXT_DUE).scalar()
+
+    def live_runs(self) -> Iterator[Run]:
+        """Active ones first, as they started. Waiting ones are read in pages, so that few rows are held at once."""
+        active = rows.RUNS.where(_runs.state.in_(LIVE[1:])).order_by(_runs.started_at, _runs.id)
+        waiting = rows.RUNS.where(_runs.state == "waiting").order_by(_runs.tenant, _runs.scheduled_at, _runs.id)
+        for query in (active, waiting):
+            for chunk in chunks(map(rows.run_of, self._connection.execute(query))):
+                self.prefetch(run.version for run in chunk)
+                yield from with_jobs(self._connection, chunk)
+
+    @_query
+    def definition(self, version: int) -> Definition:
+        return self._catalog.get(self._connection, version)
+
+    @_query
+    def prefetch(self, versions: Iterable[int]) -> None:
+        self._catalog.prefetch(self._connection, versions)
+
+    def tenant(self, name: str) -> Tenant:
+        return self._tenants.get(name, _DEFAULT_TENANT)
+
+    @_query
+    def due_triggers(self, now: Instant, limit: int) -> list[TriggerState]:
+        if self._next_due is None or self._next_due > now:
+            return []
+        return [rows.trigger_of(row) for row in self._connection.execute(_DUE, {"now": now, "limit": limit})]
+
+    def next_due(self) -> Instant | None:
+        return self._next_due
+
+    @_query
+    def trigger(self, trigger_id: int) -> TriggerState | None:
+        row = self._connection.execute(_TRIGGER, {"id": trigger_id}).first()
+        return rows.trigger_of(row) if row else None
+
+    @_query
+    def listeners(self, tenant: str, topic: str) -> list[TriggerState]:
+        if (tenant, topic) not in self._topics:
+            return []
+        return [
+            rows.trigger_of(row) for row in self._connection.execute(_LISTENERS, {"tenant": tenant, "topic": topic})
+        ]
+
+    def file_topics(self) -> Collection[tuple[str, str, int]]:
+        return self._files
+
+    @_query
+    def run(self, run_id: str) -> Run | None:
+        row = self._connection.execute(rows.RUNS.where(_runs.id == run_id)).first()
+        return with_jobs(self._connection, [rows.run_of(row)])[0] if row else None
+
+    @_query
+    def last_success(self, jobnet: JobnetKey) -> Instant | None:
+        query = select(_runs.scheduled_at).where(_runs.tenant == jobnet[0], _runs.jobnet == jobnet[1], _SUCCESS)
+        return self._connection.execute(query.order_by(_runs.scheduled_at.desc()).limit(1)).scalar()
+
+    @_query
+    def succeeded(self, jobnet: JobnetKey, business_date: str) -> bool:
+        query = select(_runs.id).where(_runs.tenant == jobnet[0], _runs.jobnet == jobnet[1], _SUCCESS)
+        return self._connection.execute(query.where(_runs.business_date == business_date).limit(1)).first() is not None
+
+    @_query
+    def dated_signal(self, tenant: str, name: str, business_date: str) -> dict[str, str] | None:
+        sent = tables.commands.c
+        query = select(sent.options).where(
+            sent.tenant == tenant, sent.subject == name, sent.action == "signal", sent.business_date == business_date
+        )
+        options = self._connection.execute(query.order_by(sent.id.desc()).limit(1)).scalar()
+        return None if options is None else dict(json.loads(options)["params"])
+
+    @_query
+    def spent(self, jobnet: JobnetKey) -> Collection[str]:
+        marks = tables.spent.c
+        query = select(marks.job).where(marks.tenant == jobnet[0], marks.jobnet == jobnet[1])
+        return set(self._connection.execute(query).scalars())

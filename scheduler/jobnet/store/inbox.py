@@ -1,0 +1,43 @@
+"""What clients have left for the leader. There is no cursor, since PostgreSQL commits ids out of order."""
+
+import json
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select, text
+
+from jobnet.engine.messages import Command
+from jobnet.engine.records import Run
+from jobnet.store import rows, tables
+
+_commands = tables.commands.c
+_SUBMISSIONS = rows.RUNS.where(text("state = 'new'")).order_by(tables.runs.c.id).limit(bindparam("limit"))
+_COMMANDS = (
+    select(*(_commands[name] for name in ("id", "tenant", "action", "subject", "at", "who", "options")))
+    .where(_commands.done_at.is_(None))
+    .order_by(_commands.id)
+    .limit(bindparam("limit"))
+)
+
+
+def submissions(connection: Connection, limit: int) -> list[Run]:
+    return [rows.run_of(row) for row in connection.execute(_SUBMISSIONS, {"limit": limit})]
+
+
+def commands(connection: Connection, limit: int) -> tuple[list[Command], list[Command]]:
+    """Those that can be read, and those that cannot."""
+    whole, broken = [], []
+    for *head, options in connection.execute(_COMMANDS, {"limit": limit}):
+        command = Command(*head)
+        try:
+            command.options = dict(json.loads(options))
+            whole.append(command)
+        except (ValueError, TypeError):
+            broken.append(command)
+    return whole, broken
+
+
+def node_settings(connection: Connection) -> dict[str, tuple[dict[str, Any], bool]]:
+    """For each node: the flags laid over its own, and whether it is drained."""
+    return {
+        name: (json.loads(flags), drained) for name, flags, drained in connection.execute(select(tables.node_settings))
+    }

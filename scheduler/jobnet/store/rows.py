@@ -1,0 +1,79 @@
+"""The engine's records as rows, and back."""
+
+import json
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
+from sqlalchemy import Row, Select, func, select
+
+from jobnet.engine.arming import Pause
+from jobnet.engine.records import Attempt, JobRun, Run, TriggerState
+from jobnet.store import tables
+
+Values = dict[str, Any]
+
+to_json = json.JSONEncoder(separators=(",", ":")).encode
+
+_RUN = [each.name for each in fields(Run) if each.name != "jobs"]
+_JOB = [each.name for each in fields(JobRun) if each.name not in ("name", "phase", "attempts")]
+_ATTEMPT = [each.name for each in fields(Attempt)]
+_TRIGGER = [each.name for each in fields(TriggerState) if each.name != "retired"]
+_run_values, _job_values, _attempt_values, _trigger_values = (
+    attrgetter(*names) for names in (_RUN, _JOB, _ATTEMPT, _TRIGGER)
+)
+
+RUNS: Select[*tuple[Any, ...]] = select(*(tables.runs.c[name] for name in _RUN))
+
+_current_version = func.coalesce(tables.triggers.c.version, tables.jobnets.c.version)
+TRIGGERS: Select[*tuple[Any, ...]] = select(
+    *(_current_version if name == "version" else tables.triggers.c[name] for name in _TRIGGER)
+).outerjoin_from(
+    tables.triggers,
+    tables.jobnets,
+    (tables.jobnets.c.tenant == tables.triggers.c.tenant) & (tables.jobnets.c.name == tables.triggers.c.jobnet),
+)
+
+
+def run_row(run: Run) -> Values:
+    row = dict(zip(_RUN, _run_values(run), strict=True))
+    row["params"] = to_json(run.params) if run.params else None
+    return row
+
+
+def run_of(row: Row[*tuple[Any, ...]]) -> Run:
+    run = Run(*row)
+    run.params = json.loads(row.params) if run.params else None
+    return run
+
+
+def job_row(run_id: str, job: JobRun) -> Values:
+    record = {name: value for name, value in zip(_JOB, _job_values(job), strict=True) if value}
+    record["attempts"] = [dict(zip(_ATTEMPT, _attempt_values(attempt), strict=True)) for attempt in job.attempts]
+    return {"run_id": run_id, "name": job.name, "phase": job.phase, "record": to_json(record)}
+
+
+def job_of(name: str, phase: str, text: str) -> JobRun:
+    record = json.loads(text)
+    record["attempts"] = [Attempt(**attempt) for attempt in record["attempts"]]
+    return JobRun(name, phase, **record)
+
+
+def trigger_row(place: TriggerState) -> Values:
+    row = dict(zip(_TRIGGER, _trigger_values(place), strict=True))
+    row["memo"] = to_json(place.memo) if place.memo else None
+    row["version"] = place.version if place.retired else None
+    return row
+
+
+def trigger_of(row: Row[*tuple[Any, ...]]) -> TriggerState:
+    """A row that cannot be read comes back with its error, for the engine to set aside."""
+    values = dict(zip(_TRIGGER, row, strict=True))
+    memo = values.pop("memo")
+    place = TriggerState(**values)
+    try:
+        place.memo = dict(json.loads(memo)) if memo else {}
+        place.retired = bool(place.pauses & Pause.RETIRED.value)
+    except (ValueError, TypeError) as error:
+        place.error = f"its stored record is broken: {error}"
+    return place

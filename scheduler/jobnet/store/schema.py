@@ -1,0 +1,51 @@
+"""Creating and upgrading the tables."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from jobnet.errors import JobnetError
+from jobnet.store.database import Database
+
+REVISIONS = ("0001",)
+"""Oldest first. Listed here so that a command which finds the schema current need not load Alembic."""
+VERSION_TABLE = "jobnet_schema"
+_MIGRATION_LOCK = 0x6A6F626E6574
+
+
+def prepare(database: Database, upgrade: bool = False) -> None:
+    """Create the tables if there are none. Only a scheduler upgrades, so a newer client cannot strand a cluster."""
+    with database.read() as connection:
+        found = _revision(database, connection)
+    if found == REVISIONS[-1]:
+        return
+    if found is not None and found not in REVISIONS:
+        raise JobnetError(
+            f"The database at {database.where} is newer than this jobnet (schema {found}); upgrade jobnet."
+        )
+    if found is not None and not upgrade:
+        raise JobnetError(
+            f"The database at {database.where} is older than this jobnet; start a scheduler to upgrade it."
+        )
+
+    from alembic import command
+    from alembic.config import Config
+
+    with database.write() as connection:
+        if database.postgresql:
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+        command.upgrade(config, "head")
+
+
+def _revision(database: Database, connection: Connection) -> str | None:
+    exists = (
+        f"SELECT to_regclass('{VERSION_TABLE}')"
+        if database.postgresql
+        else f"SELECT name FROM sqlite_master WHERE name = '{VERSION_TABLE}'"
+    )
+    if not connection.exec_driver_sql(exists).scalar():
+        return None
+    revision: str | None = connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar()
+    return revision

@@ -1,0 +1,253 @@
+"""The schema. Times are microseconds since the epoch, and columns marked JSON hold it as text."""
+
+from typing import Any
+
+from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, MetaData, Table, Text, text
+
+metadata = MetaData()
+
+Name = Text().with_variant(Text(collation="C"), "postgresql")
+"""Sorts as Python does, and faster than under a locale."""
+Serial = BigInteger().with_variant(Integer(), "sqlite")
+
+
+def _key(name: str, kind: Any = Name) -> Column[Any]:
+    return Column(name, kind, primary_key=True, autoincrement=kind is Serial)
+
+
+def _required(name: str, kind: Any = Name) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+def _partial(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    return Index(name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where))
+
+
+cluster = Table(
+    "jobnet_cluster",
+    metadata,
+    _key("id", Integer),
+    _required("database_id"),
+    # Each new leader raises it, and each of a leader's transactions starts by checking it.
+    _required("epoch", BigInteger),
+    # Raised by whoever changes what the leader caches: definitions, triggers, tenants or node settings.
+    _required("revision", BigInteger),
+    Column("leader", Text),
+    Column("seen_at", BigInteger),
+    _required("figures", Text),  # JSON
+)
+
+tenants = Table(
+    "jobnet_tenants",
+    metadata,
+    _key("name"),
+    _required("weight", Float),
+    Column("max_runs", Integer),
+    _required("resources", Text),  # JSON
+    _required("paused", Boolean),
+)
+
+jobnets = Table(
+    "jobnet_jobnets",
+    metadata,
+    _key("tenant"),
+    _key("name"),
+    _required("version", BigInteger),
+    _required("number", Integer),
+    _required("digest"),
+    _required("includes", Boolean),
+    _required("paused", Boolean),
+    _required("deleted", Boolean),
+    _partial("jobnet_jobnets_including", "tenant", where="includes"),
+)
+
+versions = Table(
+    "jobnet_versions",
+    metadata,
+    _key("id", BigInteger),
+    _required("tenant"),
+    _required("jobnet"),
+    _required("number", Integer),
+    _required("body", Text),  # JSON
+    _required("applied_at", BigInteger),
+    _required("who", Text),
+    Index("jobnet_versions_number", "tenant", "jobnet", "number", unique=True),
+)
+
+triggers = Table(
+    "jobnet_triggers",
+    metadata,
+    _key("id", BigInteger),
+    _required("tenant"),
+    _required("jobnet"),
+    _required("key"),
+    _required("timing"),
+    # Set once it is retired. Until then it follows its jobnet's.
+    Column("version", BigInteger),
+    _required("since", BigInteger),
+    Column("next_at", BigInteger),
+    Column("due_at", BigInteger),
+    Column("business_date", Name),
+    Column("last_at", BigInteger),
+    _required("count", BigInteger),
+    _required("pauses", Integer),
+    Column("error", Text),
+    Column("memo", Text),  # JSON
+    Index("jobnet_triggers_jobnet", "tenant", "jobnet"),
+    _partial("jobnet_triggers_due", "due_at", "tenant", "jobnet", "key", where="due_at IS NOT NULL"),
+    _partial("jobnet_triggers_broken", "tenant", where="error IS NOT NULL"),
+)
+
+subscriptions = Table(
+    "jobnet_subscriptions",
+    metadata,
+    _key("trigger_id", BigInteger),
+    _key("topic"),
+    _required("tenant"),
+    Index("jobnet_subscriptions_topic", "tenant", "topic"),
+)
+
+spent = Table("jobnet_spent", metadata, _key("tenant"), _key("jobnet"), _key("job"))
+
+runs = Table(
+    "jobnet_runs",
+    metadata,
+    _key("id"),
+    _required("tenant"),
+    _required("jobnet"),
+    _required("version", BigInteger),
+    _required("scheduled_at", BigInteger),
+    _required("business_date"),
+    Column("params", Text),  # JSON
+    Column("trigger", Name),
+    Column("trigger_id", BigInteger),
+    Column("key", Name),
+    # A submission is its own inbox row, in state `new` until a pass takes it.
+    _required("state"),
+    Column("reason", Name),
+    Column("detail", Text),
+    Column("not_before", BigInteger),
+    Column("deadline", BigInteger),
+    Column("started_at", BigInteger),
+    Column("ended_at", BigInteger),
+    Column("node", Name),
+    _required("hosted", Boolean),
+    _required("rerun", Boolean),
+    _required("suspended", Boolean),
+    _required("cancelling", Boolean),
+    Column("late", Name),
+    _required("stands_for", BigInteger),
+    Column("waited_for", Name),
+    Column("who", Text),
+    _partial("jobnet_runs_once", "tenant", "jobnet", "key", where="key IS NOT NULL", unique=True),
+    _partial("jobnet_runs_new", "id", where="state = 'new'"),
+    _partial("jobnet_runs_succeeded", "tenant", "jobnet", "business_date", where="state IN ('finished', 'warning')"),
+    _partial("jobnet_runs_late", "tenant", "scheduled_at", where="late IS NOT NULL"),
+    Index("jobnet_runs_by_tenant", "tenant", "scheduled_at", "id"),
+    Index("jobnet_runs_by_jobnet", "tenant", "jobnet", "scheduled_at", "id"),
+    Index("jobnet_runs_by_state", "state", "tenant", "scheduled_at", "id"),
+)
+
+# A job that nothing has happened to has no row.
+jobs = Table(
+    "jobnet_jobs",
+    metadata,
+    _key("run_id"),
+    _key("name"),
+    _required("phase"),
+    _required("record", Text),  # JSON: the rest of a JobRun, with its attempts
+)
+
+outputs = Table(
+    "jobnet_outputs",
+    metadata,
+    _key("run_id"),
+    _key("attempt"),
+    _required("text", Text),
+    _required("size", BigInteger),
+)
+
+blockers = Table(
+    "jobnet_blockers", metadata, _key("tenant"), _key("jobnet"), _required("reason"), _required("detail", Text)
+)
+
+# Both the inbox and the record of who did what. What a client carries out itself is stored as done.
+commands = Table(
+    "jobnet_commands",
+    metadata,
+    _key("id", Serial),
+    _required("tenant"),
+    _required("action"),
+    _required("subject"),
+    _required("at", BigInteger),
+    _required("who", Text),
+    Column("comment", Text),
+    _required("options", Text),  # JSON
+    Column("business_date", Name),
+    Column("key", Name),
+    Column("done_at", BigInteger),
+    Column("error", Text),
+    _partial("jobnet_commands_inbox", "id", where="done_at IS NULL"),
+    _partial("jobnet_commands_once", "tenant", "action", "subject", "key", where="key IS NOT NULL", unique=True),
+    Index("jobnet_commands_subject", "tenant", "subject", "id"),
+)
+
+nodes = Table(
+    "jobnet_nodes",
+    metadata,
+    _key("name"),
+    _required("state"),
+    _required("incarnation"),
+    _required("flags", Text),  # JSON
+    _required("since", BigInteger),
+    _required("hosted", Integer),
+    _required("running", Integer),
+    _required("queued", Integer),
+)
+
+node_settings = Table(
+    "jobnet_node_settings",
+    metadata,
+    _key("name"),
+    _required("flags", Text),  # JSON, laid over the worker's own
+    _required("drained", Boolean),
+)
+
+usage = Table(
+    "jobnet_usage",
+    metadata,
+    _key("at", BigInteger),
+    _key("node"),
+    _required("jobs", Integer),
+    _required("cap", Integer),
+)
+
+tokens = Table(
+    "jobnet_tokens",
+    metadata,
+    _key("id"),
+    _required("digest"),
+    _required("name", Text),
+    Column("tenant", Name),
+    _required("role"),
+    _required("created_at", BigInteger),
+    Column("revoked_at", BigInteger),
+    Index("jobnet_tokens_digest", "digest", unique=True),
+)
+
+channels = Table("jobnet_channels", metadata, _key("tenant"), _key("name"), _required("url", Text))
+
+# An alert's row lasts until it is delivered.
+alerts = Table(
+    "jobnet_alerts",
+    metadata,
+    _key("id", Serial),
+    _required("tenant"),
+    _required("channel"),
+    _required("jobnet"),
+    _required("run_id"),
+    _required("what"),
+    Column("detail", Text),
+    _required("at", BigInteger),
+    Index("jobnet_alerts_channel", "tenant", "channel", "id"),
+)
