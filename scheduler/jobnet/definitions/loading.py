@@ -209,6 +209,11 @@ def validate(model: type[M], source: Source) -> M:
     return result
 
 
+def plain_document(source: Source) -> dict[str, Any]:
+    """The one document of a source that `validate` has accepted, as JSON can carry it."""
+    return next((_without_nulls(document.tree) for document in load_documents(source)), {})
+
+
 def _without_nulls(node: Any) -> Any:
     if isinstance(node, dict):
         return {key: _without_nulls(value) for key, value in node.items() if not is_null(value)}

@@ -1,0 +1,3 @@
+from jobnet.cli import main
+
+main()

@@ -1,0 +1,48 @@
+"""The `jobnet` command. Each command imports what it needs when it runs, so that all start quickly."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from jobnet.cli import administration, capacity, definitions, foresight, imports, operations, runs, services
+from jobnet.cli.printing import complain
+from jobnet.errors import JobnetError
+
+app = typer.Typer(
+    name="jobnet",
+    help="A job scheduler that loses no firing, runs no job twice, and tells you what will happen.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for part in (services, definitions, runs, operations, foresight, capacity, administration):
+    app.add_typer(part.app)
+app.add_typer(imports.app, name="import")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"jobnet {version('jobnet')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before(
+    tenant: Annotated[str | None, typer.Option(help="The tenant for any command.")] = None,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    if tenant:
+        os.environ["JOBNET_TENANT"] = tenant
+
+
+def main() -> None:
+    try:
+        app(prog_name="jobnet")
+    except JobnetError as error:
+        complain(str(error))
+        sys.exit(error.exit_code)

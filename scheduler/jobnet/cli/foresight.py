@@ -1,0 +1,186 @@
+"""Commands on the future and the past: next, simulate, forecast and why."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jobnet import limits
+from jobnet.cli.definitions import Files, default_tenant, sources
+from jobnet.cli.options import AnyJobnet, Jobnet, Json, Tenant, connect
+from jobnet.cli.printing import clock, complain, print_json, progress, say, table, took
+from jobnet.cli.run_tables import note_on
+
+if TYPE_CHECKING:
+    from jobnet.views import Outlook, Run
+
+app = typer.Typer()
+
+WhatIf = Annotated[str | None, typer.Option("--what-if", metavar="FILE", help="Nodes, how jobs go, and a script.")]
+Everything = Annotated[bool, typer.Option("--all", help="Print the whole timeline, however long.")]
+TIMELINE_ROWS = 100
+TROUBLE_ROWS = 30
+
+
+@app.command("next")
+def next_(
+    jobnet: AnyJobnet = None,
+    count: Annotated[int, typer.Option("-n", "--count")] = 10,
+    tenant: Tenant = None,
+    json: Json = False,
+) -> None:
+    """List the next firings, by the clock alone."""
+    coming = connect(tenant).next(jobnet, count=count)
+    if json:
+        print_json(coming)
+    elif coming:
+        rows = [(each.at.strftime("%a"), each.at, each.jobnet, each.trigger, each.business_date) for each in coming]
+        table(("day", "time", "jobnet", "trigger", "business date"), rows)
+    else:
+        say("No firing is due by the clock." + (f" `jobnet why {jobnet}` tells why." if jobnet else ""))
+
+
+@app.command()
+def simulate(
+    files: Files,
+    start: Annotated[str, typer.Option("--from", metavar="TIME", help="Inclusive, in the first document's zone.")],
+    until: Annotated[str, typer.Option("--until", metavar="TIME", help="Exclusive.")],
+    what_if: WhatIf = None,
+    everything: Everything = False,
+    tenant: Tenant = None,
+    json: Json = False,
+) -> None:
+    """Play definitions on a virtual clock. Needs no server, and executes nothing."""
+    from jobnet.simulation import play
+
+    with progress() as show:
+        outlook = play(
+            sources(files),
+            start,
+            until,
+            what_if,
+            tenant=default_tenant(tenant),
+            progress=lambda part: show(f"Simulating: {part:.0%}"),
+        )
+    _print_outlook(outlook, json, everything)
+
+
+@app.command()
+def forecast(
+    jobnet: AnyJobnet = None,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="TIME", help="Leave out runs scheduled before this.")
+    ] = None,
+    until: Annotated[str, typer.Option("--until", metavar="TIME", help="A time, or a duration from now.")] = "24h",
+    what_if: WhatIf = None,
+    everything: Everything = False,
+    tenant: Tenant = None,
+    json: Json = False,
+) -> None:
+    """Play the live state forward, with each job's median past duration."""
+    from jobnet.definitions.loading import plain_document, validate
+    from jobnet.simulation import what_if as supposing
+
+    client = connect(tenant)
+    supposed = validate(supposing.WhatIf, what_if or {})
+    if client.remote:
+        outlook = client.outlook(jobnet, start=start, until=until, what_if=plain_document(what_if) if what_if else None)
+    else:
+        with progress() as show:
+            outlook = client.outlook_with(
+                supposed, jobnet, start, until, limits.RUNS_AT_ONCE, lambda part: show(f"Forecasting: {part:.0%}")
+            )
+    _print_outlook(outlook, json, everything)
+
+
+@app.command()
+def why(
+    jobnet: Jobnet,
+    at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="A minute or a day, in the jobnet's zone. Default: now.")
+    ] = None,
+    tenant: Tenant = None,
+    json: Json = False,
+) -> None:
+    """Say why a jobnet ran, waited or did not run."""
+    answer = connect(tenant).why(jobnet, at)
+    print_json(answer) if json else say("\n".join(answer.sentences))
+
+
+def _print_outlook(outlook: "Outlook", json: bool, everything: bool) -> None:
+    if json:
+        print_json(outlook.runs)
+    else:
+        _print_timeline(outlook.runs, everything)
+        _print_summary(outlook)
+    for note in outlook.notes:
+        complain(note)
+
+
+def _delay(run: "Run") -> float:
+    return run.started_at.timestamp() - run.scheduled_at.timestamp() if run.started_at else 0
+
+
+def _name(run: "Run") -> str:
+    return run.jobnet if run.tenant == "default" else f"{run.tenant}/{run.jobnet}"
+
+
+def _note(run: "Run") -> str:
+    waited = f"starts {took(run.scheduled_at, run.started_at)} late" if _delay(run) >= 1 else ""
+    return "; ".join(
+        filter(None, (waited and f"{waited}{f' ({run.waited_for})' if run.waited_for else ''}", note_on(run)))
+    )
+
+
+def _print_timeline(runs: "list[Run]", everything: bool) -> None:
+    shown = runs if everything else runs[:TIMELINE_ROWS]
+    if shown:
+        rows = [
+            (
+                run.scheduled_at.strftime("%a"),
+                run.scheduled_at,
+                _name(run),
+                run.trigger,
+                run.state,
+                took(run.started_at, run.ended_at),
+                run.node,
+                _note(run),
+            )
+            for run in shown
+        ]
+        table(("day", "scheduled", "jobnet", "trigger", "state", "takes", "node", "note"), rows)
+        if len(shown) < len(runs):
+            say(f"... and {len(runs) - len(shown):,} more; --all prints them.")
+        print()
+
+
+def _print_summary(outlook: "Outlook") -> None:
+    states: Counter[str] = Counter()
+    trouble: dict[tuple[str, str, str | None], list[Run]] = {}
+    for run in outlook.runs:
+        states[run.state] += run.count
+        if run.reason or run.state in ("held", "error", "cancelled"):
+            trouble.setdefault((_name(run), run.state, run.reason), []).append(run)
+        elif run.late or _delay(run) >= 1:
+            trouble.setdefault((_name(run), "late", run.waited_for), []).append(run)
+    counts = ", ".join(f"{count:,} {state}" for state, count in states.most_common())
+    say(f"From {clock(outlook.begins)} until {clock(outlook.until)}: {counts or 'no runs'}.")
+    if trouble:
+        print()
+        worst = sorted(trouble.items(), key=lambda each: -len(each[1]))
+        rows = [
+            (*key[:2], sum(run.count for run in runs), runs[0].scheduled_at, _note(runs[0]))
+            for key, runs in worst[:TROUBLE_ROWS]
+        ]
+        table(("jobnet", "will be", "runs", "first", "why"), rows)
+        if len(worst) > TROUBLE_ROWS:
+            say(f"... and {len(worst) - TROUBLE_ROWS:,} more kinds; --json has every run.")
+    elif outlook.runs:
+        say("Nothing is late or missed.")
+    if outlook.peaks:
+        print()
+        peaks = [
+            (each.node, f"{each.jobnets} of {each.jobnet_cap}", f"{each.jobs} of {each.job_cap}")
+            for each in outlook.peaks
+        ]
+        table(("node", "peak runs", "peak jobs"), peaks)

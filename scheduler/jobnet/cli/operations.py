@@ -1,0 +1,127 @@
+"""Operators' commands on a run or a jobnet."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from jobnet.cli.options import Comment, DryRun, Jobnet, Json, RunId, Tenant, Wait, connect
+from jobnet.cli.printing import complain, print_json, say
+from jobnet.cli.runs import wait_and_print
+
+if TYPE_CHECKING:
+    from jobnet.views import RunInFull
+
+app = typer.Typer()
+
+Job = Annotated[str, typer.Argument(metavar="JOB")]
+Trigger = Annotated[str | None, typer.Option(help="Only this trigger.")]
+
+
+def _report(run: "RunInFull", json: bool, done: str) -> None:
+    pending = not all(command.done for command in run.commands)
+    if pending:
+        complain("No scheduler has answered. The command is stored, and acts when one does.")
+    if json:
+        print_json(run)
+    elif not pending:
+        say(f"{done} Run {run.id} is {run.state}.")
+
+
+@app.command()
+def cancel(run_id: RunId, tenant: Tenant = None, comment: Comment = None, json: Json = False) -> None:
+    """Stop a run. It ends once its processes are gone."""
+    run = connect(tenant, run_id).cancel(run_id, comment=comment)
+    _report(run, json, "Cancelled." if run.ended_at else "Its jobs are being stopped.")
+
+
+@app.command()
+def suspend(run_id: RunId, tenant: Tenant = None, comment: Comment = None, json: Json = False) -> None:
+    """Let a run's running jobs end, and start no more."""
+    _report(connect(tenant, run_id).suspend(run_id, comment=comment), json, "Suspended: no more of its jobs start.")
+
+
+@app.command("continue")
+def continue_(run_id: RunId, tenant: Tenant = None, comment: Comment = None, json: Json = False) -> None:
+    """Go on with a suspended run."""
+    _report(connect(tenant, run_id).continue_(run_id, comment=comment), json, "Continued.")
+
+
+@app.command()
+def rerun(
+    run_id: RunId,
+    from_job: Annotated[
+        str | None, typer.Option("--from", metavar="JOB", help="This job and all that follow it.")
+    ] = None,
+    only: Annotated[str | None, typer.Option(metavar="JOB", help="This job alone.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="From the start.")] = False,
+    latest: Annotated[bool, typer.Option("--latest", help="Under the jobnet's current definition.")] = False,
+    same_version: Annotated[bool, typer.Option("--same-version", help="Under the definition that it had.")] = False,
+    dry_run: DryRun = False,
+    wait: Wait = False,
+    tenant: Tenant = None,
+    comment: Comment = None,
+    json: Json = False,
+) -> None:
+    """Start again a run's failed jobs, and all that follow them."""
+    client = connect(tenant, run_id)
+    jobs = client.rerun_plan(
+        run_id, from_job=from_job, only=only, all=everything, latest=latest, same_version=same_version
+    )
+    if dry_run:
+        print_json(jobs) if json else say(f"Would rerun {', '.join(jobs)}.")
+        return
+    run = client.rerun(
+        run_id, from_job=from_job, only=only, all=everything, latest=latest, same_version=same_version, comment=comment
+    )
+    if wait:
+        wait_and_print(client, run_id, json)
+    else:
+        _report(run, json, f"Rerunning {', '.join(jobs)}.")
+
+
+@app.command()
+def release(
+    run_id: RunId,
+    job: Job,
+    action: Annotated[
+        Literal["activate", "error", "pass"],
+        typer.Option(case_sensitive=False, help="Approve, decline, or leave it out."),
+    ] = "activate",
+    tenant: Tenant = None,
+    comment: Comment = None,
+    json: Json = False,
+) -> None:
+    """Decide on a held job."""
+    _report(
+        connect(tenant, run_id).release(run_id, job, action, comment=comment), json, f"Released {job} with {action}."
+    )
+
+
+@app.command()
+def mark(
+    run_id: RunId,
+    job: Job,
+    state: Annotated[Literal["finished", "warning", "error", "passed"], typer.Argument(case_sensitive=False)],
+    tenant: Tenant = None,
+    comment: Comment = None,
+    json: Json = False,
+) -> None:
+    """Settle a job by hand, such as an unknown one."""
+    _report(connect(tenant, run_id).mark(run_id, job, state, comment=comment), json, f"Marked {job} {state}.")
+
+
+@app.command()
+def pause(jobnet: Jobnet, trigger: Trigger = None, tenant: Tenant = None, comment: Comment = None) -> None:
+    """Stop a jobnet's triggers from firing. Waiting runs and submissions go on."""
+    connect(tenant).pause(jobnet, trigger=trigger, comment=comment)
+    say(f"Paused {f'trigger {trigger} of ' if trigger else ''}{jobnet}.")
+
+
+@app.command()
+def resume(jobnet: Jobnet, trigger: Trigger = None, tenant: Tenant = None, comment: Comment = None) -> None:
+    """Let a paused jobnet fire again, from now on."""
+    client = connect(tenant)
+    client.resume(jobnet, trigger=trigger, comment=comment)
+    say(f"Resumed {f'trigger {trigger} of ' if trigger else ''}{jobnet}.")
+    if still := [each.name for each in client.jobnet(jobnet).triggers if each.paused and trigger in (None, each.name)]:
+        complain(f"Still paused, on their own or with their jobnet or tenant: {', '.join(still)}.")

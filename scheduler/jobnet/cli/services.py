@@ -1,0 +1,147 @@
+"""The long-running commands."""
+
+import os
+import re
+import signal
+import socket
+from typing import Annotated
+
+import typer
+
+from jobnet.cli.logs import start_logging
+from jobnet.cli.options import Groups, Jobnets, Jobs, Priority, Tenant, Timezone
+from jobnet.errors import BadInput, JobnetError
+
+app = typer.Typer()
+
+Autoscale = Annotated[
+    str | None, typer.Option(metavar="MAX,MIN", help="Grow and shrink the pool, within the node's caps.")
+]
+CeleryApp = Annotated[str | None, typer.Option("--app", "-A", help="Your Celery app, for `task:` jobs.")]
+NodeName = Annotated[str | None, typer.Option("--node", envvar="JOBNET_NODE_NAME", help="Default: the host's name.")]
+
+
+@app.command()
+def up(
+    files: Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="Definitions to apply first.")] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="For the console. Default: 8750, or any free one.")
+    ] = None,
+    jobnets: Jobnets = None,
+    jobs: Jobs = None,
+    timezone: Timezone = None,
+    groups: Groups = None,
+    autoscale: Autoscale = None,
+    celery_app: CeleryApp = None,
+    tenant: Tenant = None,
+) -> None:
+    """Run everything on this machine, with no server to install."""
+    from jobnet.cli.up import run_everything
+    from jobnet.engine.nodes import spec_of
+
+    spec_of("local", {"jobnets": jobnets, "jobs": jobs, "timezone": timezone, "groups": groups})
+    _pool_bounds(autoscale)
+    given = {"jobnets": jobnets, "jobs": jobs, "timezone": timezone, "autoscale": autoscale, "app": celery_app}
+    flags = [f"--{name}={value}" for name, value in given.items() if value is not None]
+    run_everything(files or [], port, [*flags, *(f"--group={group}" for group in groups or ())], tenant)
+
+
+@app.command()
+def scheduler(
+    log_runs: Annotated[
+        bool, typer.Option("--log-runs", help="Log every run's start and end, not only trouble.")
+    ] = False,
+) -> None:
+    """Run a scheduler. One leads, and any others stand by."""
+    from jobnet.service.scheduler import Scheduler
+    from jobnet.settings import load_settings
+
+    settings = load_settings()
+    start_logging(settings, every_run=log_runs)
+    service = Scheduler(settings)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: service.stop())
+    service.run()
+
+
+@app.command()
+def worker(
+    node: NodeName = None,
+    jobnets: Jobnets = None,
+    jobs: Jobs = None,
+    timezone: Timezone = None,
+    groups: Groups = None,
+    priority: Priority = None,
+    tenants: Annotated[
+        list[str] | None, typer.Option("--tenant", help="Run only this tenant's work. May be repeated.")
+    ] = None,
+    autoscale: Autoscale = None,
+    celery_app: CeleryApp = None,
+    run_as: Annotated[str | None, typer.Option(metavar="USER", help="Run jobs as this user. Needs root.")] = None,
+) -> None:
+    """Run a worker. SIGTERM drains it; a second one cancels its jobs."""
+    import redis
+
+    from jobnet.engine.nodes import spec_of
+    from jobnet.settings import load_settings, redis_unreachable
+    from jobnet.timing.instants import SECOND
+    from jobnet_worker.main import Worker
+    from jobnet_worker.node import NodeConfig
+    from jobnet_worker.notes import FolderInUse
+    from jobnet_worker.protocol.worker_side import NameTaken
+    from jobnet_worker.runners.outcome import CannotRun
+
+    settings, bounds = load_settings(), _pool_bounds(autoscale)
+    flags = {"jobnets": jobnets, "jobs": jobs, "timezone": timezone, "groups": _split(groups), "priority": priority}
+    flags |= {"tenants": _split(tenants), "pool": bounds[0] if bounds else None}
+    spec = spec_of(node or socket.gethostname(), flags)
+    _check_user(run_as)
+    start_logging(settings)
+    config = NodeConfig(
+        spec.name,
+        settings.redis(),
+        settings.node_folder(spec.name),
+        flags,
+        spec.peak,
+        bounds,
+        settings.shrink_after / SECOND,
+        celery_app,
+        run_as,
+        settings.secrets_dir,
+    )
+    try:
+        Worker(config).run()
+    except redis.RedisError as error:
+        raise redis_unreachable(config.address, error) from None
+    except (FolderInUse, NameTaken) as error:
+        raise JobnetError(str(error)) from None
+    except CannotRun as error:
+        raise BadInput(str(error)) from None
+    except OSError as error:
+        raise JobnetError(f"The worker cannot use {error.filename or config.folder}: {error.strerror}.") from None
+
+
+def _split(names: list[str] | None) -> list[str]:
+    return [name.strip() for each in names or () for name in each.split(",")]
+
+
+def _pool_bounds(autoscale: str | None) -> tuple[int, int] | None:
+    if autoscale is None:
+        return None
+    found = re.fullmatch(r"\s*([0-9]{1,5})\s*(?:,\s*([0-9]{1,5})\s*)?", autoscale)
+    if not found or not int(found[1]) >= max(1, int(found[2] or 0)):
+        raise BadInput(f"--autoscale takes the most processes and then the fewest, such as 10,2; not {autoscale!r}.")
+    return int(found[1]), int(found[2] or 0)
+
+
+def _check_user(name: str | None) -> None:
+    import pwd
+
+    if name is None:
+        return
+    try:
+        pwd.getpwnam(name)
+    except KeyError:
+        raise BadInput(f"There is no user {name} to run jobs as.") from None
+    if os.geteuid() != 0:
+        raise BadInput("--run-as needs the worker itself to run as root.")

@@ -1,0 +1,300 @@
+"""What will happen, and why something did or did not."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection, select
+
+from jobnet import limits
+from jobnet.client.history import History, Limit
+from jobnet.client.routes import Name, When, route
+from jobnet.definitions.compiled import Trigger
+from jobnet.definitions.loading import validate
+from jobnet.engine.arming import topics_of
+from jobnet.engine.records import TriggerState
+from jobnet.errors import BadInput
+from jobnet.simulation.forecast import playback_from
+from jobnet.simulation.what_if import WhatIf
+from jobnet.store import rows, tables
+from jobnet.timing.instants import (
+    DAY,
+    MINUTE,
+    SECOND,
+    UTC,
+    Instant,
+    format_time,
+    parse_duration,
+    parse_time,
+    to_instant,
+)
+from jobnet.views import Outlook, Run
+
+RUNS_EXPLAINED = 20
+_runs, _commands, _versions = tables.runs.c, tables.commands.c, tables.versions.c
+
+
+@dataclass
+class Why:
+    sentences: list[str]
+    runs: list[Run]
+
+
+class Explaining(History):
+    @route("GET", "forecast", "viewer")
+    def forecast(self, jobnet: Name | None = None, *, start: When | None = None, until: When = "24h") -> list[Run]:
+        """The live runs and those to come, as they will end up. `until` is a time, or a duration from now."""
+        outlook = self.outlook(jobnet, start=start, until=until)
+        if any(note.startswith("The forecast stops") for note in outlook.notes):
+            raise BadInput(f"That period has more than {limits.RUNS_AT_ONCE:,} runs; forecast a shorter one.")
+        return outlook.runs
+
+    @route("POST", "outlook", "viewer")
+    def outlook(
+        self,
+        jobnet: Name | None = None,
+        *,
+        start: When | None = None,
+        until: When = "24h",
+        what_if: dict[str, Any] | None = None,
+        limit: Limit = limits.RUNS_AT_ONCE,
+    ) -> Outlook:
+        """As `forecast`, with each node's peak use. It stops early once the cluster has made `limit` runs."""
+        return self.outlook_with(validate(WhatIf, what_if or {}), jobnet, start, until, limit)
+
+    def outlook_with(
+        self, what_if: WhatIf, jobnet: str | None, start: When | None, until: When, limit: int, progress: Any = None
+    ) -> Outlook:
+        for tenant in (*what_if.tenants, *(step.tenant or self.tenant for step in what_if.script)):
+            self._require_access(tenant)
+        with self._database.snapshot() as connection:
+            now, zone = (
+                self._database.now(connection),
+                self._zone_of(connection, jobnet) if jobnet else self._usual_zone(connection),
+            )
+            begins, ends = (_from_now(each, now, zone) for each in (start or "0s", until))
+            if ends <= max(begins, now):
+                raise BadInput("A forecast must end in the future, and after it begins.")
+            playback = playback_from(connection, self.backend.catalog, what_if, self.tenant, zone, now, ends, limit)
+            reached = playback.play(ends, progress, limit)
+            outlook = playback.outlook(reached, self.tenant)
+        outlook.runs = [
+            run
+            for run in outlook.runs
+            if jobnet in (None, run.jobnet) and (not start or to_instant(run.scheduled_at) >= begins)
+        ]
+        if reached < ends:
+            outlook.notes.append(
+                f"The forecast stops at {format_time(reached, zone)}, after {limit:,} runs in the cluster."
+            )
+        return outlook
+
+    def _usual_zone(self, connection: Connection) -> ZoneInfo:
+        heads = tables.jobnets.c
+        first = select(heads.name).where(heads.tenant == self.tenant, ~heads.deleted).order_by(heads.name).limit(1)
+        name = connection.execute(first).scalar()
+        return self._zone_of(connection, name) if name else UTC
+
+    @route("GET", "jobnets/{jobnet}/why", "viewer")
+    def why(self, jobnet: Name, at: When | None = None) -> Why:
+        """What a jobnet did or did not do in that minute, or on that day if `at` is a date. By default, now."""
+        with self._database.read() as connection:
+            now, zone = self._database.now(connection), self._zone_of(connection, jobnet)
+            begins = now if at is None else parse_time(str(at), zone)
+            ends = max(
+                now if at is None else parse_time(str(at), zone, end=True),
+                begins + (SECOND if begins % MINUTE else MINUTE),
+            )
+            mine = rows.RUNS.where(_runs.tenant == self.tenant, _runs.jobnet == jobnet).order_by(
+                _runs.scheduled_at.desc()
+            )
+            due = self._select(
+                connection, mine.where(_runs.scheduled_at.between(begins, ends - 1)).limit(RUNS_EXPLAINED)
+            )
+            earlier = self._select(connection, mine.where(_runs.scheduled_at < begins).limit(RUNS_EXPLAINED))
+            # Those that were live then, or that stand for later firings. With no time given, also the last.
+            lasting = [
+                run
+                for run in earlier
+                if run.ended_at is None or run.ended_at > begins or (at is None and run is earlier[0])
+            ]
+            if due or ends - begins >= DAY:
+                lasting = [run for run in lasting if run.started_at is not None]
+            else:
+                lasting = [
+                    run for run in lasting if run.started_at or run.ended_at is None or run.stands_for > 1 or at is None
+                ]
+            runs = self._views(connection, (due + lasting)[::-1])
+            answered = {run.trigger for run in due} | {run.trigger for run in lasting if run.stands_for > 1}
+            silent = self._explain_triggers(connection, jobnet, begins, ends, now, answered, zone)
+        return Why([_explain_run(run, zone) for run in runs] + silent, runs)
+
+    def _explain_triggers(
+        self,
+        connection: Connection,
+        jobnet: str,
+        begins: Instant,
+        ends: Instant,
+        now: Instant,
+        answered: set[str | None],
+        zone: ZoneInfo,
+    ) -> list[str]:
+        of_jobnet = select(_versions.id, _versions.applied_at).where(
+            _versions.tenant == self.tenant, _versions.jobnet == jobnet
+        )
+        version = connection.execute(
+            of_jobnet.where(_versions.applied_at < ends).order_by(_versions.number.desc()).limit(1)
+        ).first()
+        if version is None:
+            first = connection.execute(of_jobnet.order_by(_versions.number).limit(1)).one()
+            return [f"Nothing was due: {jobnet} was not applied until {format_time(first.applied_at, zone)}."]
+        acts = ("delete", "pause", "resume", "tenant pause", "tenant resume")
+        told = select(tables.commands).where(
+            _commands.tenant == self.tenant, _commands.action.in_(acts), _commands.at < ends
+        )
+        told = told.where(_commands.subject.in_([jobnet, self.tenant])).order_by(_commands.id)
+        history = [
+            row for row in connection.execute(told) if row.subject == (self.tenant if " " in row.action else jobnet)
+        ]
+        for row in history:
+            if row.action == "delete" and row.at >= version.applied_at:
+                return [f"Nothing is due: {jobnet} was deleted {_by(row, zone)}."]
+        triggers = self.backend.catalog.get(connection, version.id).triggers
+        if not triggers and not answered:
+            return [f"{jobnet} has no triggers, so it runs only when it is submitted."]
+        stored = tables.triggers.c
+        current = rows.TRIGGERS.where(stored.tenant == self.tenant, stored.jobnet == jobnet).order_by(stored.since)
+        places = {(place.key, place.timing): place for place in map(rows.trigger_of, connection.execute(current))}
+        last_success = connection.execute(
+            select(_runs.scheduled_at)
+            .where(
+                _runs.tenant == self.tenant,
+                _runs.jobnet == jobnet,
+                _runs.state.in_(("finished", "warning")),
+                _runs.ended_at <= begins,
+            )
+            .order_by(_runs.scheduled_at.desc())
+            .limit(1)
+        ).scalar()
+        sentences = []
+        for key, trigger in triggers.items():
+            if trigger.name not in answered:
+                place = places.get((key, trigger.timing))
+                asked = _Asked(jobnet, trigger, place, place.since if place else version.applied_at, begins, ends, now)
+                sentences.append(
+                    f"Trigger {key} ({trigger.schedule.describe()}) {asked.answer(history, last_success)}."
+                )
+        return sentences
+
+
+def _from_now(when: When, now: Instant, zone: ZoneInfo) -> Instant:
+    text = str(when).strip()
+    return parse_time(text, zone) if re.match(r"\d{4}[-/]", text) else now + parse_duration(text)
+
+
+def _by(row: Any, zone: ZoneInfo) -> str:
+    return f"by {row.who} at {format_time(row.at, zone)}{f' ({row.comment})' if row.comment else ''}"
+
+
+def _explain_run(run: Run, zone: ZoneInfo) -> str:
+    def at(moment: Any) -> str:
+        return format_time(to_instant(moment), zone)
+
+    subject = (
+        f"Run {run.id}, {f'due by trigger {run.trigger}' if run.trigger else 'submitted'} at {at(run.scheduled_at)},"
+    )
+    if run.state == "waiting" or run.started_at is None:
+        verb = "is" if run.state == "waiting" else "was"
+        return f"{subject} {verb} {run.state}{f' ({run.reason})' if run.reason else ''}. {run.detail or ''}".strip()
+    ending = f"ended {run.state} at {at(run.ended_at)}" if run.ended_at else f"is {run.state}"
+    notable = [(name, job) for name, job in run.jobs.items() if job.detail and job.state not in ("finished", "passed")]
+    about = [run.detail or ("It is suspended." if run.suspended else "")]
+    about += [f"Job {name} is {job.state}: {job.detail}" for name, job in notable[:3] if job.detail != run.detail]
+    return " ".join(filter(None, [f"{subject} started at {at(run.started_at)} on {run.node} and {ending}.", *about]))
+
+
+@dataclass
+class _Asked:
+    """Why one trigger has no run in a stretch of time."""
+
+    jobnet: str
+    trigger: Trigger
+    place: TriggerState | None
+    since: Instant
+    begins: Instant
+    ends: Instant
+    now: Instant
+
+    def answer(self, history: list[Any], last_success: Instant | None) -> str:
+        schedule, place = self.trigger.schedule, self.place
+        try:
+            firing = schedule.next_after(self.begins - 1, self.since)
+        except BadInput as error:
+            return f"makes no firing: {error}"
+        due = firing.at if firing and firing.at < self.ends else None
+        moment = due or self.begins
+        if pause := self._pause_at(history, moment):
+            whole = "its tenant was" if pause.action.startswith("tenant") else "it was"
+            return f"makes no firing: {whole} paused {_by(pause, schedule.zone)}"
+        if place and place.error and (place.last_at or 0) < moment:
+            return f"is set aside: {place.error}"
+        if due is None and (clause := schedule.explain(moment)):
+            return f"is not due: {clause}"
+        if (
+            place
+            and self.trigger.count is not None
+            and place.count >= self.trigger.count
+            and (place.last_at or 0) < moment
+        ):
+            return f"has made its count of {self.trigger.count}"
+        if self.trigger.kind == "events":
+            have = {topic for topic, queue in (place.memo.get("pending", {}) if place else {}).items() if queue}
+            lacking = [
+                each
+                for each, topic in zip(self.trigger.conditions, topics_of(self.jobnet, self.trigger), strict=True)
+                if topic not in have
+            ]
+            return "waits for " + (" and " if self.trigger.needs_all else " or ").join(
+                f"{each.kind} {each.subject}" for each in lacking
+            )
+        if (
+            self.trigger.kind == "since_success"
+            and last_success
+            and (earliest := schedule.due_after(last_success)) > moment
+        ):
+            return f"is not due until {self._time(earliest)}, counting from the success of {self._time(last_success)}"
+        if due is None:
+            return (
+                f"is not due then; {f'its next time is {self._time(firing.at)}' if firing else 'it never fires again'}"
+            )
+        return self._due_without_a_run(due)
+
+    def _due_without_a_run(self, due: Instant) -> str:
+        place = self.place
+        if due < self.since:
+            return f"was not applied until {self._time(self.since)}, and fires nothing for the past"
+        if due > self.now or (place and place.next_at == due and (place.due_at or 0) > self.now):
+            return f"is due at {self._time(due)}; `jobnet forecast` tells whether its run will start on time"
+        if place and place.next_at is not None and place.next_at <= due:
+            return f"was due at {self._time(due)}, and no scheduler has looked yet; its run is made when one does"
+        if self.trigger.kind in ("every", "since_success"):
+            awaited = "start" if self.trigger.kind == "every" else "end"
+            return f"passed over {self._time(due)}, since an earlier run had yet to {awaited}"
+        return f"was due at {self._time(due)}, and its run has since been pruned"
+
+    def _pause_at(self, history: list[Any], moment: Instant) -> Any:
+        pauses: dict[str, Any] = {}
+        for row in history:
+            scope = "tenant" if " " in row.action else "trigger" if json.loads(row.options).get("trigger") else "jobnet"
+            if row.at > moment or json.loads(row.options).get("trigger", self.trigger.name) != self.trigger.name:
+                continue
+            if row.action.endswith("pause") and (scope != "trigger" or row.at >= self.since):
+                pauses.setdefault(scope, row)
+            else:
+                pauses.pop(scope, None)
+        return next(iter(pauses.values()), None)
+
+    def _time(self, instant: Instant) -> str:
+        return format_time(instant, self.trigger.schedule.zone)

@@ -1,0 +1,63 @@
+"""Client commands over HTTP."""
+
+import json
+from datetime import date
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import httpx
+
+from jobnet.client.routes import Route
+from jobnet.errors import BadInput, Denied, JobnetError, NotFound, Refused, Unreachable
+
+ERROR_OF_STATUS: dict[int, type[JobnetError]] = {
+    401: Denied,
+    403: Denied,
+    404: NotFound,
+    409: Refused,
+    503: Unreachable,
+}
+
+
+class Remote:
+    def __init__(self, url: str, token: str | None) -> None:
+        try:
+            parts = urlsplit(url)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError
+        except ValueError:
+            raise BadInput("JOBNET_URL must look like https://HOST or http://HOST:PORT.") from None
+        token = (token or "").strip()
+        if not token or not token.isascii() or not token.isprintable():
+            raise Denied("The API needs a token: set JOBNET_TOKEN to one from `jobnet token create`.")
+        self._where = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        self._http = httpx.Client(
+            base_url=f"{self._where}/api/v1/", headers=headers, timeout=httpx.Timeout(600, connect=5)
+        )
+
+    def call(self, route: Route, tenant: str, arguments: dict[str, Any]) -> Any:
+        in_path = {name: quote(value, safe="") for name, value in arguments.items() if f"{{{name}}}" in route.path}
+        rest = {name: value for name, value in arguments.items() if name not in in_path and value is not None}
+        url = f"tenants/{quote(tenant)}/{route.path.format(**in_path)}"
+        try:
+            if route.method == "GET":
+                response = self._http.get(url, params=rest)
+            else:
+                response = self._http.request(route.method, url, content=json.dumps(rest, default=_as_text))
+        except httpx.HTTPError as error:
+            raise Unreachable(f"Cannot reach jobnet at {self._where}: {error or type(error).__name__}.") from None
+        try:
+            if response.is_success:
+                return route.result.validate_json(response.content)
+            detail = response.json()["detail"]
+        except (ValueError, KeyError, TypeError):
+            raise Unreachable(f"{self._where} answered {response.status_code}, and not as jobnet's API does.") from None
+        raise ERROR_OF_STATUS.get(response.status_code, BadInput if response.is_client_error else JobnetError)(detail)
+
+    def close(self) -> None:
+        self._http.close()
+
+
+def _as_text(value: object) -> str:
+    return value.isoformat() if isinstance(value, date) else str(value)

@@ -1,0 +1,69 @@
+"""The scheduler's own engine on a virtual clock. It needs no server and executes nothing."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
+
+from jobnet.definitions.loading import Source, validate
+from jobnet.definitions.reader import read
+from jobnet.engine.messages import NodeChanged
+from jobnet.engine.nodes import spec_of
+from jobnet.errors import BadInput
+from jobnet.simulation.memory import MemoryFacts
+from jobnet.simulation.playback import Playback
+from jobnet.simulation.what_if import WhatIf, matches
+from jobnet.timing.instants import parse_time
+from jobnet.views import Outlook, Run
+
+When = str | datetime | date
+"""A time with no offset is local to the definitions' zone."""
+
+
+def simulate(
+    definitions: Source | Sequence[Source],
+    start: When,
+    until: When,
+    what_if: Source | None = None,
+    *,
+    tenant: str = "default",
+) -> list[Run]:
+    """The runs that these definitions make from `start` (inclusive) to `until` (exclusive), oldest first.
+
+    The definitions and the what-if are each a path or a mapping.
+    """
+    return play(definitions, start, until, what_if, tenant=tenant).runs
+
+
+def play(
+    definitions: Source | Sequence[Source],
+    start: When,
+    until: When,
+    what_if: Source | None = None,
+    *,
+    tenant: str = "default",
+    progress: Callable[[float], None] | None = None,
+) -> Outlook:
+    """As `simulate`, with each node's peak use and notes on what the script could not do."""
+    several = isinstance(definitions, Sequence) and not isinstance(definitions, str)
+    bundle = read(definitions if several else [definitions], tenant=tenant)  # type: ignore[arg-type, list-item]
+    supposed = WhatIf() if what_if is None else validate(WhatIf, what_if)
+    begins, ends = parse_time(str(start), bundle.zone), parse_time(str(until), bundle.zone)
+    if ends <= begins:
+        raise BadInput("The period must end after it begins.")
+    facts = MemoryFacts()
+    facts.apply(bundle, begins)
+    flags = (
+        {"local": {}} if supposed.nodes is None else {name: node.model_dump() for name, node in supposed.nodes.items()}
+    )
+    nodes = [NodeChanged(spec_of(name, each), "up") for name, each in flags.items()]
+    playback = Playback(facts, nodes, supposed, bundle.tenants[0], bundle.zone, begins)
+    outlook = playback.outlook(playback.play(ends, progress))
+    definitions_by_name = {key: facts.definition(version) for key, version in facts.heads.items()}
+    jobs = [
+        (*key, job)
+        for key, each in definitions_by_name.items()
+        for plan in (each.own, *each.plans)
+        for job in plan.jobs
+    ]
+    unused = [key for key in supposed.jobs if not any(matches(key, *job) for job in jobs)]
+    outlook.notes += [f"The what-if's {key} matches no job." for key in unused]
+    return outlook

@@ -1,0 +1,133 @@
+"""The engine's facts, in memory."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from itertools import count
+
+from jobnet.definitions.compiled import Definition
+from jobnet.definitions.compiler import compile_body
+from jobnet.definitions.reader import Bundle
+from jobnet.engine import arming
+from jobnet.engine.facts import Facts
+from jobnet.engine.messages import Changes
+from jobnet.engine.records import SUCCEEDED, JobnetKey, Run, Tenant, TriggerState
+from jobnet.timing.instants import Instant
+
+
+class MemoryFacts:
+    """Holds the very records that the engine changes. With `past`, what it lacks is read from there."""
+
+    def __init__(self, past: Facts | None = None) -> None:
+        self._past = past
+        self.definitions: dict[int, Definition] = {}
+        self.heads: dict[JobnetKey, int] = {}
+        self.tenants: dict[str, Tenant] = {}
+        self.runs: dict[str, Run] = {}
+        self.blockers: dict[JobnetKey, tuple[str, str] | None] = {}
+        self.places: dict[int, TriggerState] = {}
+        self._due: list[tuple[Instant, str, str, str, int]] = []
+        self._listeners: dict[tuple[str, str], list[TriggerState]] = defaultdict(list)
+        self._successes: dict[JobnetKey, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        self._last_success: dict[JobnetKey, Instant | None] = {}
+        self._signals: dict[tuple[str, str, str], dict[str, str]] = {}
+        self._spent: dict[JobnetKey, set[str]] = defaultdict(set)
+
+    def apply(self, bundle: Bundle, now: Instant) -> None:
+        ids = count(1)
+        self.tenants = {tenant: Tenant(resources=bundle.resources[tenant]) for tenant in bundle.tenants}
+        for jobnet, body in bundle.jobnets.items():
+            version = self.heads[jobnet] = next(ids)
+            definition = self.definitions[version] = compile_body(body)
+            for key, trigger in definition.triggers.items():
+                place = arming.new_place(jobnet, key, trigger, version, now, 0)
+                place.id = next(ids)
+                self.add_place(place, arming.topics_of(jobnet[1], trigger))
+
+    def add_place(self, place: TriggerState, topics: Iterable[str]) -> None:
+        self.places[place.id] = place
+        for topic in topics:
+            self._listeners[place.tenant, topic].append(place)
+        self.index(place)
+
+    def index(self, place: TriggerState) -> None:
+        if place.due_at is not None:
+            heapq.heappush(self._due, (place.due_at, place.tenant, place.jobnet, place.key, place.id))
+
+    def note_signal(self, tenant: str, name: str, business_date: str, params: dict[str, str]) -> None:
+        self._signals[tenant, name, business_date] = params
+
+    def commit(self, changes: Changes) -> None:
+        self.runs.update(changes.runs)
+        self.blockers.update(changes.blockers)
+        for place in changes.triggers.values():
+            self.places[place.id] = place
+            self.index(place)
+        for tenant, jobnet, job in changes.spent:
+            self._spent[tenant, jobnet].add(job)
+        for run in changes.runs.values():
+            if run.state in SUCCEEDED:
+                self._successes[run.jobnet_key][run.business_date].add(run.id)
+                if run.jobnet_key in self._last_success:
+                    self._last_success[run.jobnet_key] = max(self._last_success[run.jobnet_key] or 0, run.scheduled_at)
+            elif run.started_at is not None and run.id in self._successes[run.jobnet_key].get(run.business_date, ()):
+                self._successes[run.jobnet_key][run.business_date].remove(run.id)
+                self._last_success.pop(run.jobnet_key, None)
+
+    def definition(self, version: int) -> Definition:
+        if version not in self.definitions and self._past:
+            self.definitions[version] = self._past.definition(version)
+        return self.definitions[version]
+
+    def prefetch(self, versions: Iterable[int]) -> None:
+        if self._past:
+            self._past.prefetch(version for version in versions if version not in self.definitions)
+
+    def tenant(self, name: str) -> Tenant:
+        return self.tenants.get(name) or (self._past.tenant(name) if self._past else Tenant())
+
+    def due_triggers(self, now: Instant, limit: int) -> list[TriggerState]:
+        found: dict[int, TriggerState] = {}
+        while len(found) < limit and (due_at := self.next_due()) is not None and due_at <= now:
+            place = self.places[heapq.heappop(self._due)[-1]]
+            found[place.id] = place
+        for place in found.values():
+            self.index(place)
+        return list(found.values())
+
+    def next_due(self) -> Instant | None:
+        while self._due and self.places[self._due[0][-1]].due_at != self._due[0][0]:
+            heapq.heappop(self._due)
+        return self._due[0][0] if self._due else None
+
+    def trigger(self, trigger_id: int) -> TriggerState | None:
+        return self.places.get(trigger_id) or (self._past.trigger(trigger_id) if self._past else None)
+
+    def listeners(self, tenant: str, topic: str) -> list[TriggerState]:
+        return sorted(self._listeners.get((tenant, topic), ()), key=lambda place: (place.jobnet, place.key))
+
+    def file_topics(self) -> Collection[tuple[str, str, int]]:
+        return [(*key, len(places)) for key, places in self._listeners.items() if key[1].startswith("file:")]
+
+    def run(self, run_id: str) -> Run | None:
+        return self.runs.get(run_id) or (self._past.run(run_id) if self._past else None)
+
+    def last_success(self, jobnet: JobnetKey) -> Instant | None:
+        if jobnet not in self._last_success:
+            times = [self.runs[each].scheduled_at for day in self._successes[jobnet].values() for each in day]
+            if self._past and (stored := self._past.last_success(jobnet)) is not None:
+                times.append(stored)
+            self._last_success[jobnet] = max(times, default=None)
+        return self._last_success[jobnet]
+
+    def succeeded(self, jobnet: JobnetKey, business_date: str) -> bool:
+        return bool(
+            self._successes[jobnet].get(business_date) or (self._past and self._past.succeeded(jobnet, business_date))
+        )
+
+    def dated_signal(self, tenant: str, name: str, business_date: str) -> dict[str, str] | None:
+        found = self._signals.get((tenant, name, business_date))
+        return self._past.dated_signal(tenant, name, business_date) if found is None and self._past else found
+
+    def spent(self, jobnet: JobnetKey) -> Collection[str]:
+        return self._spent[jobnet].union(self._past.spent(jobnet) if self._past else ())

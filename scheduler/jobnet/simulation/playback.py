@@ -1,0 +1,169 @@
+"""The engine on a virtual clock, which jumps from one event to the next."""
+
+import heapq
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import count
+from random import Random
+from zoneinfo import ZoneInfo
+
+from jobnet.engine.core import Engine
+from jobnet.engine.ids import Ids
+from jobnet.engine.messages import Changes, Command, Dispatch, Ended, Inputs, NodeChanged, Report, Started
+from jobnet.engine.records import LIVE, Run, Tenant
+from jobnet.errors import BadInput
+from jobnet.simulation.memory import MemoryFacts
+from jobnet.simulation.script import Script
+from jobnet.simulation.what_if import Behaviour, WhatIf
+from jobnet.timing.instants import MINUTE, Duration, Instant, format_time, to_datetime
+from jobnet.views import NO_SCHEDULER, Outlook, Peak, view_of
+
+STEPS_IN_AN_INSTANT = 200_000
+
+Usual = Callable[[Run, str], Duration | None]
+"""How long a job takes if the what-if file does not say."""
+
+
+class Playback:
+    def __init__(
+        self,
+        facts: MemoryFacts,
+        nodes: Iterable[NodeChanged],
+        what_if: WhatIf,
+        tenant: str,
+        zone: ZoneInfo,
+        now: Instant,
+        usual: Usual = lambda run, job: None,
+    ) -> None:
+        """`tenant` and `zone` are for script steps that name none."""
+        self._facts, self._what_if, self._zone, self._usual = facts, what_if, zone, usual
+        self._begins = self._now = now
+        self._ids = Ids(Random(0))
+        for name, share in what_if.tenants.items():
+            facts.tenants[name] = Tenant(share.weight, share.max_runs, facts.tenant(name).resources)
+        self.script = Script(what_if, facts, nodes, self._ids, tenant, zone, now)
+        live = [run for run in facts.runs.values() if run.state in LIVE]
+        self._engine = Engine(facts, self._ids, now, self.script.nodes.values(), live)
+        self._ends: list[tuple[Instant, int, Ended]] = []
+        self._reports: deque[Report] = deque()
+        self._ticks = count()
+        self._files_seen = False
+        self._attempts: Counter[tuple[str, str, str]] = Counter()
+        self._behaviours: dict[tuple[str, str, str], Behaviour] = {}
+        self._peaks: dict[str, Peak] = {}
+        for sent in self._engine.attempts.values():
+            self._execute(sent)
+            if sent.run.cancelling:
+                self._stop(sent.attempt.id)
+        self._note_peaks(self._engine.nodes)
+
+    def play(
+        self, until: Instant, progress: Callable[[float], None] | None = None, most_runs: int | None = None
+    ) -> Instant:
+        """Returns how far it got, which is short of `until` only if that takes more than `most_runs`."""
+        steps = standstill = 0
+        while True:
+            self._step()
+            times = [self._ends[0][0] if self._ends else None, self.script.next_at]
+            times.append(self._now if self._files_seen and self.script.scheduler_up else None)
+            times.append(self._engine.next_wake() if self.script.scheduler_up else None)
+            following = max(self._now, min((at for at in times if at is not None), default=until))
+            if following > self._now and most_runs is not None and len(self._facts.runs) >= most_runs:
+                until = min(until, following)
+            if following >= until:
+                break
+            standstill = standstill + 1 if following == self._now else 0
+            if standstill > STEPS_IN_AN_INSTANT:
+                raise BadInput(
+                    f"At {format_time(self._now, self._zone)} runs that take no time start each other forever."
+                )
+            self._now, steps = following, steps + 1
+            if progress and steps % 1000 == 0:
+                progress((self._now - self._begins) / (until - self._begins))
+        self._engine.take_reports(self._now, self._reports)
+        return until
+
+    def _step(self) -> None:
+        now, script = self._now, self.script
+        while self._ends and self._ends[0][0] <= now:
+            self._reports.append(heapq.heappop(self._ends)[-1])
+        if script.scheduler_up:
+            self._engine.take_reports(now, self._reports)
+            self._reports.clear()
+        script.act(now)
+        if not script.scheduler_up:
+            return
+        inputs = replace(script.inputs, reports=list(self._reports))
+        script.inputs = Inputs()
+        self._reports.clear()
+        inputs.reports += script.files(self._engine)
+        self._carry_out(self._engine.step(now, inputs), inputs.commands)
+
+    def _carry_out(self, changes: Changes, commands: list[Command]) -> None:
+        self._facts.commit(changes)
+        for command in commands:
+            if refusal := changes.commands[command.id]:
+                self.script.refused(command.at, command.action, refusal)
+        for sent in changes.dispatches:
+            self._execute(sent)
+        for attempt in changes.stops:
+            self._stop(attempt.id)
+        self._note_peaks({sent.attempt.node for sent in changes.dispatches} | {run.node for run in changes.started})
+        self._reports += (seen := self.script.files(self._engine))
+        self._files_seen = bool(seen)
+
+    def _execute(self, sent: Dispatch) -> None:
+        """Play the worker."""
+        key = sent.run.tenant, sent.run.jobnet, sent.job.name
+        if key not in self._behaviours:
+            self._behaviours[key] = self._what_if.behaviour_of(*key)
+        behaviour, number = self._behaviours[key], self._attempts[key]
+        self._attempts[key] += 1
+        takes = (
+            behaviour.takes[min(number, len(behaviour.takes) - 1)] if behaviour.takes else self._usual(sent.run, key[2])
+        )
+        takes = MINUTE if takes is None else takes
+        state: str = behaviour.ends[min(number, len(behaviour.ends) - 1)]
+        spec = self._facts.definition(sent.run.version).plan_at(sent.run.scheduled_at).jobs[sent.job.name]
+        codes = {"finished": 0, "error": 1, "warning": next(iter(spec.work.get("warn_codes", ())), None)}
+        code, detail = codes.get(state), None
+        if spec.timeout is not None and takes > spec.timeout:
+            takes, state, code, detail = spec.timeout, "error", None, "It ran past its timeout."
+        began = sent.attempt.started_at or self._now
+        ends = max(self._now, began + takes)
+        self._reports.append(Started(sent.attempt.id, began))
+        heapq.heappush(self._ends, (ends, next(self._ticks), Ended(sent.attempt.id, state, ends, began, code, detail)))
+
+    def _stop(self, attempt: str) -> None:
+        heapq.heappush(self._ends, (self._now, next(self._ticks), Ended(attempt, "cancelled", self._now)))
+
+    def _note_peaks(self, names: Iterable[str | None]) -> None:
+        for name in names:
+            if name and (node := self._engine.nodes.get(name)):
+                peak = self._peaks.setdefault(name, Peak(name, 0, node.spec.jobnets, 0, node.spec.peak))
+                peak.jobnets, peak.jobs = max(peak.jobnets, node.hosted), max(peak.jobs, node.running)
+
+    def outlook(self, until: Instant, tenant: str | None = None) -> Outlook:
+        facts = self._facts
+        runs = [run for run in facts.runs.values() if tenant in (None, run.tenant)]
+        runs.sort(key=lambda run: (run.scheduled_at, run.tenant, run.jobnet, run.trigger or "", run.id))
+        views = [
+            view_of(
+                run,
+                facts.definition(run.version),
+                NO_SCHEDULER if run.state == "new" else facts.blockers.get(run.jobnet_key),
+            )
+            for run in runs
+        ]
+        peaks = [
+            self._peaks.get(name) or Peak(name, 0, node.spec.jobnets, 0, node.spec.peak)
+            for name, node in sorted(self.script.nodes.items())
+            if tenant is None or node.spec.serves(tenant, None)
+        ]
+        notes = self.script.notes + [
+            f"Trigger {place.key} of {place.jobnet} stops: {place.error}"
+            for place in facts.places.values()
+            if place.error and tenant in (None, place.tenant)
+        ]
+        return Outlook(to_datetime(self._begins, self._zone), to_datetime(until, self._zone), views, peaks, notes)

@@ -1,0 +1,171 @@
+"""The what-if file's script, turned into the engine's inputs as its times come."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from itertools import count
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from jobnet.definitions.names import hint
+from jobnet.engine import arming
+from jobnet.engine.core import Engine
+from jobnet.engine.ids import Ids
+from jobnet.engine.messages import Command, FilesSeen, Inputs, NodeChanged
+from jobnet.engine.records import JobnetKey, Run
+from jobnet.engine.submissions import new_submission
+from jobnet.errors import BadInput
+from jobnet.simulation.memory import MemoryFacts
+from jobnet.simulation.what_if import Step, WhatIf
+from jobnet.timing.instants import Instant, format_time, parse_time
+
+ON_A_JOBNET = ("submit", "rerun", "release", "mark", "cancel", "suspend", "continue", "pause", "resume")
+
+
+class Script:
+    def __init__(
+        self,
+        what_if: WhatIf,
+        facts: MemoryFacts,
+        nodes: Iterable[NodeChanged],
+        ids: Ids,
+        tenant: str,
+        zone: ZoneInfo,
+        now: Instant,
+    ) -> None:
+        self._facts, self._ids, self._tenant, self._zone = facts, ids, tenant, zone
+        self._steps = deque(
+            sorted(((parse_time(step.at, zone), step) for step in what_if.script), key=lambda each: each[0])
+        )
+        self._numbers = count(-1, -1)
+        self._files: list[tuple[str, str | None, Instant]] = []
+        self._reported: dict[tuple[str, str], object] = {}
+        self.nodes = {node.spec.name: node for node in nodes}
+        self.inputs = Inputs()
+        self.scheduler_up = True
+        self.notes: list[str] = []
+        mentioned = set()
+        for at, step in self._steps:
+            action, subject = step.what
+            try:
+                self._check(at < now, step, action, subject)
+            except BadInput as error:
+                raise BadInput(f"The script's step at {step.at} ({action}: {subject}) is wrong: {error}") from None
+            if action == "join" and subject not in mentioned:
+                self.nodes[subject] = replace(self.nodes[subject], state="down")
+            if action in ("join", "drain"):
+                mentioned.add(subject)
+
+    def _check(self, too_early: bool, step: Step, action: str, subject: str) -> None:
+        if too_early:
+            raise BadInput("it comes before the period begins.")
+        if action in ("join", "drain") and subject not in self.nodes:
+            raise BadInput(f"there is no node {subject} under `nodes`{hint(subject, self.nodes)}.")
+        if action not in ON_A_JOBNET:
+            return
+        tenant, name = key = self._jobnet(step)
+        if key not in self._facts.heads:
+            others = [other for owner, other in self._facts.heads if owner == tenant]
+            raise BadInput(f"tenant {tenant} has no jobnet {name}{hint(name, others)}.")
+        definition = self._facts.definition(self._facts.heads[key])
+        jobs = {job for plan in (definition.own, *definition.plans) for job in plan.jobs}
+        job = subject.partition("/")[2] if action in ("release", "mark") else step.start or step.only
+        if job is not None and job not in jobs:
+            raise BadInput(f"{name} has no job {job}{hint(job, jobs)}." if job else "write JOBNET/JOB.")
+
+    def _jobnet(self, step: Step) -> JobnetKey:
+        return step.tenant or self._tenant, step.what[1].partition("/")[0]
+
+    @property
+    def next_at(self) -> Instant | None:
+        return self._steps[0][0] if self._steps else None
+
+    def refused(self, at: Instant, action: str, why: str) -> None:
+        self.notes.append(f"The {action} at {format_time(at, self._zone)} is refused: {why}")
+
+    def act(self, now: Instant) -> None:
+        while self._steps and self._steps[0][0] <= now:
+            step = self._steps.popleft()[1]
+            action, subject = step.what
+            business_date = step.business_date.isoformat() if step.business_date else None
+            if action == "scheduler":
+                self.scheduler_up = subject == "up"
+            elif action in ("join", "drain"):
+                node = self.nodes[subject] = replace(
+                    self.nodes[subject], state="up" if action == "join" else "draining"
+                )
+                self.inputs.nodes.append(node)
+            elif action in ("pause", "resume"):
+                self._pause(self._jobnet(step), action == "pause", now)
+            elif action == "file":
+                self._files.append((subject, step.agent, now))
+            elif action == "submit":
+                version = self._facts.heads[key := self._jobnet(step)]
+                run = new_submission(
+                    self._ids, key, version, self._facts.definition(version), now, step.params, business_date
+                )
+                self._facts.runs[run.id] = run
+                self.inputs.submissions.append(run)
+            elif action == "signal":
+                self._command(step, subject, now, {"params": step.params, "business_date": business_date})
+                if business_date:
+                    self._facts.note_signal(step.tenant or self._tenant, subject, business_date, step.params)
+            else:
+                self._operate(step, action, subject.partition("/")[2] or None, now)
+
+    def _pause(self, jobnet: JobnetKey, paused: bool, now: Instant) -> None:
+        for place in self._facts.places.values():
+            if (place.tenant, place.jobnet) != jobnet or place.retired:
+                continue
+            if paused:
+                arming.pause(place, arming.Pause.JOBNET, now)
+            else:
+                arming.resume(
+                    place, self._facts.definition(place.version).triggers[place.key], arming.Pause.JOBNET, now
+                )
+                self._facts.index(place)
+
+    def _operate(self, step: Step, action: str, job: str | None, now: Instant) -> None:
+        """On the jobnet's latest started run; a release goes to the oldest in which the job is held."""
+        key = self._jobnet(step)
+        runs = [run for run in self._facts.runs.values() if run.jobnet_key == key]
+        started = sorted((run for run in runs if run.started_at is not None), key=lambda run: run.started_at or 0)
+        fitting: list[Run] = []
+        if action == "release":
+            fitting = [run for run in started if run.jobs and job in run.jobs and run.jobs[job].phase == "held"][:1]
+        elif action in ("cancel", "suspend", "continue"):
+            fitting = [run for run in started if run.ended_at is None] or [run for run in runs if run.ended_at is None]
+        if not (fitting or started):
+            self.refused(now, action, f"No run of {key[1]} has started.")
+            return
+        options = {
+            "job": job,
+            "action": step.action,
+            "state": step.state,
+            "from": step.start,
+            "only": step.only,
+            "all": step.all,
+        }
+        self._command(step, (fitting or started)[-1].id, now, options)
+
+    def _command(self, step: Step, subject: str, now: Instant, options: dict[str, Any]) -> None:
+        tenant = step.tenant or self._tenant
+        self.inputs.commands.append(
+            Command(next(self._numbers), tenant, step.what[0], subject, now, "the script", options)
+        )
+
+    def files(self, engine: Engine) -> list[FilesSeen]:
+        """What the nodes would report of the script's files, where that is news."""
+        news = []
+        for name, node in self.nodes.items() if self._files else ():
+            for glob, mark in engine.watches(name).items() if node.state != "down" and name in engine.nodes else ():
+                found = [
+                    (path, str(at), at)
+                    for path, agent, at in self._files
+                    if fnmatchcase(path, glob) and agent in (None, name, *node.spec.groups)
+                ]
+                if found and self._reported.get((name, glob)) != (mark, found):
+                    self._reported[name, glob] = mark, found
+                    news.append(FilesSeen(name, glob, found))
+        return news

@@ -1,0 +1,123 @@
+"""The what-if file: nodes, how jobs go, and a script of what people and programs do."""
+
+import re
+from datetime import date
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from jobnet.definitions.names import check_params
+from jobnet.engine.nodes import spec_of
+from jobnet.timing.instants import UTC, Duration, parse_date, parse_duration, parse_time
+
+ACTIONS = (
+    *("submit", "rerun", "release", "mark", "cancel", "suspend", "continue_", "signal", "file"),
+    *("scheduler", "pause", "resume", "join", "drain"),
+)
+
+
+def _as_time(text: str) -> str:
+    parse_time(text, UTC)
+    return text
+
+
+OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Takes = Annotated[Duration, BeforeValidator(lambda value: parse_duration(str(value)))]
+Ending = Annotated[Literal["finished", "warning", "error", "unknown"], AnyCase]
+
+
+class _Keys(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Node(_Keys):
+    jobnets: int | None = None
+    jobs: str | None = None
+    groups: Annotated[list[str], OneOrMore] = []
+    priority: int | None = None
+    timezone: str | None = None
+    tenants: Annotated[list[str], OneOrMore] = []
+
+    @model_validator(mode="after")
+    def _has_caps(self) -> Self:
+        spec_of("node", self.model_dump())
+        return self
+
+
+class Behaviour(_Keys):
+    takes: Annotated[list[Takes], OneOrMore, Field(min_length=1)] | None = None
+    ends: Annotated[list[Ending], OneOrMore, Field(min_length=1)] = ["finished"]
+
+
+class TenantShare(_Keys):
+    weight: float = Field(1, gt=0, allow_inf_nan=False)
+    max_runs: int | None = Field(None, ge=0)
+
+
+class Step(_Keys):
+    at: Annotated[str, AfterValidator(_as_time)]
+    tenant: str | None = None
+    submit: str | None = None
+    rerun: str | None = None
+    release: str | None = None
+    mark: str | None = None
+    cancel: str | None = None
+    suspend: str | None = None
+    continue_: str | None = Field(None, alias="continue")
+    signal: str | None = None
+    file: str | None = None
+    scheduler: Annotated[Literal["up", "down"], AnyCase] | None = None
+    pause: str | None = None
+    resume: str | None = None
+    join: str | None = None
+    drain: str | None = None
+
+    start: str | None = Field(None, alias="from")
+    only: str | None = None
+    all: bool = False
+    action: Annotated[Literal["activate", "error", "pass"], AnyCase] = "activate"
+    state: Annotated[Literal["finished", "warning", "error", "passed"], AnyCase] = "finished"
+    agent: str | None = None
+    params: Annotated[dict[str, Any], AfterValidator(check_params)] = {}
+    business_date: Annotated[date, BeforeValidator(lambda value: parse_date(str(value)))] | None = None
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        if sum(getattr(self, action) is not None for action in ACTIONS) != 1:
+            raise ValueError(f"a step does exactly one of {', '.join(action.rstrip('_') for action in ACTIONS)}")
+        return self
+
+    @property
+    def what(self) -> tuple[str, str]:
+        return next(
+            (action.rstrip("_"), getattr(self, action)) for action in ACTIONS if getattr(self, action) is not None
+        )
+
+
+class WhatIf(_Keys):
+    nodes: dict[str, Node] | None = None
+    jobs: dict[str, Behaviour] = {}
+    tenants: dict[str, TenantShare] = {}
+    script: list[Step] = []
+
+    def behaviour_of(self, tenant: str, jobnet: str, job: str) -> Behaviour:
+        for key, behaviour in self.jobs.items():
+            if matches(key, tenant, jobnet, job):
+                return behaviour
+        return Behaviour()
+
+
+def matches(key: str, tenant: str, jobnet: str, job: str) -> bool:
+    """A key is `[tenant/]jobnet/job`. The last part takes the rest, since an included job has a slash in its name."""
+    if key == "*":
+        return True
+    for names in ((jobnet, job), (tenant, jobnet, job)):
+        parts = key.split("/", len(names) - 1)
+        if len(parts) == len(names) and all(map(_fits, parts, names)):
+            return True
+    return False
+
+
+def _fits(pattern: str, name: str) -> bool:
+    return re.fullmatch(".*".join(map(re.escape, re.split(r"\*+", pattern))), name) is not None
