@@ -1,0 +1,136 @@
+"""Redis and PostgreSQL servers that belong to whoever starts them."""
+
+import glob
+import os
+import pwd
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+import redis
+
+from tests.harness.waiting import until
+
+
+class NotInstalled(Exception):
+    pass
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def program(name):
+    debian = sorted(glob.glob(f"/usr/lib/postgresql/*/bin/{name}"))
+    found = debian[-1] if debian else shutil.which(name)
+    if not found:
+        raise NotInstalled(f"{name} is not installed")
+    return found
+
+
+class Server:
+    process = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _launch(self, command, **options):
+        with open(self.folder / "log", "ab") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, cwd=self.folder, **options)
+        until(self._answers, what=f"{command[0]} answers; see {self.folder}/log")
+        return self
+
+
+class RedisServer(Server):
+    """On a Unix socket, and also on a loopback port if `port` is given."""
+
+    def __init__(self, *options, port=0):
+        self.command = [program("redis-server"), "--save", "", "--port", str(port), "--bind", "127.0.0.1", *options]
+        self.folder = Path(tempfile.mkdtemp(prefix="jobnet-redis-"))
+        self.socket = str(self.folder / "redis.sock")
+        self.url = f"redis://127.0.0.1:{port}/0" if port else f"unix://{self.socket}"
+
+    def start(self):
+        return self._launch([*self.command, "--unixsocket", self.socket, "--dir", str(self.folder)])
+
+    def client(self):
+        return redis.Redis(unix_socket_path=self.socket, decode_responses=True, retry=None)
+
+    def _answers(self):
+        assert self.process.poll() is None, (self.folder / "log").read_text()
+        try:
+            with self.client() as client:
+                return client.ping()
+        except redis.AuthenticationError:
+            return True
+        except redis.RedisError:
+            return False
+
+    def stop(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+
+class PostgresServer(Server):
+    """On a Unix socket, and also on a loopback port if `port` is given. `durable=False` turns fsync off."""
+
+    def __init__(self, *options, port=None, durable=False):
+        self.command = [
+            program("postgres"),
+            "-D",
+            "data",
+            "-p",
+            str(port or 5432),
+            "-c",
+            "max_connections=300",
+            *options,
+        ]
+        self.command += ["-h", "127.0.0.1" if port else "", *([] if durable else ["-F"])]
+        initdb = program("initdb")
+        self.folder, self.port = Path(tempfile.mkdtemp(prefix="jobnet-postgres-")), port
+        self.user = {}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            nobody = pwd.getpwnam("nobody")
+            os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
+            self.user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        create = [initdb, "-D", "data", "-U", "jobnet", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"]
+        subprocess.run(create, cwd=self.folder, check=True, capture_output=True, **self.user)
+
+    def start(self):
+        return self._launch([*self.command, "-k", str(self.folder)], **self.user)
+
+    def url(self, database="postgres"):
+        if self.port:
+            return f"postgresql://jobnet@127.0.0.1:{self.port}/{database}"
+        return f"postgresql://jobnet@/{database}?host={self.folder}"
+
+    def new_database(self):
+        name = f"db_{secrets.token_hex(6)}"
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def _answers(self):
+        assert self.process.poll() is None, (self.folder / "log").read_text()
+        try:
+            psycopg.connect(self.url()).close()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+    def stop(self):
+        """At once, as in a crash: the next start replays the log."""
+        if self.process:
+            self.process.send_signal(signal.SIGQUIT)
+            self.process.wait()
