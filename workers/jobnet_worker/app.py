@@ -4,6 +4,7 @@ import os
 
 from celery import Celery
 
+from jobnet_worker import remote_control
 from jobnet_worker.protocol.address import Address
 
 
@@ -11,6 +12,7 @@ def make_app(address: Address) -> Celery:
     # These belong to the user's own Celery app, and would override the settings below. Jobs still get them.
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
+    remote_control.restrict()
     app = Celery("jobnet", fixups=[])
     app.conf.update(
         address.celery_settings(),
