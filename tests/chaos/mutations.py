@@ -1,0 +1,42 @@
+"""Each function takes one safeguard out of the running process, to show that the checks can fail.
+
+`patch` is `setattr`, or pytest's `monkeypatch.setattr` to have it undone. Call them before a leader or worker is made.
+"""
+
+from jobnet.engine.core import Engine
+from jobnet.store.ledger import Ledger
+from jobnet_worker.protocol import worker_side
+
+
+def without_epoch_check(patch=setattr):
+    """A leader's transaction goes ahead although another has taken over."""
+    take_over = Ledger.__init__
+
+    def take_over_for_good(self, *arguments):
+        take_over(self, *arguments)
+        assert self._check_epoch.whereclause is not None
+        self._check_epoch = self._check_epoch._generate()
+        self._check_epoch._where_criteria = ()
+
+    patch(Ledger, "__init__", take_over_for_good)
+
+
+def without_claim_check(patch=setattr):
+    """A worker gets any order that it finds, whatever its Redis life, incarnation and lock."""
+    lines = worker_side._CLAIM.splitlines()
+    kept = [line for line in lines if not line.startswith(("if its_life ~=", "if lock ~="))]
+    assert len(kept) == len(lines) - 2
+    patch(worker_side, "_CLAIM", "\n".join(kept))
+
+
+def without_lock_rebuild(patch=setattr):
+    """A new leader does not write the locks of active runs back to Redis."""
+    assert callable(Engine.locks)
+    patch(Engine, "locks", lambda self: {})
+
+
+MUTATIONS = {
+    "epoch-check": without_epoch_check,
+    "claim-check": without_claim_check,
+    "lock-rebuild": without_lock_rebuild,
+}
