@@ -1,0 +1,19 @@
+"""Writing the results into the docs."""
+
+import re
+from pathlib import Path
+
+from benchmarks import chart, tables
+from benchmarks.results import Results
+
+
+def write(results: Results, docs: Path) -> None:
+    """Replace what stands between `<!-- NAME -->` and `<!-- /NAME -->` on the page, and the chart."""
+    page = docs / "performance.md"
+    text = page.read_text(encoding="utf-8")
+    for name, section in tables.sections(results).items():
+        before, _, after = re.split(rf"(?s)(?<=<!-- {name} -->)(.*)(?=<!-- /{name} -->)", text)
+        text = f"{before}\n\n{section}\n\n{after}"
+    (docs / "images").mkdir(exist_ok=True)
+    (docs / "images" / "benchmark.svg").write_text(chart.draw(results), encoding="utf-8")
+    page.write_text(text, encoding="utf-8")

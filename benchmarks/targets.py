@@ -1,0 +1,135 @@
+"""What is shown of the results, and what each figure is held against."""
+
+import statistics
+from dataclasses import dataclass
+from typing import Literal
+
+from benchmarks.comparison import Rounds
+
+
+def number(value: float) -> str:
+    """Three significant digits, or all of a whole part."""
+    return f"{value:,.0f}" if abs(value) >= 99.95 or value == int(value) else f"{value:#.3g}"
+
+
+@dataclass(frozen=True)
+class Bound:
+    side: Literal["at least", "at most"]
+    limit: float
+
+    def __str__(self) -> str:
+        return f"{self.side} {self.limit:g}"
+
+    def verdict(self, value: float) -> str:
+        if value >= self.limit if self.side == "at least" else value <= self.limit:
+            return "met"
+        gap = abs(value - self.limit)
+        return f"**short by {number(100 * gap / self.limit)}%**" if self.limit else f"**short by {number(gap)}**"
+
+
+def at_least(limit: float) -> Bound:
+    return Bound("at least", limit)
+
+
+def at_most(limit: float) -> Bound:
+    return Bound("at most", limit)
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A workload's one figure, with the bounds that jobnet's ratio to a peer must reach, and those it aims for."""
+
+    title: str
+    figure: str
+    unit: str
+    must: dict[str, Bound]
+    aim: dict[str, Bound]
+    more_is_better: bool = False
+
+    def values(self, rounds: Rounds, entrant: str) -> list[float]:
+        return [each[self.figure] for each in rounds[entrant]]
+
+    def median(self, rounds: Rounds, entrant: str) -> float:
+        return statistics.median(self.values(rounds, entrant))
+
+    def best_of(self, rounds: Rounds, peer: str) -> str:
+        """Of the ways in which the peer was run."""
+        ways = [name for name in rounds if name.partition(",")[0] == peer]
+        return (max if self.more_is_better else min)(ways, key=lambda name: self.median(rounds, name))
+
+    def ratio(self, rounds: Rounds, entrant: str) -> float:
+        return self.median(rounds, "jobnet") / self.median(rounds, entrant)
+
+
+HEADLINES = {
+    "burst": Headline(
+        "3,000 runs submitted at once",
+        "per_second",
+        "runs/s",
+        must={"Bare Celery": at_least(0.45), "DBOS": at_least(1.2)},
+        aim={"Procrastinate": at_least(1)},
+        more_is_better=True,
+    ),
+    "start": Headline(
+        "Submission to start, p50", "p50_ms", "ms", must={"DBOS": at_most(0.6)}, aim={"Procrastinate": at_most(1)}
+    ),
+    "chain": Headline(
+        "Chain of 50 jobs, per hop", "hop_ms", "ms", must={"Bare Celery": at_most(5)}, aim={"Bare Celery": at_most(2)}
+    ),
+    "herd": Headline(
+        "2,000 triggers on one second, p99 lateness",
+        "p99_s",
+        "s",
+        must={"Celery beat": at_most(1), "DBOS": at_most(1)},
+        aim={"RedBeat": at_most(1)},
+    ),
+}
+
+SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
+    "triggers": [
+        ("count", "**Triggers not yet due**, ten to a jobnet", None),
+        ("apply_s", "`apply` of them all, s", at_most(60)),
+        ("silence_s", "Its longest time with no progress shown, s", None),
+        ("firing_delay_s", "Latest start of a firing meanwhile, s", at_most(1)),
+        ("megabytes", "Scheduler's peak memory, MB", at_most(200)),
+        ("idle_percent", "Idle scheduler, % of a core", at_most(1)),
+        ("takeover_s", "Takeover, s", at_most(5)),
+        ("start_ratio", "Submission to start, × empty", at_most(1.5)),
+    ],
+    "waiting": [
+        ("count", "**Runs waiting on one lock**, of 20 jobs each", None),
+        ("throughput_ratio", "Another jobnet's throughput, × empty", at_least(0.8)),
+        ("start_ratio", "Its submission to start, × empty", at_most(1.2)),
+        ("megabytes", "Scheduler's peak memory, MB", at_most(400)),
+        ("takeover_s", "Takeover, s", None),
+    ],
+    "history": [
+        ("count", "**Runs of history**", None),
+        ("throughput_ratio", "Throughput, × empty", at_least(0.8)),
+        ("megabytes", "Scheduler's peak memory, MB", at_most(400)),
+        ("api_ms", "Slowest list of the API, ms", at_most(200)),
+        ("console_ms", "Slowest list of the console, ms", at_most(200)),
+    ],
+    "wide": [
+        ("count", "**Jobs in one jobnet**", None),
+        ("fan_ratio", "Side by side, then a join: time per job, × that of 100", at_most(2)),
+        ("strands_ratio", "In eight chains: time per job, × that of 100", at_most(2)),
+    ],
+    "workers": [
+        ("busy_1", "**One-second jobs**: slots busy on 1 worker, %", at_least(95)),
+        *((f"busy_{count}", f"On the least busy of {count}, %", at_least(95)) for count in (2, 4, 8)),
+    ],
+    "nodes": [
+        ("count", "**Simulated nodes**, of 8 slots each", None),
+        ("per_second", "Jobs per second", None),
+        ("per_cpu_second", "Jobs per second of the leader's CPU time", None),
+        ("idle_percent", "Idle leader, % of a core", None),
+        ("megabytes", "Leader's peak memory, MB", None),
+    ],
+    "simulation": [
+        ("count", "**Daily five-job jobnets in `simulate`**", None),
+        ("year_s", "One year, s", at_most(60)),
+        ("sparse_ratio", "As many firings over seven years, × that time", at_most(1.5)),
+    ],
+}
+"""For each case: a figure, its label, and its bound at both sizes."""
