@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 import redis
 
@@ -15,6 +16,8 @@ from jobnet_worker.protocol.messages import Order, Result, encode
 from jobnet_worker.protocol.worker_side import WorkerSide
 
 log = logging.getLogger(__name__)
+
+HAND_OVER_SECONDS = 0.5
 
 Runner = Callable[[Order, int], Result]
 """Executes an order that began at the given time."""
@@ -28,7 +31,6 @@ class Execution:
 
     def take(self, attempt: str, queueless: bool) -> Result | None:
         """None if the attempt is not this process's to start; if it is still wanted, the leader offers it again."""
-        result = encoded = None
         try:
             with self._slot(queueless), self._notes.begin(attempt) as note:
                 order = None if note is None or self._vitals.stopping else self._claim(attempt)
@@ -38,14 +40,36 @@ class Execution:
                 self._notes.write_start(note, started_at)
                 result = self._runner(order, started_at)
                 encoded = encode(result)
-                self._notes.write_result(note, encoded)
+                try:
+                    self._notes.write_result(note, encoded)
+                except OSError as error:
+                    self._complain(error)
+                    self._hand_over(note, result)
         except OSError as error:
-            sentence = f"The worker cannot write to its state folder {self._notes.folder}: {error.strerror}."
-            log.error(sentence)
-            result = result or Result(attempt, "error", clock(), detail=sentence)
+            result = Result(attempt, "error", clock(), detail=self._complain(error))
+            encoded = encode(result)
         with suppress(redis.RedisError):
-            self._link.report(encoded or encode(result))
+            self._link.report(encoded)
         return result
+
+    def _complain(self, error: OSError) -> str:
+        sentence = f"The worker cannot write to its state folder {self._notes.folder}: {error.strerror}."
+        log.error(sentence)
+        return sentence
+
+    def _hand_over(self, note: int, result: Result) -> None:
+        """With no room for the result. A note that is let go without one would say that the job was killed."""
+        while True:
+            with suppress(redis.RedisError):
+                self._link.report(encode(result))
+            # A note in use that the leader is done with is marked as stopped.
+            if self._notes.is_stopped(result.attempt):
+                return
+            with suppress(OSError):
+                # This nearly always fits into the disk block that the note already has.
+                self._notes.write_result(note, encode(replace(result, output="", output_bytes=None)))
+                return
+            time.sleep(HAND_OVER_SECONDS)
 
     def _claim(self, attempt: str) -> Order | None:
         try:

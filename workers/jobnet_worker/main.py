@@ -25,6 +25,7 @@ from jobnet_worker.pool import PoolSizer, PromptConsumer
 from jobnet_worker.protocol.keys import QUEUELESS_TASK, TASK, queue_of
 from jobnet_worker.protocol.messages import encode
 from jobnet_worker.protocol.worker_side import NameTaken, WorkerSide
+from jobnet_worker.reconnect import reconnect_when_deaf
 from jobnet_worker.runners.job import JobRunner
 
 log = logging.getLogger(__name__)
@@ -69,6 +70,7 @@ class Worker:
         for name in (TASK, QUEUELESS_TASK):
             app.task(name=name, bind=True, throws=(JobFailed,))(execute)
         PoolSizer.config, PoolSizer.vitals, PoolSizer.heartbeat = config, self._vitals, self._heartbeat
+        app.steps["consumer"].add(reconnect_when_deaf(self._heartbeat))
         signals.setup_logging.connect(_keep_our_logging)
         signals.worker_ready.connect(self._on_ready)
         signals.task_revoked.connect(self._on_revoked)

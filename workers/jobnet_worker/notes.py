@@ -4,6 +4,7 @@ Whoever executes an attempt holds a `flock` on its note, so a note that can be l
 process died. The folder's own lock is inherited by pool processes and guards, so taking it proves them all dead.
 """
 
+import errno
 import fcntl
 import os
 import secrets
@@ -76,20 +77,22 @@ class Notes:
             if not os.fstat(note).st_nlink:
                 yield None
                 return
-            yield note
-            if not os.fstat(note).st_size:
-                os.unlink(self._path(attempt))
+            try:
+                yield note
+            finally:
+                if not os.fstat(note).st_size:
+                    self._remove(attempt)
         finally:
             fcntl.flock(note, fcntl.LOCK_UN)
             os.close(note)
 
     @staticmethod
     def write_start(note: int, at: int) -> None:
-        os.write(note, f"{os.getpid()} {at}\n".encode())
+        _append(note, f"{os.getpid()} {at}\n")
 
     @staticmethod
     def write_result(note: int, encoded: str) -> None:
-        os.write(note, f"\n{encoded}\n".encode())
+        _append(note, f"\n{encoded}\n")
 
     def inspect(self, attempt: str, orphaned: tuple[str, str]) -> Note | None:
         """Read a note. If its process died, give it a result of this state and detail; if it never began, remove it."""
@@ -161,6 +164,14 @@ def try_lock(descriptor: int) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def _append(note: int, text: str) -> None:
+    """All of it or none: a full disk takes a part without complaint."""
+    data = text.encode()
+    if (written := os.write(note, data)) < len(data):
+        os.ftruncate(note, os.fstat(note).st_size - written)
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def _whole_result(lines: bytes) -> str | None:

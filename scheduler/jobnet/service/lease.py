@@ -11,12 +11,14 @@ from jobnet_worker.protocol.leader_side import Deposed, LeaderSide
 LEASE_SECONDS = 3
 RENEW_SECONDS = 0.75
 STUCK_SECONDS = 15
+TAKEOVER_SECONDS = 120
+"""A takeover reads every live run. Were it cut short, each scheduler in turn would fail at the same point."""
 
 
 class Lease:
     def __init__(self, link: LeaderSide) -> None:
         self._link = link
-        self._progress_at = time.monotonic()
+        self._stuck_at = time.monotonic() + TAKEOVER_SECONDS
         self._failure: Exception | None = None
         self._over = threading.Event()
         self._thread = threading.Thread(target=self._renew, name="lease", daemon=True)
@@ -38,13 +40,13 @@ class Lease:
         """Raises if the lease is lost."""
         if self._failure:
             raise self._failure
-        self._progress_at = time.monotonic()
+        self._stuck_at = time.monotonic() + STUCK_SECONDS
 
     def _renew(self) -> None:
         while not self._over.wait(RENEW_SECONDS):
             try:
-                if time.monotonic() - self._progress_at > STUCK_SECONDS:
-                    raise Deposed(f"a pass took more than {STUCK_SECONDS} s")
+                if time.monotonic() > self._stuck_at:
+                    raise Deposed("a pass took too long")
                 self._link.renew(LEASE_SECONDS)
             except (Deposed, redis.RedisError) as failure:
                 self._failure = failure

@@ -16,6 +16,7 @@ from jobnet.errors import JobnetError, Unreachable
 from jobnet.service.alerts import Courier
 from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Post
 from jobnet.service.lease import LEASE_SECONDS, Lease
+from jobnet.service.pulse import SchedulerPulse
 from jobnet.settings import Settings, redis_unreachable
 from jobnet.store import schema, tables
 from jobnet.store.catalog import Catalog
@@ -51,6 +52,7 @@ class Scheduler:
             settings.node_lease,
             settings.node_forget,
         )
+        self._pulse = SchedulerPulse(settings)
         self._stopping = False
         self._last_said = ""
 
@@ -71,6 +73,7 @@ class Scheduler:
             raise redis_unreachable(self._address, error) from None
         gc.freeze()
         while not self._stopping:
+            self._pulse.beat()
             try:
                 self._check_namespace(database_id)
                 if self._link.acquire(LEASE_SECONDS):
@@ -113,6 +116,7 @@ class Scheduler:
             with Courier(self._database, self._settings.web_url) as courier:
                 while not self._stopping:
                     lease.progress()
+                    self._pulse.beat()
                     if changes := self._turn(leader):
                         _log_runs(changes)
                         if changes.alerts:

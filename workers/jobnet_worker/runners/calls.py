@@ -12,11 +12,13 @@ from typing import Any
 
 from jobnet_worker import JobWarning
 from jobnet_worker.runners.arguments import arguments_for, outputs_of
+from jobnet_worker.runners.group import adopt_orphans
 from jobnet_worker.runners.outcome import CannotRun, Outcome
 
 
 def serve(descriptor: int, app: str) -> None:
     os.set_inheritable(descriptor, False)
+    adopt_orphans()
     workdir, pid = os.getcwd(), os.getpid()
     sys.path.insert(0, workdir)
     for stream in (sys.stdout, sys.stderr):
@@ -33,13 +35,21 @@ def serve(descriptor: int, app: str) -> None:
             sys.stderr.flush()
             if os.getpid() != pid:
                 os._exit(0)  # The function forked, and this is its child.
-            replies.write(json.dumps(vars(outcome)).encode() + b"\n")
+            replies.write(json.dumps([vars(outcome), _has_children()]).encode() + b"\n")
             replies.flush()
             for name, value in before.items():
                 if value is None:
                     os.environ.pop(name, None)
                 else:
                     os.environ[name] = value
+
+
+def _has_children() -> bool:
+    try:
+        os.waitpid(-1, os.WNOHANG)
+    except ChildProcessError:
+        return False
+    return True
 
 
 def _outcome_of(request: dict[str, Any], app: str, workdir: str) -> Outcome:

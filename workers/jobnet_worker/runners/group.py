@@ -1,6 +1,9 @@
 """A process group that cannot outlive the pool process.
 
 Its leader is a guard: a shell that blocks on a pipe from this process, and kills the group at end of file.
+
+Programs such as `timeout` move to a group of their own. On Linux they are found all the same, since the pool process
+leads a session that holds nothing but its jobs. Only `setsid` gets away.
 """
 
 import ctypes
@@ -11,23 +14,44 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
-_GUARD = "trap '' HUP INT QUIT TERM; echo; read _; kill -9 0"
+_GUARD = """
+trap '' HUP INT QUIT TERM; echo; read _
+session=$1 spared=" $$ $2 "
+[ "$session" ] && for file in /proc/[0-9]*/stat; do
+  read -r stat < "$file" && set -- ${stat##*) } && [ "$4" = "$session" ] || continue
+  case $spared in *" $3 "*) ;; *) kill -9 "-$3" ;; esac
+done 2> /dev/null
+kill -9 0
+"""
+"""It spares older guards, or two could kill each other before either is through."""
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 def adopt_orphans() -> None:
-    """So that `Group.close` can wait until a job's grandchildren are gone too."""
+    """Have descendants whose parent dies become this process's children."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 class Group:
+    _session: ClassVar[int | None] = None
+    _alive: ClassVar[set["Group"]] = set()
+
+    @classmethod
+    def lead_session(cls) -> None:
+        """For a pool process, before its first job."""
+        if sys.platform == "linux" and cls._session is None:
+            adopt_orphans()
+            os.setsid()
+            cls._session = os.getpid()
+
     def __init__(self, folder_lock: int, user: pwd.struct_passwd | None) -> None:
         self._user = user
-        self._guard = subprocess.Popen(
-            ["/bin/sh", "-c", _GUARD],
+        older = " ".join(str(group._guard.pid) for group in self._alive)
+        self._guard: subprocess.Popen[bytes] = subprocess.Popen(
+            ["/bin/sh", "-c", _GUARD, "jobnet-guard", str(self._session or ""), older],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             pass_fds=[folder_lock],
@@ -40,6 +64,7 @@ class Group:
         self.output, self._output_end = os.pipe()
         os.set_blocking(self.output, False)
         self.process: subprocess.Popen[bytes] | None = None
+        self._alive.add(self)
 
     def start(self, command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
         if user := self._user:
@@ -61,9 +86,10 @@ class Group:
             os.killpg(self._guard.pid, number)
 
     def kill(self) -> None:
-        """Returns once no process of the group is left."""
-        if self._guard.returncode is not None:
+        """Returns once no process of the job is left."""
+        if self not in self._alive:
             return
+        self._alive.remove(self)
         self.signal(signal.SIGKILL)
         if self.process:
             self.process.kill()
@@ -72,7 +98,31 @@ class Group:
         with suppress(ChildProcessError):
             while True:
                 os.waitpid(-self._guard.pid, 0)
+        while self._session and self._kill_strays():
+            pass
+
+    def _kill_strays(self) -> bool:
+        """Those that are this process's children by now. Their own children are next."""
+        others = {each.pid for group in self._alive for each in (group._guard, group.process) if each}
+        killed = False
+        for child in _children() - others:
+            with suppress(PermissionError):
+                if os.getsid(child) == self._session:
+                    os.kill(child, signal.SIGKILL)
+                    os.waitpid(child, 0)
+                    killed = True
+                else:
+                    os.waitpid(child, os.WNOHANG)
+        return killed
 
     def close(self) -> None:
         self.kill()
         os.close(self.output)
+
+
+def _children() -> set[int]:
+    try:
+        with open(f"/proc/self/task/{os.getpid()}/children", "rb", buffering=0) as listing:
+            return set(map(int, listing.read().split()))
+    except FileNotFoundError:  # A kernel may be built without it.
+        return set()

@@ -63,7 +63,7 @@ class Interpreter:
         try:
             line.sendall(b'{"work": {"check": true}}\n')
             with line.makefile("rb") as replies:
-                reply = json.loads(replies.readline() or '{"detail": "its process died"}')
+                reply, _ = json.loads(replies.readline() or '[{"detail": "its process died"}, false]')
         finally:
             self._close()
         if reply["detail"]:
@@ -90,8 +90,14 @@ class Interpreter:
         try:
             watch.until(group, answered, line.fileno())
             if reply.endswith(b"\n"):
+                outcome, left_processes = json.loads(reply)
+                if left_processes:
+                    # They would run on without the job's lock, and write into the next job's output.
+                    group.kill()
                 watch.drain(group)
-                return Outcome(**json.loads(reply))
+                if left_processes:
+                    self._close()
+                return Outcome(**outcome)
             watch.until(group, lambda: process.poll() is not None)
             group.kill()
             watch.drain(group)
@@ -99,6 +105,6 @@ class Interpreter:
             self._close()
             raise
         self._close()
-        outcome = exited(process.returncode)
-        outcome.detail = f"{outcome.detail} The function never returned."
-        return outcome
+        death = exited(process.returncode)
+        death.detail = f"{death.detail} The function never returned."
+        return death

@@ -11,7 +11,8 @@ from jobnet_worker.notes import Notes, clock
 from jobnet_worker.protocol.messages import Order, Result
 from jobnet_worker.protocol.worker_side import WorkerSide
 from jobnet_worker.runners import shell
-from jobnet_worker.runners.group import adopt_orphans
+from jobnet_worker.runners.fuse import Fuse
+from jobnet_worker.runners.group import Group
 from jobnet_worker.runners.interpreter import Interpreter
 from jobnet_worker.runners.outcome import OUTPUTS_BYTES, CannotRun, Outcome
 from jobnet_worker.runners.watch import Interrupted, Watch
@@ -38,25 +39,27 @@ class JobRunner:
         if user:
             self._environment |= {"HOME": user.pw_dir, "USER": user.pw_name, "LOGNAME": user.pw_name}
         self._interpreter = Interpreter(config, self._environment, self.notes.lock, user)
-        self._prepared = False
+        self._fuse: Fuse | None = None
 
     def check_app(self) -> None:
         if self.config.app:
             self._interpreter.check_app()
 
     def run(self, order: Order, started_at: int) -> Result:
-        if not self._prepared:
-            self._prepared = True
-            adopt_orphans()
+        if self._fuse is None:
+            self._fuse = Fuse()
+            Group.lead_session()
             # Celery has pool processes ignore this, and jobs would inherit that.
             signal.signal(signal.SIGINT, lambda *_: None)
-        watch = Watch(order, started_at, self.notes, self.vitals, self.link)
+        watch = Watch(order, started_at, self.notes, self.vitals, self.link, self._fuse)
         try:
             outcome = self._run(order, watch)
         except Interrupted as stop:
             outcome = Outcome(stop.state, detail=str(stop))
         except (CannotRun, OSError, ValueError) as error:
             outcome = Outcome("error", detail=f"It could not be started: {error}")
+        finally:
+            self._fuse.put_out()
         capture = watch.capture
         capture.add(b"", last=True)
         outputs = {capture.clean(name): capture.clean(value) for name, value in outcome.outputs.items()}

@@ -14,6 +14,7 @@ from jobnet_worker.notes import Notes
 from jobnet_worker.protocol.messages import Began, Order, encode
 from jobnet_worker.protocol.worker_side import WorkerSide
 from jobnet_worker.runners.capture import Capture
+from jobnet_worker.runners.fuse import Fuse
 from jobnet_worker.runners.group import Group
 
 TICK_SECONDS = 0.05
@@ -32,13 +33,21 @@ class Interrupted(Exception):
 
 
 class Watch:
-    def __init__(self, order: Order, started_at: int, notes: Notes, vitals: Vitals, link: WorkerSide) -> None:
+    def __init__(
+        self, order: Order, started_at: int, notes: Notes, vitals: Vitals, link: WorkerSide, fuse: Fuse
+    ) -> None:
         self._order, self._started_at, self._notes, self._vitals, self._link = order, started_at, notes, vitals, link
         self.capture = Capture()
         self._began = time.monotonic()
         self._tick_at = self._show_at = self._began + TICK_SECONDS
         self._shown: int | None = None
         self._output_open = True
+        self._fuse = fuse
+        self._put_off_fuse()
+
+    def _put_off_fuse(self) -> None:
+        """Of the lease, TERM is due at 80% and KILL at 90%. This is for when neither could be sent."""
+        self._fuse.light(0.95 * self._order.lease / 1e6 - self._vitals.silence)
 
     def until(self, group: Group, done: Callable[[], bool], wake_on: int | None = None) -> None:
         """Collect output until `done`, which is asked whenever `wake_on` is readable, and at each tick."""
@@ -85,6 +94,7 @@ class Watch:
 
     def _check(self, group: Group, now: float) -> None:
         order = self._order
+        self._put_off_fuse()
         if self._vitals.cut_off(order.lease):
             cause = Interrupted("unknown", "Its worker was cut off from Redis, and stopped it.")
         elif self._notes.is_stopped(order.attempt):
@@ -99,6 +109,7 @@ class Watch:
             if not self._output_open and (group.process is None or group.process.poll() is not None):
                 break
             self._collect(group, 0.01, None)
+            self._put_off_fuse()
         group.kill()
         self.drain(group)
         raise cause
