@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from jobnet.cli import administration, capacity, definitions, foresight, imports, operations, runs, services, web
+from jobnet.cli import (
+    administration,
+    capacity,
+    definitions,
+    foresight,
+    imports,
+    monitoring,
+    operations,
+    runs,
+    services,
+    web,
+)
 from jobnet.cli.printing import complain
 from jobnet.errors import JobnetError
 
@@ -18,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for part in (services, web, definitions, runs, operations, foresight, capacity, administration):
+for part in (services, web, monitoring, definitions, runs, operations, foresight, capacity, administration):
     app.add_typer(part.app)
 app.add_typer(imports.app, name="import")
 
