@@ -2,8 +2,11 @@
 
 import json
 from datetime import date
+from decimal import Decimal
+from os import PathLike
 from typing import Any
 from urllib.parse import quote, urlsplit
+from uuid import UUID
 
 import httpx
 
@@ -15,6 +18,7 @@ ERROR_OF_STATUS: dict[int, type[JobnetError]] = {
     403: Denied,
     404: NotFound,
     409: Refused,
+    429: Unreachable,
     503: Unreachable,
 }
 
@@ -41,12 +45,14 @@ class Remote:
         rest = {name: value for name, value in arguments.items() if name not in in_path and value is not None}
         url = f"tenants/{quote(tenant)}/{route.path.format(**in_path)}"
         try:
-            if route.method == "GET":
-                response = self._http.get(url, params=rest)
-            else:
+            if route.has_body:
                 response = self._http.request(route.method, url, content=json.dumps(rest, default=_as_text))
+            else:
+                response = self._http.request(route.method, url, params=rest)
+        except httpx.InvalidURL as error:
+            raise BadInput(f"That cannot be sent to {self._where}: {error}.") from None
         except httpx.HTTPError as error:
-            raise Unreachable(f"Cannot reach jobnet at {self._where}: {error or type(error).__name__}.") from None
+            raise Unreachable(f"Cannot reach jobnet at {self._where}: {str(error) or type(error).__name__}.") from None
         try:
             if response.is_success:
                 return route.result.validate_json(response.content)
@@ -60,4 +66,8 @@ class Remote:
 
 
 def _as_text(value: object) -> str:
-    return value.isoformat() if isinstance(value, date) else str(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, PathLike | Decimal | UUID):
+        return str(value)
+    raise BadInput(f"A value must be text, a number or a boolean, not {type(value).__name__}.")

@@ -30,9 +30,13 @@ class Route:
     name: str
     method: str
     path: str
-    """Under `/api/v1/tenants/{tenant}/`. The other arguments are the query of a GET, or else a JSON body."""
+    """Under `/api/v1/tenants/{tenant}/`. The other arguments are a JSON body if it `has_body`, or else the query."""
     needs: Needs
     function: Callable[..., Any]
+
+    @property
+    def has_body(self) -> bool:
+        return self.method not in ("GET", "DELETE")
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -56,7 +60,8 @@ class Route:
             return vars(self.arguments.model_validate(given))
         except ValidationError as error:
             first = error.errors()[0]
-            raise BadInput(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}.") from None
+            subject = str(first["loc"][0])[:128] if first["loc"] else "An argument's name"
+            raise BadInput(f"{subject}: {first['msg'].removeprefix('Value error, ')}.") from None
 
 
 ROUTES: dict[str, Route] = {}

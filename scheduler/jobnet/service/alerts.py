@@ -1,6 +1,7 @@
-"""Delivering alerts, in a thread of the leader's.
+"""Delivering alerts, beside the leader's loop.
 
 An alert is stored in the transaction that causes it and deleted once it is delivered, so it is sent at least once.
+Each channel is called from a thread of its own, so one that hangs delays neither the leader nor the other channels.
 """
 
 import logging
@@ -26,6 +27,7 @@ DIGEST_AFTER_SECONDS = 10
 LONGEST_RETRY_SECONDS = 300
 ALERTS_IN_A_DIGEST = 10_000
 LINES_IN_A_DIGEST = 15
+CHANNELS_AT_ONCE = 16
 
 _PHRASES = {"error": "failed", "missed": "was missed", "late": "is late", "skipped": "was skipped"}
 _PHRASES |= {"held": "waits for an operator", "cancelled": "was cancelled", "warning": "ended with a warning"}
@@ -33,17 +35,20 @@ _PHRASES |= {"held": "waits for an operator", "cancelled": "was cancelled", "war
 
 @dataclass
 class _Channel:
+    url: str | None
     singles: deque[float] = field(default_factory=deque)
     digest_at: float | None = None
     last_digest: float = float("-inf")
     failures: int = 0
     retry_at: float = 0
+    tried_at: float = 0
 
 
 class Courier:
     def __init__(self, database: Database, web_url: str) -> None:
         self._database, self._web_url = database, web_url.rstrip("/")
         self._channels: dict[tuple[str, str], _Channel] = {}
+        self._calls: dict[tuple[str, str], threading.Thread] = {}
         self._news, self._over = threading.Event(), False
 
     def __enter__(self) -> "Courier":
@@ -71,7 +76,8 @@ class Courier:
             time.sleep(0.05)
 
     def deliver(self, now: float) -> bool:
-        """Send what may be sent now. Returns whether there was anything to send."""
+        """Start sending what may be sent now. Returns whether any alert is waiting."""
+        self._calls = {key: call for key, call in self._calls.items() if call.is_alive()}
         alerts, channels = tables.alerts.c, tables.channels.c
         bound = (channels.tenant == alerts.tenant) & (channels.name == alerts.channel)
         query = select(alerts.tenant, alerts.channel, channels.url).outerjoin_from(
@@ -79,25 +85,48 @@ class Courier:
         )
         with self._database.read() as connection:
             waiting = connection.execute(query.distinct()).all()
+        due = []
         for tenant, name, url in waiting:
-            channel = self._channels.setdefault((tenant, name), _Channel())
-            if now >= max(channel.retry_at, channel.digest_at or 0) and not self._over:
-                try:
-                    self._deliver_to(tenant, name, url, channel, now)
-                    channel.failures = 0
-                except _NotDelivered as failure:
-                    channel.retry_at = now + min(2**channel.failures, LONGEST_RETRY_SECONDS)
-                    channel.failures = min(channel.failures + 1, 20)
-                    log.warning("Alerts for channel %s of tenant %s are kept for later: %s.", name, tenant, failure)
+            channel = self._channels.get((tenant, name))
+            if channel is None or channel.url != url:
+                # A new URL is tried at once, however long the old one had been failing.
+                channel = self._channels[tenant, name] = _Channel(url)
+            if (tenant, name) not in self._calls and now >= max(channel.retry_at, channel.digest_at or 0):
+                due.append((tenant, name, channel))
+        for tenant, name, channel in sorted(due, key=lambda each: each[2].tried_at):
+            if len(self._calls) < CHANNELS_AT_ONCE and not self._over:
+                channel.tried_at = now
+                call = threading.Thread(target=self._call, args=(tenant, name, channel, now), daemon=True)
+                self._calls[tenant, name] = call
+                call.start()
         return bool(waiting)
 
-    def _deliver_to(self, tenant: str, name: str, url: str | None, channel: _Channel, now: float) -> None:
+    def wait(self) -> None:
+        """Until what `deliver` started is over."""
+        for call in self._calls.values():
+            call.join()
+
+    def _call(self, tenant: str, name: str, channel: _Channel, now: float) -> None:
+        try:
+            self._deliver_to(tenant, name, channel, now)
+            channel.failures = 0
+        except Exception as failure:
+            channel.retry_at = now + min(2**channel.failures, LONGEST_RETRY_SECONDS)
+            channel.failures = min(channel.failures + 1, 20)
+            # Another error's text might quote the URL, which holds the channel's credentials.
+            cause = str(failure) if isinstance(failure, _NotDelivered | Unreachable) else type(failure).__name__
+            log.warning("Alerts for channel %s of tenant %s are kept for later: %s.", name, tenant, cause.rstrip("."))
+
+    def _deliver_to(self, tenant: str, name: str, channel: _Channel, now: float) -> None:
+        url = channel.url
         if url is None:
             raise _NotDelivered(f"it has no URL; bind one with `jobnet channel set {name} URL`")
         alerts = tables.alerts.c
         query = select(tables.alerts).where(alerts.tenant == tenant, alerts.channel == name).order_by(alerts.id)
         with self._database.read() as connection:
             pending = list(connection.execute(query.limit(ALERTS_IN_A_DIGEST)))
+        if not pending:
+            return
         while channel.singles and now - channel.singles[0] > WINDOW_SECONDS:
             channel.singles.popleft()
         storm = channel.digest_at is not None or now - channel.last_digest < WINDOW_SECONDS
@@ -107,12 +136,15 @@ class Courier:
                     url, _headline(alert), f"{_headline(alert)}. {alert.detail or ''}\n{self._link(alert)}", [alert]
                 )
                 channel.singles.append(now)
+                if self._over:
+                    break
         elif channel.digest_at is None:
             channel.digest_at = max(
                 now + DIGEST_AFTER_SECONDS * bool(channel.singles), channel.last_digest + WINDOW_SECONDS
             )
         else:
-            self._send(url, f"{tenant}: {len(pending)} alerts", self._digest(tenant, pending), pending)
+            title = _headline(pending[0]) if len(pending) == 1 else f"{tenant}: {len(pending)} alerts"
+            self._send(url, title, self._digest(tenant, pending), pending)
             channel.digest_at, channel.last_digest = None, now
 
     def _digest(self, tenant: str, pending: list[Any]) -> str:

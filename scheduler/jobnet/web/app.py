@@ -1,17 +1,92 @@
-"""The ASGI application."""
+"""The ASGI application: the API, the console, and what every answer has in common."""
 
-from fastapi import FastAPI
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from jobnet.client import Client
+from jobnet.errors import BadInput, Denied, JobnetError, NotFound, Refused, Unreachable
+from jobnet.service import metrics
+from jobnet.web import access, api, openapi
+from jobnet.web.bounds import BoundedClient
+from jobnet.web.console import actions, pages, rendering, signing_in
+
+log = logging.getLogger(__name__)
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+}
+_STATUSES = ((NotFound, 404), (Refused, 409), (BadInput, 400), (Denied, 403))
 
 
-def create_app(client: Client) -> FastAPI:
-    app = FastAPI(docs_url=None, redoc_url=None)
+def create_app(client: BoundedClient) -> ASGIApp:
+    app = FastAPI(openapi_url=None)
     app.state.client = client
+    for router in (api.router(), signing_in.router, pages.router, actions.router):
+        app.include_router(router)
+    app.mount("/static", StaticFiles(directory=Path(rendering.__file__).with_name("static")))
+    for kind in (JobnetError, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(kind, _explain)
+    app.add_exception_handler(signing_in.SignedOut, signing_in.ask_to_sign_in)
 
-    @app.get("/healthz", include_in_schema=False)
-    async def healthz() -> PlainTextResponse:
+    @app.get("/healthz")
+    async def healthz() -> Response:
         return PlainTextResponse("ok\n")
 
-    return app
+    @app.get("/openapi.json")
+    def description() -> Response:
+        return api.json_response(openapi.document())
+
+    @app.get("/metrics")
+    def figures(request: Request) -> Response:
+        if access.bearer(request).tenant is not None:
+            raise Denied("Metrics need a token for all tenants.")
+        return Response(metrics.render(client.backend.database), media_type=metrics.CONTENT_TYPE)
+
+    return _with_headers(app)
+
+
+def _with_headers(app: ASGIApp) -> ASGIApp:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                cache = "no-cache" if scope["path"].startswith("/static/") else "no-store"
+                MutableHeaders(scope=message).update(HEADERS | {"Cache-Control": cache})
+            await send(message)
+
+        await app(scope, receive, send_with_headers)
+
+    return guarded
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    headers: Mapping[str, str] = {}
+    if isinstance(error, HTTPException):
+        status, headers = error.status_code, error.headers or {}
+        sentences = {404: "There is nothing at this address.", 405: f"This address does not take {request.method}."}
+        detail = sentences.get(status, error.detail)
+    elif isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        status, detail = 400, f"{first['loc'][1]}: {first['msg'].removeprefix('Value error, ')}."
+    elif isinstance(error, Unreachable):
+        # Its sentence names the database, and the caller may have shown no token yet.
+        log.warning("%s", error)
+        status, detail = 503, "jobnet cannot use its database. The web server's log says why."
+    else:
+        known = ((status, str(error)) for kind, status in _STATUSES if isinstance(error, kind))
+        status, detail = next(known, (500, "jobnet failed. The web server's log says why."))
+    if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/"):
+        return rendering.render("refused.html", status, detail=detail, headers=headers)
+    return api.json_response({"detail": detail}, status, dict(headers))

@@ -1,0 +1,79 @@
+"""Templates, and the forms in which they show times and addresses."""
+
+import secrets
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Duration, format_duration
+
+SIGNS = {
+    "finished": "✓",
+    "warning": "!",
+    "error": "✕",
+    "unknown": "?",
+    "missed": "∅",
+    "skipped": "»",
+    "passed": "»",
+    "cancelled": "■",
+    "held": "‖",
+    "running": "▸",
+    "queued": "…",
+    "waiting": "…",
+    "pending": "○",
+    "late": "◷",
+    "paused": "‖",
+    "up": "✓",
+    "draining": "▾",
+    "down": "✕",
+}
+"""Each state has a sign as well as a colour."""
+
+
+def address(tenant: str, *path: str, **query: object) -> str:
+    given = urlencode({name: value for name, value in query.items() if value})
+    return f"/t/{quote(tenant)}/{'/'.join(quote(part, safe='') for part in path)}{'?' if given else ''}{given}"
+
+
+def roughly(duration: Duration) -> str:
+    """To two units at most."""
+    step = next((step for size, step in ((DAY, HOUR), (HOUR, MINUTE), (10 * SECOND, SECOND)) if duration >= size), None)
+    return format_duration(max(0, duration - duration % (step or SECOND // 100)))
+
+
+def _between(start: datetime, end: datetime) -> Duration:
+    # By timestamp, since datetimes of one zone subtract as wall times.
+    return round((end.timestamp() - start.timestamp()) * SECOND)
+
+
+def _relative(moment: datetime, now: datetime) -> str:
+    gap = abs(_between(moment, now))
+    words = roughly(gap - gap % (MINUTE if gap >= MINUTE else SECOND))
+    return "now" if gap < SECOND else f"{words} ago" if _between(moment, now) > 0 else f"in {words}"
+
+
+_templates = Environment(
+    loader=PackageLoader("jobnet.web.console"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals |= {"SIGNS": SIGNS, "address": address, "new_key": secrets.token_hex}
+_templates.filters |= {
+    "relative": _relative,
+    "until": lambda start, end: roughly(_between(start, end)),
+    "number": "{:,}".format,
+}
+
+
+def render(
+    template: str, status: int = 200, /, headers: Mapping[str, str] | None = None, **values: Any
+) -> HTMLResponse:
+    text = _templates.get_template(template).render(values)
+    return HTMLResponse(text.encode(errors="replace"), status, headers)

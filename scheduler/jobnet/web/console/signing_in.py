@@ -1,0 +1,107 @@
+"""The console's cookie and its forms.
+
+The cookie holds the token itself, so every web server knows the session and revoking the token ends it.
+"""
+
+import hmac
+import re
+from dataclasses import dataclass
+from typing import Annotated
+from urllib.parse import parse_qsl, quote, urlencode
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import RedirectResponse
+
+from jobnet.client.administering import Token
+from jobnet.errors import BadInput, Denied
+from jobnet.web.access import client_of
+from jobnet.web.bounds import read_body
+from jobnet.web.console.rendering import render
+
+COOKIE = "jobnet_token"
+router = APIRouter()
+
+
+class SignedOut(Exception):
+    pass
+
+
+@dataclass
+class Session:
+    token: Token
+    csrf: str
+
+
+def _session(request: Request) -> Session:
+    secret = request.cookies.get(COOKIE, "")
+    try:
+        token = client_of(request).authenticate(secret)
+    except Denied:
+        raise SignedOut from None
+    return Session(token, hmac.new(secret.encode(), b"console form", "sha256").hexdigest())
+
+
+SignedIn = Annotated[Session, Depends(_session)]
+
+
+async def _fields(request: Request) -> dict[str, str]:
+    if request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
+        raise Denied("This form was sent from another site.")
+    try:
+        return dict(parse_qsl((await read_body(request)).decode(), keep_blank_values=True, max_num_fields=5000))
+    except ValueError:
+        raise BadInput("The form cannot be read.") from None
+
+
+async def _own_fields(request: Request, session: SignedIn) -> dict[str, str]:
+    fields = await _fields(request)
+    if not hmac.compare_digest(fields.pop("csrf", "").encode(), session.csrf.encode()):
+        raise Denied("This form is not from your session. Load the page again.")
+    return fields
+
+
+Form = Annotated[dict[str, str], Depends(_own_fields)]
+
+
+def inside(target: str) -> str:
+    """A redirect never leaves the console."""
+    return target if re.fullmatch(r"/t/[!-~]{1,4000}", target) else "/"
+
+
+def ask_to_sign_in(request: Request, _error: Exception) -> Response:
+    here = f"{quote(request.scope['path'])}?{urlencode(request.query_params.multi_items())}".removesuffix("?")
+    wanted = request.method == "GET" and inside(here) != "/"
+    return RedirectResponse(f"/login?{urlencode({'next': here})}" if wanted else "/login", 303)
+
+
+@router.get("/login")
+def login(request: Request, token: str | None = None, next: str = "", refused: bool = False) -> Response:
+    if token is not None:
+        return _sign_in(request, token, next)
+    return render("login.html", next=inside(next), refused=refused)
+
+
+@router.post("/login")
+def login_by_form(request: Request, fields: Annotated[dict[str, str], Depends(_fields)]) -> Response:
+    return _sign_in(request, fields.get("token", "").strip(), fields.get("next", ""))
+
+
+def _sign_in(request: Request, secret: str, target: str) -> Response:
+    """Redirects either way, so that the token leaves the address bar."""
+    client = client_of(request)
+    try:
+        client.authenticate(secret)
+    except Denied:
+        return RedirectResponse(f"/login?{urlencode({'refused': 1, 'next': inside(target)})}", 303)
+    response = RedirectResponse(inside(target), 303)
+    secure = request.url.scheme == "https" or client.backend.settings.web_url.startswith("https:")
+    # Lax, so that the link in an alert opens signed in. No GET changes a run.
+    response.set_cookie(COOKIE, secret, httponly=True, samesite="lax", secure=secure)
+    return response
+
+
+@router.post("/logout")
+def logout(_fields: Form) -> Response:
+    response = RedirectResponse("/login", 303)
+    response.delete_cookie(COOKIE, httponly=True)
+    return response

@@ -1,0 +1,45 @@
+"""A node's use against its cap over the last day, as SVG paths in a box of 100 by 100."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from jobnet.client.capacity import Node
+from jobnet.service.figures import USAGE_STEP
+from jobnet.store import tables
+from jobnet.timing.instants import DAY, Instant, parse_zone
+from jobnet.web.console.timeline import Axis
+
+
+@dataclass
+class Chart:
+    node: Node
+    axis: Axis
+    top: int
+    peak: int
+    use: str
+    cap: str
+
+
+def charts_of(connection: Connection, nodes: list[Node], now: Instant) -> list[Chart]:
+    usage, samples = tables.usage.c, defaultdict(list)
+    query = select(usage.node, usage.at, usage.jobs, usage.cap).order_by(usage.at)
+    for name, *sample in connection.execute(
+        query.where(usage.at >= now - DAY, usage.node.in_([node.name for node in nodes]))
+    ):
+        samples[name].append(sample)
+    return [_chart(node, samples[node.name], Axis(now - DAY, now, parse_zone(node.timezone))) for node in nodes]
+
+
+def _chart(node: Node, samples: list[list[int]], axis: Axis) -> Chart:
+    top = max([1, node.job_cap, *(max(jobs, cap) for _, jobs, cap in samples)])
+    use, line, reached = [], [], None
+    for at, jobs, cap in samples:
+        left, right = axis.x(at), axis.x(at + USAGE_STEP)
+        if jobs:
+            use.append(f"M{left} 100V{100 - 100 * jobs / top:.1f}H{right}V100Z")
+        # The line breaks where the node was down.
+        line.append(f"{'L' if at == reached else 'M'}{left} {100 - 100 * cap / top:.1f}H{right}")
+        reached = at + USAGE_STEP
+    return Chart(node, axis, top, max((jobs for _, jobs, _ in samples), default=0), "".join(use), "".join(line))
