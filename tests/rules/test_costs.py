@@ -1,0 +1,39 @@
+"""Work grows in line with the input. It is counted in calls, so that a busy machine changes nothing."""
+
+import cProfile
+
+import pytest
+
+from jobnet import simulate
+
+JOBS = {"main": {"run": "work"}}
+ONCE = {"t": {"at": "2027-08-02 09:00"}}
+
+
+def tenants_due_at_once(size):
+    return [{"tenant": f"t{number}", "jobnets": {"a": {"triggers": ONCE, "jobs": JOBS}}} for number in range(size)]
+
+
+def runs_for_absent_agents(size):
+    return {"jobnets": {f"a{each}": {"agent": f"n{each}", "triggers": ONCE, "jobs": JOBS} for each in range(size)}}
+
+
+def daily_runs(size):
+    return {"jobnets": {"a": {"triggers": {"t": {"every": "1d", "count": size}}, "jobs": JOBS}}}
+
+
+def calls(definitions, until="2030-01-01"):
+    with cProfile.Profile() as profile:
+        simulate(definitions, "2027-08-02", until, {"nodes": {"n": {"jobnets": 400}}})
+    return sum(entry.callcount for entry in profile.getstats())
+
+
+@pytest.mark.parametrize("definitions", [tenants_due_at_once, runs_for_absent_agents, daily_runs])
+def test_four_times_the_input_is_about_four_times_the_work(definitions):
+    calls(definitions(1))  # Imports and caches would otherwise count against the smaller input.
+    assert calls(definitions(400)) < 5 * calls(definitions(100))
+
+
+def test_an_idle_century_costs_nothing():
+    calls(daily_runs(1))
+    assert calls(daily_runs(10), until="2130-01-01") < 1.1 * calls(daily_runs(10))
