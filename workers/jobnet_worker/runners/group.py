@@ -81,16 +81,22 @@ class Group:
             os.close(self._output_end)
         return self.process
 
-    def signal(self, number: signal.Signals) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._guard.pid, number)
+    def terminate(self) -> None:
+        """Send TERM to the group, and to those that split off from it."""
+        groups = {self._guard.pid}
+        for pid in map(int, filter(str.isdigit, os.listdir("/proc") if self._session else [])):
+            with suppress(ProcessLookupError):
+                if os.getsid(pid) == self._session:
+                    groups.add(os.getpgid(pid))
+        for group in groups - {os.getpgrp(), *(each._guard.pid for each in self._alive - {self})}:
+            _signal(group, signal.SIGTERM)
 
     def kill(self) -> None:
         """Returns once no process of the job is left."""
         if self not in self._alive:
             return
         self._alive.remove(self)
-        self.signal(signal.SIGKILL)
+        _signal(self._guard.pid, signal.SIGKILL)
         if self.process:
             self.process.kill()
             self.process.wait()
@@ -118,6 +124,11 @@ class Group:
     def close(self) -> None:
         self.kill()
         os.close(self.output)
+
+
+def _signal(group: int, number: signal.Signals) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, number)
 
 
 def _children() -> set[int]:

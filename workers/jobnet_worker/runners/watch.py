@@ -2,7 +2,6 @@
 
 import os
 import select
-import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -103,7 +102,7 @@ class Watch:
             cause = Interrupted("error", f"It ran past its timeout of {order.timeout / 1e6:g}s.")
         else:
             return
-        group.signal(signal.SIGTERM)
+        group.terminate()
         deadline = now + GRACE_SECONDS
         while time.monotonic() < deadline and self._vitals.silence < 0.9 * order.lease / 1e6:
             if not self._output_open and (group.process is None or group.process.poll() is not None):

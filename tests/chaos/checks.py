@@ -1,0 +1,112 @@
+"""The four invariants, from the witness log, the stored runs and what was submitted. Each check yields violations."""
+
+from collections import Counter, defaultdict
+
+from tests.chaos.faults import KINDS
+from tests.chaos.load import JOB_CAP, JOBNET_CAP, LEDGER_LIMIT, LOCKED, PAIR_LIMIT, TICKING
+
+SECOND = 1_000_000
+NOTICED_WITHIN = 5
+"""Seconds after its repair in which a fault may still end a job: a hung connection must first time out."""
+
+
+def _attempts(runs):
+    return [(run, job, attempt) for run in runs for job in (run.jobs or {}).values() for attempt in job.attempts]
+
+
+def one_run_each(runs, load):
+    submitted = {run.id for run in runs if run.trigger is None}
+    for run_id in set(load.acknowledged) - submitted:
+        yield f"The acknowledged submission {run_id} has no run."
+    if (extra := len(submitted - set(load.acknowledged))) > load.in_doubt:
+        yield f"{extra} runs were never acknowledged, but only {load.in_doubt} submissions failed."
+    for key, ids in load.ids_by_key.items():
+        if len(ids) > 1:
+            yield f"Key {key} made the runs {sorted(ids)}."
+    for jobnet in TICKING:
+        fired = Counter(run.scheduled_at // SECOND for run in runs if run.jobnet == jobnet)
+        for second in sorted({*range(int(load.begins.timestamp()), int(load.ends.timestamp())), *fired}):
+            if fired[second] != 1:
+                yield f"The firing of {jobnet} at {second} has {fired[second]} runs."
+
+
+def at_most_once(runs, sightings):
+    """No job has retries, so each starts once, as the attempt that is stored."""
+    for (run, job), starts in Counter((each.run, each.job) for each in sightings).items():
+        if starts > 1:
+            yield f"Job {job} of run {run} started {starts} times."
+    seen = {each.attempt: each for each in sightings}
+    stored = {attempt.id: attempt for _, _, attempt in _attempts(runs)}
+    for each in sightings:
+        if each.attempt not in stored or stored[each.attempt].node != each.node:
+            yield f"Job {each.job} of run {each.run} ran on {each.node}, which is not on record."
+    for run, job, attempt in _attempts(runs):
+        if attempt.state == "finished" and not (attempt.id in seen and seen[attempt.id].ended):
+            yield f"Job {job.name} of run {run.id} is finished, but never got to its end."
+
+
+def no_failure_without_cause(runs, faults):
+    for run, job, attempt in _attempts(runs):
+        if attempt.state not in (None, "finished") and not any(
+            attempt.state in KINDS[each.kind].excuses
+            and attempt.node == each.node
+            and each.began <= attempt.ended_at / SECOND
+            and attempt.sent_at / SECOND <= each.ended + NOTICED_WITHIN
+            for each in faults
+        ):
+            yield f"Job {job.name} of run {run.id} ended {attempt.state} on {attempt.node} unharmed: {attempt.detail}"
+
+
+def _most_at_once(spans):
+    """And the line of the witness log at which that was reached."""
+    now, most = 0, (0, 0)
+    for line, step in sorted(edge for first, last in spans for edge in ((first, 1), (last + 0.5, -1))):
+        now += step
+        most = max(most, (now, line + 1))
+    return most
+
+
+def peaks(sightings):
+    """For each lock and limit: the most that were seen at once, where, and the most that may be."""
+    spans, whole_runs = defaultdict(list), {}
+    for each in sightings:
+        first, last = whole_runs.get((each.jobnet, each.run), (each.first, each.last))
+        whole_runs[each.jobnet, each.run] = first, max(last, each.last)
+        spans[f"jobs on {each.node}", JOB_CAP].append((each.first, each.last))
+        if each.jobnet == "ledger":
+            spans["users of the resource", LEDGER_LIMIT].append((each.first, each.last))
+    limits = dict.fromkeys(LOCKED, 1) | {"pair": PAIR_LIMIT}
+    for (jobnet, _), span in whole_runs.items():
+        if jobnet in limits:
+            spans[f"runs of {jobnet}", limits[jobnet]].append(span)
+    for node, span in _stays(sightings):
+        spans[f"runs on {node}", JOBNET_CAP].append(span)
+    return {name: (*_most_at_once(found), limit) for (name, limit), found in sorted(spans.items())}
+
+
+def _stays(sightings):
+    """A run is on a node at least while one of its jobs runs there. Between two it may have lost its slot."""
+    stays, latest = [], {}
+    for each in sightings:
+        span = latest.get((each.node, each.run))
+        if span and each.first < span[1]:
+            span[1] = max(span[1], each.last)
+        else:
+            span = latest[each.node, each.run] = [each.first, each.last]
+            stays.append((each.node, span))
+    return stays
+
+
+def within_limits(sightings):
+    for name, (most, line, limit) in peaks(sightings).items():
+        if most > limit:
+            yield f"{most} {name} at once, over the limit of {limit}, at line {line} of the witness log."
+
+
+def all_ended(runs):
+    """Nothing in this load has a reason to wait for good, or to be skipped or missed."""
+    for run in runs:
+        jobs = {name: job.phase for name, job in (run.jobs or {}).items()}
+        failed = any(attempt.state != "finished" for _, _, attempt in _attempts([run]))
+        if run.state != ("error" if failed else "finished") or not jobs:
+            yield f"Run {run.id} of {run.jobnet} is {run.state} on {run.node}: {run.detail or jobs}"

@@ -1,0 +1,170 @@
+"""The faults. Each does its harm, waits, and repairs only what a service manager or a network would."""
+
+import signal
+import time
+from collections.abc import Callable
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tests.chaos import processes
+from tests.chaos.stage import LEASE_SECONDS, SCHEDULERS
+from tests.harness.waiting import until
+
+
+@dataclass(frozen=True)
+class Kind:
+    inject: Callable
+    occupies: tuple[str, ...]
+    """Faults overlap unless they share one of these. `node` stands for the node that it is given."""
+    excuses: tuple[str, ...]
+    """The states in which it may end that node's jobs."""
+
+
+KINDS = {}
+
+
+def fault(*occupies, excuses=()):
+    def register(inject):
+        KINDS[inject.__name__.replace("_", "-")] = Kind(inject, occupies, excuses)
+        return inject
+
+    return register
+
+
+@contextmanager
+def frozen(*pids):
+    processes.send(signal.SIGSTOP, *pids)
+    try:
+        yield
+    finally:
+        processes.send(signal.SIGCONT, *pids)
+
+
+def _outage(random):
+    """Either a blip, or long enough for the node's lease to end."""
+    time.sleep(random.choice([random.uniform(0.2, 3), LEASE_SECONDS + random.uniform(1, 3)]))
+
+
+def _pool_process(stage, node, random):
+    """Mostly one that runs a shell job, if there is any."""
+    pool = until(lambda: processes.children(stage.parts[node].pid), what=f"{node} has a pool")
+    busy = [pid for pid in pool if any(b"witness.log" in processes.command(job) for job in processes.children(pid))]
+    return random.choice(busy if random.random() < 0.7 and busy else pool)
+
+
+@fault("schedulers")
+def kill_leader(stage, node, random):
+    name = stage.leader()
+    stage.parts[name].kill()
+    stage.restart(name)
+
+
+@fault("schedulers")
+def freeze_leader(stage, node, random):
+    with frozen(stage.parts[stage.leader()].pid):
+        time.sleep(random.uniform(0.5, 5))
+
+
+@fault("schedulers", "redis", "postgres")
+def thaw_deposed_leader(stage, node, random):
+    """It is frozen between two transactions, and thawed when it is the first to see new submissions and reports."""
+    old = stage.leader()
+    pid = stage.parts[old].pid
+    waiting = "SELECT 1 FROM jobnet_cluster FOR UPDATE SKIP LOCKED"
+    while True:
+        with frozen(pid):
+            until(lambda: processes.is_frozen(pid), what="the leader is frozen", every=0.001)
+            if stage.ask(waiting):
+                new = stage.parts[stage.leader(other_than=old)].pid
+                time.sleep(0.5)
+                with frozen(new):
+                    time.sleep(0.4)
+                    processes.send(signal.SIGCONT, pid)
+                    time.sleep(0.4)
+                return
+        time.sleep(0.05)
+
+
+@fault("node", excuses=("unknown",))
+def kill_worker(stage, node, random):
+    stage.parts[node].kill()
+    if random.random() < 0.3:
+        _outage(random)
+    stage.restart(node)
+
+
+@fault("node", excuses=("unknown", "error"))
+def freeze_worker(stage, node, random):
+    """With or without its pool. Its jobs go on."""
+    main = stage.parts[node].pid
+    with frozen(main, *(processes.children(main) if random.random() < 0.6 else ())):
+        _outage(random)
+
+
+@fault("node", excuses=("error",))
+def kill_pool_process(stage, node, random):
+    processes.send(signal.SIGKILL, _pool_process(stage, node, random))
+
+
+@fault("node", excuses=("error",))
+def freeze_pool_process(stage, node, random):
+    with frozen(_pool_process(stage, node, random)):
+        _outage(random)
+
+
+@fault("node", excuses=("unknown",))
+def cut_worker_off(stage, node, random):
+    stage.proxies[node].cut()
+    _outage(random)
+    stage.proxies[node].mend()
+
+
+@fault("node", excuses=("unknown",))
+def hang_worker_connections(stage, node, random):
+    stage.proxies[node].hang()
+    _outage(random)
+    stage.proxies[node].mend()
+
+
+@fault("redis")
+def flush_redis(stage, node, random):
+    with stage.redis.client() as client:
+        client.flushall()
+
+
+@fault("redis")
+def restart_redis_empty(stage, node, random):
+    stage.redis.stop()
+    time.sleep(random.uniform(0, 1))
+    stage.redis.start()
+
+
+@fault("redis", "schedulers")
+def restore_redis(stage, node, random):
+    """The snapshot holds orders that have been executed since, and workers find it before any leader does."""
+    orders = f"{stage.cluster.settings['namespace']}:orders"
+    with stage.redis.client() as client:
+        deadline = time.monotonic() + 5
+        while time.monotonic() < deadline:
+            # Scripts may write, so the pause holds every claim. A snapshot is still allowed.
+            if client.hlen(orders) and client.client_pause(2000, all=False):
+                if client.hlen(orders):
+                    break
+                client.client_unpause()
+            time.sleep(0.001)
+        client.save()
+        client.client_unpause()
+    time.sleep(random.uniform(2, 3))
+    with frozen(*(stage.parts[name].pid for name in SCHEDULERS)):
+        stage.redis.stop()
+        stage.redis.start()
+        (stage.redis.folder / "dump.rdb").unlink()
+        time.sleep(1.5)
+
+
+@fault("postgres")
+def restart_postgres(stage, node, random):
+    """Without a checkpoint, as after a crash."""
+    stage.postgres.stop()
+    time.sleep(random.uniform(0, 1))
+    stage.postgres.start()

@@ -1,0 +1,128 @@
+"""One round: load and faults together, then calm, then the checks."""
+
+import threading
+import time
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from random import Random
+
+from jobnet.store import rows
+from jobnet.store.database import Database
+from jobnet.store.facts import with_jobs
+from tests.chaos import checks, witness
+from tests.chaos.faults import KINDS
+from tests.chaos.load import Load
+from tests.chaos.stage import LEASE_SECONDS, NODES, Stage
+
+STUCK_SECONDS = 4 * LEASE_SECONDS
+
+
+@dataclass
+class Fault:
+    kind: str
+    node: str | None
+    began: float = 0
+    ended: float = 0
+
+
+@dataclass
+class Findings:
+    faults: list[Fault]
+    runs: list
+    sightings: list[witness.Sighting]
+    violations: dict[str, list[str]]
+    """By invariant."""
+
+    @property
+    def broken(self):
+        return {invariant: found for invariant, found in self.violations.items() if found}
+
+
+def plan(random, count, kinds):
+    """Every kind once before any comes again."""
+    faults = []
+    while len(faults) < count:
+        for kind in random.sample(kinds, len(kinds)):
+            faults.append(Fault(kind, random.choice(NODES) if "node" in KINDS[kind].occupies else None))
+    return faults[:count]
+
+
+def play(folder, faults, runs, seed, pace, kinds=tuple(KINDS), without=None, say=lambda line: None):
+    """The seed fixes the faults, their lengths and the submissions, but not how real processes interleave."""
+    random = Random(seed)
+    planned = plan(random, faults, kinds)
+    with (
+        Stage(folder, without) as stage,
+        Load(stage.cluster, Random(random.random()), runs, (faults + 1) * pace, LEASE_SECONDS) as load,
+    ):
+        _inject(stage, planned, random, pace, say)
+        load.finish()
+        say("The faults are over. Waiting for the last runs.")
+        _settle(stage)
+        stored, sightings = _stored_runs(stage), witness.read(folder / "witness.log")
+        gone = [f"{name} exited; see {part.log}" for name, part in stage.parts.items() if part.poll() is not None]
+        states = stage.cluster.node_states()
+        gone += [f"Node {node} is {state}." for node, state in states.items() if state != "up"]
+    violations = {
+        "Every firing and submission has one run": checks.one_run_each(stored, load),
+        "No job starts twice": checks.at_most_once(stored, sightings),
+        "No job fails unless its node was harmed": checks.no_failure_without_cause(stored, planned),
+        "No lock, cap or limit is passed": checks.within_limits(sightings),
+        "Everything ends, with no repair": [*gone, *checks.all_ended(stored)],
+    }
+    return Findings(planned, stored, sightings, {name: list(found) for name, found in violations.items()})
+
+
+def _inject(stage, faults, random, pace, say):
+    """One every `pace` seconds. One whose target is taken by another waits for it, and later ones go ahead."""
+    targets = defaultdict(threading.Lock)
+
+    def inject(number, fault, locks, random):
+        for lock in locks:
+            lock.acquire()
+        try:
+            say(f"Fault {number}: {fault.kind} {fault.node or ''}")
+            fault.began = time.time()
+            KINDS[fault.kind].inject(stage, fault.node, random)
+            fault.ended = time.time()
+        finally:
+            for lock in locks:
+                lock.release()
+
+    with ThreadPoolExecutor(32) as threads:
+        started = []
+        for number, fault in enumerate(faults, 1):
+            time.sleep(pace)
+            names = sorted(fault.node if name == "node" else name for name in KINDS[fault.kind].occupies)
+            locks = [targets[name] for name in names]
+            started.append(threads.submit(inject, number, fault, locks, Random(random.random())))
+            for each in started:
+                if each.done():
+                    each.result()
+        for each in started:
+            each.result()
+
+
+def _settle(stage):
+    """Until no run is left and every node is back, or nothing has changed for long."""
+    last, changed_at = None, time.monotonic()
+    while time.monotonic() - changed_at < STUCK_SECONDS:
+        [(live, due)] = stage.ask(
+            "SELECT (SELECT count(*) FROM jobnet_runs WHERE ended_at IS NULL), "
+            "(SELECT count(*) FROM jobnet_triggers WHERE due_at < extract(epoch FROM now()) * 1e6)"
+        )
+        if not live and not due and Counter(stage.cluster.node_states().values()) == {"up": len(NODES)}:
+            return
+        if live != last:
+            last, changed_at = live, time.monotonic()
+        time.sleep(0.5)
+
+
+def _stored_runs(stage):
+    database = Database(stage.cluster.settings["database_url"])
+    try:
+        with database.snapshot() as connection:
+            return with_jobs(connection, [rows.run_of(row) for row in connection.execute(rows.RUNS)])
+    finally:
+        database.close()

@@ -1,0 +1,136 @@
+"""A small file system that fills up, in a mount namespace of the test's own."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import needs_installing
+from tests.faults.scenes import single, starts
+from tests.harness.cluster import JOBNET, Cluster, gate, witnessed
+from tests.harness.servers import NotInstalled, program
+from tests.harness.waiting import until
+
+
+class SmallDisk:
+    def __init__(self, path, holder, workdir):
+        self.path = path
+        self.from_outside = Path(f"/proc/{holder.pid}/root{path}")
+        enter = (program("nsenter"), f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials")
+        self.command = (*enter, "env", "-C", str(workdir), JOBNET)
+
+    def fill(self):
+        with suppress(OSError), open(self.from_outside / "filler", "ab", buffering=0) as filler:
+            while True:
+                filler.write(bytes(4096))
+        assert shutil.disk_usage(self.from_outside).free == 0
+
+    def free(self):
+        (self.from_outside / "filler").unlink()
+
+
+@pytest.fixture
+def disk(tmp_path):
+    path = tmp_path / "disk"
+    path.mkdir()
+    script = 'mount -t tmpfs -o size=8m tmpfs "$0" && echo mounted && read _'
+    with needs_installing():
+        command = [program("unshare"), "--map-root-user", "--mount", "sh", "-c", script, path]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+            if not holder.stdout.readline():
+                raise NotInstalled("this user may not make a mount namespace")
+            yield SmallDisk(path, holder, tmp_path)
+
+
+def test_a_worker_on_a_full_disk_keeps_results_true_and_says_why_it_starts_nothing(cluster, disk):
+    cluster.apply({"work": single(run=witnessed(f"{gate()}; seq 20000"))})
+    scheduler = cluster.scheduler()
+    worker = cluster.worker("a", "--jobnets=1", command=disk.command, env={"JOBNET_HOME": str(disk.path)})
+    running = cluster.reaches(cluster.client.submit("work"), "running", job="main")
+    disk.fill()
+    cluster.open()
+    cluster.reaches(running, "finished")
+    assert cluster.client.logs(running.id)[0].text.endswith("\n20000\n")
+    cluster.said(worker, "No space left on device")
+
+    until(lambda: not list(disk.from_outside.glob("nodes/*/a/attempts/*")), what="the note is dropped")
+    disk.fill()
+    refused = cluster.run("work").jobs["main"]
+    assert refused.state == "error"
+    assert "cannot write to its state folder" in refused.detail and "No space left on device" in refused.detail
+
+    disk.free()
+    after = cluster.run("work")
+    assert after.state == "finished" and starts(cluster) == [running.id, after.id]
+    assert "Traceback" not in worker.log.read_text() + scheduler.log.read_text()
+
+
+def test_a_result_that_a_full_disk_has_no_room_for_outlasts_a_redis_flush(cluster, disk, redis_server):
+    cluster.apply({"work": single(run=f"{gate()}; seq 20000")})
+    scheduler = cluster.scheduler()
+    worker = cluster.worker("a", "--jobnets=1", command=disk.command, env={"JOBNET_HOME": str(disk.path)})
+    run = cluster.reaches(cluster.client.submit("work"), "running", job="main")
+    scheduler.terminate()
+    scheduler.wait()
+    disk.fill()
+    cluster.open()
+    cluster.said(worker, "No space left on device")
+    until(lambda: any("finished" in note.read_text() for note in disk.from_outside.glob("nodes/*/a/attempts/*")))
+    worker.kill()
+    with redis_server.client() as client:
+        client.delete(*client.keys(f"{cluster.settings['namespace']}:*"))
+    cluster.start("scheduler")
+    cluster.start("worker", "--node=a", command=disk.command, env={"JOBNET_HOME": str(disk.path)})
+    assert cluster.client.wait(run.id, 60).state == "finished"
+
+
+def test_a_full_temporary_folder_fails_the_job_before_it_starts(cluster, disk):
+    cluster.apply({"work": single(run=witnessed("cat"), stdin="some input")})
+    cluster.scheduler()
+    cluster.worker("a", "--jobnets=1", command=disk.command, env={"TMPDIR": str(disk.path)})
+    before = cluster.run("work")
+    disk.fill()
+    refused = cluster.run("work").jobs["main"]
+    assert refused.state == "error" and "No space left on device" in refused.detail
+    disk.free()
+    after = cluster.run("work")
+    assert cluster.client.logs(after.id)[0].text == "some input"
+    assert starts(cluster) == [before.id, after.id]
+    assert list(disk.from_outside.glob("jobnet-*")) == []
+
+
+def test_sqlite_on_a_full_disk_refuses_clearly_and_loses_nothing(tmp_path, redis_server, disk):
+    with Cluster(tmp_path, f"sqlite:///{disk.path}/jobnet.db", redis_server.url) as cluster:
+
+        def cli(*arguments, code=0):
+            process = cluster.start(*arguments, command=disk.command)
+            assert process.wait(60) == code, process.log.read_text()
+            return process.log.read_text()
+
+        (tmp_path / "jobs.json").write_text(json.dumps({"jobnets": {"work": single(run=witnessed(gate()))}}))
+        scheduler = cluster.scheduler(command=disk.command)
+        cluster.start("worker", "--node=a", "--jobnets=1")
+        cli("apply", "jobs.json")
+        first = json.loads(cli("submit", "work", "--json"))["id"]
+        until(lambda: starts(cluster))
+        disk.fill()
+        cluster.said(scheduler, "database or disk is full")
+        cluster.open()
+        refusal = cli("submit", "work", code=1)
+        assert "database or disk is full" in refusal and len(refusal.splitlines()) == 1
+        until(lambda: cluster.witness("end"))
+
+        disk.free()
+        second = json.loads(cli("submit", "work", "--wait", "--json"))["id"]
+        runs = json.loads(cli("runs", "--json"))
+        assert [(run["id"], run["state"]) for run in runs] == [(second, "finished"), (first, "finished")]
+        assert starts(cluster) == [first, second]
+        assert "Traceback" not in scheduler.log.read_text()
+        scheduler.terminate()
+        scheduler.wait()
+    copy = shutil.copytree(disk.from_outside, tmp_path / "copy")
+    assert sqlite3.connect(copy / "jobnet.db").execute("PRAGMA integrity_check").fetchall() == [("ok",)]

@@ -1,0 +1,80 @@
+"""Doubled messages, a Redis that forgets or fails over, and one that two clusters try to share."""
+
+from contextlib import ExitStack
+
+import redis
+
+from tests.chaos.faults import frozen
+from tests.chaos.processes import children
+from tests.conftest import needs_installing
+from tests.faults.scenes import single, starts
+from tests.harness.cluster import Cluster, gate, witnessed
+from tests.harness.servers import RedisServer, free_port
+from tests.harness.waiting import until
+
+
+def test_a_message_that_is_delivered_twice_runs_once(cluster, redis_server):
+    cluster.apply({"work": single(run=witnessed("sleep 0.2"))})
+    cluster.scheduler()
+    worker = cluster.worker("a", "--jobnets=2")
+    push = f"LPUSH {cluster.settings['namespace']}:node.a "
+    with redis.Redis.from_url(redis_server.url, socket_timeout=60).monitor() as commands, frozen(*children(worker.pid)):
+        # Nobody claims the order, so the leader sends it again. Each pool process then holds a copy.
+        run = cluster.client.submit("work")
+        for _ in range(2):
+            until(lambda: commands.next_command()["command"].startswith(push), every=0, what="the order is sent")
+    assert cluster.reaches(run, "finished").jobs["main"].attempts == 1
+    after = cluster.run("work")
+    assert starts(cluster) == [run.id, after.id]
+
+
+def test_queued_jobs_run_once_after_redis_restarts_empty(tmp_path, postgres):
+    with RedisServer() as server, Cluster(tmp_path, postgres.new_database(), server.url) as cluster:
+        cluster.apply({"work": single(run=witnessed())})
+        cluster.scheduler()
+        worker = cluster.worker("a", "--jobnets=1")
+        with frozen(*children(worker.pid)):
+            runs = cluster.client.submit_many("work", [{}, {}])
+            until(lambda: server.client().hlen(f"{cluster.settings['namespace']}:orders"), what="an order is out")
+            server.stop()
+            server.start()
+        assert [cluster.client.wait(run.id, 60).state for run in runs] == ["finished"] * 2
+        assert starts(cluster) == [run.id for run in runs]
+
+
+def test_a_second_database_on_one_namespace_is_refused(cluster, postgres):
+    cluster.scheduler()
+    other = {"JOBNET_DATABASE_URL": postgres.new_database()}
+    assert "belongs to another database" in cluster.cli("scheduler", env=other, code=1).stderr
+    cluster.scheduler(env=other | {"JOBNET_NAMESPACE": f"{cluster.settings['namespace']}-other"})
+
+
+def test_a_sentinel_failover_loses_nothing(tmp_path, postgres):
+    ports = [free_port() for _ in range(3)]
+    with needs_installing(), ExitStack() as stack:
+        master = stack.enter_context(RedisServer("--repl-diskless-sync-delay", "0", port=ports[0]))
+        replica = stack.enter_context(RedisServer("--replicaof", "127.0.0.1", str(ports[0]), port=ports[1]))
+        until(lambda: replica.client().info()["master_link_status"] == "up", what="the replica follows")
+        settings = tmp_path / "sentinel.conf"
+        settings.write_text(
+            f"sentinel monitor main 127.0.0.1 {ports[0]} 1\n"
+            "sentinel down-after-milliseconds main 2000\nsentinel failover-timeout main 5000\n"
+        )
+        sentinel = RedisServer("--sentinel", port=ports[2])
+        sentinel.command.insert(1, str(settings))
+        stack.enter_context(sentinel)
+        until(lambda: sentinel.client().sentinel_slaves("main"), what="the sentinel knows the replica")
+        cluster = Cluster(tmp_path, postgres.new_database(), f"sentinel://127.0.0.1:{ports[2]}/main")
+        stack.enter_context(cluster)
+        cluster.apply({"work": single(run=witnessed(gate()))})
+        cluster.scheduler()
+        cluster.worker("a", "--jobnets=2")
+        runs = cluster.client.submit_many("work", [{}, {}])
+        cluster.reaches(runs[0], "running", job="main")
+
+        master.stop()
+        runs.append(cluster.client.submit("work"))
+        cluster.open()
+        assert [cluster.client.wait(run.id, 90).state for run in runs] == ["finished"] * 3
+        assert starts(cluster) == [run.id for run in runs]
+        assert replica.client().info()["role"] == "master"
