@@ -291,3 +291,18 @@ def test_a_refused_command_is_a_note_and_changes_nothing(step, says):
     case = flow("x: {takes: 1h}", f"{{{step}}}")
     assert len(case.notes) == 1 and says in case.notes[0]
     assert case.told() == ["09:00 finished 09:00-10:00"]
+
+
+def test_a_job_after_a_cancelled_one_is_cancelled_also_in_a_partial_rerun():
+    jobs = "x: {}, slow: {takes: 1h}, join: {after: [x, slow], when: {error: activate}}"
+    case = flow(jobs, "{at: '09:30', cancel: a}", "{at: '10:00', rerun: a, from: x}")
+    assert (case.jobs()["join"], case.told()) == ("cancelled", ["09:00 cancelled 09:00-10:01"])
+
+
+def test_a_rerun_is_not_bound_by_its_triggers_start_within():
+    case = play("""
+        a: {trigger: {datetime: {hours: 9}}, ends: [error, finished]}
+        b: {trigger: "09:30", takes: 1h}
+        nodes: {n: {jobnets: 1}}
+        script: [{at: "09:40", rerun: a}]""")
+    assert case.told("a") == ["09:00 finished 09:00-10:31"]

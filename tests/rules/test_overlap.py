@@ -141,3 +141,26 @@ def test_replace_never_leaves_a_firing_waiting_behind_an_older_one():
 
 def test_the_same_name_in_two_tenants_shares_no_lock():
     assert play("x/a: {trigger: '09:00'}\ny/a: {trigger: '09:00'}").starts() == ["09:00", "09:00"]
+
+
+@pytest.mark.parametrize(
+    ("coalesce", "told"),
+    [
+        ("false", ["09:00 missed no_slot", "09:10 skipped overlap"]),
+        ("true", ["09:00 skipped coalesced", "09:10 finished 09:15-09:16"]),
+    ],
+)
+def test_under_skip_a_firing_is_in_the_way_up_to_its_deadline(coalesce, told):
+    case = play(f"""
+        a: {{overlap: skip, trigger: {{cron: "0,10 9 * * *", coalesce: {coalesce}}}}}
+        nodes: {{n: {{}}}}
+        script: [{{at: "09:15", join: n}}]""")
+    assert case.told() == told
+
+
+def test_a_run_that_is_suspended_while_it_waits_takes_the_lock_in_its_turn():
+    case = play("""
+        a: {trigger: ["09:00", "10:00"]}
+        nodes: {n: {}}
+        script: [{at: "09:10", suspend: a}, {at: "09:20", join: n}]""")
+    assert case.told() == ["09:00 held 09:20-", "10:00 waiting overlap"]

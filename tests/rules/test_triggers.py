@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from jobnet import simulate
 from tests.rules.cases import play
 
 NO_NODE = "nodes: {}"
@@ -317,3 +318,13 @@ def test_the_strongest_parameter_wins():
 def test_late_counts_from_the_scheduled_time(takes, late):
     case = play(f"a: {{late: {{start: 10m, end: 20m}}, triggers: {{t: '09:00', u: '09:00'}}, takes: [{takes}, 5m]}}")
     assert [run.late for run in case.runs()] == [None, late]
+
+
+def test_defaults_reach_jobnets_triggers_and_jobs_unless_they_are_overridden():
+    jobnet = {"triggers": {"t": {"cron": "0,1 9 * * *"}}, "jobs": {"main": {"run": "work"}}}
+    definitions = {
+        "defaults": {"jobnet": {"overlap": "skip"}, "trigger": {"timezone": "Asia/Tokyo"}, "job": {"timeout": "5m"}},
+        "jobnets": {"a": jobnet, "b": jobnet | {"overlap": "allow"}},
+    }
+    runs = simulate(definitions, "2027-08-02 00:00", "2027-08-02 00:30", {"jobs": {"*/*": {"takes": "10m"}}})
+    assert [run.state for run in runs] == ["error", "error", "skipped", "error"]
