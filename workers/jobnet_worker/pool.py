@@ -1,9 +1,11 @@
 """The size of the prefork pool, and how Celery's consumer reconnects."""
 
+import os
 import time
 from contextlib import suppress
 from typing import Any, ClassVar
 
+from celery import signals
 from celery.worker import state
 from celery.worker.autoscale import Autoscaler
 from celery.worker.consumer import Consumer
@@ -25,6 +27,7 @@ class PoolSizer(Autoscaler):
         kwargs["keepalive"] = BEAT_SECONDS
         super().__init__(*args, **kwargs)
         self._needed_at = time.monotonic()
+        signals.worker_process_shutdown.connect(_leave_at_once)
 
     def maybe_scale(self, req: Any = None) -> None:
         if req is None:
@@ -38,19 +41,34 @@ class PoolSizer(Autoscaler):
         wanted = max(least, min(len(reserved) - queueless, most) + queueless, 1)
         now = time.monotonic()
         pool: Any = self.pool
+        if req is None or len(pool._pool._pool) > pool.num_processes:
+            # Celery often looks for a dead process just too early, and then hands it jobs for five seconds more.
+            pool.maintain_pool()
         if wanted > pool.num_processes:
             pool.grow(wanted - pool.num_processes)
             pool.maintain_pool()
         if wanted >= pool.num_processes:
             self._needed_at = now
-        elif now - self._needed_at >= self.config.shrink_after and all(
-            each in state.active_requests for each in reserved
-        ):
-            # A process counts as idle until its acknowledgement is read, so shrinking any earlier may hit a busy one.
+        elif now - self._needed_at >= self.config.shrink_after and self._can_shrink(reserved):
             with suppress(ValueError):  # None is idle after all.
                 pool.shrink(pool.num_processes - wanted)
             pool.maintain_pool()
             self._needed_at = now
+
+    def _can_shrink(self, reserved: list[Any]) -> bool:
+        """Shrinking sends SIGTERM to the first processes that look idle, and two kinds look so wrongly.
+
+        One has been given a job, and its acknowledgement is not yet read. The other is starting or leaving: until it
+        is up it has the worker's own signal handlers, and would drain the node.
+        """
+        pool: Any = self.pool
+        settled = len(pool._pool._fileno_to_inq) == len(pool._pool._pool) == pool.num_processes
+        return settled and all(each in state.active_requests for each in reserved)
+
+
+def _leave_at_once(exitcode: int, **_: Any) -> None:
+    """billiard lets a leaving process sleep for a second, in which it is still handed jobs that then wait for it."""
+    os._exit(exitcode)
 
 
 class PromptConsumer(Consumer):
