@@ -22,6 +22,7 @@ class Figures:
         self._ended: Counter[tuple[str, str, str]] = Counter({(t, s, r): n for t, s, r, n in stored.get("ended", ())})
         self._lags: list[int] = stored.get("lags", [0] * (len(LAG_BOUNDS) + 1))
         self._lag_sum: float = stored.get("lag_sum", 0.0)
+        self._demand: dict[str, tuple[int, int]] = dict.fromkeys(stored.get("demand", ()), (0, 0))
         self._tallied: dict[str, int] = {}
         self._peaks: dict[str, int] = {}
         self._step = 0
@@ -61,8 +62,10 @@ class Figures:
             use = {"at": step, "node": name, "jobs": peak, "cap": node.cap}
             if node.state != "down" and self._is_news("usage", name, use):
                 usage.append(use)
+        # An agent that was once wanted stays, at zero: to an autoscaler a series that vanishes is a fault.
+        self._demand = dict.fromkeys(self._demand, (0, 0)) | engine.demand()
         figures = {
-            "demand": engine.demand(),
+            "demand": self._demand,
             "ended": [[*labels, count] for labels, count in self._ended.items()],
             "lags": self._lags,
             "lag_sum": self._lag_sum,

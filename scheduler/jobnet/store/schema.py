@@ -16,17 +16,8 @@ _MIGRATION_LOCK = 0x6A6F626E6574
 def prepare(database: Database, upgrade: bool = False) -> None:
     """Create the tables if there are none. Only a scheduler upgrades, so a newer client cannot strand a cluster."""
     with database.read() as connection:
-        found = _revision(database, connection)
-    if found == REVISIONS[-1]:
-        return
-    if found is not None and found not in REVISIONS:
-        raise JobnetError(
-            f"The database at {database.where} is newer than this jobnet (schema {found}); upgrade jobnet."
-        )
-    if found is not None and not upgrade:
-        raise JobnetError(
-            f"The database at {database.where} is older than this jobnet; start a scheduler to upgrade it."
-        )
+        if _is_current(database, connection, upgrade):
+            return
 
     from alembic import command
     from alembic.config import Config
@@ -34,14 +25,31 @@ def prepare(database: Database, upgrade: bool = False) -> None:
     with database.write() as connection:
         if database.postgresql:
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+        # Whoever held the lock may have been a newer jobnet.
+        if _is_current(database, connection, upgrade):
+            return
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
         command.upgrade(config, "head")
 
 
+def _is_current(database: Database, connection: Connection, upgrade: bool) -> bool:
+    """Raises if it is not, and is not this process's to change."""
+    found = _revision(database, connection)
+    if found is not None and found not in REVISIONS:
+        raise JobnetError(
+            f"The database at {database.where} is newer than this jobnet (schema {found}); upgrade jobnet."
+        )
+    if found not in (None, REVISIONS[-1]) and not upgrade:
+        raise JobnetError(
+            f"The database at {database.where} is older than this jobnet; start a scheduler to upgrade it."
+        )
+    return found == REVISIONS[-1]
+
+
 def _revision(database: Database, connection: Connection) -> str | None:
     exists = (
-        f"SELECT to_regclass('{VERSION_TABLE}')"
+        f"SELECT 1 FROM pg_class WHERE relname = '{VERSION_TABLE}' AND pg_table_is_visible(oid)"
         if database.postgresql
         else f"SELECT name FROM sqlite_master WHERE name = '{VERSION_TABLE}'"
     )
