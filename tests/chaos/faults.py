@@ -139,21 +139,14 @@ def restart_redis_empty(stage, node, random):
     stage.redis.start()
 
 
-@fault("redis", "schedulers")
+@fault("redis", "schedulers", "node")
 def restore_redis(stage, node, random):
     """The snapshot holds orders that have been executed since, and workers find it before any leader does."""
-    orders = f"{stage.cluster.settings['namespace']}:orders"
-    with stage.redis.client() as client:
-        deadline = time.monotonic() + 5
-        while time.monotonic() < deadline:
-            # Scripts may write, so the pause holds every claim. A snapshot is still allowed.
-            if client.hlen(orders) and client.client_pause(2000, all=False):
-                if client.hlen(orders):
-                    break
-                client.client_unpause()
-            time.sleep(0.001)
+    queue = f"{stage.cluster.settings['namespace']}:node.{node}"
+    with stage.redis.client() as client, frozen(stage.parts[node].pid):
+        deadline = time.monotonic() + 1
+        until(lambda: client.llen(queue) or time.monotonic() > deadline)
         client.save()
-        client.client_unpause()
     time.sleep(random.uniform(2, 3))
     with frozen(*(stage.parts[name].pid for name in SCHEDULERS)):
         stage.redis.stop()

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from jobnet.errors import Unreachable
 from tests.chaos.witness import shell
 
+NODES = ("a", "b", "c")
 JOBNET_CAP, JOB_CAP, LEDGER_LIMIT, PAIR_LIMIT = 4, 5, 2, 2
 LONG = ("long-1", "long-2", "long-3")
 LOCKED = ("locked", "chain", "tick-locked", *LONG)
@@ -27,7 +28,11 @@ def _jobnets(begins, lease):
         "serial": True,
         "jobs": {"main": {"run": shell(lease * 20)}, "after": {"run": shell()}},
     }
+    # These end only if all run at once, which shows that the node has lost none of its slots.
+    meet = f"echo >> $JOBNET_JOBNET; until [ $(wc -l < $JOBNET_JOBNET) = {JOB_CAP} ]; do sleep 0.1; done"
+    all_slots = {f"slot-{number}": {"run": shell(first=meet)} for number in range(JOB_CAP)}
     return {
+        **{f"fill-{node}": {"agent": node, "jobs": all_slots} for node in NODES},
         "quick": free(run=shell()),
         "called": free(call=_CALL),
         "ledger": free(run=shell(1), uses="ledger"),
@@ -79,6 +84,9 @@ class Load:
         for jobnet in (*TICKING, *LONG):
             self._cluster.client.pause(jobnet)
         self._cluster.open("calm")
+
+    def fill_every_node(self):
+        self.acknowledged += [self._cluster.client.submit(f"fill-{node}").id for node in NODES]
 
     def _submit_all(self):
         began = time.monotonic()

@@ -12,8 +12,8 @@ from jobnet.store.database import Database
 from jobnet.store.facts import with_jobs
 from tests.chaos import checks, witness
 from tests.chaos.faults import KINDS
-from tests.chaos.load import Load
-from tests.chaos.stage import LEASE_SECONDS, NODES, Stage
+from tests.chaos.load import NODES, Load
+from tests.chaos.stage import LEASE_SECONDS, Stage
 
 STUCK_SECONDS = 4 * LEASE_SECONDS
 
@@ -59,7 +59,9 @@ def play(folder, faults, runs, seed, pace, kinds=tuple(KINDS), without=None, say
         _inject(stage, planned, random, pace, say)
         load.finish()
         say("The faults are over. Waiting for the last runs.")
-        _settle(stage)
+        if _settles(stage):
+            load.fill_every_node()
+            _settles(stage)
         stored, sightings = _stored_runs(stage), witness.read(folder / "witness.log")
         gone = [f"{name} exited; see {part.log}" for name, part in stage.parts.items() if part.poll() is not None]
         states = stage.cluster.node_states()
@@ -104,7 +106,7 @@ def _inject(stage, faults, random, pace, say):
             each.result()
 
 
-def _settle(stage):
+def _settles(stage):
     """Until no run is left and every node is back, or nothing has changed for long."""
     last, changed_at = None, time.monotonic()
     while time.monotonic() - changed_at < STUCK_SECONDS:
@@ -113,10 +115,11 @@ def _settle(stage):
             "(SELECT count(*) FROM jobnet_triggers WHERE due_at < extract(epoch FROM now()) * 1e6)"
         )
         if not live and not due and Counter(stage.cluster.node_states().values()) == {"up": len(NODES)}:
-            return
+            return True
         if live != last:
             last, changed_at = live, time.monotonic()
         time.sleep(0.5)
+    return False
 
 
 def _stored_runs(stage):

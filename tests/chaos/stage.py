@@ -6,14 +6,13 @@ from pathlib import Path
 
 import psycopg
 
-from tests.chaos.load import JOB_CAP, JOBNET_CAP
+from tests.chaos.load import JOB_CAP, JOBNET_CAP, NODES
 from tests.chaos.proxy import Proxy
 from tests.harness.cluster import JOBNET, Cluster
 from tests.harness.servers import PostgresServer, RedisServer
 from tests.harness.waiting import until
 
 LEASE_SECONDS = 8
-NODES = ("a", "b", "c")
 SCHEDULERS = ("first", "second")
 ROOT = Path(__file__).parents[2]
 

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 FIELDS = ("ATTEMPT", "NODE", "JOBNET", "JOB", "RUN")
 
 
-def shell(tenths=0):
-    """A line that lives this many tenths of a second, or until the file `calm` appears."""
+def shell(tenths=0, first="true"):
+    """A line that does `first`, and then lives this many tenths of a second, or until the file `calm` appears."""
     note = f'note() {{ echo "$1 {" ".join(f"$JOBNET_{name}" for name in FIELDS)}" >> witness.log; }}'
     live = f"n=0; while [ $n -lt {tenths} ] && [ ! -e calm ]; do sleep 0.1; note alive; n=$((n + 1)); done"
-    return f"{note}; note start; {live}; note end"
+    return f"{note}; note start; {first}; {live}; note end"
 
 
 def call(tenths: int = 0):

@@ -42,6 +42,22 @@ def test_queued_jobs_run_once_after_redis_restarts_empty(tmp_path, postgres):
         assert starts(cluster) == [run.id for run in runs]
 
 
+def test_running_jobs_outlast_a_redis_restart_on_a_pool_that_grows_and_shrinks(tmp_path, postgres):
+    with RedisServer() as server, Cluster(tmp_path, postgres.new_database(), server.url, shrink_after="1s") as cluster:
+        cluster.apply({"long": single("allow", run=witnessed(gate())), "short": single(run="true")})
+        cluster.scheduler()
+        worker = cluster.worker("a", "--jobnets=3", "--autoscale=3,1")
+        runs = cluster.client.submit_many("long", [{}, {}])
+        until(lambda: len(starts(cluster)) == 2)
+        server.stop()
+        server.start()
+        assert cluster.run("short").state == "finished"
+        until(lambda: len(children(worker.pid)) <= 2, what="the pool has shrunk")
+        assert cluster.run("short").state == "finished"
+        cluster.open()
+        assert [cluster.client.wait(run.id, 60).state for run in runs] == ["finished"] * 2
+
+
 def test_a_second_database_on_one_namespace_is_refused(cluster, postgres):
     cluster.scheduler()
     other = {"JOBNET_DATABASE_URL": postgres.new_database()}

@@ -14,6 +14,7 @@ import redis
 from celery import signals
 from celery.exceptions import Ignore
 from celery.worker import state
+from kombu.transport.virtual import QoS
 
 from jobnet_worker.app import make_app
 from jobnet_worker.execution import Execution
@@ -63,6 +64,10 @@ class Worker:
         app = make_app(config.address)
         # Celery's objection to root is pickle, which this app refuses; and `--run-as` needs root.
         warnings.filterwarnings("ignore", "You're running the worker with superuser")
+        # This is about late acknowledgements, which this app does not use.
+        warnings.filterwarnings("ignore", r"\s*In Celery 5.1 we introduced")
+        # The leader sends lost messages again. kombu would try to put them back, and dump them to a file if it cannot.
+        QoS.restore_at_shutdown = False
 
         def execute(task: Any) -> str:
             return self._execute(task)

@@ -29,7 +29,7 @@ class Fuse:
         if sys.platform == "linux":
             self._library = ctypes.CDLL(None, use_errno=True)
             event = _Event(None, signal.SIGKILL, _SIGEV_SIGNAL)
-            if self._library.timer_create(time.CLOCK_BOOTTIME, ctypes.byref(event), ctypes.byref(self._timer)):
+            if self._library.timer_create(time.CLOCK_MONOTONIC, ctypes.byref(event), ctypes.byref(self._timer)):
                 raise OSError(ctypes.get_errno(), "Cannot create a timer")
 
     def light(self, seconds: float) -> None:

@@ -1,10 +1,14 @@
 """`http` jobs. Redirects are not followed, since a secret header would go along."""
 
+import logging
 from typing import Any
 
 import httpx
 
 from jobnet_worker.runners.outcome import Outcome
+
+# A `task` job may have turned logging on in this process, and the URL would end up in the output.
+logging.getLogger("httpx").setLevel(logging.WARNING)
 
 
 def send(request: dict[str, Any]) -> Outcome:
