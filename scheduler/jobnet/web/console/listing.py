@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, case, func, select, tuple_
 
 from jobnet.client import Client
 from jobnet.client.base import is_leading
@@ -18,6 +18,7 @@ from jobnet.views import NO_SCHEDULER, moment
 PAGE = 50
 RUNS_LOOKED_AT = 1000
 JOBNETS_IN_A_GROUP = 10
+TAIL = 300
 _runs, _jobs, _heads = tables.runs.c, tables.jobs.c, tables.jobnets.c
 
 
@@ -39,6 +40,8 @@ class Line:
     job: str | None
     """The one that failed or is held."""
     job_state: str | None
+    attempt: str | None
+    """That job's last."""
     more: int = 0
     """Other runs of its jobnet in the same group."""
     recovered: bool = False
@@ -117,6 +120,16 @@ class Listing:
         culprits |= self._culprits([row.id for row in found.values() if row.state == "held"], ("held",))
         return [self._line(found[each], culprits.get(each)) for each in ids if each in found]
 
+    def last_words(self, lines: list[Line]) -> dict[str, str]:
+        """By run, the last line that its failed job printed."""
+        outputs = tables.outputs.c
+        length = func.length(outputs.text)
+        tail = func.substr(outputs.text, case((length > TAIL, length - TAIL), else_=1))
+        query = select(outputs.run_id, tail).where(
+            outputs.run_id.in_([line.id for line in lines]), outputs.attempt.in_([line.attempt for line in lines])
+        )
+        return {run: text.strip().rpartition("\n")[2] for run, text in self._connection.execute(query)}
+
     def _culprits(self, ids: list[str], phases: tuple[str, ...]) -> dict[str, Any]:
         if not ids:
             return {}
@@ -151,6 +164,7 @@ class Listing:
             why or "",
             job.name if job else None,
             job.state if job else None,
+            job.attempts[-1].id if job and job.attempts else None,
         )
 
 

@@ -1,6 +1,5 @@
 """The console's pages."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from sqlalchemy import Connection
 from jobnet.client.history import Output, RunState
 from jobnet.client.routes import Name, Words
 from jobnet.definitions.names import check_name
-from jobnet.errors import BadInput, Denied, NotFound
+from jobnet.errors import BadInput, NotFound
 from jobnet.timing.instants import local_date, parse_date, parse_zone, to_datetime, to_instant
 from jobnet.views import JobInFull, RunInFull
 from jobnet.web import access
@@ -35,7 +34,6 @@ OUTPUT_SHOWN = 64_000
 FORECAST_SECONDS = 5
 Page = Annotated[int, Query(ge=0, le=100_000)]
 _URGENCY = ("unknown", "error", "held", "running", "queued", "warning")
-_COLOUR_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Visit:
@@ -86,8 +84,16 @@ def home(request: Request, session: SignedIn, after: Words = "") -> Response:
 def overview(visit: Visiting) -> Response:
     with visit.reading() as (listing, _):
         groups = {state: listing.group(state) for state in ("error", "held", "late", "missed", "running", "waiting")}
+        last_words = listing.last_words(groups["error"].lines)
     client = visit.client
-    return visit.show("overview.html", groups=groups, status=client.status(), nodes=client.nodes())
+    return visit.show(
+        "overview.html",
+        groups=groups,
+        last_words=last_words,
+        status=client.status(),
+        nodes=client.nodes(),
+        share=next(iter(client.acting(client.tenant, confined=True).tenants()), None),
+    )
 
 
 @router.get("/t/{tenant}/timeline")
@@ -113,7 +119,7 @@ def timeline_page(
         visit.client.forecast_seconds = FORECAST_SECONDS
         try:
             outlook = visit.client.outlook(chosen, until=to_datetime(axis.ends), limit=timeline.FORECAST_RUNS)
-        except (BadInput, Denied, HTTPException) as refusal:
+        except (BadInput, HTTPException) as refusal:
             notes.append(f"No forecast: {getattr(refusal, 'detail', refusal)}")
         else:
             stretches += timeline.coming(outlook, {each.run for each in stretches})
@@ -142,7 +148,7 @@ def jobnets(visit: Visiting, q: Words = "", after: Name | None = None) -> Respon
 
 
 @router.get("/t/{tenant}/jobnets/{name}")
-def jobnet_page(visit: Visiting, name: Name, month: Words = "") -> Response:
+def jobnet_page(visit: Visiting, name: Name, month: Words = "", at: Words = "") -> Response:
     client = visit.client
     try:
         jobnet = client.jobnet(name)
@@ -157,7 +163,11 @@ def jobnet_page(visit: Visiting, name: Name, month: Words = "") -> Response:
         calendar.fill(client, connection, name)
         history = listing.page(name, size=15)
     coming = client.next(name, count=6) if jobnet.jobs else []
-    return visit.show("jobnet.html", jobnet=jobnet, coming=coming, month=calendar, history=history)
+    try:
+        why = client.why(name, at).sentences if at else []
+    except BadInput as refusal:
+        why = [str(refusal)]
+    return visit.show("jobnet.html", jobnet=jobnet, coming=coming, month=calendar, history=history, at=at, why=why)
 
 
 @router.get("/t/{tenant}/runs")
@@ -197,7 +207,7 @@ def run_page(
         chosen=chosen,
         graph=graph_of(run.jobs, chosen) if chosen else None,
         output=output,
-        text=_COLOUR_CODES.sub("", output.text[-OUTPUT_SHOWN:]) if output else "",
+        text=output.text[-OUTPUT_SHOWN:] if output else "",
         cut=bool(output and len(output.text) > OUTPUT_SHOWN),
         counts=Counter(each.state for each in run.jobs.values()),
         troubled=[name for name, each in run.jobs.items() if _needs_a_person(each)],

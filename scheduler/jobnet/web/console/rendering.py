@@ -1,5 +1,6 @@
 """Templates, and the forms in which they show times and addresses."""
 
+import re
 import secrets
 from collections.abc import Mapping
 from datetime import datetime
@@ -8,6 +9,7 @@ from urllib.parse import quote, urlencode
 
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Duration, format_duration
 
@@ -56,6 +58,27 @@ def _relative(moment: datetime, now: datetime) -> str:
     return "now" if gap < SECOND else f"{words} ago" if _between(moment, now) > 0 else f"in {words}"
 
 
+def _linked(sentence: str, tenant: str) -> Markup:
+    """A sentence in which each run that it names is a link."""
+    parts = re.split(r"(?<=[Rr]un )([0-9a-f]{20})\b", sentence)
+    link = Markup('<a href="{}">{}</a>')
+    return Markup().join(
+        link.format(address(tenant, "runs", part), part) if number % 2 else part for number, part in enumerate(parts)
+    )
+
+
+def _written(moment: datetime, now: datetime | None = None) -> str:
+    """In full, or briefly if it is told how far from now that is."""
+    if now is None:
+        return moment.strftime("%Y-%m-%d %H:%M:%S %Z")
+    year = " %Y" if abs(_between(moment, now)) > 180 * DAY else ""
+    return moment.strftime(f"%a %d %b{year} %H:%M %Z")
+
+
+def _without_colour(output: str) -> str:
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
+
+
 _templates = Environment(
     loader=PackageLoader("jobnet.web.console"),
     autoescape=True,
@@ -66,6 +89,9 @@ _templates = Environment(
 )
 _templates.globals |= {"SIGNS": SIGNS, "address": address, "new_key": secrets.token_hex}
 _templates.filters |= {
+    "linked": _linked,
+    "written": _written,
+    "without_colour": _without_colour,
     "relative": _relative,
     "until": lambda start, end: roughly(_between(start, end)),
     "number": "{:,}".format,

@@ -133,5 +133,5 @@ def _row(name: str, stretches: list[Stretch], axis: Axis) -> Row:
             last[lane, each.state, each.forecast] = bar = Bar(x, right, lane, each)
             row.bars.append(bar)
     row.lanes = len(busy_until)
-    row.bars.sort(key=lambda bar: bar.first.state in TROUBLE)
+    row.bars.sort(key=lambda bar: (not bar.first.forecast, bar.first.state in TROUBLE))
     return row

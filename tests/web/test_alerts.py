@@ -1,0 +1,152 @@
+import pytest
+
+from jobnet import Client
+from jobnet.service.alerts import Courier
+from jobnet.store import tables
+from tests.harness.cluster import gate
+from tests.harness.waiting import until
+from tests.web.webhook import Webhook
+
+
+@pytest.fixture
+def hook():
+    with Webhook() as made:
+        yield made
+
+
+class Post:
+    """A courier on a clock that the test moves."""
+
+    def __init__(self, client):
+        self.client = client
+        self.courier = Courier(client.backend.database, "https://jobs.example.com/")
+
+    def alert(self, count=1, jobnet="books", channel="ops"):
+        row = {"tenant": "acme", "channel": channel, "jobnet": jobnet, "run_id": "r1", "what": "error", "at": 0}
+        with self.client.backend.database.write() as connection:
+            connection.execute(tables.alerts.insert(), [row | {"detail": "It broke."}] * count)
+
+    def at(self, *seconds):
+        for now in seconds:
+            self.courier.deliver(now)
+            self.courier.wait()
+
+    @property
+    def unsent(self):
+        return self.client.status().unsent_alerts
+
+
+@pytest.fixture
+def post(tmp_path, hook):
+    with Client("acme", home=tmp_path) as client:
+        client.channel_set("ops", hook.url)
+        yield Post(client)
+
+
+def test_a_refused_alert_is_retried_ever_more_slowly_and_sent_once(post, hook, caplog):
+    hook.status = 500
+    post.alert()
+    calls = []
+    for now in range(8):
+        post.at(now)
+        calls.append(hook.calls)
+    assert calls == [1, 2, 2, 3, 3, 3, 3, 4]
+    hook.status = 200
+    post.at(15, 16, 1000)
+    assert [message["message"].splitlines() for message in hook.messages] == [
+        ["acme/books failed. It broke.", "https://jobs.example.com/t/acme/runs/r1"]
+    ]
+    assert post.unsent == 0
+    assert "kept for later" in caplog.text and "hook-credential" not in caplog.text
+
+
+def test_a_storm_becomes_a_digest_a_minute_and_then_calm_returns(post, hook):
+    for now in range(130):
+        post.alert()
+        post.at(now)
+    post.at(135)
+    assert hook.titles() == ["acme/books failed"] * 5 + ["acme: 11 alerts", "acme: 60 alerts", "acme: 54 alerts"]
+    post.alert()
+    post.at(300)
+    assert hook.titles()[8:] == ["acme/books failed"]
+
+
+def test_a_digest_accounts_for_every_alert(post, hook):
+    post.alert(1000)
+    for number in range(20):
+        post.alert(jobnet=f"j{number}")
+    post.at(0, 0)
+    assert hook.titles() == ["acme: 1020 alerts"]
+    lines = hook.messages[0]["message"].splitlines()
+    assert lines[0] == "acme/books failed (1000x). It broke. https://jobs.example.com/t/acme/runs/r1"
+    assert lines[15:] == ["And 6 more: https://jobs.example.com/t/acme/"]
+    assert post.unsent == 0
+
+
+def test_an_alert_waits_for_its_channel_to_be_bound(post, hook):
+    post.alert(channel="new")
+    post.at(*range(0, 3000, 300))
+    assert (hook.calls, post.unsent) == (0, 1)
+    post.client.channel_set("new", hook.url)
+    post.at(2701)
+    assert (hook.calls, post.unsent) == (1, 0)
+
+
+def test_a_channel_that_hangs_holds_up_no_other(post, hook):
+    with Webhook() as stuck:
+        stuck.answering.clear()
+        post.client.channel_set("first", stuck.url)
+        post.alert(channel="first")
+        post.courier.deliver(0)
+        until(lambda: stuck.calls)
+        post.alert()
+        post.courier.deliver(1)
+        until(lambda: hook.messages)
+        stuck.answering.set()
+        post.courier.wait()
+        assert (stuck.calls, post.unsent) == (1, 0)
+
+
+def test_alerts_outlive_the_scheduler_and_never_hold_it_up(cluster, hook):
+    cluster.env["JOBNET_WEB_URL"] = "https://jobs.example.com"
+    notify = {"to": ["ops"], "when": ["error", "missed", "late"]}
+    cluster.apply(
+        {
+            "broken": {"notify": notify, "jobs": {"load": {"run": "exit 3"}}},
+            "slow": {"notify": notify, "late": {"end": "1s"}, "jobs": {"main": {"run": gate()}}},
+            "fine": {"notify": notify, "jobs": {"main": {"run": "true"}}},
+        }
+    )
+    cluster.client.channel_set("ops", hook.url)
+    first = cluster.scheduler()
+    cluster.worker("a")
+    hook.status = 500
+    hook.answering.clear()
+    broken = cluster.run("broken")
+    until(lambda: hook.calls)
+    assert cluster.run("fine").state == "finished"
+    first.kill()
+    first.wait()
+
+    hook.status = 200
+    hook.answering.set()
+    second = cluster.scheduler()
+    until(lambda: hook.messages)
+    message = hook.messages[0]["message"]
+    assert "load" in message and "code 3" in message
+    assert message.endswith(f"https://jobs.example.com/t/default/runs/{broken.id}")
+
+    slow = cluster.client.submit("slow")
+    until(lambda: len(hook.messages) == 2)
+    assert cluster.client.show(slow.id).ended_at is None
+    assert "due to end by" in hook.messages[1]["message"]
+    cluster.open()
+    assert cluster.client.wait(slow.id, 60).state == "finished"
+
+    trigger = {"every": "1s", "count": 1, "start_within": "1s"}
+    nowhere = {"notify": notify, "agent": "absent", "triggers": {"t": trigger}, "jobs": {"main": {"run": "true"}}}
+    cluster.apply({"nowhere": nowhere})
+    until(lambda: len(hook.messages) >= 3)
+    assert hook.titles()[:3] == ["default/broken failed", "default/slow is late", "default/nowhere was missed"]
+    assert "Reason: " in hook.messages[2]["message"]
+    assert "hook-credential" not in first.log.read_text() + second.log.read_text()

@@ -1,0 +1,120 @@
+"""The console without a browser: its guards, its odd addresses and its large pages."""
+
+import re
+from itertools import combinations
+
+from jobnet.timing.instants import DAY, HOUR, parse_time, parse_zone
+from jobnet.views import JobInFull
+from jobnet.web.console import graph, timeline
+from tests.web.site import csrf_of
+
+REPORT = "{report: {triggers: {t: {cron: '@yearly'}}, jobs: {a: {run: 'true'}}}}"
+
+
+def test_the_link_signs_in_and_leaves_the_address(idle_site):
+    client = idle_site.tenant(REPORT)
+    token = client.token_create("viewer")
+    with idle_site.http() as http:
+        wanted = http.get(f"/t/{client.tenant}/runs?state=error")
+        signed = http.get(f"{wanted.headers['location']}&token={token.token}")
+        assert signed.headers["location"] == f"/t/{client.tenant}/runs?state=error"
+        assert {"httponly", "samesite=lax"} <= set(signed.headers["set-cookie"].lower().split("; "))
+        page = http.get(signed.headers["location"])
+        assert page.status_code == 200 and token.token not in page.text
+        assert "default-src 'none'" in page.headers["content-security-policy"]
+        for target in ("//elsewhere.invalid/", "https://elsewhere.invalid/t/", "/\\elsewhere.invalid"):
+            assert http.get("/login", params={"token": token.token, "next": target}).headers["location"] == "/"
+        client.token_revoke(token.id)
+        assert http.get(f"/t/{client.tenant}/").headers["location"].startswith("/login")
+        refused = http.get(f"/login?token={token.token}")
+        assert token.token not in refused.headers["location"] and "set-cookie" not in refused.headers
+
+
+def test_a_form_needs_its_sessions_mark_and_its_role(idle_site):
+    client = idle_site.tenant(REPORT)
+    operator, viewer = (idle_site.browse(client.token_create(role).token) for role in ("operator", "viewer"))
+    own, others = csrf_of(operator.get("/")), csrf_of(viewer.get("/"))
+
+    def submit(browser, csrf, command="submit", **headers):
+        form = {"jobnet": "report", "csrf": csrf}
+        return browser.post(f"/t/{client.tenant}/do/{command}", data=form, headers=headers).status_code
+
+    assert [submit(operator, ""), submit(operator, others), submit(viewer, others)] == [403] * 3
+    assert submit(operator, own, **{"Sec-Fetch-Site": "same-site"}) == 403
+    assert submit(operator, own, "node_drain") == 403
+    assert submit(operator, own, "delete") == 404
+    assert client.runs() == []
+    assert "/do/" not in viewer.get(f"/t/{client.tenant}/jobnets/report").text
+    assert submit(operator, own) == 200
+    assert len(client.runs()) == 1
+
+
+def test_every_page_stands_odd_addresses(idle_site):
+    client = idle_site.tenant(REPORT)
+    run = client.submit("report").id
+    pages = {
+        "": [],
+        "timeline": ["by", "span", "shift", "jobnet", "zone", "forecast=1&jobnet", "forecast=1&span=7d&shift"],
+        "jobnets": ["q", "after"],
+        "jobnets/report": ["month", "at"],
+        "runs": ["jobnet", "state", "before"],
+        f"runs/{run}": ["job", "attempt", "state", "page"],
+        f"runs/{run}/output?job=a": ["attempt"],
+        "nodes": ["page"],
+    }
+    with idle_site.browse(idle_site.root_token) as browser:
+        for page, arguments in pages.items():
+            address = f"/t/{client.tenant}/{page}"
+            assert browser.get(address).status_code == 200
+            for argument in arguments:
+                for value in ("", "%00", "%ff<b>", "-10000", "9" * 30, "1900-01", "2999-12", "2027-02-30"):
+                    answer = browser.get(f"{address}{'&' if '?' in page else '?'}{argument}={value}")
+                    assert answer.status_code in (200, 400, 404) and "<b>" not in answer.text, answer.url
+        assert "No scheduler is leading" in browser.get(f"/t/{client.tenant}/").text
+        idle_site.tenant()
+        assert "<h1>Tenants</h1>" in browser.get("/").text
+
+
+def test_large_things_come_in_pages(idle_site):
+    shards = {f"s{number:04}": {"run": "true", "after": "first"} for number in range(9999)}
+    jobnets = {f"n{number:03}": {"jobs": {"a": {"run": "true"}}} for number in range(120)}
+    client = idle_site.tenant(jobnets | {"wide": {"jobs": {"first": {"run": "true"}, **shards}}})
+    runs = [run.id for run in client.submit_many("n000", [{}] * 120)]
+    with idle_site.browse(client.token_create("viewer").token) as browser:
+
+        def walk(page, pattern):
+            text = browser.get(page).text
+            following = re.search(r'rel="next" href="(.*?)"', text)
+            return re.findall(pattern, text) + (walk(following[1].replace("&amp;", "&"), pattern) if following else [])
+
+        assert walk(f"/t/{client.tenant}/runs?state=waiting", r'id="run-(\w+)"') == runs[::-1]
+        assert walk(f"/t/{client.tenant}/jobnets?q=n", r">(n\d+)<") == list(jobnets)
+        page = browser.get(f"/t/{client.tenant}/runs/{client.submit('wide').id}?job=s9000")
+        assert "of 10,000 jobs nearest to s9000" in page.text and len(page.content) < 100_000
+
+
+def test_the_graph_puts_each_job_after_what_it_waits_for():
+    def job(after=(), parent=None):
+        return JobInFull("pending", None, None, None, None, 0, None, "run", list(after), parent, {}, [])
+
+    jobs = {"z": job(["in", "a"]), "a": job(), "b": job(), "in": job(["a", "b"])}
+    jobs |= {"in/x": job(parent="in"), "in/y": job(["in/x"], "in")}
+    boxes = {box.name: box for box in graph.graph_of(jobs, "a").boxes}
+    assert boxes["a"].x == boxes["b"].x < boxes["in"].x < boxes["in/x"].x < boxes["in/y"].x < boxes["z"].x
+    assert all(one.x != two.x or abs(one.y - two.y) > graph.HEIGHT for one, two in combinations(boxes.values(), 2))
+
+
+def test_the_timeline_merges_what_is_dense_and_hides_no_failure():
+    zone = parse_zone("Europe/Paris")
+    begins = parse_time("2027-03-27 23:00", zone)
+    axis, step = timeline.Axis(begins, begins + DAY, zone), HOUR // 60
+    assert [words for _, words in axis.ticks()][:3] == ["Sun 28", "03:00", "06:00"]
+    assert axis.ticks()[1][0] == 12.5  # Three hours in, since the clock skips one.
+    stretches = [
+        timeline.Stretch(at, at + 1, "error" if number == 700 else "finished", "tick", "a", str(number))
+        for number, at in enumerate(range(begins, begins + DAY, step))
+    ]
+    quiet = [timeline.Stretch(begins, begins + 1, "finished", f"a{number}", "a", "x") for number in range(100)]
+    rows, left_out = timeline.rows_of(stretches + quiet, axis, by_node=False)
+    assert (len(rows) + left_out, rows[-1].name) == (101, "tick")
+    assert [(bar.first.state, bar.count) for bar in rows[-1].bars] == [("finished", 1439), ("error", 1)]
