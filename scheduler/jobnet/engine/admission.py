@@ -1,11 +1,14 @@
 """Who gets a free slot, and when a firing has waited too long."""
 
 import heapq
+from collections.abc import Iterable
 
 from jobnet.engine import dispatch, lateness, lifecycle, lines, placement
 from jobnet.engine.records import Run
 from jobnet.engine.state import Hosts, State
 from jobnet.timing.instants import SECOND, Instant, format_time
+
+Turn = tuple[tuple[float, int, str], tuple[int, Instant, str, str]]
 
 DEADLINE = ":deadline"
 WAKING_TAKES = SECOND
@@ -27,19 +30,33 @@ def admit(state: State) -> None:
 def go_on(state: State) -> None:
     dispatch.dispatch(state, state.lanes)
     lifecycle.settle(state)
-    for hosts in list(state.returning):
-        while hosts in state.returning and (node := placement.find_host(state, hosts)):
-            lifecycle.go_on(state, next(iter(state.returning[hosts].values())), node)
-            dispatch.dispatch(state, ())
+    turns = [(_share(state, hosts.tenant), next(state.ticks), hosts) for hosts in state.returning]
+    heapq.heapify(turns)
+    while turns:
+        share, tick, hosts = heapq.heappop(turns)
+        if hosts in state.returning and (node := placement.find_host(state, hosts)):
+            if share == _share(state, hosts.tenant):
+                lifecycle.go_on(state, next(iter(state.returning[hosts].values())), node)
+                dispatch.dispatch(state, ())
+            heapq.heappush(turns, (_share(state, hosts.tenant), tick, hosts))
 
 
 def _admit_new(state: State) -> None:
-    queues = set(state.ready)
-    while state.roomy and (queues := {hosts for hosts in queues if _first(state, hosts)}):
-        hosts = min(queues, key=lambda hosts: _turn(state, hosts))
-        node = placement.find_host(state, hosts)
-        if node is None:
-            queues.remove(hosts)
+    """A start only ever moves its tenant back, so a turn that is out of date is simply taken again."""
+    turns: list[tuple[Turn, int, Hosts]] = []
+
+    def line_up(queues: Iterable[Hosts]) -> None:
+        for hosts in queues:
+            if _first(state, hosts):
+                heapq.heappush(turns, (_turn(state, hosts), next(state.ticks), hosts))
+
+    line_up(list(state.ready) if state.roomy else ())
+    while state.roomy and turns:
+        turn, _, hosts = heapq.heappop(turns)
+        if not _first(state, hosts) or (node := placement.find_host(state, hosts)) is None:
+            continue
+        if turn != _turn(state, hosts):
+            line_up([hosts])
             continue
         run = state.runs[heapq.heappop(state.ready[hosts])[-1]]
         lifecycle.start(state, run, node)
@@ -47,8 +64,7 @@ def _admit_new(state: State) -> None:
         lifecycle.settle(state)
         line = state.line(run.jobnet_key)
         lines.nominate(state, line)
-        if line.ready:
-            queues.add(line.ready[0])
+        line_up({hosts, line.ready[0]} if line.ready else [hosts])
 
 
 def _first(state: State, hosts: Hosts) -> Run | None:
@@ -62,10 +78,12 @@ def _first(state: State, hosts: Hosts) -> Run | None:
     return None
 
 
-def _turn(state: State, hosts: Hosts) -> tuple[float, int, str, tuple[int, Instant, str, str]]:
-    tenant = hosts.tenant
-    share = state.hosted[tenant] / state.facts.tenant(tenant).weight
-    return share, state.served.get(tenant, 0), tenant, state.ready[hosts][0]
+def _share(state: State, tenant: str) -> tuple[float, int, str]:
+    return state.hosted[tenant] / state.facts.tenant(tenant).weight, state.served.get(tenant, 0), tenant
+
+
+def _turn(state: State, hosts: Hosts) -> Turn:
+    return _share(state, hosts.tenant), state.ready[hosts][0]
 
 
 def watch_arrivals(state: State) -> None:
@@ -85,7 +103,16 @@ def pass_deadlines(state: State, before: Instant) -> None:
         if run and subject == lateness.LATE:
             lateness.check(state, run)
         elif run and run.state == "waiting" and run.deadline == at:
-            lifecycle.drop(state, run, "missed", *_why_missed(state, run, at))
+            if state.plan(run).overlap == "skip" and state.lines[run.jobnet_key].active and not run.reason:
+                # A rerun or submission overtook it, and `skip` waits for those with no limit.
+                run.deadline = None
+                state.save(run)
+            else:
+                miss(state, run, at)
+
+
+def miss(state: State, run: Run, deadline: Instant) -> None:
+    lifecycle.drop(state, run, "missed", *_why_missed(state, run, deadline))
 
 
 def _why_missed(state: State, run: Run, deadline: Instant) -> tuple[str, str]:

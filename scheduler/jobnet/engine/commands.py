@@ -48,7 +48,7 @@ def _carry_out(state: State, command: Command) -> None:
         event = Event(
             command.tenant, f"signal:{command.subject}", command.at, options["params"], options["business_date"]
         )
-        state.events.append(event)
+        state.announce(event)
         state.signals.append(event)
         return
     run = state.find_run(command.subject)

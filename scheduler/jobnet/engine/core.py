@@ -39,7 +39,7 @@ class Engine:
         self._again = True
         self._behind_since: Instant | None = None
         self._change_nodes(list(nodes))
-        for run in runs:
+        for run in lifecycle.readable(state, runs):
             if run.state == "waiting":
                 was = run.reason
                 lines.join(state, run)
@@ -58,13 +58,13 @@ class Engine:
         self.take_reports(now, inputs.reports)
 
         state.facts.prefetch(run.version for run in inputs.submissions)
-        for run in inputs.submissions:
+        for run in lifecycle.readable(state, inputs.submissions):
             lines.join(state, run)
             state.save(run)
         admission.pass_deadlines(state, before=now - admission.WAKING_TAKES)
         for command in inputs.commands:
+            events.deliver_all(state, up_to=command.at)
             commands.obey(state, command)
-            events.deliver_all(state)
         events.deliver_all(state)
         self._pass_timers()
         events.deliver_all(state)

@@ -33,7 +33,8 @@ def _join_lane(state: State, active: Active, job: JobRun) -> None:
     if active.host is None or run.suspended:
         lane = None
     elif spec.agent:
-        lane = Lane(run.tenant, None, spec.agent, False, spec.uses, spec.queueless)
+        home = active.host.spec.name if active.host.spec.serves(run.tenant, spec.agent) else None
+        lane = Lane(run.tenant, None, spec.agent, False, spec.uses, spec.queueless, home)
     else:
         agent = None if active.pinned else active.plan.agent
         lane = Lane(run.tenant, active.host.spec.name, agent, not active.pinned, spec.uses, spec.queueless)
@@ -96,7 +97,11 @@ def _node_for(state: State, lane: Lane) -> Node | None:
     if lane.uses and not has_resources(state, lane):
         return None
     if lane.host is None:
-        others: Iterable[Node] = (node for node in state.nodes.values() if node.state == "up")
+        others: Iterable[Node] = (
+            node
+            for name, node in state.nodes.items()
+            if node.state == "up" or (node.state == "draining" and name == lane.home)
+        )
     else:
         host = state.nodes[lane.host]
         if host.state in ("up", "draining") and (lane.queueless or host.running < host.cap):

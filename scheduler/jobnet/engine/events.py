@@ -1,6 +1,7 @@
 """Signals, files and other jobnets' successes, as they reach triggers and `wait_for` jobs."""
 
 from collections.abc import Iterator
+from math import inf
 from typing import Any
 
 from jobnet.definitions.compiled import Trigger
@@ -17,10 +18,10 @@ Pending = list[Any]
 """A stored event: its arrival, business date and parameters."""
 
 
-def deliver_all(state: State) -> bool:
+def deliver_all(state: State, up_to: float = inf) -> bool:
     """Returns whether anything heard one."""
     heard = False
-    while state.events:
+    while state.events and state.events[0].at <= up_to:
         event = state.events.popleft()
         for (_, name), active in list(state.listening.get((event.tenant, event.topic), {}).items()):
             if event.business_date in (None, active.run.business_date):
@@ -38,7 +39,7 @@ def _meet(state: State, active: Active, name: str, event: Event) -> None:
     if job.phase == "listening" and not (job.at and event.at > job.at):
         listening.unlisten(state, active, job)
         job.outputs = event.params
-        flow.attempt_ended(state, active, job, "finished", event.at, None)
+        flow.attempt_ended(state, active, job, "finished", max(event.at, job.attempts[-1].sent_at), None)
 
 
 def _offer(state: State, place: TriggerState, event: Event) -> None:

@@ -1,6 +1,7 @@
 """Due triggers become runs: one for every firing, however late it is looked at."""
 
 import heapq
+from datetime import date
 
 from jobnet.definitions.compiled import Plan, Trigger
 from jobnet.engine import admission, arming, lifecycle, overlap
@@ -103,7 +104,7 @@ def _take_firing(state: State, place: TriggerState, trigger: Trigger) -> Run:
     """Make the run for the trigger's place, and move that on."""
     at, due_at, business_date = place.next_at, place.due_at, place.business_date
     assert at is not None and due_at is not None and business_date is not None
-    run = new_run(state, place, trigger, at, business_date, str(at))
+    run = new_run(state, place, trigger, at, date.fromisoformat(business_date).isoformat(), str(at))
     plan = state.plan(run)
     place.last_at = at
     with arming.set_aside_on_error(place):

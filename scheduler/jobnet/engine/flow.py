@@ -46,22 +46,22 @@ def recount(active: Active) -> None:
     active.open = sum(job.phase not in ENDED_JOB for job in jobs.values())
     active.unfinished.clear()
     active.handed.clear()
+    by_parent: dict[str | None, list[Job]] = {None: []}
     for name in plan.order:
         spec = plan.jobs[name]
+        by_parent.setdefault(spec.parent, []).append(spec)
         active.awaited[name] = sum(jobs[each].phase not in ENDED_JOB for each in spec.after)
         if spec.parent and jobs[name].phase not in ENDED_JOB:
             active.unfinished[spec.parent] += 1
-    _recall_outputs(active, plan.order, None)
+    _recall_outputs(active, by_parent, None)
 
 
-def _recall_outputs(active: Active, names: Iterable[str], parent: str | None) -> None:
-    for name in names:
-        spec = active.plan.jobs[name]
-        if spec.parent == parent:
-            if spec.children:
-                _recall_outputs(active, active.plan.order, name)
-            if active.jobs[name].phase in ENDED_JOB:
-                _hand_on(active, spec)
+def _recall_outputs(active: Active, by_parent: dict[str | None, list[Job]], parent: str | None) -> None:
+    for spec in by_parent[parent]:
+        if spec.children:
+            _recall_outputs(active, by_parent, spec.name)
+        if active.jobs[spec.name].phase in ENDED_JOB:
+            _hand_on(active, spec)
 
 
 def _outputs_of(active: Active, names: Iterable[str]) -> dict[str, tuple[int, str]]:

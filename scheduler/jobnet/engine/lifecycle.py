@@ -1,12 +1,28 @@
 """How a run starts, holds and gives back its slot, and ends."""
 
+from collections.abc import Iterable, Iterator
+
 from jobnet.definitions.compiled import Trigger
 from jobnet.engine import arming, dispatch, flow, lateness, lines, listening, placement
 from jobnet.engine.messages import Event
 from jobnet.engine.phases import set_phase, take_slots
 from jobnet.engine.records import ENDED_JOB, FAILED, IN_FLIGHT, SUCCEEDED, JobRun, Run
 from jobnet.engine.state import Active, Hosts, Node, State
+from jobnet.errors import BadInput
 from jobnet.timing.instants import Instant
+
+
+def readable(state: State, runs: Iterable[Run]) -> Iterator[Run]:
+    """A run whose definition cannot be read ends here, so that it does not stop the rest."""
+    for run in runs:
+        try:
+            state.facts.definition(run.version)
+        except BadInput as error:
+            run.state, run.reason, run.detail = "error", None, f"It is set aside: {error}."
+            run.ended_at, run.hosted = state.now, False
+            state.save(run)
+        else:
+            yield run
 
 
 def start(state: State, run: Run, node: Node) -> None:
@@ -171,7 +187,7 @@ def close(state: State, run: Run, ended: str, at: Instant, marked: bool = False)
         state.alert(run, ended, _first_failure(run) if ended == "error" else reason)
     if ended in SUCCEEDED and not succeeded_before:
         state.successes.append(run)
-        state.events.append(Event(run.tenant, f"jobnet:{run.jobnet}", at, {}, run.business_date))
+        state.announce(Event(run.tenant, f"jobnet:{run.jobnet}", at, {}, run.business_date))
     for place in state.listeners(run.tenant, f"ended:{run.jobnet}"):
         # A `since_success` trigger sleeps while it cannot fire, and any end may change that.
         state.changes.triggers[place.id] = place

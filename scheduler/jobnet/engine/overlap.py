@@ -1,7 +1,7 @@
 """What a jobnet's overlap policy, and a trigger's `coalesce`, do with a new firing."""
 
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import lifecycle, lines
+from jobnet.engine import admission, lifecycle, lines
 from jobnet.engine.records import Run
 from jobnet.engine.state import Line, State
 
@@ -54,3 +54,5 @@ def _replace(state: State, line: Line, run: Run) -> None:
     for older in list(line.firings.values()):
         if older.deadline is None or older.deadline > state.now:
             lifecycle.drop(state, older, "skipped", "overlap", detail)
+        else:
+            admission.miss(state, older, older.deadline)

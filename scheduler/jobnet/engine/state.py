@@ -1,6 +1,7 @@
 """The engine's memory. All of it can be rebuilt from the stored runs."""
 
 import heapq
+from bisect import insort
 from collections import Counter, deque
 from dataclasses import dataclass, field
 from itertools import count
@@ -42,6 +43,8 @@ class Lane(NamedTuple):
     movable: bool
     uses: tuple[str, ...]
     queueless: bool
+    home: str | None = None
+    """The run's host, if that is one of the agent's nodes: it takes the job even while it drains."""
 
 
 class Hosts(NamedTuple):
@@ -139,6 +142,10 @@ class State:
 
     def save(self, run: Run) -> None:
         self.changes.runs[run.id] = run
+
+    def announce(self, event: Event) -> None:
+        """In order of arrival, which after an outage is not the order in which they are read."""
+        insort(self.events, event, key=lambda each: each.at)
 
     def set_timer(self, at: Instant, run: Run, subject: str) -> None:
         heapq.heappush(self.timers, (at, run.id, subject))

@@ -85,23 +85,24 @@ class Leader:
         post, ledger, roster, engine = self._post, self._ledger, self._roster, self.engine
         clock = post.clock()
         looking = clock >= self._look_at or "nodes" in wakes
-        if looking:
-            self._look_at = clock + self._look_every
-            roster.hear(post.link.beats(), clock, ledger.now)
         inputs = Inputs(reports=[*map(orders.input_of, reports), *self._withdrawn])
         self._withdrawn, verdicts, effects = [], Verdicts(), Effects()
+        if looking:
+            self._look_at = clock + self._look_every
+            about_now = ledger.now + int((clock - self._passed_at) * SECOND)
+            roster.hear(post.link.beats(), clock, about_now)
+            inputs.nodes = roster.changes(clock, about_now)
+            verdicts = roster.judge(engine, clock, about_now)
+            inputs.reports += verdicts.reports
+        # Redis is never read inside the transaction, where a slow reply would hold up clients.
+        writes = [self._outputs(reports, verdicts)]
         try:
             with ledger.turn() as revised:
                 self._passed_at = post.clock()
                 if revised:
                     roster.settings = ledger.node_settings()
-                if looking or revised:
-                    inputs.nodes = roster.changes(clock, ledger.now)
-                if looking:
-                    verdicts = roster.judge(engine, clock, ledger.now)
-                    inputs.reports += verdicts.reports
+                    inputs.nodes += roster.changes(clock, ledger.now)
                 self._read_inbox(inputs, wakes, looking)
-                writes = [self._outputs(reports, verdicts)]
                 changes = engine.step(ledger.now, inputs)
                 self._stamp(changes)
                 self._figures.count(changes, engine)

@@ -183,16 +183,16 @@ class Roster:
 
     def directives(self, engine: Engine, names: set[str]) -> dict[str, Directive]:
         """For these nodes, by incarnation. Valid only once the pass is committed, since `drop` acknowledges results."""
-        stops: dict[str | None, list[str]] = {}
+        stops: dict[str | None, list[Attempt]] = {}
         for sent in engine.attempts.values():
             if sent.run.cancelling:
-                stops.setdefault(sent.attempt.node, []).append(sent.attempt.id)
+                stops.setdefault(sent.attempt.node, []).append(sent.attempt)
         found = {}
         for name in sorted(names):
             member = self.members.get(name)
             if member and member.told and member.beat and member.beat.state != "gone":
                 done = [attempt for attempt in member.beat.held if attempt not in engine.attempts]
-                found[member.incarnation] = Directive(
-                    member.told.spec.peak, engine.watches(name), stops.get(name, []), done
-                )
+                # A successor knows nothing of another incarnation's attempt, and would report it as never started.
+                stop = [each.id for each in stops.get(name, ()) if each.incarnation == member.incarnation]
+                found[member.incarnation] = Directive(member.told.spec.peak, engine.watches(name), stop, done)
         return found

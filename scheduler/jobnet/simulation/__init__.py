@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime
 
 from jobnet.definitions.loading import Source, validate
+from jobnet.definitions.names import hint
 from jobnet.definitions.reader import read
 from jobnet.engine.messages import NodeChanged
 from jobnet.engine.nodes import spec_of
@@ -49,6 +50,9 @@ def play(
     begins, ends = parse_time(str(start), bundle.zone), parse_time(str(until), bundle.zone)
     if ends <= begins:
         raise BadInput("The period must end after it begins.")
+    for name in (*supposed.tenants, *(step.tenant for step in supposed.script if step.tenant)):
+        if name not in bundle.tenants:
+            raise BadInput(f"The definitions have no tenant {name}{hint(name, bundle.tenants)}.")
     facts = MemoryFacts()
     facts.apply(bundle, begins)
     flags = (

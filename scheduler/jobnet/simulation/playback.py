@@ -8,6 +8,7 @@ from itertools import count
 from random import Random
 from zoneinfo import ZoneInfo
 
+from jobnet.definitions.compiled import Plan
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Command, Dispatch, Ended, Inputs, NodeChanged, Report, Started
@@ -20,6 +21,7 @@ from jobnet.timing.instants import MINUTE, Duration, Instant, format_time, to_da
 from jobnet.views import NO_SCHEDULER, Outlook, Peak, view_of
 
 STEPS_IN_AN_INSTANT = 200_000
+JOBS_IN_A_FORECAST = 2_000_000
 
 Usual = Callable[[Run, str], Duration | None]
 """How long a job takes if the what-if file does not say."""
@@ -125,7 +127,7 @@ class Playback:
         )
         takes = MINUTE if takes is None else takes
         state: str = behaviour.ends[min(number, len(behaviour.ends) - 1)]
-        spec = self._facts.definition(sent.run.version).plan_at(sent.run.scheduled_at).jobs[sent.job.name]
+        spec = self._plan(sent.run).jobs[sent.job.name]
         codes = {"finished": 0, "error": 1, "warning": next(iter(spec.work.get("warn_codes", ())), None)}
         code, detail = codes.get(state), None
         if spec.timeout is not None and takes > spec.timeout:
@@ -134,6 +136,9 @@ class Playback:
         ends = max(self._now, began + takes)
         self._reports.append(Started(sent.attempt.id, began))
         heapq.heappush(self._ends, (ends, next(self._ticks), Ended(sent.attempt.id, state, ends, began, code, detail)))
+
+    def _plan(self, run: Run) -> Plan:
+        return self._facts.definition(run.version).plan_at(run.scheduled_at)
 
     def _stop(self, attempt: str) -> None:
         heapq.heappush(self._ends, (self._now, next(self._ticks), Ended(attempt, "cancelled", self._now)))
@@ -148,6 +153,8 @@ class Playback:
         facts = self._facts
         runs = [run for run in facts.runs.values() if tenant in (None, run.tenant)]
         runs.sort(key=lambda run: (run.scheduled_at, run.tenant, run.jobnet, run.trigger or "", run.id))
+        if tenant and sum(len(self._plan(run).jobs) for run in runs) > JOBS_IN_A_FORECAST:
+            raise BadInput(f"That period has more than {JOBS_IN_A_FORECAST:,} jobs; forecast a shorter one.")
         views = [
             view_of(
                 run,

@@ -70,6 +70,8 @@ class Script:
             raise BadInput(f"tenant {tenant} has no jobnet {name}{hint(name, others)}.")
         definition = self._facts.definition(self._facts.heads[key])
         jobs = {job for plan in (definition.own, *definition.plans) for job in plan.jobs}
+        if "/" in subject and action not in ("release", "mark"):
+            raise BadInput("it takes a jobnet, not a job.")
         job = subject.partition("/")[2] if action in ("release", "mark") else step.start or step.only
         if job is not None and job not in jobs:
             raise BadInput(f"{name} has no job {job}{hint(job, jobs)}." if job else "write JOBNET/JOB.")
@@ -163,9 +165,19 @@ class Script:
                 found = [
                     (path, str(at), at)
                     for path, agent, at in self._files
-                    if fnmatchcase(path, glob) and agent in (None, name, *node.spec.groups)
+                    if _finds(glob.split("/"), path.split("/")) and agent in (None, name, *node.spec.groups)
                 ]
                 if found and self._reported.get((name, glob)) != (mark, found):
                     self._reported[name, glob] = mark, found
                     news.append(FilesSeen(name, glob, found))
         return news
+
+
+def _finds(glob: list[str], path: list[str]) -> bool:
+    """As on a worker: only `**` crosses folders, and no wildcard matches a leading dot."""
+    if not glob or not path:
+        return not glob and not path
+    fits = fnmatchcase(path[0], glob[0]) and (glob[0].startswith(".") or not path[0].startswith("."))
+    if glob[0] == "**" and (_finds(glob[1:], path) or (fits and _finds(glob, path[1:]))):
+        return True
+    return fits and _finds(glob[1:], path[1:])

@@ -1,7 +1,7 @@
 """The what-if file: nodes, how jobs go, and a script of what people and programs do."""
 
-import re
 from datetime import date
+from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -14,6 +14,13 @@ ACTIONS = (
     *("submit", "rerun", "release", "mark", "cancel", "suspend", "continue_", "signal", "file"),
     *("scheduler", "pause", "resume", "join", "drain"),
 )
+OPTIONS = {
+    **dict.fromkeys(("start", "only", "all"), ("rerun",)),
+    **dict.fromkeys(("params", "business_date"), ("submit", "signal")),
+    "action": ("release",),
+    "state": ("mark",),
+    "agent": ("file",),
+}
 
 
 def _as_time(text: str) -> str:
@@ -86,6 +93,12 @@ class Step(_Keys):
     def _does_one_thing(self) -> Self:
         if sum(getattr(self, action) is not None for action in ACTIONS) != 1:
             raise ValueError(f"a step does exactly one of {', '.join(action.rstrip('_') for action in ACTIONS)}")
+        action = self.what[0]
+        for key, actions in OPTIONS.items():
+            if key in self.model_fields_set and action not in actions:
+                raise ValueError(f"`{'from' if key == 'start' else key}` goes only with {' or '.join(actions)}")
+        if sum(map(bool, (self.start, self.only, self.all))) > 1:
+            raise ValueError("a rerun takes only one of `from`, `only` and `all`")
         return self
 
     @property
@@ -120,4 +133,4 @@ def matches(key: str, tenant: str, jobnet: str, job: str) -> bool:
 
 
 def _fits(pattern: str, name: str) -> bool:
-    return re.fullmatch(".*".join(map(re.escape, re.split(r"\*+", pattern))), name) is not None
+    return fnmatchcase(name, pattern.replace("[", "[[]").replace("?", "[?]"))
