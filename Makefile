@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint pins
+.PHONY: demo test lint seeds chaos bench pins
 
 # Everything on this machine, on an example. Its state is kept in .demo/.
 demo: .venv/installed
@@ -16,6 +16,15 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+seeds: .venv/installed-dev
+	$(BIN)/python -m tests.seeded $(or $(ARGS),0 9999)
+
+chaos: .venv/installed-dev
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks $(ARGS)
 
 # Pin the newest versions for development.
 pins: .venv/installed-dev

@@ -1,0 +1,216 @@
+"""Schedulers and workers as coroutines, which the world can freeze or kill at any round trip or commit."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+
+import redis
+from greenlet import getcurrent, greenlet
+
+from jobnet.engine.ids import Ids
+from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Post
+from jobnet.service.lease import LEASE_SECONDS
+from jobnet.store.ledger import Superseded
+from jobnet.timing.instants import HOUR, SECOND
+from jobnet_worker.execution import Execution
+from jobnet_worker.heartbeat import Heartbeat
+from jobnet_worker.node import Vitals
+from jobnet_worker.notes import Notes
+from jobnet_worker.protocol.keys import QUEUELESS_TASK, Keys
+from jobnet_worker.protocol.leader_side import Deposed, LeaderSide
+from jobnet_worker.protocol.messages import Began, Result, encode
+from jobnet_worker.protocol.worker_side import NameTaken, WorkerSide
+from tests.seeded.redis_model import Connection
+
+NAMESPACE = "seeded"
+NODE_LEASE = 8
+
+
+class Killed(BaseException):
+    pass
+
+
+class Process:
+    """Runs until it calls `pause`, or is killed."""
+
+    def __init__(self, work):
+        self._greenlet = greenlet(work)
+
+    @property
+    def alive(self):
+        return not self._greenlet.dead
+
+    def resume(self):
+        with suppress(Killed):
+            self._greenlet.switch()
+
+    def kill(self):
+        with suppress(Killed):
+            self._greenlet.throw(Killed)
+
+
+def pause(*_):
+    getcurrent().parent.switch()
+
+
+class Scheduler:
+    def __init__(self, world, name):
+        self.world, self.name = world, name
+        self.frozen_until = 0
+        self.process = Process(self._run)
+
+    def step(self):
+        if self.world.now >= self.frozen_until:
+            if not self.process.alive:
+                self.process = Process(self._run)
+            self.process.resume()
+
+    def _hazard(self):
+        world = self.world
+        if world.now < world.redis_down_until or world.strikes("scheduler loses Redis", 0.002):
+            raise redis.ConnectionError
+        if world.strikes("scheduler killed", 0.002):
+            raise Killed
+        if world.strikes("scheduler frozen", 0.004):
+            self.frozen_until = world.now + world.random.uniform(0, 7)
+            pause()
+        world.maybe_snapshot()
+
+    def _run(self):
+        world = self.world
+        link = LeaderSide(Connection(world.redis, self._hazard), NAMESPACE)
+        post = Post(
+            self.name, world.database, world.catalog, link, Ids(world.random), world.clock, NODE_LEASE * SECOND, HOUR
+        )
+        while True:
+            with suppress(redis.RedisError):
+                if link.acquire(LEASE_SECONDS):
+                    with suppress(Deposed, Superseded, redis.RedisError):
+                        self._lead(post)
+                    link.resign()
+            pause()
+
+    def _lead(self, post):
+        world = self.world
+        with world.database.read() as connection:
+            connection.commit = self._fallible(connection.commit)
+            leader, renewed_at = Leader(post, connection), world.now
+            while True:
+                reports, wakes = post.link.receive(0, REPORTS_IN_A_PASS)
+                if reports or wakes or min(leader.idle_for()) <= 0:
+                    leader.run_pass(reports, wakes)
+                    world.judge.after_a_pass(leader.engine)
+                if world.now - renewed_at >= 1:
+                    renewed_at = world.now
+                    post.link.renew(LEASE_SECONDS)
+                pause()
+
+    def _fallible(self, commit):
+        def fallible():
+            if self.world.strikes("crash before commit", 0.015):
+                raise Killed
+            commit()
+            if self.world.strikes("crash after commit", 0.015):
+                raise Killed
+
+        return fallible
+
+
+@dataclass
+class Plan:
+    name: str
+    flags: dict
+    cap: int
+    folders: int = 0
+
+
+class Worker:
+    """One incarnation."""
+
+    def __init__(self, world, plan):
+        self.world, self.plan = world, plan
+        self.cut_off_until, self.over = 0, False
+        self.notes = Notes(world.folder / f"{plan.name}-{plan.folders}")
+        self.vitals = Vitals(plan.cap)
+        self._connection = Connection(world.redis, self._hazard)
+        self._link = WorkerSide(self._connection, NAMESPACE, self.notes.incarnation)
+        self._heartbeat = Heartbeat(plan.name, plan.flags, self.notes, self.vitals, self._link, world.clock)
+        self._beat_at, self._registered = 0, False
+        self.pool = []
+
+    def _hazard(self):
+        world = self.world
+        if world.now < max(self.cut_off_until, world.redis_down_until) or world.strikes("worker loses a reply", 0.003):
+            raise redis.ConnectionError
+        if getcurrent().parent and world.strikes("pool process killed", 0.003):
+            raise Killed
+
+    def step(self):
+        self._heartbeat.loop_turned()
+        for process in self.pool:
+            process.resume()
+        with suppress(redis.RedisError):
+            self._talk()
+        with suppress(redis.RedisError):
+            while (
+                self._registered
+                and not self.over
+                and (message := self._connection.rpop(Keys(NAMESPACE).queue(self.plan.name)))
+            ):
+                self._heartbeat.message_received()
+                headers = json.loads(message)["headers"]
+                self.pool.append(
+                    Process(lambda headers=headers: self._take(headers["id"], headers["task"] == QUEUELESS_TASK))
+                )
+                self.pool[-1].resume()
+        self.pool = [process for process in self.pool if process.alive]
+
+    def _talk(self):
+        heartbeat = self._heartbeat
+        if self.world.now >= self._beat_at:
+            self._beat_at = self.world.now + 1
+            try:
+                heartbeat.beat()
+            except NameTaken:
+                if not self._registered:
+                    self.die()
+                return
+            self._registered = True
+            if not heartbeat.busy and not (heartbeat.holds_anything and heartbeat.has_leader):
+                self.die()
+                heartbeat.beat(last=True)
+                return
+        while directive := self._link.directive(0):
+            heartbeat.obey(directive)
+
+    def _take(self, attempt, queueless):
+        execution = Execution(self.notes, self.vitals, self._link, self._job)
+        try:
+            execution.take(attempt, queueless)
+        finally:
+            for slot in execution._slots.values():
+                os.close(slot)
+
+    def _job(self, order, started_at):
+        world = self.world
+        ends_at = world.now + world.random.choice([0, 0, 0.5, 1, 1, 2, 6])
+        state = world.random.choice(["finished"] * 6 + ["warning", "error"])
+        with world.judge.witnessing(order, self.plan) as seen:
+            if ends_at > world.now:
+                with suppress(redis.RedisError):
+                    self._link.report(encode(Began(order.attempt, started_at)))
+            while world.now < ends_at:
+                pause()
+                if self.vitals.cut_off(order.lease) or self.notes.is_stopped(order.attempt):
+                    state = "unknown" if self.vitals.cut_off(order.lease) else "cancelled"
+                    break
+            seen.state = state
+        return Result(order.attempt, state, world.instant(), started_at, output_bytes=0)
+
+    def die(self):
+        for process in self.pool:
+            process.kill()
+        if not self.over:
+            self.over = True
+            os.close(self.notes.lock)

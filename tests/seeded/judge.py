@@ -1,0 +1,99 @@
+"""The invariants, checked against what the jobs themselves saw."""
+
+from collections import Counter, defaultdict
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from jobnet.timing.instants import SECOND
+from tests.seeded.actors import NAMESPACE, NODE_LEASE
+
+
+@dataclass
+class Seen:
+    run: str
+    jobnet: tuple
+    job: object
+    node: str
+    state: str | None = None
+    """None if its process was killed."""
+
+
+class Judge:
+    def __init__(self, world):
+        self.world = world
+        self.attempts = {}
+        self._executing = {}
+        self.node_trouble = defaultdict(list)
+        """For each node, when it was killed, cut off or restarted."""
+
+    @contextmanager
+    def witnessing(self, order, node):
+        world = self.world
+        assert order.attempt not in self.attempts, f"attempt {order.attempt} started twice"
+        plan = world.plan_of(order.run)
+        seen = self.attempts[order.attempt] = Seen(
+            order.run, (order.tenant, order.jobnet), plan.jobs[order.job], node.name
+        )
+        for other in self._executing.values():
+            assert (other.run, other.job.name) != (seen.run, order.job), (
+                f"job {order.job} of {order.run} runs twice at once"
+            )
+            locked = plan.overlap != "allow" and other.jobnet == seen.jobnet
+            assert not locked or other.run == seen.run, f"runs {other.run} and {seen.run} of a locked jobnet overlap"
+        self._executing[order.attempt] = seen
+        now = self._executing.values()
+        assert sum(each.node == node.name and not each.job.queueless for each in now) <= node.cap, "a job cap is passed"
+        users = sum(bool(each.job.uses) and each.jobnet[0] == order.tenant for each in now)
+        assert users <= world.workload.resource_limit, "a resource limit is passed"
+        world.log("start", order.run, order.job, node.name)
+        try:
+            yield seen
+        finally:
+            del self._executing[order.attempt]
+            world.log("end", order.run, order.job, seen.state)
+
+    def after_a_pass(self, engine):
+        for node in engine.nodes.values():
+            assert 0 <= node.hosted <= node.spec.jobnets, f"{node.spec.name} hosts {node.hosted} runs"
+            assert 0 <= node.running <= node.cap, f"{node.spec.name} was sent {node.running} jobs"
+
+    def at_the_end(self, runs):
+        workload = self.world.workload
+        assert not [run for run in runs if run.ended_at is None], "runs are stuck"
+        assert not [key for key in self.world.redis.data if key.startswith(f"{NAMESPACE}:lock:")], "a lock is left"
+        assert sorted(run.id for run in runs if run.trigger is None) == sorted(workload.submitted.values())
+        fired = Counter(
+            (run.jobnet_key, run.trigger, run.scheduled_at) for run in runs if run.trigger in ("cron", "events")
+        )
+        assert fired == workload.firings_due, (
+            f"lost: {workload.firings_due - fired}; extra: {fired - workload.firings_due}"
+        )
+        for key, body in workload.jobnets.items():
+            if "every" in body["triggers"]:
+                own = [run for run in runs if (run.jobnet_key, run.trigger) == (key, "every") and run.started_at]
+                first_time = sum(not run.rerun for run in own)
+                assert first_time <= body["triggers"]["every"]["count"] <= len(own), (
+                    "an `every` trigger missed its count"
+                )
+        assert all(run.reason and run.detail for run in runs if run.state in ("missed", "skipped")), (
+            "a firing has no reason"
+        )
+        self._compare_attempts(runs)
+
+    def _compare_attempts(self, runs):
+        stored = {
+            each.id: each for run in runs for job in (run.jobs or {}).values() for each in job.attempts if each.node
+        }
+        assert not self.attempts.keys() - stored.keys(), "a job ran, and the history does not show it"
+        for attempt in stored.values():
+            seen = self.attempts.get(attempt.id)
+            if attempt.state == "unknown":
+                since, until = attempt.sent_at / SECOND - NODE_LEASE, attempt.ended_at / SECOND
+                troubled = any(since <= end and start <= until for start, end in self.node_trouble[attempt.node])
+                assert troubled, f"{attempt.id} is unknown, though {attempt.node} was never lost: {attempt.detail}"
+            elif seen and seen.state:
+                assert attempt.state == seen.state, f"{attempt.id} ended {seen.state}, and is stored as {attempt.state}"
+            else:
+                assert attempt.state in ("error", "cancelled"), (
+                    f"{attempt.id} never finished, and is stored as {attempt.state}"
+                )

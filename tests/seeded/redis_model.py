@@ -1,0 +1,182 @@
+"""As much of Redis as the protocol uses, on a virtual clock. It runs the real Lua."""
+
+import copy
+import json
+from functools import cache
+
+from lupa.lua51 import LuaRuntime
+
+_lua = LuaRuntime()
+_lua.globals().cjson = _lua.table(decode=lambda text: _lua.table_from(json.loads(text), recursive=True))
+_lua.globals().redis = _lua.table()
+
+
+@cache
+def _compiled(source):
+    return _lua.eval(f"function(KEYS, ARGV) {source}\nend")
+
+
+def _to_lua(reply):
+    return False if reply is None else _lua.table_from(reply) if isinstance(reply, list) else reply
+
+
+def _to_client(reply):
+    if reply is None or reply is False:
+        return None
+    if isinstance(reply, str):
+        return reply.encode()
+    return (
+        reply
+        if isinstance(reply, int | float)
+        else [_to_client(each) for each in (reply if isinstance(reply, list) else reply.values())]
+    )
+
+
+class RedisModel:
+    def __init__(self, clock, deliver):
+        """`deliver(key, value, push)` decides whether, when and how often a message reaches its list."""
+        self._clock, self._deliver = clock, deliver
+        self.data, self._expires, self._run_id = {}, {}, 1
+
+    def snapshot(self):
+        return {key: copy.copy(value) for key, value in self.data.items()}, dict(self._expires)
+
+    def restart(self, snapshot=({}, {})):
+        self.data, self._expires = copy.deepcopy(snapshot)
+        self._run_id += 1
+
+    def flush(self):
+        self.data, self._expires = {}, {}
+
+    def eval(self, source, keys, args):
+        _lua.globals().redis.call = lambda *words: _to_lua(self.call(*words))
+        return _compiled(source)(_lua.table(*keys), _lua.table(*map(str, args)))
+
+    def call(self, command, key=None, *rest):
+        if self._expires.get(key, float("inf")) <= self._clock():
+            self._del(key)
+        reply = getattr(self, f"_{command.lower()}")(key, *rest)
+        if self.data.get(key) in ([], {}):
+            self._del(key)
+        return reply
+
+    def _info(self, section):
+        return f"run_id:{self._run_id:040x}\r\nmaster_replid:{self._run_id:040x}\r\n"
+
+    def _time(self, _):
+        return [str(part) for part in divmod(int(self._clock() * 1e6), 10**6)]
+
+    def _get(self, key):
+        return self.data.get(key)
+
+    def _set(self, key, value, *options):
+        if "NX" in options and key in self.data:
+            return None
+        self._del(key)
+        self.data[key] = value
+        if "PX" in options:
+            self._pexpire(key, options[-1])
+        return "OK"
+
+    def _del(self, *keys):
+        for key in keys:
+            self.data.pop(key, None)
+            self._expires.pop(key, None)
+        return 1
+
+    def _exists(self, key):
+        return int(key in self.data)
+
+    def _pexpire(self, key, milliseconds):
+        if key in self.data:
+            self._expires[key] = self._clock() + int(milliseconds) / 1000
+        return int(key in self.data)
+
+    def _expire(self, key, seconds):
+        return self._pexpire(key, int(seconds) * 1000)
+
+    def _hset(self, key, field, value=None):
+        self.data.setdefault(key, {})[field] = value
+        return 1
+
+    def _hget(self, key, field):
+        return self.data.get(key, {}).get(field)
+
+    def _hdel(self, key, field):
+        self.data.get(key, {}).pop(field, None)
+        return 1
+
+    def _hvals(self, key):
+        return list(self.data.get(key, {}).values())
+
+    _sadd, _srem = _hset, _hdel
+
+    def _smembers(self, key):
+        return list(self.data.get(key, ()))
+
+    def _sismember(self, key, member):
+        return int(member in self.data.get(key, ()))
+
+    def _rpush(self, key, *values):
+        for value in values:
+            self._deliver(key, value, lambda value=value: self.data.setdefault(key, []).append(value))
+        return self._llen(key)
+
+    def _lpush(self, key, value):
+        self._deliver(key, value, lambda: self.data.setdefault(key, []).insert(0, value))
+        return self._llen(key)
+
+    def _lpop(self, key, count=None):
+        items = self.data.get(key)
+        if not items:
+            return None
+        return items.pop(0) if count is None else [items.pop(0) for _ in items[:count]]
+
+    def _rpop(self, key):
+        return self.data[key].pop() if self.data.get(key) else None
+
+    def _llen(self, key):
+        return len(self.data.get(key, ()))
+
+    def _ltrim(self, key, first, last):
+        del self.data.get(key, [])[int(last) + 1 :]
+        return "OK"
+
+
+class Connection:
+    """What the protocol's classes take for a redis-py client. `hazard` is called before and after each round trip."""
+
+    def __init__(self, server, hazard):
+        self._server, self._hazard = server, hazard
+
+    def _trip(self, work):
+        self._hazard()
+        reply = work()
+        self._hazard()
+        return _to_client(reply)
+
+    def register_script(self, source):
+        return lambda keys=(), args=(): self._trip(lambda: self._server.eval(source, keys, args))
+
+    def pipeline(self, transaction=True):
+        return _Pipeline(self)
+
+    def __getattr__(self, command):
+        return lambda *words: self._trip(lambda: self._server.call(command, *words))
+
+
+class _Pipeline:
+    def __init__(self, connection):
+        self._connection, self._commands = connection, []
+
+    def __getattr__(self, command):
+        return lambda *words: self._commands.append((command, *words)) or self
+
+    def execute(self):
+        connection = self._connection
+        replies = connection._trip(lambda: [connection._server.call(*words) for words in self._commands])
+        # redis-py turns the reply to TIME into numbers.
+        return [
+            tuple(map(int, reply)) if words == ("time",) else reply
+            for words, reply in zip(self._commands, replies, strict=True)
+        ]

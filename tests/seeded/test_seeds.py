@@ -1,0 +1,45 @@
+import os
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from tests.chaos.mutations import MUTATIONS
+from tests.seeded.world import stage
+
+KINDS_OF_FAULT = 17
+
+
+@pytest.mark.parametrize("first", range(0, 400, 100))
+def test_the_invariants_hold(first):
+    faults, attempts = Counter(), 0
+    with stage() as played:
+        for seed in range(first, first + 100):
+            try:
+                world = played.play(seed)
+            except AssertionError as error:
+                raise AssertionError(f"Replay it with `python -m tests.seeded {seed}`: {error}") from error
+            faults += world.faults
+            attempts += len(world.judge.attempts)
+    assert len(faults) == KINDS_OF_FAULT and attempts > 500
+
+
+def test_a_seed_replays_exactly_in_another_process():
+    def replay(hash_seed):
+        command, env = [sys.executable, "-m", "tests.seeded", "7"], os.environ | {"PYTHONHASHSEED": hash_seed}
+        lines = subprocess.check_output(command, env=env, cwd=Path(__file__).parents[2], text=True).splitlines()
+        return [line.partition(", jobs=")[0] for line in lines]
+
+    first = replay("1")
+    assert first == replay("2")
+    assert any("'fault'" in line for line in first) and any("'start'" in line for line in first)
+
+
+@pytest.mark.parametrize("safeguard", MUTATIONS)
+def test_taking_out_a_safeguard_is_caught(monkeypatch, safeguard):
+    MUTATIONS[safeguard](monkeypatch.setattr)
+    with stage() as played, pytest.raises(AssertionError):
+        for seed in range(400):
+            played.play(seed)

@@ -1,0 +1,145 @@
+"""Random definitions, and the people and programs that use them."""
+
+from collections import Counter
+from contextlib import suppress
+
+from jobnet import NotFound, Refused
+from jobnet.timing.instants import SECOND, to_datetime
+
+TENANTS = ("acme", "birch")
+
+
+def _jobs(random):
+    jobs = {}
+    for number in range(random.choice([1, 1, 2, 3])):
+        job = {"wait_for": {"signal": "go"}} if random.random() < 0.06 else {"run": "work"}
+        options = {"after": list(jobs) and random.sample(list(jobs), random.randint(1, len(jobs))), "hold": True}
+        chances = {"after": 0.7, "hold": 0.06}
+        if "run" in job:
+            options |= {
+                "retries": 1,
+                "idempotent": True,
+                "uses": ["db"],
+                "queueless": True,
+                "agent": "any",
+                "offset": "2s",
+            }
+            job["retry_delay"] = "1s"
+        job |= {key: value for key, value in options.items() if value and random.random() < chances.get(key, 0.15)}
+        if "after" in job and random.random() < 0.3:
+            job["when"] = {"error": random.choice(["activate", "wait", "pass"])}
+        jobs[f"j{number}"] = job
+    return jobs
+
+
+class Workload:
+    def __init__(self, world, ends):
+        self.world, self._ends, random = world, ends, world.random
+        self.resource_limit = random.randint(1, 2)
+        self.jobnets = {}
+        for number in range(random.randint(2, 3)):
+            body = {
+                "overlap": random.choice(["wait", "wait", "skip", "hold_one", "allow", "replace"]),
+                "jobs": _jobs(random),
+            }
+            body["triggers"] = {
+                kind: self._trigger(kind) for kind in random.sample(["cron", "every", "events"], random.randint(1, 2))
+            }
+            self.jobnets[random.choice(TENANTS), f"n{number // 2}"] = body
+        self.submitted = {}
+        self.firings_due = Counter()
+        """By jobnet, trigger and scheduled time, worked out here without the product's timing code."""
+        self._paused = set()
+        self._apply()
+
+    def _trigger(self, kind):
+        random = self.world.random
+        trigger = {
+            "cron": {
+                "cron": f"*/{random.choice([4, 5, 6, 10])} * * * * *",
+                "ends": to_datetime(int(self._ends * SECOND)),
+            },
+            "every": {"every": "3s", "count": random.randint(1, 2)},
+            "events": {"events": {"any": [{"signal": "go"}]}},
+        }[kind]
+        if random.random() < 0.5:
+            trigger["start_within"] = random.choice(["2s", "5s", "forever"])
+        return trigger | {"coalesce": random.random() < 0.15}
+
+    def _apply(self):
+        documents = [
+            {"tenant": tenant, "resources": {"db": self.resource_limit}, "jobnets": {name: body}}
+            for (tenant, name), body in self.jobnets.items()
+        ]
+        self.world.client.apply(documents)
+
+    def note_due_firings(self):
+        """After this instant's commands, as the spec orders them."""
+        now = self.world.now
+        for key, body in self.jobnets.items():
+            cron = body["triggers"].get("cron")
+            if cron and key not in self._paused and now < self._ends and now % int(cron["cron"][2:].split()[0]) == 0:
+                self.firings_due[key, "cron", self.world.instant()] += 1
+
+    def act(self):
+        world, random = self.world, self.world.random
+        key = random.choice(list(self.jobnets))
+        client, body = world.client.acting(key[0]), self.jobnets[key]
+        action = random.choice(["submit"] * 4 + ["signal", "signal", "pause", "edit", "operate", "operate", "operate"])
+        world.log("command", action, key)
+        if action == "submit":
+            idempotency = random.choice([None, "a", "b"])
+            run = client.submit(key[1], key=idempotency)
+            assert self.submitted.setdefault((key, idempotency or run.id), run.id) == run.id
+        elif action == "signal":
+            self._signal(key[0])
+        elif action == "pause":
+            self._paused ^= {key}
+            (client.pause if key in self._paused else client.resume)(key[1])
+        elif action == "edit":
+            if "cron" in body["triggers"]:
+                body["triggers"]["cron"] = self._trigger("cron")
+            body["jobs"] = _jobs(random)
+            self._apply()
+        elif runs := client.runs(key[1], limit=3):
+            run = random.choice(runs)
+            with suppress(Refused, NotFound):
+                random.choice(
+                    [
+                        lambda: client.cancel(run.id),
+                        lambda: client.suspend(run.id),
+                        lambda: client.rerun(run.id, all=random.random() < 0.5, same_version=True),
+                        lambda: client.rerun(run.id, latest=True),
+                        lambda: client.mark(run.id, "j0", "finished"),
+                        lambda: client.release(run.id, "j1", random.choice(["activate", "error", "pass"])),
+                    ]
+                )()
+
+    def _signal(self, tenant):
+        self.world.client.acting(tenant).signal("go")
+        for key, body in self.jobnets.items():
+            if key[0] == tenant and "events" in body["triggers"] and key not in self._paused:
+                self.firings_due[key, "events", self.world.instant()] += 1
+
+    def wind_down(self):
+        """Stop the triggers that would answer the signals still to be sent, and let `every` make its count."""
+        for key, body in self.jobnets.items():
+            client = self.world.client.acting(key[0])
+            if key in self._paused:
+                client.resume(key[1])
+            if "events" in body["triggers"]:
+                client.pause(key[1], trigger="events")
+        self._paused = set(self.jobnets)
+
+    def answer_stated_waits(self, runs):
+        """Do only what a run says that it is waiting for."""
+        for stored in runs:
+            client = self.world.client.acting(stored.tenant)
+            with suppress(Refused):
+                if stored.suspended:
+                    client.continue_(stored.id)
+                for job in (stored.jobs or {}).values():
+                    if job.phase == "held":
+                        client.release(stored.id, job.name)
+                    elif job.phase == "listening":
+                        self._signal(stored.tenant)

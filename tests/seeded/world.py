@@ -1,0 +1,215 @@
+"""One seed: a stormy stretch of commands and faults, then a calm one in which everything must end."""
+
+import heapq
+import shutil
+import sqlite3
+import tempfile
+from collections import Counter
+from contextlib import ExitStack, closing, contextmanager
+from itertools import count
+from pathlib import Path
+from random import Random
+from types import SimpleNamespace
+from unittest.mock import patch
+
+from sqlalchemy import event
+
+from jobnet import Client
+from jobnet.client.base import Backend
+from jobnet.engine.ids import Ids
+from jobnet.store import rows, schema, tables
+from jobnet.store.catalog import Catalog
+from jobnet.store.database import Database
+from jobnet.store.facts import with_jobs
+from jobnet.timing.instants import SECOND
+from jobnet_worker.protocol.client_side import ClientSide
+from tests.seeded.actors import NAMESPACE, Plan, Scheduler, Worker, pause
+from tests.seeded.judge import Judge
+from tests.seeded.redis_model import Connection, RedisModel
+from tests.seeded.workload import Workload
+
+START = 1_800_000_000
+TICK = 0.5
+STORM_SECONDS = 16
+CALM_SECONDS = 600
+
+
+class Stage:
+    """One database for many seeds, since making it and compiling its statements takes longer than a seed."""
+
+    def __init__(self, folder):
+        self.folder, self.world = Path(folder), None
+        self.database = Database(f"sqlite:///{self.folder / 'jobnet.db'}", lambda: self.world.instant())
+        event.listen(
+            self.database.engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous = OFF")
+        )
+        schema.prepare(self.database)
+        self._empty = sqlite3.connect(":memory:")
+        with self.database.read() as connection:
+            connection.connection.driver_connection.backup(self._empty)
+
+    def play(self, seed):
+        """Returns the world, for its trace. Raises AssertionError if an invariant breaks."""
+        with self.database.read() as connection:
+            self._empty.backup(connection.connection.driver_connection)
+        self.world = World(seed, self.database, self.folder / "nodes")
+        with closing(self.world), self.world.in_place_of_the_machine():
+            self.world.play()
+        return self.world
+
+
+@contextmanager
+def stage():
+    with tempfile.TemporaryDirectory(dir="/dev/shm" if Path("/dev/shm").is_dir() else None) as folder:
+        made = Stage(folder)
+        yield made
+        made.database.close()
+
+
+class World:
+    def __init__(self, seed, database, folder):
+        self.random, self.database, self.folder = Random(seed), database, folder
+        self.now, self.stormy, self.redis_down_until = float(START), True, 0
+        self.trace, self.faults = [], Counter()
+        self.catalog, self.judge = Catalog(), Judge(self)
+        self.redis = RedisModel(self.clock, self._deliver)
+        self._late, self._ticks, self._snapshots = [], count(), []
+        self._ferocity = self.random.choice([0.3, 1, 1, 2])
+        self.schedulers, self.workers, self._back_at = [], [], {}
+
+    def clock(self):
+        return self.now
+
+    def instant(self):
+        return int(self.now * SECOND)
+
+    def log(self, *what):
+        self.trace.append((self.now - START, *what))
+
+    def in_place_of_the_machine(self):
+        time = SimpleNamespace(monotonic=self.clock, time_ns=lambda: self.instant() * 1000, sleep=pause)
+        stack = ExitStack()
+        for module in ("node", "notes", "execution"):
+            stack.enter_context(patch(f"jobnet_worker.{module}.time", time))
+        stack.enter_context(patch("jobnet.client.operating.ANSWER_SECONDS", 0))
+        stack.enter_context(patch("jobnet.client.defining.secrets", SimpleNamespace(SystemRandom=lambda: self.random)))
+        stack.enter_context(patch("os.kill", side_effect=AssertionError("a pool process is taken for stuck")))
+        return stack
+
+    def strikes(self, fault, chance):
+        struck = self.stormy and self.random.random() < chance * self._ferocity
+        if struck:
+            self.faults[fault] += 1
+            self.log("fault", fault)
+        return struck
+
+    def maybe_snapshot(self):
+        if self.stormy and self.random.random() < (0.3 if f"{NAMESPACE}:orders" in self.redis.data else 0.005):
+            self._snapshots.append(self.redis.snapshot())
+
+    def _deliver(self, key, value, push):
+        if self.strikes("message lost", 0.05):
+            return
+        late = self.strikes("message late", 0.05)
+        if not late:
+            push()
+        if late or self.strikes("message doubled", 0.05):
+            heapq.heappush(self._late, (self.now + self.random.uniform(0, 12), next(self._ticks), push))
+
+    def plan_of(self, run_id):
+        with self.database.read() as connection:
+            query = f"SELECT version, scheduled_at FROM {tables.runs.name} WHERE id = ?"
+            version, scheduled_at = connection.exec_driver_sql(query, (run_id,)).one()
+            return self.catalog.get(connection, version).plan_at(scheduled_at)
+
+    def runs(self, live=False):
+        with self.database.read() as connection:
+            query = rows.RUNS.where(tables.runs.c.ended_at.is_(None)) if live else rows.RUNS
+            return with_jobs(
+                connection, [rows.run_of(row) for row in connection.execute(query.order_by(tables.runs.c.id))]
+            )
+
+    def play(self):
+        random = self.random
+        self.client = Client("default")
+        backend = self.client.backend = Backend(self.client.backend.settings, self.database)
+        backend.ids, backend.catalog = Ids(random), self.catalog
+        backend.redis = ClientSide(Connection(self.redis, lambda: None), NAMESPACE)
+        self.workload = Workload(self, ends=START + STORM_SECONDS)
+        self.schedulers = [Scheduler(self, name) for name in ("first", "second")]
+        for name in "abc"[: random.randint(1, 3)]:
+            flags = {"jobnets": random.randint(1, 3), "jobs": random.randint(1, 3), "groups": ["any"]}
+            self.workers.append(Worker(self, Plan(name, flags, flags["jobs"])))
+
+        while self.now < START + STORM_SECONDS:
+            if random.random() < 0.3:
+                self.workload.act()
+            self.workload.note_due_firings()
+            self._storm()
+            self._tick()
+        self.stormy = False
+        self.workload.wind_down()
+        while self.now < START + CALM_SECONDS and not self._at_rest():
+            for _ in range(4):
+                self._tick()
+        self.judge.at_the_end(self.runs())
+        assert not any(worker.notes.attempts() for worker in self.workers), "a worker's notes are never acknowledged"
+
+    def _at_rest(self):
+        live = self.runs(live=True)
+        self.workload.answer_stated_waits(live)
+        with self.database.read() as connection:
+            unread = connection.exec_driver_sql(
+                f"SELECT 1 FROM {tables.triggers.name} WHERE due_at IS NOT NULL "
+                f"UNION ALL SELECT 1 FROM {tables.commands.name} WHERE done_at IS NULL"
+            ).first()
+        locks = f"{NAMESPACE}:locks" in self.redis.data
+        return not (live or unread or locks or any(worker.over or worker.notes.attempts() for worker in self.workers))
+
+    def _storm(self):
+        random = self.random
+        if self.strikes("Redis flushed", 0.015):
+            self.redis.flush()
+        if self.strikes("Redis restarted empty", 0.015):
+            self.redis.restart()
+            self.redis_down_until = self.now + random.uniform(0, 3)
+        if self._snapshots and self.strikes("Redis restored", 0.04):
+            self.redis.restart(random.choice(self._snapshots))
+        if self.redis_down_until > self.now:
+            for worker in self.workers:
+                self.judge.node_trouble[worker.plan.name].append((self.now, self.redis_down_until))
+        worker = random.choice(self.workers)
+        trouble = self.judge.node_trouble[worker.plan.name]
+        if self.strikes("worker killed", 0.03):
+            worker.die()
+            worker.plan.folders += self.strikes("its disk lost too", 0.3)
+            self._back_at[worker.plan.name] = self.now + random.choice([0, 1, 5, 12])
+            trouble.append((self.now, self._back_at[worker.plan.name]))
+        elif self.strikes("worker cut off", 0.03):
+            worker.cut_off_until = self.now + random.uniform(0, 14)
+            trouble.append((self.now, worker.cut_off_until))
+        elif self.strikes("worker drained", 0.02):
+            worker.vitals.stop()
+        elif worker.pool and self.strikes("pool process killed", 0.03):
+            random.choice(worker.pool).kill()
+
+    def _tick(self):
+        while self._late and self._late[0][0] <= self.now:
+            heapq.heappop(self._late)[-1]()
+        for number, worker in enumerate(self.workers):
+            if worker.over and self.now >= self._back_at.get(worker.plan.name, 0):
+                self.workers[number] = Worker(self, worker.plan)
+                self.judge.node_trouble[worker.plan.name].append((self.now - TICK, self.now))
+        actors = [*self.schedulers, *self.workers]
+        self.random.shuffle(actors)
+        for actor in actors:
+            if not getattr(actor, "over", False):
+                actor.step()
+        self.now += TICK
+
+    def close(self):
+        for scheduler in self.schedulers:
+            scheduler.process.kill()
+        for worker in self.workers:
+            worker.die()
+        shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,0 +1,136 @@
+"""The real client, leader and SQL on a virtual clock, on SQLite and on PostgreSQL."""
+
+import json
+from contextlib import ExitStack
+from zoneinfo import ZoneInfo
+
+import pytest
+import yaml
+from sqlalchemy import BigInteger, bindparam
+
+from jobnet import Client
+from jobnet.client.base import Backend
+from jobnet.engine.ids import Ids
+from jobnet.service.leader import Leader, Post
+from jobnet.store.catalog import Catalog
+from jobnet.store.database import Database
+from jobnet.timing.instants import DAY, MINUTE, SECOND, parse_duration, parse_time
+from jobnet_worker.protocol.client_side import ClientSide
+from jobnet_worker.protocol.keys import Keys
+from jobnet_worker.protocol.leader_side import LeaderSide
+from jobnet_worker.protocol.messages import Beat, Began, Result, encode
+from jobnet_worker.protocol.worker_side import WorkerSide
+from tests.seeded.redis_model import Connection, RedisModel
+
+ZONE = ZoneInfo("Europe/Paris")
+
+
+class VirtualDatabase(Database):
+    def now_column(self):
+        return bindparam("virtual_now", callable_=self.clock, type_=BigInteger)
+
+    def now(self, connection):
+        return self.clock()
+
+
+class Rig:
+    """One node, on which a job's `run` line is how long it takes and how it ends, such as `10m error`."""
+
+    def __init__(self, url, stack):
+        self.now = self.instant("2027-08-02 08:00")
+        self._elapsed, self._stack, self._ends, self._beats = 0, stack, [], 0
+        self.database = VirtualDatabase(url, lambda: self.now)
+        stack.callback(self.database.close)
+        self._redis = Connection(RedisModel(lambda: self._elapsed, lambda key, value, push: push()), lambda: None)
+        self.client = Client("default")
+        self.client.backend = Backend(self.client.backend.settings, self.database)
+        self.client.backend.redis = ClientSide(self._redis, "rig")
+        self._node = WorkerSide(self._redis, "rig", "folder.1.random")
+        self._link, self.leader = LeaderSide(self._redis, "rig"), None
+        self.flags = {}
+
+    @staticmethod
+    def instant(text):
+        return parse_time(text if "-" in text else f"2027-08-02 {text}", ZONE)
+
+    def apply(self, jobnets, top=None, **options):
+        document = {"timezone": ZONE.key, **(top or {}), "jobnets": yaml.load(jobnets, yaml.BaseLoader)}
+        return {each.jobnet: each.change for each in self.client.apply(document, **options)}
+
+    def jump(self, text):
+        """With no scheduler looking. It may also go back."""
+        self._set(self.instant(text))
+
+    def _set(self, instant):
+        self._elapsed += max(0, instant - self.now) / SECOND
+        self.now = instant
+
+    def take_over(self):
+        self.client.backend.database  # noqa: B018  # Creates the tables.
+        self._link.resign()
+        assert self._link.acquire(10**9)
+        self._beat()
+        post = Post("rig", self.database, Catalog(), self._link, Ids(), lambda: self._elapsed, 5 * MINUTE, DAY)
+        self.leader = Leader(post, self._stack.enter_context(self.database.read()))
+
+    def play(self, text):
+        """Up to and including that instant."""
+        until = self.instant(text)
+        if self.leader is None:
+            self.take_over()
+        while True:
+            self._pass()
+            times = [
+                at for at in (self.leader.engine.next_wake(), *(result.at for result in self._ends)) if at is not None
+            ]
+            if self.now >= until and min(times, default=until + 1) > until:
+                return
+            self._set(max(self.now, min(until, *times, until)))
+
+    def _beat(self):
+        self._beats += 1
+        held = {result.attempt: result.started_at for result in self._ends}
+        self._node.beat(Beat("a", "folder.1.random", self._beats, "up", self.flags, held))
+
+    def _pass(self):
+        busy = True
+        while busy:
+            for result in [each for each in self._ends if each.at <= self.now]:
+                self._ends.remove(result)
+                self._node.report(encode(result))
+            self._beat()
+            reports, wakes = self._link.receive(0, 500)
+            self.leader.run_pass(reports, wakes | {"nodes"})
+            busy = False
+            while message := self._redis.rpop(Keys("rig").queue("a")):
+                if order := self._node.claim(json.loads(message)["headers"]["id"]):
+                    takes, _, state = order.work["run"].partition(" ")
+                    self._node.report(encode(Began(order.attempt, self.now)))
+                    self._ends.append(
+                        Result(
+                            order.attempt,
+                            state or "finished",
+                            self.now + parse_duration(takes),
+                            self.now,
+                            output_bytes=0,
+                        )
+                    )
+                    busy = True
+
+    def times(self, jobnet, **filters):
+        """Of its runs, oldest first."""
+        return [
+            run.scheduled_at.strftime("%d %H:%M") for run in reversed(self.client.runs(jobnet, limit=2000, **filters))
+        ]
+
+    def sql(self, statement):
+        with self.database.read() as connection:
+            result = connection.exec_driver_sql(statement)
+            return result.all() if result.returns_rows else None
+
+
+@pytest.fixture
+def rig(database_url, monkeypatch):
+    monkeypatch.setattr("jobnet.client.operating.ANSWER_SECONDS", 0)
+    with ExitStack() as stack:
+        yield Rig(database_url, stack)
