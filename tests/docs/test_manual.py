@@ -1,0 +1,106 @@
+"""The manual's examples run, and its links and commands exist."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import typer
+
+from jobnet.cli import app
+from jobnet.definitions.reader import Text, read
+from tests.harness.cluster import Cluster
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def fences(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def test_every_definition_in_the_manual_and_the_examples_is_valid(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    found = [
+        Text(text, page.name)
+        for page in PAGES
+        for text in fences(page, "yaml")
+        if re.search("^jobnets:", text, re.MULTILINE)
+    ]
+    assert len(found) > 10
+    for source in (*found, *ROOT.glob("examples/*/jobs.yaml")):
+        for name in re.findall(r"file: ([\w.-]+\.csv)", getattr(source, "content", "")):
+            Path(name).write_text("2027-01-01\n")
+        assert read([source]).jobnets
+
+
+def test_links_lead_somewhere():
+    broken, seen = [], 0
+    for page in PAGES:
+        for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text()):
+            path, _, anchor = link.partition("#")
+            target, seen = page.parent / path if path else page, seen + 1
+            headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE) if anchor and target.exists() else []
+            if not target.exists() or (
+                anchor and anchor not in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+            ):
+                broken.append(f"{page.name}: {link}")
+    assert seen > 50 and not broken
+    assert not [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in PAGES[0].read_text()]
+
+
+def commands(command, words=()):
+    for name, below in getattr(command, "commands", {}).items():
+        yield from commands(below, (*words, name))
+    if not hasattr(command, "commands"):
+        yield " ".join(words), command
+
+
+def test_every_command_is_in_the_reference_and_every_flag_in_the_manual_exists():
+    known = dict(commands(typer.main.get_command(app)))
+    reference = (ROOT / "docs" / "commands.md").read_text()
+    assert not [name for name in known if not re.search(f"`{name}[` ]", reference)]
+    wrong, seen = [], 0
+    for page in PAGES:
+        for rest in re.findall(r"(?:`|^|\$ |\| )jobnet ([a-z][^`\n|#>;&]*)", page.read_text(), re.MULTILINE):
+            name = next((name for name in known if f"{rest} ".startswith(f"{name} ")), None)
+            if name and name != "flower":
+                flags = {flag for each in known[name].params for flag in each.opts} | {"--help"}
+                wrong += [
+                    f"{page.name}: {name} {flag}" for flag in re.findall(r" (--[a-z-]+)", rest) if flag not in flags
+                ]
+                seen += 1
+    assert seen > 50 and not wrong
+
+
+def play_session(cluster, session):
+    """Each `$` line's output must be what follows it, where `...` stands for anything."""
+    for line, expected in re.findall(r"^\$ jobnet (.*)\n((?:[^$].*\n|\n)*)", session, re.MULTILINE):
+        pattern = ".*".join(map(re.escape, expected.strip().split("...")))
+        printed = cluster.cli(*shlex.split(line)).stdout
+        assert re.fullmatch(pattern, printed.strip(), re.DOTALL), printed
+
+
+def test_the_quickstart_and_the_python_page(tmp_path):
+    page = ROOT / "docs" / "quickstart.md"
+    (tmp_path / "jobs.yaml").write_text(fences(page, "yaml")[0])
+    before, after = fences(page, "console")
+    with Cluster(tmp_path) as cluster:
+        play_session(cluster, before)
+        up = cluster.said(cluster.start(*shlex.split(fences(page, "sh")[1])[1:], "--port", "0"), "Console: ")
+        try:
+            play_session(cluster, after)
+            assert (tmp_path / "backup.tgz").exists()
+            for code in fences(ROOT / "docs" / "python.md", "python"):
+                subprocess.run([sys.executable, "-c", code], env=cluster.env, check=True)
+        finally:
+            up.terminate()
+            up.wait(60)
+
+
+def test_the_readmes_simulation(tmp_path):
+    (tmp_path / "jobs.yaml").write_text(fences(PAGES[0], "yaml")[0])
+    with Cluster(tmp_path) as cluster:
+        [session] = fences(PAGES[0], "console")
+        play_session(cluster, session)
