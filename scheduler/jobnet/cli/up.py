@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import shlex
 import shutil
 import signal
 import socket
@@ -117,6 +118,8 @@ def run_everything(files: list[str], port: int | None, worker_flags: list[str], 
         _revoke_own_tokens(client)
         token = client.token_create("admin", all_tenants=True, name=TOKEN_NAME).token
         say(f"jobnet is up, with its state in {settings.home}. Ctrl-C stops it.")
+        if os.environ.get("JOBNET_HOME"):
+            say(f"For commands in another terminal: export JOBNET_HOME={shlex.quote(str(settings.home))}")
         say(f"Console: http://127.0.0.1:{port}/login?token={token}")
         while not stops:
             _restart_dead(parts)

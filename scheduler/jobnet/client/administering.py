@@ -168,6 +168,8 @@ class Administering(Base):
             with self._database.write() as connection:
                 pruned += self._delete_runs(connection, chunk, before)
         with self._database.write() as connection:
+            signals = (_commands.tenant == self.tenant) & (_commands.action == "signal")
+            connection.execute(tables.commands.delete().where(signals, _commands.done_at < before))
             self._record(connection, "prune", self.tenant, comment, now, older_than=older_than, runs=pruned)
         return pruned
 

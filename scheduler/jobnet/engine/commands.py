@@ -54,10 +54,10 @@ def _carry_out(state: State, command: Command) -> None:
     run = state.find_run(command.subject)
     if run is None or run.tenant != command.tenant:
         raise NotFound(f"There is no run {command.subject}.")
+    check(run, state.plan(run), command.action, options.get("job"))
     if run.state == "new":
         lines.join(state, run)
         state.save(run)
-    check(run, state.plan(run), command.action, options.get("job"))
     if command.action == "cancel":
         lifecycle.cancel(state, run, f"Cancelled by {command.who}.")
     elif command.action in ("suspend", "continue"):
