@@ -8,7 +8,6 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from hashlib import blake2b
 from itertools import count
 from random import Random
 from typing import Any, Literal
@@ -29,6 +28,8 @@ from jobnet.timing.instants import Instant
 
 Body = dict[str, Any]
 _jobnets, _triggers = tables.jobnets.c, tables.triggers.c
+
+ROWS_WORTH_ANALYZING = 1000
 
 
 @dataclass(slots=True)
@@ -61,6 +62,7 @@ class Applying:
         self._ids = count(random.getrandbits(62))
         self.now = database.now(connection)
         self.results: list[Applied] = []
+        self._rows_added = 0
         self._retiring: dict[int, tuple[int, TriggerState | None, Trigger | None]] = {}
         """For each old trigger: the version that it last had, and what replaces it."""
 
@@ -104,7 +106,8 @@ class Applying:
             self._delete_some(tenant, names)
 
     def _stored(self, tenant: str, names: list[str]) -> tuple[dict[str, Any], dict[str, dict[str, TriggerState]]]:
-        query = select(tables.jobnets).where(_jobnets.tenant == tenant, _jobnets.name.in_(names))
+        body = select(tables.versions.c.body).where(tables.versions.c.id == _jobnets.version).scalar_subquery()
+        query = select(tables.jobnets, body.label("body")).where(_jobnets.tenant == tenant, _jobnets.name.in_(names))
         heads = {row.name: row for row in self._connection.execute(query)}
         places: dict[str, dict[str, TriggerState]] = defaultdict(dict)
         if heads:
@@ -123,11 +126,10 @@ class Applying:
         updated: dict[str, Definition] = {}
         for name, body in bodies.items():
             text, head, old = rows.to_json(body), heads.get(name), places[name]
-            digest = blake2b(text.encode(), digest_size=16).hexdigest()
             exists = head is not None and not head.deleted
             paused = bool(exists and head and head.paused)
             definition = compile_body(body)
-            if head and exists and head.digest == digest:
+            if head and exists and head.body == text:
                 result, version = Applied(tenant, name, "unchanged", head.number), head.version
             else:
                 result = Applied(tenant, name, "updated" if exists else "created", head.number + 1 if head else 1)
@@ -137,7 +139,7 @@ class Applying:
                     | {"applied_at": self.now, "who": self._who}
                 )
                 jobnets.append(
-                    {"tenant": tenant, "name": name, "version": version, "number": result.number, "digest": digest}
+                    {"tenant": tenant, "name": name, "version": version, "number": result.number}
                     | {"includes": "included" in body, "paused": paused, "deleted": False}
                 )
                 if exists:
@@ -168,6 +170,7 @@ class Applying:
             (tables.triggers, "insert", added),
             (tables.subscriptions, "insert", topics),
         )
+        self._rows_added += len(versions) + len(added)
         self._forget_spent(tenant, updated)
 
     def _forget_spent(self, tenant: str, definitions: dict[str, Definition]) -> None:
@@ -198,6 +201,9 @@ class Applying:
 
     def finish(self) -> None:
         connection = self._connection
+        if self._database.postgresql and self._rows_added >= ROWS_WORTH_ANALYZING:
+            # Until autovacuum came by, every plan would be one for the tables as they were, and scan them whole.
+            connection.exec_driver_sql("ANALYZE jobnet_jobnets, jobnet_versions, jobnet_triggers, jobnet_subscriptions")
         for ids in bulk.chunks(self._retiring):
             connection.execute(tables.subscriptions.delete().where(tables.subscriptions.c.trigger_id.in_(ids)))
         self._database.hold_leader(connection)

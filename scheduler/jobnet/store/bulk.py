@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 
 from sqlalchemy import Connection, Table
 
+from jobnet.store import direct
 from jobnet.store.rows import Values
 
 T = TypeVar("T")
@@ -15,7 +16,7 @@ Mode = Literal["insert", "add", "put", "update", "delete"]
 """`add` leaves a row that exists, and `put` overwrites it. All but `insert` go by primary key."""
 Write = tuple[Table, Mode, Sequence[Values]]
 
-_encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
+_encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
 
 
 def chunks(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
@@ -32,7 +33,9 @@ def write(connection: Connection, *writes: Write) -> None:
         for shape, rows in zip(shapes, batches, strict=True):
             connection.exec_driver_sql(_for_sqlite(*shape), list(rows))
     elif shapes:
-        connection.exec_driver_sql(_for_postgresql(shapes), tuple(_encode(rows) for rows in batches))
+        # An insert has only one plan, so any connection may keep it.
+        prepare = all(mode not in ("update", "delete") for _, mode, _ in shapes) or None
+        direct.run(connection, _for_postgresql(shapes), [_encode(rows) for rows in batches], prepare=prepare)
 
 
 def _parts(table: Table, mode: Mode, columns: tuple[str, ...]) -> tuple[str, list[str], list[str], str]:

@@ -1,6 +1,7 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ from sqlalchemy import (
 )
 
 from jobnet.errors import BadInput, Unreachable
-from jobnet.store import tables
+from jobnet.store import direct, tables
 from jobnet.timing.instants import Instant
 
 _POSTGRESQL_NOW = literal_column("(extract(epoch FROM clock_timestamp()) * 1000000)::bigint", BigInteger)
@@ -33,6 +34,8 @@ _POSTGRESQL_DEFAULTS = {
     "client_encoding": "utf8",
     "application_name": "jobnet",
 }
+_PLAN_AFRESH = {"prepare_threshold": sys.maxsize}
+"""Prepare only on request. A plan kept from when the tables were small can take minutes after a large `apply`."""
 
 
 def system_clock() -> Instant:
@@ -60,7 +63,7 @@ class Database:
         options: dict[str, Any] = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True, "max_overflow": 40}
         if self.postgresql:
             parsed = parsed.set(drivername="postgresql+psycopg", query=_POSTGRESQL_DEFAULTS | dict(parsed.query))
-            self.engine = create_engine(parsed, pool_pre_ping=True, **options)
+            self.engine = create_engine(parsed, pool_pre_ping=True, connect_args=_PLAN_AFRESH, **options)
         else:
             if parsed.database in (None, "", ":memory:"):
                 raise BadInput("JOBNET_DATABASE_URL must name a file: several processes share the database.")
@@ -88,7 +91,9 @@ class Database:
         return Unreachable(f"Cannot use the database at {self.where}: {cause.rstrip('.')}.")
 
     def begin(self, connection: Connection) -> None:
-        connection.exec_driver_sql("BEGIN" if self.postgresql else "BEGIN IMMEDIATE")
+        if not connection.in_transaction():
+            connection.begin()  # It sends nothing, but `commit` does nothing without it.
+        direct.run(connection, "BEGIN" if self.postgresql else "BEGIN IMMEDIATE")
 
     @contextmanager
     def write(self) -> Iterator[Connection]:

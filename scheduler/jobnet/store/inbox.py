@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, select, text
 
 from jobnet.engine.messages import Command
 from jobnet.engine.records import Run
-from jobnet.store import rows, tables
+from jobnet.store import direct, rows, tables
 
 _commands = tables.commands.c
 _SUBMISSIONS = rows.RUNS.where(text("state = 'new'")).order_by(tables.runs.c.id).limit(bindparam("limit"))
@@ -20,13 +20,13 @@ _COMMANDS = (
 
 
 def submissions(connection: Connection, limit: int) -> list[Run]:
-    return [rows.run_of(row) for row in connection.execute(_SUBMISSIONS, {"limit": limit})]
+    return [rows.run_of(row) for row in direct.fetch(connection, _SUBMISSIONS, limit=limit)]
 
 
 def commands(connection: Connection, limit: int) -> tuple[list[Command], list[Command]]:
     """Those that can be read, and those that cannot."""
     whole, broken = [], []
-    for *head, options in connection.execute(_COMMANDS, {"limit": limit}):
+    for *head, options in direct.fetch(connection, _COMMANDS, limit=limit):
         command = Command(*head)
         try:
             command.options = dict(json.loads(options))

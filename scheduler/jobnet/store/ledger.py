@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from jobnet.engine.messages import Changes, Command
 from jobnet.engine.records import Run
-from jobnet.store import bulk, inbox, rows, tables
+from jobnet.store import bulk, direct, inbox, rows, tables
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.store.facts import SqlFacts
@@ -35,6 +35,8 @@ class Ledger:
         self._database, self._connection = database, connection
         if database.postgresql:
             connection.exec_driver_sql(_SESSION)
+            driver: Any = connection.connection.dbapi_connection
+            driver.prepare_threshold = 2
         claim = tables.cluster.update().values(epoch=_cluster.epoch + 1, leader=leader)
         row = connection.execute(claim.returning(_cluster.epoch, _cluster.revision, _cluster.figures)).one()
         self.epoch: int = row.epoch
@@ -55,11 +57,11 @@ class Ledger:
         self._database.begin(self._connection)
         try:
             clock = {} if self._database.postgresql else {"now": self._database.clock()}
-            row = self._connection.execute(self._check_epoch, clock).first()
-            if row is None:
+            found = direct.fetch(self._connection, self._check_epoch, **clock)
+            if not found:
                 raise Superseded("another scheduler has taken over")
-            revised = row[0] != self._revision
-            self._revision, self.now = row
+            revised = found[0][0] != self._revision
+            self._revision, self.now = found[0]
             if revised:
                 self.facts.reload()
             yield revised

@@ -1,6 +1,7 @@
 """The engine's records as rows, and back."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
@@ -16,6 +17,7 @@ Values = dict[str, Any]
 to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 _RUN = [each.name for each in fields(Run) if each.name != "jobs"]
+_PARAMS = _RUN.index("params")
 _JOB = [each.name for each in fields(JobRun) if each.name not in ("name", "phase", "attempts")]
 _ATTEMPT = [each.name for each in fields(Attempt)]
 _TRIGGER = [each.name for each in fields(TriggerState) if each.name != "retired"]
@@ -41,9 +43,9 @@ def run_row(run: Run) -> Values:
     return row
 
 
-def run_of(row: Row[*tuple[Any, ...]]) -> Run:
+def run_of(row: Sequence[Any]) -> Run:
     run = Run(*row)
-    run.params = json.loads(row.params) if run.params else None
+    run.params = json.loads(row[_PARAMS]) if run.params else None
     return run
 
 

@@ -54,7 +54,6 @@ jobnets = Table(
     _key("name"),
     _required("version", BigInteger),
     _required("number", Integer),
-    _required("digest"),
     _required("includes", Boolean),
     _required("paused", Boolean),
     _required("deleted", Boolean),
@@ -142,7 +141,7 @@ runs = Table(
     _partial("jobnet_runs_once", "tenant", "jobnet", "key", where="key IS NOT NULL", unique=True),
     _partial("jobnet_runs_new", "id", where="state = 'new'"),
     _partial("jobnet_runs_succeeded", "tenant", "jobnet", "business_date", where="state IN ('finished', 'warning')"),
-    _partial("jobnet_runs_late", "tenant", "scheduled_at", where="late IS NOT NULL"),
+    _partial("jobnet_runs_late", "tenant", "scheduled_at", "id", where="late IS NOT NULL"),
     Index("jobnet_runs_by_tenant", "tenant", "scheduled_at", "id"),
     Index("jobnet_runs_by_jobnet", "tenant", "jobnet", "scheduled_at", "id"),
     Index("jobnet_runs_by_state", "state", "tenant", "scheduled_at", "id"),
@@ -189,6 +188,7 @@ commands = Table(
     Column("error", Text),
     _partial("jobnet_commands_inbox", "id", where="done_at IS NULL"),
     _partial("jobnet_commands_once", "tenant", "action", "subject", "key", where="key IS NOT NULL", unique=True),
+    Index("jobnet_commands_by_tenant", "tenant", "id"),
     Index("jobnet_commands_subject", "tenant", "subject", "id"),
 )
 

@@ -68,6 +68,7 @@ def upgrade() -> None:
         sa.Column("error", sa.Text()),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("jobnet_commands_by_tenant", "jobnet_commands", ["tenant", "id"])
     op.create_index(
         "jobnet_commands_inbox",
         "jobnet_commands",
@@ -90,7 +91,6 @@ def upgrade() -> None:
         sa.Column("name", Name, autoincrement=False, nullable=False),
         sa.Column("version", sa.BigInteger(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("digest", Name, nullable=False),
         sa.Column("includes", sa.Boolean(), nullable=False),
         sa.Column("paused", sa.Boolean(), nullable=False),
         sa.Column("deleted", sa.Boolean(), nullable=False),
@@ -174,7 +174,7 @@ def upgrade() -> None:
     op.create_index(
         "jobnet_runs_late",
         "jobnet_runs",
-        ["tenant", "scheduled_at"],
+        ["tenant", "scheduled_at", "id"],
         sqlite_where=sa.text("late IS NOT NULL"),
         postgresql_where=sa.text("late IS NOT NULL"),
     )

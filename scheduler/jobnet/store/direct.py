@@ -1,0 +1,36 @@
+"""The few statements of every pass, sent straight to the driver's cursor, which costs a fifth of SQLAlchemy's way.
+
+Values are neither converted nor watched by SQLAlchemy, and a transaction must have been started by `Database.begin`.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, cast
+
+from sqlalchemy import ClauseElement, Connection, Dialect, exc
+from sqlalchemy.sql.compiler import SQLCompiler
+
+
+def run(connection: Connection, sql: str, values: Sequence[Any] | Mapping[str, Any] = (), **options: Any) -> Any:
+    """Returns the cursor, whose rows last until the next call. It fails as `Connection.execute` does."""
+    failure = connection.dialect.loaded_dbapi.Error
+    try:
+        # A cursor that is kept also keeps its adapters.
+        if (cursor := connection.info.get("cursor")) is None:
+            cursor = connection.info["cursor"] = connection.connection.cursor()
+        return cursor.execute(sql, values, **options)
+    except failure as error:
+        raise exc.DBAPIError.instance(sql, None, error, failure, dialect=connection.dialect) from error
+
+
+@lru_cache(maxsize=64)
+def _compiled(statement: ClauseElement, dialect: Dialect) -> SQLCompiler:
+    return cast(SQLCompiler, statement.compile(dialect=dialect))
+
+
+def fetch(connection: Connection, statement: ClauseElement, **given: Any) -> list[tuple[Any, ...]]:
+    """For a statement that is built once and has no list among its values."""
+    compiled = _compiled(statement, connection.dialect)
+    values = compiled.construct_params(given)
+    ordered = [values[name] for name in compiled.positiontup or ()] if compiled.positional else values
+    return list(run(connection, compiled.string, ordered).fetchall())
