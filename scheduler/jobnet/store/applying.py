@@ -7,6 +7,7 @@ the triggers that were retimed or removed are retired.
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
 from random import Random
@@ -27,6 +28,8 @@ from jobnet.store.database import Database
 from jobnet.timing.instants import Instant
 
 Body = dict[str, Any]
+Stored = tuple[dict[str, Any], dict[str, dict[str, TriggerState]]]
+"""By jobnet: its row, and its live triggers by key."""
 _jobnets, _triggers = tables.jobnets.c, tables.triggers.c
 
 ROWS_WORTH_ANALYZING = 1000
@@ -98,14 +101,28 @@ class Applying:
                         changed_includers[name] = fresh
                 except BadInput as error:
                     raise BadInput(f"That would break the stored jobnet {name}: {error}") from None
-        for chunk in bulk.chunks((bodies | changed_includers).items()):
-            self._store_some(tenant, dict(chunk), Pause.TENANT.value if settings.paused else 0)
-            if progress:
-                progress(len(self.results))
+        self._store_all(tenant, bodies | changed_includers, Pause.TENANT.value if settings.paused else 0, progress)
         for names in bulk.chunks(sorted(going)):
             self._delete_some(tenant, names)
 
-    def _stored(self, tenant: str, names: list[str]) -> tuple[dict[str, Any], dict[str, dict[str, TriggerState]]]:
+    def _store_all(
+        self, tenant: str, bodies: dict[str, Body], pauses: int, progress: Callable[[int], None] | None
+    ) -> None:
+        """The database writes one chunk while the next is worked out, which needs no connection."""
+        writes: list[bulk.Write] = []
+        with ThreadPoolExecutor(1) as writer:
+            for chunk in map(dict, bulk.chunks(bodies.items())):
+                stored = self._stored(tenant, list(chunk))
+                writing = writer.submit(bulk.write, self._connection, *writes) if writes else None
+                writes, updated = self._work_out(tenant, chunk, stored, pauses)
+                if writing:
+                    writing.result()
+                self._forget_spent(tenant, updated)
+                if progress:
+                    progress(len(self.results))
+        bulk.write(self._connection, *writes)
+
+    def _stored(self, tenant: str, names: list[str]) -> Stored:
         body = select(tables.versions.c.body).where(tables.versions.c.id == _jobnets.version).scalar_subquery()
         query = select(tables.jobnets, body.label("body")).where(_jobnets.tenant == tenant, _jobnets.name.in_(names))
         heads = {row.name: row for row in self._connection.execute(query)}
@@ -120,8 +137,11 @@ class Applying:
                 places[place.jobnet][place.key] = place
         return heads, places
 
-    def _store_some(self, tenant: str, bodies: dict[str, Body], pauses: int) -> None:
-        heads, places = self._stored(tenant, list(bodies))
+    def _work_out(
+        self, tenant: str, bodies: dict[str, Body], stored: Stored, pauses: int
+    ) -> tuple[list[bulk.Write], dict[str, Definition]]:
+        """What to write, and the new definitions of jobnets that existed."""
+        heads, places = stored
         versions, jobnets, added, topics = [], [], [], []
         updated: dict[str, Definition] = {}
         for name, body in bodies.items():
@@ -163,15 +183,13 @@ class Applying:
             self._retiring |= {place.id: (place.version, None, None) for place in old.values()}
             result.next_at, result.zone = min(due, default=None), definition.own.zone
             self.results.append(result)
-        bulk.write(
-            self._connection,
+        self._rows_added += len(versions) + len(added)
+        return [
             (tables.versions, "insert", versions),
             (tables.jobnets, "put", jobnets),
             (tables.triggers, "insert", added),
             (tables.subscriptions, "insert", topics),
-        )
-        self._rows_added += len(versions) + len(added)
-        self._forget_spent(tenant, updated)
+        ], updated
 
     def _forget_spent(self, tenant: str, definitions: dict[str, Definition]) -> None:
         """A `reschedule: false` job that is taken out counts as new if it is added again."""
