@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -59,6 +60,28 @@ def test_a_second_signal_cancels_what_still_runs(cluster):
     assert worker.wait(60) == 0
     assert cluster.client.wait(run.id, 60).jobs["main"].state == "cancelled"
     assert not any(map(is_alive, pids))
+
+
+def test_a_worker_whose_consumer_is_stuck_finishes_its_job_and_exits_with_an_error(cluster):
+    sabotage = """if True:
+        import os, time
+        from jobnet.cli import main
+        from jobnet_worker import heartbeat, main as worker
+        heartbeat.STALL_SECONDS, worker.STALLED_BEATS = 4, 2
+        worker.SHUTDOWN_SECONDS = worker.ACKNOWLEDGEMENT_SECONDS = 1
+        turned = heartbeat.Heartbeat.loop_turned
+        heartbeat.Heartbeat.loop_turned = lambda self: time.sleep(600) if os.path.exists("stuck") else turned(self)
+        main()
+    """
+    cluster.apply({"work": single(run=gate())})
+    cluster.scheduler()
+    worker = cluster.worker("a", "--jobnets=1", command=(sys.executable, "-c", sabotage))
+    run = cluster.reaches(cluster.client.submit("work"), "running", job="main")
+    cluster.open("stuck")
+    cluster.said(worker, "Celery takes no messages")
+    cluster.open()
+    assert worker.wait(60) == 1
+    assert cluster.client.wait(run.id, 60).state == "finished"
 
 
 def test_a_rolling_restart_under_load_fails_no_run(cluster):

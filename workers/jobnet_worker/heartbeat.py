@@ -67,11 +67,6 @@ class Heartbeat:
         return self._turned_at is not None and self._now() - min(self._turned_at, self._keeping_up_at) < STALL_SECONDS
 
     @property
-    def behind_for(self) -> float:
-        """Seconds since a message arrived, or the node's queue was seen empty."""
-        return self._now() - self._keeping_up_at
-
-    @property
     def holds_anything(self) -> bool:
         return bool(self._look_at)
 

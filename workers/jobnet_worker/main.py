@@ -1,6 +1,7 @@
 """The worker's main process: Celery's consumer, a heartbeat thread beside it, and draining."""
 
 import logging
+import os
 import signal
 import threading
 import time
@@ -11,7 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import redis
-from celery import signals
+from billiard.einfo import Traceback
+from billiard.reduction import ForkingPickler
+from celery import Celery, signals
 from celery.exceptions import Ignore
 from celery.worker import state
 from kombu.transport.virtual import QoS
@@ -26,13 +29,15 @@ from jobnet_worker.pool import PoolSizer, PromptConsumer
 from jobnet_worker.protocol.keys import QUEUELESS_TASK, TASK, queue_of
 from jobnet_worker.protocol.messages import encode
 from jobnet_worker.protocol.worker_side import NameTaken, WorkerSide
-from jobnet_worker.reconnect import reconnect_when_deaf
 from jobnet_worker.runners.job import JobRunner
 
 log = logging.getLogger(__name__)
 
 HEALTH_FILE = "healthy"
 ACKNOWLEDGEMENT_SECONDS = 10
+STALLED_BEATS = 120
+"""A worker that reaches Redis this often in a row and still takes no messages drains, and exits with 1."""
+SHUTDOWN_SECONDS = 20
 
 
 class JobFailed(Exception):
@@ -47,7 +52,8 @@ class Worker:
         self._link = self._connect(timeout=3)
         self._heartbeat = Heartbeat(config.name, config.flags, self._notes, self._vitals, self._link, time.monotonic)
         self._files = FileWatch(config.name, config.workdir)
-        self._stop_requests = 0
+        self._stop_requests = self._stalled_beats = 0
+        self._broken = False
         self._refusal: NameTaken | None = None
         self._over = threading.Event()
         self._talk = threading.Thread(target=self._keep_talking, name="heartbeat", daemon=True)
@@ -62,12 +68,7 @@ class Worker:
         JobRunner(config, self._notes, self._vitals, self._link).check_app()
         self._heartbeat.beat()
         app = make_app(config.address)
-        # Celery's objection to root is pickle, which this app refuses; and `--run-as` needs root.
-        warnings.filterwarnings("ignore", "You're running the worker with superuser")
-        # This is about late acknowledgements, which this app does not use.
-        warnings.filterwarnings("ignore", r"\s*In Celery 5.1 we introduced")
-        # The leader sends lost messages again. kombu would try to put them back, and dump them to a file if it cannot.
-        QoS.restore_at_shutdown = False
+        _adjust_celery(app)
 
         def execute(task: Any) -> str:
             return self._execute(task)
@@ -75,13 +76,12 @@ class Worker:
         for name in (TASK, QUEUELESS_TASK):
             app.task(name=name, bind=True, throws=(JobFailed,))(execute)
         PoolSizer.config, PoolSizer.vitals, PoolSizer.heartbeat = config, self._vitals, self._heartbeat
-        app.steps["consumer"].add(reconnect_when_deaf(self._heartbeat))
         signals.setup_logging.connect(_keep_our_logging)
         signals.worker_ready.connect(self._on_ready)
         signals.task_revoked.connect(self._on_revoked)
         least = max(1, min(config.autoscale[1], config.cap) if config.autoscale else config.cap)
         try:
-            app.Worker(
+            celery = app.Worker(
                 hostname=f"jobnet@{config.name}",
                 queues=[queue_of(config.name)],
                 pool_cls="prefork",
@@ -91,17 +91,23 @@ class Worker:
                 without_gossip=True,
                 without_mingle=True,
                 quiet=True,
-            ).start()
+            )
+            celery.start()
         finally:
             self._leave()
         if self._refusal:
             raise self._refusal
+        if celery.exitcode or self._broken:
+            raise SystemExit(1)  # The log says why.
 
     def _leave(self) -> None:
         self._vitals.stop()
         self._over.set()
         if self._talk.is_alive():
             self._talk.join()
+        self._sign_off()
+
+    def _sign_off(self) -> None:
         with suppress(redis.RedisError, NameTaken):
             self._heartbeat.beat(last=True)
         (self._config.folder / HEALTH_FILE).unlink(missing_ok=True)
@@ -149,13 +155,23 @@ class Worker:
                 unacknowledged = self._heartbeat.holds_anything and self._heartbeat.has_leader
                 if not unacknowledged or time.monotonic() - idle_since > ACKNOWLEDGEMENT_SECONDS:
                     state.should_stop = 0  # type: ignore[assignment]  # The exit code; Celery polls this.
+                if time.monotonic() - idle_since > ACKNOWLEDGEMENT_SECONDS + SHUTDOWN_SECONDS:
+                    log.error("Celery does not shut down. No job runs, so the worker exits without it.")
+                    self._sign_off()
+                    os._exit(1)
             self._over.wait(next_beat - time.monotonic())
 
     def _talk_once(self, until: float) -> None:
         if self._stop_requests > 1:
             for attempt in self._notes.attempts():
                 self._heartbeat.stop(attempt)
+        stalled_beats, self._stalled_beats = self._stalled_beats, 0
         self._heartbeat.beat()
+        self._stalled_beats = 0 if self._heartbeat.consuming else stalled_beats + 1
+        if self._stalled_beats == STALLED_BEATS:
+            log.error("Redis answers, but Celery takes no messages. The worker stops, so that it can be started anew.")
+            self._broken = True
+            self._vitals.stop()
         if self._heartbeat.consuming or self._vitals.stopping:
             with suppress(OSError):
                 Path(self._config.folder, HEALTH_FILE).touch()
@@ -183,6 +199,18 @@ class Worker:
                 result.state if result.exit_code is None else f"{result.state}, exit code {result.exit_code}"
             )
         return result.state
+
+
+def _adjust_celery(app: Celery) -> None:
+    # Its objection to root is pickle, which this app refuses; and `--run-as` needs root.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")
+    # This touches only late acknowledgements, which this app does not use. Left off, it warns at each reconnection.
+    app.conf.worker_cancel_long_running_tasks_on_connection_loss = True
+    # The leader sends lost messages again. kombu would try to put them back, and dump them to a file if it cannot.
+    QoS.restore_at_shutdown = False
+    # With its frames, a pool process's word of a failure takes several writes. Celery forgets a half-read one when it
+    # reconnects, and can never read that pipe again.
+    ForkingPickler.register(Traceback, lambda _: (type(None), ()))  # type: ignore[attr-defined]
 
 
 def _carry_on(number: int, _: object) -> None:

@@ -1,8 +1,10 @@
 """An attempt's output: readable text with secrets masked, of which the head and tail are kept."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterable
+from urllib.parse import quote
 
 KEPT_BYTES = 2**20
 _HALF = KEPT_BYTES // 2 - 64
@@ -20,7 +22,7 @@ class Capture:
         self.total = 0
 
     def hide(self, secrets: Iterable[str]) -> None:
-        self._values = sorted(filter(None, secrets), key=len, reverse=True)
+        self._values = sorted({form for each in secrets if each for form in _spellings(each)}, key=len, reverse=True)
         self._secrets = re.compile("|".join(map(re.escape, self._values))) if self._values else None
 
     def clean(self, text: str) -> str:
@@ -51,3 +53,9 @@ class Capture:
         cut = self.total - len(self._head) - len(self._tail)
         gap = f"\n[... {cut} bytes of output were cut here ...]\n".encode() if cut else b""
         return (self._head + gap + self._tail).decode(errors="ignore")
+
+
+def _spellings(secret: str) -> set[str]:
+    """As it is, and as tracebacks, JSON and URLs quote it."""
+    quoted = repr(secret), repr(secret.encode())[1:], json.dumps(secret), json.dumps(secret, ensure_ascii=False)
+    return {secret, quote(secret, safe=""), *(each[1:-1] for each in quoted)}
