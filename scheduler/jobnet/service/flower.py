@@ -6,10 +6,12 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from typing import Any
 
 import redis
 from flower import command, urls
 from flower.api import BaseApiHandler
+from flower.api.control import TaskRevoke
 from flower.app import Flower, rewrite_handler
 from flower.utils import strtobool
 from flower.views.monitor import Metrics
@@ -43,6 +45,14 @@ class _Refusal(BaseApiHandler):  # type: ignore[misc]
         raise web.HTTPError(403, "Flower may only terminate jobs. For the rest, use `jobnet submit` and `jobnet node`.")
 
 
+class _Revocation(TaskRevoke):  # type: ignore[misc]
+    def write_error(self, status_code: int, **details: Any) -> None:
+        # Unless it is asked, a browser that logged in on a task's page sends no password with Terminate.
+        if status_code == 401 and options.basic_auth:
+            self.set_header("WWW-Authenticate", 'Basic realm="flower"')
+        super().write_error(status_code, **details)
+
+
 class _PrivateMetrics(Metrics):  # type: ignore[misc]
     """They name every tenant's jobs, and Flower serves them without a login."""
 
@@ -62,7 +72,7 @@ def serve(address: Address, arguments: list[str]) -> None:
     celery = make_app(address)
     flower = Flower(capp=celery, options=options, **urls.settings)
     flower.broker_uri = repr(address)
-    ours = [(_REFUSED, _Refusal), ("/metrics", _PrivateMetrics)]
+    ours = [(_REFUSED, _Refusal), ("/api/task/revoke/(.+)", _Revocation), ("/metrics", _PrivateMetrics)]
     flower.add_handlers(
         ".*", [rewrite_handler(each, options.url_prefix) if options.url_prefix else each for each in ours]
     )
