@@ -110,9 +110,6 @@ class Outlook:
     notes: list[str]
 
 
-NO_SCHEDULER = "scheduler_down", "No scheduler has looked at it yet."
-
-
 def moment(instant: Instant | None, zone: ZoneInfo = UTC) -> datetime | None:
     return None if instant is None else to_datetime(instant, zone)
 

@@ -176,3 +176,18 @@ def test_a_backfill_past_the_limit_is_refused(rig):
     with pytest.raises(BadInput, match="100,000"):
         rig.client.backfill("a", "2000-01-01", "2027-01-01")
     assert rig.client.runs() == []
+
+
+def test_more_waiting_jobnets_than_one_step_takes_all_get_their_reasons(rig, monkeypatch):
+    monkeypatch.setattr("jobnet.engine.core.STALE_LINES_IN_A_STEP", 3)
+    monkeypatch.setattr("jobnet.engine.admission.DEADLINES_AT_ONCE", 3)
+    rig.flags = {"jobnets": 0}
+    rig.apply("\n".join(f"n{number}: {{triggers: {{t: {{datetime: {{minutes: 0}}}}}}, {JOB}}}" for number in range(20)))
+    rig.play("08:00:10")
+    rig.client.node_set("a", jobnets=1, jobs=0)
+    rig.take_over()
+    rig.play("08:00:20")
+    assert [run.detail for run in rig.client.runs(state="waiting")] == ["Every node is full: a (1 of 1)."] * 19
+    rig.play("08:02")
+    assert [run.reason for run in rig.client.runs(state="missed")] == ["no_slot"] * 19
+    assert rig.sql("SELECT count(*) FROM jobnet_blockers") == [(0,)]

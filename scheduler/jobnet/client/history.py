@@ -16,13 +16,14 @@ from jobnet.client.base import Base
 from jobnet.client.routes import Name, When, Words, route
 from jobnet.definitions.compiled import Definition
 from jobnet.engine import records
+from jobnet.engine.lines import NOT_LOOKED_AT
 from jobnet.engine.rerun import require_job
 from jobnet.errors import BadInput, NotFound, StillRunning
 from jobnet.store import rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.facts import with_jobs
 from jobnet.timing.instants import UTC, parse_time, parse_zone, to_datetime
-from jobnet.views import NO_SCHEDULER, Record, Run, RunInFull, started_attempts, view_of
+from jobnet.views import Record, Run, RunInFull, started_attempts, view_of
 
 RunState = Literal["waiting", "running", "held", "cancelled", "error", "warning", "finished", "skipped", "missed"]
 Limit = Annotated[int, Field(ge=1, le=limits.RUNS_AT_ONCE)]
@@ -186,7 +187,7 @@ class History(Base):
 
     def _views(self, connection: Connection, runs: list[records.Run], full: bool = False) -> list[Run]:
         waiting = {run.jobnet for run in runs if run.state in ("new", "waiting")}
-        unattended = NO_SCHEDULER if waiting and not self._has_leader(connection) else None
+        unattended = NOT_LOOKED_AT if waiting and not self._has_leader(connection) else None
         blockers: dict[str, tuple[str, str]] = {}
         stored = tables.blockers.c
         for names in chunks(waiting):

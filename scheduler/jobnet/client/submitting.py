@@ -17,12 +17,13 @@ from jobnet.client.routes import Key, Name, Params, When, Words, route
 from jobnet.definitions.compiled import Trigger
 from jobnet.definitions.names import check_params
 from jobnet.engine import records
+from jobnet.engine.lines import NOT_LOOKED_AT
 from jobnet.engine.submissions import new_submission
 from jobnet.errors import BadInput, Refused
 from jobnet.store import bulk, rows, tables
 from jobnet.store.applying import lock_tenant
 from jobnet.timing.instants import Instant, parse_date, parse_time
-from jobnet.views import NO_SCHEDULER, Run, view_of
+from jobnet.views import Run, view_of
 
 _runs = tables.runs.c
 
@@ -103,7 +104,7 @@ class Submitting(History):
 
     @staticmethod
     def _new_views(head: Head, runs: list[records.Run]) -> list[Run]:
-        return [view_of(run, head.definition, None if head.has_leader else NO_SCHEDULER) for run in runs]
+        return [view_of(run, head.definition, None if head.has_leader else NOT_LOOKED_AT) for run in runs]
 
     @route("POST", "signals/{name}", "operator")
     def signal(

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 
 from jobnet.engine import dispatch, lateness, lifecycle, lines, placement
 from jobnet.engine.records import Run
-from jobnet.engine.state import Hosts, State
+from jobnet.engine.state import Hosts, State, Timer
 from jobnet.timing.instants import SECOND, Instant, format_time
 
 Turn = tuple[tuple[float, int, str], tuple[int, Instant, str, str]]
 
 DEADLINE = ":deadline"
+DEADLINES_AT_ONCE = 2000
 WAKING_TAKES = SECOND
 """A live scheduler wakes a little after a deadline. Any later than this, it was not looking."""
 
@@ -58,7 +59,10 @@ def _admit_new(state: State) -> None:
         if turn != _turn(state, hosts):
             line_up([hosts])
             continue
-        run = state.runs[heapq.heappop(state.ready[hosts])[-1]]
+        run = state.runs[state.ready[hosts][0][-1]]
+        if run.deadline is not None and run.deadline < state.now:
+            continue  # More deadlines have passed than one step takes, and this one's turn is yet to come.
+        heapq.heappop(state.ready[hosts])
         lifecycle.start(state, run, node)
         dispatch.dispatch(state, ())
         lifecycle.settle(state)
@@ -96,19 +100,29 @@ def watch_arrivals(state: State) -> None:
     state.arrived.clear()
 
 
-def pass_deadlines(state: State, before: Instant) -> None:
-    while state.deadlines and state.deadlines[0][0] < before:
-        at, run_id, subject = heapq.heappop(state.deadlines)
+def pass_deadlines(state: State, before: Instant) -> bool:
+    """Returns whether some are left for the next step."""
+    due: list[Timer] = []
+    while state.deadlines and state.deadlines[0][0] < before and len(due) < DEADLINES_AT_ONCE:
+        due.append(heapq.heappop(state.deadlines))
+    if due:
+        state.facts.prefetch(state.runs[run_id].version for _, run_id, _ in due if run_id in state.runs)
+    for at, run_id, subject in due:
         run = state.runs.get(run_id)
         if run and subject == lateness.LATE:
             lateness.check(state, run)
         elif run and run.state == "waiting" and run.deadline == at:
-            if state.plan(run).overlap == "skip" and state.lines[run.jobnet_key].active and not run.reason:
-                # A rerun or submission overtook it, and `skip` waits for those with no limit.
-                run.deadline = None
-                state.save(run)
-            else:
-                miss(state, run, at)
+            _pass_deadline(state, run, at)
+    return len(due) == DEADLINES_AT_ONCE
+
+
+def _pass_deadline(state: State, run: Run, deadline: Instant) -> None:
+    if state.plan(run).overlap == "skip" and state.lines[run.jobnet_key].active and not run.reason:
+        # A rerun or submission overtook it, and `skip` waits for those with no limit.
+        run.deadline = None
+        state.save(run)
+    else:
+        miss(state, run, deadline)
 
 
 def miss(state: State, run: Run, deadline: Instant) -> None:
@@ -119,7 +133,7 @@ def _why_missed(state: State, run: Run, deadline: Instant) -> tuple[str, str]:
     if deadline >= state.now - WAKING_TAKES:
         if run.reason and run.detail:
             return run.reason, run.detail
-        if found := lines.blocker(state, state.lines[run.jobnet_key]):
+        if found := lines.blocker(state, state.lines[run.jobnet_key], {}):
             return found
     return "scheduler_down", nobody_looked(state, run, deadline)
 

@@ -6,6 +6,7 @@ act, triggers fire, runs and jobs start, and deadlines pass, in that order.
 
 import heapq
 from collections.abc import Iterable, Mapping
+from itertools import islice
 
 from jobnet.definitions.compiled import Job, Plan
 from jobnet.engine import (
@@ -29,11 +30,12 @@ from jobnet.engine.state import Node, State
 from jobnet.timing.instants import SECOND, Instant
 
 HOLD_OFF = 2 * SECOND
+STALE_LINES_IN_A_STEP = 2000
 
 
 class Engine:
     def __init__(self, facts: Facts, ids: Ids, now: Instant, nodes: Iterable[NodeChanged], runs: Iterable[Run]) -> None:
-        """Take up the stored live runs, active ones in the order in which they started."""
+        """Take up the stored live runs, first the active ones, as they started."""
         state = self._state = State(facts, ids)
         state.now = now
         self._again = True
@@ -41,13 +43,11 @@ class Engine:
         self._change_nodes(list(nodes))
         for run in lifecycle.readable(state, runs):
             if run.state == "waiting":
-                was = run.reason
-                lines.join(state, run)
-                if run.reason != was:
-                    state.save(run)
+                lines.restore(state, run)
             else:
                 lifecycle.restore(state, run)
-        admission.watch_arrivals(state)
+            admission.watch_arrivals(state)
+        state.stale, state.touched = state.touched, {}
 
     def step(self, now: Instant, inputs: Inputs) -> Changes:
         state = self._state
@@ -71,7 +71,8 @@ class Engine:
         self._again = firing.fire_due(state) or inputs.more_commands
         lifecycle.settle(state)
 
-        admission.pass_deadlines(state, before=now)
+        self._again |= admission.pass_deadlines(state, before=now)
+        state.touched.update(islice(state.stale.items(), STALE_LINES_IN_A_STEP))
         if self._may_start_runs():
             admission.admit(state)
             overlap.hold_only_one(state)
@@ -79,16 +80,10 @@ class Engine:
             admission.go_on(state)
         self._again |= events.deliver_all(state)
         admission.watch_arrivals(state)
-        if not self._again:
-            admission.pass_deadlines(state, before=now + 1)
-        for line in state.touched.values():
-            was = line.ready
-            lines.nominate(state, line)
-            self._again |= line.ready is not None and line.ready != was
-            lines.record(state, line)
+        self._again = self._again or admission.pass_deadlines(state, before=now + 1)
+        self._again |= lines.record(state) or bool(state.stale)
 
         changes, state.changes = state.changes, Changes()
-        state.touched.clear()
         state.successes.clear()
         state.signals.clear()
         return changes
@@ -114,7 +109,7 @@ class Engine:
         for change in changes:
             placement.change_node(state, change)
         placement.refresh_caps(state)
-        state.touched.update((key, line) for key, line in state.lines.items() if line.ready)
+        state.stale.update((key, line) for key, line in state.lines.items() if line.ready)
         state.unsettled.update((key, each) for key, each in state.active.items() if each.host and each.host.lost)
 
     def _pass_timers(self) -> None:
@@ -155,6 +150,10 @@ class Engine:
             return False
         del self._state.nodes[name]
         return True
+
+    def has_waiting(self, jobnet: JobnetKey) -> bool:
+        line = self._state.lines.get(jobnet)
+        return bool(line and line.waiting)
 
     def locks(self) -> dict[JobnetKey, str]:
         return {key: line.holder for key, line in self._state.lines.items() if line.holder}

@@ -1,8 +1,8 @@
 """How many slots the cluster could use, for autoscalers. Runs kept by a lock, a quota or a resource do not count."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
-from jobnet.engine import dispatch
+from jobnet.engine import dispatch, lines
 from jobnet.engine.state import State
 
 
@@ -14,17 +14,16 @@ def by_agent(state: State) -> dict[str, tuple[int, int]]:
         spec = state.active[sent.run.id].plan.jobs[sent.job.name]
         if spec.agent and not spec.queueless:
             used[spec.agent] += 1
-    by_tenant: dict[str, Counter[str]] = {}
+    by_tenant: dict[str, Counter[str]] = defaultdict(Counter)
     for line in state.lines.values():
         if line.ready and not line.ready[0].pinned:
-            plan = state.plan(line.waiting[0])
-            room = len(line.waiting) if plan.max_runs is None else plan.max_runs - len(line.active)
-            count = min(len(line.waiting), room) if plan.overlap == "allow" else 1
-            by_tenant.setdefault(line.key[0], Counter())[plan.agent or ""] += count
+            terms = lines.terms_of(state, line)
+            room = len(line.waiting) if terms.max_runs is None else terms.max_runs - len(line.active)
+            by_tenant[line.key[0]][terms.agent or ""] += 1 if terms.locked else min(len(line.waiting), room)
     for hosts, runs in state.returning.items():
         former = state.nodes.get(hosts.node or "")
         if not hosts.pinned or former is None or former.lost:
-            by_tenant.setdefault(hosts.tenant, Counter())[hosts.agent or ""] += len(runs)
+            by_tenant[hosts.tenant][hosts.agent or ""] += len(runs)
     for tenant, counts in by_tenant.items():
         quota = state.facts.tenant(tenant).max_runs
         left = counts.total() if quota is None else max(0, quota - state.hosted[tenant])

@@ -52,6 +52,7 @@ def _join_lane(state: State, active: Active, job: JobRun) -> None:
 def _count_queued(state: State, lane: Lane | None, step: int) -> None:
     if lane and not lane.queueless and (node := state.nodes.get(lane.host or lane.agent or "")):
         node.queued += step
+        state.to_rank.add(node)
 
 
 def dispatch(state: State, lanes: Iterable[Lane]) -> None:
@@ -123,6 +124,7 @@ def _send(state: State, active: Active, job: JobRun, node: Node, lane: Lane) -> 
         active.pinned = True
         relane(state, active)
     node.given = next(state.ticks)
+    state.to_rank.add(node)
     job.attempts.append(Attempt(state.ids.attempt(), node.spec.name, state.now, incarnation=node.incarnation))
     set_phase(state, active, job, "sent", f"Sent to {node.spec.name}.")
     state.changes.dispatches.append(take_slots(state, active, job))

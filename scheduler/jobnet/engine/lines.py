@@ -5,11 +5,12 @@ from bisect import bisect_left, insort
 
 from jobnet.engine import placement
 from jobnet.engine.records import Run
-from jobnet.engine.state import Hosts, Line, State
+from jobnet.engine.state import Hosts, Line, State, Terms
 from jobnet.timing.instants import SECOND, Instant, format_time
 
 EXCLUSION = ":exclude"
 """A timer's subject. No job can have this name."""
+NOT_LOOKED_AT = "scheduler_down", "No scheduler has looked at it yet."
 
 
 def _start_order(run: Run) -> tuple[Instant, str, str]:
@@ -36,6 +37,17 @@ def join(state: State, run: Run) -> None:
     insort(line.waiting, run, key=_start_order)
 
 
+def restore(state: State, run: Run) -> None:
+    """Take up a run that another engine left waiting."""
+    was = run.reason
+    join(state, run)
+    if run.reason != was:
+        state.save(run)
+    line = state.lines[run.jobnet_key]
+    line.blocker = NOT_LOOKED_AT if line.waiting else None
+    nominate(state, line)
+
+
 def leave(state: State, run: Run) -> Line:
     line = state.line(run.jobnet_key)
     line.firings.pop(run.id, None)
@@ -45,51 +57,58 @@ def leave(state: State, run: Run) -> Line:
         del line.waiting[bisect_left(line.waiting, _start_order(run), key=_start_order)]
     if line.ready and line.ready[1] == run.id:
         line.ready = None
+    line.terms = None
     return line
 
 
-def hosts_for(state: State, run: Run) -> Hosts:
+def terms_of(state: State, line: Line) -> Terms:
+    run = line.waiting[0]
+    if line.terms is None or line.terms.run != run.id:
+        plan = state.plan(run)
+        line.terms = Terms(run.id, plan.overlap != "allow", plan.max_runs, plan.priority, plan.agent)
+    return line.terms
+
+
+def _hosts_for(state: State, line: Line) -> Hosts:
+    run, agent = line.waiting[0], terms_of(state, line).agent
     former = state.nodes.get(run.node or "")
     if former and former.state in ("up", "silent"):
-        return Hosts(run.tenant, state.plan(run).agent, run.node, True)
-    return Hosts(run.tenant, state.plan(run).agent, None, False)
+        return Hosts(run.tenant, agent, run.node, True)
+    return Hosts(run.tenant, agent, None, False)
 
 
-def overlap_in_the_way(state: State, line: Line, run: Run) -> str | None:
-    if not line.active:
-        return None
-    plan = state.plan(run)
-    if plan.overlap != "allow":
-        return f"Run {line.holder or next(iter(line.active))} holds the lock of {run.jobnet}."
-    if plan.max_runs is not None and len(line.active) >= plan.max_runs:
-        return f"{run.jobnet} is at its max_runs of {plan.max_runs}, with run {next(iter(line.active))} the oldest."
+def _overlap_in_the_way(state: State, line: Line) -> str | None:
+    terms, jobnet = terms_of(state, line), line.key[1]
+    if line.active and terms.locked:
+        return f"Run {line.holder or next(iter(line.active))} holds the lock of {jobnet}."
+    if line.active and terms.max_runs is not None and len(line.active) >= terms.max_runs:
+        return f"{jobnet} is at its max_runs of {terms.max_runs}, with run {next(iter(line.active))} the oldest."
     return None
 
 
 def nominate(state: State, line: Line) -> None:
     """Offer the line's first run for a slot, unless the lock is in its way."""
-    run = line.waiting[0] if line.waiting else None
-    if run is None or overlap_in_the_way(state, line, run):
+    if not line.waiting or _overlap_in_the_way(state, line):
         line.ready = None
         return
-    ready = hosts_for(state, run), run.id
+    run = line.waiting[0]
+    ready = _hosts_for(state, line), run.id
     if line.ready != ready:
         line.ready = ready
-        entry = -state.plan(run).priority, run.scheduled_at, run.jobnet, run.id
+        entry = -terms_of(state, line).priority, run.scheduled_at, run.jobnet, run.id
         heapq.heappush(state.ready.setdefault(ready[0], []), entry)
 
 
-def blocker(state: State, line: Line) -> tuple[str, str] | None:
-    """What keeps the line's first run, and so all behind it."""
+def blocker(state: State, line: Line, full: dict[Hosts, str | None]) -> tuple[str, str] | None:
+    """What keeps the line's first run, and so all behind it. `full` holds answers that other lines can share."""
     if not line.waiting:
         return None
-    run = line.waiting[0]
-    if detail := overlap_in_the_way(state, line, run):
+    if detail := _overlap_in_the_way(state, line):
         return "overlap", detail
-    hosts = hosts_for(state, run)
-    if placement.find_host(state, hosts):
-        return line.blocker
-    return "no_slot", placement.why_no_slot(state, hosts)
+    hosts = _hosts_for(state, line)
+    if hosts not in full:
+        full[hosts] = None if placement.find_host(state, hosts) else placement.why_no_slot(state, hosts)
+    return ("no_slot", detail) if (detail := full[hosts]) else line.blocker
 
 
 def waited_for(state: State, line: Line, run: Run) -> str | None:
@@ -100,10 +119,19 @@ def waited_for(state: State, line: Line, run: Run) -> str | None:
     return None if on_time or (trigger and trigger.jitter) else "scheduler_down"
 
 
-def record(state: State, line: Line) -> None:
-    """Store the line's reason if it changed, and forget a line with no runs."""
-    found = blocker(state, line)
-    if found != line.blocker:
-        line.blocker = state.changes.blockers[line.key] = found
-    if not (line.waiting or line.excluded or line.active):
-        del state.lines[line.key]
+def record(state: State) -> bool:
+    """Store each touched line's reason if it changed, and forget lines with no runs. Returns whether one may start."""
+    full: dict[Hosts, str | None] = {}
+    newly_ready = False
+    for line in state.touched.values():
+        was = line.ready
+        nominate(state, line)
+        newly_ready |= line.ready is not None and line.ready != was
+        found = blocker(state, line, full)
+        if found != line.blocker:
+            line.blocker = state.changes.blockers[line.key] = found
+        if not (line.waiting or line.excluded or line.active):
+            del state.lines[line.key]
+        state.stale.pop(line.key, None)
+    state.touched.clear()
+    return newly_ready

@@ -33,5 +33,6 @@ def _count(state: State, active: Active, job: JobRun, step: int) -> None:
     node = state.nodes.get(job.attempts[-1].node or "")
     if node and not spec.queueless:
         node.running += step
+        state.to_rank.add(node)
     for resource in spec.uses:
         state.resources[active.run.tenant, resource] += step

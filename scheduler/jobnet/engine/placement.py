@@ -1,10 +1,11 @@
 """Nodes, their caps, and the choice among them."""
 
+from bisect import bisect_left, insort
 from collections.abc import Iterable
 from math import inf
 
 from jobnet.engine.messages import NodeChanged
-from jobnet.engine.state import Active, Hosts, Node, State
+from jobnet.engine.state import Active, Hosts, Node, Rank, State
 
 NAMES_IN_A_DETAIL = 5
 
@@ -22,6 +23,7 @@ def refresh_caps(state: State) -> None:
     for node in state.nodes.values():
         node.cap = node.spec.cap_at(state.now)
         changes.append(node.spec.jobs.next_change(state.now))
+    state.to_rank.update(state.nodes.values())
     state.caps_change = min((at for at in changes if at is not None), default=None)
 
 
@@ -29,7 +31,7 @@ def best(nodes: Iterable[Node]) -> Node | None:
     return min(nodes, key=_preference, default=None)
 
 
-def _preference(node: Node) -> tuple[bool, int, float, int, str]:
+def _preference(node: Node) -> Rank:
     usage = (node.queued + node.running) / node.cap if node.cap else inf
     return node.running >= node.cap, -node.spec.priority, usage, node.given, node.spec.name
 
@@ -49,7 +51,19 @@ def find_host(state: State, hosts: Hosts) -> Node | None:
             return former
         if hosts.pinned:
             return None
-    return best(node for node in state.roomy.values() if node.spec.serves(hosts.tenant, hosts.agent))
+    _rank_again(state)
+    ranked = (state.roomy[rank[-1]] for rank in state.ranking)
+    return next((node for node in ranked if node.spec.serves(hosts.tenant, hosts.agent)), None)
+
+
+def _rank_again(state: State) -> None:
+    for node in state.to_rank:
+        if node.rank:
+            del state.ranking[bisect_left(state.ranking, node.rank)]
+        node.rank = _preference(node) if state.roomy.get(node.spec.name) is node else None
+        if node.rank:
+            insort(state.ranking, node.rank)
+    state.to_rank.clear()
 
 
 def host(state: State, active: Active, node: Node) -> None:
@@ -76,6 +90,7 @@ def unhost(state: State, active: Active) -> None:
 
 
 def _note_room(state: State, node: Node) -> None:
+    state.to_rank.add(node)
     if node.state == "up" and node.hosted < node.spec.jobnets:
         state.roomy[node.spec.name] = node
     else:

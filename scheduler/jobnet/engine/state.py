@@ -14,6 +14,9 @@ from jobnet.engine.messages import Alert, Changes, Dispatch, Event
 from jobnet.engine.records import JobnetKey, JobRun, NodeSpec, NodeState, Run, TriggerState
 from jobnet.timing.instants import Instant
 
+Rank = tuple[bool, int, float, int, str]
+"""The lowest is chosen. It ends in the node's name."""
+
 
 @dataclass(slots=True, eq=False)
 class Node:
@@ -27,6 +30,8 @@ class Node:
     queued: int = 0
     given: int = 0
     """The tick at which it was last given work."""
+    rank: Rank | None = None
+    """Its entry in the state's `ranking`."""
 
     @property
     def lost(self) -> bool:
@@ -81,6 +86,16 @@ class Active:
     """The outputs that each ended job hands on, with the order in which they were set."""
 
 
+class Terms(NamedTuple):
+    """What admission needs of a waiting run's definition, kept so that many waiting jobnets need none loaded."""
+
+    run: str
+    locked: bool
+    max_runs: int | None
+    priority: int
+    agent: str | None
+
+
 @dataclass(slots=True, eq=False)
 class Line:
     """A jobnet's live runs."""
@@ -95,6 +110,8 @@ class Line:
     holder: str | None = None
     ready: tuple[Hosts, str] | None = None
     """Its first waiting run, if that lacks only a slot."""
+    terms: Terms | None = None
+    """Of its first waiting run."""
     blocker: tuple[str, str] | None = None
 
 
@@ -116,12 +133,18 @@ class State:
         self.attempts: dict[str, Dispatch] = {}
         self.nodes: dict[str, Node] = {}
         self.roomy: dict[str, Node] = {}
+        self.ranking: list[Rank] = []
+        """The roomy nodes, best first, so that choosing a host does not look at every node."""
+        self.to_rank: set[Node] = set()
+        """Whoever changes a node's room, cap, counts or `given` adds it here."""
         self.caps_change: Instant | None = None
         self.hosted: Counter[str] = Counter()
         self.served: dict[str, int] = {}
         self.resources: Counter[tuple[str, str]] = Counter()
 
         self.ready: dict[Hosts, list[tuple[int, Instant, str, str]]] = {}
+        self.stale: dict[JobnetKey, Line] = {}
+        """Lines whose stored reason may be out of date. A few are looked at in each step."""
         self.returning: dict[Hosts, dict[str, Active]] = {}
         self.lanes: dict[Lane, list[tuple[Instant, int, int, str, str]]] = {}
         self.listening: dict[tuple[str, str], dict[tuple[str, str], Active]] = {}

@@ -62,7 +62,7 @@ class Leader:
         self._roster.hear(post.link.beats(), clock, ledger.now)
         nodes = self._roster.changes(clock, ledger.now)
         self.engine = Engine(ledger.facts, post.ids, ledger.now, nodes, ledger.facts.live_runs())
-        self._stale_blockers = ledger.blocked_jobnets()
+        self._stale_blockers = [each for each in ledger.blocked_jobnets() if not self.engine.has_waiting(each)]
         self._withdrawn: list[Report] = []
         self._inbox_has_more = True
         self._rebuild_redis()

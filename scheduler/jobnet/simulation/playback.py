@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from jobnet.definitions.compiled import Plan
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
+from jobnet.engine.lines import NOT_LOOKED_AT
 from jobnet.engine.messages import Changes, Command, Dispatch, Ended, Inputs, NodeChanged, Report, Started
 from jobnet.engine.records import LIVE, Run, Tenant
 from jobnet.errors import BadInput
@@ -18,7 +19,7 @@ from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.script import Script
 from jobnet.simulation.what_if import Behaviour, WhatIf
 from jobnet.timing.instants import MINUTE, Duration, Instant, format_time, to_datetime
-from jobnet.views import NO_SCHEDULER, Outlook, Peak, view_of
+from jobnet.views import Outlook, Peak, view_of
 
 STEPS_IN_AN_INSTANT = 200_000
 JOBS_IN_A_FORECAST = 2_000_000
@@ -159,7 +160,7 @@ class Playback:
             view_of(
                 run,
                 facts.definition(run.version),
-                NO_SCHEDULER if run.state == "new" else facts.blockers.get(run.jobnet_key),
+                NOT_LOOKED_AT if run.state == "new" else facts.blockers.get(run.jobnet_key),
             )
             for run in runs
         ]

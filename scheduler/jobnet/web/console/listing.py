@@ -9,11 +9,12 @@ from sqlalchemy import ColumnElement, Connection, case, func, select, tuple_
 
 from jobnet.client import Client
 from jobnet.client.base import is_leading
+from jobnet.engine.lines import NOT_LOOKED_AT
 from jobnet.engine.records import FAILED, SUCCEEDED
 from jobnet.errors import BadInput, NotFound
 from jobnet.store import rows, tables
 from jobnet.timing.instants import DAY, UTC, Instant, to_datetime
-from jobnet.views import NO_SCHEDULER, moment
+from jobnet.views import moment
 
 PAGE = 50
 RUNS_LOOKED_AT = 1000
@@ -148,7 +149,7 @@ class Listing:
         waiting = row.state in ("new", "waiting")
         why = row.detail or (job.detail if job else None)
         if waiting and not why:
-            why = row.by if self.has_leader else NO_SCHEDULER[1]
+            why = row.by if self.has_leader else NOT_LOOKED_AT[1]
         return Line(
             row.id,
             row.jobnet,
