@@ -10,7 +10,7 @@ from jobnet.store import tables
 from jobnet.web.console import actions, pages
 from tests.web.site import csrf_of
 
-JOBNET = "{%s: {triggers: {t: {cron: '@daily'}}, jobs: {a: {run: 'true'}}}}"
+JOBNET = "{%s: {triggers: {t: {at: '2090-01-01'}}, jobs: {a: {run: 'true'}}}}"
 BODIES = {
     "release": {"job": "a"},
     "mark": {"job": "a", "state": "finished"},

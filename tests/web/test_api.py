@@ -1,13 +1,16 @@
 """What HTTP adds to the client commands."""
 
+import json
 import signal
 import socket
 
 import pytest
 
-from jobnet import BadInput, limits
+from jobnet import BadInput, Unreachable, limits
 from jobnet.web.bounds import BODY_BYTES, BoundedClient
+from tests.conftest import needs_installing
 from tests.harness.cluster import Cluster
+from tests.harness.servers import PostgresServer
 from tests.web.site import Site
 
 FILE = "jobnets:\n  report:\n    params: {n: 1}\n    jobs:\n      main: {run: 'true'}\n"
@@ -92,6 +95,79 @@ def test_bad_input_is_refused_with_its_cause(http):
     assert "report" in refusal(http.get("jobnets/reprot"), 404)
     refusal(http.get("nothing"), 404)
     refusal(http.put("runs"), 405)
+
+
+def test_extreme_values_are_no_server_error(http):
+    run = http.post("jobnets/report/runs").json()["id"]
+    step = {"at": "2090-01-01"}
+    shapes = [
+        ("POST", "outlook?limit=10", lambda value: {"until": value}),
+        ("POST", "outlook?limit=10", lambda value: {"start": value, "until": "2999-12-31"}),
+        ("POST", "outlook?limit=10", lambda value: {"what_if": {"nodes": {"a": {"jobnets": value}}}}),
+        ("POST", "outlook?limit=10", lambda value: {"what_if": {"nodes": {str(value): {}}}}),
+        ("POST", "outlook?limit=10", lambda value: {"what_if": {"jobs": {"*": {"takes": value}}}}),
+        (
+            "POST",
+            "outlook?limit=10",
+            lambda value: {"until": "2091-01-01", "what_if": {"script": [step | {"submit": value}]}},
+        ),
+        (
+            "POST",
+            "outlook?limit=10",
+            lambda value: {"until": "2091-01-01", "what_if": {"script": [step | {"rerun": value}]}},
+        ),
+        ("POST", "apply?dry_run=1", lambda value: {"documents": [{"tenant": value, "jobnets": value}]}),
+        (
+            "POST",
+            "apply?dry_run=1",
+            lambda value: {"jobnets": {"a": {"description": value, "jobs": {"b": {"run": value}}}}},
+        ),
+        ("POST", "jobnets/report/runs", lambda value: {"params": {"n": value}}),
+        ("POST", "jobnets/report/backfill", lambda value: {"start": value, "until": value}),
+        ("POST", "signals/go", lambda value: {"business_date": value}),
+        ("POST", f"runs/{run}/release", lambda value: {"job": value}),
+        ("POST", "prune", lambda value: {"older_than": value}),
+        ("PATCH", "settings", lambda value: {"weight": value}),
+    ]
+    values = [
+        10**400,
+        -1,
+        0,
+        float("nan"),
+        "",
+        "\0",
+        "\ud800",
+        "0001-01-01",
+        "2999-12-31 24:00",
+        "36525d",
+        [[]],
+        {"": {}},
+    ]
+    failures = [
+        (path, body)
+        for method, path, shape in shapes
+        for body in (json.dumps(shape(value)) for value in values)
+        if http.request(method, path, content=body, headers={"Content-Type": "application/json"}).is_server_error
+    ]
+    assert failures == []
+
+
+def test_a_secret_cannot_be_named_outside_its_tenants_folder(http):
+    for name in ("../other/ledger", "/ledger", ".."):
+        job = {"run": "true", "env": {"PASSWORD": {"secret": name}}}
+        assert "secret name" in refusal(http.post("apply", json={"jobnets": {"a": {"jobs": {"b": job}}}}))
+
+
+def test_an_outage_of_the_database_is_a_503_that_does_not_name_it(tmp_path):
+    with needs_installing(), PostgresServer() as server, Cluster(tmp_path, server.new_database()) as cluster:
+        site = Site(cluster)
+        server.stop()
+        assert "db_" not in refusal(site.http("jobnet_any").get("/api/v1/tenants/default/runs"), 503)
+        with site.remote("default") as client:
+            with pytest.raises(Unreachable):
+                client.runs()
+            server.start()
+            assert client.runs() == []
 
 
 def test_bodies_are_bounded_whether_or_not_they_state_their_size(http):

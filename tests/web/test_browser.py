@@ -77,6 +77,19 @@ def test_from_an_alerts_link_through_the_form_to_a_mended_run(page, site):
     assert page.locator("main img").count() == 0
 
 
+def test_a_missed_run_says_why_and_its_rerun_asks_for_a_version(page, site):
+    trigger, jobs = {"every": "1s", "count": 1, "start_within": "1s"}, {"a": {"run": "true"}}
+    client = site.tenant({"lost": {"agent": "absent", "triggers": {"t": trigger}, "jobs": jobs}})
+    run = until(lambda: client.runs(state="missed"))[-1]
+    client.apply(document({"lost": {"jobs": jobs}}))
+    page.goto(f"/t/{client.tenant}/runs/{run.id}")
+    expect(page.locator("#why")).to_contain_text(run.detail)
+    page.locator("summary", has_text="Rerun").click()
+    page.get_by_label("The jobnet has changed").select_option(label="Use the latest version")
+    page.locator(".action[open]").get_by_role("button").click()
+    expect(page.locator("h1")).to_contain_text("finished")
+
+
 def test_submit_watch_and_cancel(page, site):
     client = site.tenant()
     line = f'echo "hello $PARAM_WHO"; {gate(client.tenant)}; echo more; {gate("never")}'

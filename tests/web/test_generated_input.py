@@ -17,7 +17,7 @@ from jobnet.client.routes import ROUTES
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "8"))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
-REPORT = "{report: {params: {n: 1}, triggers: {t: {cron: '@yearly'}}, jobs: {a: {run: 'true'}}}}"
+REPORT = "{report: {params: {n: 1}, triggers: {t: {at: '2090-01-01'}}, jobs: {a: {run: 'true'}}}}"
 
 
 def test_no_input_breaks_the_server_or_the_schema(idle_site):
@@ -42,7 +42,9 @@ def test_no_input_breaks_the_server_or_the_schema(idle_site):
             # Made-up names all end in 404, so most requests get real ones.
             if chance < 4:
                 case.path_parameters.update({name: known[name] for name in known if f"{{{name}}}" in operation.path})
-            answered.add((operation.label, case.call_and_validate(headers=headers, checks=CHECKS).status_code))
+            answered.add(
+                (operation.label, case.call_and_validate(headers=headers, checks=CHECKS, timeout=90).status_code)
+            )
 
         send()
 
