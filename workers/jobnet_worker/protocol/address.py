@@ -41,7 +41,7 @@ class Address:
         elif parts.scheme == "sentinel" and "@" in parts.path:
             raise ValueError
         # This opens nothing, and refuses unknown options.
-        self.connect().connection_pool.make_connection()  # type: ignore[no-untyped-call]
+        self.connect().connection_pool.make_connection()
         self.celery_settings()
 
     def __repr__(self) -> str:
