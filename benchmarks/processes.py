@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+TICK_SECONDS = 1 / os.sysconf("SC_CLK_TCK")
 
 
 def cpu_seconds(pid: int) -> float:
@@ -18,7 +19,7 @@ def cpu_seconds(pid: int) -> float:
     for member in family:
         ticks += sum(map(int, stats[member][11:15]))
         family += [each for each, fields in stats.items() if int(fields[1]) == member]
-    return ticks / os.sysconf("SC_CLK_TCK")
+    return ticks * TICK_SECONDS
 
 
 def percent_of_a_core(pid: int, seconds: float) -> float:

@@ -39,9 +39,9 @@ def targets(results: Results) -> str:
         wrong = sum(each["lost"] + each["doubled"] for each in rounds)
         label = f"Firings that {entrant} lost or doubled"
         if entrant == "jobnet":
-            rows.append((label, "Must: none", str(wrong), at_most(0).verdict(wrong)))
+            rows.append((label, "Must: none", number(wrong), at_most(0).verdict(wrong)))
         elif wrong:
-            rows.append((label, "", str(wrong), ""))
+            rows.append((label, "", number(wrong), ""))
     return _table(("Workload", "Target", "Measured", "Verdict"), rows)
 
 

@@ -53,4 +53,4 @@ def measure(size: float) -> Figures:
         figures["throughput_ratio"] = figures["per_second"] / figures["empty_per_second"]
         wait_for_none(system, "state = 'running'")
         figures["megabytes"] = processes.peak_megabytes(system.leader.pid)
-        return figures | pages.slowest(system)
+        return figures | pages.slowest(system, size)

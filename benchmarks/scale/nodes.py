@@ -34,6 +34,6 @@ def measure(size: float) -> Figures:
             "count": count,
             "idle_percent": idle,
             "per_second": runs / took,
-            "per_cpu_second": runs / spent,
+            "per_cpu_second": runs / max(spent, processes.TICK_SECONDS),
             "megabytes": processes.peak_megabytes(leader),
         }

@@ -5,6 +5,7 @@ import time
 
 import httpx
 
+from benchmarks.scale import sample
 from benchmarks.systems.with_jobnet import Jobnet
 from benchmarks.workloads import Figures
 from tests.harness.servers import free_port
@@ -23,26 +24,42 @@ API = (
     "next",
     "status",
 )
+CONSOLE = (
+    "",
+    "timeline",
+    "timeline?by=node",
+    "jobnets",
+    "jobnets/no-op",
+    "runs",
+    "runs?state=error",
+    "runs?jobnet=no-op",
+    "runs?before={old_run}",
+    "nodes",
+)
 
 
-def median_ms(http: httpx.Client, path: str) -> float:
+def median_ms(http: httpx.Client, path: str, requests: int) -> float:
     times = []
-    for _ in range(REQUESTS):
+    for _ in range(requests):
         began = time.perf_counter()
         http.get(path).raise_for_status()
         times.append(1000 * (time.perf_counter() - began))
     return statistics.median(times)
 
 
-def slowest(system: Jobnet) -> Figures:
+def slowest(system: Jobnet, size: float) -> Figures:
     """Also each page's own time, under its path."""
     port, token = free_port(), system.client.token_create("viewer").token
     system.cluster.said(system.cluster.start("web", "--port", str(port)), "Serving")
     with system.client.backend.database.read() as connection:
         old_run = connection.exec_driver_sql("SELECT id FROM jobnet_runs ORDER BY id LIMIT 1 OFFSET 100").scalar()
-    headers = {"Authorization": f"Bearer {token}"}
+    headers = {"Authorization": f"Bearer {token}", "Cookie": f"jobnet_token={token}"}
     with httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=60, trust_env=False) as http:
-        api = {
-            f"api {path}": median_ms(http, f"/api/v1/tenants/default/{path.format(old_run=old_run)}") for path in API
-        }
-    return api | {"api_ms": max(api.values())}
+        figures = {}
+        for kind, base, paths in (("api", "/api/v1/tenants/default/", API), ("console", "/t/default/", CONSOLE)):
+            times = {
+                base + path: median_ms(http, base + path.format(old_run=old_run), sample(REQUESTS, size))
+                for path in paths
+            }
+            figures |= times | {f"{kind}_ms": max(times.values())}
+    return figures

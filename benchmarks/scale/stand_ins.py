@@ -1,9 +1,11 @@
-"""Many nodes in one process. Each beats, claims, reports and obeys as a worker does, and executes nothing."""
+"""Many nodes in one process. Each beats, claims, reports and obeys as a worker does, and executes nothing.
+
+They call the workers' own Lua scripts, but in pipelines, to leave as much of the machine as they can to the leader.
+"""
 
 import json
 import sys
 import time
-from collections import deque
 from dataclasses import dataclass, field
 
 import redis
@@ -12,63 +14,74 @@ from benchmarks.starts import record
 from benchmarks.systems import SLOTS
 from jobnet_worker.heartbeat import BEAT_SECONDS
 from jobnet_worker.notes import clock
-from jobnet_worker.protocol.keys import Keys
-from jobnet_worker.protocol.messages import Beat, Result, encode
-from jobnet_worker.protocol.worker_side import WorkerSide
+from jobnet_worker.protocol.keys import SILENCE_SECONDS, Keys
+from jobnet_worker.protocol.messages import Beat, Directive, Result, decode_as, encode
+from jobnet_worker.protocol.worker_side import _BEAT, _CLAIM
 
-QUEUES_AT_ONCE = 50
+NODES_AT_ONCE = 100
 
 
 @dataclass
 class StandIn:
     name: str
-    incarnation: str
-    link: WorkerSide
-    beat_at: float
+    folder: str
+    beat_at: float = 0
     serial: int = 0
     held: dict[str, int | None] = field(default_factory=dict)
 
-    def beat(self) -> None:
-        if directive := self.link.directive(0):
-            for attempt in directive.drop:
-                self.held.pop(attempt, None)
-        self.serial += 1
-        self.link.beat(Beat(self.name, self.incarnation, self.serial, "up", {"jobs": str(SLOTS)}, self.held))
-        self.beat_at += BEAT_SECONDS
+    @property
+    def incarnation(self) -> str:
+        return f"{self.folder}.1.{self.folder}"
 
-    def take(self, message: bytes) -> str | None:
-        """The encoded result, unless the claim is refused."""
-        attempt = json.loads(message)["headers"]["id"]
-        if attempt in self.held or not self.link.claim(attempt):
-            return None
-        record()
-        now = self.held[attempt] = clock()
-        return encode(Result(attempt, "finished", now, now, 0, output_bytes=0))
+
+class Crowd:
+    def __init__(self, socket: str, namespace: str) -> None:
+        client = redis.Redis(unix_socket_path=socket)
+        self._pipe, self._keys = client.pipeline(transaction=False), Keys(namespace)
+        self._beat, self._claim = client.script_load(_BEAT), client.script_load(_CLAIM)
+
+    def talk(self, nodes: list[StandIn]) -> None:
+        pipe, keys, now = self._pipe, self._keys, time.monotonic()
+        due = [node for node in nodes if node.beat_at <= now]
+        for node in due:
+            node.serial, node.beat_at = node.serial + 1, now + BEAT_SECONDS
+            beat = encode(Beat(node.name, node.incarnation, node.serial, "up", {"jobs": str(SLOTS)}, node.held))
+            about = node.name, node.folder, "up", beat, SILENCE_SECONDS, keys.queue(node.name)
+            pipe.evalsha(self._beat, 0, keys.prefix, *about).lpop(keys.control(node.incarnation), 10)
+        for node, directives in zip(due, pipe.execute()[1::2], strict=True):
+            for attempt in (each for text in directives or () for each in decode_as(Directive, text).drop):
+                node.held.pop(attempt, None)
+
+    def work(self, nodes: list[StandIn]) -> int:
+        """Returns how many jobs they took."""
+        pipe, keys = self._pipe, self._keys
+        for node in nodes:
+            pipe.rpop(keys.queue(node.name), SLOTS)
+        fetched = zip(nodes, pipe.execute(), strict=True)
+        offers = {json.loads(each)["headers"]["id"]: node for node, messages in fetched for each in messages or ()}
+        offers = {attempt: node for attempt, node in offers.items() if attempt not in node.held}
+        for attempt, node in offers.items():
+            pipe.evalsha(self._claim, 0, keys.prefix, attempt, node.incarnation)
+        results = []
+        for (attempt, node), order in zip(offers.items(), pipe.execute(), strict=True):
+            if order:
+                record()
+                now = node.held[attempt] = clock()
+                results.append(encode(Result(attempt, "finished", now, now, 0, output_bytes=0)))
+        if results:
+            pipe.rpush(keys.reports, *results).execute()
+        return len(results)
 
 
 def main(socket: str, namespace: str, count: int) -> None:
-    client, keys, began = redis.Redis(unix_socket_path=socket), Keys(namespace), time.monotonic()
-    nodes = []
-    for number in range(count):
-        incarnation = f"{number:016x}.1.{number:016x}"
-        link = WorkerSide(client, namespace, incarnation)
-        nodes.append(StandIn(f"node-{number}", incarnation, link, began + BEAT_SECONDS * number / count))
-    beating = deque(nodes)
+    crowd, nodes = Crowd(socket, namespace), [StandIn(f"node-{number}", f"{number:016x}") for number in range(count)]
     while True:
-        idle = True
-        for first in range(0, count, QUEUES_AT_ONCE):
-            now = time.monotonic()
-            while beating[0].beat_at <= now:
-                beating[0].beat()
-                beating.rotate(-1)
-            some, pipe = nodes[first : first + QUEUES_AT_ONCE], client.pipeline(transaction=False)
-            for node in some:
-                pipe.rpop(keys.queue(node.name), SLOTS)
-            results = [node.take(each) for node, got in zip(some, pipe.execute(), strict=True) for each in got or ()]
-            if any(results):
-                some[0].link.report(*filter(None, results))
-                idle = False
-        if idle:
+        taken = 0
+        for first in range(0, count, NODES_AT_ONCE):
+            some = nodes[first : first + NODES_AT_ONCE]
+            crowd.talk(some)
+            taken += crowd.work(some)
+        if not taken:
             time.sleep(0.02)
 
 
