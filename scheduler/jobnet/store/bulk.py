@@ -69,7 +69,12 @@ def _for_postgresql(shapes: tuple[tuple[Table, Mode, tuple[str, ...]], ...]) -> 
         listed, keys, others, conflict = _parts(table, mode, columns)
         given = f"json_populate_recordset(NULL::{table.name}, %s::json) AS given"
         matching = " AND ".join(f'{table.name}."{name}" = given."{name}"' for name in keys)
-        if mode == "delete":
+        if mode == "delete" and len(keys) == 1:
+            # With no join, even a plan from when the table was small goes by the key.
+            statements.append(
+                f'DELETE FROM {table.name} WHERE "{keys[0]}" = ANY(ARRAY(SELECT "{keys[0]}" FROM {given}))'
+            )
+        elif mode == "delete":
             statements.append(f"DELETE FROM {table.name} USING {given} WHERE {matching}")
         elif mode == "update":
             changes = ", ".join(f'"{name}" = given."{name}"' for name in others)

@@ -29,8 +29,9 @@ def _compiled(statement: ClauseElement, dialect: Dialect) -> SQLCompiler:
 
 
 def fetch(connection: Connection, statement: ClauseElement, **given: Any) -> list[tuple[Any, ...]]:
-    """For a statement that is built once and has no list among its values."""
+    """For a statement that is built once, has no list among its values, and goes by one key or a partial index."""
     compiled = _compiled(statement, connection.dialect)
     values = compiled.construct_params(given)
     ordered = [values[name] for name in compiled.positiontup or ()] if compiled.positional else values
-    return list(run(connection, compiled.string, ordered).fetchall())
+    options = {"prepare": True} if connection.dialect.name == "postgresql" else {}
+    return list(run(connection, compiled.string, ordered, **options).fetchall())

@@ -24,7 +24,8 @@ _DUE = (
     .order_by(_triggers.due_at, _triggers.tenant, _triggers.jobnet, _triggers.key)
     .limit(bindparam("limit"))
 )
-_NEXT_DUE = select(func.min(_triggers.due_at)).where(_triggers.due_at.is_not(None))
+_NEXT_DUE = select(_triggers.due_at).where(_triggers.due_at.is_not(None)).order_by(_triggers.due_at).limit(1)
+"""Not `min`, whose plan for a table of one row reads the whole index."""
 _TRIGGER = rows.TRIGGERS.where(_triggers.id == bindparam("id"))
 _LISTENERS = (
     rows.TRIGGERS.join(tables.subscriptions, _topics.trigger_id == _triggers.id)

@@ -20,7 +20,12 @@ _COMMANDS = (
 
 
 def submissions(connection: Connection, limit: int) -> list[Run]:
-    return [rows.run_of(row) for row in direct.fetch(connection, _SUBMISSIONS, limit=limit)]
+    runs = [rows.run_of(row) for row in direct.fetch(connection, _SUBMISSIONS, limit=limit)]
+    for run in runs:  # SQLite's driver gives 0 or 1.
+        run.hosted, run.rerun, run.suspended, run.cancelling = map(
+            bool, (run.hosted, run.rerun, run.suspended, run.cancelling)
+        )
+    return runs
 
 
 def commands(connection: Connection, limit: int) -> tuple[list[Command], list[Command]]:

@@ -113,7 +113,8 @@ class Ledger:
             self._connection,
             (tables.runs, "put", [rows.run_row(run) for run in changes.runs.values()]),
             (tables.jobs, "put", [rows.job_row(run_id, job) for (run_id, _), job in changes.jobs.items()]),
-            (tables.triggers, "update", [rows.trigger_row(each) for each in places if each.due_at or not each.retired]),
+            # A `put` has no plan to go stale. An update's, from a small table, would scan all that a large apply adds.
+            (tables.triggers, "put", [rows.trigger_row(each) for each in places if each.due_at or not each.retired]),
             (tables.triggers, "delete", [{"id": each.id} for each in places if each.retired and not each.due_at]),
             (tables.blockers, "put", [key | {"reason": why[0], "detail": why[1]} for key, why in blockers if why]),
             (tables.blockers, "delete", [key for key, why in blockers if not why]),

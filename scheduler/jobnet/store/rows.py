@@ -27,14 +27,17 @@ _run_values, _job_values, _attempt_values, _trigger_values = (
 
 RUNS: Select[*tuple[Any, ...]] = select(*(tables.runs.c[name] for name in _RUN))
 
-_current_version = func.coalesce(tables.triggers.c.version, tables.jobnets.c.version)
+# A subquery is one lookup a row under any statistics, which a join is not.
+_jobnets_version = (
+    select(tables.jobnets.c.version)
+    .where(tables.jobnets.c.tenant == tables.triggers.c.tenant, tables.jobnets.c.name == tables.triggers.c.jobnet)
+    .correlate(tables.triggers)
+    .scalar_subquery()
+)
+_current_version = func.coalesce(tables.triggers.c.version, _jobnets_version)
 TRIGGERS: Select[*tuple[Any, ...]] = select(
     *(_current_version if name == "version" else tables.triggers.c[name] for name in _TRIGGER)
-).outerjoin_from(
-    tables.triggers,
-    tables.jobnets,
-    (tables.jobnets.c.tenant == tables.triggers.c.tenant) & (tables.jobnets.c.name == tables.triggers.c.jobnet),
-)
+).select_from(tables.triggers)
 
 
 def run_row(run: Run) -> Values:
