@@ -44,7 +44,7 @@ def check(files: Files, tenant: Tenant = None, json: Json = False) -> None:
     """Check definition files. Needs no server."""
     from jobnet.definitions.reader import read
 
-    with progress() as show:
+    with progress("Reading") as show:
         bundle = read(
             sources(files), tenant=default_tenant(tenant), progress=lambda done: show(f"Reading: {done:,} jobnets")
         )
@@ -74,7 +74,7 @@ def apply(
 def apply_files(
     client: "Client", files: list[str], dry_run: bool = False, prune: bool = False, comment: str | None = None
 ) -> "list[Change]":
-    with progress() as show:
+    with progress("Reading") as show:
 
         def tell(doing: str, done: int, total: int | None) -> None:
             show(f"{doing}: {done:,}{f' of {total:,}' if total else ''} jobnets")

@@ -53,7 +53,7 @@ def simulate(
     """Play definitions on a virtual clock. Needs no server, and executes nothing."""
     from jobnet.simulation import play
 
-    with progress() as show:
+    with progress("Simulating") as show:
         outlook = play(
             sources(files),
             start,
@@ -86,7 +86,7 @@ def forecast(
     if client.remote:
         outlook = client.outlook(jobnet, start=start, until=until, what_if=plain_document(what_if) if what_if else None)
     else:
-        with progress() as show:
+        with progress("Forecasting") as show:
             outlook = client.outlook_with(
                 supposed, jobnet, start, until, limits.RUNS_AT_ONCE, lambda part: show(f"Forecasting: {part:.0%}")
             )

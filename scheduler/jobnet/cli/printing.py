@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -77,18 +78,26 @@ def took(start: datetime | None, end: datetime | None) -> str:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
+def progress(doing: str) -> Iterator[Callable[[str], None]]:
     """A line on standard error for work that takes over two seconds: rewritten on a terminal, else now and then."""
-    terminal, next_at, shown = sys.stderr.isatty(), time.monotonic() + 2, False
+    terminal, began, done = sys.stderr.isatty(), time.monotonic(), threading.Event()
 
     def show(text: str) -> None:
-        nonlocal next_at, shown
-        if time.monotonic() >= next_at:
-            next_at, shown = time.monotonic() + (0.1 if terminal else 5), True
-            print(f"\r\x1b[K{text}" if terminal else text, end="" if terminal else "\n", file=sys.stderr, flush=True)
+        nonlocal doing
+        doing = text
 
+    def tick() -> None:
+        pause = 2.0
+        while not done.wait(pause):
+            line, pause = f"{doing} ({time.monotonic() - began:.0f} s)", 0.2 if terminal else 5
+            print(f"\r\x1b[K{line}" if terminal else line, end="" if terminal else "\n", file=sys.stderr, flush=True)
+        if terminal:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+    ticker = threading.Thread(target=tick)
+    ticker.start()
     try:
         yield show
     finally:
-        if shown and terminal:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        done.set()
+        ticker.join()

@@ -15,7 +15,7 @@ from jobnet.definitions.names import check_name, hint
 from jobnet.engine.ids import Ids
 from jobnet.errors import Denied, NotFound
 from jobnet.settings import Settings, load_settings
-from jobnet.store import rows, schema, tables
+from jobnet.store import direct, rows, schema, tables
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.timing.instants import SECOND, Instant
@@ -151,10 +151,10 @@ class Base:
 
     def _head(self, connection: Connection, jobnet: str) -> Head:
         values = {"tenant": self.tenant, "name": jobnet, "now": self._database.clock()}
-        row = connection.execute(self.backend.head_query, values).first()
-        if row is None:
+        found = direct.fetch(connection, self.backend.head_query, **values)
+        if not found:
             raise self._no_jobnet(connection, jobnet)
-        version, now, leader, seen_at = row
+        version, now, leader, seen_at = found[0]
         return Head(version, self.backend.catalog.get(connection, version), now, is_leading(leader, seen_at, now))
 
     def _no_jobnet(self, connection: Connection, jobnet: str) -> NotFound:

@@ -49,6 +49,7 @@ def run_row(run: Run) -> Values:
 def run_of(row: Sequence[Any]) -> Run:
     run = Run(*row)
     run.params = json.loads(row[_PARAMS]) if run.params else None
+    run.suspended = bool(run.suspended)  # SQLite's driver gives 0 or 1, and users see this one.
     return run
 
 
