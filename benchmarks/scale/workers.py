@@ -9,7 +9,7 @@ from benchmarks.systems.with_jobnet import Bare
 from benchmarks.workloads import Figures
 
 WORKERS = (1, 2, 4, 8)
-WINDOW_SECONDS = 5
+WINDOW_SECONDS = 20
 
 
 def busy_percent(system: Bare, nodes: list[str], window: int) -> float:

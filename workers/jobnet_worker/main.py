@@ -1,5 +1,6 @@
 """The worker's main process: Celery's consumer, a heartbeat thread beside it, and draining."""
 
+import gc
 import logging
 import os
 import signal
@@ -92,6 +93,8 @@ class Worker:
                 without_mingle=True,
                 quiet=True,
             )
+            # Pool processes then share these objects' pages, and no collection walks them.
+            gc.freeze()
             celery.start()
         finally:
             self._leave()

@@ -84,14 +84,18 @@ def _schedule(
         replaced_by=replaced_by,
     )
     # Another spelling of the same timing must not count as a change, which would reset the trigger's count.
-    said = {key: str(value) for key, value in timing} | {"begins": str(begins), "ends": str(ends), "zone": zone_name}
-    for key in ("cron", "quartz"):
-        if key in keys:
-            said[key] = keys[key].lower()
-    if "at" in keys:
-        said["at"] = str(sorted({parse_time(text, zone) for text in keys["at"]}))
-    periods = [plan and plan[1:], sorted(str(each[1:]) for each in replaced_by)]
-    return schedule, blake2b(repr((sorted(said.items()), periods)).encode(), digest_size=8).hexdigest()
+    said = [f"zone={zone_name} begins={begins} ends={ends} plan={plan and plan[1:]}"]
+    for key, value in timing:
+        if key in ("cron", "quartz"):
+            said.append(f"{key}={value.lower()}")
+        elif key == "at":
+            said.append(f"at={sorted({parse_time(text, zone) for text in value.value})}")
+        elif key not in ("begins", "ends"):
+            said.append(f"{key}={value}")
+    for each in replaced_by:
+        said.append(f"replaced={each[1:]}")
+    said.sort()
+    return schedule, blake2b("\n".join(said).encode(), digest_size=8).hexdigest()
 
 
 def calendar_of(keys: Mapping[str, Any]) -> Calendar:

@@ -12,6 +12,7 @@ from hashlib import blake2b
 from jobnet.definitions.compiled import Condition, Trigger
 from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.records import JobnetKey, TriggerState
+from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import Duration, Instant
 
 
@@ -46,8 +47,7 @@ def new_place(jobnet: JobnetKey, key: str, trigger: Trigger, version: int, now: 
     if pauses:
         place.memo["gaps"] = [[now, None]]
     else:
-        with set_aside_on_error(place):
-            arm(place, trigger, now - 1)
+        arm(place, trigger, now - 1)
     return place
 
 
@@ -56,7 +56,11 @@ def arm(place: TriggerState, trigger: Trigger, after: Instant) -> None:
     disarm(place)
     if trigger.count is not None and place.count >= trigger.count:
         return
-    firing = trigger.schedule.next_after(after if place.last_at is None else max(after, place.last_at), place.since)
+    try:
+        firing = trigger.schedule.next_after(after if place.last_at is None else max(after, place.last_at), place.since)
+    except CalendarExhausted as error:
+        place.error = str(error)
+        return
     if firing:
         place.next_at = firing.at
         place.due_at = firing.at + jitter_of(place, trigger)
@@ -86,8 +90,7 @@ def resume(place: TriggerState, trigger: Trigger, cause: Pause, now: Instant) ->
     place.memo["gaps"] = [*earlier, [paused_at, now]]
     if place.due_at is None and not place.memo.get("awaits_run"):
         place.error = None
-        with set_aside_on_error(place):
-            arm(place, trigger, now - 1)
+        arm(place, trigger, now - 1)
 
 
 def gap_at(place: TriggerState, instant: Instant) -> tuple[Instant, Instant | None] | None:

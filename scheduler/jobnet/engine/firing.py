@@ -107,8 +107,7 @@ def _take_firing(state: State, place: TriggerState, trigger: Trigger) -> Run:
     run = new_run(state, place, trigger, at, date.fromisoformat(business_date).isoformat(), str(at))
     plan = state.plan(run)
     place.last_at = at
-    with arming.set_aside_on_error(place):
-        arming.arm(place, trigger, at)
+    arming.arm(place, trigger, at)
     run.deadline = deadline_of(plan, trigger, due_at, place.due_at, state.now)
     if trigger.kind == "every":
         place.memo["awaits_run"] = True

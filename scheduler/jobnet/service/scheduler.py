@@ -71,7 +71,9 @@ class Scheduler:
                 raise JobnetError(f"Redis at {self._address} may evict keys; set its maxmemory-policy to noeviction.")
         except redis.RedisError as error:
             raise redis_unreachable(self._address, error) from None
+        # A pass frees what it makes by itself, and frequent collections would walk every waiting run.
         gc.freeze()
+        gc.set_threshold(20_000, 20, 50)
         while not self._stopping:
             self._pulse.beat()
             try:

@@ -171,11 +171,9 @@ class Applying:
                     all_pauses = pauses | (Pause.JOBNET.value if paused else 0)
                     place = arming.new_place((tenant, name), key, trigger, version, self.now, all_pauses)
                     place.id = next(self._ids)
-                    added.append(rows.trigger_row(place))
-                    topics += [
-                        {"trigger_id": place.id, "topic": each, "tenant": tenant}
-                        for each in arming.topics_of(name, trigger)
-                    ]
+                    added.append(rows.new_trigger_row(place))
+                    for topic in arming.topics_of(name, trigger):
+                        topics.append({"trigger_id": place.id, "topic": topic, "tenant": tenant})
                     if former:
                         self._retiring[former.id] = former.version, place, trigger
                 if place.due_at is not None:
@@ -239,7 +237,6 @@ class Applying:
                     # The old one fired while this was being stored, or the clock has stepped back.
                     heir.last_at = place.last_at
                     if heir.due_at is not None:
-                        with arming.set_aside_on_error(heir):
-                            arming.arm(heir, trigger, place.last_at)
+                        arming.arm(heir, trigger, place.last_at)
                     kept.append(rows.trigger_row(heir))
             bulk.write(connection, (tables.triggers, "update", kept), (tables.triggers, "delete", gone))

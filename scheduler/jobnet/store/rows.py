@@ -72,6 +72,25 @@ def trigger_row(place: TriggerState) -> Values:
     return row
 
 
+def new_trigger_row(place: TriggerState) -> Values:
+    """As `trigger_row`, in half the time, since one `apply` may make a million."""
+    return {
+        "id": place.id,
+        "tenant": place.tenant,
+        "jobnet": place.jobnet,
+        "key": place.key,
+        "timing": place.timing,
+        "since": place.since,
+        "next_at": place.next_at,
+        "due_at": place.due_at,
+        "business_date": place.business_date,
+        "count": 0,
+        "pauses": place.pauses,
+        "error": place.error,
+        "memo": to_json(place.memo) if place.memo else None,
+    }
+
+
 def trigger_of(row: Row[*tuple[Any, ...]]) -> TriggerState:
     """A row that cannot be read comes back with its error, for the engine to set aside."""
     values = dict(zip(_TRIGGER, row, strict=True))

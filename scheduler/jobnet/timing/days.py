@@ -16,6 +16,7 @@ from jobnet.timing.phrases import MONTHS, counted, ordinal, spans
 IfClosed = Literal["skip", "previous", "next", "run"]
 
 ALL_MONTHS = tuple(range(1, 13))
+_month_shape = lru_cache(maxsize=1024)(monthrange)
 _ONE_DAY = timedelta(days=1)
 # Any pairing of date and weekday comes round within 40 years, so a longer search finds nothing new.
 _PATIENCE_YEARS = 41
@@ -62,7 +63,7 @@ class Pattern:
             for month in self.months:
                 if year == day.year and month < day.month:
                     continue
-                matches = _matches(self.days, self.weekdays, self.either, *monthrange(year, month))
+                matches = _matches(self.days, self.weekdays, self.either, *_month_shape(year, month))
                 index = bisect_left(matches, day.day) if (year, month) == (day.year, day.month) else 0
                 if index < len(matches):
                     return date(year, month, matches[index])
@@ -72,7 +73,7 @@ class Pattern:
         # These 28 years hold every shape of month.
         years = self.years or range(2001, 2029)
         return any(
-            _matches(self.days, self.weekdays, self.either, *monthrange(year, month))
+            _matches(self.days, self.weekdays, self.either, *_month_shape(year, month))
             for year in years
             for month in self.months
         )

@@ -61,6 +61,8 @@ class Schedule:
 
     def _active_periods(self) -> tuple[tuple[Instant, Instant], ...]:
         start, end = _bounds(self.begins, self.ends)
+        if not self._plan and not self._replaced_by and start < end:
+            return ((start, end),)
         if self._plan:
             plan_start, plan_end = _bounds(self._plan.begins, self._plan.ends)
             start, end = max(start, plan_start), min(end, plan_end)

@@ -16,7 +16,8 @@ from jobnet_worker.runners.capture import Capture
 from jobnet_worker.runners.fuse import Fuse
 from jobnet_worker.runners.group import Group
 
-TICK_SECONDS = 0.05
+FIRST_TICK_SECONDS = 0.05
+LONGEST_TICK_SECONDS = 0.25
 SHOW_SECONDS = 0.5
 GRACE_SECONDS = 5
 LINGER_SECONDS = 0.3
@@ -38,7 +39,7 @@ class Watch:
         self._order, self._started_at, self._notes, self._vitals, self._link = order, started_at, notes, vitals, link
         self.capture = Capture()
         self._began = time.monotonic()
-        self._tick_at = self._show_at = self._began + TICK_SECONDS
+        self._tick_at = self._show_at = self._began + FIRST_TICK_SECONDS
         self._shown: int | None = None
         self._output_open = True
         self._fuse = fuse
@@ -54,13 +55,21 @@ class Watch:
         while not done():
             now = time.monotonic()
             if now >= self._tick_at:
-                self._tick_at = now + TICK_SECONDS
+                self._tick_at = now + self._next_tick(now)
                 self._check(group, now)
                 self._show(now)
+            wait = self._tick_at - now
             if not self._output_open:
                 # The process is nearly always exiting, so look again soon.
-                pause = min(pause * 2, TICK_SECONDS)
-            self._collect(group, TICK_SECONDS if self._output_open else pause, wake_on)
+                pause = min(pause * 2, LONGEST_TICK_SECONDS)
+                wait = min(pause, wait)
+            self._collect(group, wait, wake_on)
+
+    def _next_tick(self, now: float) -> float:
+        """Seldom, since many idle slots that wake often slow the busy ones; but on time for a timeout or the lease."""
+        order = self._order
+        left = LONGEST_TICK_SECONDS if order.timeout is None else self._began + order.timeout / 1e6 - now
+        return max(0.001, min(LONGEST_TICK_SECONDS, left, order.lease / 1e6 / 40))
 
     def _collect(self, group: Group, wait: float, wake_on: int | None) -> None:
         poll = select.poll()
