@@ -108,6 +108,8 @@ class Outlook:
     runs: list[Run]
     peaks: list[Peak]
     notes: list[str]
+    cut_short: bool = False
+    """It had made as many runs as it may before the end of the period that was asked for."""
 
 
 def moment(instant: Instant | None, zone: ZoneInfo = UTC) -> datetime | None:

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from jobnet.definitions.calendar_files import LAST_YEAR, read_calendar_file
+from jobnet.definitions.calendar_files import read_calendar_file
+from jobnet.definitions.calendar_files.ical import LAST_YEAR
 from jobnet.errors import BadInput
 
 

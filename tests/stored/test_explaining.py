@@ -74,6 +74,8 @@ def test_a_forecast_counts_other_tenants_work_and_does_not_show_it(rig):
     rig.play("08:01")
     what_if = {"jobs": {"other/hog/main": {"takes": "1h"}}}
     assert [(run.jobnet, run.reason) for run in rig.client.outlook(what_if=what_if).runs] == [("mine", "no_slot")]
+    confined = rig.client.acting("default", confined=True)
+    assert [run.state for run in confined.outlook(what_if=what_if).runs] == ["finished"]
     assert [run.state for run in rig.client.outlook(what_if=what_if | {"nodes": {"extra": {}}}).runs] == ["finished"]
 
 

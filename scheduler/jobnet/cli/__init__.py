@@ -14,8 +14,10 @@ from jobnet.cli import (
     imports,
     monitoring,
     operations,
+    output,
     runs,
     services,
+    submissions,
     web,
 )
 from jobnet.cli.printing import complain
@@ -29,7 +31,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for part in (services, web, monitoring, definitions, runs, operations, foresight, capacity, administration):
+for part in (
+    *(services, web, monitoring, definitions, submissions, runs, output),
+    *(operations, foresight, capacity, administration),
+):
     app.add_typer(part.app)
 app.add_typer(imports.app, name="import")
 

@@ -6,7 +6,7 @@ import typer
 
 from jobnet.cli.options import Comment, DryRun, Jobnet, Json, RunId, Tenant, Wait, connect
 from jobnet.cli.printing import complain, print_json, say
-from jobnet.cli.runs import wait_and_print
+from jobnet.cli.submissions import wait_and_print
 
 if TYPE_CHECKING:
     from jobnet.views import RunInFull

@@ -18,6 +18,7 @@ from jobnet.engine import (
     flow,
     lifecycle,
     lines,
+    outputs,
     overlap,
     placement,
     reports,
@@ -165,7 +166,7 @@ class Engine:
         """The definitions of the attempt's run and job, and its parameters."""
         active = self._state.active[sent.run.id]
         spec = active.plan.jobs[sent.job.name]
-        return active.plan, spec, flow.params_of(active, spec)
+        return active.plan, spec, outputs.params_of(active, spec)
 
     def demand(self) -> dict[str, tuple[int, int]]:
         return demand.by_agent(self._state)

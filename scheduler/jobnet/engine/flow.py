@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
 
 from jobnet.definitions.compiled import Job, Plan
-from jobnet.engine import dispatch, listening
+from jobnet.engine import dispatch, listening, outputs
 from jobnet.engine.phases import set_phase
 from jobnet.engine.records import ENDED_JOB, FAILED, Attempt, JobRun
 from jobnet.engine.state import Active, State
@@ -53,47 +53,7 @@ def recount(active: Active) -> None:
         active.awaited[name] = sum(jobs[each].phase not in ENDED_JOB for each in spec.after)
         if spec.parent and jobs[name].phase not in ENDED_JOB:
             active.unfinished[spec.parent] += 1
-    _recall_outputs(active, by_parent, None)
-
-
-def _recall_outputs(active: Active, by_parent: dict[str | None, list[Job]], parent: str | None) -> None:
-    for spec in by_parent[parent]:
-        if spec.children:
-            _recall_outputs(active, by_parent, spec.name)
-        if active.jobs[spec.name].phase in ENDED_JOB:
-            _hand_on(active, spec)
-
-
-def _outputs_of(active: Active, names: Iterable[str]) -> dict[str, tuple[int, str]]:
-    sources = [handed for name in names if (handed := active.handed.get(name))]
-    if len(sources) == 1:
-        return sources[0]
-    merged: dict[str, tuple[int, str]] = {}
-    for source in sources:
-        for key, value in source.items():
-            if key not in merged or value[0] >= merged[key][0]:
-                merged[key] = value
-    return merged
-
-
-def _received(active: Active, spec: Job) -> dict[str, tuple[int, str]]:
-    while not spec.after and spec.parent:
-        spec = active.plan.jobs[spec.parent]
-    return _outputs_of(active, spec.after)
-
-
-def _hand_on(active: Active, spec: Job) -> None:
-    """A value that overwrites another counts one higher, so that at a join the later one wins."""
-    handed = _outputs_of(active, spec.children) if spec.children else _received(active, spec)
-    if own := active.jobs[spec.name].outputs:
-        handed = handed | {key: (handed[key][0] + 1 if key in handed else 0, value) for key, value in own.items()}
-    if handed:
-        active.handed[spec.name] = handed
-
-
-def params_of(active: Active, spec: Job) -> dict[str, str]:
-    outputs = {key: value for key, (_, value) in _received(active, spec).items()}
-    return {**spec.params, **active.run.params_in(active.definition), **outputs}
+    outputs.recall(active, by_parent, None)
 
 
 def advance(state: State, active: Active) -> None:
@@ -165,9 +125,9 @@ def _start(state: State, active: Active, job: JobRun) -> list[str]:
         dispatch.enqueue(state, active, job, state.now)
         return []
     open_attempt(state, job)
-    outputs = listening.already_met(state, active.run, spec.awaits)
-    if outputs is not None:
-        job.outputs = outputs
+    met = listening.already_met(state, active.run, spec.awaits)
+    if met is not None:
+        job.outputs = met
         active.last_at = state.now
         close_attempt(job, "finished", state.now)
         return _end(state, active, job, "finished", None)
@@ -240,7 +200,7 @@ def _end(state: State, active: Active, job: JobRun, ended: str, detail: str | No
             active.jobs[name].inherited = True
             set_phase(state, active, active.jobs[name], ended, f"Job {job.name} ended {ended}.")
     set_phase(state, active, job, ended, detail)
-    _hand_on(active, spec)
+    outputs.hand_on(active, spec)
     for name in spec.followers:
         active.awaited[name] -= 1
     if spec.parent is None:

@@ -113,10 +113,15 @@ class WhatIf(_Keys):
     jobs: dict[str, Behaviour] = {}
     tenants: dict[str, TenantShare] = {}
     script: list[Step] = []
+    _only: str | None = None
+
+    def confine_to(self, tenant: str) -> None:
+        """Suppose nothing of other tenants' jobs: the effect on this one's would tell whether a name exists."""
+        self._only = tenant
 
     def behaviour_of(self, tenant: str, jobnet: str, job: str) -> Behaviour:
         for key, behaviour in self.jobs.items():
-            if matches(key, tenant, jobnet, job):
+            if self._only in (None, tenant) and matches(key, tenant, jobnet, job):
                 return behaviour
         return Behaviour()
 

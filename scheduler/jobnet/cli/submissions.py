@@ -1,0 +1,106 @@
+"""Commands that start work."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jobnet.cli.options import (
+    BusinessDate,
+    Comment,
+    DryRun,
+    Jobnet,
+    Json,
+    Key,
+    Params,
+    Tenant,
+    Wait,
+    connect,
+    pairs,
+)
+from jobnet.cli.printing import complain, print_json, say, table
+from jobnet.cli.run_tables import print_run
+
+if TYPE_CHECKING:
+    from jobnet.client import Client
+
+app = typer.Typer()
+
+Timeout = Annotated[
+    str | None, typer.Option("--timeout", metavar="DURATION", help="With --wait: exit 1 after this long.")
+]
+
+
+def wait_and_print(client: "Client", run_id: str, json: bool, timeout: str | None = None) -> None:
+    from jobnet.timing.instants import SECOND, parse_duration
+
+    run = client.wait(run_id, timeout=parse_duration(timeout) / SECOND if timeout else None)
+    print_json(run) if json else print_run(run)
+    if run.state not in ("finished", "warning"):
+        raise typer.Exit(1)
+
+
+@app.command()
+def submit(
+    jobnet: Jobnet,
+    params: Params = None,
+    key: Key = None,
+    business_date: BusinessDate = None,
+    wait: Wait = False,
+    timeout: Timeout = None,
+    tenant: Tenant = None,
+    comment: Comment = None,
+    json: Json = False,
+) -> None:
+    """Run a jobnet once, as soon as it can. This is stored even while no scheduler is up."""
+    from jobnet.timing.instants import parse_duration
+
+    parse_duration(timeout or "0s")
+    client = connect(tenant)
+    run = client.submit(jobnet, pairs(params), key=key, business_date=business_date, comment=comment)
+    if run.reason == "scheduler_down" and run.state == "waiting":
+        complain("No scheduler is up. The run is stored, and starts when one is.")
+    if wait:
+        wait_and_print(client, run.id, json, timeout)
+    elif json:
+        print_json(run)
+    else:
+        say(f"Run {run.id} of {run.jobnet} is {'submitted' if run.state == 'waiting' else run.state}.")
+
+
+@app.command()
+def signal(
+    name: str,
+    params: Params = None,
+    business_date: BusinessDate = None,
+    key: Key = None,
+    tenant: Tenant = None,
+    comment: Comment = None,
+) -> None:
+    """Send an event to the triggers and jobs that await it."""
+    connect(tenant).signal(name, pairs(params), business_date=business_date, key=key, comment=comment)
+    say(f"Signal {name} is stored.")
+
+
+@app.command()
+def backfill(
+    jobnet: Jobnet,
+    start: Annotated[str, typer.Option("--from", metavar="TIME", help="Inclusive, in the jobnet's zone.")],
+    until: Annotated[str, typer.Option("--until", metavar="TIME", help="Exclusive.")],
+    trigger: Annotated[str | None, typer.Option(help="Only this trigger's firings.")] = None,
+    dry_run: DryRun = False,
+    tenant: Tenant = None,
+    comment: Comment = None,
+    json: Json = False,
+) -> None:
+    """Submit a run for each past firing of a period that has not had one."""
+    done = connect(tenant).backfill(jobnet, start, until, trigger=trigger, dry_run=dry_run, comment=comment)
+    if json:
+        print_json(done.runs)
+        return
+    if done.runs:
+        rows = [
+            (None if dry_run else run.id, run.trigger, run.scheduled_at, run.business_date) for run in done.runs[:200]
+        ]
+        table(("run", "trigger", "scheduled", "business date"), rows)
+    left = f"; {done.covered:,} firings already have one" if done.covered else ""
+    say(f"{'Would submit' if dry_run else 'Submitted'} {len(done.runs):,} runs{left}.")

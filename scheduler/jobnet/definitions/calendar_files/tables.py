@@ -1,0 +1,129 @@
+"""CSV, as publishers and spreadsheets write it."""
+
+import csv
+import io
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from jobnet.definitions.calendar_files.closures import MAX_DATES, Closure, Unreadable
+from jobnet.definitions.calendar_files.spellings import WEEKDAY, not_a_date, read_dates, readings_of, strptime_format
+
+_DATE_HEADING = re.compile(r"(date|datum|fecha|data|\bday|日付|月日|日期)\W*(\(.*\))?$", re.IGNORECASE)
+_NAME_HEADING = re.compile(r"name|title|summary|subject|holiday|名", re.IGNORECASE)
+_START_HEADING = re.compile(r"start|begin|from|first|von|開始", re.IGNORECASE)
+_END_HEADING = re.compile(r"\b(end|to\b|until|through|bis\b)|終了", re.IGNORECASE)
+_SAMPLE_ROWS = 200
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def at(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+
+def table_closures(text: str, date_format: str | None) -> Iterator[Closure]:
+    date_format = strptime_format(date_format)
+    samples = {mark: _sample(text, mark) for mark in ",;\t|"}
+    delimiter = max(samples, key=lambda mark: _date_columns(samples[mark], date_format).total())
+    rows = list(islice(_rows(text, delimiter), MAX_DATES + _SAMPLE_ROWS))
+    columns = _date_columns(rows[:_SAMPLE_ROWS], date_format)
+    if not columns:
+        if suspect := next((row for row in rows if any(map(_attempts_a_date, row.cells))), None):
+            raise not_a_date(suspect.line, max(suspect.cells, key=_digits), date_format)
+        return
+    [(start, _)] = columns.most_common(1)
+    header, rows = _split_header(rows, start, date_format)
+    start, end = _start_and_end(header, rows, start, date_format)
+    name = _name_column(header, rows[:_SAMPLE_ROWS], {start, end})
+    cells = [(row.line, text) for row in rows for text in (row.at(start), row.at(end) or row.at(start))]
+    dates = read_dates(cells, date_format)
+    for row, first, last in zip(rows, dates[::2], dates[1::2], strict=True):
+        yield Closure(row.line, first, last, row.at(name))
+
+
+def _rows(text: str, delimiter: str) -> Iterator[_Row]:
+    # Blanked, not removed, to keep the line numbers. "#N/A" and "####" are a spreadsheet's broken dates, not comments.
+    text = re.sub(r"(?m)^# .*", "", text)
+    # Strict, since a quote that is never closed would swallow the rows below it.
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            if any(cells := [cell.strip() for cell in cells]):
+                yield _Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise Unreadable(f"this row is not valid CSV ({error}); check its quotes", line) from None
+
+
+def _sample(text: str, delimiter: str) -> list[_Row]:
+    rows: list[_Row] = []
+    with suppress(Unreadable):
+        rows.extend(islice(_rows(text, delimiter), _SAMPLE_ROWS))
+    return rows
+
+
+def _date_columns(rows: list[_Row], date_format: str | None) -> Counter[int]:
+    return Counter(
+        column
+        for row in rows
+        for column, cell in enumerate(row.cells[:100])
+        if readings_of(cell, date_format) is not None
+    )
+
+
+def _digits(text: str) -> int:
+    return sum(map(str.isdigit, text))
+
+
+def _attempts_a_date(text: str) -> bool:
+    """Whether it holds a number that a title such as "Holidays 2027/28" would not."""
+    return text.isdigit() or bool(_digits(re.sub(r"(?<!\d)\d{4}([-/]\d\d$)?(?!\d)", "", text)))
+
+
+def _split_header(rows: list[_Row], column: int, date_format: str | None) -> tuple[_Row, list[_Row]]:
+    """The header, empty if there is none, and the rows of data, among them any that only may be data."""
+    first = next(index for index, row in enumerate(rows) if readings_of(row.at(column), date_format) is not None)
+    header = _Row(0, [])
+    headed = [index for index in range(first) if _DATE_HEADING.search(rows[index].at(column)[:60])]
+    if headed:
+        header, first = rows[headed[-1]], headed[-1] + 1
+    else:
+        for index, row in enumerate(rows[:first]):
+            if header.cells or _attempts_a_date(row.at(column)):
+                first = index
+                break
+            if sum(map(bool, row.cells)) > 1:
+                header = row
+    return header, [row for row in rows[first:] if row.cells != header.cells]
+
+
+def _start_and_end(header: _Row, rows: list[_Row], likeliest: int, date_format: str | None) -> tuple[int, int | None]:
+    starts = [column for column, heading in enumerate(header.cells) if _START_HEADING.match(heading)]
+    ends = [column for column, heading in enumerate(header.cells) if _END_HEADING.search(heading)]
+    start, end = (starts[0], ends[0]) if likeliest in starts + ends and starts and ends else (likeliest, None)
+    for row in rows:
+        if readings_of(row.at(start), date_format) and (
+            others := _date_columns([row], date_format).keys() - {start, end}
+        ):
+            raise Unreadable(
+                f"columns {start + 1} and {min(others) + 1} both hold dates; keep the one with the closed days, "
+                "or head them Start and End",
+                row.line,
+            )
+    return start, end
+
+
+def _name_column(header: _Row, rows: list[_Row], taken: set[int | None]) -> int | None:
+    names: defaultdict[int, set[str]] = defaultdict(set)
+    for row in rows:
+        for column, cell in enumerate(row.cells[:100]):
+            if column not in taken and any(map(str.isalpha, cell)) and not re.fullmatch(WEEKDAY, cell.lower()):
+                names[column].add(cell)
+    return max(names, key=lambda at: (bool(_NAME_HEADING.search(header.at(at))), len(names[at]), -at), default=None)
