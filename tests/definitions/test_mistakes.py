@@ -218,3 +218,13 @@ def test_any_model_gets_the_same_kind_of_message() -> None:
     first, second = str(caught.value).splitlines()
     assert first.startswith("f.yaml:3: slots: input should be a valid integer")
     assert second == "f.yaml:4: unknown key 'lable' (did you mean label?)"
+
+
+def test_a_shell_line_may_not_use_a_variable_that_no_shell_can_read() -> None:
+    def definition(line: str) -> dict[str, Any]:
+        return {"jobnets": {"a": {"params": {"地域": "東", "month": "1"}, "jobs": {"main": {"run": line}}}}}
+
+    for line in ("echo $PARAM_地域", 'echo "${PARAM_地域}"'):
+        with pytest.raises(DefinitionError, match="give the parameter 地域 an ASCII name"):
+            read([definition(line)])
+    assert read([definition("echo $PARAM_MONTH月")]).jobnets

@@ -1,6 +1,7 @@
 """A mistake gets a sentence and an exit code, and loses nothing."""
 
 import socket
+from datetime import timedelta
 
 import pytest
 
@@ -79,3 +80,29 @@ def test_shell_completion_offers_commands(tmp_path):
     with Cluster(tmp_path) as cluster:
         env = {"_JOBNET_COMPLETE": "complete_bash", "COMP_WORDS": "jobnet su", "COMP_CWORD": "1"}
         assert cluster.cli(env=env).stdout.split() == ["submit", "suspend"]
+
+
+def test_a_calendar_that_has_run_out_is_named_by_apply_and_next(tmp_path):
+    (tmp_path / "closed.csv").write_text("2020-01-01\n")
+    trigger = "{business_day: '09:00', calendar: {file: closed.csv}}"
+    (tmp_path / "jobs.yaml").write_text(f"jobnets: {{a: {{triggers: {{t: {trigger}}}, jobs: {{j: {{run: 'true'}}}}}}}}")
+    with Cluster(tmp_path) as cluster:
+        assert "a: Trigger t will not fire" in cluster.cli("apply", "jobs.yaml").stderr
+        assert "2020" in cluster.cli("next", "a").stderr
+
+
+def test_a_terminal_or_a_folder_that_cannot_take_it_gives_no_traceback(tmp_path):
+    with Cluster(tmp_path) as cluster:
+        cluster.apply({"月次": {"jobs": {"main": {"run": "true"}}}})
+        assert "\\u6708" in cluster.cli("list", env={"PYTHONIOENCODING": "ascii"}).stdout
+        (tmp_path / "home" / "up.lock").mkdir()
+        assert "up.lock: Is a directory" in cluster.cli("up", code=1).stderr
+
+
+def test_a_wait_names_its_run_and_ends_on_time(tmp_path):
+    with Cluster(tmp_path) as cluster:
+        cluster.apply({"report": {"jobs": {"main": {"run": "true"}}}})
+        waiting = cluster.said(cluster.start("submit", "report", "--wait"), "Ctrl-C ends only the wait")
+        assert f"jobnet cancel {cluster.client.runs()[0].id}" in waiting.log.read_text()
+        assert "is still waiting after 0.1 s" in cluster.cli("submit", "report", "--timeout", "0.1s", code=1).stderr
+        assert cluster.client.prune(timedelta(days=9)) == 0

@@ -12,7 +12,7 @@ import httpx
 import pytest
 
 from tests.conftest import needs_installing
-from tests.harness.cluster import Cluster
+from tests.harness.cluster import JOBNET, Cluster, gate
 from tests.harness.servers import program
 from tests.harness.waiting import until
 
@@ -121,3 +121,20 @@ def _is_alive(pid):
         ["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True, check=False
     ).stdout.strip()
     return bool(state) and not state.startswith("Z")
+
+
+def test_up_outlasts_a_hang_up_under_nohup_and_outwaits_a_killed_predecessors_job(tmp_path):
+    with Cluster(tmp_path) as cluster:
+        cluster.apply({"slow": {"jobs": {"main": {"run": gate()}}}})
+        first = cluster.said(cluster.start("up", "--port", "0", command=["nohup", JOBNET]), "Console: ")
+        first.send_signal(signal.SIGHUP)
+        run = cluster.reaches(cluster.client.submit("slow"), "running", "main")
+        assert "Stopping" not in first.log.read_text()
+        first.kill()
+        first.wait()
+        second = cluster.said(cluster.start("up", "--port", "0"), "still finishing its jobs")
+        cluster.open()
+        cluster.said(second, "Console: ")
+        assert cluster.reaches(run, "finished").jobs["main"].attempts == 1
+        second.terminate()
+        assert second.wait(60) == 0

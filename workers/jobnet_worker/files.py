@@ -6,6 +6,7 @@ import os
 import stat
 import time
 from collections.abc import Callable
+from functools import lru_cache
 
 from jobnet_worker.protocol.messages import Listing
 
@@ -14,6 +15,11 @@ log = logging.getLogger(__name__)
 LOOK_SECONDS = 0.5
 SETTLE_SECONDS = 2
 REPEAT_SECONDS = 10
+
+
+@lru_cache(maxsize=1000)
+def _warn_once(path: str) -> None:
+    log.warning("The file %a is passed over: its name is not UTF-8, so it cannot be a parameter.", path)
 
 
 class FileWatch:
@@ -47,7 +53,10 @@ class FileWatch:
                 try:
                     found = os.stat(path)
                     path.encode()
-                except (OSError, UnicodeError):
+                except OSError:
+                    continue
+                except UnicodeError:
+                    _warn_once(path)
                     continue
                 file = path, f"{found.st_size}-{found.st_mtime_ns}"
                 since = self._unchanged_since[file] = before.get(file, now)

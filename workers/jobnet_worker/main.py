@@ -55,6 +55,7 @@ class Worker:
         self._files = FileWatch(config.name, config.workdir)
         self._stop_requests = self._stalled_beats = 0
         self._broken = False
+        self._under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
         self._refusal: NameTaken | None = None
         self._over = threading.Event()
         self._talk = threading.Thread(target=self._keep_talking, name="heartbeat", daemon=True)
@@ -119,7 +120,7 @@ class Worker:
     def _on_ready(self, **_: Any) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._on_signal)
-        signal.signal(signal.SIGHUP, self._on_signal)
+        signal.signal(signal.SIGHUP, _carry_on if self._under_nohup else self._on_signal)
         self._heartbeat.loop_turned()
         self._talk.start()
         threading.Thread(

@@ -1,5 +1,6 @@
 """The `jobnet` command. Each command imports what it needs when it runs, so that all start quickly."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -57,8 +58,13 @@ def _before(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="jobnet")
+    except OSError as error:
+        complain(f"Cannot use {error.filename or 'its input or output'}: {error.strerror or error}.")
+        sys.exit(1)
     except JobnetError as error:
         complain(str(error))
         sys.exit(error.exit_code)

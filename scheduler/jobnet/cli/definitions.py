@@ -79,7 +79,10 @@ def apply_files(
         def tell(doing: str, done: int, total: int | None) -> None:
             show(f"{doing}: {done:,}{f' of {total:,}' if total else ''} jobnets")
 
-        return client.apply(sources(files), dry_run=dry_run, prune=prune, comment=comment, progress=tell)
+        changes = client.apply(sources(files), dry_run=dry_run, prune=prune, comment=comment, progress=tell)
+    for sentence in [f"{each.jobnet}: {broken}" for each in changes for broken in each.broken][:CHANGES_LISTED]:
+        complain(sentence)
+    return changes
 
 
 def print_changes(changes: "list[Change]", dry_run: bool = False) -> None:

@@ -1,6 +1,7 @@
 """Commands on the future and the past: next, simulate, forecast and why."""
 
 from collections import Counter
+from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -30,7 +31,8 @@ def next_(
     json: Json = False,
 ) -> None:
     """List the next firings, by the clock alone."""
-    coming = connect(tenant).next(jobnet, count=count)
+    client = connect(tenant)
+    coming = client.next(jobnet, count=count)
     if json:
         print_json(coming)
     elif coming:
@@ -38,6 +40,12 @@ def next_(
         table(("day", "time", "jobnet", "trigger", "business date"), rows)
     else:
         say("No firing is due by the clock." + (f" `jobnet why {jobnet}` tells why." if jobnet else ""))
+    if jobnet and len(coming) < count:
+        # A calendar may have run out of years, which is not the same as the last firing.
+        after = coming[-1].at + timedelta(minutes=1) if coming else None
+        for sentence in client.why(jobnet, after).sentences:
+            if "makes no firing" in sentence:
+                complain(sentence)
 
 
 @app.command()

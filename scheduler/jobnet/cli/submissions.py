@@ -25,14 +25,14 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Timeout = Annotated[
-    str | None, typer.Option("--timeout", metavar="DURATION", help="With --wait: exit 1 after this long.")
-]
+Timeout = Annotated[str | None, typer.Option("--timeout", metavar="DURATION", help="Wait, but exit 1 after this long.")]
 
 
 def wait_and_print(client: "Client", run_id: str, json: bool, timeout: str | None = None) -> None:
     from jobnet.timing.instants import SECOND, parse_duration
 
+    if not json:
+        complain(f"Waiting for run {run_id}. Ctrl-C ends only the wait; `jobnet cancel {run_id}` stops the run.")
     run = client.wait(run_id, timeout=parse_duration(timeout) / SECOND if timeout else None)
     print_json(run) if json else print_run(run)
     if run.state not in ("finished", "warning"):
@@ -59,7 +59,7 @@ def submit(
     run = client.submit(jobnet, pairs(params), key=key, business_date=business_date, comment=comment)
     if run.reason == "scheduler_down" and run.state == "waiting":
         complain("No scheduler is up. The run is stored, and starts when one is.")
-    if wait:
+    if wait or timeout:
         wait_and_print(client, run.id, json, timeout)
     elif json:
         print_json(run)

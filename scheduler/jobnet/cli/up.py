@@ -1,6 +1,7 @@
 """`jobnet up`: Redis, a scheduler, a worker and the web server as child processes, each restarted if it dies."""
 
 import ctypes
+import fcntl
 import os
 import shlex
 import shutil
@@ -76,6 +77,7 @@ def run_everything(files: list[str], port: int | None, worker_flags: list[str], 
         raise JobnetError(
             f"`jobnet up` is already running on {settings.home}. To change its jobnets, use `jobnet apply`."
         )
+    _outwait_former_worker(settings)
     database = Database(settings.database())
     schema.prepare(database, upgrade=True)
     database.close()
@@ -94,7 +96,8 @@ def run_everything(files: list[str], port: int | None, worker_flags: list[str], 
     ]
     stops: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: stops.append(number))
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under `nohup`.
+            signal.signal(number, lambda number, _: stops.append(number))
 
     def wait_until(ready: Callable[[], bool]) -> None:
         deadline = time.monotonic() + START_SECONDS
@@ -132,6 +135,14 @@ def run_everything(files: list[str], port: int | None, worker_flags: list[str], 
         for part in reversed(parts):
             part.stop(lambda: len(stops))
         _revoke_own_tokens(client)
+
+
+def _outwait_former_worker(settings: Settings) -> None:
+    """When `up` is killed, its worker lets running jobs finish."""
+    with suppress(FileNotFoundError), open(settings.node_folder(NODE) / "lock") as lock:
+        if not try_lock(lock.fileno()):
+            say("The worker of an earlier `jobnet up` is still finishing its jobs. Waiting for it to end.")
+            fcntl.flock(lock, fcntl.LOCK_EX)
 
 
 def _restart_dead(parts: list[Part]) -> None:

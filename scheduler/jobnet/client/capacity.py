@@ -121,7 +121,7 @@ class Capacity(Schedules):
         given = {"jobnets": jobnets, "jobs": jobs, "timezone": timezone, "priority": priority, "groups": groups}
         given = {flag: value for flag, value in given.items() if value is not None}
         if not given and not reset:
-            raise BadInput("Say what to set: --jobnets, --jobs, --timezone, --priority, --group or --reset.")
+            raise BadInput("Nothing is changed: give a cap, a zone, a priority or groups, or reset the node.")
         self._change_node(name, "node set", comment, given, reset=reset)
 
     @route("POST", "nodes/{name}/drain", "cluster")

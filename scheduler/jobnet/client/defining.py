@@ -32,6 +32,8 @@ class Change:
     """`created`, `updated`, `unchanged` or `deleted`."""
     version: int
     next_at: datetime | None
+    broken: list[str]
+    """Its triggers that cannot fire, such as one whose calendar has run out of years."""
 
 
 class Defining(Base):
@@ -115,7 +117,14 @@ class Defining(Base):
                 applying.finish()
         self.backend.wake("commands")
         return [
-            Change(each.tenant, each.name, each.change, each.number, moment(each.next_at, each.zone or UTC))
+            Change(
+                each.tenant,
+                each.name,
+                each.change,
+                each.number,
+                moment(each.next_at, each.zone or UTC),
+                list(each.broken),
+            )
             for each in applying.results
         ]
 

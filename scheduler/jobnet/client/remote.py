@@ -59,6 +59,8 @@ class Remote:
             detail = response.json()["detail"]
         except (ValueError, KeyError, TypeError):
             raise Unreachable(f"{self._where} answered {response.status_code}, and not as jobnet's API does.") from None
+        if response.status_code == 403 and detail.startswith("This token is for tenant"):
+            detail += f" This client is for {tenant}; name the tenant with --tenant or JOBNET_TENANT."
         raise ERROR_OF_STATUS.get(response.status_code, BadInput if response.is_client_error else JobnetError)(detail)
 
     def close(self) -> None:

@@ -3,13 +3,13 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property, wraps
 from typing import Annotated, Any, Literal, TypeVar, cast, get_type_hints
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
 
-from jobnet.definitions.names import check_name, check_text
+from jobnet.definitions.names import check_name, check_text, hint
 from jobnet.errors import BadInput
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -57,11 +57,20 @@ class Route:
 
     def check(self, given: dict[str, Any]) -> dict[str, Any]:
         try:
-            return vars(self.arguments.model_validate(given))
+            return vars(self.arguments.model_validate({name: _plain(value) for name, value in given.items()}))
         except ValidationError as error:
             first = error.errors()[0]
             subject = str(first["loc"][0])[:128] if first["loc"] else "An argument's name"
-            raise BadInput(f"{subject}: {first['msg'].removeprefix('Value error, ')}.") from None
+            if first["type"] == "extra_forbidden":
+                raise BadInput(
+                    f"{subject}: there is no such argument{hint(subject, self.arguments.model_fields)}."
+                ) from None
+            cause = first["msg"].removeprefix("Value error, ").replace("Input should", "it must")
+            raise BadInput(f"{subject}: {cause}.") from None
+
+
+def _plain(value: Any) -> Any:
+    return f"{value.total_seconds():f}s" if isinstance(value, timedelta) else value
 
 
 ROUTES: dict[str, Route] = {}

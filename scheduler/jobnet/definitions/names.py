@@ -64,13 +64,17 @@ def check_params(mapping: Mapping[Any, Any]) -> dict[str, str]:
     return dict(pairs)
 
 
+def variable_of(name: str) -> str:
+    return "PARAM_" + name.upper().replace("-", "_").replace(".", "_")
+
+
 def check_distinct(names: Iterable[str]) -> None:
     """Refuse two parameters that a shell job would get in one variable."""
     seen: dict[str, str] = {}
     for name in names:
-        variable = name.upper().replace("-", "_").replace(".", "_")
+        variable = variable_of(name)
         if variable in seen:
-            raise BadInput(f"the parameters {seen[variable]} and {name} would both be PARAM_{variable}")
+            raise BadInput(f"the parameters {seen[variable]} and {name} would both be {variable}")
         seen[variable] = name
 
 

@@ -153,7 +153,9 @@ def _link(owner: _Tenant, stored: Callable[[str, str], Body | None] | None, grow
     includes = Includes(lookup)
     for name, body in owner.bodies.items():
         place = owner.places[name]
-        found = [_check_includes(keys, name, owner, includes, place, path) for path, keys in variants(body)]
+        found = [
+            _check_includes(keys, name, owner, includes, place, path, bool(stored)) for path, keys in variants(body)
+        ]
         if any(found) and not place.problems:
             body["included"] = includes.snapshot(body)
             for inner in body["included"].values():
@@ -165,7 +167,13 @@ def _link(owner: _Tenant, stored: Callable[[str, str], Body | None] | None, grow
 
 
 def _check_includes(
-    keys: Mapping[str, Any], name: str, owner: _Tenant, includes: Includes, place: Place, path: KeyPath
+    keys: Mapping[str, Any],
+    name: str,
+    owner: _Tenant,
+    includes: Includes,
+    place: Place,
+    path: KeyPath,
+    knows_stored: bool,
 ) -> bool:
     jobs = keys.get("jobs") or {}
     added = 0
@@ -175,6 +183,8 @@ def _check_includes(
                 added += includes.count(job["include"], (name,))
         except BadInput as error:
             advice = place.hint(error.name, owner.bodies) if isinstance(error, MissingInclude) else ""
+            if isinstance(error, MissingInclude) and not advice and not knows_stored:
+                advice = " in these files; if it is stored, check with `jobnet apply --dry-run`"
             place.report(f"{error}{advice}", *path, "jobs", job_name, "include")
     try:
         if added:

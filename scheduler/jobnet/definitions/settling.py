@@ -10,7 +10,7 @@ from jobnet.definitions import flow
 from jobnet.definitions.document_keys import JOBNET_KEYS
 from jobnet.definitions.includes import check_job_count
 from jobnet.definitions.job_keys import JOB_KEY_FITS, JOB_KEYS, JOB_KINDS, REQUEST_KEYS
-from jobnet.definitions.names import check_distinct
+from jobnet.definitions.names import check_distinct, variable_of
 from jobnet.definitions.problems import Place
 from jobnet.definitions.schedules import datetime_expression, period_of
 from jobnet.definitions.scope import Keys, Kinds, Scope
@@ -58,6 +58,7 @@ def _settle_variant(keys: Keys, base: Keys, scope: Scope, place: Place) -> None:
     in_force = {**base, **keys}
     if in_force.get("jobs") and ("jobs" in keys or "serial" in keys):
         _check_flow(in_force["jobs"], bool(in_force.get("serial")), place.at("jobs"))
+    _check_shell_variables(in_force, keys, place)
     if params := in_force.get("params"):
         for group in ("triggers", "jobs"):
             for name, each in (in_force.get(group) or {}).items():
@@ -66,6 +67,21 @@ def _settle_variant(keys: Keys, base: Keys, scope: Scope, place: Place) -> None:
                         check_distinct({**params, **each["params"]})
                 except BadInput as error:
                     place.report(error, group, name, "params")
+
+
+def _check_shell_variables(in_force: Keys, written: Keys, place: Place) -> None:
+    """A shell reads only the ASCII start of such a name, and would go on with a wrong value."""
+    for name, job in (written.get("jobs") or {}).items():
+        line = job.get("run")
+        if not isinstance(line, str) or line.isascii():
+            continue
+        owners = (in_force, job, *(in_force.get("triggers") or {}).values())
+        for param in {param for each in owners for param in each.get("params") or () if not param.isascii()}:
+            variable = variable_of(param)
+            if f"${variable}" in line or f"${{{variable}" in line:
+                place.report(
+                    f"a shell cannot read ${variable}; give the parameter {param} an ASCII name", "jobs", name, "run"
+                )
 
 
 def _is_settled(trigger: Keys | None, scope: Scope) -> bool:

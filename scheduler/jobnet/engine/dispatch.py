@@ -14,7 +14,10 @@ def enqueue(state: State, active: Active, job: JobRun, at: Instant) -> None:
     spec = active.plan.jobs[job.name]
     needs = [f"a job slot on {spec.agent or 'its host'}" if not spec.queueless else "a node", *spec.uses]
     job.at = at
-    set_phase(state, active, job, "queued", f"Waits for {' and '.join(needs)}.")
+    detail = f"Waits for {' and '.join(needs)}."
+    if spec.agent and not any(node.spec.serves(active.run.tenant, spec.agent) for node in state.nodes.values()):
+        detail = f"Waits for {spec.agent}: when it was queued, no node or group had that name."
+    set_phase(state, active, job, "queued", detail)
     _join_lane(state, active, job)
 
 

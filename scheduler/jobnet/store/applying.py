@@ -43,6 +43,7 @@ class Applied:
     number: int
     next_at: Instant | None = None
     zone: ZoneInfo | None = None
+    broken: tuple[str, ...] = ()
 
 
 def stored_body(connection: Connection, tenant: str, name: str) -> Body | None:
@@ -171,6 +172,8 @@ class Applying:
                     all_pauses = pauses | (Pause.JOBNET.value if paused else 0)
                     place = arming.new_place((tenant, name), key, trigger, version, self.now, all_pauses)
                     place.id = next(self._ids)
+                    if place.error:
+                        result.broken += (f"Trigger {key} will not fire: {place.error}",)
                     added.append(rows.new_trigger_row(place))
                     for topic in arming.topics_of(name, trigger):
                         topics.append({"trigger_id": place.id, "topic": topic, "tenant": tenant})
