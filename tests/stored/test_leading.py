@@ -4,9 +4,10 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from jobnet import BadInput, limits, simulate
+from jobnet import BadInput, Unreachable, limits, simulate
 from jobnet.engine.messages import Poisoned
-from jobnet.store import schema, tables
+from jobnet.store import direct, schema, tables
+from jobnet.store.database import Database
 from jobnet.store.ledger import Superseded
 
 JOB = "jobs: {main: {run: 1s}}"
@@ -191,3 +192,13 @@ def test_more_waiting_jobnets_than_one_step_takes_all_get_their_reasons(rig, mon
     rig.play("08:02")
     assert [run.reason for run in rig.client.runs(state="missed")] == ["no_slot"] * 19
     assert rig.sql("SELECT count(*) FROM jobnet_blockers") == [(0,)]
+
+
+def test_a_connection_that_the_server_ends_is_given_up_quietly(postgres, caplog):
+    database = Database(postgres.new_database())
+    with pytest.raises(Unreachable), database.read() as connection:
+        direct.run(connection, "SELECT pg_terminate_backend(pg_backend_pid())")
+    with database.read() as connection:
+        assert direct.run(connection, "SELECT 1").fetchall() == [(1,)]
+    database.close()
+    assert not caplog.records

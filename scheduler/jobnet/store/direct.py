@@ -20,6 +20,8 @@ def run(connection: Connection, sql: str, values: Sequence[Any] | Mapping[str, A
             cursor = connection.info["cursor"] = connection.connection.cursor()
         return cursor.execute(sql, values, **options)
     except failure as error:
+        if connection.dialect.is_disconnect(error, connection.connection.dbapi_connection, None):
+            connection.invalidate()
         raise exc.DBAPIError.instance(sql, None, error, failure, dialect=connection.dialect) from error
 
 
