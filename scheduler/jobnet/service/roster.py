@@ -37,7 +37,9 @@ class Member:
     """When it last said that it was up, or when this leader took over."""
     told: NodeChanged | None = None
     told_flags: dict[str, Any] | None = None
+    seen: Beat | None = None
     beat: Beat | None = None
+    """The last one that is believed."""
     heard_at: float = NEVER
     has_news: bool = False
 
@@ -73,12 +75,16 @@ class Roster:
             member = self.members.get(beat.node)
             if member is None:
                 member = self.members[beat.node] = Member(beat.node, beat.flags, beat.incarnation, now, NEVER)
-            last = member.beat
-            if last and (last.incarnation, last.serial) == (beat.incarnation, beat.serial):
-                continue
-            # At first sight, a heartbeat may be an old one that a restore brought back.
-            fresh = last is not None or age < FRESH_SECONDS
-            if fresh or beat.incarnation == member.incarnation:
+            last, member.seen = member.seen, beat
+            if last and last.incarnation == beat.incarnation:
+                if beat.serial <= last.serial:
+                    member.seen = last
+                    continue
+                fresh = True
+            else:
+                # It may be an old one that a restore brought back. If it is not, the next one will show that.
+                fresh = age < FRESH_SECONDS and not succeeds(member.incarnation, beat.incarnation)
+            if fresh or (beat.incarnation == member.incarnation and member.beat is None):
                 member.beat, member.flags, member.incarnation = beat, beat.flags, beat.incarnation
             if fresh:
                 member.heard_at, member.has_news = clock, True
