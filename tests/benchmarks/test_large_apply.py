@@ -5,7 +5,7 @@ import pytest
 from jobnet import Client
 from jobnet.engine.messages import Changes
 from jobnet.store.catalog import Catalog
-from jobnet.store.ledger import Ledger
+from jobnet.store.leader_store import LeaderStore
 
 COUNT = 2000
 SCANNED = (
@@ -37,10 +37,10 @@ def test_it_is_stored_whole_or_not_at_all(database_url, tmp_path):
 
 def test_the_leader_reads_none_of_it_meanwhile_on_plans_from_a_table_of_one_row(postgres, tmp_path):
     def rows_scanned_by_a_firing():
-        with ledger.turn():
+        with store.turn():
             before = connection.exec_driver_sql(SCANNED).scalar()
-            (place,) = ledger.facts.due_triggers(ledger.facts.next_due(), 10)
-            ledger.write(Changes(triggers={place.id: ledger.facts.trigger(place.id)}))
+            (cursor,) = store.facts.due_triggers(store.facts.next_due(), 10)
+            store.write(Changes(triggers={cursor.id: store.facts.trigger(cursor.id)}))
             return connection.exec_driver_sql(SCANNED).scalar() - before
 
     scanned = []
@@ -48,7 +48,7 @@ def test_the_leader_reads_none_of_it_meanwhile_on_plans_from_a_table_of_one_row(
         client.apply({"jobnets": {"tick": {"triggers": {"main": {"every": "1s"}}, "jobs": {"main": {"run": "true"}}}}})
         with client.backend.database.read() as connection:
             connection.exec_driver_sql("ANALYZE")
-            ledger = Ledger(client.backend.database, connection, Catalog(), "test")
+            store = LeaderStore(client.backend.database, connection, Catalog(), "test")
             for _ in range(12):  # Until PostgreSQL keeps its plans.
                 rows_scanned_by_a_firing()
             client.apply(document("0 1 29 2 *"), progress=lambda *_: scanned.append(rows_scanned_by_a_firing()))

@@ -4,13 +4,13 @@
 """
 
 from jobnet.engine.core import Engine
-from jobnet.store.ledger import Ledger
+from jobnet.store.leader_store import LeaderStore
 from jobnet_worker.protocol import worker_side
 
 
 def without_epoch_check(patch=setattr):
     """A leader's transaction goes ahead although another has taken over."""
-    take_over = Ledger.__init__
+    take_over = LeaderStore.__init__
 
     def take_over_for_good(self, *arguments):
         take_over(self, *arguments)
@@ -18,7 +18,7 @@ def without_epoch_check(patch=setattr):
         self._check_epoch = self._check_epoch._generate()
         self._check_epoch._where_criteria = ()
 
-    patch(Ledger, "__init__", take_over_for_good)
+    patch(LeaderStore, "__init__", take_over_for_good)
 
 
 def without_claim_check(patch=setattr):

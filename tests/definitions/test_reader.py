@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from jobnet.definitions.bodies import dump_yaml, refresh_includes, to_document
+from jobnet.definitions.export import dump_yaml, refresh_includes, to_document
 from jobnet.definitions.reader import Text, read
 from jobnet.errors import BadInput
 from tests.definitions.inputs import EVERYTHING, jobnet, mistakes, yaml

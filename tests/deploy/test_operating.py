@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from jobnet.errors import JobnetError
-from jobnet.service import pulse
+from jobnet.service import liveness
 from jobnet.settings import Settings
 from jobnet.store import schema
 from jobnet.store.database import Database
@@ -76,8 +76,8 @@ def test_probes_tell_a_frozen_process_from_a_standby_or_a_draining_worker(cluste
         process.send_signal(signal.SIGSTOP)
     until(lambda: not cluster.client.status().healthy)
     assert "No scheduler is leading" in cluster.cli("status", code=1).stderr
-    long_ago = time.time() - pulse.SCHEDULER_SECONDS
-    os.utime(pulse.of_scheduler(Settings(**cluster.settings)), (long_ago, long_ago))
+    long_ago = time.time() - liveness.SCHEDULER_SECONDS
+    os.utime(liveness.of_scheduler(Settings(**cluster.settings)), (long_ago, long_ago))
     assert not is_healthy(cluster, "scheduler")
     leader.send_signal(signal.SIGCONT)
     until(lambda: is_healthy(cluster, "scheduler") and cluster.client.status().healthy)

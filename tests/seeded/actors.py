@@ -9,9 +9,9 @@ import redis
 from greenlet import getcurrent, greenlet
 
 from jobnet.engine.ids import Ids
-from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Post
+from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS
-from jobnet.store.ledger import Superseded
+from jobnet.store.leader_store import Superseded
 from jobnet.timing.instants import HOUR, SECOND
 from jobnet_worker.execution import Execution
 from jobnet_worker.heartbeat import Heartbeat
@@ -80,30 +80,30 @@ class Scheduler:
     def _run(self):
         world = self.world
         link = LeaderSide(Connection(world.redis, self._hazard), NAMESPACE)
-        post = Post(
+        resources = Resources(
             self.name, world.database, world.catalog, link, Ids(world.random), world.clock, NODE_LEASE * SECOND, HOUR
         )
         while True:
             with suppress(redis.RedisError):
                 if link.acquire(LEASE_SECONDS):
                     with suppress(Deposed, Superseded, redis.RedisError):
-                        self._lead(post)
+                        self._lead(resources)
                     link.resign()
             pause()
 
-    def _lead(self, post):
+    def _lead(self, resources):
         world = self.world
         with world.database.read() as connection:
             connection.commit = self._fallible(connection.commit)
-            leader, renewed_at = Leader(post, connection), world.now
+            leader, renewed_at = Leader(resources, connection), world.now
             while True:
-                reports, wakes = post.link.receive(0, REPORTS_IN_A_PASS)
+                reports, wakes = resources.link.receive(0, REPORTS_IN_A_PASS)
                 if reports or wakes or min(leader.idle_for()) <= 0:
                     leader.run_pass(reports, wakes)
                     world.judge.after_a_pass(leader.engine)
                 if world.now - renewed_at >= 1:
                     renewed_at = world.now
-                    post.link.renew(LEASE_SECONDS)
+                    resources.link.renew(LEASE_SECONDS)
                 pause()
 
     def _fallible(self, commit):

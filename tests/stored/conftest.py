@@ -11,7 +11,7 @@ from sqlalchemy import BigInteger, bindparam
 from jobnet import Client
 from jobnet.client.base import Backend
 from jobnet.engine.ids import Ids
-from jobnet.service.leader import Leader, Post
+from jobnet.service.leader import Leader, Resources
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.timing.instants import DAY, MINUTE, SECOND, parse_duration, parse_time
@@ -70,8 +70,10 @@ class Rig:
         self._link.resign()
         assert self._link.acquire(10**9)
         self._beat()
-        post = Post("rig", self.database, Catalog(), self._link, Ids(), lambda: self._elapsed, 5 * MINUTE, DAY)
-        self.leader = Leader(post, self._stack.enter_context(self.database.read()))
+        resources = Resources(
+            "rig", self.database, Catalog(), self._link, Ids(), lambda: self._elapsed, 5 * MINUTE, DAY
+        )
+        self.leader = Leader(resources, self._stack.enter_context(self.database.read()))
 
     def play(self, text):
         """Up to and including that instant."""

@@ -8,7 +8,7 @@ from jobnet import BadInput, Unreachable, limits, simulate
 from jobnet.engine.messages import Poisoned
 from jobnet.store import direct, schema, tables
 from jobnet.store.database import Database
-from jobnet.store.ledger import Superseded
+from jobnet.store.leader_store import Superseded
 
 JOB = "jobs: {main: {run: 1s}}"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from jobnet import Client
-from jobnet.service.alerts import Courier
+from jobnet.service.alerts import AlertSender
 from jobnet.store import tables
 from tests.harness.cluster import gate
 from tests.harness.waiting import until
@@ -19,7 +19,7 @@ class Post:
 
     def __init__(self, client):
         self.client = client
-        self.courier = Courier(client.backend.database, "https://jobs.example.com/")
+        self.sender = AlertSender(client.backend.database, "https://jobs.example.com/")
 
     def alert(self, count=1, jobnet="books", channel="ops"):
         row = {"tenant": "acme", "channel": channel, "jobnet": jobnet, "run_id": "r1", "what": "error", "at": 0}
@@ -28,8 +28,8 @@ class Post:
 
     def at(self, *seconds):
         for now in seconds:
-            self.courier.deliver(now)
-            self.courier.wait()
+            self.sender.deliver(now)
+            self.sender.wait()
 
     @property
     def unsent(self):
@@ -97,13 +97,13 @@ def test_a_channel_that_hangs_holds_up_no_other(post, hook):
         stuck.answering.clear()
         post.client.channel_set("first", stuck.url)
         post.alert(channel="first")
-        post.courier.deliver(0)
+        post.sender.deliver(0)
         until(lambda: stuck.calls)
         post.alert()
-        post.courier.deliver(1)
+        post.sender.deliver(1)
         until(lambda: hook.messages)
         stuck.answering.set()
-        post.courier.wait()
+        post.sender.wait()
         assert (stuck.calls, post.unsent) == (1, 0)
 
 

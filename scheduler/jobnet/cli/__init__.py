@@ -11,7 +11,7 @@ from jobnet.cli import (
     administration,
     capacity,
     definitions,
-    foresight,
+    forecasts,
     imports,
     monitoring,
     operations,
@@ -34,7 +34,7 @@ app = typer.Typer(
 )
 for part in (
     *(services, web, monitoring, definitions, submissions, runs, output),
-    *(operations, foresight, capacity, administration),
+    *(operations, forecasts, capacity, administration),
 ):
     app.add_typer(part.app)
 app.add_typer(imports.app, name="import")

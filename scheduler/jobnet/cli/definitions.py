@@ -130,7 +130,7 @@ def list_(tenant: Tenant = None, json: Json = False) -> None:
 @app.command()
 def export(jobnet: AnyJobnet = None, tenant: Tenant = None, json: Json = False) -> None:
     """Print stored definitions as a file that `apply` takes."""
-    from jobnet.definitions.bodies import dump_yaml
+    from jobnet.definitions.export import dump_yaml
 
     document = connect(tenant).export(jobnet)
     if json:

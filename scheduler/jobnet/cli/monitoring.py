@@ -37,17 +37,17 @@ def health(
 ) -> None:
     """Probe a process on this machine. Exits 1 unless the worker consumes or drains, or the scheduler's loop turns."""
     from jobnet.definitions.names import check_name
-    from jobnet.service import pulse
+    from jobnet.service import liveness
     from jobnet.settings import load_settings
 
     settings = load_settings()
     if part == "worker":
         name = check_name(node or socket.gethostname(), "node")
-        subject, path, limit = f"Node {name}", pulse.of_worker(settings, name), pulse.WORKER_SECONDS
+        subject, path, limit = f"Node {name}", liveness.of_worker(settings, name), liveness.WORKER_SECONDS
     else:
-        subject, path, limit = "The scheduler", pulse.of_scheduler(settings), pulse.SCHEDULER_SECONDS
+        subject, path, limit = "The scheduler", liveness.of_scheduler(settings), liveness.SCHEDULER_SECONDS
     try:
-        age = pulse.age(path)
+        age = liveness.age(path)
     except OSError as error:
         raise JobnetError(f"{subject} is not running here ({path}: {error.strerror}).") from None
     if age > limit:

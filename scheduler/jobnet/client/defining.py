@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from jobnet.client.base import Base
 from jobnet.client.routes import Name, Words, route
-from jobnet.definitions.bodies import to_document
+from jobnet.definitions.export import to_document
 from jobnet.definitions.loading import without_collection
 from jobnet.definitions.reader import Bundle, Source, Text, read
 from jobnet.errors import BadInput, NotFound

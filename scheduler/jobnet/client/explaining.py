@@ -10,8 +10,8 @@ from sqlalchemy import Connection, select
 from jobnet.client.history import History
 from jobnet.client.routes import Name, When, route
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine.arming import topics_of
-from jobnet.engine.records import TriggerState
+from jobnet.engine.records import Cursor
+from jobnet.engine.triggers.cursors import topics_of
 from jobnet.errors import BadInput
 from jobnet.store import rows, tables
 from jobnet.timing.instants import (
@@ -105,7 +105,7 @@ class Explaining(History):
             return [f"{jobnet} has no triggers, so it runs only when it is submitted."]
         stored = tables.triggers.c
         current = rows.TRIGGERS.where(stored.tenant == self.tenant, stored.jobnet == jobnet).order_by(stored.since)
-        places = {(place.key, place.timing): place for place in map(rows.trigger_of, connection.execute(current))}
+        known = {(cursor.key, cursor.timing): cursor for cursor in map(rows.trigger_of, connection.execute(current))}
         last_success = connection.execute(
             select(_runs.scheduled_at)
             .where(
@@ -120,8 +120,10 @@ class Explaining(History):
         sentences = []
         for key, trigger in triggers.items():
             if trigger.name not in answered:
-                place = places.get((key, trigger.timing))
-                asked = _Asked(jobnet, trigger, place, place.since if place else version.applied_at, begins, ends, now)
+                cursor = known.get((key, trigger.timing))
+                asked = _Asked(
+                    jobnet, trigger, cursor, cursor.since if cursor else version.applied_at, begins, ends, now
+                )
                 sentences.append(
                     f"Trigger {key} ({trigger.schedule.describe()}) {asked.answer(history, last_success)}."
                 )
@@ -155,14 +157,14 @@ class _Asked:
 
     jobnet: str
     trigger: Trigger
-    place: TriggerState | None
+    cursor: Cursor | None
     since: Instant
     begins: Instant
     ends: Instant
     now: Instant
 
     def answer(self, history: list[Any], last_success: Instant | None) -> str:
-        schedule, place = self.trigger.schedule, self.place
+        schedule, cursor = self.trigger.schedule, self.cursor
         try:
             firing = schedule.next_after(self.begins - 1, self.since)
         except BadInput as error:
@@ -172,19 +174,19 @@ class _Asked:
         if pause := self._pause_at(history, moment):
             whole = "its tenant was" if pause.action.startswith("tenant") else "it was"
             return f"makes no firing: {whole} paused {_by(pause, schedule.zone)}"
-        if place and place.error and (place.last_at or 0) < moment:
-            return f"is set aside: {place.error}"
+        if cursor and cursor.error and (cursor.last_at or 0) < moment:
+            return f"is set aside: {cursor.error}"
         if due is None and (clause := schedule.explain(moment)):
             return f"is not due: {clause}"
         if (
-            place
+            cursor
             and self.trigger.count is not None
-            and place.count >= self.trigger.count
-            and (place.last_at or 0) < moment
+            and cursor.count >= self.trigger.count
+            and (cursor.last_at or 0) < moment
         ):
             return f"has made its count of {self.trigger.count}"
         if self.trigger.kind == "events":
-            have = {topic for topic, queue in (place.memo.get("pending", {}) if place else {}).items() if queue}
+            have = {topic for topic, queue in (cursor.memo.get("pending", {}) if cursor else {}).items() if queue}
             lacking = [
                 each
                 for each, topic in zip(self.trigger.conditions, topics_of(self.jobnet, self.trigger), strict=True)
@@ -206,12 +208,12 @@ class _Asked:
         return self._due_without_a_run(due)
 
     def _due_without_a_run(self, due: Instant) -> str:
-        place = self.place
+        cursor = self.cursor
         if due < self.since:
             return f"was not applied until {self._time(self.since)}, and fires nothing for the past"
-        if due > self.now or (place and place.next_at == due and (place.due_at or 0) > self.now):
+        if due > self.now or (cursor and cursor.next_at == due and (cursor.due_at or 0) > self.now):
             return f"is due at {self._time(due)}; `jobnet forecast` tells whether its run will start on time"
-        if place and place.next_at is not None and place.next_at <= due:
+        if cursor and cursor.next_at is not None and cursor.next_at <= due:
             return f"was due at {self._time(due)}, and no scheduler has looked yet; its run is made when one does"
         if self.trigger.kind in ("every", "since_success"):
             awaited = "start" if self.trigger.kind == "every" else "end"

@@ -16,8 +16,8 @@ from jobnet.client.base import Base
 from jobnet.client.routes import Name, When, Words, route
 from jobnet.definitions.compiled import Definition
 from jobnet.engine import records
-from jobnet.engine.lines import NOT_LOOKED_AT
 from jobnet.engine.rerun import require_job
+from jobnet.engine.run_queues import NOT_LOOKED_AT
 from jobnet.errors import BadInput, NotFound, StillRunning
 from jobnet.store import rows, tables
 from jobnet.store.bulk import chunks

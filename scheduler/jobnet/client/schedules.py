@@ -17,7 +17,7 @@ from jobnet.client.history import History, Limit
 from jobnet.client.routes import Name, Words, route
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import hint
-from jobnet.engine.records import TriggerState
+from jobnet.engine.records import Cursor
 from jobnet.engine.submissions import declared_params
 from jobnet.errors import BadInput, NotFound
 from jobnet.store import pausing, rows, tables
@@ -98,16 +98,16 @@ class Schedules(History):
         return rows.TRIGGERS.where(_triggers.tenant == self.tenant, _triggers.version.is_(None))
 
     def _summaries(self, connection: Connection, heads: builtins.list[Any]) -> builtins.list[JobnetSummary]:
-        now, places = self._database.now(connection), defaultdict(builtins.list)
+        now, known = self._database.now(connection), defaultdict(builtins.list)
         mine = self._places().where(_triggers.jobnet.in_([head.name for head in heads])).order_by(_triggers.key)
-        for place in map(rows.trigger_of, connection.execute(mine)):
-            places[place.jobnet].append(place)
+        for cursor in map(rows.trigger_of, connection.execute(mine)):
+            known[cursor.jobnet].append(cursor)
         self.backend.catalog.prefetch(connection, (head.version for head in heads))
         summaries = []
         for head in heads:
             definition = self._definition(connection, head.version)
             plan = definition.plan_at(now) if definition else None
-            triggers = [_summarise(place, definition) for place in places[head.name]]
+            triggers = [_summarise(cursor, definition) for cursor in known[head.name]]
             summaries.append(
                 JobnetSummary(
                     self.tenant,
@@ -138,9 +138,9 @@ class Schedules(History):
             found = connection.execute(
                 query.where(_triggers.jobnet == jobnet) if jobnet else query.limit(count + 1000)
             ).all()
-            places = [rows.trigger_of(row) for row in found]
-            self.backend.catalog.prefetch(connection, (place.version for place in places))
-            streams = [upcoming(place, self._definition(connection, place.version), now) for place in places]
+            known = [rows.trigger_of(row) for row in found]
+            self.backend.catalog.prefetch(connection, (cursor.version for cursor in known))
+            streams = [upcoming(cursor, self._definition(connection, cursor.version), now) for cursor in known]
         return [*islice(heapq.merge(*streams, key=lambda each: each.at.timestamp()), count)]
 
     @route("POST", "jobnets/{jobnet}/pause", "operator")
@@ -174,24 +174,26 @@ class Schedules(History):
         self.backend.wake("commands")
 
 
-def _summarise(place: TriggerState, definition: Definition | None) -> TriggerSummary:
-    trigger = definition.triggers.get(place.key) if definition else None
-    if trigger is None or place.error:
+def _summarise(cursor: Cursor, definition: Definition | None) -> TriggerSummary:
+    trigger = definition.triggers.get(cursor.key) if definition else None
+    if trigger is None or cursor.error:
         described = trigger.schedule.describe() if trigger else ""
-        return TriggerSummary(place.key, described, None, False, place.error or "it is not in the jobnet's definition")
-    next_at = None if place.pauses else moment(place.next_at, trigger.schedule.zone)
-    return TriggerSummary(place.key, trigger.schedule.describe(), next_at, bool(place.pauses), None)
+        return TriggerSummary(
+            cursor.key, described, None, False, cursor.error or "it is not in the jobnet's definition"
+        )
+    next_at = None if cursor.pauses else moment(cursor.next_at, trigger.schedule.zone)
+    return TriggerSummary(cursor.key, trigger.schedule.describe(), next_at, bool(cursor.pauses), None)
 
 
-def upcoming(place: TriggerState, definition: Definition | None, now: Instant) -> Iterator[Upcoming]:
-    trigger = definition.triggers.get(place.key) if definition else None
-    if trigger is None or place.error or place.next_at is None:
+def upcoming(cursor: Cursor, definition: Definition | None, now: Instant) -> Iterator[Upcoming]:
+    trigger = definition.triggers.get(cursor.key) if definition else None
+    if trigger is None or cursor.error or cursor.next_at is None:
         return
-    left = 1 if trigger.kind == "since_success" else None if trigger.count is None else trigger.count - place.count
-    after = max(now, place.next_at) - 1
+    left = 1 if trigger.kind == "since_success" else None if trigger.count is None else trigger.count - cursor.count
+    after = max(now, cursor.next_at) - 1
     with suppress(BadInput):
-        while left != 0 and (firing := trigger.schedule.next_after(after, place.since)):
+        while left != 0 and (firing := trigger.schedule.next_after(after, cursor.since)):
             yield Upcoming(
-                place.jobnet, trigger.name, to_datetime(firing.at, trigger.schedule.zone), firing.business_date
+                cursor.jobnet, trigger.name, to_datetime(firing.at, trigger.schedule.zone), firing.business_date
             )
             after, left = firing.at, left and left - 1

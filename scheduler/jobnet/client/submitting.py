@@ -17,7 +17,7 @@ from jobnet.client.routes import Key, Name, Params, When, Words, route
 from jobnet.definitions.compiled import Trigger
 from jobnet.definitions.names import check_params
 from jobnet.engine import records
-from jobnet.engine.lines import NOT_LOOKED_AT
+from jobnet.engine.run_queues import NOT_LOOKED_AT
 from jobnet.engine.submissions import new_submission
 from jobnet.errors import BadInput, Refused
 from jobnet.store import bulk, rows, tables

@@ -1,9 +1,9 @@
 """The keys of jobnets, plans and whole documents."""
 
-from jobnet.definitions import shapes
+from jobnet.definitions import validators
 from jobnet.definitions.job_keys import JOB
-from jobnet.definitions.shapes import BOOLEAN, TEXT, integer, many, named, record, word
 from jobnet.definitions.trigger_keys import CALENDAR, DURATION, PARAMS, TIME, TRIGGER, ZONE
+from jobnet.definitions.validators import BOOLEAN, TEXT, integer, many, named, record, word
 
 _NOTICES = word("error", "missed", "late", "warning", "skipped", "held", "cancelled", "finished")
 _VARIABLE_KEYS = {
@@ -12,10 +12,10 @@ _VARIABLE_KEYS = {
     "overlap": word("wait", "skip", "hold_one", "allow", "replace"),
     "max_runs": integer(1, 10**9),
     "priority": integer(-(10**9), 10**9),
-    "agent": shapes.name("agent"),
+    "agent": validators.name("agent"),
     "params": PARAMS,
     "late": record({"start": DURATION, "end": DURATION}),
-    "notify": record({"to": many(shapes.name("channel")), "when": many(_NOTICES)}, required=["to"]),
+    "notify": record({"to": many(validators.name("channel")), "when": many(_NOTICES)}, required=["to"]),
     "serial": BOOLEAN,
     "triggers": named("trigger", TRIGGER),
     "jobs": named("job", JOB),
@@ -26,7 +26,7 @@ JOBNET = record(JOBNET_KEYS)
 
 DOCUMENT_KEYS = {
     "jobnets": named("jobnet", JOBNET),
-    "tenant": shapes.name("tenant"),
+    "tenant": validators.name("tenant"),
     "timezone": ZONE,
     "calendars": named("calendar", CALENDAR),
     "resources": named("resource", integer(1, 10**9)),

@@ -4,9 +4,21 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from jobnet.definitions import shapes
-from jobnet.definitions.shapes import BOOLEAN, FILLED, JSON, TEXT, checked, either, integer, keyed, many, record, scalar
+from jobnet.definitions import validators
 from jobnet.definitions.trigger_keys import CONDITION, DURATION, PARAMS, POSITIVE_DURATION
+from jobnet.definitions.validators import (
+    BOOLEAN,
+    FILLED,
+    JSON,
+    TEXT,
+    checked,
+    either,
+    integer,
+    keyed,
+    many,
+    record,
+    scalar,
+)
 from jobnet.errors import BadInput
 from jobnet.timing.hints import quoted
 
@@ -84,8 +96,8 @@ def _kwargs(value: Any) -> dict[str, Any]:
     return value
 
 
-_SECRET = record({"secret": shapes.name("secret")}, required=["secret"])
-_ACTION = shapes.word("activate", "error", "pass", "wait")
+_SECRET = record({"secret": validators.name("secret")}, required=["secret"])
+_ACTION = validators.word("activate", "error", "pass", "wait")
 
 REQUEST_KEYS = {
     "method": scalar(_method, {"type": "string"}),
@@ -100,20 +112,20 @@ JOB_KINDS = {
     "call": scalar(_call, {"type": "string", "pattern": ".:."}),
     "task": checked(FILLED, str.strip),
     "http": either(_URL, dict, record({"url": _URL, **REQUEST_KEYS}, required=["url"])),
-    "include": shapes.name("jobnet"),
+    "include": validators.name("jobnet"),
     "wait_for": CONDITION,
 }
 JOB_KEYS = {
     **JOB_KINDS,
     **REQUEST_KEYS,
     "args": checked(JSON, _args),
-    "kwargs": checked(shapes.Shape(JSON.read, {"type": "object"}), _kwargs),
+    "kwargs": checked(validators.Validator(JSON.read, {"type": "object"}), _kwargs),
     "env": keyed(_variable, either(TEXT, dict, _SECRET)),
     "cwd": FILLED,
     "stdin": TEXT,
     "shell": checked(FILLED, _shell),
     "warn_codes": checked(many(integer(1, 255)), sorted),
-    "after": many(shapes.name("job")),
+    "after": many(validators.name("job")),
     "when": record(dict.fromkeys(("finished", "warning", "error", "unknown", "passed"), _ACTION)),
     "offset": DURATION,
     "hold": BOOLEAN,
@@ -122,10 +134,10 @@ JOB_KEYS = {
     "timeout": POSITIVE_DURATION,
     "retries": integer(0, 10**6),
     "retry_delay": DURATION,
-    "backoff": shapes.number(1, 1000),
+    "backoff": validators.number(1, 1000),
     "idempotent": BOOLEAN,
-    "agent": shapes.name("agent"),
-    "uses": many(shapes.name("resource")),
+    "agent": validators.name("agent"),
+    "uses": many(validators.name("resource")),
     "queueless": BOOLEAN,
     "params": PARAMS,
     "description": TEXT,

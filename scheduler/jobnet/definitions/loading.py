@@ -14,8 +14,8 @@ import yaml
 
 from jobnet import limits
 from jobnet.definitions.problems import DefinitionError, KeyPath, Place, Problems
-from jobnet.definitions.trees import LITERAL, TOO_DEEP, TOO_LARGE, Plain, Unreadable, copy_tree, is_null
-from jobnet.definitions.yaml_trees import build_trees, find_lines
+from jobnet.definitions.syntax import LITERAL, TOO_DEEP, TOO_LARGE, Plain, Unreadable, copy_tree, is_null
+from jobnet.definitions.yaml_syntax import build_trees, find_lines
 from jobnet.timing.hints import hint, quoted
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from jobnet.definitions.loading import load_documents
+from jobnet.definitions.normalize import normalize_trigger
 from jobnet.definitions.problems import Problems
 from jobnet.definitions.schedules import schedule_of
 from jobnet.definitions.scope import Scope
-from jobnet.definitions.settling import settle_trigger
 from jobnet.definitions.trigger_keys import TRIGGER
 from jobnet.errors import BadInput
 from jobnet.timing.instants import to_datetime, to_instant
@@ -28,7 +28,7 @@ def next_fire_times(trigger: Mapping[str, Any], after: datetime, count: int = 1)
     if count < 0:
         raise BadInput("count cannot be negative")
     origin = instant = to_instant(after)
-    keys = _settled(trigger)
+    keys = _normalized(trigger)
     schedule, _ = schedule_of(keys, "UTC")
     times: list[datetime] = []
     while len(times) < min(count, keys.get("count", count)) and (firing := schedule.next_after(instant, origin)):
@@ -37,11 +37,11 @@ def next_fire_times(trigger: Mapping[str, Any], after: datetime, count: int = 1)
     return times
 
 
-def _settled(trigger: Mapping[str, Any]) -> dict[str, Any]:
+def _normalized(trigger: Mapping[str, Any]) -> dict[str, Any]:
     problems = Problems()
     keys: dict[str, Any] = {}
     for document in load_documents({"trigger": trigger}, problems):
         written = TRIGGER.read(document.tree["trigger"], document.place, ("trigger",))
-        keys = settle_trigger(written, "UTC", Scope(Path()), document.place.at("trigger"))
+        keys = normalize_trigger(written, "UTC", Scope(Path()), document.place.at("trigger"))
     problems.raise_any()
     return keys

@@ -12,23 +12,23 @@ from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from jobnet.definitions import shapes
-from jobnet.definitions.bodies import to_document
+from jobnet.definitions import validators
 from jobnet.definitions.document_keys import DOCUMENT, JOBNET
+from jobnet.definitions.export import to_document
 from jobnet.definitions.includes import Body, Includes, MissingInclude, check_job_count, variants
 from jobnet.definitions.loading import Document, Source, Text, load_documents, without_collection
 from jobnet.definitions.names import check_name
+from jobnet.definitions.normalize import normalize_jobnet
 from jobnet.definitions.problems import DefinitionError, KeyPath, Place, Problems
 from jobnet.definitions.scope import Growth, Keys, Scope
-from jobnet.definitions.settling import settle_jobnet
-from jobnet.definitions.trees import is_null
+from jobnet.definitions.syntax import is_null
 from jobnet.errors import BadInput
 from jobnet.timing.instants import UTC, parse_zone
 
 __all__ = ["Bundle", "DefinitionError", "Source", "Text", "read"]
 
 _PROGRESS_STEP = 1000
-_UNREAD_JOBNETS = shapes.named("jobnet", shapes.Shape(lambda node, document, path: (node, path), {}))
+_UNREAD_JOBNETS = validators.named("jobnet", validators.Validator(lambda node, document, path: (node, path), {}))
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +124,7 @@ def _read_head(
         growth=growth,
     )
     for calendar, written in (keys.get("calendars") or {}).items():
-        calendars[calendar] = scope.settle_calendar(written, place.at("calendars", calendar))
+        calendars[calendar] = scope.normalize_calendar(written, place.at("calendars", calendar))
         owner.calendars.setdefault(calendar, calendars[calendar])
     return owner, scope
 
@@ -138,7 +138,7 @@ def _read_jobnets(document: Document, owner: _Tenant, scope: Scope) -> Iterator[
         if name in owner.bodies:
             place.report(f"the jobnet {name} is defined twice for the tenant {owner.name}")
         keys = JOBNET.read({} if is_null(node) else node, document.place, path)
-        owner.bodies[name] = {} if keys is None else settle_jobnet(keys, scope, place)
+        owner.bodies[name] = {} if keys is None else normalize_jobnet(keys, scope, place)
         owner.places[name] = place
         yield name
 

@@ -49,12 +49,12 @@ class Scope:
 
     def find_calendar(self, written: str | Keys, place: Place) -> Keys | None:
         if not isinstance(written, str):
-            return self.settle_calendar(written, place)
+            return self.normalize_calendar(written, place)
         if written not in self.calendars:
             place.report(f"there is no calendar {written}{place.hint(written, self.calendars)}")
         return self.calendars.get(written)
 
-    def settle_calendar(self, written: Keys | None, place: Place) -> Keys | None:
+    def normalize_calendar(self, written: Keys | None, place: Place) -> Keys | None:
         """The calendar with its file's dates in place of the file."""
         if written is None or None in written.values():
             return None

@@ -6,9 +6,9 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from jobnet.definitions import shapes
+from jobnet.definitions import validators
 from jobnet.definitions.names import check_params
-from jobnet.definitions.shapes import BOOLEAN, FILLED, TEXT, Shape, checked, integer, many, record, scalar, word
+from jobnet.definitions.validators import BOOLEAN, FILLED, TEXT, Validator, checked, integer, many, record, scalar, word
 from jobnet.errors import BadInput
 from jobnet.timing.calendars import WEEKDAYS
 from jobnet.timing.cron import parse_cron, parse_quartz
@@ -61,7 +61,7 @@ def _time(text: str) -> str:
     return " ".join(text.split())
 
 
-def _expression(parse: Callable[[str], object]) -> Shape:
+def _expression(parse: Callable[[str], object]) -> Validator:
     def convert(text: str) -> str:
         spaced = " ".join(text.split())
         parse(spaced)
@@ -149,7 +149,7 @@ def _years(years: list[int]) -> list[int]:
     return [min(years), max(years)]
 
 
-def _sorted(item: Shape, *, empty: bool = False) -> Shape:
+def _sorted(item: Validator, *, empty: bool = False) -> Validator:
     return checked(many(item, empty=empty), sorted)
 
 
@@ -161,14 +161,14 @@ DURATION = scalar(_duration, _DURATION)
 POSITIVE_DURATION = scalar(_positive_duration, _DURATION)
 TIME = scalar(_time, _TIME)
 ZONE = scalar(lambda text: parse_zone(text).key, _STRING)
-PARAMS = checked(shapes.keyed(str, TEXT), _params)
+PARAMS = checked(validators.keyed(str, TEXT), _params)
 CONDITION = checked(
     record(
         {
-            "signal": shapes.name("signal"),
+            "signal": validators.name("signal"),
             "file": checked(FILLED, _glob),
-            "jobnet": shapes.name("jobnet"),
-            "agent": shapes.name("agent"),
+            "jobnet": validators.name("jobnet"),
+            "agent": validators.name("agent"),
         }
     ),
     _condition,
@@ -177,7 +177,12 @@ CONDITION.schema["oneOf"] = [{"required": [key]} for key in ("signal", "file", "
 
 _WEEKDAY = scalar(
     lambda text: WEEKDAY_WORDS[_by_name(text, WEEKDAYS, "weekday")],
-    {"anyOf": [{"enum": list(WEEKDAY_WORDS)}, *shapes.any_case([f"{day}\\D*" for day in WEEKDAY_WORDS])["anyOf"][1:]]},
+    {
+        "anyOf": [
+            {"enum": list(WEEKDAY_WORDS)},
+            *validators.any_case([f"{day}\\D*" for day in WEEKDAY_WORDS])["anyOf"][1:],
+        ]
+    },
 )
 _WEEKDAYS = checked(many(_WEEKDAY), lambda days: sorted(days, key=WEEKDAY_WORDS.index))
 _DATES = _sorted(scalar(_iso_date, _TIME), empty=True)
@@ -190,7 +195,7 @@ _RANGE = scalar(
 
 CALENDAR = record(
     {
-        "holidays": scalar(lambda text: text.strip().upper(), shapes.ANY_SCALAR),
+        "holidays": scalar(lambda text: text.strip().upper(), validators.ANY_SCALAR),
         "categories": _sorted(scalar(lambda text: text.strip().lower(), _STRING), empty=True),
         "weekend": _WEEKDAYS,
         "closed": _DATES,
@@ -198,7 +203,7 @@ CALENDAR = record(
         "file": FILLED,
         "division": FILLED,
         "date_format": FILLED,
-        "dates": checked(shapes.keyed(_iso_date, TEXT), lambda dates: dict(sorted(dates.items()))),
+        "dates": checked(validators.keyed(_iso_date, TEXT), lambda dates: dict(sorted(dates.items()))),
         "years": checked(many(integer(1, 9999), empty=False), _years),
     }
 )
@@ -227,7 +232,7 @@ TRIGGER_KEYS = {
     **TRIGGER_KINDS,
     "time": _BUSINESS_TIMES,
     "count": integer(1, 10**9),
-    "calendar": shapes.either(shapes.name("calendar"), dict, CALENDAR),
+    "calendar": validators.either(validators.name("calendar"), dict, CALENDAR),
     "if_closed": word("skip", "previous", "next", "run"),
     "shift": integer(-366, 366),
     "timezone": ZONE,
@@ -236,7 +241,7 @@ TRIGGER_KEYS = {
     "ends": TIME,
     "exclude": checked(many(_RANGE), _exclusion),
     "jitter": DURATION,
-    "start_within": scalar(_start_within, {"anyOf": [_DURATION, shapes.any_case(("next", "forever"))]}),
+    "start_within": scalar(_start_within, {"anyOf": [_DURATION, validators.any_case(("next", "forever"))]}),
     "coalesce": BOOLEAN,
     "params": PARAMS,
     "description": TEXT,

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterable
 
-from jobnet.engine import dispatch, lateness, lifecycle, lines, placement
+from jobnet.engine import dispatch, lateness, lifecycle, placement, run_queues
 from jobnet.engine.records import Run
 from jobnet.engine.state import Hosts, State, Timer
 from jobnet.timing.instants import SECOND, Instant, format_time
@@ -22,8 +22,8 @@ def admit(state: State) -> None:
     while state.freed:
         state.freed = False
         go_on(state)
-        for line in state.touched.values():
-            lines.nominate(state, line)
+        for queue in state.touched.values():
+            run_queues.nominate(state, queue)
         _admit_new(state)
     lifecycle.settle(state)
 
@@ -66,16 +66,16 @@ def _admit_new(state: State) -> None:
         lifecycle.start(state, run, node)
         dispatch.dispatch(state, ())
         lifecycle.settle(state)
-        line = state.line(run.jobnet_key)
-        lines.nominate(state, line)
-        line_up({hosts, line.ready[0]} if line.ready else [hosts])
+        queue = state.queue(run.jobnet_key)
+        run_queues.nominate(state, queue)
+        line_up({hosts, queue.ready[0]} if queue.ready else [hosts])
 
 
 def _first(state: State, hosts: Hosts) -> Run | None:
     entries = state.ready.get(hosts, [])
     while entries:
         run = state.runs.get(entries[0][-1])
-        if run and state.lines[run.jobnet_key].ready == (hosts, run.id):
+        if run and state.run_queues[run.jobnet_key].ready == (hosts, run.id):
             return run
         heapq.heappop(entries)
     state.ready.pop(hosts, None)
@@ -117,7 +117,7 @@ def pass_deadlines(state: State, before: Instant) -> bool:
 
 
 def _pass_deadline(state: State, run: Run, deadline: Instant) -> None:
-    if state.plan(run).overlap == "skip" and state.lines[run.jobnet_key].active and not run.reason:
+    if state.plan(run).overlap == "skip" and state.run_queues[run.jobnet_key].active and not run.reason:
         # A rerun or submission overtook it, and `skip` waits for those with no limit.
         run.deadline = None
         state.save(run)
@@ -133,7 +133,7 @@ def _why_missed(state: State, run: Run, deadline: Instant) -> tuple[str, str]:
     if deadline >= state.now - WAKING_TAKES:
         if run.reason and run.detail:
             return run.reason, run.detail
-        if found := lines.blocker(state, state.lines[run.jobnet_key], {}):
+        if found := run_queues.blocker(state, state.run_queues[run.jobnet_key], {}):
             return found
     return "scheduler_down", nobody_looked(state, run, deadline)
 

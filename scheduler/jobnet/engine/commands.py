@@ -1,7 +1,7 @@
 """Operators' commands. Each refuses before it changes anything."""
 
 from jobnet.definitions.compiled import Plan
-from jobnet.engine import dispatch, flow, lifecycle, lines
+from jobnet.engine import dispatch, flow, lifecycle, run_queues
 from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.messages import Command, Event, Poisoned
 from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JobRun, Run
@@ -56,7 +56,7 @@ def _carry_out(state: State, command: Command) -> None:
         raise NotFound(f"There is no run {command.subject}.")
     check(run, state.plan(run), command.action, options.get("job"))
     if run.state == "new":
-        lines.join(state, run)
+        run_queues.join(state, run)
         state.save(run)
     if command.action == "cancel":
         lifecycle.cancel(state, run, f"Cancelled by {command.who}.")
@@ -133,4 +133,4 @@ def _rerun(state: State, run: Run, command: Command) -> None:
     run.version, run.jobs, run.rerun, run.cancelling, run.ended_at = version, rerun.jobs, True, False, None
     if run in state.successes:
         state.successes.remove(run)
-    lines.join(state, run)
+    run_queues.join(state, run)

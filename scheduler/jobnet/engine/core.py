@@ -9,25 +9,13 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from jobnet.definitions.compiled import Job, Plan
-from jobnet.engine import (
-    admission,
-    commands,
-    demand,
-    events,
-    firing,
-    flow,
-    lifecycle,
-    lines,
-    outputs,
-    overlap,
-    placement,
-    reports,
-)
+from jobnet.engine import admission, commands, demand, flow, lifecycle, outputs, overlap, placement, reports, run_queues
 from jobnet.engine.facts import Facts
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Dispatch, Inputs, NodeChanged, Report
 from jobnet.engine.records import JobnetKey, Run
 from jobnet.engine.state import Node, State
+from jobnet.engine.triggers import events, firing
 from jobnet.timing.instants import SECOND, Instant
 
 HOLD_OFF = 2 * SECOND
@@ -44,7 +32,7 @@ class Engine:
         self._change_nodes(list(nodes))
         for run in lifecycle.readable(state, runs):
             if run.state == "waiting":
-                lines.restore(state, run)
+                run_queues.restore(state, run)
             else:
                 lifecycle.restore(state, run)
             admission.watch_arrivals(state)
@@ -60,7 +48,7 @@ class Engine:
 
         state.facts.prefetch(run.version for run in inputs.submissions)
         for run in lifecycle.readable(state, inputs.submissions):
-            lines.join(state, run)
+            run_queues.join(state, run)
             state.save(run)
         admission.pass_deadlines(state, before=now - admission.WAKING_TAKES)
         for command in inputs.commands:
@@ -82,7 +70,7 @@ class Engine:
         self._again |= events.deliver_all(state)
         admission.watch_arrivals(state)
         self._again = self._again or admission.pass_deadlines(state, before=now + 1)
-        self._again |= lines.record(state) or bool(state.stale)
+        self._again |= run_queues.record(state) or bool(state.stale)
 
         changes, state.changes = state.changes, Changes()
         state.successes.clear()
@@ -110,7 +98,7 @@ class Engine:
         for change in changes:
             placement.change_node(state, change)
         placement.refresh_caps(state)
-        state.stale.update((key, line) for key, line in state.lines.items() if line.ready)
+        state.stale.update((key, queue) for key, queue in state.run_queues.items() if queue.ready)
         state.unsettled.update((key, each) for key, each in state.active.items() if each.host and each.host.lost)
 
     def _pass_timers(self) -> None:
@@ -118,9 +106,9 @@ class Engine:
         while state.timers and state.timers[0][0] <= state.now:
             at, run_id, subject = heapq.heappop(state.timers)
             run = state.runs.get(run_id)
-            if run and subject == lines.EXCLUSION and run.state == "waiting" and run.is_firing:
-                lines.leave(state, run)
-                lines.join(state, run)
+            if run and subject == run_queues.EXCLUSION and run.state == "waiting" and run.is_firing:
+                run_queues.leave(state, run)
+                run_queues.join(state, run)
                 state.save(run)
             elif (active := state.active.get(run_id)) and subject in active.jobs:
                 flow.on_timer(state, active, active.jobs[subject], at)
@@ -153,11 +141,11 @@ class Engine:
         return True
 
     def has_waiting(self, jobnet: JobnetKey) -> bool:
-        line = self._state.lines.get(jobnet)
-        return bool(line and line.waiting)
+        queue = self._state.run_queues.get(jobnet)
+        return bool(queue and queue.waiting)
 
     def locks(self) -> dict[JobnetKey, str]:
-        return {key: line.holder for key, line in self._state.lines.items() if line.holder}
+        return {key: queue.holder for key, queue in self._state.run_queues.items() if queue.holder}
 
     def watches(self, node: str) -> dict[str, str]:
         return events.watches(self._state, self._state.nodes[node])

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from jobnet.engine import dispatch, lines
+from jobnet.engine import dispatch, run_queues
 from jobnet.engine.state import State
 
 
@@ -15,11 +15,11 @@ def by_agent(state: State) -> dict[str, tuple[int, int]]:
         if spec.agent and not spec.queueless:
             used[spec.agent] += 1
     by_tenant: dict[str, Counter[str]] = defaultdict(Counter)
-    for line in state.lines.values():
-        if line.ready and not line.ready[0].pinned:
-            terms = lines.terms_of(state, line)
-            room = len(line.waiting) if terms.max_runs is None else terms.max_runs - len(line.active)
-            by_tenant[line.key[0]][terms.agent or ""] += 1 if terms.locked else min(len(line.waiting), room)
+    for queue in state.run_queues.values():
+        if queue.ready and not queue.ready[0].pinned:
+            terms = run_queues.terms_of(state, queue)
+            room = len(queue.waiting) if terms.max_runs is None else terms.max_runs - len(queue.active)
+            by_tenant[queue.key[0]][terms.agent or ""] += 1 if terms.locked else min(len(queue.waiting), room)
     for hosts, runs in state.returning.items():
         former = state.nodes.get(hosts.node or "")
         if not hosts.pinned or former is None or former.lost:

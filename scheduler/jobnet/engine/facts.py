@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import Protocol
 
 from jobnet.definitions.compiled import Definition
-from jobnet.engine.records import JobnetKey, Run, Tenant, TriggerState
+from jobnet.engine.records import Cursor, JobnetKey, Run, Tenant
 from jobnet.timing.instants import Instant
 
 
@@ -23,14 +23,14 @@ class Facts(Protocol):
 
     def tenant(self, name: str) -> Tenant: ...
 
-    def due_triggers(self, now: Instant, limit: int) -> list[TriggerState]:
+    def due_triggers(self, now: Instant, limit: int) -> list[Cursor]:
         """Oldest first, then by tenant, jobnet and key."""
 
     def next_due(self) -> Instant | None: ...
 
-    def trigger(self, trigger_id: int) -> TriggerState | None: ...
+    def trigger(self, trigger_id: int) -> Cursor | None: ...
 
-    def listeners(self, tenant: str, topic: str) -> list[TriggerState]: ...
+    def listeners(self, tenant: str, topic: str) -> list[Cursor]: ...
 
     def file_topics(self) -> Collection[tuple[str, str, int]]:
         """The tenant and topic of each file that triggers await, with a mark that changes when they do."""

@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
 
 from jobnet.definitions.compiled import Job, Plan
-from jobnet.engine import dispatch, listening, outputs
+from jobnet.engine import dispatch, outputs, waits
 from jobnet.engine.phases import set_phase
 from jobnet.engine.records import ENDED_JOB, FAILED, Attempt, JobRun
 from jobnet.engine.state import Active, State
@@ -125,15 +125,15 @@ def _start(state: State, active: Active, job: JobRun) -> list[str]:
         dispatch.enqueue(state, active, job, state.now)
         return []
     open_attempt(state, job)
-    met = listening.already_met(state, active.run, spec.awaits)
+    met = waits.already_met(state, active.run, spec.awaits)
     if met is not None:
         job.outputs = met
         active.last_at = state.now
         close_attempt(job, "finished", state.now)
         return _end(state, active, job, "finished", None)
     job.at = state.now + spec.timeout if spec.timeout else 0
-    set_phase(state, active, job, "listening", listening.describe(active.run, spec.awaits))
-    listening.listen(state, active, job)
+    set_phase(state, active, job, "listening", waits.describe(active.run, spec.awaits))
+    waits.listen(state, active, job)
     return []
 
 
@@ -152,7 +152,7 @@ def on_timer(state: State, active: Active, job: JobRun, at: Instant) -> None:
     if job.phase == "timed":
         _follow(state, active, deque(_start(state, active, job)))
     elif job.phase == "listening":
-        listening.unlisten(state, active, job)
+        waits.unlisten(state, active, job)
         timeout = active.plan.jobs[job.name].timeout or 0
         attempt_ended(state, active, job, "error", at, f"The event did not come within {format_duration(timeout)}.")
 
@@ -213,6 +213,6 @@ def interrupt(state: State, active: Active, job: JobRun, ended: str, detail: str
     """Take a job that no worker has out of whatever it waits for."""
     dispatch.dequeue(state, active, job)
     if job.phase == "listening":
-        listening.unlisten(state, active, job)
+        waits.unlisten(state, active, job)
     if job.phase in ("listening", "nested"):
         close_attempt(job, ended, state.now, detail)

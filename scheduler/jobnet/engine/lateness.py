@@ -28,6 +28,6 @@ def check(state: State, run: Run) -> None:
         if state.now >= due if actual is None else actual > due:
             run.late = what
             state.save(run)
-            line = state.lines.get(run.jobnet_key)
-            cause = run.detail or (line.blocker[1] if run.state == "waiting" and line and line.blocker else "")
+            queue = state.run_queues.get(run.jobnet_key)
+            cause = run.detail or (queue.blocker[1] if run.state == "waiting" and queue and queue.blocker else "")
             state.alert(run, "late", f"It was due to {what} by {format_time(due, plan.zone)}. {cause}".strip())

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import arming, dispatch, flow, lateness, lines, listening, placement
+from jobnet.engine import dispatch, flow, lateness, placement, run_queues, waits
 from jobnet.engine.messages import Event
 from jobnet.engine.phases import set_phase, take_slots
 from jobnet.engine.records import ENDED_JOB, FAILED, IN_FLIGHT, SUCCEEDED, JobRun, Run
 from jobnet.engine.state import Active, Hosts, Node, State
+from jobnet.engine.triggers import cursors
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Instant
 
@@ -26,16 +27,16 @@ def readable(state: State, runs: Iterable[Run]) -> Iterator[Run]:
 
 
 def start(state: State, run: Run, node: Node) -> None:
-    line = lines.leave(state, run)
+    queue = run_queues.leave(state, run)
     first_time = run.started_at is None
     if first_time:
         run.started_at = state.now
-        run.waited_for = lines.waited_for(state, line, run)
+        run.waited_for = run_queues.waited_for(state, queue, run)
         state.changes.started.append(run)
     run.state, run.reason, run.detail, run.deadline = "running", None, None, None
     state.save(run)
     active = _activate(state, run)
-    if line.holder == run.id:
+    if queue.holder == run.id:
         state.changes.locks[run.jobnet_key] = run.id
     if first_time:
         _spend_one_off_jobs(state, active)
@@ -52,10 +53,10 @@ def _activate(state: State, run: Run) -> Active:
     active = state.active[run.id] = Active(run, run.jobs, definition, plan, next(state.ticks), state.now)
     active.pinned = any(attempt.node for job in known.values() for attempt in job.attempts)
     flow.recount(active)
-    line = state.line(run.jobnet_key)
-    line.active[run.id] = run
+    queue = state.queue(run.jobnet_key)
+    queue.active[run.id] = run
     if plan.overlap != "allow":
-        line.holder = run.id
+        queue.holder = run.id
     return active
 
 
@@ -92,7 +93,7 @@ def restore(state: State, run: Run) -> None:
         elif job.phase == "timed":
             state.set_timer(job.at, run, job.name)
         elif job.phase == "listening":
-            listening.listen(state, active, job)
+            waits.listen(state, active, job)
     dispatch.relane(state, active)
     state.unsettled[run.id] = active
 
@@ -152,10 +153,10 @@ def _finish(state: State, active: Active) -> None:
     del state.active[run.id]
     _set_returning(state, active, False)
     placement.unhost(state, active)
-    line = state.line(run.jobnet_key)
-    del line.active[run.id]
-    if line.holder == run.id:
-        line.holder = state.changes.locks[run.jobnet_key] = None
+    queue = state.queue(run.jobnet_key)
+    del queue.active[run.id]
+    if queue.holder == run.id:
+        queue.holder = state.changes.locks[run.jobnet_key] = None
     ended = "cancelled" if run.cancelling else flow.outcome(job.phase for job in active.jobs.values())
     run.ended_at = active.last_at
     lateness.check(state, run)
@@ -165,7 +166,7 @@ def _finish(state: State, active: Active) -> None:
 def drop(state: State, run: Run, ended: str, reason: str | None, detail: str) -> None:
     """End a run that never started, whether or not it got as far as waiting."""
     if run.id in state.runs:
-        lines.leave(state, run)
+        run_queues.leave(state, run)
     run.reason, run.detail = reason, detail
     for job in (run.jobs or {}).values():
         if job.phase not in ENDED_JOB:
@@ -188,11 +189,11 @@ def close(state: State, run: Run, ended: str, at: Instant, marked: bool = False)
     if ended in SUCCEEDED and not succeeded_before:
         state.successes.append(run)
         state.announce(Event(run.tenant, f"jobnet:{run.jobnet}", at, {}, run.business_date))
-    for place in state.listeners(run.tenant, f"ended:{run.jobnet}"):
+    for cursor in state.listeners(run.tenant, f"ended:{run.jobnet}"):
         # A `since_success` trigger sleeps while it cannot fire, and any end may change that.
-        state.changes.triggers[place.id] = place
-        with arming.set_aside_on_error(place):
-            arming.arm(place, state.facts.definition(place.version).triggers[place.key], max(at, place.since) - 1)
+        state.changes.triggers[cursor.id] = cursor
+        with cursors.set_aside_on_error(cursor):
+            cursors.arm(cursor, state.facts.definition(cursor.version).triggers[cursor.key], max(at, cursor.since) - 1)
 
 
 def _first_failure(run: Run) -> str | None:
@@ -208,14 +209,14 @@ def _tell_repeat_trigger(state: State, run: Run, started: bool) -> None:
     trigger: Trigger | None = run.trigger_in(state.facts.definition(run.version))
     if trigger is None or trigger.kind != "every":
         return
-    place = state.changes.triggers.get(run.trigger_id) or state.facts.trigger(run.trigger_id)
-    if place:
-        state.changes.triggers[place.id] = place
-        place.memo.pop("awaits_run", None)
-        place.count += started
-        with arming.set_aside_on_error(place):
-            if not place.pauses:
-                arming.arm(place, trigger, state.now)
+    cursor = state.changes.triggers.get(run.trigger_id) or state.facts.trigger(run.trigger_id)
+    if cursor:
+        state.changes.triggers[cursor.id] = cursor
+        cursor.memo.pop("awaitsrun", None)
+        cursor.count += started
+        with cursors.set_aside_on_error(cursor):
+            if not cursor.pauses:
+                cursors.arm(cursor, trigger, state.now)
 
 
 def cancel(state: State, run: Run, detail: str) -> None:

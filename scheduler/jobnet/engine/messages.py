@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from jobnet.engine.records import Attempt, JobnetKey, JobRun, NodeSpec, NodeState, Run, TriggerState
+from jobnet.engine.records import Attempt, Cursor, JobnetKey, JobRun, NodeSpec, NodeState, Run
 from jobnet.timing.instants import Duration, Instant
 
 
@@ -103,7 +103,7 @@ class Changes:
 
     runs: dict[str, Run] = field(default_factory=dict)
     jobs: dict[tuple[str, str], JobRun] = field(default_factory=dict)
-    triggers: dict[int, TriggerState] = field(default_factory=dict)
+    triggers: dict[int, Cursor] = field(default_factory=dict)
     commands: dict[int, str | None] = field(default_factory=dict)
     """Each command that was taken, with its refusal if any."""
     blockers: dict[JobnetKey, tuple[str, str] | None] = field(default_factory=dict)

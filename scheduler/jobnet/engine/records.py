@@ -128,7 +128,7 @@ class Run:
 
 
 @dataclass(slots=True, eq=False)
-class TriggerState:
+class Cursor:
     """A trigger's place in time. Retiming retires the record and makes a new one."""
 
     id: int

@@ -1,9 +1,10 @@
 """What workers report of attempts. A report of one that is already over changes nothing."""
 
-from jobnet.engine import dispatch, events, flow
+from jobnet.engine import dispatch, flow
 from jobnet.engine.messages import Ended, FilesSeen, Report, Started
 from jobnet.engine.phases import free_slots, set_phase
 from jobnet.engine.state import State
+from jobnet.engine.triggers import events
 from jobnet.timing.instants import Instant
 
 

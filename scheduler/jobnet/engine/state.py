@@ -11,7 +11,7 @@ from jobnet.definitions.compiled import Definition, Plan
 from jobnet.engine.facts import Facts
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Alert, Changes, Dispatch, Event
-from jobnet.engine.records import JobnetKey, JobRun, NodeSpec, NodeState, Run, TriggerState
+from jobnet.engine.records import Cursor, JobnetKey, JobRun, NodeSpec, NodeState, Run
 from jobnet.timing.instants import Instant
 
 Rank = tuple[bool, int, float, int, str]
@@ -97,7 +97,7 @@ class Terms(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Line:
+class RunQueue:
     """A jobnet's live runs."""
 
     key: JobnetKey
@@ -129,7 +129,7 @@ class State:
 
         self.runs: dict[str, Run] = {}
         self.active: dict[str, Active] = {}
-        self.lines: dict[JobnetKey, Line] = {}
+        self.run_queues: dict[JobnetKey, RunQueue] = {}
         self.attempts: dict[str, Dispatch] = {}
         self.nodes: dict[str, Node] = {}
         self.roomy: dict[str, Node] = {}
@@ -143,11 +143,11 @@ class State:
         self.resources: Counter[tuple[str, str]] = Counter()
 
         self.ready: dict[Hosts, list[tuple[int, Instant, str, str]]] = {}
-        self.stale: dict[JobnetKey, Line] = {}
+        self.stale: dict[JobnetKey, RunQueue] = {}
         """Lines whose stored reason may be out of date. A few are looked at in each step."""
         self.returning: dict[Hosts, dict[str, Active]] = {}
         self.lanes: dict[Lane, list[tuple[Instant, int, int, str, str]]] = {}
-        self.listening: dict[tuple[str, str], dict[tuple[str, str], Active]] = {}
+        self.waits: dict[tuple[str, str], dict[tuple[str, str], Active]] = {}
         self.timers: list[Timer] = []
         """Due before runs start: offsets, retries and exclusions."""
         self.deadlines: list[Timer] = []
@@ -155,7 +155,7 @@ class State:
 
         # Work that one rule leaves for another within a step.
         self.unsettled: dict[str, Active] = {}
-        self.touched: dict[JobnetKey, Line] = {}
+        self.touched: dict[JobnetKey, RunQueue] = {}
         self.fresh_lanes: set[Lane] = set()
         self.arrived: list[Run] = []
         self.events: deque[Event] = deque()
@@ -176,18 +176,18 @@ class State:
     def plan(self, run: Run) -> Plan:
         return self.facts.definition(run.version).plan_at(run.scheduled_at)
 
-    def line(self, key: JobnetKey) -> Line:
+    def queue(self, key: JobnetKey) -> RunQueue:
         """The jobnet's line, which is looked at again before the step ends."""
-        line = self.lines.get(key)
-        if line is None:
-            line = self.lines[key] = Line(key)
-        self.touched[key] = line
-        return line
+        queue = self.run_queues.get(key)
+        if queue is None:
+            queue = self.run_queues[key] = RunQueue(key)
+        self.touched[key] = queue
+        return queue
 
     def find_run(self, run_id: str) -> Run | None:
         return self.runs.get(run_id) or self.changes.runs.get(run_id) or self.facts.run(run_id)
 
-    def listeners(self, tenant: str, topic: str) -> list[TriggerState]:
+    def listeners(self, tenant: str, topic: str) -> list[Cursor]:
         found = (self.changes.triggers.get(each.id, each) for each in self.facts.listeners(tenant, topic))
         return [each for each in found if not each.error]
 

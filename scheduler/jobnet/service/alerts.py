@@ -44,14 +44,14 @@ class _Channel:
     tried_at: float = 0
 
 
-class Courier:
+class AlertSender:
     def __init__(self, database: Database, web_url: str) -> None:
         self._database, self._web_url = database, web_url.rstrip("/")
         self._channels: dict[tuple[str, str], _Channel] = {}
         self._calls: dict[tuple[str, str], threading.Thread] = {}
         self._news, self._over = threading.Event(), False
 
-    def __enter__(self) -> "Courier":
+    def __enter__(self) -> "AlertSender":
         threading.Thread(target=self._run, name="alerts", daemon=True).start()
         return self
 

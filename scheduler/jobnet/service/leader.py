@@ -14,13 +14,13 @@ from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Ended, Inputs, Poisoned, Report, Withdrawn
 from jobnet.service import orders
-from jobnet.service.figures import Figures
-from jobnet.service.roster import Roster, Verdicts
+from jobnet.service.membership import Membership, Verdicts
+from jobnet.service.stats import Stats
 from jobnet.store import tables
 from jobnet.store.bulk import Write
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
-from jobnet.store.ledger import Ledger
+from jobnet.store.leader_store import LeaderStore
 from jobnet.timing.instants import DAY, HOUR, SECOND, Duration
 from jobnet_worker.protocol import messages
 from jobnet_worker.protocol.leader_side import Effects, LeaderSide
@@ -34,7 +34,7 @@ USAGE_KEPT = 8 * DAY
 
 
 @dataclass(frozen=True)
-class Post:
+class Resources:
     """What a scheduler brings to each of its terms."""
 
     name: str
@@ -49,96 +49,96 @@ class Post:
 
 
 class Leader:
-    def __init__(self, post: Post, connection: Connection) -> None:
+    def __init__(self, resources: Resources, connection: Connection) -> None:
         """Take over. The caller holds the Redis lease."""
-        self._post = post
-        self._ledger = ledger = Ledger(post.database, connection, post.catalog, post.name)
-        self._figures = Figures(ledger.figures)
-        clock = self._passed_at = self._look_at = post.clock()
-        self._look_every = min(1.0, post.node_lease / SECOND / 8)
+        self._resources = resources
+        self._store = store = LeaderStore(resources.database, connection, resources.catalog, resources.name)
+        self._stats = Stats(store.stats)
+        clock = self._passed_at = self._look_at = resources.clock()
+        self._look_every = min(1.0, resources.node_lease / SECOND / 8)
         self._tidy_at = 0
-        self._roster = Roster(ledger.nodes(), post.link.life, post.node_lease, clock)
-        self._roster.settings = ledger.node_settings()
-        self._roster.hear(post.link.beats(), clock, ledger.now)
-        nodes = self._roster.changes(clock, ledger.now)
-        self.engine = Engine(ledger.facts, post.ids, ledger.now, nodes, ledger.facts.live_runs())
-        self._stale_blockers = [each for each in ledger.blocked_jobnets() if not self.engine.has_waiting(each)]
+        self._membership = Membership(store.nodes(), resources.link.life, resources.node_lease, clock)
+        self._membership.settings = store.node_settings()
+        self._membership.hear(resources.link.beats(), clock, store.now)
+        nodes = self._membership.changes(clock, store.now)
+        self.engine = Engine(store.facts, resources.ids, store.now, nodes, store.facts.live_runs())
+        self._stale_blockers = [each for each in store.blocked_jobnets() if not self.engine.has_waiting(each)]
         self._withdrawn: list[Report] = []
         self._inbox_has_more = True
         self._rebuild_redis()
 
     def _rebuild_redis(self) -> None:
         attempts = self.engine.attempts
-        self._post.link.reset(attempts)
+        self._resources.link.reset(attempts)
         unstarted = [attempt for attempt, sent in attempts.items() if sent.job.phase == "sent"]
         self._write(Effects(locks=dict(self.engine.locks())), unstarted)
 
     def idle_for(self) -> tuple[float, float]:
         """Seconds until the engine has work, and until the routine look at nodes and inbox."""
-        clock, wake = self._post.clock(), self.engine.next_wake()
+        clock, wake = self._resources.clock(), self.engine.next_wake()
         if self._withdrawn or self._inbox_has_more:
             return 0, 0
-        work = float("inf") if wake is None else (wake - self._ledger.now) / SECOND - (clock - self._passed_at)
+        work = float("inf") if wake is None else (wake - self._store.now) / SECOND - (clock - self._passed_at)
         return work, self._look_at - clock
 
     def run_pass(self, reports: list[messages.Report], wakes: set[str]) -> Changes:
-        post, ledger, roster, engine = self._post, self._ledger, self._roster, self.engine
-        clock = post.clock()
+        resources, store, membership, engine = self._resources, self._store, self._membership, self.engine
+        clock = resources.clock()
         looking = clock >= self._look_at or "nodes" in wakes
         inputs = Inputs(reports=[*map(orders.input_of, reports), *self._withdrawn])
         self._withdrawn, verdicts, effects = [], Verdicts(), Effects()
         if looking:
             self._look_at = clock + self._look_every
-            about_now = ledger.now + int((clock - self._passed_at) * SECOND)
-            roster.hear(post.link.beats(), clock, about_now)
-            inputs.nodes = roster.changes(clock, about_now)
-            verdicts = roster.judge(engine, clock, about_now)
+            about_now = store.now + int((clock - self._passed_at) * SECOND)
+            membership.hear(resources.link.beats(), clock, about_now)
+            inputs.nodes = membership.changes(clock, about_now)
+            verdicts = membership.judge(engine, clock, about_now)
             inputs.reports += verdicts.reports
         # Redis is never read inside the transaction, where a slow reply would hold up clients.
         writes = [self._outputs(reports, verdicts)]
         try:
-            with ledger.turn() as revised:
-                self._passed_at = post.clock()
+            with store.turn() as revised:
+                self._passed_at = resources.clock()
                 if revised:
-                    roster.settings = ledger.node_settings()
-                    inputs.nodes += roster.changes(clock, ledger.now)
+                    membership.settings = store.node_settings()
+                    inputs.nodes += membership.changes(clock, store.now)
                 self._read_inbox(inputs, wakes, looking)
-                changes = engine.step(ledger.now, inputs)
+                changes = engine.step(store.now, inputs)
                 self._stamp(changes)
-                self._figures.count(changes, engine)
+                self._stats.count(changes, engine)
                 if looking or revised:
-                    writes += self._tidy(effects) + self._figures.writes(engine, roster, ledger.now)
-                ledger.write(changes, *writes)
+                    writes += self._tidy(effects) + self._stats.writes(engine, membership, store.now)
+                store.write(changes, *writes)
         except Poisoned as poisoned:
             log.exception("Setting aside the command %s.", poisoned)
-            with ledger.turn():
-                ledger.set_aside(poisoned.command, f"The scheduler failed on it: {poisoned.__cause__!r}")
+            with store.turn():
+                store.set_aside(poisoned.command, f"The scheduler failed on it: {poisoned.__cause__!r}")
             raise
 
-        roster.closed(changes.closed)
+        membership.closed(changes.closed)
         effects.closed, effects.locks = changes.closed, changes.locks
         effects.withdrawals = [attempt for attempt in verdicts.withdraw if attempt in engine.attempts]
         told = {attempt.node or "" for attempt in changes.stops} | {change.spec.name for change in inputs.nodes}
         if looking:
-            told.update(name for name, member in roster.members.items() if member.has_news)
+            told.update(name for name, member in membership.members.items() if member.has_news)
         if told:
-            effects.directives = roster.directives(engine, told)
+            effects.directives = membership.directives(engine, told)
         self._write(effects, [*(sent.attempt.id for sent in changes.dispatches), *verdicts.resend])
         return changes
 
     def _read_inbox(self, inputs: Inputs, wakes: set[str], looking: bool) -> None:
         everything = looking or self._inbox_has_more
         if everything or "submissions" in wakes:
-            inputs.submissions = self._ledger.submissions(SUBMISSIONS_IN_A_PASS)
+            inputs.submissions = self._store.submissions(SUBMISSIONS_IN_A_PASS)
         # A submission that was cancelled while no scheduler looked must not start, so the two are read together.
         if everything or inputs.submissions or "commands" in wakes:
-            inputs.commands = self._ledger.commands(COMMANDS_IN_A_PASS)
+            inputs.commands = self._store.commands(COMMANDS_IN_A_PASS)
         inputs.more_commands = len(inputs.commands) == COMMANDS_IN_A_PASS
         self._inbox_has_more = inputs.more_commands or len(inputs.submissions) == SUBMISSIONS_IN_A_PASS
 
     def _stamp(self, changes: Changes) -> None:
         for sent in changes.dispatches:
-            sent.attempt.life, sent.attempt.lease = self._post.link.life, self._post.node_lease
+            sent.attempt.life, sent.attempt.lease = self._resources.link.life, self._resources.node_lease
         for jobnet in self._stale_blockers:
             changes.blockers.setdefault(jobnet, None)
         self._stale_blockers = []
@@ -148,7 +148,7 @@ class Leader:
         results = [each for each in reports if isinstance(each, messages.Result)]
         lost = [each.attempt for each in verdicts.reports if isinstance(each, Ended)]
         lost += [each.attempt for each in results if each.output_bytes is None]
-        found = {attempt: self._post.link.output(attempt) for attempt in lost}
+        found = {attempt: self._resources.link.output(attempt) for attempt in lost}
         found |= {each.attempt: (each.output, each.output_bytes) for each in results if each.output_bytes}
         live = self.engine.attempts
         return (
@@ -163,30 +163,30 @@ class Leader:
 
     def _tidy(self, effects: Effects) -> list[Write]:
         """Forget nodes that left for good, and old figures."""
-        now, members = self._ledger.now, self._roster.members
+        now, members = self._store.now, self._membership.members
         for name, member in list(members.items()):
             down = member.told and member.told.state == "down" and not member.has_news
-            if down and now - member.since > self._post.node_forget and self.engine.forget_node(name):
+            if down and now - member.since > self._resources.node_forget and self.engine.forget_node(name):
                 del members[name]
-                self._figures.forget(name)
+                self._stats.forget(name)
                 effects.forgotten.append(name)
         if now >= self._tidy_at:
             self._tidy_at = now + HOUR
-            self._ledger.forget_usage(before=now - USAGE_KEPT)
+            self._store.forget_usage(before=now - USAGE_KEPT)
         return [(tables.nodes, "delete", [{"name": name} for name in effects.forgotten])]
 
     def _write(self, effects: Effects, to_offer: list[str]) -> None:
-        attempts, clock = self.engine.attempts, self._post.clock()
+        attempts, clock = self.engine.attempts, self._resources.clock()
         for attempt in to_offer:
             if sent := attempts.get(attempt):
-                self._roster.offered(attempt, clock)
+                self._membership.offered(attempt, clock)
                 # One whose run is being cancelled is not offered again: the worker is told to stop it instead.
                 if not sent.run.cancelling:
                     effects.offers.append(orders.offer_of(self.engine, sent))
         if effects:
-            unclaimed = self._post.link.write(effects)
+            unclaimed = self._resources.link.write(effects)
             self._withdrawn = [Withdrawn(attempt) for attempt in unclaimed]
-            self._roster.found_claimed(set(effects.withdrawals).difference(unclaimed))
+            self._membership.found_claimed(set(effects.withdrawals).difference(unclaimed))
 
     def resign(self) -> None:
-        self._ledger.resign()
+        self._store.resign()

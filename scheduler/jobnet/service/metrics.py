@@ -13,7 +13,7 @@ from sqlalchemy import Connection, func, select
 
 from jobnet.engine.nodes import spec_of
 from jobnet.engine.records import LIVE
-from jobnet.service.figures import LAG_BOUNDS
+from jobnet.service.stats import LAG_BOUNDS
 from jobnet.store import inbox, tables
 from jobnet.store.database import Database
 from jobnet.timing.instants import SECOND, Instant

@@ -13,15 +13,15 @@ from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes
 from jobnet.errors import JobnetError, Unreachable
-from jobnet.service.alerts import Courier
-from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Post
+from jobnet.service.alerts import AlertSender
+from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS, Lease
-from jobnet.service.pulse import SchedulerPulse
+from jobnet.service.liveness import SchedulerLiveness
 from jobnet.settings import Settings, redis_unreachable
 from jobnet.store import schema, tables
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
-from jobnet.store.ledger import Superseded
+from jobnet.store.leader_store import Superseded
 from jobnet_worker.protocol.leader_side import Deposed, LeaderSide
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Scheduler:
         self._database = Database(settings.database())
         self._link = LeaderSide(self._address.connect(), self._address.namespace)
         name = f"{socket.gethostname()}:{os.getpid()}"
-        self._post = Post(
+        self._resources = Resources(
             name,
             self._database,
             Catalog(),
@@ -52,7 +52,7 @@ class Scheduler:
             settings.node_lease,
             settings.node_forget,
         )
-        self._pulse = SchedulerPulse(settings)
+        self._liveness = SchedulerLiveness(settings)
         self._stopping = False
         self._last_said = ""
 
@@ -75,7 +75,7 @@ class Scheduler:
         gc.freeze()
         gc.set_threshold(20_000, 20, 50)
         while not self._stopping:
-            self._pulse.beat()
+            self._liveness.beat()
             try:
                 self._check_namespace(database_id)
                 if self._link.acquire(LEASE_SECONDS):
@@ -113,16 +113,16 @@ class Scheduler:
         with Lease(self._link) as lease, self._database.read() as connection:
             # The leader tunes its session, so nobody else may get it from the pool.
             connection.detach()
-            leader = Leader(self._post, connection)
-            self._say(logging.INFO, f"Leading, as {self._post.name}.")
-            with Courier(self._database, self._settings.web_url) as courier:
+            leader = Leader(self._resources, connection)
+            self._say(logging.INFO, f"Leading, as {self._resources.name}.")
+            with AlertSender(self._database, self._settings.web_url) as sender:
                 while not self._stopping:
                     lease.progress()
-                    self._pulse.beat()
+                    self._liveness.beat()
                     if changes := self._turn(leader):
                         _log_runs(changes)
                         if changes.alerts:
-                            courier.wake()
+                            sender.wake()
             leader.run_pass(self._link.receive(0, REPORTS_IN_A_PASS)[0], {"nodes"})
             leader.resign()
 
@@ -152,6 +152,6 @@ def _log_runs(changes: Changes) -> None:
     for run in ended[:RUNS_LOGGED_IN_A_PASS]:
         level = logging.WARNING if run.state in TROUBLE else logging.INFO
         run_log.log(level, "%s/%s ended %s (run %s). %s", run.tenant, run.jobnet, run.state, run.id, run.detail or "")
-    for place in changes.triggers.values():
-        if place.error:
-            log.error("Trigger %s of %s/%s is set aside: %s", place.key, place.tenant, place.jobnet, place.error)
+    for cursor in changes.triggers.values():
+        if cursor.error:
+            log.error("Trigger %s of %s/%s is set aside: %s", cursor.key, cursor.tenant, cursor.jobnet, cursor.error)

@@ -81,6 +81,6 @@ def _load_triggers(connection: Connection, facts: MemoryFacts, until: Instant, m
         topics[trigger_id].append(topic)
     due = rows.TRIGGERS.where(triggers.due_at < until).order_by(triggers.due_at).limit(most)
     listening = rows.TRIGGERS.where(triggers.id.in_(select(tables.subscriptions.c.trigger_id)))
-    places = {row[0]: row for query in (due, listening) for row in connection.execute(query)}
-    for place in map(rows.trigger_of, places.values()):
-        facts.add_place(place, topics[place.id])
+    known = {row[0]: row for query in (due, listening) for row in connection.execute(query)}
+    for cursor in map(rows.trigger_of, known.values()):
+        facts.add_cursor(cursor, topics[cursor.id])

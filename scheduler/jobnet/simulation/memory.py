@@ -8,10 +8,10 @@ from itertools import count
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.reader import Bundle
-from jobnet.engine import arming
 from jobnet.engine.facts import Facts
 from jobnet.engine.messages import Changes
-from jobnet.engine.records import SUCCEEDED, JobnetKey, Run, Tenant, TriggerState
+from jobnet.engine.records import SUCCEEDED, Cursor, JobnetKey, Run, Tenant
+from jobnet.engine.triggers import cursors
 from jobnet.timing.instants import Instant
 
 
@@ -25,9 +25,9 @@ class MemoryFacts:
         self.tenants: dict[str, Tenant] = {}
         self.runs: dict[str, Run] = {}
         self.blockers: dict[JobnetKey, tuple[str, str] | None] = {}
-        self.places: dict[int, TriggerState] = {}
+        self.cursors: dict[int, Cursor] = {}
         self._due: list[tuple[Instant, str, str, str, int]] = []
-        self._listeners: dict[tuple[str, str], list[TriggerState]] = defaultdict(list)
+        self._listeners: dict[tuple[str, str], list[Cursor]] = defaultdict(list)
         self._successes: dict[JobnetKey, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         self._last_success: dict[JobnetKey, Instant | None] = {}
         self._signals: dict[tuple[str, str, str], dict[str, str]] = {}
@@ -40,19 +40,19 @@ class MemoryFacts:
             version = self.heads[jobnet] = next(ids)
             definition = self.definitions[version] = compile_body(body)
             for key, trigger in definition.triggers.items():
-                place = arming.new_place(jobnet, key, trigger, version, now, 0)
-                place.id = next(ids)
-                self.add_place(place, arming.topics_of(jobnet[1], trigger))
+                cursor = cursors.new_cursor(jobnet, key, trigger, version, now, 0)
+                cursor.id = next(ids)
+                self.add_cursor(cursor, cursors.topics_of(jobnet[1], trigger))
 
-    def add_place(self, place: TriggerState, topics: Iterable[str]) -> None:
-        self.places[place.id] = place
+    def add_cursor(self, cursor: Cursor, topics: Iterable[str]) -> None:
+        self.cursors[cursor.id] = cursor
         for topic in topics:
-            self._listeners[place.tenant, topic].append(place)
-        self.index(place)
+            self._listeners[cursor.tenant, topic].append(cursor)
+        self.index(cursor)
 
-    def index(self, place: TriggerState) -> None:
-        if place.due_at is not None:
-            heapq.heappush(self._due, (place.due_at, place.tenant, place.jobnet, place.key, place.id))
+    def index(self, cursor: Cursor) -> None:
+        if cursor.due_at is not None:
+            heapq.heappush(self._due, (cursor.due_at, cursor.tenant, cursor.jobnet, cursor.key, cursor.id))
 
     def note_signal(self, tenant: str, name: str, business_date: str, params: dict[str, str]) -> None:
         self._signals[tenant, name, business_date] = params
@@ -60,9 +60,9 @@ class MemoryFacts:
     def commit(self, changes: Changes) -> None:
         self.runs.update(changes.runs)
         self.blockers.update(changes.blockers)
-        for place in changes.triggers.values():
-            self.places[place.id] = place
-            self.index(place)
+        for cursor in changes.triggers.values():
+            self.cursors[cursor.id] = cursor
+            self.index(cursor)
         for tenant, jobnet, job in changes.spent:
             self._spent[tenant, jobnet].add(job)
         for run in changes.runs.values():
@@ -86,28 +86,28 @@ class MemoryFacts:
     def tenant(self, name: str) -> Tenant:
         return self.tenants.get(name) or (self._past.tenant(name) if self._past else Tenant())
 
-    def due_triggers(self, now: Instant, limit: int) -> list[TriggerState]:
-        found: dict[int, TriggerState] = {}
+    def due_triggers(self, now: Instant, limit: int) -> list[Cursor]:
+        found: dict[int, Cursor] = {}
         while len(found) < limit and (due_at := self.next_due()) is not None and due_at <= now:
-            place = self.places[heapq.heappop(self._due)[-1]]
-            found[place.id] = place
-        for place in found.values():
-            self.index(place)
+            cursor = self.cursors[heapq.heappop(self._due)[-1]]
+            found[cursor.id] = cursor
+        for cursor in found.values():
+            self.index(cursor)
         return list(found.values())
 
     def next_due(self) -> Instant | None:
-        while self._due and self.places[self._due[0][-1]].due_at != self._due[0][0]:
+        while self._due and self.cursors[self._due[0][-1]].due_at != self._due[0][0]:
             heapq.heappop(self._due)
         return self._due[0][0] if self._due else None
 
-    def trigger(self, trigger_id: int) -> TriggerState | None:
-        return self.places.get(trigger_id) or (self._past.trigger(trigger_id) if self._past else None)
+    def trigger(self, trigger_id: int) -> Cursor | None:
+        return self.cursors.get(trigger_id) or (self._past.trigger(trigger_id) if self._past else None)
 
-    def listeners(self, tenant: str, topic: str) -> list[TriggerState]:
-        return sorted(self._listeners.get((tenant, topic), ()), key=lambda place: (place.jobnet, place.key))
+    def listeners(self, tenant: str, topic: str) -> list[Cursor]:
+        return sorted(self._listeners.get((tenant, topic), ()), key=lambda cursor: (cursor.jobnet, cursor.key))
 
     def file_topics(self) -> Collection[tuple[str, str, int]]:
-        return [(*key, len(places)) for key, places in self._listeners.items() if key[1].startswith("file:")]
+        return [(*key, len(all_cursors)) for key, all_cursors in self._listeners.items() if key[1].startswith("file:")]
 
     def run(self, run_id: str) -> Run | None:
         return self.runs.get(run_id) or (self._past.run(run_id) if self._past else None)

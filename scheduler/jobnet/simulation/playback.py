@@ -11,9 +11,9 @@ from zoneinfo import ZoneInfo
 from jobnet.definitions.compiled import Plan
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
-from jobnet.engine.lines import NOT_LOOKED_AT
 from jobnet.engine.messages import Changes, Command, Dispatch, Ended, Inputs, NodeChanged, Report, Started
 from jobnet.engine.records import LIVE, Run, Tenant
+from jobnet.engine.run_queues import NOT_LOOKED_AT
 from jobnet.errors import BadInput
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.script import Script
@@ -170,8 +170,8 @@ class Playback:
             if tenant is None or node.spec.serves(tenant, None)
         ]
         notes = self.script.notes + [
-            f"Trigger {place.key} of {place.jobnet} stops: {place.error}"
-            for place in facts.places.values()
-            if place.error and tenant in (None, place.tenant)
+            f"Trigger {cursor.key} of {cursor.jobnet} stops: {cursor.error}"
+            for cursor in facts.cursors.values()
+            if cursor.error and tenant in (None, cursor.tenant)
         ]
         return Outlook(to_datetime(self._begins, self._zone), to_datetime(until, self._zone), views, peaks, notes)

@@ -9,12 +9,12 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from jobnet.definitions.names import hint
-from jobnet.engine import arming
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Command, FilesSeen, Inputs, NodeChanged
 from jobnet.engine.records import JobnetKey, Run
 from jobnet.engine.submissions import new_submission
+from jobnet.engine.triggers import cursors
 from jobnet.errors import BadInput
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.what_if import Step, WhatIf
@@ -117,16 +117,16 @@ class Script:
                 self._operate(step, action, subject.partition("/")[2] or None, now)
 
     def _pause(self, jobnet: JobnetKey, paused: bool, now: Instant) -> None:
-        for place in self._facts.places.values():
-            if (place.tenant, place.jobnet) != jobnet or place.retired:
+        for cursor in self._facts.cursors.values():
+            if (cursor.tenant, cursor.jobnet) != jobnet or cursor.retired:
                 continue
             if paused:
-                arming.pause(place, arming.Pause.JOBNET, now)
+                cursors.pause(cursor, cursors.Pause.JOBNET, now)
             else:
-                arming.resume(
-                    place, self._facts.definition(place.version).triggers[place.key], arming.Pause.JOBNET, now
+                cursors.resume(
+                    cursor, self._facts.definition(cursor.version).triggers[cursor.key], cursors.Pause.JOBNET, now
                 )
-                self._facts.index(place)
+                self._facts.index(cursor)
 
     def _operate(self, step: Step, action: str, job: str | None, now: Instant) -> None:
         """On the jobnet's latest started run; a release goes to the oldest in which the job is held."""

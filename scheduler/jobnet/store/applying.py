@@ -16,19 +16,19 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, select
 
-from jobnet.definitions.bodies import refresh_includes
 from jobnet.definitions.compiled import Definition, Trigger
 from jobnet.definitions.compiler import compile_body
-from jobnet.engine import arming
-from jobnet.engine.arming import Pause
-from jobnet.engine.records import TriggerState
+from jobnet.definitions.export import refresh_includes
+from jobnet.engine.records import Cursor
+from jobnet.engine.triggers import cursors
+from jobnet.engine.triggers.cursors import Pause
 from jobnet.errors import BadInput
 from jobnet.store import bulk, rows, tables
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant
 
 Body = dict[str, Any]
-Stored = tuple[dict[str, Any], dict[str, dict[str, TriggerState]]]
+Stored = tuple[dict[str, Any], dict[str, dict[str, Cursor]]]
 """By jobnet: its row, and its live triggers by key."""
 _jobnets, _triggers = tables.jobnets.c, tables.triggers.c
 
@@ -67,7 +67,7 @@ class Applying:
         self.now = database.now(connection)
         self.results: list[Applied] = []
         self._rows_added = 0
-        self._retiring: dict[int, tuple[int, TriggerState | None, Trigger | None]] = {}
+        self._retiring: dict[int, tuple[int, Cursor | None, Trigger | None]] = {}
         """For each old trigger: the version that it last had, and what replaces it."""
 
     def store(
@@ -127,26 +127,26 @@ class Applying:
         body = select(tables.versions.c.body).where(tables.versions.c.id == _jobnets.version).scalar_subquery()
         query = select(tables.jobnets, body.label("body")).where(_jobnets.tenant == tenant, _jobnets.name.in_(names))
         heads = {row.name: row for row in self._connection.execute(query)}
-        places: dict[str, dict[str, TriggerState]] = defaultdict(dict)
+        known: dict[str, dict[str, Cursor]] = defaultdict(dict)
         if heads:
             live = rows.TRIGGERS.where(
                 _triggers.tenant == tenant, _triggers.jobnet.in_(list(heads)), _triggers.version.is_(None)
             )
-            for place in map(rows.trigger_of, self._connection.execute(live)):
-                if twin := places[place.jobnet].get(place.key):
+            for cursor in map(rows.trigger_of, self._connection.execute(live)):
+                if twin := known[cursor.jobnet].get(cursor.key):
                     self._retiring[twin.id] = twin.version, None, None
-                places[place.jobnet][place.key] = place
-        return heads, places
+                known[cursor.jobnet][cursor.key] = cursor
+        return heads, known
 
     def _work_out(
         self, tenant: str, bodies: dict[str, Body], stored: Stored, pauses: int
     ) -> tuple[list[bulk.Write], dict[str, Definition]]:
         """What to write, and the new definitions of jobnets that existed."""
-        heads, places = stored
+        heads, known = stored
         versions, jobnets, added, topics = [], [], [], []
         updated: dict[str, Definition] = {}
         for name, body in bodies.items():
-            text, head, old = rows.to_json(body), heads.get(name), places[name]
+            text, head, old = rows.to_json(body), heads.get(name), known[name]
             exists = head is not None and not head.deleted
             paused = bool(exists and head and head.paused)
             definition = compile_body(body)
@@ -167,21 +167,21 @@ class Applying:
                     updated[name] = definition
             due = []
             for key, trigger in definition.triggers.items():
-                place = former = old.pop(key, None)
-                if place is None or place.timing != trigger.timing or place.error:
+                cursor = former = old.pop(key, None)
+                if cursor is None or cursor.timing != trigger.timing or cursor.error:
                     all_pauses = pauses | (Pause.JOBNET.value if paused else 0)
-                    place = arming.new_place((tenant, name), key, trigger, version, self.now, all_pauses)
-                    place.id = next(self._ids)
-                    if place.error:
-                        result.broken += (f"Trigger {key} will not fire: {place.error}",)
-                    added.append(rows.new_trigger_row(place))
-                    for topic in arming.topics_of(name, trigger):
-                        topics.append({"trigger_id": place.id, "topic": topic, "tenant": tenant})
+                    cursor = cursors.new_cursor((tenant, name), key, trigger, version, self.now, all_pauses)
+                    cursor.id = next(self._ids)
+                    if cursor.error:
+                        result.broken += (f"Trigger {key} will not fire: {cursor.error}",)
+                    added.append(rows.new_trigger_row(cursor))
+                    for topic in cursors.topics_of(name, trigger):
+                        topics.append({"trigger_id": cursor.id, "topic": topic, "tenant": tenant})
                     if former:
-                        self._retiring[former.id] = former.version, place, trigger
-                if place.due_at is not None:
-                    due.append(place.due_at)
-            self._retiring |= {place.id: (place.version, None, None) for place in old.values()}
+                        self._retiring[former.id] = former.version, cursor, trigger
+                if cursor.due_at is not None:
+                    due.append(cursor.due_at)
+            self._retiring |= {cursor.id: (cursor.version, None, None) for cursor in old.values()}
             result.next_at, result.zone = min(due, default=None), definition.own.zone
             self.results.append(result)
         self._rows_added += len(versions) + len(added)
@@ -207,8 +207,8 @@ class Applying:
         bulk.write(self._connection, (tables.spent, "delete", stale))
 
     def _delete_some(self, tenant: str, names: list[str]) -> None:
-        heads, places = self._stored(tenant, names)
-        self._retiring |= {each.id: (each.version, None, None) for old in places.values() for each in old.values()}
+        heads, known = self._stored(tenant, names)
+        self._retiring |= {each.id: (each.version, None, None) for old in known.values() for each in old.values()}
         bulk.write(
             self._connection,
             (tables.jobnets, "update", [{"tenant": tenant, "name": name, "deleted": True} for name in heads]),
@@ -228,18 +228,18 @@ class Applying:
         self._database.hold_leader(connection)
         for ids in bulk.chunks(self._retiring):
             kept, gone = [], []
-            for place in map(rows.trigger_of, connection.execute(rows.TRIGGERS.where(_triggers.id.in_(ids))).all()):
-                place.version, heir, trigger = self._retiring[place.id]
-                if not place.error:
-                    arming.pause(place, Pause.RETIRED, self.now)
-                if place.error or place.due_at is None:
-                    gone.append({"id": place.id})
+            for cursor in map(rows.trigger_of, connection.execute(rows.TRIGGERS.where(_triggers.id.in_(ids))).all()):
+                cursor.version, heir, trigger = self._retiring[cursor.id]
+                if not cursor.error:
+                    cursors.pause(cursor, Pause.RETIRED, self.now)
+                if cursor.error or cursor.due_at is None:
+                    gone.append({"id": cursor.id})
                 else:
-                    kept.append(rows.trigger_row(place))
-                if heir and trigger and place.last_at is not None and place.last_at >= self.now:
+                    kept.append(rows.trigger_row(cursor))
+                if heir and trigger and cursor.last_at is not None and cursor.last_at >= self.now:
                     # The old one fired while this was being stored, or the clock has stepped back.
-                    heir.last_at = place.last_at
+                    heir.last_at = cursor.last_at
                     if heir.due_at is not None:
-                        arming.arm(heir, trigger, place.last_at)
+                        cursors.arm(heir, trigger, cursor.last_at)
                     kept.append(rows.trigger_row(heir))
             bulk.write(connection, (tables.triggers, "update", kept), (tables.triggers, "delete", gone))

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, exc, func, select, text
 
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.facts import FactsUnavailable
-from jobnet.engine.records import LIVE, JobnetKey, Run, Tenant, TriggerState
+from jobnet.engine.records import LIVE, Cursor, JobnetKey, Run, Tenant
 from jobnet.store import rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
@@ -106,7 +106,7 @@ class SqlFacts:
         return self._tenants.get(name, _DEFAULT_TENANT)
 
     @_query
-    def due_triggers(self, now: Instant, limit: int) -> list[TriggerState]:
+    def due_triggers(self, now: Instant, limit: int) -> list[Cursor]:
         if self._next_due is None or self._next_due > now:
             return []
         return [rows.trigger_of(row) for row in self._connection.execute(_DUE, {"now": now, "limit": limit})]
@@ -115,12 +115,12 @@ class SqlFacts:
         return self._next_due
 
     @_query
-    def trigger(self, trigger_id: int) -> TriggerState | None:
+    def trigger(self, trigger_id: int) -> Cursor | None:
         row = self._connection.execute(_TRIGGER, {"id": trigger_id}).first()
         return rows.trigger_of(row) if row else None
 
     @_query
-    def listeners(self, tenant: str, topic: str) -> list[TriggerState]:
+    def listeners(self, tenant: str, topic: str) -> list[Cursor]:
         if (tenant, topic) not in self._topics:
             return []
         return [

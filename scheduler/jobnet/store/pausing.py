@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection
 
-from jobnet.engine import arming
-from jobnet.engine.arming import Pause
+from jobnet.engine.triggers import cursors
+from jobnet.engine.triggers.cursors import Pause
 from jobnet.store import bulk, rows, tables
 from jobnet.store.catalog import Catalog
 from jobnet.timing.instants import Instant
@@ -30,13 +30,13 @@ def set_paused(
         bulk.write(connection, (tables.tenants, "update", [{"name": tenant, "paused": paused}]))
     elif cause is Pause.JOBNET:
         bulk.write(connection, (tables.jobnets, "update", [{"tenant": tenant, "name": jobnet, "paused": paused}]))
-    for places in bulk.chunks(map(rows.trigger_of, connection.execute(query).all())):
+    for known in bulk.chunks(map(rows.trigger_of, connection.execute(query).all())):
         if not paused:
-            catalog.prefetch(connection, (place.version for place in places))
-        for place in places:
-            with arming.set_aside_on_error(place):
+            catalog.prefetch(connection, (cursor.version for cursor in known))
+        for cursor in known:
+            with cursors.set_aside_on_error(cursor):
                 if paused:
-                    arming.pause(place, cause, now)
+                    cursors.pause(cursor, cause, now)
                 else:
-                    arming.resume(place, catalog.get(connection, place.version).triggers[place.key], cause, now)
-        bulk.write(connection, (tables.triggers, "update", [rows.trigger_row(place) for place in places]))
+                    cursors.resume(cursor, catalog.get(connection, cursor.version).triggers[cursor.key], cause, now)
+        bulk.write(connection, (tables.triggers, "update", [rows.trigger_row(cursor) for cursor in known]))

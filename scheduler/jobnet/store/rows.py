@@ -8,8 +8,8 @@ from typing import Any
 
 from sqlalchemy import Row, Select, func, select
 
-from jobnet.engine.arming import Pause
-from jobnet.engine.records import Attempt, JobRun, Run, TriggerState
+from jobnet.engine.records import Attempt, Cursor, JobRun, Run
+from jobnet.engine.triggers.cursors import Pause
 from jobnet.store import tables
 
 Values = dict[str, Any]
@@ -20,7 +20,7 @@ _RUN = [each.name for each in fields(Run) if each.name != "jobs"]
 _PARAMS = _RUN.index("params")
 _JOB = [each.name for each in fields(JobRun) if each.name not in ("name", "phase", "attempts")]
 _ATTEMPT = [each.name for each in fields(Attempt)]
-_TRIGGER = [each.name for each in fields(TriggerState) if each.name != "retired"]
+_TRIGGER = [each.name for each in fields(Cursor) if each.name != "retired"]
 _run_values, _job_values, _attempt_values, _trigger_values = (
     attrgetter(*names) for names in (_RUN, _JOB, _ATTEMPT, _TRIGGER)
 )
@@ -65,40 +65,40 @@ def job_of(name: str, phase: str, text: str) -> JobRun:
     return JobRun(name, phase, **record)
 
 
-def trigger_row(place: TriggerState) -> Values:
-    row = dict(zip(_TRIGGER, _trigger_values(place), strict=True))
-    row["memo"] = to_json(place.memo) if place.memo else None
-    row["version"] = place.version if place.retired else None
+def trigger_row(cursor: Cursor) -> Values:
+    row = dict(zip(_TRIGGER, _trigger_values(cursor), strict=True))
+    row["memo"] = to_json(cursor.memo) if cursor.memo else None
+    row["version"] = cursor.version if cursor.retired else None
     return row
 
 
-def new_trigger_row(place: TriggerState) -> Values:
+def new_trigger_row(cursor: Cursor) -> Values:
     """As `trigger_row`, in half the time, since one `apply` may make a million."""
     return {
-        "id": place.id,
-        "tenant": place.tenant,
-        "jobnet": place.jobnet,
-        "key": place.key,
-        "timing": place.timing,
-        "since": place.since,
-        "next_at": place.next_at,
-        "due_at": place.due_at,
-        "business_date": place.business_date,
+        "id": cursor.id,
+        "tenant": cursor.tenant,
+        "jobnet": cursor.jobnet,
+        "key": cursor.key,
+        "timing": cursor.timing,
+        "since": cursor.since,
+        "next_at": cursor.next_at,
+        "due_at": cursor.due_at,
+        "business_date": cursor.business_date,
         "count": 0,
-        "pauses": place.pauses,
-        "error": place.error,
-        "memo": to_json(place.memo) if place.memo else None,
+        "pauses": cursor.pauses,
+        "error": cursor.error,
+        "memo": to_json(cursor.memo) if cursor.memo else None,
     }
 
 
-def trigger_of(row: Row[*tuple[Any, ...]]) -> TriggerState:
+def trigger_of(row: Row[*tuple[Any, ...]]) -> Cursor:
     """A row that cannot be read comes back with its error, for the engine to set aside."""
     values = dict(zip(_TRIGGER, row, strict=True))
     memo = values.pop("memo")
-    place = TriggerState(**values)
+    cursor = Cursor(**values)
     try:
-        place.memo = dict(json.loads(memo)) if memo else {}
-        place.retired = bool(place.pauses & Pause.RETIRED.value)
+        cursor.memo = dict(json.loads(memo)) if memo else {}
+        cursor.retired = bool(cursor.pauses & Pause.RETIRED.value)
     except (ValueError, TypeError) as error:
-        place.error = f"its stored record is broken: {error}"
-    return place
+        cursor.error = f"its stored record is broken: {error}"
+    return cursor

@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, Connection, case, func, select, tuple_
 
 from jobnet.client import Client
 from jobnet.client.base import is_leading
-from jobnet.engine.lines import NOT_LOOKED_AT
 from jobnet.engine.records import FAILED, SUCCEEDED
+from jobnet.engine.run_queues import NOT_LOOKED_AT
 from jobnet.errors import BadInput, NotFound
 from jobnet.store import rows, tables
 from jobnet.timing.instants import DAY, UTC, Instant, to_datetime

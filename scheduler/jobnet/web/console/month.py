@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, select
 from jobnet.client import Client
 from jobnet.client.schedules import upcoming
 from jobnet.definitions.compiled import Definition
-from jobnet.engine.records import TriggerState
+from jobnet.engine.records import Cursor
 from jobnet.errors import BadInput
 from jobnet.store import rows, tables
 from jobnet.timing.instants import MINUTE, Instant, local_date, parse_time, to_instant
@@ -48,11 +48,11 @@ class Month:
         found = connection.execute(rows.TRIGGERS.where(*mine).order_by(_triggers.key).limit(TRIGGERS_DRAWN + 1)).all()
         if len(found) > TRIGGERS_DRAWN:
             self.notes.add(f"Only the first {TRIGGERS_DRAWN} triggers are drawn.")
-        for place in map(rows.trigger_of, found[:TRIGGERS_DRAWN]):
+        for cursor in map(rows.trigger_of, found[:TRIGGERS_DRAWN]):
             try:
-                self._draw(place, client.backend.catalog.get(connection, place.version))
+                self._draw(cursor, client.backend.catalog.get(connection, cursor.version))
             except BadInput as error:
-                self.notes.add(f"Trigger {place.key}: {error}")
+                self.notes.add(f"Trigger {cursor.key}: {error}")
         for day in self._days.values():
             day.firings.sort(key=datetime.timestamp)
 
@@ -73,20 +73,20 @@ class Month:
         if counted == RUNS_COUNTED:
             self.notes.add(f"Only the month's last {RUNS_COUNTED:,} runs are counted.")
 
-    def _draw(self, place: TriggerState, definition: Definition) -> None:
-        trigger = definition.triggers.get(place.key)
+    def _draw(self, cursor: Cursor, definition: Definition) -> None:
+        trigger = definition.triggers.get(cursor.key)
         if trigger is None:
             return
 
         def firings(begins: Instant, ends: Instant, most: int) -> list[datetime]:
-            times = (each.at.astimezone(self._zone) for each in upcoming(place, definition, max(begins, self._now)))
+            times = (each.at.astimezone(self._zone) for each in upcoming(cursor, definition, max(begins, self._now)))
             return list(takewhile(lambda at: to_instant(at) < ends, islice(times, most)))
 
         # One that runs out must be counted from now. Any other can be asked day by day.
         finite = trigger.count is not None or trigger.kind == "since_success"
         remaining = firings(self._now, self._start_of(self.next), 2000) if finite else []
         for day in self._days.values():
-            if day.date >= self.today and not place.pauses:
+            if day.date >= self.today and not cursor.pauses:
                 bounds = self._start_of(day.date), self._start_of(day.date + timedelta(1))
                 due = [at for at in remaining if at.date() == day.date]
                 day.firings += due if finite else firings(*bounds, FIRINGS_IN_A_DAY + 1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select
 
 from jobnet.client.capacity import Node
-from jobnet.service.figures import USAGE_STEP
+from jobnet.service.stats import USAGE_STEP
 from jobnet.store import tables
 from jobnet.timing.instants import DAY, Instant, parse_zone
 from jobnet.web.console.timeline import Axis

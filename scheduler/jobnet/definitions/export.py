@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from jobnet.definitions.includes import Body, Includes, check_job_count, included_by, variants, without_snapshot
-from jobnet.definitions.trees import LITERAL
+from jobnet.definitions.syntax import LITERAL
 
 _Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 

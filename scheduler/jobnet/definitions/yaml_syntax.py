@@ -19,7 +19,7 @@ from yaml.events import (
 
 from jobnet import limits
 from jobnet.definitions.problems import KeyPath
-from jobnet.definitions.trees import LITERAL, TOO_DEEP, TOO_LARGE, Plain, Unreadable
+from jobnet.definitions.syntax import LITERAL, TOO_DEEP, TOO_LARGE, Plain, Unreadable
 from jobnet.timing.hints import hint, quoted
 
 _Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)

@@ -1,17 +1,17 @@
 import pytest
 
-from jobnet.service.roster import Roster
+from jobnet.service.membership import Membership
 from jobnet.timing.instants import MINUTE
 from jobnet_worker.protocol.messages import Beat
 
 
 def told_after(*beats):
     """The incarnation that gets work after each heartbeat, given as incarnation, serial and age."""
-    roster, told = Roster([], "life", 5 * MINUTE, 0), []
+    membership, told = Membership([], "life", 5 * MINUTE, 0), []
     for clock, (incarnation, serial, age) in enumerate(beats):
-        roster.hear([(Beat("a", incarnation, serial, "up", {}, {}), age)], clock, 0)
-        roster.changes(clock, 0)
-        told.append(roster.members["a"].told.incarnation)
+        membership.hear([(Beat("a", incarnation, serial, "up", {}, {}), age)], clock, 0)
+        membership.changes(clock, 0)
+        told.append(membership.members["a"].told.incarnation)
     return told
 
 

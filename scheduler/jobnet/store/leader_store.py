@@ -29,7 +29,7 @@ class Superseded(Exception):
     """Another scheduler has raised the epoch."""
 
 
-class Ledger:
+class LeaderStore:
     def __init__(self, database: Database, connection: Connection, catalog: Catalog, leader: str) -> None:
         """Raise the epoch, which ends the former leader's power to write."""
         self._database, self._connection = database, connection
@@ -41,7 +41,7 @@ class Ledger:
         row = connection.execute(claim.returning(_cluster.epoch, _cluster.revision, _cluster.figures)).one()
         self.epoch: int = row.epoch
         self.now = database.now(connection)
-        self.figures: dict[str, Any] = json.loads(row.figures)
+        self.stats: dict[str, Any] = json.loads(row.figures)
         self._revision: int = row.revision
         self.facts = SqlFacts(connection, catalog)
         self._check_epoch = (
@@ -100,7 +100,7 @@ class Ledger:
         self._connection.execute(tables.cluster.update().where(_cluster.epoch == self.epoch).values(leader=None))
 
     def write(self, changes: Changes, *others: bulk.Write) -> None:
-        places = changes.triggers.values()
+        cursors = changes.triggers.values()
         blockers = [({"tenant": key[0], "jobnet": key[1]}, why) for key, why in changes.blockers.items()]
         alerts = [
             {"tenant": each.run.tenant, "channel": channel, "jobnet": each.run.jobnet, "run_id": each.run.id}
@@ -114,8 +114,12 @@ class Ledger:
             (tables.runs, "put", [rows.run_row(run) for run in changes.runs.values()]),
             (tables.jobs, "put", [rows.job_row(run_id, job) for (run_id, _), job in changes.jobs.items()]),
             # A `put` has no plan to go stale. An update's, from a small table, would scan all that a large apply adds.
-            (tables.triggers, "put", [rows.trigger_row(each) for each in places if each.due_at or not each.retired]),
-            (tables.triggers, "delete", [{"id": each.id} for each in places if each.retired and not each.due_at]),
+            (
+                tables.triggers,
+                "put",
+                [rows.trigger_row(each) for each in cursors if each.due_at or not each.retired],
+            ),
+            (tables.triggers, "delete", [{"id": each.id} for each in cursors if each.retired and not each.due_at]),
             (tables.blockers, "put", [key | {"reason": why[0], "detail": why[1]} for key, why in blockers if why]),
             (tables.blockers, "delete", [key for key, why in blockers if not why]),
             (
@@ -127,5 +131,5 @@ class Ledger:
             (tables.alerts, "insert", alerts),
             *others,
         )
-        if places:
+        if cursors:
             self.facts.look_ahead()

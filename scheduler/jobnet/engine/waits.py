@@ -4,9 +4,9 @@ import re
 from datetime import date
 
 from jobnet.definitions.compiled import Condition
-from jobnet.engine.arming import topic_of
 from jobnet.engine.records import JobRun, Run
 from jobnet.engine.state import Active, State
+from jobnet.engine.triggers.cursors import topic_of
 
 _DATE_FIELD = re.compile(r"\{business_date(?::([^}]*))?\}")
 
@@ -48,13 +48,13 @@ def _topic(active: Active, job: JobRun) -> tuple[str, str]:
 
 
 def listen(state: State, active: Active, job: JobRun) -> None:
-    state.listening.setdefault(_topic(active, job), {})[active.run.id, job.name] = active
+    state.waits.setdefault(_topic(active, job), {})[active.run.id, job.name] = active
     if job.at:
         state.set_timer(job.at, active.run, job.name)
 
 
 def unlisten(state: State, active: Active, job: JobRun) -> None:
     topic = _topic(active, job)
-    del state.listening[topic][active.run.id, job.name]
-    if not state.listening[topic]:
-        del state.listening[topic]
+    del state.waits[topic][active.run.id, job.name]
+    if not state.waits[topic]:
+        del state.waits[topic]

@@ -12,7 +12,7 @@ from typing import Any
 
 from jobnet.definitions.names import check_name
 from jobnet.definitions.problems import KeyPath, Place
-from jobnet.definitions.trees import Plain, Reported, is_null, kind_of, scalar_text
+from jobnet.definitions.syntax import Plain, Reported, is_null, kind_of, scalar_text
 from jobnet.errors import BadInput
 from jobnet.timing.hints import hint, listed, quoted
 
@@ -24,7 +24,7 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
+class Validator:
     read: Callable[[Any, Place, KeyPath], Any]
     """Takes a node, its document, and its path in there."""
     schema: Schema
@@ -36,7 +36,7 @@ def report(document: Place, path: KeyPath, cause: object) -> None:
     document.report(cause if key is None else f"{key[:130]}: {cause}", *path)
 
 
-def scalar(convert: Callable[[str], Any], schema: Schema) -> Shape:
+def scalar(convert: Callable[[str], Any], schema: Schema) -> Validator:
     def read(node: Any, document: Place, path: KeyPath) -> Any:
         if type(node) is Reported:
             return None
@@ -46,10 +46,10 @@ def scalar(convert: Callable[[str], Any], schema: Schema) -> Shape:
             report(document, path, error)
             return None
 
-    return Shape(read, schema)
+    return Validator(read, schema)
 
 
-def checked(shape: Shape, check: Callable[[Any], Any]) -> Shape:
+def checked(shape: Validator, check: Callable[[Any], Any]) -> Validator:
     """`shape`, then `check` on its result, which may change or refuse it."""
 
     def read(node: Any, document: Place, path: KeyPath) -> Any:
@@ -60,10 +60,10 @@ def checked(shape: Shape, check: Callable[[Any], Any]) -> Shape:
             report(document, path, error)
             return None
 
-    return Shape(read, shape.schema)
+    return Validator(read, shape.schema)
 
 
-def integer(low: int, high: int) -> Shape:
+def integer(low: int, high: int) -> Validator:
     def convert(text: str) -> int:
         match = _INTEGER.fullmatch(text.strip())
         if not match or not low <= int(match[1]) <= high:
@@ -75,7 +75,7 @@ def integer(low: int, high: int) -> Shape:
     )
 
 
-def number(low: float, high: float) -> Shape:
+def number(low: float, high: float) -> Validator:
     def convert(text: str) -> float:
         try:
             value = float(text)
@@ -94,7 +94,7 @@ def any_case(words: Collection[str]) -> Schema:
     return {"anyOf": [{"enum": list(words)}, {"type": "string", "pattern": f"^({'|'.join(spelled)})$"}]}
 
 
-def word(*words: str) -> Shape:
+def word(*words: str) -> Validator:
     def convert(text: str) -> str:
         folded = text.strip().lower()
         if folded not in words:
@@ -119,18 +119,18 @@ def _filled(text: str) -> str:
 BOOLEAN = scalar(_boolean, {"anyOf": [{"type": "boolean"}, *any_case(_BOOLEANS)["anyOf"][1:]]})
 FILLED = scalar(_filled, {**ANY_SCALAR, "minLength": 1})
 _TEXT = scalar(str, ANY_SCALAR)
-TEXT = Shape(
+TEXT = Validator(
     lambda node, document, path: "" if node is None else _TEXT.read(node, document, path),
     {"type": ["string", "number", "boolean", "null"]},
 )
 _NAME_SCHEMA: Schema = {"minLength": 1, "maxLength": 128, "pattern": r"^[^\x00-,/:-@\[-^`{-\x7f]+$"}
 
 
-def name(what: str) -> Shape:
+def name(what: str) -> Validator:
     return scalar(lambda text: check_name(text.strip(), what), {**ANY_SCALAR, **_NAME_SCHEMA})
 
 
-def many(item: Shape, *, empty: bool = True, unique: bool = True) -> Shape:
+def many(item: Validator, *, empty: bool = True, unique: bool = True) -> Validator:
     """A list, or one item that stands for a list of itself."""
 
     def read(node: Any, document: Place, path: KeyPath) -> Any:
@@ -144,19 +144,21 @@ def many(item: Shape, *, empty: bool = True, unique: bool = True) -> Shape:
             return None
         return list(dict.fromkeys(values)) if unique else values
 
-    return Shape(read, {"anyOf": [item.schema, {"type": "array", "items": item.schema, "minItems": int(not empty)}]})
+    return Validator(
+        read, {"anyOf": [item.schema, {"type": "array", "items": item.schema, "minItems": int(not empty)}]}
+    )
 
 
-def either(single: Shape, container: type, other: Shape) -> Shape:
+def either(single: Validator, container: type, other: Validator) -> Validator:
     """`other` for a node of the `container` type, else `single`."""
 
     def read(node: Any, document: Place, path: KeyPath) -> Any:
         return (other if isinstance(node, container) else single).read(node, document, path)
 
-    return Shape(read, {"anyOf": [single.schema, other.schema]})
+    return Validator(read, {"anyOf": [single.schema, other.schema]})
 
 
-def record(fields: Mapping[str, Shape], *, required: Collection[str] = (), extras: str | None = None) -> Shape:
+def record(fields: Mapping[str, Validator], *, required: Collection[str] = (), extras: str | None = None) -> Validator:
     """A mapping with known keys, put in the order of `fields`. Keys that match `extras` are the user's own."""
     readers = {key: shape.read for key, shape in fields.items()}
     rank = {key: index for index, key in enumerate(fields)}.__getitem__
@@ -194,10 +196,10 @@ def record(fields: Mapping[str, Shape], *, required: Collection[str] = (), extra
         schema["required"] = list(required)
     if extras:
         schema["patternProperties"] = {extras: {}}
-    return Shape(read, schema)
+    return Validator(read, schema)
 
 
-def keyed(convert: Callable[[str], str], value: Shape, key_schema: Schema | None = None) -> Shape:
+def keyed(convert: Callable[[str], str], value: Validator, key_schema: Schema | None = None) -> Validator:
     """A mapping whose keys the user chooses."""
     read_value = value.read
 
@@ -216,10 +218,10 @@ def keyed(convert: Callable[[str], str], value: Shape, key_schema: Schema | None
             result[key] = read_value(item, document, (*path, written))
         return result
 
-    return Shape(read, {"type": "object", "propertyNames": key_schema or {}, "additionalProperties": value.schema})
+    return Validator(read, {"type": "object", "propertyNames": key_schema or {}, "additionalProperties": value.schema})
 
 
-def named(what: str, value: Shape) -> Shape:
+def named(what: str, value: Validator) -> Validator:
     return keyed(lambda text: check_name(text, what), value, _NAME_SCHEMA)
 
 
@@ -231,5 +233,5 @@ def _typed(node: Any) -> Any:
     return node.value() if isinstance(node, Plain) else node
 
 
-JSON = Shape(lambda node, document, path: _typed(node), {})
+JSON = Validator(lambda node, document, path: _typed(node), {})
 """Any value, with unquoted numbers, booleans and nulls as such."""

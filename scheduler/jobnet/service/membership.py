@@ -51,7 +51,7 @@ class Verdicts:
     withdraw: list[str] = field(default_factory=list)
 
 
-class Roster:
+class Membership:
     def __init__(self, stored: list[Any], life: str, lease: Duration, clock: float) -> None:
         self._life, self._took_over_at = life, clock
         self._silence = min(SILENCE_SECONDS, lease / SECOND / 2)

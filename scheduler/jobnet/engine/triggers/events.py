@@ -5,10 +5,11 @@ from math import inf
 from typing import Any
 
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import admission, arming, firing, flow, lifecycle, listening, overlap
+from jobnet.engine import admission, flow, lifecycle, overlap, waits
 from jobnet.engine.messages import Event, FilesSeen
-from jobnet.engine.records import Run, TriggerState
+from jobnet.engine.records import Cursor, Run
 from jobnet.engine.state import Active, Node, State
+from jobnet.engine.triggers import cursors, firing
 from jobnet.timing.instants import local_date
 
 GONE_FILES_REMEMBERED = 1000
@@ -23,12 +24,12 @@ def deliver_all(state: State, up_to: float = inf) -> bool:
     heard = False
     while state.events and state.events[0].at <= up_to:
         event = state.events.popleft()
-        for (_, name), active in list(state.listening.get((event.tenant, event.topic), {}).items()):
+        for (_, name), active in list(state.waits.get((event.tenant, event.topic), {}).items()):
             if event.business_date in (None, active.run.business_date):
                 _meet(state, active, name, event)
                 heard = True
-        for place in state.listeners(event.tenant, event.topic):
-            _offer(state, place, event)
+        for cursor in state.listeners(event.tenant, event.topic):
+            _offer(state, cursor, event)
             heard = True
         lifecycle.settle(state)
     return heard
@@ -37,33 +38,33 @@ def deliver_all(state: State, up_to: float = inf) -> bool:
 def _meet(state: State, active: Active, name: str, event: Event) -> None:
     job = active.jobs[name]
     if job.phase == "listening" and not (job.at and event.at > job.at):
-        listening.unlisten(state, active, job)
+        waits.unlisten(state, active, job)
         job.outputs = event.params
         flow.attempt_ended(state, active, job, "finished", max(event.at, job.attempts[-1].sent_at), None)
 
 
-def _offer(state: State, place: TriggerState, event: Event) -> None:
-    state.changes.triggers[place.id] = place
+def _offer(state: State, cursor: Cursor, event: Event) -> None:
+    state.changes.triggers[cursor.id] = cursor
     run = None
-    with arming.set_aside_on_error(place):
-        trigger = state.facts.definition(place.version).triggers[place.key]
-        run = _complete(state, place, trigger, event)
+    with cursors.set_aside_on_error(cursor):
+        trigger = state.facts.definition(cursor.version).triggers[cursor.key]
+        run = _complete(state, cursor, trigger, event)
     if run and run.deadline is not None and run.deadline < state.now:
         lifecycle.drop(state, run, "missed", "scheduler_down", admission.nobody_looked(state, run, run.deadline))
     elif run:
         overlap.enter(state, run, trigger)
 
 
-def _complete(state: State, place: TriggerState, trigger: Trigger, event: Event) -> Run | None:
+def _complete(state: State, cursor: Cursor, trigger: Trigger, event: Event) -> Run | None:
     """The run that this event makes, alone or by completing a set."""
-    used_up = trigger.count is not None and place.count >= trigger.count
-    if used_up or event.at < place.since or arming.gap_at(place, event.at) or not trigger.schedule.covers(event.at):
+    used_up = trigger.count is not None and cursor.count >= trigger.count
+    if used_up or event.at < cursor.since or cursors.gap_at(cursor, event.at) or not trigger.schedule.covers(event.at):
         return None
     chosen: list[Pending] = [[event.at, event.business_date, event.params]]
     if trigger.needs_all:
-        pending: dict[str, list[Pending]] = place.memo.setdefault("pending", {})
+        pending: dict[str, list[Pending]] = cursor.memo.setdefault("pending", {})
         others = [
-            pending.setdefault(topic, []) for topic in arming.topics_of(place.jobnet, trigger) if topic != event.topic
+            pending.setdefault(topic, []) for topic in cursors.topics_of(cursor.jobnet, trigger) if topic != event.topic
         ]
         partners = _partners(others, event.business_date)
         if partners is None:
@@ -72,12 +73,12 @@ def _complete(state: State, place: TriggerState, trigger: Trigger, event: Event)
         for queue, partner in zip(others, partners, strict=True):
             queue.remove(partner)
         chosen = sorted(partners + chosen, key=lambda each: each[0])
-    place.count += 1
+    cursor.count += 1
     at = chosen[-1][0]
     dated = next((day for _, day, _ in chosen if day), None) or local_date(at, trigger.schedule.zone).isoformat()
-    run = firing.new_run(state, place, trigger, at, dated, f"set-{place.count}")
+    run = firing.new_run(state, cursor, trigger, at, dated, f"set-{cursor.count}")
     run.params = {key: value for _, _, params in chosen for key, value in params.items()} or None
-    run.not_before = at + arming.jitter_of(place, trigger) if trigger.jitter else None
+    run.not_before = at + cursors.jitter_of(cursor, trigger) if trigger.jitter else None
     run.deadline = firing.deadline_of(state.plan(run), trigger, run.not_before or at, None, state.now)
     return run
 
@@ -101,7 +102,7 @@ def _awaited_files(state: State, node: Node) -> Iterator[tuple[str, str, str, st
         _, agent, glob = topic.split(":", 2)
         if node.spec.serves(tenant, agent or None):
             yield glob, tenant, topic, str(trigger_id), None
-    for (tenant, topic), jobs in state.listening.items():
+    for (tenant, topic), jobs in state.waits.items():
         if topic.startswith("file:"):
             _, agent, glob = topic.split(":", 2)
             for (_, name), active in jobs.items():
@@ -128,21 +129,21 @@ def on_files(state: State, seen: FilesSeen) -> None:
         if glob == seen.glob and active:
             _meet(state, active, who, Event(tenant, topic, state.now, {"file": files[0][0]}))
         elif glob == seen.glob:
-            for place in state.listeners(tenant, topic):
-                _offer_new_files(state, place, topic, files)
+            for cursor in state.listeners(tenant, topic):
+                _offer_new_files(state, cursor, topic, files)
 
 
-def _offer_new_files(state: State, place: TriggerState, topic: str, files: list[tuple[str, str, int]]) -> None:
-    known: list[str] = place.memo.get("files", {}).get(topic, [])
+def _offer_new_files(state: State, cursor: Cursor, topic: str, files: list[tuple[str, str, int]]) -> None:
+    known: list[str] = cursor.memo.get("files", {}).get(topic, [])
     present = {
         f"{signature} {path}": path
         for path, signature, appeared in files
-        if appeared >= place.since and not arming.gap_at(place, appeared)
+        if appeared >= cursor.since and not cursors.gap_at(cursor, appeared)
     }
     new = present.keys() - known
     if new:
         gone = [mark for mark in known if mark not in present][-GONE_FILES_REMEMBERED:]
-        place.memo.setdefault("files", {})[topic] = [*gone, *present]
+        cursor.memo.setdefault("files", {})[topic] = [*gone, *present]
         for mark, path in present.items():
             if mark in new:
-                _offer(state, place, Event(place.tenant, topic, state.now, {"file": path}))
+                _offer(state, cursor, Event(cursor.tenant, topic, state.now, {"file": path}))

@@ -24,16 +24,16 @@ _JOBS = Kinds("job", JOB_KINDS, JOB_KEYS, JOB_KEY_FITS)
 _NEED_NO_CHECK = frozenset(("cron", "quartz", "every", "at", "business_day", "events"))
 
 
-def settle_jobnet(written: Keys, scope: Scope, place: Place) -> Keys:
+def normalize_jobnet(written: Keys, scope: Scope, place: Place) -> Keys:
     defaults = scope.defaults.get("jobnet") or {}
     if defaults:
         scope.growth.add(defaults, place)
     merged = {"timezone": scope.zone, **defaults, **written}
     body = {key: merged[key] for key in JOBNET_KEYS if key in merged}
-    _settle_variant(body, {}, scope, place)
+    _normalize_variant(body, {}, scope, place)
     plans = {name: dict(plan) for name, plan in (body.get("plans") or {}).items() if plan is not None}
     for name, plan in plans.items():
-        _settle_variant(plan, body, scope, place.at("plans", name))
+        _normalize_variant(plan, body, scope, place.at("plans", name))
         if {**body, **plan}.get("jobs", {}) == {}:
             place.report(f"the plan {name} has no jobs", "plans", name)
     if plans:
@@ -44,17 +44,17 @@ def settle_jobnet(written: Keys, scope: Scope, place: Place) -> Keys:
     return body
 
 
-def _settle_variant(keys: Keys, base: Keys, scope: Scope, place: Place) -> None:
+def _normalize_variant(keys: Keys, base: Keys, scope: Scope, place: Place) -> None:
     """Settle the triggers and jobs of a jobnet, or of a plan of the jobnet `base`."""
     zone = keys.get("timezone") or base.get("timezone") or "UTC"
     if keys.get("triggers"):
         inside = place.at("triggers")
         keys["triggers"] = {
-            name: trigger if _is_settled(trigger, scope) else settle_trigger(trigger, zone, scope, inside.at(name))
+            name: trigger if _is_normal(trigger, scope) else normalize_trigger(trigger, zone, scope, inside.at(name))
             for name, trigger in keys["triggers"].items()
         }
     if keys.get("jobs"):
-        keys["jobs"] = {name: _settle_job(job, scope, place.at("jobs", name)) for name, job in keys["jobs"].items()}
+        keys["jobs"] = {name: _normalize_job(job, scope, place.at("jobs", name)) for name, job in keys["jobs"].items()}
     in_force = {**base, **keys}
     if in_force.get("jobs") and ("jobs" in keys or "serial" in keys):
         _check_flow(in_force["jobs"], bool(in_force.get("serial")), place.at("jobs"))
@@ -84,12 +84,12 @@ def _check_shell_variables(in_force: Keys, written: Keys, place: Place) -> None:
                 )
 
 
-def _is_settled(trigger: Keys | None, scope: Scope) -> bool:
+def _is_normal(trigger: Keys | None, scope: Scope) -> bool:
     """Most triggers of a large file are one key, which nothing can contradict."""
     return trigger is not None and len(trigger) == 1 and trigger.keys() <= _NEED_NO_CHECK and not scope.defaults
 
 
-def settle_trigger(written: Keys | None, zone: str, scope: Scope, place: Place) -> Keys:
+def normalize_trigger(written: Keys | None, zone: str, scope: Scope, place: Place) -> Keys:
     merged = None if written is None else _TRIGGERS.merge(written, scope, place)
     if written is None or merged is None:
         return {}
@@ -107,7 +107,7 @@ def settle_trigger(written: Keys | None, zone: str, scope: Scope, place: Place) 
     if kind == "nth_business_day" and "time" not in keys:
         place.report('nth_business_day needs a time, such as time: "09:00"', kind)
     elif kind == "since_success" and keys[kind]:
-        _settle_since_success(keys, written, place)
+        _normalize_since_success(keys, written, place)
     elif kind == "datetime" and keys[kind] and None not in keys[kind].values():
         try:
             datetime_expression(keys[kind])
@@ -116,7 +116,7 @@ def settle_trigger(written: Keys | None, zone: str, scope: Scope, place: Place) 
     return keys
 
 
-def _settle_since_success(keys: Keys, written: Keys, place: Place) -> None:
+def _normalize_since_success(keys: Keys, written: Keys, place: Place) -> None:
     if Period.parse(keys["since_success"]).within_a_day:
         if "exclude" not in keys:
             place.report(
@@ -148,7 +148,7 @@ def _check_periods(plans: dict[str, Keys], zone: str | None, place: Place) -> No
             place.report(cause, later, "begins")
 
 
-def _settle_job(written: Keys | None, scope: Scope, place: Place) -> Keys:
+def _normalize_job(written: Keys | None, scope: Scope, place: Place) -> Keys:
     merged = None if written is None else _JOBS.merge(written, scope, place)
     if written is None or merged is None:
         return {"after": written.get("after")} if written else {}

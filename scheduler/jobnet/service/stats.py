@@ -6,7 +6,7 @@ from typing import Any
 
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Changes
-from jobnet.service.roster import Roster
+from jobnet.service.membership import Membership
 from jobnet.store import rows, tables
 from jobnet.store.bulk import Write
 from jobnet.timing.instants import MINUTE, SECOND, Instant
@@ -16,7 +16,7 @@ LAG_BOUNDS = (0.01, 0.05, 0.25, 1, 5, 15, 60, 300, 1800)
 USAGE_STEP = 5 * MINUTE
 
 
-class Figures:
+class Stats:
     def __init__(self, stored: dict[str, Any]) -> None:
         """Counters go on from the former leader's."""
         self._ended: Counter[tuple[str, str, str]] = Counter({(t, s, r): n for t, s, r, n in stored.get("ended", ())})
@@ -42,13 +42,13 @@ class Figures:
         for name in {sent.attempt.node or "" for sent in changes.dispatches}:
             self._peaks[name] = max(self._peaks.get(name, 0), engine.nodes[name].running)
 
-    def writes(self, engine: Engine, roster: Roster, now: Instant) -> list[Write]:
+    def writes(self, engine: Engine, membership: Membership, now: Instant) -> list[Write]:
         """Only what differs from the last call."""
         if (step := now - now % USAGE_STEP) != self._step:
             self._step, self._peaks = step, {}
         nodes, usage = [], []
         for name, node in engine.nodes.items():
-            member = roster.members[name]
+            member = membership.members[name]
             row: dict[str, Any] = {
                 "name": name,
                 "state": node.state,

@@ -27,7 +27,7 @@ def age(path: Path) -> float:
     return time.time() - path.stat().st_mtime
 
 
-class SchedulerPulse:
+class SchedulerLiveness:
     def __init__(self, settings: Settings) -> None:
         self._path, self._next_at = of_scheduler(settings), 0.0
 

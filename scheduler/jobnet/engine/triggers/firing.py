@@ -1,0 +1,180 @@
+"""Due triggers become runs: one for every firing, however late it is looked at."""
+
+import heapq
+from datetime import date
+
+from jobnet.definitions.compiled import Plan, Trigger
+from jobnet.engine import admission, lifecycle, overlap
+from jobnet.engine.records import Cursor, Run
+from jobnet.engine.state import State
+from jobnet.engine.triggers import cursors
+from jobnet.errors import BadInput
+from jobnet.timing.instants import MINUTE, SECOND, Instant, format_time
+
+TRIGGERS_IN_A_STEP = 250
+FIRINGS_IN_A_STEP = 2000
+MISSES_KEPT_APART = 1000
+MISSES_COUNTED_AT_ONCE = 20_000
+
+START_WITHIN: dict[str, int | str] = {
+    "cron": "next",
+    "quartz": "next",
+    "nth_business_day": "next",
+    "datetime": MINUTE,
+    "business_day": MINUTE,
+}
+
+
+def fire_due(state: State) -> bool:
+    """Fire in order of time, up to a bound. Returns whether more may be due."""
+    stored = state.facts.due_triggers(state.now, TRIGGERS_IN_A_STEP)
+    cut_short = len(stored) == TRIGGERS_IN_A_STEP
+    horizon = (stored[-1].due_at or state.now) if cut_short else state.now
+    known = {cursor.id: cursor for cursor in stored} | state.changes.triggers
+    due = [_turn(cursor) for cursor in known.values() if cursor.due_at is not None and cursor.due_at <= horizon]
+    heapq.heapify(due)
+    state.facts.prefetch(cursor.version for cursor in stored)
+    for _ in range(FIRINGS_IN_A_STEP):
+        if not due:
+            return cut_short
+        cursor = known[heapq.heappop(due)[-1]]
+        if cursor.due_at is None or cursor.due_at > horizon:
+            continue
+        state.changes.triggers[cursor.id] = cursor
+        if not _look_at(state, cursor):
+            return True
+        if cursor.due_at is not None and cursor.due_at <= horizon:
+            heapq.heappush(due, _turn(cursor))
+    return True
+
+
+def _turn(cursor: Cursor) -> tuple[Instant, str, str, str, int]:
+    return cursor.due_at or 0, cursor.tenant, cursor.jobnet, cursor.key, cursor.id
+
+
+def _look_at(state: State, cursor: Cursor) -> bool:
+    """Returns False once the step has done its share of counting."""
+    run = None
+    with cursors.set_aside_on_error(cursor):
+        if cursor.error:
+            raise BadInput(cursor.error)
+        trigger = state.facts.definition(cursor.version).triggers[cursor.key]
+        if _is_to_fire(state, cursor, trigger):
+            run = _take_firing(state, cursor, trigger)
+    if run is None:
+        return True
+    if run.deadline is None or run.deadline >= state.now:
+        cursor.memo.pop("missed", None)
+        cursor.memo.pop("tally", None)
+        overlap.enter(state, run, trigger)
+    elif cursor.memo.get("missed", 0) < MISSES_KEPT_APART:
+        cursor.memo["missed"] = cursor.memo.get("missed", 0) + 1
+        lifecycle.drop(state, run, "missed", "scheduler_down", admission.nobody_looked(state, run, run.deadline))
+    else:
+        return _tally(state, cursor, trigger, run)
+    return True
+
+
+def _is_to_fire(state: State, cursor: Cursor, trigger: Trigger) -> bool:
+    """If not, the trigger is moved on."""
+    assert cursor.due_at is not None and cursor.next_at is not None
+    if gap := cursors.gap_at(cursor, cursor.due_at):
+        if gap[1] is None:
+            cursors.disarm(cursor)
+        else:
+            cursors.arm(cursor, trigger, gap[1] - 1)
+        return False
+    cursors.forget_gaps(cursor, cursor.due_at)
+    if trigger.kind != "since_success":
+        return True
+    jobnet = cursor.tenant, cursor.jobnet
+    queue = state.run_queues.get(jobnet)
+    if queue and (queue.waiting or queue.excluded or queue.active):
+        cursors.disarm(cursor)
+        return False
+    successes = [run.scheduled_at for run in state.successes if run.jobnet_key == jobnet]
+    if (stored := state.facts.last_success(jobnet)) is not None:
+        successes.append(stored)
+    if successes and (earliest := trigger.schedule.due_after(max(successes))) > cursor.next_at:
+        cursors.arm(cursor, trigger, earliest - 1)
+        return False
+    return True
+
+
+def _take_firing(state: State, cursor: Cursor, trigger: Trigger) -> Run:
+    """Make the run for the trigger's cursor, and move that on."""
+    at, due_at, business_date = cursor.next_at, cursor.due_at, cursor.business_date
+    assert at is not None and due_at is not None and business_date is not None
+    run = new_run(state, cursor, trigger, at, date.fromisoformat(business_date).isoformat(), str(at))
+    plan = state.plan(run)
+    cursor.last_at = at
+    cursors.arm(cursor, trigger, at)
+    run.deadline = deadline_of(plan, trigger, due_at, cursor.due_at, state.now)
+    if trigger.kind == "every":
+        cursor.memo["awaitsrun"] = True
+        cursors.disarm(cursor)
+    return run
+
+
+def new_run(state: State, cursor: Cursor, trigger: Trigger, at: Instant, business_date: str, firing: str) -> Run:
+    return Run(
+        state.ids.run(state.now),
+        cursor.tenant,
+        cursor.jobnet,
+        cursor.version,
+        at,
+        business_date,
+        trigger=trigger.name,
+        trigger_id=cursor.id,
+        key=f"trigger:{cursor.id}:{firing}",
+    )
+
+
+def deadline_of(
+    plan: Plan, trigger: Trigger, due_at: Instant, following: Instant | None, now: Instant
+) -> Instant | None:
+    within: int | str | None = trigger.start_within
+    if within is None:
+        within = "forever" if plan.overlap == "hold_one" else START_WITHIN.get(trigger.kind, "forever")
+    if isinstance(within, int):
+        # No live scheduler looks at the very instant, so `0s` would otherwise never start.
+        just_woke = within < SECOND and now - due_at < admission.WAKING_TAKES
+        return max(due_at + within, now) if just_woke else due_at + within
+    if within == "next" and following is not None:
+        return max(following, due_at + MINUTE)
+    return None
+
+
+def _tally(state: State, cursor: Cursor, trigger: Trigger, first: Run) -> bool:
+    """Let one run stand for this missed firing and those that follow it in the outage."""
+    tally = state.find_run(cursor.memo["tally"]) if "tally" in cursor.memo else None
+    if tally is None or tally.state != "missed":
+        tally = first
+        cursor.memo["tally"] = tally.id
+        lifecycle.drop(state, tally, "missed", "scheduler_down", "No scheduler looked in time.")
+    else:
+        tally.stands_for += 1
+    plan = state.plan(first)
+    counted = 0
+    with cursors.set_aside_on_error(cursor):
+        while (
+            counted < MISSES_COUNTED_AT_ONCE
+            and cursor.next_at
+            and cursor.due_at
+            and not cursors.gap_at(cursor, cursor.due_at)
+        ):
+            following = trigger.schedule.next_after(cursor.next_at, cursor.since)
+            following_due = following and following.at + cursor.due_at - cursor.next_at
+            deadline = deadline_of(plan, trigger, cursor.due_at, following_due or None, state.now)
+            if deadline is None or deadline >= state.now:
+                break
+            counted += 1
+            cursor.last_at = cursor.next_at
+            cursors.arm(cursor, trigger, cursor.next_at)
+    tally.stands_for += counted
+    until = format_time(cursor.last_at or tally.scheduled_at, plan.zone)
+    tally.detail = (
+        f"This run stands for {tally.stands_for} firings, up to {until}, that no scheduler looked at in time."
+    )
+    state.save(tally)
+    return counted < MISSES_COUNTED_AT_ONCE
