@@ -38,16 +38,16 @@ class _Cluster(Collector):
         with self._database.snapshot() as connection:
             now = self._database.now(connection)
             cluster = connection.execute(select(tables.cluster)).one()
-            figures = json.loads(cluster.figures)
+            stats = json.loads(cluster.stats)
             tenants = connection.execute(select(tables.tenants.c.name)).scalars().all()
             groups: set[str] = set()
             silence = float("inf") if cluster.seen_at is None else max(0, now - cluster.seen_at) / SECOND
             return [
                 GaugeMetricFamily("jobnet_leader_silence_seconds", "Time since a leader last made progress.", silence),
                 *_nodes(connection, now, groups),
-                *_demand(figures.get("demand", {}), groups),
-                *_endings(figures.get("ended", ()), tenants),
-                _start_lag(figures),
+                *_demand(stats.get("demand", {}), groups),
+                *_endings(stats.get("ended", ()), tenants),
+                _start_lag(stats),
                 *_backlogs(connection, tenants),
             ]
 
@@ -107,14 +107,14 @@ def _endings(stored: Iterable[list[Any]], tenants: Iterable[str]) -> Iterator[Me
         yield family
 
 
-def _start_lag(figures: dict[str, Any]) -> Metric:
-    counts = figures.get("lags", [0] * (len(LAG_BOUNDS) + 1))
+def _start_lag(stats: dict[str, Any]) -> Metric:
+    counts = stats.get("lags", [0] * (len(LAG_BOUNDS) + 1))
     bounds = [*(str(float(bound)) for bound in LAG_BOUNDS), "+Inf"]
     return HistogramMetricFamily(
         "jobnet_start_lag_seconds",
         "From a run's scheduled time to its first start.",
         buckets=list(zip(bounds, accumulate(counts), strict=True)),
-        sum_value=figures.get("lag_sum", 0),
+        sum_value=stats.get("lag_sum", 0),
     )
 
 

@@ -64,13 +64,13 @@ class Stats:
                 usage.append(use)
         # An agent that was once wanted stays, at zero: to an autoscaler a series that vanishes is a fault.
         self._demand = dict.fromkeys(self._demand, (0, 0)) | engine.demand()
-        figures = {
+        stats = {
             "demand": self._demand,
             "ended": [[*labels, count] for labels, count in self._ended.items()],
             "lags": self._lags,
             "lag_sum": self._lag_sum,
         }
-        cluster = {"id": 1, "figures": rows.to_json(figures)}
+        cluster = {"id": 1, "stats": rows.to_json(stats)}
         return [
             (tables.nodes, "put", nodes),
             (tables.usage, "put", usage),

@@ -38,10 +38,10 @@ class LeaderStore:
             driver: Any = connection.connection.dbapi_connection
             driver.prepare_threshold = 2
         claim = tables.cluster.update().values(epoch=_cluster.epoch + 1, leader=leader)
-        row = connection.execute(claim.returning(_cluster.epoch, _cluster.revision, _cluster.figures)).one()
+        row = connection.execute(claim.returning(_cluster.epoch, _cluster.revision, _cluster.stats)).one()
         self.epoch: int = row.epoch
         self.now = database.now(connection)
-        self.stats: dict[str, Any] = json.loads(row.figures)
+        self.stats: dict[str, Any] = json.loads(row.stats)
         self._revision: int = row.revision
         self.facts = SqlFacts(connection, catalog)
         self._check_epoch = (

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from jobnet.errors import JobnetError
 from jobnet.store.database import Database
 
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 """Oldest first. Listed here so that a command which finds the schema current need not load Alembic."""
 VERSION_TABLE = "jobnet_schema"
 _MIGRATION_LOCK = 0x6A6F626E6574
@@ -28,9 +28,19 @@ def prepare(database: Database, upgrade: bool = False) -> None:
         # Whoever held the lock may have been a newer jobnet.
         if _is_current(database, connection, upgrade):
             return
+        if _revision(database, connection):
+            _depose_leader(database, connection)
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
         command.upgrade(config, "head")
+
+
+def _depose_leader(database: Database, connection: Connection) -> None:
+    """An older scheduler may be leading. Wait out its pass, and have its next one fail before it writes anything."""
+    if database.postgresql:
+        # With only the row's lock, that next pass would get a share of the table and deadlock with a change to it.
+        connection.exec_driver_sql("LOCK TABLE jobnet_cluster")
+    connection.exec_driver_sql("UPDATE jobnet_cluster SET epoch = epoch + 1, leader = NULL")
 
 
 def _is_current(database: Database, connection: Connection, upgrade: bool) -> bool:

@@ -34,7 +34,7 @@ cluster = Table(
     _required("revision", BigInteger),
     Column("leader", Text),
     Column("seen_at", BigInteger),
-    _required("figures", Text),  # JSON
+    _required("stats", Text),  # JSON
 )
 
 tenants = Table(
