@@ -108,7 +108,7 @@ def _calendar(frozen: _Frozen) -> Calendar:
     closed = dict.fromkeys(keys.get("closed", ()), "") | keys.get("dates", {})
     return Calendar(
         holidays=holidays_of(keys["holidays"], tuple(keys.get("categories", ()))) if "holidays" in keys else None,
-        weekend=[_WEEKDAY_NUMBERS[day] for day in keys.get("weekend", ("sat", "sun"))],
+        weekend=[_WEEKDAY_NUMBERS[day] for day in keys["weekend"]] if "weekend" in keys else None,
         closed={date.fromisoformat(day): name for day, name in closed.items()},
         opened=map(date.fromisoformat, keys.get("open", ())),
         years=(keys["years"][0], keys["years"][1]) if "years" in keys else None,

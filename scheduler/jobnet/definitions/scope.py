@@ -9,6 +9,7 @@ from jobnet import limits
 from jobnet.definitions.problems import Place
 from jobnet.definitions.schedules import calendar_of
 from jobnet.errors import BadInput
+from jobnet.timing.calendars import UnknownCategory
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import FIRST_YEAR, LAST_YEAR
 
@@ -79,7 +80,7 @@ class Scope:
             if "holidays" in keys:
                 calendar_of({key: keys[key] for key in ("holidays", "categories") if key in keys})
         except BadInput as error:
-            place.report(error, "categories" if "category" in str(error) else "holidays")
+            place.report(error, "categories" if isinstance(error, UnknownCategory) else "holidays")
             return None
         return keys
 

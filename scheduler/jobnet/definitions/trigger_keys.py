@@ -203,6 +203,8 @@ CALENDAR = record(
         "file": FILLED,
         "division": FILLED,
         "date_format": FILLED,
+        "encoding": FILLED,
+        "where": validators.either(word("all"), dict, validators.keyed(str, many(TEXT, empty=False))),
         "dates": checked(validators.keyed(_iso_date, TEXT), lambda dates: dict(sorted(dates.items()))),
         "years": checked(many(integer(1, 9999), empty=False), _years),
     }

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from jobnet.errors import BadInput
 from jobnet.timing.hints import hint, listed, quoted
@@ -18,6 +18,16 @@ class CalendarExhausted(BadInput):
     """A calendar was asked about a year whose holidays it does not know."""
 
     day: date = date.min
+
+
+class UnknownCategory(BadInput):
+    """The place is known, and has no such category of holidays."""
+
+
+class HolidayYear(NamedTuple):
+    holidays: dict[date, str]
+    make_up_days: frozenset[date]
+    """Weekend days that are worked in return for a day off."""
 
 
 class Holidays:
@@ -42,7 +52,7 @@ class Holidays:
             if category not in known.supported_categories:
                 offered = listed(known.supported_categories)
                 advice = hint(category, known.supported_categories)
-                raise BadInput(f"{code} has no holiday category {quoted(category)}, only {offered}{advice}")
+                raise UnknownCategory(f"{code} has no holiday category {quoted(category)}, only {offered}{advice}")
         self.place = place
         self.years: tuple[int, int] = (known.start_year, known.end_year)
         self._options: dict[str, Any] = {
@@ -52,14 +62,20 @@ class Holidays:
             # Left to itself the package follows the machine's locale.
             "language": "en_US" if "en_US" in known.supported_languages else known.default_language,
         }
-        self._by_year: dict[int, dict[date, str] | None] = {}
+        self._by_year: dict[int, HolidayYear | None] = {}
+        self._region = self._entity(expand=False, **self._options)
 
-    def in_year(self, year: int) -> dict[date, str] | None:
+    def is_weekend(self, day: date) -> bool:
+        """By date, since countries have moved their weekends."""
+        return bool(self._region.is_weekend(day))
+
+    def in_year(self, year: int) -> HolidayYear | None:
         """None if the package warns that its tables for that year are incomplete, as it does for lunar holidays."""
         if year not in self._by_year:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always")
-                days = dict(self._entity(years=year, **self._options))
+                found = self._entity(years=year, expand=False, **self._options)
+            days = HolidayYear(dict(found), frozenset(filter(found.is_weekend, found.weekend_workdays)))
             self._by_year[year] = None if any("available only" in str(each.message) for each in caught) else days
         return self._by_year[year]
 
@@ -74,14 +90,18 @@ class Calendar:
         self,
         *,
         holidays: Holidays | None = None,
-        weekend: Iterable[int] = (5, 6),
+        weekend: Iterable[int] | None = None,
         closed: Mapping[date, str] | None = None,
         opened: Iterable[date] = (),
         years: tuple[int, int] | None = None,
     ) -> None:
-        """`closed` gives each date's name, or an empty one. `years` are the first and last that it is complete for."""
+        """`closed` gives each date's name, or an empty one. `years` are the first and last that it is complete for.
+
+        Without a `weekend` it is that of the holidays' place, make-up working days included, else Saturday and Sunday.
+        """
         self._holidays = holidays
-        self._weekend = frozenset(weekend)
+        self._local_weekend = weekend is None
+        self._weekend = frozenset((5, 6) if weekend is None else weekend)
         self._closed = closed or {}
         self._opened = frozenset(opened)
         self._opened_in_order = sorted(self._opened)
@@ -105,11 +125,15 @@ class Calendar:
             raise _exhausted(day, f"its file covers only {known}; {advice}")
         if self._holidays:
             first, last = self._holidays.years
-            holidays = self._holidays.in_year(day.year) if first <= day.year <= last else None
-            if holidays is None:
+            year = self._holidays.in_year(day.year) if first <= day.year <= last else None
+            if year is None:
                 raise _exhausted(day, f"the holidays of {self._holidays.place} are not known for {day.year}")
-            if day in holidays:
-                return holidays[day]
+            if self._local_weekend and day in year.make_up_days:
+                return None
+            if day in year.holidays:
+                return year.holidays[day]
+            if self._local_weekend:
+                return WEEKDAYS[day.weekday()] if self._holidays.is_weekend(day) else None
         return WEEKDAYS[day.weekday()] if day.weekday() in self._weekend else None
 
     def step(self, day: date, count: int, floor: date = date(FIRST_YEAR, 1, 1)) -> date | None:
