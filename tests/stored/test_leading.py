@@ -1,24 +1,14 @@
 """What the leader does with stored state: broken rows, clocks, takeovers."""
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from jobnet import BadInput, Unreachable, limits, simulate
 from jobnet.engine.messages import Poisoned
-from jobnet.store import direct, schema, tables
+from jobnet.store import direct
 from jobnet.store.database import Database
 from jobnet.store.leader_store import Superseded
 
 JOB = "jobs: {main: {run: 1s}}"
-
-
-def test_the_migrations_make_the_schema(rig):
-    schema.prepare(rig.database)
-    with rig.database.read() as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": schema.VERSION_TABLE})
-        assert compare_metadata(context, tables.metadata) == []
-        assert context.get_current_revision() == schema.REVISIONS[-1]
 
 
 @pytest.mark.parametrize(

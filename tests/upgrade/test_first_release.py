@@ -1,0 +1,202 @@
+"""A database that the first release wrote opens whole, and its work goes on.
+
+`first_release/write.py` tells what is in it. It was left at noon on Monday 2 August 2027, in Paris.
+"""
+
+import json
+import sqlite3
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from jobnet import Denied, JobnetError, Unreachable
+from jobnet.store import schema
+from jobnet.store.database import Database
+from jobnet.views import to_json
+from jobnet_worker.protocol.messages import Listing, encode
+from tests.harness.waiting import until
+from tests.stored.conftest import rig  # noqa: F401
+
+FOLDER = Path(__file__).with_name("first_release")
+
+
+@pytest.fixture
+def released(database_url):
+    """The database, not yet migrated."""
+    if database_url.startswith("sqlite"):
+        with closing(sqlite3.connect(database_url.removeprefix("sqlite:///"))) as connection:
+            connection.executescript((FOLDER / "sqlite.sql").read_text())
+    else:
+        with psycopg.connect(database_url) as connection:
+            connection.execute((FOLDER / "postgresql.sql").read_text())
+    with closing(Database(database_url)) as database:
+        yield database
+
+
+@pytest.fixture
+def upgraded(released, request):
+    schema.prepare(released, upgrade=True)
+    made = request.getfixturevalue("rig")
+    made.flags = {"jobnets": 40, "jobs": "20"}
+    made.jump("12:00")
+    return made
+
+
+def as_far_as(old, new):
+    """The new answer, without the keys that have been added since."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: as_far_as(old[key], value) for key, value in new.items() if key in old}
+    if isinstance(old, list) and isinstance(new, list):
+        return [*map(as_far_as, old, new), *new[len(old) :]]
+    return new
+
+
+def without_the_known_fault(method, arguments, answer):
+    """The release gave a `since_success` trigger's next look, not its next firing."""
+    if method == "list":
+        return [each for each in answer if each["name"] != "fresh"]
+    return None if (method, arguments) == ("next", ["fresh"]) else answer
+
+
+def test_the_client_answers_what_the_release_answered(upgraded):
+    name = "postgresql" if upgraded.database.postgresql else "sqlite"
+    asked = [json.loads(line) for line in (FOLDER / f"{name}.jsonl").read_text().splitlines()]
+    assert len(asked) > 100
+    for tenant, method, arguments, options, old in asked:
+        new = json.loads(to_json(getattr(upgraded.client.acting(tenant), method)(*arguments, **options)))
+        old, new = (without_the_known_fault(method, arguments, each) for each in (old, new))
+        assert as_far_as(old, new) == old, (tenant, method, arguments)
+
+
+def test_the_same_file_is_unchanged_and_moves_no_trigger(upgraded, tmp_path):
+    triggers = "SELECT id, tenant, jobnet, key, since, next_at, due_at, count FROM jobnet_triggers ORDER BY id"
+    before, upcoming = upgraded.sql(triggers), upgraded.client.next(count=100)
+    changes = upgraded.client.apply(FOLDER / "jobs.yaml", prune=True)
+    assert {each.jobnet for each in changes if each.change != "unchanged"} == set()
+    assert (len(changes), upgraded.sql(triggers), upgraded.client.next(count=100)) == (19, before, upcoming)
+
+    # An edit that leaves the timing alone makes new versions, and still keeps each trigger's place.
+    edited = (FOLDER / "jobs.yaml").read_text().replace("main: {run: 1m}", "main: {run: 2m}")
+    path = tmp_path / "edited.yaml"
+    path.write_text(edited)
+    assert "updated" in {each.change for each in upgraded.client.apply(path)}
+    assert (upgraded.sql(triggers), upgraded.client.next(count=100)) == (before, upcoming)
+
+
+def test_keys_tokens_channels_and_alerts_still_hold(upgraded):
+    client, before = upgraded.client, len(upgraded.client.runs(limit=1000))
+    assert client.submit("failing", key="invoice-1").state == "error"
+    assert [run.params["n"] for run in client.submit_many("held", [{}] * 3, key="batch")] == ["1", "2", "3"]
+    assert client.backfill("backfilled", "2027-07-27", "2027-07-29").runs == []
+    assert len(client.runs(limit=1000)) == before
+
+    assert client.authenticate("jobnet_admin-32").role == "admin"
+    with pytest.raises(Denied):
+        client.authenticate("jobnet_viewer-32")
+    assert upgraded.sql("SELECT url FROM jobnet_channels") == [("json://localhost/hook",)]
+    alerts = upgraded.sql("SELECT channel, what, count(*) FROM jobnet_alerts GROUP BY 1, 2 ORDER BY 1, 2")
+    assert alerts == [("ops", "error", 2), ("ops", "warning", 2), ("unbound", "warning", 2)]
+
+
+def states(upgraded, jobnet):
+    return [run.state for run in reversed(upgraded.client.runs(jobnet))]
+
+
+def test_live_runs_go_on(upgraded):
+    client = upgraded.client
+    upgraded.play("12:05")
+    # What no scheduler had seen yet.
+    assert states(upgraded, "suspended") == ["finished"]
+    assert client.submit("failing", key="invoice-2").jobs["second"].state == "error"
+
+    client.signal("go")
+    for turn in range(3):
+        [run] = [each for each in client.runs("held") if each.started_at and not each.ended_at]
+        assert (run.params["n"], run.jobs["approve"].state) == (str(turn + 1), "held")
+        client.release(run.id, "approve")
+        upgraded.play(f"12:{turn + 1}0")
+    client.release(client.runs("nested")[0].id, "inner/approve")
+    for minute in (40, 50):
+        [run] = [each for each in client.runs("backfilled") if each.started_at and not each.ended_at]
+        client.release(run.id, "main")
+        upgraded.play(f"12:{minute}")
+    upgraded.play("18:00")
+
+    assert states(upgraded, "held") == ["finished"] * 3
+    assert states(upgraded, "backfilled") == ["finished"] * 2
+    assert states(upgraded, "listening") == states(upgraded, "nested") == ["finished"]
+    assert client.runs("nested")[0].jobs["later"].started_at.strftime("%H:%M") == "13:30"
+    retried = client.show(client.runs("retrying")[0].id)
+    assert [each.started_at.strftime("%H:%M") for each in retried.jobs["main"].history] == ["11:30", "12:31", "13:32"]
+    # This node has no result of the job that was running. It is not started again, and the next gets the resource.
+    assert sorted((run.jobs["main"].state, run.jobs["main"].attempts) for run in client.runs("running")) == [
+        ("finished", 1),
+        ("unknown", 1),
+    ]
+
+
+def test_triggers_go_on_from_where_they_were(upgraded):
+    client, birch = upgraded.client, upgraded.client.acting("birch")
+    upgraded.play("12:01")
+    client.signal("left", {"side": "repeated"}, key="left-1")
+    for _ in range(3):
+        client.signal("right")
+    files = [("/in/old.csv", "10:1", upgraded.instant("2027-07-31 12:00")), ("/in/new.csv", "10:2", upgraded.now)]
+    upgraded._node.report(encode(Listing("a", "/in/*.csv", files)))
+    upgraded.play("2027-08-07 03:00")
+
+    assert sorted(run.params["side"] for run in client.runs("paired")) == ["first", "second"]
+    assert [run.params["file"] for run in client.runs("files")] == ["/in/new.csv", "/in/old.csv"]
+    assert upgraded.times("counted", state="finished") == upgraded.times("counted")
+    assert upgraded.times("counted") == ["30 08:10", "01 08:10", "03 08:10"]
+    assert upgraded.times("fresh")[2:] == ["01 21:00", "03 03:00", "04 09:00", "05 15:00", "06 21:00"]
+    assert upgraded.times("late-night") == ["31 01:00", "03 01:00", "04 01:00", "06 01:00", "07 01:00"]
+    planned = upgraded.times("planned")
+    assert (planned[:2], planned[-1]) == (["31 01:00", "03 01:00"], "07 01:00")
+    assert [each for each in planned if each.endswith("12:00")] == ["04 12:00", "05 12:00"]
+    assert upgraded.times("paused") == ["30 15:00"]
+    assert [each for each in upgraded.times("half-paused") if each.endswith("14:00")] == ["30 14:00"]
+    assert upgraded.times("half-paused")[-7:] == [f"0{day} 16:00" for day in (1, 1, 2, 3, 4, 5, 6)]
+    assert len(birch.runs("nightly")) == 1
+    assert [run.jobs["once"].attempts for run in client.runs("nightly")] == [0] * 7 + [1]
+
+    client.resume("paused")
+    client.resume("half-paused", trigger="early")
+    birch.tenant_resume()
+    upgraded.play("2027-08-07 17:00")
+    assert upgraded.times("paused") == ["30 15:00", "07 15:00"]
+    assert upgraded.times("half-paused")[-2:] == ["07 14:00", "07 16:00"]
+    assert len(birch.runs("nightly")) == 2
+
+
+def test_only_a_scheduler_migrates(released):
+    with pytest.raises(JobnetError, match="start a scheduler to upgrade it"):
+        schema.prepare(released)
+
+
+PASS = "UPDATE jobnet_cluster SET seen_at = 1 WHERE epoch = {} RETURNING revision, seen_at"
+TAKEOVER = "UPDATE jobnet_cluster SET epoch = epoch + 1, leader = 'old' RETURNING epoch, revision, figures"
+
+
+def test_a_released_scheduler_that_still_leads_ends_its_pass_and_can_write_no_more(released):
+    """The statements are those with which that release begins a pass, and takes over."""
+    migration = threading.Thread(target=schema.prepare, args=(released, True))
+    with released.read() as old, released.read() as watcher:
+        epoch = old.exec_driver_sql(TAKEOVER).one().epoch
+        released.begin(old)
+        assert old.exec_driver_sql(PASS.format(epoch)).all()
+        migration.start()
+        if released.postgresql:
+            until(lambda: watcher.exec_driver_sql("SELECT 1 FROM pg_locks WHERE NOT granted").all())
+        old.exec_driver_sql("UPDATE jobnet_runs SET detail = 'Its last pass' WHERE jobnet = 'gone'")
+        old.commit()
+        migration.join()
+        assert old.exec_driver_sql(PASS.format(epoch)).all() == []
+    with pytest.raises(Unreachable, match="figures"), released.read() as old:
+        old.exec_driver_sql(TAKEOVER)
+    with released.read() as new:
+        assert new.exec_driver_sql("SELECT epoch, leader FROM jobnet_cluster").one() == (epoch + 1, None)
+        assert new.exec_driver_sql("SELECT detail FROM jobnet_runs WHERE jobnet = 'gone'").scalar() == "Its last pass"
