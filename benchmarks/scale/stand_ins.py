@@ -13,7 +13,7 @@ import redis
 from benchmarks.starts import record
 from benchmarks.systems import SLOTS
 from jobnet_worker.heartbeat import BEAT_SECONDS
-from jobnet_worker.notes import clock
+from jobnet_worker.journal import clock
 from jobnet_worker.protocol.keys import SILENCE_SECONDS, Keys
 from jobnet_worker.protocol.messages import Beat, Directive, Result, decode_as, encode
 from jobnet_worker.protocol.worker_side import _BEAT, _CLAIM

@@ -15,8 +15,8 @@ from jobnet.store.leader_store import Superseded
 from jobnet.timing.instants import HOUR, SECOND
 from jobnet_worker.execution import Execution
 from jobnet_worker.heartbeat import Heartbeat
-from jobnet_worker.node import Vitals
-from jobnet_worker.notes import Notes
+from jobnet_worker.journal import Journal
+from jobnet_worker.node import SharedState
 from jobnet_worker.protocol.keys import QUEUELESS_TASK, Keys
 from jobnet_worker.protocol.leader_side import Deposed, LeaderSide
 from jobnet_worker.protocol.messages import Began, Result, encode
@@ -131,11 +131,11 @@ class Worker:
     def __init__(self, world, plan):
         self.world, self.plan = world, plan
         self.cut_off_until, self.over = 0, False
-        self.notes = Notes(world.folder / f"{plan.name}-{plan.folders}")
-        self.vitals = Vitals(plan.cap)
+        self.journal = Journal(world.folder / f"{plan.name}-{plan.folders}")
+        self.shared = SharedState(plan.cap)
         self._connection = Connection(world.redis, self._hazard)
-        self._link = WorkerSide(self._connection, NAMESPACE, self.notes.incarnation)
-        self._heartbeat = Heartbeat(plan.name, plan.flags, self.notes, self.vitals, self._link, world.clock)
+        self._link = WorkerSide(self._connection, NAMESPACE, self.journal.incarnation)
+        self._heartbeat = Heartbeat(plan.name, plan.flags, self.journal, self.shared, self._link, world.clock)
         self._beat_at, self._registered = 0, False
         self.pool = []
 
@@ -185,7 +185,7 @@ class Worker:
             heartbeat.obey(directive)
 
     def _take(self, attempt, queueless):
-        execution = Execution(self.notes, self.vitals, self._link, self._job)
+        execution = Execution(self.journal, self.shared, self._link, self._job)
         try:
             execution.take(attempt, queueless)
         finally:
@@ -202,8 +202,8 @@ class Worker:
                     self._link.report(encode(Began(order.attempt, started_at)))
             while world.now < ends_at:
                 pause()
-                if self.vitals.cut_off(order.lease) or self.notes.is_stopped(order.attempt):
-                    state = "unknown" if self.vitals.cut_off(order.lease) else "cancelled"
+                if self.shared.cut_off(order.lease) or self.journal.is_stopped(order.attempt):
+                    state = "unknown" if self.shared.cut_off(order.lease) else "cancelled"
                     break
             seen.state = state
         return Result(order.attempt, state, world.instant(), started_at, output_bytes=0)
@@ -213,4 +213,4 @@ class Worker:
             process.kill()
         if not self.over:
             self.over = True
-            os.close(self.notes.lock)
+            os.close(self.journal.lock)

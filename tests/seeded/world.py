@@ -89,7 +89,7 @@ class World:
     def in_place_of_the_machine(self):
         time = SimpleNamespace(monotonic=self.clock, time_ns=lambda: self.instant() * 1000, sleep=pause)
         stack = ExitStack()
-        for module in ("node", "notes", "execution"):
+        for module in ("node", "journal", "execution"):
             stack.enter_context(patch(f"jobnet_worker.{module}.time", time))
         stack.enter_context(patch("jobnet.client.operating.ANSWER_SECONDS", 0))
         stack.enter_context(patch("jobnet.client.defining.secrets", SimpleNamespace(SystemRandom=lambda: self.random)))
@@ -153,7 +153,7 @@ class World:
             for _ in range(4):
                 self._tick()
         self.judge.at_the_end(self.runs())
-        assert not any(worker.notes.attempts() for worker in self.workers), "a worker's notes are never acknowledged"
+        assert not any(worker.journal.attempts() for worker in self.workers), "a worker's notes are never acknowledged"
 
     def _at_rest(self):
         live = self.runs(live=True)
@@ -164,7 +164,7 @@ class World:
                 f"UNION ALL SELECT 1 FROM {tables.commands.name} WHERE done_at IS NULL"
             ).first()
         locks = f"{NAMESPACE}:locks" in self.redis.data
-        return not (live or unread or locks or any(worker.over or worker.notes.attempts() for worker in self.workers))
+        return not (live or unread or locks or any(worker.over or worker.journal.attempts() for worker in self.workers))
 
     def _storm(self):
         random = self.random
@@ -189,7 +189,7 @@ class World:
             worker.cut_off_until = self.now + random.uniform(0, 14)
             trouble.append((self.now, worker.cut_off_until))
         elif self.strikes("worker drained", 0.02):
-            worker.vitals.stop()
+            worker.shared.stop()
         elif worker.pool and self.strikes("pool process killed", 0.03):
             random.choice(worker.pool).kill()
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 import redis
 
-from jobnet_worker.node import Vitals
-from jobnet_worker.notes import Notes, clock, try_lock
+from jobnet_worker.journal import Journal, clock, try_lock
+from jobnet_worker.node import SharedState
 from jobnet_worker.protocol.messages import Order, Result, encode
 from jobnet_worker.protocol.worker_side import WorkerSide
 
@@ -24,24 +24,24 @@ Runner = Callable[[Order, int], Result]
 
 
 class Execution:
-    def __init__(self, notes: Notes, vitals: Vitals, link: WorkerSide, runner: Runner) -> None:
-        self._notes, self._vitals, self._link, self._runner = notes, vitals, link, runner
+    def __init__(self, journal: Journal, shared: SharedState, link: WorkerSide, runner: Runner) -> None:
+        self._journal, self._shared, self._link, self._runner = journal, shared, link, runner
         self._slots: dict[int, int] = {}
         self._last_slot = 0
 
     def take(self, attempt: str, queueless: bool) -> Result | None:
         """None if the attempt is not this process's to start; if it is still wanted, the leader offers it again."""
         try:
-            with self._slot(queueless), self._notes.begin(attempt) as note:
-                order = None if note is None or self._vitals.stopping else self._claim(attempt)
+            with self._slot(queueless), self._journal.begin(attempt) as note:
+                order = None if note is None or self._shared.stopping else self._claim(attempt)
                 if note is None or order is None:
                     return None
                 started_at = clock()
-                self._notes.write_start(note, started_at)
+                self._journal.write_start(note, started_at)
                 result = self._runner(order, started_at)
                 encoded = encode(result)
                 try:
-                    self._notes.write_result(note, encoded)
+                    self._journal.write_result(note, encoded)
                 except OSError as error:
                     self._complain(error)
                     self._hand_over(note, result)
@@ -53,7 +53,7 @@ class Execution:
         return result
 
     def _complain(self, error: OSError) -> str:
-        sentence = f"The worker cannot write to its state folder {self._notes.folder}: {error.strerror}."
+        sentence = f"The worker cannot write to its state folder {self._journal.folder}: {error.strerror}."
         log.error(sentence)
         return sentence
 
@@ -63,11 +63,11 @@ class Execution:
             with suppress(redis.RedisError):
                 self._link.report(encode(result))
             # A note in use that the leader is done with is marked as stopped.
-            if self._notes.is_stopped(result.attempt):
+            if self._journal.is_stopped(result.attempt):
                 return
             with suppress(OSError):
                 # This nearly always fits into the disk block that the note already has.
-                self._notes.write_result(note, encode(replace(result, output="", output_bytes=None)))
+                self._journal.write_result(note, encode(replace(result, output="", output_bytes=None)))
                 return
             time.sleep(HAND_OVER_SECONDS)
 
@@ -77,13 +77,13 @@ class Execution:
         except redis.RedisError as error:
             log.warning("Could not claim an order: %s", error)
             return None
-        return None if order is None or self._vitals.cut_off(order.lease) else order
+        return None if order is None or self._shared.cut_off(order.lease) else order
 
     @contextmanager
     def _slot(self, queueless: bool) -> Iterator[None]:
         """The worker's own hold on its cap, whatever the leader sends. A slot is a file lock, so a kill frees it."""
         slot = None
-        while not queueless and not self._vitals.stopping and (slot := self._free_slot()) is None:
+        while not queueless and not self._shared.stopping and (slot := self._free_slot()) is None:
             time.sleep(0.01)
         try:
             yield
@@ -92,11 +92,11 @@ class Execution:
                 fcntl.flock(slot, fcntl.LOCK_UN)
 
     def _free_slot(self) -> int | None:
-        cap = self._vitals.cap
+        cap = self._shared.cap
         for step in range(cap):
             number = (self._last_slot + step) % cap
             if number not in self._slots:
-                self._slots[number] = os.open(self._notes.folder / f"slot-{number}", os.O_RDWR | os.O_CREAT, 0o600)
+                self._slots[number] = os.open(self._journal.folder / f"slot-{number}", os.O_RDWR | os.O_CREAT, 0o600)
             if try_lock(self._slots[number]):
                 self._last_slot = number
                 return self._slots[number]

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
-from jobnet_worker.node import Vitals
-from jobnet_worker.notes import Note, Notes
+from jobnet_worker.journal import Journal, Note
+from jobnet_worker.node import SharedState
 from jobnet_worker.protocol.messages import Beat, Directive
 from jobnet_worker.protocol.worker_side import WorkerSide
 
@@ -29,16 +29,16 @@ class Heartbeat:
         self,
         name: str,
         flags: dict[str, object],
-        notes: Notes,
-        vitals: Vitals,
+        journal: Journal,
+        shared: SharedState,
         link: WorkerSide,
         now: Callable[[], float],
     ) -> None:
-        self._name, self._flags, self._notes, self._vitals, self._link, self._now = (
+        self._name, self._flags, self._journal, self._shared, self._link, self._now = (
             name,
             flags,
-            notes,
-            vitals,
+            journal,
+            shared,
             link,
             now,
         )
@@ -52,8 +52,8 @@ class Heartbeat:
         self.busy = False
         """Whether any job may still be running; exact once the worker is stopping."""
         self.watches: dict[str, str] = {}
-        for attempt in notes.attempts():
-            notes.inspect(attempt, NODE_RESTARTED)
+        for attempt in journal.attempts():
+            journal.inspect(attempt, NODE_RESTARTED)
             self._look_at[attempt] = 0
 
     def loop_turned(self) -> None:
@@ -73,14 +73,14 @@ class Heartbeat:
     def beat(self, last: bool = False) -> None:
         now = self._now()
         # Read before the notes are listed: a pool process writes its note before it reads this.
-        stopping = self._vitals.stopping
+        stopping = self._shared.stopping
         results = self._survey(now, stopping)
         state: Literal["up", "stalled", "stopping", "gone"]
         state = "gone" if last else "stopping" if stopping else "up" if self.consuming else "stalled"
         self._serial += 1
         held = {attempt: self._started.get(attempt) for attempt in self._look_at}
-        answer = self._link.beat(Beat(self._name, self._notes.incarnation, self._serial, state, self._flags, held))
-        self._vitals.heard_at(now)
+        answer = self._link.beat(Beat(self._name, self._journal.incarnation, self._serial, state, self._flags, held))
+        self._shared.heard_at(now)
         self.has_leader = answer.has_leader
         if not answer.backlog:
             self._keeping_up_at = now
@@ -90,7 +90,7 @@ class Heartbeat:
     def _survey(self, now: float, stopping: bool) -> list[str]:
         """List the notes, and return the results that are due to be sent again. Most are dropped before that."""
         self._look_at = {
-            attempt: self._look_at.get(attempt, now + RESEND_SECONDS) for attempt in self._notes.attempts()
+            attempt: self._look_at.get(attempt, now + RESEND_SECONDS) for attempt in self._journal.attempts()
         }
         self._started = {attempt: at for attempt, at in self._started.items() if attempt in self._look_at}
         self._told_to_stop = {attempt: at for attempt, at in self._told_to_stop.items() if attempt in self._look_at}
@@ -98,7 +98,7 @@ class Heartbeat:
         for attempt, look_at in list(self._look_at.items()):
             if look_at > now and not stopping:
                 continue
-            note = self._notes.inspect(attempt, PROCESS_DIED)
+            note = self._journal.inspect(attempt, PROCESS_DIED)
             if note is None:
                 del self._look_at[attempt]
                 continue
@@ -120,9 +120,9 @@ class Heartbeat:
                 os.kill(note.pid, signal.SIGKILL)
 
     def obey(self, directive: Directive) -> None:
-        self._vitals.cap, self.watches = directive.cap, directive.watches
+        self._shared.cap, self.watches = directive.cap, directive.watches
         for attempt in directive.drop:
-            if self._notes.drop(attempt):
+            if self._journal.drop(attempt):
                 self._look_at.pop(attempt, None)
             else:
                 self.stop(attempt)
@@ -132,4 +132,4 @@ class Heartbeat:
 
     def stop(self, attempt: str) -> str | None:
         self._told_to_stop.setdefault(attempt, self._now())
-        return self._notes.stop(attempt)
+        return self._journal.stop(attempt)

@@ -24,13 +24,14 @@ from jobnet_worker.app import make_app
 from jobnet_worker.execution import Execution
 from jobnet_worker.files import FileWatch
 from jobnet_worker.heartbeat import BEAT_SECONDS, Heartbeat
-from jobnet_worker.node import NodeConfig, Vitals
-from jobnet_worker.notes import Notes
+from jobnet_worker.journal import Journal
+from jobnet_worker.node import NodeConfig, SharedState
 from jobnet_worker.pool import PoolSizer, PromptConsumer
 from jobnet_worker.protocol.keys import QUEUELESS_TASK, TASK, queue_of
 from jobnet_worker.protocol.messages import encode
 from jobnet_worker.protocol.worker_side import NameTaken, WorkerSide
 from jobnet_worker.runners.job import JobRunner
+from jobnet_worker.slot_link import SlotLink
 
 log = logging.getLogger(__name__)
 
@@ -48,10 +49,10 @@ class JobFailed(Exception):
 class Worker:
     def __init__(self, config: NodeConfig) -> None:
         self._config = config
-        self._notes = Notes(config.folder)
-        self._vitals = Vitals(config.cap)
+        self._journal = Journal(config.folder)
+        self._shared = SharedState(config.cap)
         self._link = self._connect(timeout=3)
-        self._heartbeat = Heartbeat(config.name, config.flags, self._notes, self._vitals, self._link, time.monotonic)
+        self._heartbeat = Heartbeat(config.name, config.flags, self._journal, self._shared, self._link, time.monotonic)
         self._files = FileWatch(config.name, config.workdir)
         self._stop_requests = self._stalled_beats = 0
         self._broken = False
@@ -62,12 +63,12 @@ class Worker:
 
     def _connect(self, timeout: float) -> WorkerSide:
         address = self._config.address
-        return WorkerSide(address.connect(timeout), address.namespace, self._notes.incarnation)
+        return WorkerSide(address.connect(timeout), address.namespace, self._journal.incarnation)
 
     def run(self) -> None:
         """Until drained by SIGTERM or SIGINT. A second signal cancels the jobs that are still running."""
         config = self._config
-        JobRunner(config, self._notes, self._vitals, self._link).check_app()
+        JobRunner(config, SlotLink(self._journal, self._shared, self._link)).check_app()
         self._heartbeat.beat()
         app = make_app(config.address)
         _adjust_celery(app)
@@ -77,7 +78,7 @@ class Worker:
 
         for name in (TASK, QUEUELESS_TASK):
             app.task(name=name, bind=True, throws=(JobFailed,))(execute)
-        PoolSizer.config, PoolSizer.vitals, PoolSizer.heartbeat = config, self._vitals, self._heartbeat
+        PoolSizer.config, PoolSizer.shared, PoolSizer.heartbeat = config, self._shared, self._heartbeat
         signals.setup_logging.connect(_keep_our_logging)
         signals.worker_ready.connect(self._on_ready)
         signals.task_revoked.connect(self._on_revoked)
@@ -105,7 +106,7 @@ class Worker:
             raise SystemExit(1)  # The log says why.
 
     def _leave(self) -> None:
-        self._vitals.stop()
+        self._shared.stop()
         self._over.set()
         if self._talk.is_alive():
             self._talk.join()
@@ -130,10 +131,10 @@ class Worker:
 
     def _on_signal(self, number: int, _: object) -> None:
         self._stop_requests += 1
-        self._vitals.stop()
+        self._shared.stop()
 
     def _on_revoked(self, request: Any, **_: Any) -> None:
-        self._notes.stop(request.id)
+        self._journal.stop(request.id)
 
     def _keep_talking(self) -> None:
         failing, draining, idle_since = False, False, None
@@ -146,12 +147,12 @@ class Worker:
                 failing = False
             except NameTaken as refusal:
                 self._refusal = refusal
-                self._vitals.stop()
+                self._shared.stop()
             except Exception as error:
                 if not failing:
                     log.warning("The heartbeat fails: %s", error)
                 failing = True
-            if self._vitals.stopping and not draining:
+            if self._shared.stopping and not draining:
                 draining = True
                 log.info("Draining: running jobs finish, and no more start. Signal again to cancel them.")
             if not self._heartbeat.busy:
@@ -167,7 +168,7 @@ class Worker:
 
     def _talk_once(self, until: float) -> None:
         if self._stop_requests > 1:
-            for attempt in self._notes.attempts():
+            for attempt in self._journal.attempts():
                 self._heartbeat.stop(attempt)
         stalled_beats, self._stalled_beats = self._stalled_beats, 0
         self._heartbeat.beat()
@@ -175,8 +176,8 @@ class Worker:
         if self._stalled_beats == STALLED_BEATS:
             log.error("Redis answers, but Celery takes no messages. The worker stops, so that it can be started anew.")
             self._broken = True
-            self._vitals.stop()
-        if self._heartbeat.consuming or self._vitals.stopping:
+            self._shared.stop()
+        if self._heartbeat.consuming or self._shared.stopping:
             with suppress(OSError):
                 Path(self._config.folder, HEALTH_FILE).touch()
         while (wait := until - time.monotonic()) > 0.01 and (directive := self._link.directive(wait)):
@@ -187,7 +188,9 @@ class Worker:
     def _execution(self) -> Execution:
         """Made in each pool process."""
         link = self._connect(timeout=2)
-        return Execution(self._notes, self._vitals, link, JobRunner(self._config, self._notes, self._vitals, link).run)
+        return Execution(
+            self._journal, self._shared, link, JobRunner(self._config, SlotLink(self._journal, self._shared, link)).run
+        )
 
     def _execute(self, task: Any) -> str:
         # A TERM sent to the whole process group means "drain", and Celery's revocation reaches the job as a note.

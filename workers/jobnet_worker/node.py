@@ -23,12 +23,25 @@ class NodeConfig:
     shrink_after: float = 30
     app: str | None = None
     run_as: str | None = None
+    """The user for tenants that have none in `users`."""
     secrets: Path | None = None
+    users: dict[str, str] = field(default_factory=dict)
+    """By tenant."""
+    trust_tenants: bool = False
+    forward_output: bool = False
+    python: str | None = None
+    max_jobs_per_process: int | None = None
+    max_memory_per_process: int | None = None
+    """In bytes."""
     workdir: str = field(default_factory=os.getcwd)
     environment: dict[str, str] = field(default_factory=lambda: dict(os.environ))
 
+    def user_of(self, tenant: str) -> str | None:
+        """None is the worker's own user."""
+        return self.users.get(tenant, self.run_as)
 
-class Vitals:
+
+class SharedState:
     """Three numbers in memory that survives a fork. Only the main process writes them."""
 
     def __init__(self, cap: int) -> None:

@@ -11,7 +11,7 @@ from celery.worker.autoscale import Autoscaler
 from celery.worker.consumer import Consumer
 
 from jobnet_worker.heartbeat import BEAT_SECONDS, Heartbeat
-from jobnet_worker.node import NodeConfig, Vitals
+from jobnet_worker.node import NodeConfig, SharedState
 from jobnet_worker.protocol.keys import QUEUELESS_TASK
 
 
@@ -19,7 +19,7 @@ class PoolSizer(Autoscaler):
     """Follows the node's live cap, with a process more for each queueless job. Without `--autoscale` it stays full."""
 
     config: ClassVar[NodeConfig]
-    vitals: ClassVar[Vitals]
+    shared: ClassVar[SharedState]
     heartbeat: ClassVar[Heartbeat]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -36,7 +36,7 @@ class PoolSizer(Autoscaler):
             self.heartbeat.message_received()
         reserved = list(state.reserved_requests)
         queueless = sum(request.type == QUEUELESS_TASK for request in reserved)
-        most = self.max_concurrency = self.vitals.cap
+        most = self.max_concurrency = self.shared.cap
         least = self.min_concurrency = min(self.config.autoscale[1], most) if self.config.autoscale else most
         wanted = max(least, min(len(reserved) - queueless, most) + queueless, 1)
         now = time.monotonic()

@@ -85,9 +85,9 @@ def worker(
     from jobnet.engine.nodes import spec_of
     from jobnet.settings import load_settings, redis_unreachable
     from jobnet.timing.instants import SECOND
+    from jobnet_worker.journal import FolderInUse
     from jobnet_worker.main import Worker
     from jobnet_worker.node import NodeConfig
-    from jobnet_worker.notes import FolderInUse
     from jobnet_worker.protocol.worker_side import NameTaken
     from jobnet_worker.runners.outcome import CannotRun
 

@@ -23,7 +23,7 @@ from jobnet.errors import JobnetError
 from jobnet.settings import Settings, load_settings
 from jobnet.store import schema
 from jobnet.store.database import Database
-from jobnet_worker.notes import try_lock
+from jobnet_worker.journal import try_lock
 
 DEFAULT_PORT = 8750
 NODE = "local"

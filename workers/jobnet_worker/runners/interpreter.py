@@ -52,7 +52,7 @@ class Interpreter:
         self._live = group, process, ours
         return self._live
 
-    def _close(self) -> None:
+    def close(self) -> None:
         if self._live:
             self._live[0].close()
             self._live[2].close()
@@ -65,13 +65,13 @@ class Interpreter:
             with line.makefile("rb") as replies:
                 reply, _ = json.loads(replies.readline() or '[{"detail": "its process died"}, false]')
         finally:
-            self._close()
+            self.close()
         if reply["detail"]:
             raise CannotRun(f"The Celery app {self._config.app} cannot be loaded: {reply['detail']}")
 
     def ask(self, request: dict[str, Any], watch: Watch) -> Outcome:
         if self._live and self._live[1].poll() is not None:
-            self._close()
+            self.close()
         group, process, line = self._live or self._start()
         unsent, reply = bytearray(json.dumps(request).encode() + b"\n"), bytearray()
         hung_up = False
@@ -96,15 +96,15 @@ class Interpreter:
                     group.kill()
                 watch.drain(group)
                 if left_processes:
-                    self._close()
+                    self.close()
                 return Outcome(**outcome)
             watch.until(group, lambda: process.poll() is not None)
             group.kill()
             watch.drain(group)
         except BaseException:
-            self._close()
+            self.close()
             raise
-        self._close()
+        self.close()
         death = exited(process.returncode)
         death.detail = f"{death.detail} The function never returned."
         return death

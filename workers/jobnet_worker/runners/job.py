@@ -6,16 +6,16 @@ import signal
 from dataclasses import dataclass
 from typing import Any
 
-from jobnet_worker.node import NodeConfig, Vitals
-from jobnet_worker.notes import Notes, clock
+from jobnet_worker.journal import clock
+from jobnet_worker.node import NodeConfig
 from jobnet_worker.protocol.messages import Order, Result
-from jobnet_worker.protocol.worker_side import WorkerSide
 from jobnet_worker.runners import shell
 from jobnet_worker.runners.fuse import Fuse
 from jobnet_worker.runners.group import Group
 from jobnet_worker.runners.interpreter import Interpreter
 from jobnet_worker.runners.outcome import OUTPUTS_BYTES, CannotRun, Outcome
 from jobnet_worker.runners.watch import Interrupted, Watch
+from jobnet_worker.slot_link import SlotLink
 
 WITHHELD = ("JOBNET_DATABASE_URL", "JOBNET_REDIS_URL", "JOBNET_TOKEN", "JOBNET_SECRETS_DIR", "PARAM_")
 DETAIL_LENGTH = 500
@@ -28,9 +28,7 @@ def variable_of(param: str) -> str:
 @dataclass
 class JobRunner:
     config: NodeConfig
-    notes: Notes
-    vitals: Vitals
-    link: WorkerSide
+    slot: SlotLink
 
     def __post_init__(self) -> None:
         config = self.config
@@ -38,12 +36,15 @@ class JobRunner:
         self._environment = {name: value for name, value in config.environment.items() if not name.startswith(WITHHELD)}
         if user:
             self._environment |= {"HOME": user.pw_dir, "USER": user.pw_name, "LOGNAME": user.pw_name}
-        self._interpreter = Interpreter(config, self._environment, self.notes.lock, user)
+        self._interpreter = Interpreter(config, self._environment, self.slot.folder_lock, user)
         self._fuse: Fuse | None = None
 
     def check_app(self) -> None:
         if self.config.app:
             self._interpreter.check_app()
+
+    def close(self) -> None:
+        self._interpreter.close()
 
     def run(self, order: Order, started_at: int) -> Result:
         if self._fuse is None:
@@ -51,7 +52,7 @@ class JobRunner:
             Group.lead_session()
             # Celery has pool processes ignore this, and jobs would inherit that.
             signal.signal(signal.SIGINT, lambda *_: None)
-        watch = Watch(order, started_at, self.notes, self.vitals, self.link, self._fuse)
+        watch = Watch(order, started_at, self.slot, self._fuse)
         try:
             outcome = self._run(order, watch)
         except Interrupted as stop:
@@ -106,7 +107,7 @@ class JobRunner:
                 f"~{self.config.run_as or ''}{work['cwd'][1:]}" if work["cwd"][1:2] in "/" else work["cwd"]
             )
         if "run" in work:
-            return shell.run(work, self._environment | variables, cwd, watch, self.notes.lock, self._user)
+            return shell.run(work, self._environment | variables, cwd, watch, self.slot.folder_lock, self._user)
         request = {
             "work": work,
             "env": variables,

@@ -11,6 +11,10 @@ class CannotRun(Exception):
     """The job, or the user's Celery app, cannot be started."""
 
 
+class AppFailed(CannotRun):
+    """The user's Celery app raised while it was loaded, for a reason that may pass."""
+
+
 @dataclass
 class Outcome:
     state: str

@@ -8,13 +8,11 @@ from contextlib import suppress
 
 import redis
 
-from jobnet_worker.node import Vitals
-from jobnet_worker.notes import Notes
-from jobnet_worker.protocol.messages import Began, Order, encode
-from jobnet_worker.protocol.worker_side import WorkerSide
+from jobnet_worker.protocol.messages import Order
 from jobnet_worker.runners.capture import Capture
 from jobnet_worker.runners.fuse import Fuse
 from jobnet_worker.runners.group import Group
+from jobnet_worker.slot_link import SlotLink
 
 FIRST_TICK_SECONDS = 0.05
 LONGEST_TICK_SECONDS = 0.25
@@ -33,10 +31,8 @@ class Interrupted(Exception):
 
 
 class Watch:
-    def __init__(
-        self, order: Order, started_at: int, notes: Notes, vitals: Vitals, link: WorkerSide, fuse: Fuse
-    ) -> None:
-        self._order, self._started_at, self._notes, self._vitals, self._link = order, started_at, notes, vitals, link
+    def __init__(self, order: Order, started_at: int, slot: SlotLink, fuse: Fuse) -> None:
+        self._order, self._started_at, self._slot = order, started_at, slot
         self.capture = Capture()
         self._began = time.monotonic()
         self._tick_at = self._show_at = self._began + FIRST_TICK_SECONDS
@@ -47,7 +43,7 @@ class Watch:
 
     def _put_off_fuse(self) -> None:
         """Of the lease, TERM is due at 80% and KILL at 90%. This is for when neither could be sent."""
-        self._fuse.light(0.95 * self._order.lease / 1e6 - self._vitals.silence)
+        self._fuse.light(0.95 * self._order.lease / 1e6 - self._slot.silence)
 
     def until(self, group: Group, done: Callable[[], bool], wake_on: int | None = None) -> None:
         """Collect output until `done`, which is asked whenever `wake_on` is readable, and at each tick."""
@@ -103,9 +99,9 @@ class Watch:
     def _check(self, group: Group, now: float) -> None:
         order = self._order
         self._put_off_fuse()
-        if self._vitals.cut_off(order.lease):
+        if self._slot.cut_off(order.lease):
             cause = Interrupted("unknown", "Its worker was cut off from Redis, and stopped it.")
-        elif self._notes.is_stopped(order.attempt):
+        elif self._slot.is_stopped(order.attempt):
             cause = Interrupted("cancelled", "It was cancelled.")
         elif order.timeout is not None and now - self._began >= order.timeout / 1e6:
             cause = Interrupted("error", f"It ran past its timeout of {order.timeout / 1e6:g}s.")
@@ -113,7 +109,7 @@ class Watch:
             return
         group.terminate()
         deadline = now + GRACE_SECONDS
-        while time.monotonic() < deadline and self._vitals.silence < 0.9 * order.lease / 1e6:
+        while time.monotonic() < deadline and self._slot.silence < 0.9 * order.lease / 1e6:
             if not self._output_open and (group.process is None or group.process.poll() is not None):
                 break
             self._collect(group, 0.01, None)
@@ -124,12 +120,12 @@ class Watch:
 
     def _show(self, now: float) -> None:
         """A job that ends within a tick is reported once, with its result."""
-        if now < self._show_at or self._vitals.silence > 1.5 or self._shown == self.capture.total:
+        if now < self._show_at or self._slot.silence > 1.5 or self._shown == self.capture.total:
             return
         self._show_at = now + SHOW_SECONDS
         with suppress(redis.RedisError):
             if self._shown is None:
-                self._link.report(encode(Began(self._order.attempt, self._started_at)))
+                self._slot.report_start(self._order.attempt, self._started_at)
             if self.capture.total:
-                self._link.show_output(self._order.attempt, self.capture.text(), self.capture.total)
+                self._slot.show_output(self._order.attempt, self.capture.text(), self.capture.total)
             self._shown = self.capture.total

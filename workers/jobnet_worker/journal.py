@@ -37,12 +37,12 @@ def clock() -> int:
     return time.time_ns() // 1000
 
 
-class Notes:
+class Journal:
     def __init__(self, folder: Path, patience: float = 3) -> None:
         self.folder = folder
-        self._notes = str(folder / "attempts")
+        self._journal = str(folder / "attempts")
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        os.makedirs(self._notes, mode=0o700, exist_ok=True)
+        os.makedirs(self._journal, mode=0o700, exist_ok=True)
         self.lock = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o600)
         deadline = time.monotonic() + patience
         while not try_lock(self.lock):
@@ -59,10 +59,10 @@ class Notes:
         self.incarnation = f"{name}{os.fstat(self.lock).st_ino:x}.{start}.{secrets.token_hex(8)}"
 
     def _path(self, attempt: str) -> str:
-        return f"{self._notes}/{attempt}"
+        return f"{self._journal}/{attempt}"
 
     def attempts(self) -> list[str]:
-        return sorted({name.removesuffix(_STOP) for name in os.listdir(self._notes)})
+        return sorted({name.removesuffix(_STOP) for name in os.listdir(self._journal)})
 
     @contextmanager
     def begin(self, attempt: str) -> Iterator[int | None]:
