@@ -14,7 +14,7 @@ def read(folder: Path, *events: str, end: str = "END:VCALENDAR") -> list[str]:
         lines += ["BEGIN:VEVENT", *event.split(), "END:VEVENT"]
     path = folder / "closed.ics"
     path.write_text(" \r\n".join([*lines, end]))
-    return [f"{day:%Y%m%d}" for day in read_calendar_file(path)]
+    return [f"{day:%Y%m%d}" for day in read_calendar_file(path).closed]
 
 
 @pytest.mark.parametrize(

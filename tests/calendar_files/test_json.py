@@ -19,7 +19,7 @@ def write(folder: Path, document: object) -> Path:
 
 def test_the_division_picks_the_dates(tmp_path: Path) -> None:
     path = write(tmp_path, {"far-north": NORTH, "south": SOUTH})
-    assert read_calendar_file(path, division="Far North") == {date(2027, 1, 4): "Snow day"}
+    assert read_calendar_file(path, division="Far North").closed == {date(2027, 1, 4): "Snow day"}
 
 
 @pytest.mark.parametrize("division", [None, "east"])
@@ -29,7 +29,7 @@ def test_a_missing_or_wrong_division_lists_the_choices(tmp_path: Path, division:
 
 
 def test_a_file_of_one_division_needs_no_option(tmp_path: Path) -> None:
-    assert read_calendar_file(write(tmp_path, SOUTH)) == {date(2027, 7, 5): "Sun day"}
+    assert read_calendar_file(write(tmp_path, SOUTH)).closed == {date(2027, 7, 5): "Sun day"}
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_a_file_of_one_division_needs_no_option(tmp_path: Path) -> None:
     [
         ({"events": [{"date": "2027-01-01"}, {"date": "soon"}]}, "json:7: 'soon' is not a date"),
         ({"events": [{"title": "Undated"}]}, 'event 1 has no "date"'),
-        ({"holidays": 3}, "has the form of gov.uk's"),
+        ({"holidays": 3}, "a JSON calendar is one list"),
     ],
 )
 def test_what_is_not_understood_is_an_error(tmp_path: Path, document: object, message: str) -> None:

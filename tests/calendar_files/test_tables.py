@@ -12,7 +12,7 @@ HOLIDAYS = {date(2027, 1, 2): "Founding day", date(2027, 7, 14): "Fête d'été"
 def read(folder: Path, text: str, encoding: str = "utf-8", date_format: str | None = None) -> dict[date, str]:
     path = folder / "closed.csv"
     path.write_bytes(text.encode(encoding))
-    return read_calendar_file(path, date_format=date_format)
+    return read_calendar_file(path, date_format=date_format).closed
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from jobnet.timing.instants import FIRST_YEAR, LAST_YEAR
 Keys = dict[str, Any]
 
 _GROWTH = 8 * limits.FILE_BYTES
+_FILE_OPTIONS = ("division", "date_format", "encoding", "where")
 
 
 class Growth:
@@ -46,7 +47,9 @@ class Scope:
     calendars: Mapping[str, Keys | None] = field(default_factory=dict)
     resources: Mapping[str, int] = field(default_factory=dict)
     growth: Growth = field(default_factory=Growth)
-    _files: dict[tuple[str | None, ...], Keys] = field(default_factory=dict)
+    calendar_files: list[str] = field(default_factory=list)
+    """For people: a line on what each file that was read gave."""
+    _files: dict[str, Keys] = field(default_factory=dict)
 
     def find_calendar(self, written: str | Keys, place: Place) -> Keys | None:
         if not isinstance(written, str):
@@ -60,7 +63,9 @@ class Scope:
         if written is None or None in written.values():
             return None
         keys = dict(written)
-        for key, needed in (("categories", "holidays"), ("division", "file"), ("date_format", "file")):
+        if isinstance(keys.get("where"), dict) and None in keys["where"].values():
+            return None
+        for key, needed in (("categories", "holidays"), *((option, "file") for option in _FILE_OPTIONS)):
             if key in keys and needed not in keys:
                 place.report(f"{key} needs {needed} beside it", key)
                 return None
@@ -70,9 +75,12 @@ class Scope:
             if "file" in keys:
                 if "dates" in keys:
                     raise BadInput("a calendar takes file or dates, not both")
-                from_file = self._read(keys.pop("file"), keys.pop("division", None), keys.pop("date_format", None))
-                years = keys.pop("years", from_file["years"])
-                keys |= {"dates": from_file["dates"], "years": years}
+                options = {key: keys.pop(key) for key in (*_FILE_OPTIONS, "years") if key in keys}
+                from_file = self._read(keys.pop("file"), options)
+                # What the calendar lists as closed wins over a working day of its file.
+                if worked := set(from_file["open"]) - set(keys.get("closed", ())):
+                    keys["open"] = sorted(worked.union(keys.get("open", ())))
+                keys |= {"dates": from_file["dates"], "years": from_file["years"]}
         except BadInput as error:
             place.report(error, "file")
             return None
@@ -84,19 +92,34 @@ class Scope:
             return None
         return keys
 
-    def _read(self, file: str, division: str | None, date_format: str | None) -> Keys:
+    def _read(self, file: str, options: Keys) -> Keys:
         if self.folder is None:
             raise BadInput("a calendar file cannot be read here; apply with the jobnet command, or list its dates")
-        if (file, division, date_format) not in self._files:
+        key = repr((file, options))
+        if key not in self._files:
             from jobnet.definitions.calendar_files import read_calendar_file
 
-            days = read_calendar_file(self.folder / file, division=division, date_format=date_format)
-            days = {day: name for day, name in sorted(days.items()) if FIRST_YEAR <= day.year <= LAST_YEAR}
-            if not days:
+            found = read_calendar_file(self.folder / file, **options)
+            dates = {day.isoformat(): name for day, name in found.closed.items() if FIRST_YEAR <= day.year <= LAST_YEAR}
+            opened = [day.isoformat() for day in found.opened if FIRST_YEAR <= day.year <= LAST_YEAR]
+            if not dates and not opened:
                 raise BadInput(f"the calendar file {file} holds no dates")
-            dates = {day.isoformat(): name.replace("\0", "") for day, name in days.items()}
-            self._files[file, division, date_format] = {"dates": dates, "years": [min(days).year, max(days).year]}
-        return self._files[file, division, date_format]
+            years = options.get("years") or [max(found.years[0], FIRST_YEAR), min(found.years[1], LAST_YEAR)]
+            self._files[key] = {"dates": dates, "open": opened, "years": years}
+            self.calendar_files.append(_summary(file, options, self._files[key], found.names_lost))
+        return self._files[key]
+
+
+def _summary(file: str, options: Keys, found: Keys, names_lost: bool) -> str:
+    choices = [options["division"]] if "division" in options else []
+    if isinstance(options.get("where"), dict):
+        choices += [value for values in options["where"].values() for value in values]
+    counts = [(len(found["dates"]), "closed"), *([(len(found["open"]), "working")] if found["open"] else [])]
+    days = " and ".join(f"{count:,} {kind} day{'s' * (count != 1)}" for count, kind in counts)
+    years = " to ".join(map(str, dict.fromkeys(found["years"])))
+    chosen = f" ({', '.join(choices)})" if choices else ""
+    advice = " Its names are not in UTF-8: set `encoding` to keep them." if names_lost else ""
+    return f"{file}{chosen}: {days}, for {years}.{advice}"
 
 
 class Kinds:

@@ -11,11 +11,13 @@ from zoneinfo import ZoneInfo
 from dateutil.rrule import rrulestr
 from icalendar import Calendar
 
-from jobnet.definitions.calendar_files.closures import MAX_DATES, Closure, Unreadable
+from jobnet.definitions.calendar_files.closures import MAX_DATES, Closure, Fields, Unreadable
 
 MAX_REPEATING_EVENTS = 250
 LAST_YEAR = 2100
 """Where repeats stop. It is fixed so that a file reads the same on any day."""
+_NOT_FIELDS = {"UID", "SEQUENCE", "RRULE", "RDATE", "EXDATE"}
+_REGIONAL = "Public holiday in "
 
 
 def icalendar_closures(text: str) -> Iterator[Closure]:
@@ -40,16 +42,38 @@ def icalendar_closures(text: str) -> Iterator[Closure]:
         name = str(event.get("SUMMARY", ""))
         try:
             _check_event(event)
-            zone = ZoneInfo(str(zone_name)) if zone_name and isinstance(_moment(event, "DTSTART"), datetime) else None
+            timed = [_moment(event, "DTSTART"), *event.get("RRULE", {}).get("UNTIL", ())]
+            zone = ZoneInfo(str(zone_name)) if zone_name and any(isinstance(each, datetime) for each in timed) else None
             left_out = replaced[str(event.get("UID"))]
             if "RECURRENCE-ID" in event:
                 left_out.add(_local(_moment(event, "RECURRENCE-ID"), zone).date())
                 left_out = set()
             if str(event.get("STATUS", "")).strip().upper() != "CANCELLED":
+                fields, observance = _fields(event), _is_observance(event)
+                repeats = "RRULE" in event or "RECURRENCE-ID" in event
                 for first, last in _event_spans(event, zone, left_out):
-                    yield Closure(line, first, last, name)
+                    yield Closure(line, first, last, name, fields, repeats, observance)
         except (ValueError, TypeError, LookupError, OverflowError, OSError) as error:
             raise Unreadable(f"cannot read the event {name[:60]!r}: {str(error)[:200]}", line) from None
+
+
+def _fields(event: Any) -> Fields:
+    fields = {}
+    for key in event.keys() - _NOT_FIELDS:
+        texts = (each for value in _values(event, key) for each in getattr(value, "cats", [value]))
+        if found := tuple(each.strip().partition("\n")[0] for each in texts if isinstance(each, str) and each.strip()):
+            fields[key] = found
+    # Google's holiday calendars name a holiday's regions in its description only.
+    if (description := fields.get("DESCRIPTION", [""])[0]).startswith(_REGIONAL):
+        fields["REGION"] = tuple(description.removeprefix(_REGIONAL).split(", "))
+    return dict(sorted(fields.items(), reverse=True))
+
+
+def _is_observance(event: Any) -> bool:
+    """Google marks one in its description. In any language, a second line tells how to hide it: "Google ... > ..."."""
+    kind, *rest = str(event.get("DESCRIPTION", "")).strip().split("\n")
+    generated = re.fullmatch(r"\d{8}_\w+@google\.com", str(event.get("UID")))
+    return kind.strip().lower() == "observance" or bool(generated and rest and "Google" in rest[0] and ">" in rest[0])
 
 
 def _check_event(event: Any) -> None:
@@ -90,13 +114,14 @@ def _event_spans(event: Any, zone: tzinfo | None, left_out: set[date]) -> Iterat
         elif zone is None and written.time() != time():
             raise ValueError("its time is in UTC, so its local date is unknown; make it an all-day event")
     start = _local(written, zone)
+    until_zone, zone = zone, zone if isinstance(written, datetime) else None
     length = (
         _local(_moment(event, "DTEND"), zone) - start if "DTEND" in event else event.decoded("DURATION", timedelta())
     )
 
     lengths = {start: length}
     if "RRULE" in event:
-        lengths.update(dict.fromkeys(_repeats(dict(event["RRULE"]), start, zone), length))
+        lengths.update(dict.fromkeys(_repeats(dict(event["RRULE"]), start, until_zone), length))
     for extra in (item.dt for group in _values(event, "RDATE") for item in group.dts):
         begins, ends = extra if isinstance(extra, tuple) else (extra, length)
         lengths[_local(begins, zone)] = ends if isinstance(ends, timedelta) else ends - begins
@@ -112,14 +137,15 @@ def _repeats(rule: dict[str, list[Any]], start: datetime, zone: tzinfo | None) -
         raise ValueError("its RRULE needs a FREQ of YEARLY, MONTHLY, WEEKLY or DAILY")
     if min(rule.get("INTERVAL", [1]) + rule.get("COUNT", [1])) < 1:
         raise ValueError("its RRULE's INTERVAL and COUNT must be 1 or more")
-    last = date(LAST_YEAR, 12, 31)
+    last = datetime.combine(date(LAST_YEAR, 12, 31), time.max)
     if "UNTIL" in rule:
-        last = min(last, _local(rule["UNTIL"][0], zone).date())
+        until = rule["UNTIL"][0]
+        last = min(last, _local(until, zone) if isinstance(until, datetime) else datetime.combine(until, time.max))
     kept = {key: values for key, values in rule.items() if key not in ("UNTIL", "BYHOUR", "BYMINUTE", "BYSECOND")}
     text = ";".join(f"{key}={','.join(map(str, values))}" for key, values in kept.items())
     repeat = None
     for repeat in islice(rrulestr(text, dtstart=start), MAX_DATES + 1):
-        if repeat.date() > last:
+        if repeat > last:
             return
         yield repeat
     if repeat is None:

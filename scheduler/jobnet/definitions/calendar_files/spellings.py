@@ -4,6 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import date, datetime
+from itertools import pairwise
 
 from dateutil.parser import parserinfo
 
@@ -37,7 +38,8 @@ def readings_of(text: str, date_format: str | None) -> dict[str, date] | None:
     if date_format:
         for spelling in (text, bare):
             with suppress(ValueError):
-                return {_CERTAIN: datetime.strptime(spelling, date_format).date()}
+                day = datetime.strptime(spelling, date_format).date()
+                return {_CERTAIN: day.replace(year=2000 + day.year % 100) if "%y" in date_format else day}
     orders = _orders(bare)
     if orders is None:
         return None
@@ -45,11 +47,7 @@ def readings_of(text: str, date_format: str | None) -> dict[str, date] | None:
     for order, (year, month, day) in orders.items():
         if order == _CERTAIN or not date_format:
             with suppress(ValueError):
-                readings[order] = (
-                    datetime.strptime(year, "%Y" if len(year) > 2 else "%y")
-                    .date()
-                    .replace(month=int(month), day=int(day))
-                )
+                readings[order] = date(int(year) + 2000 * (len(year) == 2), int(month), int(day))
     return readings
 
 
@@ -100,7 +98,17 @@ def read_dates(cells: list[tuple[int, str]], date_format: str | None) -> list[da
             choices = (f'"{_format_of(text, order)}" for {day.day} {day:%B %Y}' for day, order in meanings.items())
             raise Unreadable(f"{text!r} is ambiguous; set date_format to {' or '.join(choices)}", line)
         dates.append(next(iter(meanings)))
-    return dates
+    return _across_2000(dates, [text for _, text in cells])
+
+
+def _across_2000(dates: list[date], texts: list[str]) -> list[date]:
+    """Years of two digits are of this century, unless they run on from 99 to 00."""
+    short = {day for day, text in zip(dates, texts, strict=True) if day.year > 1999 and str(day.year) not in text}
+    years = sorted({day.year for day in short})
+    if not years or (years[0], years[-1]) != (2000, 2099):
+        return dates
+    _, earliest = max(pairwise(years), key=lambda pair: pair[1] - pair[0])
+    return [day.replace(year=day.year - 100) if day in short and day.year >= earliest else day for day in dates]
 
 
 def _format_of(text: str, order: str) -> str:
@@ -109,11 +117,16 @@ def _format_of(text: str, order: str) -> str:
     return codes.replace("y", "Y") if re.search(r"\d{4}", text) else codes
 
 
+def begins_like_a_date(text: str) -> bool:
+    words = re.split(r"[\W_]+", _BESIDE_THE_DATE.sub("", text[:60]).strip(" '"))
+    return words[0][:1].isdigit() or (len(words) > 1 and words[1][:1].isdigit() and bool(_WORDS.month(words[0][:3])))
+
+
 def not_a_date(line: int, text: str, date_format: str | None) -> Unreadable:
     if not text:
         return Unreadable("the date is missing; fill it in or remove the row", line)
     if DAMAGED in text:
-        return Unreadable("the date is not in UTF-8; save the file as CSV UTF-8", line)
+        return Unreadable("the date is not in UTF-8; set `encoding`, such as cp932 or cp1252", line)
     if date_format:
         return Unreadable(f"{text[:60]!r} is not a date in the date_format {date_format!r}", line)
     return Unreadable(f"{text[:60]!r} is not a date; write it like 2027-12-31, or set date_format", line)

@@ -9,19 +9,29 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from jobnet.definitions.calendar_files.choosing import KIND_FIELD, NAME_FIELD, REGION_FIELD
 from jobnet.definitions.calendar_files.closures import MAX_DATES, Closure, Unreadable
-from jobnet.definitions.calendar_files.spellings import WEEKDAY, not_a_date, read_dates, readings_of, strptime_format
+from jobnet.definitions.calendar_files.spellings import (
+    WEEKDAY,
+    begins_like_a_date,
+    not_a_date,
+    read_dates,
+    readings_of,
+    strptime_format,
+)
 
 _DATE_HEADING = re.compile(r"(date|datum|fecha|data|\bday|日付|月日|日期)\W*(\(.*\))?$", re.IGNORECASE)
-_NAME_HEADING = re.compile(r"name|title|summary|subject|holiday|名", re.IGNORECASE)
 _START_HEADING = re.compile(r"start|begin|from|first|von|開始", re.IGNORECASE)
 _END_HEADING = re.compile(r"\b(end|to\b|until|through|bis\b)|終了", re.IGNORECASE)
+_NOTE_MARK = re.compile(r"^[*※©†(]|^(totals?|sources?|notes?)\b|^[^\d:：]+[:：]", re.IGNORECASE)
+_UNDECIDED = re.compile(r"\bTB[ACD]\b|^to be\b|^#[#A-Z]|未定", re.IGNORECASE)
 _SAMPLE_ROWS = 200
 
 
 class _Row(NamedTuple):
     line: int
     cells: list[str]
+    after_a_gap: bool = False
 
     def at(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
@@ -39,12 +49,25 @@ def table_closures(text: str, date_format: str | None) -> Iterator[Closure]:
         return
     [(start, _)] = columns.most_common(1)
     header, rows = _split_header(rows, start, date_format)
+    rows = _without_footer(rows, start, date_format)
     start, end = _start_and_end(header, rows, start, date_format)
     name = _name_column(header, rows[:_SAMPLE_ROWS], {start, end})
     cells = [(row.line, text) for row in rows for text in (row.at(start), row.at(end) or row.at(start))]
     dates = read_dates(cells, date_format)
+    headings = _headings(header, rows, {start, end})
     for row, first, last in zip(rows, dates[::2], dates[1::2], strict=True):
-        yield Closure(row.line, first, last, row.at(name))
+        fields = {heading: (row.at(column),) if row.at(column) else () for column, heading in headings.items()}
+        yield Closure(row.line, first, last, row.at(name), fields)
+
+
+def _headings(header: _Row, rows: list[_Row], taken: set[int | None]) -> dict[int, str]:
+    """A column with no heading of its own goes by its number."""
+    width = min(100, max((len(row.cells) for row in rows), default=0))
+    return {
+        column: header.at(column) if header.at(column) not in ("", *header.cells[:column]) else str(column + 1)
+        for column in range(width)
+        if column not in taken
+    }
 
 
 def _rows(text: str, delimiter: str) -> Iterator[_Row]:
@@ -52,12 +75,12 @@ def _rows(text: str, delimiter: str) -> Iterator[_Row]:
     text = re.sub(r"(?m)^# .*", "", text)
     # Strict, since a quote that is never closed would swallow the rows below it.
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
+    line, gap = 1, False
     try:
         for cells in reader:
             if any(cells := [cell.strip() for cell in cells]):
-                yield _Row(line, cells)
-            line = reader.line_num + 1
+                yield _Row(line, cells, gap)
+            line, gap = reader.line_num + 1, not any(cells)
     except csv.Error as error:
         raise Unreadable(f"this row is not valid CSV ({error}); check its quotes", line) from None
 
@@ -104,6 +127,33 @@ def _split_header(rows: list[_Row], column: int, date_format: str | None) -> tup
     return header, [row for row in rows[first:] if row.cells != header.cells]
 
 
+def _without_footer(rows: list[_Row], column: int, date_format: str | None) -> list[_Row]:
+    """Notes may follow the last date. A row there that may be a holiday with a broken date stays, to be refused."""
+    end = len(rows)
+    while end and (
+        readings_of(rows[end - 1].at(column), date_format) is None or rows[end - 1].cells[0].endswith((":", "："))
+    ):
+        end -= 1
+    apart = False
+    for row in rows[end:]:
+        apart = apart or row.after_a_gap
+        if not _is_note(row, column, apart):
+            return [*rows[:end], row]
+    return rows[:end]
+
+
+def _is_note(row: _Row, column: int, apart: bool) -> bool:
+    first = row.cells[0]
+    if _UNDECIDED.search(row.at(column)):
+        return False
+    if _NOTE_MARK.search(first) and not begins_like_a_date(first):
+        return column == 0 or first.endswith((":", "：")) or not row.at(column) or apart
+    if not first or begins_like_a_date(row.at(column)):
+        return False
+    alone, sentence = not any(row.cells[1:]), len(first.split()) > 2
+    return (alone or sentence) if apart else (alone and sentence and column == 0)
+
+
 def _start_and_end(header: _Row, rows: list[_Row], likeliest: int, date_format: str | None) -> tuple[int, int | None]:
     starts = [column for column, heading in enumerate(header.cells) if _START_HEADING.match(heading)]
     ends = [column for column, heading in enumerate(header.cells) if _END_HEADING.search(heading)]
@@ -126,4 +176,7 @@ def _name_column(header: _Row, rows: list[_Row], taken: set[int | None]) -> int 
         for column, cell in enumerate(row.cells[:100]):
             if column not in taken and any(map(str.isalpha, cell)) and not re.fullmatch(WEEKDAY, cell.lower()):
                 names[column].add(cell)
-    return max(names, key=lambda at: (bool(_NAME_HEADING.search(header.at(at))), len(names[at]), -at), default=None)
+    for column, heading in enumerate(header.cells):
+        if REGION_FIELD.fullmatch(heading) or KIND_FIELD.fullmatch(heading):
+            names.pop(column, None)
+    return max(names, key=lambda at: (bool(NAME_FIELD.search(header.at(at))), len(names[at]), -at), default=None)
