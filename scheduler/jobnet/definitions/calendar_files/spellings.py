@@ -38,8 +38,8 @@ def readings_of(text: str, date_format: str | None) -> dict[str, date] | None:
     if date_format:
         for spelling in (text, bare):
             with suppress(ValueError):
-                day = datetime.strptime(spelling, date_format).date()
-                return {_CERTAIN: day.replace(year=2000 + day.year % 100) if "%y" in date_format else day}
+                found = datetime.strptime(spelling, date_format).date()
+                return {_CERTAIN: found.replace(year=2000 + found.year % 100) if "%y" in date_format else found}
     orders = _orders(bare)
     if orders is None:
         return None
