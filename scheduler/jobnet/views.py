@@ -7,6 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from jobnet.definitions import compiled
+from jobnet.definitions.params import texts_of
 from jobnet.engine import records
 from jobnet.timing.instants import UTC, Instant, to_datetime
 
@@ -142,7 +143,7 @@ def view_of(
         moment(run.started_at, zone),
         moment(run.ended_at, zone),
         run.node,
-        run.params_in(definition) if definition else run.params or {},
+        texts_of(run.params_in(definition) if definition else run.params or {}),
         run.waited_for if run.started_at is not None else None,
         run.who,
         zone.key,
@@ -184,7 +185,7 @@ def _job_in_full(job: records.JobRun, spec: compiled.Job | None, zone: ZoneInfo)
         kind=spec.kind if spec else "run",
         after=list(spec.after) if spec else [],
         parent=spec.parent if spec else None,
-        outputs=job.outputs,
+        outputs=texts_of(job.outputs),
         history=history,
     )
 

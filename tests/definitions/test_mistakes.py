@@ -1,6 +1,7 @@
 import copy
 import json
 import random
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -193,9 +194,15 @@ def test_names() -> None:
 
 
 def test_parameters() -> None:
-    assert check_params({"n": 1, "f": 1.5, "on": False}) == {"n": "1", "f": "1.5", "on": "false"}
+    assert check_params({"n": 1, "f": 1.5, "on": False}) == {"n": "1", "f": "1.5", "on": False}
     assert check_params({"a": "x" * 65_535})
-    for params in ({"a": "é" * 32_768}, {"a": "\0"}, {"a": None}, {"a": []}, {"a=b": ""}, {1: ""}, {"a": "", "A": ""}):
+    assert check_params({"a": None, "b": (1, {"c": Path("x")})}) == {"a": None, "b": [1, {"c": "x"}]}
+    endless = []
+    endless += [endless, endless]
+    for value in ("é" * 32_768, "\0", ["\ud800"], [float("nan")], [object()], {(1, 2): 3}, ["x"] * 20_000, endless):
+        with pytest.raises(BadInput, match="parameter"):
+            check_params({"a": value})
+    for params in ({"a=b": ""}, {1: ""}, {"a": "", "A": ""}):
         with pytest.raises(BadInput, match="parameter"):
             check_params(params)
 

@@ -17,6 +17,7 @@ from jobnet.client.history import History, Limit
 from jobnet.client.routes import Name, Words, route
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import hint
+from jobnet.definitions.params import texts_of
 from jobnet.engine.records import Cursor
 from jobnet.engine.submissions import declared_params
 from jobnet.errors import BadInput, NotFound
@@ -117,7 +118,7 @@ class Schedules(History):
                     (plan.zone if plan else UTC).key,
                     plan.overlap if plan else "wait",
                     head.paused,
-                    declared_params(definition, now) if definition else {},
+                    texts_of(declared_params(definition, now)) if definition else {},
                     [*plan.jobs] if plan else [],
                     triggers,
                     min((each.next_at for each in triggers if each.next_at), key=datetime.timestamp, default=None),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
+from jobnet.definitions.params import Params
 from jobnet.timing.instants import Duration, Instant
 from jobnet.timing.schedule import Schedule
 
@@ -39,7 +40,7 @@ class Job:
     children: tuple[str, ...]
     when: dict[str, Action]
     """The action for each of finished, warning, error, unknown and passed."""
-    params: dict[str, str]
+    params: Params
     """Its own, under those that an included jobnet declares."""
     work: dict[str, Any]
     """What a worker needs to execute it, as JSON: the kind's key and that kind's options."""
@@ -48,6 +49,7 @@ class Job:
     uses: tuple[str, ...]
     queueless: bool
     timeout: Duration | None
+    grace: Duration
     retries: int
     retry_delay: Duration
     backoff: float
@@ -65,7 +67,7 @@ class Trigger:
     timing: str
     """A digest of the keys that say when it fires. A change makes it a retimed trigger."""
     schedule: Schedule
-    params: dict[str, str]
+    params: Params
     start_within: Duration | Literal["next", "forever"] | None
     """As written; the engine knows the defaults."""
     coalesce: bool
@@ -87,7 +89,7 @@ class Plan:
     max_runs: int | None
     priority: int
     agent: str | None
-    params: dict[str, str]
+    params: Params
     late_start: Duration | None
     late_end: Duration | None
     notify_to: tuple[str, ...]

@@ -6,15 +6,17 @@ from typing import Any, cast, get_args
 
 from jobnet.definitions import flow
 from jobnet.definitions.compiled import Action, Condition, Definition, Job, JobKind, Plan, Trigger, TriggerKind
+from jobnet.definitions.params import Params
 from jobnet.definitions.schedules import period_of, schedule_of
 from jobnet.timing.instants import SECOND, Duration, parse_duration, parse_zone
 from jobnet.timing.schedule import PlanPeriod
 
 _TRIGGER_KINDS = frozenset(get_args(TriggerKind))
+_PROCESS_KEYS = ("env", "env_file", "expand_env", "cwd")
 _WORK_KEYS: dict[JobKind, tuple[str, ...]] = {
-    "run": ("run", "env", "cwd", "stdin", "shell", "warn_codes"),
-    "call": ("call", "env", "cwd"),
-    "task": ("task", "args", "kwargs", "env", "cwd"),
+    "run": ("run", *_PROCESS_KEYS, "stdin", "shell", "warn_codes"),
+    "call": ("call", *_PROCESS_KEYS),
+    "task": ("task", "args", "kwargs", "send", *_PROCESS_KEYS),
     "http": ("http",),
     "include": (),
     "wait_for": (),
@@ -102,7 +104,7 @@ def _add_jobs(
     jobnet: Mapping[str, Any],
     included: Mapping[str, Any],
     parent: Job | None,
-    imposed: dict[str, str],
+    imposed: Params,
 ) -> list[str]:
     """Add one jobnet's jobs as written, and return them in the order of the flow. It recurses only for includes."""
     prefix = f"{parent.name}/" if parent else ""
@@ -129,6 +131,7 @@ def _add_jobs(
             uses=tuple(keys.get("uses", ())),
             queueless=keys.get("queueless", False),
             timeout=_duration(keys, "timeout"),
+            grace=parse_duration(keys["grace"]) if "grace" in keys else 5 * SECOND,
             retries=keys.get("retries", 0),
             retry_delay=parse_duration(keys["retry_delay"]) if "retry_delay" in keys else 10 * SECOND,
             backoff=keys.get("backoff", 1.0),

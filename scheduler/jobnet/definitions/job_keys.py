@@ -120,7 +120,10 @@ JOB_KEYS = {
     **REQUEST_KEYS,
     "args": checked(JSON, _args),
     "kwargs": checked(validators.Validator(JSON.read, {"type": "object"}), _kwargs),
+    "send": either(BOOLEAN, dict, record({"queue": checked(FILLED, str.strip), "wait": BOOLEAN})),
     "env": keyed(_variable, either(TEXT, dict, _SECRET)),
+    "env_file": FILLED,
+    "expand_env": BOOLEAN,
     "cwd": FILLED,
     "stdin": TEXT,
     "shell": checked(FILLED, _shell),
@@ -132,6 +135,7 @@ JOB_KEYS = {
     "restart": BOOLEAN,
     "reschedule": BOOLEAN,
     "timeout": POSITIVE_DURATION,
+    "grace": DURATION,
     "retries": integer(0, 10**6),
     "retry_delay": DURATION,
     "backoff": validators.number(1, 1000),
@@ -147,8 +151,8 @@ JOB = record(JOB_KEYS)
 _EXECUTED = ("run", "call", "task", "http")
 JOB_KEY_FITS = {
     **dict.fromkeys(REQUEST_KEYS, ("http",)),
-    **dict.fromkeys(("args", "kwargs"), ("task",)),
-    **dict.fromkeys(("env", "cwd"), ("run", "call", "task")),
+    **dict.fromkeys(("args", "kwargs", "send"), ("task",)),
+    **dict.fromkeys(("env", "env_file", "expand_env", "cwd", "grace"), ("run", "call", "task")),
     **dict.fromkeys(("stdin", "shell", "warn_codes"), ("run",)),
     **dict.fromkeys(
         ("timeout", "retries", "retry_delay", "backoff", "idempotent", "queueless"), (*_EXECUTED, "wait_for")

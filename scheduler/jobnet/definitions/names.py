@@ -1,5 +1,6 @@
 """The rules for names and parameters, wherever they come from."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -8,12 +9,14 @@ from os import PathLike
 from typing import Any
 
 from jobnet import limits
+from jobnet.definitions.params import Params, text_of
 from jobnet.errors import BadInput
 from jobnet.timing.hints import hint, quoted
 
 __all__ = ["check_distinct", "check_name", "check_params", "check_text", "hint"]
 
 _ASCII_NAME = re.compile(rf"(?!\.\.?\Z)[A-Za-z0-9._-]{{1,{limits.NAME_LENGTH}}}")
+_TOO_LARGE = f"the parameters are over the limit of {limits.PARAMS_BYTES // 2**10} KiB"
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
@@ -46,20 +49,22 @@ def check_text(text: str) -> str:
     return text
 
 
-def check_params(mapping: Mapping[Any, Any]) -> dict[str, str]:
+def check_params(mapping: Mapping[Any, Any]) -> Params:
     if not isinstance(mapping, Mapping):
         raise BadInput(f"parameters must be a mapping of names to values, not {type(mapping).__name__}")
     pairs, size = [], 0
     for key, value in mapping.items():
         name = check_name(key, "parameter")
-        text = _as_text(name, value)
+        value = _value(name, value)
+        text = text_of(value)
         size += len(name.encode()) + len(text[: limits.PARAMS_BYTES].encode(errors="surrogatepass"))
         if size > limits.PARAMS_BYTES:
-            raise BadInput(f"the parameters are over the limit of {limits.PARAMS_BYTES // 2**10} KiB")
+            raise BadInput(_TOO_LARGE)
         try:
-            pairs.append((name, check_text(text)))
+            check_text(text)
         except BadInput as error:
             raise BadInput(f"the parameter {name}: {error}") from None
+        pairs.append((name, value))
     check_distinct(name for name, _ in pairs)
     return dict(pairs)
 
@@ -78,13 +83,34 @@ def check_distinct(names: Iterable[str]) -> None:
         seen[variable] = name
 
 
+def _value(name: str, value: object) -> Any:
+    """A number on its own is text, so that 1.10 stays 1.10. Within a list or a mapping it is a number."""
+    if value is None or isinstance(value, bool):
+        return value
+    if not isinstance(value, list | tuple | dict):
+        return _as_text(name, value)
+    level: list[Any] = [value]
+    for _ in range(limits.NESTING):
+        inside = [each for outer in level for each in (outer.values() if isinstance(outer, dict) else outer)]
+        if len(inside) > limits.PARAMS_BYTES:
+            raise BadInput(_TOO_LARGE)
+        if not (level := [each for each in inside if isinstance(each, list | tuple | dict)]):
+            break
+    else:
+        raise BadInput(f"the parameter {name} is nested deeper than the limit of {limits.NESTING} levels")
+    try:
+        return json.loads(json.dumps(value, allow_nan=False, default=lambda each: _as_text(name, each)))
+    except BadInput:
+        raise
+    except (TypeError, ValueError) as error:
+        raise BadInput(f"the parameter {name} cannot be written as JSON: {error}") from None
+
+
 def _as_text(name: str, value: object) -> str:
-    if isinstance(value, bool):
-        return "true" if value else "false"
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, int | float | PathLike) or type(value).__name__ in ("Decimal", "UUID"):
         return str(value)
-    raise BadInput(f"the parameter {name} must be text, a number or a boolean, not {type(value).__name__}")
+    raise BadInput(f"the parameter {name} must be a JSON value, a date or a path, not {type(value).__name__}")

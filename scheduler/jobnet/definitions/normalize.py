@@ -157,6 +157,8 @@ def _normalize_job(written: Keys | None, scope: Scope, place: Place) -> Keys:
         keys = {key: value for key, value in keys.items() if key != "shell"}
         if "shell" in written:
             place.report("shell does not go with a list under run, which is executed without one", "shell")
+    if "$" in str((keys.get("env") or {}).get("PATH")) and not keys.get("expand_env"):
+        place.report("PATH holds a $, which is not expanded; add expand_env: true to this job or to defaults", "env")
     if kind == "http" and keys["http"] is not None:
         request = _request(keys, written, place)
         keys = {key: value for key, value in keys.items() if key not in REQUEST_KEYS} | {"http": request}

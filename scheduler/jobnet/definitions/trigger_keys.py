@@ -8,7 +8,20 @@ from typing import Any
 
 from jobnet.definitions import validators
 from jobnet.definitions.names import check_params
-from jobnet.definitions.validators import BOOLEAN, FILLED, TEXT, Validator, checked, integer, many, record, scalar, word
+from jobnet.definitions.problems import KeyPath, Place
+from jobnet.definitions.validators import (
+    BOOLEAN,
+    FILLED,
+    JSON,
+    TEXT,
+    Validator,
+    checked,
+    integer,
+    many,
+    record,
+    scalar,
+    word,
+)
 from jobnet.errors import BadInput
 from jobnet.timing.calendars import WEEKDAYS
 from jobnet.timing.cron import parse_cron, parse_quartz
@@ -94,9 +107,10 @@ def _exclusion(ranges: list[str]) -> list[str]:
     return ranges
 
 
-def _params(params: dict[str, str | None]) -> dict[str, str]:
-
-    return check_params({name: value or "" for name, value in sorted(params.items())})
+def _param(node: Any, document: Place, path: KeyPath) -> Any:
+    """A number keeps its spelling, and a name with nothing after it is empty text."""
+    value = JSON.read(node, document, path)
+    return value if node != "" and (value is None or isinstance(value, bool | list | dict)) else str(node)
 
 
 def _position(position: int) -> int:
@@ -161,7 +175,9 @@ DURATION = scalar(_duration, _DURATION)
 POSITIVE_DURATION = scalar(_positive_duration, _DURATION)
 TIME = scalar(_time, _TIME)
 ZONE = scalar(lambda text: parse_zone(text).key, _STRING)
-PARAMS = checked(validators.keyed(str, TEXT), _params)
+PARAMS = checked(
+    validators.keyed(str, Validator(_param, {})), lambda params: check_params(dict(sorted(params.items())))
+)
 CONDITION = checked(
     record(
         {

@@ -1,5 +1,8 @@
 """Between the engine's words and the wire's."""
 
+from jobnet import limits
+from jobnet.definitions.names import variable_of
+from jobnet.definitions.params import Params, texts_of
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Dispatch, Ended, FilesSeen, Report, Started
 from jobnet.timing.instants import to_datetime
@@ -23,8 +26,17 @@ def offer_of(engine: Engine, sent: Dispatch) -> Offer:
         spec.timeout,
         attempt.lease,
         sent.job.again,
+        _variables(params),
+        len(sent.job.attempts),
+        spec.grace,
+        bool(spec.followers or spec.parent),
     )
     return Offer(order, attempt.node or "", attempt.incarnation, plan.overlap != "allow", spec.queueless)
+
+
+def _variables(params: Params) -> dict[str, str]:
+    texts = texts_of(params).items()
+    return {variable_of(name): text for name, text in texts if len(text.encode()) <= limits.PARAMS_BYTES}
 
 
 def input_of(report: messages.Report) -> Report:

@@ -17,10 +17,17 @@ class Order:
     scheduled_at: str
     business_date: str
     work: dict[str, Any]
-    params: dict[str, str]
+    params: dict[str, Any]
     timeout: int | None
     lease: int
     again: dict[str, Any] | None = None
+    variables: dict[str, str] = field(default_factory=dict)
+    """The parameters that fit into the environment, as text."""
+    number: int = 1
+    """Which attempt of its job this is."""
+    grace: int = 5_000_000
+    followed: bool = True
+    """Whether another job may read its outputs."""
 
 
 @dataclass
@@ -37,7 +44,7 @@ class Result:
     started_at: int | None = None
     exit_code: int | None = None
     detail: str | None = None
-    outputs: dict[str, str] = field(default_factory=dict)
+    outputs: dict[str, Any] = field(default_factory=dict)
     output: str = ""
     output_bytes: int | None = None
     """Before anything was cut. None if the process that had the output died."""

@@ -26,7 +26,8 @@ def arguments_for(
     declared = parameters_of(function)
     rest = next((each for each in declared.values() if each.kind is each.VAR_KEYWORD), None)
     arguments = {}
-    for name, text in params.items():
+    for name, value in params.items():
+        text = value if isinstance(value, str) else json.dumps(value)
         parameter = declared.get(name) or declared.get(name.replace("-", "_").replace(".", "_"))
         if parameter and parameter.kind in _BY_NAME:
             name = parameter.name

@@ -21,10 +21,6 @@ WITHHELD = ("JOBNET_DATABASE_URL", "JOBNET_REDIS_URL", "JOBNET_TOKEN", "JOBNET_S
 DETAIL_LENGTH = 500
 
 
-def variable_of(param: str) -> str:
-    return "PARAM_" + param.upper().replace("-", "_").replace(".", "_")
-
-
 @dataclass
 class JobRunner:
     config: NodeConfig
@@ -88,7 +84,7 @@ class JobRunner:
         work, secrets = dict(order.work), list[str]()
         variables = {
             **self._revealed(order, work.get("env", {}), secrets),
-            **{variable_of(name): value for name, value in order.params.items()},
+            **order.variables,
             "JOBNET_TENANT": order.tenant,
             "JOBNET_JOBNET": order.jobnet,
             "JOBNET_JOB": order.job,

@@ -1,0 +1,41 @@
+"""The values of parameters and outputs.
+
+Each is a JSON value. Text is always only text, so "null" is never None. People and shells see every value as text.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+Params = dict[str, Any]
+
+BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def text_of(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def texts_of(params: Mapping[str, Any]) -> dict[str, str]:
+    return {name: text_of(value) for name, value in params.items()}
+
+
+def as_list(value: Any) -> list[Any] | None:
+    """A list, also one that a shell job or a command line gave as JSON text. None for anything else."""
+    found = _parsed(value) if isinstance(value, str) else value
+    return found if isinstance(found, list) else None
+
+
+def like(declared: Any, value: Any) -> Any:
+    """Command lines and forms give only text. It becomes a boolean, list or mapping where the definition has one."""
+    if not isinstance(value, str) or not isinstance(declared, bool | list | dict):
+        return value
+    found = BOOLEANS.get(value.strip().lower()) if isinstance(declared, bool) else _parsed(value)
+    return found if type(found) is type(declared) else value
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
