@@ -3,6 +3,10 @@
 A migration imports nothing from jobnet, whose code moves on while this must not.
 """
 
+import json
+from datetime import date, timedelta
+from functools import cache
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -15,8 +19,61 @@ Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     _rename_stats()
+    _keep_weekends()
 
 
 def _rename_stats() -> None:
     """The first release reads the old name as it takes over, so none of its schedulers can lead again."""
     op.alter_column("jobnet_cluster", "figures", new_column_name="stats")
+
+
+def _keep_weekends() -> None:
+    """A weekend follows its calendar's country. Stored ones are written out, so that no stored next time is wrong.
+
+    A trigger's row holds a digest of its timing, which only the compiler can give. Importing that is safe: it has to
+    open the release's bodies, and give them the same digests, for good.
+    """
+    from jobnet.definitions.compiler import compile_body
+
+    connection = op.get_bind()
+    candidates = sa.text("""SELECT id FROM jobnet_versions WHERE body LIKE '%"holidays"%'""")
+    for version in connection.execute(candidates).scalars().all():
+        query = sa.text("SELECT tenant, jobnet, body FROM jobnet_versions WHERE id = :id")
+        tenant, jobnet, text = connection.execute(query, {"id": version}).one()
+        try:
+            body = json.loads(text)
+            owners = [body, *body.get("included", {}).values()]
+            owners += [plan for owner in owners for plan in owner.get("plans", {}).values()]
+            calendars = [each.get("calendar", {}) for owner in owners for each in owner.get("triggers", {}).values()]
+            moved = [each for each in calendars if "weekend" not in each and _has_own_weekend(each.get("holidays"))]
+            if not moved:
+                continue
+            for calendar in moved:
+                # In the reader's order of keys, so that a file with this weekend is `unchanged`.
+                later = {key: calendar.pop(key) for key in list(calendar) if key not in ("holidays", "categories")}
+                calendar |= {"weekend": ["sat", "sun"], **later}
+            before, after = compile_body(json.loads(text)).triggers, compile_body(body).triggers
+        except (ValueError, LookupError, TypeError, AttributeError):
+            continue  # It was broken already, and the leader says so.
+        text = json.dumps(body, separators=(",", ":"))
+        connection.execute(sa.text("UPDATE jobnet_versions SET body = :b WHERE id = :id"), {"b": text, "id": version})
+        retime = sa.text("UPDATE jobnet_triggers SET timing = :new WHERE tenant = :t AND jobnet = :j AND timing = :old")
+        for key, trigger in before.items():
+            connection.execute(retime, {"t": tenant, "j": jobnet, "old": trigger.timing, "new": after[key].timing})
+
+
+@cache
+def _has_own_weekend(place: str | None) -> bool:
+    """Whether its days off have been other than Saturday and Sunday since 2020."""
+    import holidays
+    from holidays.registry import COUNTRIES, FINANCIAL
+
+    if not place:
+        return False
+    code, _, region = (part.strip() for part in place.partition("-"))
+    entities = {name.upper(): names[1] for names in (*FINANCIAL.values(), *COUNTRIES.values()) for name in names}
+    entity = getattr(holidays, entities[code.replace(" ", "")])
+    regions = {name.upper(): name for name in (*entity().subdivisions_aliases, *entity().subdivisions)}
+    known = entity(subdiv=regions.get(region), years=range(2020, 2031), expand=False)
+    days = (date(2020, 1, 1) + timedelta(offset) for offset in range(4018))
+    return any(known.is_weekend(day) != (day.weekday() > 4) or day in known.weekend_workdays for day in days)
