@@ -89,7 +89,7 @@ class Scheduler:
                 said = redis_unreachable(self._address, error) if isinstance(error, redis.RedisError) else error
                 self._say(logging.ERROR, f"{said} Trying again.")
                 time.sleep(RETRY_SECONDS)
-            except ClustersMixed:
+            except (ClustersMixed, schema.SchemaTooNew):
                 raise
             except Exception:
                 log.exception("A pass failed. Taking over afresh.")

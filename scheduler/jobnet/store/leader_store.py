@@ -9,20 +9,21 @@ from sqlalchemy import Connection, bindparam, select
 
 from jobnet.engine.messages import Changes, Command
 from jobnet.engine.records import Run
-from jobnet.store import bulk, direct, inbox, rows, tables
+from jobnet.store import bulk, direct, inbox, rows, schema, tables
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.store.facts import SqlFacts
 from jobnet.timing.instants import Instant
 
 _cluster = tables.cluster.c
-_SESSION = (
+_SETTINGS = {
     # A frozen leader must not keep the epoch's row from its successor.
-    "SET idle_in_transaction_session_timeout = '4s'; SET lock_timeout = '8s'; SET statement_timeout = '30s'; "
+    "idle_in_transaction_session_timeout": "4s",
+    "lock_timeout": "8s",
+    "statement_timeout": "30s",
     # Every statement here goes by an index, also when the statistics still describe an empty table.
-    "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_bitmapscan = off; "
-    "SET jit = off"
-)
+    **dict.fromkeys(("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "enable_bitmapscan", "jit"), "off"),
+}
 
 
 class Superseded(Exception):
@@ -33,12 +34,13 @@ class LeaderStore:
     def __init__(self, database: Database, connection: Connection, catalog: Catalog, leader: str) -> None:
         """Raise the epoch, which ends the former leader's power to write."""
         self._database, self._connection = database, connection
-        if database.postgresql:
-            connection.exec_driver_sql(_SESSION)
-            driver: Any = connection.connection.dbapi_connection
-            driver.prepare_threshold = 2
+        database.dedicate(connection, _SETTINGS)
+        database.begin(connection)
         claim = tables.cluster.update().values(epoch=_cluster.epoch + 1, leader=leader)
         row = connection.execute(claim.returning(_cluster.epoch, _cluster.revision, _cluster.stats)).one()
+        # A migration holds that row too, so none can come between this look and the commit.
+        schema.require_current(database, connection)
+        connection.commit()
         self.epoch: int = row.epoch
         self.now = database.now(connection)
         self.stats: dict[str, Any] = json.loads(row.stats)

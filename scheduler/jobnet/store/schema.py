@@ -13,6 +13,10 @@ VERSION_TABLE = "jobnet_schema"
 _MIGRATION_LOCK = 0x6A6F626E6574
 
 
+class SchemaTooNew(JobnetError):
+    """A later release has migrated the database."""
+
+
 def prepare(database: Database, upgrade: bool = False) -> None:
     """Create the tables if there are none. Only a scheduler upgrades, so a newer client cannot strand a cluster."""
     with database.read() as connection:
@@ -35,6 +39,10 @@ def prepare(database: Database, upgrade: bool = False) -> None:
         command.upgrade(config, "head")
 
 
+def require_current(database: Database, connection: Connection) -> None:
+    _is_current(database, connection, upgrade=False)
+
+
 def _depose_leader(database: Database, connection: Connection) -> None:
     """An older scheduler may be leading. Wait out its pass, and have its next one fail before it writes anything."""
     if database.postgresql:
@@ -47,7 +55,7 @@ def _is_current(database: Database, connection: Connection, upgrade: bool) -> bo
     """Raises if it is not, and is not this process's to change."""
     found = _revision(database, connection)
     if found is not None and found not in REVISIONS:
-        raise JobnetError(
+        raise SchemaTooNew(
             f"The database at {database.where} is newer than this jobnet (schema {found}); upgrade jobnet."
         )
     if found not in (None, REVISIONS[-1]) and not upgrade:
