@@ -12,8 +12,11 @@ from jobnet.store import direct
 from jobnet.store.rows import Values
 
 T = TypeVar("T")
-Mode = Literal["insert", "add", "put", "update", "delete"]
-"""`add` leaves a row that exists, and `put` overwrites it. All but `insert` go by primary key."""
+Mode = Literal["insert", "add", "put", "tally", "update", "delete"]
+"""`add` leaves a row that exists, `put` overwrites it, and `tally` merges each column by the rule in its `info`.
+
+All but `insert` go by primary key.
+"""
 Write = tuple[Table, Mode, Sequence[Values]]
 
 _encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
@@ -44,8 +47,12 @@ def _parts(table: Table, mode: Mode, columns: tuple[str, ...]) -> tuple[str, lis
     conflict = ""
     if mode == "add":
         conflict = "ON CONFLICT DO NOTHING"
-    elif mode == "put":
-        changes = ", ".join(f'"{name}" = excluded."{name}"' for name in others)
+    elif mode in ("put", "tally"):
+        rules = {name: table.c[name].info["tally"] if mode == "tally" else "{new}" for name in others}
+        changes = ", ".join(
+            f'"{name}" = ' + rule.format(old=f'{table.name}."{name}"', new=f'excluded."{name}"')
+            for name, rule in rules.items()
+        )
         conflict = f"ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {changes}"
     return ", ".join(f'"{name}"' for name in columns), keys, others, conflict
 

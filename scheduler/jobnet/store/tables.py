@@ -138,6 +138,7 @@ runs = Table(
     _required("stands_for", BigInteger),
     Column("waited_for", Name),
     Column("who", Text),
+    Column("traceparent", Text),
     _partial("jobnet_runs_once", "tenant", "jobnet", "key", where="key IS NOT NULL", unique=True),
     _partial("jobnet_runs_new", "id", where="state = 'new'"),
     _partial("jobnet_runs_succeeded", "tenant", "jobnet", "business_date", where="state IN ('finished', 'warning')"),
@@ -249,5 +250,25 @@ alerts = Table(
     _required("what"),
     Column("detail", Text),
     _required("at", BigInteger),
-    Index("jobnet_alerts_channel", "tenant", "channel", "id"),
+    # Empty for the whole channel. Otherwise the one recipient that did not take it when the others did.
+    Column("recipient", Name, nullable=False, server_default=""),
+    # The attempt whose output goes with it, and how many of its last lines.
+    Column("attempt", Name),
+    Column("lines", Integer),
+    Index("jobnet_alerts_channel", "tenant", "channel", "recipient", "id"),
+)
+
+# The jobnets whose next success sends a `recovered` alert.
+failing = Table("jobnet_failing", metadata, _key("tenant"), _key("jobnet"))
+
+# How many of a jobnet's runs have ended in a state, and the latest of them. `tally` says how `bulk` merges a column.
+outcomes = Table(
+    "jobnet_outcomes",
+    metadata,
+    _key("tenant"),
+    _key("jobnet"),
+    _key("state"),
+    Column("count", BigInteger, nullable=False, info={"tally": "{old} + {new}"}),
+    Column("ended_at", BigInteger, nullable=False, info={"tally": "CASE WHEN {new} > {old} THEN {new} ELSE {old} END"}),
+    Column("duration", BigInteger, info={"tally": "coalesce({new}, {old})"}),
 )

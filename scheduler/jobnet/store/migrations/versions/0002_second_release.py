@@ -20,6 +20,9 @@ Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 def upgrade() -> None:
     _rename_stats()
     _keep_weekends()
+    _extend_alerts()
+    _add_outcomes()
+    _add_traces()
 
 
 def _rename_stats() -> None:
@@ -77,3 +80,32 @@ def _has_own_weekend(place: str | None) -> bool:
     known = entity(subdiv=regions.get(region), years=range(2020, 2031), expand=False)
     days = (date(2020, 1, 1) + timedelta(offset) for offset in range(4018))
     return any(known.is_weekend(day) != (day.weekday() > 4) or day in known.weekend_workdays for day in days)
+
+
+def _extend_alerts() -> None:
+    op.add_column("jobnet_alerts", sa.Column("recipient", Name, nullable=False, server_default=""))
+    op.add_column("jobnet_alerts", sa.Column("attempt", Name))
+    op.add_column("jobnet_alerts", sa.Column("lines", sa.Integer()))
+    op.drop_index("jobnet_alerts_channel")
+    op.create_index("jobnet_alerts_channel", "jobnet_alerts", ["tenant", "channel", "recipient", "id"])
+    op.create_table("jobnet_failing", *(sa.Column(name, Name, primary_key=True) for name in ("tenant", "jobnet")))
+
+
+def _add_outcomes() -> None:
+    """The counts start at zero, but the last success is known."""
+    op.create_table(
+        "jobnet_outcomes",
+        *(sa.Column(name, Name, primary_key=True) for name in ("tenant", "jobnet", "state")),
+        sa.Column("count", sa.BigInteger(), nullable=False),
+        sa.Column("ended_at", sa.BigInteger(), nullable=False),
+        sa.Column("duration", sa.BigInteger()),
+    )
+    op.execute(
+        "INSERT INTO jobnet_outcomes (tenant, jobnet, state, count, ended_at) "
+        "SELECT tenant, jobnet, state, 0, max(ended_at) FROM jobnet_runs "
+        "WHERE state IN ('finished', 'warning') AND ended_at IS NOT NULL GROUP BY tenant, jobnet, state"
+    )
+
+
+def _add_traces() -> None:
+    op.add_column("jobnet_runs", sa.Column("traceparent", sa.Text()))
