@@ -3,8 +3,10 @@ import pytest
 from jobnet import Client
 from jobnet.service.alerts import AlertSender
 from jobnet.store import tables
+from jobnet.timing.instants import DAY
 from tests.harness.cluster import gate
 from tests.harness.waiting import until
+from tests.web.mailbox import Mailbox
 from tests.web.webhook import Webhook
 
 
@@ -15,14 +17,14 @@ def hook():
 
 
 class Post:
-    """A courier on a clock that the test moves."""
+    """A sender on a clock that the test moves."""
 
     def __init__(self, client):
         self.client = client
         self.sender = AlertSender(client.backend.database, "https://jobs.example.com/")
 
-    def alert(self, count=1, jobnet="books", channel="ops"):
-        row = {"tenant": "acme", "channel": channel, "jobnet": jobnet, "run_id": "r1", "what": "error", "at": 0}
+    def alert(self, count=1, jobnet="books", channel="ops", what="error"):
+        row = {"tenant": "acme", "channel": channel, "jobnet": jobnet, "run_id": "r1", "what": what, "at": 0}
         with self.client.backend.database.write() as connection:
             connection.execute(tables.alerts.insert(), [row | {"detail": "It broke."}] * count)
 
@@ -37,8 +39,8 @@ class Post:
 
 
 @pytest.fixture
-def post(tmp_path, hook):
-    with Client("acme", home=tmp_path) as client:
+def post(database_url, hook):
+    with Client("acme", database_url=database_url) as client:
         client.channel_set("ops", hook.url)
         yield Post(client)
 
@@ -105,6 +107,64 @@ def test_a_channel_that_hangs_holds_up_no_other(post, hook):
         stuck.answering.set()
         post.sender.wait()
         assert (stuck.calls, post.unsent) == (1, 0)
+
+
+@pytest.fixture
+def mailbox(post):
+    with Mailbox() as made:
+        made.dead.add("gone")
+        post.client.channel_set("ops", made.url("first", "gone", "last"))
+        for now, jobnet in enumerate(("books", "sales")):
+            post.alert(jobnet=jobnet)
+            post.at(now)
+        post.at(10, 100, 1000)
+        yield made
+
+
+BOTH = ["acme/books failed", "acme/sales failed"]
+
+
+def test_a_dead_recipient_holds_up_no_other_and_catches_up(post, mailbox, caplog):
+    assert (mailbox.subjects, post.unsent) == ({"first": BOTH, "last": BOTH}, 2)
+    post.at(2000)
+    assert "recipient 2 of 3 refused" in caplog.text
+    mailbox.dead.clear()
+    post.at(3000, 4000)
+    assert (mailbox.subjects, post.unsent) == ({"first": BOTH, "gone": BOTH, "last": BOTH}, 0)
+
+
+@pytest.mark.parametrize("end", ["a day passes", "it is taken off"])
+def test_alerts_for_a_dead_recipient_are_not_kept_for_ever(post, mailbox, end):
+    if end == "a day passes":
+        with post.client.backend.database.write() as connection:
+            connection.execute(tables.alerts.update().values(at=tables.alerts.c.at - DAY))
+    else:
+        post.client.channel_set("ops", mailbox.url("first", "last"))
+    post.at(2000)
+    assert (mailbox.subjects, post.unsent) == ({"first": BOTH, "last": BOTH}, 0)
+
+
+def test_of_two_urls_in_one_channel_the_one_that_fails_repeats_nothing_for_the_other(post, hook):
+    with Webhook() as broken:
+        broken.status = 500
+        post.client.channel_set("ops", f"{broken.url}, {hook.url}")
+        post.alert()
+        post.at(0, 10, 100)
+        broken.status = 200
+        post.at(1000)
+        assert (hook.titles(), broken.titles(), post.unsent) == (BOTH[:1], BOTH[:1], 0)
+
+
+def test_an_alert_has_the_type_of_what_happened_and_a_digest_the_worst(post, hook):
+    types = {"error": "failure", "missed": "failure", "finished": "success", "recovered": "success"}
+    types |= dict.fromkeys(("late", "held", "warning", "skipped", "cancelled"), "warning")
+    for minute, what in enumerate(types):
+        post.alert(what=what)
+        post.at(minute * 61)
+    post.alert(9, what="finished")
+    post.alert()
+    post.at(1000, 1000)
+    assert [message["type"] for message in hook.messages] == [*types.values(), "failure"]
 
 
 def test_alerts_outlive_the_scheduler_and_never_hold_it_up(cluster, hook):

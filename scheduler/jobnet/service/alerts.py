@@ -2,6 +2,7 @@
 
 An alert is stored in the transaction that causes it and deleted once it is delivered, so it is sent at least once.
 Each channel is called from a thread of its own, so one that hangs delays neither the leader nor the other channels.
+What only some recipients took is queued again for each of the rest, so a dead address holds up nobody else.
 """
 
 import logging
@@ -9,14 +10,15 @@ import threading
 import time
 from collections import Counter, deque
 from dataclasses import dataclass, field
-from typing import Any
+from typing import get_args
 from urllib.parse import quote
 
-from sqlalchemy import select
-
 from jobnet.errors import Unreachable
-from jobnet.store import bulk, tables
+from jobnet.service.recipients import Message, Severity, recipients_of
+from jobnet.store import alerts
+from jobnet.store.alerts import Queue, Unsent
 from jobnet.store.database import Database
+from jobnet.timing.instants import DAY
 
 log = logging.getLogger(__name__)
 
@@ -28,13 +30,18 @@ LONGEST_RETRY_SECONDS = 300
 ALERTS_IN_A_DIGEST = 10_000
 LINES_IN_A_DIGEST = 15
 CHANNELS_AT_ONCE = 16
+KEPT_FOR_ONE_RECIPIENT = DAY
 
 _PHRASES = {"error": "failed", "missed": "was missed", "late": "is late", "skipped": "was skipped"}
 _PHRASES |= {"held": "waits for an operator", "cancelled": "was cancelled", "warning": "ended with a warning"}
+_SEVERITIES: dict[str, Severity] = {"error": "failure", "missed": "failure"}
+_SEVERITIES |= {"finished": "success", "recovered": "success"}
 
 
 @dataclass
-class _Channel:
+class _Pace:
+    """When a queue may be sent next."""
+
     url: str | None
     singles: deque[float] = field(default_factory=deque)
     digest_at: float | None = None
@@ -47,8 +54,8 @@ class _Channel:
 class AlertSender:
     def __init__(self, database: Database, web_url: str) -> None:
         self._database, self._web_url = database, web_url.rstrip("/")
-        self._channels: dict[tuple[str, str], _Channel] = {}
-        self._calls: dict[tuple[str, str], threading.Thread] = {}
+        self._paces: dict[Queue, _Pace] = {}
+        self._calls: dict[Queue, threading.Thread] = {}
         self._news, self._over = threading.Event(), False
 
     def __enter__(self) -> "AlertSender":
@@ -78,27 +85,20 @@ class AlertSender:
     def deliver(self, now: float) -> bool:
         """Start sending what may be sent now. Returns whether any alert is waiting."""
         self._calls = {key: call for key, call in self._calls.items() if call.is_alive()}
-        alerts, channels = tables.alerts.c, tables.channels.c
-        bound = (channels.tenant == alerts.tenant) & (channels.name == alerts.channel)
-        query = select(alerts.tenant, alerts.channel, channels.url).outerjoin_from(
-            tables.alerts, tables.channels, bound
-        )
-        with self._database.read() as connection:
-            waiting = connection.execute(query.distinct()).all()
+        waiting = alerts.queues(self._database)
         due = []
-        for tenant, name, url in waiting:
-            channel = self._channels.get((tenant, name))
-            if channel is None or channel.url != url:
+        for queue, url in waiting.items():
+            pace = self._paces.get(queue)
+            if pace is None or pace.url != url:
                 # A new URL is tried at once, however long the old one had been failing.
-                channel = self._channels[tenant, name] = _Channel(url)
-            if (tenant, name) not in self._calls and now >= max(channel.retry_at, channel.digest_at or 0):
-                due.append((tenant, name, channel))
-        for tenant, name, channel in sorted(due, key=lambda each: each[2].tried_at):
+                pace = self._paces[queue] = _Pace(url)
+            if queue not in self._calls and now >= max(pace.retry_at, pace.digest_at or 0):
+                due.append((queue, pace))
+        for queue, pace in sorted(due, key=lambda each: each[1].tried_at):
             if len(self._calls) < CHANNELS_AT_ONCE and not self._over:
-                channel.tried_at = now
-                call = threading.Thread(target=self._call, args=(tenant, name, channel, now), daemon=True)
-                self._calls[tenant, name] = call
-                call.start()
+                pace.tried_at = now
+                self._calls[queue] = threading.Thread(target=self._call, args=(queue, pace, now), daemon=True)
+                self._calls[queue].start()
         return bool(waiting)
 
     def wait(self) -> None:
@@ -106,48 +106,48 @@ class AlertSender:
         for call in self._calls.values():
             call.join()
 
-    def _call(self, tenant: str, name: str, channel: _Channel, now: float) -> None:
+    def _call(self, queue: Queue, pace: _Pace, now: float) -> None:
         try:
-            self._deliver_to(tenant, name, channel, now)
-            channel.failures = 0
+            self._deliver_to(queue, pace, now)
+            pace.failures = 0
         except Exception as failure:
-            channel.retry_at = now + min(2**channel.failures, LONGEST_RETRY_SECONDS)
-            channel.failures = min(channel.failures + 1, 20)
+            pace.retry_at = now + min(2**pace.failures, LONGEST_RETRY_SECONDS)
+            pace.failures = min(pace.failures + 1, 20)
             # Another error's text might quote the URL, which holds the channel's credentials.
             cause = str(failure) if isinstance(failure, _NotDelivered | Unreachable) else type(failure).__name__
-            log.warning("Alerts for channel %s of tenant %s are kept for later: %s.", name, tenant, cause.rstrip("."))
+            log.warning("Alerts for %s are kept for later: %s.", _named(queue), cause.rstrip("."))
 
-    def _deliver_to(self, tenant: str, name: str, channel: _Channel, now: float) -> None:
-        url = channel.url
+    def _deliver_to(self, queue: Queue, pace: _Pace, now: float) -> None:
+        url = pace.url
         if url is None:
-            raise _NotDelivered(f"it has no URL; bind one with `jobnet channel set {name} URL`")
-        alerts = tables.alerts.c
-        query = select(tables.alerts).where(alerts.tenant == tenant, alerts.channel == name).order_by(alerts.id)
-        with self._database.read() as connection:
-            pending = list(connection.execute(query.limit(ALERTS_IN_A_DIGEST)))
+            raise _NotDelivered(f"it has no URL; bind one with `jobnet channel set {queue.channel} URL`")
+        if queue.recipient and (dropped := alerts.drop(self._database, queue, KEPT_FOR_ONE_RECIPIENT)):
+            log.warning("Gave up on %d alerts for one recipient of %s. The others have them.", dropped, _named(queue))
+        pending = alerts.oldest(self._database, queue, ALERTS_IN_A_DIGEST)
         if not pending:
             return
-        while channel.singles and now - channel.singles[0] > WINDOW_SECONDS:
-            channel.singles.popleft()
-        storm = channel.digest_at is not None or now - channel.last_digest < WINDOW_SECONDS
-        if not storm and len(pending) + len(channel.singles) <= SINGLES_IN_A_WINDOW:
+        while pace.singles and now - pace.singles[0] > WINDOW_SECONDS:
+            pace.singles.popleft()
+        storm = pace.digest_at is not None or now - pace.last_digest < WINDOW_SECONDS
+        if not storm and len(pending) + len(pace.singles) <= SINGLES_IN_A_WINDOW:
             for alert in pending:
-                self._send(
-                    url, _headline(alert), f"{_headline(alert)}. {alert.detail or ''}\n{self._link(alert)}", [alert]
-                )
-                channel.singles.append(now)
+                self._send(queue, url, self._single(alert), [alert])
+                pace.singles.append(now)
                 if self._over:
                     break
-        elif channel.digest_at is None:
-            channel.digest_at = max(
-                now + DIGEST_AFTER_SECONDS * bool(channel.singles), channel.last_digest + WINDOW_SECONDS
-            )
+        elif pace.digest_at is None:
+            pace.digest_at = max(now + DIGEST_AFTER_SECONDS * bool(pace.singles), pace.last_digest + WINDOW_SECONDS)
         else:
-            title = _headline(pending[0]) if len(pending) == 1 else f"{tenant}: {len(pending)} alerts"
-            self._send(url, title, self._digest(tenant, pending), pending)
-            channel.digest_at, channel.last_digest = None, now
+            message = self._single(pending[0]) if len(pending) == 1 else self._digest(queue.tenant, pending)
+            self._send(queue, url, message, pending)
+            pace.digest_at, pace.last_digest = None, now
 
-    def _digest(self, tenant: str, pending: list[Any]) -> str:
+    def _single(self, alert: Unsent) -> Message:
+        lines = alerts.output(self._database, alert).splitlines()[-alert.lines :] if alert.lines else []
+        body = f"{_headline(alert)}. {alert.detail or ''}\n{self._link(alert)}"
+        return Message(_headline(alert), body, _severity(alert), "\n".join(lines))
+
+    def _digest(self, tenant: str, pending: list[Unsent]) -> Message:
         counts = Counter(_headline(alert) for alert in pending)
         latest = {_headline(alert): alert for alert in pending}
         lines = [
@@ -156,25 +156,36 @@ class AlertSender:
         ]
         if rest := counts.total() - sum(count for _, count in counts.most_common(LINES_IN_A_DIGEST)):
             lines.append(f"And {rest} more: {self._web_url}/t/{quote(tenant)}/")
-        return "\n".join(lines)
+        worst = max(map(_severity, pending), key=get_args(Severity).index)
+        return Message(f"{tenant}: {len(pending)} alerts", "\n".join(lines), worst)
 
-    def _link(self, alert: Any) -> str:
+    def _link(self, alert: Unsent) -> str:
         return f"{self._web_url}/t/{quote(alert.tenant)}/runs/{alert.run_id}"
 
-    def _send(self, url: str, title: str, body: str, covered: list[Any]) -> None:
-        import apprise
-
-        # Its warnings may quote the URL, which holds the channel's credentials.
-        logging.getLogger("apprise").setLevel(logging.CRITICAL)
-        if not apprise.Apprise(url).notify(body=body, title=title, body_format=apprise.NotifyFormat.TEXT):
-            raise _NotDelivered("it refused the message or did not answer")
-        with self._database.write() as connection:
-            bulk.write(connection, (tables.alerts, "delete", [{"id": alert.id} for alert in covered]))
+    def _send(self, queue: Queue, url: str, message: Message, covered: list[Unsent]) -> None:
+        everyone = recipients_of(url)
+        if not everyone:
+            raise _NotDelivered("Apprise no longer takes its URL")
+        # None is left if the one that lagged has been taken off the channel.
+        wanted = {number: each for number, each in enumerate(everyone, 1) if queue.recipient in ("", each.id)}
+        failed = {number: each.id for number, each in wanted.items() if not each.takes(message)}
+        if failed and len(failed) == len(wanted):
+            who = f"recipient {min(failed)} of {len(everyone)}" if queue.recipient else "it"
+            raise _NotDelivered(f"{who} refused the message or did not answer")
+        alerts.sent(self._database, queue, covered, except_to=set(failed.values()))
 
 
 class _NotDelivered(Exception):
     pass
 
 
-def _headline(alert: Any) -> str:
+def _headline(alert: Unsent) -> str:
     return f"{alert.tenant}/{alert.jobnet} {_PHRASES.get(alert.what, alert.what)}"
+
+
+def _severity(alert: Unsent) -> Severity:
+    return _SEVERITIES.get(alert.what, "warning")
+
+
+def _named(queue: Queue) -> str:
+    return f"channel {queue.channel} of tenant {queue.tenant}"
