@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 from jobnet.errors import BadInput, Denied, JobnetError, NotFound, Refused, StillRunning, Unreachable
 
 if TYPE_CHECKING:
-    from jobnet.client import Client
+    from jobnet.client import AsyncClient, Client
     from jobnet.definitions.preview import next_fire_times
     from jobnet.simulation import simulate
 
 __all__ = [
+    "AsyncClient",
     "BadInput",
     "Client",
     "Denied",
@@ -24,7 +25,12 @@ __all__ = [
 ]
 
 # Imported on first use, so that a worker never loads SQLAlchemy.
-_HOMES = {"Client": "client", "next_fire_times": "definitions.preview", "simulate": "simulation"}
+_HOMES = {
+    "AsyncClient": "client",
+    "Client": "client",
+    "next_fire_times": "definitions.preview",
+    "simulate": "simulation",
+}
 
 
 def __getattr__(name: str) -> Any:

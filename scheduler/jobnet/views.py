@@ -6,9 +6,6 @@ from datetime import date, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from jobnet.definitions import compiled
-from jobnet.definitions.params import texts_of
-from jobnet.engine import records
 from jobnet.timing.instants import UTC, Instant, to_datetime
 
 
@@ -115,79 +112,6 @@ class Outlook:
 
 def moment(instant: Instant | None, zone: ZoneInfo = UTC) -> datetime | None:
     return None if instant is None else to_datetime(instant, zone)
-
-
-def view_of(
-    run: records.Run, definition: compiled.Definition | None, blocker: tuple[str, str] | None, full: bool = False
-) -> Run:
-    """`blocker` is what keeps a waiting run that has no reason of its own. A broken definition is passed as None."""
-    plan = definition.plan_at(run.scheduled_at) if definition else None
-    zone = plan.zone if plan else UTC
-    waiting = run.state in ("new", "waiting")
-    reason, detail = blocker if waiting and blocker and not run.reason else (run.reason, run.detail)
-    known = run.jobs or {}
-    jobs: dict[str, Any] = {}
-    for name in plan.jobs if plan else known:
-        job = known.get(name) or records.JobRun(name)
-        jobs[name] = _job_in_full(job, plan.jobs[name] if plan else None, zone) if full else _job(job, zone)
-    return (RunInFull if full else Run)(
-        run.id,
-        run.tenant,
-        run.jobnet,
-        run.trigger,
-        "waiting" if waiting else run.state,
-        reason,
-        detail,
-        to_datetime(run.scheduled_at, zone),
-        date.fromisoformat(run.business_date),
-        moment(run.started_at, zone),
-        moment(run.ended_at, zone),
-        run.node,
-        texts_of(run.params_in(definition) if definition else run.params or {}),
-        run.waited_for if run.started_at is not None else None,
-        run.who,
-        zone.key,
-        plan.name if plan else None,
-        run.late,
-        run.suspended,
-        run.stands_for,
-        jobs,
-    )
-
-
-def started_attempts(job: records.JobRun) -> list[records.Attempt]:
-    return [attempt for attempt in job.attempts if attempt.started_at is not None]
-
-
-def _job(job: records.JobRun, zone: ZoneInfo) -> Job:
-    started = started_attempts(job)
-    if not started:
-        return Job(job.state, None, None, None, None, 0, job.detail)
-    last = started[-1]
-    times = moment(last.started_at, zone), moment(last.ended_at, zone)
-    return Job(job.state, last.node, *times, last.exit_code, len(started), job.detail)
-
-
-def _job_in_full(job: records.JobRun, spec: compiled.Job | None, zone: ZoneInfo) -> JobInFull:
-    history = [
-        Attempt(
-            each.state or "running",
-            each.node,
-            moment(each.started_at, zone),
-            moment(each.ended_at, zone),
-            each.exit_code,
-            each.detail,
-        )
-        for each in started_attempts(job)
-    ]
-    return JobInFull(
-        **vars(_job(job, zone)),
-        kind=spec.kind if spec else "run",
-        after=list(spec.after) if spec else [],
-        parent=spec.parent if spec else None,
-        outputs=texts_of(job.outputs),
-        history=history,
-    )
 
 
 def to_json(value: object, indent: int | None = None) -> str:

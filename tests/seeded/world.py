@@ -15,7 +15,7 @@ from unittest.mock import patch
 from sqlalchemy import event
 
 from jobnet import Client
-from jobnet.client.base import Backend
+from jobnet.client.backend import Backend
 from jobnet.engine.ids import Ids
 from jobnet.store import rows, schema, tables
 from jobnet.store.catalog import Catalog
@@ -91,8 +91,10 @@ class World:
         stack = ExitStack()
         for module in ("node", "journal", "execution"):
             stack.enter_context(patch(f"jobnet_worker.{module}.time", time))
-        stack.enter_context(patch("jobnet.client.operating.ANSWER_SECONDS", 0))
-        stack.enter_context(patch("jobnet.client.defining.secrets", SimpleNamespace(SystemRandom=lambda: self.random)))
+        stack.enter_context(patch("jobnet.client.operations.run_commands.ANSWER_SECONDS", 0))
+        stack.enter_context(
+            patch("jobnet.client.operations.definitions.secrets", SimpleNamespace(SystemRandom=lambda: self.random))
+        )
         stack.enter_context(patch("os.kill", side_effect=AssertionError("a pool process is taken for stuck")))
         return stack
 

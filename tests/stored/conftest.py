@@ -9,7 +9,7 @@ import yaml
 from sqlalchemy import BigInteger, bindparam
 
 from jobnet import Client
-from jobnet.client.base import Backend
+from jobnet.client.backend import Backend
 from jobnet.engine.ids import Ids
 from jobnet.service.leader import Leader, Resources
 from jobnet.store.catalog import Catalog
@@ -133,6 +133,6 @@ class Rig:
 
 @pytest.fixture
 def rig(database_url, monkeypatch):
-    monkeypatch.setattr("jobnet.client.operating.ANSWER_SECONDS", 0)
+    monkeypatch.setattr("jobnet.client.operations.run_commands.ANSWER_SECONDS", 0)
     with ExitStack() as stack:
         yield Rig(database_url, stack)

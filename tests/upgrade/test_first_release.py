@@ -13,6 +13,7 @@ import psycopg
 import pytest
 
 from jobnet import Denied, JobnetError, Unreachable
+from jobnet.client.operations.tokens import authenticate
 from jobnet.store import schema
 from jobnet.store.database import Database
 from jobnet.views import to_json
@@ -93,9 +94,9 @@ def test_keys_tokens_channels_and_alerts_still_hold(upgraded):
     assert client.backfill("backfilled", "2027-07-27", "2027-07-29").runs == []
     assert len(client.runs(limit=1000)) == before
 
-    assert client.authenticate("jobnet_admin-32").role == "admin"
+    assert authenticate(client.context, "jobnet_admin-32").role == "admin"
     with pytest.raises(Denied):
-        client.authenticate("jobnet_viewer-32")
+        authenticate(client.context, "jobnet_viewer-32")
     assert upgraded.sql("SELECT url FROM jobnet_channels") == [("json://localhost/hook",)]
     alerts = upgraded.sql("SELECT channel, what, count(*) FROM jobnet_alerts GROUP BY 1, 2 ORDER BY 1, 2")
     assert alerts == [("ops", "error", 2), ("ops", "warning", 2), ("unbound", "warning", 2)]

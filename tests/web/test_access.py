@@ -5,7 +5,7 @@ import re
 import pytest
 from sqlalchemy import select
 
-from jobnet.client.routes import ROUTES
+from jobnet.client.table import OPERATIONS
 from jobnet.store import tables
 from jobnet.web.console import actions, pages
 from tests.web.site import csrf_of
@@ -48,8 +48,8 @@ ABSENT = {"jobnet": "nobody", "run_id": "0" * 20, "name": "ghost", "token_id": "
 def test_the_document_lists_the_route_table(idle_site):
     paths = idle_site.http().get("/openapi.json").json()["paths"]
     documented = {(method.upper(), path) for path in paths for method in paths[path]}
-    assert documented == {(route.method, f"/api/v1/tenants/{{tenant}}/{route.path}") for route in ROUTES.values()}
-    assert len(documented) == len(ROUTES)
+    assert documented == {(route.method, f"/api/v1/tenants/{{tenant}}/{route.path}") for route in OPERATIONS.values()}
+    assert len(documented) == len(OPERATIONS)
 
 
 def test_no_route_answers_without_a_good_token(idle_site, other):
@@ -57,10 +57,10 @@ def test_no_route_answers_without_a_good_token(idle_site, other):
     idle_site.cluster.client.token_revoke(revoked.id)
     for token in (None, "jobnet_wrong", revoked.token):
         with idle_site.http(token) as http:
-            assert {call(http, route, *other).status_code for route in ROUTES.values()} == {401}
+            assert {call(http, route, *other).status_code for route in OPERATIONS.values()} == {401}
             assert http.get("/metrics").status_code == 401
     with idle_site.browse(idle_site.root_token) as browser:
-        assert {call(browser, route, *other).status_code for route in ROUTES.values()} == {401}
+        assert {call(browser, route, *other).status_code for route in OPERATIONS.values()} == {401}
         browser.cookies.clear()
         for method, path in CONSOLE:
             assert (
@@ -75,13 +75,17 @@ def test_each_route_needs_its_role(idle_site, other):
             client = idle_site.tenant()
             with idle_site.http(client.token_create(role, all_tenants=all_tenants).token) as http:
                 denied = {
-                    name for name, each in ROUTES.items() if call(http, each, client.tenant, ABSENT).status_code == 403
+                    name
+                    for name, each in OPERATIONS.items()
+                    if call(http, each, client.tenant, ABSENT).status_code == 403
                 }
-                assert denied == {name for name, each in ROUTES.items() if ladder.index(each.needs) > rung}
+                assert denied == {name for name, each in OPERATIONS.items() if ladder.index(each.needs) > rung}
                 assert http.get("/metrics").status_code == (200 if all_tenants else 403)
-    shared = [route for route in ROUTES.values() if re.match("node_|tenant_|channel_(set|delete)", route.name)]
+    shared = [route for route in OPERATIONS.values() if re.match("node_|tenant_|channel_(set|delete)", route.name)]
     assert {route.needs for route in shared} == {"cluster"}
-    assert [name for name, route in ROUTES.items() if route.needs == "viewer" and route.method != "GET"] == ["outlook"]
+    assert [name for name, route in OPERATIONS.items() if route.needs == "viewer" and route.method != "GET"] == [
+        "outlook"
+    ]
 
 
 def test_another_tenants_address_gives_one_answer_and_changes_nothing(idle_site, other):
@@ -91,7 +95,7 @@ def test_another_tenants_address_gives_one_answer_and_changes_nothing(idle_site,
         form = {"csrf": csrf_of(browser.get("/")), "jobnet": "merger"}
         api, console = set(), set()
         for tenant, names in (other, (other[0], ABSENT), ("no-such-tenant", ABSENT)):
-            for route in ROUTES.values():
+            for route in OPERATIONS.values():
                 answer = call(http, route, tenant, names)
                 api.add((answer.status_code, answer.text))
             for method, path in CONSOLE:
@@ -112,7 +116,7 @@ def test_another_tenants_names_are_as_unknown_as_any_at_ones_own_address(idle_si
 
     token = own.token_create("admin").token
     with idle_site.http(token) as http, idle_site.browse(token) as browser:
-        for route in ROUTES.values():
+        for route in OPERATIONS.values():
             if "{" in route.path:
                 known, unknown = (blanked(call(http, route, own.tenant, each), each) for each in (names, ABSENT))
                 assert known == unknown, route.name
@@ -129,7 +133,7 @@ def test_another_tenants_names_are_as_unknown_as_any_at_ones_own_address(idle_si
             ("next", "jobnet", "jobnet"),
         ):
             known, unknown = (
-                blanked(call(http, ROUTES[command], own.tenant, {}, {argument: each[kind]}), each)
+                blanked(call(http, OPERATIONS[command], own.tenant, {}, {argument: each[kind]}), each)
                 for each in (names, ABSENT)
             )
             assert known == unknown and known[0] == 404

@@ -3,11 +3,12 @@
 import json
 import signal
 import socket
+from dataclasses import replace
 
 import pytest
 
-from jobnet import BadInput, Unreachable, limits
-from jobnet.web.bounds import BODY_BYTES, BoundedClient
+from jobnet import BadInput, Client, Unreachable, limits
+from jobnet.web.bounds import BODY_BYTES, LIMITS
 from tests.conftest import needs_installing
 from tests.harness.cluster import Cluster
 from tests.harness.servers import PostgresServer
@@ -26,7 +27,7 @@ def http(idle_site):
 
 def refusal(answer, status=400):
     assert answer.status_code == status, answer.text
-    assert list(answer.json()) == ["detail"]
+    assert list(answer.json()) == ["detail", "code"]
     return answer.json()["detail"]
 
 
@@ -192,9 +193,9 @@ def test_work_that_is_too_large_is_refused_and_not_stored(http):
 
 
 def test_a_forecast_ends_when_its_time_is_up(tmp_path):
-    with BoundedClient(home=tmp_path) as client:
+    with Client(home=tmp_path) as client:
         client.apply({"jobnets": {"tick": {"triggers": {"t": {"every": "1m"}}, "jobs": {"a": {"run": "true"}}}}})
-        client.forecast_seconds = 0
+        client.limits = replace(LIMITS, forecast_seconds=0)
         for _ in range(3):  # More than may run at once, so each must have given back its turn.
             with pytest.raises(BadInput, match="takes more than"):
                 client.outlook(until="30d", what_if={"nodes": {"a": {}}})

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from jobnet import BadInput, Denied, NotFound, Refused, StillRunning
-from jobnet.client.routes import ROUTES
+from jobnet.client.table import OPERATIONS
 from jobnet.views import to_json
 from tests.harness.cluster import gate
 from tests.harness.waiting import until
@@ -35,7 +35,7 @@ def client(request, site):
 
 
 def test_this_file_gives_every_command():
-    assert set(ROUTES) <= set(re.findall(r"client\.(\w+)\(", Path(__file__).read_text()))
+    assert set(OPERATIONS) <= set(re.findall(r"client\.(\w+)\(", Path(__file__).read_text()))
 
 
 def test_definitions(client, tmp_path):

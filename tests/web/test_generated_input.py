@@ -13,7 +13,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from jobnet.client.routes import ROUTES
+from jobnet.client.table import OPERATIONS
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "8"))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -50,6 +50,6 @@ def test_no_input_breaks_the_server_or_the_schema(idle_site):
 
     for operation in schema.get_all_operations():
         try_out(operation.ok())
-    assert len({label for label, _ in answered}) == len(ROUTES)
-    assert len({label for label, status in answered if status == 200}) > len(ROUTES) // 2
+    assert len({label for label, _ in answered}) == len(OPERATIONS)
+    assert len({label for label, status in answered if status == 200}) > len(OPERATIONS) // 2
     assert "Traceback" not in idle_site.process.log.read_text()

@@ -14,7 +14,7 @@ from jobnet.errors import BadInput
 
 if TYPE_CHECKING:
     from jobnet.client import Client
-    from jobnet.client.defining import Change
+    from jobnet.client.operations.definitions import Change
     from jobnet.definitions.reader import Source
 
 app = typer.Typer()

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jobnet import limits
 from jobnet.cli.definitions import Files, default_tenant, sources
 from jobnet.cli.options import AnyJobnet, Jobnet, Json, Tenant, connect
 from jobnet.cli.printing import clock, complain, print_json, progress, say, table, took
@@ -90,14 +89,15 @@ def forecast(
     from jobnet.simulation import what_if as supposing
 
     client = connect(tenant)
-    supposed = validate(supposing.WhatIf, what_if or {})
-    if client.remote:
-        outlook = client.outlook(jobnet, start=start, until=until, what_if=plain_document(what_if) if what_if else None)
-    else:
-        with progress("Forecasting") as show:
-            outlook = client.outlook_with(
-                supposed, jobnet, start, until, limits.RUNS_AT_ONCE, lambda part: show(f"Forecasting: {part:.0%}")
-            )
+    validate(supposing.WhatIf, what_if or {})  # Here, a mistake is named with its line.
+    with progress("Forecasting") as show:
+        outlook = client.outlook(
+            jobnet,
+            start=start,
+            until=until,
+            what_if=plain_document(what_if) if what_if else None,
+            progress=None if client.remote else lambda part: show(f"Forecasting: {part:.0%}"),
+        )
     _print_outlook(outlook, json, everything)
 
 

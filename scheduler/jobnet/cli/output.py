@@ -15,7 +15,7 @@ from jobnet.cli.options import (
 from jobnet.cli.printing import print_json
 
 if TYPE_CHECKING:
-    from jobnet.client.history import Output
+    from jobnet.client.operations.runs import Output
 
 app = typer.Typer()
 

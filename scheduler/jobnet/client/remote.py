@@ -10,17 +10,8 @@ from uuid import UUID
 
 import httpx
 
-from jobnet.client.routes import Route
-from jobnet.errors import BadInput, Denied, JobnetError, NotFound, Refused, Unreachable
-
-ERROR_OF_STATUS: dict[int, type[JobnetError]] = {
-    401: Denied,
-    403: Denied,
-    404: NotFound,
-    409: Refused,
-    429: Unreachable,
-    503: Unreachable,
-}
+from jobnet.client.operation import Operation
+from jobnet.errors import OVER_HTTP, BadInput, JobnetError, NoValidToken, OtherTenant, Unreachable
 
 
 class Remote:
@@ -33,35 +24,36 @@ class Remote:
             raise BadInput("JOBNET_URL must look like https://HOST or http://HOST:PORT.") from None
         token = (token or "").strip()
         if not token or not token.isascii() or not token.isprintable():
-            raise Denied("The API needs a token: set JOBNET_TOKEN to one from `jobnet token create`.")
+            raise NoValidToken("The API needs a token: set JOBNET_TOKEN to one from `jobnet token create`.")
         self._where = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
         headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         self._http = httpx.Client(
             base_url=f"{self._where}/api/v1/", headers=headers, timeout=httpx.Timeout(600, connect=5)
         )
 
-    def call(self, route: Route, tenant: str, arguments: dict[str, Any]) -> Any:
-        in_path = {name: quote(value, safe="") for name, value in arguments.items() if f"{{{name}}}" in route.path}
+    def call(self, operation: Operation[..., Any], tenant: str, arguments: dict[str, Any]) -> Any:
+        in_path = {name: quote(value, safe="") for name, value in arguments.items() if f"{{{name}}}" in operation.path}
         rest = {name: value for name, value in arguments.items() if name not in in_path and value is not None}
-        url = f"tenants/{quote(tenant)}/{route.path.format(**in_path)}"
+        url = f"tenants/{quote(tenant)}/{operation.path.format(**in_path)}"
         try:
-            if route.has_body:
-                response = self._http.request(route.method, url, content=json.dumps(rest, default=_as_text))
+            if operation.has_body:
+                response = self._http.request(operation.method, url, content=json.dumps(rest, default=_as_text))
             else:
-                response = self._http.request(route.method, url, params=rest)
+                response = self._http.request(operation.method, url, params=rest)
         except httpx.InvalidURL as error:
             raise BadInput(f"That cannot be sent to {self._where}: {error}.") from None
         except httpx.HTTPError as error:
             raise Unreachable(f"Cannot reach jobnet at {self._where}: {str(error) or type(error).__name__}.") from None
         try:
             if response.is_success:
-                return route.result.validate_json(response.content)
-            detail = response.json()["detail"]
+                return operation.result.validate_json(response.content)
+            refusal = response.json()
+            detail, code = refusal["detail"], refusal["code"]
         except (ValueError, KeyError, TypeError):
             raise Unreachable(f"{self._where} answered {response.status_code}, and not as jobnet's API does.") from None
-        if response.status_code == 403 and detail.startswith("This token is for tenant"):
+        if code == OtherTenant.code:
             detail += f" This client is for {tenant}; name the tenant with --tenant or JOBNET_TENANT."
-        raise ERROR_OF_STATUS.get(response.status_code, BadInput if response.is_client_error else JobnetError)(detail)
+        raise OVER_HTTP.get(code, JobnetError)(detail)
 
     def close(self) -> None:
         self._http.close()

@@ -1,6 +1,7 @@
 """The cluster's figures as Prometheus text. All come from SQL, so every web server gives the same answer."""
 
-import json
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate, product
@@ -9,12 +10,10 @@ from typing import Any
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
-from sqlalchemy import Connection, func, select
 
-from jobnet.engine.nodes import spec_of
+from jobnet import store
 from jobnet.engine.records import LIVE
 from jobnet.service.stats import LAG_BOUNDS
-from jobnet.store import inbox, tables
 from jobnet.store.database import Database
 from jobnet.timing.instants import SECOND, Instant
 
@@ -36,12 +35,11 @@ class _Cluster(Collector):
 
     def collect(self) -> Iterable[Metric]:
         with self._database.snapshot() as connection:
-            now = self._database.now(connection)
-            cluster = connection.execute(select(tables.cluster)).one()
-            stats = json.loads(cluster.stats)
-            tenants = connection.execute(select(tables.tenants.c.name)).scalars().all()
+            _, seen_at, now = store.cluster.leadership(self._database, connection)
+            stats = store.cluster.stats(connection)
+            tenants = [tenant.name for tenant in store.tenants.by_name(connection)]
             groups: set[str] = set()
-            silence = float("inf") if cluster.seen_at is None else max(0, now - cluster.seen_at) / SECOND
+            silence = float("inf") if seen_at is None else max(0, now - seen_at) / SECOND
             return [
                 GaugeMetricFamily("jobnet_leader_silence_seconds", "Time since a leader last made progress.", silence),
                 *_nodes(connection, now, groups),
@@ -59,16 +57,14 @@ def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> 
     return family
 
 
-def _nodes(connection: Connection, now: Instant, groups: set[str]) -> Iterator[Metric]:
+def _nodes(connection: store.Connection, now: Instant, groups: set[str]) -> Iterator[Metric]:
     """Adds the nodes' groups to `groups`."""
-    settings = inbox.node_settings(connection)
     states = Counter(dict.fromkeys(("up", "draining", "down"), 0))
     slots, caps, hosted, running, queued = (dict[str, float]() for _ in range(5))
-    for row in connection.execute(select(tables.nodes)).all():
-        overrides, drained = settings.get(row.name, ({}, False))
-        spec = spec_of(row.name, json.loads(row.flags) | overrides)
+    for row in store.nodes.by_name(connection):
+        spec = row.spec
         groups |= spec.groups
-        states["down" if row.state == "down" else "draining" if drained or row.state == "stopping" else "up"] += 1
+        states[row.shown_state] += 1
         if row.state != "down":
             slots[row.name], caps[row.name] = spec.jobnets, spec.cap_at(now)
             hosted[row.name], running[row.name], queued[row.name] = row.hosted, row.running, row.queued
@@ -118,17 +114,14 @@ def _start_lag(stats: dict[str, Any]) -> Metric:
     )
 
 
-def _backlogs(connection: Connection, tenants: Iterable[str]) -> Iterator[Metric]:
-    runs, triggers = tables.runs.c, tables.triggers.c
+def _backlogs(connection: store.Connection, tenants: Iterable[str]) -> Iterator[Metric]:
     live = Counter(dict.fromkeys(product(tenants, LIVE), 0))
-    query = select(runs.tenant, runs.state, func.count()).where(runs.state.in_(("new", *LIVE)))
-    for tenant, state, count in connection.execute(query.group_by(runs.tenant, runs.state)):
-        live[tenant, "waiting" if state == "new" else state] += count
+    live.update(store.runs.live_counts(connection))
     family = GaugeMetricFamily("jobnet_runs", "Runs that have not ended, by state.", labels=["tenant", "state"])
     for labels, count in sorted(live.items()):
         family.add_metric(labels, count)
     yield family
-    broken = connection.execute(select(func.count()).where(triggers.error.is_not(None))).scalar_one()
+    broken = store.cursors.count_broken(connection)
     yield GaugeMetricFamily("jobnet_triggers_broken", "Triggers that are set aside with an error.", broken)
-    unsent = connection.execute(select(func.count()).select_from(tables.alerts)).scalar_one()
+    unsent = store.cluster.unsent_alerts(connection)
     yield GaugeMetricFamily("jobnet_alerts_unsent", "Alerts that are not yet delivered.", unsent)

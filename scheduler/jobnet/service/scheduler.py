@@ -7,7 +7,6 @@ import socket
 import time
 
 import redis
-from sqlalchemy import select
 
 from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.ids import Ids
@@ -18,7 +17,7 @@ from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS, Lease
 from jobnet.service.liveness import SchedulerLiveness
 from jobnet.settings import Settings, redis_unreachable
-from jobnet.store import schema, tables
+from jobnet.store import cluster, schema
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.store.leader_store import Superseded
@@ -64,7 +63,7 @@ class Scheduler:
         """Raises if it cannot start. Once started, it outlasts any outage."""
         schema.prepare(self._database, upgrade=True)
         with self._database.read() as connection:
-            database_id = connection.execute(select(tables.cluster.c.database_id)).scalar_one()
+            database_id = cluster.database_id(connection)
         try:
             self._check_namespace(database_id)
             if self._link.evicts_keys():

@@ -1,20 +1,20 @@
 """A playback that starts from the stored state, with each job taking its median past duration."""
 
-import json
+from __future__ import annotations
+
 from collections import defaultdict
 from functools import cache
 from statistics import median_low
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, select
-
+from jobnet import store
 from jobnet.engine.messages import NodeChanged
 from jobnet.engine.nodes import spec_of
 from jobnet.engine.records import SUCCEEDED, JobnetKey, Run
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.playback import Playback
 from jobnet.simulation.what_if import WhatIf
-from jobnet.store import inbox, rows, tables
+from jobnet.store import inbox
 from jobnet.store.catalog import Catalog
 from jobnet.store.facts import SqlFacts, with_jobs
 from jobnet.timing.instants import Duration, Instant
@@ -23,7 +23,7 @@ RUNS_FOR_A_MEDIAN = 21
 
 
 def playback_from(
-    connection: Connection,
+    connection: store.Connection,
     catalog: Catalog,
     what_if: WhatIf,
     tenant: str,
@@ -38,25 +38,19 @@ def playback_from(
     facts.runs = {run.id: run for run in past.live_runs()}
     submissions = inbox.submissions(connection, most)
     facts.runs |= {run.id: run for run in submissions}
-    _load_triggers(connection, facts, until, most)
+    for cursor, topics in store.cursors.that_may_fire(connection, until, most):
+        facts.add_cursor(cursor, topics)
     if what_if.script:
-        present = select(tables.jobnets).where(~tables.jobnets.c.deleted)
-        facts.heads = {(row.tenant, row.name): row.version for row in connection.execute(present)}
+        facts.heads = store.jobnets.all_versions(connection)
 
-    settings = inbox.node_settings(connection)
-    nodes = {}
-    for row in connection.execute(select(tables.nodes)):
-        spec = spec_of(row.name, json.loads(row.flags) | settings.get(row.name, ({}, False))[0])
-        nodes[row.name] = NodeChanged(spec, "up" if row.state == "silent" else row.state)
+    nodes = {node.name: NodeChanged(node.spec, node.shown_state) for node in store.nodes.by_name(connection)}
     nodes |= {name: NodeChanged(spec_of(name, node.model_dump()), "up") for name, node in (what_if.nodes or {}).items()}
 
     @cache
     def medians(jobnet: JobnetKey) -> dict[str, Duration]:
-        runs = tables.runs.c
-        latest = rows.RUNS.where(runs.tenant == jobnet[0], runs.jobnet == jobnet[1], runs.started_at.is_not(None))
-        found = connection.execute(latest.order_by(runs.scheduled_at.desc()).limit(RUNS_FOR_A_MEDIAN))
+        latest = store.runs.page(connection, *jobnet, RUNS_FOR_A_MEDIAN, started=True)
         durations = defaultdict(list)
-        for run in with_jobs(connection, [rows.run_of(row) for row in found]):
+        for run in with_jobs(connection, latest):
             for job in (run.jobs or {}).values():
                 for attempt in job.attempts:
                     if attempt.state in SUCCEEDED and attempt.ended_at and attempt.started_at:
@@ -72,15 +66,3 @@ def playback_from(
     if not any(node.state == "up" for node in nodes.values()):
         playback.script.notes.append("No node is up, so nothing can start.")
     return playback
-
-
-def _load_triggers(connection: Connection, facts: MemoryFacts, until: Instant, most: int) -> None:
-    triggers = tables.triggers.c
-    topics = defaultdict(list)
-    for trigger_id, topic, _ in connection.execute(select(tables.subscriptions)):
-        topics[trigger_id].append(topic)
-    due = rows.TRIGGERS.where(triggers.due_at < until).order_by(triggers.due_at).limit(most)
-    listening = rows.TRIGGERS.where(triggers.id.in_(select(tables.subscriptions.c.trigger_id)))
-    known = {row[0]: row for query in (due, listening) for row in connection.execute(query)}
-    for cursor in map(rows.trigger_of, known.values()):
-        facts.add_cursor(cursor, topics[cursor.id])

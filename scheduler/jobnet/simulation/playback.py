@@ -15,11 +15,12 @@ from jobnet.engine.messages import Changes, Command, Dispatch, Ended, Inputs, No
 from jobnet.engine.records import LIVE, Run, Tenant
 from jobnet.engine.run_queues import NOT_LOOKED_AT
 from jobnet.errors import BadInput
+from jobnet.run_views import view_of
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.script import Script
 from jobnet.simulation.what_if import Behaviour, WhatIf
 from jobnet.timing.instants import MINUTE, Duration, Instant, format_time, to_datetime
-from jobnet.views import Outlook, Peak, view_of
+from jobnet.views import Outlook, Peak
 
 STEPS_IN_AN_INSTANT = 200_000
 JOBS_IN_A_FORECAST = 2_000_000

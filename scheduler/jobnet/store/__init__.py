@@ -1,1 +1,32 @@
-"""SQL holds the truth: tables, queries and migrations."""
+"""Tables, migrations and every query.
+
+After `from jobnet import store`, a module is loaded on its first use, as in `store.runs.page(...)`. So the operations
+can be imported without SQLAlchemy, as a client over HTTP does.
+"""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection as Connection
+
+    from jobnet.store import applying as applying
+    from jobnet.store import channels as channels
+    from jobnet.store import cluster as cluster
+    from jobnet.store import commands as commands
+    from jobnet.store import cursors as cursors
+    from jobnet.store import jobnets as jobnets
+    from jobnet.store import listing as listing
+    from jobnet.store import nodes as nodes
+    from jobnet.store import pausing as pausing
+    from jobnet.store import pruning as pruning
+    from jobnet.store import runs as runs
+    from jobnet.store import tenants as tenants
+    from jobnet.store import tokens as tokens
+else:
+
+    def __getattr__(name):
+        if find_spec(f"{__name__}.{name}") is None:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return import_module(f"{__name__}.{name}")

@@ -4,7 +4,6 @@ The long part only adds rows, which the leader cannot see and so never waits for
 the triggers that were retimed or removed are retired.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +22,7 @@ from jobnet.engine.records import Cursor
 from jobnet.engine.triggers import cursors
 from jobnet.engine.triggers.cursors import Pause
 from jobnet.errors import BadInput
-from jobnet.store import bulk, rows, tables
+from jobnet.store import bulk, jobnets, rows, tables, tenants
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant
 
@@ -44,20 +43,6 @@ class Applied:
     next_at: Instant | None = None
     zone: ZoneInfo | None = None
     broken: tuple[str, ...] = ()
-
-
-def stored_body(connection: Connection, tenant: str, name: str) -> Body | None:
-    query = select(tables.versions.c.body).join(tables.jobnets, _jobnets.version == tables.versions.c.id)
-    body = connection.execute(query.where(_jobnets.tenant == tenant, _jobnets.name == name, ~_jobnets.deleted)).scalar()
-    return None if body is None else dict(json.loads(body))
-
-
-def lock_tenant(connection: Connection, name: str, create: bool = False) -> Any:
-    """Its row, or None. Whoever changes a tenant's definitions or pauses takes this before any other lock."""
-    if create:
-        fresh = {"name": name, "weight": 1.0, "resources": "{}", "paused": False}
-        bulk.write(connection, (tables.tenants, "add", [fresh]))
-    return connection.execute(select(tables.tenants).where(tables.tenants.c.name == name).with_for_update()).first()
 
 
 class Applying:
@@ -81,8 +66,8 @@ class Applying:
         progress: Callable[[int], None] | None = None,
     ) -> None:
         connection = self._connection
-        settings = lock_tenant(connection, tenant, create=True)
-        limits = resources if prune else json.loads(settings.resources) | resources
+        settings = tenants.create_and_lock(connection, tenant)
+        limits = resources if prune else settings.resources | resources
         bulk.write(connection, (tables.tenants, "update", [{"name": tenant, "resources": rows.to_json(limits)}]))
         present = select(_jobnets.name).where(_jobnets.tenant == tenant, ~_jobnets.deleted)
         going = (
@@ -92,7 +77,7 @@ class Applying:
         )
 
         def current(name: str) -> Body | None:
-            return None if name in going else bodies.get(name) or stored_body(connection, tenant, name)
+            return None if name in going else bodies.get(name) or jobnets.body(connection, tenant, name)
 
         changed_includers = {}
         for name in connection.execute(present.where(_jobnets.includes)).scalars().all():
@@ -143,7 +128,7 @@ class Applying:
     ) -> tuple[list[bulk.Write], dict[str, Definition]]:
         """What to write, and the new definitions of jobnets that existed."""
         heads, known = stored
-        versions, jobnets, added, topics = [], [], [], []
+        versions, changed, added, topics = [], [], [], []
         updated: dict[str, Definition] = {}
         for name, body in bodies.items():
             text, head, old = rows.to_json(body), heads.get(name), known[name]
@@ -159,7 +144,7 @@ class Applying:
                     {"id": version, "tenant": tenant, "jobnet": name, "number": result.number, "body": text}
                     | {"applied_at": self.now, "who": self._who}
                 )
-                jobnets.append(
+                changed.append(
                     {"tenant": tenant, "name": name, "version": version, "number": result.number}
                     | {"includes": "included" in body, "paused": paused, "deleted": False}
                 )
@@ -187,7 +172,7 @@ class Applying:
         self._rows_added += len(versions) + len(added)
         return [
             (tables.versions, "insert", versions),
-            (tables.jobnets, "put", jobnets),
+            (tables.jobnets, "put", changed),
             (tables.triggers, "insert", added),
             (tables.subscriptions, "insert", topics),
         ], updated

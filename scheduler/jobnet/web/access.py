@@ -2,13 +2,13 @@
 
 from typing import get_args
 
-from fastapi import HTTPException, Request
+from fastapi import Request
 
 from jobnet.client import Client
-from jobnet.client.administering import Token
-from jobnet.client.routes import Needs, Role
+from jobnet.client.arguments import Needs, Role
+from jobnet.client.operations.tokens import Token, authenticate
 from jobnet.definitions.names import check_name
-from jobnet.errors import Denied
+from jobnet.errors import Denied, NoValidToken, OtherTenant
 
 _ROLES = get_args(Role)
 
@@ -20,12 +20,9 @@ def client_of(request: Request) -> Client:
 
 def bearer(request: Request) -> Token:
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-    try:
-        if scheme.lower() != "bearer":
-            raise Denied("This needs a token, in the header Authorization: Bearer TOKEN.")
-        return client_of(request).authenticate(secret.strip())
-    except Denied as refusal:
-        raise HTTPException(401, str(refusal), {"WWW-Authenticate": "Bearer"}) from None
+    if scheme.lower() != "bearer":
+        raise NoValidToken("This needs a token, in the header Authorization: Bearer TOKEN.")
+    return authenticate(client_of(request).context, secret.strip())
 
 
 def allows(token: Token, needs: Needs) -> bool:
@@ -40,7 +37,7 @@ def holder_of(needs: Needs) -> str:
 
 def acting(request: Request, token: Token, tenant: str, needs: Needs) -> Client:
     if token.tenant not in (None, check_name(tenant, "tenant")):
-        raise Denied(f"This token is for tenant {token.tenant} only.")
+        raise OtherTenant.than(token.tenant)
     if not allows(token, needs):
         raise Denied(f"This needs {holder_of(needs)}.")
     return client_of(request).acting(tenant, token.name, confined=token.tenant is not None)

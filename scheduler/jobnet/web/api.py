@@ -1,4 +1,4 @@
-"""The HTTP API: one endpoint for each client command."""
+"""The HTTP API: one endpoint for each operation."""
 
 import json
 from collections.abc import Awaitable, Callable, Iterable
@@ -9,7 +9,8 @@ from starlette.concurrency import run_in_threadpool
 
 from jobnet import limits
 from jobnet.client import Client
-from jobnet.client.routes import ROUTES, Route
+from jobnet.client.operation import Operation
+from jobnet.client.table import OPERATIONS
 from jobnet.errors import BadInput
 from jobnet.views import to_json
 from jobnet.web import access
@@ -17,8 +18,6 @@ from jobnet.web.bounds import BODY_BYTES, read_body
 
 PREFIX = "/api/v1/tenants/{tenant}/"
 TAKES_A_FILE = "apply_documents"
-PAGED = {"runs": ("before", "id"), "list": ("after", "name")}
-"""The argument that asks for the next page, and the field of the last entry that it takes."""
 
 
 def json_response(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
@@ -28,23 +27,23 @@ def json_response(value: object, status: int = 200, headers: dict[str, str] | No
 
 def router() -> APIRouter:
     api = APIRouter()
-    for route in ROUTES.values():
+    for route in OPERATIONS.values():
         api.add_api_route(PREFIX + route.path, _endpoint(route), methods=[route.method], name=route.name)
     return api
 
 
-def _endpoint(route: Route) -> Callable[[Request], Awaitable[Response]]:
-    most = limits.FILE_BYTES if route.name in (TAKES_A_FILE, "submit_many") else BODY_BYTES
+def _endpoint(route: Operation[..., Any]) -> Callable[[Request], Awaitable[Response]]:
+    most = limits.FILE_BYTES if route.large else BODY_BYTES
 
     def admit(request: Request) -> Client:
         return access.acting(request, access.bearer(request), request.path_params["tenant"], route.needs)
 
     def answer(request: Request, client: Client, body: bytes) -> Response:
         arguments = route.check(_given(route, request, body))
-        result = getattr(client, route.name)(**arguments)
+        result = route(client.context, **arguments)
         headers = {}
-        if route.name in PAGED and len(result) == arguments["limit"]:
-            argument, field = PAGED[route.name]
+        if route.paged and len(result) == arguments["limit"]:
+            argument, field = route.paged
             following = request.url.include_query_params(**{argument: getattr(result[-1], field)})
             headers["Link"] = f'<?{following.query}>; rel="next"'
         return json_response(result, headers=headers)
@@ -57,7 +56,7 @@ def _endpoint(route: Route) -> Callable[[Request], Awaitable[Response]]:
     return endpoint
 
 
-def _given(route: Route, request: Request, body: bytes) -> dict[str, Any]:
+def _given(route: Operation[..., Any], request: Request, body: bytes) -> dict[str, Any]:
     pairs = [(name, value) for name, value in request.path_params.items() if name != "tenant"]
     pairs += [*request.query_params.multi_items(), *_in_body(route, request, body)]
     if "key" in route.arguments.model_fields and (key := request.headers.get("idempotency-key")) is not None:
@@ -69,7 +68,7 @@ def _given(route: Route, request: Request, body: bytes) -> dict[str, Any]:
     return given
 
 
-def _in_body(route: Route, request: Request, body: bytes) -> Iterable[tuple[str, Any]]:
+def _in_body(route: Operation[..., Any], request: Request, body: bytes) -> Iterable[tuple[str, Any]]:
     if not body:
         return ()
     text = _text(body, "The request's body")

@@ -1,7 +1,6 @@
 """The ASGI application: the API, the console, and what every answer has in common."""
 
 import logging
-from collections.abc import Mapping
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -12,10 +11,11 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from jobnet.errors import BadInput, Denied, JobnetError, NotFound, Refused, Unreachable
+from jobnet.client import Client
+from jobnet.errors import BadInput, Busy, Denied, JobnetError, NotFound, NoValidToken, Unreachable
 from jobnet.service import metrics
 from jobnet.web import access, api, openapi
-from jobnet.web.bounds import BoundedClient
+from jobnet.web.bounds import LIMITS
 from jobnet.web.console import actions, pages, rendering, signing_in
 
 log = logging.getLogger(__name__)
@@ -28,12 +28,13 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
 }
-_STATUSES = ((NotFound, 404), (Refused, 409), (BadInput, 400), (Denied, 403))
+_HEADERS_OF = {NoValidToken.code: {"WWW-Authenticate": "Bearer"}, Busy.code: {"Retry-After": "5"}}
 
 
-def create_app(client: BoundedClient) -> ASGIApp:
+def create_app(client: Client) -> ASGIApp:
     app = FastAPI(openapi_url=None)
     app.state.client = client
+    client.limits = LIMITS
     for router in (api.router(), signing_in.router, pages.router, actions.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(rendering.__file__).with_name("static")))
@@ -72,21 +73,28 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
 
 
 def _explain(request: Request, error: Exception) -> Response:
-    headers: Mapping[str, str] = {}
+    refusal = _refusal(request, error)
+    status, headers = refusal.status, _HEADERS_OF.get(refusal.code, {})
     if isinstance(error, HTTPException):
-        status, headers = error.status_code, error.headers or {}
-        sentences = {404: "There is nothing at this address.", 405: f"This address does not take {request.method}."}
-        detail = sentences.get(status, error.detail)
-    elif isinstance(error, RequestValidationError):
+        status, headers = error.status_code, dict(error.headers or {})
+    if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/"):
+        return rendering.render("refused.html", status, detail=str(refusal), headers=headers)
+    return api.json_response({"detail": str(refusal), "code": refusal.code}, status, headers)
+
+
+def _refusal(request: Request, error: Exception) -> JobnetError:
+    """What the caller may be told."""
+    if isinstance(error, BadInput | Denied | Busy):
+        return error
+    if isinstance(error, HTTPException):
+        if error.status_code == 404:
+            return NotFound("There is nothing at this address.")
+        return BadInput(f"This address does not take {request.method}." if error.status_code == 405 else error.detail)
+    if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        status, detail = 400, f"{first['loc'][1]}: {first['msg'].removeprefix('Value error, ')}."
-    elif isinstance(error, Unreachable):
+        return BadInput(f"{first['loc'][1]}: {first['msg'].removeprefix('Value error, ')}.")
+    if isinstance(error, Unreachable):
         # Its sentence names the database, and the caller may have shown no token yet.
         log.warning("%s", error)
-        status, detail = 503, "jobnet cannot use its database. The web server's log says why."
-    else:
-        known = ((status, str(error)) for kind, status in _STATUSES if isinstance(error, kind))
-        status, detail = next(known, (500, "jobnet failed. The web server's log says why."))
-    if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/"):
-        return rendering.render("refused.html", status, detail=detail, headers=headers)
-    return api.json_response({"detail": detail}, status, dict(headers))
+        return Unreachable("jobnet cannot use its database. The web server's log says why.")
+    return JobnetError("jobnet failed. The web server's log says why.")

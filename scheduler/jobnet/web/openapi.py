@@ -1,4 +1,4 @@
-"""The OpenAPI document, from the signatures and docstrings of the client commands."""
+"""The OpenAPI document, from the signatures and docstrings of the operations."""
 
 import inspect
 from functools import cache
@@ -8,9 +8,11 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from jobnet import limits
-from jobnet.client.routes import ROUTES, Route
+from jobnet.client.operation import Operation
+from jobnet.client.table import OPERATIONS
+from jobnet.errors import OVER_HTTP
 from jobnet.web.access import holder_of
-from jobnet.web.api import PAGED, PREFIX, TAKES_A_FILE
+from jobnet.web.api import PREFIX, TAKES_A_FILE
 
 Json = dict[str, Any]
 
@@ -31,15 +33,19 @@ _NAME = _TEXT | {"minLength": 1, "maxLength": limits.NAME_LENGTH}
 @cache
 def document() -> Json:
     results, shared = TypeAdapter.json_schemas(
-        [(name, "serialization", route.result) for name, route in ROUTES.items()],
+        [(name, "serialization", route.result) for name, route in OPERATIONS.items()],
         ref_template="#/components/schemas/{model}",
     )
     paths: dict[str, Json] = {}
-    for name, route in ROUTES.items():
+    for name, route in OPERATIONS.items():
         paths.setdefault(PREFIX + route.path, {})[route.method.lower()] = _operation(
             route, results[name, "serialization"]
         )
-    error = {"type": "object", "properties": {"detail": _TEXT}, "required": ["detail"]}
+    error = {
+        "type": "object",
+        "properties": {"detail": _TEXT, "code": {"enum": list(OVER_HTTP)}},
+        "required": ["detail", "code"],
+    }
     refusal = _content({"$ref": "#/components/schemas/Error"})
     return {
         "openapi": "3.1.0",
@@ -66,7 +72,7 @@ def _parameter(name: str, where: str, schema: Json, required: bool = False) -> J
     return {"name": name, "in": where, "required": required, "schema": schema}
 
 
-def _operation(route: Route, result: Json) -> Json:
+def _operation(route: Operation[..., Any], result: Json) -> Json:
     schema = route.arguments.model_json_schema()
     in_path = ["tenant", *(name for name in schema["properties"] if f"{{{name}}}" in route.path)]
     rest = {name: each for name, each in schema["properties"].items() if name not in in_path}
@@ -91,6 +97,6 @@ def _operation(route: Route, result: Json) -> Json:
         parameters += [_parameter(name, "query", each) for name, each in rest.items() if name not in required]
     if "key" in rest:
         parameters.append(_parameter("Idempotency-Key", "header", rest["key"]) | {"description": "Stands for `key`."})
-    if route.name in PAGED:
+    if route.paged:
         done["headers"] = {"Link": {"description": "The next page, if this one is full.", "schema": _TEXT}}
     return operation

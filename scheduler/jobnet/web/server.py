@@ -7,17 +7,17 @@ import socket
 
 import uvicorn
 
+from jobnet.client import Client
 from jobnet.errors import JobnetError
 from jobnet.settings import Settings
 from jobnet.web.app import create_app
-from jobnet.web.bounds import BoundedClient
 
 log = logging.getLogger(__name__)
 
 
 def serve(settings: Settings, host: str, port: int) -> None:
     # Naming the database makes the client direct, whatever JOBNET_URL says.
-    with BoundedClient(database_url=settings.database()) as client:
+    with Client(database_url=settings.database()) as client:
         # No access log: the address of a sign-in link holds a token.
         config = uvicorn.Config(
             create_app(client), log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=10

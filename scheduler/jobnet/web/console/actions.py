@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import URL
 
-from jobnet.client.routes import ROUTES
+from jobnet.client.table import OPERATIONS
 from jobnet.errors import NotFound
 from jobnet.web import access
 from jobnet.web.console.rendering import address
@@ -34,10 +34,10 @@ DONE = {
 def act(request: Request, session: SignedIn, fields: Form, tenant: str, command: str) -> Response:
     if command not in DONE:
         raise NotFound("The console has no such command.")
-    route = ROUTES[command]
+    route = OPERATIONS[command]
     client = access.acting(request, session.token, tenant, route.needs)
     back = inside(fields.pop("back", ""))
-    result = getattr(client, command)(**route.check(_arguments(fields)))
+    result = route(client.context, **route.check(_arguments(fields)))
     target = address(client.tenant, "runs", result.id) if command == "submit" else back
     return RedirectResponse(URL(target).include_query_params(done=command), 303)
 

@@ -1,5 +1,7 @@
 """A jobnet's month: its closed days, the runs that it had and the firings to come."""
 
+from __future__ import annotations
+
 from calendar import Calendar as Grid
 from collections import Counter
 from dataclasses import dataclass, field
@@ -7,14 +9,12 @@ from datetime import date, datetime, timedelta
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, func, select
-
+from jobnet import store
 from jobnet.client import Client
-from jobnet.client.schedules import upcoming
+from jobnet.client.operations.jobnets import upcoming
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.records import Cursor
 from jobnet.errors import BadInput
-from jobnet.store import rows, tables
 from jobnet.timing.instants import MINUTE, Instant, local_date, parse_time, to_instant
 
 RUNS_COUNTED = 50_000
@@ -22,7 +22,6 @@ TRIGGERS_DRAWN = 50
 FIRINGS_IN_A_DAY = 3
 _QUARTER = 15 * MINUTE
 """Every zone's midnight falls on one."""
-_runs, _triggers = tables.runs.c, tables.triggers.c
 
 
 @dataclass
@@ -42,13 +41,12 @@ class Month:
         self.weeks = [[self._days.get(day) for day in week] for week in weeks]
         self.notes: set[str] = set()
 
-    def fill(self, client: Client, connection: Connection, jobnet: str) -> None:
+    def fill(self, client: Client, connection: store.Connection, jobnet: str) -> None:
         self._count_runs(connection, client.tenant, jobnet)
-        mine = _triggers.tenant == client.tenant, _triggers.jobnet == jobnet, _triggers.version.is_(None)
-        found = connection.execute(rows.TRIGGERS.where(*mine).order_by(_triggers.key).limit(TRIGGERS_DRAWN + 1)).all()
+        found = store.cursors.live(connection, client.tenant, [jobnet], TRIGGERS_DRAWN + 1)
         if len(found) > TRIGGERS_DRAWN:
             self.notes.add(f"Only the first {TRIGGERS_DRAWN} triggers are drawn.")
-        for cursor in map(rows.trigger_of, found[:TRIGGERS_DRAWN]):
+        for cursor in found[:TRIGGERS_DRAWN]:
             try:
                 self._draw(cursor, client.backend.catalog.get(connection, cursor.version))
             except BadInput as error:
@@ -59,17 +57,13 @@ class Month:
     def _start_of(self, day: date) -> Instant:
         return parse_time(day.isoformat(), self._zone)
 
-    def _count_runs(self, connection: Connection, tenant: str, jobnet: str) -> None:
-        period = _runs.scheduled_at.between(self._start_of(self.first), self._start_of(self.next) - 1)
-        query = select((_runs.scheduled_at // _QUARTER).label("quarter"), _runs.state, _runs.stands_for)
-        query = query.where(_runs.tenant == tenant, _runs.jobnet == jobnet, period)
-        newest = query.order_by(_runs.scheduled_at.desc()).limit(RUNS_COUNTED).subquery().c
-        counts = select(newest.quarter, newest.state, func.count(), func.sum(newest.stands_for))
-        counted = 0
-        for quarter, state, count, firings in connection.execute(counts.group_by(newest.quarter, newest.state)):
+    def _count_runs(self, connection: store.Connection, tenant: str, jobnet: str) -> None:
+        period, counted = (self._start_of(self.first), self._start_of(self.next)), 0
+        counts = store.listing.counts_by_step(connection, tenant, jobnet, *period, _QUARTER, RUNS_COUNTED)
+        for quarter, state, count, firings in counts:
             counted += count
-            if day := self._days.get(local_date(quarter * _QUARTER, self._zone)):
-                day.runs["waiting" if state == "new" else state] += int(firings)
+            if day := self._days.get(local_date(quarter, self._zone)):
+                day.runs["waiting" if state == "new" else state] += firings
         if counted == RUNS_COUNTED:
             self.notes.add(f"Only the month's last {RUNS_COUNTED:,} runs are counted.")
 

@@ -3,25 +3,25 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, Literal, cast, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import PlainTextResponse, RedirectResponse
-from sqlalchemy import Connection
 
-from jobnet.client.history import Output, RunState
-from jobnet.client.routes import Name, Words
+from jobnet import store
+from jobnet.client.arguments import Name, Words
+from jobnet.client.operations.runs import Output, RunState
 from jobnet.definitions.names import check_name
-from jobnet.errors import BadInput, NotFound
-from jobnet.timing.instants import local_date, parse_date, parse_zone, to_datetime, to_instant
+from jobnet.errors import BadInput, Busy, NotFound
+from jobnet.timing.instants import DAY, local_date, parse_date, parse_zone, to_datetime, to_instant
 from jobnet.views import JobInFull, RunInFull
 from jobnet.web import access
-from jobnet.web.bounds import BoundedClient
 from jobnet.web.console import timeline
 from jobnet.web.console.actions import DONE
 from jobnet.web.console.graph import graph_of
-from jobnet.web.console.listing import PAGE, Listing, tenants_in_trouble
+from jobnet.web.console.listing import PAGE, Listing
 from jobnet.web.console.month import Month
 from jobnet.web.console.rendering import address, render
 from jobnet.web.console.signing_in import SignedIn
@@ -40,16 +40,16 @@ class Visit:
     """One look at a tenant's page."""
 
     def __init__(self, request: Request, session: SignedIn, tenant: str) -> None:
-        self.client = cast(BoundedClient, access.acting(request, session.token, tenant, "viewer"))
+        self.client = access.acting(request, session.token, tenant, "viewer")
         self._request, self._session = request, session
         with self.reading() as (listing, connection):
             self.now, self._has_leader = listing.now, listing.has_leader
-            self.zone = self.client._usual_zone(connection)
+            self.zone = self.client.context.usual_zone(connection)
 
     @contextmanager
-    def reading(self) -> Iterator[tuple[Listing, Connection]]:
+    def reading(self) -> Iterator[tuple[Listing, "store.Connection"]]:
         with self.client.backend.database.read() as connection:
-            yield Listing(self.client, connection), connection
+            yield Listing(self.client.context, connection), connection
 
     def show(self, template: str, **values: Any) -> Response:
         return render(
@@ -74,7 +74,8 @@ def home(request: Request, session: SignedIn, after: Words = "") -> Response:
         return RedirectResponse(address(session.token.tenant), 303)
     client = access.client_of(request)
     with client.backend.database.read() as connection:
-        tenants = tenants_in_trouble(connection, client.backend.database.now(connection), after)
+        now = client.backend.database.now(connection)
+        tenants = store.listing.tenants_in_trouble(connection, now - DAY, after, PAGE)
     if len(tenants) <= 1 and not after:
         return RedirectResponse(address(tenants[0].name if tenants else client.tenant), 303)
     return render("tenants.html", session=session, tenants=tenants, full=len(tenants) == PAGE)
@@ -116,11 +117,11 @@ def timeline_page(
     if complete > axis.begins:
         notes.append(f"Runs due before {axis.label(complete)} are left out. Choose a shorter span or one jobnet.")
     if forecast and axis.ends > visit.now:
-        visit.client.forecast_seconds = FORECAST_SECONDS
+        visit.client.limits = replace(visit.client.limits, forecast_seconds=FORECAST_SECONDS)
         try:
             outlook = visit.client.outlook(chosen, until=to_datetime(axis.ends), limit=timeline.FORECAST_RUNS)
-        except (BadInput, HTTPException) as refusal:
-            notes.append(f"No forecast: {getattr(refusal, 'detail', refusal)}")
+        except (BadInput, Busy) as refusal:
+            notes.append(f"No forecast: {refusal}")
         else:
             stretches += timeline.coming(outlook, {each.run for each in stretches})
             notes, reached = notes + outlook.notes[:10], to_instant(outlook.until)

@@ -59,8 +59,8 @@ def _relative(moment: datetime, now: datetime) -> str:
 
 
 def _linked(sentence: str, tenant: str) -> Markup:
-    """A sentence in which each run that it names is a link."""
-    parts = re.split(r"(?<=[Rr]un )([0-9a-f]{20})\b", sentence)
+    """A sentence in which each run's id is a link."""
+    parts = re.split(r"\b([0-9a-f]{20})\b", sentence)
     link = Markup('<a href="{}">{}</a>')
     return Markup().join(
         link.format(address(tenant, "runs", part), part) if number % 2 else part for number, part in enumerate(parts)

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, quote, urlencode
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
-from jobnet.client.administering import Token
+from jobnet.client.operations.tokens import Token, authenticate
 from jobnet.errors import BadInput, Denied
 from jobnet.web.access import client_of
 from jobnet.web.bounds import read_body
@@ -35,7 +35,7 @@ class Session:
 def _session(request: Request) -> Session:
     secret = request.cookies.get(COOKIE, "")
     try:
-        token = client_of(request).authenticate(secret)
+        token = authenticate(client_of(request).context, secret)
     except Denied:
         raise SignedOut from None
     return Session(token, hmac.new(secret.encode(), b"console form", "sha256").hexdigest())
@@ -90,7 +90,7 @@ def _sign_in(request: Request, secret: str, target: str) -> Response:
     """Redirects either way, so that the token leaves the address bar."""
     client = client_of(request)
     try:
-        client.authenticate(secret)
+        authenticate(client.context, secret)
     except Denied:
         return RedirectResponse(f"/login?{urlencode({'refused': 1, 'next': inside(target)})}", 303)
     response = RedirectResponse(inside(target), 303)

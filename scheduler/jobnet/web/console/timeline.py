@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from jobnet.store import tables
 from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Duration, Instant, to_datetime, to_instant
 from jobnet.views import Outlook
 from jobnet.web.console.listing import Listing
@@ -17,7 +16,6 @@ ROWS = 60
 LANES = 5
 THINNEST = 0.3
 TROUBLE = ("error", "missed", "held", "warning")
-_runs = tables.runs.c
 
 
 class Stretch(NamedTuple):
@@ -74,13 +72,11 @@ class Axis:
 
 def past(listing: Listing, axis: Axis, jobnet: str | None) -> tuple[list[Stretch], Instant]:
     """Also returns the time from which none is left out."""
-    columns = [_runs[name] for name in ("id", "jobnet", "node", "state", "scheduled_at", "started_at", "ended_at")]
-    mine = [_runs.jobnet == jobnet] if jobnet else []
-    due = listing.newest(columns, PAST_RUNS, _runs.scheduled_at.between(axis.begins, axis.ends), *mine)
+    due = listing.newest(PAST_RUNS, jobnet=jobnet, since=axis.begins, until=axis.ends + 1)
     complete = due[-1].scheduled_at if len(due) == PAST_RUNS else axis.begins
     # Runs that were due earlier may reach into the window.
-    for kind in ([], [_runs.state == "running"], [_runs.state == "held"], [_runs.state == "waiting"]):
-        due += listing.newest(columns, PAST_RUNS // 10, _runs.scheduled_at < complete, *mine, *kind)
+    for kind in (None, "running", "held", "waiting"):
+        due += listing.newest(PAST_RUNS // 10, jobnet=jobnet, state=kind, until=complete)
     stretches = {
         run: Stretch(
             started or scheduled, ended or listing.now, "waiting" if state == "new" else state, name, node, run

@@ -1,13 +1,12 @@
 """A node's use against its cap over the last day, as SVG paths in a box of 100 by 100."""
 
-from collections import defaultdict
+from __future__ import annotations
+
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, select
-
-from jobnet.client.capacity import Node
+from jobnet import store
+from jobnet.client.operations.nodes import Node
 from jobnet.service.stats import USAGE_STEP
-from jobnet.store import tables
 from jobnet.timing.instants import DAY, Instant, parse_zone
 from jobnet.web.console.timeline import Axis
 
@@ -22,17 +21,12 @@ class Chart:
     cap: str
 
 
-def charts_of(connection: Connection, nodes: list[Node], now: Instant) -> list[Chart]:
-    usage, samples = tables.usage.c, defaultdict(list)
-    query = select(usage.node, usage.at, usage.jobs, usage.cap).order_by(usage.at)
-    for name, *sample in connection.execute(
-        query.where(usage.at >= now - DAY, usage.node.in_([node.name for node in nodes]))
-    ):
-        samples[name].append(sample)
+def charts_of(connection: store.Connection, nodes: list[Node], now: Instant) -> list[Chart]:
+    samples = store.nodes.usage(connection, [node.name for node in nodes], now - DAY)
     return [_chart(node, samples[node.name], Axis(now - DAY, now, parse_zone(node.timezone))) for node in nodes]
 
 
-def _chart(node: Node, samples: list[list[int]], axis: Axis) -> Chart:
+def _chart(node: Node, samples: list[store.nodes.Sample], axis: Axis) -> Chart:
     top = max([1, node.job_cap, *(max(jobs, cap) for _, jobs, cap in samples)])
     use, line, reached = [], [], None
     for at, jobs, cap in samples:

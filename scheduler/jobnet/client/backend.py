@@ -1,0 +1,46 @@
+"""The connections and caches that clients with the database share."""
+
+import time
+from functools import cached_property
+
+import redis
+
+from jobnet.engine.ids import Ids
+from jobnet.settings import Settings
+from jobnet.store import schema
+from jobnet.store.catalog import Catalog
+from jobnet.store.database import Database
+from jobnet_worker.protocol.client_side import ClientSide
+
+
+class Backend:
+    def __init__(self, settings: Settings, database: Database | None = None) -> None:
+        self.settings, self._database = settings, database
+        self.catalog = Catalog()
+        self.ids = Ids()
+        self._wake_again_at = 0.0
+
+    @cached_property
+    def database(self) -> Database:
+        database = self._database or Database(self.settings.database())
+        schema.prepare(database)
+        return database
+
+    @cached_property
+    def redis(self) -> ClientSide:
+        address = self.settings.redis()
+        return ClientSide(address.connect(timeout=1), address.namespace)
+
+    def wake(self, what: str) -> None:
+        """Only ever a shortcut: the leader looks by itself within a second."""
+        if time.monotonic() >= self._wake_again_at:
+            try:
+                self.redis.wake(what)
+            except redis.TimeoutError:
+                self._wake_again_at = time.monotonic() + 5
+            except redis.RedisError:
+                return
+
+    def close(self) -> None:
+        if "database" in vars(self):
+            self.database.close()

@@ -1,0 +1,142 @@
+"""The two clients. They hold who is acting and the way to the database or the API; their methods are the table's."""
+
+from __future__ import annotations
+
+import asyncio
+import copy
+import os
+import pwd
+import time
+from collections.abc import Callable, Coroutine
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from jobnet.client.limits import Limits
+from jobnet.client.operation import Method, Steps
+from jobnet.client.table import Methods
+from jobnet.definitions.names import check_name
+from jobnet.settings import load_settings
+
+if TYPE_CHECKING:
+    from jobnet.client.backend import Backend
+    from jobnet.client.context import Context
+    from jobnet.client.remote import Remote
+
+R = TypeVar("R")
+
+
+def _user() -> str:
+    """From the process's user id, since anyone can set LOGNAME."""
+    try:
+        return pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        return f"uid {os.getuid()}"
+
+
+class _Connected(Methods):
+    backend: Backend
+    """Only a client without a `remote` has one."""
+
+    def __init__(
+        self,
+        tenant: str | None = None,
+        *,
+        url: str | None = None,
+        token: str | None = None,
+        database_url: str | None = None,
+        redis_url: str | None = None,
+        home: str | os.PathLike[str] | None = None,
+        namespace: str | None = None,
+    ) -> None:
+        """What is not given comes from the `JOBNET_*` variables. With a `url`, every command goes over HTTP."""
+        settings = load_settings(
+            tenant=tenant,
+            url=url,
+            token=token,
+            database_url=database_url,
+            redis_url=redis_url,
+            home=home,
+            namespace=namespace,
+        )
+        self.tenant = check_name(settings.tenant, "tenant")
+        self.who = _user()
+        self.confined = False
+        """Whether it may touch no tenant but its own."""
+        self.limits = Limits()
+        self.remote: Remote | None = None
+        if url or (settings.url and not database_url and not home):
+            from jobnet.client import remote
+
+            self.remote = remote.Remote(settings.url or "", settings.token)
+        else:
+            from jobnet.client import backend
+
+            self.backend = backend.Backend(settings)
+
+    def acting(self, tenant: str, who: str | None = None, confined: bool = False) -> Self:
+        """A client for another tenant or person, on the same connections."""
+        other = copy.copy(self)
+        other.tenant, other.who, other.confined = check_name(tenant, "tenant"), who or self.who, confined
+        return other
+
+
+class Client(_Connected):
+    """`Client(tenant="acme")` reads its settings from the environment; `Client(url=..., token=...)` goes over HTTP."""
+
+    @property
+    def context(self) -> Context:
+        from jobnet.client.context import Context
+
+        return Context(self.backend, self.tenant, self.who, self.confined, self.limits)
+
+    def bind(self, method: Method[..., R]) -> Callable[..., R]:
+        def call(*args: Any, **kwargs: Any) -> R:
+            steps = method.steps(self, *args, **kwargs)
+            while isinstance(outcome := _advance(steps), float):
+                time.sleep(outcome)
+            return outcome[0]
+
+        return call
+
+    def close(self) -> None:
+        (self.remote or self.backend).close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncClient(_Connected):
+    """The methods of `Client`, to be awaited. Each request runs in a thread, so that none blocks the event loop."""
+
+    def _blocking(self) -> Client:
+        client = Client.__new__(Client)
+        vars(client).update(vars(self))
+        return client
+
+    def bind(self, method: Method[..., R]) -> Callable[..., Coroutine[Any, Any, R]]:
+        async def call(*args: Any, **kwargs: Any) -> R:
+            steps = method.steps(self._blocking(), *args, **kwargs)
+            while isinstance(outcome := await asyncio.to_thread(_advance, steps), float):
+                await asyncio.sleep(outcome)
+            return outcome[0]
+
+        return call
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._blocking().close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+
+def _advance(steps: Steps[R]) -> float | tuple[R]:
+    """The seconds to sleep, or the result."""
+    try:
+        return float(next(steps))
+    except StopIteration as ended:
+        return (ended.value,)

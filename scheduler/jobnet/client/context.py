@@ -1,0 +1,142 @@
+"""What every operation stands on: its tenant, who is acting, the database, and the look-ups that many share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from jobnet import store
+from jobnet.client.backend import Backend
+from jobnet.client.limits import Limits
+from jobnet.definitions.compiled import Definition
+from jobnet.definitions.names import hint
+from jobnet.engine import records
+from jobnet.engine.run_queues import NOT_LOOKED_AT
+from jobnet.errors import BadInput, NotFound, OtherTenant
+from jobnet.run_views import view_of
+from jobnet.store.bulk import chunks
+from jobnet.store.catalog import Catalog
+from jobnet.store.database import Database
+from jobnet.timing.instants import UTC, Instant
+from jobnet.views import Run
+
+NAMES_FOR_A_HINT = 2000
+
+
+class Head(NamedTuple):
+    """A jobnet as it stands, with two facts that come in the same query."""
+
+    version: int
+    definition: Definition
+    now: Instant
+    has_leader: bool
+
+
+@dataclass(frozen=True)
+class Context:
+    backend: Backend
+    tenant: str
+    who: str
+    confined: bool
+    """Whether it may touch no tenant but its own."""
+    limits: Limits
+
+    @property
+    def database(self) -> Database:
+        return self.backend.database
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.backend.catalog
+
+    @property
+    def only_tenant(self) -> str | None:
+        """The one that it is confined to, or None if it may see all."""
+        return self.tenant if self.confined else None
+
+    def require_access(self, tenant: str | None) -> None:
+        """None stands for all tenants."""
+        if self.confined and tenant != self.tenant:
+            raise OtherTenant.than(self.tenant)
+
+    def of_tenant(self, tenant: str) -> Context:
+        self.require_access(tenant)
+        return replace(self, tenant=tenant)
+
+    def record(
+        self, connection: store.Connection, action: str, subject: str, comment: str | None, now: Instant, **options: Any
+    ) -> None:
+        """Note who did something that needs no scheduler."""
+        given = {name: value for name, value in options.items() if value is not None}
+        store.commands.add(connection, self.tenant, action, subject, now, self.who, comment, given, done=True)
+
+    def has_leader(self, connection: store.Connection) -> bool:
+        return store.cluster.leadership(self.database, connection).alive
+
+    def head(self, connection: store.Connection, jobnet: str) -> Head:
+        found = store.jobnets.head(self.database, connection, self.tenant, jobnet)
+        if found is None:
+            raise self.no_jobnet(connection, jobnet)
+        version, leadership = found
+        return Head(version, self.catalog.get(connection, version), leadership.now, leadership.alive)
+
+    def no_jobnet(self, connection: store.Connection, jobnet: str) -> NotFound:
+        advice = hint(jobnet, store.jobnets.names(connection, self.tenant, NAMES_FOR_A_HINT))
+        if not advice and not self.confined and (owner := store.jobnets.a_tenant_with(connection, jobnet)):
+            advice = f"; tenant {owner} has (use --tenant {owner})"
+        return NotFound(f"Tenant {self.tenant} has no jobnet {jobnet}{advice}.")
+
+    def definition(self, connection: store.Connection, version: int) -> Definition | None:
+        """None if it is broken."""
+        try:
+            return self.catalog.get(connection, version)
+        except BadInput:
+            return None
+
+    def zone_of(self, connection: store.Connection, jobnet: str) -> ZoneInfo:
+        """Also of a deleted jobnet, whose history stays."""
+        version = store.jobnets.version_of(connection, self.tenant, jobnet, even_deleted=True)
+        if version is None:
+            raise self.no_jobnet(connection, jobnet)
+        definition = self.definition(connection, version)
+        return definition.own.zone if definition else UTC
+
+    def usual_zone(self, connection: store.Connection) -> ZoneInfo:
+        """That of the tenant's first jobnet."""
+        names = store.jobnets.names(connection, self.tenant, 1)
+        return self.zone_of(connection, names[0]) if names else UTC
+
+    def run(self, connection: store.Connection, run_id: str, *, jobs: bool = True) -> records.Run:
+        run = store.runs.get(connection, self.tenant, run_id)
+        if run is None:
+            raise NotFound(f"Tenant {self.tenant} has no run {run_id}.")
+        return store.runs.with_jobs(connection, [run])[0] if jobs else run
+
+    def views(self, connection: store.Connection, runs: list[records.Run], full: bool = False) -> list[Run]:
+        """Stored runs as users get them. This loads their jobs."""
+        definitions: dict[int, Definition | None] = {}
+        for versions in chunks({run.version for run in runs}):
+            self.catalog.prefetch(connection, versions)
+            definitions |= {version: self.definition(connection, version) for version in versions}
+        self._check_answer(runs, (definitions[run.version] for run in runs))
+        waiting = {run.jobnet for run in runs if run.state in ("new", "waiting")}
+        unattended = NOT_LOOKED_AT if waiting and not self.has_leader(connection) else None
+        blockers = store.runs.blockers(connection, self.tenant, waiting)
+        views = []
+        for run in store.runs.with_jobs(connection, runs):
+            blocker = (unattended if run.state == "new" else None) or blockers.get(run.jobnet) or unattended
+            views.append(view_of(run, definitions[run.version], blocker, full))
+        return views
+
+    def new_views(self, head: Head, runs: list[records.Run]) -> list[Run]:
+        """As `views`, for runs that are about to be stored. It reads nothing."""
+        self._check_answer(runs, (head.definition for _ in runs))
+        return [view_of(run, head.definition, None if head.has_leader else NOT_LOOKED_AT) for run in runs]
+
+    def _check_answer(self, runs: list[records.Run], definitions: Iterable[Definition | None]) -> None:
+        pairs = zip(runs, definitions, strict=True)
+        self.limits.check_answer(
+            len(runs), sum(len(each.plan_at(run.scheduled_at).jobs) for run, each in pairs if each)
+        )

@@ -1,0 +1,82 @@
+"""What will happen, from the live state."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
+
+from jobnet import limits
+from jobnet.client.arguments import InProcess, Limit, Name, When
+from jobnet.client.operation import operation
+from jobnet.errors import BadInput
+from jobnet.timing.instants import Instant, format_time, parse_duration, parse_time, to_instant
+from jobnet.views import Outlook, Run
+
+if TYPE_CHECKING:
+    from jobnet.client.context import Context
+
+
+@operation("GET", "forecast", "viewer")
+def forecast(
+    context: Context, jobnet: Name | None = None, *, start: When | None = None, until: When = "24h"
+) -> list[Run]:
+    """The live runs and those to come, as they will end up. `until` is a time, or a duration from now."""
+    played = outlook(context, jobnet, start=start, until=until)
+    if played.cut_short:
+        raise BadInput(f"That period has more than {limits.RUNS_AT_ONCE:,} runs; forecast a shorter one.")
+    return played.runs
+
+
+@operation("POST", "outlook", "viewer")
+def outlook(
+    context: Context,
+    jobnet: Name | None = None,
+    *,
+    start: When | None = None,
+    until: When = "24h",
+    what_if: dict[str, Any] | None = None,
+    limit: Limit = limits.RUNS_AT_ONCE,
+    progress: InProcess[Callable[[float], None] | None] = None,
+) -> Outlook:
+    """As `forecast`, with each node's peak use. It stops early once the cluster has made `limit` runs."""
+    from jobnet.definitions.loading import validate
+    from jobnet.simulation.forecast import playback_from
+    from jobnet.simulation.what_if import WhatIf
+
+    supposed = validate(WhatIf, what_if or {})
+    context.limits.check_what_if(len(supposed.nodes or ()) + len(supposed.jobs) + len(supposed.script))
+    for tenant in (*supposed.tenants, *(step.tenant or context.tenant for step in supposed.script)):
+        context.require_access(tenant)
+    if context.confined:
+        supposed.confine_to(context.tenant)
+    with context.limits.forecasting() as check_time, context.database.snapshot() as connection:
+
+        def tell(done: float) -> None:
+            check_time()
+            if progress:
+                progress(done)
+
+        now = context.database.now(connection)
+        zone = context.zone_of(connection, jobnet) if jobnet else context.usual_zone(connection)
+        begins, ends = (_from_now(each, now, zone) for each in (start or "0s", until))
+        if ends <= max(begins, now):
+            raise BadInput("A forecast must end in the future, and after it begins.")
+        playback = playback_from(connection, context.catalog, supposed, context.tenant, zone, now, ends, limit)
+        reached = playback.play(ends, tell, limit)
+        played = playback.outlook(reached, context.tenant)
+    played.runs = [
+        run
+        for run in played.runs
+        if jobnet in (None, run.jobnet) and (not start or to_instant(run.scheduled_at) >= begins)
+    ]
+    if reached < ends:
+        played.cut_short = True
+        played.notes.append(f"The forecast stops at {format_time(reached, zone)}, after {limit:,} runs in the cluster.")
+    return played
+
+
+def _from_now(when: When, now: Instant, zone: ZoneInfo) -> Instant:
+    text = str(when).strip()
+    return parse_time(text, zone) if re.match(r"\d{4}[-/]", text) else now + parse_duration(text)

@@ -1,0 +1,160 @@
+"""Commands to one run. Each is stored, and carried out by the scheduler in its next pass."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal
+
+from jobnet import store
+from jobnet.client.arguments import Key, Name, Words
+from jobnet.client.operation import operation
+from jobnet.client.operations.runs import show
+from jobnet.errors import BadInput, Refused
+from jobnet.views import RunInFull
+
+if TYPE_CHECKING:
+    from jobnet.client.context import Context
+    from jobnet.engine import records
+
+
+ANSWER_SECONDS = 10
+
+
+@operation("POST", "runs/{run_id}/cancel", "operator")
+def cancel(context: Context, run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
+    """Stop its jobs. The run ends once their processes are gone."""
+    return _command(context, run_id, "cancel", comment, key)
+
+
+@operation("POST", "runs/{run_id}/suspend", "operator")
+def suspend(context: Context, run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
+    """Let its running jobs end, and start no more."""
+    return _command(context, run_id, "suspend", comment, key)
+
+
+@operation("POST", "runs/{run_id}/continue", "operator")
+def continue_(context: Context, run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
+    """Undo `suspend`."""
+    return _command(context, run_id, "continue", comment, key)
+
+
+@operation("POST", "runs/{run_id}/release", "operator")
+def release(
+    context: Context,
+    run_id: Name,
+    job: Words,
+    action: Literal["activate", "error", "pass"] = "activate",
+    *,
+    comment: Words | None = None,
+    key: Key | None = None,
+) -> RunInFull:
+    """Decide on a held job: `activate` approves, `error` declines, `pass` leaves it out."""
+    return _command(context, run_id, "release", comment, key, {"job": job, "action": action})
+
+
+@operation("POST", "runs/{run_id}/mark", "operator")
+def mark(
+    context: Context,
+    run_id: Name,
+    job: Words,
+    state: Literal["finished", "warning", "error", "passed"],
+    *,
+    comment: Words | None = None,
+    key: Key | None = None,
+) -> RunInFull:
+    """Settle a job by hand, such as an `unknown` one whose outcome you have found out."""
+    return _command(context, run_id, "mark", comment, key, {"job": job, "state": state})
+
+
+@operation("POST", "runs/{run_id}/rerun", "operator")
+def rerun(
+    context: Context,
+    run_id: Name,
+    *,
+    from_job: Words | None = None,
+    only: Words | None = None,
+    all: bool = False,
+    latest: bool = False,
+    same_version: bool = False,
+    comment: Words | None = None,
+    key: Key | None = None,
+) -> RunInFull:
+    """Start again the jobs that failed and all that follow them; or those from one job, one alone, or all."""
+
+    def options(connection: store.Connection, run: records.Run) -> dict[str, Any]:
+        version, _ = _plan_rerun(context, connection, run, from_job, only, all, latest, same_version)
+        return {"from": from_job, "only": only, "all": all, "latest": latest, "version": version}
+
+    return _command(context, run_id, "rerun", comment, key, options)
+
+
+@operation("GET", "runs/{run_id}/rerun", "viewer")
+def rerun_plan(
+    context: Context,
+    run_id: Name,
+    *,
+    from_job: Words | None = None,
+    only: Words | None = None,
+    all: bool = False,
+    latest: bool = False,
+    same_version: bool = False,
+) -> list[str]:
+    """The jobs that such a `rerun` would start again."""
+    with context.database.read() as connection:
+        run = context.run(connection, run_id)
+        return _plan_rerun(context, connection, run, from_job, only, all, latest, same_version)[1]
+
+
+def _plan_rerun(
+    context: Context,
+    connection: store.Connection,
+    run: records.Run,
+    from_job: str | None,
+    only: str | None,
+    everything: bool,
+    latest: bool,
+    same_version: bool,
+) -> tuple[int, list[str]]:
+    from jobnet.engine.rerun import plan_rerun
+
+    if bool(from_job) + bool(only) + everything > 1 or (latest and same_version):
+        raise BadInput("Give at most one of --from, --only and --all, and one of --latest and --same-version.")
+    newest = store.jobnets.version_of(connection, context.tenant, run.jobnet) or run.version
+    if newest != run.version and not (latest or same_version):
+        raise Refused(f"{run.jobnet} has changed since run {run.id} was made. Choose with --latest or --same-version.")
+    version = newest if latest else run.version
+    plan = context.catalog.get(connection, version).plan_at(run.scheduled_at)
+    return version, plan_rerun(run, plan, from_job, only, everything).reset
+
+
+def _command(
+    context: Context,
+    run_id: str,
+    action: str,
+    comment: str | None,
+    key: str | None,
+    options: dict[str, Any] | Callable[[store.Connection, records.Run], dict[str, Any]] | None = None,
+) -> RunInFull:
+    """Waits for the scheduler's answer if one is up. Otherwise the run's `commands` show it as not yet done."""
+    from jobnet.engine import commands
+
+    tenant, key = context.tenant, f"key:{key}" if key else context.backend.ids.attempt()
+    with context.database.read() as connection:
+        run = context.run(connection, run_id)
+        if store.commands.by_key(connection, tenant, action, run_id, key) is None:
+            given = options(connection, run) if callable(options) else options or {}
+            if not store.commands.any_pending(connection, tenant, run_id):
+                plan = context.catalog.get(connection, run.version).plan_at(run.scheduled_at)
+                commands.check(run, plan, action, given.get("job"))
+            now = context.database.now(connection)
+            store.commands.add(connection, tenant, action, run_id, now, context.who, comment, given, key=key)
+            context.backend.wake("commands")
+        deadline = time.monotonic() + ANSWER_SECONDS * context.has_leader(connection)
+        while (stored := store.commands.by_key(connection, tenant, action, run_id, key)) and not stored.done:
+            if time.monotonic() >= deadline:
+                break
+            time.sleep(0.01)
+    if stored and stored.error:
+        raise Refused(stored.error)
+    return show(context, run_id)

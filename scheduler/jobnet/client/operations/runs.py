@@ -1,0 +1,124 @@
+"""Reading runs and their output."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, cast
+
+from jobnet import store
+from jobnet.client.arguments import Limit, Name, When, Words
+from jobnet.client.operation import Steps, on_client, operation
+from jobnet.client.operations.audit import record_of
+from jobnet.errors import StillRunning
+from jobnet.timing.instants import UTC, parse_time, parse_zone
+from jobnet.views import Run, RunInFull
+
+if TYPE_CHECKING:
+    from jobnet.client.clients import Client
+    from jobnet.client.context import Context
+
+
+RunState = Literal["waiting", "running", "held", "cancelled", "error", "warning", "finished", "skipped", "missed"]
+RUN_ACTIONS = ("cancel", "suspend", "continue", "rerun", "release", "mark")
+
+
+@dataclass
+class Output:
+    job: str
+    attempt: int
+    state: str
+    text: str
+    size: int
+    """Bytes, before anything was cut."""
+
+
+@operation("GET", "runs", "viewer", paged=("before", "id"))
+def runs(
+    context: Context,
+    jobnet: Name | None = None,
+    *,
+    state: RunState | None = None,
+    limit: Limit = 50,
+    before: Name | None = None,
+    since: When | None = None,
+    until: When | None = None,
+    late: bool = False,
+) -> list[Run]:
+    """Newest first, by scheduled time. For the next page, pass the last run's id as `before`."""
+    with context.database.read() as connection:
+        zone = context.zone_of(connection, jobnet) if jobnet else UTC
+        found = store.runs.page(
+            connection,
+            context.tenant,
+            jobnet,
+            limit,
+            state=state,
+            before=context.run(connection, before, jobs=False) if before else None,
+            since=parse_time(str(since), zone) if since else None,
+            until=parse_time(str(until), zone) if until else None,
+            late=late,
+        )
+        return context.views(connection, found)
+
+
+@operation("GET", "runs/{run_id}", "viewer")
+def show(context: Context, run_id: Name) -> RunInFull:
+    """One run, with every attempt and every command given to it."""
+    with context.database.read() as connection:
+        view = cast(RunInFull, context.views(connection, [context.run(connection, run_id, jobs=False)], full=True)[0])
+        given = store.commands.given_to(connection, context.tenant, [run_id], RUN_ACTIONS)
+    view.commands = [record_of(command, parse_zone(view.timezone)) for command in given]
+    return view
+
+
+@on_client
+def wait(client: Client, run_id: str, timeout: float | None = None) -> Steps[RunInFull]:
+    """The run once it has ended. Raises `StillRunning`, a `TimeoutError`, after `timeout` seconds."""
+    began, pause = time.monotonic(), 0.005
+    while True:
+        run: RunInFull = show.perform(client, run_id)
+        if run.ended_at is not None and all(command.done for command in run.commands):
+            return run
+        if timeout is not None and time.monotonic() - began >= timeout:
+            raise StillRunning(f"Run {run_id} is still {run.state} after {timeout:g} s. {run.detail or ''}".strip())
+        yield pause
+        pause = min(pause * 1.5, 0.25)
+
+
+@operation("GET", "runs/{run_id}/logs", "viewer")
+def logs(context: Context, run_id: Name, job: Words | None = None) -> list[Output]:
+    """The output of each attempt, of one job or all. That of a running one is about half a second behind."""
+    from redis import RedisError
+
+    from jobnet.engine.rerun import require_job
+    from jobnet.run_views import started_attempts
+
+    with context.database.read() as connection:
+        run = context.run(connection, run_id)
+        plan = context.catalog.get(connection, run.version).plan_at(run.scheduled_at)
+        if job:
+            require_job(run, plan, job)
+        attempts = [
+            (name, number, attempt)
+            for name in ([job] if job else plan.jobs)
+            if run.jobs and name in run.jobs
+            for number, attempt in enumerate(started_attempts(run.jobs[name]), 1)
+            if attempt.node
+        ]
+        texts: dict[str, tuple[str, int]] = {}
+        with suppress(RedisError):
+            texts = {each.id: context.backend.redis.output(each.id) for _, _, each in attempts if each.state is None}
+        texts |= store.runs.outputs(connection, run_id, (each.id for _, _, each in attempts))
+    return [
+        Output(name, number, each.state or "running", *texts.get(each.id, ("", 0))) for name, number, each in attempts
+    ]
+
+
+def tenant_of(context: Context, run_id: str) -> str | None:
+    """For a client that may see all tenants."""
+    if context.confined or not run_id.isalnum():
+        return None
+    with context.database.read() as connection:
+        return store.runs.tenant_of(connection, run_id)

@@ -1,0 +1,65 @@
+"""The state of the cluster."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from jobnet import store
+from jobnet.client.operation import operation
+from jobnet.client.operations.nodes import nodes
+from jobnet.settings import redis_unreachable
+from jobnet.views import moment
+
+if TYPE_CHECKING:
+    from jobnet.client.context import Context
+
+
+@dataclass
+class Status:
+    healthy: bool
+    problem: str | None
+    leader: str | None
+    leader_seen_at: datetime | None
+    nodes: dict[str, int]
+    runs: dict[str, int]
+    """The tenant's live runs, by state."""
+    broken_triggers: list[str]
+    unsent_alerts: int
+
+
+@operation("GET", "status", "viewer")
+def status(context: Context) -> Status:
+    """Healthy means that a leader is making progress and Redis answers."""
+    with context.database.read() as connection:
+        leader = store.cluster.leadership(context.database, connection)
+        live = store.runs.live_counts(connection, context.tenant)
+        broken = store.cursors.broken(connection, context.only_tenant, 100)
+        alerts = store.cluster.unsent_alerts(connection, context.only_tenant)
+    problem = _redis_problem(context)
+    if not problem and not leader.alive:
+        problem = "No scheduler is leading. Start one with `jobnet up` or `jobnet scheduler`."
+    states = [node.state for node in nodes(context)]
+    return Status(
+        problem is None,
+        problem,
+        leader.name if leader.alive else None,
+        moment(leader.seen_at),
+        {state: states.count(state) for state in ("up", "draining", "down")},
+        {state: live[context.tenant, state] for state in ("waiting", "running", "held")},
+        [f"{each.tenant}/{each.jobnet}/{each.key}: {each.error}" for each in broken],
+        alerts,
+    )
+
+
+def _redis_problem(context: Context) -> str | None:
+    from redis import RedisError
+
+    settings = context.backend.settings
+    if settings.redis_url:
+        try:
+            context.backend.redis.ping()
+        except RedisError as error:
+            return str(redis_unreachable(settings.redis(), error))
+    return None

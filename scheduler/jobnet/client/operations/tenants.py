@@ -1,0 +1,51 @@
+"""Tenants' shares."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from jobnet import store
+from jobnet.client.arguments import Words
+from jobnet.client.operation import operation
+
+if TYPE_CHECKING:
+    from jobnet.client.context import Context
+
+
+@dataclass
+class TenantShare:
+    name: str
+    weight: float
+    max_runs: int | None
+    paused: bool
+    resources: dict[str, int]
+
+
+@operation("GET", "tenants", "viewer")
+def tenants(context: Context) -> list[TenantShare]:
+    """A tenant's token sees only its own."""
+    with context.database.read() as connection:
+        return [TenantShare(*each) for each in store.tenants.by_name(connection, context.only_tenant)]
+
+
+@operation("PATCH", "settings", "cluster")
+def tenant_set(
+    context: Context,
+    *,
+    weight: Annotated[float, Field(ge=0.001, le=1_000_000)] | None = None,
+    max_runs: Annotated[int, Field(ge=0, le=1_000_000_000)] | None = None,
+    no_max_runs: bool = False,
+    comment: Words | None = None,
+) -> None:
+    """Set this client's tenant's share of scarce slots, and the most runs that it may have hosted at once."""
+    with context.database.write() as connection:
+        was = store.tenants.create_and_lock(connection, context.tenant)
+        quota = None if no_max_runs else was.max_runs if max_runs is None else max_runs
+        store.tenants.set_share(connection, context.tenant, weight or was.weight, quota)
+        now = context.database.hold_leader(connection)
+        given = {"weight": weight, "max_runs": max_runs, "no_max_runs": no_max_runs}
+        context.record(connection, "tenant set", context.tenant, comment, now, **given)
+    context.backend.wake("commands")

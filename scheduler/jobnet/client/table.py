@@ -1,0 +1,94 @@
+"""The one table of what clients can do. `Client`, `AsyncClient`, the API and its schema all come from it."""
+
+from typing import Any
+
+from jobnet.client.operation import Operation
+from jobnet.client.operations import (
+    audit,
+    backfills,
+    channels,
+    definitions,
+    forecasts,
+    jobnets,
+    nodes,
+    pauses,
+    pruning,
+    run_commands,
+    runs,
+    status,
+    submissions,
+    tenants,
+    tokens,
+    why,
+)
+
+
+class Methods:
+    """A method that has the name of its module comes last in its group, since it hides the module."""
+
+    apply = definitions.apply
+    apply_documents = definitions.apply_documents
+    definition = definitions.definition
+    export = definitions.export
+    delete = definitions.delete
+
+    list = jobnets.list_
+    jobnet = jobnets.jobnet
+    next = jobnets.next_
+
+    pause = pauses.pause
+    resume = pauses.resume
+    tenant_pause = pauses.tenant_pause
+    tenant_resume = pauses.tenant_resume
+
+    submit = submissions.submit
+    submit_many = submissions.submit_many
+    signal = submissions.signal
+
+    backfill = backfills.backfill
+
+    show = runs.show
+    wait = runs.wait
+    logs = runs.logs
+    runs = runs.runs
+
+    cancel = run_commands.cancel
+    suspend = run_commands.suspend
+    continue_ = run_commands.continue_
+    release = run_commands.release
+    mark = run_commands.mark
+    rerun = run_commands.rerun
+    rerun_plan = run_commands.rerun_plan
+
+    why = why.why
+
+    forecast = forecasts.forecast
+    outlook = forecasts.outlook
+
+    node_set = nodes.node_set
+    node_drain = nodes.node_drain
+    node_resume = nodes.node_resume
+    nodes = nodes.nodes
+
+    tenant_set = tenants.tenant_set
+    tenants = tenants.tenants
+
+    status = status.status
+
+    token_create = tokens.token_create
+    token_list = tokens.token_list
+    token_revoke = tokens.token_revoke
+
+    channel_set = channels.channel_set
+    channel_list = channels.channel_list
+    channel_delete = channels.channel_delete
+
+    audit = audit.audit
+
+    prune = pruning.prune
+
+
+OPERATIONS: dict[str, Operation[..., Any]] = {
+    name: each for name, each in vars(Methods).items() if isinstance(each, Operation)
+}
+"""The methods that have a route."""

@@ -1,0 +1,111 @@
+"""Reading stored jobnets and their versions. `applying` writes them."""
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Select, bindparam, select
+
+from jobnet.store import direct, tables
+from jobnet.store.cluster import Leadership
+from jobnet.store.database import Database
+from jobnet.timing.instants import Instant
+
+Body = dict[str, Any]
+_jobnets, _versions, _runs, _cluster = tables.jobnets.c, tables.versions.c, tables.runs.c, tables.cluster.c
+
+
+class Listed(NamedTuple):
+    name: str
+    version: int
+    number: int
+    paused: bool
+    last_run: str | None
+    last_state: str | None
+
+
+class StoredVersion(NamedTuple):
+    id: int
+    number: int
+    applied_at: Instant
+    who: str
+
+
+def _present(tenant: str, *columns: Any) -> Select[*tuple[Any, ...]]:
+    return select(*columns).where(_jobnets.tenant == tenant, ~_jobnets.deleted)
+
+
+@lru_cache(maxsize=8)
+def _head_query(database: Database) -> Any:
+    now = database.now_column() if database.postgresql else bindparam("now")
+    mine = (_jobnets.tenant == bindparam("tenant")) & (_jobnets.name == bindparam("name")) & ~_jobnets.deleted
+    columns = _jobnets.version, _cluster.leader, _cluster.seen_at, now
+    return select(*columns).join_from(tables.jobnets, tables.cluster, mine)
+
+
+def head(database: Database, connection: Connection, tenant: str, name: str) -> tuple[int, Leadership] | None:
+    """Its version, with all else that a submission needs, in one round trip."""
+    found = direct.fetch(connection, _head_query(database), tenant=tenant, name=name, now=database.clock())
+    return (found[0][0], Leadership(*found[0][1:])) if found else None
+
+
+def version_of(connection: Connection, tenant: str, name: str, *, even_deleted: bool = False) -> int | None:
+    query = select(_jobnets.version).where(_jobnets.tenant == tenant, _jobnets.name == name)
+    return connection.execute(query if even_deleted else query.where(~_jobnets.deleted)).scalar()
+
+
+def all_versions(connection: Connection) -> dict[tuple[str, str], int]:
+    """The current version of every jobnet, by tenant and name."""
+    query = select(_jobnets.tenant, _jobnets.name, _jobnets.version).where(~_jobnets.deleted)
+    return {(tenant, name): version for tenant, name, version in connection.execute(query)}
+
+
+def names(connection: Connection, tenant: str, limit: int) -> list[str]:
+    return list(connection.execute(_present(tenant, _jobnets.name).order_by(_jobnets.name).limit(limit)).scalars())
+
+
+def a_tenant_with(connection: Connection, name: str) -> str | None:
+    return connection.execute(select(_jobnets.tenant).where(_jobnets.name == name, ~_jobnets.deleted).limit(1)).scalar()
+
+
+def bodies(connection: Connection, tenant: str, only: Iterable[str] | None = None) -> dict[str, Body]:
+    query = _present(tenant, _jobnets.name, _versions.body).join(tables.versions, _jobnets.version == _versions.id)
+    if only is not None:
+        query = query.where(_jobnets.name.in_(only))
+    return {name: json.loads(text) for name, text in connection.execute(query.order_by(_jobnets.name))}
+
+
+def body(connection: Connection, tenant: str, name: str) -> Body | None:
+    return bodies(connection, tenant, [name]).get(name)
+
+
+def page(
+    connection: Connection,
+    tenant: str,
+    limit: int,
+    *,
+    name: str | None = None,
+    containing: str | None = None,
+    after: str | None = None,
+) -> list[Listed]:
+    def latest(column: Any) -> Any:
+        query = select(column).where(_runs.tenant == _jobnets.tenant, _runs.jobnet == _jobnets.name)
+        return query.order_by(_runs.scheduled_at.desc(), _runs.id.desc()).limit(1).scalar_subquery()
+
+    own = _jobnets.name, _jobnets.version, _jobnets.number, _jobnets.paused
+    query = _present(tenant, *own, latest(_runs.id), latest(_runs.state))
+    if name:
+        query = query.where(_jobnets.name == name)
+    if containing:
+        query = query.where(_jobnets.name.icontains(containing, autoescape=True))
+    if after:
+        query = query.where(_jobnets.name > after)
+    return [Listed(*row) for row in connection.execute(query.order_by(_jobnets.name).limit(limit))]
+
+
+def versions(connection: Connection, tenant: str, name: str) -> list[StoredVersion]:
+    """Oldest first."""
+    query = select(_versions.id, _versions.number, _versions.applied_at, _versions.who)
+    query = query.where(_versions.tenant == tenant, _versions.jobnet == name).order_by(_versions.number)
+    return [StoredVersion(*row) for row in connection.execute(query)]

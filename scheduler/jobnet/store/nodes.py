@@ -1,0 +1,78 @@
+"""Nodes as the leader last stored them, and what operators have laid over that."""
+
+import json
+from collections import defaultdict
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import Connection, select
+
+from jobnet.engine.nodes import spec_of
+from jobnet.engine.records import NodeSpec
+from jobnet.store import bulk, inbox, rows, tables
+from jobnet.timing.instants import Instant
+
+
+class StoredNode(NamedTuple):
+    name: str
+    state: str
+    since: Instant
+    hosted: int
+    running: int
+    queued: int
+    own_flags: dict[str, Any]
+    overrides: dict[str, Any]
+    drained: bool
+
+    @property
+    def flags(self) -> dict[str, Any]:
+        return self.own_flags | self.overrides
+
+    @property
+    def spec(self) -> NodeSpec:
+        return spec_of(self.name, self.flags)
+
+    @property
+    def shown_state(self) -> Literal["up", "draining", "down"]:
+        """A drain counts at once, whether or not a leader has seen it."""
+        return "down" if self.state == "down" else "draining" if self.drained or self.state == "stopping" else "up"
+
+
+class Sample(NamedTuple):
+    at: Instant
+    jobs: int
+    cap: int
+
+
+def by_name(connection: Connection) -> list[StoredNode]:
+    laid_over = settings(connection)
+    return [
+        StoredNode(
+            row.name,
+            row.state,
+            row.since,
+            row.hosted,
+            row.running,
+            row.queued,
+            json.loads(row.flags),
+            *laid_over.get(row.name, ({}, False)),
+        )
+        for row in connection.execute(select(tables.nodes).order_by(tables.nodes.c.name))
+    ]
+
+
+def settings(connection: Connection) -> dict[str, tuple[dict[str, Any], bool]]:
+    return inbox.node_settings(connection)
+
+
+def put_settings(connection: Connection, name: str, overrides: dict[str, Any], drained: bool) -> None:
+    row = {"name": name, "flags": rows.to_json(overrides), "drained": drained}
+    bulk.write(connection, (tables.node_settings, "put", [row]))
+
+
+def usage(connection: Connection, names: list[str], since: Instant) -> defaultdict[str, list[Sample]]:
+    """By node, oldest first."""
+    stored, samples = tables.usage.c, defaultdict(list)
+    query = select(stored.node, stored.at, stored.jobs, stored.cap).where(stored.at >= since, stored.node.in_(names))
+    for name, *sample in connection.execute(query.order_by(stored.at)):
+        samples[name].append(Sample(*sample))
+    return samples

@@ -1,0 +1,131 @@
+"""Storing submissions, and reading runs. A run comes without its jobs, which `with_jobs` adds."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Select, func, select, tuple_, union_all
+
+from jobnet.engine.records import LIVE, SUCCEEDED, Run
+from jobnet.store import bulk, rows, tables
+from jobnet.store.facts import with_jobs as with_jobs
+from jobnet.timing.instants import Instant
+
+ROWS_IN_AN_INSERT = 5000
+_runs = tables.runs.c
+_NEWEST_FIRST = _runs.scheduled_at.desc(), _runs.id.desc()
+
+
+def _fetch(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Run]:
+    return [rows.run_of(row) for row in connection.execute(query)]
+
+
+def _of(tenant: str, jobnet: str | None) -> Select[*tuple[Any, ...]]:
+    query = rows.RUNS.where(_runs.tenant == tenant)
+    return query.where(_runs.jobnet == jobnet) if jobnet else query
+
+
+def add(connection: Connection, runs: Iterable[Run]) -> None:
+    """One whose key is taken is left out."""
+    for chunk in bulk.chunks(runs, ROWS_IN_AN_INSERT):
+        mode: bulk.Mode = "add" if any(run.key for run in chunk) else "insert"
+        bulk.write(connection, (tables.runs, mode, [rows.run_row(run) for run in chunk]))
+
+
+def get(connection: Connection, tenant: str, run_id: str) -> Run | None:
+    return next(iter(_fetch(connection, _of(tenant, None).where(_runs.id == run_id))), None)
+
+
+def tenant_of(connection: Connection, run_id: str) -> str | None:
+    return connection.execute(select(_runs.tenant).where(_runs.id == run_id)).scalar()
+
+
+def by_keys(connection: Connection, tenant: str, jobnet: str, keys: Sequence[str]) -> list[Run]:
+    """In the order of the keys. A key that no run has is passed over."""
+    mine = _of(tenant, jobnet)
+    found = {run.key: run for some in bulk.chunks(keys) for run in _fetch(connection, mine.where(_runs.key.in_(some)))}
+    return [found[key] for key in keys if key in found]
+
+
+def page(
+    connection: Connection,
+    tenant: str,
+    jobnet: str | None,
+    limit: int,
+    *,
+    state: str | None = None,
+    before: Run | None = None,
+    since: Instant | None = None,
+    until: Instant | None = None,
+    late: bool = False,
+    started: bool = False,
+) -> list[Run]:
+    """Newest first, by scheduled time. `until` is exclusive."""
+    query = _of(tenant, jobnet)
+    if before:
+        query = query.where(tuple_(_runs.scheduled_at, _runs.id) < (before.scheduled_at, before.id))
+    if since is not None:
+        query = query.where(_runs.scheduled_at >= since)
+    if until is not None:
+        query = query.where(_runs.scheduled_at < until)
+    if late:
+        query = query.where(_runs.late.is_not(None))
+    if started:
+        query = query.where(_runs.started_at.is_not(None))
+    query = query.order_by(*_NEWEST_FIRST).limit(limit)
+    if state == "waiting":
+        # Each half comes in order from the index, where one query for both states would sort them all.
+        both = union_all(*(select(query.where(_runs.state == each).subquery()) for each in ("new", state))).subquery()
+        query = select(both).order_by(both.c.scheduled_at.desc(), both.c.id.desc()).limit(limit)
+    elif state:
+        query = query.where(_runs.state == state)
+    return _fetch(connection, query)
+
+
+def last_success(connection: Connection, tenant: str, jobnet: str, ended_by: Instant) -> Run | None:
+    query = _of(tenant, jobnet).where(_runs.state.in_(SUCCEEDED), _runs.ended_at <= ended_by)
+    return next(iter(_fetch(connection, query.order_by(*_NEWEST_FIRST).limit(1))), None)
+
+
+def covered_firings(
+    connection: Connection, tenant: str, jobnet: str, begins: Instant, ends: Instant
+) -> set[tuple[Instant, str]]:
+    """The time and trigger of each run that has started or is waiting."""
+    query = select(_runs.scheduled_at, _runs.trigger).where(
+        _runs.tenant == tenant,
+        _runs.jobnet == jobnet,
+        _runs.scheduled_at.between(begins, ends),
+        _runs.started_at.is_not(None) | _runs.ended_at.is_(None),
+    )
+    return {(at, trigger) for at, trigger in connection.execute(query)}
+
+
+def live_counts(connection: Connection, tenant: str | None = None) -> Counter[tuple[str, str]]:
+    """By tenant and state. A submission that no pass has taken counts as waiting."""
+    query = select(_runs.tenant, _runs.state, func.count()).where(_runs.state.in_(("new", *LIVE)))
+    if tenant:
+        query = query.where(_runs.tenant == tenant)
+    counts: Counter[tuple[str, str]] = Counter()
+    for owner, state, count in connection.execute(query.group_by(_runs.tenant, _runs.state)):
+        counts[owner, "waiting" if state == "new" else state] += count
+    return counts
+
+
+def blockers(connection: Connection, tenant: str, jobnets: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """By jobnet, the reason and detail that its waiting runs share."""
+    stored, found = tables.blockers.c, {}
+    query = select(stored.jobnet, stored.reason, stored.detail).where(stored.tenant == tenant)
+    for names in bulk.chunks(jobnets):
+        for name, reason, detail in connection.execute(query.where(stored.jobnet.in_(names))):
+            found[name] = reason, detail
+    return found
+
+
+def outputs(connection: Connection, run_id: str, attempts: Iterable[str]) -> dict[str, tuple[str, int]]:
+    """By attempt, its text and its size before anything was cut."""
+    stored, found = tables.outputs.c, {}
+    query = select(stored.attempt, stored.text, stored.size).where(stored.run_id == run_id)
+    for ids in bulk.chunks(attempts):
+        for attempt, text, size in connection.execute(query.where(stored.attempt.in_(ids))):
+            found[attempt] = text, size
+    return found
