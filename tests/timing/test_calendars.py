@@ -79,7 +79,7 @@ def test_a_calendar_works_from_its_first_day_and_says_when_it_runs_out(keys: dic
     assert first.at < at("2027-01-06")
     with pytest.raises(CalendarExhausted, match=r"run out of known years.*only the year 2027"):
         trigger.next_after(at("2028-01-01 12:00"))
-    assert schedule(calendar=ONE_YEAR, ends="2027-12-31", **keys).next_after(at("2027-12-31 12:00")) is None
+    assert schedule(calendar=ONE_YEAR, ends="2027-12-31", **keys).next_after(at("2028-01-01 01:00")) is None
 
 
 @pytest.mark.parametrize(("place", "year"), [("JP", 2100), ("IN", 2090)])

@@ -86,8 +86,8 @@ def test_descriptions(keys: dict[str, Any], words: str) -> None:
     ("keys", "clause"),
     [
         ({"enabled": False}, "it is disabled"),
-        ({"begins": "2028-01-01"}, "begins at 2028-01-01 00:00:00 EST"),
-        ({"ends": "2027-01-01"}, "ends at 2027-01-02 00:00:00 EST"),
+        ({"begins": "2028-01-01"}, "begins with the business date 2028-01-01"),
+        ({"ends": "2027-01-02 00:00"}, "ends at 2027-01-02 00:00:00 EST"),
         ({"calendar": {"holidays": "US"}}, "closed day (Labor Day)"),
         ({"exclude": "08:00-10:00"}, "until 2027-09-06 10:00:00 EDT"),
     ],

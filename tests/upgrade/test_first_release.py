@@ -58,8 +58,11 @@ def as_far_as(old, new):
 def without_the_known_fault(method, arguments, answer):
     """The release gave a `since_success` trigger's next look, not its next firing."""
     if method == "list":
-        return [each for each in answer if each["name"] != "fresh"]
-    return None if (method, arguments) == ("next", ["fresh"]) else answer
+        # It also told a bare date in a period as an instant, and judged a 25:00 firing by that.
+        text = json.dumps([each for each in answer if each["name"] not in ("fresh", "planned")])
+        text = text.replace("until 2027-07-31 00:00", "through 2027-07-30")
+        return json.loads(text.replace("2027-07-29 00:00 until 2027-09-01 00:00", "2027-07-29 through 2027-08-31"))
+    return None if method == "next" and arguments in (["fresh"], ["planned"]) else answer
 
 
 def test_the_client_answers_what_the_release_answered(upgraded):

@@ -1,11 +1,13 @@
 """A jobnet as the engine reads it: defaults applied, includes unfolded, times and durations in microseconds."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from jobnet.definitions.params import Params
 from jobnet.timing.instants import Duration, Instant
+from jobnet.timing.periods import BusinessDay, Period
 from jobnet.timing.schedule import Schedule
 
 Action = Literal["activate", "error", "pass", "wait"]
@@ -76,14 +78,19 @@ class Trigger:
     conditions: tuple[Condition, ...]
     needs_all: bool
 
+    @property
+    def on_the_clock(self) -> bool:
+        """Whether its definition alone says when it fires."""
+        return self.kind not in ("events", "since_success")
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
     """The keys in force for a run: the jobnet's own, or those of one of its dated variants."""
 
     name: str | None
-    begins: Instant | None
-    ends: Instant | None
+    period: Period
+    day: BusinessDay
     zone: ZoneInfo
     overlap: Overlap
     max_runs: int | None
@@ -108,8 +115,18 @@ class Definition:
     triggers: dict[str, Trigger]
     """By key: a trigger's name, or `plan/name` for one that belongs to a plan."""
 
-    def plan_at(self, instant: Instant) -> Plan:
+    def plan_at(self, instant: Instant, business_date: str | None = None) -> Plan:
+        """For work of that time and business date, which is by default the date of that time."""
         for plan in self.plans:
-            if (plan.begins is None or plan.begins <= instant) and (plan.ends is None or instant < plan.ends):
+            day = date.fromisoformat(business_date) if business_date else plan.day.date_at(instant)
+            if plan.period.holds(instant, day):
                 return plan
         return self.own
+
+    def business_date(self, instant: Instant) -> date:
+        """Of a submission at that time."""
+        return self.plan_at(instant).day.date_at(instant)
+
+    def day_on(self, business_date: date) -> BusinessDay:
+        """The zone and boundary in force on that date."""
+        return self.plan_at(self.own.day.start_of(business_date), business_date.isoformat()).day

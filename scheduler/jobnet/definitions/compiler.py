@@ -7,9 +7,9 @@ from typing import Any, cast, get_args
 from jobnet.definitions import flow
 from jobnet.definitions.compiled import Action, Condition, Definition, Job, JobKind, Plan, Trigger, TriggerKind
 from jobnet.definitions.params import Params
-from jobnet.definitions.schedules import period_of, schedule_of
-from jobnet.timing.instants import SECOND, Duration, parse_duration, parse_zone
-from jobnet.timing.schedule import PlanPeriod
+from jobnet.definitions.schedules import business_day_of, period_of, schedule_of
+from jobnet.timing.instants import SECOND, Duration, parse_duration
+from jobnet.timing.periods import ALWAYS, Period
 
 _TRIGGER_KINDS = frozenset(get_args(TriggerKind))
 _PROCESS_KEYS = ("env", "env_file", "expand_env", "cwd")
@@ -26,32 +26,39 @@ _NOTICES = frozenset(("error", "missed", "late"))
 
 def compile_body(body: dict[str, Any]) -> Definition:
     included = body.get("included", {})
-    own = _plan(body, None, _unfold(body, included))
-    plans, triggers, replacing = [], {}, []
+    own = _plan(body, ALWAYS, _unfold(body, included))
+    plans: list[Plan] = []
+    triggers, replacing = {}, []
     for name, changes in body.get("plans", {}).items():
         keys = {**body, **changes}
-        period = PlanPeriod(name, *period_of(changes, parse_zone(keys["timezone"])))
+        period = period_of(changes, business_day_of(keys["timezone"], keys.get("day_starts")), name)
+        # A 25:00 firing can be in one plan by its date and in the next by its time. The first that is written has it.
+        rivals = tuple(each.period for each in plans if _may_share_a_night(each.period, period))
         same_jobs = "jobs" not in changes and "serial" not in changes
         plans.append(_plan(keys, period, (own.jobs, own.order) if same_jobs else _unfold(keys, included)))
         if "triggers" in changes or keys["timezone"] != body["timezone"]:
             replacing.append(period)
             for each, trigger in keys.get("triggers", {}).items():
-                triggers[f"{name}/{each}"] = _trigger(each, trigger, keys["timezone"], period, ())
-    zone, replaced_by = body["timezone"], tuple(replacing)
+                triggers[f"{name}/{each}"] = _trigger(each, trigger, keys, period, rivals)
+    replaced_by = tuple(replacing)
     own_triggers = {
-        name: _trigger(name, trigger, zone, None, replaced_by) for name, trigger in body.get("triggers", {}).items()
+        name: _trigger(name, trigger, body, None, replaced_by) for name, trigger in body.get("triggers", {}).items()
     }
     return Definition(body.get("description", ""), own, tuple(plans), own_triggers | triggers)
 
 
-def _plan(keys: Mapping[str, Any], period: PlanPeriod | None, unfolded: tuple[dict[str, Job], tuple[str, ...]]) -> Plan:
+def _may_share_a_night(one: Period, other: Period) -> bool:
+    return any(a.last and not b.first and b.begins is not None for a, b in ((one, other), (other, one)))
+
+
+def _plan(keys: Mapping[str, Any], period: Period, unfolded: tuple[dict[str, Job], tuple[str, ...]]) -> Plan:
     late, notify = keys.get("late", {}), keys.get("notify", {})
-    name, begins, ends = period or (None, None, None)
+    day = business_day_of(keys["timezone"], keys.get("day_starts"))
     return Plan(
-        name=name,
-        begins=begins,
-        ends=ends,
-        zone=parse_zone(keys["timezone"]),
+        name=period.plan,
+        period=period,
+        day=day,
+        zone=day.zone,
         overlap=keys.get("overlap", "wait"),
         max_runs=keys.get("max_runs"),
         priority=keys.get("priority", 0),
@@ -67,9 +74,9 @@ def _plan(keys: Mapping[str, Any], period: PlanPeriod | None, unfolded: tuple[di
 
 
 def _trigger(
-    name: str, keys: Mapping[str, Any], zone: str, plan: PlanPeriod | None, replaced_by: tuple[PlanPeriod, ...]
+    name: str, keys: Mapping[str, Any], jobnet: Mapping[str, Any], plan: Period | None, replaced_by: tuple[Period, ...]
 ) -> Trigger:
-    schedule, timing = schedule_of(keys, zone, plan, replaced_by)
+    schedule, timing = schedule_of(keys, jobnet["timezone"], jobnet.get("day_starts"), plan, replaced_by)
     (kind,) = _TRIGGER_KINDS.intersection(keys)
     start_within, events = keys.get("start_within"), keys.get("events")
     return Trigger(

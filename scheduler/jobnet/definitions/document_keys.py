@@ -2,7 +2,7 @@
 
 from jobnet.definitions import validators
 from jobnet.definitions.job_keys import JOB
-from jobnet.definitions.trigger_keys import CALENDAR, DURATION, PARAMS, TIME, TRIGGER, ZONE
+from jobnet.definitions.trigger_keys import CALENDAR, DAY_STARTS, DURATION, PARAMS, TIME, TRIGGER, ZONE
 from jobnet.definitions.validators import BOOLEAN, TEXT, integer, many, named, record, word
 
 _NOTICES = word("error", "missed", "late", "warning", "skipped", "held", "cancelled", "finished")
@@ -21,13 +21,14 @@ _VARIABLE_KEYS = {
     "jobs": named("job", JOB),
 }
 PLAN = record({"begins": TIME, "ends": TIME, **_VARIABLE_KEYS})
-JOBNET_KEYS = {**_VARIABLE_KEYS, "plans": named("plan", PLAN)}
+JOBNET_KEYS = {**_VARIABLE_KEYS, "day_starts": DAY_STARTS, "plans": named("plan", PLAN)}
 JOBNET = record(JOBNET_KEYS)
 
 DOCUMENT_KEYS = {
     "jobnets": named("jobnet", JOBNET),
     "tenant": validators.name("tenant"),
     "timezone": ZONE,
+    "day_starts": DAY_STARTS,
     "calendars": named("calendar", CALENDAR),
     "resources": named("resource", integer(1, 10**9)),
     "defaults": record({"jobnet": JOBNET, "trigger": TRIGGER, "job": JOB}),

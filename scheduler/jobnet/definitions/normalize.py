@@ -12,11 +12,13 @@ from jobnet.definitions.includes import check_job_count
 from jobnet.definitions.job_keys import JOB_KEY_FITS, JOB_KEYS, JOB_KINDS, REQUEST_KEYS
 from jobnet.definitions.names import check_distinct, variable_of
 from jobnet.definitions.problems import Place
-from jobnet.definitions.schedules import datetime_expression, period_of
+from jobnet.definitions.schedules import business_day_of, datetime_expression, period_of
 from jobnet.definitions.scope import Keys, Kinds, Scope
 from jobnet.definitions.trigger_keys import TRIGGER_KEY_FITS, TRIGGER_KEYS, TRIGGER_KINDS
 from jobnet.errors import BadInput
-from jobnet.timing.instants import parse_zone
+from jobnet.timing.clock_changes import DAY_SECONDS
+from jobnet.timing.daily import format_clock, parse_clock
+from jobnet.timing.periods import BusinessDay
 from jobnet.timing.since_success import Period
 
 _TRIGGERS = Kinds("trigger", TRIGGER_KINDS, TRIGGER_KEYS, TRIGGER_KEY_FITS)
@@ -28,7 +30,9 @@ def normalize_jobnet(written: Keys, scope: Scope, place: Place) -> Keys:
     defaults = scope.defaults.get("jobnet") or {}
     if defaults:
         scope.growth.add(defaults, place)
-    merged = {"timezone": scope.zone, **defaults, **written}
+    merged = {"timezone": scope.zone, "day_starts": scope.day_starts, **defaults, **written}
+    if merged["day_starts"] in (None, "00:00"):
+        del merged["day_starts"]
     body = {key: merged[key] for key in JOBNET_KEYS if key in merged}
     _normalize_variant(body, {}, scope, place)
     plans = {name: dict(plan) for name, plan in (body.get("plans") or {}).items() if plan is not None}
@@ -38,7 +42,7 @@ def normalize_jobnet(written: Keys, scope: Scope, place: Place) -> Keys:
             place.report(f"the plan {name} has no jobs", "plans", name)
     if plans:
         body["plans"] = plans
-        _check_periods(plans, body["timezone"], place.at("plans"))
+        _check_periods(plans, body, place.at("plans"))
     if body.get("jobs", {}) == {} and (body.get("triggers") or body.get("plans", {}) == {}):
         place.report(f"the jobnet {place.path[-1]} has no jobs")
     return body
@@ -47,10 +51,13 @@ def normalize_jobnet(written: Keys, scope: Scope, place: Place) -> Keys:
 def _normalize_variant(keys: Keys, base: Keys, scope: Scope, place: Place) -> None:
     """Settle the triggers and jobs of a jobnet, or of a plan of the jobnet `base`."""
     zone = keys.get("timezone") or base.get("timezone") or "UTC"
+    day_starts = keys.get("day_starts") or base.get("day_starts")
     if keys.get("triggers"):
         inside = place.at("triggers")
         keys["triggers"] = {
-            name: trigger if _is_normal(trigger, scope) else normalize_trigger(trigger, zone, scope, inside.at(name))
+            name: trigger
+            if _is_normal(trigger, scope) and not day_starts
+            else normalize_trigger(trigger, zone, scope, inside.at(name), day_starts)
             for name, trigger in keys["triggers"].items()
         }
     if keys.get("jobs"):
@@ -89,7 +96,9 @@ def _is_normal(trigger: Keys | None, scope: Scope) -> bool:
     return trigger is not None and len(trigger) == 1 and trigger.keys() <= _NEED_NO_CHECK and not scope.defaults
 
 
-def normalize_trigger(written: Keys | None, zone: str, scope: Scope, place: Place) -> Keys:
+def normalize_trigger(
+    written: Keys | None, zone: str, scope: Scope, place: Place, day_starts: str | None = None
+) -> Keys:
     merged = None if written is None else _TRIGGERS.merge(written, scope, place)
     if written is None or merged is None:
         return {}
@@ -103,7 +112,9 @@ def normalize_trigger(written: Keys | None, zone: str, scope: Scope, place: Plac
             if key in written:
                 place.report(f"{key} needs a calendar", key)
     if keys.get("begins") and keys.get("ends"):
-        _check_period(keys, keys.get("timezone") or zone, place)
+        _check_period(keys, business_day_of(keys.get("timezone") or zone, day_starts), place)
+    if day_starts and kind in ("business_day", "nth_business_day"):
+        _check_business_times(keys, kind if kind == "business_day" else "time", day_starts, place)
     if kind == "nth_business_day" and "time" not in keys:
         place.report('nth_business_day needs a time, such as time: "09:00"', kind)
     elif kind == "since_success" and keys[kind]:
@@ -114,6 +125,13 @@ def normalize_trigger(written: Keys | None, zone: str, scope: Scope, place: Plac
         except BadInput as error:
             place.report(error, kind)
     return keys
+
+
+def _check_business_times(keys: Keys, key: str, day_starts: str, place: Place) -> None:
+    for time in keys.get(key) or ():
+        if time < day_starts:
+            overnight = format_clock(parse_clock(time) + DAY_SECONDS)
+            place.report(f"the business day starts at {day_starts}, so write {time} as {overnight}", key)
 
 
 def _normalize_since_success(keys: Keys, written: Keys, place: Place) -> None:
@@ -129,16 +147,19 @@ def _normalize_since_success(keys: Keys, written: Keys, place: Place) -> None:
         place.report("since_success takes one time, from 00:00 to 23:59", "time")
 
 
-def _check_period(keys: Keys, zone: str, place: Place) -> tuple[float, float]:
-    begins, ends = period_of(keys, parse_zone(zone))
+def _check_period(keys: Keys, day: BusinessDay, place: Place) -> tuple[float, float]:
+    begins, ends = period_of(keys, day)[:2]
     if begins is not None and ends is not None and ends <= begins:
         place.report(f"ends ({keys['ends']}) is not after begins ({keys['begins']})", "ends")
     return -inf if begins is None else begins, inf if ends is None else ends
 
 
-def _check_periods(plans: dict[str, Keys], zone: str | None, place: Place) -> None:
+def _check_periods(plans: dict[str, Keys], body: Keys, place: Place) -> None:
+    def day_of(plan: Keys) -> BusinessDay:
+        return business_day_of(plan.get("timezone") or body["timezone"] or "UTC", body.get("day_starts"))
+
     periods = sorted(
-        (*_check_period(plan, plan.get("timezone") or zone or "UTC", place.at(name)), name)
+        (*_check_period(plan, day_of(plan), place.at(name)), name)
         for name, plan in plans.items()
         if plan.get("begins", "") is not None and plan.get("ends", "") is not None
     )

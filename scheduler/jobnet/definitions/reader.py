@@ -118,6 +118,7 @@ def _read_head(
     scope = Scope(
         folder=document.folder if files else None,
         zone=keys.get("timezone") or "UTC",
+        day_starts=keys.get("day_starts"),
         defaults=keys.get("defaults") or {},
         calendars=ChainMap(calendars, owner.calendars),
         resources=owner.resources,

@@ -6,18 +6,18 @@ from datetime import date
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from jobnet.errors import BadInput
+from jobnet.timing import since_success
 from jobnet.timing.calendars import WEEKDAYS, Calendar, holidays_of
 from jobnet.timing.cron import Expression, parse_cron, parse_quartz
 from jobnet.timing.daily import Times, parse_clock, parse_exclusion
 from jobnet.timing.days import ALL_MONTHS, MonthDay, Move, MovedDays, NthOpenDays, OpenDays, Pattern, Weekday
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import Instant, parse_duration, parse_time, parse_zone
-from jobnet.timing.rules import Once, OnEvents, Recurring, Repeat, Rule
-from jobnet.timing.schedule import PlanPeriod, Schedule
-from jobnet.timing.since_success import Period, SinceSuccess
+from jobnet.timing.periods import BusinessDay, Period
+from jobnet.timing.rules import AcrossMidnight, Once, OnEvents, Recurring, Repeat, Rule
+from jobnet.timing.schedule import Schedule
 
 _NOT_TIMING = frozenset(("params", "start_within", "coalesce", "description", "timezone"))
 _SAME_AS_ABSENT = {"enabled": True, "exclude": [], "jitter": "0s", "if_closed": "skip", "shift": 0}
@@ -43,13 +43,20 @@ class _Frozen:
         return self.text
 
 
-def period_of(keys: Mapping[str, Any], zone: ZoneInfo) -> tuple[Instant | None, Instant | None]:
-    begins, ends = keys.get("begins"), keys.get("ends")
-    return parse_time(begins, zone) if begins else None, parse_time(ends, zone, end=True) if ends else None
+def business_day_of(zone: str, day_starts: str | None) -> BusinessDay:
+    return BusinessDay(parse_zone(zone), parse_clock(day_starts) if day_starts else 0)
+
+
+def period_of(keys: Mapping[str, Any], day: BusinessDay, plan: str | None = None) -> Period:
+    return Period.parse(keys.get("begins"), keys.get("ends"), day, plan)
 
 
 def schedule_of(
-    trigger: Mapping[str, Any], zone: str, plan: PlanPeriod | None = None, replaced_by: tuple[PlanPeriod, ...] = ()
+    trigger: Mapping[str, Any],
+    zone: str,
+    day_starts: str | None = None,
+    plan: Period | None = None,
+    replaced_by: tuple[Period, ...] = (),
 ) -> tuple[Schedule, str]:
     """The schedule, and a digest of the keys that say when it fires."""
     timing = tuple(
@@ -59,43 +66,60 @@ def schedule_of(
             if key not in _NOT_TIMING and value != _SAME_AS_ABSENT.get(key)
         ]
     )
-    return _schedule(timing, trigger.get("timezone", zone), plan, replaced_by)
+    return _schedule(timing, trigger.get("timezone", zone), day_starts, plan, replaced_by)
 
 
 @lru_cache(maxsize=32_768)
 def _schedule(
-    timing: tuple[tuple[str, Any], ...], zone_name: str, plan: PlanPeriod | None, replaced_by: tuple[PlanPeriod, ...]
+    timing: tuple[tuple[str, Any], ...],
+    zone_name: str,
+    day_starts: str | None,
+    plan: Period | None,
+    replaced_by: tuple[Period, ...],
 ) -> tuple[Schedule, str]:
     keys: dict[str, Any] = {key: value if type(value) is str else value.value for key, value in timing}
-    zone = parse_zone(zone_name)
-    begins, ends = period_of(keys, zone)
+    day = business_day_of(zone_name, day_starts)
+    period = period_of(keys, day)
     calendar = None
     if "calendar" in keys or "business_day" in keys or "nth_business_day" in keys:
         calendar = calendar_of(keys.get("calendar", {}))
+    rule = _rule(keys, day, calendar, period.begins)
     schedule = Schedule(
-        _rule(keys, zone, calendar, begins),
-        zone,
+        rule,
+        day,
         enabled=keys.get("enabled", True),
-        begins=begins,
-        ends=ends,
-        exclusion=parse_exclusion(keys["exclude"], zone) if "exclude" in keys else None,
+        period=period,
+        exclusion=parse_exclusion(keys["exclude"], day.zone) if "exclude" in keys else None,
         calendar=calendar,
         plan=plan,
         replaced_by=replaced_by,
     )
     # Another spelling of the same timing must not count as a change, which would reset the trigger's count.
-    said = [f"zone={zone_name} begins={begins} ends={ends} plan={plan and plan[1:]}"]
+    # Digests are stored, so what a definition gives here may never change.
+    said = [f"zone={zone_name} begins={period.begins} ends={period.ends} plan={plan and plan[:2]}"]
+    if day.starts:
+        said.append(f"day_starts={day.starts}")
     for key, value in timing:
         if key in ("cron", "quartz"):
             said.append(f"{key}={value.lower()}")
         elif key == "at":
-            said.append(f"at={sorted({parse_time(text, zone) for text in value.value})}")
+            said.append(f"at={sorted({parse_time(text, day.zone) for text in value.value})}")
         elif key not in ("begins", "ends"):
             said.append(f"{key}={value}")
-    for each in replaced_by:
-        said.append(f"replaced={each[1:]}")
+    if plan is None:
+        said += [f"replaced={each[:2]}" for each in replaced_by]
+    if rule.outlasts_its_day:
+        said += _instants_like_dates([period, *filter(None, [plan]), *replaced_by], day)
     said.sort()
     return schedule, blake2b("\n".join(said).encode(), digest_size=8).hexdigest()
+
+
+def _instants_like_dates(periods: list[Period], day: BusinessDay) -> list[str]:
+    """For a 25:00 firing, `ends: 2027-08-05` and `ends: 2027-08-06 00:00` are not two spellings of one timing."""
+    edges = [
+        edge for each in periods for edge, dated in ((each.begins, each.first), (each.ends, each.last)) if not dated
+    ]
+    return [f"instant={edge}" for edge in edges if edge is not None and edge == day.start_of(day.date_at(edge))]
 
 
 def calendar_of(keys: Mapping[str, Any]) -> Calendar:
@@ -115,26 +139,30 @@ def _calendar(frozen: _Frozen) -> Calendar:
     )
 
 
-def _rule(keys: Mapping[str, Any], zone: ZoneInfo, calendar: Calendar | None, begins: Instant | None) -> Rule:
+def _rule(keys: Mapping[str, Any], day: BusinessDay, calendar: Calendar | None, begins: Instant | None) -> Rule:
     if "every" in keys:
-        return Repeat(parse_duration(keys["every"]), zone, begins, keys.get("count"))
+        return Repeat(parse_duration(keys["every"]), day, begins, keys.get("count"))
     if "since_success" in keys:
         time = parse_clock(keys["time"][0]) if "time" in keys else None
-        return SinceSuccess(Period.parse(keys["since_success"]), zone, time)
+        return since_success.SinceSuccess(since_success.Period.parse(keys["since_success"]), day, time)
     if "events" in keys:
         return OnEvents(_describe_events(keys["events"], keys.get("count")))
     if calendar and "business_day" in keys:
-        return Recurring(OpenDays(calendar), _business_times(keys["business_day"]), zone)
+        return Recurring(OpenDays(calendar), _business_times(keys["business_day"]), day)
     if calendar and "nth_business_day" in keys:
-        return Recurring(NthOpenDays(calendar, tuple(keys["nth_business_day"])), _business_times(keys["time"]), zone)
+        return Recurring(NthOpenDays(calendar, tuple(keys["nth_business_day"])), _business_times(keys["time"]), day)
     move = Move(calendar, keys.get("if_closed", "skip"), keys.get("shift", 0)) if calendar else None
     if "at" in keys:
-        return Once(keys["at"], zone, move)
+        return Once(keys["at"], day, move)
     if "datetime" in keys:
         pattern, times, real_time = datetime_expression(keys["datetime"])
     else:
         pattern, times, real_time = parse_cron(keys["cron"]) if "cron" in keys else parse_quartz(keys["quartz"])
-    return Recurring(MovedDays(pattern, move) if move else pattern, times, zone, real_time=real_time)
+    if move and times.starts[0] < day.starts:
+        return AcrossMidnight(pattern, times, move, day, real_time=real_time)
+    return Recurring(
+        MovedDays(pattern, move, bool(pattern.years)) if move else pattern, times, day, real_time=real_time
+    )
 
 
 def datetime_expression(fields: Mapping[str, Any]) -> Expression:

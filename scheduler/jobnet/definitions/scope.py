@@ -43,6 +43,7 @@ class Scope:
     folder: Path | None
     """Where calendar files are looked for; None if they may not be read."""
     zone: str = "UTC"
+    day_starts: str | None = None
     defaults: Mapping[str, Any] = field(default_factory=dict)
     calendars: Mapping[str, Keys | None] = field(default_factory=dict)
     resources: Mapping[str, int] = field(default_factory=dict)

@@ -167,6 +167,12 @@ def _sorted(item: Validator, *, empty: bool = False) -> Validator:
     return checked(many(item, empty=empty), sorted)
 
 
+def _day_starts(text: str) -> str:
+    if (second := parse_clock(text)) % 60:
+        raise BadInput("a business day starts on a whole minute, such as 08:00")
+    return format_clock(second)
+
+
 def _iso_date(text: str) -> str:
     return date.isoformat(parse_date(text))
 
@@ -174,6 +180,7 @@ def _iso_date(text: str) -> str:
 DURATION = scalar(_duration, _DURATION)
 POSITIVE_DURATION = scalar(_positive_duration, _DURATION)
 TIME = scalar(_time, _TIME)
+DAY_STARTS = scalar(_day_starts, _CLOCK)
 ZONE = scalar(lambda text: parse_zone(text).key, _STRING)
 PARAMS = checked(
     validators.keyed(str, Validator(_param, {})), lambda params: check_params(dict(sorted(params.items())))

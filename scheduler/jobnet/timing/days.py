@@ -12,6 +12,7 @@ from jobnet.timing.calendars import WEEKDAYS, Calendar, CalendarExhausted
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import LAST_YEAR
 from jobnet.timing.phrases import MONTHS, counted, ordinal, spans
+from jobnet.timing.reasons import Closed, NotDue, Shifted
 
 IfClosed = Literal["skip", "previous", "next", "run"]
 
@@ -27,7 +28,7 @@ class Days(Protocol):
 
     def describe(self) -> str: ...
 
-    def explain(self, day: date) -> str | None:
+    def explain(self, day: date) -> NotDue | None:
         """Why the calendar keeps it from firing on a day that would otherwise be one of its own."""
 
 
@@ -94,7 +95,7 @@ class Pattern:
             text = (f"on {listed(weekdays)}" if weekdays else "every day") + (f" in {months}" if months else "")
         return text + (f" in {listed(spans(self.years, str))}" if self.years else "")
 
-    def explain(self, day: date) -> str | None:
+    def explain(self, day: date) -> NotDue | None:
         return None
 
 
@@ -128,9 +129,27 @@ def _describe_day(day: MonthDay) -> str:
     return f"the weekday nearest {name}" if day.nearest_weekday else name
 
 
-def closed_clause(calendar: Calendar, day: date) -> str | None:
-    cause = calendar.closed_because(day)
-    return None if cause is None else f"{day} is a closed day ({cause})"
+@dataclass(frozen=True, slots=True)
+class Offset:
+    """Other days, moved by a number of calendar days."""
+
+    days: Days
+    by: timedelta
+
+    def first_from(self, day: date) -> date | None:
+        found = self.days.first_from(day - self.by)
+        return found and found + self.by
+
+    def describe(self) -> str:
+        return self.days.describe()
+
+    def explain(self, day: date) -> NotDue | None:
+        return self.days.explain(day - self.by)
+
+
+def _closed(calendar: Calendar, day: date, moved_to: date | None = None) -> Closed | None:
+    name = calendar.closed_because(day)
+    return None if name is None else Closed(day, name, moved_to)
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,8 +162,8 @@ class OpenDays:
     def describe(self) -> str:
         return "on each open day"
 
-    def explain(self, day: date) -> str | None:
-        return closed_clause(self.calendar, day)
+    def explain(self, day: date) -> NotDue | None:
+        return _closed(self.calendar, day)
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,8 +182,8 @@ class NthOpenDays:
     def describe(self) -> str:
         return f"on the {listed(map(ordinal, self.positions))} open day of each month"
 
-    def explain(self, day: date) -> str | None:
-        return closed_clause(self.calendar, day)
+    def explain(self, day: date) -> NotDue | None:
+        return _closed(self.calendar, day)
 
 
 @lru_cache(maxsize=4096)
@@ -201,20 +220,19 @@ class Move:
             text += f", moved {counted(abs(self.shift), 'open day')} {'earlier' if self.shift < 0 else 'later'}"
         return text
 
-    def explain(self, day: date) -> str | None:
+    def explain(self, day: date) -> NotDue | None:
         target = self.apply(day)
         if target == day:
             return None
-        closed = closed_clause(self.calendar, day)
-        if target is None:
-            return closed
-        return f"{closed}, so the firing moves to {target}" if closed else f"the firing of {day} moves to {target}"
+        return _closed(self.calendar, day, target) or (Shifted(day, target) if target else None)
 
 
 @dataclass(frozen=True, slots=True)
 class MovedDays:
-    pattern: Pattern
+    pattern: Days
     move: Move
+    has_years: bool = False
+    """Whether the pattern lists its years, and so ends by itself."""
 
     def first_from(self, day: date) -> date | None:
         for source in self._sources(self._earliest_source(day)):
@@ -238,14 +256,14 @@ class MovedDays:
         if source is None:
             return
         last_year = max(source, self.move.calendar.last_listed).year + _PATIENCE_YEARS + 1
-        while source and (self.pattern.years or source.year <= last_year):
+        while source and (self.has_years or source.year <= last_year):
             yield source
             source = self.pattern.first_from(source + _ONE_DAY)
 
     def describe(self) -> str:
         return self.pattern.describe() + self.move.describe()
 
-    def explain(self, day: date) -> str | None:
+    def explain(self, day: date) -> NotDue | None:
         if self.pattern.first_from(day) != day or (self.move.shift and self.first_from(day) == day):
             return None
         return self.move.explain(day)

@@ -111,6 +111,12 @@ def parse_date(text: str) -> date:
     return _date_in(match, text)
 
 
+def bare_date(text: str) -> date | None:
+    """None if it has a time of day."""
+    match = _match_time(text)
+    return _date_in(match, text) if match and not match[4] else None
+
+
 def parse_time(text: str, zone: ZoneInfo, *, end: bool = False) -> Instant:
     """A time without an offset is local to `zone`. A bare date is its first instant, or with `end` the next day's."""
     match = _match_time(text)

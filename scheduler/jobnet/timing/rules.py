@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from datetime import date
 from math import gcd
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.clock_changes import DAY_SECONDS, change_near, date_of, day_of, first_reaching, latest_wall, wall_at
 from jobnet.timing.daily import DailySteps, Times
-from jobnet.timing.days import Days, Move
+from jobnet.timing.days import Days, Move, MovedDays, Offset, Pattern
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import (
     DAY,
@@ -18,15 +17,18 @@ from jobnet.timing.instants import (
     Duration,
     Instant,
     format_duration,
-    local_date,
     parse_time,
     to_datetime,
     written_wall,
 )
+from jobnet.timing.periods import ONE_DAY, BusinessDay
 from jobnet.timing.phrases import counted, describe_times
+from jobnet.timing.reasons import NotDue
 
 
-class Firing(NamedTuple):
+class Occurrence(NamedTuple):
+    """One of a schedule's times. The engine decides whether it fires."""
+
     at: Instant
     business_date: date
 
@@ -36,14 +38,24 @@ class Rule:
 
     __slots__ = ()
 
-    def next_after(self, after: Instant, origin: Instant) -> Firing | None:
+    def next_after(self, after: Instant, origin: Instant) -> Occurrence | None:
         return None
 
     def describe(self) -> str:
         raise NotImplementedError
 
-    def explain(self, instant: Instant) -> str | None:
+    def explain(self, day: date, instant: Instant | None) -> NotDue | None:
+        """Why nothing is due on that business date, or at that instant of it."""
         return None
+
+    def date_at(self, instant: Instant) -> date | None:
+        """The business date of a firing at about that time, if it is not the date of the instant itself."""
+        return None
+
+    @property
+    def outlasts_its_day(self) -> bool:
+        """Whether some firing comes after the next business date has begun."""
+        return False
 
     def patience(self, exclusion: DailySteps) -> int:
         """How many exclusions in a row may swallow a firing before it is certain that all later ones will."""
@@ -63,23 +75,30 @@ class OnEvents(Rule):
 class Recurring(Rule):
     """Certain times on certain days: cron, Quartz, datetime and both business-day kinds."""
 
-    __slots__ = ("_days", "_known", "_overnight", "_real_time", "_times", "_zone")
+    __slots__ = ("_day", "_days", "_known", "_overnight", "_real_time", "_times", "_zone")
 
-    def __init__(self, days: Days, times: Times, zone: ZoneInfo, *, real_time: bool = False) -> None:
+    def __init__(self, days: Days, times: Times, day: BusinessDay, *, real_time: bool = False) -> None:
+        """Times count from the midnight of each of `days`. One before the day's start belongs to the date before."""
         self._days = days
         self._times = times
-        self._zone = zone
+        self._day = day
+        self._zone = day.zone
         self._real_time = real_time
         self._overnight = times.starts[-1] >= DAY_SECONDS
         self._known = (1, 0, date.min)
 
-    def next_after(self, after: Instant, origin: Instant) -> Firing | None:
+    def next_after(self, after: Instant, origin: Instant) -> Occurrence | None:
         if self._real_time:
             return self._next_in_real_time(after // SECOND + 1)
         found = self._first_wall(latest_wall(after // SECOND, self._zone) + 1)
-        return found and Firing(first_reaching(found[0], self._zone) * SECOND, found[1])
+        if found is None:
+            return None
+        wall, day = found
+        if self._day.starts and wall - day_of(day) * DAY_SECONDS < self._day.starts:
+            day -= ONE_DAY
+        return Occurrence(first_reaching(wall, self._zone) * SECOND, day)
 
-    def _next_in_real_time(self, start: int) -> Firing | None:
+    def _next_in_real_time(self, start: int) -> Occurrence | None:
         while True:
             change, before, after = change_near(self._zone, start // DAY_SECONDS)
             offset = before if start < change else after
@@ -92,7 +111,8 @@ class Recurring(Rule):
                 # The offset may differ by then, so look again from close by.
                 start = found[0] - offset - DAY_SECONDS
             else:
-                return Firing((found[0] - offset) * SECOND, found[1])
+                at = (found[0] - offset) * SECOND
+                return Occurrence(at, self._day.date_at(at) if self._day.starts else found[1])
 
     def _first_wall(self, wall: int) -> tuple[int, date] | None:
         """The first of its wall times from `wall` on, with the day that it belongs to."""
@@ -135,12 +155,19 @@ class Recurring(Rule):
             return times + days.removeprefix("every day")
         return f"{times} {days}"
 
-    def explain(self, instant: Instant) -> str | None:
+    def explain(self, day: date, instant: Instant | None) -> NotDue | None:
+        return self._days.explain(day + ONE_DAY if self._times.starts[-1] < self._day.starts else day)
+
+    def date_at(self, instant: Instant) -> date | None:
         day, clock = divmod(wall_at(instant // SECOND, self._zone), DAY_SECONDS)
         overnight = self._times.first_from(DAY_SECONDS + clock - clock % 60)
         if self._times.starts[0] >= DAY_SECONDS or (overnight is not None and overnight < DAY_SECONDS + clock + 60):
-            day -= 1
-        return self._days.explain(date_of(day))
+            return date_of(day - 1)
+        return None
+
+    @property
+    def outlasts_its_day(self) -> bool:
+        return self._times.starts[-1] >= DAY_SECONDS + self._day.starts
 
     def patience(self, exclusion: DailySteps) -> int:
         times = self._times
@@ -148,22 +175,68 @@ class Recurring(Rule):
         return super().patience(exclusion) if free else 0
 
 
+class AcrossMidnight(Rule):
+    """A cron line with a calendar, some of whose times come before the day starts.
+
+    Its day fields go by the wall clock and its calendar by the business date, so those times have days of their own.
+    """
+
+    __slots__ = ("_description", "_parts")
+
+    def __init__(self, pattern: Pattern, times: Times, move: Move, day: BusinessDay, *, real_time: bool) -> None:
+        def moved(days: Days) -> Days:
+            return MovedDays(days, move, bool(pattern.years))
+
+        early = tuple(start for start in times.starts if start < day.starts)
+        parts = [
+            (moved(pattern), times.starts[len(early) :]),
+            (Offset(moved(Offset(pattern, -ONE_DAY)), ONE_DAY), early),
+        ]
+        self._parts = [
+            Recurring(days, Times(starts, times.seconds), day, real_time=real_time) for days, starts in parts if starts
+        ]
+        self._description = Recurring(moved(pattern), times, day).describe
+
+    def next_after(self, after: Instant, origin: Instant) -> Occurrence | None:
+        found, errors = [], []
+        for part in self._parts:
+            try:
+                found.append(part.next_after(after, origin))
+            except CalendarExhausted as error:
+                errors.append(error)
+        first = min(filter(None, found), default=None)
+        for each in errors:
+            if first is None or each.day <= first.business_date:
+                raise each
+        return first
+
+    def describe(self) -> str:
+        return self._description()
+
+    def explain(self, day: date, instant: Instant | None) -> NotDue | None:
+        return next(filter(None, (part.explain(day, instant) for part in self._parts)), None)
+
+    def patience(self, exclusion: DailySteps) -> int:
+        return max(part.patience(exclusion) for part in self._parts)
+
+
 class Once(Rule):
     """`at`."""
 
-    __slots__ = ("_landings", "_move", "_written", "_zone")
+    __slots__ = ("_day", "_landings", "_move", "_written", "_zone")
 
-    def __init__(self, times: Iterable[str], zone: ZoneInfo, move: Move | None = None) -> None:
-        walls = {(parse_time(text, zone), written_wall(text, zone)) for text in times}
+    def __init__(self, times: Iterable[str], day: BusinessDay, move: Move | None = None) -> None:
+        walls = {(parse_time(text, day.zone), written_wall(text, day.zone)) for text in times}
         self._written = sorted({instant for instant, _ in walls})
-        self._zone = zone
+        self._day = day
+        self._zone = day.zone
         self._move = move
         self._landings = sorted(
             (landing for each in walls if (landing := self._land(*each))), key=lambda landing: landing[0]
         )
 
     def _land(self, instant: Instant, wall: int) -> tuple[Instant, CalendarExhausted | None] | None:
-        day = date_of(wall // DAY_SECONDS)
+        day = date_of((wall - self._day.starts) // DAY_SECONDS)
         try:
             target = self._move.apply(day) if self._move else day
         except CalendarExhausted as error:
@@ -176,14 +249,14 @@ class Once(Rule):
         wall += (target - day).days * DAY_SECONDS
         return first_reaching(wall, self._zone) * SECOND + instant % SECOND, None
 
-    def next_after(self, after: Instant, origin: Instant) -> Firing | None:
+    def next_after(self, after: Instant, origin: Instant) -> Occurrence | None:
         index = bisect_right(self._landings, after, key=lambda landing: landing[0])
         if index == len(self._landings):
             return None
         instant, error = self._landings[index]
         if error:
             raise error.with_traceback(None)
-        return Firing(instant, local_date(instant, self._zone))
+        return Occurrence(instant, self._day.date_at(instant))
 
     def describe(self) -> str:
         times = [
@@ -193,9 +266,8 @@ class Once(Rule):
             times.append(counted(len(self._written) - 3, "later time"))
         return f"{'once ' if len(times) == 1 else ''}at {listed(times)}{self._move.describe() if self._move else ''}"
 
-    def explain(self, instant: Instant) -> str | None:
-        day = local_date(instant, self._zone)
-        if self._move and any(local_date(written, self._zone) == day for written in self._written):
+    def explain(self, day: date, instant: Instant | None) -> NotDue | None:
+        if self._move and any(self._day.date_at(written) == day for written in self._written):
             return self._move.explain(day)
         return None
 
@@ -203,23 +275,23 @@ class Once(Rule):
 class Repeat(Rule):
     """`every`."""
 
-    __slots__ = ("_begins", "_count", "_period", "_zone")
+    __slots__ = ("_begins", "_count", "_day", "period")
 
-    def __init__(self, period: Duration, zone: ZoneInfo, begins: Instant | None, count: int | None) -> None:
-        self._period = period
-        self._zone = zone
+    def __init__(self, period: Duration, day: BusinessDay, begins: Instant | None, count: int | None) -> None:
+        self.period = period
+        self._day = day
         self._begins = begins
         self._count = count
 
-    def next_after(self, after: Instant, origin: Instant) -> Firing | None:
+    def next_after(self, after: Instant, origin: Instant) -> Occurrence | None:
         start = origin if self._begins is None else self._begins
-        instant = start + max(0, (after - start) // self._period + 1) * self._period
-        return Firing(instant, local_date(instant, self._zone))
+        instant = start + max(0, (after - start) // self.period + 1) * self.period
+        return Occurrence(instant, self._day.date_at(instant))
 
     def describe(self) -> str:
-        return f"every {format_duration(self._period)}" + (f", {counted(self._count, 'time')}" if self._count else "")
+        return f"every {format_duration(self.period)}" + (f", {counted(self._count, 'time')}" if self._count else "")
 
     def patience(self, exclusion: DailySteps) -> int:
         # The grid visits this many times of day, and a clock change within the year may move them out of the ranges.
-        visited = DAY // gcd(self._period, DAY)
+        visited = DAY // gcd(self.period, DAY)
         return min(visited + 400 * len(exclusion.edges), super().patience(exclusion))

@@ -1,111 +1,164 @@
 """When a trigger fires: its kind's rule, inside its periods and outside its exclusions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from jobnet.timing.calendars import Calendar, CalendarExhausted
-from jobnet.timing.clock_changes import day_of
 from jobnet.timing.daily import DailySteps, format_clock
 from jobnet.timing.hints import listed
-from jobnet.timing.instants import DAY, LAST_YEAR, Instant, format_time, local_date
-from jobnet.timing.rules import Firing, OnEvents, Rule
+from jobnet.timing.instants import DAY, Duration, Instant, format_time
+from jobnet.timing.periods import ALWAYS, DAWN, DUSK, BusinessDay, Period
+from jobnet.timing.reasons import CalendarRanOut, Disabled, Ended, Excluded, NotBegun, NotDue, Replaced, clause_of
+from jobnet.timing.rules import Occurrence, OnEvents, Repeat, Rule
 from jobnet.timing.since_success import SinceSuccess
-
-__all__ = ["Calendar", "CalendarExhausted", "Firing", "PlanPeriod", "Schedule"]
-
-_DAWN = day_of(date(1000, 1, 1)) * DAY
-_DUSK = day_of(date(LAST_YEAR + 1, 1, 2)) * DAY
-
-
-class PlanPeriod(NamedTuple):
-    name: str
-    begins: Instant | None
-    ends: Instant | None
 
 
 class Schedule:
     """Holds no state of any one trigger, so triggers with the same timing share one."""
 
     __slots__ = (
-        *("_exclusion", "_patience", "_periods", "_plan", "_replaced_by", "_rule"),
-        *("begins", "calendar", "enabled", "ends", "zone"),
+        *("_exclusion", "_overrun", "_patience", "_plan", "_replaced_by", "_rule", "_stretches", "_within"),
+        *("calendar", "day", "enabled", "period", "zone"),
     )
 
     def __init__(
         self,
         rule: Rule,
-        zone: ZoneInfo,
+        day: BusinessDay,
         *,
         enabled: bool = True,
-        begins: Instant | None = None,
-        ends: Instant | None = None,
+        period: Period = ALWAYS,
         exclusion: DailySteps | None = None,
         calendar: Calendar | None = None,
-        plan: PlanPeriod | None = None,
-        replaced_by: Sequence[PlanPeriod] = (),
+        plan: Period | None = None,
+        replaced_by: Sequence[Period] = (),
     ) -> None:
         """It is active only during `plan`, if it belongs to one, and never during the plans of `replaced_by`."""
-        self.zone = zone
+        self.day = day
+        self.zone = day.zone
         self.enabled = enabled
-        self.begins = begins
-        self.ends = ends
+        self.period = period
         self.calendar = calendar
         self._rule = rule
         self._exclusion = exclusion
         self._patience = rule.patience(exclusion) if exclusion else 0
         self._plan = plan
+        self._within = [each for each in (period, plan) if each and each != ALWAYS]
         self._replaced_by = replaced_by
-        self._periods = self._active_periods() if enabled else ()
+        # How long after a date's end one of its firings may come. A clock change can push one onto the boundary.
+        self._overrun = 2 * DAY if rule.outlasts_its_day else 1
+        self._stretches = self._find_stretches(self._overrun) if enabled else ()
 
-    def _active_periods(self) -> tuple[tuple[Instant, Instant], ...]:
-        start, end = _bounds(self.begins, self.ends)
-        if not self._plan and not self._replaced_by and start < end:
-            return ((start, end),)
-        if self._plan:
-            plan_start, plan_end = _bounds(self._plan.begins, self._plan.ends)
-            start, end = max(start, plan_start), min(end, plan_end)
-        periods = []
-        for gap_start, gap_end in sorted(_bounds(plan.begins, plan.ends) for plan in self._replaced_by):
-            periods.append((start, min(end, gap_start)))
-            start = max(start, gap_end)
-        periods.append((start, end))
-        return tuple(period for period in periods if period[0] < period[1])
+    def _find_stretches(self, overrun: Duration) -> tuple[tuple[Instant, Instant], ...]:
+        """The stretches of time in which it may fire. Near the ends of dates, `covers` has the last word."""
+        start = max((each.start_for(self.day) for each in self._within), default=DAWN)
+        end = min((each.end_for(self.day, overrun) for each in self._within), default=DUSK)
+        stretches = []
+        for begins, ends in sorted(
+            (each.start_for(self.day, overrun), each.end_for(self.day)) for each in self._replaced_by
+        ):
+            if begins < ends:
+                stretches.append((start, min(end, begins)))
+                start = max(start, ends)
+        stretches.append((start, end))
+        return tuple(each for each in stretches if each[0] < each[1])
 
-    def next_after(self, after: Instant, origin: Instant = 0) -> Firing | None:
-        """The first firing later than `after`. `origin` starts the grid of an `every` that has no `begins`."""
-        for start, end in self._periods:
+    def next_after(self, after: Instant, origin: Instant = 0) -> Occurrence | None:
+        """The first time later than `after`. `origin` starts the grid of an `every` that has no `begins`."""
+        for start, end in self._stretches:
             if after + 1 >= end:
                 continue
             try:
-                firing = self._next_before(max(after, start - 1), end, origin)
+                found = self._next_before(max(after, start - 1), end, origin)
+                while found and (self._within or self._replaced_by) and not self.covers(*found):
+                    found = self._next_before(found.at, end, origin)
             except CalendarExhausted as error:
-                if error.day <= local_date(end - 1, self.zone):
+                if self._needs(error.day, end):
                     raise
                 continue
-            if firing:
-                return firing
+            if found:
+                return found
         return None
 
-    def _next_before(self, after: Instant, end: Instant, origin: Instant) -> Firing | None:
+    def _next_before(self, after: Instant, end: Instant, origin: Instant) -> Occurrence | None:
         for _ in range(self._patience + 1):
-            firing = self._rule.next_after(after, origin)
-            if firing is None or firing.at >= end:
+            found = self._rule.next_after(after, origin)
+            if found is None or found.at >= end:
                 return None
-            if self._exclusion is None or (until := self.excluded_until(firing.at)) is None:
-                return firing
+            if self._exclusion is None or (until := self.excluded_until(found.at)) is None:
+                return found
             after = until - 1
         return None
 
+    def _needs(self, day: date, end: Instant) -> bool:
+        """Whether a stretch that lasts until `end` depends on a date that the calendar does not know."""
+        start = self.day.start_of(day)
+        if start >= end:
+            return False
+        left_out = any(each.last and day > each.last for each in self._within) or any(
+            each.first and each.holds(start, day) and end <= each.start_for(self.day, self._overrun)
+            for each in self._replaced_by
+        )
+        return not left_out
+
+    def between(self, begins: Instant, ends: Instant, origin: Instant = 0) -> Iterator[Occurrence]:
+        """From `begins` to before `ends`. A calendar that runs out only later is no error here."""
+        after = begins - 1
+        try:
+            while (found := self.next_after(after, origin)) and found.at < ends:
+                yield found
+                after = found.at
+        except CalendarExhausted as error:
+            if self.day.start_of(error.day) < ends:
+                raise
+
+    def span_of(self, day: date) -> tuple[Instant, Instant]:
+        """A stretch that holds all its times of that business date."""
+        return self.day.start_of(day), self.day.end_of(day) + self._overrun
+
+    def on(self, day: date, origin: Instant = 0) -> Iterator[Occurrence]:
+        """Its times of one business date."""
+        try:
+            yield from (found for found in self.between(*self.span_of(day), origin) if found.business_date == day)
+        except CalendarExhausted as error:
+            if error.day <= day:
+                raise
+
+    @property
+    def interval(self) -> Duration:
+        """Of an `every` trigger."""
+        assert isinstance(self._rule, Repeat)
+        return self._rule.period
+
+    def count_between(self, begins: Instant, ends: Instant, origin: Instant) -> int:
+        """How many times an `every` trigger has, without a visit to each."""
+        total, exact = 0, self._find_stretches(0)
+        while (found := self.next_after(begins - 1, origin)) and found.at < ends:
+            stretch_ends = min(end for _, end in exact if end > found.at)
+            begins = min(ends, stretch_ends, self.next_exclusion(found.at) or DUSK)
+            total += (begins - 1 - found.at) // self.interval + 1
+        return total
+
     def due_after(self, last_success: Instant) -> Instant:
         """When the period of a `since_success` trigger has passed."""
-        if not isinstance(self._rule, SinceSuccess):
-            raise TypeError("only a since_success trigger counts from a success")
+        assert isinstance(self._rule, SinceSuccess)
         return self._rule.due_after(last_success)
 
-    def covers(self, instant: Instant) -> bool:
-        return any(start <= instant < end for start, end in self._periods)
+    def look_after(self, instant: Instant) -> Instant:
+        """When a `since_success` trigger is next looked at, whatever its periods."""
+        found = self._next_before(instant, DUSK, 0)
+        return found.at if found else DUSK
+
+    def covers(self, at: Instant, business_date: date | None = None) -> bool:
+        return self._outside(at, business_date or self.day.date_at(at)) is None
+
+    def _outside(self, at: Instant, business_date: date) -> NotDue | None:
+        if not self.enabled:
+            return Disabled()
+        for period in self._within:
+            if not period.holds(at, business_date):
+                return Ended(period) if period.has_begun(at, business_date) else NotBegun(period)
+        return next((Replaced(plan) for plan in self._replaced_by if plan.holds(at, business_date)), None)
 
     def excluded_until(self, instant: Instant) -> Instant | None:
         if self._exclusion is None or not self._exclusion.at(instant):
@@ -119,50 +172,55 @@ class Schedule:
         return self._exclusion.next_change(self.excluded_until(instant) or instant)
 
     def describe(self) -> str:
-        text = self._rule.describe()
+        text, period = self._rule.describe(), self.period
         if self._exclusion:
             text += f", outside {listed(_ranges(self._exclusion))}"
-        if self.begins is not None:
-            text += f", from {self._short(self.begins)}"
-        if self.ends is not None:
-            text += f"{',' if self.begins is None else ''} until {self._short(self.ends)}"
+        if period.begins is not None:
+            text += f", from {period.first or self._short(period.begins)}"
+        if period.ends is not None:
+            until = f"through {period.last}" if period.last else f"until {self._short(period.ends)}"
+            text += f"{',' if period.begins is None else ''} {until}"
         if self._plan:
-            text += f", in plan {self._plan.name}"
-        if not isinstance(self._rule, OnEvents) or self._exclusion or (self.begins, self.ends) != (None, None):
+            text += f", in plan {self._plan.plan}"
+        if not isinstance(self._rule, OnEvents) or self._exclusion or period != ALWAYS:
             text += f" ({self.zone.key})"
         return text if self.enabled else f"{text}, disabled"
 
     def explain(self, instant: Instant) -> str | None:
-        """Why nothing is due then, as a clause. None if it is merely not one of the trigger's times."""
-        if not self.enabled:
-            return "it is disabled"
-        bounded = [("it", self.begins, self.ends)]
-        if self._plan:
-            bounded.append((f"its plan {self._plan.name}", self._plan.begins, self._plan.ends))
-        for subject, begins, ends in bounded:
-            if begins is not None and instant < begins:
-                return f"that is outside its period: {subject} begins at {format_time(begins, self.zone)}"
-            if ends is not None and instant >= ends:
-                return f"that is outside its period: {subject} ends at {format_time(ends, self.zone)}"
-        for plan in self._replaced_by:
-            start, end = _bounds(plan.begins, plan.ends)
-            if start <= instant < end:
-                return f"the plan {plan.name} replaces it then"
+        reason = self.why_not(instant)
+        return clause_of(reason, self.zone) if reason else None
+
+    @property
+    def begins(self) -> Instant | None:
+        return self.period.begins
+
+    def why_not(self, when: Instant | date, origin: Instant = 0) -> NotDue | None:
+        """Why nothing is due at an instant, or on a business date. None if it is merely not one of its times."""
+        if isinstance(when, date):
+            day, instant, at = when, None, self._first_time_of(when, origin)
+        else:
+            day, instant, at = self._rule.date_at(when) or self.day.date_at(when), when, when
         try:
-            if clause := self._rule.explain(instant):
-                return clause
+            reason = self._outside(self.day.start_of(day) if at is None else at, day) or self._rule.explain(
+                day, instant
+            )
         except CalendarExhausted as error:
-            return str(error)
-        if (until := self.excluded_until(instant)) is not None:
-            return f"it is inside an exclusion (exclude) until {format_time(until, self.zone)}"
-        return None
+            return CalendarRanOut(error.day, str(error))
+        until = None if reason or at is None else self.excluded_until(at)
+        return reason if until is None else Excluded(until)
+
+    def _first_time_of(self, day: date, origin: Instant) -> Instant | None:
+        """By its rule alone."""
+        after = self.day.start_of(day) - 1
+        try:
+            while (found := self._rule.next_after(after, origin)) and found.business_date < day:
+                after = found.at
+        except CalendarExhausted:
+            return None
+        return found.at if found and found.business_date == day else None
 
     def _short(self, instant: Instant) -> str:
         return format_time(instant, self.zone).rpartition(" ")[0].removesuffix(":00")
-
-
-def _bounds(begins: Instant | None, ends: Instant | None) -> tuple[Instant, Instant]:
-    return _DAWN if begins is None else begins, _DUSK if ends is None else ends
 
 
 def _ranges(exclusion: DailySteps) -> list[str]:

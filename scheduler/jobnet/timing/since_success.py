@@ -4,7 +4,6 @@ import re
 from calendar import monthrange
 from datetime import date
 from typing import Literal, NamedTuple
-from zoneinfo import ZoneInfo
 
 from jobnet.errors import BadInput
 from jobnet.timing.clock_changes import DAY_SECONDS, date_of, day_of, first_reaching, wall_at
@@ -12,8 +11,10 @@ from jobnet.timing.daily import DailySteps, Times, format_clock
 from jobnet.timing.days import Pattern
 from jobnet.timing.hints import quoted
 from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Instant, duration_terms, parse_duration
+from jobnet.timing.periods import BusinessDay
 from jobnet.timing.phrases import counted
-from jobnet.timing.rules import Firing, Recurring, Rule
+from jobnet.timing.reasons import NotDue, TooEarly
+from jobnet.timing.rules import Occurrence, Recurring, Rule
 
 Unit = Literal["minute", "hour", "day", "week", "month", "quarter", "year"]
 
@@ -61,18 +62,18 @@ class SinceSuccess(Rule):
 
     __slots__ = ("_looks", "_period", "_time", "_zone")
 
-    def __init__(self, period: Period, zone: ZoneInfo, time: int | None = None) -> None:
+    def __init__(self, period: Period, day: BusinessDay, time: int | None = None) -> None:
         self._period = period
-        self._zone = zone
+        self._zone = day.zone
         self._time = time
         # With a time it never fires earlier in a day, so the hours before it are no looks.
         hours = tuple(hour for hour in range(0, DAY_SECONDS, 3600) if time is None or hour > time)
-        self._looks = [] if time is None else [Recurring(Pattern(), Times((time,)), zone)]
+        self._looks = [] if time is None else [Recurring(Pattern(), Times((time,)), day)]
         if hours:
             times = _EACH_MINUTE if period.unit == "minute" else Times(hours)
-            self._looks.append(Recurring(Pattern(), times, zone, real_time=True))
+            self._looks.append(Recurring(Pattern(), times, day, real_time=True))
 
-    def next_after(self, after: Instant, origin: Instant) -> Firing | None:
+    def next_after(self, after: Instant, origin: Instant) -> Occurrence | None:
         return min((firing for look in self._looks if (firing := look.next_after(after, origin))), default=None)
 
     def due_after(self, last_success: Instant) -> Instant:
@@ -92,9 +93,9 @@ class SinceSuccess(Rule):
         time = "" if self._time is None else f", not before {format_clock(self._time)}"
         return f"{self._period} after the last success{time}"
 
-    def explain(self, instant: Instant) -> str | None:
-        if self._time is not None and wall_at(instant // SECOND, self._zone) % DAY_SECONDS < self._time:
-            return f"it never fires before {format_clock(self._time)}"
+    def explain(self, day: date, instant: Instant | None) -> NotDue | None:
+        if instant is not None and self._time and wall_at(instant // SECOND, self._zone) % DAY_SECONDS < self._time:
+            return TooEarly(self._time)
         return None
 
     def patience(self, exclusion: DailySteps) -> int:
