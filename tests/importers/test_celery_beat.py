@@ -2,13 +2,16 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import pytest
+import yaml
 from celery import Celery
-from celery.beat import BeatLazyFunc
+from celery.beat import BeatLazyFunc, PersistentScheduler
 from celery.schedules import crontab, schedule
+from kombu import Queue
 
-from jobnet import next_fire_times
+from jobnet import next_fire_times, simulate
 from jobnet.definitions.importers.celery_beat import import_celery_beat
 from jobnet.definitions.importers.draft import Draft
+from jobnet.definitions.loading import Text
 from tests.importers.reading import START, fires, trigger, work
 
 
@@ -93,10 +96,53 @@ def test_a_relative_interval_starts_on_a_round_time() -> None:
 
 
 def test_expiry_is_carried_and_routing_is_named() -> None:
-    draft = imported(schedule=crontab(0, 4), options={"expires": 600, "queue": "slow", "priority": 0})
+    draft = imported(schedule=crontab(0, 4), options={"expires": 600, "queue": "celery", "priority": 0})
     assert trigger(draft.text(), "daily-report")["start_within"] == "10m"
-    assert draft.notes[0].startswith("entry 'daily report': queue slow is not carried")
+    assert draft.notes[0].startswith("entry 'daily report': queue celery is not carried")
     assert draft.notes[1].endswith("not carried: priority")
+
+
+@pytest.mark.parametrize(
+    ("entry", "settings", "always", "send"),
+    [
+        ({}, {}, False, None),
+        ({"task": "billing.close"}, {}, False, True),
+        ({"options": {"queue": "gpu"}}, {}, False, {"queue": "gpu"}),
+        ({"options": {"queue": "gpu"}}, {"task_queues": [Queue("celery"), Queue("gpu")]}, False, None),
+        ({}, {"task_routes": {"celery.accumulate": {"queue": "gpu"}}}, False, True),
+        ({}, {}, True, True),
+        ({"task": "billing.close"}, {"task_ignore_result": True}, True, {"wait": False}),
+    ],
+)
+def test_what_the_app_does_not_serve_is_sent(entry, settings, always, send) -> None:
+    app = make_app(schedule=60, **entry)
+    app.conf.update(settings)
+    draft = import_celery_beat(app, now=START, send=always)
+    assert yaml.safe_load(draft.text())["jobnets"]["daily-report"]["jobs"]["main"].get("send") == send
+    assert any("keep the workers" in note for note in draft.notes) == bool(send and not always)
+
+
+@pytest.mark.parametrize(
+    ("timing", "ago", "times"),
+    [
+        (timedelta(days=1), 30, ["01 02:00", "02 02:00"]),
+        (timedelta(days=1), 20, ["01 04:00", "02 04:00"]),
+        (crontab(0, 12), 30, ["01 02:00", "01 12:00", "02 12:00"]),
+        (crontab(0, 12), 11, ["01 12:00", "02 12:00"]),
+    ],
+)
+def test_what_beat_would_run_at_once_runs_when_it_is_applied(tmp_path, timing, ago, times) -> None:
+    app = make_app("UTC", schedule=timing)
+    app.conf.beat_schedule_filename = str(tmp_path / "beat")
+    beat = PersistentScheduler(app, schedule_filename=app.conf.beat_schedule_filename)
+    entry = beat.schedule["daily report"]
+    entry.last_run_at = START - timedelta(hours=ago)
+    beat.close()
+    entry.schedule.nowfun = lambda: START
+    assert entry.is_due().is_due == (times[0] == "01 02:00")
+
+    runs = simulate(Text(import_celery_beat(app, now=START).text()), "2027-01-01 02:00", "2027-01-03")
+    assert [f"{run.started_at:%d %H:%M}" for run in runs] == times
 
 
 class OnFullMoon(crontab):

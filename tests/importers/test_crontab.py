@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ def run(text: str | bytes, *options: str) -> Result:
 
 @pytest.fixture(scope="module")
 def sample() -> Result:
-    return run(SAMPLE.read_bytes(), "--system")
+    return run(SAMPLE.read_bytes(), "--system", "--cron", "cronie")
 
 
 @pytest.mark.parametrize(
@@ -38,7 +39,6 @@ def test_each_line_of_the_sample_keeps_its_meaning(sample: Result, name: str, co
     assert job["env"]["PATH"] == "/usr/local/bin:/usr/bin:/bin"
     assert job["env"].get("REGION") == ("east 1" if name in ("sync", "cleanup") else None)
     assert fires(sample.stdout, name, 2) == times
-    assert trigger(sample.stdout, name)["start_within"] == "60s"
     assert yaml.safe_load(sample.stdout)["jobnets"][name]["overlap"] == "allow"
 
 
@@ -61,7 +61,7 @@ def test_a_comment_stays_with_its_line(sample: Result) -> None:
 
 def test_a_windows_copy_reads_the_same(sample: Result) -> None:
     copy = b"\xef\xbb\xbf" + SAMPLE.read_bytes().rstrip().replace(b"\n", b"\r\n")
-    assert run(copy, "--system").stdout == sample.stdout
+    assert run(copy, "--system", "--cron", "cronie").stdout == sample.stdout
 
 
 def test_jobs_start_in_the_home_folder() -> None:
@@ -98,7 +98,7 @@ def test_text_stays_text(text: str) -> None:
     [b"61 * * * * late", b"0 0 30 2 * never", b"0 0 * * *", b"stray", b"@daily caf\xe9", b"CRON_TZ=Mars\n@daily far"],
 )
 def test_a_line_that_cannot_be_carried_is_named_and_the_rest_go_on(lines: bytes) -> None:
-    result = run(b"@daily good\n" + lines)
+    result = run(b"@daily good\n" + lines, "--cron", "cronie")
     assert list(work(result.stdout)) == ["good"]
     assert f"line {1 + len(lines.splitlines())}: left out" in result.stderr
 
@@ -110,3 +110,60 @@ def test_a_system_crontab_without_the_flag_is_pointed_out() -> None:
 def test_a_crontab_with_no_job_is_an_error() -> None:
     with pytest.raises(BadInput, match="holds no schedule"):
         run("# nothing\n")
+
+
+@pytest.mark.parametrize(
+    ("shell", "line"),
+    [
+        *(("/bin/sh", line) for line in ("W &", "W >/dev/null 2>&1 & # why", "W & true", "W &> /dev/null")),
+        *(("/bin/sh", line) for line in ("(W >/dev/null 2>&1 &)", "sh -c 'W >/dev/null 2>&1 &'", "true && W&")),
+        ("/bin/bash", "nohup W &> /dev/null & disown"),
+    ],
+)
+def test_work_in_the_background_is_done_before_the_job_ends(tmp_path: Path, shell: str, line: str) -> None:
+    (tmp_path / "slow").write_text("sleep 0.1; touch done")
+    result = run(f"SHELL={shell}\n@daily {line.replace('W', 'sh slow')}")
+    [job] = work(result.stdout).values()
+    subprocess.run([shell, "-c", job["run"]], cwd=tmp_path, check=True)
+    assert (tmp_path / "done").exists()
+    assert "in the background" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "command", ["a && b >/dev/null 2>&1", "curl 'x?a=1&b=2'", r"echo \& $((3 & 1))", "a # b &", "a &> log", "a |& b"]
+)
+def test_any_other_ampersand_is_left_alone(command: str) -> None:
+    [job] = work(run(f"SHELL=/bin/bash\n@daily {command}").stdout).values()
+    assert job["run"] == command
+
+
+ZONED = "CRON_TZ=Asia/Tokyo\nRANDOM_DELAY=5\n0 9 * * * report\n"
+
+
+@pytest.mark.parametrize(
+    ("head", "options", "honoured"),
+    [
+        ("", ["--cron", "cronie"], True),
+        ("", ["--cron", "debian"], False),
+        ("# For details see man 4 crontabs\n", [], True),
+        ("# Edit this file to introduce tasks to be run by cron.\n", [], False),
+        ("# Edit this file to introduce tasks to be run by cron.\n", ["--cron", "cronie"], True),
+    ],
+)
+def test_cronies_variables_count_only_under_cronie(head: str, options: list[str], honoured: bool) -> None:
+    result = run(head + ZONED, *options)
+    assert fires(result.stdout, "report", 1) == ["01-02 00:00" if honoured else "01-01 08:00"]
+    assert ("jitter" in trigger(result.stdout, "report")) == honoured
+    assert ("cron ignores CRON_TZ" in result.stderr) != honoured
+
+
+def test_the_cron_is_asked_for_only_where_it_matters() -> None:
+    with pytest.raises(BadInput, match=r"line 1: .* --cron cronie or --cron debian"):
+        run(ZONED)
+    assert work(run("CRON_TZ=Europe/Paris\nRANDOM_DELAY=0\n@daily report").stdout)
+
+
+def test_path_keeps_the_folders_that_cron_searched() -> None:
+    result = run("PATH=$HOME/bin:/usr/bin:$PATH\n@daily report")
+    assert work(result.stdout)["report"]["env"] == {"PATH": "/usr/bin"}
+    assert "does not expand" in result.stderr

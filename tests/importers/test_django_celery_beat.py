@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from jobnet import simulate
 from jobnet.definitions.importers.beat_entries import stored_entries
+from jobnet.definitions.loading import Text
 from jobnet.errors import JobnetError
 from tests.importers.reading import fires, trigger, work
 
@@ -57,12 +59,14 @@ hourly = IntervalSchedule.objects.create(every=1, period="hours")
 mondays = CrontabSchedule.objects.create(minute=0, hour=9, day_of_month="1-7", day_of_week=1, timezone="Asia/Tokyo")
 task("first monday", crontab=mondays, args='[1, "2"]', kwargs='{"dry": true}', queue="slow", expire_seconds=300)
 task("window", interval=hourly, start_time=day(2), expires=day(2).replace(hour=2))
-task("ran before", interval=hourly, last_run_at=day(2, 2027).replace(minute=20))
+task("ran before", interval=hourly, last_run_at=day(2).replace(minute=20))
 task("once", interval=hourly, start_time=day(3), one_off=True)
 task("one monday", crontab=mondays, start_time=day(1), one_off=True)
 task("clocked", clocked=ClockedSchedule.objects.create(clocked_time=day(4)), one_off=True)
 task("in both", interval=hourly, enabled=False)
 task("past", clocked=ClockedSchedule.objects.create(clocked_time=day(4, 2001)), one_off=True)
+task("overdue", interval=hourly, last_run_at=day(2, 2001))
+task("past and off", clocked=ClockedSchedule.objects.create(clocked_time=day(4, 2001)), one_off=True, enabled=False)
 task("done", interval=hourly, one_off=True, total_run_count=1)
 task("dawn", solar=SolarSchedule.objects.create(event="sunrise", latitude=1, longitude=2))
 task("broken", interval=hourly, args="['single']")
@@ -110,6 +114,13 @@ def test_a_row_keeps_its_times(imported: Finished, name: str, times: list[str]) 
     assert fires(imported.stdout, name, 3) == times
 
 
+def test_overdue_rows_run_at_once(imported: Finished) -> None:
+    runs = simulate(Text(imported.stdout), "2040-01-01 00:10", "2040-01-01 01:15", {"nodes": {"a": {"jobnets": 50}}})
+    times = {name: [f"{run.started_at:%H:%M}" for run in runs if run.jobnet == name] for name in ("past", "overdue")}
+    assert times == {"past": ["00:10"], "overdue": ["00:10", "01:10"]}
+    assert "entry 'past': it is overdue" in imported.stderr
+
+
 def test_a_row_keeps_its_arguments_and_expiry(imported: Finished) -> None:
     job = work(imported.stdout)["first-monday"]
     assert (job["task"], job["args"], job["kwargs"]) == ("shop.tasks.bill", [1, "2"], {"dry": True})
@@ -121,7 +132,7 @@ def test_the_settings_retime_a_row_of_the_same_name_but_do_not_enable_it(importe
 
 
 def test_rows_that_cannot_be_carried_are_named(imported: Finished) -> None:
-    for name in ("past", "done", "dawn", "broken"):
+    for name in ("past and off", "done", "dawn", "broken"):
         assert f"entry '{name}': left out" in imported.stderr
         assert name not in work(imported.stdout)
     assert "has no task" not in imported.stderr

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -27,9 +27,13 @@ def crontab(
     timezone: Annotated[
         str | None, typer.Option(metavar="ZONE", help="The zone of cron's machine. Default: this machine's.")
     ] = None,
+    cron: Annotated[
+        Literal["debian", "cronie"] | None,
+        typer.Option(help="The cron that ran the file. cronie honours CRON_TZ and RANDOM_DELAY; Debian's does not."),
+    ] = None,
 ) -> None:
     """Convert a crontab, as in: crontab -l | jobnet import crontab - > jobs.yaml"""
-    from jobnet.definitions.importers.crontab import import_crontab
+    from jobnet.definitions.importers.crontab import import_crontab, installed_cron
     from jobnet.definitions.importers.zones import machine_zone
 
     piped = str(file) == "-"
@@ -44,11 +48,13 @@ def crontab(
     if b"\0" in data:
         raise BadInput(f"{source} is not UTF-8 text")
     place = file.absolute()
+    installed = not piped and not timezone and (place.is_relative_to("/etc") or place.is_relative_to("/var/spool/cron"))
     draft = import_crontab(
         data.decode("utf-8-sig", errors="replace"),
         source=source,
         system=system or place == Path("/etc/crontab") or (not piped and place.parent.name == "cron.d"),
         timezone=machine_zone(timezone),
+        cron=cron or (installed_cron() if installed else None),
     )
     _print(draft, source)
 
@@ -62,13 +68,16 @@ def celery_beat(
     timezone: Annotated[
         str | None, typer.Option(metavar="ZONE", help="The zone of beat's machine, if the app runs on local time.")
     ] = None,
+    send: Annotated[
+        bool, typer.Option("--send", help="Send every task to the app's own workers, as beat does.")
+    ] = False,
 ) -> None:
     """Convert a Celery app's periodic tasks, as in: jobnet import celery-beat proj > jobs.yaml"""
     from jobnet.definitions.importers.beat_entries import load_app
     from jobnet.definitions.importers.celery_beat import import_celery_beat
 
     now = datetime.now(UTC)
-    _print(import_celery_beat(load_app(name), now=now, database_url=database_url, timezone=timezone), name)
+    _print(import_celery_beat(load_app(name), now=now, database_url=database_url, timezone=timezone, send=send), name)
 
 
 def _print(draft: "Draft", source: str) -> None:

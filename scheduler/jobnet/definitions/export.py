@@ -47,15 +47,22 @@ class _Writer(_Dumper):  # type: ignore[misc]
 
 def _represent_text(writer: Any, text: str) -> Any:
     # PyYAML quotes what YAML 1.1 would misread. Our reader also takes 1e3 as a number, and people expect "08" quoted.
+    lines = text.removesuffix("\n").split("\n")
     style = None
-    if LITERAL.fullmatch(text) or re.fullmatch(r"[0-9:]+", text):
-        style = '"'
-    elif "\n" in text:
+    if "\n" in text and lines[-1] and all(line.isprintable() and line == line.rstrip() for line in lines):
         style = "|"
+    elif LITERAL.fullmatch(text) or re.match(r"[0-9:]+$|\*|[0-9][0-9,/*-]* ", text) or not text.isprintable():
+        style = '"'
     return writer.represent_scalar("tag:yaml.org,2002:str", text, style=style)
 
 
+def _represent_list(writer: Any, items: list[object]) -> Any:
+    short = len(items) <= 12 and not any(isinstance(item, dict | list) for item in items)
+    return writer.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=short)
+
+
 _Writer.add_representer(str, _represent_text)
+_Writer.add_representer(list, _represent_list)
 
 
 def dump_yaml(documents: Sequence[dict[str, Any]]) -> str:

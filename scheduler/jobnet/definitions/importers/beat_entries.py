@@ -1,6 +1,8 @@
 """Reads what Celery beat would run: an app's `beat_schedule` and django-celery-beat's tables."""
 
+import dbm
 import re
+import shelve
 import sys
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
@@ -36,6 +38,7 @@ class Entry:
     start_time: datetime | None = None
     expires: datetime | None = None
     last_run_at: datetime | None = None
+    changed_at: datetime | None = None
     fault: str | None = None
     """Why it cannot be carried."""
 
@@ -71,6 +74,20 @@ def _configured_entry(app: Celery, name: str, keys: Any) -> Entry:
         return Entry(name, task, timing, keys.get("args"), keys.get("kwargs"), dict(keys.get("options") or {}), zone)
     except (KeyError, TypeError, AttributeError, ValueError, OverflowError):
         return Entry(name, fault="it needs a `task`, and a `schedule` that beat accepts")
+
+
+def last_runs(app: Celery) -> dict[str, datetime]:
+    """When beat last sent each entry, by the file in which its default scheduler keeps that."""
+    path = str(app.conf.beat_schedule_filename)
+    if dbm.whichdb(path) is None:
+        return {}
+    try:
+        with shelve.open(path, "r") as store:
+            return {name: entry.last_run_at for name, entry in store.get("entries", {}).items()}
+    except Exception as error:  # Unpickling fails in many ways.
+        raise BadInput(
+            f"cannot read beat's file {path} ({error}); stop beat, or move the file away to do without its last runs"
+        ) from None
 
 
 def stored_entries(database_url: str) -> list[Entry]:
@@ -157,6 +174,7 @@ def _stored_entry(row: sa.RowMapping, tables: dict[str, dict[int, sa.RowMapping]
         start_time=_aware(row["start_time"]),
         expires=_aware(row["expires"]),
         last_run_at=_aware(row["last_run_at"]),
+        changed_at=_aware(row["date_changed"]),
     )
 
 

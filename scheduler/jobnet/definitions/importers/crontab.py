@@ -3,15 +3,19 @@
 import os.path
 import re
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Literal
 
+from jobnet.definitions.importers.background import awaiting_background
 from jobnet.definitions.importers.draft import Draft
 from jobnet.errors import BadInput
 from jobnet.timing.instants import parse_zone
 
+Cron = Literal["debian", "cronie"]
+"""cronie honours CRON_TZ and RANDOM_DELAY. To Debian's cron they are variables like any other."""
+
 _HEADING = [
-    "Imported from a crontab. As under cron, runs may overlap and a missed time is not made up for.",
-    "A run needs a free slot within start_within, so give the node --jobnets for all that run at once.",
+    "Imported from a crontab. As under cron, runs may overlap, and times that pass in an outage are not made up for.",
+    "A run that finds no free slot waits for one, so give the node --jobnets for all that must run at once.",
     "Jobs run as the worker's user, with the worker's variables (PATH too) except those set here.",
 ]
 _VARIABLE = re.compile(r"""(?P<quote>["']?)(?P<name>[^\s="'@*\d][^\s="']*)(?P=quote)\s*=\s*(?P<value>.*)""")
@@ -20,11 +24,18 @@ _JOB = re.compile(r"-?(?P<schedule>@\S+|[\d*~]\S*(?:\s+\S+){4})\s+(?P<rest>\S.*)
 _USER_AND_COMMAND = re.compile(r"(\w[\w.@-]*\$?)\s+(\S.*)")
 _MAIL_VARIABLES = {"MAILTO", "MAILFROM", "CONTENT_TYPE", "CONTENT_TRANSFER_ENCODING"}
 _SECRET_NAME = re.compile(r"PASSW|SECRET|TOKEN|_KEY$|_PWD$", re.IGNORECASE)
+_CRONIE_VARIABLES = ("CRON_TZ", "RANDOM_DELAY")
+_STOCK_COMMENTS: dict[str, Cron] = {
+    "# Edit this file to introduce tasks to be run by cron.": "debian",
+    "# /etc/crontab: system-wide crontab": "debian",
+    "# For details see man 4 crontabs": "cronie",
+}
 _DAMAGED = "\N{REPLACEMENT CHARACTER}"
 
 
-def import_crontab(text: str, *, source: str, system: bool, timezone: str) -> Draft:
-    """`system` says that a user's name precedes each command."""
+def import_crontab(text: str, *, source: str, system: bool, timezone: str, cron: Cron | None = None) -> Draft:
+    """`system` says that a user's name precedes each command. Without `cron`, the file's stock comments may tell it."""
+    cron = cron or next((each for comment, each in _STOCK_COMMENTS.items() if comment in text), None)
     draft = Draft(_HEADING, timezone)
     variables: dict[str, str] = {}
     comments: list[str] = []
@@ -39,12 +50,17 @@ def import_crontab(text: str, *, source: str, system: bool, timezone: str) -> Dr
             name, value = variable["name"], _unquoted(variable["value"])
             if _DAMAGED in line:
                 raise BadInput(f"{origin}: this line is not UTF-8; convert the file, for example with iconv")
+            if cron is None and name in _CRONIE_VARIABLES and value.lstrip("0") not in ("", timezone):
+                raise BadInput(
+                    f"{origin}: cronie (Red Hat, Fedora, SUSE, Arch) honours {name}, and the cron of Debian and Ubuntu "
+                    "ignores it; say which one ran this file, with --cron cronie or --cron debian"
+                )
             variables[name] = value
-            if note := _variable_note(name, value):
+            if note := _variable_note(name, value, cron):
                 draft.notes.append(f"{origin}: {note}")
         else:
             try:
-                name, jobnet, notes = _jobnet(line, variables, system)
+                name, jobnet, notes = _jobnet(line, variables, system, cron)
                 draft.add(origin, name, jobnet, comments, notes)
             except BadInput as error:
                 draft.leave_out(origin, str(error), [*comments, line])
@@ -55,12 +71,23 @@ def import_crontab(text: str, *, source: str, system: bool, timezone: str) -> Dr
     return draft
 
 
+def installed_cron() -> Cron | None:
+    """This machine's, if it has exactly one."""
+    debian = os.path.exists("/var/lib/dpkg/info/cron.list") and os.path.exists("/usr/sbin/cron")
+    cronie = os.path.exists("/usr/bin/cronnext")
+    return None if debian == cronie else "debian" if debian else "cronie"
+
+
 def _unquoted(value: str) -> str:
     value = value.rstrip()
     return value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" else value
 
 
-def _variable_note(name: str, value: str) -> str | None:
+def _variable_note(name: str, value: str, cron: Cron | None) -> str | None:
+    if name in _CRONIE_VARIABLES and cron == "debian":
+        return f"Debian's cron ignores {name}, so it moves no time here either"
+    if name == "PATH" and "$" in value:
+        return "cron does not expand $ in PATH, so those folders were never searched, and are left out"
     if name in _MAIL_VARIABLES:
         return f"{name} has no effect: output is kept for `jobnet logs`, not mailed, and `notify` reports failures"
     if value and _SECRET_NAME.search(name):
@@ -68,13 +95,16 @@ def _variable_note(name: str, value: str) -> str | None:
     return None
 
 
-def _jobnet(line: str, variables: dict[str, str], system: bool) -> tuple[str, dict[str, Any], list[str]]:
+def _jobnet(
+    line: str, variables: dict[str, str], system: bool, cron: Cron | None
+) -> tuple[str, dict[str, Any], list[str]]:
     if _DAMAGED in line:
         raise BadInput("this line is not UTF-8")
     match = _JOB.fullmatch(line)
     if not match:
         raise BadInput("this is neither NAME=value nor five time fields and a command")
-    trigger = _trigger(" ".join(match["schedule"].split()), variables)
+    settings = {name: variables[name] for name in _CRONIE_VARIABLES if name in variables and cron == "cronie"}
+    trigger = _trigger(" ".join(match["schedule"].split()), settings)
 
     rest, notes = match["rest"], []
     folder = variables.get("HOME") or (None if system else "~")
@@ -89,21 +119,26 @@ def _jobnet(line: str, variables: dict[str, str], system: bool) -> tuple[str, di
         notes.append(f"{first_word!r} was read as a command; if it is a user, import again with --system")
 
     command, stdin = _command_and_input(rest)
-    env = {name: value for name, value in variables.items() if name not in ("CRON_TZ", "RANDOM_DELAY")}
-    job = {"run": command, "stdin": stdin, "shell": variables.get("SHELL"), "cwd": folder, "env": env}
+    env = {name: value for name, value in variables.items() if name not in settings}
+    if "$" in env.get("PATH", ""):
+        env["PATH"] = ":".join(each for each in env["PATH"].split(":") if "$" not in each) or "/usr/bin:/bin"
+    awaited = awaiting_background(command, variables.get("SHELL", "/bin/sh"))
+    if awaited != command:
+        notes.append("it put work in the background with &; the job now lasts until that work ends")
+    job = {"run": awaited, "stdin": stdin, "shell": variables.get("SHELL"), "cwd": folder, "env": env}
     jobs = {"main": {key: value for key, value in job.items() if value or key == "run"}}
     return _name_for(command), {"overlap": "allow", "triggers": {"schedule": trigger}, "jobs": jobs}, notes
 
 
-def _trigger(schedule: str, variables: dict[str, str]) -> dict[str, str]:
+def _trigger(schedule: str, variables: dict[str, str]) -> dict[str, Any]:
     if schedule.lower() == "@reboot":
         raise BadInput("no trigger equals @reboot; run `jobnet submit` from a start-up script instead")
-    trigger = {"cron": schedule}
+    trigger: dict[str, Any] = {"cron": schedule}
     if zone := variables.get("CRON_TZ"):
         trigger["timezone"] = parse_zone(zone).key
     if minutes := variables.get("RANDOM_DELAY", "").lstrip("0"):
         trigger["jitter"] = f"{minutes}m"
-    return trigger | {"start_within": "60s"}
+    return trigger
 
 
 def _home_of(user: str) -> str | None:

@@ -1,6 +1,5 @@
 """The definition file that an import writes, and its notes on what could not be carried."""
 
-import math
 import re
 import textwrap
 import unicodedata
@@ -8,9 +7,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import yaml
-
 from jobnet import limits
+from jobnet.definitions.export import dump_yaml
 from jobnet.definitions.reader import Text, read
 from jobnet.errors import BadInput
 
@@ -29,9 +27,11 @@ class Draft:
     ) -> None:
         """Adds a jobnet under a free name close to `name`, or raises BadInput if `apply` would refuse it."""
         name = self._free_name(name)
-        block = _dump({name: jobnet})
         try:
-            read([Text(_dump({"timezone": self.timezone}) + "jobnets:\n" + _indented(block))])
+            block = dump_yaml([{name: jobnet}])
+            read([Text(dump_yaml([{"timezone": self.timezone}]) + "jobnets:\n" + _indented(block))])
+        except UnicodeEncodeError:
+            raise BadInput("it holds text that is not valid Unicode") from None
         except BadInput as error:
             raise BadInput(_cause(error)) from None
         self.names.add(name)
@@ -47,7 +47,7 @@ class Draft:
             self._blocks.append(_commented(comments))
 
     def text(self) -> str:
-        top = _commented(self._heading) + _dump({"timezone": self.timezone})
+        top = _commented(self._heading) + dump_yaml([{"timezone": self.timezone}])
         return top + "jobnets:\n" + _indented("\n".join(self._blocks))
 
     def _free_name(self, wanted: str) -> str:
@@ -77,26 +77,3 @@ def _commented(comments: Sequence[str]) -> str:
     # YAML ends a comment at several characters besides the newline, and refuses control characters.
     lines = (re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]", " ", text) for text in comments)
     return "".join(f"# {line}".rstrip() + "\n" for line in lines)
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-
-def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
-    # PyYAML leaves `08` and `1e3` bare, which other readers take for numbers.
-    style = '"' if not text.isprintable() or re.match(r"[-+.]?\d|\*", text) else None
-    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-
-def _represent_list(dumper: _Dumper, items: list[object]) -> yaml.SequenceNode:
-    return dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=True)
-
-
-_Dumper.add_representer(str, _represent_text)
-_Dumper.add_representer(list, _represent_list)
-
-
-def _dump(mapping: Mapping[str, Any]) -> str:
-    return yaml.dump(mapping, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf)
