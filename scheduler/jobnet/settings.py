@@ -31,6 +31,7 @@ class Settings(BaseSettings):
     token: str | None = Field(None, repr=False)
     web_url: str = "http://127.0.0.1:8750"
     """Where people reach the console, for links in alerts."""
+    metrics_jobnets: str = "*"
     secrets_dir: Path | None = None
     node_lease: Duration = 5 * MINUTE
     node_forget: Duration = 10 * MINUTE
@@ -60,6 +61,13 @@ class Settings(BaseSettings):
     def _plain_word(cls, value: str) -> str:
         if not re.fullmatch(r"\w[\w.-]{0,63}", value):
             raise ValueError("it takes up to 64 letters, digits, '.', '_' and '-'")
+        return value
+
+    @field_validator("metrics_jobnets")
+    @classmethod
+    def _patterns(cls, value: str) -> str:
+        if not all("/" in each or each.strip() == "*" for each in value.split(",")):
+            raise ValueError("it must look like TENANT/JOBNET,TENANT/JOBNET, where * stands for any text")
         return value
 
     @field_validator("home", "secrets_dir")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, product
 from typing import Any
 
@@ -13,6 +13,7 @@ from prometheus_client.registry import Collector
 
 from jobnet import store
 from jobnet.engine.records import LIVE
+from jobnet.service import jobnet_metrics
 from jobnet.service.stats import LAG_BOUNDS
 from jobnet.store.database import Database
 from jobnet.timing.instants import SECOND, Instant
@@ -21,17 +22,17 @@ CONTENT_TYPE = CONTENT_TYPE_PLAIN_0_0_4
 ANY_NODE = "*"
 """The `group` of work that names no agent. No name can be this, and Prometheus drops an empty label."""
 
-_ENDINGS = ("finished", "warning", "error", "cancelled", "skipped", "missed")
 _MISS_REASONS = ("overlap", "no_slot", "excluded", "scheduler_down")
 
 
-def render(database: Database) -> bytes:
-    return generate_latest(_Cluster(database))
+def render(database: Database, jobnets: str = "*") -> bytes:
+    """`jobnets` holds the patterns, parted by commas, of those that get metrics of their own."""
+    return generate_latest(_Cluster(database, [pattern.strip() for pattern in jobnets.split(",")]))
 
 
 class _Cluster(Collector):
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, patterns: Sequence[str]) -> None:
+        self._database, self._patterns = database, patterns
 
     def collect(self) -> Iterable[Metric]:
         with self._database.snapshot() as connection:
@@ -47,6 +48,7 @@ class _Cluster(Collector):
                 *_endings(stats.get("ended", ()), tenants),
                 _start_lag(stats),
                 *_backlogs(connection, tenants),
+                *jobnet_metrics.collect(connection, self._patterns),
             ]
 
 
@@ -87,7 +89,7 @@ def _demand(stored: dict[str, list[int]], groups: set[str]) -> Iterator[Metric]:
 
 def _endings(stored: Iterable[list[Any]], tenants: Iterable[str]) -> Iterator[Metric]:
     # Every series starts at zero, or `increase` would not see its first event.
-    ended = Counter(dict.fromkeys(product(tenants, _ENDINGS), 0))
+    ended = Counter(dict.fromkeys(product(tenants, jobnet_metrics.ENDINGS), 0))
     missed = Counter(dict.fromkeys(product(tenants, _MISS_REASONS), 0))
     for tenant, state, reason, count in stored:
         ended[tenant, state] += count

@@ -48,8 +48,8 @@ def recipients_of(url: str) -> list[Recipient]:
     services: list[Any] = list(apprise.Apprise(url))
     for service in services:
         targets = getattr(service, "targets", None)
-        # A service's length is the number of calls that it makes: fewer than its targets if it sends in batches.
-        if isinstance(targets, list) and len(targets) == len(service):
+        # A service's length is the most calls that it makes: fewer than its targets if it sends in batches.
+        if isinstance(targets, list) and len(targets) == len(service) // (1 + getattr(service, "retry", 0)):
             for target in targets:
                 single: Any = copy.copy(service)
                 single.targets = [target]

@@ -7,7 +7,7 @@ from typing import Any
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Changes
 from jobnet.service.membership import Membership
-from jobnet.store import rows, tables
+from jobnet.store import outcomes, rows, tables
 from jobnet.store.bulk import Write
 from jobnet.timing.instants import MINUTE, SECOND, Instant
 
@@ -24,6 +24,7 @@ class Stats:
         self._lag_sum: float = stored.get("lag_sum", 0.0)
         self._demand: dict[str, tuple[int, int]] = dict.fromkeys(stored.get("demand", ()), (0, 0))
         self._tallied: dict[str, int] = {}
+        self._outcomes = outcomes.Tally()
         self._peaks: dict[str, int] = {}
         self._step = 0
         self._written: dict[tuple[str, str], Any] = {}
@@ -31,7 +32,9 @@ class Stats:
     def count(self, changes: Changes, engine: Engine) -> None:
         for run in changes.runs.values():
             if run.ended_at is not None:
-                self._ended[run.tenant, run.state, run.reason or ""] += run.stands_for - self._tallied.get(run.id, 0)
+                count = run.stands_for - self._tallied.get(run.id, 0)
+                self._ended[run.tenant, run.state, run.reason or ""] += count
+                self._outcomes.add(run, run.ended_at, count)
                 if run.stands_for > 1:
                     self._tallied[run.id] = run.stands_for
         for run in changes.started:
@@ -74,6 +77,7 @@ class Stats:
         return [
             (tables.nodes, "put", nodes),
             (tables.usage, "put", usage),
+            self._outcomes.write(everything=True),
             (tables.cluster, "update", [cluster] if self._is_news("cluster", "", cluster) else []),
         ]
 

@@ -211,6 +211,12 @@ class Applying:
         for ids in bulk.chunks(self._retiring):
             connection.execute(tables.subscriptions.delete().where(tables.subscriptions.c.trigger_id.in_(ids)))
         self._database.hold_leader(connection)
+        # Only now, since a pass that waited for these rows would deadlock with the line above.
+        for names in bulk.chunks((each.tenant, each.name) for each in self.results if each.change == "deleted"):
+            for tenant in {tenant for tenant, _ in names}:
+                own = [name for owner, name in names if owner == tenant]
+                for table in (tables.outcomes, tables.failing):
+                    connection.execute(table.delete().where(table.c.tenant == tenant, table.c.jobnet.in_(own)))
         for ids in bulk.chunks(self._retiring):
             kept, gone = [], []
             for cursor in map(rows.trigger_of, connection.execute(rows.TRIGGERS.where(_triggers.id.in_(ids))).all()):

@@ -54,7 +54,8 @@ def create_app(client: Client) -> ASGIApp:
     def figures(request: Request) -> Response:
         if access.bearer(request).tenant is not None:
             raise Denied("Metrics need a token for all tenants.")
-        return Response(metrics.render(client.backend.database), media_type=metrics.CONTENT_TYPE)
+        text = metrics.render(client.backend.database, client.backend.settings.metrics_jobnets)
+        return Response(text, media_type=metrics.CONTENT_TYPE)
 
     return _with_headers(app)
 
