@@ -34,8 +34,9 @@ def client(request, site):
             yield remote
 
 
-def test_this_file_gives_every_command():
-    assert set(OPERATIONS) <= set(re.findall(r"client\.(\w+)\(", Path(__file__).read_text()))
+def test_these_files_give_every_command():
+    text = "".join(path.read_text() for path in Path(__file__).parent.glob("test_client*.py"))
+    assert set(OPERATIONS) <= set(re.findall(r"client\.(\w+)\(", text))
 
 
 def test_definitions(client, tmp_path):

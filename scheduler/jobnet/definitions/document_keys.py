@@ -2,7 +2,16 @@
 
 from jobnet.definitions import validators
 from jobnet.definitions.job_keys import JOB
-from jobnet.definitions.trigger_keys import CALENDAR, DAY_STARTS, DURATION, PARAMS, TIME, TRIGGER, ZONE
+from jobnet.definitions.trigger_keys import (
+    CALENDAR,
+    DAY_STARTS,
+    DURATION,
+    PARAMS,
+    POSITIVE_DURATION,
+    TIME,
+    TRIGGER,
+    ZONE,
+)
 from jobnet.definitions.validators import BOOLEAN, TEXT, integer, many, named, record, word
 
 _NOTICES = word("error", "missed", "late", "warning", "skipped", "held", "cancelled", "finished")
@@ -21,7 +30,7 @@ _VARIABLE_KEYS = {
     "jobs": named("job", JOB),
 }
 PLAN = record({"begins": TIME, "ends": TIME, **_VARIABLE_KEYS})
-JOBNET_KEYS = {**_VARIABLE_KEYS, "day_starts": DAY_STARTS, "plans": named("plan", PLAN)}
+JOBNET_KEYS = {**_VARIABLE_KEYS, "day_starts": DAY_STARTS, "keep": POSITIVE_DURATION, "plans": named("plan", PLAN)}
 JOBNET = record(JOBNET_KEYS)
 
 DOCUMENT_KEYS = {

@@ -57,6 +57,9 @@ jobnets = Table(
     _required("includes", Boolean),
     _required("paused", Boolean),
     _required("deleted", Boolean),
+    Column("keep", BigInteger),
+    # Runs that were scheduled before this may have been pruned.
+    Column("pruned_until", BigInteger),
     _partial("jobnet_jobnets_including", "tenant", where="includes"),
 )
 
@@ -70,8 +73,14 @@ versions = Table(
     _required("body", Text),  # JSON
     _required("applied_at", BigInteger),
     _required("who", Text),
+    Column("comment", Text),
     Index("jobnet_versions_number", "tenant", "jobnet", "number", unique=True),
 )
+
+# A jobnet's body holds a copy of each calendar that it names, which is replaced when the calendar changes.
+calendars = Table("jobnet_calendars", metadata, _key("tenant"), _key("name"), _required("body", Text))  # JSON
+
+calendar_uses = Table("jobnet_calendar_uses", metadata, _key("tenant"), _key("jobnet"), _key("calendar"))
 
 triggers = Table(
     "jobnet_triggers",
@@ -187,6 +196,9 @@ commands = Table(
     Column("key", Name),
     Column("done_at", BigInteger),
     Column("error", Text),
+    # That of the run that is its subject. With the business date, it says what the run was once that is pruned.
+    Column("jobnet", Name),
+    _partial("jobnet_commands_jobnet", "tenant", "jobnet", "id", where="jobnet IS NOT NULL"),
     _partial("jobnet_commands_inbox", "id", where="done_at IS NULL"),
     _partial("jobnet_commands_once", "tenant", "action", "subject", "key", where="key IS NOT NULL", unique=True),
     Index("jobnet_commands_by_tenant", "tenant", "id"),

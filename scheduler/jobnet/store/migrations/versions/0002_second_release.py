@@ -23,6 +23,9 @@ def upgrade() -> None:
     _extend_alerts()
     _add_outcomes()
     _add_traces()
+    _add_calendars()
+    _extend_audit()
+    _add_retention()
 
 
 def _rename_stats() -> None:
@@ -109,3 +112,53 @@ def _add_outcomes() -> None:
 
 def _add_traces() -> None:
     op.add_column("jobnet_runs", sa.Column("traceparent", sa.Text()))
+
+
+def _add_calendars() -> None:
+    """Stored jobnets keep their own copies, so both tables start empty."""
+    op.create_table(
+        "jobnet_calendars",
+        *(sa.Column(name, Name, primary_key=True) for name in ("tenant", "name")),
+        sa.Column("body", sa.Text(), nullable=False),
+    )
+    op.create_table(
+        "jobnet_calendar_uses", *(sa.Column(name, Name, primary_key=True) for name in ("tenant", "jobnet", "calendar"))
+    )
+
+
+def _extend_audit() -> None:
+    """A command to a run names its jobnet and date, which it outlives. A version has the comment of its `apply`."""
+    op.add_column("jobnet_commands", sa.Column("jobnet", Name))
+    op.execute(
+        "UPDATE jobnet_commands SET (jobnet, business_date) = "
+        "(SELECT jobnet, business_date FROM jobnet_runs WHERE jobnet_runs.id = subject) "
+        "WHERE action IN ('cancel', 'suspend', 'continue', 'rerun', 'release', 'mark')"
+    )
+    where = sa.text("jobnet IS NOT NULL")
+    columns = ["tenant", "jobnet", "id"]
+    op.create_index("jobnet_commands_jobnet", "jobnet_commands", columns, sqlite_where=where, postgresql_where=where)
+    op.add_column("jobnet_versions", sa.Column("comment", sa.Text()))
+    op.execute(
+        "UPDATE jobnet_versions SET comment = c.comment FROM jobnet_commands c "
+        "WHERE c.action = 'apply' AND c.comment IS NOT NULL "
+        "AND c.tenant = jobnet_versions.tenant AND c.at = jobnet_versions.applied_at"
+    )
+
+
+def _add_retention() -> None:
+    """How far history was pruned is known from the record of each `prune`, whose period only jobnet can read."""
+    from jobnet.timing.instants import parse_duration
+
+    op.add_column("jobnet_jobnets", sa.Column("keep", sa.BigInteger()))
+    op.add_column("jobnet_jobnets", sa.Column("pruned_until", sa.BigInteger()))
+    connection, reached = op.get_bind(), dict[str, int]()
+    prunes = sa.text("SELECT tenant, at, options FROM jobnet_commands WHERE action = 'prune'")
+    for tenant, at, text in connection.execute(prunes).all():
+        if (options := json.loads(text)).get("runs"):
+            reached[tenant] = max(reached.get(tenant, 0), at - parse_duration(options["older_than"]))
+    mark = sa.text(
+        "UPDATE jobnet_jobnets SET pruned_until = :until WHERE tenant = :tenant AND name IN "
+        "(SELECT jobnet FROM jobnet_versions WHERE tenant = :tenant AND applied_at < :until)"
+    )
+    for tenant, until in reached.items():
+        connection.execute(mark, {"tenant": tenant, "until": until})
