@@ -3,16 +3,21 @@
 import codecs
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 from urllib.parse import quote
 
 KEPT_BYTES = 2**20
 _HALF = KEPT_BYTES // 2 - 64
 MASK = "***"
+_LONGEST_LINE = 2**17
 
 
 class Capture:
-    def __init__(self) -> None:
+    def __init__(self, forward: Callable[[str], None] | None = None) -> None:
+        """`forward` gets the masked output too, in whole lines."""
+        self._forward = forward
+        self._unforwarded = ""
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._secrets: re.Pattern[str] | None = None
         self._values: list[str] = []
@@ -30,16 +35,35 @@ class Capture:
         text = text.replace("\0", "\ufffd").encode(errors="replace").decode()
         return self._secrets.sub(MASK, text) if self._secrets else text
 
+    def clean_value(self, value: Any) -> Any:
+        """The same for a JSON value, at any depth."""
+        if isinstance(value, str):
+            return self.clean(value)
+        if (text := json.dumps(value, ensure_ascii=False)) == self.clean(text) and "\\u0000" not in text:
+            return value
+        if isinstance(value, dict):
+            return {self.clean(key): self.clean_value(each) for key, each in value.items()}
+        return [self.clean_value(each) for each in value] if isinstance(value, list) else self.clean(text)
+
     def add(self, data: bytes, last: bool = False) -> None:
         text = self._unsure + self._decoder.decode(data, last)
         sure = len(text) if last or not self._secrets else self._sure_length(text, self._secrets)
         self._unsure = text[sure:]
-        data = self.clean(text[:sure]).encode()
+        text = self.clean(text[:sure])
+        if self._forward:
+            self._forward_lines(self._forward, self._unforwarded + text, last)
+        data = text.encode()
         self.total += len(data)
         room = _HALF - len(self._head)
         self._head += data[:room]
         self._tail += data[room:]
         del self._tail[:-_HALF]
+
+    def _forward_lines(self, forward: Callable[[str], None], text: str, last: bool) -> None:
+        whole = len(text) if last or len(text) > _LONGEST_LINE else text.rfind("\n") + 1
+        self._unforwarded = text[whole:]
+        if whole:
+            forward(text[:whole])
 
     def _sure_length(self, text: str, secrets: re.Pattern[str]) -> int:
         """Hold back an ending that the next chunk may turn into a secret."""

@@ -1,12 +1,11 @@
-"""A process group that cannot outlive the pool process.
+"""A process group that cannot outlive the slot process.
 
 Its leader is a guard: a shell that blocks on a pipe from this process, and kills the group at end of file.
 
-Programs such as `timeout` move to a group of their own. On Linux they are found all the same, since the pool process
+Programs such as `timeout` move to a group of their own. On Linux they are found all the same, since the slot process
 leads a session that holds nothing but its jobs. Only `setsid` gets away.
 """
 
-import ctypes
 import os
 import pwd
 import signal
@@ -15,6 +14,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
+
+from jobnet_worker.runners.process.children import adopt_orphans
 
 _GUARD = """
 trap '' HUP INT QUIT TERM; echo; read _
@@ -26,13 +27,13 @@ done 2> /dev/null
 kill -9 0
 """
 """It spares older guards, or two could kill each other before either is through."""
-_PR_SET_CHILD_SUBREAPER = 36
 
 
-def adopt_orphans() -> None:
-    """Have descendants whose parent dies become this process's children."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+def as_user(user: pwd.struct_passwd | None) -> dict[str, Any]:
+    """Options for `Popen`."""
+    if user is None:
+        return {}
+    return {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": os.getgrouplist(user.pw_name, user.pw_gid)}
 
 
 class Group:
@@ -41,7 +42,7 @@ class Group:
 
     @classmethod
     def lead_session(cls) -> None:
-        """For a pool process, before its first job."""
+        """For a slot process, before its first job."""
         if sys.platform == "linux" and cls._session is None:
             adopt_orphans()
             os.setsid()
@@ -67,12 +68,7 @@ class Group:
         self._alive.add(self)
 
     def start(self, command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
-        if user := self._user:
-            options |= {
-                "user": user.pw_uid,
-                "group": user.pw_gid,
-                "extra_groups": os.getgrouplist(user.pw_name, user.pw_gid),
-            }
+        options |= as_user(self._user)
         try:
             self.process = subprocess.Popen(
                 command, stdout=self._output_end, stderr=self._output_end, process_group=self._guard.pid, **options
@@ -80,6 +76,11 @@ class Group:
         finally:
             os.close(self._output_end)
         return self.process
+
+    @property
+    def exited(self) -> bool:
+        """Whether the job's own process has."""
+        return self.process is None or self.process.poll() is not None
 
     def terminate(self) -> None:
         """Send TERM to the group, and to those that split off from it."""

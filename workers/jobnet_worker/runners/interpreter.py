@@ -1,110 +1,171 @@
-"""The Python process in which a pool process runs `call`, `task` and `http` jobs.
+"""A Python process in which a slot runs `call`, `task` and `http` jobs.
 
 It lasts from job to job, so modules are imported once. Being a process apart, it can be killed on a timeout, can run
 as another user, and never sees the worker's Redis URL.
 """
 
 import json
-import pwd
+import math
+import os
+import select
+import signal
 import socket
-import subprocess
-import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from jobnet_worker.node import NodeConfig
+from jobnet_worker.runners.environment import Account
 from jobnet_worker.runners.group import Group
-from jobnet_worker.runners.outcome import CannotRun, Outcome, exited
+from jobnet_worker.runners.outcome import Outcome, exited
 from jobnet_worker.runners.watch import Watch
+from jobnet_worker.runners.work import Request, Setup, TaskLimits
+
+LEAVING_SECONDS = 5
+"""For a process that is no longer wanted to send its shutdown signals, and for error trackers to flush."""
+_SCRIPT = str(Path(__file__).resolve().with_name("process") / "start.py")
+_NOW = socket.MSG_DONTWAIT
+
+
+class Lost(Exception):
+    """The process died, or was killed at its task's hard time limit, before the job returned."""
+
+    def __init__(self, outcome: Outcome, hard_limit: float | None = None) -> None:
+        self.outcome, self.hard_limit = outcome, hard_limit
+
+
+def launch(python: str, setup: Setup, start: Callable[..., Any], **options: Any) -> tuple[Any, socket.socket]:
+    """Start the process with `start`, which takes what `Popen` does. Returns that one's result and the line to it."""
+    ours, theirs = socket.socketpair()
+    with theirs, open(os.devnull, "rb") as nothing:
+        command = [python, _SCRIPT, str(theirs.fileno()), json.dumps(vars(setup))]
+        try:
+            return start(command, stdin=nothing, pass_fds=[theirs.fileno()], **options), ours
+        except BaseException:
+            ours.close()
+            raise
 
 
 class Interpreter:
     def __init__(
-        self, config: NodeConfig, env: dict[str, str], folder_lock: int, user: pwd.struct_passwd | None
+        self, python: str, setup: Setup, account: Account, variables: dict[str, str], workdir: str, folder_lock: int
     ) -> None:
-        self._config, self._env, self._folder_lock, self._user = config, env, folder_lock, user
-        self._live: tuple[Group, subprocess.Popen[bytes], socket.socket] | None = None
-
-    def _start(self) -> tuple[Group, subprocess.Popen[bytes], socket.socket]:
-        group = Group(self._folder_lock, self._user)
-        ours, theirs = socket.socketpair()
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "jobnet_worker.runners.calls",
-            str(theirs.fileno()),
-            self._config.app or "",
-        ]
-        with theirs:
-            try:
-                process = group.start(
-                    command,
-                    stdin=subprocess.DEVNULL,
-                    pass_fds=[theirs.fileno()],
-                    cwd=self._config.workdir,
-                    env=self._env,
-                )
-            except OSError:
-                group.close()
-                ours.close()
-                raise
-        self._live = group, process, ours
-        return self._live
-
-    def close(self) -> None:
-        if self._live:
-            self._live[0].close()
-            self._live[2].close()
-        self._live = None
-
-    def check_app(self) -> None:
-        _, _, line = self._start()
+        self._group = Group(folder_lock, account.user)
         try:
-            line.sendall(b'{"work": {"check": true}}\n')
-            with line.makefile("rb") as replies:
-                reply, _ = json.loads(replies.readline() or '[{"detail": "its process died"}, false]')
-        finally:
-            self.close()
-        if reply["detail"]:
-            raise CannotRun(f"The Celery app {self._config.app} cannot be loaded: {reply['detail']}")
+            self._process, self._line = launch(
+                python, setup, self._group.start, cwd=workdir, env=account.variables | variables
+            )
+        except BaseException:
+            self._group.close()
+            raise
+        self._readable = self._line.fileno(), select.POLLIN
+        self._closed = False
+        self.used_at = time.monotonic()
 
-    def ask(self, request: dict[str, Any], watch: Watch) -> Outcome:
-        if self._live and self._live[1].poll() is not None:
-            self.close()
-        group, process, line = self._live or self._start()
-        unsent, reply = bytearray(json.dumps(request).encode() + b"\n"), bytearray()
-        hung_up = False
+    @property
+    def alive(self) -> bool:
+        return not self._closed and not self._group.exited
+
+    def ask(self, request: Request, watch: Watch, take_turn: Callable[[float], float]) -> Outcome:
+        """Raises Lost or Interrupted, and then no process of the job is left."""
+        try:
+            self._send(vars(request), watch)
+            reply = self._receive(watch)
+            if reply and "limits" in reply:
+                reply = self._hold_to(TaskLimits(**reply["limits"]), watch, take_turn)
+            assert reply
+            if reply["last"]:
+                # What the job left would run on without its lock, and write into the next job's output.
+                watch.end(self._group, LEAVING_SECONDS, lambda: self._group.exited)
+                self._discard()
+            else:
+                watch.drain(self._group)
+        except BaseException:
+            self._discard()
+            raise
+        self.used_at = time.monotonic()
+        return Outcome(**reply["outcome"])
+
+    def _hold_to(self, limits: TaskLimits, watch: Watch, take_turn: Callable[[float], float]) -> dict[str, Any]:
+        while limits.spacing and (wait := take_turn(limits.spacing)):
+            watch.wait(self._group, wait)
+        self._send({}, watch)
+        began = time.monotonic()
+        hard_at = began + (limits.hard or math.inf)
+        if limits.soft and began + limits.soft < hard_at:
+            if reply := self._receive(watch, began + limits.soft):
+                return reply
+            self._process.send_signal(signal.SIGUSR1)
+        if reply := self._receive(watch, hard_at):
+            return reply
+        self._group.kill()
+        watch.drain(self._group)
+        raise Lost(Outcome("error", detail=f"The task ran past its hard time limit of {limits.hard:g}s."), limits.hard)
+
+    def _send(self, message: dict[str, Any], watch: Watch) -> None:
+        unsent = bytearray(json.dumps(message).encode() + b"\n")
+
+        def sent() -> bool:
+            try:
+                del unsent[: self._line.send(unsent, _NOW | socket.MSG_NOSIGNAL)]
+            except BlockingIOError:
+                return self._group.exited
+            except ConnectionError:
+                return True
+            return not unsent
+
+        watch.until(self._group, sent, (self._line.fileno(), select.POLLOUT))
+
+    def _receive(self, watch: Watch, deadline: float = math.inf) -> dict[str, Any] | None:
+        """None if nothing has come by the deadline."""
+        reply, asked, over = bytearray(), False, False
 
         def answered() -> bool:
-            nonlocal hung_up
-            with suppress(BlockingIOError, ConnectionError):
-                if unsent:
-                    del unsent[: line.send(unsent, socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL)]
-                    return False
-                data = line.recv(2**18, socket.MSG_DONTWAIT)
+            nonlocal asked, over
+            if not asked:
+                asked = True  # It cannot have answered yet, so save the system calls.
+                return False
+            try:
+                data = self._line.recv(2**16, _NOW)
+            except BlockingIOError:
+                over = self._group.exited and not select.select([self._line], [], [], 0)[0]
+            except ConnectionError:
+                over = True
+            else:
                 reply.extend(data)
-                hung_up = not data
-            return reply.endswith(b"\n") or hung_up or process.poll() is not None
+                over = not data
+            return reply.endswith(b"\n") or over or (not reply and time.monotonic() >= deadline)
 
-        try:
-            watch.until(group, answered, line.fileno())
-            if reply.endswith(b"\n"):
-                outcome, left_processes = json.loads(reply)
-                if left_processes:
-                    # They would run on without the job's lock, and write into the next job's output.
-                    group.kill()
-                watch.drain(group)
-                if left_processes:
-                    self.close()
-                return Outcome(**outcome)
-            watch.until(group, lambda: process.poll() is not None)
-            group.kill()
-            watch.drain(group)
-        except BaseException:
-            self.close()
-            raise
-        self.close()
-        death = exited(process.returncode)
+        watch.until(self._group, answered, self._readable, deadline)
+        if reply.endswith(b"\n"):
+            message: dict[str, Any] = json.loads(reply)
+            return message
+        if not over:
+            return None
+        watch.until(self._group, lambda: self._group.exited)
+        self._group.kill()
+        watch.drain(self._group)
+        death = exited(self._process.returncode)
         death.detail = f"{death.detail} The function never returned."
-        return death
+        raise Lost(death)
+
+    def hang_up(self) -> None:
+        """Have it leave. `close` waits for that."""
+        with suppress(OSError):
+            self._line.shutdown(socket.SHUT_WR)
+
+    def close(self, deadline: float) -> None:
+        """What it still prints belongs to no job, and is dropped."""
+        while self.alive and time.monotonic() < deadline:
+            with suppress(BlockingIOError):
+                if os.read(self._group.output, 2**16):
+                    continue
+            time.sleep(0.005)
+        self._discard()
+
+    def _discard(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self._group.close()
+            self._line.close()

@@ -1,10 +1,15 @@
 """How a job ended, as its runner sees it."""
 
+from __future__ import annotations
+
+import json
 import signal
 from dataclasses import dataclass, field
 from typing import Any
 
 OUTPUTS_BYTES = 64 * 2**10
+LISTS_BYTES = 16 * 2**20
+OVER_LIMIT = "Its outputs are over the limit of 64 KiB, and 16 MiB more for lists."
 
 
 class CannotRun(Exception):
@@ -15,12 +20,16 @@ class AppFailed(CannotRun):
     """The user's Celery app raised while it was loaded, for a reason that may pass."""
 
 
+class JobStopped(SystemExit):
+    """Raised in a Python job on a timeout or a cancellation. Neither `except Exception` nor asyncio swallows it."""
+
+
 @dataclass
 class Outcome:
     state: str
     exit_code: int | None = None
     detail: str | None = None
-    outputs: dict[str, str] = field(default_factory=dict)
+    outputs: dict[str, Any] = field(default_factory=dict)
     retry_in: int | None = None
     again: dict[str, Any] | None = None
 
@@ -30,3 +39,19 @@ def exited(code: int) -> Outcome:
     if code < 0:
         return Outcome("error", 128 - code, f"Its process was killed by signal {-code} ({signal.strsignal(-code)}).")
     return Outcome("error", code, f"Its process exited with code {code}.")
+
+
+def size_of(name: str, value: Any) -> int:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return len(f"{name}={text}".encode(errors="replace"))
+
+
+def within_limits(outputs: dict[str, Any]) -> bool:
+    lists = others = 0
+    for name, value in outputs.items():
+        # A shell job can only write a list as text.
+        if isinstance(value, list) or (isinstance(value, str) and value.strip()[:1] + value.strip()[-1:] == "[]"):
+            lists += size_of(name, value)
+        else:
+            others += size_of(name, value)
+    return others <= OUTPUTS_BYTES and lists + others <= LISTS_BYTES + OUTPUTS_BYTES

@@ -1,34 +1,45 @@
-"""`run` jobs. Parameters reach them as variables only, so nothing of a parameter is ever parsed by a shell."""
+"""`run` jobs. Parameters reach them as variables and in a file, so nothing of a parameter is ever parsed by a shell."""
 
+import json
 import os
 import pwd
 import stat
+import subprocess
 import tempfile
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from jobnet_worker.runners.environment import Environment
 from jobnet_worker.runners.group import Group
-from jobnet_worker.runners.outcome import OUTPUTS_BYTES, Outcome, exited
+from jobnet_worker.runners.outcome import LISTS_BYTES, OUTPUTS_BYTES, OVER_LIMIT, Outcome, exited
 from jobnet_worker.runners.watch import Watch
+from jobnet_worker.runners.work import Shell
+
+_MOST_BYTES = LISTS_BYTES + OUTPUTS_BYTES
 
 
 def run(
-    work: dict[str, Any], env: dict[str, str], cwd: str, watch: Watch, folder_lock: int, user: pwd.struct_passwd | None
+    work: Shell, params: dict[str, Any], environment: Environment, workdir: str, watch: Watch, folder_lock: int
 ) -> Outcome:
-    line = work["run"]
-    command = [work.get("shell", "/bin/sh"), "-c", line] if isinstance(line, str) else line
+    command = [work.shell, "-c", work.run] if isinstance(work.run, str) else work.run
+    user = environment.account.user
     with ExitStack() as stack:
-        descriptor, outputs_path = tempfile.mkstemp(prefix="jobnet-output-")
-        stack.callback(Path(outputs_path).unlink, missing_ok=True)
-        if user:
-            os.fchown(descriptor, user.pw_uid, user.pw_gid)
-        os.close(descriptor)
-        stdin = stack.enter_context(tempfile.TemporaryFile())
-        stdin.write(work.get("stdin", "").encode())
-        stdin.seek(0)
+        outputs_path = stack.enter_context(_file_for(user, "jobnet-output-", b""))
+        params_json = json.dumps(params, ensure_ascii=False).encode()
+        files = {
+            "JOBNET_OUTPUT": outputs_path,
+            "JOBNET_PARAMS": stack.enter_context(_file_for(user, "jobnet-params-", params_json)),
+        }
+        stdin: Any = subprocess.DEVNULL
+        if work.stdin:
+            stdin = stack.enter_context(tempfile.TemporaryFile())
+            stdin.write(work.stdin.encode())
+            stdin.seek(0)
+        variables = environment.account.variables | environment.of_process | environment.of_attempt | files
         group = stack.enter_context(closing(Group(folder_lock, user)))
-        process = group.start(command, stdin=stdin, cwd=cwd, env=env | {"JOBNET_OUTPUT": outputs_path})
+        process = group.start(command, stdin=stdin, cwd=environment.cwd or workdir, env=variables)
         watch.until(group, lambda: process.poll() is not None)
         watch.linger(group)
         group.kill()
@@ -36,13 +47,26 @@ def run(
 
         code = process.returncode
         outcome = exited(code) if code else Outcome("finished", 0)
-        if code in work.get("warn_codes", ()):
+        if code in work.warn_codes:
             outcome.state = "warning"
         try:
             outcome.outputs = _read_outputs(outputs_path, user.pw_uid if user else os.geteuid())
         except ValueError as error:
             return outcome if outcome.state == "error" else Outcome("error", code, str(error))
         return outcome
+
+
+@contextmanager
+def _file_for(user: pwd.struct_passwd | None, prefix: str, content: bytes) -> Iterator[str]:
+    descriptor, path = tempfile.mkstemp(prefix=prefix)
+    try:
+        with open(descriptor, "wb") as file:
+            if user:
+                os.fchown(descriptor, user.pw_uid, user.pw_gid)
+            file.write(content)
+        yield path
+    finally:
+        Path(path).unlink(missing_ok=True)
 
 
 def _read_outputs(path: str, owner: int) -> dict[str, str]:
@@ -53,9 +77,13 @@ def _read_outputs(path: str, owner: int) -> dict[str, str]:
     with open(descriptor, "rb") as file:
         found = os.fstat(descriptor)
         # The job may run as a weaker user, who must not get another's file read for them.
-        data = file.read(OUTPUTS_BYTES + 1) if stat.S_ISREG(found.st_mode) and found.st_uid == owner else b""
-    if len(data) > OUTPUTS_BYTES:
-        raise ValueError("Its outputs are over the limit of 64 KiB.")
+        data = (
+            file.read(min(found.st_size, _MOST_BYTES + 1))
+            if stat.S_ISREG(found.st_mode) and found.st_uid == owner
+            else b""
+        )
+    if len(data) > _MOST_BYTES:
+        raise ValueError(OVER_LIMIT)
     outputs = {}
     for number, line in enumerate(data.decode("utf-8-sig", "replace").split("\n"), 1):
         name, equals, value = line.removesuffix("\r").partition("=")

@@ -1,25 +1,29 @@
 """Watching one running attempt: its output, its timeout, a cancellation, and the worker being cut off."""
 
+import math
 import os
 import select
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import redis
 
 from jobnet_worker.protocol.messages import Order
 from jobnet_worker.runners.capture import Capture
-from jobnet_worker.runners.fuse import Fuse
 from jobnet_worker.runners.group import Group
+from jobnet_worker.runners.kill_timer import KillTimer
 from jobnet_worker.slot_link import SlotLink
 
 FIRST_TICK_SECONDS = 0.05
 LONGEST_TICK_SECONDS = 0.25
 SHOW_SECONDS = 0.5
-GRACE_SECONDS = 5
 LINGER_SECONDS = 0.3
 _CHUNK = 2**16
+
+Wake = tuple[int, int]
+"""A descriptor, and the event of `select.poll` to wait for."""
 
 
 class Interrupted(Exception):
@@ -31,22 +35,33 @@ class Interrupted(Exception):
 
 
 class Watch:
-    def __init__(self, order: Order, started_at: int, slot: SlotLink, fuse: Fuse) -> None:
+    def __init__(self, order: Order, started_at: int, slot: SlotLink, kill_timer: KillTimer, forward: bool) -> None:
         self._order, self._started_at, self._slot = order, started_at, slot
-        self.capture = Capture()
+        self.capture = Capture(partial(slot.forward, order) if forward else None)
         self._began = time.monotonic()
         self._tick_at = self._show_at = self._began + FIRST_TICK_SECONDS
         self._shown: int | None = None
         self._output_open = True
-        self._fuse = fuse
-        self._put_off_fuse()
+        self._kill_timer = kill_timer
+        self._put_off_kill()
 
-    def _put_off_fuse(self) -> None:
+    def _put_off_kill(self) -> None:
         """Of the lease, TERM is due at 80% and KILL at 90%. This is for when neither could be sent."""
-        self._fuse.light(0.95 * self._order.lease / 1e6 - self._slot.silence)
+        self._kill_timer.set(0.95 * self._order.lease / 1e6 - self._slot.silence)
 
-    def until(self, group: Group, done: Callable[[], bool], wake_on: int | None = None) -> None:
-        """Collect output until `done`, which is asked whenever `wake_on` is readable, and at each tick."""
+    def follow_another_group(self) -> None:
+        self._output_open = True
+
+    def wait(self, group: Group, seconds: float) -> None:
+        """Let time pass that does not count towards the timeout."""
+        self._began += seconds
+        over_at = time.monotonic() + seconds
+        self.until(group, lambda: time.monotonic() >= over_at, wake_at=over_at)
+
+    def until(
+        self, group: Group, done: Callable[[], bool], wake_on: Wake | None = None, wake_at: float = math.inf
+    ) -> None:
+        """Collect output until `done`, which is asked when `wake_on` happens, at `wake_at`, and at each tick."""
         pause = 0.0002
         while not done():
             now = time.monotonic()
@@ -54,7 +69,7 @@ class Watch:
                 self._tick_at = now + self._next_tick(now)
                 self._check(group, now)
                 self._show(now)
-            wait = self._tick_at - now
+            wait = max(0, min(self._tick_at, wake_at) - now)
             if not self._output_open:
                 # The process is nearly always exiting, so look again soon.
                 pause = min(pause * 2, LONGEST_TICK_SECONDS)
@@ -67,11 +82,12 @@ class Watch:
         left = LONGEST_TICK_SECONDS if order.timeout is None else self._began + order.timeout / 1e6 - now
         return max(0.001, min(LONGEST_TICK_SECONDS, left, order.lease / 1e6 / 40))
 
-    def _collect(self, group: Group, wait: float, wake_on: int | None) -> None:
+    def _collect(self, group: Group, wait: float, wake_on: Wake | None) -> None:
         poll = select.poll()
-        for descriptor in (group.output if self._output_open else None, wake_on):
-            if descriptor is not None:
-                poll.register(descriptor, select.POLLIN)
+        if self._output_open:
+            poll.register(group.output, select.POLLIN)
+        if wake_on:
+            poll.register(*wake_on)
         if any(descriptor == group.output for descriptor, _ in poll.poll(wait * 1000)):
             self._read(group)
 
@@ -98,7 +114,7 @@ class Watch:
 
     def _check(self, group: Group, now: float) -> None:
         order = self._order
-        self._put_off_fuse()
+        self._put_off_kill()
         if self._slot.cut_off(order.lease):
             cause = Interrupted("unknown", "Its worker was cut off from Redis, and stopped it.")
         elif self._slot.is_stopped(order.attempt):
@@ -107,16 +123,18 @@ class Watch:
             cause = Interrupted("error", f"It ran past its timeout of {order.timeout / 1e6:g}s.")
         else:
             return
+        self.end(group, order.grace / 1e6, lambda: not self._output_open and group.exited)
+        raise cause
+
+    def end(self, group: Group, seconds: float, done: Callable[[], bool]) -> None:
+        """TERM, and KILL once it is `done`, after these seconds, or when the node's lease leaves no more time."""
         group.terminate()
-        deadline = now + GRACE_SECONDS
-        while time.monotonic() < deadline and self._slot.silence < 0.9 * order.lease / 1e6:
-            if not self._output_open and (group.process is None or group.process.poll() is not None):
-                break
+        deadline = time.monotonic() + seconds
+        while not done() and time.monotonic() < deadline and self._slot.silence < 0.9 * self._order.lease / 1e6:
             self._collect(group, 0.01, None)
-            self._put_off_fuse()
+            self._put_off_kill()
         group.kill()
         self.drain(group)
-        raise cause
 
     def _show(self, now: float) -> None:
         """A job that ends within a tick is reported once, with its result."""

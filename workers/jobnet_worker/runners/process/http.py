@@ -1,24 +1,26 @@
 """`http` jobs. Redirects are not followed, since a secret header would go along."""
 
-import logging
-from typing import Any
+import ssl
+from functools import cache
 
 import httpx
 
 from jobnet_worker.runners.outcome import Outcome
+from jobnet_worker.runners.work import Http
 
-# A `task` job may have turned logging on in this process, and the URL would end up in the output.
-logging.getLogger("httpx").setLevel(logging.WARNING)
+_trusting_the_system = cache(ssl.create_default_context)
+"""httpx on its own trusts only the authorities that it ships with, and so none of a company's."""
 
 
-def send(request: dict[str, Any]) -> Outcome:
+def send(request: Http) -> Outcome:
     try:
         with httpx.stream(
-            request.get("method", "GET"),
-            request["url"],
-            headers={name: value.encode() for name, value in request["headers"].items()},
-            content=request.get("body"),
-            json=request.get("json"),
+            request.method,
+            request.url,
+            headers={name: value.encode() for name, value in request.headers.items()},
+            content=request.body,
+            json=request.json,
+            verify=_trusting_the_system(),
             timeout=httpx.Timeout(None, connect=30),
         ) as response:
             status = f"{response.status_code} {response.reason_phrase}".strip()

@@ -1,4 +1,4 @@
-"""A kernel timer that kills this pool process, and so its job, unless it is put off in time.
+"""A kernel timer that kills this slot process, and so its job, unless it is put off in time.
 
 A process that is stopped, or stuck in a system call, cannot end its job when the node's lease runs out. Only SIGKILL
 acts on it then, and only a POSIX timer can send that.
@@ -21,7 +21,7 @@ class _Event(ctypes.Structure):
     )
 
 
-class Fuse:
+class KillTimer:
     """Make it in the process that it is to kill: timers do not survive a fork. It does nothing outside Linux."""
 
     def __init__(self) -> None:
@@ -32,10 +32,10 @@ class Fuse:
             if self._library.timer_create(time.CLOCK_MONOTONIC, ctypes.byref(event), ctypes.byref(self._timer)):
                 raise OSError(ctypes.get_errno(), "Cannot create a timer")
 
-    def light(self, seconds: float) -> None:
+    def set(self, seconds: float) -> None:
         self._set(max(int(seconds * 1e9), 1))
 
-    def put_out(self) -> None:
+    def cancel(self) -> None:
         self._set(0)
 
     def _set(self, nanoseconds: int) -> None:

@@ -1,0 +1,115 @@
+"""A job's user, working folder and variables, and the secrets among them."""
+
+import io
+import os
+import pwd
+import subprocess
+from collections import defaultdict
+from string import Template
+from typing import Any
+
+from dotenv.parser import parse_stream
+
+from jobnet_worker.node import NodeConfig
+from jobnet_worker.protocol.messages import Order
+from jobnet_worker.runners.group import as_user
+from jobnet_worker.runners.outcome import CannotRun
+from jobnet_worker.runners.work import Work
+
+WITHHELD = ("JOBNET_DATABASE_URL", "JOBNET_REDIS_URL", "JOBNET_TOKEN", "JOBNET_SECRETS_DIR", "PARAM_")
+ENV_FILE_BYTES = 2**20
+ENV_FILE_SECONDS = 10
+
+
+class Account:
+    """A user that jobs run as, with the variables that each of them starts from."""
+
+    def __init__(self, config: NodeConfig, name: str | None) -> None:
+        """With no name, the worker's own."""
+        self.user = user = pwd.getpwnam(name) if name else None
+        self.variables = {key: value for key, value in config.environment.items() if not key.startswith(WITHHELD)}
+        if user:
+            self.variables |= {"HOME": user.pw_dir, "USER": user.pw_name, "LOGNAME": user.pw_name}
+
+
+class Environment:
+    """Of one attempt."""
+
+    def __init__(self, config: NodeConfig, account: Account, order: Order, work: Work) -> None:
+        self._config, self._tenant = config, order.tenant
+        self.account = account
+        self.secrets: list[str] = []
+        """The text to mask."""
+        self.cwd = self._path(config.workdir, work.cwd) if work.cwd else None
+        self.of_attempt = {
+            **order.variables,
+            "JOBNET_JOBNET": order.jobnet,
+            "JOBNET_JOB": order.job,
+            "JOBNET_RUN": order.run,
+            "JOBNET_ATTEMPT": order.attempt,
+            "JOBNET_ATTEMPT_NUMBER": str(order.number),
+            "JOBNET_SCHEDULED_AT": order.scheduled_at,
+            "JOBNET_BUSINESS_DATE": order.business_date,
+        }
+        fixed = {"JOBNET_TENANT": order.tenant, "JOBNET_NODE": config.name}
+        from_file = self._read(self._path(self.cwd or config.workdir, work.env_file)) if work.env_file else {}
+        written = work.env
+        if work.expand_env:
+            known = defaultdict(str, account.variables | from_file | fixed | self.of_attempt)
+            written = {}
+            for name, value in work.env.items():
+                if isinstance(value, str):
+                    known[name] = value = Template(value).safe_substitute(known)
+                written[name] = value
+        self.of_process = from_file | self.revealed(written) | fixed
+        """What a Python process is started with, over the account's. Jobs share a process only if this is equal."""
+
+    def revealed(self, values: dict[str, Any]) -> dict[str, str]:
+        """With each secret's text in place of its name."""
+        revealed = dict(values)
+        for key, value in values.items():
+            if isinstance(value, dict):
+                if self._config.secrets is None:
+                    raise CannotRun(f"it needs the secret {value['secret']}, and the worker has no JOBNET_SECRETS_DIR")
+                text = (self._config.secrets / self._tenant / value["secret"]).read_text(encoding="utf-8-sig")
+                revealed[key] = text.rstrip("\n")
+                # Also what follows a word such as "Bearer", and each line of a key file.
+                self.secrets += [revealed[key], *(part for part in revealed[key].split() if len(part) >= 8)]
+        return revealed
+
+    def _path(self, folder: str, path: str) -> str:
+        if (user := self.account.user) and path.partition("/")[0] == "~":
+            return user.pw_dir + path[1:]
+        return os.path.join(folder, os.path.expanduser(path))
+
+    def _read(self, path: str) -> dict[str, str]:
+        """By a process with the job's rights, since the worker can read what the job must not, such as secrets."""
+        try:
+            done = subprocess.run(
+                ["head", "-c", str(ENV_FILE_BYTES + 1), path],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=ENV_FILE_SECONDS,
+                env={"PATH": self.account.variables.get("PATH", os.defpath)},
+                **as_user(self.account.user),
+            )
+        except subprocess.TimeoutExpired:
+            raise CannotRun(f"its env_file {path} was not read within {ENV_FILE_SECONDS}s") from None
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().rpartition(": ")[2]
+            raise CannotRun(f"its env_file {path} cannot be read: {cause}")
+        if len(done.stdout) > ENV_FILE_BYTES:
+            raise CannotRun(f"its env_file {path} is over the limit of 1 MiB")
+        try:
+            text = done.stdout.decode("utf-8-sig")
+        except UnicodeError:
+            raise CannotRun(f"its env_file {path} is not UTF-8") from None
+        variables = {}
+        for binding in parse_stream(io.StringIO(text, newline=None)):
+            if binding.error or (binding.key and binding.value is None):
+                lines = binding.original.string
+                number = binding.original.line + lines[: len(lines) - len(lines.lstrip())].count("\n")
+                raise CannotRun(f"line {number} of its env_file {path} is not of the form NAME=value")
+            if binding.key:
+                variables[binding.key] = binding.value or ""
+        return variables

@@ -1,0 +1,201 @@
+"""The loop of a job's Python process. It reads a request a line from its slot, and answers with one outcome a line."""
+
+from __future__ import annotations
+
+import atexit
+import io
+import json
+import os
+import resource
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from jobnet_worker import JobWarning
+from jobnet_worker.runners.outcome import AppFailed, CannotRun, JobStopped, Outcome
+from jobnet_worker.runners.process import calls, children
+from jobnet_worker.runners.process.state import ProcessState
+from jobnet_worker.runners.work import Call, Http, Request, Setup, Task, TaskLimits, work_of
+
+if TYPE_CHECKING:
+    from jobnet_worker.runners.process.celery_app import CeleryApp
+
+
+class Line:
+    """This end of the socket to the slot."""
+
+    def __init__(self, descriptor: int) -> None:
+        os.set_inheritable(descriptor, False)
+        self._in, self._out = os.fdopen(descriptor, "rb", closefd=False), os.fdopen(descriptor, "wb", closefd=False)
+
+    def send(self, message: dict[str, Any]) -> None:
+        self._out.write(json.dumps(message).encode() + b"\n")
+        self._out.flush()
+
+    def receive(self) -> Any:
+        """None once the slot has hung up."""
+        return json.loads(self._in.readline() or "null")
+
+
+def main(descriptor: int, setup_json: str) -> NoReturn:
+    line, setup = Line(descriptor), Setup(**json.loads(setup_json))
+    sys.path.insert(0, os.getcwd())
+    for stream in (sys.stdout, sys.stderr):
+        assert isinstance(stream, io.TextIOWrapper)
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    try:
+        if setup.for_node:
+            _stand_for_node(line, setup)
+        else:
+            _Server(line, setup).serve()
+    except Exception:
+        traceback.print_exc()
+    finally:
+        # An ordinary exit would wait for the threads that a job left. Error trackers send what they hold in `atexit`.
+        atexit._run_exitfuncs()
+        _flush()
+        os._exit(0)
+
+
+def _stand_for_node(line: Line, setup: Setup) -> None:
+    try:
+        app = _load_app(setup.app) if setup.app else None
+    except CannotRun as refusal:
+        line.send({"refused": str(refusal), "may_pass": isinstance(refusal, AppFailed)})
+        return
+    line.send({})
+    if app:
+        app.node_started()
+        line.receive()
+        app.node_stopped()
+
+
+def _load_app(name: str) -> CeleryApp:
+    try:
+        from jobnet_worker.runners.process.celery_app import CeleryApp
+    except ImportError as error:
+        raise CannotRun(f"The Celery app {name} cannot be loaded by {sys.executable}: {error}") from None
+    return CeleryApp(name)
+
+
+class _Server:
+    def __init__(self, line: Line, setup: Setup) -> None:
+        self._line, self._setup = line, setup
+        self._app: CeleryApp | None = None
+        self._state: ProcessState | None = None
+        self._jobs = 0
+        self._stopped = False
+        children.adopt_orphans()
+        signal.signal(signal.SIGTERM, self._stop)
+        children.fork_without(signal.SIGTERM, self._stop)
+
+    def _stop(self, *_: object) -> None:
+        if not self._stopped:
+            self._stopped = True
+            raise JobStopped(128 + signal.SIGTERM)
+
+    def serve(self) -> None:
+        pid, last = os.getpid(), False
+        try:
+            while not last and (message := self._line.receive()):
+                outcome = self._outcome_of(Request(**message))
+                _flush()
+                if os.getpid() != pid:
+                    os._exit(0)  # The function forked, and this is its child.
+                if last := not self._fit_for_more():
+                    self._stopped = True  # The slot now sends TERM, which is for what the job left running.
+                    signal.signal(signal.SIGTERM, self._stop)
+                self._line.send({"outcome": vars(outcome), "last": last})
+        finally:
+            if self._app:
+                self._app.process_stopped()
+
+    def _fit_for_more(self) -> bool:
+        self._jobs += 1
+        if self._state is None or not self._state.restore() or self._stopped or children.any_left():
+            return False
+        max_jobs = self._setup.max_jobs or (self._app and self._app.max_jobs)
+        max_memory = self._setup.max_memory or (self._app and self._app.max_memory)
+        return not (max_jobs and self._jobs >= max_jobs) and not (max_memory and _resident_bytes() > max_memory)
+
+    def _prepare(self) -> ProcessState:
+        if self._setup.app:
+            self._app = _load_app(self._setup.app)
+            self._app.process_started()
+        if self._setup.cwd:
+            os.chdir(self._setup.cwd)
+        return ProcessState(self._setup.cwd, set_up=self._app is not None)
+
+    def _outcome_of(self, request: Request) -> Outcome:
+        try:
+            self._state = self._state or self._prepare()
+            with self._state.variables(request.variables):
+                return self._execute(request, self._state)
+        except JobWarning as warning:
+            _say(f"Warning: {warning}")
+            return Outcome("warning", detail=str(warning) or None)
+        except CannotRun as refusal:
+            _say(str(refusal))
+            return Outcome("error", detail=str(refusal))
+        except JobStopped as stop:
+            _say(f"It was stopped at:\n{''.join(traceback.format_tb(calls.users_frames(stop))).rstrip()}")
+            return Outcome("error", 128 + signal.SIGTERM, "Its process was sent TERM.")
+        except SystemExit as leaving:
+            if not leaving.code:
+                return Outcome("finished", 0)
+            code = leaving.code if isinstance(leaving.code, int) else 1
+            return Outcome("error", code, f"It exited with {leaving.code}.")
+        except BaseException as error:
+            _say("".join(traceback.format_exception(type(error), error, calls.users_frames(error))).rstrip())
+            return calls.failed(error)
+
+    def _execute(self, request: Request, state: ProcessState) -> Outcome:
+        work = work_of(request.work)
+        if isinstance(work, Call):
+            function = calls.find(work.call)
+            state.function_starts()
+            if self._app is None:
+                return Outcome("finished", 0, outputs=calls.call(function, request.params, request.facts))
+            with self._app.fresh_connections():
+                return Outcome("finished", 0, outputs=calls.call(function, request.params, request.facts))
+        if isinstance(work, Http):
+            from jobnet_worker.runners.process import http
+
+            return http.send(work)
+        assert isinstance(work, Task)
+        if self._app is None:
+            raise CannotRun("This is a task job, and the worker was started without --app.")
+        from jobnet_worker.runners.process import sending, tasks
+
+        if work.runs_here:
+            return tasks.run(self._app, work, request, self._await_turn)
+        return sending.send(self._app.celery, work, request)
+
+    def _await_turn(self, limits: TaskLimits) -> None:
+        self._line.send({"limits": vars(limits)})
+        self._line.receive()
+
+
+def _say(text: str) -> None:
+    """Into the job's output, whatever it did to `sys.stderr`."""
+    _flush()
+    with suppress(OSError), open(2, "w", encoding="utf-8", errors="backslashreplace", closefd=False) as output:
+        print(text, file=output)
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        try:  # noqa: SIM105  `suppress` costs more than the flush
+            stream.flush()  # type: ignore[union-attr]
+        except Exception:  # The job closed or replaced it.
+            pass
+
+
+def _resident_bytes() -> int:
+    if sys.platform != "linux":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # Linux's `ru_maxrss` starts at the size of the process that started this one.
+    with open("/proc/self/statm", "rb") as pages:
+        return int(pages.read().split()[1]) * resource.getpagesize()
