@@ -12,7 +12,7 @@ import platformdirs
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from jobnet.errors import BadInput, JobnetError, Unreachable
+from jobnet.errors import BadInput, Denied, JobnetError, Unreachable
 from jobnet.timing.instants import MINUTE, SECOND, Duration, parse_duration
 from jobnet_worker.protocol.address import Address
 
@@ -32,6 +32,8 @@ class Settings(BaseSettings):
     web_url: str = "http://127.0.0.1:8750"
     """Where people reach the console, for links in alerts."""
     metrics_jobnets: str = "*"
+    on_cluster: bool = False
+    """A worker that has a cluster's URLs keeps them from its jobs, and gives them this instead."""
     secrets_dir: Path | None = None
     node_lease: Duration = 5 * MINUTE
     node_forget: Duration = 10 * MINUTE
@@ -82,7 +84,15 @@ class Settings(BaseSettings):
             raise JobnetError(f"Cannot make JOBNET_HOME, {self.home}: {error.strerror}.") from None
         return self.home
 
+    def check_database(self) -> None:
+        if self.on_cluster and not self.database_url and "home" not in self.model_fields_set:
+            raise Denied(
+                "A job does not get its worker's access to the cluster. Make a token with `jobnet token create`, store "
+                "it as a secret, and give the job env: {JOBNET_URL: https://HOST, JOBNET_TOKEN: {secret: NAME}}."
+            )
+
     def database(self) -> str:
+        self.check_database()
         return self.database_url or f"sqlite:///{self.make_home() / 'jobnet.db'}"
 
     def redis(self) -> Address:

@@ -47,7 +47,10 @@ class _Connected(Methods):
         home: str | os.PathLike[str] | None = None,
         namespace: str | None = None,
     ) -> None:
-        """What is not given comes from the `JOBNET_*` variables. With a `url`, every command goes over HTTP."""
+        """What is not given comes from the `JOBNET_*` variables. With a `url`, every command goes over HTTP.
+
+        A `home` with no `database_url` means the installation in that folder, whatever URLs the variables hold.
+        """
         settings = load_settings(
             tenant=tenant,
             url=url,
@@ -70,6 +73,9 @@ class _Connected(Methods):
         else:
             from jobnet.client import backend
 
+            if home and not database_url:
+                settings.database_url, settings.redis_url = None, redis_url
+            settings.check_database()
             self.backend = backend.Backend(settings)
 
     def acting(self, tenant: str, who: str | None = None, confined: bool = False) -> Self:

@@ -50,7 +50,7 @@ def run(
         if code in work.warn_codes:
             outcome.state = "warning"
         try:
-            outcome.outputs = _read_outputs(outputs_path, user.pw_uid if user else os.geteuid())
+            outcome.outputs = read_outputs(outputs_path, user.pw_uid if user else os.geteuid())
         except ValueError as error:
             return outcome if outcome.state == "error" else Outcome("error", code, str(error))
         return outcome
@@ -69,7 +69,7 @@ def _file_for(user: pwd.struct_passwd | None, prefix: str, content: bytes) -> It
         Path(path).unlink(missing_ok=True)
 
 
-def _read_outputs(path: str, owner: int) -> dict[str, str]:
+def read_outputs(path: str, owner: int) -> dict[str, str]:
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     except OSError:

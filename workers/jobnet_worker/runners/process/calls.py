@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import json
 import sys
+import traceback
 from collections.abc import Callable, Coroutine, Mapping, Set
+from contextlib import suppress
 from importlib import import_module, invalidate_caches
 from operator import attrgetter
 from types import TracebackType
 from typing import Any
 
-from jobnet_worker.runners.outcome import CannotRun, Outcome
+from jobnet_worker import JobWarning
+from jobnet_worker.runners.outcome import CannotRun, JobStopped, Outcome
 from jobnet_worker.runners.process.arguments import arguments_for
 
 
@@ -53,11 +56,49 @@ def _as_json(value: object) -> object:
     return list(value) if isinstance(value, Set) else str(value)
 
 
+def outcome_of(job: Callable[[], Outcome]) -> Outcome:
+    """Also where it raises or exits, which is then told in its output."""
+    try:
+        return job()
+    except JobWarning as warning:
+        _say(f"Warning: {warning}")
+        return Outcome("warning", detail=str(warning) or None)
+    except CannotRun as refusal:
+        _say(str(refusal))
+        return Outcome("error", detail=str(refusal))
+    except JobStopped as stop:
+        _say("".join(["It was stopped at:\n", *traceback.format_tb(_users_frames(stop))]).rstrip())
+        return Outcome("error", int(stop.code or 0), "Its process was sent TERM.")
+    except SystemExit as leaving:
+        if not leaving.code:
+            return Outcome("finished", 0)
+        code = leaving.code if isinstance(leaving.code, int) else 1
+        return Outcome("error", code, f"It exited with {leaving.code}.")
+    except BaseException as error:
+        _say("".join(traceback.format_exception(type(error), error, _users_frames(error))).rstrip())
+        return failed(error)
+
+
+def _say(text: str) -> None:
+    """Into the job's output, whatever it did to `sys.stderr`."""
+    flush_output()
+    with suppress(OSError), open(2, "w", encoding="utf-8", errors="backslashreplace", closefd=False) as output:
+        print(text, file=output)
+
+
+def flush_output() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        try:  # noqa: SIM105  `suppress` costs more than the flush
+            stream.flush()  # type: ignore[union-attr]
+        except Exception:  # The job closed or replaced it.
+            pass
+
+
 def failed(error: BaseException) -> Outcome:
     return Outcome("error", detail=f"{type(error).__name__}: {error}")
 
 
-def users_frames(error: BaseException) -> TracebackType | None:
+def _users_frames(error: BaseException) -> TracebackType | None:
     """Its traceback without the frames of the runner and of the import system."""
     kept, frames = [], error.__traceback__
     while frames:

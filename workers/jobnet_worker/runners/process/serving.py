@@ -10,10 +10,9 @@ import resource
 import signal
 import sys
 import traceback
-from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from jobnet_worker import JobWarning
 from jobnet_worker.runners.outcome import AppFailed, CannotRun, JobStopped, Outcome
 from jobnet_worker.runners.process import calls, children
 from jobnet_worker.runners.process.state import ProcessState
@@ -55,7 +54,7 @@ def main(descriptor: int, setup_json: str) -> NoReturn:
     finally:
         # An ordinary exit would wait for the threads that a job left. Error trackers send what they hold in `atexit`.
         atexit._run_exitfuncs()
-        _flush()
+        calls.flush_output()
         os._exit(0)
 
 
@@ -100,8 +99,8 @@ class _Server:
         pid, last = os.getpid(), False
         try:
             while not last and (message := self._line.receive()):
-                outcome = self._outcome_of(Request(**message))
-                _flush()
+                outcome = calls.outcome_of(partial(self._answer, Request(**message)))
+                calls.flush_output()
                 if os.getpid() != pid:
                     os._exit(0)  # The function forked, and this is its child.
                 if last := not self._fit_for_more():
@@ -128,28 +127,10 @@ class _Server:
             os.chdir(self._setup.cwd)
         return ProcessState(self._setup.cwd, set_up=self._app is not None)
 
-    def _outcome_of(self, request: Request) -> Outcome:
-        try:
-            self._state = self._state or self._prepare()
-            with self._state.variables(request.variables):
-                return self._execute(request, self._state)
-        except JobWarning as warning:
-            _say(f"Warning: {warning}")
-            return Outcome("warning", detail=str(warning) or None)
-        except CannotRun as refusal:
-            _say(str(refusal))
-            return Outcome("error", detail=str(refusal))
-        except JobStopped as stop:
-            _say(f"It was stopped at:\n{''.join(traceback.format_tb(calls.users_frames(stop))).rstrip()}")
-            return Outcome("error", 128 + signal.SIGTERM, "Its process was sent TERM.")
-        except SystemExit as leaving:
-            if not leaving.code:
-                return Outcome("finished", 0)
-            code = leaving.code if isinstance(leaving.code, int) else 1
-            return Outcome("error", code, f"It exited with {leaving.code}.")
-        except BaseException as error:
-            _say("".join(traceback.format_exception(type(error), error, calls.users_frames(error))).rstrip())
-            return calls.failed(error)
+    def _answer(self, request: Request) -> Outcome:
+        self._state = self._state or self._prepare()
+        with self._state.variables(request.variables):
+            return self._execute(request, self._state)
 
     def _execute(self, request: Request, state: ProcessState) -> Outcome:
         work = work_of(request.work)
@@ -176,21 +157,6 @@ class _Server:
     def _await_turn(self, limits: TaskLimits) -> None:
         self._line.send({"limits": vars(limits)})
         self._line.receive()
-
-
-def _say(text: str) -> None:
-    """Into the job's output, whatever it did to `sys.stderr`."""
-    _flush()
-    with suppress(OSError), open(2, "w", encoding="utf-8", errors="backslashreplace", closefd=False) as output:
-        print(text, file=output)
-
-
-def _flush() -> None:
-    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
-        try:  # noqa: SIM105  `suppress` costs more than the flush
-            stream.flush()  # type: ignore[union-attr]
-        except Exception:  # The job closed or replaced it.
-            pass
 
 
 def _resident_bytes() -> int:
