@@ -85,7 +85,7 @@ class Settings(BaseSettings):
         return self.home
 
     def check_database(self) -> None:
-        if self.on_cluster and not self.database_url and "home" not in self.model_fields_set:
+        if self.on_cluster and not self.database_url:
             raise Denied(
                 "A job does not get its worker's access to the cluster. Make a token with `jobnet token create`, store "
                 "it as a secret, and give the job env: {JOBNET_URL: https://HOST, JOBNET_TOKEN: {secret: NAME}}."

@@ -74,7 +74,7 @@ class _Connected(Methods):
             from jobnet.client import backend
 
             if home and not database_url:
-                settings.database_url, settings.redis_url = None, redis_url
+                settings.database_url, settings.redis_url, settings.on_cluster = None, redis_url, False
             settings.check_database()
             self.backend = backend.Backend(settings)
 

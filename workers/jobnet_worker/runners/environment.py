@@ -30,7 +30,6 @@ class Account:
         self.variables = {key: value for key, value in config.environment.items() if not key.startswith(WITHHELD)}
         if config.environment.get("JOBNET_REDIS_URL") or config.environment.get("JOBNET_DATABASE_URL"):
             # With neither URL, a client in the job would take the worker's home for an installation of its own.
-            self.variables.pop("JOBNET_HOME", None)
             self.variables["JOBNET_ON_CLUSTER"] = "true"
         if user:
             self.variables |= {"HOME": user.pw_dir, "USER": user.pw_name, "LOGNAME": user.pw_name}
