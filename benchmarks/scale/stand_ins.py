@@ -3,7 +3,6 @@
 They call the workers' own Lua scripts, but in pipelines, to leave as much of the machine as they can to the leader.
 """
 
-import json
 import sys
 import time
 from dataclasses import dataclass, field
@@ -14,9 +13,9 @@ from benchmarks.starts import record
 from benchmarks.systems import SLOTS
 from jobnet_worker.heartbeat import BEAT_SECONDS
 from jobnet_worker.journal import clock
-from jobnet_worker.protocol.keys import SILENCE_SECONDS, Keys
+from jobnet_worker.protocol.keys import PROTOCOL, SILENCE_SECONDS, Keys
 from jobnet_worker.protocol.messages import Beat, Directive, Result, decode_as, encode
-from jobnet_worker.protocol.worker_side import _BEAT, _CLAIM
+from jobnet_worker.protocol.worker_side import BEAT, CLAIM
 
 NODES_AT_ONCE = 100
 
@@ -38,16 +37,19 @@ class Crowd:
     def __init__(self, socket: str, namespace: str) -> None:
         client = redis.Redis(unix_socket_path=socket)
         self._pipe, self._keys = client.pipeline(transaction=False), Keys(namespace)
-        self._beat, self._claim = client.script_load(_BEAT), client.script_load(_CLAIM)
+        self._beat, self._claim = client.script_load(BEAT), client.script_load(CLAIM)
 
     def talk(self, nodes: list[StandIn]) -> None:
         pipe, keys, now = self._pipe, self._keys, time.monotonic()
         due = [node for node in nodes if node.beat_at <= now]
         for node in due:
             node.serial, node.beat_at = node.serial + 1, now + BEAT_SECONDS
-            beat = encode(Beat(node.name, node.incarnation, node.serial, "up", {"jobs": str(SLOTS)}, node.held))
-            about = node.name, node.folder, "up", beat, SILENCE_SECONDS, keys.queue(node.name)
-            pipe.evalsha(self._beat, 0, keys.prefix, *about).lpop(keys.control(node.incarnation), 10)
+            beat = encode(
+                Beat(node.name, node.incarnation, node.serial, "up", {"jobs": str(SLOTS)}, node.held, PROTOCOL)
+            )
+            about = node.name, node.folder, "up", beat, SILENCE_SECONDS
+            pipe.evalsha(self._beat, 4, keys.life, keys.beats, keys.wake, keys.lease, *about)
+            pipe.lpop(keys.control(node.incarnation), 10)
         for node, directives in zip(due, pipe.execute()[1::2], strict=True):
             for attempt in (each for text in directives or () for each in decode_as(Directive, text).drop):
                 node.held.pop(attempt, None)
@@ -56,12 +58,12 @@ class Crowd:
         """Returns how many jobs they took."""
         pipe, keys = self._pipe, self._keys
         for node in nodes:
-            pipe.rpop(keys.queue(node.name), SLOTS)
+            pipe.lpop(keys.queue(node.name), SLOTS)
         fetched = zip(nodes, pipe.execute(), strict=True)
-        offers = {json.loads(each)["headers"]["id"]: node for node, messages in fetched for each in messages or ()}
+        offers = {each.decode(): node for node, messages in fetched for each in messages or ()}
         offers = {attempt: node for attempt, node in offers.items() if attempt not in node.held}
         for attempt, node in offers.items():
-            pipe.evalsha(self._claim, 0, keys.prefix, attempt, node.incarnation)
+            pipe.evalsha(self._claim, 4, keys.life, keys.orders, keys.taken, keys.holders, attempt, node.incarnation)
         results = []
         for (attempt, node), order in zip(offers.items(), pipe.execute(), strict=True):
             if order:

@@ -142,8 +142,9 @@ def restart_redis_empty(stage, node, random):
 @fault("redis", "schedulers", "node")
 def restore_redis(stage, node, random):
     """The snapshot holds orders that have been executed since, and workers find it before any leader does."""
-    queue = f"{stage.cluster.settings['namespace']}:node.{node}"
-    with stage.redis.client() as client, frozen(stage.parts[node].pid):
+    queue = f"{stage.cluster.settings['namespace']}:queue:{node}"
+    main = stage.parts[node].pid
+    with stage.redis.client() as client, frozen(main, *processes.children(main)):
         deadline = time.monotonic() + 1
         until(lambda: client.llen(queue) or time.monotonic() > deadline)
         client.save()

@@ -23,10 +23,10 @@ def without_epoch_check(patch=setattr):
 
 def without_claim_check(patch=setattr):
     """A worker gets any order that it finds, whatever its Redis life, incarnation and lock."""
-    lines = worker_side._CLAIM.splitlines()
+    lines = worker_side.CLAIM.splitlines()
     kept = [line for line in lines if not line.startswith(("if its_life ~=", "if lock ~="))]
     assert len(kept) == len(lines) - 2
-    patch(worker_side, "_CLAIM", "\n".join(kept))
+    patch(worker_side, "CLAIM", "\n".join(kept))
 
 
 def without_lock_rebuild(patch=setattr):

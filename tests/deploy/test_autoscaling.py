@@ -20,7 +20,12 @@ def test_a_pool_that_is_resized_all_the_time_loses_no_job(cluster):
     )
     cluster.scheduler()
     # The real worker, but looking at its pool's size 25 times as often.
-    script = "import jobnet.cli, jobnet_worker.pool as pool; pool.BEAT_SECONDS = 0.02; jobnet.cli.main()"
+    script = """if True:
+        import jobnet.cli
+        from jobnet_worker import main, slot
+        main.BEAT_SECONDS = slot.WAIT_SECONDS = 0.02
+        jobnet.cli.main()
+    """
     hurried = {"command": (sys.executable, "-c", script), "env": {"JOBNET_SHRINK_AFTER": "0"}}
     worker = cluster.worker("a", "--autoscale", "8,1", "--jobs", "6", **hurried)
     runs, processes = [], set()

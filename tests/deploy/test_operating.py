@@ -83,18 +83,18 @@ def test_probes_tell_a_frozen_process_from_a_standby_or_a_draining_worker(cluste
     until(lambda: is_healthy(cluster, "scheduler") and cluster.client.status().healthy)
 
 
-def test_a_worker_that_lives_but_has_stopped_consuming_is_unhealthy(cluster):
-    # It hangs Celery's loop for as long as a file exists, and leaves the heartbeat thread running.
+def test_a_worker_that_lives_but_hangs_is_unhealthy(cluster):
+    # It hangs the worker's loop for as long as a file exists.
     script = """if True:
         import os, time
         from jobnet.cli import main
-        from jobnet_worker.pool import PoolSizer
-        turn = PoolSizer.maybe_scale
+        from jobnet_worker.pool import Pool
+        turn = Pool.maintain
         def maybe_hang(*arguments):
             while os.path.exists("hang"):
                 time.sleep(0.1)
             turn(*arguments)
-        PoolSizer.maybe_scale = maybe_hang
+        Pool.maintain = maybe_hang
         main()
     """
     cluster.scheduler()

@@ -1,7 +1,6 @@
 """Jobs that misbehave. They share one worker, which must be none the worse for it."""
 
 import re
-import select
 from pathlib import Path
 
 import pytest
@@ -53,19 +52,6 @@ def test_bytes_that_are_no_text_are_stored_readably(cluster):
     cluster.apply({"binary": single(run=r"printf 'a\000b\377'")})
     run = cluster.run("binary")
     assert (run.state, cluster.client.logs(run.id)[0].text) == ("finished", "a\ufffdb\ufffd")
-
-
-def test_a_pool_process_tells_of_a_failure_in_one_atomic_write(cluster):
-    """Celery forgets a half-read message when it reconnects, and then cannot read that process's pipe any more."""
-
-    def written():
-        counters = (Path(f"/proc/{pid}/io").read_text() for pid in children(cluster.node.pid))
-        return sum(int(re.search(r"wchar: (\d+)", each)[1]) for each in counters)
-
-    cluster.apply({"fail": single(run="exit 1")})
-    before = written()
-    assert [cluster.run("fail").state for _ in range(5)] == ["error"] * 5
-    assert 0 < (written() - before) / 5 < select.PIPE_BUF
 
 
 def test_a_call_times_out(cluster):

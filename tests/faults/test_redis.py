@@ -17,7 +17,7 @@ def test_a_message_that_is_delivered_twice_runs_once(cluster, redis_server):
     cluster.apply({"work": single(run=witnessed("sleep 0.2"))})
     cluster.scheduler()
     worker = cluster.worker("a", "--jobnets=2")
-    push = f"LPUSH {cluster.settings['namespace']}:node.a "
+    push = f"RPUSH {cluster.settings['namespace']}:queue:a "
     with redis.Redis.from_url(redis_server.url, socket_timeout=60).monitor() as commands, frozen(*children(worker.pid)):
         # Nobody claims the order, so the leader sends it again. Each pool process then holds a copy.
         run = cluster.client.submit("work")

@@ -62,26 +62,21 @@ def test_a_second_signal_cancels_what_still_runs(cluster):
     assert not any(map(is_alive, pids))
 
 
-def test_a_worker_whose_consumer_is_stuck_finishes_its_job_and_exits_with_an_error(cluster):
+def test_jobs_go_on_while_celery_hangs_and_the_worker_still_drains(cluster):
     sabotage = """if True:
-        import os, time
+        import pathlib, time
         from jobnet.cli import main
-        from jobnet_worker import heartbeat, main as worker
-        heartbeat.STALL_SECONDS, worker.STALLED_BEATS = 4, 2
-        worker.SHUTDOWN_SECONDS = worker.ACKNOWLEDGEMENT_SECONDS = 1
-        turned = heartbeat.Heartbeat.loop_turned
-        heartbeat.Heartbeat.loop_turned = lambda self: time.sleep(600) if os.path.exists("stuck") else turned(self)
+        from jobnet_worker.remote_control import RemoteControl
+        RemoteControl.update_state = lambda self: pathlib.Path("stuck").touch() or time.sleep(600)
         main()
     """
-    cluster.apply({"work": single(run=gate())})
+    cluster.apply({"work": single(run="true")})
     cluster.scheduler()
     worker = cluster.worker("a", "--jobnets=1", command=(sys.executable, "-c", sabotage))
-    run = cluster.reaches(cluster.client.submit("work"), "running", job="main")
-    cluster.open("stuck")
-    cluster.said(worker, "Celery takes no messages")
-    cluster.open()
-    assert worker.wait(60) == 1
-    assert cluster.client.wait(run.id, 60).state == "finished"
+    until((cluster.folder / "stuck").exists)
+    assert cluster.run("work").state == "finished"
+    worker.terminate()
+    assert worker.wait(60) == 0
 
 
 def test_a_rolling_restart_under_load_fails_no_run(cluster):

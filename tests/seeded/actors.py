@@ -1,6 +1,5 @@
 """Schedulers and workers as coroutines, which the world can freeze or kill at any round trip or commit."""
 
-import json
 import os
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,14 +12,13 @@ from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS
 from jobnet.store.leader_store import Superseded
 from jobnet.timing.instants import HOUR, SECOND
-from jobnet_worker.execution import Execution
 from jobnet_worker.heartbeat import Heartbeat
 from jobnet_worker.journal import Journal
-from jobnet_worker.node import SharedState
-from jobnet_worker.protocol.keys import QUEUELESS_TASK, Keys
+from jobnet_worker.node import SharedState, SlotStatus
 from jobnet_worker.protocol.leader_side import Deposed, LeaderSide
-from jobnet_worker.protocol.messages import Began, Result, encode
+from jobnet_worker.protocol.messages import Began, Directive, Result, encode
 from jobnet_worker.protocol.worker_side import NameTaken, WorkerSide
+from jobnet_worker.slot import Slot
 from tests.seeded.redis_model import Connection
 
 NAMESPACE = "seeded"
@@ -133,38 +131,32 @@ class Worker:
         self.cut_off_until, self.over = 0, False
         self.journal = Journal(world.folder / f"{plan.name}-{plan.folders}")
         self.shared = SharedState(plan.cap)
-        self._connection = Connection(world.redis, self._hazard)
-        self._link = WorkerSide(self._connection, NAMESPACE, self.journal.incarnation)
+        self._connection = Connection(world.redis, self._hazard, block=pause)
+        self._link = WorkerSide(self._connection, NAMESPACE, plan.name, self.journal.incarnation)
         self._heartbeat = Heartbeat(plan.name, plan.flags, self.journal, self.shared, self._link, world.clock)
         self._beat_at, self._registered = 0, False
-        self.pool = []
+        self._heartbeat.ready = True
+        self.pool = {}
+        """Each slot's process, with its status."""
 
     def _hazard(self):
         world = self.world
         if world.now < max(self.cut_off_until, world.redis_down_until) or world.strikes("worker loses a reply", 0.003):
             raise redis.ConnectionError
-        if getcurrent().parent and world.strikes("pool process killed", 0.003):
+        if getcurrent().parent and world.strikes("pool process killed", 0.002):
             raise Killed
 
     def step(self):
-        self._heartbeat.loop_turned()
-        for process in self.pool:
-            process.resume()
         with suppress(redis.RedisError):
             self._talk()
-        with suppress(redis.RedisError):
-            while (
-                self._registered
-                and not self.over
-                and (message := self._connection.rpop(Keys(NAMESPACE).queue(self.plan.name)))
-            ):
-                self._heartbeat.message_received()
-                headers = json.loads(message)["headers"]
-                self.pool.append(
-                    Process(lambda headers=headers: self._take(headers["id"], headers["task"] == QUEUELESS_TASK))
-                )
-                self.pool[-1].resume()
-        self.pool = [process for process in self.pool if process.alive]
+        self.pool = {process: status for process, status in self.pool.items() if process.alive}
+        if self._registered and not self.over and not self.shared.stopping:
+            for _ in range(self.plan.cap - sum(not status.queueless for status in self.pool.values())):
+                self._start_slot(queueless=False)
+        for process, status in self.pool.items():
+            process.resume()
+            if status.queueless and status.ticks > 4:
+                status.retire()
 
     def _talk(self):
         heartbeat = self._heartbeat
@@ -181,18 +173,17 @@ class Worker:
                 self.die()
                 heartbeat.beat(last=True)
                 return
-        while directive := self._link.directive(0):
-            heartbeat.obey(directive)
+        while heard := self._link.listen(0.5, [True]):
+            if not isinstance(heard, Directive):
+                self._start_slot(queueless=True)
+                return
+            heartbeat.obey(heard)
 
-    def _take(self, attempt, queueless):
-        execution = Execution(self.journal, self.shared, self._link, self._job)
-        try:
-            execution.take(attempt, queueless)
-        finally:
-            for slot in execution._slots.values():
-                os.close(slot)
+    def _start_slot(self, queueless):
+        status = SlotStatus(queueless)
+        self.pool[Process(Slot(self.journal, self.shared, status, self._link, self, None).serve)] = status
 
-    def _job(self, order, started_at):
+    def run(self, order, started_at):
         world = self.world
         ends_at = world.now + world.random.choice([0, 0, 0.5, 1, 1, 2, 6])
         state = world.random.choice(["finished"] * 6 + ["warning", "error"])
@@ -207,6 +198,9 @@ class Worker:
                     break
             seen.state = state
         return Result(order.attempt, state, world.instant(), started_at, output_bytes=0)
+
+    def close(self):
+        pass
 
     def die(self):
         for process in self.pool:

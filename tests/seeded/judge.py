@@ -60,7 +60,7 @@ class Judge:
     def at_the_end(self, runs):
         workload = self.world.workload
         assert not [run for run in runs if run.ended_at is None], "runs are stuck"
-        assert not [key for key in self.world.redis.data if key.startswith(f"{NAMESPACE}:lock:")], "a lock is left"
+        assert f"{NAMESPACE}:holders" not in self.world.redis.data, "a lock is left"
         assert sorted(run.id for run in runs if run.trigger is None) == sorted(workload.submitted.values())
         fired = Counter(
             (run.jobnet_key, run.trigger, run.scheduled_at) for run in runs if run.trigger in ("cron", "events")

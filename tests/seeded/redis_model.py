@@ -49,10 +49,16 @@ class RedisModel:
         self.data, self._expires = {}, {}
 
     def eval(self, source, keys, args):
-        _lua.globals().redis.call = lambda *words: _to_lua(self.call(*words))
+        def call(command, *words):
+            assert command in ("INFO", "TIME") or words[0] in keys, f"{words[0]} is not declared"
+            return _to_lua(self.call(command, *words))
+
+        _lua.globals().redis.call = call
         return _compiled(source)(_lua.table(*keys), _lua.table(*map(str, args)))
 
     def call(self, command, key=None, *rest):
+        if command == "blpop":
+            return self.blpop(key, *rest)
         if self._expires.get(key, float("inf")) <= self._clock():
             self._del(key)
         reply = getattr(self, f"_{command.lower()}")(key, *rest)
@@ -132,8 +138,9 @@ class RedisModel:
             return None
         return items.pop(0) if count is None else [items.pop(0) for _ in items[:count]]
 
-    def _rpop(self, key):
-        return self.data[key].pop() if self.data.get(key) else None
+    def blpop(self, keys, _):
+        """It does not wait."""
+        return next(([key, value] for key in keys if (value := self.call("lpop", key)) is not None), None)
 
     def _llen(self, key):
         return len(self.data.get(key, ()))
@@ -146,8 +153,9 @@ class RedisModel:
 class Connection:
     """What the protocol's classes take for a redis-py client. `hazard` is called before and after each round trip."""
 
-    def __init__(self, server, hazard):
-        self._server, self._hazard = server, hazard
+    def __init__(self, server, hazard, block=lambda: None):
+        """`block` is called where a pipeline would have waited."""
+        self._server, self._hazard, self.block = server, hazard, block
 
     def _trip(self, work):
         self._hazard()
@@ -175,6 +183,8 @@ class _Pipeline:
     def execute(self):
         connection = self._connection
         replies = connection._trip(lambda: [connection._server.call(*words) for words in self._commands])
+        if self._commands[-1][0] == "blpop" and replies[-1] is None:
+            connection.block()
         # redis-py turns the reply to TIME into numbers.
         return [
             tuple(map(int, reply)) if words == ("time",) else reply

@@ -89,7 +89,7 @@ class World:
     def in_place_of_the_machine(self):
         time = SimpleNamespace(monotonic=self.clock, time_ns=lambda: self.instant() * 1000, sleep=pause)
         stack = ExitStack()
-        for module in ("node", "journal", "execution"):
+        for module in ("node", "journal", "slot"):
             stack.enter_context(patch(f"jobnet_worker.{module}.time", time))
         stack.enter_context(patch("jobnet.client.operations.run_commands.ANSWER_SECONDS", 0))
         stack.enter_context(
@@ -155,7 +155,9 @@ class World:
             for _ in range(4):
                 self._tick()
         self.judge.at_the_end(self.runs())
-        assert not any(worker.journal.attempts() for worker in self.workers), "a worker's notes are never acknowledged"
+        assert not any(worker.journal.attempts() for worker in self.workers), (
+            "a worker's journal entries are never acknowledged"
+        )
 
     def _at_rest(self):
         live = self.runs(live=True)
@@ -165,7 +167,7 @@ class World:
                 f"SELECT 1 FROM {tables.triggers.name} WHERE due_at IS NOT NULL "
                 f"UNION ALL SELECT 1 FROM {tables.commands.name} WHERE done_at IS NULL"
             ).first()
-        locks = f"{NAMESPACE}:locks" in self.redis.data
+        locks = f"{NAMESPACE}:holders" in self.redis.data
         return not (live or unread or locks or any(worker.over or worker.journal.attempts() for worker in self.workers))
 
     def _storm(self):
@@ -193,7 +195,7 @@ class World:
         elif self.strikes("worker drained", 0.02):
             worker.shared.stop()
         elif worker.pool and self.strikes("pool process killed", 0.03):
-            random.choice(worker.pool).kill()
+            random.choice(list(worker.pool)).kill()
 
     def _tick(self):
         while self._late and self._late[0][0] <= self.now:

@@ -1,6 +1,5 @@
 """The real client, leader and SQL on a virtual clock, on SQLite and on PostgreSQL."""
 
-import json
 from contextlib import ExitStack
 from zoneinfo import ZoneInfo
 
@@ -16,7 +15,7 @@ from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.timing.instants import DAY, MINUTE, SECOND, parse_duration, parse_time
 from jobnet_worker.protocol.client_side import ClientSide
-from jobnet_worker.protocol.keys import Keys
+from jobnet_worker.protocol.keys import PROTOCOL
 from jobnet_worker.protocol.leader_side import LeaderSide
 from jobnet_worker.protocol.messages import Beat, Began, Result, encode
 from jobnet_worker.protocol.worker_side import WorkerSide
@@ -45,7 +44,7 @@ class Rig:
         self.client = Client("default")
         self.client.backend = Backend(self.client.backend.settings, self.database)
         self.client.backend.redis = ClientSide(self._redis, "rig")
-        self._node = WorkerSide(self._redis, "rig", "folder.1.random")
+        self._node = WorkerSide(self._redis, "rig", "a", "folder.1.random")
         self._link, self.leader = LeaderSide(self._redis, "rig"), None
         self.flags = {}
 
@@ -92,7 +91,7 @@ class Rig:
     def _beat(self):
         self._beats += 1
         held = {result.attempt: result.started_at for result in self._ends}
-        self._node.beat(Beat("a", "folder.1.random", self._beats, "up", self.flags, held))
+        self._node.beat(Beat("a", "folder.1.random", self._beats, "up", self.flags, held, PROTOCOL))
 
     def _pass(self):
         busy = True
@@ -104,8 +103,8 @@ class Rig:
             reports, wakes = self._link.receive(0, 500)
             self.leader.run_pass(reports, wakes | {"nodes"})
             busy = False
-            while message := self._redis.rpop(Keys("rig").queue("a")):
-                if order := self._node.claim(json.loads(message)["headers"]["id"]):
+            while attempt := self._node.next_attempt(False, 1) or self._node.next_attempt(True, 1):
+                if order := self._node.claim(attempt):
                     takes, _, state = order.work["run"].partition(" ")
                     self._node.report(encode(Began(order.attempt, self.now)))
                     self._ends.append(

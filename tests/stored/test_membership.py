@@ -2,6 +2,7 @@ import pytest
 
 from jobnet.service.membership import Membership
 from jobnet.timing.instants import MINUTE
+from jobnet_worker.protocol.keys import PROTOCOL
 from jobnet_worker.protocol.messages import Beat
 
 
@@ -9,7 +10,7 @@ def told_after(*beats):
     """The incarnation that gets work after each heartbeat, given as incarnation, serial and age."""
     membership, told = Membership([], "life", 5 * MINUTE, 0), []
     for clock, (incarnation, serial, age) in enumerate(beats):
-        membership.hear([(Beat("a", incarnation, serial, "up", {}, {}), age)], clock, 0)
+        membership.hear([(Beat("a", incarnation, serial, "up", {}, {}, PROTOCOL), age)], clock, 0)
         membership.changes(clock, 0)
         told.append(membership.members["a"].told.incarnation)
     return told

@@ -1,6 +1,6 @@
-"""The node's state folder: one note per attempt, from before its claim until the leader has stored its result.
+"""The node's journal: one file for each attempt, from before its claim until the leader has stored its result.
 
-Whoever executes an attempt holds a `flock` on its note, so a note that can be locked and has no result is one whose
+Whoever executes an attempt holds a `flock` on its entry, so an entry that can be locked and has no result is one whose
 process died. The folder's own lock is inherited by pool processes and guards, so taking it proves them all dead.
 """
 
@@ -24,7 +24,7 @@ class FolderInUse(Exception):
 
 
 @dataclass
-class Note:
+class Entry:
     attempt: str
     in_use: bool
     pid: int | None
@@ -40,9 +40,9 @@ def clock() -> int:
 class Journal:
     def __init__(self, folder: Path, patience: float = 3) -> None:
         self.folder = folder
-        self._journal = str(folder / "attempts")
+        self._entries = str(folder / "attempts")
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        os.makedirs(self._journal, mode=0o700, exist_ok=True)
+        os.makedirs(self._entries, mode=0o700, exist_ok=True)
         self.lock = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o600)
         deadline = time.monotonic() + patience
         while not try_lock(self.lock):
@@ -59,51 +59,51 @@ class Journal:
         self.incarnation = f"{name}{os.fstat(self.lock).st_ino:x}.{start}.{secrets.token_hex(8)}"
 
     def _path(self, attempt: str) -> str:
-        return f"{self._journal}/{attempt}"
+        return f"{self._entries}/{attempt}"
 
     def attempts(self) -> list[str]:
-        return sorted({name.removesuffix(_STOP) for name in os.listdir(self._journal)})
+        return sorted({name.removesuffix(_STOP) for name in os.listdir(self._entries)})
 
     @contextmanager
     def begin(self, attempt: str) -> Iterator[int | None]:
-        """A new, locked note; None if the attempt already has one. One left empty is removed."""
+        """A new, locked entry; None if the attempt already has one. One left empty is removed."""
         try:
-            note = os.open(self._path(attempt), os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o600)
+            entry = os.open(self._path(attempt), os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o600)
         except FileExistsError:
             yield None
             return
         try:
-            fcntl.flock(note, fcntl.LOCK_EX)
-            if not os.fstat(note).st_nlink:
+            fcntl.flock(entry, fcntl.LOCK_EX)
+            if not os.fstat(entry).st_nlink:
                 yield None
                 return
             try:
-                yield note
+                yield entry
             finally:
-                if not os.fstat(note).st_size:
+                if not os.fstat(entry).st_size:
                     self._remove(attempt)
         finally:
-            fcntl.flock(note, fcntl.LOCK_UN)
-            os.close(note)
+            fcntl.flock(entry, fcntl.LOCK_UN)
+            os.close(entry)
 
     @staticmethod
-    def write_start(note: int, at: int) -> None:
-        _append(note, f"{os.getpid()} {at}\n")
+    def write_start(entry: int, at: int) -> None:
+        _append(entry, f"{os.getpid()} {at}\n")
 
     @staticmethod
-    def write_result(note: int, encoded: str) -> None:
-        _append(note, f"\n{encoded}\n")
+    def write_result(entry: int, encoded: str) -> None:
+        _append(entry, f"\n{encoded}\n")
 
-    def inspect(self, attempt: str, orphaned: tuple[str, str]) -> Note | None:
-        """Read a note. If its process died, give it a result of this state and detail; if it never began, remove it."""
-        with self._opened(attempt) as (note, free):
-            if note is None:
+    def inspect(self, attempt: str, orphaned: tuple[str, str]) -> Entry | None:
+        """Read an entry. If its process died, give it this state and detail; if it never began, remove it."""
+        with self._opened(attempt) as (entry, free):
+            if entry is None:
                 self._remove(attempt + _STOP)
                 return None
-            first, _, rest = os.read(note, os.fstat(note).st_size if free else 64).partition(b"\n")
+            first, _, rest = os.read(entry, os.fstat(entry).st_size if free else 64).partition(b"\n")
             pid, started_at = map(int, first.split()) if first.count(b" ") == 1 else (None, None)
             if not free:
-                return Note(attempt, True, pid, started_at, None)
+                return Entry(attempt, True, pid, started_at, None)
             result = _whole_result(rest)
             if result is None and started_at is None:
                 self._remove(attempt)
@@ -112,43 +112,53 @@ class Journal:
                 state, detail = ("cancelled", "It was cancelled.") if self.is_stopped(attempt) else orphaned
                 result = encode(Result(attempt, state, clock(), started_at, detail=detail))
                 with suppress(OSError):
-                    self.write_result(note, result)
-            return Note(attempt, False, pid, started_at, result)
+                    self.write_result(entry, result)
+            return Entry(attempt, False, pid, started_at, result)
 
     @contextmanager
     def _opened(self, attempt: str) -> Iterator[tuple[int | None, bool]]:
         try:
-            note = os.open(self._path(attempt), os.O_RDWR | os.O_APPEND)
+            entry = os.open(self._path(attempt), os.O_RDWR | os.O_APPEND)
         except FileNotFoundError:
             yield None, False
             return
         try:
-            free = try_lock(note)
-            yield note if os.fstat(note).st_nlink else None, free
+            free = try_lock(entry)
+            yield entry if os.fstat(entry).st_nlink else None, free
         finally:
             # A pool process forked meanwhile shares this descriptor, so closing alone would not unlock it.
-            fcntl.flock(note, fcntl.LOCK_UN)
-            os.close(note)
+            fcntl.flock(entry, fcntl.LOCK_UN)
+            os.close(entry)
 
     def stop(self, attempt: str) -> str | None:
         """Have the attempt stopped. If it has not begun, it never will, and its encoded result is returned."""
-        with self.begin(attempt) as note:
-            if note is not None:
-                result = encode(Result(attempt, "cancelled", clock(), detail="It was cancelled before it started."))
-                self.write_result(note, result)
-                return result
+        result = self.forestall(Result(attempt, "cancelled", clock(), detail="It was cancelled before it started."))
+        if result is None:
+            self.interrupt(attempt)
+        return result
+
+    def forestall(self, result: Result) -> str | None:
+        """Give an attempt this result, which is returned encoded, so that it never starts. None if that is too late."""
+        with self.begin(result.attempt) as entry:
+            if entry is None:
+                return None
+            encoded = encode(result)
+            self.write_result(entry, encoded)
+            return encoded
+
+    def interrupt(self, attempt: str) -> None:
+        """Have the slot that runs it stop it."""
         Path(self._path(attempt + _STOP)).touch()
-        return None
 
     def is_stopped(self, attempt: str) -> bool:
         return os.path.exists(self._path(attempt + _STOP))
 
     def drop(self, attempt: str) -> bool:
         """Forget an attempt that the leader is done with, unless it is still in use."""
-        with self._opened(attempt) as (note, free):
-            if note is not None and not free:
+        with self._opened(attempt) as (entry, free):
+            if entry is not None and not free:
                 return False
-            if note is not None:
+            if entry is not None:
                 self._remove(attempt)
             self._remove(attempt + _STOP)
             return True
@@ -166,11 +176,11 @@ def try_lock(descriptor: int) -> bool:
     return True
 
 
-def _append(note: int, text: str) -> None:
+def _append(entry: int, text: str) -> None:
     """All of it or none: a full disk takes a part without complaint."""
     data = text.encode()
-    if (written := os.write(note, data)) < len(data):
-        os.ftruncate(note, os.fstat(note).st_size - written)
+    if (written := os.write(entry, data)) < len(data):
+        os.ftruncate(entry, os.fstat(entry).st_size - written)
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 

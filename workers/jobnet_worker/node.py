@@ -1,13 +1,16 @@
-"""What the worker's main process and its pool processes share."""
+"""What the worker's main process and its slots share."""
 
 import mmap
 import os
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jobnet_worker.protocol.address import Address
+from jobnet_worker.protocol.messages import Order
+
+NAME_LENGTH = 500
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class NodeConfig:
     secrets: Path | None = None
     users: dict[str, str] = field(default_factory=dict)
     """By tenant."""
+    tenants: tuple[str, ...] = ()
+    """Those that it serves; none for all."""
     trust_tenants: bool = False
     forward_output: bool = False
     python: str | None = None
@@ -42,10 +47,10 @@ class NodeConfig:
 
 
 class SharedState:
-    """Three numbers in memory that survives a fork. Only the main process writes them."""
+    """Four numbers in memory that survives a fork. Only the main process writes them."""
 
     def __init__(self, cap: int) -> None:
-        self._numbers = memoryview(mmap.mmap(-1, 24)).cast("d")
+        self._numbers = memoryview(mmap.mmap(-1, 32)).cast("d")
         self.cap = cap
 
     @property
@@ -63,6 +68,15 @@ class SharedState:
     def stop(self) -> None:
         self._numbers[1] = 1
 
+    @property
+    def watched(self) -> bool:
+        """Whether Flower has switched task events on."""
+        return bool(self._numbers[3])
+
+    @watched.setter
+    def watched(self, value: bool) -> None:
+        self._numbers[3] = value
+
     def heard_at(self, monotonic: float) -> None:
         """Note when a heartbeat that reached Redis was sent, which is no later than the leader saw it."""
         self._numbers[2] = monotonic
@@ -74,3 +88,69 @@ class SharedState:
     def cut_off(self, lease: int) -> bool:
         """Whether jobs must stop now, to be dead before the leader frees their locks."""
         return self.silence > 0.8 * lease / 1e6
+
+
+def task_name(order: Order) -> str:
+    """An attempt's name in Celery's tools."""
+    return f"{order.tenant}/{order.jobnet}/{order.job}"[:NAME_LENGTH]
+
+
+class Running(NamedTuple):
+    attempt: str
+    run: str
+    name: str
+    started_at: int
+
+
+class SlotStatus:
+    """What one slot is doing, in memory that it shares with the main process."""
+
+    _RETIRED, _TICKS, _ATTEMPTS, _STARTED_AT, _TEXT_BYTES = range(5)
+    _TEXT = 64
+
+    def __init__(self, queueless: bool) -> None:
+        self.queueless = queueless
+        self._page = mmap.mmap(-1, 4096)
+        self._numbers = memoryview(self._page).cast("q")
+
+    @property
+    def retired(self) -> bool:
+        return bool(self._numbers[self._RETIRED])
+
+    def retire(self) -> None:
+        """Have it leave once it has no job."""
+        self._numbers[self._RETIRED] = 1
+
+    @property
+    def ticks(self) -> int:
+        return self._numbers[self._TICKS]
+
+    def tick(self) -> None:
+        self._numbers[self._TICKS] += 1
+
+    @property
+    def attempts(self) -> int:
+        return self._numbers[self._ATTEMPTS]
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._numbers[self._STARTED_AT])
+
+    def begin(self, order: Order, at: int) -> None:
+        text = f"{order.attempt} {order.run} {task_name(order)}".encode()
+        self._page[self._TEXT : self._TEXT + len(text)] = text
+        self._numbers[self._TEXT_BYTES] = len(text)
+        self._numbers[self._ATTEMPTS] += 1
+        self._numbers[self._STARTED_AT] = at
+
+    def end(self) -> None:
+        self._numbers[self._STARTED_AT] = 0
+
+    def running(self) -> Running | None:
+        """None also if its job changed while this was read."""
+        started_at = self._numbers[self._STARTED_AT]
+        text = self._page[self._TEXT : self._TEXT + self._numbers[self._TEXT_BYTES]]
+        if not started_at or started_at != self._numbers[self._STARTED_AT]:
+            return None
+        attempt, run, name = text.decode().split(" ", 2)
+        return Running(attempt, run, name, started_at)

@@ -1,79 +1,169 @@
-"""The size of the prefork pool, and how Celery's consumer reconnects."""
+"""The node's slot processes. There are never more than its job cap, apart from those for queueless jobs."""
 
+import gc
+import logging
 import os
+import signal
 import time
-from contextlib import suppress
-from typing import Any, ClassVar
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NoReturn
 
-from celery import signals
-from celery.worker import state
-from celery.worker.autoscale import Autoscaler
-from celery.worker.consumer import Consumer
+from jobnet_worker import linux
+from jobnet_worker.node import NodeConfig, SharedState, SlotStatus
+from jobnet_worker.protocol.worker_side import Backlog
 
-from jobnet_worker.heartbeat import BEAT_SECONDS, Heartbeat
-from jobnet_worker.node import NodeConfig, SharedState
-from jobnet_worker.protocol.keys import QUEUELESS_TASK
+log = logging.getLogger(__name__)
 
-
-class PoolSizer(Autoscaler):
-    """Follows the node's live cap, with a process more for each queueless job. Without `--autoscale` it stays full."""
-
-    config: ClassVar[NodeConfig]
-    shared: ClassVar[SharedState]
-    heartbeat: ClassVar[Heartbeat]
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        # Celery calls `maybe_scale` at this interval as well as for each message.
-        kwargs["keepalive"] = BEAT_SECONDS
-        super().__init__(*args, **kwargs)
-        self._needed_at = time.monotonic()
-        signals.worker_process_shutdown.connect(_leave_at_once)
-
-    def maybe_scale(self, req: Any = None) -> None:
-        if req is None:
-            self.heartbeat.loop_turned()
-        else:
-            self.heartbeat.message_received()
-        reserved = list(state.reserved_requests)
-        queueless = sum(request.type == QUEUELESS_TASK for request in reserved)
-        most = self.max_concurrency = self.shared.cap
-        least = self.min_concurrency = min(self.config.autoscale[1], most) if self.config.autoscale else most
-        wanted = max(least, min(len(reserved) - queueless, most) + queueless, 1)
-        now = time.monotonic()
-        pool: Any = self.pool
-        if req is None or len(pool._pool._pool) > pool.num_processes:
-            # Celery often looks for a dead process just too early, and then hands it jobs for five seconds more.
-            pool.maintain_pool()
-        if wanted > pool.num_processes:
-            pool.grow(wanted - pool.num_processes)
-            pool.maintain_pool()
-        if wanted >= pool.num_processes:
-            self._needed_at = now
-        elif now - self._needed_at >= self.config.shrink_after and self._can_shrink(reserved):
-            with suppress(ValueError):  # None is idle after all.
-                pool.shrink(pool.num_processes - wanted)
-            pool.maintain_pool()
-            self._needed_at = now
-
-    def _can_shrink(self, reserved: list[Any]) -> bool:
-        """Shrinking sends SIGTERM to the first processes that look idle, and two kinds look so wrongly.
-
-        One has been given a job, and its acknowledgement is not yet read. The other is starting or leaving: until it
-        is up it has the worker's own signal handlers, and would drain the node.
-        """
-        pool: Any = self.pool
-        settled = len(pool._pool._fileno_to_inq) == len(pool._pool._pool) == pool.num_processes
-        return settled and all(each in state.active_requests for each in reserved)
+STUCK_LOOKS = 40
+"""An idle slot that has not moved in this many of the pool's looks is frozen, and may sit on an order."""
+LEAVING_SECONDS = 15
 
 
-def _leave_at_once(exitcode: int, **_: Any) -> None:
-    """billiard lets a leaving process sleep for a second, in which it is still handed jobs that then wait for it."""
-    os._exit(exitcode)
+@dataclass
+class Process:
+    pid: int
+    status: SlotStatus
+    ticks: int = -1
+    looks_without_a_tick: int = 0
 
 
-class PromptConsumer(Consumer):
-    def ensure_connected(self, conn: Any) -> Any:
-        """Celery's own pauses grow to half a minute, during which the node would sit idle."""
-        return conn.ensure_connection(
-            interval_start=0.2, interval_step=0.2, interval_max=1, callback=state.maybe_shutdown
-        )
+class Pool:
+    def __init__(self, config: NodeConfig, shared: SharedState, serve: Callable[[SlotStatus], None]) -> None:
+        """`serve` is what a new process runs. Only the main thread may change the pool, since slots die with it."""
+        self._config, self._shared, self._serve = config, shared, serve
+        self.processes: list[Process] = []
+        """Replaced and never changed in place, for other threads to read."""
+        self._needed_at = dict.fromkeys((False, True), time.monotonic())
+        self._attempts_of_former_slots = 0
+
+    @property
+    def most(self) -> int:
+        return max(1, self._shared.cap)
+
+    @property
+    def fewest(self) -> int:
+        return max(1, min(self._config.autoscale[1], self.most)) if self._config.autoscale else self.most
+
+    @property
+    def attempts(self) -> int:
+        """How many were started since the worker's own start."""
+        return self._attempts_of_former_slots + sum(each.status.attempts for each in self.processes)
+
+    def _serving(self, queueless: bool) -> list[SlotStatus]:
+        """The idle ones first."""
+        found = (each.status for each in self.processes if each.status.queueless == queueless)
+        return sorted((status for status in found if not status.retired), key=lambda status: status.busy)
+
+    def _room(self) -> int:
+        """A retired slot counts for as long as its job lasts."""
+        counted = (each.status for each in self.processes if not each.status.queueless)
+        return self.most - sum(status.busy or not status.retired for status in counted)
+
+    def can_grow_for(self) -> list[bool]:
+        """The queues, named by `queueless`, for which a backlog would start more slots."""
+        return [] if self._shared.stopping else [True, False] if self._room() > 0 else [True]
+
+    def grow(self, backlog: Backlog) -> None:
+        lacking = backlog.length - sum(not status.busy for status in self._serving(backlog.queueless))
+        if lacking > 0:
+            self._needed_at[backlog.queueless] = time.monotonic()
+        for _ in range(lacking if backlog.queueless else min(lacking, self._room())):
+            self._start(backlog.queueless)
+
+    def maintain(self) -> None:
+        """Replace dead and frozen slots, and follow the cap and the load."""
+        self._reap()
+        for process in self.processes:
+            self._kill_if_frozen(process)
+        if not self._shared.stopping:
+            self._shrink(queueless=True, fewest=0)
+            self._shrink(queueless=False, fewest=self.fewest)
+            self.follow_cap()
+
+    def follow_cap(self) -> None:
+        serving = self._serving(False)
+        for status in serving[: -self.most]:
+            status.retire()
+        for _ in range(0 if self._shared.stopping else min(self.fewest - len(serving), self._room())):
+            self._start(queueless=False)
+
+    def _shrink(self, queueless: bool, fewest: int) -> None:
+        """A slot that gets a job just as it is retired runs that job first."""
+        serving, now = self._serving(queueless), time.monotonic()
+        spare = len(serving) - max(fewest, sum(status.busy for status in serving))
+        if spare > 0 and now - self._needed_at[queueless] < self._config.shrink_after:
+            return
+        self._needed_at[queueless] = now
+        for status in serving[: max(spare, 0)]:
+            status.retire()
+
+    def _reap(self) -> None:
+        for process in self.processes:
+            pid, ending = os.waitpid(process.pid, os.WNOHANG)
+            if pid:
+                self._attempts_of_former_slots += process.status.attempts
+                self.processes = [each for each in self.processes if each is not process]
+                if code := os.waitstatus_to_exitcode(ending):
+                    log.warning("Pool process %d ended with %s.", pid, f"signal {-code}" if code < 0 else code)
+
+    def _kill_if_frozen(self, process: Process) -> None:
+        """Looks are counted, and not seconds, so that a node which was frozen whole kills none."""
+        status = process.status
+        moved = status.busy or status.ticks != process.ticks
+        process.ticks, process.looks_without_a_tick = status.ticks, 0 if moved else process.looks_without_a_tick + 1
+        if process.looks_without_a_tick == STUCK_LOOKS:
+            log.warning("Killing pool process %d, which takes no work.", process.pid)
+            os.kill(process.pid, signal.SIGKILL)
+
+    def _start(self, queueless: bool) -> None:
+        status, parent = SlotStatus(queueless), os.getpid()
+        # Slots then share these objects' pages, and no collection walks them.
+        gc.freeze()
+        try:
+            pid = _fork()
+        except OSError as error:
+            log.error("Cannot start a pool process: %s.", error.strerror)
+            return
+        if pid == 0:
+            self._live(status, parent)
+        self.processes = [*self.processes, Process(pid, status)]
+
+    def _live(self, status: SlotStatus, parent: int) -> NoReturn:
+        code = 1
+        try:
+            linux.signal_on_parents_death(signal.SIGKILL)
+            # A signal to the whole process group means "drain". Unlike SIG_IGN, a handler is not inherited by jobs.
+            for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+                signal.signal(number, lambda *_: None)
+            if os.getppid() == parent:
+                self._serve(status)
+            code = 0
+        except BaseException:
+            log.exception("A pool process failed.")
+        finally:
+            os._exit(code)
+
+    def close(self) -> None:
+        """Once the node is stopping. Slots get a while to let their interpreters shut down."""
+        deadline = time.monotonic() + LEAVING_SECONDS
+        while self.processes and time.monotonic() < deadline:
+            time.sleep(0.01)
+            self._reap()
+        for process in self.processes:
+            os.kill(process.pid, signal.SIGKILL)
+            os.waitpid(process.pid, 0)
+        self.processes = []
+
+
+def _fork() -> int:
+    """While no other thread is writing to the log, whose stream would stay locked in the child."""
+    handlers, parent = list(logging.getLogger().handlers), os.getpid()
+    for handler in handlers:
+        handler.acquire()
+    try:
+        return os.fork()
+    finally:
+        # In the child, logging has made the locks anew.
+        for handler in handlers if os.getpid() == parent else ():
+            handler.release()

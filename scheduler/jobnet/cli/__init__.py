@@ -23,6 +23,7 @@ from jobnet.cli import (
 )
 from jobnet.cli.printing import complain
 from jobnet.errors import JobnetError
+from jobnet_worker import linux
 
 app = typer.Typer(
     name="jobnet",
@@ -58,6 +59,8 @@ def _before(
 
 
 def main() -> None:
+    # The environment holds the URLs of Redis and the database, and a worker's jobs may run as this user.
+    linux.hide_from_own_user()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -1,6 +1,5 @@
 """`jobnet up`: Redis, a scheduler, a worker and the web server as child processes, each restarted if it dies."""
 
-import ctypes
 import fcntl
 import os
 import shlex
@@ -23,18 +22,17 @@ from jobnet.errors import JobnetError
 from jobnet.settings import Settings, load_settings
 from jobnet.store import schema
 from jobnet.store.database import Database
+from jobnet_worker import linux
 from jobnet_worker.journal import try_lock
 
 DEFAULT_PORT = 8750
 NODE = "local"
 TOKEN_NAME = "jobnet up"
 START_SECONDS = 120
-_PR_SET_PDEATHSIG = 1
 
 
 def _follow_parent() -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)
+    linux.signal_on_parents_death(signal.SIGTERM)
 
 
 @dataclass

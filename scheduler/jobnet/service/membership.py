@@ -15,15 +15,15 @@ from jobnet.engine.nodes import spec_of
 from jobnet.engine.records import Attempt, NodeState
 from jobnet.errors import BadInput
 from jobnet.timing.instants import SECOND, Duration, Instant
-from jobnet_worker.protocol.keys import SILENCE_SECONDS
-from jobnet_worker.protocol.messages import Beat, Directive, succeeds
+from jobnet_worker.protocol.keys import PROTOCOL, SILENCE_SECONDS
+from jobnet_worker.protocol.messages import Beat, Directive, Watch, succeeds
 
 log = logging.getLogger(__name__)
 
 FRESH_SECONDS = 3
 """A node that has been silent for longer gets no more work, well before it counts as down."""
 RESEND_SECONDS = 2
-BEATS_WITHOUT_A_NOTE = 4
+BEATS_WITHOUT_AN_ENTRY = 4
 NEVER = float("-inf")
 
 
@@ -62,6 +62,7 @@ class Membership:
             for row in stored
         }
         self.settings: dict[str, tuple[dict[str, Any], bool]] = {}
+        self.tenants: list[str] = []
         self._vouched_at: dict[str, float] = {}
         """For each live attempt: when a worker that has it, or may have it, was last heard."""
         self._offered_at: dict[str, float] = {}
@@ -76,6 +77,8 @@ class Membership:
             if member is None:
                 member = self.members[beat.node] = Member(beat.node, beat.flags, beat.incarnation, now, NEVER)
             last, member.seen = member.seen, beat
+            if beat.protocol != PROTOCOL and not (last and last.incarnation == beat.incarnation):
+                _complain_of_protocol(beat)
             if last and last.incarnation == beat.incarnation:
                 if beat.serial <= last.serial:
                     member.seen = last
@@ -85,7 +88,7 @@ class Membership:
                 # It may be an old one that a restore brought back. If it is not, the next one will show that.
                 fresh = age < FRESH_SECONDS and not succeeds(member.incarnation, beat.incarnation)
             if fresh or (beat.incarnation == member.incarnation and member.beat is None):
-                member.beat, member.flags, member.incarnation = beat, beat.flags, beat.incarnation
+                member.beat, member.flags, member.incarnation = beat, _flags_of(beat), beat.incarnation
             if fresh:
                 member.heard_at, member.has_news = clock, True
                 if beat.state in ("up", "stopping"):
@@ -119,7 +122,8 @@ class Membership:
         said = member.beat.state if member.beat else None
         if said == "gone" or clock - member.consuming_at > self._silence:
             return "down"
-        if said == "stopping":
+        # One that speaks another protocol is treated as if it drained: its running jobs still end and report.
+        if said == "stopping" or (member.beat and member.beat.protocol != PROTOCOL):
             return "stopping"
         if said != "up" or clock - member.heard_at > FRESH_SECONDS:
             return "silent"
@@ -159,15 +163,17 @@ class Membership:
                 verdicts.reports.append(Started(attempt.id, started_at))
             if not held and not unstarted:
                 self._unlisted[attempt.id] = self._unlisted.get(attempt.id, 0) + 1
-                if self._unlisted[attempt.id] >= BEATS_WITHOUT_A_NOTE:
+                if self._unlisted[attempt.id] >= BEATS_WITHOUT_AN_ENTRY:
                     return f"Node {attempt.node} has no record of it any more."
         if unstarted and not held:
             if beat and its_own and beat.state in ("stopping", "gone"):
                 verdicts.reports.append(Withdrawn(attempt.id))
                 return None
-            reachable = its_own and member and member.told and member.told.state != "down"
+            foreign = beat is not None and beat.protocol != PROTOCOL
+            reachable = its_own and not foreign and member and member.told and member.told.state != "down"
             abandoned = (
                 member is None
+                or foreign
                 or member.incarnation != attempt.incarnation
                 or (member.told and member.told.state == "down")
             )
@@ -200,5 +206,18 @@ class Membership:
                 done = [attempt for attempt in member.beat.held if attempt not in engine.attempts]
                 # A successor knows nothing of another incarnation's attempt, and would report it as never started.
                 stop = [each.id for each in stops.get(name, ()) if each.incarnation == member.incarnation]
-                found[member.incarnation] = Directive(member.told.spec.peak, engine.watches(name), stop, done)
+                watches = {Watch(glob, 2 * SECOND).key: mark for glob, mark in engine.watches(name).items()}
+                tenants = None if member.beat.trusted is None else self.tenants
+                found[member.incarnation] = Directive(member.told.spec.peak, watches, stop, done, tenants)
         return found
+
+
+def _flags_of(beat: Beat) -> dict[str, Any]:
+    return beat.flags | {"trusted": beat.trusted, "protocol": beat.protocol}
+
+
+def _complain_of_protocol(beat: Beat) -> None:
+    if beat.state != "gone":
+        older = "its worker" if beat.protocol < PROTOCOL else "the schedulers"
+        sentence = "Node %s speaks protocol %d and this scheduler %d, so it gets no work. Upgrade %s."
+        log.error(sentence, beat.node, beat.protocol, PROTOCOL, older)

@@ -31,7 +31,8 @@ def offer_of(engine: Engine, sent: Dispatch) -> Offer:
         spec.grace,
         bool(spec.followers or spec.parent),
     )
-    return Offer(order, attempt.node or "", attempt.incarnation, plan.overlap != "allow", spec.queueless)
+    lock = None if plan.overlap == "allow" else run.jobnet_key
+    return Offer(order, attempt.node or "", attempt.incarnation, lock, spec.queueless)
 
 
 def _variables(params: Params) -> dict[str, str]:

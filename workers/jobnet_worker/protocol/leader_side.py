@@ -3,7 +3,6 @@
 import json
 import logging
 import secrets
-from base64 import b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 import redis
 
 from jobnet_worker.protocol.client_side import ClientSide
-from jobnet_worker.protocol.keys import LIFE, QUEUELESS_TASK, TASK, queue_of
+from jobnet_worker.protocol.keys import LIFE, MILLISECONDS, PROTOCOL
 from jobnet_worker.protocol.messages import Beat, Directive, Order, Report, decode, decode_as, encode
 
 log = logging.getLogger(__name__)
@@ -19,72 +18,66 @@ log = logging.getLogger(__name__)
 _ACQUIRE = (
     LIFE
     + """
-local ns, token, ttl, random = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
-if not redis.call('SET', ns .. 'lease', token, 'NX', 'PX', ttl) then return false end
-redis.call('SET', ns .. 'life', random, 'NX')
-return life(ns)
+local lease, life_key, token, ttl, random = KEYS[1], KEYS[2], ARGV[1], ARGV[2], ARGV[3]
+if not redis.call('SET', lease, token, 'NX', 'PX', ttl) then return false end
+redis.call('SET', life_key, random, 'NX')
+return life(life_key)
 """
 )
 
 _LEADING = (
     LIFE
     + """
-local ns = ARGV[1]
-if redis.call('GET', ns .. 'lease') ~= ARGV[2] or life(ns) ~= ARGV[3] then return false end
+local lease, life_key, orders, taken, holders, beats = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5], KEYS[6]
+if redis.call('GET', lease) ~= ARGV[1] or life(life_key) ~= ARGV[2] then return false end
 """
 )
 
-_RENEW = _LEADING + "return redis.call('PEXPIRE', ns .. 'lease', ARGV[4])"
+_RENEW = _LEADING + "return redis.call('PEXPIRE', lease, ARGV[3])"
 
 _RESIGN = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
 _RESET = (
     _LEADING
     + """
-for _, lock in ipairs(redis.call('SMEMBERS', ns .. 'locks')) do redis.call('DEL', lock) end
-redis.call('DEL', ns .. 'locks', ns .. 'orders')
-local live = cjson.decode(ARGV[4])
-for _, attempt in ipairs(redis.call('SMEMBERS', ns .. 'taken')) do
-  if not live[attempt] then redis.call('SREM', ns .. 'taken', attempt) end
+redis.call('DEL', holders, orders)
+local live = cjson.decode(ARGV[3])
+for _, attempt in ipairs(redis.call('SMEMBERS', taken)) do
+  if not live[attempt] then redis.call('SREM', taken, attempt) end
 end
 return 1
 """
 )
 
 _WRITE = (
-    _LEADING
+    MILLISECONDS
+    + _LEADING
     + """
-local plan = cjson.decode(ARGV[4])
+local plan = cjson.decode(ARGV[3])
 for _, attempt in ipairs(plan.closed) do
-  redis.call('HDEL', ns .. 'orders', attempt)
-  redis.call('SREM', ns .. 'taken', attempt)
-  redis.call('DEL', ns .. 'output:' .. attempt)
+  redis.call('HDEL', orders, attempt)
+  redis.call('SREM', taken, attempt)
 end
+for _, key in ipairs(plan.deleted) do redis.call('DEL', KEYS[key]) end
+for _, node in ipairs(plan.forgotten) do redis.call('HDEL', beats, node) end
 for lock, run in pairs(plan.locks) do
-  if run == '' then
-    redis.call('DEL', lock)
-    redis.call('SREM', ns .. 'locks', lock)
-  else
-    redis.call('SET', lock, run)
-    redis.call('SADD', ns .. 'locks', lock)
-  end
+  if run == '' then redis.call('HDEL', holders, lock) else redis.call('HSET', holders, lock, run) end
 end
-for control, directive in pairs(plan.directives) do
-  redis.call('RPUSH', control, directive)
-  redis.call('EXPIRE', control, 60)
+for _, directive in ipairs(plan.directives) do
+  redis.call('RPUSH', KEYS[directive[1]], directive[2])
+  redis.call('EXPIRE', KEYS[directive[1]], 60)
 end
+local now
 for _, offer in ipairs(plan.offers) do
-  redis.call('HSET', ns .. 'orders', offer[1], offer[2])
-  redis.call('LPUSH', offer[3], offer[4])
-end
-for _, node in ipairs(plan.forgotten) do
-  redis.call('HDEL', ns .. 'beats', node[1])
-  redis.call('DEL', node[2])
+  local attempt, stored, queue, lasts = offer[1], offer[2], offer[3], offer[4]
+  if lasts > 0 then now = now or milliseconds() end
+  redis.call('HSET', orders, attempt, (lasts > 0 and string.format('%.0f', now + lasts) or '') .. ' ' .. stored)
+  redis.call('RPUSH', KEYS[queue], attempt)
 end
 local withdrawn = {}
 for _, attempt in ipairs(plan.withdrawals) do
-  redis.call('HDEL', ns .. 'orders', attempt)
-  if redis.call('SISMEMBER', ns .. 'taken', attempt) == 0 then withdrawn[#withdrawn + 1] = attempt end
+  redis.call('HDEL', orders, attempt)
+  if redis.call('SISMEMBER', taken, attempt) == 0 then withdrawn[#withdrawn + 1] = attempt end
 end
 return withdrawn
 """
@@ -100,14 +93,18 @@ class Offer:
     order: Order
     node: str
     incarnation: str
-    locked: bool
+    lock: Any
+    """The name of the lock that its run must hold."""
     queueless: bool
+    lasts: int = 0
+    """Milliseconds after which it can no longer be claimed; 0 for no limit."""
 
 
 @dataclass(slots=True)
 class Effects:
     closed: list[str] = field(default_factory=list)
-    locks: dict[tuple[str, str], str | None] = field(default_factory=dict)
+    locks: dict[Any, str | None] = field(default_factory=dict)
+    """By each lock's name, which may be any text or tuple of texts: the run that now holds it."""
     directives: dict[str, Directive] = field(default_factory=dict)
     """By incarnation."""
     offers: list[Offer] = field(default_factory=list)
@@ -126,6 +123,8 @@ class LeaderSide(ClientSide):
         )
         self._token = ""
         self.life = ""
+        keys = self._keys
+        self._fixed_keys = keys.lease, keys.life, keys.orders, keys.taken, keys.holders, keys.beats
 
     def belongs_to(self, database_id: str) -> bool:
         """Mark the namespace as this database's, unless it is another's."""
@@ -137,14 +136,14 @@ class LeaderSide(ClientSide):
         return bool(memory.get("maxmemory") and memory.get("maxmemory_policy") != "noeviction")
 
     def acquire(self, seconds: float) -> bool:
-        token = secrets.token_hex(16)
-        life = self._acquire(args=[self._keys.prefix, token, int(seconds * 1000), secrets.token_hex(8)])
+        token = f"{PROTOCOL}:{secrets.token_hex(16)}"
+        life = self._acquire(keys=self._fixed_keys, args=[token, int(seconds * 1000), secrets.token_hex(8)])
         if life:
             self._token, self.life = token, life.decode()
         return bool(life)
 
-    def _as_leader(self, script: Any, argument: str | int) -> Any:
-        answer = script(args=[self._keys.prefix, self._token, self.life, argument])
+    def _as_leader(self, script: Any, argument: str | int, more_keys: Iterable[str] = ()) -> Any:
+        answer = script(keys=[*self._fixed_keys, *more_keys], args=[self._token, self.life, argument])
         if answer is None:
             raise Deposed("the lease is gone, or Redis has begun a new life")
         return answer
@@ -161,22 +160,31 @@ class LeaderSide(ClientSide):
 
     def write(self, effects: Effects) -> list[str]:
         """Returns those of the withdrawals that nobody claimed in this life."""
-        keys = self._keys
+        keys, declared = self._keys, dict[str, int]()
+
+        def declare(key: str) -> int:
+            """Its index in `KEYS`."""
+            return declared.setdefault(key, len(self._fixed_keys) + len(declared) + 1)
+
+        queues = [keys.queue(node, queueless) for node in effects.forgotten for queueless in (False, True)]
         plan = {
             "closed": effects.closed,
-            "locks": {keys.lock(*jobnet): run or "" for jobnet, run in effects.locks.items()},
-            "directives": {keys.control(each): encode(directive) for each, directive in effects.directives.items()},
-            "offers": [self._offer(offer) for offer in effects.offers],
+            "deleted": [declare(key) for key in (*map(keys.output, effects.closed), *queues)],
+            "forgotten": effects.forgotten,
+            "locks": {_one_line(lock): run or "" for lock, run in effects.locks.items()},
+            "directives": [(declare(keys.control(to)), encode(each)) for to, each in effects.directives.items()],
+            "offers": [
+                (each.order.attempt, self._stored(each), declare(keys.queue(each.node, each.queueless)), each.lasts)
+                for each in effects.offers
+            ],
             "withdrawals": effects.withdrawals,
-            "forgotten": [(node, keys.queue(node)) for node in effects.forgotten],
         }
-        return [attempt.decode() for attempt in self._as_leader(self._write, json.dumps(plan, ensure_ascii=False))]
+        return [attempt.decode() for attempt in self._as_leader(self._write, json.dumps(plan), declared)]
 
-    def _offer(self, offer: Offer) -> tuple[str, str, str, str]:
-        order = offer.order
-        lock = self._keys.lock(order.tenant, order.jobnet) if offer.locked else ""
-        stored = f"{self.life} {offer.incarnation} {lock} {order.run}\n{encode(order)}"
-        return order.attempt, stored, self._keys.queue(offer.node), _celery_message(offer)
+    def _stored(self, offer: Offer) -> str:
+        """A line of what the claim checks, and then the order."""
+        lock = "" if offer.lock is None else _one_line(offer.lock)
+        return f"{self.life} {offer.incarnation} {offer.order.run} {lock}\n{encode(offer.order)}"
 
     def receive(self, wait: float, limit: int) -> tuple[list[Report], set[str]]:
         """Up to `limit` reports, and what the leader was woken for. Waits only if there is neither."""
@@ -212,32 +220,5 @@ class LeaderSide(ClientSide):
         return found
 
 
-def _celery_message(offer: Offer) -> str:
-    """Celery's protocol 2 in kombu's Redis envelope, written here so that the push shares the order's Lua call."""
-    order = offer.order
-    headers = {
-        "lang": "py",
-        "task": QUEUELESS_TASK if offer.queueless else TASK,
-        "id": order.attempt,
-        "shadow": f"{order.tenant}/{order.jobnet}/{order.job}",
-        "argsrepr": f"(run {order.run})",
-        "kwargsrepr": "{}",
-    }
-    properties = {
-        "correlation_id": order.attempt,
-        "delivery_info": {"exchange": "", "routing_key": queue_of(offer.node)},
-        "body_encoding": "base64",
-        "delivery_tag": secrets.token_hex(12),
-    }
-    return json.dumps(
-        {
-            "body": _NO_ARGUMENTS,
-            "content-encoding": "utf-8",
-            "content-type": "application/json",
-            "headers": headers,
-            "properties": properties,
-        }
-    )
-
-
-_NO_ARGUMENTS = b64encode(b"[[], {}, {}]").decode()
+def _one_line(lock: Any) -> str:
+    return json.dumps(lock)

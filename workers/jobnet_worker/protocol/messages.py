@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 VERSION = 1
 
@@ -28,6 +28,8 @@ class Order:
     grace: int = 5_000_000
     followed: bool = True
     """Whether another job may read its outputs."""
+    generation: int = 0
+    """It grows with each `node reload`."""
 
 
 @dataclass
@@ -58,6 +60,21 @@ class Listing:
     glob: str
     files: list[tuple[str, str, int]]
     """Each settled file's path, signature and time of arrival."""
+    settle: int = 0
+
+
+class Watch(NamedTuple):
+    glob: str
+    settle: int
+
+    @property
+    def key(self) -> str:
+        return f"{self.settle} {self.glob}"
+
+    @classmethod
+    def of(cls, key: str) -> "Watch":
+        settle, _, glob = key.partition(" ")
+        return cls(glob, int(settle))
 
 
 @dataclass
@@ -70,7 +87,10 @@ class Beat:
     """From `stopping` on, the worker claims nothing, so what it does not hold will never start."""
     flags: dict[str, Any]
     held: dict[str, int | None]
-    """Each attempt that it has a note of, with its start if known."""
+    """Each attempt in its journal, with its start if known."""
+    protocol: int = 1
+    trusted: list[str] | None = None
+    """The only tenants that it may serve, if it has secrets to keep apart."""
 
 
 @dataclass
@@ -79,8 +99,11 @@ class Directive:
 
     cap: int
     watches: dict[str, str]
+    """By the key of each `Watch`, a mark that changes when someone new waits for it."""
     stop: list[str]
     drop: list[str]
+    tenants: list[str] | None = None
+    """All of the cluster's, for a worker that names those that it trusts."""
 
 
 Report = Began | Result | Listing

@@ -1,64 +1,88 @@
 """A worker's use of Redis."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import redis
 
-from jobnet_worker.protocol.keys import LIFE, SILENCE_SECONDS, Keys
+from jobnet_worker.protocol.keys import LIFE, MILLISECONDS, SILENCE_SECONDS, Keys
 from jobnet_worker.protocol.messages import Beat, Directive, Order, decode_as, encode
 
-_CLAIM = (
+CLAIM = (
     LIFE
+    + MILLISECONDS
     + """
-local ns, attempt, incarnation = ARGV[1], ARGV[2], ARGV[3]
-local order = redis.call('HGET', ns .. 'orders', attempt)
-if not order then return false end
-local head_ends = string.find(order, '\\n', 1, true)
-local its_life, its_incarnation, lock, run = string.match(string.sub(order, 1, head_ends - 1), '(.-) (.-) (.-) (.*)')
-if its_life ~= life(ns) or its_incarnation ~= incarnation then return false end
-if lock ~= '' and redis.call('GET', lock) ~= run then return false end
-redis.call('HDEL', ns .. 'orders', attempt)
-redis.call('SADD', ns .. 'taken', attempt)
-return string.sub(order, head_ends + 1)
+local life_key, orders, taken, holders, attempt, incarnation = KEYS[1], KEYS[2], KEYS[3], KEYS[4], ARGV[1], ARGV[2]
+local stored = redis.call('HGET', orders, attempt)
+if not stored then return false end
+local _, head_ends, expires, its_life, its_incarnation, run, lock = string.find(stored, '^(.-) (.-) (.-) (.-) (.-)\\n')
+if its_life ~= life(life_key) or its_incarnation ~= incarnation then return false end
+if lock ~= '' and redis.call('HGET', holders, lock) ~= run then return false end
+if expires ~= '' and milliseconds() > tonumber(expires) then return false end
+redis.call('HDEL', orders, attempt)
+redis.call('SADD', taken, attempt)
+return string.sub(stored, head_ends + 1)
 """
 )
 
-_BEAT = """
-local ns, node, folder, state, beat, silence, queue = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5], ARGV[6], ARGV[7]
+BEAT = (
+    LIFE
+    + """
+local life_key, beats, wake, lease = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local node, folder, state, beat, silence = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
+life(life_key)  -- A node that could claim nothing must not pass for healthy.
 local time = redis.call('TIME')
-local was = redis.call('HGET', ns .. 'beats', node) or ''
+local was = redis.call('HGET', beats, node) or ''
 local was_at, was_folder, was_state = string.match(was, '^(%d+)%S* (%S+) (%a+)')
 local alive = was_at and was_state ~= 'gone' and time[1] - was_at < tonumber(silence)
 if alive and was_folder ~= folder then return false end
 local stamp = time[1] .. '.' .. string.sub('00000' .. time[2], -6)
-redis.call('HSET', ns .. 'beats', node, stamp .. ' ' .. folder .. ' ' .. state .. '\\n' .. beat)
+redis.call('HSET', beats, node, stamp .. ' ' .. folder .. ' ' .. state .. '\\n' .. beat)
 if was_state ~= state or was_folder ~= folder then
-  redis.call('LPUSH', ns .. 'wake', 'nodes')
-  redis.call('LTRIM', ns .. 'wake', 0, 99)
+  redis.call('LPUSH', wake, 'nodes')
+  redis.call('LTRIM', wake, 0, 99)
 end
-return {redis.call('EXISTS', ns .. 'lease'), redis.call('LLEN', queue)}
+local token = redis.call('GET', lease)
+return token and tonumber(string.match(token, '^(%d+):') or 1) or 0
 """
+)
 
 
 class NameTaken(Exception):
     """Another live worker has this node's name."""
 
 
-class Answer(NamedTuple):
-    has_leader: bool
-    backlog: int
-    """Messages on the node's queue that it has not fetched."""
+class Backlog(NamedTuple):
+    """Orders on one of the node's two queues that no slot was waiting for."""
+
+    queueless: bool
+    length: int
 
 
 class WorkerSide:
-    def __init__(self, client: redis.Redis, namespace: str, incarnation: str) -> None:
+    def __init__(self, client: redis.Redis, namespace: str, node: str, incarnation: str) -> None:
         self._client: Any = client
-        self._keys = Keys(namespace)
+        keys = self._keys = Keys(namespace)
+        self._queues = {queueless: keys.queue(node, queueless) for queueless in (False, True)}
         self._incarnation = incarnation
-        self._claim, self._beat = (self._client.register_script(script) for script in (_CLAIM, _BEAT))
+        self._claim, self._beat = (self._client.register_script(script) for script in (CLAIM, BEAT))
+        self._claim_keys = keys.life, keys.orders, keys.taken, keys.holders
+        self._beat_keys = keys.life, keys.beats, keys.wake, keys.lease
+
+    def next_attempt(self, queueless: bool, wait: float, report: str | None = None) -> str | None:
+        """Pop an id. The report of the slot's last attempt shares the round trip."""
+        pipe = self._client.pipeline(transaction=False)
+        if report:
+            pipe.rpush(self._keys.reports, report)
+        popped = pipe.blpop([self._queues[queueless]], wait).execute()[-1]
+        return popped[1].decode() if popped else None
+
+    def put_back(self, attempt: str, queueless: bool) -> int:
+        """Returns the queue's length."""
+        return int(self._client.lpush(self._queues[queueless], attempt))
 
     def claim(self, attempt: str) -> Order | None:
-        order = self._claim(args=[self._keys.prefix, attempt, self._incarnation])
+        order = self._claim(keys=self._claim_keys, args=[attempt, self._incarnation])
         return decode_as(Order, order) if order else None
 
     def report(self, *encoded: str) -> None:
@@ -67,17 +91,21 @@ class WorkerSide:
     def show_output(self, attempt: str, text: str, total_bytes: int) -> None:
         self._client.set(self._keys.output(attempt), f"{total_bytes} {text}", ex=7 * 86400)
 
-    def beat(self, beat: Beat) -> Answer:
+    def beat(self, beat: Beat) -> int | None:
+        """Returns the leader's protocol, if a scheduler leads."""
         folder = beat.incarnation.partition(".")[0]
-        queue = self._keys.queue(beat.node)
-        answer = self._beat(
-            args=[self._keys.prefix, beat.node, folder, beat.state, encode(beat), SILENCE_SECONDS, queue]
-        )
+        answer = self._beat(keys=self._beat_keys, args=[beat.node, folder, beat.state, encode(beat), SILENCE_SECONDS])
         if answer is None:
             raise NameTaken(f"Another live worker is named {beat.node}. Give this one its own name with --node.")
-        return Answer(bool(answer[0]), answer[1])
+        return int(answer) or None
 
-    def directive(self, wait: float) -> Directive | None:
-        key = self._keys.control(self._incarnation)
-        text = (self._client.blpop([key], wait) or [None, None])[1] if wait > 0 else self._client.lpop(key)
-        return decode_as(Directive, text) if text else None
+    def listen(self, wait: float, queues: Sequence[bool] = ()) -> Directive | Backlog | None:
+        """Wait for a directive, or for an order on one of these queues (named by `queueless`), which is left there."""
+        watched = {self._queues[queueless]: queueless for queueless in queues}
+        popped = self._client.blpop([self._keys.control(self._incarnation), *watched], wait)
+        if not popped:
+            return None
+        queueless = watched.get(popped[0].decode())
+        if queueless is None:
+            return decode_as(Directive, popped[1])
+        return Backlog(queueless, self.put_back(popped[1].decode(), queueless))

@@ -1,0 +1,45 @@
+"""What jobnet needs of a Redis, checked when a scheduler or worker starts."""
+
+from typing import Any
+
+import redis
+from redis.exceptions import NoPermissionError
+
+from jobnet_worker.protocol.address import Address
+from jobnet_worker.protocol.keys import LIFE, MILLISECONDS, Keys
+
+_PROBE = LIFE + MILLISECONDS + "return {life(KEYS[1]), milliseconds()}"
+_OLDEST = 6, 2
+
+
+class Unsuitable(Exception):
+    """This Redis answers, but jobnet cannot work on it."""
+
+
+def check(address: Address) -> None:
+    """Raises Unsuitable, or RedisError if it does not answer."""
+    with address.connect() as client:
+        try:
+            lack = _lack(client, Keys(address.namespace))
+        except (NoPermissionError, redis.ResponseError) as error:
+            if isinstance(error, redis.ReadOnlyError) or str(error).startswith("BUSY"):
+                raise
+            lack = (
+                f"refuses a command that jobnet needs ({error}). Its user needs INFO, TIME, Lua scripts, publish and "
+                f"subscribe, and the keys {address.namespace}:*"
+            )
+    if lack:
+        raise Unsuitable(f"Redis at {address} {lack}.")
+
+
+def _lack(client: Any, keys: Keys) -> str | None:
+    info = client.info()
+    if info.get("cluster_enabled"):
+        return "is a Redis Cluster, which is not supported. Use a single server, or Sentinel"
+    version = str(info.get("redis_version", ""))
+    if version and tuple(map(int, version.split(".")[:2])) < _OLDEST:
+        return f"has version {version}, and jobnet needs 6.2 or later"
+    if info.get("maxmemory") and info.get("maxmemory_policy") != "noeviction":
+        return "may evict keys; set its maxmemory-policy to noeviction"
+    client.register_script(_PROBE)(keys=[keys.life])
+    return None
