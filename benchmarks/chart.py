@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from html import escape
 
-from benchmarks.comparison import Rounds
+from benchmarks.comparison import MAIN, Rounds
 from benchmarks.results import Results
 from benchmarks.targets import HEADLINES, Headline, number
 
@@ -45,7 +45,7 @@ def draw(results: Results) -> str:
         "<title>jobnet beside its peers on four workloads</title>",
         f'<rect width="{width}" height="{height}" rx="6" fill="#fff"/>',
     ]
-    for place, (name, headline) in enumerate(HEADLINES.items()):
+    for place, (name, headline) in enumerate(each for each in HEADLINES.items() if each[0] in MAIN):
         corner = f"{place % 2 * PANEL_WIDTH} {place // 2 * PANEL_HEIGHT}"
         lines += [f'<g transform="translate({corner})">', *_panel(headline, results[name]), "</g>"]
     note = "Bars are medians and lines the range of the rounds, each peer at its best setting.  * Keeps no history."

@@ -9,17 +9,27 @@ ROOT = Path(__file__).resolve().parent.parent
 TICK_SECONDS = 1 / os.sysconf("SC_CLK_TCK")
 
 
-def cpu_seconds(pid: int) -> float:
-    """Of the process and all its descendants, dead ones included."""
+def family_of(pid: int) -> dict[int, list[str]]:
+    """The process and all its descendants, each with the fields of its `stat` that follow its name."""
     stats = {}
     for path in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
             stats[int(path.parent.name)] = path.read_text().rpartition(")")[2].split()
-    family, ticks = [pid], 0
+    family = [pid]
     for member in family:
-        ticks += sum(map(int, stats[member][11:15]))
         family += [each for each, fields in stats.items() if int(fields[1]) == member]
-    return ticks * TICK_SECONDS
+    return {member: stats[member] for member in family}
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of the process and all its descendants, dead ones included."""
+    return TICK_SECONDS * sum(int(ticks) for fields in family_of(pid).values() for ticks in fields[11:15])
+
+
+def megabytes_below(pid: int) -> float:
+    """Of its descendants. A page that several processes share is divided among them."""
+    rollups = (Path(f"/proc/{each}/smaps_rollup").read_text() for each in family_of(pid) if each != pid)
+    return sum(int(rollup.partition("Pss:")[2].split()[0]) for rollup in rollups) * 1024 / 1e6
 
 
 def percent_of_a_core(pid: int, seconds: float) -> float:

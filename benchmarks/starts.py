@@ -7,6 +7,8 @@ from pathlib import Path
 
 VARIABLE = "BENCH_STARTS"
 LOOK_SECONDS = 0.02
+SHELL_LINE = f'true; echo 0 - >> "${VARIABLE}"'
+"""It starts no second program, so it cannot read the clock. The file's own time says when the last one ran."""
 
 
 @cache
@@ -17,6 +19,11 @@ def _file() -> int:
 def record(tag: str = "-") -> None:
     now = time.time()
     os.write(_file(), f"{now} {tag}\n".encode())
+
+
+def hold(seconds: str) -> None:
+    record()
+    time.sleep(float(seconds))
 
 
 def occupy(seconds: str) -> None:

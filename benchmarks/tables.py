@@ -32,7 +32,7 @@ def targets(results: Results) -> str:
     for name, headline in HEADLINES.items():
         if rounds := results.get(name):
             for kind, bounds in (("Must", headline.must), ("Aim", headline.aim)):
-                for peer, bound in bounds.items():
+                for peer, bound in (each for each in bounds.items() if each[0] in rounds):
                     ratio = headline.ratio(rounds, headline.best_of(rounds, peer))
                     rows.append((headline.title, f"{kind}: {bound} × {peer}", f"{ratio:.2f}", bound.verdict(ratio)))
     for entrant, rounds in results.get("herd", {}).items():
@@ -48,13 +48,17 @@ def targets(results: Results) -> str:
 def cpu(results: Results) -> str:
     parts = ("client", "scheduler", "worker", "postgresql", "redis")
     rows = []
-    for entrant, rounds in results.get("burst", {}).items():
-        spent = [
-            statistics.median(sum(ms for key, ms in each.items() if key.startswith(f"cpu_{part}")) for each in rounds)
-            for part in parts
-        ]
-        rows.append((entrant, *(f"{ms:.2f}" for ms in (*spent, sum(spent)))))
-    return _table(("CPU ms per run", "Client", "Scheduler", "Workers", "PostgreSQL", "Redis", "All"), rows)
+    for name, headline in HEADLINES.items():
+        for place, (entrant, rounds) in enumerate(results.get(name, {}).items()):
+            spent = [
+                statistics.median(
+                    sum(ms for key, ms in each.items() if key.startswith(f"cpu_{part}")) for each in rounds
+                )
+                for part in parts
+            ]
+            if any(spent):
+                rows.append(("" if place else headline.title, entrant, *(f"{ms:.2f}" for ms in (*spent, sum(spent)))))
+    return _table(("CPU ms per job", "System", "Client", "Scheduler", "Workers", "PostgreSQL", "Redis", "All"), rows)
 
 
 def scale(results: Results) -> str:

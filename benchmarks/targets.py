@@ -61,28 +61,45 @@ class Headline:
         return self.median(rounds, "jobnet") / self.median(rounds, entrant)
 
 
+def _rate(title: str) -> Headline:
+    return Headline(title, "per_second", "runs/s", {}, {}, more_is_better=True)
+
+
 HEADLINES = {
     "burst": Headline(
         "3,000 runs submitted at once",
         "per_second",
         "runs/s",
-        must={"Bare Celery": at_least(0.45), "DBOS": at_least(1.2)},
-        aim={"Procrastinate": at_least(1)},
+        must={"Bare Celery": at_least(0.75), "Procrastinate": at_least(1.5)},
+        aim={"Bare Celery": at_least(1)},
         more_is_better=True,
     ),
     "start": Headline(
-        "Submission to start, p50", "p50_ms", "ms", must={"DBOS": at_most(0.6)}, aim={"Procrastinate": at_most(1)}
+        "Submission to start, p50",
+        "p50_ms",
+        "ms",
+        must={"Procrastinate": at_most(1.25)},
+        aim={"Procrastinate": at_most(1)},
     ),
     "chain": Headline(
-        "Chain of 50 jobs, per hop", "hop_ms", "ms", must={"Bare Celery": at_most(5)}, aim={"Bare Celery": at_most(2)}
+        "Chain of 50 jobs, per hop",
+        "hop_ms",
+        "ms",
+        must={"Bare Celery": at_most(2.5)},
+        aim={"Bare Celery": at_most(1.5)},
     ),
     "herd": Headline(
         "2,000 triggers on one second, p99 lateness",
         "p99_s",
         "s",
-        must={"Celery beat": at_most(1), "DBOS": at_most(1)},
+        must={"RedBeat": at_most(1.3)},
         aim={"RedBeat": at_most(1)},
     ),
+    "shell": _rate("1,000 shell jobs"),
+    "task": _rate("3,000 `task` jobs"),
+    "tenants": _rate("3,000 runs of eight tenants"),
+    "idle": Headline("Memory of an idle slot", "megabytes", "MB", {}, {}),
+    "busy": Headline("Memory of a busy slot", "megabytes", "MB", {}, {}),
 }
 
 SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {

@@ -19,12 +19,17 @@ def take(kind: type[System], site: Site, names: list[str], size: float, notice: 
 
     herd = Herd(scaled(workloads.HERD), int(time.time()) + notice) if "herd" in names else None
     counts = {"start": workloads.SUBMISSIONS, "burst": workloads.BURST, "chain": workloads.CHAINS}
+    counts |= {"shell": workloads.SHELLS, "tenants": workloads.BURST, "task": workloads.BURST}
     try:
         with kind(site, herd) as system:
+            found = {"idle": workloads.idle(system)} if "idle" in names else {}
             workloads.warm_up(system)
             if herd:
                 return {"herd": workloads.herd(system, herd)}
-            return {name: getattr(workloads, name)(system, scaled(counts[name])) for name in names}
+            if "busy" in names:
+                found["busy"] = workloads.busy(system)
+            timed = (name for name in counts if name in names)
+            return found | {name: getattr(workloads, name)(system, scaled(counts[name])) for name in timed}
     except RuntimeError:
         if herd and time.time() > herd.at:
             raise workloads.TooLate from None  # Its starts were taken for the warm-up's.

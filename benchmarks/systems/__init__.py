@@ -89,3 +89,18 @@ class System(ABC):
 
     @abstractmethod
     def submit_chain(self) -> None: ...
+
+    # Only jobnet and bare Celery take the workloads that need the rest.
+
+    def submit_shells(self, count: int) -> None:
+        raise NotImplementedError
+
+    def submit_for_tenants(self, tenants: int, each: int) -> None:
+        raise NotImplementedError
+
+    def submit_holds(self, count: int, seconds: float) -> None:
+        raise NotImplementedError
+
+    def switch_to_tasks(self) -> None:
+        """From now on, `submit` and `submit_many` run a Celery task."""
+        raise NotImplementedError

@@ -1,5 +1,6 @@
 """Bare Celery on the prefork pool, alone or fed by Celery beat or RedBeat. It stores no result and no history."""
 
+import subprocess
 import sys
 from datetime import timedelta
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from celery import Celery, signals
 from celery.schedules import schedule
 
-from benchmarks.starts import record
+from benchmarks.starts import SHELL_LINE, hold, record
 from benchmarks.systems import SLOTS, Herd, System
 from benchmarks.workloads import CHAIN_LENGTH
 
@@ -26,6 +27,14 @@ app.conf.update(
 @app.task(name="job")
 def job(tag: str = "-") -> None:
     record(tag)
+
+
+@app.task(name="shell")
+def shell() -> None:
+    subprocess.run(SHELL_LINE, shell=True, capture_output=True, check=True)
+
+
+holding = app.task(name="hold")(hold)
 
 
 @app.task(name="hop")
@@ -49,12 +58,29 @@ class BareCelery(System):
         job.delay()
 
     def submit_many(self, count: int) -> None:
-        with app.producer_or_acquire() as producer, producer.batch(max_size=100):
-            for _ in range(count):
-                job.apply_async(producer=producer)
+        _send(job, count)
 
     def submit_chain(self) -> None:
         hop.delay(CHAIN_LENGTH)
+
+    def submit_shells(self, count: int) -> None:
+        _send(shell, count)
+
+    def submit_for_tenants(self, tenants: int, each: int) -> None:
+        """Celery has none."""
+        _send(job, tenants * each)
+
+    def submit_holds(self, count: int, seconds: float) -> None:
+        _send(holding, count, seconds)
+
+    def switch_to_tasks(self) -> None:
+        pass
+
+
+def _send(task: Any, count: int, *arguments: object) -> None:
+    with app.producer_or_acquire() as producer, producer.batch(max_size=100):
+        for _ in range(count):
+            task.apply_async(arguments, producer=producer)
 
 
 class Beat(BareCelery):

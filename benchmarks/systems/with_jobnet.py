@@ -1,13 +1,21 @@
 """jobnet with its default settings: one scheduler, and one worker with `--jobs 8`."""
 
+import sys
 from typing import Any
 
+from benchmarks.starts import SHELL_LINE
 from benchmarks.systems import SLOTS, System
-from benchmarks.workloads import CHAIN_LENGTH
+from benchmarks.workloads import CHAIN_LENGTH, TENANTS
 from tests.harness.cluster import Cluster
 
 JOB = {"call": "benchmarks.starts:record"}
 NO_OP: dict[str, Any] = {"overlap": "allow", "jobs": {"main": JOB}}
+OPEN_TO_PROC = "import jobnet.cli as cli; cli.linux.hide_from_own_user = lambda: None; cli.main()"
+"""Otherwise only root could measure the worker's memory."""
+
+
+def _single(**job: Any) -> dict[str, Any]:
+    return NO_OP | {"jobs": {"main": job}}
 
 
 class Bare(System):
@@ -47,5 +55,31 @@ class Bare(System):
 
 
 class Jobnet(Bare):
-    def start_workers(self) -> None:
-        self.pids["worker"] = self.cluster.start("worker", "--node", "bench", "--jobs", str(SLOTS)).pid
+    def start(self) -> None:
+        super().start()
+        if not self.herd:
+            hold = _single(call="benchmarks.starts:hold") | {"params": {"seconds": "0"}}
+            self.cluster.apply({"shell": _single(run=SHELL_LINE), "hold": hold})
+            for number in range(TENANTS):
+                self.cluster.apply({"no-op": NO_OP}, tenant=f"tenant-{number}")
+
+    def start_workers(self, *flags: str) -> None:
+        arguments = "worker", "--node", "bench", "--jobs", str(SLOTS), *flags
+        self._worker = self.cluster.start(*arguments, command=(sys.executable, "-c", OPEN_TO_PROC))
+        self.pids["worker"] = self._worker.pid
+
+    def submit_shells(self, count: int) -> None:
+        self.client.submit_many("shell", [{}] * count)
+
+    def submit_for_tenants(self, tenants: int, each: int) -> None:
+        for number in range(tenants):
+            self.client.acting(f"tenant-{number}").submit_many("no-op", [{}] * each)
+
+    def submit_holds(self, count: int, seconds: float) -> None:
+        self.client.submit_many("hold", [{"seconds": str(seconds)}] * count)
+
+    def switch_to_tasks(self) -> None:
+        self._worker.terminate()
+        self._worker.wait()
+        self.cluster.apply({"no-op": _single(task="job")})
+        self.start_workers("--app", "benchmarks.celery_app")

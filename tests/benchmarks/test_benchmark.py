@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from benchmarks import comparison, report, tables
+from benchmarks.__main__ import peers_for
 from benchmarks.processes import ROOT
 from benchmarks.targets import HEADLINES, SCALE
 from tests.conftest import needs_installing
@@ -14,7 +15,7 @@ from tests.conftest import needs_installing
 
 def test_jobnet_takes_its_turn_at_every_workload():
     with needs_installing():
-        found = comparison.turn(comparison.JOBNET, ["start", "burst", "chain"], 0.02)
+        found = comparison.turn(comparison.JOBNET, [name for name in comparison.WORKLOADS if name != "herd"], 0.02)
         found |= comparison.turn(comparison.JOBNET, ["herd"], 0.02)
     assert all(found[name][headline.figure] > 0 for name, headline in HEADLINES.items())
     assert (found["herd"]["lost"], found["herd"]["doubled"]) == (0, 0)
@@ -42,11 +43,23 @@ def test_verdicts_take_the_peers_better_setting_and_the_worse_size():
     results = made_up_results()
     results["herd"]["jobnet"][0]["lost"] = 3
     said = tables.targets(results)
-    assert "| Must: at least 0.45 × Bare Celery | 0.50 | met |" in said
-    assert "| Aim: at least 1 × Procrastinate | 0.25 | **short by 75%** |" in said
-    assert "| Must: at most 0.6 × DBOS | 0.50 | met |" in said
+    assert "| Must: at least 0.75 × Bare Celery | 0.50 | **short by 33.3%** |" in said
+    assert "| Must: at least 1.5 × Procrastinate | 0.25 | **short by 83.3%** |" in said
+    assert "| Must: at most 1.25 × Procrastinate | 0.50 | met |" in said
     assert "| Must: none | 3 | **short by 3** |" in said
     assert "| 500 | 100 | at most 400 | **short by 25%** |" in tables.scale(results)
+
+
+def test_only_the_peers_that_are_asked_for_take_turns_and_are_judged():
+    chosen = comparison.entrants_for({name: peers_for(name, ["must"]) for name in ("start", "burst")})
+    assert [(each.name, each.workloads) for each in chosen[1:]] == [
+        ("Bare Celery", ("burst",)),
+        ("Procrastinate", ("start", "burst")),
+        ("Procrastinate, 2 processes", ("burst",)),
+    ]
+    results = made_up_results()
+    del results["herd"]["RedBeat"]
+    assert "RedBeat" not in tables.targets(results)
 
 
 def test_the_report_replaces_the_tables_and_keeps_the_prose(tmp_path):

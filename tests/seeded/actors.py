@@ -202,6 +202,8 @@ class Worker:
     def close(self):
         pass
 
+    tidy = close
+
     def die(self):
         for process in self.pool:
             process.kill()

@@ -4,7 +4,7 @@ import logging
 import signal
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import redis
 
@@ -16,6 +16,7 @@ from jobnet_worker.pool import Pool
 from jobnet_worker.protocol import needs
 from jobnet_worker.protocol.messages import Directive, encode
 from jobnet_worker.protocol.worker_side import NameTaken, WorkerSide
+from jobnet_worker.runners.app_host import AppHost
 from jobnet_worker.runners.job import JobRunner
 from jobnet_worker.slot import Slot
 from jobnet_worker.slot_link import SlotLink
@@ -61,7 +62,15 @@ class Worker:
         """Until drained by SIGTERM or SIGINT. A second signal cancels the jobs that are still running."""
         config = self._config
         needs.check(config.address)
-        JobRunner(config, SlotLink(self._journal, self._shared, self._link)).check_app()
+        with closing(AppHost(config)) as host:
+            host.start()
+            self._run_node()
+        if self._refusal:
+            raise self._refusal
+        log.info("Node %s has stopped.", config.name)
+
+    def _run_node(self) -> None:
+        config = self._config
         self._heartbeat.beat()
         self._catch_signals()
         self._pool.maintain()
@@ -86,9 +95,6 @@ class Worker:
             (config.folder / HEALTH_FILE).unlink(missing_ok=True)
             celery.stop()
             self._pool.close()
-        if self._refusal:
-            raise self._refusal
-        log.info("Node %s has stopped.", config.name)
 
     def _catch_signals(self) -> None:
         def on_signal(number: int, _: object) -> None:

@@ -25,6 +25,8 @@ HAND_OVER_SECONDS = 0.5
 class Runner(Protocol):
     def run(self, order: Order, started_at: int) -> Result: ...
 
+    def tidy(self) -> None: ...
+
     def close(self) -> None: ...
 
 
@@ -59,6 +61,8 @@ class Slot:
                     self._link.put_back(attempt, self._status.queueless)
                 elif attempt:
                     self._unsent = self._take(attempt)
+                else:
+                    self._runner.tidy()
             except redis.RedisError as error:
                 log.debug("A slot cannot reach Redis: %s", error)
                 time.sleep(RETRY_SECONDS)
