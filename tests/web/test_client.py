@@ -51,6 +51,12 @@ def test_definitions(client, tmp_path):
     assert [each.name for each in client.list(containing="OO")] == ["books"]
     assert client.jobnet("挨拶").params == {"who": "world"}
     assert list(client.definition("books")["jobs"]) == ["a"]
+    assert client.calendars() == []
+    client.apply({"jobnets": {"books": {"jobs": {"edited": {"run": "true"}}}}}, comment="A mistake")
+    assert [(each.version, each.comment) for each in client.history("books")] == [(2, "A mistake"), (1, None)]
+    assert ("jobs.edited", "added") in [(each.key, each.change) for each in client.diff("books")]
+    assert [(each.change, each.version) for each in client.rollback("books", 1)] == [("updated", 3)]
+    assert client.export("books") == client.export("books", version=1) != client.export("books", version=2)
     assert {each.change for each in client.apply_documents([client.export()])} == {"unchanged"}
     client.delete("books", comment="Done & dusted? 済")
     assert client.audit("books")[0].comment == "Done & dusted? 済"

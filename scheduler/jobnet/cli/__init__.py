@@ -19,6 +19,7 @@ from jobnet.cli import (
     runs,
     services,
     submissions,
+    versions,
     web,
 )
 from jobnet.cli.printing import complain
@@ -34,7 +35,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for part in (
-    *(services, web, monitoring, definitions, submissions, runs, output),
+    *(services, web, monitoring, definitions, versions, submissions, runs, output),
     *(operations, forecasts, capacity, administration),
 ):
     app.add_typer(part.app)

@@ -2,25 +2,24 @@
 
 import os
 import sys
-from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from jobnet import limits
+from jobnet.cli.changes import print_changes, warn_about
 from jobnet.cli.options import AnyJobnet, Comment, DryRun, Jobnet, Json, Tenant, connect
 from jobnet.cli.printing import complain, print_json, progress, say, table
 from jobnet.errors import BadInput
 
 if TYPE_CHECKING:
     from jobnet.client import Client
-    from jobnet.client.operations.definitions import Change
+    from jobnet.client.changes import Change
     from jobnet.definitions.reader import Source
 
 app = typer.Typer()
 
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="YAML or JSON; - is standard input.")]
-CHANGES_LISTED = 200
 
 
 def sources(files: list[str]) -> "list[Source]":
@@ -59,12 +58,15 @@ def apply(
     files: Files,
     dry_run: DryRun = False,
     prune: Annotated[bool, typer.Option("--prune", help="Delete the other jobnets of the files' tenants.")] = False,
+    shared: Annotated[
+        bool, typer.Option("--shared", help="Let their calendars move jobnets outside the files.")
+    ] = False,
     tenant: Tenant = None,
     comment: Comment = None,
     json: Json = False,
 ) -> None:
     """Store definitions, all or nothing."""
-    changes = apply_files(connect(tenant), files, dry_run, prune, comment)
+    changes = apply_files(connect(tenant), files, dry_run, prune, comment, shared)
     if json:
         print_json(changes)
     else:
@@ -72,28 +74,23 @@ def apply(
 
 
 def apply_files(
-    client: "Client", files: list[str], dry_run: bool = False, prune: bool = False, comment: str | None = None
+    client: "Client",
+    files: list[str],
+    dry_run: bool = False,
+    prune: bool = False,
+    comment: str | None = None,
+    shared: bool = False,
 ) -> "list[Change]":
     with progress("Reading") as show:
 
         def tell(doing: str, done: int, total: int | None) -> None:
             show(f"{doing}: {done:,}{f' of {total:,}' if total else ''} jobnets")
 
-        changes = client.apply(sources(files), dry_run=dry_run, prune=prune, comment=comment, progress=tell)
-    for sentence in [f"{each.jobnet}: {broken}" for each in changes for broken in each.broken][:CHANGES_LISTED]:
-        complain(sentence)
-    return changes
-
-
-def print_changes(changes: "list[Change]", dry_run: bool = False) -> None:
-    listed = changes if len(changes) <= CHANGES_LISTED else [each for each in changes if each.change != "unchanged"]
-    if listed:
-        table(
-            ("tenant", "jobnet", "change", "version", "next firing"),
-            [(each.tenant, each.jobnet, each.change, each.version, each.next_at) for each in listed[:CHANGES_LISTED]],
+        changes = client.apply(
+            sources(files), dry_run=dry_run, prune=prune, shared=shared, comment=comment, progress=tell
         )
-    counts = ", ".join(f"{count:,} {change}" for change, count in Counter(each.change for each in changes).items())
-    say(f"{counts or 'No jobnets'}.{' This was a dry run: nothing is stored.' if dry_run else ''}")
+    warn_about(changes)
+    return changes
 
 
 def mention_other_tenants(client: "Client") -> None:
@@ -128,15 +125,36 @@ def list_(tenant: Tenant = None, json: Json = False) -> None:
 
 
 @app.command()
-def export(jobnet: AnyJobnet = None, tenant: Tenant = None, json: Json = False) -> None:
+def export(
+    jobnet: AnyJobnet = None,
+    version: Annotated[int | None, typer.Option(metavar="N", help="One that `history` lists.")] = None,
+    tenant: Tenant = None,
+    json: Json = False,
+) -> None:
     """Print stored definitions as a file that `apply` takes."""
     from jobnet.definitions.export import dump_yaml
 
-    document = connect(tenant).export(jobnet)
+    document = connect(tenant).export(jobnet, version=version)
     if json:
         print_json(document)
     else:
         print(dump_yaml([document]), end="")
+
+
+@app.command()
+def calendars(tenant: Tenant = None, json: Json = False) -> None:
+    """List a tenant's calendars, with the jobnets that follow each."""
+    found = connect(tenant).calendars()
+    if json:
+        print_json(found)
+    elif found:
+        rows = [
+            (each.name, len(each.jobnets), ", ".join(each.jobnets[:8]) + ", ..." * (len(each.jobnets) > 8))
+            for each in found
+        ]
+        table(("calendar", "jobnets", "followed by"), rows)
+    else:
+        say("There are no calendars.")
 
 
 @app.command()

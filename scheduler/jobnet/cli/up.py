@@ -15,7 +15,8 @@ from dataclasses import dataclass
 
 import redis
 
-from jobnet.cli.definitions import apply_files, print_changes
+from jobnet.cli.changes import print_changes
+from jobnet.cli.definitions import apply_files
 from jobnet.cli.printing import complain, say
 from jobnet.client import Client
 from jobnet.errors import JobnetError

@@ -19,6 +19,7 @@ Words = Annotated[str, Field(max_length=8192), AfterValidator(check_text)]
 Key = Annotated[str, Field(min_length=1, max_length=256), AfterValidator(check_text)]
 When = Words | datetime | date
 Limit = Annotated[int, Field(ge=1, le=limits.RUNS_AT_ONCE)]
+VersionNumber = Annotated[int, Field(ge=1, le=2**31 - 1)]
 
 IN_PROCESS = object()
 InProcess = Annotated[T, IN_PROCESS]

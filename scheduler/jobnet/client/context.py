@@ -88,6 +88,18 @@ class Context:
             advice = f"; tenant {owner} has (use --tenant {owner})"
         return NotFound(f"Tenant {self.tenant} has no jobnet {jobnet}{advice}.")
 
+    def body(self, connection: store.Connection, jobnet: str, number: int | None = None) -> dict[str, Any]:
+        """By default, the current version's. A deleted jobnet has only former ones."""
+        if number is None:
+            body = store.jobnets.body(connection, self.tenant, jobnet)
+        else:
+            body = store.jobnets.former_body(connection, self.tenant, jobnet, number)
+            if body is None and (versions := store.jobnets.versions(connection, self.tenant, jobnet)):
+                raise NotFound(f"{jobnet} has no version {number}; its last is {versions[-1].number}.")
+        if body is None:
+            raise self.no_jobnet(connection, jobnet)
+        return body
+
     def definition(self, connection: store.Connection, version: int) -> Definition | None:
         """None if it is broken."""
         try:

@@ -19,6 +19,7 @@ from jobnet.client.operations import (
     submissions,
     tenants,
     tokens,
+    versions,
     why,
 )
 
@@ -31,6 +32,11 @@ class Methods:
     definition = definitions.definition
     export = definitions.export
     delete = definitions.delete
+    calendars = definitions.calendars
+
+    history = versions.history
+    diff = versions.diff
+    rollback = versions.rollback
 
     list = jobnets.list_
     jobnet = jobnets.jobnet

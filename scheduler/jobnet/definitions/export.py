@@ -7,36 +7,43 @@ from typing import Any
 import yaml
 
 from jobnet.definitions.includes import Body, Includes, check_job_count, included_by, variants, without_snapshot
+from jobnet.definitions.named_calendars import PRIVATE, map_calendars, without_name
 from jobnet.definitions.syntax import LITERAL
 
 _Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
-def to_document(tenant: str, bodies: Mapping[str, Body], resources: Mapping[str, int] | None) -> dict[str, Any]:
-    """A document that reads back as the same bodies. Calendars with dates go to its top, so each is written once."""
-    calendars: dict[str, tuple[str, Body]] = {}
+def to_document(
+    tenant: str,
+    bodies: Mapping[str, Body],
+    resources: Mapping[str, int] | None,
+    calendars: Mapping[str, Body] | None = None,
+) -> dict[str, Any]:
+    """A document that reads back as the same bodies. It declares `calendars`, or else those that the bodies name.
+
+    A calendar with dates and no name gets a private one, so that it is written once.
+    """
+    named: dict[str, Body] = {}
+    private: dict[str, tuple[str, Body]] = {}
     seen: dict[int, str] = {}
 
-    def name_of(calendar: Body) -> str:
+    def shortened(calendar: Body) -> str | Body:
+        if "name" in calendar:
+            named[calendar["name"]] = calendar
+            return str(calendar["name"])
+        if not calendar.keys() & {"dates", "closed", "open"}:
+            return calendar
         if id(calendar) not in seen:
-            seen[id(calendar)] = calendars.setdefault(repr(calendar), (f"calendar-{len(calendars) + 1}", calendar))[0]
+            seen[id(calendar)] = private.setdefault(repr(calendar), (f"{PRIVATE}copy-{len(private) + 1}", calendar))[0]
         return seen[id(calendar)]
 
-    def shortened(keys: Body) -> Body:
-        keys = without_snapshot(keys)
-        for name, trigger in list(keys.get("triggers", {}).items()):
-            if "calendar" in trigger and trigger["calendar"].keys() & {"dates", "closed", "open"}:
-                keys["triggers"] = {**keys["triggers"], name: {**trigger, "calendar": name_of(trigger["calendar"])}}
-        if "plans" in keys:
-            keys["plans"] = {name: shortened(plan) for name, plan in keys["plans"].items()}
-        return keys
-
-    jobnets = {name: shortened(body) for name, body in bodies.items()}
+    jobnets = {name: map_calendars(without_snapshot(body), shortened) for name, body in bodies.items()}
+    declared = {name: without_name(each) for name, each in (named if calendars is None else calendars).items()}
     document: dict[str, Any] = {"tenant": tenant}
     if resources:
         document["resources"] = dict(resources)
-    if calendars:
-        document["calendars"] = dict(calendars.values())
+    if declared or private:
+        document["calendars"] = declared | dict(private.values())
     return document | {"jobnets": jobnets}
 
 

@@ -17,17 +17,20 @@ from jobnet.definitions.document_keys import DOCUMENT, JOBNET
 from jobnet.definitions.export import to_document
 from jobnet.definitions.includes import Body, Includes, MissingInclude, check_job_count, variants
 from jobnet.definitions.loading import Document, Source, Text, load_documents, without_collection
+from jobnet.definitions.named_calendars import PRIVATE
 from jobnet.definitions.names import check_name
 from jobnet.definitions.normalize import normalize_jobnet
 from jobnet.definitions.problems import DefinitionError, KeyPath, Place, Problems
 from jobnet.definitions.scope import Growth, Keys, Scope
 from jobnet.definitions.syntax import is_null
+from jobnet.definitions.waits import waiting_cycles
 from jobnet.errors import BadInput
 from jobnet.timing.instants import UTC, parse_zone
 
 __all__ = ["Bundle", "DefinitionError", "Source", "Text", "read"]
 
 _PROGRESS_STEP = 1000
+_MAY_BE_STORED = " in these files; if it is stored, check with `jobnet apply --dry-run`"
 _UNREAD_JOBNETS = validators.named("jobnet", validators.Validator(lambda node, document, path: (node, path), {}))
 
 
@@ -37,6 +40,8 @@ class Bundle:
     """By tenant and name."""
     resources: dict[str, dict[str, int]]
     """By tenant; every tenant has an entry."""
+    calendars: dict[str, dict[str, Keys]]
+    """By tenant, those that the input declares for it."""
     tenants: list[str]
     zone: ZoneInfo
     """That of the first document."""
@@ -47,7 +52,8 @@ class Bundle:
         for (tenant, name), body in self.jobnets.items():
             bodies[tenant][name] = body
         return [
-            {"tenant": tenant, "timezone": self.zone.key} | to_document(tenant, bodies[tenant], self.resources[tenant])
+            {"tenant": tenant, "timezone": self.zone.key}
+            | to_document(tenant, bodies[tenant], self.resources[tenant], self.calendars[tenant])
             for tenant in self.tenants
         ]
 
@@ -57,6 +63,7 @@ class _Tenant:
     name: str
     resources: dict[str, int] = field(default_factory=dict)
     calendars: dict[str, Keys | None] = field(default_factory=dict)
+    stored_calendars: dict[str, Keys | None] = field(default_factory=dict)
     bodies: dict[str, Body] = field(default_factory=dict)
     places: dict[str, Place] = field(default_factory=dict)
 
@@ -67,12 +74,14 @@ def read(
     tenant: str = "default",
     files: bool = True,
     stored: Callable[[str, str], Body | None] | None = None,
+    stored_calendars: Callable[[str], Mapping[str, Keys]] | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Bundle:
     """Read and check `sources` as one input.
 
     `tenant` is for documents that name none. Without `files`, a calendar's `file` is refused. `stored` gives the body
-    of a tenant's jobnet that is not in the input. `progress` is told now and then how many jobnets have been read.
+    of a tenant's jobnet that is not in the input, and `stored_calendars` a tenant's calendars by name.
+    `progress` is told now and then how many jobnets have been read.
     """
     with without_collection():
         problems, growth = Problems(), Growth()
@@ -83,6 +92,10 @@ def read(
             raise DefinitionError("the input is empty: a definition file needs at least the key jobnets")
         # Heads come first, since a document may use the resources and calendars that a later one declares.
         heads = [_read_head(document, tenants, default_tenant, files, growth) for document in documents]
+        for owner in tenants.values():
+            owner.stored_calendars.update(stored_calendars(owner.name) if stored_calendars else {})
+        for _, scope in heads:
+            scope.advice_on_stored = "" if stored_calendars else _MAY_BE_STORED
         count = 0
         for document, (owner, scope) in zip(documents, heads, strict=True):
             for _ in _read_jobnets(document, owner, scope):
@@ -97,6 +110,10 @@ def read(
         return Bundle(
             {(owner.name, name): body for owner in tenants.values() for name, body in owner.bodies.items()},
             {owner.name: owner.resources for owner in tenants.values()},
+            {
+                owner.name: {name: keys for name, keys in owner.calendars.items() if keys and "name" in keys}
+                for owner in tenants.values()
+            },
             list(tenants),
             parse_zone(heads[0][1].zone) if heads else UTC,
         )
@@ -120,13 +137,23 @@ def _read_head(
         zone=keys.get("timezone") or "UTC",
         day_starts=keys.get("day_starts"),
         defaults=keys.get("defaults") or {},
-        calendars=ChainMap(calendars, owner.calendars),
+        calendars=ChainMap(calendars, owner.calendars, owner.stored_calendars),
         resources=owner.resources,
         growth=growth,
     )
     for calendar, written in (keys.get("calendars") or {}).items():
-        calendars[calendar] = scope.normalize_calendar(written, place.at("calendars", calendar))
-        owner.calendars.setdefault(calendar, calendars[calendar])
+        found = scope.normalize_calendar(written, place.at("calendars", calendar))
+        if found is not None and not calendar.startswith(PRIVATE):
+            found = {"name": calendar, **found}
+            if owner.calendars.get(calendar) not in (None, found):
+                cause = f"the calendar {calendar} is declared twice for the tenant {name}, with different keys"
+                place.report(
+                    f"{cause}; rename one, or call it {PRIVATE}{calendar} to keep it to its document",
+                    "calendars",
+                    calendar,
+                )
+        calendars[calendar] = found
+        owner.calendars.setdefault(calendar, found)
     return owner, scope
 
 
@@ -165,6 +192,18 @@ def _link(owner: _Tenant, stored: Callable[[str, str], Body | None] | None, grow
             for path, awaited in _awaited_jobnets(body):
                 if lookup(awaited) is None:
                     place.report(f"there is no jobnet {awaited} to wait for{place.hint(awaited, owner.bodies)}", *path)
+    for cycle in waiting_cycles(owner.bodies, lookup):
+        _report_cycle(cycle, owner)
+
+
+def _report_cycle(cycle: list[str], owner: _Tenant) -> None:
+    """A cycle among stored jobnets alone is not this input's mistake."""
+    if name := next((each for each in cycle if each in owner.places), None):
+        shown = cycle if len(cycle) <= 10 else [*cycle[:5], "...", *cycle[-4:]]
+        owner.places[name].report(
+            f"these jobnets wait for each other, so none could end: {' -> '.join([*shown, cycle[0]])};"
+            " give one wait_for a within, so that an earlier run will do"
+        )
 
 
 def _check_includes(
@@ -185,7 +224,7 @@ def _check_includes(
         except BadInput as error:
             advice = place.hint(error.name, owner.bodies) if isinstance(error, MissingInclude) else ""
             if isinstance(error, MissingInclude) and not advice and not knows_stored:
-                advice = " in these files; if it is stored, check with `jobnet apply --dry-run`"
+                advice = _MAY_BE_STORED
             place.report(f"{error}{advice}", *path, "jobs", job_name, "include")
     try:
         if added:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
+from jobnet.definitions.named_calendars import without_name
 from jobnet.errors import BadInput
 from jobnet.timing import since_success
 from jobnet.timing.calendars import WEEKDAYS, Calendar, holidays_of
@@ -61,7 +62,7 @@ def schedule_of(
     """The schedule, and a digest of the keys that say when it fires."""
     timing = tuple(
         [
-            (key, value if type(value) is str else _Frozen(value))
+            (key, value if type(value) is str else _Frozen(without_name(value) if key == "calendar" else value))
             for key, value in trigger.items()
             if key not in _NOT_TIMING and value != _SAME_AS_ABSENT.get(key)
         ]

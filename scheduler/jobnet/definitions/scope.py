@@ -50,13 +50,16 @@ class Scope:
     growth: Growth = field(default_factory=Growth)
     calendar_files: list[str] = field(default_factory=list)
     """For people: a line on what each file that was read gave."""
+    advice_on_stored: str = ""
+    """For a name that may be stored, where that cannot be looked up."""
     _files: dict[str, Keys] = field(default_factory=dict)
 
     def find_calendar(self, written: str | Keys, place: Place) -> Keys | None:
         if not isinstance(written, str):
             return self.normalize_calendar(written, place)
         if written not in self.calendars:
-            place.report(f"there is no calendar {written}{place.hint(written, self.calendars)}")
+            advice = place.hint(written, self.calendars) or self.advice_on_stored
+            place.report(f"there is no calendar {written}{advice}")
         return self.calendars.get(written)
 
     def normalize_calendar(self, written: Keys | None, place: Place) -> Keys | None:

@@ -14,7 +14,7 @@ from jobnet.definitions.names import check_name
 from jobnet.definitions.problems import KeyPath, Place
 from jobnet.definitions.syntax import Plain, Reported, is_null, kind_of, scalar_text
 from jobnet.errors import BadInput
-from jobnet.timing.hints import hint, listed, quoted
+from jobnet.timing.hints import hint, listed, nearest, quoted
 
 Schema = dict[str, Any]
 
@@ -172,10 +172,9 @@ def record(fields: Mapping[str, Validator], *, required: Collection[str] = (), e
             if key not in readers:
                 if extras and re.match(extras, key):
                     continue
-                advice = hint(key, fields)
-                document.report(f"unknown key {quoted(key)}{advice}", *path, key)
+                document.report(f"unknown key {quoted(key)}{hint(key, fields)}", *path, key)
                 # The key that was meant is not also reported as missing.
-                if (meant := advice.removeprefix(" (did you mean ").removesuffix("?)")) and meant not in node:
+                if (meant := nearest(key, fields)) and meant not in node:
                     result[meant] = None
             elif type(value) is str or not is_null(value):
                 result[key] = readers[key](value, document, (*path, key))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sqlalchemy import Connection as Connection
 
-    from jobnet.store import applying as applying
+    from jobnet.store import calendars as calendars
     from jobnet.store import channels as channels
     from jobnet.store import cluster as cluster
     from jobnet.store import commands as commands

@@ -18,13 +18,14 @@ from sqlalchemy import Connection, select
 from jobnet.definitions.compiled import Definition, Trigger
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.export import refresh_includes
+from jobnet.definitions.named_calendars import named_in
 from jobnet.engine.records import Cursor
 from jobnet.engine.triggers import cursors
 from jobnet.engine.triggers.cursors import Pause
 from jobnet.errors import BadInput
-from jobnet.store import bulk, jobnets, rows, tables, tenants
+from jobnet.store import bulk, calendars, jobnets, rows, tables, tenants
 from jobnet.store.database import Database
-from jobnet.timing.instants import Instant
+from jobnet.timing.instants import Instant, parse_duration
 
 Body = dict[str, Any]
 Stored = tuple[dict[str, Any], dict[str, dict[str, Cursor]]]
@@ -45,9 +46,27 @@ class Applied:
     broken: tuple[str, ...] = ()
 
 
+@dataclass(slots=True)
+class Edit:
+    """One jobnet that is created, updated or deleted."""
+
+    tenant: str
+    name: str
+    before: str | None
+    """The text of its former body."""
+    after: Body | None
+    definition: Definition | None
+    retired: list[Cursor]
+    added: list[Cursor]
+
+
 class Applying:
-    def __init__(self, database: Database, connection: Connection, who: str, random: Random) -> None:
+    def __init__(
+        self, database: Database, connection: Connection, who: str, comment: str | None, random: Random
+    ) -> None:
         self._database, self._connection, self._who = database, connection, who
+        self._comment = comment
+        self._on_edit: Callable[[Edit], None] = lambda _: None
         self._ids = count(random.getrandbits(62))
         self.now = database.now(connection)
         self.results: list[Applied] = []
@@ -64,8 +83,9 @@ class Applying:
         prune: bool = False,
         delete: Iterable[str] = (),
         progress: Callable[[int], None] | None = None,
+        on_edit: Callable[[Edit], None] = lambda _: None,
     ) -> None:
-        connection = self._connection
+        connection, self._on_edit = self._connection, on_edit
         settings = tenants.create_and_lock(connection, tenant)
         limits = resources if prune else settings.resources | resources
         bulk.write(connection, (tables.tenants, "update", [{"name": tenant, "resources": rows.to_json(limits)}]))
@@ -90,6 +110,8 @@ class Applying:
         self._store_all(tenant, bodies | changed_includers, Pause.TENANT.value if settings.paused else 0, progress)
         for names in bulk.chunks(sorted(going)):
             self._delete_some(tenant, names)
+        uses = {name: {each["name"] for each in named_in(body)} for name, body in bodies.items()}
+        calendars.set_uses(connection, tenant, uses | {name: set() for name in going})
 
     def _store_all(
         self, tenant: str, bodies: dict[str, Body], pauses: int, progress: Callable[[int], None] | None
@@ -142,15 +164,16 @@ class Applying:
                 version = next(self._ids)
                 versions.append(
                     {"id": version, "tenant": tenant, "jobnet": name, "number": result.number, "body": text}
-                    | {"applied_at": self.now, "who": self._who}
+                    | {"applied_at": self.now, "who": self._who, "comment": self._comment}
                 )
                 changed.append(
                     {"tenant": tenant, "name": name, "version": version, "number": result.number}
                     | {"includes": "included" in body, "paused": paused, "deleted": False}
+                    | {"keep": parse_duration(body["keep"]) if "keep" in body else None}
                 )
                 if exists:
                     updated[name] = definition
-            due = []
+            due, edit = [], Edit(tenant, name, head.body if head and exists else None, body, definition, [], [])
             for key, trigger in definition.triggers.items():
                 cursor = former = old.pop(key, None)
                 if cursor is None or cursor.timing != trigger.timing or cursor.error:
@@ -162,13 +185,18 @@ class Applying:
                     added.append(rows.new_trigger_row(cursor))
                     for topic in cursors.topics_of(name, trigger):
                         topics.append({"trigger_id": cursor.id, "topic": topic, "tenant": tenant})
+                    edit.added.append(cursor)
                     if former:
+                        edit.retired.append(former)
                         self._retiring[former.id] = former.version, cursor, trigger
                 if cursor.due_at is not None:
                     due.append(cursor.due_at)
             self._retiring |= {cursor.id: (cursor.version, None, None) for cursor in old.values()}
             result.next_at, result.zone = min(due, default=None), definition.own.zone
             self.results.append(result)
+            if result.change != "unchanged":
+                edit.retired += old.values()
+                self._on_edit(edit)
         self._rows_added += len(versions) + len(added)
         return [
             (tables.versions, "insert", versions),
@@ -201,7 +229,9 @@ class Applying:
         self._connection.execute(
             tables.spent.delete().where(tables.spent.c.tenant == tenant, tables.spent.c.jobnet.in_(names))
         )
-        self.results += [Applied(tenant, name, "deleted", head.number) for name, head in heads.items()]
+        for name, head in heads.items():
+            self.results.append(Applied(tenant, name, "deleted", head.number))
+            self._on_edit(Edit(tenant, name, head.body, None, None, list(known[name].values()), []))
 
     def finish(self) -> None:
         connection = self._connection

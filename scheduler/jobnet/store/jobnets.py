@@ -30,6 +30,7 @@ class StoredVersion(NamedTuple):
     number: int
     applied_at: Instant
     who: str
+    comment: str | None
 
 
 def _present(tenant: str, *columns: Any) -> Select[*tuple[Any, ...]]:
@@ -80,6 +81,12 @@ def body(connection: Connection, tenant: str, name: str) -> Body | None:
     return bodies(connection, tenant, [name]).get(name)
 
 
+def former_body(connection: Connection, tenant: str, name: str, number: int) -> Body | None:
+    mine = _versions.tenant == tenant, _versions.jobnet == name, _versions.number == number
+    text = connection.execute(select(_versions.body).where(*mine)).scalar()
+    return None if text is None else dict(json.loads(text))
+
+
 def page(
     connection: Connection,
     tenant: str,
@@ -106,6 +113,6 @@ def page(
 
 def versions(connection: Connection, tenant: str, name: str) -> list[StoredVersion]:
     """Oldest first."""
-    query = select(_versions.id, _versions.number, _versions.applied_at, _versions.who)
+    query = select(_versions.id, _versions.number, _versions.applied_at, _versions.who, _versions.comment)
     query = query.where(_versions.tenant == tenant, _versions.jobnet == name).order_by(_versions.number)
     return [StoredVersion(*row) for row in connection.execute(query)]

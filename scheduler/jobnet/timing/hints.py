@@ -9,6 +9,10 @@ _COMPARED = 700
 
 def hint(word: str, choices: Iterable[str]) -> str:
     """` (did you mean X?)`, or nothing if no choice is near."""
+    return f" (did you mean {meant}?)" if (meant := nearest(word, choices)) else ""
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
     by_folded = {choice.casefold(): choice for choice in choices}
     folded = word[:200].casefold()
     candidates = sorted(by_folded)
@@ -16,8 +20,7 @@ def hint(word: str, choices: Iterable[str]) -> str:
         # difflib is slow, and a typo usually sorts close to the word that was meant.
         start = max(0, bisect_left(candidates, folded) - _COMPARED // 2)
         candidates = candidates[start : start + _COMPARED]
-    nearest = get_close_matches(folded, candidates, n=1)
-    return f" (did you mean {by_folded[nearest[0]]}?)" if nearest else ""
+    return next((by_folded[each] for each in get_close_matches(folded, candidates, n=1)), None)
 
 
 def quoted(text: str) -> str:

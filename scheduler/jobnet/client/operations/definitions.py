@@ -2,41 +2,31 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from jobnet import store
-from jobnet.client.arguments import Name, Words
+from jobnet.client.arguments import Name, VersionNumber, Words
+from jobnet.client.changes import Change
 from jobnet.client.operation import on_client, operation
-from jobnet.errors import NotFound
-from jobnet.timing.instants import UTC
-from jobnet.views import moment
+from jobnet.errors import BadInput, NotFound
 
 if TYPE_CHECKING:
     from jobnet.client.clients import Client
     from jobnet.client.context import Context
     from jobnet.definitions.reader import Bundle, Source
 
-
 Progress = Callable[[str, int, int | None], None]
 """Told what is being done, and to how many jobnets of how many."""
-CHANGES_RECORDED = 100
 
 
 @dataclass
-class Change:
-    tenant: str
-    jobnet: str
-    change: str
-    """`created`, `updated`, `unchanged` or `deleted`."""
-    version: int
-    next_at: datetime | None
-    broken: list[str]
-    """Its triggers that cannot fire, such as one whose calendar has run out of years."""
+class Calendar:
+    name: str
+    keys: dict[str, Any]
+    jobnets: list[str]
+    """Those that follow it."""
 
 
 @on_client
@@ -46,31 +36,33 @@ def apply(
     *,
     dry_run: bool = False,
     prune: bool = False,
+    shared: bool = False,
     comment: str | None = None,
     progress: Progress | None = None,
 ) -> list[Change]:
-    """Store a path, a mapping or a list of these, all or nothing. `prune` deletes their tenants' other jobnets."""
-    from jobnet.definitions.reader import read
+    """Store a path, a mapping or a list of these, all or nothing. `prune` deletes their tenants' other jobnets.
 
-    def stored(tenant: str, jobnet: str) -> dict[str, Any] | None:
-        if not client.remote:
-            return _stored_body(client.context, tenant, jobnet)
-        try:
-            body: dict[str, Any] = definition.perform(client.acting(tenant), jobnet)
-        except NotFound:
-            return None
-        return body
-
+    `shared` lets a calendar that comes with jobnets move the firings of others that follow it.
+    """
     sources = definitions if isinstance(definitions, Sequence) and not isinstance(definitions, str) else [definitions]
     tell = progress or (lambda *_: None)
-    bundle = read(sources, tenant=client.tenant, stored=stored, progress=lambda done: tell("Reading", done, None))
-    if not client.remote:
-        return _store(client.context, bundle, dry_run, prune, comment, tell)
-    # Files are read on this side, so the server never opens one.
-    changes: list[Change] = apply_documents.perform(
-        client.acting(bundle.tenants[0]), bundle.documents(), dry_run=dry_run, prune=prune, comment=comment
+
+    def ask(method: Any, tenant: str, *arguments: str) -> Any:
+        return method.perform(client.acting(tenant), *arguments)
+
+    bundle = read_input(
+        sources, client.tenant, ask if client.remote else asking(client.context), files=True, prune=prune, tell=tell
     )
-    return changes
+    options: dict[str, Any] = {"dry_run": dry_run, "prune": prune, "shared": shared, "comment": comment}
+    if client.remote:
+        # Files are read on this side, so the server never opens one.
+        return list(apply_documents.perform(client.acting(bundle.tenants[0]), bundle.documents(), **options))
+
+    from jobnet.client.applying import Request, store_bundle
+
+    apply_documents.check(options | {"documents": []})
+    request = Request(**options, progress=lambda done: tell("Storing", done, max(done, len(bundle.jobnets))))
+    return store_bundle(client.context, bundle, request)
 
 
 @operation("POST", "apply", "admin", large=True)
@@ -80,94 +72,92 @@ def apply_documents(
     *,
     dry_run: bool = False,
     prune: bool = False,
+    shared: bool = False,
     comment: Words | None = None,
 ) -> list[Change]:
     """Store definitions given as mappings, or as the text of a file. A calendar's `file` is refused."""
-    from jobnet.definitions.reader import Text, read
+    from jobnet.client.applying import Request, store_bundle
+    from jobnet.definitions.reader import Text
 
     sources: Sequence[Source] = [Text(documents)] if isinstance(documents, str) else documents
-    bundle = read(sources, tenant=context.tenant, files=False, stored=partial(_stored_body, context))
-    return _store(context, bundle, dry_run, prune, comment, lambda *_: None)
+    bundle = read_input(sources, context.tenant, asking(context), files=False, prune=prune)
+    return store_bundle(context, bundle, Request(dry_run, prune, shared, comment))
 
 
-def _stored_body(context: Context, tenant: str, jobnet: str) -> dict[str, Any] | None:
-    context.require_access(tenant)
-    with context.database.read() as connection:
-        return store.jobnets.body(connection, tenant, jobnet)
+def asking(context: Context) -> Callable[..., Any]:
+    return lambda method, tenant, *arguments: method(context.of_tenant(tenant), *arguments)
 
 
-def _store(
-    context: Context, bundle: Bundle, dry_run: bool, prune: bool, comment: str | None, tell: Progress
-) -> list[Change]:
-    from jobnet.definitions.loading import without_collection
+def read_input(
+    sources: Sequence[Source],
+    tenant: str,
+    ask: Callable[..., Any],
+    *,
+    files: bool,
+    prune: bool,
+    tell: Progress = lambda *_: None,
+) -> Bundle:
+    """`ask` calls an operation for a tenant. With `prune`, no stored jobnet will be left to include or wait for."""
+    from jobnet.definitions.reader import read
 
-    bodies: dict[str, dict[str, dict[str, Any]]] = {tenant: {} for tenant in sorted(bundle.tenants)}
-    for (tenant, name), body in bundle.jobnets.items():
-        bodies[tenant][name] = body
-    for tenant in bodies:
-        context.require_access(tenant)
-    with without_collection(), context.database.write() as connection:
-        for tenant in bodies:
-            store.tenants.create_and_lock(connection, tenant)
-        applying = store.applying.Applying(context.database, connection, context.who, secrets.SystemRandom())
-        for tenant, own in bodies.items():
-            told, record = len(applying.results), context.of_tenant(tenant).record
-            applying.store(
-                tenant,
-                own,
-                bundle.resources[tenant],
-                prune=prune,
-                progress=lambda done: tell("Storing", done, len(bundle.jobnets)),
-            )
-            changed = [each for each in applying.results[told:] if each.change != "unchanged"]
-            for each in changed:
-                if each.change == "deleted" or len(changed) <= CHANGES_RECORDED:
-                    action = "delete" if each.change == "deleted" else "apply"
-                    record(connection, action, each.name, comment, applying.now, number=each.number)
-            if len(changed) > CHANGES_RECORDED:
-                record(connection, "apply", tenant, comment, applying.now, jobnets=len(changed))
-        if dry_run:
-            connection.rollback()
-        else:
-            applying.finish()
-    context.backend.wake("commands")
-    return [
-        Change(each.tenant, each.name, each.change, each.number, moment(each.next_at, each.zone or UTC), [*each.broken])
-        for each in applying.results
-    ]
+    def body(owner: str, jobnet: str) -> Any:
+        try:
+            return None if prune else ask(definition, owner, jobnet)
+        except NotFound:
+            return None
+
+    return read(
+        sources,
+        tenant=tenant,
+        files=files,
+        stored=body,
+        stored_calendars=lambda owner: {each.name: {"name": each.name, **each.keys} for each in ask(calendars, owner)},
+        progress=lambda done: tell("Reading", done, None),
+    )
 
 
 @operation("GET", "jobnets/{jobnet}/definition", "viewer")
 def definition(context: Context, jobnet: Name) -> dict[str, Any]:
     """A jobnet in its stored form: defaults merged, calendars and included jobnets inlined."""
     with context.database.read() as connection:
-        body = store.jobnets.body(connection, context.tenant, jobnet)
-        if body is None:
-            raise context.no_jobnet(connection, jobnet)
-        return body
+        return context.body(connection, jobnet)
+
+
+@operation("GET", "calendars", "viewer")
+def calendars(context: Context) -> list[Calendar]:
+    """The tenant's calendars, by name."""
+    from jobnet.definitions.named_calendars import without_name
+
+    with context.database.read() as connection:
+        stored = store.calendars.by_name(connection, context.tenant)
+        users = store.calendars.users(connection, context.tenant)
+    return [Calendar(name, without_name(keys), users[name]) for name, keys in stored.items()]
 
 
 @operation("GET", "export", "viewer")
-def export(context: Context, jobnet: Name | None = None) -> dict[str, Any]:
-    """A document that `apply` takes back unchanged: the whole tenant, or one jobnet with those that it includes."""
+def export(context: Context, jobnet: Name | None = None, *, version: VersionNumber | None = None) -> dict[str, Any]:
+    """A document that `apply` takes back unchanged: the whole tenant, or one jobnet with those that it includes.
+
+    A former `version` comes with its calendars and included jobnets as they were then.
+    """
     from jobnet.definitions.export import to_document
 
-    only = [jobnet, *definition(context, jobnet).get("included", ())] if jobnet else None
-    with context.database.read() as connection:
-        bodies = store.jobnets.bodies(connection, context.tenant, only)
+    if version and not jobnet:
+        raise BadInput("A version is that of one jobnet; name it.")
+    with context.database.snapshot() as connection:
         tenants = store.tenants.by_name(connection, context.tenant)
-    return to_document(context.tenant, bodies, tenants[0].resources if tenants else None)
+        if jobnet:
+            body = context.body(connection, jobnet, version)
+            bodies, declared = dict(sorted({jobnet: body, **body.get("included", {})}.items())), None
+        else:
+            bodies = store.jobnets.bodies(connection, context.tenant)
+            declared = store.calendars.by_name(connection, context.tenant)
+    return to_document(context.tenant, bodies, tenants[0].resources if tenants else None, declared)
 
 
 @operation("DELETE", "jobnets/{jobnet}", "admin")
 def delete(context: Context, jobnet: Name, *, comment: Words | None = None) -> None:
     """Remove a jobnet's definition. Its history stays, and its waiting and active runs go on."""
-    with context.database.write() as connection:
-        store.tenants.lock(connection, context.tenant)
-        if store.jobnets.version_of(connection, context.tenant, jobnet) is None:
-            raise context.no_jobnet(connection, jobnet)
-        applying = store.applying.Applying(context.database, connection, context.who, secrets.SystemRandom())
-        applying.store(context.tenant, {}, {}, delete=[jobnet])
-        context.record(connection, "delete", jobnet, comment, applying.now)
-        applying.finish()
-    context.backend.wake("commands")
+    from jobnet.client.applying import delete_jobnet
+
+    delete_jobnet(context, jobnet, comment)

@@ -1,0 +1,158 @@
+"""Storing a checked input: its calendars, its jobnets and those that follow them, and the record of it."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from jobnet import store
+from jobnet.client.changes import Change
+from jobnet.client.context import Context
+from jobnet.client.previews import Previews, moves_firings
+from jobnet.definitions.includes import Body
+from jobnet.definitions.loading import without_collection
+from jobnet.definitions.named_calendars import Keys, following, named_in
+from jobnet.definitions.reader import Bundle
+from jobnet.errors import Refused
+from jobnet.store.applying import Applied, Applying
+from jobnet.store.bulk import chunks
+from jobnet.timing.hints import listed
+from jobnet.timing.instants import UTC, Instant
+from jobnet.views import moment
+
+CHANGES_RECORDED = 100
+NAMES_IN_A_REFUSAL = 50
+
+
+@dataclass(frozen=True)
+class Request:
+    dry_run: bool = False
+    prune: bool = False
+    shared: bool = False
+    comment: str | None = None
+    rolled_back_to: int | None = None
+    progress: Callable[[int], None] | None = None
+    """Told how many jobnets are stored."""
+
+
+def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Change]:
+    contexts = {tenant: context.of_tenant(tenant) for tenant in sorted(bundle.tenants)}
+    bodies: dict[str, dict[str, Body]] = {tenant: {} for tenant in contexts}
+    for (tenant, name), body in bundle.jobnets.items():
+        bodies[tenant][name] = body
+    with without_collection(), context.database.write() as connection:
+        for tenant in contexts:
+            store.tenants.create_and_lock(connection, tenant)
+        applying = Applying(context.database, connection, context.who, request.comment, secrets.SystemRandom())
+        previews = Previews(applying.now, request.dry_run)
+        for tenant, own in contexts.items():
+            told = len(applying.results)
+            stored = _with_calendars(own, connection, bodies[tenant], bundle, request, applying.now)
+            applying.store(
+                tenant,
+                stored,
+                bundle.resources[tenant],
+                prune=request.prune,
+                progress=request.progress,
+                on_edit=previews.add,
+            )
+            if request.prune:
+                _prune_calendars(own, connection, bundle.calendars[tenant], request.comment, applying.now)
+            _record(own, connection, applying.results[told:], request, applying.now)
+        if request.dry_run:
+            connection.rollback()
+        else:
+            applying.finish()
+    context.backend.wake("commands")
+    return [
+        Change(
+            each.tenant,
+            each.name,
+            each.change,
+            each.number,
+            moment(each.next_at, each.zone or UTC),
+            [*each.broken],
+            **previews.of(each.tenant, each.name),
+        )
+        for each in applying.results
+    ]
+
+
+def delete_jobnet(context: Context, jobnet: str, comment: str | None) -> None:
+    with context.database.write() as connection:
+        store.tenants.lock(connection, context.tenant)
+        if store.jobnets.version_of(connection, context.tenant, jobnet) is None:
+            raise context.no_jobnet(connection, jobnet)
+        applying = Applying(context.database, connection, context.who, comment, secrets.SystemRandom())
+        applying.store(context.tenant, {}, {}, delete=[jobnet])
+        context.record(connection, "delete", jobnet, comment, applying.now)
+        applying.finish()
+    context.backend.wake("commands")
+
+
+def _with_calendars(
+    context: Context,
+    connection: store.Connection,
+    bodies: dict[str, Body],
+    bundle: Bundle,
+    request: Request,
+    now: Instant,
+) -> dict[str, Body]:
+    """Store the input's calendars. Returns its bodies, and those of the other jobnets that have to follow."""
+    tenant, declared = context.tenant, bundle.calendars[context.tenant]
+    before = store.calendars.by_name(connection, tenant)
+    # The input was read before the lock was taken, so a calendar that it names may have been changed or pruned since.
+    copies = {each["name"]: each for body in bodies.values() for each in named_in(body)}
+    calendars = copies | before | declared
+    changed = {name: keys for name, keys in calendars.items() if keys != before.get(name)}
+    store.calendars.put(connection, tenant, changed)
+    for name in changed:
+        context.record(connection, "calendar", name, request.comment, now)
+
+    only_calendars = not bundle.jobnets
+    users = store.calendars.users(connection, tenant) if declared and not request.prune else {}
+    outside = {jobnet for name in (declared if only_calendars else changed) for jobnet in users.get(name, ())}
+    others: dict[str, Body] = {}
+    for names in chunks(sorted(outside - bodies.keys())):
+        others |= store.jobnets.bodies(connection, tenant, names)
+    result = {name: following(body, calendars) for name, body in (bodies | others).items()}
+    if not only_calendars and not request.shared:
+        moved = [name for name, body in others.items() if moves_firings(body, result[name], now)]
+        if moved:
+            culprits = sorted(name for name in changed if not set(users.get(name, ())).isdisjoint(moved))
+            rest = [f"{len(moved) - NAMES_IN_A_REFUSAL:,} more"] if len(moved) > NAMES_IN_A_REFUSAL else []
+            raise Refused(
+                f"The change to the calendar {listed(culprits)} would move the firings of jobnets outside this input: "
+                f"{listed(moved[:NAMES_IN_A_REFUSAL] + rest)}. To move them too, use --shared. "
+                "To use the stored calendar as it is, leave it out of the input."
+            )
+    return result
+
+
+def _prune_calendars(
+    context: Context, connection: store.Connection, declared: dict[str, Keys], comment: str | None, now: Instant
+) -> None:
+    stored, used = (
+        store.calendars.by_name(connection, context.tenant),
+        store.calendars.users(connection, context.tenant),
+    )
+    unused = [name for name in stored if name not in declared and name not in used]
+    store.calendars.delete(connection, context.tenant, unused)
+    for name in unused:
+        context.record(connection, "calendar delete", name, comment, now)
+
+
+def _record(
+    context: Context, connection: store.Connection, results: list[Applied], request: Request, now: Instant
+) -> None:
+    changed = [each for each in results if each.change != "unchanged"]
+    for each in changed:
+        if each.change == "deleted":
+            context.record(connection, "delete", each.name, request.comment, now, number=each.number)
+        elif each is results[0] and (to := request.rolled_back_to):
+            context.record(connection, "rollback", each.name, request.comment, now, number=each.number, to=to)
+        elif len(changed) <= CHANGES_RECORDED:
+            context.record(connection, "apply", each.name, request.comment, now, number=each.number)
+    if len(changed) > CHANGES_RECORDED:
+        context.record(connection, "apply", context.tenant, request.comment, now, jobnets=len(changed))

@@ -1,0 +1,169 @@
+"""What an edit does to a jobnet's coming firings."""
+
+import heapq
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import date
+from functools import lru_cache
+from itertools import groupby, islice
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from jobnet.client.changes import Firing, Move
+from jobnet.definitions.compiled import Definition
+from jobnet.definitions.compiler import compile_body
+from jobnet.definitions.differences import differences
+from jobnet.definitions.includes import Body
+from jobnet.engine.records import Cursor
+from jobnet.store.applying import Edit
+from jobnet.timing.calendars import CalendarExhausted
+from jobnet.timing.instants import DAY, Instant, local_date, to_datetime
+from jobnet.timing.schedule import Schedule
+
+WEEK = 7 * DAY
+FIRINGS_LISTED = 50
+"""For each jobnet, of those that appear or go."""
+FIRINGS_COMPARED = 25_000
+YEARS_COMPARED = 2
+
+
+class _Firing(NamedTuple):
+    at: Instant
+    business_date: date
+    appears: bool
+    trigger: str
+    zone: ZoneInfo
+
+    def view(self) -> Firing:
+        return Firing(self.trigger, to_datetime(self.at, self.zone), self.business_date)
+
+
+class Previews:
+    """Any `apply` tells of tonight. A dry run also tells of the changed keys and of the week."""
+
+    def __init__(self, now: Instant, dry_run: bool) -> None:
+        self._now, self._dry_run = now, dry_run
+        self._fields: dict[tuple[str, str], dict[str, Any]] = {}
+        self._compared: dict[tuple[Any, ...], tuple[list[_Firing], bool]] = {}
+
+    def of(self, tenant: str, jobnet: str) -> dict[str, Any]:
+        """Fields of its `Change`."""
+        return self._fields.get((tenant, jobnet), {})
+
+    def add(self, edit: Edit) -> None:
+        if not self._dry_run and not (edit.retired and edit.after):
+            return
+        before, old = _opened(edit.before)
+        found, more = self._compare(old, edit) if edit.retired or edit.added else ([], False)
+        fields: dict[str, Any] = {"tonight": self._tonight(found, old, edit)} if old and edit.after else {}
+        if self._dry_run:
+            fields |= {
+                "keys": list(differences(before, edit.after)) if before and edit.after else [],
+                "appearing": [each.view() for each in found if each.appears],
+                "going": [each.view() for each in found if not each.appears],
+                "more_firings": more,
+            }
+        self._fields[edit.tenant, edit.name] = fields
+
+    def _compare(self, old: Definition | None, edit: Edit) -> tuple[list[_Firing], bool]:
+        """The first firings that only one side has, and whether there may be more. A trigger's name does not count."""
+        sides = ((old, edit.retired, False), (edit.definition, edit.added, True))
+        # Many jobnets of one input have the same triggers, in the same state.
+        key = tuple(tuple(map(_state, cursors)) for _, cursors, _ in sides)
+        if key not in self._compared:
+            streams = [
+                self._coming(side, each, appears) for side, cursors, appears in sides if side for each in cursors
+            ]
+            merged = heapq.merge(*streams, key=lambda each: each[:2])
+            found = list(islice(_unpaired(islice(merged, FIRINGS_COMPARED)), FIRINGS_LISTED + 1))
+            self._compared[key] = found[:FIRINGS_LISTED], len(found) > FIRINGS_LISTED or next(merged, None) is not None
+        return self._compared[key]
+
+    def _coming(self, definition: Definition, cursor: Cursor, appears: bool) -> Iterator[_Firing]:
+        trigger = definition.triggers.get(cursor.key)
+        if trigger is None or not trigger.on_the_clock or cursor.next_at is None:
+            return
+        left = None if trigger.count is None else trigger.count - cursor.count
+        ends = self._now + (WEEK if self._dry_run else 3 * DAY)
+        with suppress(CalendarExhausted):
+            for each in islice(trigger.schedule.between(max(self._now, cursor.next_at), ends, cursor.since), left):
+                yield _Firing(each.at, each.business_date, appears, trigger.name, trigger.schedule.zone)
+
+    def _tonight(self, found: list[_Firing], old: Definition, edit: Edit) -> list[Move]:
+        """Firings of the next 24 hours or of today's business date that go, each with its date's next that appears."""
+        today = old.business_date(self._now)
+        going = [
+            each for each in found if not each.appears and (each.at < self._now + DAY or each.business_date <= today)
+        ]
+        appearing = [each for each in found if each.appears]
+        moves = []
+        for each in (*going, *self._made_and_gone(old, edit)):
+            heir = next((other for other in appearing if other.business_date == each.business_date), None)
+            if heir:
+                appearing.remove(heir)
+            if heir or each.at >= self._now:
+                moved_to = heir.view().at if heir else None
+                moves.append(Move(**vars(each.view()), moved_to=moved_to, already_fired=each.at < self._now))
+        return moves
+
+    def _made_and_gone(self, old: Definition, edit: Edit) -> Iterator[_Firing]:
+        """The last firing of each retimed trigger, if the edit has no such time: its date may now fire again."""
+        new = [edit.definition.triggers[each.key].schedule for each in edit.added if edit.definition]
+        for cursor in edit.retired:
+            trigger, at = old.triggers.get(cursor.key), cursor.last_at
+            if trigger and trigger.on_the_clock and at is not None and self._now - 2 * DAY < at < self._now:
+                with suppress(CalendarExhausted):
+                    if not any(each for schedule in new for each in schedule.between(at, at + 1, cursor.since)):
+                        for each in trigger.schedule.between(at, at + 1, cursor.since):
+                            yield _Firing(at, each.business_date, False, trigger.name, trigger.schedule.zone)
+
+
+def _state(cursor: Cursor) -> tuple[Any, ...]:
+    return cursor.key, cursor.timing, cursor.since, cursor.next_at, cursor.count, cursor.pauses
+
+
+def _opened(text: str | None) -> tuple[Body, Definition | None]:
+    """A stored body that is broken can be applied over, and had no firings."""
+    try:
+        body = json.loads(text or "{}")
+        return body, compile_body(body) if body else None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return {}, None
+
+
+def _unpaired(merged: Iterable[_Firing]) -> Iterator[_Firing]:
+    for _, group in groupby(merged, key=lambda each: each[:2]):
+        same = list(group)
+        going, appearing = ([each for each in same if each.appears is side] for side in (False, True))
+        yield from going[len(appearing) :] + appearing[len(going) :]
+
+
+def moves_firings(before: Body, after: Body, now: Instant) -> bool:
+    """For two bodies that differ only in their calendars. A day that is past, or closed anyway, moves nothing."""
+    old, new = compile_body(before).triggers, compile_body(after).triggers
+    return any(
+        trigger.timing != new[key].timing and _days_differ(trigger.schedule, new[key].schedule, now)
+        for key, trigger in old.items()
+    )
+
+
+@lru_cache(maxsize=256)
+def _days_differ(old: Schedule, new: Schedule, now: Instant) -> bool:
+    """A calendar decides whole business dates, so one firing stands for its date."""
+    listed = [each.calendar.last_listed.year + 1 for each in (old, new) if each.calendar]
+    last_year, after = max(local_date(now, old.zone).year + YEARS_COMPARED, *listed), now
+    while True:
+        first, second = _next_or_none(old, after), _next_or_none(new, after)
+        if all(each is None or each[1].year > last_year for each in (first, second)):
+            return False
+        if first is None or first != second:
+            return True
+        after = max(first[0], old.day.end_of(first[1]) - 1)
+
+
+def _next_or_none(schedule: Schedule, after: Instant) -> tuple[Instant, date] | None:
+    try:
+        return schedule.next_after(after)
+    except CalendarExhausted:
+        return None

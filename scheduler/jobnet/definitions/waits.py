@@ -1,0 +1,33 @@
+"""Finds jobnets that wait for each other."""
+
+from collections.abc import Callable, Iterable
+
+from jobnet.definitions import flow
+from jobnet.definitions.includes import Body, included_by, variants
+
+
+def waiting_cycles(names: Iterable[str], lookup: Callable[[str], Body | None]) -> list[list[str]]:
+    """Among these jobnets and those that they lead to. To include a jobnet is to wait for all that it waits for."""
+    needs: dict[str, list[str]] = {}
+    awaited: dict[str, list[str]] = {}
+    pending = list(names)
+    while pending:
+        if (name := pending.pop()) not in needs:
+            body = lookup(name) or {}
+            awaited[name] = _awaited(body)
+            needs[name] = awaited[name] + [each for _, keys in variants(body) for each in included_by(keys)]
+            pending += needs[name]
+    # A cycle of includes alone has its own message.
+    return [
+        cycle
+        for cycle in flow.cycles(dict(sorted(needs.items())))
+        if any(later in awaited[name] for name, later in zip(cycle, [*cycle[1:], cycle[0]], strict=True))
+    ]
+
+
+def _awaited(body: Body) -> list[str]:
+    """Those whose run of the same business date it needs."""
+    waits = (
+        job.get("wait_for") or {} for _, keys in variants(body) for job in (keys.get("jobs") or {}).values() if job
+    )
+    return [wait["jobnet"] for wait in waits if wait.get("jobnet") and "within" not in wait]
