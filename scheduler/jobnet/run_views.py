@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from jobnet.definitions import compiled
 from jobnet.definitions.params import texts_of
 from jobnet.engine import records
+from jobnet.engine.states import RunState
 from jobnet.timing.instants import UTC, to_datetime
 from jobnet.views import Attempt, Job, JobInFull, Run, RunInFull, moment
 
@@ -17,7 +18,7 @@ def view_of(
     """`blocker` is what keeps a waiting run that has no reason of its own. A broken definition is passed as None."""
     plan = definition.plan_at(run.scheduled_at) if definition else None
     zone = plan.zone if plan else UTC
-    waiting = run.state in ("new", "waiting")
+    waiting = run.state in (RunState.NEW, RunState.WAITING)
     reason, detail = blocker if waiting and blocker and not run.reason else (run.reason, run.detail)
     known = run.jobs or {}
     jobs: dict[str, Any] = {}
@@ -29,8 +30,8 @@ def view_of(
         run.tenant,
         run.jobnet,
         run.trigger,
-        "waiting" if waiting else run.state,
-        reason,
+        "waiting" if waiting else str(run.state),
+        reason and str(reason),
         detail,
         to_datetime(run.scheduled_at, zone),
         date.fromisoformat(run.business_date),
@@ -38,7 +39,7 @@ def view_of(
         moment(run.ended_at, zone),
         run.node,
         texts_of(run.params_in(definition) if definition else run.params or {}),
-        run.waited_for if run.started_at is not None else None,
+        str(run.waited_for) if run.waited_for and run.started_at is not None else None,
         run.who,
         zone.key,
         plan.name if plan else None,
@@ -65,7 +66,7 @@ def _job(job: records.JobRun, zone: ZoneInfo) -> Job:
 def _job_in_full(job: records.JobRun, spec: compiled.Job | None, zone: ZoneInfo) -> JobInFull:
     history = [
         Attempt(
-            each.state or "running",
+            str(each.state or "running"),
             each.node,
             moment(each.started_at, zone),
             moment(each.ended_at, zone),

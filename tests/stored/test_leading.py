@@ -3,7 +3,6 @@
 import pytest
 
 from jobnet import BadInput, Unreachable, limits, simulate
-from jobnet.engine.messages import Poisoned
 from jobnet.store import direct
 from jobnet.store.database import Database
 from jobnet.store.leader_store import Superseded
@@ -55,7 +54,7 @@ def test_a_submission_whose_definition_is_corrupt_does_not_stop_the_rest(rig):
         )
 
 
-def test_a_command_that_raises_is_set_aside_and_the_rest_go_on(rig):
+def test_a_command_that_cannot_be_read_is_set_aside_and_the_rest_go_on(rig):
     rig.apply("a: {jobs: {main: {run: 1s, hold: true}}}")
     run = rig.client.submit("a")
     rig.play("08:01")
@@ -63,9 +62,6 @@ def test_a_command_that_raises_is_set_aside_and_the_rest_go_on(rig):
         rig.client.release(run.id, "main")
     rig.sql("UPDATE jobnet_commands SET options = 'oops' WHERE id = 2")
     rig.sql('UPDATE jobnet_commands SET options = \'{"job": "main"}\' WHERE id = 3')
-    with pytest.raises(Poisoned):
-        rig.play("08:02")
-    rig.take_over()
     rig.play("08:02")
     shown = rig.client.show(run.id)
     assert shown.state == "finished"
@@ -170,8 +166,7 @@ def test_a_backfill_past_the_limit_is_refused(rig):
 
 
 def test_more_waiting_jobnets_than_one_step_takes_all_get_their_reasons(rig, monkeypatch):
-    monkeypatch.setattr("jobnet.engine.core.STALE_LINES_IN_A_STEP", 3)
-    monkeypatch.setattr("jobnet.engine.admission.DEADLINES_AT_ONCE", 3)
+    monkeypatch.setattr("jobnet.service.leader.STEP_SIZE", 3)
     rig.flags = {"jobnets": 0}
     rig.apply("\n".join(f"n{number}: {{triggers: {{t: {{datetime: {{minutes: 0}}}}}}, {JOB}}}" for number in range(20)))
     rig.play("08:00:10")

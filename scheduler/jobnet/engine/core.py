@@ -1,25 +1,44 @@
 """The engine's one entry point.
 
 A step takes the time and a batch of inputs, and returns what to store and what to do. Within it jobs end, commands
-act, triggers fire, runs and jobs start, and deadlines pass, in that order.
+act, triggers fire, runs and jobs start, and deadlines pass, in that order. Each of these has a budget, and a step that
+leaves work over asks for the next at once.
 """
 
-import heapq
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import islice
 
 from jobnet.definitions.compiled import Job, Plan
-from jobnet.engine import admission, commands, demand, flow, lifecycle, outputs, overlap, placement, reports, run_queues
-from jobnet.engine.facts import Facts
+from jobnet.engine import (
+    admission,
+    commands,
+    demand,
+    events,
+    expiry,
+    files,
+    flow,
+    lifecycle,
+    outputs,
+    overlap,
+    reports,
+    waiting,
+)
+from jobnet.engine.backlog import STEP_SIZE, Timer
+from jobnet.engine.capacity import Node
+from jobnet.engine.facts import Facts, FactsUnavailable
 from jobnet.engine.ids import Ids
-from jobnet.engine.messages import Changes, Dispatch, Inputs, NodeChanged, Report
+from jobnet.engine.messages import Changes, Command, Dispatch, FilesSeen, Inputs, NodeChanged, Poisoned, Report
 from jobnet.engine.records import JobnetKey, Run
-from jobnet.engine.state import Node, State
-from jobnet.engine.triggers import events, firing
+from jobnet.engine.state import State
+from jobnet.engine.states import RunState
+from jobnet.engine.triggers import firing
 from jobnet.timing.instants import SECOND, Instant
 
 HOLD_OFF = 2 * SECOND
-STALE_LINES_IN_A_STEP = 2000
+"""How long a tenant's new runs wait for the rest of its inputs, which may come before them or cancel them."""
+HOLD_OFF_OTHERS = SECOND // 10
+"""How long the other tenants' do, so that all who are due at one instant get their share."""
 
 
 class Engine:
@@ -28,99 +47,158 @@ class Engine:
         state = self._state = State(facts, ids)
         state.now = now
         self._again = True
-        self._behind_since: Instant | None = None
+        self._behind_since: dict[str | None, Instant] = {}
+        """For each tenant with inputs left over, and under None for any."""
+        self._commands: set[int] = set()
+        self._watches = files.FileWatches(state)
         self._change_nodes(list(nodes))
-        for run in lifecycle.readable(state, runs):
-            if run.state == "waiting":
-                run_queues.restore(state, run)
-            else:
-                lifecycle.restore(state, run)
-            admission.watch_arrivals(state)
-        state.stale, state.touched = state.touched, {}
+        with self._blaming():
+            for run in lifecycle.readable(state, runs):
+                if run.state == RunState.WAITING:
+                    waiting.restore(state, run)
+                else:
+                    lifecycle.restore(state, run)
+                expiry.watch_arrivals(state)
+        events.restore(state)
+        state.run_queues.stale, state.run_queues.touched = state.run_queues.touched, {}
 
-    def step(self, now: Instant, inputs: Inputs) -> Changes:
+    @contextmanager
+    def _blaming(self) -> Iterator[None]:
+        try:
+            yield
+        except (FactsUnavailable, Poisoned):
+            raise
+        except Exception as error:
+            if self._state.subject is None:
+                raise
+            raise Poisoned(self._state.subject) from error
+
+    def step(self, now: Instant, inputs: Inputs, size: int = STEP_SIZE) -> Changes:
         state = self._state
-        state.now = now
-        self._change_nodes(inputs.nodes)
-        if state.caps_change is not None and state.caps_change <= now:
-            placement.refresh_caps(state)
-        self.take_reports(now, inputs.reports)
-
-        state.facts.prefetch(run.version for run in inputs.submissions)
-        for run in lifecycle.readable(state, inputs.submissions):
-            run_queues.join(state, run)
-            state.save(run)
-        admission.pass_deadlines(state, before=now - admission.WAKING_TAKES)
-        for command in inputs.commands:
-            events.deliver_all(state, up_to=command.at)
-            commands.obey(state, command)
-        events.deliver_all(state)
-        self._pass_timers()
-        events.deliver_all(state)
-        self._again = firing.fire_due(state) or inputs.more_commands
-        lifecycle.settle(state)
-
-        self._again |= admission.pass_deadlines(state, before=now)
-        state.touched.update(islice(state.stale.items(), STALE_LINES_IN_A_STEP))
-        if self._may_start_runs():
-            admission.admit(state)
-            overlap.hold_only_one(state)
-        else:
-            admission.go_on(state)
-        self._again |= events.deliver_all(state)
-        admission.watch_arrivals(state)
-        self._again = self._again or admission.pass_deadlines(state, before=now + 1)
-        self._again |= run_queues.record(state) or bool(state.stale)
-
+        state.now, state.budget.size = now, size
+        with self._blaming():
+            self._take_inputs(inputs)
+            behind = self._fire() | inputs.unread
+            self._start(behind)
+        events.store_the_rest(state)
         changes, state.changes = state.changes, Changes()
+        self._commands.difference_update(changes.commands)
         state.successes.clear()
-        state.signals.clear()
+        state.budget.spent.clear()
         return changes
+
+    def _take_inputs(self, inputs: Inputs) -> None:
+        state = self._state
+        self._change_nodes(inputs.nodes)
+        if state.capacity.caps_change is not None and state.capacity.caps_change <= state.now:
+            state.capacity.refresh_caps(state.now)
+        self.take_reports(state.now, inputs.reports)
+        if inputs.submissions:
+            state.facts.prefetch(run.version for run in inputs.submissions)
+            for run in lifecycle.readable(state, inputs.submissions):
+                waiting.join(state, run)
+                state.save(run)
+        expiry.pass_deadlines(state, before=state.now - expiry.WAKING_TAKES)
+        for command in inputs.commands:
+            if command.id not in self._commands:
+                self._commands.add(command.id)
+                state.commands.of(command.tenant).append(command)
+        state.commands.work_off(self._obey)
+        state.subject = None
 
     def take_reports(self, now: Instant, news: Iterable[Report]) -> None:
         """The first part of a step, which starts nothing. Its changes come with the next step's."""
-        self._state.now = now
+        state = self._state
+        state.now = now
         for report in news:
-            reports.take(self._state, report)
-        lifecycle.settle(self._state)
+            if isinstance(report, FilesSeen):
+                state.subject = report
+                self._watches.take(report)
+            else:
+                reports.receive(state, report)
+        reports.take_some(state)
+        files.deliver(state)
+        lifecycle.settle(state)
 
-    def _may_start_runs(self) -> bool:
-        """Not until all that is due has been read, since it may come first or cancel; but never hold off for long."""
-        now = self._state.now
-        if not self._again or self._behind_since is None:
-            self._behind_since = now if self._again else None
-        return self._behind_since is None or now - self._behind_since > HOLD_OFF
+    def _obey(self, command: Command) -> None:
+        events.deliver(self._state, command.at, command.tenant)
+        commands.obey(self._state, command)
+
+    def _fire(self) -> set[str]:
+        """Returns the tenants whose inputs are not all taken."""
+        state = self._state
+        events.deliver(state)
+        state.timers.collect(state.now + 1)
+        if state.timers.due.by_tenant:
+            state.timers.due.work_off(self._on_timer, self._no_event_comes_first)
+            state.subject = None
+            lifecycle.settle(state)
+            events.deliver(state)
+        behind = firing.fire_due(state)
+        state.subject = None
+        lifecycle.settle(state)
+        backlogs = state.reports, state.arrivals, state.commands, state.events, state.timers.due
+        return behind.union(*(each.by_tenant for each in backlogs))
+
+    def _no_event_comes_first(self, timer: Timer) -> bool:
+        """A job does not time out while its event is on its way."""
+        pending = self._state.events.by_tenant.get(timer[-1])
+        return not pending or pending[0].at > timer[0]
+
+    def _on_timer(self, timer: Timer) -> None:
+        state = self._state
+        at, run_id, subject, _ = timer
+        run = state.subject = state.runs.get(run_id)
+        if run and subject == waiting.EXCLUSION and run.state == RunState.WAITING and run.is_firing:
+            state.run_queues.remove(run)
+            waiting.join(state, run)
+            state.save(run)
+        elif (active := state.active.get(run_id)) and subject in active.jobs:
+            flow.on_timer(state, active, active.jobs[subject], at)
+
+    def _start(self, behind: set[str]) -> None:
+        state = self._state
+        queues = state.run_queues
+        expiry.pass_deadlines(state, before=state.now)
+        if queues.stale:
+            queues.touched.update(islice(queues.stale.items(), state.budget.size))
+        holds_off = self._holds_off(behind)
+        again = admission.admit(state, holds_off) or bool(behind)
+        overlap.hold_only_one(state, holds_off)
+        again |= bool(state.events.by_tenant)
+        events.deliver(state)
+        expiry.watch_arrivals(state)
+        if not again:
+            expiry.pass_deadlines(state, before=state.now + 1)
+        self._again = waiting.record(state) or again or bool(queues.stale or state.deadlines.due.by_tenant)
+
+    def _holds_off(self, behind: set[str]) -> Callable[[str], bool] | None:
+        now, was = self._state.now, self._behind_since
+        since = self._behind_since = {each: was.get(each, now) for each in (None, *behind)} if behind else {}
+        if not behind:
+            return None
+        if now - since[None] <= HOLD_OFF_OTHERS:
+            return lambda tenant: tenant not in since or now - since[tenant] <= HOLD_OFF
+        return lambda tenant: tenant in since and now - since[tenant] <= HOLD_OFF
 
     def _change_nodes(self, changes: list[NodeChanged]) -> None:
         state = self._state
         if not changes:
             return
         for change in changes:
-            placement.change_node(state, change)
-        placement.refresh_caps(state)
-        state.stale.update((key, queue) for key, queue in state.run_queues.items() if queue.ready)
+            state.capacity.change_node(change)
+        state.capacity.refresh_caps(state.now)
+        self._watches.forget()
+        state.run_queues.stale.update((key, queue) for key, queue in state.run_queues.by_key.items() if queue.ready)
         state.unsettled.update((key, each) for key, each in state.active.items() if each.host and each.host.lost)
-
-    def _pass_timers(self) -> None:
-        state = self._state
-        while state.timers and state.timers[0][0] <= state.now:
-            at, run_id, subject = heapq.heappop(state.timers)
-            run = state.runs.get(run_id)
-            if run and subject == run_queues.EXCLUSION and run.state == "waiting" and run.is_firing:
-                run_queues.leave(state, run)
-                run_queues.join(state, run)
-                state.save(run)
-            elif (active := state.active.get(run_id)) and subject in active.jobs:
-                flow.on_timer(state, active, active.jobs[subject], at)
-        lifecycle.settle(state)
 
     def next_wake(self) -> Instant | None:
         """When to step again if no input comes. Ask once the last step's changes are stored."""
         state = self._state
         if self._again:
             return state.now
-        times = [state.facts.next_due(), state.caps_change if state.lanes else None]
-        times += (heap[0][0] for heap in (state.timers, state.deadlines) if heap)
+        times = [state.facts.next_due(), state.timers.next_at, state.deadlines.next_at]
+        times.append(state.capacity.caps_change if state.job_queues.lengths else None)
         return min((at for at in times if at is not None), default=None)
 
     @property
@@ -130,25 +208,31 @@ class Engine:
 
     @property
     def nodes(self) -> Mapping[str, Node]:
-        return self._state.nodes
+        return self._state.capacity.nodes
+
+    def run_of_attempt(self, attempt: str) -> Run | None:
+        """Also after a step that failed halfway."""
+        for active in self._state.active.values():
+            if any(job.attempts and job.attempts[-1].id == attempt for job in active.jobs.values()):
+                return active.run
+        return None
 
     def forget_node(self, name: str) -> bool:
         """Drop a node that left for good, unless a run still counts on it."""
-        node = self._state.nodes[name]
-        if node.hosted or any(sent.attempt.node == name for sent in self.attempts.values()):
+        if self.nodes[name].hosted or any(sent.attempt.node == name for sent in self.attempts.values()):
             return False
-        del self._state.nodes[name]
+        del self._state.capacity.nodes[name]
         return True
 
     def has_waiting(self, jobnet: JobnetKey) -> bool:
-        queue = self._state.run_queues.get(jobnet)
+        queue = self._state.run_queues.by_key.get(jobnet)
         return bool(queue and queue.waiting)
 
     def locks(self) -> dict[JobnetKey, str]:
-        return {key: queue.holder for key, queue in self._state.run_queues.items() if queue.holder}
+        return {key: queue.holder for key, queue in self._state.run_queues.by_key.items() if queue.holder}
 
     def watches(self, node: str) -> dict[str, str]:
-        return events.watches(self._state, self._state.nodes[node])
+        return self._watches.of(self.nodes[node])
 
     def work_of(self, sent: Dispatch) -> tuple[Plan, Job, dict[str, str]]:
         """The definitions of the attempt's run and job, and its parameters."""

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from jobnet.engine import dispatch, run_queues
+from jobnet.engine import waiting
 from jobnet.engine.state import State
 
 
@@ -15,23 +15,22 @@ def by_agent(state: State) -> dict[str, tuple[int, int]]:
         if spec.agent and not spec.queueless:
             used[spec.agent] += 1
     by_tenant: dict[str, Counter[str]] = defaultdict(Counter)
-    for queue in state.run_queues.values():
+    for queue in state.run_queues.by_key.values():
         if queue.ready and not queue.ready[0].pinned:
-            terms = run_queues.terms_of(state, queue)
+            terms = waiting.terms_of(state, queue)
             room = len(queue.waiting) if terms.max_runs is None else terms.max_runs - len(queue.active)
             by_tenant[queue.key[0]][terms.agent or ""] += 1 if terms.locked else min(len(queue.waiting), room)
-    for hosts, runs in state.returning.items():
-        former = state.nodes.get(hosts.node or "")
+    for hosts, runs in state.run_queues.returning.items():
+        former = state.capacity.nodes.get(hosts.node or "")
         if not hosts.pinned or former is None or former.lost:
             by_tenant[hosts.tenant][hosts.agent or ""] += len(runs)
     for tenant, counts in by_tenant.items():
         quota = state.facts.tenant(tenant).max_runs
-        left = counts.total() if quota is None else max(0, quota - state.hosted[tenant])
+        left = counts.total() if quota is None else max(0, quota - state.capacity.hosted[tenant])
         for agent, count in counts.items():
             lacking[agent] += min(count, left)
             left -= min(count, left)
-    for active in state.active.values():
-        for lane in active.queued.values():
-            if lane and lane.host is None and lane.agent and dispatch.has_resources(state, lane):
-                lacking[lane.agent] += 1
+    for needs, length in state.job_queues.lengths.items():
+        if needs.host is None and needs.agent and state.capacity.has_resources(needs.tenant, needs.uses):
+            lacking[needs.agent] += length
     return {agent: (used[agent], lacking[agent]) for agent in sorted({"", *used, *lacking})}

@@ -1,133 +1,114 @@
-"""Queued jobs: first in, first out, to a node with a job slot and with all the resources that they use."""
+"""Queued jobs go to a node with a job slot, once they can have all the resources that they use."""
 
-import heapq
 from collections.abc import Iterable
+from functools import lru_cache
 
-from jobnet.engine import placement
-from jobnet.engine.phases import set_phase, take_slots
+from jobnet.definitions.compiled import Job
+from jobnet.engine import slots
+from jobnet.engine.active import Active, Needs
+from jobnet.engine.capacity import Node, best
+from jobnet.engine.phases import set_phase
 from jobnet.engine.records import Attempt, JobRun
-from jobnet.engine.state import Active, Lane, Node, State
+from jobnet.engine.state import State
+from jobnet.engine.states import NodeState, Phase
+from jobnet.engine.turns import Turns
 from jobnet.timing.instants import Instant
+
+_SERVING = (NodeState.UP, NodeState.DRAINING)
 
 
 def enqueue(state: State, active: Active, job: JobRun, at: Instant) -> None:
-    spec = active.plan.jobs[job.name]
-    needs = [f"a job slot on {spec.agent or 'its host'}" if not spec.queueless else "a node", *spec.uses]
+    spec, nodes = active.plan.jobs[job.name], state.capacity.nodes
     job.at = at
-    detail = f"Waits for {' and '.join(needs)}."
-    if spec.agent and not any(node.spec.serves(active.run.tenant, spec.agent) for node in state.nodes.values()):
+    detail = _waits_for(spec.agent, spec.queueless, spec.uses)
+    if spec.agent and not any(node.spec.serves(active.run.tenant, spec.agent) for node in nodes.values()):
         detail = f"Waits for {spec.agent}: when it was queued, no node or group had that name."
-    set_phase(state, active, job, "queued", detail)
-    _join_lane(state, active, job)
+    set_phase(state, active, job, Phase.QUEUED, detail)
+    state.job_queues.put(active, job, spec.rank, _needs(active, spec))
 
 
-def dequeue(state: State, active: Active, job: JobRun) -> None:
-    _count_queued(state, active.queued.pop(job.name, None), -1)
+@lru_cache(maxsize=1024)
+def _waits_for(agent: str | None, queueless: bool, uses: tuple[str, ...]) -> str:
+    slot = "a node" if queueless else f"a job slot on {agent or 'its host'}"
+    return f"Waits for {' and '.join((slot, *uses))}."
 
 
-def relane(state: State, active: Active) -> None:
+def requeue(state: State, active: Active) -> None:
     """Put the run's queued jobs where they now belong, each keeping its turn."""
     for name in list(active.queued):
-        _join_lane(state, active, active.jobs[name])
+        spec = active.plan.jobs[name]
+        state.job_queues.put(active, active.jobs[name], spec.rank, _needs(active, spec))
 
 
-def _join_lane(state: State, active: Active, job: JobRun) -> None:
-    run, spec = active.run, active.plan.jobs[job.name]
-    if active.host is None or run.suspended:
-        lane = None
-    elif spec.agent:
-        home = active.host.spec.name if active.host.spec.serves(run.tenant, spec.agent) else None
-        lane = Lane(run.tenant, None, spec.agent, False, spec.uses, spec.queueless, home)
-    else:
-        agent = None if active.pinned else active.plan.agent
-        lane = Lane(run.tenant, active.host.spec.name, agent, not active.pinned, spec.uses, spec.queueless)
-    former = active.queued.get(job.name)
-    active.queued[job.name] = lane
-    if lane == former:
-        return
-    _count_queued(state, former, -1)
-    _count_queued(state, lane, +1)
-    if lane:
-        heapq.heappush(state.lanes.setdefault(lane, []), (job.at, active.tick, spec.rank, run.id, job.name))
-        state.fresh_lanes.add(lane)
-
-
-def _count_queued(state: State, lane: Lane | None, step: int) -> None:
-    if lane and not lane.queueless and (node := state.nodes.get(lane.host or lane.agent or "")):
-        node.queued += step
-        state.to_rank.add(node)
-
-
-def dispatch(state: State, lanes: Iterable[Lane]) -> None:
-    """Start every job of these lanes that can start, oldest first."""
-    state.fresh_lanes.update(lanes)
-    turns: list[tuple[tuple[Instant, int, int, str, str], int, Lane]] = []
-    while state.fresh_lanes or turns:
-        while state.fresh_lanes:
-            lane = state.fresh_lanes.pop()
-            if _first(state, lane):
-                heapq.heappush(turns, (state.lanes[lane][0], next(state.ticks), lane))
-        if not turns:
-            return
-        entry, _, lane = heapq.heappop(turns)
-        first = _first(state, lane)
-        if first is None:
-            continue
-        if entry != state.lanes[lane][0]:
-            state.fresh_lanes.add(lane)
-        elif node := _node_for(state, lane):
-            _send(state, *first, node, lane)
-            state.fresh_lanes.add(lane)
-
-
-def _first(state: State, lane: Lane) -> tuple[Active, JobRun] | None:
-    entries = state.lanes.get(lane, [])
-    while entries:
-        at, _, _, run_id, name = entries[0]
-        active = state.active.get(run_id)
-        if active and active.queued.get(name) == lane and active.jobs[name].at == at:
-            return active, active.jobs[name]
-        heapq.heappop(entries)
-    state.lanes.pop(lane, None)
-    return None
-
-
-def has_resources(state: State, lane: Lane) -> bool:
-    limits = state.facts.tenant(lane.tenant).resources
-    return all(state.resources[lane.tenant, name] < limits.get(name, 1) for name in lane.uses)
-
-
-def _node_for(state: State, lane: Lane) -> Node | None:
-    if lane.uses and not has_resources(state, lane):
+def _needs(active: Active, spec: Job) -> Needs | None:
+    run, host = active.run, active.host
+    if host is None or run.suspended:
         return None
-    if lane.host is None:
+    if spec.agent:
+        home = host.spec.name if host.spec.serves(run.tenant, spec.agent) else None
+        return Needs(run.tenant, None, spec.agent, False, spec.uses, spec.queueless, home)
+    agent = None if active.pinned else active.plan.agent
+    return Needs(run.tenant, host.spec.name, agent, not active.pinned, spec.uses, spec.queueless)
+
+
+def dispatch(state: State, queues: Iterable[Needs] = ()) -> None:
+    """Start every job that can start, of these queues and of those that have got new jobs."""
+    jobs, outer = state.job_queues, state.subject
+    fresh = jobs.fresh
+    fresh.update(dict.fromkeys(queues))
+    turns: Turns[Needs] | None = None
+    limit = state.budget.limit(dispatch)
+    while state.budget.rows() < limit:
+        needs: Needs | None
+        if turns is None and len(fresh) <= 1:
+            needs = fresh.popitem()[0] if fresh else None
+        else:
+            turns = turns or Turns(state.capacity.job_share, jobs.first)
+            turns.add(fresh)
+            fresh.clear()
+            needs = turns.pop()
+        if needs is None:
+            break
+        if (first := jobs.first(needs)) and (node := _node_for(state, needs)):
+            name, active = first[-2:]
+            state.subject = active.run
+            _send(state, active, active.jobs[name], node, needs)
+            fresh[needs] = None
+            limit -= 1
+    state.budget.stop(dispatch, limit)
+    state.subject = outer
+
+
+def _node_for(state: State, needs: Needs) -> Node | None:
+    capacity = state.capacity
+    if needs.uses and not capacity.has_resources(needs.tenant, needs.uses):
+        return None
+    if needs.host is None:
         others: Iterable[Node] = (
             node
-            for name, node in state.nodes.items()
-            if node.state == "up" or (node.state == "draining" and name == lane.home)
+            for name, node in capacity.nodes.items()
+            if node.state == NodeState.UP or (node.state == NodeState.DRAINING and name == needs.home)
         )
     else:
-        host = state.nodes[lane.host]
-        if host.state in ("up", "draining") and (lane.queueless or host.running < host.cap):
+        host = capacity.nodes[needs.host]
+        if host.state in _SERVING and (needs.queueless or host.running < host.cap):
             return host
-        others = state.roomy.values() if lane.movable else ()
-    return placement.best(
+        others = capacity.roomy.values() if needs.movable else ()
+    return best(
         node
         for node in others
-        if (lane.queueless or node.running < node.cap) and node.spec.serves(lane.tenant, lane.agent)
+        if (needs.queueless or node.running < node.cap) and node.spec.serves(needs.tenant, needs.agent)
     )
 
 
-def _send(state: State, active: Active, job: JobRun, node: Node, lane: Lane) -> None:
-    dequeue(state, active, job)
-    if lane.host is not None and node is not active.host:
-        placement.unhost(state, active)
-        placement.host(state, active, node)
+def _send(state: State, active: Active, job: JobRun, node: Node, needs: Needs) -> None:
+    state.job_queues.remove(active, job)
+    if needs.host is not None and node is not active.host:
+        slots.unhost(state, active)
+        slots.host(state, active, node)
     if not active.pinned:
         active.pinned = True
-        relane(state, active)
-    node.given = next(state.ticks)
-    state.to_rank.add(node)
+        requeue(state, active)
     job.attempts.append(Attempt(state.ids.attempt(), node.spec.name, state.now, incarnation=node.incarnation))
-    set_phase(state, active, job, "sent", f"Sent to {node.spec.name}.")
-    state.changes.dispatches.append(take_slots(state, active, job))
+    set_phase(state, active, job, Phase.SENT, f"Sent to {node.spec.name}.")
+    state.changes.dispatches.append(slots.take_job_slot(state, active, job))

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable
 from typing import Protocol
 
 from jobnet.definitions.compiled import Definition
+from jobnet.definitions.params import Params
+from jobnet.engine.messages import Event
 from jobnet.engine.records import Cursor, JobnetKey, Run, Tenant
 from jobnet.timing.instants import Instant
 
@@ -24,16 +26,25 @@ class Facts(Protocol):
     def tenant(self, name: str) -> Tenant: ...
 
     def due_triggers(self, now: Instant, limit: int) -> list[Cursor]:
-        """Oldest first, then by tenant, jobnet and key."""
+        """Oldest first, then by tenant, jobnet and key. If `limit` are due, other tenants' first ones follow."""
 
     def next_due(self) -> Instant | None: ...
 
     def trigger(self, trigger_id: int) -> Cursor | None: ...
 
-    def listeners(self, tenant: str, topic: str) -> list[Cursor]: ...
+    def has_listeners(self, tenant: str, topic: str) -> bool: ...
+
+    def listeners(self, tenant: str, topic: str, after: int, limit: int | None) -> list[Cursor]:
+        """The triggers that await it, by id from `after` on."""
+
+    def pending_events(self) -> list[Event]:
+        """Oldest first."""
 
     def file_topics(self) -> Collection[tuple[str, str, int]]:
-        """The tenant and topic of each file that triggers await, with a mark that changes when they do."""
+        """The tenant and topic of each file that triggers await, with a mark that changes when they do.
+
+        It is the same object for as long as none changes.
+        """
 
     def run(self, run_id: str) -> Run | None:
         """With its jobs, if it ever started."""
@@ -43,8 +54,8 @@ class Facts(Protocol):
 
     def succeeded(self, jobnet: JobnetKey, business_date: str) -> bool: ...
 
-    def dated_signal(self, tenant: str, name: str, business_date: str) -> dict[str, str] | None:
+    def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
         """The parameters of the latest such signal."""
 
-    def spent(self, jobnet: JobnetKey) -> Collection[str]:
-        """Its `reschedule: false` jobs that have had their run."""
+    def spent(self, jobnet: JobnetKey, jobs: Collection[str]) -> Collection[str]:
+        """Those of its `reschedule: false` jobs that have had their run."""

@@ -4,24 +4,28 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
 
 from jobnet.definitions.compiled import Job, Plan
+from jobnet.definitions.params import Params
 from jobnet.engine import dispatch, outputs, waits
+from jobnet.engine.active import Active
 from jobnet.engine.phases import set_phase
-from jobnet.engine.records import ENDED_JOB, FAILED, Attempt, JobRun
-from jobnet.engine.state import Active, State
-from jobnet.timing.instants import Duration, Instant, format_duration, format_time
+from jobnet.engine.records import Attempt, JobRun
+from jobnet.engine.state import State
+from jobnet.engine.states import ENDED_JOB, FAILED, Phase
+from jobnet.timing.instants import DAY, Duration, Instant, format_duration, format_time
 
 STRONGEST_FIRST = ("cancel", "error", "wait", "activate", "pass")
-STATE_AFTER = {"cancel": "cancelled", "error": "error", "pass": "passed"}
+STATE_AFTER = {"cancel": Phase.CANCELLED, "error": Phase.ERROR, "pass": Phase.PASSED}
+LONGEST_RETRY_DELAY = 3650 * DAY
 
 
-def outcome(states: Iterable[str]) -> str:
+def outcome(states: Iterable[Phase]) -> Phase:
     """The state of a run, or of an `include` job, whose jobs have all ended."""
     seen = set(states)
-    if "cancelled" in seen:
-        return "cancelled"
+    if Phase.CANCELLED in seen:
+        return Phase.CANCELLED
     if seen.intersection(FAILED):
-        return "error"
-    return "warning" if "warning" in seen else "finished"
+        return Phase.ERROR
+    return Phase.WARNING if Phase.WARNING in seen else Phase.FINISHED
 
 
 def action_for(spec: Job, jobs: Mapping[str, JobRun]) -> tuple[str, str | None]:
@@ -66,14 +70,14 @@ def _follow(state: State, active: Active, names: deque[str]) -> None:
     while names:
         name = names.popleft()
         job, spec = active.jobs[name], active.plan.jobs[name]
-        if job.phase == "nested":
+        if job.phase == Phase.NESTED:
             if not active.unfinished[name]:
                 ended = outcome(active.jobs[child].phase for child in spec.children)
                 close_attempt(job, ended, active.last_at)
                 names += _end(state, active, job, ended, None)
             continue
-        let_in = spec.parent is None or active.jobs[spec.parent].phase == "nested"
-        if job.phase == "idle" and let_in and not active.awaited[name]:
+        let_in = spec.parent is None or active.jobs[spec.parent].phase == Phase.NESTED
+        if job.phase == Phase.IDLE and let_in and not active.awaited[name]:
             names += _decide(state, active, job, spec)
 
 
@@ -87,7 +91,7 @@ def _decide(state: State, active: Active, job: JobRun, spec: Job) -> list[str]:
         detail = cause
     job.forced = False
     if action == "wait" or (action == "activate" and spec.hold):
-        set_phase(state, active, job, "held", detail if action == "wait" else "It waits for approval.")
+        set_phase(state, active, job, Phase.HELD, detail if action == "wait" else "It waits for approval.")
         return []
     job.inherited = action != "activate"
     return _act(state, active, job, action, detail)
@@ -111,7 +115,7 @@ def _act(state: State, active: Active, job: JobRun, action: str, detail: str | N
 
 def _wait_until(state: State, active: Active, job: JobRun, at: Instant, what: str) -> None:
     job.at = at
-    set_phase(state, active, job, "timed", f"{what} at {format_time(at, active.plan.zone)}.")
+    set_phase(state, active, job, Phase.TIMED, f"{what} at {format_time(at, active.plan.zone)}.")
     state.set_timer(at, active.run, job.name)
 
 
@@ -119,7 +123,7 @@ def _start(state: State, active: Active, job: JobRun) -> list[str]:
     spec = active.plan.jobs[job.name]
     if spec.kind == "include":
         open_attempt(state, job)
-        set_phase(state, active, job, "nested")
+        set_phase(state, active, job, Phase.NESTED)
         return [*spec.children, job.name]
     if spec.awaits is None:
         dispatch.enqueue(state, active, job, state.now)
@@ -129,10 +133,10 @@ def _start(state: State, active: Active, job: JobRun) -> list[str]:
     if met is not None:
         job.outputs = met
         active.last_at = state.now
-        close_attempt(job, "finished", state.now)
-        return _end(state, active, job, "finished", None)
+        close_attempt(job, Phase.FINISHED, state.now)
+        return _end(state, active, job, Phase.FINISHED, None)
     job.at = state.now + spec.timeout if spec.timeout else 0
-    set_phase(state, active, job, "listening", waits.describe(active.run, spec.awaits))
+    set_phase(state, active, job, Phase.LISTENING, waits.describe(active.run, spec.awaits))
     waits.listen(state, active, job)
     return []
 
@@ -141,7 +145,7 @@ def open_attempt(state: State, job: JobRun) -> None:
     job.attempts.append(Attempt(state.ids.attempt(), None, state.now, started_at=state.now))
 
 
-def close_attempt(job: JobRun, ended: str, at: Instant, detail: str | None = None) -> None:
+def close_attempt(job: JobRun, ended: Phase, at: Instant, detail: str | None = None) -> None:
     attempt = job.attempts[-1]
     attempt.state, attempt.ended_at, attempt.detail = ended, max(at, attempt.started_at or at), detail
 
@@ -149,19 +153,27 @@ def close_attempt(job: JobRun, ended: str, at: Instant, detail: str | None = Non
 def on_timer(state: State, active: Active, job: JobRun, at: Instant) -> None:
     if job.at != at:
         return
-    if job.phase == "timed":
+    if job.phase == Phase.TIMED:
         _follow(state, active, deque(_start(state, active, job)))
-    elif job.phase == "listening":
+    elif job.phase == Phase.LISTENING:
         waits.unlisten(state, active, job)
         timeout = active.plan.jobs[job.name].timeout or 0
-        attempt_ended(state, active, job, "error", at, f"The event did not come within {format_duration(timeout)}.")
+        attempt_ended(state, active, job, Phase.ERROR, at, f"The event did not come within {format_duration(timeout)}.")
+
+
+def event_came(state: State, active: Active, job: JobRun, at: Instant, params: Params) -> None:
+    """To a job that listens. One that came after its timeout does not count."""
+    if not job.at or at <= job.at:
+        waits.unlisten(state, active, job)
+        job.outputs = params
+        attempt_ended(state, active, job, Phase.FINISHED, max(at, job.attempts[-1].sent_at), None)
 
 
 def attempt_ended(
     state: State,
     active: Active,
     job: JobRun,
-    ended: str,
+    ended: Phase,
     at: Instant,
     detail: str | None,
     retry_in: Duration | None = None,
@@ -169,34 +181,33 @@ def attempt_ended(
     """Try again, or end the job."""
     spec = active.plan.jobs[job.name]
     close_attempt(job, ended, at, detail)
-    retriable = ended == "error" or (ended == "unknown" and spec.idempotent)
+    retriable = ended == Phase.ERROR or (ended == Phase.UNKNOWN and spec.idempotent)
     if retry_in is None and retriable and job.failures < spec.retries:
         retry_in = _retry_delay(spec, job.failures)
         job.failures += 1
     if retry_in is None or active.run.cancelling:
         end(state, active, job, ended, at, detail)
     else:
-        _wait_until(state, active, job, at + retry_in, "It is tried again")
+        _wait_until(state, active, job, at + max(0, min(retry_in, LONGEST_RETRY_DELAY)), "It is tried again")
 
 
 def _retry_delay(spec: Job, failures: int) -> Duration:
-    ten_years = 3650 * 86400e6
     try:
-        return int(min(spec.retry_delay * spec.backoff**failures, ten_years))
+        return int(min(spec.retry_delay * spec.backoff**failures, LONGEST_RETRY_DELAY))
     except OverflowError:
-        return int(ten_years)
+        return LONGEST_RETRY_DELAY
 
 
-def end(state: State, active: Active, job: JobRun, ended: str, at: Instant, detail: str | None) -> None:
+def end(state: State, active: Active, job: JobRun, ended: Phase, at: Instant, detail: str | None) -> None:
     active.last_at = max(active.last_at, at)
     _follow(state, active, deque(_end(state, active, job, ended, detail)))
 
 
-def _end(state: State, active: Active, job: JobRun, ended: str, detail: str | None) -> list[str]:
+def _end(state: State, active: Active, job: JobRun, ended: Phase, detail: str | None) -> list[str]:
     """End the job, and return the jobs that this may move."""
     spec = active.plan.jobs[job.name]
     for name in descendants(active.plan, spec):
-        if active.jobs[name].phase == "idle":
+        if active.jobs[name].phase == Phase.IDLE:
             active.jobs[name].inherited = True
             set_phase(state, active, active.jobs[name], ended, f"Job {job.name} ended {ended}.")
     set_phase(state, active, job, ended, detail)
@@ -209,10 +220,10 @@ def _end(state: State, active: Active, job: JobRun, ended: str, detail: str | No
     return [*spec.followers, spec.parent]
 
 
-def interrupt(state: State, active: Active, job: JobRun, ended: str, detail: str) -> None:
+def interrupt(state: State, active: Active, job: JobRun, ended: Phase, detail: str) -> None:
     """Take a job that no worker has out of whatever it waits for."""
-    dispatch.dequeue(state, active, job)
-    if job.phase == "listening":
+    state.job_queues.remove(active, job)
+    if job.phase == Phase.LISTENING:
         waits.unlisten(state, active, job)
-    if job.phase in ("listening", "nested"):
+    if job.phase in (Phase.LISTENING, Phase.NESTED):
         close_attempt(job, ended, state.now, detail)

@@ -1,9 +1,8 @@
 """A jobnet's `late` deadlines, which only ever raise an alert."""
 
-import heapq
-
 from jobnet.engine.records import Run
 from jobnet.engine.state import State
+from jobnet.engine.states import Origin, RunState
 from jobnet.timing.instants import format_time
 
 LATE = ":late"
@@ -13,12 +12,11 @@ def watch(state: State, run: Run) -> None:
     plan = state.plan(run)
     for limit in (plan.late_start, plan.late_end):
         if limit is not None:
-            heapq.heappush(state.deadlines, (run.scheduled_at + limit, run.id, LATE))
+            state.deadlines.set(run.scheduled_at + limit, run.tenant, run.id, LATE)
 
 
 def check(state: State, run: Run) -> None:
-    backfilled = run.trigger is not None and run.trigger_id is None
-    if run.rerun or backfilled or run.late == "end":
+    if run.rerun or run.origin == Origin.BACKFILL or run.late == "end":
         return
     plan = state.plan(run)
     for what, limit, actual in (("start", plan.late_start, run.started_at), ("end", plan.late_end, run.ended_at)):
@@ -28,6 +26,8 @@ def check(state: State, run: Run) -> None:
         if state.now >= due if actual is None else actual > due:
             run.late = what
             state.save(run)
-            queue = state.run_queues.get(run.jobnet_key)
-            cause = run.detail or (queue.blocker[1] if run.state == "waiting" and queue and queue.blocker else "")
+            queue = state.run_queues.by_key.get(run.jobnet_key)
+            cause = run.detail or (
+                queue.blocker.detail if run.state == RunState.WAITING and queue and queue.blocker else ""
+            )
             state.alert(run, "late", f"It was due to {what} by {format_time(due, plan.zone)}. {cause}".strip())

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import dispatch, flow, lateness, placement, run_queues, waits
+from jobnet.engine import dispatch, flow, lateness, slots, waiting, waits
+from jobnet.engine.active import Active
+from jobnet.engine.capacity import Node
 from jobnet.engine.messages import Event
-from jobnet.engine.phases import set_phase, take_slots
-from jobnet.engine.records import ENDED_JOB, FAILED, IN_FLIGHT, SUCCEEDED, JobRun, Run
-from jobnet.engine.state import Active, Hosts, Node, State
+from jobnet.engine.phases import set_phase
+from jobnet.engine.records import JobRun, Run
+from jobnet.engine.state import State
+from jobnet.engine.states import ENDED_JOB, FAILED, IN_FLIGHT, SUCCEEDED, Phase, Reason, RunState
 from jobnet.engine.triggers import cursors
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Instant
@@ -16,31 +19,35 @@ from jobnet.timing.instants import Instant
 def readable(state: State, runs: Iterable[Run]) -> Iterator[Run]:
     """A run whose definition cannot be read ends here, so that it does not stop the rest."""
     for run in runs:
+        state.subject = run
         try:
             state.facts.definition(run.version)
         except BadInput as error:
-            run.state, run.reason, run.detail = "error", None, f"It is set aside: {error}."
+            run.move(RunState.ERROR)
+            run.reason, run.detail = None, f"It is set aside: {error}."
             run.ended_at, run.hosted = state.now, False
             state.save(run)
         else:
             yield run
+    state.subject = None
 
 
 def start(state: State, run: Run, node: Node) -> None:
-    queue = run_queues.leave(state, run)
+    queue = state.run_queues.remove(run)
     first_time = run.started_at is None
     if first_time:
         run.started_at = state.now
-        run.waited_for = run_queues.waited_for(state, queue, run)
+        run.waited_for = waiting.waited_for(state, queue, run)
         state.changes.started.append(run)
-    run.state, run.reason, run.detail, run.deadline = "running", None, None, None
+    run.move(RunState.RUNNING)
+    run.reason = run.detail = run.deadline = None
     state.save(run)
     active = _activate(state, run)
     if queue.holder == run.id:
         state.changes.locks[run.jobnet_key] = run.id
     if first_time:
         _spend_one_off_jobs(state, active)
-    placement.host(state, active, node)
+    slots.host(state, active, node)
     _tell_repeat_trigger(state, run, started=True)
     flow.advance(state, active)
 
@@ -53,17 +60,14 @@ def _activate(state: State, run: Run) -> Active:
     active = state.active[run.id] = Active(run, run.jobs, definition, plan, next(state.ticks), state.now)
     active.pinned = any(attempt.node for job in known.values() for attempt in job.attempts)
     flow.recount(active)
-    queue = state.queue(run.jobnet_key)
-    queue.active[run.id] = run
-    if plan.overlap != "allow":
-        queue.holder = run.id
+    state.run_queues.activate(run, locked=plan.overlap != "allow")
     return active
 
 
 def _spend_one_off_jobs(state: State, active: Active) -> None:
     run = active.run
     names = [name for name, spec in active.plan.jobs.items() if not spec.reschedule]
-    spent = state.facts.spent(run.jobnet_key) if names else ()
+    spent = state.facts.spent(run.jobnet_key, names) if names else ()
     for name in names:
         mark = run.tenant, run.jobnet, name
         if name in spent or mark in state.changes.spent:
@@ -79,117 +83,109 @@ def restore(state: State, run: Run) -> None:
     state.arrived.append(run)
     active = _activate(state, run)
     active.last_at = run.started_at or 0
-    node = state.nodes.get(run.node or "")
+    node = state.capacity.nodes.get(run.node or "")
     run.hosted = run.hosted and node is not None
     if run.hosted and node:
-        placement.host(state, active, node)
+        slots.host(state, active, node)
     for job in active.jobs.values():
         if job.attempts:
             active.last_at = max(active.last_at, job.attempts[-1].ended_at or 0)
         if job.phase in IN_FLIGHT:
-            take_slots(state, active, job)
-        elif job.phase == "queued":
+            slots.take_job_slot(state, active, job)
+        elif job.phase == Phase.QUEUED:
             active.queued[job.name] = None
-        elif job.phase == "timed":
+        elif job.phase == Phase.TIMED:
             state.set_timer(job.at, run, job.name)
-        elif job.phase == "listening":
+        elif job.phase == Phase.LISTENING:
             waits.listen(state, active, job)
-    dispatch.relane(state, active)
+    dispatch.requeue(state, active)
     state.unsettled[run.id] = active
 
 
 def settle(state: State) -> None:
     """Bring each run whose jobs changed into line with them."""
+    outer = state.subject
     while state.unsettled:
         for active in list(state.unsettled.values()):
+            state.subject = outer or active.run
             del state.unsettled[active.run.id]
             if active.open:
                 _settle_slot(state, active)
             else:
                 _finish(state, active)
+    state.subject = outer
 
 
 def _settle_slot(state: State, active: Active) -> None:
     run, phases = active.run, active.phases
-    in_flight = phases["sent"] + phases["running"]
+    in_flight = phases[Phase.SENT] + phases[Phase.RUNNING]
     wants_to_start = bool(active.queued) and not run.suspended
     host = active.host
     stranded = wants_to_start and host and host.lost and any(not active.plan.jobs[name].agent for name in active.queued)
     if host and (stranded or not (in_flight or wants_to_start)):
-        placement.unhost(state, active)
-        dispatch.relane(state, active)
-    _set_returning(state, active, wants_to_start and active.host is None)
+        slots.unhost(state, active)
+        dispatch.requeue(state, active)
+    state.run_queues.set_returning(active, wants_to_start and active.host is None)
 
-    moving = in_flight or (not run.suspended and (wants_to_start or phases["timed"] or phases["listening"]))
-    current = "running" if moving else "held"
+    moving = in_flight or (not run.suspended and (wants_to_start or phases[Phase.TIMED] or phases[Phase.LISTENING]))
+    current = RunState.RUNNING if moving else RunState.HELD
     if run.state != current:
-        run.state = current
-        if current == "held" and not run.suspended:
-            held = ", ".join(job.name for job in active.jobs.values() if job.phase == "held")
+        run.move(current)
+        if current == RunState.HELD and not run.suspended:
+            held = ", ".join(job.name for job in active.jobs.values() if job.phase == Phase.HELD)
             state.alert(run, "held", f"An operator must release {held}.")
         state.save(run)
 
 
-def _set_returning(state: State, active: Active, returning: bool) -> None:
-    run = active.run
-    if returning and not active.returning:
-        active.returning = Hosts(run.tenant, active.plan.agent, run.node, active.pinned)
-        state.returning.setdefault(active.returning, {})[run.id] = active
-    elif active.returning and not returning:
-        del state.returning[active.returning][run.id]
-        if not state.returning[active.returning]:
-            del state.returning[active.returning]
-        active.returning = None
-
-
 def go_on(state: State, active: Active, node: Node) -> None:
-    _set_returning(state, active, False)
-    placement.host(state, active, node)
-    dispatch.relane(state, active)
+    state.run_queues.set_returning(active, False)
+    slots.host(state, active, node)
+    dispatch.requeue(state, active)
 
 
 def _finish(state: State, active: Active) -> None:
     run = active.run
     del state.active[run.id]
-    _set_returning(state, active, False)
-    placement.unhost(state, active)
-    queue = state.queue(run.jobnet_key)
-    del queue.active[run.id]
-    if queue.holder == run.id:
-        queue.holder = state.changes.locks[run.jobnet_key] = None
-    ended = "cancelled" if run.cancelling else flow.outcome(job.phase for job in active.jobs.values())
+    state.run_queues.set_returning(active, False)
+    slots.unhost(state, active)
+    if state.run_queues.deactivate(run):
+        state.changes.locks[run.jobnet_key] = None
+    ended = RunState.CANCELLED if run.cancelling else RunState(flow.outcome(job.phase for job in active.jobs.values()))
     run.ended_at = active.last_at
     lateness.check(state, run)
     close(state, run, ended, active.last_at)
 
 
-def drop(state: State, run: Run, ended: str, reason: str | None, detail: str) -> None:
+def drop(state: State, run: Run, ended: RunState, reason: Reason | None, detail: str) -> None:
     """End a run that never started, whether or not it got as far as waiting."""
     if run.id in state.runs:
-        run_queues.leave(state, run)
+        state.run_queues.remove(run)
     run.reason, run.detail = reason, detail
     for job in (run.jobs or {}).values():
         if job.phase not in ENDED_JOB:
-            job.phase, job.detail = "cancelled", detail
+            job.move(Phase.CANCELLED, detail)
             state.changes.jobs[run.id, job.name] = job
     _tell_repeat_trigger(state, run, started=False)
     close(state, run, ended, state.now)
 
 
-def close(state: State, run: Run, ended: str, at: Instant, marked: bool = False) -> None:
+def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = False) -> None:
     state.runs.pop(run.id, None)
     succeeded_before = run.state in SUCCEEDED
-    run.state, run.ended_at, run.deadline, run.suspended = ended, at, None, False
+    run.move(ended)
+    run.ended_at, run.deadline, run.suspended = at, None, False
     state.save(run)
     if marked:
         at = state.now
     else:
         reason = f"Reason: {run.reason}. {run.detail}" if run.reason else run.detail
-        state.alert(run, ended, _first_failure(run) if ended == "error" else reason)
+        state.alert(run, ended, _first_failure(run) if ended == RunState.ERROR else reason)
     if ended in SUCCEEDED and not succeeded_before:
-        state.successes.append(run)
-        state.announce(Event(run.tenant, f"jobnet:{run.jobnet}", at, {}, run.business_date))
+        state.successes.setdefault(run.jobnet_key, []).append(run)
+        state.announce(Event(run.tenant, f"jobnet:{run.jobnet}", at, {}, run.business_date, run))
     for cursor in state.listeners(run.tenant, f"ended:{run.jobnet}"):
+        if cursor.error:
+            continue
         # A `since_success` trigger sleeps while it cannot fire, and any end may change that.
         state.changes.triggers[cursor.id] = cursor
         with cursors.set_aside_on_error(cursor):
@@ -223,7 +219,7 @@ def cancel(state: State, run: Run, detail: str) -> None:
     """The run ends, and its lock is freed, only once its workers report that its processes are gone."""
     active = state.active.get(run.id)
     if active is None:
-        drop(state, run, "cancelled", None, detail)
+        drop(state, run, RunState.CANCELLED, None, detail)
         return
     run.cancelling, run.detail = True, detail
     active.last_at = state.now
@@ -232,5 +228,5 @@ def cancel(state: State, run: Run, detail: str) -> None:
         if job.phase in IN_FLIGHT:
             state.changes.stops.append(job.attempts[-1])
         elif job.phase not in ENDED_JOB:
-            flow.interrupt(state, active, job, "cancelled", detail)
-            set_phase(state, active, job, "cancelled", detail)
+            flow.interrupt(state, active, job, Phase.CANCELLED, detail)
+            set_phase(state, active, job, Phase.CANCELLED, detail)

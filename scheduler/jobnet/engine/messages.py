@@ -1,9 +1,13 @@
 """What goes into one step of the engine, and what comes out."""
 
+from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
-from jobnet.engine.records import Attempt, Cursor, JobnetKey, JobRun, NodeSpec, NodeState, Run
+from jobnet.definitions.params import Params
+from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobRun, NodeSpec, Run
+from jobnet.engine.states import NodeState, Phase
 from jobnet.timing.instants import Duration, Instant
 
 
@@ -28,7 +32,7 @@ class Ended:
     started_at: Instant | None = None
     exit_code: int | None = None
     detail: str | None = None
-    outputs: dict[str, str] = field(default_factory=dict)
+    outputs: Params = field(default_factory=dict)
     retry_in: Duration | None = None
     again: dict[str, Any] | None = None
 
@@ -48,28 +52,96 @@ class FilesSeen:
     """Each settled file's path, its signature, and when it appeared."""
 
 
-Report = Started | Ended | Withdrawn | FilesSeen
+AttemptReport = Started | Ended | Withdrawn
+Report = AttemptReport | FilesSeen
+
+
+@dataclass(slots=True)
+class Signal:
+    params: Params
+    business_date: str | None = None
+
+
+@dataclass(slots=True)
+class Cancel:
+    pass
+
+
+@dataclass(slots=True)
+class Suspend:
+    suspended: bool = True
+    """False for `continue`."""
+
+
+@dataclass(slots=True)
+class Release:
+    job: str
+    action: Literal["activate", "error", "pass"] = "activate"
+
+
+@dataclass(slots=True)
+class Mark:
+    job: str
+    state: Phase
+
+
+@dataclass(slots=True)
+class Rerun:
+    start: str | None = None
+    only: str | None = None
+    everything: bool = False
+    version: int | None = None
+
+
+Action = Signal | Cancel | Suspend | Release | Mark | Rerun
+
+
+def action_of(name: str, options: Mapping[str, Any]) -> Action:
+    """From the form in which commands are stored, and shown by `audit`."""
+    match name:
+        case "signal":
+            return Signal(dict(options["params"]), options["business_date"])
+        case "cancel":
+            return Cancel()
+        case "suspend" | "continue":
+            return Suspend(name == "suspend")
+        case "release":
+            return Release(options["job"], options["action"])
+        case "mark":
+            return Mark(options["job"], Phase(options["state"]))
+        case "rerun":
+            return Rerun(options.get("from"), options.get("only"), bool(options.get("all")), options.get("version"))
+    raise ValueError(f"this scheduler knows no command {name}")
 
 
 @dataclass(slots=True)
 class Command:
     id: int
     tenant: str
-    action: str
     subject: str
     """A run's id, or a signal's name."""
     at: Instant
-    who: str = ""
-    options: dict[str, Any] = field(default_factory=dict)
+    who: str
+    action: Action
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Event:
     tenant: str
     topic: str
     at: Instant
-    params: dict[str, str] = field(default_factory=dict)
+    params: Params = field(default_factory=dict)
     business_date: str | None = None
+    cause: "Command | Run | None" = None
+    """What is set aside if it fails before it is stored, since that would make it again."""
+    id: str | None = None
+    """Set once it is stored, which it is only if one step could not deliver it to all."""
+    taken_at: Instant | None = None
+    """When its delivery began."""
+    offered_to: int = -1
+    """The last trigger that has had it."""
+    waiters: deque[tuple[str, str, str]] | None = None
+    """The run, job and attempt of each that is yet to have it."""
 
 
 @dataclass(slots=True)
@@ -78,8 +150,8 @@ class Inputs:
     reports: list[Report] = field(default_factory=list)
     submissions: list[Run] = field(default_factory=list)
     commands: list[Command] = field(default_factory=list)
-    more_commands: bool = False
-    """The batch was cut short. New runs hold off, since one of the rest may cancel them."""
+    unread: set[str] = field(default_factory=set)
+    """Tenants that have more commands than were read."""
 
 
 @dataclass(slots=True)
@@ -106,8 +178,10 @@ class Changes:
     triggers: dict[int, Cursor] = field(default_factory=dict)
     commands: dict[int, str | None] = field(default_factory=dict)
     """Each command that was taken, with its refusal if any."""
-    blockers: dict[JobnetKey, tuple[str, str] | None] = field(default_factory=dict)
+    blockers: dict[JobnetKey, Blocker | None] = field(default_factory=dict)
     """The reason and detail that all of a jobnet's waiting runs share, so that none is rewritten."""
+    events: dict[str, Event | None] = field(default_factory=dict)
+    """Those that are partly delivered, and None for each that is done with."""
     spent: set[tuple[str, str, str]] = field(default_factory=set)
     alerts: list[Alert] = field(default_factory=list)
     started: list[Run] = field(default_factory=list)
@@ -119,9 +193,12 @@ class Changes:
     """Attempts that are over."""
 
 
-class Poisoned(Exception):
-    """A command raised halfway, so the engine's memory is no longer to be trusted."""
+Subject = Run | Cursor | Command | Event | Report
 
-    def __init__(self, command: Command) -> None:
-        super().__init__(f"{command.action} {command.subject}")
-        self.command = command
+
+class Poisoned(Exception):
+    """Work on this record raised halfway, so the engine's memory is no longer to be trusted."""
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(type(subject).__name__)
+        self.subject = subject

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from jobnet.definitions.compiled import Job
-from jobnet.engine.records import ENDED_JOB
-from jobnet.engine.state import Active
+from jobnet.engine.active import Active
+from jobnet.engine.states import ENDED_JOB
 
 
 def recall(active: Active, by_parent: dict[str | None, list[Job]], parent: str | None) -> None:

@@ -1,17 +1,24 @@
 """What a jobnet's overlap policy, and a trigger's `coalesce`, do with a new firing."""
 
+from collections.abc import Callable
+
+from jobnet import limits
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import admission, lifecycle, run_queues
+from jobnet.engine import expiry, lifecycle, waiting
 from jobnet.engine.records import Run
-from jobnet.engine.state import RunQueue, State
+from jobnet.engine.run_queues import RunQueue
+from jobnet.engine.state import State
+from jobnet.engine.states import Reason, RunState
 
 
 def enter(state: State, run: Run, trigger: Trigger) -> None:
-    queue = state.queue(run.jobnet_key)
+    queue = state.queue_of(run)
     policy = state.plan(run).overlap
     if trigger.coalesce:
         for older in [each for each in queue.firings.values() if each.trigger == run.trigger]:
-            lifecycle.drop(state, older, "skipped", "coalesced", f"The newer firing {run.id} took its place.")
+            lifecycle.drop(
+                state, older, RunState.SKIPPED, Reason.COALESCED, f"The newer firing {run.id} took its place."
+            )
     in_the_way = None
     if policy == "skip":
         in_the_way = next((each for each in (*queue.active.values(), *queue.firings.values()) if each.is_firing), None)
@@ -22,29 +29,34 @@ def enter(state: State, run: Run, trigger: Trigger) -> None:
     elif policy == "replace":
         _replace(state, queue, run)
     if in_the_way:
-        doing = "was waiting" if in_the_way.state == "waiting" else "was still active"
-        lifecycle.drop(state, run, "skipped", "overlap", f"Run {in_the_way.id} {doing}.")
+        doing = "was waiting" if in_the_way.state == RunState.WAITING else "was still active"
+        lifecycle.drop(state, run, RunState.SKIPPED, Reason.OVERLAP, f"Run {in_the_way.id} {doing}.")
+    elif len(queue.firings) >= limits.RUNS_AT_ONCE:
+        detail = f"{limits.RUNS_AT_ONCE:,} firings of {run.jobnet} were waiting, which is the limit."
+        lifecycle.drop(state, run, RunState.SKIPPED, Reason.OVERLAP, detail)
     else:
-        run_queues.join(state, run)
+        waiting.join(state, run)
         state.save(run)
 
 
 def _held_one(queue: RunQueue, run: Run) -> Run | None:
     """A firing of the same instant that finds the lock free is about to start, and does not count as waiting."""
-    waiting = list(queue.firings.values())
-    if len(waiting) == 1 and not queue.active and waiting[0].scheduled_at == run.scheduled_at:
+    firings = list(queue.firings.values())
+    if len(firings) == 1 and not queue.active and firings[0].scheduled_at == run.scheduled_at:
         return None
-    return waiting[-1] if waiting else None
+    return firings[-1] if firings else None
 
 
-def hold_only_one(state: State) -> None:
+def hold_only_one(state: State, holds_off: Callable[[str], bool] | None) -> None:
     """If that firing did not start after all, the other is one too many."""
     for run in state.arrived:
-        queue = state.run_queues.get(run.jobnet_key)
+        queue = state.run_queues.by_key.get(run.jobnet_key)
+        if holds_off and holds_off(run.tenant):
+            continue
         if queue and len(queue.firings) == 2 and run.id in queue.firings and state.plan(run).overlap == "hold_one":
             first, second = queue.firings.values()
             if run is second and first.scheduled_at == run.scheduled_at:
-                lifecycle.drop(state, run, "skipped", "overlap", f"Run {first.id} was waiting.")
+                lifecycle.drop(state, run, RunState.SKIPPED, Reason.OVERLAP, f"Run {first.id} was waiting.")
 
 
 def _replace(state: State, queue: RunQueue, run: Run) -> None:
@@ -53,6 +65,6 @@ def _replace(state: State, queue: RunQueue, run: Run) -> None:
         lifecycle.cancel(state, older, detail)
     for older in list(queue.firings.values()):
         if older.deadline is None or older.deadline > state.now:
-            lifecycle.drop(state, older, "skipped", "overlap", detail)
+            lifecycle.drop(state, older, RunState.SKIPPED, Reason.OVERLAP, detail)
         else:
-            admission.miss(state, older, older.deadline)
+            expiry.miss(state, older, older.deadline)

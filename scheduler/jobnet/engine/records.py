@@ -1,25 +1,23 @@
 """The records that the engine keeps and the store saves."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 from jobnet.definitions.compiled import Definition, Trigger
+from jobnet.definitions.params import Params
+from jobnet.engine.states import JOB_MOVES, RUN_MOVES, SHOWN_AS, IllegalMove, Origin, Phase, Reason, RunState
 from jobnet.timing.caps import JobCap
 from jobnet.timing.instants import Duration, Instant
 
 JobnetKey = tuple[str, str]
 """Tenant and name."""
 
-NodeState = Literal["up", "draining", "stopping", "silent", "down"]
-"""`draining` finishes the runs that it hosts; `stopping` only its running jobs. `silent` may yet come back."""
 
-LIVE = ("waiting", "running", "held")
-SUCCEEDED = ("finished", "warning")
-FAILED = ("error", "unknown")
-ENDED_JOB = frozenset({*SUCCEEDED, *FAILED, "passed", "cancelled"})
-IN_FLIGHT = ("sent", "running")
+class Blocker(NamedTuple):
+    """What is in a run's way."""
 
-_STATE_OF_PHASE = {"idle": "pending", "timed": "pending", "listening": "pending", "sent": "queued", "nested": "running"}
+    reason: Reason
+    detail: str
 
 
 @dataclass(slots=True)
@@ -30,7 +28,7 @@ class Attempt:
     sent_at: Instant
     started_at: Instant | None = None
     ended_at: Instant | None = None
-    state: str | None = None
+    state: Phase | None = None
     exit_code: int | None = None
     detail: str | None = None
     incarnation: str = ""
@@ -44,12 +42,11 @@ class JobRun:
     """A job within one run."""
 
     name: str
-    phase: str = "idle"
-    """A job state, where `pending` is `idle`, `timed` or `listening`, and `sent` is queued with an order out."""
+    phase: Phase = Phase.IDLE
     at: Instant = 0
     """When it was queued, or when its wait is over."""
     attempts: list[Attempt] = field(default_factory=list)
-    outputs: dict[str, str] = field(default_factory=dict)
+    outputs: Params = field(default_factory=dict)
     detail: str | None = None
     failures: int = 0
     """Retries used since it was last activated."""
@@ -64,7 +61,12 @@ class JobRun:
 
     @property
     def state(self) -> str:
-        return _STATE_OF_PHASE.get(self.phase, self.phase)
+        return SHOWN_AS.get(self.phase) or str(self.phase)
+
+    def move(self, phase: Phase, detail: str | None = None) -> None:
+        if phase != self.phase and phase not in JOB_MOVES[self.phase]:
+            raise IllegalMove(f"job {self.name} cannot go from {self.phase} to {phase}")
+        self.phase, self.detail = phase, detail
 
 
 @dataclass(slots=True, eq=False)
@@ -75,15 +77,15 @@ class Run:
     version: int
     scheduled_at: Instant
     business_date: str
-    params: dict[str, str] | None = None
+    params: Params | None = None
     """Only those of the submission or event."""
     trigger: str | None = None
     trigger_id: int | None = None
     key: str | None = None
     """Unique within the jobnet: it makes one run per firing or idempotency key."""
-    state: str = "new"
-    """A run state, or `new` for a submission that no scheduler has looked at."""
-    reason: str | None = None
+    origin: Origin = Origin.SUBMISSION
+    state: RunState = RunState.NEW
+    reason: Reason | None = None
     detail: str | None = None
     not_before: Instant | None = None
     """The end of the jitter of a firing that an event made."""
@@ -99,7 +101,7 @@ class Run:
     late: str | None = None
     """The last `late` deadline that it passed: `start` or `end`."""
     stands_for: int = 1
-    waited_for: str | None = None
+    waited_for: Reason | None = None
     """The reason that it had until it started."""
     who: str | None = None
     """Who submitted it."""
@@ -113,7 +115,12 @@ class Run:
     @property
     def is_firing(self) -> bool:
         """Whether overlap policies may skip, miss or replace it."""
-        return self.trigger_id is not None and not self.rerun
+        return self.origin == Origin.FIRING and not self.rerun
+
+    def move(self, state: RunState) -> None:
+        if state != self.state and state not in RUN_MOVES[self.state]:
+            raise IllegalMove(f"run {self.id} cannot go from {self.state} to {state}")
+        self.state = state
 
     def trigger_in(self, definition: Definition) -> Trigger | None:
         if self.trigger is None:
@@ -121,7 +128,7 @@ class Run:
         plan = definition.plan_at(self.scheduled_at)
         return definition.triggers.get(f"{plan.name}/{self.trigger}") or definition.triggers.get(self.trigger)
 
-    def params_in(self, definition: Definition) -> dict[str, str]:
+    def params_in(self, definition: Definition) -> Params:
         trigger = self.trigger_in(definition)
         own = definition.plan_at(self.scheduled_at).params
         return {**own, **(trigger.params if trigger else {}), **(self.params or {})}
@@ -129,7 +136,7 @@ class Run:
 
 @dataclass(slots=True, eq=False)
 class Cursor:
-    """A trigger's place in time. Retiming retires the record and makes a new one."""
+    """How far a trigger has got. Retiming retires the record and makes a new one."""
 
     id: int
     tenant: str

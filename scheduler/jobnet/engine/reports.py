@@ -1,40 +1,48 @@
 """What workers report of attempts. A report of one that is already over changes nothing."""
 
-from jobnet.engine import dispatch, flow
-from jobnet.engine.messages import Ended, FilesSeen, Report, Started
-from jobnet.engine.phases import free_slots, set_phase
+from functools import partial
+
+from jobnet.engine import dispatch, flow, slots
+from jobnet.engine.messages import AttemptReport, Ended, Started
+from jobnet.engine.phases import set_phase
 from jobnet.engine.state import State
-from jobnet.engine.triggers import events
-from jobnet.timing.instants import Instant
+from jobnet.engine.states import Phase
 
 
-def take(state: State, report: Report) -> None:
-    if isinstance(report, FilesSeen):
-        events.on_files(state, report)
-        return
+def receive(state: State, report: AttemptReport) -> None:
+    """It is not stored until it is taken, since a worker reports again what it has not been told to drop."""
+    if sent := state.attempts.get(report.attempt):
+        state.reports.of(sent.run.tenant).append(report)
+
+
+def take_some(state: State) -> None:
+    state.reports.work_off(partial(_take, state))
+    state.subject = None
+
+
+def _take(state: State, report: AttemptReport) -> None:
     sent = state.attempts.get(report.attempt)
     if sent is None:
         return
+    state.subject = report
     active, job, attempt = state.active[sent.run.id], sent.job, sent.attempt
-
-    def on_our_clock(at: Instant) -> Instant:
-        return max(attempt.sent_at, min(at, state.now))
-
+    earliest, latest = attempt.sent_at, state.now  # A worker's clock may be off.
     if isinstance(report, Started):
-        if job.phase == "sent":
-            attempt.started_at = on_our_clock(report.at)
-            set_phase(state, active, job, "running")
-        return
-    free_slots(state, active, job)
-    if isinstance(report, Ended):
-        if attempt.started_at is None and (report.started_at is not None or report.state != "cancelled"):
-            attempt.started_at = on_our_clock(report.started_at or attempt.sent_at)
+        if job.phase == Phase.SENT:
+            attempt.started_at = max(earliest, min(report.at, latest))
+            set_phase(state, active, job, Phase.RUNNING)
+    elif isinstance(report, Ended):
+        slots.free_job_slot(state, active, job)
+        if attempt.started_at is None and (report.started_at is not None or report.state != Phase.CANCELLED):
+            attempt.started_at = max(earliest, min(report.started_at or earliest, latest))
         attempt.exit_code = report.exit_code
         job.outputs, job.again = report.outputs, report.again
-        flow.attempt_ended(state, active, job, report.state, on_our_clock(report.at), report.detail, report.retry_in)
-        return
-    job.attempts.pop()
-    if active.run.cancelling:
-        flow.end(state, active, job, "cancelled", state.now, active.run.detail)
-    else:
-        dispatch.enqueue(state, active, job, job.at)
+        at = max(earliest, min(report.at, latest))
+        flow.attempt_ended(state, active, job, Phase(report.state), at, report.detail, report.retry_in)
+    elif job.phase == Phase.SENT:
+        slots.free_job_slot(state, active, job)
+        job.attempts.pop()
+        if active.run.cancelling:
+            flow.end(state, active, job, Phase.CANCELLED, state.now, active.run.detail)
+        else:
+            dispatch.enqueue(state, active, job, job.at)

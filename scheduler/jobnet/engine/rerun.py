@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from jobnet.definitions.compiled import Plan
 from jobnet.definitions.names import hint
 from jobnet.engine import flow
-from jobnet.engine.records import ENDED_JOB, FAILED, IN_FLIGHT, JobRun, Run
+from jobnet.engine.records import JobRun, Run
+from jobnet.engine.states import ENDED_JOB, FAILED, IN_FLIGHT, Phase, RunState
 from jobnet.errors import NotFound, Refused
 
 
 @dataclass(slots=True)
-class Rerun:
+class RerunPlan:
     jobs: dict[str, JobRun]
     reset: list[str]
     forced: set[str]
@@ -23,8 +24,8 @@ def require_job(run: Run, plan: Plan, name: str) -> None:
         raise NotFound(f"Run {run.id} has no job {name}{hint(name, plan.jobs)}.")
 
 
-def plan_rerun(run: Run, plan: Plan, start: str | None, only: str | None, everything: bool) -> Rerun:
-    if run.state in ("new", "waiting") or (run.cancelling and run.ended_at is None):
+def plan_rerun(run: Run, plan: Plan, start: str | None, only: str | None, everything: bool) -> RerunPlan:
+    if run.state in (RunState.NEW, RunState.WAITING) or (run.cancelling and run.ended_at is None):
         raise Refused(f"Run {run.id} is {'being cancelled' if run.cancelling else 'waiting'}, so it cannot be rerun.")
     jobs = {name: (run.jobs or {}).get(name) or JobRun(name) for name in plan.jobs}
     if chosen := start or only:
@@ -40,7 +41,7 @@ def plan_rerun(run: Run, plan: Plan, start: str | None, only: str | None, everyt
         roots = [name for name in plan.jobs if _failed_itself(plan, jobs, name)]
     reset, reopened = _reach(plan, roots, follow=not only)
     if run.ended_at is not None:
-        new = [name for name, job in jobs.items() if job.phase == "idle"]
+        new = [name for name, job in jobs.items() if job.phase == Phase.IDLE]
         reset.update(new)
         reopened |= _reach(plan, new, follow=False)[1] - reset
     if not reset:
@@ -48,7 +49,7 @@ def plan_rerun(run: Run, plan: Plan, start: str | None, only: str | None, everyt
     for name in plan.jobs:
         if name in reset and jobs[name].phase in IN_FLIGHT:
             raise Refused(f"Job {name} is still running. Wait for it, or cancel the run.")
-        if name in reset and jobs[name].phase == "unknown" and not plan.jobs[name].idempotent:
+        if name in reset and jobs[name].phase == Phase.UNKNOWN and not plan.jobs[name].idempotent:
             raise Refused(
                 f"Job {name} is unknown: its node was lost, and it may have done its work. Find out, then settle it "
                 f"with `jobnet mark {run.id} {name} finished` or `error`."
@@ -57,14 +58,14 @@ def plan_rerun(run: Run, plan: Plan, start: str | None, only: str | None, everyt
     past_gate = {name for name in roots if chosen or (jobs[name].attempts and not jobs[name].inherited)}
     again = reset | reopened
     forced = {name for name in past_gate if again.isdisjoint(plan.jobs[name].after)}
-    return Rerun(jobs, [name for name in plan.jobs if name in reset], forced, reopened)
+    return RerunPlan(jobs, [name for name in plan.jobs if name in reset], forced, reopened)
 
 
 def _failed_itself(plan: Plan, jobs: dict[str, JobRun], name: str) -> bool:
     job, spec = jobs[name], plan.jobs[name]
-    if job.phase not in (*FAILED, "cancelled"):
+    if job.phase not in (*FAILED, Phase.CANCELLED):
         return False
-    if job.inherited and job.phase != "cancelled":
+    if job.inherited and job.phase != Phase.CANCELLED:
         # Its cause may since have been marked as finished, or rerun alone.
         settled = bool(spec.after) and all(jobs[each].phase in ENDED_JOB for each in spec.after)
         return settled and spec.restart and flow.action_for(spec, jobs)[0] != "error"

@@ -1,137 +1,158 @@
-"""Waiting runs: their order within a jobnet, its lock, and the reason why they wait."""
+"""Each jobnet's live runs: the order of the waiting ones, the lock, and which of them lack only a slot."""
 
 import heapq
 from bisect import bisect_left, insort
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from jobnet.engine import placement
-from jobnet.engine.records import Run
-from jobnet.engine.state import Hosts, RunQueue, State, Terms
-from jobnet.timing.instants import SECOND, Instant, format_time
+from jobnet.engine.active import Active
+from jobnet.engine.capacity import Hosts
+from jobnet.engine.records import Blocker, JobnetKey, Run
+from jobnet.engine.states import Origin, Reason
+from jobnet.timing.instants import Instant
 
-EXCLUSION = ":exclude"
-"""A timer's subject. No job can have this name."""
-NOT_LOOKED_AT = "scheduler_down", "No scheduler has looked at it yet."
+NOT_LOOKED_AT = Blocker(Reason.SCHEDULER_DOWN, "No scheduler has looked at it yet.")
+
+
+class Terms(NamedTuple):
+    """What admission needs of a waiting run's definition, kept so that many waiting jobnets need none loaded."""
+
+    run: str
+    locked: bool
+    max_runs: int | None
+    priority: int
+    agent: str | None
+
+
+@dataclass(slots=True, eq=False)
+class RunQueue:
+    key: JobnetKey
+    waiting: list[Run] = field(default_factory=list)
+    """In start order, without those kept by `exclude`."""
+    excluded: int = 0
+    firings: dict[str, Run] = field(default_factory=dict)
+    """The waiting runs that a trigger made, excluded or not."""
+    active: dict[str, Run] = field(default_factory=dict)
+    holder: str | None = None
+    ready: tuple[Hosts, str] | None = None
+    """Its first waiting run, if that lacks only a slot."""
+    terms: Terms | None = None
+    """Of its first waiting run."""
+    blocker: Blocker | None = None
+
+    @property
+    def in_use(self) -> bool:
+        return bool(self.waiting or self.excluded or self.active)
+
+
+class Candidate(NamedTuple):
+    """A run that lacks only a slot. Among a tenant's, the lowest goes first."""
+
+    gives_way: bool
+    is_new: bool
+    """Runs that gave back their slot go before new ones."""
+    rank: int
+    at: Instant
+    jobnet: str
+    run: str
 
 
 def _start_order(run: Run) -> tuple[Instant, str, str]:
-    return run.scheduled_at, (run.trigger or "") if run.trigger_id is not None else "", run.id
+    return run.scheduled_at, (run.trigger or "") if run.origin == Origin.FIRING else "", run.id
 
 
-def join(state: State, run: Run) -> None:
-    run.state, run.reason, run.detail = "waiting", None, None
-    state.runs[run.id] = run
-    state.arrived.append(run)
-    queue = state.queue(run.jobnet_key)
-    if run.is_firing:
-        queue.firings[run.id] = run
-        trigger = run.trigger_in(state.facts.definition(run.version))
-        jitter_ends = run.not_before if run.not_before and run.not_before > state.now else None
-        if trigger and (until := jitter_ends or trigger.schedule.excluded_until(state.now)) is not None:
-            run.reason = run.waited_for = "excluded"
-            run.detail = f"Trigger {run.trigger} starts nothing until {format_time(until, trigger.schedule.zone)}."
+class RunQueues:
+    def __init__(self) -> None:
+        self.by_key: dict[JobnetKey, RunQueue] = {}
+        self.touched: dict[JobnetKey, RunQueue] = {}
+        """Those to look at again before the step ends."""
+        self.stale: dict[JobnetKey, RunQueue] = {}
+        """Those whose stored reason may be out of date. A few are looked at in each step."""
+        self.ready: dict[Hosts, list[tuple[Candidate, JobnetKey]]] = {}
+        self.returning: dict[Hosts, dict[str, Active]] = {}
+
+    def touch(self, key: JobnetKey) -> RunQueue:
+        queue = self.by_key.get(key)
+        if queue is None:
+            queue = self.by_key[key] = RunQueue(key)
+        self.touched[key] = queue
+        return queue
+
+    def has_runs(self, jobnet: JobnetKey) -> bool:
+        """Whether any is waiting or active."""
+        return jobnet in self.by_key and self.by_key[jobnet].in_use
+
+    def add(self, run: Run) -> None:
+        queue = self.touch(run.jobnet_key)
+        if run.is_firing:
+            queue.firings[run.id] = run
+        if run.reason == Reason.EXCLUDED:
             queue.excluded += 1
-            state.set_timer(until, run, EXCLUSION)
-            return
-        if trigger and (begins := trigger.schedule.next_exclusion(state.now)) is not None:
-            state.set_timer(begins, run, EXCLUSION)
-    insort(queue.waiting, run, key=_start_order)
+        else:
+            insort(queue.waiting, run, key=_start_order)
 
+    def remove(self, run: Run) -> RunQueue:
+        queue = self.touch(run.jobnet_key)
+        queue.firings.pop(run.id, None)
+        if run.reason == Reason.EXCLUDED:
+            queue.excluded -= 1
+        elif queue.waiting[0] is run:
+            del queue.waiting[0]
+        else:
+            del queue.waiting[bisect_left(queue.waiting, _start_order(run), key=_start_order)]
+        if queue.ready and queue.ready[1] == run.id:
+            queue.ready = None
+        queue.terms = None
+        return queue
 
-def restore(state: State, run: Run) -> None:
-    """Take up a run that another engine left waiting."""
-    was = run.reason
-    join(state, run)
-    if run.reason != was:
-        state.save(run)
-    queue = state.run_queues[run.jobnet_key]
-    queue.blocker = NOT_LOOKED_AT if queue.waiting else None
-    nominate(state, queue)
+    def activate(self, run: Run, locked: bool) -> None:
+        queue = self.touch(run.jobnet_key)
+        queue.active[run.id] = run
+        if locked:
+            queue.holder = run.id
 
+    def deactivate(self, run: Run) -> bool:
+        """Returns whether that frees the lock."""
+        queue = self.touch(run.jobnet_key)
+        del queue.active[run.id]
+        if queue.holder != run.id:
+            return False
+        queue.holder = None
+        return True
 
-def leave(state: State, run: Run) -> RunQueue:
-    queue = state.queue(run.jobnet_key)
-    queue.firings.pop(run.id, None)
-    if run.reason == "excluded":
-        queue.excluded -= 1
-    else:
-        del queue.waiting[bisect_left(queue.waiting, _start_order(run), key=_start_order)]
-    if queue.ready and queue.ready[1] == run.id:
-        queue.ready = None
-    queue.terms = None
-    return queue
+    def offer(self, queue: RunQueue, hosts: Hosts, priority: int) -> None:
+        """Its first run lacks only a slot."""
+        run = queue.waiting[0]
+        if queue.ready != (hosts, run.id):
+            queue.ready = hosts, run.id
+            candidate = Candidate(False, True, -priority, run.scheduled_at, run.jobnet, run.id)
+            heapq.heappush(self.ready.setdefault(hosts, []), (candidate, queue.key))
 
+    def set_returning(self, active: Active, returning: bool) -> None:
+        run = active.run
+        if returning and not active.returning:
+            active.returning = Hosts(run.tenant, active.plan.agent, run.node, active.pinned)
+            self.returning.setdefault(active.returning, {})[run.id] = active
+        elif active.returning and not returning:
+            del self.returning[active.returning][run.id]
+            if not self.returning[active.returning]:
+                del self.returning[active.returning]
+            active.returning = None
 
-def terms_of(state: State, queue: RunQueue) -> Terms:
-    run = queue.waiting[0]
-    if queue.terms is None or queue.terms.run != run.id:
-        plan = state.plan(run)
-        queue.terms = Terms(run.id, plan.overlap != "allow", plan.max_runs, plan.priority, plan.agent)
-    return queue.terms
-
-
-def _hosts_for(state: State, queue: RunQueue) -> Hosts:
-    run, agent = queue.waiting[0], terms_of(state, queue).agent
-    former = state.nodes.get(run.node or "")
-    if former and former.state in ("up", "silent"):
-        return Hosts(run.tenant, agent, run.node, True)
-    return Hosts(run.tenant, agent, None, False)
-
-
-def _overlap_in_the_way(state: State, queue: RunQueue) -> str | None:
-    terms, jobnet = terms_of(state, queue), queue.key[1]
-    if queue.active and terms.locked:
-        return f"Run {queue.holder or next(iter(queue.active))} holds the lock of {jobnet}."
-    if queue.active and terms.max_runs is not None and len(queue.active) >= terms.max_runs:
-        return f"{jobnet} is at its max_runs of {terms.max_runs}, with run {next(iter(queue.active))} the oldest."
-    return None
-
-
-def nominate(state: State, queue: RunQueue) -> None:
-    """Offer the line's first run for a slot, unless the lock is in its way."""
-    if not queue.waiting or _overlap_in_the_way(state, queue):
-        queue.ready = None
-        return
-    run = queue.waiting[0]
-    ready = _hosts_for(state, queue), run.id
-    if queue.ready != ready:
-        queue.ready = ready
-        entry = -terms_of(state, queue).priority, run.scheduled_at, run.jobnet, run.id
-        heapq.heappush(state.ready.setdefault(ready[0], []), entry)
-
-
-def blocker(state: State, queue: RunQueue, full: dict[Hosts, str | None]) -> tuple[str, str] | None:
-    """What keeps the line's first run, and so all behind it. `full` holds answers that other lines can share."""
-    if not queue.waiting:
+    def first_returning(self, hosts: Hosts) -> Candidate | None:
+        if runs := self.returning.get(hosts):
+            active = next(iter(runs.values()))
+            return Candidate(False, False, 0, active.tick, "", active.run.id)
         return None
-    if detail := _overlap_in_the_way(state, queue):
-        return "overlap", detail
-    hosts = _hosts_for(state, queue)
-    if hosts not in full:
-        full[hosts] = None if placement.find_host(state, hosts) else placement.why_no_slot(state, hosts)
-    return ("no_slot", detail) if (detail := full[hosts]) else queue.blocker
 
-
-def waited_for(state: State, queue: RunQueue, run: Run) -> str | None:
-    if run.waited_for or queue.blocker:
-        return queue.blocker[0] if queue.blocker else run.waited_for
-    on_time = state.now - run.scheduled_at <= SECOND or (run.trigger and run.trigger_id is None)
-    trigger = run.trigger_in(state.facts.definition(run.version))
-    return None if on_time or (trigger and trigger.jitter) else "scheduler_down"
-
-
-def record(state: State) -> bool:
-    """Store each touched line's reason if it changed, and forget lines with no runs. Returns whether one may start."""
-    full: dict[Hosts, str | None] = {}
-    newly_ready = False
-    for queue in state.touched.values():
-        was = queue.ready
-        nominate(state, queue)
-        newly_ready |= queue.ready is not None and queue.ready != was
-        found = blocker(state, queue, full)
-        if found != queue.blocker:
-            queue.blocker = state.changes.blockers[queue.key] = found
-        if not (queue.waiting or queue.excluded or queue.active):
-            del state.run_queues[queue.key]
-        state.stale.pop(queue.key, None)
-    state.touched.clear()
-    return newly_ready
+    def first(self, hosts: Hosts) -> Candidate | None:
+        if hosts in self.returning:
+            return self.first_returning(hosts)
+        entries = self.ready.get(hosts)
+        while entries:
+            candidate, key = entries[0]
+            if (queue := self.by_key.get(key)) and queue.ready == (hosts, candidate.run):
+                return candidate
+            heapq.heappop(entries)
+        self.ready.pop(hosts, None)
+        return None

@@ -1,122 +1,33 @@
-"""The engine's memory. All of it can be rebuilt from the stored runs."""
+"""The engine's memory, divided among the objects that own its parts. All of it can be rebuilt from what is stored."""
 
-import heapq
 from bisect import insort
-from collections import Counter, deque
-from dataclasses import dataclass, field
+from collections import deque
+from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
+from operator import attrgetter
 
-from jobnet.definitions.compiled import Definition, Plan
+from jobnet.definitions.compiled import Plan
+from jobnet.engine.active import Active
+from jobnet.engine.backlog import Backlog, Budget, Timers
+from jobnet.engine.capacity import Capacity
 from jobnet.engine.facts import Facts
 from jobnet.engine.ids import Ids
-from jobnet.engine.messages import Alert, Changes, Dispatch, Event
-from jobnet.engine.records import Cursor, JobnetKey, JobRun, NodeSpec, NodeState, Run
+from jobnet.engine.job_queues import JobQueues
+from jobnet.engine.messages import Alert, AttemptReport, Changes, Command, Dispatch, Event, FilesSeen, Subject
+from jobnet.engine.records import Cursor, JobnetKey, Run
+from jobnet.engine.run_queues import RunQueue, RunQueues
+from jobnet.engine.waiters import Waiter, Waiters
 from jobnet.timing.instants import Instant
 
-Rank = tuple[bool, int, float, int, str]
-"""The lowest is chosen. It ends in the node's name."""
-
 
 @dataclass(slots=True, eq=False)
-class Node:
-    spec: NodeSpec
-    state: NodeState
-    incarnation: str = ""
-    cap: int = 0
-    """The job cap at this time of day."""
-    hosted: int = 0
-    running: int = 0
-    queued: int = 0
-    given: int = 0
-    """The tick at which it was last given work."""
-    rank: Rank | None = None
-    """Its entry in the state's `ranking`."""
-
-    @property
-    def lost(self) -> bool:
-        return self.state in ("stopping", "down")
-
-
-class Lane(NamedTuple):
-    """What a queued job needs. Jobs that need the same queue together, so a blocked one delays no other kind."""
+class Arrival:
+    """A node's listing of files, on its way to those of one tenant who await them."""
 
     tenant: str
-    host: str | None
-    """None for a job that names an agent."""
-    agent: str | None
-    movable: bool
-    uses: tuple[str, ...]
-    queueless: bool
-    home: str | None = None
-    """The run's host, if that is one of the agent's nodes: it takes the job even while it drains."""
-
-
-class Hosts(NamedTuple):
-    """Where a run may be hosted. Runs that want a slot queue by this."""
-
-    tenant: str
-    agent: str | None
-    node: str | None
-    pinned: bool
-
-
-@dataclass(slots=True, eq=False)
-class Active:
-    """What is derived for a run from its start to its end."""
-
-    run: Run
-    jobs: dict[str, JobRun]
-    definition: Definition
-    plan: Plan
-    tick: int
-    last_at: Instant
-    host: Node | None = None
-    """Set while it holds a slot."""
-    pinned: bool = False
-    returning: Hosts | None = None
-    open: int = 0
-    phases: Counter[str] = field(default_factory=Counter)
-    awaited: dict[str, int] = field(default_factory=dict)
-    """For each job, how many of its predecessors have yet to end."""
-    unfinished: Counter[str] = field(default_factory=Counter)
-    """For each `include` job, how many of its children have yet to end."""
-    queued: dict[str, Lane | None] = field(default_factory=dict)
-    handed: dict[str, dict[str, tuple[int, str]]] = field(default_factory=dict)
-    """The outputs that each ended job hands on, with the order in which they were set."""
-
-
-class Terms(NamedTuple):
-    """What admission needs of a waiting run's definition, kept so that many waiting jobnets need none loaded."""
-
-    run: str
-    locked: bool
-    max_runs: int | None
-    priority: int
-    agent: str | None
-
-
-@dataclass(slots=True, eq=False)
-class RunQueue:
-    """A jobnet's live runs."""
-
-    key: JobnetKey
-    waiting: list[Run] = field(default_factory=list)
-    """In start order, without those kept by `exclude`."""
-    excluded: int = 0
-    firings: dict[str, Run] = field(default_factory=dict)
-    """The waiting runs that a trigger made, excluded or not."""
-    active: dict[str, Run] = field(default_factory=dict)
-    holder: str | None = None
-    ready: tuple[Hosts, str] | None = None
-    """Its first waiting run, if that lacks only a slot."""
-    terms: Terms | None = None
-    """Of its first waiting run."""
-    blocker: tuple[str, str] | None = None
-
-
-Timer = tuple[Instant, str, str]
-"""When, a run's id, and a job's name or what to check. One that no longer applies is ignored when it comes up."""
+    seen: FilesSeen
+    waiters: deque[Waiter]
+    topics: deque[str]
 
 
 class State:
@@ -126,70 +37,66 @@ class State:
         self.now: Instant = 0
         self.changes = Changes()
         self.ticks = count(1)
+        self.subject: Subject | None = None
+        """The record that is being worked on, and is set aside if that fails."""
 
         self.runs: dict[str, Run] = {}
         self.active: dict[str, Active] = {}
-        self.run_queues: dict[JobnetKey, RunQueue] = {}
         self.attempts: dict[str, Dispatch] = {}
-        self.nodes: dict[str, Node] = {}
-        self.roomy: dict[str, Node] = {}
-        self.ranking: list[Rank] = []
-        """The roomy nodes, best first, so that choosing a host does not look at every node."""
-        self.to_rank: set[Node] = set()
-        """Whoever changes a node's room, cap, counts or `given` adds it here."""
-        self.caps_change: Instant | None = None
-        self.hosted: Counter[str] = Counter()
-        self.served: dict[str, int] = {}
-        self.resources: Counter[tuple[str, str]] = Counter()
+        self.capacity = Capacity(facts, self.ticks)
+        self.run_queues = RunQueues()
+        self.job_queues = JobQueues(self.capacity)
+        self.waiters = Waiters()
 
-        self.ready: dict[Hosts, list[tuple[int, Instant, str, str]]] = {}
-        self.stale: dict[JobnetKey, RunQueue] = {}
-        """Lines whose stored reason may be out of date. A few are looked at in each step."""
-        self.returning: dict[Hosts, dict[str, Active]] = {}
-        self.lanes: dict[Lane, list[tuple[Instant, int, int, str, str]]] = {}
-        self.waits: dict[tuple[str, str], dict[tuple[str, str], Active]] = {}
-        self.timers: list[Timer] = []
+        self.budget = Budget(self._rows)
+        self.reports: Backlog[AttemptReport] = Backlog(self.budget)
+        self.arrivals: Backlog[Arrival] = Backlog(self.budget)
+        self.commands: Backlog[Command] = Backlog(self.budget)
+        self.events: Backlog[Event] = Backlog(self.budget)
+        self.timers = Timers(self.budget)
         """Due before runs start: offsets, retries and exclusions."""
-        self.deadlines: list[Timer] = []
+        self.deadlines = Timers(self.budget)
         """Due after runs start."""
 
         # Work that one rule leaves for another within a step.
         self.unsettled: dict[str, Active] = {}
-        self.touched: dict[JobnetKey, RunQueue] = {}
-        self.fresh_lanes: set[Lane] = set()
         self.arrived: list[Run] = []
-        self.events: deque[Event] = deque()
-        self.successes: list[Run] = []
-        self.signals: list[Event] = []
+        self.successes: dict[JobnetKey, list[Run]] = {}
+        self.unstored: dict[Event, None] = {}
+        """Events that have come, or got further, and are not yet delivered to all."""
         self.freed = False
+
+    def _rows(self) -> int:
+        changes = self.changes
+        return len(changes.runs) + len(changes.jobs) + len(changes.triggers)
 
     def save(self, run: Run) -> None:
         self.changes.runs[run.id] = run
 
     def announce(self, event: Event) -> None:
         """In order of arrival, which after an outage is not the order in which they are read."""
-        insort(self.events, event, key=lambda each: each.at)
+        if self.waiters.of_topic(event.tenant, event.topic) or self.facts.has_listeners(event.tenant, event.topic):
+            insort(self.events.of(event.tenant), event, key=attrgetter("at"))
+            self.unstored[event] = None
 
     def set_timer(self, at: Instant, run: Run, subject: str) -> None:
-        heapq.heappush(self.timers, (at, run.id, subject))
+        self.timers.set(at, run.tenant, run.id, subject)
 
     def plan(self, run: Run) -> Plan:
         return self.facts.definition(run.version).plan_at(run.scheduled_at)
 
-    def queue(self, key: JobnetKey) -> RunQueue:
-        """The jobnet's line, which is looked at again before the step ends."""
-        queue = self.run_queues.get(key)
-        if queue is None:
-            queue = self.run_queues[key] = RunQueue(key)
-        self.touched[key] = queue
-        return queue
+    def queue_of(self, run: Run) -> RunQueue:
+        """Which is looked at again before the step ends."""
+        return self.run_queues.touch(run.jobnet_key)
 
     def find_run(self, run_id: str) -> Run | None:
         return self.runs.get(run_id) or self.changes.runs.get(run_id) or self.facts.run(run_id)
 
-    def listeners(self, tenant: str, topic: str) -> list[Cursor]:
-        found = (self.changes.triggers.get(each.id, each) for each in self.facts.listeners(tenant, topic))
-        return [each for each in found if not each.error]
+    def listeners(self, tenant: str, topic: str, after: int = -1, limit: int | None = None) -> list[Cursor]:
+        """By id, with this step's changes."""
+        if not self.facts.has_listeners(tenant, topic):
+            return []
+        return [self.changes.triggers.get(each.id, each) for each in self.facts.listeners(tenant, topic, after, limit)]
 
     def alert(self, run: Run, what: str, detail: str | None) -> None:
         plan = self.plan(run)

@@ -4,9 +4,10 @@ import re
 from datetime import date
 
 from jobnet.definitions.compiled import Condition
+from jobnet.definitions.params import Params
+from jobnet.engine.active import Active
 from jobnet.engine.records import JobRun, Run
-from jobnet.engine.state import Active, State
-from jobnet.engine.triggers.cursors import topic_of
+from jobnet.engine.state import State
 
 _DATE_FIELD = re.compile(r"\{business_date(?::([^}]*))?\}")
 
@@ -26,35 +27,29 @@ def describe(run: Run, condition: Condition) -> str:
     return f"Waits for {condition.kind} {_for_run(run, condition).subject}."
 
 
-def already_met(state: State, run: Run, condition: Condition) -> dict[str, str] | None:
+def already_met(state: State, run: Run, condition: Condition) -> Params | None:
     """The job's outputs, if a dated event that it awaits came earlier. Workers report the files already there."""
     if condition.kind == "signal":
-        for event in reversed(state.signals):
-            if (event.tenant, event.topic, event.business_date) == (run.tenant, topic_of(condition), run.business_date):
-                return event.params
         return state.facts.dated_signal(run.tenant, condition.subject, run.business_date)
     if condition.kind == "jobnet":
         other = run.tenant, condition.subject
-        just_now = any(each.jobnet_key == other and each.business_date == run.business_date for each in state.successes)
+        just_now = any(each.business_date == run.business_date for each in state.successes.get(other, ()))
         if just_now or state.facts.succeeded(other, run.business_date):
             return {}
     return None
 
 
-def _topic(active: Active, job: JobRun) -> tuple[str, str]:
+def _awaited(active: Active, job: JobRun) -> Condition:
     condition = active.plan.jobs[job.name].awaits
     assert condition
-    return active.run.tenant, topic_of(_for_run(active.run, condition))
+    return _for_run(active.run, condition)
 
 
 def listen(state: State, active: Active, job: JobRun) -> None:
-    state.waits.setdefault(_topic(active, job), {})[active.run.id, job.name] = active
+    state.waiters.add((active, job.name), _awaited(active, job))
     if job.at:
         state.set_timer(job.at, active.run, job.name)
 
 
 def unlisten(state: State, active: Active, job: JobRun) -> None:
-    topic = _topic(active, job)
-    del state.waits[topic][active.run.id, job.name]
-    if not state.waits[topic]:
-        del state.waits[topic]
+    state.waiters.remove((active, job.name), _awaited(active, job))

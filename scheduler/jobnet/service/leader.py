@@ -5,22 +5,27 @@ recover from any failure in it: drop this object and make a new one, which rebui
 """
 
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
+from jobnet.engine.backlog import STEP_SIZE
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Ended, Inputs, Poisoned, Report, Withdrawn
+from jobnet.engine.states import NodeState, Phase
 from jobnet.service import orders
 from jobnet.service.membership import Membership, Verdicts
+from jobnet.service.quarantine import Quarantine
 from jobnet.service.stats import Stats
 from jobnet.store import tables
 from jobnet.store.bulk import Write
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
-from jobnet.store.leader_store import LeaderStore
+from jobnet.store.leader_store import LeaderStore, Unwritable
+from jobnet.store.set_aside import Culprit
 from jobnet.timing.instants import DAY, HOUR, SECOND, Duration
 from jobnet_worker.protocol import messages
 from jobnet_worker.protocol.leader_side import Effects, LeaderSide
@@ -28,9 +33,22 @@ from jobnet_worker.protocol.leader_side import Effects, LeaderSide
 log = logging.getLogger(__name__)
 
 REPORTS_IN_A_PASS = 500
-SUBMISSIONS_IN_A_PASS = 1000
 COMMANDS_IN_A_PASS = 200
 USAGE_KEPT = 8 * DAY
+PROVEN_AFTER_SECONDS = 5
+
+
+class StepSize:
+    """A pass that failed is not tried again at the same size: it halves, and grows back while passes succeed."""
+
+    def __init__(self) -> None:
+        self.value = STEP_SIZE
+
+    def failed(self) -> None:
+        self.value = max(1, self.value // 2)
+
+    def succeeded(self) -> None:
+        self.value = min(STEP_SIZE, self.value + 1 + self.value // 50)
 
 
 @dataclass(frozen=True)
@@ -46,6 +64,7 @@ class Resources:
     """Monotonic seconds."""
     node_lease: Duration
     node_forget: Duration
+    step_size: StepSize = field(default_factory=StepSize)
 
 
 class Leader:
@@ -61,16 +80,36 @@ class Leader:
         self._membership.settings = store.node_settings()
         self._membership.hear(resources.link.beats(), clock, store.now)
         nodes = self._membership.changes(clock, store.now)
-        self.engine = Engine(store.facts, resources.ids, store.now, nodes, store.facts.live_runs())
-        self._stale_blockers = [each for each in store.blocked_jobnets() if not self.engine.has_waiting(each)]
+        self._quarantine = Quarantine(store.set_aside)
+        self._proven_at = clock + PROVEN_AFTER_SECONDS
         self._withdrawn: list[Report] = []
         self._inbox_has_more = True
-        self._rebuild_redis()
+        with self._setting_aside(None):
+            self.engine = Engine(store.facts, resources.ids, store.now, nodes, store.facts.live_runs())
+            self._stale_blockers = [each for each in store.blocked_jobnets() if not self.engine.has_waiting(each)]
+            self._rebuild_redis()
+
+    @contextmanager
+    def _setting_aside(self, engine: Engine | None) -> Iterator[None]:
+        """The term still ends, but the next does not meet the record that ended it."""
+        try:
+            yield
+        except Poisoned as poisoned:
+            self._put_aside(self._quarantine.culprit(poisoned, engine), poisoned.__cause__ or poisoned)
+            raise
+        except Unwritable as failure:
+            if found := self._store.find_unwritable(failure):
+                self._put_aside(*found)
+            raise
+
+    def _put_aside(self, culprit: Culprit, error: BaseException) -> None:
+        log.error("Setting aside the %s %s.", culprit.kind, culprit.id)
+        self._store.put_aside(culprit, error)
 
     def _rebuild_redis(self) -> None:
         attempts = self.engine.attempts
         self._resources.link.reset(attempts)
-        unstarted = [attempt for attempt, sent in attempts.items() if sent.job.phase == "sent"]
+        unstarted = [attempt for attempt, sent in attempts.items() if sent.job.phase == Phase.SENT]
         self._write(Effects(locks=dict(self.engine.locks())), unstarted)
 
     def idle_for(self) -> tuple[float, float]:
@@ -82,6 +121,17 @@ class Leader:
         return work, self._look_at - clock
 
     def run_pass(self, reports: list[messages.Report], wakes: set[str]) -> Changes:
+        size = self._resources.step_size
+        try:
+            with self._setting_aside(self.engine):
+                changes = self._pass(reports, wakes, size.value)
+        except Exception:
+            size.failed()
+            raise
+        size.succeeded()
+        return changes
+
+    def _pass(self, reports: list[messages.Report], wakes: set[str], size: int) -> Changes:
         resources, store, membership, engine = self._resources, self._store, self._membership, self.engine
         clock = resources.clock()
         looking = clock >= self._look_at or "nodes" in wakes
@@ -96,24 +146,19 @@ class Leader:
             inputs.reports += verdicts.reports
         # Redis is never read inside the transaction, where a slow reply would hold up clients.
         writes = [self._outputs(reports, verdicts)]
-        try:
-            with store.turn() as revised:
-                self._passed_at = resources.clock()
-                if revised:
-                    membership.settings = store.node_settings()
-                    inputs.nodes += membership.changes(clock, store.now)
-                self._read_inbox(inputs, wakes, looking)
-                changes = engine.step(store.now, inputs)
-                self._stamp(changes)
-                self._stats.count(changes, engine)
-                if looking or revised:
-                    writes += self._tidy(effects) + self._stats.writes(engine, membership, store.now)
-                store.write(changes, *writes)
-        except Poisoned as poisoned:
-            log.exception("Setting aside the command %s.", poisoned)
-            with store.turn():
-                store.set_aside(poisoned.command, f"The scheduler failed on it: {poisoned.__cause__!r}")
-            raise
+        inputs.reports = self._quarantine.screen(inputs.reports, store.now)
+        with store.turn() as revised:
+            self._passed_at = resources.clock()
+            if revised:
+                membership.settings = store.node_settings()
+                inputs.nodes += membership.changes(clock, store.now)
+            self._read_inbox(inputs, wakes, looking, size)
+            changes = engine.step(store.now, inputs, size)
+            self._stamp(changes)
+            self._stats.count(changes, engine)
+            if looking or revised:
+                writes += self._tidy(effects) + self._stats.writes(engine, membership, store.now)
+            store.write(changes, *writes)
 
         membership.closed(changes.closed)
         effects.closed, effects.locks = changes.closed, changes.locks
@@ -126,15 +171,16 @@ class Leader:
         self._write(effects, [*(sent.attempt.id for sent in changes.dispatches), *verdicts.resend])
         return changes
 
-    def _read_inbox(self, inputs: Inputs, wakes: set[str], looking: bool) -> None:
+    def _read_inbox(self, inputs: Inputs, wakes: set[str], looking: bool, size: int) -> None:
         everything = looking or self._inbox_has_more
         if everything or "submissions" in wakes:
-            inputs.submissions = self._store.submissions(SUBMISSIONS_IN_A_PASS)
+            inputs.submissions = self._store.inbox.submissions(size)
         # A submission that was cancelled while no scheduler looked must not start, so the two are read together.
         if everything or inputs.submissions or "commands" in wakes:
             inputs.commands = self._store.commands(COMMANDS_IN_A_PASS)
-        inputs.more_commands = len(inputs.commands) == COMMANDS_IN_A_PASS
-        self._inbox_has_more = inputs.more_commands or len(inputs.submissions) == SUBMISSIONS_IN_A_PASS
+        if len(inputs.commands) >= COMMANDS_IN_A_PASS:
+            inputs.unread = {command.tenant for command in inputs.commands}
+        self._inbox_has_more = bool(inputs.unread) or len(inputs.submissions) >= size
 
     def _stamp(self, changes: Changes) -> None:
         for sent in changes.dispatches:
@@ -165,14 +211,16 @@ class Leader:
         """Forget nodes that left for good, and old figures."""
         now, members = self._store.now, self._membership.members
         for name, member in list(members.items()):
-            down = member.told and member.told.state == "down" and not member.has_news
+            down = member.told and member.told.state == NodeState.DOWN and not member.has_news
             if down and now - member.since > self._resources.node_forget and self.engine.forget_node(name):
                 del members[name]
                 self._stats.forget(name)
                 effects.forgotten.append(name)
         if now >= self._tidy_at:
             self._tidy_at = now + HOUR
-            self._store.forget_usage(before=now - USAGE_KEPT)
+            self._store.tidy(usage_before=now - USAGE_KEPT)
+        if self._store.has_failed and self._resources.clock() >= self._proven_at:
+            self._store.forget_failures()
         return [(tables.nodes, "delete", [{"name": name} for name in effects.forgotten])]
 
     def _write(self, effects: Effects, to_offer: list[str]) -> None:
@@ -182,7 +230,10 @@ class Leader:
                 self._membership.offered(attempt, clock)
                 # One whose run is being cancelled is not offered again: the worker is told to stop it instead.
                 if not sent.run.cancelling:
-                    effects.offers.append(orders.offer_of(self.engine, sent))
+                    try:
+                        effects.offers.append(orders.offer_of(self.engine, sent))
+                    except Exception as error:
+                        raise Poisoned(sent.run) from error
         if effects:
             unclaimed = self._resources.link.write(effects)
             self._withdrawn = [Withdrawn(attempt) for attempt in unclaimed]

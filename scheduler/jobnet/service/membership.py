@@ -12,7 +12,8 @@ from typing import Any
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Dispatch, Ended, NodeChanged, Report, Started, Withdrawn
 from jobnet.engine.nodes import spec_of
-from jobnet.engine.records import Attempt, NodeState
+from jobnet.engine.records import Attempt
+from jobnet.engine.states import NodeState, Phase
 from jobnet.errors import BadInput
 from jobnet.timing.instants import SECOND, Duration, Instant
 from jobnet_worker.protocol.keys import PROTOCOL, SILENCE_SECONDS
@@ -57,7 +58,11 @@ class Membership:
         self._silence = min(SILENCE_SECONDS, lease / SECOND / 2)
         self.members = {
             row.name: Member(
-                row.name, json.loads(row.flags), row.incarnation, row.since, NEVER if row.state == "down" else clock
+                row.name,
+                json.loads(row.flags),
+                row.incarnation,
+                row.since,
+                NEVER if row.state == NodeState.DOWN else clock,
             )
             for row in stored
         }
@@ -106,10 +111,10 @@ class Membership:
             except (BadInput, TypeError) as error:
                 log.error("Node %s gets no work, since its flags are wrong: %s", member.name, error)
                 spec = replace(spec_of("unusable", {"jobnets": 0}), name=member.name)
-            if told and told.state != state and state != "silent":
+            if told and told.state != state and state != NodeState.SILENT:
                 member.since = now
                 log.log(
-                    logging.WARNING if state == "down" and told.state != "stopping" else logging.INFO,
+                    logging.WARNING if state == NodeState.DOWN and told.state != NodeState.STOPPING else logging.INFO,
                     "Node %s is %s.",
                     member.name,
                     state,
@@ -121,13 +126,13 @@ class Membership:
     def _state(self, member: Member, drained: bool, clock: float) -> NodeState:
         said = member.beat.state if member.beat else None
         if said == "gone" or clock - member.consuming_at > self._silence:
-            return "down"
+            return NodeState.DOWN
         # One that speaks another protocol is treated as if it drained: its running jobs still end and report.
         if said == "stopping" or (member.beat and member.beat.protocol != PROTOCOL):
-            return "stopping"
+            return NodeState.STOPPING
         if said != "up" or clock - member.heard_at > FRESH_SECONDS:
-            return "silent"
-        return "draining" if drained else "up"
+            return NodeState.SILENT
+        return NodeState.DRAINING if drained else NodeState.UP
 
     def offered(self, attempt: str, clock: float) -> None:
         self._offered_at[attempt] = clock
@@ -147,12 +152,12 @@ class Membership:
         verdicts = Verdicts()
         for sent in engine.attempts.values():
             if loss := self._judge(sent, clock, verdicts):
-                verdicts.reports.append(Ended(sent.attempt.id, "unknown", now, detail=loss))
+                verdicts.reports.append(Ended(sent.attempt.id, Phase.UNKNOWN, now, detail=loss))
         return verdicts
 
     def _judge(self, sent: Dispatch, clock: float, verdicts: Verdicts) -> str | None:
         """Returns why the attempt is lost, if it is."""
-        attempt, unstarted = sent.attempt, sent.job.phase == "sent"
+        attempt, unstarted = sent.attempt, sent.job.phase == Phase.SENT
         member = self.members.get(attempt.node or "")
         beat = member.beat if member else None
         held = beat is not None and attempt.id in beat.held
@@ -170,12 +175,12 @@ class Membership:
                 verdicts.reports.append(Withdrawn(attempt.id))
                 return None
             foreign = beat is not None and beat.protocol != PROTOCOL
-            reachable = its_own and not foreign and member and member.told and member.told.state != "down"
+            reachable = its_own and not foreign and member and member.told and member.told.state != NodeState.DOWN
             abandoned = (
                 member is None
                 or foreign
                 or member.incarnation != attempt.incarnation
-                or (member.told and member.told.state == "down")
+                or (member.told and member.told.state == NodeState.DOWN)
             )
             if abandoned and self._can_withdraw(attempt):
                 verdicts.withdraw.append(attempt.id)

@@ -12,7 +12,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from jobnet import store
-from jobnet.engine.records import LIVE
+from jobnet.engine.states import LIVE
 from jobnet.service import jobnet_metrics
 from jobnet.service.stats import LAG_BOUNDS
 from jobnet.store.database import Database
@@ -36,7 +36,7 @@ class _Cluster(Collector):
 
     def collect(self) -> Iterable[Metric]:
         with self._database.snapshot() as connection:
-            _, seen_at, now = store.cluster.leadership(self._database, connection)
+            _, seen_at, now, _ = store.cluster.leadership(self._database, connection)
             stats = store.cluster.stats(connection)
             tenants = [tenant.name for tenant in store.tenants.by_name(connection)]
             groups: set[str] = set()
@@ -117,7 +117,7 @@ def _start_lag(stats: dict[str, Any]) -> Metric:
 
 
 def _backlogs(connection: store.Connection, tenants: Iterable[str]) -> Iterator[Metric]:
-    live = Counter(dict.fromkeys(product(tenants, LIVE), 0))
+    live = Counter(dict.fromkeys(product(tenants, map(str, LIVE)), 0))
     live.update(store.runs.live_counts(connection))
     family = GaugeMetricFamily("jobnet_runs", "Runs that have not ended, by state.", labels=["tenant", "state"])
     for labels, count in sorted(live.items()):

@@ -5,6 +5,7 @@ import logging
 import os
 import socket
 import time
+from contextlib import suppress
 
 import redis
 
@@ -87,13 +88,22 @@ class Scheduler:
             except (redis.RedisError, Unreachable, FactsUnavailable) as error:
                 said = redis_unreachable(self._address, error) if isinstance(error, redis.RedisError) else error
                 self._say(logging.ERROR, f"{said} Trying again.")
+                if not isinstance(error, redis.RedisError):
+                    self._count_failure(error)
                 time.sleep(RETRY_SECONDS)
             except (ClustersMixed, schema.SchemaTooNew):
                 raise
-            except Exception:
+            except Exception as error:
                 log.exception("A pass failed. Taking over afresh.")
+                self._count_failure(error)
                 time.sleep(RETRY_SECONDS)
         log.info("The scheduler has stopped.")
+
+    def _count_failure(self, error: Exception) -> None:
+        """So that `status` fails while passes keep failing. An outage leaves no count, and shows by itself."""
+        cause = error if isinstance(error, Unreachable) else error.__cause__ or error
+        with suppress(Unreachable), self._database.read() as connection:
+            cluster.count_failure(connection, ascii(getattr(cause, "orig", cause))[:500])
 
     def _check_namespace(self, database_id: str) -> None:
         if not self._link.belongs_to(database_id):

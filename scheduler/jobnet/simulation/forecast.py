@@ -10,13 +10,14 @@ from zoneinfo import ZoneInfo
 from jobnet import store
 from jobnet.engine.messages import NodeChanged
 from jobnet.engine.nodes import spec_of
-from jobnet.engine.records import SUCCEEDED, JobnetKey, Run
+from jobnet.engine.records import JobnetKey, Run
+from jobnet.engine.states import JOB_SUCCEEDED, NodeState
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.playback import Playback
 from jobnet.simulation.what_if import WhatIf
-from jobnet.store import inbox
 from jobnet.store.catalog import Catalog
 from jobnet.store.facts import SqlFacts, with_jobs
+from jobnet.store.inbox import Inbox
 from jobnet.timing.instants import Duration, Instant
 
 RUNS_FOR_A_MEDIAN = 21
@@ -36,15 +37,19 @@ def playback_from(
     past = SqlFacts(connection, catalog)
     facts = MemoryFacts(past)
     facts.runs = {run.id: run for run in past.live_runs()}
-    submissions = inbox.submissions(connection, most)
+    inbox = Inbox(connection)
+    submissions = inbox.submissions(most)
     facts.runs |= {run.id: run for run in submissions}
     for cursor, topics in store.cursors.that_may_fire(connection, until, most):
         facts.add_cursor(cursor, topics)
     if what_if.script:
         facts.heads = store.jobnets.all_versions(connection)
 
-    nodes = {node.name: NodeChanged(node.spec, node.shown_state) for node in store.nodes.by_name(connection)}
-    nodes |= {name: NodeChanged(spec_of(name, node.model_dump()), "up") for name, node in (what_if.nodes or {}).items()}
+    nodes = {node.name: NodeChanged(node.spec, NodeState(node.shown_state)) for node in store.nodes.by_name(connection)}
+    nodes |= {
+        name: NodeChanged(spec_of(name, node.model_dump()), NodeState.UP)
+        for name, node in (what_if.nodes or {}).items()
+    }
 
     @cache
     def medians(jobnet: JobnetKey) -> dict[str, Duration]:
@@ -53,7 +58,7 @@ def playback_from(
         for run in with_jobs(connection, latest):
             for job in (run.jobs or {}).values():
                 for attempt in job.attempts:
-                    if attempt.state in SUCCEEDED and attempt.ended_at and attempt.started_at:
+                    if attempt.state in JOB_SUCCEEDED and attempt.ended_at and attempt.started_at:
                         durations[job.name].append(attempt.ended_at - attempt.started_at)
         return {name: median_low(each) for name, each in durations.items()}
 
@@ -62,7 +67,7 @@ def playback_from(
 
     playback = Playback(facts, nodes.values(), what_if, tenant, zone, now, usual)
     playback.script.inputs.submissions += submissions
-    playback.script.inputs.commands += inbox.commands(connection, most)[0]
-    if not any(node.state == "up" for node in nodes.values()):
+    playback.script.inputs.commands += inbox.commands(most)[0]
+    if not any(node.state == NodeState.UP for node in nodes.values()):
         playback.script.notes.append("No node is up, so nothing can start.")
     return playback

@@ -1,16 +1,20 @@
 """The engine's facts, in memory."""
 
 import heapq
+from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import count
+from operator import attrgetter
 
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.compiler import compile_body
+from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
 from jobnet.engine.facts import Facts
-from jobnet.engine.messages import Changes
-from jobnet.engine.records import SUCCEEDED, Cursor, JobnetKey, Run, Tenant
+from jobnet.engine.messages import Changes, Event
+from jobnet.engine.records import Blocker, Cursor, JobnetKey, Run, Tenant
+from jobnet.engine.states import SUCCEEDED
 from jobnet.engine.triggers import cursors
 from jobnet.timing.instants import Instant
 
@@ -24,13 +28,14 @@ class MemoryFacts:
         self.heads: dict[JobnetKey, int] = {}
         self.tenants: dict[str, Tenant] = {}
         self.runs: dict[str, Run] = {}
-        self.blockers: dict[JobnetKey, tuple[str, str] | None] = {}
+        self.blockers: dict[JobnetKey, Blocker | None] = {}
         self.cursors: dict[int, Cursor] = {}
         self._due: list[tuple[Instant, str, str, str, int]] = []
-        self._listeners: dict[tuple[str, str], list[Cursor]] = defaultdict(list)
+        self._listeners: dict[tuple[str, str], list[Cursor]] = {}
+        self._files: list[tuple[str, str, int]] = []
         self._successes: dict[JobnetKey, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         self._last_success: dict[JobnetKey, Instant | None] = {}
-        self._signals: dict[tuple[str, str, str], dict[str, str]] = {}
+        self._signals: dict[tuple[str, str, str], Params] = {}
         self._spent: dict[JobnetKey, set[str]] = defaultdict(set)
 
     def apply(self, bundle: Bundle, now: Instant) -> None:
@@ -47,14 +52,17 @@ class MemoryFacts:
     def add_cursor(self, cursor: Cursor, topics: Iterable[str]) -> None:
         self.cursors[cursor.id] = cursor
         for topic in topics:
-            self._listeners[cursor.tenant, topic].append(cursor)
+            listeners = self._listeners.setdefault((cursor.tenant, topic), [])
+            insort(listeners, cursor, key=attrgetter("id"))
+            if topic.startswith("file:") and len(listeners) == 1:
+                self._files.append((cursor.tenant, topic, cursor.id))
         self.index(cursor)
 
     def index(self, cursor: Cursor) -> None:
         if cursor.due_at is not None:
             heapq.heappush(self._due, (cursor.due_at, cursor.tenant, cursor.jobnet, cursor.key, cursor.id))
 
-    def note_signal(self, tenant: str, name: str, business_date: str, params: dict[str, str]) -> None:
+    def note_signal(self, tenant: str, name: str, business_date: str, params: Params) -> None:
         self._signals[tenant, name, business_date] = params
 
     def commit(self, changes: Changes) -> None:
@@ -103,11 +111,19 @@ class MemoryFacts:
     def trigger(self, trigger_id: int) -> Cursor | None:
         return self.cursors.get(trigger_id) or (self._past.trigger(trigger_id) if self._past else None)
 
-    def listeners(self, tenant: str, topic: str) -> list[Cursor]:
-        return sorted(self._listeners.get((tenant, topic), ()), key=lambda cursor: (cursor.jobnet, cursor.key))
+    def has_listeners(self, tenant: str, topic: str) -> bool:
+        return (tenant, topic) in self._listeners
+
+    def listeners(self, tenant: str, topic: str, after: int, limit: int | None) -> list[Cursor]:
+        listeners = self._listeners.get((tenant, topic), [])
+        first = bisect_right(listeners, after, key=attrgetter("id"))
+        return listeners[first : limit and first + limit]
+
+    def pending_events(self) -> list[Event]:
+        return self._past.pending_events() if self._past else []
 
     def file_topics(self) -> Collection[tuple[str, str, int]]:
-        return [(*key, len(all_cursors)) for key, all_cursors in self._listeners.items() if key[1].startswith("file:")]
+        return self._files
 
     def run(self, run_id: str) -> Run | None:
         return self.runs.get(run_id) or (self._past.run(run_id) if self._past else None)
@@ -125,9 +141,9 @@ class MemoryFacts:
             self._successes[jobnet].get(business_date) or (self._past and self._past.succeeded(jobnet, business_date))
         )
 
-    def dated_signal(self, tenant: str, name: str, business_date: str) -> dict[str, str] | None:
+    def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
         found = self._signals.get((tenant, name, business_date))
         return self._past.dated_signal(tenant, name, business_date) if found is None and self._past else found
 
-    def spent(self, jobnet: JobnetKey) -> Collection[str]:
-        return self._spent[jobnet].union(self._past.spent(jobnet) if self._past else ())
+    def spent(self, jobnet: JobnetKey, jobs: Collection[str]) -> Collection[str]:
+        return self._spent[jobnet].union(self._past.spent(jobnet, jobs) if self._past else ())

@@ -11,9 +11,10 @@ from zoneinfo import ZoneInfo
 from jobnet.definitions.compiled import Plan
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
-from jobnet.engine.messages import Changes, Command, Dispatch, Ended, Inputs, NodeChanged, Report, Started
-from jobnet.engine.records import LIVE, Run, Tenant
+from jobnet.engine.messages import Changes, Dispatch, Ended, Inputs, NodeChanged, Report, Started
+from jobnet.engine.records import Run, Tenant
 from jobnet.engine.run_queues import NOT_LOOKED_AT
+from jobnet.engine.states import LIVE, Phase, RunState
 from jobnet.errors import BadInput
 from jobnet.run_views import view_of
 from jobnet.simulation.memory import MemoryFacts
@@ -23,6 +24,7 @@ from jobnet.timing.instants import MINUTE, Duration, Instant, format_time, to_da
 from jobnet.views import Outlook, Peak
 
 STEPS_IN_AN_INSTANT = 200_000
+CHAINED_RUNS_IN_AN_INSTANT = 100_000
 JOBS_IN_A_FORECAST = 2_000_000
 
 Usual = Callable[[Run, str], Duration | None]
@@ -53,6 +55,8 @@ class Playback:
         self._reports: deque[Report] = deque()
         self._ticks = count()
         self._files_seen = False
+        self._instantaneous = 0
+        """Runs of this instant that an event made, and that ended as they started."""
         self._attempts: Counter[tuple[str, str, str]] = Counter()
         self._behaviours: dict[tuple[str, str, str], Behaviour] = {}
         self._peaks: dict[str, Peak] = {}
@@ -78,7 +82,8 @@ class Playback:
             if following >= until:
                 break
             standstill = standstill + 1 if following == self._now else 0
-            if standstill > STEPS_IN_AN_INSTANT:
+            self._instantaneous *= bool(standstill)
+            if standstill > STEPS_IN_AN_INSTANT or self._instantaneous > CHAINED_RUNS_IN_AN_INSTANT:
                 raise BadInput(
                     f"At {format_time(self._now, self._zone)} runs that take no time start each other forever."
                 )
@@ -102,13 +107,13 @@ class Playback:
         script.inputs = Inputs()
         self._reports.clear()
         inputs.reports += script.files(self._engine)
-        self._carry_out(self._engine.step(now, inputs), inputs.commands)
+        self._carry_out(self._engine.step(now, inputs))
 
-    def _carry_out(self, changes: Changes, commands: list[Command]) -> None:
+    def _carry_out(self, changes: Changes) -> None:
         self._facts.commit(changes)
-        for command in commands:
-            if refusal := changes.commands[command.id]:
-                self.script.refused(command.at, command.action, refusal)
+        for number, refusal in changes.commands.items():
+            self.script.answered(number, refusal)
+        self._instantaneous += sum(self._is_chained(run) for run in changes.started)
         for sent in changes.dispatches:
             self._execute(sent)
         for attempt in changes.stops:
@@ -116,6 +121,10 @@ class Playback:
         self._note_peaks({sent.attempt.node for sent in changes.dispatches} | {run.node for run in changes.started})
         self._reports += (seen := self.script.files(self._engine))
         self._files_seen = bool(seen)
+
+    def _is_chained(self, run: Run) -> bool:
+        trigger = run.ended_at is not None and run.trigger_in(self._facts.definition(run.version))
+        return bool(trigger and trigger.conditions)
 
     def _execute(self, sent: Dispatch) -> None:
         """Play the worker."""
@@ -143,7 +152,7 @@ class Playback:
         return self._facts.definition(run.version).plan_at(run.scheduled_at)
 
     def _stop(self, attempt: str) -> None:
-        heapq.heappush(self._ends, (self._now, next(self._ticks), Ended(attempt, "cancelled", self._now)))
+        heapq.heappush(self._ends, (self._now, next(self._ticks), Ended(attempt, Phase.CANCELLED, self._now)))
 
     def _note_peaks(self, names: Iterable[str | None]) -> None:
         for name in names:
@@ -161,7 +170,7 @@ class Playback:
             view_of(
                 run,
                 facts.definition(run.version),
-                NOT_LOOKED_AT if run.state == "new" else facts.blockers.get(run.jobnet_key),
+                NOT_LOOKED_AT if run.state == RunState.NEW else facts.blockers.get(run.jobnet_key),
             )
             for run in runs
         ]

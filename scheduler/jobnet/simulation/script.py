@@ -11,8 +11,9 @@ from zoneinfo import ZoneInfo
 from jobnet.definitions.names import hint
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
-from jobnet.engine.messages import Command, FilesSeen, Inputs, NodeChanged
+from jobnet.engine.messages import Command, FilesSeen, Inputs, NodeChanged, action_of
 from jobnet.engine.records import JobnetKey, Run
+from jobnet.engine.states import NodeState, Phase
 from jobnet.engine.submissions import new_submission
 from jobnet.engine.triggers import cursors
 from jobnet.errors import BadInput
@@ -39,6 +40,7 @@ class Script:
             sorted(((parse_time(step.at, zone), step) for step in what_if.script), key=lambda each: each[0])
         )
         self._numbers = count(-1, -1)
+        self._given: dict[int, tuple[Instant, str]] = {}
         self._files: list[tuple[str, str | None, Instant]] = []
         self._reported: dict[tuple[str, str], object] = {}
         self.nodes = {node.spec.name: node for node in nodes}
@@ -53,7 +55,7 @@ class Script:
             except BadInput as error:
                 raise BadInput(f"The script's step at {step.at} ({action}: {subject}) is wrong: {error}") from None
             if action == "join" and subject not in mentioned:
-                self.nodes[subject] = replace(self.nodes[subject], state="down")
+                self.nodes[subject] = replace(self.nodes[subject], state=NodeState.DOWN)
             if action in ("join", "drain"):
                 mentioned.add(subject)
 
@@ -83,6 +85,10 @@ class Script:
     def next_at(self) -> Instant | None:
         return self._steps[0][0] if self._steps else None
 
+    def answered(self, command: int, refusal: str | None) -> None:
+        if refusal and command in self._given:
+            self.refused(*self._given[command], refusal)
+
     def refused(self, at: Instant, action: str, why: str) -> None:
         self.notes.append(f"The {action} at {format_time(at, self._zone)} is refused: {why}")
 
@@ -95,7 +101,7 @@ class Script:
                 self.scheduler_up = subject == "up"
             elif action in ("join", "drain"):
                 node = self.nodes[subject] = replace(
-                    self.nodes[subject], state="up" if action == "join" else "draining"
+                    self.nodes[subject], state=NodeState.UP if action == "join" else NodeState.DRAINING
                 )
                 self.inputs.nodes.append(node)
             elif action in ("pause", "resume"):
@@ -135,7 +141,7 @@ class Script:
         started = sorted((run for run in runs if run.started_at is not None), key=lambda run: run.started_at or 0)
         fitting: list[Run] = []
         if action == "release":
-            fitting = [run for run in started if run.jobs and job in run.jobs and run.jobs[job].phase == "held"][:1]
+            fitting = [run for run in started if run.jobs and job in run.jobs and run.jobs[job].phase == Phase.HELD][:1]
         elif action in ("cancel", "suspend", "continue"):
             fitting = [run for run in started if run.ended_at is None] or [run for run in runs if run.ended_at is None]
         if not (fitting or started):
@@ -153,15 +159,17 @@ class Script:
 
     def _command(self, step: Step, subject: str, now: Instant, options: dict[str, Any]) -> None:
         tenant = step.tenant or self._tenant
-        self.inputs.commands.append(
-            Command(next(self._numbers), tenant, step.what[0], subject, now, "the script", options)
-        )
+        number, action = next(self._numbers), step.what[0]
+        self._given[number] = now, action
+        self.inputs.commands.append(Command(number, tenant, subject, now, "the script", action_of(action, options)))
 
     def files(self, engine: Engine) -> list[FilesSeen]:
         """What the nodes would report of the script's files, where that is news."""
         news = []
         for name, node in self.nodes.items() if self._files else ():
-            for glob, mark in engine.watches(name).items() if node.state != "down" and name in engine.nodes else ():
+            for glob, mark in (
+                engine.watches(name).items() if node.state != NodeState.DOWN and name in engine.nodes else ()
+            ):
                 found = [
                     (path, str(at), at)
                     for path, agent, at in self._files

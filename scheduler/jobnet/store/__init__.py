@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from jobnet.store import pausing as pausing
     from jobnet.store import pruning as pruning
     from jobnet.store import runs as runs
+    from jobnet.store import set_aside as set_aside
     from jobnet.store import tenants as tenants
     from jobnet.store import tokens as tokens
 else:

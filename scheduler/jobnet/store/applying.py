@@ -184,7 +184,7 @@ class Applying:
                         result.broken += (f"Trigger {key} will not fire: {cursor.error}",)
                     added.append(rows.new_trigger_row(cursor))
                     for topic in cursors.topics_of(name, trigger):
-                        topics.append({"trigger_id": cursor.id, "topic": topic, "tenant": tenant})
+                        topics.append(rows.subscription_row(cursor, topic))
                     edit.added.append(cursor)
                     if former:
                         edit.retired.append(former)
@@ -215,7 +215,8 @@ class Applying:
         stale = []
         for mark in self._connection.execute(query):
             plans = (definitions[mark.jobnet].own, *definitions[mark.jobnet].plans)
-            if not any(mark.job in plan.jobs and not plan.jobs[mark.job].reschedule for plan in plans):
+            once = {rows.short_key(job.name) for plan in plans for job in plan.jobs.values() if not job.reschedule}
+            if mark.job not in once:
                 stale.append(mark._asdict())
         bulk.write(self._connection, (tables.spent, "delete", stale))
 

@@ -3,20 +3,24 @@
 import json
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, case, func, select
 
 from jobnet.store import tables
 from jobnet.store.database import Database
 from jobnet.timing.instants import SECOND, Instant
 
 LEADER_SILENCE = 5 * SECOND
+FAILURES_IN_A_ROW = 3
 _cluster = tables.cluster.c
+_FAILURE = case((_cluster.failures >= FAILURES_IN_A_ROW, _cluster.failure))
 
 
 class Leadership(NamedTuple):
     name: str | None
     seen_at: Instant | None
     now: Instant
+    failure: str | None = None
+    """Why passes keep failing, if they do."""
 
     @property
     def alive(self) -> bool:
@@ -24,7 +28,13 @@ class Leadership(NamedTuple):
 
 
 def leadership(database: Database, connection: Connection) -> Leadership:
-    return Leadership(*connection.execute(select(_cluster.leader, _cluster.seen_at, database.now_column())).one())
+    return Leadership(
+        *connection.execute(select(_cluster.leader, _cluster.seen_at, database.now_column(), _FAILURE)).one()
+    )
+
+
+def count_failure(connection: Connection, error: str) -> None:
+    connection.execute(tables.cluster.update().values(failures=func.coalesce(_cluster.failures, 0) + 1, failure=error))
 
 
 def database_id(connection: Connection) -> str:

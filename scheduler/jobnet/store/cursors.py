@@ -43,7 +43,7 @@ def soonest(connection: Connection, tenant: str, jobnet: str | None, limit: int 
 def that_may_fire(connection: Connection, until: Instant, limit: int) -> list[tuple[Cursor, list[str]]]:
     """Of all tenants, each with its topics: the first that are due before `until`, and all that await events."""
     topics = defaultdict(list)
-    for trigger_id, topic in connection.execute(select(_topics.trigger_id, _topics.topic)):
+    for trigger_id, topic in connection.execute(select(_topics.trigger_id, rows.TOPIC)):
         topics[trigger_id].append(topic)
     due = rows.TRIGGERS.where(_triggers.due_at < until).order_by(_triggers.due_at).limit(limit)
     listening = rows.TRIGGERS.where(_triggers.id.in_(select(_topics.trigger_id)))

@@ -8,21 +8,26 @@ from typing import ParamSpec, TypeVar
 from sqlalchemy import Connection, bindparam, exc, func, select, text
 
 from jobnet.definitions.compiled import Definition
+from jobnet.definitions.params import Params
 from jobnet.engine.facts import FactsUnavailable
-from jobnet.engine.records import LIVE, Cursor, JobnetKey, Run, Tenant
+from jobnet.engine.messages import Event, Poisoned
+from jobnet.engine.records import Cursor, JobnetKey, JobRun, Run, Tenant
+from jobnet.engine.states import LIVE, Phase
 from jobnet.store import rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
+from jobnet.store.fair_reads import FairQuery, FairReader
 from jobnet.timing.instants import Instant
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 _triggers, _runs, _topics = tables.triggers.c, tables.runs.c, tables.subscriptions.c
-_DUE = (
-    rows.TRIGGERS.where(_triggers.due_at <= bindparam("now"))
-    .order_by(_triggers.due_at, _triggers.tenant, _triggers.jobnet, _triggers.key)
-    .limit(bindparam("limit"))
+_DUE = FairQuery(
+    rows.TRIGGERS,
+    _triggers.tenant,
+    _triggers.due_at <= bindparam("now"),
+    *(_triggers.due_at, _triggers.tenant, _triggers.jobnet, _triggers.key),
 )
 _NEXT_DUE = select(_triggers.due_at).where(_triggers.due_at.is_not(None)).order_by(_triggers.due_at).limit(1)
 """Not `min`, whose plan for a table of one row reads the whole index."""
@@ -30,7 +35,9 @@ _TRIGGER = rows.TRIGGERS.where(_triggers.id == bindparam("id"))
 _LISTENERS = (
     rows.TRIGGERS.join(tables.subscriptions, _topics.trigger_id == _triggers.id)
     .where(_topics.tenant == bindparam("tenant"), _topics.topic == bindparam("topic"))
-    .order_by(_triggers.jobnet, _triggers.key)
+    .where(_topics.trigger_id > bindparam("after"))
+    .order_by(_topics.trigger_id)
+    .limit(bindparam("limit"))
 )
 _JOBS = select(tables.jobs).where(tables.jobs.c.run_id.in_(bindparam("ids", expanding=True)))
 _SUCCESS = text("state IN ('finished', 'warning')")
@@ -38,7 +45,7 @@ _SUCCESS = text("state IN ('finished', 'warning')")
 _DEFAULT_TENANT = Tenant()
 
 
-def with_jobs(connection: Connection, runs: list[Run]) -> list[Run]:
+def with_jobs(connection: Connection, runs: list[Run], strict: bool = False) -> list[Run]:
     started = {run.id: run for run in runs if run.started_at is not None or run.rerun}
     for run in started.values():
         run.jobs = {}
@@ -46,7 +53,13 @@ def with_jobs(connection: Connection, runs: list[Run]) -> list[Run]:
         for run_id, name, phase, record in connection.execute(_JOBS, {"ids": chunk}):
             jobs = started[run_id].jobs
             assert jobs is not None
-            jobs[name] = rows.job_of(name, phase, record)
+            try:
+                job = rows.job_of(name, phase, record)
+            except (ValueError, TypeError, LookupError) as error:
+                if strict:
+                    raise Poisoned(started[run_id]) from error
+                job = JobRun(name, Phase(phase), detail="Its stored record is broken.")
+            jobs[job.name] = job
     return runs
 
 
@@ -66,6 +79,7 @@ class SqlFacts:
 
     def __init__(self, connection: Connection, catalog: Catalog) -> None:
         self._connection, self._catalog = connection, catalog
+        self._due = FairReader(connection, _DUE)
         self.reload()
 
     def reload(self) -> None:
@@ -73,8 +87,8 @@ class SqlFacts:
             row.name: Tenant(row.weight, row.max_runs, json.loads(row.resources))
             for row in self._connection.execute(select(tables.tenants))
         }
-        topics = select(_topics.tenant, _topics.topic, func.sum(_topics.trigger_id % 1_000_003)).group_by(
-            _topics.tenant, _topics.topic
+        topics = select(_topics.tenant, rows.TOPIC, func.sum(_topics.trigger_id % 1_000_003)).group_by(
+            _topics.tenant, rows.TOPIC
         )
         marks = self._connection.execute(topics).all()
         self._topics = {(tenant, topic) for tenant, topic, _ in marks}
@@ -90,9 +104,9 @@ class SqlFacts:
         active = rows.RUNS.where(_runs.state.in_(LIVE[1:])).order_by(_runs.started_at, _runs.id)
         waiting = rows.RUNS.where(_runs.state == "waiting").order_by(_runs.tenant, _runs.scheduled_at, _runs.id)
         for query in (active, waiting):
-            for chunk in chunks(map(rows.run_of, self._connection.execute(query))):
+            for chunk in chunks(rows.run_of(row, strict=True) for row in self._connection.execute(query)):
                 self.prefetch(run.version for run in chunk)
-                yield from with_jobs(self._connection, chunk)
+                yield from with_jobs(self._connection, chunk, strict=True)
 
     @_query
     def definition(self, version: int) -> Definition:
@@ -109,7 +123,7 @@ class SqlFacts:
     def due_triggers(self, now: Instant, limit: int) -> list[Cursor]:
         if self._next_due is None or self._next_due > now:
             return []
-        return [rows.trigger_of(row) for row in self._connection.execute(_DUE, {"now": now, "limit": limit})]
+        return [rows.trigger_of(row) for row in self._due.read(limit, now=now)]
 
     def next_due(self) -> Instant | None:
         return self._next_due
@@ -119,13 +133,23 @@ class SqlFacts:
         row = self._connection.execute(_TRIGGER, {"id": trigger_id}).first()
         return rows.trigger_of(row) if row else None
 
+    def has_listeners(self, tenant: str, topic: str) -> bool:
+        return (tenant, topic) in self._topics
+
     @_query
-    def listeners(self, tenant: str, topic: str) -> list[Cursor]:
-        if (tenant, topic) not in self._topics:
-            return []
-        return [
-            rows.trigger_of(row) for row in self._connection.execute(_LISTENERS, {"tenant": tenant, "topic": topic})
-        ]
+    def listeners(self, tenant: str, topic: str, after: int, limit: int | None) -> list[Cursor]:
+        values = {"tenant": tenant, "topic": rows.short_key(topic), "after": after, "limit": limit or 2**31}
+        return [rows.trigger_of(row) for row in self._connection.execute(_LISTENERS, values)]
+
+    @_query
+    def pending_events(self) -> list[Event]:
+        events = []
+        for event_id, record in self._connection.execute(select(tables.events).order_by(tables.events.c.id)):
+            try:
+                events.append(Event(**json.loads(record), id=event_id))
+            except (ValueError, TypeError) as error:
+                raise Poisoned(Event("", "", 0, id=event_id)) from error
+        return sorted(events, key=lambda event: event.at)
 
     def file_topics(self) -> Collection[tuple[str, str, int]]:
         return self._files
@@ -146,7 +170,7 @@ class SqlFacts:
         return self._connection.execute(query.where(_runs.business_date == business_date).limit(1)).first() is not None
 
     @_query
-    def dated_signal(self, tenant: str, name: str, business_date: str) -> dict[str, str] | None:
+    def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
         sent = tables.commands.c
         query = select(sent.options).where(
             sent.tenant == tenant, sent.subject == name, sent.action == "signal", sent.business_date == business_date
@@ -155,7 +179,8 @@ class SqlFacts:
         return None if options is None else dict(json.loads(options)["params"])
 
     @_query
-    def spent(self, jobnet: JobnetKey) -> Collection[str]:
+    def spent(self, jobnet: JobnetKey, jobs: Collection[str]) -> Collection[str]:
         marks = tables.spent.c
         query = select(marks.job).where(marks.tenant == jobnet[0], marks.jobnet == jobnet[1])
-        return set(self._connection.execute(query).scalars())
+        stored = set(self._connection.execute(query).scalars())
+        return {name for name in jobs if rows.short_key(name) in stored}

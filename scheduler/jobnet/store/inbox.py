@@ -3,42 +3,39 @@
 import json
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select, text
+from sqlalchemy import Connection, select, text
 
-from jobnet.engine.messages import Command
+from jobnet.engine.messages import Command, action_of
 from jobnet.engine.records import Run
-from jobnet.store import direct, rows, tables
+from jobnet.store import rows, tables
+from jobnet.store.fair_reads import FairQuery, FairReader
 
-_commands = tables.commands.c
-_SUBMISSIONS = rows.RUNS.where(text("state = 'new'")).order_by(tables.runs.c.id).limit(bindparam("limit"))
-_COMMANDS = (
-    select(*(_commands[name] for name in ("id", "tenant", "action", "subject", "at", "who", "options")))
-    .where(_commands.done_at.is_(None))
-    .order_by(_commands.id)
-    .limit(bindparam("limit"))
+_runs, _commands = tables.runs.c, tables.commands.c
+_SUBMISSIONS = FairQuery(rows.RUNS, _runs.tenant, text("state = 'new'"), _runs.id)
+_COMMANDS = FairQuery(
+    select(*(_commands[name] for name in ("id", "tenant", "subject", "at", "who", "action", "options"))),
+    _commands.tenant,
+    _commands.done_at.is_(None),
+    _commands.id,
 )
 
 
-def submissions(connection: Connection, limit: int) -> list[Run]:
-    runs = [rows.run_of(row) for row in direct.fetch(connection, _SUBMISSIONS, limit=limit)]
-    for run in runs:  # SQLite's driver gives 0 or 1.
-        run.hosted, run.rerun, run.suspended, run.cancelling = map(
-            bool, (run.hosted, run.rerun, run.suspended, run.cancelling)
-        )
-    return runs
+class Inbox:
+    def __init__(self, connection: Connection) -> None:
+        self._submissions, self._commands = FairReader(connection, _SUBMISSIONS), FairReader(connection, _COMMANDS)
 
+    def submissions(self, limit: int) -> list[Run]:
+        return [rows.run_of(row, strict=True) for row in self._submissions.read(limit)]
 
-def commands(connection: Connection, limit: int) -> tuple[list[Command], list[Command]]:
-    """Those that can be read, and those that cannot."""
-    whole, broken = [], []
-    for *head, options in direct.fetch(connection, _COMMANDS, limit=limit):
-        command = Command(*head)
-        try:
-            command.options = dict(json.loads(options))
-            whole.append(command)
-        except (ValueError, TypeError):
-            broken.append(command)
-    return whole, broken
+    def commands(self, limit: int) -> tuple[list[Command], dict[int, str]]:
+        """Those that can be read, and what is wrong with each of the others."""
+        whole, broken = [], {}
+        for number, tenant, subject, at, who, action, options in self._commands.read(limit):
+            try:
+                whole.append(Command(number, tenant, subject, at, who, action_of(action, json.loads(options))))
+            except (ValueError, TypeError, LookupError, AttributeError) as error:
+                broken[number] = f"Its stored record is broken: {error}."
+        return whole, broken
 
 
 def node_settings(connection: Connection) -> dict[str, tuple[dict[str, Any], bool]]:

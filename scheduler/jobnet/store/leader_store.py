@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Table, bindparam, exc, select
 
 from jobnet.engine.messages import Changes, Command
-from jobnet.engine.records import Run
-from jobnet.store import bulk, direct, inbox, rows, schema, tables
+from jobnet.store import bulk, direct, inbox, rows, schema, set_aside, tables
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.store.facts import SqlFacts
@@ -30,6 +29,23 @@ class Superseded(Exception):
     """Another scheduler has raised the epoch."""
 
 
+class Unwritable(Exception):
+    """The database has refused a pass's rows, and not for an outage."""
+
+    def __init__(self, writes: list[bulk.Write], changes: Changes) -> None:
+        super().__init__("a row cannot be stored")
+        self.writes, self.changes = writes, changes
+
+
+def _is_the_rows_fault(error: BaseException) -> bool:
+    if not isinstance(error, exc.DBAPIError):
+        return isinstance(error, ValueError | TypeError | OverflowError)
+    # Class 54 is PostgreSQL's own limits, such as the size of an index row.
+    return isinstance(error, exc.IntegrityError | exc.DataError) or str(getattr(error.orig, "sqlstate", "")).startswith(
+        "54"
+    )
+
+
 class LeaderStore:
     def __init__(self, database: Database, connection: Connection, catalog: Catalog, leader: str) -> None:
         """Raise the epoch, which ends the former leader's power to write."""
@@ -37,7 +53,9 @@ class LeaderStore:
         database.dedicate(connection, _SETTINGS)
         database.begin(connection)
         claim = tables.cluster.update().values(epoch=_cluster.epoch + 1, leader=leader)
-        row = connection.execute(claim.returning(_cluster.epoch, _cluster.revision, _cluster.stats)).one()
+        row = connection.execute(
+            claim.returning(_cluster.epoch, _cluster.revision, _cluster.stats, _cluster.failures)
+        ).one()
         # A migration holds that row too, so none can come between this look and the commit.
         schema.require_current(database, connection)
         connection.commit()
@@ -45,7 +63,11 @@ class LeaderStore:
         self.now = database.now(connection)
         self.stats: dict[str, Any] = json.loads(row.stats)
         self._revision: int = row.revision
+        self.has_failed = bool(row.failures)
         self.facts = SqlFacts(connection, catalog)
+        self.inbox = inbox.Inbox(connection)
+        self.set_aside = list(set_aside.entries(connection))
+        self._skipped = {each.id for each in self.set_aside if each.kind == set_aside.Kind.ROW}
         self._check_epoch = (
             tables.cluster.update()
             .where(_cluster.epoch == self.epoch)
@@ -72,19 +94,35 @@ class LeaderStore:
             raise
         self._connection.commit()
 
-    def submissions(self, limit: int) -> list[Run]:
-        return inbox.submissions(self._connection, limit)
-
     def commands(self, limit: int) -> list[Command]:
-        whole, broken = inbox.commands(self._connection, limit)
-        for command in broken:
-            self.set_aside(command, "Its stored record is broken.")
+        whole, broken = self.inbox.commands(limit)
+        done = [{"id": number, "done_at": self.now, "error": error} for number, error in broken.items()]
+        bulk.write(self._connection, (tables.commands, "update", done))
         return whole
 
-    def set_aside(self, command: Command, error: str) -> None:
-        bulk.write(
-            self._connection, (tables.commands, "update", [{"id": command.id, "done_at": self.now, "error": error}])
-        )
+    def put_aside(self, culprit: set_aside.Culprit, error: BaseException) -> None:
+        with self.turn():
+            set_aside.add(self._connection, culprit, error, self.now)
+
+    def find_unwritable(self, failure: Unwritable) -> tuple[set_aside.Culprit, Exception] | None:
+        """Try the rows one by one, in a transaction that is undone."""
+        self._database.begin(self._connection)
+        try:
+            for table, mode, batch in failure.writes:
+                for row in batch:
+                    try:
+                        bulk.write(self._connection, (table, mode, [row]))
+                    except Exception as error:
+                        if not _is_the_rows_fault(error):
+                            raise
+                        return _owner(table, row, failure.changes), error
+        finally:
+            self._connection.rollback()
+        return None
+
+    def forget_failures(self) -> None:
+        self._connection.execute(tables.cluster.update().values(failures=None, failure=None))
+        self.has_failed = False
 
     def nodes(self) -> list[Any]:
         return list(self._connection.execute(select(tables.nodes).order_by(tables.nodes.c.name)))
@@ -95,8 +133,9 @@ class LeaderStore:
     def blocked_jobnets(self) -> list[tuple[str, str]]:
         return list(self._connection.execute(select(tables.blockers.c.tenant, tables.blockers.c.jobnet)))
 
-    def forget_usage(self, before: Instant) -> None:
-        self._connection.execute(tables.usage.delete().where(tables.usage.c.at < before))
+    def tidy(self, usage_before: Instant) -> None:
+        self._connection.execute(tables.usage.delete().where(tables.usage.c.at < usage_before))
+        set_aside.forget_old(self._connection, self.now)
 
     def resign(self) -> None:
         self._connection.execute(tables.cluster.update().where(_cluster.epoch == self.epoch).values(leader=None))
@@ -111,8 +150,7 @@ class LeaderStore:
             for channel in each.channels
         ]
         done = [{"id": number, "done_at": self.now, "error": error} for number, error in changes.commands.items()]
-        bulk.write(
-            self._connection,
+        writes: list[bulk.Write] = [
             (tables.runs, "put", [rows.run_row(run) for run in changes.runs.values()]),
             (tables.jobs, "put", [rows.job_row(run_id, job) for (run_id, _), job in changes.jobs.items()]),
             # A `put` has no plan to go stale. An update's, from a small table, would scan all that a large apply adds.
@@ -127,11 +165,35 @@ class LeaderStore:
             (
                 tables.spent,
                 "add",
-                [dict(zip(("tenant", "jobnet", "job"), mark, strict=True)) for mark in changes.spent],
+                [{"tenant": mark[0], "jobnet": mark[1], "job": rows.short_key(mark[2])} for mark in changes.spent],
             ),
+            (tables.events, "put", [rows.event_row(event) for event in changes.events.values() if event]),
+            (tables.events, "delete", [{"id": key} for key, event in changes.events.items() if event is None]),
             (tables.commands, "update", done),
             (tables.alerts, "insert", alerts),
             *others,
-        )
+        ]
+        if self._skipped:
+            writes = [
+                (table, mode, [row for row in batch if set_aside.row_id(table, row) not in self._skipped])
+                for table, mode, batch in writes
+            ]
+        try:
+            bulk.write(self._connection, *writes)
+        except Exception as error:
+            if _is_the_rows_fault(error):
+                raise Unwritable(writes, changes) from error
+            raise
         if cursors:
             self.facts.look_ahead()
+
+
+def _owner(table: Table, row: rows.Values, changes: Changes) -> set_aside.Culprit:
+    if table in (tables.runs, tables.jobs):
+        run_id = row.get("run_id") or row["id"]
+        run = changes.runs.get(run_id)
+        return set_aside.culprit_of(run) if run else set_aside.Culprit(set_aside.Kind.RUN, run_id)
+    kinds = {tables.triggers: set_aside.Kind.TRIGGER, tables.commands: set_aside.Kind.COMMAND}
+    if table in kinds:
+        return set_aside.Culprit(kinds[table], str(row["id"]), row.get("tenant"))
+    return set_aside.Culprit(set_aside.Kind.ROW, set_aside.row_id(table, row), row.get("tenant"))

@@ -3,12 +3,15 @@
 import json
 from collections.abc import Sequence
 from dataclasses import fields
+from hashlib import blake2b
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import Row, Select, func, select
+from sqlalchemy import Select, func, select
 
+from jobnet.engine.messages import Event, Poisoned
 from jobnet.engine.records import Attempt, Cursor, JobRun, Run
+from jobnet.engine.states import Origin, Phase, Reason, RunState
 from jobnet.engine.triggers.cursors import Pause
 from jobnet.store import tables
 
@@ -16,6 +19,10 @@ Values = dict[str, Any]
 
 to_json = json.JSONEncoder(separators=(",", ":")).encode
 
+_STATES = {each.value: each for each in RunState}
+_ORIGINS = {each.value: each for each in Origin}
+KEY_LENGTH = 400
+_EVENT = ("tenant", "topic", "at", "params", "business_date", "taken_at", "offered_to")
 _RUN = [each.name for each in fields(Run) if each.name != "jobs"]
 _PARAMS = _RUN.index("params")
 _JOB = [each.name for each in fields(JobRun) if each.name not in ("name", "phase", "attempts")]
@@ -25,6 +32,7 @@ _run_values, _job_values, _attempt_values, _trigger_values = (
     attrgetter(*names) for names in (_RUN, _JOB, _ATTEMPT, _TRIGGER)
 )
 
+TOPIC = func.coalesce(tables.subscriptions.c.whole_topic, tables.subscriptions.c.topic)
 RUNS: Select[*tuple[Any, ...]] = select(*(tables.runs.c[name] for name in _RUN))
 
 # A subquery is one lookup a row under any statistics, which a join is not.
@@ -40,29 +48,60 @@ TRIGGERS: Select[*tuple[Any, ...]] = select(
 ).select_from(tables.triggers)
 
 
+def short_key(text: str) -> str:
+    """Text that fits an index row of PostgreSQL, beside two names."""
+    if len(text) <= KEY_LENGTH:
+        return text
+    return f"{text[: KEY_LENGTH - 33]}#{blake2b(text.encode(), digest_size=16).hexdigest()}"
+
+
+def subscription_row(cursor: Cursor, topic: str) -> Values:
+    whole = topic if len(topic) > KEY_LENGTH else None
+    return {"trigger_id": cursor.id, "topic": short_key(topic), "tenant": cursor.tenant, "whole_topic": whole}
+
+
+def event_row(event: Event) -> Values:
+    return {"id": event.id, "record": to_json({name: getattr(event, name) for name in _EVENT})}
+
+
 def run_row(run: Run) -> Values:
     row = dict(zip(_RUN, _run_values(run), strict=True))
     row["params"] = to_json(run.params) if run.params else None
     return row
 
 
-def run_of(row: Sequence[Any]) -> Run:
+def run_of(row: Sequence[Any], strict: bool = False) -> Run:
     run = Run(*row)
-    run.params = json.loads(row[_PARAMS]) if run.params else None
-    run.suspended = bool(run.suspended)  # SQLite's driver gives 0 or 1, and users see this one.
+    try:
+        run.params = dict(json.loads(row[_PARAMS])) if run.params else None
+    except (ValueError, TypeError) as error:
+        if run.ended_at is None and strict:
+            raise Poisoned(run) from error
+        run.params = None
+    run.state, run.origin = _STATES[run.state], _ORIGINS[run.origin]
+    if run.reason or run.waited_for:
+        run.reason, run.waited_for = (Reason(each) if each else None for each in (run.reason, run.waited_for))
+    # SQLite's driver gives 0 or 1.
+    run.hosted, run.rerun, run.suspended, run.cancelling = map(
+        bool, (run.hosted, run.rerun, run.suspended, run.cancelling)
+    )
     return run
 
 
 def job_row(run_id: str, job: JobRun) -> Values:
     record = {name: value for name, value in zip(_JOB, _job_values(job), strict=True) if value}
     record["attempts"] = [dict(zip(_ATTEMPT, _attempt_values(attempt), strict=True)) for attempt in job.attempts]
-    return {"run_id": run_id, "name": job.name, "phase": job.phase, "record": to_json(record)}
+    if len(job.name) > KEY_LENGTH:
+        record["name"] = job.name
+    return {"run_id": run_id, "name": short_key(job.name), "phase": job.phase, "record": to_json(record)}
 
 
 def job_of(name: str, phase: str, text: str) -> JobRun:
     record = json.loads(text)
     record["attempts"] = [Attempt(**attempt) for attempt in record["attempts"]]
-    return JobRun(name, phase, **record)
+    for attempt in record["attempts"]:
+        attempt.state = attempt.state and Phase(attempt.state)
+    return JobRun(record.pop("name", name), Phase(phase), **record)
 
 
 def trigger_row(cursor: Cursor) -> Values:
@@ -91,7 +130,7 @@ def new_trigger_row(cursor: Cursor) -> Values:
     }
 
 
-def trigger_of(row: Row[*tuple[Any, ...]]) -> Cursor:
+def trigger_of(row: Sequence[Any]) -> Cursor:
     """A row that cannot be read comes back with its error, for the engine to set aside."""
     values = dict(zip(_TRIGGER, row, strict=True))
     memo = values.pop("memo")

@@ -6,7 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, func, select, tuple_, union_all
 
-from jobnet.engine.records import LIVE, SUCCEEDED, Run
+from jobnet.engine.records import Run
+from jobnet.engine.states import LIVE, SUCCEEDED
 from jobnet.store import bulk, rows, tables
 from jobnet.store.facts import with_jobs as with_jobs
 from jobnet.timing.instants import Instant

@@ -1,8 +1,11 @@
 """The schema. Times are microseconds since the epoch, and columns marked JSON hold it as text."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy import BigInteger, Boolean, CheckConstraint, Column, Float, Index, Integer, MetaData, Table, Text, text
+
+from jobnet.engine.states import Origin, Phase, RunState
 
 metadata = MetaData()
 
@@ -23,6 +26,10 @@ def _partial(name: str, *columns: str, where: str, unique: bool = False) -> Inde
     return Index(name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where))
 
 
+def _one_of(table: str, column: str, values: Iterable[str]) -> CheckConstraint:
+    return CheckConstraint(f"{column} IN ({', '.join(repr(str(each)) for each in values)})", f"{table}_{column}")
+
+
 cluster = Table(
     "jobnet_cluster",
     metadata,
@@ -35,6 +42,9 @@ cluster = Table(
     Column("leader", Text),
     Column("seen_at", BigInteger),
     _required("stats", Text),  # JSON
+    # How many leaders in a row have been ended by a pass that failed, and the last one's error.
+    Column("failures", Integer),
+    Column("failure", Text),
 )
 
 tenants = Table(
@@ -103,6 +113,7 @@ triggers = Table(
     Column("memo", Text),  # JSON
     Index("jobnet_triggers_jobnet", "tenant", "jobnet"),
     _partial("jobnet_triggers_due", "due_at", "tenant", "jobnet", "key", where="due_at IS NOT NULL"),
+    _partial("jobnet_triggers_due_by_tenant", "tenant", "due_at", where="due_at IS NOT NULL"),
     _partial("jobnet_triggers_broken", "tenant", where="error IS NOT NULL"),
 )
 
@@ -112,7 +123,22 @@ subscriptions = Table(
     _key("trigger_id", BigInteger),
     _key("topic"),
     _required("tenant"),
-    Index("jobnet_subscriptions_topic", "tenant", "topic"),
+    # Set if `topic` had to be shortened to fit an index.
+    Column("whole_topic", Text),
+    Index("jobnet_subscriptions_topic", "tenant", "topic", "trigger_id"),
+)
+
+# An event has a row only while passes are still delivering it.
+events = Table("jobnet_events", metadata, _key("id"), _required("record", Text))  # JSON
+
+set_aside = Table(
+    "jobnet_set_aside",
+    metadata,
+    _key("kind"),
+    _key("id"),
+    Column("tenant", Name),
+    _required("error", Text),
+    _required("at", BigInteger),
 )
 
 spent = Table("jobnet_spent", metadata, _key("tenant"), _key("jobnet"), _key("job"))
@@ -148,8 +174,13 @@ runs = Table(
     Column("waited_for", Name),
     Column("who", Text),
     Column("traceparent", Text),
+    _required("origin"),
+    _one_of("jobnet_runs", "origin", Origin),
+    _one_of("jobnet_runs", "state", RunState),
+    CheckConstraint("(ended_at IS NULL) = (state IN ('new', 'waiting', 'running', 'held'))", "jobnet_runs_ended"),
     _partial("jobnet_runs_once", "tenant", "jobnet", "key", where="key IS NOT NULL", unique=True),
     _partial("jobnet_runs_new", "id", where="state = 'new'"),
+    _partial("jobnet_runs_new_by_tenant", "tenant", "id", where="state = 'new'"),
     _partial("jobnet_runs_succeeded", "tenant", "jobnet", "business_date", where="state IN ('finished', 'warning')"),
     _partial("jobnet_runs_late", "tenant", "scheduled_at", "id", where="late IS NOT NULL"),
     Index("jobnet_runs_by_tenant", "tenant", "scheduled_at", "id"),
@@ -165,6 +196,7 @@ jobs = Table(
     _key("name"),
     _required("phase"),
     _required("record", Text),  # JSON: the rest of a JobRun, with its attempts
+    _one_of("jobnet_jobs", "phase", Phase),
 )
 
 outputs = Table(
@@ -200,6 +232,7 @@ commands = Table(
     Column("jobnet", Name),
     _partial("jobnet_commands_jobnet", "tenant", "jobnet", "id", where="jobnet IS NOT NULL"),
     _partial("jobnet_commands_inbox", "id", where="done_at IS NULL"),
+    _partial("jobnet_commands_inbox_by_tenant", "tenant", "id", where="done_at IS NULL"),
     _partial("jobnet_commands_once", "tenant", "action", "subject", "key", where="key IS NOT NULL", unique=True),
     Index("jobnet_commands_by_tenant", "tenant", "id"),
     Index("jobnet_commands_subject", "tenant", "subject", "id"),

@@ -40,6 +40,7 @@ def backfill(
 ) -> Backfill:
     """Submit a run for each past firing from `start` to before `until` that has none started or waiting."""
     from jobnet.engine import records
+    from jobnet.engine.states import Origin
 
     tenant, ids = context.tenant, context.backend.ids
     with context.database.read() as connection:
@@ -65,7 +66,17 @@ def backfill(
         covered = store.runs.covered_firings(connection, tenant, jobnet, begins, ends)
         past = [firing for firing in firings if firing[0] < head.now]
         runs = [
-            records.Run(ids.run(head.now), tenant, jobnet, head.version, at, day, trigger=name, who=context.who)
+            records.Run(
+                ids.run(head.now),
+                tenant,
+                jobnet,
+                head.version,
+                at,
+                day,
+                trigger=name,
+                origin=Origin.BACKFILL,
+                who=context.who,
+            )
             for at, name, day in past
             if (at, name) not in covered
         ]

@@ -138,6 +138,7 @@ def _command(
 ) -> RunInFull:
     """Waits for the scheduler's answer if one is up. Otherwise the run's `commands` show it as not yet done."""
     from jobnet.engine import commands
+    from jobnet.engine.messages import action_of
 
     tenant, key = context.tenant, f"key:{key}" if key else context.backend.ids.attempt()
     with context.database.read() as connection:
@@ -146,7 +147,7 @@ def _command(
             given = options(connection, run) if callable(options) else options or {}
             if not store.commands.any_pending(connection, tenant, run_id):
                 plan = context.catalog.get(connection, run.version).plan_at(run.scheduled_at)
-                commands.check(run, plan, action, given.get("job"))
+                commands.check(run, plan, action_of(action, given))
             now = context.database.now(connection)
             store.commands.add(connection, tenant, action, run_id, now, context.who, comment, given, key=key)
             context.backend.wake("commands")

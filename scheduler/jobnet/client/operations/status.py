@@ -27,6 +27,8 @@ class Status:
     """The tenant's live runs, by state."""
     broken_triggers: list[str]
     unsent_alerts: int
+    set_aside: list[str]
+    """The records that made a pass fail in the last seven days, newest first."""
 
 
 @operation("GET", "status", "viewer")
@@ -36,8 +38,12 @@ def status(context: Context) -> Status:
         leader = store.cluster.leadership(context.database, connection)
         live = store.runs.live_counts(connection, context.tenant)
         broken = store.cursors.broken(connection, context.only_tenant, 100)
+        aside = list(store.set_aside.entries(connection, context.only_tenant, 100))
         alerts = store.cluster.unsent_alerts(connection, context.only_tenant)
     problem = _redis_problem(context)
+    if not problem and leader.failure:
+        # The error may quote another tenant's data.
+        problem = f"The leader's passes keep failing{'' if context.confined else f': {leader.failure}'}."
     if not problem and not leader.alive:
         problem = "No scheduler is leading. Start one with `jobnet up` or `jobnet scheduler`."
     states = [node.state for node in nodes(context)]
@@ -50,6 +56,7 @@ def status(context: Context) -> Status:
         {state: live[context.tenant, state] for state in ("waiting", "running", "held")},
         [f"{each.tenant}/{each.jobnet}/{each.key}: {each.error}" for each in broken],
         alerts,
+        [f"{each.kind} {each.id}{f' of {each.tenant}' if each.tenant else ''}: {each.error}" for each in aside],
     )
 
 

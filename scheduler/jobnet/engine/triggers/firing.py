@@ -4,17 +4,17 @@ import heapq
 from datetime import date
 
 from jobnet.definitions.compiled import Plan, Trigger
-from jobnet.engine import admission, lifecycle, overlap
+from jobnet.engine import expiry, lifecycle, overlap
 from jobnet.engine.records import Cursor, Run
 from jobnet.engine.state import State
+from jobnet.engine.states import Origin, Reason, RunState
 from jobnet.engine.triggers import cursors
 from jobnet.errors import BadInput
 from jobnet.timing.instants import MINUTE, SECOND, Instant, format_time
 
 TRIGGERS_IN_A_STEP = 250
-FIRINGS_IN_A_STEP = 2000
 MISSES_KEPT_APART = 1000
-MISSES_COUNTED_AT_ONCE = 20_000
+MISSES_COUNTED_AT_ONCE = 5000
 
 START_WITHIN: dict[str, int | str] = {
     "cron": "next",
@@ -25,27 +25,40 @@ START_WITHIN: dict[str, int | str] = {
 }
 
 
-def fire_due(state: State) -> bool:
-    """Fire in order of time, up to a bound. Returns whether more may be due."""
-    stored = state.facts.due_triggers(state.now, TRIGGERS_IN_A_STEP)
-    cut_short = len(stored) == TRIGGERS_IN_A_STEP
-    horizon = (stored[-1].due_at or state.now) if cut_short else state.now
+def fire_due(state: State) -> set[str]:
+    """Fire each tenant's triggers in order of time, the tenants in turns. Returns those that may have more due."""
+    limit = min(TRIGGERS_IN_A_STEP, state.budget.size)
+    stored = state.facts.due_triggers(state.now, limit)
+    if not stored and not state.changes.triggers:
+        return set()
+    # Beyond the last that was read of a tenant, an unread one might come first.
+    horizons = {each.tenant: each.due_at or state.now for each in stored} if len(stored) >= limit else {}
     known = {cursor.id: cursor for cursor in stored} | state.changes.triggers
-    due = [_turn(cursor) for cursor in known.values() if cursor.due_at is not None and cursor.due_at <= horizon]
-    heapq.heapify(due)
     state.facts.prefetch(cursor.version for cursor in stored)
-    for _ in range(FIRINGS_IN_A_STEP):
+    due: dict[str, list[tuple[Instant, str, str, str, int]]] = {}
+
+    def line_up(cursor: Cursor) -> None:
+        if cursor.due_at is not None and cursor.due_at <= horizons.get(cursor.tenant, state.now):
+            heapq.heappush(due.setdefault(cursor.tenant, []), _turn(cursor))
+
+    for cursor in known.values():
+        line_up(cursor)
+    for _ in range(state.budget.size):
         if not due:
-            return cut_short
-        cursor = known[heapq.heappop(due)[-1]]
-        if cursor.due_at is None or cursor.due_at > horizon:
-            continue
-        state.changes.triggers[cursor.id] = cursor
-        if not _look_at(state, cursor):
-            return True
-        if cursor.due_at is not None and cursor.due_at <= horizon:
-            heapq.heappush(due, _turn(cursor))
-    return True
+            break
+        tenant = next(iter(due))
+        turns = due.pop(tenant)
+        cursor = state.subject = known[heapq.heappop(turns)[-1]]
+        if turns:
+            due[tenant] = turns
+        if cursor.due_at is not None and cursor.due_at <= horizons.get(tenant, state.now):
+            state.changes.triggers[cursor.id] = cursor
+            if not _look_at(state, cursor):
+                due.pop(tenant, None)
+                horizons.setdefault(tenant, state.now)
+                continue
+            line_up(cursor)
+    return {*horizons, *due}
 
 
 def _turn(cursor: Cursor) -> tuple[Instant, str, str, str, int]:
@@ -69,7 +82,7 @@ def _look_at(state: State, cursor: Cursor) -> bool:
         overlap.enter(state, run, trigger)
     elif cursor.memo.get("missed", 0) < MISSES_KEPT_APART:
         cursor.memo["missed"] = cursor.memo.get("missed", 0) + 1
-        lifecycle.drop(state, run, "missed", "scheduler_down", admission.nobody_looked(state, run, run.deadline))
+        expiry.miss(state, run, run.deadline)
     else:
         return _tally(state, cursor, trigger, run)
     return True
@@ -88,11 +101,10 @@ def _is_to_fire(state: State, cursor: Cursor, trigger: Trigger) -> bool:
     if trigger.kind != "since_success":
         return True
     jobnet = cursor.tenant, cursor.jobnet
-    queue = state.run_queues.get(jobnet)
-    if queue and (queue.waiting or queue.excluded or queue.active):
+    if state.run_queues.has_runs(jobnet):
         cursors.disarm(cursor)
         return False
-    successes = [run.scheduled_at for run in state.successes if run.jobnet_key == jobnet]
+    successes = [run.scheduled_at for run in state.successes.get(jobnet, ())]
     if (stored := state.facts.last_success(jobnet)) is not None:
         successes.append(stored)
     if successes and (earliest := trigger.schedule.due_after(max(successes))) > cursor.next_at:
@@ -124,6 +136,7 @@ def new_run(state: State, cursor: Cursor, trigger: Trigger, at: Instant, busines
         cursor.version,
         at,
         business_date,
+        origin=Origin.FIRING,
         trigger=trigger.name,
         trigger_id=cursor.id,
         key=f"trigger:{cursor.id}:{firing}",
@@ -138,7 +151,7 @@ def deadline_of(
         within = "forever" if plan.overlap == "hold_one" else START_WITHIN.get(trigger.kind, "forever")
     if isinstance(within, int):
         # No live scheduler looks at the very instant, so `0s` would otherwise never start.
-        just_woke = within < SECOND and now - due_at < admission.WAKING_TAKES
+        just_woke = within < SECOND and now - due_at < expiry.WAKING_TAKES
         return max(due_at + within, now) if just_woke else due_at + within
     if within == "next" and following is not None:
         return max(following, due_at + MINUTE)
@@ -148,10 +161,10 @@ def deadline_of(
 def _tally(state: State, cursor: Cursor, trigger: Trigger, first: Run) -> bool:
     """Let one run stand for this missed firing and those that follow it in the outage."""
     tally = state.find_run(cursor.memo["tally"]) if "tally" in cursor.memo else None
-    if tally is None or tally.state != "missed":
+    if tally is None or tally.state != RunState.MISSED:
         tally = first
         cursor.memo["tally"] = tally.id
-        lifecycle.drop(state, tally, "missed", "scheduler_down", "No scheduler looked in time.")
+        lifecycle.drop(state, tally, RunState.MISSED, Reason.SCHEDULER_DOWN, "No scheduler looked in time.")
     else:
         tally.stands_for += 1
     plan = state.plan(first)

@@ -9,8 +9,9 @@ from functools import partial
 
 from jobnet import store
 from jobnet.client.context import Context
-from jobnet.engine.records import FAILED, SUCCEEDED, JobRun
+from jobnet.engine.records import JobRun
 from jobnet.engine.run_queues import NOT_LOOKED_AT
+from jobnet.engine.states import FAILED, SUCCEEDED
 from jobnet.timing.instants import DAY, UTC, to_datetime
 from jobnet.views import moment
 

@@ -6,6 +6,7 @@ A migration imports nothing from jobnet, whose code moves on while this must not
 import json
 from datetime import date, timedelta
 from functools import cache
+from hashlib import blake2b
 
 import sqlalchemy as sa
 from alembic import op
@@ -19,6 +20,9 @@ Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     _rename_stats()
+    _constrain_states()
+    _bound_the_pass()
+    _shorten_keys()
     _keep_weekends()
     _extend_alerts()
     _add_outcomes()
@@ -162,3 +166,67 @@ def _add_retention() -> None:
     )
     for tenant, until in reached.items():
         connection.execute(mark, {"tenant": tenant, "until": until})
+
+
+def _partial(name: str, table: str, *columns: str, where: str) -> None:
+    op.create_index(name, table, list(columns), sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+
+
+def _constrain_states() -> None:
+    op.add_column("jobnet_runs", sa.Column("origin", Name, nullable=False, server_default="submission"))
+    op.execute(
+        "UPDATE jobnet_runs SET origin = CASE WHEN trigger_id IS NULL THEN 'backfill' ELSE 'firing' END"
+        ' WHERE "trigger" IS NOT NULL'
+    )
+    live = "'new', 'waiting', 'running', 'held'"
+    with op.batch_alter_table("jobnet_runs") as runs:
+        runs.alter_column("origin", server_default=None)
+        runs.create_check_constraint("jobnet_runs_origin", "origin IN ('firing', 'submission', 'backfill')")
+        ended = "'finished', 'warning', 'error', 'cancelled', 'skipped', 'missed'"
+        runs.create_check_constraint("jobnet_runs_state", f"state IN ({live}, {ended})")
+        runs.create_check_constraint("jobnet_runs_ended", f"(ended_at IS NULL) = (state IN ({live}))")
+    with op.batch_alter_table("jobnet_jobs") as jobs:
+        under_way = "'idle', 'timed', 'listening', 'held', 'queued', 'sent', 'running', 'nested'"
+        ended = "'finished', 'warning', 'error', 'unknown', 'passed', 'cancelled'"
+        jobs.create_check_constraint("jobnet_jobs_phase", f"phase IN ({under_way}, {ended})")
+
+
+def _bound_the_pass() -> None:
+    op.add_column("jobnet_cluster", sa.Column("failures", sa.Integer))
+    op.add_column("jobnet_cluster", sa.Column("failure", sa.Text))
+    op.create_table(
+        "jobnet_events", sa.Column("id", Name, primary_key=True), sa.Column("record", sa.Text, nullable=False)
+    )
+    op.create_table(
+        "jobnet_set_aside",
+        sa.Column("kind", Name, primary_key=True),
+        sa.Column("id", Name, primary_key=True),
+        sa.Column("tenant", Name),
+        sa.Column("error", sa.Text, nullable=False),
+        sa.Column("at", sa.BigInteger, nullable=False),
+    )
+    _partial("jobnet_triggers_due_by_tenant", "jobnet_triggers", "tenant", "due_at", where="due_at IS NOT NULL")
+    _partial("jobnet_runs_new_by_tenant", "jobnet_runs", "tenant", "id", where="state = 'new'")
+    _partial("jobnet_commands_inbox_by_tenant", "jobnet_commands", "tenant", "id", where="done_at IS NULL")
+    op.drop_index("jobnet_subscriptions_topic")
+    op.create_index("jobnet_subscriptions_topic", "jobnet_subscriptions", ["tenant", "topic", "trigger_id"])
+
+
+def _shorten_keys() -> None:
+    """A key over 400 characters is cut, and ends in a digest of the whole."""
+    op.add_column("jobnet_subscriptions", sa.Column("whole_topic", sa.Text))
+    op.execute("UPDATE jobnet_subscriptions SET whole_topic = topic WHERE length(topic) > 400")
+    connection = op.get_bind()
+    for run_id, name, record in connection.execute(
+        sa.text("SELECT run_id, name, record FROM jobnet_jobs WHERE length(name) > 400")
+    ).all():
+        named = {"record": json.dumps(json.loads(record) | {"name": name}), "run": run_id, "name": name}
+        connection.execute(
+            sa.text("UPDATE jobnet_jobs SET record = :record WHERE run_id = :run AND name = :name"), named
+        )
+    for table, column in (("jobnet_subscriptions", "topic"), ("jobnet_jobs", "name"), ("jobnet_spent", "job")):
+        long = sa.text(f"SELECT DISTINCT {column} FROM {table} WHERE length({column}) > 400")
+        for whole in connection.execute(long).scalars().all():
+            short = f"{whole[:367]}#{blake2b(whole.encode(), digest_size=16).hexdigest()}"
+            shorten = sa.text(f"UPDATE {table} SET {column} = :short WHERE {column} = :whole")
+            connection.execute(shorten, {"short": short, "whole": whole})
