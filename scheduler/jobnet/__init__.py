@@ -8,6 +8,7 @@ from jobnet.errors import BadInput, Denied, JobnetError, NotFound, Refused, Stil
 if TYPE_CHECKING:
     from jobnet.client import AsyncClient, Client
     from jobnet.definitions.preview import next_fire_times
+    from jobnet.definitions.python.builder import Jobnet
     from jobnet.simulation import simulate
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "BadInput",
     "Client",
     "Denied",
+    "Jobnet",
     "JobnetError",
     "NotFound",
     "Refused",
@@ -28,6 +30,7 @@ __all__ = [
 _HOMES = {
     "AsyncClient": "client",
     "Client": "client",
+    "Jobnet": "definitions.python.builder",
     "next_fire_times": "definitions.preview",
     "simulate": "simulation",
 }

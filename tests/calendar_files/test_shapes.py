@@ -6,7 +6,9 @@ from pathlib import Path
 
 import holidays
 import pytest
+from typer.testing import CliRunner
 
+from jobnet.cli import app
 from jobnet.definitions.reader import read
 from jobnet.definitions.schedules import calendar_of
 from jobnet.errors import BadInput
@@ -278,3 +280,36 @@ def test_the_encoding_is_a_key(saved, encoding):
 def test_a_wrong_encoding_is_named(saved, keys, message):
     with pytest.raises(BadInput, match=message):
         stored(saved("2027-08-13,Break\n", encoding="utf-16"), **keys)
+
+
+@pytest.mark.parametrize("action", ["check", "apply"])
+def test_commands_say_what_each_file_gave(saved, action, monkeypatch, tmp_path):
+    monkeypatch.setenv("JOBNET_HOME", str(tmp_path))
+    saved("2027-08-13,夏季休業\n", "japan.csv", "cp932")
+    calendars = {
+        "west": {"file": str(SHAPES / "regions.csv"), "where": {"Region": "west"}},
+        "china": {"file": str(SHAPES / "date-list.json")},
+        "office": {"file": str(SHAPES / "repeats-and-dates.ics")},
+        "japan": {"file": "japan.csv"},
+    }
+    path = saved({"calendars": calendars, "jobnets": {"a": {"jobs": {"j": {"run": "true"}}}}}, "jobs.json")
+    lines = [
+        "regions.csv (west): 2 closed days, for 2027.",
+        "date-list.json: 1 closed day and 1 working day, for 2027.",
+        "repeats-and-dates.ics: 3 closed days, for 2026 to 2027.",
+        "japan.csv: 1 closed day, for 2027. Its names are not in UTF-8: set `encoding` to keep them.",
+    ]
+    assert CliRunner().invoke(app, [action, str(path)]).stdout.replace(f"{SHAPES}/", "").splitlines()[:4] == lines
+    as_json = CliRunner().invoke(app, [action, str(path), "--json"])
+    assert json.loads(as_json.stdout)
+    assert as_json.stderr.replace(f"{SHAPES}/", "").splitlines()[-4:] == lines
+
+
+def test_a_value_matches_however_it_was_typed(saved):
+    table = "Date,Region\n2027-01-01,Zürich.\n2027-02-01,Zu\u0308rich\n2027-03-01,Ｚürich\n2027-04-01,Bern\n"
+    assert closed(saved(table), where={"Region": "zürich"}) == ["01-01", "02-01", "03-01"]
+
+
+def test_a_flag_is_no_name_and_a_note_may_be_in_any_column(saved):
+    table = "Closed;Date\nyes;2027-01-01\n\n;Source: head office\n"
+    assert stored(saved(table))["dates"] == {"2027-01-01": ""}

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="YAML or JSON; - is standard input.")]
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="YAML, JSON or Python; - is standard input.")]
 
 
 def sources(files: list[str]) -> "list[Source]":
@@ -39,7 +40,13 @@ def default_tenant(tenant: str | None) -> str:
 
 
 @app.command()
-def check(files: Files, tenant: Tenant = None, json: Json = False) -> None:
+def check(
+    files: Files,
+    imports: Annotated[bool, typer.Option("--import", help="Also import each job's function or task.")] = False,
+    celery_app: Annotated[str | None, typer.Option("--app", "-A", help="Your Celery app, for --import.")] = None,
+    tenant: Tenant = None,
+    json: Json = False,
+) -> None:
     """Check definition files. Needs no server."""
     from jobnet.definitions.reader import read
 
@@ -47,6 +54,13 @@ def check(files: Files, tenant: Tenant = None, json: Json = False) -> None:
         bundle = read(
             sources(files), tenant=default_tenant(tenant), progress=lambda done: show(f"Reading: {done:,} jobnets")
         )
+    if imports:
+        from jobnet.definitions.python.import_check import missing_imports
+
+        if missing := missing_imports(bundle, celery_app):
+            raise BadInput("\n".join(missing))
+    for line in bundle.calendar_files:
+        (complain if json else say)(line)
     if json:
         print_json([{"tenant": owner, "jobnet": name} for owner, name in bundle.jobnets])
     else:
@@ -66,7 +80,7 @@ def apply(
     json: Json = False,
 ) -> None:
     """Store definitions, all or nothing."""
-    changes = apply_files(connect(tenant), files, dry_run, prune, comment, shared)
+    changes = apply_files(connect(tenant), files, dry_run, prune, comment, shared, complain if json else say)
     if json:
         print_json(changes)
     else:
@@ -80,15 +94,25 @@ def apply_files(
     prune: bool = False,
     comment: str | None = None,
     shared: bool = False,
+    report: Callable[[str], None] = say,
 ) -> "list[Change]":
+    lines: list[str] = []
     with progress("Reading") as show:
 
         def tell(doing: str, done: int, total: int | None) -> None:
             show(f"{doing}: {done:,}{f' of {total:,}' if total else ''} jobnets")
 
         changes = client.apply(
-            sources(files), dry_run=dry_run, prune=prune, shared=shared, comment=comment, progress=tell
+            sources(files),
+            dry_run=dry_run,
+            prune=prune,
+            shared=shared,
+            comment=comment,
+            progress=tell,
+            on_calendar_file=lines.append,
         )
+    for line in lines:
+        report(line)
     warn_about(changes)
     return changes
 

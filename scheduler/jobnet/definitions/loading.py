@@ -1,4 +1,4 @@
-"""Turns files, text and mappings into plain trees that can still name their lines."""
+"""Turns files, text, mappings and `Jobnet`s into plain trees that can still name their lines."""
 
 import gc
 import json
@@ -14,6 +14,7 @@ import yaml
 
 from jobnet import limits
 from jobnet.definitions.problems import DefinitionError, KeyPath, Place, Problems
+from jobnet.definitions.python.builder import Jobnet
 from jobnet.definitions.syntax import LITERAL, TOO_DEEP, TOO_LARGE, Plain, Unreadable, copy_tree, is_null
 from jobnet.definitions.yaml_syntax import build_trees, find_lines
 from jobnet.timing.hints import hint, quoted
@@ -21,7 +22,7 @@ from jobnet.timing.hints import hint, quoted
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-__all__ = ["DefinitionError", "Document", "Source", "Text", "load_documents", "validate"]
+__all__ = ["DefinitionError", "Document", "Source", "Text", "load_definitions", "load_documents", "validate"]
 
 M = TypeVar("M", bound="BaseModel")
 
@@ -34,7 +35,7 @@ class Text:
     name: str = "<input>"
 
 
-Source: TypeAlias = str | os.PathLike[str] | Mapping[Any, Any] | Text
+Source: TypeAlias = str | os.PathLike[str] | Mapping[Any, Any] | Text | Jobnet
 
 
 @dataclass(eq=False, slots=True)
@@ -68,6 +69,36 @@ def without_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def load_definitions(source: Source, problems: Problems) -> list[Document]:
+    """As `load_documents`, and also from Python: the path of a `.py` file is imported."""
+    if isinstance(source, Jobnet):
+        jobnets = [source]
+    elif isinstance(source, str | os.PathLike) and Path(source).suffix == ".py":
+        from jobnet.definitions.python.modules import jobnets_in
+
+        try:
+            jobnets = jobnets_in(Path(source))
+        except Unreadable as error:
+            problems.add(_Origin(os.fspath(source)), error.line, str(error))
+            return []
+    else:
+        return load_documents(source, problems)
+    return [document for jobnet in jobnets for document in _python_document(jobnet, problems)]
+
+
+def _python_document(jobnet: Jobnet, problems: Problems) -> Iterator[Document]:
+    from jobnet.definitions.python.documents import JobnetOrigin, document_of
+
+    place = Place(problems, JobnetOrigin(jobnet), (0,))
+    if problems.expects(place.origin):
+        return  # One file of the input imported it from another.
+    problems.expect(place.origin)
+    try:
+        yield Document(copy_tree(document_of(jobnet, place), place), place, Path(jobnet.written.file).parent)
+    except Unreadable as error:
+        place.report(error)
 
 
 def load_documents(source: Source, problems: Problems | None = None) -> list[Document]:

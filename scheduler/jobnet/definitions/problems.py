@@ -56,6 +56,9 @@ class Problems:
         """Keep the mistakes in the order of their sources, whichever is found first."""
         self._found.setdefault(origin, {})
 
+    def expects(self, origin: Origin) -> bool:
+        return origin in self._found
+
     def add(self, origin: Origin, where: KeyPath | int | None, cause: str) -> None:
         """`where` is a key path or a line."""
         self._found.setdefault(origin, {})[where, cause] = None

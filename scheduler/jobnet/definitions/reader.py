@@ -16,7 +16,7 @@ from jobnet.definitions import validators
 from jobnet.definitions.document_keys import DOCUMENT, JOBNET
 from jobnet.definitions.export import to_document
 from jobnet.definitions.includes import Body, Includes, MissingInclude, check_job_count, variants
-from jobnet.definitions.loading import Document, Source, Text, load_documents, without_collection
+from jobnet.definitions.loading import Document, Source, Text, load_definitions, without_collection
 from jobnet.definitions.named_calendars import PRIVATE
 from jobnet.definitions.names import check_name
 from jobnet.definitions.normalize import normalize_jobnet
@@ -45,6 +45,8 @@ class Bundle:
     tenants: list[str]
     zone: ZoneInfo
     """That of the first document."""
+    calendar_files: list[str] = field(default_factory=list, compare=False, kw_only=True)
+    """For people: a line on what each gave."""
 
     def documents(self) -> list[dict[str, Any]]:
         """One document for each tenant, which reads as the same bodies without touching a file."""
@@ -87,7 +89,7 @@ def read(
         problems, growth = Problems(), Growth()
         tenants: dict[str, _Tenant] = {}
         default_tenant = check_name(tenant, "tenant")
-        documents = [document for source in sources for document in load_documents(source, problems)]
+        documents = [document for source in sources for document in load_definitions(source, problems)]
         if not documents and not problems:
             raise DefinitionError("the input is empty: a definition file needs at least the key jobnets")
         # Heads come first, since a document may use the resources and calendars that a later one declares.
@@ -116,6 +118,7 @@ def read(
             },
             list(tenants),
             parse_zone(heads[0][1].zone) if heads else UTC,
+            calendar_files=list(dict.fromkeys(line for _, scope in heads for line in scope.calendar_files)),
         )
 
 

@@ -39,9 +39,11 @@ def apply(
     shared: bool = False,
     comment: str | None = None,
     progress: Progress | None = None,
+    on_calendar_file: Callable[[str], object] | None = None,
 ) -> list[Change]:
-    """Store a path, a mapping or a list of these, all or nothing. `prune` deletes their tenants' other jobnets.
+    """Store a path, a mapping, a `Jobnet` or a list of these, all or nothing.
 
+    `prune` deletes their tenants' other jobnets. `on_calendar_file` is told in a line what each such file gave.
     `shared` lets a calendar that comes with jobnets move the firings of others that follow it.
     """
     sources = definitions if isinstance(definitions, Sequence) and not isinstance(definitions, str) else [definitions]
@@ -53,6 +55,9 @@ def apply(
     bundle = read_input(
         sources, client.tenant, ask if client.remote else asking(client.context), files=True, prune=prune, tell=tell
     )
+    if on_calendar_file:
+        for line in bundle.calendar_files:
+            on_calendar_file(line)
     options: dict[str, Any] = {"dry_run": dry_run, "prune": prune, "shared": shared, "comment": comment}
     if client.remote:
         # Files are read on this side, so the server never opens one.

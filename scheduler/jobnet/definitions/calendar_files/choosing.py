@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
@@ -24,7 +25,7 @@ _NO_DAY_OFF = re.compile(r"observance|optional|half", re.IGNORECASE)
 _WORKING_KIND = re.compile(r"((make|transfer)\w*[ _-]?(up[ _-]?)?)?work(ing)?[ _-]?day", re.IGNORECASE)
 _OFF_FLAG = re.compile(r"(is)?(offday|dayoff|off|closed|holiday|nonworking(day)?)|是否放假")
 _WORK_FLAG = re.compile(r"(is)?(work(ing)?(day)?|open|businessday)")
-_TRUTH = {
+TRUTH = {
     **dict.fromkeys(("true", "yes", "y", "1", "2", "是"), True),
     **dict.fromkeys(("false", "no", "n", "0", "否"), False),
 }
@@ -50,7 +51,7 @@ def chosen(entries: Sequence[Closure], where: Where) -> list[Closure]:
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
 def _fields(entries: Sequence[Closure]) -> list[str]:
@@ -140,7 +141,7 @@ def _flag(entry: Closure) -> bool | None:
     for field, values in entry.fields.items():
         if len(values) != 1:
             continue
-        if (truth := _TRUTH.get(values[0].lower())) is not None:
+        if (truth := TRUTH.get(values[0].lower())) is not None:
             key = re.sub(r"[\W_]", "", field.lower())
             if _OFF_FLAG.fullmatch(key):
                 return truth

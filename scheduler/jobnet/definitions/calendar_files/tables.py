@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from jobnet.definitions.calendar_files.choosing import KIND_FIELD, NAME_FIELD, REGION_FIELD
+from jobnet.definitions.calendar_files.choosing import KIND_FIELD, NAME_FIELD, REGION_FIELD, TRUTH
 from jobnet.definitions.calendar_files.closures import MAX_DATES, Closure, Unreadable
 from jobnet.definitions.calendar_files.spellings import (
     WEEKDAY,
@@ -143,7 +143,7 @@ def _without_footer(rows: list[_Row], column: int, date_format: str | None) -> l
 
 
 def _is_note(row: _Row, column: int, apart: bool) -> bool:
-    first = row.cells[0]
+    first = row.cells[0] or (row.at(column) if apart else "")
     if _UNDECIDED.search(row.at(column)):
         return False
     if _NOTE_MARK.search(first) and not begins_like_a_date(first):
@@ -174,7 +174,12 @@ def _name_column(header: _Row, rows: list[_Row], taken: set[int | None]) -> int 
     names: defaultdict[int, set[str]] = defaultdict(set)
     for row in rows:
         for column, cell in enumerate(row.cells[:100]):
-            if column not in taken and any(map(str.isalpha, cell)) and not re.fullmatch(WEEKDAY, cell.lower()):
+            word = cell.lower()
+            if (
+                column not in taken
+                and any(map(str.isalpha, cell))
+                and not (word in TRUTH or re.fullmatch(WEEKDAY, word))
+            ):
                 names[column].add(cell)
     for column, heading in enumerate(header.cells):
         if REGION_FIELD.fullmatch(heading) or KIND_FIELD.fullmatch(heading):

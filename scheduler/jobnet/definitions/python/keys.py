@@ -1,0 +1,206 @@
+"""The keys of a definition as types, for editors and type checkers. The reader checks the values."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date, time, timedelta, tzinfo
+from os import PathLike
+from typing import Any, Literal, Required, TypeAlias, TypedDict
+
+Duration: TypeAlias = str | timedelta
+Clock: TypeAlias = str | time
+When: TypeAlias = str | date
+File: TypeAlias = str | PathLike[str]
+Names: TypeAlias = str | Sequence[str]
+Numbers: TypeAlias = int | Sequence[int]
+Job: TypeAlias = str | Callable[..., Any]
+"""A job's name, or its function."""
+Action: TypeAlias = Literal["activate", "error", "pass", "wait"]
+Notice: TypeAlias = Literal[
+    "error", "missed", "late", "at_risk", "recovered", "warning", "skipped", "held", "cancelled", "finished"
+]
+
+
+class Calendar(TypedDict, total=False):
+    holidays: str
+    categories: Names
+    weekend: Names
+    closed: When | Sequence[When]
+    open: When | Sequence[When]
+    file: File
+    division: str
+    date_format: str
+    encoding: str
+    where: Literal["all"] | Mapping[str, Names | bool | int]
+    dates: Mapping[str, str] | Mapping[date, str]
+    years: Numbers
+
+
+class Event(TypedDict, total=False):
+    signal: str
+    file: File
+    jobnet: str
+    agent: str
+    settle: Duration
+
+
+class Awaited(Event, total=False):
+    if_due: bool
+    within: Duration
+
+
+class Events(TypedDict, total=False):
+    all: Event | Sequence[Event]
+    any: Event | Sequence[Event]
+
+
+class DatetimeFields(TypedDict, total=False):
+    years: Numbers
+    months: int | str | Sequence[int | str]
+    days: Numbers
+    weekdays: Names
+    hours: Numbers
+    minutes: Numbers
+
+
+class Trigger(TypedDict, total=False):
+    cron: str
+    quartz: str
+    nth_business_day: Numbers
+    datetime: DatetimeFields
+    business_day: Clock | Sequence[Clock]
+    at: When | Sequence[When]
+    every: Duration
+    since_success: Duration
+    events: Events
+    time: Clock | Sequence[Clock]
+    count: int
+    calendar: str | Calendar
+    if_closed: Literal["skip", "previous", "next", "run"]
+    shift: int
+    timezone: str | tzinfo
+    enabled: bool
+    begins: When
+    ends: When
+    exclude: Names
+    jitter: Duration
+    start_within: Duration
+    coalesce: bool
+    catch_up: bool
+    params: Mapping[str, Any]
+    description: str
+
+
+class Secret(TypedDict):
+    secret: str
+
+
+class RequestOptions(TypedDict, total=False):
+    method: str
+    headers: Mapping[str, str | Secret]
+    body: str
+    json: Any
+
+
+class Request(RequestOptions):
+    url: str
+
+
+class Send(TypedDict, total=False):
+    queue: str
+    wait: bool
+
+
+class FunctionJob(TypedDict, total=False):
+    """What a job may say beside its function or Celery task."""
+
+    args: Sequence[Any]
+    kwargs: Mapping[str, Any]
+    send: bool | Send
+    env: Mapping[str, str | Secret]
+    env_file: File
+    expand_env: bool
+    cwd: File
+    after: Job | Sequence[Job]
+    when: Mapping[str, Action]
+    always: bool
+    recovers: Job
+    for_each: str | Sequence[Any]
+    item: str
+    max_parallel: int
+    offset: Duration
+    hold: bool
+    restart: bool
+    reschedule: bool
+    timeout: Duration
+    grace: Duration
+    retries: int
+    retry_delay: Duration
+    backoff: float
+    idempotent: bool
+    agent: str
+    uses: Names
+    queueless: bool
+    params: Mapping[str, Any]
+    description: str
+
+
+class AnyJob(FunctionJob, RequestOptions, total=False):
+    run: str | Sequence[str | PathLike[str]]
+    call: Job
+    task: Job
+    http: str | Request
+    include: str
+    wait_for: Awaited
+    stdin: str
+    shell: File
+    warn_codes: int | str | Sequence[int | str]
+
+
+class Late(TypedDict, total=False):
+    start: Duration
+    end: Duration
+
+
+class Notify(TypedDict, total=False):
+    to: Required[Names]
+    when: Notice | Sequence[Notice]
+    output: int
+
+
+class Deadline(TypedDict, total=False):
+    at: Required[Clock]
+    calendar: str | Calendar
+
+
+class _Variable(TypedDict, total=False):
+    description: str
+    timezone: str | tzinfo
+    day_starts: Clock
+    business_dates: Literal["any", "once", "in_order"]
+    overlap: Literal["wait", "skip", "hold_one", "allow", "replace"]
+    lock: str
+    max_runs: int
+    priority: int
+    agent: str
+    params: Mapping[str, Any]
+    late: Late
+    deadline: Clock | Deadline
+    notify: Notify
+    keep: Duration
+    serial: bool
+    triggers: Mapping[str, Trigger]
+    jobs: Mapping[str, AnyJob]
+
+
+class Plan(_Variable, total=False):
+    begins: When
+    ends: When
+
+
+class JobnetKeys(_Variable, total=False):
+    plans: Mapping[str, Plan]
+
+
+class Defaults(TypedDict, total=False):
+    jobnet: JobnetKeys
+    trigger: Trigger
+    job: AnyJob
