@@ -9,7 +9,7 @@ from typing import Any
 
 Params = dict[str, Any]
 
-BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def text_of(value: Any) -> str:
@@ -30,7 +30,7 @@ def like(declared: Any, value: Any) -> Any:
     """Command lines and forms give only text. It becomes a boolean, list or mapping where the definition has one."""
     if not isinstance(value, str) or not isinstance(declared, bool | list | dict):
         return value
-    found = BOOLEANS.get(value.strip().lower()) if isinstance(declared, bool) else _parsed(value)
+    found = _BOOLEANS.get(value.strip().lower()) if isinstance(declared, bool) else _parsed(value)
     return found if type(found) is type(declared) else value
 
 

@@ -2,7 +2,7 @@
 
 from jobnet import limits
 from jobnet.definitions.names import variable_of
-from jobnet.definitions.params import Params, texts_of
+from jobnet.definitions.params import Params, like, texts_of
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Dispatch, Ended, FilesSeen, Report, Started
 from jobnet.timing.instants import to_datetime
@@ -13,6 +13,7 @@ from jobnet_worker.protocol.leader_side import Offer
 def offer_of(engine: Engine, sent: Dispatch) -> Offer:
     run, attempt = sent.run, sent.attempt
     plan, spec, params = engine.work_of(sent)
+    params = {name: like(plan.params.get(name, spec.params.get(name)), value) for name, value in params.items()}
     order = messages.Order(
         attempt.id,
         run.tenant,

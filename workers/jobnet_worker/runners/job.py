@@ -1,6 +1,5 @@
 """From an order to its result: the runner for the job's kind, and what may be stored of its outcome."""
 
-import signal
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -9,7 +8,6 @@ from jobnet_worker.journal import clock
 from jobnet_worker.node import NodeConfig
 from jobnet_worker.protocol.messages import Order, Result
 from jobnet_worker.runners import rate_limit, shell
-from jobnet_worker.runners.app_host import AppHost
 from jobnet_worker.runners.capture import Capture
 from jobnet_worker.runners.environment import Account, Environment
 from jobnet_worker.runners.group import Group
@@ -33,11 +31,6 @@ class JobRunner:
         self._interpreters = Interpreters(config, slot.folder_lock)
         self._kill_timer: KillTimer | None = None
 
-    def check_app(self) -> None:
-        host = AppHost(self._config)
-        host.start()
-        host.close()
-
     def tidy(self) -> None:
         """For an idle slot: end the Python processes that it has not needed for long."""
         self._interpreters.tidy()
@@ -50,8 +43,6 @@ class JobRunner:
         if self._kill_timer is None:
             self._kill_timer = KillTimer()
             Group.lead_session()
-            # Celery has pool processes ignore this, and jobs would inherit that.
-            signal.signal(signal.SIGINT, lambda *_: None)
         watch = Watch(order, started_at, self._slot, self._kill_timer, self._config.forward_output)
         try:
             outcome = self._run(order, watch)

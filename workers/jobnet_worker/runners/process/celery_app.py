@@ -19,6 +19,7 @@ from celery import Celery, signals
 from celery.app import trace
 from celery.app.utils import find_app
 from celery.exceptions import SoftTimeLimitExceeded
+from celery.result import allow_join_result
 
 from jobnet_worker.runners.outcome import AppFailed, CannotRun, JobStopped
 
@@ -70,10 +71,11 @@ class CeleryApp:
         return self._tracers[task.name]
 
     @contextmanager
-    def fresh_connections(self) -> Iterator[None]:
-        """Do for a plain function what Celery does for a task of a Django project."""
+    def around_a_call(self) -> Iterator[None]:
+        """A plain function may await tasks, which a task may not. Django's connections end with it, as with a task."""
         try:
-            yield
+            with allow_join_result():
+                yield
         finally:
             for fixup in self.celery._fixups:
                 if django := getattr(fixup, "worker_fixup", None):

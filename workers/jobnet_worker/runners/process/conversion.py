@@ -13,7 +13,7 @@ from contextlib import suppress
 from datetime import date, datetime, time
 from enum import Enum
 from functools import cache
-from typing import Any, Union, get_args, get_origin
+from typing import Any, Literal, Union, get_args, get_origin
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _FROM_TEXT: dict[Any, Callable[[str], Any]] = {
@@ -26,7 +26,7 @@ _FROM_TEXT: dict[Any, Callable[[str], Any]] = {
 }
 _MADE_FROM_TEXT = ("decimal", "pathlib", "uuid")
 _UNIONS = (Union, getattr(types, "UnionType", Union))
-_REFUSALS = (ValueError, LookupError, ArithmeticError)
+_REFUSALS = (ValueError, LookupError, ArithmeticError, TypeError)
 
 
 class NoConversion(TypeError):
@@ -39,7 +39,7 @@ def convert(value: Any, wanted: Any) -> Any:
         return _text_of(value)
     try:
         return _by_the_library(value, wanted)
-    except (NoConversion, *_REFUSALS) as error:
+    except _REFUSALS as error:
         if (adapter := _adapter(wanted)) is not None:
             return _by_pydantic(value, adapter)
         if isinstance(error, NoConversion):
@@ -59,8 +59,11 @@ def _by_the_library(value: Any, wanted: Any) -> Any:
         if type(value) in inner:
             return value
         if len(inner) == 2 and type(None) in inner:
-            return _by_the_library(value, inner[inner[0] is type(None)])
-    elif origin in (list, set, dict) or wanted is tuple:
+            only = inner[inner[0] is type(None)]
+            return _text_of(value) if only is str else None if value == "null" else _by_the_library(value, only)
+    elif origin is Literal:
+        return {_text_of(each): each for each in inner}[_text_of(value)]
+    elif origin in (list, set, dict) or (origin is tuple and inner[1:] == ((...,) if inner else ())):
         found = json.loads(value) if isinstance(value, str) else value
         if not isinstance(found, dict if origin is dict else list):
             raise ValueError
@@ -71,12 +74,17 @@ def _by_the_library(value: Any, wanted: Any) -> Any:
     elif wanted is str:
         raise ValueError
     elif isinstance(wanted, type) and not inner:
-        if wanted in _FROM_TEXT:
-            return _FROM_TEXT[wanted](_text_of(value))
-        if issubclass(wanted, Enum):
-            return {str(each.value): each for each in wanted}[_text_of(value)]
-        if wanted.__module__.partition(".")[0] in _MADE_FROM_TEXT and isinstance(value, (str, int, float)):
-            return wanted(_text_of(value))  # type: ignore[call-arg]
+        return _from_text(_text_of(value), wanted)
+    raise NoConversion(wanted)
+
+
+def _from_text(text: str, wanted: Any) -> Any:
+    if wanted in _FROM_TEXT:
+        return _FROM_TEXT[wanted](text)
+    if issubclass(wanted, Enum):
+        return {str(each.value): each for each in wanted}[text]
+    if wanted.__module__.partition(".")[0] in _MADE_FROM_TEXT:
+        return wanted(text)
     raise NoConversion(wanted)
 
 

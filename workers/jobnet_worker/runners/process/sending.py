@@ -44,7 +44,7 @@ def stores_results(app: Any, task: Any) -> bool:
 
 def await_result(result: Any, request: Request) -> Outcome:
     try:
-        returned = result.get(propagate=False)
+        returned = result.get(propagate=False, disable_sync_subtasks=False)
         succeeded, frames = result.successful(), result.traceback
     except JobStopped:
         result.revoke(terminate=True)

@@ -139,7 +139,7 @@ class _Server:
             state.function_starts()
             if self._app is None:
                 return Outcome("finished", 0, outputs=calls.call(function, request.params, request.facts))
-            with self._app.fresh_connections():
+            with self._app.around_a_call():
                 return Outcome("finished", 0, outputs=calls.call(function, request.params, request.facts))
         if isinstance(work, Http):
             from jobnet_worker.runners.process import http

@@ -1,0 +1,143 @@
+import logging
+import os
+import time
+
+from celery import Task, shared_task
+from celery.exceptions import Ignore, Reject, SoftTimeLimitExceeded
+from celery.utils.log import get_task_logger
+from django.db import connection
+
+from depot import note
+
+
+class Noted(Task):
+    def before_start(self, task_id, args, kwargs):
+        request = self.request
+        note("start", id=task_id, task=self.name, args=list(args), kwargs=kwargs, retries=request.retries)
+
+    def on_failure(self, error, *_):
+        note("on_failure", error=type(error).__name__)
+
+    def after_return(self, state, *_):
+        note("after_return", state=state)
+
+
+def task(**options):
+    return shared_task(base=Noted, bind=True, **options)
+
+
+def query(sql):
+    with connection.cursor() as cursor:
+        cursor.execute(sql)
+        return {"answer": cursor.description and cursor.fetchone()[0]}
+
+
+@task()
+def run_query(self, sql):
+    return query(sql)
+
+
+@task()
+def describe(self):
+    request = self.request
+    logging.getLogger("depot.plain").info("from a plain logger")
+    get_task_logger(__name__).info("from the task logger")
+    same = {name: getattr(request, name) for name in ("delivery_info", "hostname", "is_eager", "parent_id", "task")}
+    return {**same, "is_root": request.root_id == request.id, "zone": time.tzname[0]}
+
+
+@task()
+def fails(self):
+    raise LookupError("no such order")
+
+
+@task()
+def large(self):
+    self.update_state(state="PROGRESS")
+    return {str(number): "x" * 100 for number in range(1000)}
+
+
+@task()
+def retries(self, word="first"):
+    if self.request.retries < 2:
+        raise self.retry(kwargs={"word": "again"}, countdown=0)
+    return {"word": word}
+
+
+@task(autoretry_for=(KeyError,), max_retries=1, default_retry_delay=0)
+def retries_in_vain(self):
+    raise KeyError("gone")
+
+
+@task(acks_late=True)
+def requeues(self):
+    if not self.request.delivery_info["redelivered"]:
+        raise Reject("busy", requeue=True)
+    return {"redelivered": True}
+
+
+@task()
+def rejects(self):
+    raise Reject("unfit")
+
+
+@task()
+def ignores(self):
+    self.update_state(state="SUCCESS", meta="its own")
+    raise Ignore
+
+
+@task()
+def replaces(self):
+    return self.replace(where.s())
+
+
+@task()
+def where(self):
+    return {"on": os.environ["DEPOT_RUNS_ON"]}
+
+
+@task(soft_time_limit=0.2, time_limit=30)
+def soft(self):
+    try:
+        time.sleep(60)
+    except SoftTimeLimitExceeded:
+        return {"interrupted": True}
+
+
+@task(time_limit=0.5)
+def hard(self):
+    time.sleep(60)
+
+
+@task()
+def dies(self):
+    os._exit(3)
+
+
+@task(rate_limit="4/s")
+def limited(self):
+    note("at", time=time.time())
+
+
+@task()
+def sleeps(self):
+    time.sleep(60)
+
+
+@shared_task
+def nothing():
+    note("nothing")
+
+
+@task(ignore_result=True)
+def unheard(self, force=False):
+    return {"was": repr(force)}
+
+
+def count_models():
+    """A plain function, for `call` jobs."""
+    from django.apps import apps
+
+    logging.getLogger("depot.plain").info("counting")
+    return {"models": len(apps.get_models())}

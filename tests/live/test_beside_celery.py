@@ -1,0 +1,266 @@
+"""One Django app's tasks on a real Celery worker and on jobnet, and what each did.
+
+The Celery worker gets its tasks from `send` jobs, which publish them as beat does.
+"""
+
+import gzip
+import json
+import sys
+import threading
+from collections import Counter
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from tests.harness.cluster import Cluster
+from tests.harness.servers import RedisServer
+from tests.harness.waiting import until
+
+SIDES = ("celery", "jobnet")
+ONCE_FOR_A_PROCESS = {"celeryd_init", "worker_init", "after_setup_logger", "after_setup_task_logger"}
+ONCE_FOR_A_PROCESS |= {"celeryd_after_setup", "worker_process_init", "worker_process_shutdown"}
+ONCE_FOR_A_WORKER = ["worker_ready", "worker_shutting_down", "worker_shutdown"]
+
+
+class Sentry(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        lines = (gzip.decompress(body) if self.headers["Content-Encoding"] == "gzip" else body).splitlines()
+        self.server.events += [each for each in map(json.loads, filter(None, lines)) if "exception" in each]
+        self.send_response(200)
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@dataclass
+class Did:
+    state: str
+    outputs: dict
+    stored: tuple
+    """The result backend's state, and the result or the exception's type."""
+    notes: list
+
+
+class Depot:
+    def __init__(self, cluster, backend, events):
+        self.cluster, self.backend, self.events = cluster, backend, events
+        self.workers = {}
+
+    def notes(self, side, since=0):
+        lines = (self.cluster.folder / "notes").read_text().split("\n")[:-1]
+        return [each for each in map(json.loads, lines) if each["on"] == side][since:]
+
+    def signals(self, side):
+        return [each["name"] for each in self.notes(side) if each["what"] == "signal"]
+
+    def jobs(self, side, jobs, params=None):
+        jobs = {
+            name: {**job, "send": job.get("send", side == "celery")} if "task" in job else job
+            for name, job in jobs.items()
+        }
+        self.cluster.apply({"one": {"jobs": jobs, "params": params or {}}})
+        return self.cluster.run("one")
+
+    def stored(self, task_id):
+        meta = json.loads(self.backend.get(f"celery-task-meta-{task_id}") or '{"status": "PENDING", "result": null}')
+        return meta["status"], meta["result"]["exc_type"] if meta["status"] in ("FAILURE", "REVOKED") else meta[
+            "result"
+        ]
+
+    def story(self, side, since):
+        """Its notes, without what differs between any two runs."""
+        told = [each for each in self.notes(side, since) if each.get("name") not in ONCE_FOR_A_PROCESS]
+        return [{key: value for key, value in each.items() if key not in ("on", "pid", "id")} for each in told]
+
+    def both(self, task, *args):
+        """What the task did, which must be the same on both."""
+        since, did = {side: len(self.notes(side)) for side in SIDES}, {}
+        jobs = {side: self.jobs(side, {"main": job_of(task, *args)}).jobs["main"] for side in SIDES}
+        # A Celery worker stores the result before it calls the last hooks.
+        until(lambda: len(self.story("celery", since["celery"])) >= len(self.story("jobnet", since["jobnet"])))
+        for side, job in jobs.items():
+            [task_id] = {each["id"] for each in self.notes(side, since[side]) if each["what"] == "start"}
+            did[side] = Did(job.state, job.outputs, self.stored(task_id), self.story(side, since[side]))
+        assert did["jobnet"] == did["celery"]
+        self.job = jobs["jobnet"]
+        return did["jobnet"]
+
+
+def job_of(task, *args, **keys):
+    return {"task": f"depot.tasks.{task}", "args": list(args), **keys}
+
+
+@pytest.fixture(scope="module")
+def depot(tmp_path_factory, postgres, redis_server):
+    folder = tmp_path_factory.mktemp("depot")
+    with (
+        RedisServer() as broker,
+        ThreadingHTTPServer(("127.0.0.1", 0), Sentry) as sentry,
+        Cluster(folder, postgres.new_database(), redis_server.url) as cluster,
+        broker.client() as backend,
+    ):
+        sentry.events = []
+        threading.Thread(target=sentry.serve_forever, daemon=True).start()
+        cluster.env |= {
+            "PYTHONPATH": str(Path(__file__).with_name("apps")),
+            "DEPOT_NOTES": str(folder / "notes"),
+            "DEPOT_DATABASE": postgres.new_database(),
+            "DEPOT_REDIS": f"redis+socket://{broker.socket}",
+            "DEPOT_SENTRY": f"http://key@127.0.0.1:{sentry.server_port}/1",
+        }
+        made = Depot(cluster, backend, sentry.events)
+        made.workers["celery"] = cluster.start(
+            *("worker", "--concurrency=1", "--loglevel=INFO", "--queues=celery,reports", "--without-mingle"),
+            command=(sys.executable, "-m", "celery", "--app=depot"),
+            env={"DEPOT_RUNS_ON": "celery"},
+        )
+        cluster.scheduler()
+        made.workers["jobnet"] = cluster.worker("a", "--app=depot", "--jobs=1", env={"DEPOT_RUNS_ON": "jobnet"})
+        until(lambda: all("worker_ready" in made.signals(side) for side in SIDES))
+        yield made
+        sentry.shutdown()
+
+
+def test_the_request_the_time_zone_and_logging(depot):
+    did = depot.both("describe")
+    state, result = did.stored
+    assert (state, result["is_root"], result["is_eager"], result["zone"]) == ("SUCCESS", True, False, "JST")
+    assert result["delivery_info"]["routing_key"] == "reports"
+    logged = [each["message"] for each in did.notes if each["what"] == "log"]
+    assert logged == ["from a plain logger", "from the task logger"]
+
+
+def test_djangos_connection_does_not_outlive_a_task(depot):
+    depot.both("run_query", "SET statement_timeout = 1234")
+    assert depot.both("run_query", "SHOW statement_timeout").outputs == {"answer": "0"}
+    dropped = depot.both("run_query", "SELECT pg_terminate_backend(pg_backend_pid())")
+    assert (dropped.state, dropped.stored) == ("error", ("FAILURE", "OperationalError"))
+    assert depot.both("run_query", "SELECT 1").outputs == {"answer": "1"}
+
+
+def test_a_call_job_has_django_set_up_its_logs_and_a_connection_of_its_own(depot):
+    run = depot.jobs("jobnet", {"main": {"call": "depot.tasks:count_models", "env": {"FRESH": "process"}}})
+    assert run.jobs["main"].outputs == {"models": "4"}
+    assert "counting" in depot.cluster.client.logs(run.id)[0].text
+    for sql in ("SET statement_timeout = 1234", "SHOW statement_timeout"):
+        run = depot.jobs("jobnet", {"main": {"call": "depot.tasks:query"}}, {"sql": sql})
+    assert run.jobs["main"].outputs == {"answer": "0"}
+
+
+def test_a_failure_reaches_sentry_once_and_does_not_cost_the_process(depot):
+    def reported(side):
+        events = [each for each in depot.events if each["environment"] == side]
+        errors = [(each["exception"]["values"][-1], each.get("transaction")) for each in events]
+        return [(error["value"], name) for error, name in errors if error["type"] == "LookupError"]
+
+    stops = depot.signals("jobnet").count("worker_process_shutdown")
+    assert depot.both("fails").stored == ("FAILURE", "LookupError")
+    assert depot.job.detail == "LookupError: no such order"
+    until(lambda: all(map(reported, SIDES)))
+    assert reported("jobnet") == reported("celery") == [("no such order", "depot.tasks.fails")]
+    assert depot.signals("jobnet").count("worker_process_shutdown") == stops
+    [run] = depot.cluster.client.runs("one", limit=1)
+    assert depot.cluster.client.logs(run.id)[0].text.count("LookupError: no such order\n") == 1
+
+
+def test_a_large_result_is_stored_and_is_a_fault_only_where_a_job_would_read_it(depot):
+    did = depot.both("large")
+    assert (did.state, did.outputs, did.stored[0], len(did.stored[1])) == ("finished", {}, "SUCCESS", 1000)
+    run = depot.jobs("jobnet", {"main": job_of("large"), "next": {"run": "true", "after": "main"}})
+    assert run.jobs["main"].state == "error" and "over the limit" in run.jobs["main"].detail
+
+
+@pytest.mark.parametrize(
+    ("task", "state", "stored", "starts"),
+    [
+        ("retries", "finished", ("SUCCESS", {"word": "again"}), 3),
+        ("retries_in_vain", "error", ("FAILURE", "KeyError"), 2),
+        ("requeues", "finished", ("SUCCESS", {"redelivered": True}), 2),
+        ("rejects", "error", ("FAILURE", "Reject"), 1),
+        ("ignores", "finished", ("SUCCESS", "its own"), 1),
+        ("soft", "finished", ("SUCCESS", {"interrupted": True}), 1),
+        ("dies", "error", ("FAILURE", "WorkerLostError"), 1),
+    ],
+)
+def test_how_a_task_ends(depot, task, state, stored, starts):
+    did = depot.both(task)
+    assert (did.state, did.stored) == (state, stored)
+    assert depot.job.attempts == [each["what"] for each in did.notes].count("start") == starts
+
+
+@pytest.mark.parametrize("side", SIDES)
+def test_a_hard_time_limit(depot, side):
+    """Celery's main process and the dying one both call hooks, so their order is open."""
+    since = len(depot.notes(side))
+    job = depot.jobs(side, {"main": job_of("hard")}).jobs["main"]
+    hooks = [
+        {"what": "on_failure", "error": "TimeLimitExceeded"},
+        {"what": "after_return", "state": "FAILURE"},
+        {"what": "signal", "name": "task_failure"},
+    ]
+    until(lambda: all(each in depot.story(side, since) for each in hooks))
+    [start] = [each for each in depot.notes(side, since) if each["what"] == "start"]
+    assert (job.state, depot.stored(start["id"])) == ("error", ("FAILURE", "TimeLimitExceeded"))
+    assert side == "celery" or job.detail == "The task ran past its hard time limit of 0.5s."
+
+
+@pytest.mark.parametrize("side", SIDES)
+def test_a_replacement_runs_on_the_apps_own_workers_before_the_next_job(depot, side):
+    run = depot.jobs(side, {"main": job_of("replaces"), "next": {"run": "echo $PARAM_ON", "after": "main"}})
+    assert depot.cluster.client.logs(run.id, "next")[0].text == "celery\n"
+
+
+@pytest.mark.parametrize("side", SIDES)
+def test_a_rate_limit_spaces_starts(depot, side):
+    since = len(depot.notes(side))
+    depot.jobs(side, {f"job-{number}": job_of("limited") for number in range(5)})
+    starts = [each["time"] for each in depot.notes(side, since) if each["what"] == "at"]
+    # The first start may be late, which brings it closer to the others.
+    assert len(starts) == 5 and starts[-1] - starts[0] > 0.6
+
+
+@pytest.mark.parametrize("side", SIDES)
+def test_a_stopped_task_is_revoked(depot, side):
+    since = len(depot.notes(side))
+    depot.cluster.apply({"long": {"jobs": {"main": job_of("sleeps", send=side == "celery")}}})
+    run = depot.cluster.client.submit("long")
+    [start] = until(lambda: [each for each in depot.notes(side, since) if each["what"] == "start"])
+    depot.cluster.client.cancel(run.id)
+    depot.cluster.reaches(run, "cancelled")
+    until(lambda: depot.stored(start["id"]) == ("REVOKED", "TaskRevokedError"))
+
+
+def test_send_takes_a_queue_and_does_not_wait_for_a_result_that_is_never_stored(depot):
+    run = depot.jobs("celery", {"main": job_of("where", send={"queue": "nobodys", "wait": False})})
+    assert (run.state, depot.backend.llen("nobodys")) == ("finished", 1)
+    assert depot.jobs("celery", {"main": job_of("unheard")}).state == "finished"
+    run = depot.jobs("celery", {"main": job_of("unheard", send={"wait": True})}, {"force": "true"})
+    assert run.jobs["main"].outputs == {"was": "True"}
+    run = depot.jobs("celery", {"main": {"task": "not.known.anywhere"}})
+    assert run.state == "error" and "NotRegistered" in run.jobs["main"].detail
+
+
+@pytest.mark.parametrize("side", SIDES)
+def test_a_process_is_replaced_after_the_apps_number_of_tasks(depot, side):
+    depot.jobs(side, {f"job-{number}": job_of("nothing") for number in range(26)})
+    started = Counter(each["pid"] for each in depot.notes(side) if each.get("name") == "task_prerun")
+    assert max(started.values()) == 25
+
+
+def test_the_workers_signals(depot):
+    """Last, since it stops both workers."""
+    for side in SIDES:
+        depot.workers[side].terminate()
+    for side in SIDES:
+        assert depot.workers[side].wait(60) == 0
+        assert [name for name in depot.signals(side) if name in ONCE_FOR_A_WORKER] == ONCE_FOR_A_WORKER
+    assert set(depot.signals("jobnet")) == set(depot.signals("celery")) >= ONCE_FOR_A_PROCESS
+    for side in SIDES:
+        last = [each["pid"] for each in depot.notes(side) if each["what"] == "nothing"][-1]
+        assert [each["name"] for each in depot.notes(side) if each["pid"] == last and "name" in each][
+            -1
+        ] == "worker_process_shutdown"
