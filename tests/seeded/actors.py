@@ -132,7 +132,9 @@ class Worker:
         self.journal = Journal(world.folder / f"{plan.name}-{plan.folders}")
         self.shared = SharedState(plan.cap)
         self._connection = Connection(world.redis, self._hazard, block=pause)
-        self._link = WorkerSide(self._connection, NAMESPACE, plan.name, self.journal.incarnation)
+        self._link = WorkerSide(
+            self._connection, NAMESPACE, plan.name, self.journal.incarnation, self._connection.exchange
+        )
         self._heartbeat = Heartbeat(plan.name, plan.flags, self.journal, self.shared, self._link, world.clock)
         self._beat_at, self._registered = 0, False
         self._heartbeat.ready = True

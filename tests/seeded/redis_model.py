@@ -154,8 +154,8 @@ class Connection:
     """What the protocol's classes take for a redis-py client. `hazard` is called before and after each round trip."""
 
     def __init__(self, server, hazard, block=lambda: None):
-        """`block` is called where a pipeline would have waited."""
-        self._server, self._hazard, self.block = server, hazard, block
+        """`block` is called where a slot would have waited."""
+        self._server, self._hazard, self._block = server, hazard, block
 
     def _trip(self, work):
         self._hazard()
@@ -164,7 +164,23 @@ class Connection:
         return _to_client(reply)
 
     def register_script(self, source):
-        return lambda keys=(), args=(): self._trip(lambda: self._server.eval(source, keys, args))
+        def script(keys=(), args=()):
+            return self._trip(lambda: self._server.eval(source, keys, args))
+
+        script.sha = source
+        return script
+
+    def exchange(self, *commands):
+        def answer(command, *words):
+            if command == "EVALSHA":
+                source, count, *rest = words
+                return self._server.eval(source, rest[:count], rest[count:])
+            return self._server.blpop(words[:1], 0) if command == "BLPOP" else self._server.call(command, *words)
+
+        reply = self._trip(lambda: [answer(*words) for words in commands][-1])
+        if reply is None and commands[-1][0] == "BLPOP":
+            self._block()
+        return reply
 
     def pipeline(self, transaction=True):
         return _Pipeline(self)
@@ -183,8 +199,6 @@ class _Pipeline:
     def execute(self):
         connection = self._connection
         replies = connection._trip(lambda: [connection._server.call(*words) for words in self._commands])
-        if self._commands[-1][0] == "blpop" and replies[-1] is None:
-            connection.block()
         # redis-py turns the reply to TIME into numbers.
         return [
             tuple(map(int, reply)) if words == ("time",) else reply

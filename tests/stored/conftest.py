@@ -44,7 +44,7 @@ class Rig:
         self.client = Client("default")
         self.client.backend = Backend(self.client.backend.settings, self.database)
         self.client.backend.redis = ClientSide(self._redis, "rig")
-        self._node = WorkerSide(self._redis, "rig", "a", "folder.1.random")
+        self._node = WorkerSide(self._redis, "rig", "a", "folder.1.random", self._redis.exchange)
         self._link, self.leader = LeaderSide(self._redis, "rig"), None
         self.flags = {}
 

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import redis
+from redis.exceptions import NoScriptError
 
+from jobnet_worker.protocol.exchange import BareConnection, Exchange
 from jobnet_worker.protocol.keys import LIFE, MILLISECONDS, SILENCE_SECONDS, Keys
 from jobnet_worker.protocol.messages import Beat, Directive, Order, decode_as, encode
 
@@ -60,8 +62,11 @@ class Backlog(NamedTuple):
 
 
 class WorkerSide:
-    def __init__(self, client: redis.Redis, namespace: str, node: str, incarnation: str) -> None:
+    def __init__(
+        self, client: redis.Redis, namespace: str, node: str, incarnation: str, exchange: Exchange | None = None
+    ) -> None:
         self._client: Any = client
+        self._exchange = exchange or BareConnection(client)
         keys = self._keys = Keys(namespace)
         self._queues = {queueless: keys.queue(node, queueless) for queueless in (False, True)}
         self._incarnation = incarnation
@@ -71,10 +76,8 @@ class WorkerSide:
 
     def next_attempt(self, queueless: bool, wait: float, report: str | None = None) -> str | None:
         """Pop an id. The report of the slot's last attempt shares the round trip."""
-        pipe = self._client.pipeline(transaction=False)
-        if report:
-            pipe.rpush(self._keys.reports, report)
-        popped = pipe.blpop([self._queues[queueless]], wait).execute()[-1]
+        pop = "BLPOP", self._queues[queueless], wait
+        popped = self._exchange(("RPUSH", self._keys.reports, report), pop) if report else self._exchange(pop)
         return popped[1].decode() if popped else None
 
     def put_back(self, attempt: str, queueless: bool) -> int:
@@ -82,7 +85,11 @@ class WorkerSide:
         return int(self._client.lpush(self._queues[queueless], attempt))
 
     def claim(self, attempt: str) -> Order | None:
-        order = self._claim(keys=self._claim_keys, args=[attempt, self._incarnation])
+        keys = self._claim_keys
+        try:
+            order = self._exchange(("EVALSHA", self._claim.sha, len(keys), *keys, attempt, self._incarnation))
+        except NoScriptError:
+            order = self._claim(keys=keys, args=[attempt, self._incarnation])
         return decode_as(Order, order) if order else None
 
     def report(self, *encoded: str) -> None:
