@@ -246,7 +246,7 @@ def test_send_takes_a_queue_and_does_not_wait_for_a_result_that_is_never_stored(
 
 @pytest.mark.parametrize("side", SIDES)
 def test_a_process_is_replaced_after_the_apps_number_of_tasks(depot, side):
-    depot.jobs(side, {f"job-{number}": job_of("nothing") for number in range(26)})
+    depot.jobs(side, {f"job-{number}": job_of("nothing", env={"FRESH": "count"}) for number in range(26)})
     started = Counter(each["pid"] for each in depot.notes(side) if each.get("name") == "task_prerun")
     assert max(started.values()) == 25
 
