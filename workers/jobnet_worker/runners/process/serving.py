@@ -129,8 +129,8 @@ class _Server:
 
     def _answer(self, request: Request) -> Outcome:
         self._state = self._state or self._prepare()
-        with self._state.variables(request.variables):
-            return self._execute(request, self._state)
+        self._state.job_starts(request.variables)
+        return self._execute(request, self._state)
 
     def _execute(self, request: Request, state: ProcessState) -> Outcome:
         work = work_of(request.work)

@@ -14,7 +14,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -31,7 +31,10 @@ class ProcessState:
         """`set_up` says that an app has been loaded, and with it what programs do once."""
         self._folder, self._set_up = folder or os.getcwd(), set_up
         self._folder_resolved = os.getcwd()
-        self._environment = dict(os.environb)
+        self._started_with = dict(os.environb)
+        self._of_job: dict[str, str] = {}
+        self._environment: dict[bytes, bytes | None] = dict(os.environb)
+        """What it was started with, and the job's own variables over that."""
         self._changed_variables: State = {}
         self._importing = False
         self._modules = len(sys.modules)
@@ -40,20 +43,18 @@ class ProcessState:
         self._clean = self._read()
         self._threads = set(threading.enumerate())
 
-    @contextmanager
-    def variables(self, variables: Mapping[str, str]) -> Iterator[None]:
-        """Around one job."""
+    def job_starts(self, variables: dict[str, str]) -> None:
+        """Its variables take the place of the last job's. Most are the same, and writing one is slow."""
         if (self._set_folder,) not in self._clean:
             # By name, since a deployment may have replaced the folder or moved a link to it.
             os.chdir(self._folder)
             self._folder_resolved = os.getcwd()
-        os.environ.update(variables)
+        for name in self._of_job.keys() - variables.keys():
+            self._lay_variable(os.fsencode(name), self._started_with.get(os.fsencode(name)))
+        for name, value in variables.items() - self._of_job.items():
+            self._lay_variable(os.fsencode(name), os.fsencode(value))
+        self._of_job = variables
         self._modules = len(sys.modules)
-        try:
-            yield
-        finally:
-            for name in variables:
-                os.environ.pop(name, None)
 
     def function_starts(self) -> None:
         self._modules = len(sys.modules)
@@ -125,6 +126,11 @@ class ProcessState:
             note(os.fsencode(name), None)
 
         os.putenv, os.unsetenv = put, unset
+
+    def _lay_variable(self, name: bytes, value: bytes | None) -> None:
+        self._environment[name] = value
+        self._clean.pop((self._set_variable, name), None)
+        self._set_variable(name, None)
 
     def _set_variable(self, name: bytes, changed: list[bytes | None] | None) -> None:
         value = changed[0] if changed else self._environment.get(name)
