@@ -16,7 +16,7 @@ def view_of(
     run: records.Run, definition: compiled.Definition | None, blocker: tuple[str, str] | None, full: bool = False
 ) -> Run:
     """`blocker` is what keeps a waiting run that has no reason of its own. A broken definition is passed as None."""
-    plan = definition.plan_at(run.scheduled_at) if definition else None
+    plan = run.plan_in(definition) if definition else None
     zone = plan.zone if plan else UTC
     waiting = run.state in (RunState.NEW, RunState.WAITING)
     reason, detail = blocker if waiting and blocker and not run.reason else (run.reason, run.detail)

@@ -76,7 +76,7 @@ def test_a_plan_takes_over_the_triggers_in_its_period() -> None:
     for key, trigger in definition.triggers.items():
         after = parse_time("2027-08-01", UTC)
         while (firing := trigger.schedule.next_after(after)) and (after := firing.at) < parse_time("2027-08-06", UTC):
-            assert trigger.schedule.covers(after)
+            assert trigger.schedule.covers(*firing)
             found.append((format_time(after, UTC)[8:16], key))
     assert sorted(found) == [
         ("01 09:00", "t"),
@@ -85,10 +85,7 @@ def test_a_plan_takes_over_the_triggers_in_its_period() -> None:
         ("04 07:00", "abroad/t"),
         ("05 09:00", "t"),
     ]
-    assert (
-        definition.triggers["t"].schedule.explain(parse_time("2027-08-02 9:00", UTC))
-        == "the plan late replaces it then"
-    )
+    assert definition.triggers["t"].schedule.why_not(parse_time("2027-08-02 9:00", UTC)).plan.plan == "late"
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def test_a_retimed_trigger_fires_nothing_at_the_edit_or_at_its_old_time(rig):
     assert rig.times("a") == ["06 11:00"]
 
 
-def test_a_trigger_keeps_its_place_count_and_pause_unless_it_is_retimed(rig):
+def test_a_trigger_keeps_its_place_and_count_unless_it_is_retimed(rig):
     def apply(every, takes):
         rig.apply(f"a: {{triggers: {{t: {{every: {every}, count: 3}}}}, jobs: {{main: {{run: {takes}}}}}}}")
 
@@ -59,6 +59,7 @@ def test_a_trigger_keeps_its_place_count_and_pause_unless_it_is_retimed(rig):
     assert rig.times("a") == ["02 08:00", "02 08:10", "02 08:40"]
     rig.client.pause("a", trigger="t")
     apply("20m", "2m")
+    rig.client.resume("a", trigger="t")
     rig.play("11:00")
     assert rig.times("a")[3:] == ["02 09:05", "02 09:25", "02 09:45"]
 

@@ -85,5 +85,5 @@ def test_next_lists_firings_by_the_clock(rig, jobnet):
     rig.client.pause("slow")
     rig.jump("08:00:01")
     coming = [(each.jobnet, each.at.strftime("%H:%M")) for each in rig.client.next(jobnet, count=3)]
-    assert coming[0] == ("twice", "08:10") and len(coming) == (2 if jobnet else 3)
+    assert coming[0] == ("twice", "08:10") and len(coming) == (1 if jobnet else 3)
     assert "slow" not in dict(coming)

@@ -13,11 +13,10 @@ JOB = "jobs: {main: {run: 1s}}"
 @pytest.mark.parametrize(
     "damage",
     [
-        "UPDATE jobnet_triggers SET memo = '{oops' WHERE jobnet = 'bad'",
-        "UPDATE jobnet_triggers SET memo = '{\"gaps\": 1}' WHERE jobnet = 'bad'",
+        "UPDATE jobnet_triggers SET gaps = '{oops' WHERE jobnet = 'bad'",
+        "UPDATE jobnet_triggers SET gaps = '[[null, 1]]' WHERE jobnet = 'bad'",
         "UPDATE jobnet_triggers SET key = 'other' WHERE jobnet = 'bad'",
         "UPDATE jobnet_triggers SET next_at = NULL WHERE jobnet = 'bad'",
-        "UPDATE jobnet_triggers SET business_date = 'soon' WHERE jobnet = 'bad'",
         "UPDATE jobnet_versions SET body = replace(body, '* * * *', '12 31 4 *') WHERE jobnet = 'bad'",
         "UPDATE jobnet_versions SET body = 'oops' WHERE jobnet = 'bad'",
     ],

@@ -1,10 +1,11 @@
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 import pytest
 
 from jobnet.definitions.preview import next_fire_times
 from jobnet.errors import BadInput
+from jobnet.timing.reasons import clause_of
 from tests.timing.triggers import at, days, fires, schedule
 
 
@@ -93,11 +94,13 @@ def test_descriptions(keys: dict[str, Any], words: str) -> None:
     ],
 )
 def test_why_nothing_is_due(keys: dict[str, Any], clause: str) -> None:
-    assert clause in (schedule(cron="0 9 * * *", **keys).explain(at("2027-09-06 09:00")) or "")
+    trigger = schedule(cron="0 9 * * *", **keys)
+    for when in (at("2027-09-06 09:00"), date(2027, 9, 6)):
+        assert clause in clause_of(trigger.why_not(when), trigger.zone)
 
 
 def test_a_time_that_is_merely_not_its_own_needs_no_explanation() -> None:
-    assert schedule(cron="0 9 * * *").explain(at("2027-09-06 09:01")) is None
+    assert schedule(cron="0 9 * * *").why_not(at("2027-09-06 09:01")) is None
 
 
 def test_events_have_no_times() -> None:

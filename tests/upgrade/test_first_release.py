@@ -160,11 +160,11 @@ def test_triggers_go_on_from_where_they_were(upgraded):
     assert [run.params["file"] for run in client.runs("files")] == ["/in/new.csv", "/in/old.csv"]
     assert upgraded.times("counted", state="finished") == upgraded.times("counted")
     assert upgraded.times("counted") == ["30 08:10", "01 08:10", "03 08:10"]
-    assert upgraded.times("fresh")[2:] == ["01 21:00", "03 03:00", "04 09:00", "05 15:00", "06 21:00"]
+    # The run of 21:00 started at 07:00, after the outage.
+    assert upgraded.times("fresh")[2:] == ["01 21:00", "03 13:00", "04 19:00", "06 01:00"]
     assert upgraded.times("late-night") == ["31 01:00", "03 01:00", "04 01:00", "06 01:00", "07 01:00"]
-    planned = upgraded.times("planned")
-    assert (planned[:2], planned[-1]) == (["31 01:00", "03 01:00"], "07 01:00")
-    assert [each for each in planned if each.endswith("12:00")] == ["04 12:00", "05 12:00"]
+    planned = ["31 01:00", "03 01:00", "04 01:00", "04 12:00", "05 12:00", "07 01:00"]
+    assert upgraded.times("planned") == planned
     assert upgraded.times("paused") == ["30 15:00"]
     assert [each for each in upgraded.times("half-paused") if each.endswith("14:00")] == ["30 14:00"]
     assert upgraded.times("half-paused")[-7:] == [f"0{day} 16:00" for day in (1, 1, 2, 3, 4, 5, 6)]

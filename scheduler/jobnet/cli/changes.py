@@ -17,7 +17,7 @@ MOVES_LISTED = 3
 def warn_about(changes: "list[Change]") -> None:
     sentences = []
     for each in changes:
-        sentences += [f"{each.jobnet}: {broken}" for broken in each.broken]
+        sentences += [f"{each.jobnet}: {note}" for note in (*each.broken, *each.notes)]
         sentences += [f"{each.jobnet}: {_moved(move)}" for move in each.tonight[:MOVES_LISTED]]
         if len(each.tonight) > MOVES_LISTED:
             sentences.append(

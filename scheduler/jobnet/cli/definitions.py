@@ -2,13 +2,15 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable
+from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from jobnet import limits
-from jobnet.cli.changes import print_changes, warn_about
+from jobnet.cli.changes import CHANGES_LISTED, print_changes, warn_about
 from jobnet.cli.options import AnyJobnet, Comment, DryRun, Jobnet, Json, Tenant, connect
 from jobnet.cli.printing import complain, print_json, progress, say, table
 from jobnet.errors import BadInput
@@ -16,7 +18,7 @@ from jobnet.errors import BadInput
 if TYPE_CHECKING:
     from jobnet.client import Client
     from jobnet.client.changes import Change
-    from jobnet.definitions.reader import Source
+    from jobnet.definitions.reader import Bundle, Source
 
 app = typer.Typer()
 
@@ -61,10 +63,28 @@ def check(
             raise BadInput("\n".join(missing))
     for line in bundle.calendar_files:
         (complain if json else say)(line)
+    _name_past_times(bundle)
     if json:
         print_json([{"tenant": owner, "jobnet": name} for owner, name in bundle.jobnets])
     else:
         say(f"No mistakes in {len(bundle.jobnets):,} jobnet{'s' * (len(bundle.jobnets) != 1)}.")
+
+
+def _name_past_times(bundle: "Bundle") -> None:
+    from jobnet.definitions.compiler import compile_body
+    from jobnet.definitions.includes import variants
+    from jobnet.engine.triggers.edits import past_times
+
+    now = time.time_ns() // 1000
+    notes = (
+        f"{name}: {note}"
+        for (_, name), body in bundle.jobnets.items()
+        if any("at" in trigger for _, keys in variants(body) for trigger in keys.get("triggers", {}).values())
+        for key, trigger in compile_body(body).triggers.items()
+        if (note := past_times(key, trigger, now))
+    )
+    for note in islice(notes, CHANGES_LISTED):
+        complain(note)
 
 
 @app.command()

@@ -1,7 +1,6 @@
 """Commands on the future and the past: next, simulate, forecast and why."""
 
 from collections import Counter
-from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -39,12 +38,15 @@ def next_(
         table(("day", "time", "jobnet", "trigger", "business date"), rows)
     else:
         say("No firing is due by the clock." + (f" `jobnet why {jobnet}` tells why." if jobnet else ""))
-    if jobnet and len(coming) < count:
-        # A calendar may have run out of years, which is not the same as the last firing.
-        after = coming[-1].at + timedelta(minutes=1) if coming else None
-        for sentence in client.why(jobnet, after).sentences:
-            if "makes no firing" in sentence:
-                complain(sentence)
+    for each in coming:
+        if each.calendar_runs_out:
+            complain(
+                f"Trigger {each.trigger} of {each.jobnet} stops there: its calendar has run out of known years"
+                f" at {each.calendar_runs_out}."
+            )
+    for trigger in client.jobnet(jobnet).triggers if jobnet else ():
+        if trigger.error:
+            complain(f"Trigger {trigger.name} makes no firing: {trigger.error}")
 
 
 @app.command()

@@ -10,6 +10,7 @@ from jobnet import store
 from jobnet.client.changes import Change
 from jobnet.client.context import Context
 from jobnet.client.previews import Previews, moves_firings
+from jobnet.client.projections import add_successes
 from jobnet.definitions.includes import Body
 from jobnet.definitions.loading import without_collection
 from jobnet.definitions.named_calendars import Keys, following, named_in
@@ -60,6 +61,7 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
             if request.prune:
                 _prune_calendars(own, connection, bundle.calendars[tenant], request.comment, applying.now)
             _record(own, connection, applying.results[told:], request, applying.now)
+            _count_from_successes(own, connection, applying.results[told:], applying.now)
         if request.dry_run:
             connection.rollback()
         else:
@@ -73,10 +75,24 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
             each.number,
             moment(each.next_at, each.zone or UTC),
             [*each.broken],
+            [*each.notes],
             **previews.of(each.tenant, each.name),
         )
         for each in applying.results
     ]
+
+
+def _count_from_successes(
+    context: Context, connection: store.Connection, results: list[store.applying.Applied], now: Instant
+) -> None:
+    """The cursor of a `since_success` trigger points at its next look, which need not be a firing."""
+    by_name = {each.name: each for each in results if each.looks}
+    projections = [projection for each in by_name.values() for projection in each.looks]
+    add_successes(context, connection, projections, now)
+    for projection in projections:
+        if first := next(projection.ahead(), None):
+            result = by_name[projection.cursor.jobnet]
+            result.next_at = min(first.due_at, result.next_at or first.due_at)
 
 
 def delete_jobnet(context: Context, jobnet: str, comment: str | None) -> None:

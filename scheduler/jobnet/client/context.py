@@ -149,6 +149,4 @@ class Context:
 
     def _check_answer(self, runs: list[records.Run], definitions: Iterable[Definition | None]) -> None:
         pairs = zip(runs, definitions, strict=True)
-        self.limits.check_answer(
-            len(runs), sum(len(each.plan_at(run.scheduled_at).jobs) for run, each in pairs if each)
-        )
+        self.limits.check_answer(len(runs), sum(len(run.plan_in(each).jobs) for run, each in pairs if each))

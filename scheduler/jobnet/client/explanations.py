@@ -2,88 +2,96 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from datetime import date
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from jobnet import store
 from jobnet.client.context import Context
-from jobnet.definitions.compiled import Trigger
-from jobnet.engine.records import Cursor
-from jobnet.engine.triggers.cursors import topics_of
-from jobnet.errors import BadInput
-from jobnet.store.commands import StoredCommand
-from jobnet.timing.instants import DAY, MINUTE, SECOND, Instant, format_time, parse_time, to_instant
+from jobnet.client.trigger_answers import Answers, Question, by_whom
+from jobnet.client.trigger_history import TriggerHistory
+from jobnet.engine import records
+from jobnet.timing.instants import DAY, MINUTE, SECOND, Instant, bare_date, format_time, parse_time, to_instant
+from jobnet.timing.periods import BusinessDay
 from jobnet.views import Run
 
 RUNS_EXPLAINED = 20
-_OF_TENANT = ("tenant pause", "tenant resume")
 
 
 def explain(context: Context, jobnet: str, at: str | None) -> tuple[list[str], list[Run]]:
-    with context.database.read() as connection:
+    tenant = context.tenant
+    with context.database.snapshot() as connection:
         now, zone = context.database.now(connection), context.zone_of(connection, jobnet)
-        begins = now if at is None else parse_time(at, zone)
-        ends = max(
-            now if at is None else parse_time(at, zone, end=True), begins + (SECOND if begins % MINUTE else MINUTE)
-        )
-        due = store.runs.page(connection, context.tenant, jobnet, RUNS_EXPLAINED, since=begins, until=ends)
-        earlier = store.runs.page(connection, context.tenant, jobnet, RUNS_EXPLAINED, until=begins)
-        # Those that were live then, or that stand for later firings. With no time given, also the last.
+        history = TriggerHistory(context, connection, jobnet, now)
+        if day := bare_date(at) if at else None:
+            definition = context.definition(connection, history.versions[-1].version)
+            boundary = definition.day_on(day) if definition else BusinessDay(zone)
+            begins, ends = boundary.start_of(day), boundary.end_of(day)
+            due = store.firings.runs_of_date(connection, tenant, jobnet, day, begins, ends, RUNS_EXPLAINED)
+        else:
+            begins = now if at is None else parse_time(at, zone)
+            ends = begins + (SECOND if begins % MINUTE else MINUTE)
+            due = store.runs.page(connection, tenant, jobnet, RUNS_EXPLAINED, since=begins, until=ends)
+        question = _question(context, connection, jobnet, begins, ends, day, due)
+        earlier = store.runs.page(connection, tenant, jobnet, RUNS_EXPLAINED, until=begins)
+        # Those that were live then. With no time given, also the last.
         lasting = [
             run
             for run in earlier
-            if run.ended_at is None or run.ended_at > begins or (at is None and run is earlier[0])
+            if (run.ended_at is None or run.ended_at > begins or (at is None and run is earlier[0]))
+            and (run.started_at is not None or (not due and not day and (run.ended_at is None or at is None)))
         ]
-        if due or ends - begins >= DAY:
-            lasting = [run for run in lasting if run.started_at is not None]
-        else:
-            lasting = [
-                run for run in lasting if run.started_at or run.ended_at is None or run.stands_for > 1 or at is None
-            ]
-        runs = context.views(connection, (due + lasting)[::-1])
-        answered = {run.trigger for run in due} | {run.trigger for run in lasting if run.stands_for > 1}
-        silent = _explain_triggers(context, connection, jobnet, begins, ends, now, answered, zone)
+        shown = {run.id: run for run in (*due, *lasting, *(question.tallies if day or not due else ()))}
+        runs = context.views(connection, sorted(shown.values(), key=lambda run: (run.scheduled_at, run.id)))
+        silent = _explain_triggers(history, jobnet, question, zone)
     return [_explain_run(run, zone) for run in runs] + silent, runs
 
 
-def _explain_triggers(
+def _reach(begins: Instant, ends: Instant, day: date | None) -> tuple[Instant, Instant]:
+    """A date's firings may come as late as 47:59, and their trigger may be in another zone."""
+    return (begins - DAY, ends + 2 * DAY) if day else (begins, ends)
+
+
+def _question(
     context: Context,
     connection: store.Connection,
     jobnet: str,
     begins: Instant,
     ends: Instant,
-    now: Instant,
-    answered: set[str | None],
-    zone: ZoneInfo,
-) -> list[str]:
+    day: date | None,
+    due: list[records.Run],
+) -> Question:
     tenant = context.tenant
-    versions = store.jobnets.versions(connection, tenant, jobnet)
-    version = next((each for each in reversed(versions) if each.applied_at < ends), None)
-    if version is None:
-        return [f"Nothing was due: {jobnet} was not applied until {format_time(versions[0].applied_at, zone)}."]
-    told = store.commands.given_to(connection, tenant, [jobnet, tenant], ("delete", "pause", "resume", *_OF_TENANT))
-    history = [row for row in told if row.at < ends and row.subject == (tenant if row.action in _OF_TENANT else jobnet)]
-    for row in history:
-        if row.action == "delete" and row.at >= version.applied_at:
-            return [f"Nothing is due: {jobnet} was deleted {_by(row, zone)}."]
-    triggers = context.catalog.get(connection, version.id).triggers
-    if not triggers and not answered:
-        return [f"{jobnet} has no triggers, so it runs only when it is submitted."]
-    known = {(cursor.key, cursor.timing): cursor for cursor in store.cursors.with_retired(connection, tenant, jobnet)}
+    runs = store.firings.past_runs(connection, tenant, jobnet, *_reach(begins, ends, day))
+    fired = {run.trigger for run in runs if not day or run.business_date == day.isoformat()}
     success = store.runs.last_success(connection, tenant, jobnet, begins)
+    return Question(
+        begins,
+        ends,
+        day,
+        {(run.trigger, run.scheduled_at) for run in runs},
+        fired | {run.trigger for run in due},
+        store.firings.tallies(connection, tenant, jobnet, begins, ends),
+        records.Success.of(success) if success else None,
+        store.firings.pruned_until(connection, tenant, jobnet),
+        store.cursors.unpaired_topics(connection, tenant, jobnet),
+    )
+
+
+def _explain_triggers(history: TriggerHistory, jobnet: str, question: Question, zone: ZoneInfo) -> list[str]:
     sentences = []
-    for key, trigger in triggers.items():
-        if trigger.name not in answered:
-            cursor = known.get((key, trigger.timing))
-            asked = _Asked(jobnet, trigger, cursor, cursor.since if cursor else version.applied_at, begins, ends, now)
-            answer = asked.answer(history, success.scheduled_at if success else None)
-            sentences.append(f"Trigger {key} ({trigger.schedule.describe()}) {answer}.")
+    triggers = history.triggers_between(*_reach(question.begins, question.ends, question.day))
+    for former in triggers:
+        named = f"Trigger {former.projection.cursor.key} ({former.projection.trigger.schedule.describe()})"
+        sentences += [f"{named} {clause}." for clause in Answers(former, question).clauses()]
+    version = next((each for each in reversed(history.versions) if each.begins < question.ends), None)
+    if version is None and not sentences:
+        return [f"Nothing was due: {jobnet} was not applied until {format_time(history.versions[0].begins, zone)}."]
+    if version and version.deleted and version.ends < question.ends:
+        return [*sentences, f"Nothing is due since {jobnet} was deleted {by_whom(version.deleted, zone)}."]
+    if not sentences and not question.fired:
+        return [f"{jobnet} has no triggers, so it runs only when it is submitted."]
     return sentences
-
-
-def _by(row: StoredCommand, zone: ZoneInfo) -> str:
-    return f"by {row.who} at {format_time(row.at, zone)}{f' ({row.comment})' if row.comment else ''}"
 
 
 def _explain_run(run: Run, zone: ZoneInfo) -> str:
@@ -101,88 +109,3 @@ def _explain_run(run: Run, zone: ZoneInfo) -> str:
     about = [run.detail or ("It is suspended." if run.suspended else "")]
     about += [f"Job {name} is {job.state}: {job.detail}" for name, job in notable[:3] if job.detail != run.detail]
     return " ".join(filter(None, [f"{subject} started at {at(run.started_at)} on {run.node} and {ending}.", *about]))
-
-
-@dataclass
-class _Asked:
-    """Why one trigger has no run in a stretch of time."""
-
-    jobnet: str
-    trigger: Trigger
-    cursor: Cursor | None
-    since: Instant
-    begins: Instant
-    ends: Instant
-    now: Instant
-
-    def answer(self, history: list[StoredCommand], last_success: Instant | None) -> str:
-        schedule, cursor = self.trigger.schedule, self.cursor
-        try:
-            firing = schedule.next_after(self.begins - 1, self.since)
-        except BadInput as error:
-            return f"makes no firing: {error}"
-        due = firing.at if firing and firing.at < self.ends else None
-        moment = due or self.begins
-        if pause := self._pause_at(history, moment):
-            whole = "its tenant was" if pause.action in _OF_TENANT else "it was"
-            return f"makes no firing: {whole} paused {_by(pause, schedule.zone)}"
-        if cursor and cursor.error and (cursor.last_at or 0) < moment:
-            return f"is set aside: {cursor.error}"
-        if due is None and (clause := schedule.explain(moment)):
-            return f"is not due: {clause}"
-        if (
-            cursor
-            and self.trigger.count is not None
-            and cursor.count >= self.trigger.count
-            and (cursor.last_at or 0) < moment
-        ):
-            return f"has made its count of {self.trigger.count}"
-        if self.trigger.kind == "events":
-            have = {topic for topic, queue in (cursor.memo.get("pending", {}) if cursor else {}).items() if queue}
-            lacking = [
-                each
-                for each, topic in zip(self.trigger.conditions, topics_of(self.jobnet, self.trigger), strict=True)
-                if topic not in have
-            ]
-            return "waits for " + (" and " if self.trigger.needs_all else " or ").join(
-                f"{each.kind} {each.subject}" for each in lacking
-            )
-        if (
-            self.trigger.kind == "since_success"
-            and last_success
-            and (earliest := schedule.due_after(last_success)) > moment
-        ):
-            return f"is not due until {self._time(earliest)}, counting from the success of {self._time(last_success)}"
-        if due is None:
-            return (
-                f"is not due then; {f'its next time is {self._time(firing.at)}' if firing else 'it never fires again'}"
-            )
-        return self._due_without_a_run(due)
-
-    def _due_without_a_run(self, due: Instant) -> str:
-        cursor = self.cursor
-        if due < self.since:
-            return f"was not applied until {self._time(self.since)}, and fires nothing for the past"
-        if due > self.now or (cursor and cursor.next_at == due and (cursor.due_at or 0) > self.now):
-            return f"is due at {self._time(due)}; `jobnet forecast` tells whether its run will start on time"
-        if cursor and cursor.next_at is not None and cursor.next_at <= due:
-            return f"was due at {self._time(due)}, and no scheduler has looked yet; its run is made when one does"
-        if self.trigger.kind in ("every", "since_success"):
-            awaited = "start" if self.trigger.kind == "every" else "end"
-            return f"passed over {self._time(due)}, since an earlier run had yet to {awaited}"
-        return f"was due at {self._time(due)}, and its run has since been pruned"
-
-    def _pause_at(self, history: list[StoredCommand], moment: Instant) -> Any:
-        pauses: dict[str, Any] = {}
-        for row in history:
-            scope = "tenant" if row.action in _OF_TENANT else "trigger" if row.options.get("trigger") else "jobnet"
-            if row.at > moment or row.options.get("trigger", self.trigger.name) != self.trigger.name:
-                continue
-            if row.action in ("pause", "tenant pause") and (scope != "trigger" or row.at >= self.since):
-                pauses.setdefault(scope, row)
-            else:
-                pauses.pop(scope, None)
-        return next(iter(pauses.values()), None)
-
-    def _time(self, instant: Instant) -> str:
-        return format_time(instant, self.trigger.schedule.zone)

@@ -100,7 +100,7 @@ def _rerun(state: State, run: Run, asked: Rerun, who: str) -> None:
     version = asked.version or run.version
     if active and version != run.version:
         raise Refused(f"Run {run.id} is still active, so it keeps its version. Cancel it first, or use --same-version.")
-    plan = state.facts.definition(version).plan_at(run.scheduled_at)
+    plan = run.plan_in(state.facts.definition(version))
     rerun = plan_rerun(run, plan, asked.start, asked.only, asked.everything)
     for name in rerun.reset:
         job = rerun.jobs[name]

@@ -9,7 +9,9 @@ from typing import Protocol
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
 from jobnet.engine.messages import Event
-from jobnet.engine.records import Cursor, JobnetKey, Run, Tenant
+from jobnet.engine.records import Cursor, JobnetKey, Run, Success, Tenant
+from jobnet.engine.triggers.known_files import KnownFiles
+from jobnet.engine.triggers.unpaired import Unpaired
 from jobnet.timing.instants import Instant
 
 
@@ -32,6 +34,15 @@ class Facts(Protocol):
 
     def trigger(self, trigger_id: int) -> Cursor | None: ...
 
+    def is_made(self, cursor: Cursor, run_key: str) -> bool:
+        """Whether a backfill, or an earlier trigger of that name, has made the run of the cursor's firing."""
+
+    def unpaired(self, trigger_id: int) -> Unpaired:
+        """The same object each time, which the engine changes along with the rows."""
+
+    def known_files(self, trigger_id: int, topic: str) -> KnownFiles:
+        """Likewise."""
+
     def has_listeners(self, tenant: str, topic: str) -> bool: ...
 
     def listeners(self, tenant: str, topic: str, after: int, limit: int | None) -> list[Cursor]:
@@ -49,8 +60,8 @@ class Facts(Protocol):
     def run(self, run_id: str) -> Run | None:
         """With its jobs, if it ever started."""
 
-    def last_success(self, jobnet: JobnetKey) -> Instant | None:
-        """The latest scheduled time among its runs that succeeded."""
+    def last_success(self, jobnet: JobnetKey) -> Success | None:
+        """The latest by scheduled time."""
 
     def succeeded(self, jobnet: JobnetKey, business_date: str) -> bool: ...
 

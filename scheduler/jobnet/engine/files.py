@@ -13,7 +13,7 @@ from jobnet.engine.active import Active
 from jobnet.engine.capacity import Node
 from jobnet.engine.messages import FilesSeen
 from jobnet.engine.state import Arrival, State
-from jobnet.engine.triggers import events as event_triggers
+from jobnet.engine.triggers import files as file_triggers
 
 
 class FileWatches:
@@ -82,7 +82,7 @@ class FileWatches:
                 arrival_for(waiter[0].run.tenant).waiters.append(waiter)
         for tenant, agent, topic, _ in self._triggers().get(seen.glob, ()):
             if node.spec.serves(tenant, agent):
-                arrival_for(tenant).topics.append(topic)
+                arrival_for(tenant).topics.append(file_triggers.offer(state, tenant, topic, seen))
 
 
 def deliver(state: State) -> None:
@@ -97,7 +97,7 @@ def _deliver_some(state: State, arrival: Arrival) -> bool:
         active, name = waiter = arrival.waiters.popleft()
         if waiter in state.waiters.by_glob.get(seen.glob, ()):
             flow.event_came(state, active, active.jobs[name], state.now, {"file": seen.files[0][0]})
-    elif not event_triggers.offer_files(state, arrival.tenant, arrival.topics[0], seen):
+    elif not next(arrival.topics[0], False):
         arrival.topics.popleft()
     lifecycle.settle(state)
     return bool(arrival.waiters or arrival.topics)

@@ -54,7 +54,7 @@ def start(state: State, run: Run, node: Node) -> None:
 
 def _activate(state: State, run: Run) -> Active:
     definition = state.facts.definition(run.version)
-    plan = definition.plan_at(run.scheduled_at)
+    plan = run.plan_in(definition)
     known = run.jobs or {}
     run.jobs = {name: known.get(name) or JobRun(name) for name in plan.jobs}
     active = state.active[run.id] = Active(run, run.jobs, definition, plan, next(state.ticks), state.now)
@@ -208,7 +208,7 @@ def _tell_repeat_trigger(state: State, run: Run, started: bool) -> None:
     cursor = state.changes.triggers.get(run.trigger_id) or state.facts.trigger(run.trigger_id)
     if cursor:
         state.changes.triggers[cursor.id] = cursor
-        cursor.memo.pop("awaitsrun", None)
+        cursor.awaits_run = False
         cursor.count += started
         with cursors.set_aside_on_error(cursor):
             if not cursor.pauses:

@@ -8,6 +8,8 @@ from typing import Any, Literal
 from jobnet.definitions.params import Params
 from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobRun, NodeSpec, Run
 from jobnet.engine.states import NodeState, Phase
+from jobnet.engine.triggers.known_files import KnownFile
+from jobnet.engine.triggers.unpaired import HeldEvent
 from jobnet.timing.instants import Duration, Instant
 
 
@@ -176,6 +178,10 @@ class Changes:
     runs: dict[str, Run] = field(default_factory=dict)
     jobs: dict[tuple[str, str], JobRun] = field(default_factory=dict)
     triggers: dict[int, Cursor] = field(default_factory=dict)
+    unpaired: dict[tuple[int, int], HeldEvent | None] = field(default_factory=dict)
+    """By trigger and number; None for one that has been paired."""
+    known_files: dict[tuple[int, str], KnownFile | None] = field(default_factory=dict)
+    """By trigger and digest; None for one that is forgotten."""
     commands: dict[int, str | None] = field(default_factory=dict)
     """Each command that was taken, with its refusal if any."""
     blockers: dict[JobnetKey, Blocker | None] = field(default_factory=dict)

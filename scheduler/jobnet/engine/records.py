@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from jobnet.definitions.compiled import Definition, Trigger
+from jobnet.definitions.compiled import Definition, Plan, Trigger
 from jobnet.definitions.params import Params
 from jobnet.engine.states import JOB_MOVES, RUN_MOVES, SHOWN_AS, IllegalMove, Origin, Phase, Reason, RunState
 from jobnet.timing.caps import JobCap
@@ -105,6 +105,8 @@ class Run:
     """The reason that it had until it started."""
     who: str | None = None
     """Who submitted it."""
+    plan_by_time: bool = False
+    """Release 0.1.0 made it, and chose its plan by its scheduled time alone."""
     jobs: dict[str, JobRun] | None = None
     """None until it starts, which keeps a waiting run small."""
 
@@ -122,16 +124,39 @@ class Run:
             raise IllegalMove(f"run {self.id} cannot go from {self.state} to {state}")
         self.state = state
 
+    def plan_in(self, definition: Definition) -> Plan:
+        return definition.plan_at(self.scheduled_at, None if self.plan_by_time else self.business_date)
+
     def trigger_in(self, definition: Definition) -> Trigger | None:
         if self.trigger is None:
             return None
-        plan = definition.plan_at(self.scheduled_at)
+        plan = self.plan_in(definition)
         return definition.triggers.get(f"{plan.name}/{self.trigger}") or definition.triggers.get(self.trigger)
 
     def params_in(self, definition: Definition) -> Params:
         trigger = self.trigger_in(definition)
-        own = definition.plan_at(self.scheduled_at).params
+        own = self.plan_in(definition).params
         return {**own, **(trigger.params if trigger else {}), **(self.params or {})}
+
+
+class Success(NamedTuple):
+    """What a `since_success` trigger counts from."""
+
+    scheduled_at: Instant
+    started_at: Instant | None
+    """None for a backfill, which counts by its scheduled time."""
+
+    @classmethod
+    def of(cls, run: Run, starts_at: Instant | None = None) -> "Success":
+        """`starts_at` is for a run that has yet to start."""
+        return cls(run.scheduled_at, None if run.origin == Origin.BACKFILL else run.started_at or starts_at)
+
+
+class Gap(NamedTuple):
+    """A stretch of time in which a trigger makes no firing."""
+
+    start: Instant
+    end: Instant | None
 
 
 @dataclass(slots=True, eq=False)
@@ -148,13 +173,19 @@ class Cursor:
     next_at: Instant | None = None
     due_at: Instant | None = None
     """`next_at` plus jitter; None while paused, over, broken, or waiting for a run or an event."""
-    business_date: str | None = None
     last_at: Instant | None = None
     count: int = 0
     pauses: int = 0
     retired: bool = False
     error: str | None = None
-    memo: dict[str, Any] = field(default_factory=dict)
+    gaps: tuple[Gap, ...] = ()
+    """The pauses that it has yet to get past."""
+    awaits_run: bool = False
+    """An `every` trigger's last run has yet to start."""
+    misses: int = 0
+    """How many firings in a row were missed, up to those that are kept apart."""
+    tally: str | None = None
+    """The run that stands for the rest of them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from bisect import insort
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from operator import attrgetter
@@ -27,7 +28,8 @@ class Arrival:
     tenant: str
     seen: FilesSeen
     waiters: deque[Waiter]
-    topics: deque[str]
+    topics: deque[Iterator[bool]]
+    """The turns that are left for the triggers of each."""
 
 
 class State:
@@ -68,7 +70,7 @@ class State:
 
     def _rows(self) -> int:
         changes = self.changes
-        return len(changes.runs) + len(changes.jobs) + len(changes.triggers)
+        return len(changes.runs) + len(changes.jobs) + len(changes.triggers) + len(changes.known_files)
 
     def save(self, run: Run) -> None:
         self.changes.runs[run.id] = run
@@ -83,7 +85,7 @@ class State:
         self.timers.set(at, run.tenant, run.id, subject)
 
     def plan(self, run: Run) -> Plan:
-        return self.facts.definition(run.version).plan_at(run.scheduled_at)
+        return run.plan_in(self.facts.definition(run.version))
 
     def queue_of(self, run: Run) -> RunQueue:
         """Which is looked at again before the step ends."""

@@ -5,7 +5,7 @@ from jobnet.definitions.names import hint
 from jobnet.engine.ids import Ids
 from jobnet.engine.records import JobnetKey, Run
 from jobnet.errors import BadInput
-from jobnet.timing.instants import Instant, local_date
+from jobnet.timing.instants import Instant
 
 
 def new_submission(
@@ -17,22 +17,21 @@ def new_submission(
     params: dict[str, str],
     business_date: str | None,
 ) -> Run:
-    plan = definition.plan_at(now)
+    day = business_date or definition.business_date(now).isoformat()
+    plan = definition.plan_at(now, day)
     if not plan.jobs:
         raise BadInput(f"{jobnet[1]} has no jobs now: none of its plans is in force.")
     if unknown := [name for name in params if name not in plan.params]:
-        declared = declared_params(definition, now)
+        declared = declared_params(definition, now, day)
         for name in unknown:
             if name not in declared:
                 advice = hint(name, declared) or f"; it has {', '.join(declared) or 'none'}"
                 raise BadInput(f"{jobnet[1]} declares no parameter {name}{advice}.")
-    return Run(
-        ids.run(now), *jobnet, version, now, business_date or local_date(now, plan.zone).isoformat(), params or None
-    )
+    return Run(ids.run(now), *jobnet, version, now, day, params or None)
 
 
-def declared_params(definition: Definition, now: Instant) -> dict[str, str]:
+def declared_params(definition: Definition, now: Instant, business_date: str | None = None) -> dict[str, str]:
     """The names that a submission may set, with their defaults."""
-    plan = definition.plan_at(now)
+    plan = definition.plan_at(now, business_date)
     of_triggers = {name: "" for trigger in definition.triggers.values() for name in trigger.params}
     return of_triggers | {name: value for job in plan.jobs.values() for name, value in job.params.items()} | plan.params

@@ -42,6 +42,7 @@ def playback_from(
     facts.runs |= {run.id: run for run in submissions}
     for cursor, topics in store.cursors.that_may_fire(connection, until, most):
         facts.add_cursor(cursor, topics)
+    facts.run_keys = store.cursors.made_ahead(connection, until)
     if what_if.script:
         facts.heads = store.jobnets.all_versions(connection)
 

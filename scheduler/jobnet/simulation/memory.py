@@ -13,10 +13,16 @@ from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
 from jobnet.engine.facts import Facts
 from jobnet.engine.messages import Changes, Event
-from jobnet.engine.records import Blocker, Cursor, JobnetKey, Run, Tenant
+from jobnet.engine.records import Blocker, Cursor, JobnetKey, Run, Success, Tenant
 from jobnet.engine.states import SUCCEEDED
 from jobnet.engine.triggers import cursors
+from jobnet.engine.triggers.known_files import KnownFiles
+from jobnet.engine.triggers.unpaired import Unpaired
 from jobnet.timing.instants import Instant
+
+
+def _latest(successes: Iterable[Success | None]) -> Success | None:
+    return max(filter(None, successes), key=lambda each: each.scheduled_at, default=None)
 
 
 class MemoryFacts:
@@ -30,11 +36,14 @@ class MemoryFacts:
         self.runs: dict[str, Run] = {}
         self.blockers: dict[JobnetKey, Blocker | None] = {}
         self.cursors: dict[int, Cursor] = {}
+        self.run_keys: set[tuple[str, str, str]] = set()
         self._due: list[tuple[Instant, str, str, str, int]] = []
         self._listeners: dict[tuple[str, str], list[Cursor]] = {}
         self._files: list[tuple[str, str, int]] = []
         self._successes: dict[JobnetKey, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-        self._last_success: dict[JobnetKey, Instant | None] = {}
+        self._last_success: dict[JobnetKey, Success | None] = {}
+        self._unpaired: dict[int, Unpaired] = defaultdict(Unpaired)
+        self._known_files: dict[tuple[int, str], KnownFiles] = defaultdict(KnownFiles)
         self._signals: dict[tuple[str, str, str], Params] = {}
         self._spent: dict[JobnetKey, set[str]] = defaultdict(set)
 
@@ -74,10 +83,12 @@ class MemoryFacts:
         for tenant, jobnet, job in changes.spent:
             self._spent[tenant, jobnet].add(job)
         for run in changes.runs.values():
+            if run.key:
+                self.run_keys.add((run.tenant, run.jobnet, run.key))
             if run.state in SUCCEEDED:
                 self._successes[run.jobnet_key][run.business_date].add(run.id)
                 if run.jobnet_key in self._last_success:
-                    self._last_success[run.jobnet_key] = max(self._last_success[run.jobnet_key] or 0, run.scheduled_at)
+                    self._last_success[run.jobnet_key] = _latest([Success.of(run), self._last_success[run.jobnet_key]])
             elif run.started_at is not None and run.id in self._successes[run.jobnet_key].get(run.business_date, ()):
                 self._successes[run.jobnet_key][run.business_date].remove(run.id)
                 self._last_success.pop(run.jobnet_key, None)
@@ -111,6 +122,15 @@ class MemoryFacts:
     def trigger(self, trigger_id: int) -> Cursor | None:
         return self.cursors.get(trigger_id) or (self._past.trigger(trigger_id) if self._past else None)
 
+    def is_made(self, cursor: Cursor, run_key: str) -> bool:
+        return (cursor.tenant, cursor.jobnet, run_key) in self.run_keys
+
+    def unpaired(self, trigger_id: int) -> Unpaired:
+        return self._past.unpaired(trigger_id) if self._past else self._unpaired[trigger_id]
+
+    def known_files(self, trigger_id: int, topic: str) -> KnownFiles:
+        return self._past.known_files(trigger_id, topic) if self._past else self._known_files[trigger_id, topic]
+
     def has_listeners(self, tenant: str, topic: str) -> bool:
         return (tenant, topic) in self._listeners
 
@@ -128,12 +148,12 @@ class MemoryFacts:
     def run(self, run_id: str) -> Run | None:
         return self.runs.get(run_id) or (self._past.run(run_id) if self._past else None)
 
-    def last_success(self, jobnet: JobnetKey) -> Instant | None:
+    def last_success(self, jobnet: JobnetKey) -> Success | None:
         if jobnet not in self._last_success:
-            times = [self.runs[each].scheduled_at for day in self._successes[jobnet].values() for each in day]
+            found = [Success.of(self.runs[each]) for day in self._successes[jobnet].values() for each in day]
             if self._past and (stored := self._past.last_success(jobnet)) is not None:
-                times.append(stored)
-            self._last_success[jobnet] = max(times, default=None)
+                found.append(stored)
+            self._last_success[jobnet] = _latest(found)
         return self._last_success[jobnet]
 
     def succeeded(self, jobnet: JobnetKey, business_date: str) -> bool:

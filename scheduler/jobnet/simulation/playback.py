@@ -149,7 +149,7 @@ class Playback:
         heapq.heappush(self._ends, (ends, next(self._ticks), Ended(sent.attempt.id, state, ends, began, code, detail)))
 
     def _plan(self, run: Run) -> Plan:
-        return self._facts.definition(run.version).plan_at(run.scheduled_at)
+        return run.plan_in(self._facts.definition(run.version))
 
     def _stop(self, attempt: str) -> None:
         heapq.heappush(self._ends, (self._now, next(self._ticks), Ended(attempt, Phase.CANCELLED, self._now)))

@@ -4,10 +4,12 @@ The long part only adds rows, which the leader cannot see and so never waits for
 the triggers that were retimed or removed are retired.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import count
 from random import Random
 from typing import Any, Literal
@@ -20,10 +22,11 @@ from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.export import refresh_includes
 from jobnet.definitions.named_calendars import named_in
 from jobnet.engine.records import Cursor
-from jobnet.engine.triggers import cursors
+from jobnet.engine.triggers import cursors, edits
 from jobnet.engine.triggers.cursors import Pause
+from jobnet.engine.triggers.projection import Projection
 from jobnet.errors import BadInput
-from jobnet.store import bulk, calendars, jobnets, rows, tables, tenants
+from jobnet.store import bulk, calendars, jobnets, pausing, rows, tables, tenants, trigger_events
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant, parse_duration
 
@@ -44,6 +47,9 @@ class Applied:
     next_at: Instant | None = None
     zone: ZoneInfo | None = None
     broken: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    looks: tuple[Projection, ...] = ()
+    """Of its `since_success` triggers, which `next_at` leaves out."""
 
 
 @dataclass(slots=True)
@@ -60,6 +66,15 @@ class Edit:
     added: list[Cursor]
 
 
+@lru_cache(maxsize=1)
+def _compiled(body: str | None) -> Definition | None:
+    """A stored body that is broken can be applied over."""
+    try:
+        return compile_body(json.loads(body)) if body else None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None
+
+
 class Applying:
     def __init__(
         self, database: Database, connection: Connection, who: str, comment: str | None, random: Random
@@ -71,7 +86,7 @@ class Applying:
         self.now = database.now(connection)
         self.results: list[Applied] = []
         self._rows_added = 0
-        self._retiring: dict[int, tuple[int, Cursor | None, Trigger | None]] = {}
+        self._retiring: dict[int, tuple[int, tuple[Cursor, Trigger] | None]] = {}
         """For each old trigger: the version that it last had, and what replaces it."""
 
     def store(
@@ -141,7 +156,7 @@ class Applying:
             )
             for cursor in map(rows.trigger_of, self._connection.execute(live)):
                 if twin := known[cursor.jobnet].get(cursor.key):
-                    self._retiring[twin.id] = twin.version, None, None
+                    self._retiring[twin.id] = twin.version, None
                 known[cursor.jobnet][cursor.key] = cursor
         return heads, known
 
@@ -173,30 +188,31 @@ class Applying:
                 )
                 if exists:
                     updated[name] = definition
-            due, edit = [], Edit(tenant, name, head.body if head and exists else None, body, definition, [], [])
-            for key, trigger in definition.triggers.items():
-                cursor = former = old.pop(key, None)
-                if cursor is None or cursor.timing != trigger.timing or cursor.error:
-                    all_pauses = pauses | (Pause.JOBNET.value if paused else 0)
-                    cursor = cursors.new_cursor((tenant, name), key, trigger, version, self.now, all_pauses)
-                    cursor.id = next(self._ids)
-                    if cursor.error:
-                        result.broken += (f"Trigger {key} will not fire: {cursor.error}",)
-                    added.append(rows.new_trigger_row(cursor))
-                    for topic in cursors.topics_of(name, trigger):
-                        topics.append(rows.subscription_row(cursor, topic))
-                    edit.added.append(cursor)
-                    if former:
-                        edit.retired.append(former)
-                        self._retiring[former.id] = former.version, cursor, trigger
-                if cursor.due_at is not None:
+            before = head.body if head and exists else None
+            former, all_pauses = partial(_compiled, before), pauses | (Pause.JOBNET.value if paused else 0)
+            edit = edits.CursorEdit((tenant, name), definition, version, old, self.now, all_pauses, former)
+            for cursor in edit.added:
+                trigger, cursor.id = definition.triggers[cursor.key], next(self._ids)
+                if cursor.error:
+                    result.broken += (f"Trigger {cursor.key} will not fire: {cursor.error}",)
+                if trigger.kind == "at" and (note := edits.past_times(cursor.key, trigger, self.now, former)):
+                    result.notes += (note,)
+                added.append(rows.new_trigger_row(cursor))
+                for topic in cursors.topics_of(name, trigger):
+                    topics.append(rows.subscription_row(cursor, topic))
+            for cursor in edit.retired:
+                heir = edit.heirs.get(cursor.id)
+                self._retiring[cursor.id] = cursor.version, (heir, definition.triggers[heir.key]) if heir else None
+            due = []
+            for cursor in (*edit.kept.values(), *edit.added):
+                if (trigger := definition.triggers[cursor.key]).kind == "since_success":
+                    result.looks += (Projection(trigger, cursor, self.now),)
+                elif cursor.due_at is not None:
                     due.append(cursor.due_at)
-            self._retiring |= {cursor.id: (cursor.version, None, None) for cursor in old.values()}
             result.next_at, result.zone = min(due, default=None), definition.own.zone
             self.results.append(result)
             if result.change != "unchanged":
-                edit.retired += old.values()
-                self._on_edit(edit)
+                self._on_edit(Edit(tenant, name, before, body, definition, edit.retired, edit.added))
         self._rows_added += len(versions) + len(added)
         return [
             (tables.versions, "insert", versions),
@@ -222,7 +238,7 @@ class Applying:
 
     def _delete_some(self, tenant: str, names: list[str]) -> None:
         heads, known = self._stored(tenant, names)
-        self._retiring |= {each.id: (each.version, None, None) for old in known.values() for each in old.values()}
+        self._retiring |= {each.id: (each.version, None) for old in known.values() for each in old.values()}
         bulk.write(
             self._connection,
             (tables.jobnets, "update", [{"tenant": tenant, "name": name, "deleted": True} for name in heads]),
@@ -248,20 +264,22 @@ class Applying:
                 own = [name for owner, name in names if owner == tenant]
                 for table in (tables.outcomes, tables.failing):
                     connection.execute(table.delete().where(table.c.tenant == tenant, table.c.jobnet.in_(own)))
+                pausing.stop_retired(connection, self.now, _triggers.tenant == tenant, _triggers.jobnet.in_(own))
         for ids in bulk.chunks(self._retiring):
             kept, gone = [], []
             for cursor in map(rows.trigger_of, connection.execute(rows.TRIGGERS.where(_triggers.id.in_(ids))).all()):
-                cursor.version, heir, trigger = self._retiring[cursor.id]
-                if not cursor.error:
-                    cursors.pause(cursor, Pause.RETIRED, self.now)
+                cursor.version, successor = self._retiring[cursor.id]
+                edits.retire(cursor, successor, self.now)
                 if cursor.error or cursor.due_at is None:
                     gone.append({"id": cursor.id})
                 else:
                     kept.append(rows.trigger_row(cursor))
-                if heir and trigger and cursor.last_at is not None and cursor.last_at >= self.now:
+                if successor and cursor.last_at is not None and cursor.last_at >= self.now:
                     # The old one fired while this was being stored, or the clock has stepped back.
+                    heir, trigger = successor
                     heir.last_at = cursor.last_at
                     if heir.due_at is not None:
                         cursors.arm(heir, trigger, cursor.last_at)
                     kept.append(rows.trigger_row(heir))
             bulk.write(connection, (tables.triggers, "update", kept), (tables.triggers, "delete", gone))
+            trigger_events.forget(connection, ids)

@@ -7,7 +7,9 @@ from typing import Any
 from sqlalchemy import Connection, Select, func, select
 
 from jobnet.engine.records import Cursor
+from jobnet.engine.states import LIVE
 from jobnet.store import rows, tables
+from jobnet.store.facts import MADE_AHEAD
 from jobnet.timing.instants import Instant
 
 _triggers, _topics = tables.triggers.c, tables.subscriptions.c
@@ -32,12 +34,21 @@ def with_retired(connection: Connection, tenant: str, jobnet: str) -> list[Curso
     return _fetch(connection, query.order_by(_triggers.since))
 
 
-def soonest(connection: Connection, tenant: str, jobnet: str | None, limit: int | None) -> list[Cursor]:
-    """Those that are live, not paused, and due at some time."""
-    query = _live(tenant).where(_triggers.due_at.is_not(None), _triggers.pauses == 0)
-    if jobnet:
-        query = query.where(_triggers.jobnet == jobnet)
-    return _fetch(connection, query.order_by(_triggers.due_at).limit(limit))
+def soonest(connection: Connection, tenant: str, limit: int) -> list[Cursor]:
+    """The live ones that are due first, and those that may only be waiting for a run to start or end."""
+    unpaused, runs = _live(tenant).where(_triggers.pauses == 0), tables.runs.c
+    busy = select(runs.jobnet).where(runs.state.in_(LIVE), runs.tenant == tenant).limit(10 * limit)
+    due = unpaused.where(_triggers.due_at.is_not(None)).order_by(_triggers.due_at)
+    asleep = unpaused.where(_triggers.due_at.is_(None), _triggers.jobnet.in_(busy))
+    return [cursor for query in (due, asleep) for cursor in _fetch(connection, query.limit(limit))]
+
+
+def unpaired_topics(connection: Connection, tenant: str, jobnet: str) -> set[tuple[int, str]]:
+    """Each trigger's id with a topic of which it holds an event."""
+    held = tables.unpaired_events.c
+    mine = select(_triggers.id).where(_triggers.tenant == tenant, _triggers.jobnet == jobnet)
+    query = select(held.trigger_id, held.topic).where(held.trigger_id.in_(mine)).distinct()
+    return {(trigger_id, topic) for trigger_id, topic in connection.execute(query)}
 
 
 def that_may_fire(connection: Connection, until: Instant, limit: int) -> list[tuple[Cursor, list[str]]]:
@@ -49,6 +60,13 @@ def that_may_fire(connection: Connection, until: Instant, limit: int) -> list[tu
     listening = rows.TRIGGERS.where(_triggers.id.in_(select(_topics.trigger_id)))
     known = {cursor.id: cursor for query in (due, listening) for cursor in _fetch(connection, query)}
     return [(cursor, topics[cursor.id]) for cursor in known.values()]
+
+
+def made_ahead(connection: Connection, until: Instant) -> set[tuple[str, str, str]]:
+    """The tenant, jobnet and key of the runs that firings due before `until` have already."""
+    runs = tables.runs.c
+    query = select(runs.tenant, runs.jobnet, runs.key).join_from(tables.triggers, tables.runs, MADE_AHEAD)
+    return {(tenant, jobnet, key) for tenant, jobnet, key in connection.execute(query.where(_triggers.due_at < until))}
 
 
 def broken(connection: Connection, tenant: str | None, limit: int) -> list[Cursor]:

@@ -5,26 +5,39 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from sqlalchemy import Connection, bindparam, exc, func, select, text
+from sqlalchemy import Connection, Text, bindparam, cast, exc, func, literal, select, text
 
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
 from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.messages import Event, Poisoned
-from jobnet.engine.records import Cursor, JobnetKey, JobRun, Run, Tenant
+from jobnet.engine.records import Cursor, JobnetKey, JobRun, Run, Success, Tenant
 from jobnet.engine.states import LIVE, Phase
+from jobnet.engine.triggers.known_files import KnownFiles
+from jobnet.engine.triggers.unpaired import Unpaired
 from jobnet.store import rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
 from jobnet.store.fair_reads import FairQuery, FairReader
+from jobnet.store.trigger_events import Remembered
 from jobnet.timing.instants import Instant
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 _triggers, _runs, _topics = tables.triggers.c, tables.runs.c, tables.subscriptions.c
+_FIRINGS_OF_TRIGGER = literal("firing:") + _triggers.key
+MADE_AHEAD = (
+    (_runs.tenant == _triggers.tenant)
+    & (_runs.jobnet == _triggers.jobnet)
+    & (_runs.key >= _FIRINGS_OF_TRIGGER + ":" + cast(_triggers.next_at, Text))
+    & (_runs.key < _FIRINGS_OF_TRIGGER + ";")
+)
+"""A run whose key may be that of a firing which its trigger has yet to make. See `projection.run_key`."""
 _DUE = FairQuery(
-    rows.TRIGGERS,
+    rows.TRIGGERS.add_columns(
+        select(_runs.key).where(MADE_AHEAD).limit(1).correlate(tables.triggers).scalar_subquery()
+    ),
     _triggers.tenant,
     _triggers.due_at <= bindparam("now"),
     *(_triggers.due_at, _triggers.tenant, _triggers.jobnet, _triggers.key),
@@ -80,6 +93,8 @@ class SqlFacts:
     def __init__(self, connection: Connection, catalog: Catalog) -> None:
         self._connection, self._catalog = connection, catalog
         self._due = FairReader(connection, _DUE)
+        self._remembered = Remembered(connection)
+        self._none_made: set[int] = set()
         self.reload()
 
     def reload(self) -> None:
@@ -93,6 +108,7 @@ class SqlFacts:
         marks = self._connection.execute(topics).all()
         self._topics = {(tenant, topic) for tenant, topic, _ in marks}
         self._files = [(tenant, topic, int(mark)) for tenant, topic, mark in marks if topic.startswith("file:")]
+        self._remembered.drop_retired()
         self.look_ahead()
 
     def look_ahead(self) -> None:
@@ -121,9 +137,27 @@ class SqlFacts:
 
     @_query
     def due_triggers(self, now: Instant, limit: int) -> list[Cursor]:
+        self._none_made = set()
         if self._next_due is None or self._next_due > now:
             return []
-        return [rows.trigger_of(row) for row in self._due.read(limit, now=now)]
+        found = self._due.read(limit, now=now)
+        self._none_made = {row[0] for row in found if row[-1] is None}
+        return [rows.trigger_of(row[:-1]) for row in found]
+
+    @_query
+    def is_made(self, cursor: Cursor, run_key: str) -> bool:
+        if cursor.id in self._none_made:
+            return False
+        query = select(_runs.id).where(_runs.tenant == cursor.tenant, _runs.jobnet == cursor.jobnet)
+        return self._connection.execute(query.where(_runs.key == run_key)).first() is not None
+
+    @_query
+    def unpaired(self, trigger_id: int) -> Unpaired:
+        return self._remembered.unpaired(trigger_id)
+
+    @_query
+    def known_files(self, trigger_id: int, topic: str) -> KnownFiles:
+        return self._remembered.known_files(trigger_id, topic)
 
     def next_due(self) -> Instant | None:
         return self._next_due
@@ -160,9 +194,10 @@ class SqlFacts:
         return with_jobs(self._connection, [rows.run_of(row)])[0] if row else None
 
     @_query
-    def last_success(self, jobnet: JobnetKey) -> Instant | None:
-        query = select(_runs.scheduled_at).where(_runs.tenant == jobnet[0], _runs.jobnet == jobnet[1], _SUCCESS)
-        return self._connection.execute(query.order_by(_runs.scheduled_at.desc()).limit(1)).scalar()
+    def last_success(self, jobnet: JobnetKey) -> Success | None:
+        query = rows.RUNS.where(_runs.tenant == jobnet[0], _runs.jobnet == jobnet[1], _SUCCESS)
+        row = self._connection.execute(query.order_by(_runs.scheduled_at.desc()).limit(1)).first()
+        return Success.of(rows.run_of(row)) if row else None
 
     @_query
     def succeeded(self, jobnet: JobnetKey, business_date: str) -> bool:

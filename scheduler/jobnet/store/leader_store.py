@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, bindparam, exc, select
 
 from jobnet.engine.messages import Changes, Command
-from jobnet.store import bulk, direct, inbox, rows, schema, set_aside, tables
+from jobnet.store import bulk, direct, inbox, rows, schema, set_aside, tables, trigger_events
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.store.facts import SqlFacts
@@ -169,6 +169,7 @@ class LeaderStore:
             ),
             (tables.events, "put", [rows.event_row(event) for event in changes.events.values() if event]),
             (tables.events, "delete", [{"id": key} for key, event in changes.events.items() if event is None]),
+            *trigger_events.writes(changes),
             (tables.commands, "update", done),
             (tables.alerts, "insert", alerts),
             *others,

@@ -1,8 +1,8 @@
 """Pausing and resuming the stored triggers of a tenant, a jobnet, or one trigger."""
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection
 
-from jobnet.engine.triggers import cursors
+from jobnet.engine.triggers import cursors, edits
 from jobnet.engine.triggers.cursors import Pause
 from jobnet.store import bulk, rows, tables
 from jobnet.store.catalog import Catalog
@@ -20,12 +20,14 @@ def set_paused(
 ) -> None:
     """The caller holds the tenant's lock and the leader."""
     triggers = tables.triggers.c
-    query = rows.TRIGGERS.where(triggers.tenant == tenant, triggers.version.is_(None)).order_by(triggers.jobnet)
-    cause = Pause.TENANT
+    chosen, cause = [triggers.tenant == tenant], Pause.TENANT
     if jobnet is not None:
-        query, cause = query.where(triggers.jobnet == jobnet), Pause.JOBNET
+        chosen, cause = [*chosen, triggers.jobnet == jobnet], Pause.JOBNET
     if keys is not None:
-        query, cause = query.where(triggers.key.in_(keys)), Pause.TRIGGER
+        chosen, cause = [*chosen, triggers.key.in_(keys)], Pause.TRIGGER
+    query = rows.TRIGGERS.where(*chosen, triggers.version.is_(None)).order_by(triggers.jobnet)
+    if paused:
+        stop_retired(connection, now, *chosen)
     if cause is Pause.TENANT:
         bulk.write(connection, (tables.tenants, "update", [{"name": tenant, "paused": paused}]))
     elif cause is Pause.JOBNET:
@@ -40,3 +42,11 @@ def set_paused(
                 else:
                     cursors.resume(cursor, catalog.get(connection, cursor.version).triggers[cursor.key], cause, now)
         bulk.write(connection, (tables.triggers, "update", [rows.trigger_row(cursor) for cursor in known]))
+
+
+def stop_retired(connection: Connection, now: Instant, *chosen: ColumnElement[bool]) -> None:
+    query = rows.TRIGGERS.where(*chosen, tables.triggers.c.version.is_not(None))
+    retired = [rows.trigger_of(row) for row in connection.execute(query)]
+    for cursor in retired:
+        edits.stop_retired(cursor, now)
+    bulk.write(connection, (tables.triggers, "update", [rows.trigger_row(cursor) for cursor in retired]))

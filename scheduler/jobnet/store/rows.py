@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Select, func, select
 
 from jobnet.engine.messages import Event, Poisoned
-from jobnet.engine.records import Attempt, Cursor, JobRun, Run
+from jobnet.engine.records import Attempt, Cursor, Gap, JobRun, Run
 from jobnet.engine.states import Origin, Phase, Reason, RunState
 from jobnet.engine.triggers.cursors import Pause
 from jobnet.store import tables
@@ -106,7 +106,7 @@ def job_of(name: str, phase: str, text: str) -> JobRun:
 
 def trigger_row(cursor: Cursor) -> Values:
     row = dict(zip(_TRIGGER, _trigger_values(cursor), strict=True))
-    row["memo"] = to_json(cursor.memo) if cursor.memo else None
+    row["gaps"] = to_json(cursor.gaps) if cursor.gaps else None
     row["version"] = cursor.version if cursor.retired else None
     return row
 
@@ -122,21 +122,21 @@ def new_trigger_row(cursor: Cursor) -> Values:
         "since": cursor.since,
         "next_at": cursor.next_at,
         "due_at": cursor.due_at,
-        "business_date": cursor.business_date,
         "count": 0,
         "pauses": cursor.pauses,
         "error": cursor.error,
-        "memo": to_json(cursor.memo) if cursor.memo else None,
+        "gaps": to_json(cursor.gaps) if cursor.gaps else None,
     }
 
 
 def trigger_of(row: Sequence[Any]) -> Cursor:
     """A row that cannot be read comes back with its error, for the engine to set aside."""
     values = dict(zip(_TRIGGER, row, strict=True))
-    memo = values.pop("memo")
+    gaps = values.pop("gaps")
     cursor = Cursor(**values)
     try:
-        cursor.memo = dict(json.loads(memo)) if memo else {}
+        cursor.gaps = tuple(map(Gap._make, json.loads(gaps))) if gaps else ()
+        cursor.awaits_run = bool(cursor.awaits_run)
         cursor.retired = bool(cursor.pauses & Pause.RETIRED.value)
     except (ValueError, TypeError) as error:
         cursor.error = f"its stored record is broken: {error}"

@@ -3,7 +3,20 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, CheckConstraint, Column, Float, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Float,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    false,
+    text,
+)
 
 from jobnet.engine.states import Origin, Phase, RunState
 
@@ -105,12 +118,14 @@ triggers = Table(
     _required("since", BigInteger),
     Column("next_at", BigInteger),
     Column("due_at", BigInteger),
-    Column("business_date", Name),
     Column("last_at", BigInteger),
     _required("count", BigInteger),
     _required("pauses", Integer),
     Column("error", Text),
-    Column("memo", Text),  # JSON
+    Column("gaps", Text),  # JSON
+    Column("awaits_run", Boolean, nullable=False, server_default=false()),
+    Column("misses", Integer, nullable=False, server_default="0"),
+    Column("tally", Name),
     Index("jobnet_triggers_jobnet", "tenant", "jobnet"),
     _partial("jobnet_triggers_due", "due_at", "tenant", "jobnet", "key", where="due_at IS NOT NULL"),
     _partial("jobnet_triggers_due_by_tenant", "tenant", "due_at", where="due_at IS NOT NULL"),
@@ -139,6 +154,27 @@ set_aside = Table(
     Column("tenant", Name),
     _required("error", Text),
     _required("at", BigInteger),
+)
+
+unpaired_events = Table(
+    "jobnet_unpaired_events",
+    metadata,
+    _key("trigger_id", BigInteger),
+    _key("number", BigInteger),
+    _required("topic", Text),
+    _required("at", BigInteger),
+    Column("business_date", Name),
+    _required("params", Text),  # JSON
+)
+
+known_files = Table(
+    "jobnet_known_files",
+    metadata,
+    _key("trigger_id", BigInteger),
+    _key("digest"),
+    _required("topic", Text),
+    _required("node"),
+    Column("gone_at", BigInteger),
 )
 
 spent = Table("jobnet_spent", metadata, _key("tenant"), _key("jobnet"), _key("job"))
@@ -172,6 +208,7 @@ runs = Table(
     Column("late", Name),
     _required("stands_for", BigInteger),
     Column("waited_for", Name),
+    Column("plan_by_time", Boolean, nullable=False, server_default=false()),
     Column("who", Text),
     Column("traceparent", Text),
     _required("origin"),

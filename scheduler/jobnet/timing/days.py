@@ -26,7 +26,8 @@ _PATIENCE_YEARS = 41
 class Days(Protocol):
     def first_from(self, day: date) -> date | None: ...
 
-    def describe(self) -> str: ...
+    def describe(self, times: str, repeats: bool) -> str:
+        """The words for its times, followed by its own. After times that repeat, `every day` goes without saying."""
 
     def explain(self, day: date) -> NotDue | None:
         """Why the calendar keeps it from firing on a day that would otherwise be one of its own."""
@@ -79,7 +80,9 @@ class Pattern:
             for month in self.months
         )
 
-    def describe(self) -> str:
+    def describe(self, times: str, repeats: bool) -> str:
+        if repeats and not (self.days or self.weekdays or self.years) and self.months == ALL_MONTHS:
+            return times
         plain = [day.number for day in self.days if day.number > 0 and not day.nearest_weekday]
         days = [f"the {part}" for part in spans(plain, ordinal)]
         days += [_describe_day(day) for day in self.days if day.number <= 0 or day.nearest_weekday]
@@ -93,7 +96,7 @@ class Pattern:
             text = f"on {listed(days or weekdays)} of {months or 'each month'}"
         else:
             text = (f"on {listed(weekdays)}" if weekdays else "every day") + (f" in {months}" if months else "")
-        return text + (f" in {listed(spans(self.years, str))}" if self.years else "")
+        return f"{times} {text}" + (f" in {listed(spans(self.years, str))}" if self.years else "")
 
     def explain(self, day: date) -> NotDue | None:
         return None
@@ -140,8 +143,8 @@ class Offset:
         found = self.days.first_from(day - self.by)
         return found and found + self.by
 
-    def describe(self) -> str:
-        return self.days.describe()
+    def describe(self, times: str, repeats: bool) -> str:
+        return self.days.describe(times, repeats)
 
     def explain(self, day: date) -> NotDue | None:
         return self.days.explain(day - self.by)
@@ -159,8 +162,8 @@ class OpenDays:
     def first_from(self, day: date) -> date | None:
         return self.calendar.step(day - _ONE_DAY, 1)
 
-    def describe(self) -> str:
-        return "on each open day"
+    def describe(self, times: str, repeats: bool) -> str:
+        return f"{times} on each open day"
 
     def explain(self, day: date) -> NotDue | None:
         return _closed(self.calendar, day)
@@ -179,8 +182,8 @@ class NthOpenDays:
                 return min(found)
         return None
 
-    def describe(self) -> str:
-        return f"on the {listed(map(ordinal, self.positions))} open day of each month"
+    def describe(self, times: str, repeats: bool) -> str:
+        return f"{times} on the {listed(map(ordinal, self.positions))} open day of each month"
 
     def explain(self, day: date) -> NotDue | None:
         return _closed(self.calendar, day)
@@ -260,8 +263,8 @@ class MovedDays:
             yield source
             source = self.pattern.first_from(source + _ONE_DAY)
 
-    def describe(self) -> str:
-        return self.pattern.describe() + self.move.describe()
+    def describe(self, times: str, repeats: bool) -> str:
+        return self.pattern.describe(times, repeats) + self.move.describe()
 
     def explain(self, day: date) -> NotDue | None:
         if self.pattern.first_from(day) != day or (self.move.shift and self.first_from(day) == day):

@@ -32,25 +32,27 @@ def spans(numbers: Sequence[int], name: Callable[[int], str]) -> list[str]:
     return parts
 
 
-def describe_times(times: Times) -> str:
+def describe_times(times: Times) -> tuple[str, bool]:
+    """The words, and whether they tell of a repetition, as `every 5 minutes` does."""
     hours = sorted({start // 3600 for start in times.starts})
     minutes = sorted({start // 60 % 60 for start in times.starts})
     is_grid = len(hours) * len(minutes) == len(times.starts) and hours[-1] < 24
     if len(times.starts) * len(times.seconds) <= 4 or not is_grid:
-        return "at " + listed(format_clock(start + second) for start in times.starts for second in times.seconds)
+        clocks = (format_clock(start + second) for start in times.starts for second in times.seconds)
+        return f"at {listed(clocks)}", False
     if len(times.starts) == 1:
-        return f"at seconds {listed(spans(times.seconds, str))} of {format_clock(times.starts[0])}"
+        return f"at seconds {listed(spans(times.seconds, str))} of {format_clock(times.starts[0])}", False
     fields: list[tuple[Sequence[int], str, int]] = [(minutes, "minute", 60), (hours, "hour", 24)]
     if times.seconds != (0,):
         fields.insert(0, (times.seconds, "second", 60))
-    parts: list[str] = []
+    parts: list[tuple[str, bool]] = []
     for values, unit, size in fields:
         step = size // len(values)
         if len(values) == 1 or list(values) != list(range(0, size, step)):
-            parts.append(f"{unit}{'s' if len(values) > 1 else ''} {listed(spans(values, str))}")
+            parts.append((f"{unit}{'s' if len(values) > 1 else ''} {listed(spans(values, str))}", False))
         elif step > 1:
-            parts.append(f"every {ordinal(step)} {unit}" if parts else f"every {step} {unit}s")
-        elif not parts or not parts[-1].startswith("every"):
-            parts.append(f"every {unit}")
-    text = " of ".join(parts)
-    return text if text.startswith("every") else f"at {text}"
+            parts.append((f"every {ordinal(step)} {unit}" if parts else f"every {step} {unit}s", True))
+        elif not parts or not parts[-1][1]:
+            parts.append((f"every {unit}", True))
+    text = " of ".join(words for words, _ in parts)
+    return text if parts[0][1] else f"at {text}", any(repeats for _, repeats in parts)

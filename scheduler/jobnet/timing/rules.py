@@ -150,10 +150,8 @@ class Recurring(Rule):
         return answer * DAY_SECONDS + time, answer_date
 
     def describe(self) -> str:
-        times, days = describe_times(self._times), self._days.describe()
-        if "every" in times and days.partition(",")[0] == "every day":
-            return times + days.removeprefix("every day")
-        return f"{times} {days}"
+        times, repeats = describe_times(self._times)
+        return self._days.describe(times, repeats)
 
     def explain(self, day: date, instant: Instant | None) -> NotDue | None:
         return self._days.explain(day + ONE_DAY if self._times.starts[-1] < self._day.starts else day)

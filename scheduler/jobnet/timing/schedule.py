@@ -8,7 +8,7 @@ from jobnet.timing.daily import DailySteps, format_clock
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import DAY, Duration, Instant, format_time
 from jobnet.timing.periods import ALWAYS, DAWN, DUSK, BusinessDay, Period
-from jobnet.timing.reasons import CalendarRanOut, Disabled, Ended, Excluded, NotBegun, NotDue, Replaced, clause_of
+from jobnet.timing.reasons import CalendarRanOut, Disabled, Ended, Excluded, NotBegun, NotDue, Replaced
 from jobnet.timing.rules import Occurrence, OnEvents, Repeat, Rule
 from jobnet.timing.since_success import SinceSuccess
 
@@ -130,14 +130,9 @@ class Schedule:
         assert isinstance(self._rule, Repeat)
         return self._rule.period
 
-    def count_between(self, begins: Instant, ends: Instant, origin: Instant) -> int:
-        """How many times an `every` trigger has, without a visit to each."""
-        total, exact = 0, self._find_stretches(0)
-        while (found := self.next_after(begins - 1, origin)) and found.at < ends:
-            stretch_ends = min(end for _, end in exact if end > found.at)
-            begins = min(ends, stretch_ends, self.next_exclusion(found.at) or DUSK)
-            total += (begins - 1 - found.at) // self.interval + 1
-        return total
+    def unbroken_until(self, at: Instant) -> Instant:
+        """From one of an `every` trigger's times, how long no period's end or exclusion comes in its way."""
+        return min(self.next_exclusion(at) or DUSK, *(end for _, end in self._find_stretches(0) if end > at))
 
     def due_after(self, last_success: Instant) -> Instant:
         """When the period of a `since_success` trigger has passed."""
@@ -149,8 +144,8 @@ class Schedule:
         found = self._next_before(instant, DUSK, 0)
         return found.at if found else DUSK
 
-    def covers(self, at: Instant, business_date: date | None = None) -> bool:
-        return self._outside(at, business_date or self.day.date_at(at)) is None
+    def covers(self, at: Instant, business_date: date) -> bool:
+        return self._outside(at, business_date) is None
 
     def _outside(self, at: Instant, business_date: date) -> NotDue | None:
         if not self.enabled:
@@ -185,14 +180,6 @@ class Schedule:
         if not isinstance(self._rule, OnEvents) or self._exclusion or period != ALWAYS:
             text += f" ({self.zone.key})"
         return text if self.enabled else f"{text}, disabled"
-
-    def explain(self, instant: Instant) -> str | None:
-        reason = self.why_not(instant)
-        return clause_of(reason, self.zone) if reason else None
-
-    @property
-    def begins(self) -> Instant | None:
-        return self.period.begins
 
     def why_not(self, when: Instant | date, origin: Instant = 0) -> NotDue | None:
         """Why nothing is due at an instant, or on a business date. None if it is merely not one of its times."""

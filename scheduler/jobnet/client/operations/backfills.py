@@ -2,29 +2,40 @@
 
 from __future__ import annotations
 
-import heapq
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
+from datetime import date, datetime
 from typing import TYPE_CHECKING
 
-from jobnet import limits, store
+from jobnet import store
 from jobnet.client.arguments import Name, When, Words
 from jobnet.client.operation import operation
 from jobnet.errors import BadInput, Refused
-from jobnet.timing.instants import Instant, parse_time
+from jobnet.timing.instants import Instant, bare_date, parse_time, to_datetime
 from jobnet.views import Run
 
 if TYPE_CHECKING:
-    from jobnet.client.context import Context
-    from jobnet.definitions.compiled import Trigger
+    from jobnet.client.context import Context, Head
+    from jobnet.definitions.compiled import Definition
+    from jobnet.engine.triggers.backfill import PastFiring
+
+
+@dataclass
+class LeftOut:
+    trigger: str
+    at: datetime
+    business_date: date
+    reason: str
+    """`has_run`, `stand_in` (another run of its date counts for it), `not_handled` (by the scheduler) or `pruned`."""
+    run: str | None
+    """The run that is the reason."""
 
 
 @dataclass
 class Backfill:
     runs: list[Run]
     covered: int
-    """Firings of the period that were left alone, because their run has started or is waiting."""
+    """How many firings were left out because a run that has started or is waiting counts for them."""
+    left_out: list[LeftOut] = field(default_factory=list)
 
 
 @operation("POST", "jobnets/{jobnet}/backfill", "operator")
@@ -35,68 +46,89 @@ def backfill(
     until: When,
     *,
     trigger: Name | None = None,
+    again: bool = False,
     dry_run: bool = False,
     comment: Words | None = None,
 ) -> Backfill:
-    """Submit a run for each past firing from `start` to before `until` that has none started or waiting."""
+    """Submit a run for each past firing from `start` to before `until` that has had none; with `again`, for all."""
     from jobnet.engine import records
     from jobnet.engine.states import Origin
+    from jobnet.engine.triggers.backfill import Cause
 
     tenant, ids = context.tenant, context.backend.ids
-    with context.database.read() as connection:
+    with context.database.write() as connection:
+        # So no apply, resume or other backfill comes between the look at the runs and the new ones.
+        store.tenants.lock(connection, tenant)
         head = context.head(connection, jobnet)
-        zone = head.definition.own.zone
-        begins, ends = parse_time(str(start), zone), parse_time(str(until), zone)
+        begins, ends = (_instant(str(each), head.definition) for each in (start, until))
         if ends <= begins:
             raise BadInput("The period must end after it begins.")
-        timed = [
-            (key, each)
-            for key, each in head.definition.triggers.items()
-            if each.kind not in ("events", "since_success") and trigger in (None, each.name)
-        ]
-        if not timed:
-            raise Refused(f"{jobnet} has no trigger{f' {trigger}' if trigger else ''} that fires at set times.")
-        origins = {cursor.key: cursor.since for cursor in store.cursors.with_retired(connection, tenant, jobnet)}
-        every = heapq.merge(*(_firings(each, origins.get(key, begins), begins, ends) for key, each in timed))
-        firings = list(islice(every, limits.RUNS_AT_ONCE + 1))
-    if len(firings) > limits.RUNS_AT_ONCE:
-        raise BadInput(f"That period has more than {limits.RUNS_AT_ONCE:,} firings, the limit of one backfill.")
-    with context.database.write() as connection:
-        store.tenants.lock(connection, tenant)
-        covered = store.runs.covered_firings(connection, tenant, jobnet, begins, ends)
-        past = [firing for firing in firings if firing[0] < head.now]
+        firings = _firings(context, connection, head, jobnet, trigger, begins, ends)
         runs = [
             records.Run(
                 ids.run(head.now),
                 tenant,
                 jobnet,
                 head.version,
-                at,
-                day,
-                trigger=name,
+                each.at,
+                each.business_date.isoformat(),
+                trigger=each.trigger,
+                key=each.run_key,
                 origin=Origin.BACKFILL,
                 who=context.who,
             )
-            for at, name, day in past
-            if (at, name) not in covered
+            for each in firings
+            if again or not each.cause
         ]
         views = context.new_views(head, runs)
         if not dry_run:
-            store.runs.add(connection, runs)
-            period = {"start": str(start), "until": str(until)}
-            context.record(connection, "backfill", jobnet, comment, head.now, **period, runs=len(runs))
+            unhandled = {each.run_key for each in firings if each.cause == Cause.NOT_HANDLED}
+            store.runs.add(connection, [run for run in runs if run.key not in unhandled])
+            if again and unhandled:
+                # Its next pass then finds these keys taken.
+                context.database.hold_leader(connection)
+                store.runs.add(connection, [run for run in runs if run.key in unhandled])
+            options = {"start": str(start), "until": str(until), "again": again or None}
+            context.record(connection, "backfill", jobnet, comment, head.now, **options, runs=len(runs))
     context.backend.wake("submissions")
-    return Backfill(views, len(past) - len(runs))
+    zones = {key: each.schedule.zone for key, each in head.definition.triggers.items()}
+    left_out = [
+        LeftOut(each.trigger, to_datetime(each.at, zones[each.key]), each.business_date, each.cause.value, each.run)
+        for each in firings
+        if each.cause and not again
+    ]
+    return Backfill(views, sum(each.run is not None for each in left_out), left_out)
 
 
-def _firings(trigger: Trigger, origin: Instant, begins: Instant, ends: Instant) -> Iterator[tuple[Instant, str, str]]:
-    schedule = trigger.schedule
-    if trigger.kind == "every" and schedule.begins is None and origin > begins:
-        # The grid starts at the apply, so it is carried back from there.
-        first, second = schedule.next_after(origin - 1, origin), schedule.next_after(origin, origin)
-        step = second.at - first.at if first and second and second.at > first.at else origin - begins
-        origin -= -((begins - origin) // step) * step
-    after = begins - 1
-    while (firing := schedule.next_after(after, origin)) and firing.at < ends:
-        yield firing.at, trigger.name, firing.business_date.isoformat()
-        after = firing.at
+def _instant(text: str, definition: Definition) -> Instant:
+    day = bare_date(text)
+    return definition.own.day.start_of(day) if day else parse_time(text, definition.own.zone)
+
+
+def _firings(
+    context: Context,
+    connection: store.Connection,
+    head: Head,
+    jobnet: str,
+    trigger: str | None,
+    begins: Instant,
+    ends: Instant,
+) -> list[PastFiring]:
+    from jobnet.client.projections import project
+    from jobnet.engine.triggers.backfill import find_causes, firings_between, runs_to_come
+
+    # Cursors before runs: a firing that the cursor has passed then has its run among those that are read.
+    cursors = store.cursors.with_retired(connection, context.tenant, jobnet)
+    timed = [each for each in project(context, connection, cursors, head.now) if each.trigger.on_the_clock]
+    live = [each for each in timed if not each.cursor.retired]
+    chosen = [each for each in live if trigger in (None, each.trigger.name)]
+    if not chosen:
+        raise Refused(f"{jobnet} has no trigger{f' {trigger}' if trigger else ''} that fires at set times.")
+    firings = firings_between(chosen, begins, ends)
+    if dates := [each.business_date for each in firings]:
+        runs = store.firings.past_runs(connection, context.tenant, jobnet, begins, ends, (min(dates), max(dates)))
+        made = {(run.trigger, run.scheduled_at) for run in runs}
+        to_come = runs_to_come(each for each in timed if each.cursor.retired)
+        runs += [run for run in to_come if (run.trigger, run.scheduled_at) not in made]
+        find_causes(firings, live, runs, store.firings.pruned_until(connection, context.tenant, jobnet))
+    return firings

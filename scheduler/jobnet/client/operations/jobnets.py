@@ -5,7 +5,6 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import islice
@@ -17,14 +16,14 @@ from jobnet import store
 from jobnet.client.arguments import Limit, Name, Words
 from jobnet.client.operation import operation
 from jobnet.definitions.params import texts_of
-from jobnet.errors import BadInput
-from jobnet.timing.instants import UTC, Instant, to_datetime
+from jobnet.timing.calendars import CalendarExhausted
+from jobnet.timing.instants import UTC, to_datetime
 from jobnet.views import moment
 
 if TYPE_CHECKING:
     from jobnet.client.context import Context
-    from jobnet.definitions.compiled import Definition
     from jobnet.engine.records import Cursor
+    from jobnet.engine.triggers.projection import Projection
 
 
 JOBNETS_READ_AT_ONCE = 900
@@ -63,6 +62,8 @@ class Upcoming:
     trigger: str
     at: datetime
     business_date: date
+    calendar_runs_out: date | None = None
+    """On a trigger's last firing, if it is the last only because its calendar does not know this day."""
 
 
 @operation("GET", "jobnets", "viewer", paged=("after", "name"))
@@ -93,28 +94,35 @@ def next_(
     context: Context, jobnet: Name | None = None, *, count: Annotated[int, Field(ge=1, le=10_000)] = 10
 ) -> list[Upcoming]:
     """The next firings by the clock alone. `forecast` takes overlap and capacity into account too."""
+    from jobnet.client.projections import project
+
     with context.database.read() as connection:
         now = context.head(connection, jobnet).now if jobnet else context.database.now(connection)
-        known = store.cursors.soonest(connection, context.tenant, jobnet, None if jobnet else count + 1000)
-        context.catalog.prefetch(connection, (cursor.version for cursor in known))
-        streams = [upcoming(cursor, context.definition(connection, cursor.version), now) for cursor in known]
+        if jobnet:
+            known = store.cursors.live(connection, context.tenant, [jobnet])
+        else:
+            known = store.cursors.soonest(connection, context.tenant, count + 1000)
+        streams = map(_upcoming, project(context, connection, known, now))
     return [*islice(heapq.merge(*streams, key=lambda each: each.at.timestamp()), count)]
 
 
 def _summaries(
     context: Context, connection: store.Connection, heads: list[store.jobnets.Listed]
 ) -> list[JobnetSummary]:
+    from jobnet.client.projections import project
     from jobnet.engine.submissions import declared_params
 
     now, known = context.database.now(connection), defaultdict(list)
-    for cursor in store.cursors.live(connection, context.tenant, [head.name for head in heads]):
+    cursors = store.cursors.live(connection, context.tenant, [head.name for head in heads])
+    for cursor in cursors:
         known[cursor.jobnet].append(cursor)
+    projections = {each.cursor.id: each for each in project(context, connection, cursors, now)}
     context.catalog.prefetch(connection, (head.version for head in heads))
     summaries = []
     for head in heads:
         definition = context.definition(connection, head.version)
         plan = definition.plan_at(now) if definition else None
-        triggers = [_summarise(cursor, definition) for cursor in known[head.name]]
+        triggers = [_summarise(cursor, projections.get(cursor.id)) for cursor in known[head.name]]
         summaries.append(
             JobnetSummary(
                 context.tenant,
@@ -135,26 +143,29 @@ def _summaries(
     return summaries
 
 
-def _summarise(cursor: Cursor, definition: Definition | None) -> TriggerSummary:
-    trigger = definition.triggers.get(cursor.key) if definition else None
-    if trigger is None or cursor.error:
-        described = trigger.schedule.describe() if trigger else ""
-        return TriggerSummary(
-            cursor.key, described, None, False, cursor.error or "it is not in the jobnet's definition"
-        )
-    next_at = None if cursor.pauses else moment(cursor.next_at, trigger.schedule.zone)
-    return TriggerSummary(cursor.key, trigger.schedule.describe(), next_at, bool(cursor.pauses), None)
+def _summarise(cursor: Cursor, projection: Projection | None) -> TriggerSummary:
+    if projection is None:
+        return TriggerSummary(cursor.key, "", None, False, cursor.error or "it is not in the jobnet's definition")
+    schedule, first, error = projection.trigger.schedule, None, cursor.error
+    try:
+        first = next(projection.ahead(), None)
+    except CalendarExhausted as ran_out:
+        error = str(ran_out)
+    next_at = moment(first.at, schedule.zone) if first and not cursor.pauses else None
+    return TriggerSummary(cursor.key, schedule.describe(), next_at, bool(cursor.pauses), error)
 
 
-def upcoming(cursor: Cursor, definition: Definition | None, now: Instant) -> Iterator[Upcoming]:
-    trigger = definition.triggers.get(cursor.key) if definition else None
-    if trigger is None or cursor.error or cursor.next_at is None:
-        return
-    left = 1 if trigger.kind == "since_success" else None if trigger.count is None else trigger.count - cursor.count
-    after = max(now, cursor.next_at) - 1
-    with suppress(BadInput):
-        while left != 0 and (firing := trigger.schedule.next_after(after, cursor.since)):
-            yield Upcoming(
-                cursor.jobnet, trigger.name, to_datetime(firing.at, trigger.schedule.zone), firing.business_date
-            )
-            after, left = firing.at, left and left - 1
+def _upcoming(projection: Projection) -> Iterator[Upcoming]:
+    """It looks one firing ahead, to tell whether that is the last that the calendar knows."""
+    trigger, last = projection.trigger, None
+    try:
+        for firing in projection.coming():
+            if last:
+                yield last
+            at = to_datetime(firing.at, trigger.schedule.zone)
+            last = Upcoming(projection.cursor.jobnet, trigger.name, at, firing.business_date)
+    except CalendarExhausted as error:
+        if last:
+            last.calendar_runs_out = error.day
+    if last:
+        yield last

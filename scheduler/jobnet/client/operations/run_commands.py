@@ -124,7 +124,7 @@ def _plan_rerun(
     if newest != run.version and not (latest or same_version):
         raise Refused(f"{run.jobnet} has changed since run {run.id} was made. Choose with --latest or --same-version.")
     version = newest if latest else run.version
-    plan = context.catalog.get(connection, version).plan_at(run.scheduled_at)
+    plan = run.plan_in(context.catalog.get(connection, version))
     return version, plan_rerun(run, plan, from_job, only, everything).reset
 
 
@@ -146,7 +146,7 @@ def _command(
         if store.commands.by_key(connection, tenant, action, run_id, key) is None:
             given = options(connection, run) if callable(options) else options or {}
             if not store.commands.any_pending(connection, tenant, run_id):
-                plan = context.catalog.get(connection, run.version).plan_at(run.scheduled_at)
+                plan = run.plan_in(context.catalog.get(connection, run.version))
                 commands.check(run, plan, action_of(action, given))
             now = context.database.now(connection)
             store.commands.add(connection, tenant, action, run_id, now, context.who, comment, given, key=key)

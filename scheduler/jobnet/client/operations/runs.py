@@ -97,7 +97,7 @@ def logs(context: Context, run_id: Name, job: Words | None = None) -> list[Outpu
 
     with context.database.read() as connection:
         run = context.run(connection, run_id)
-        plan = context.catalog.get(connection, run.version).plan_at(run.scheduled_at)
+        plan = run.plan_in(context.catalog.get(connection, run.version))
         if job:
             require_job(run, plan, job)
         attempts = [

@@ -4,16 +4,19 @@ Pausing and retiring leave a *gap* in the record instead of moving the cursor, s
 command, and that no scheduler has looked at yet, still get their runs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntFlag
 from hashlib import blake2b
 
 from jobnet.definitions.compiled import Condition, Trigger
 from jobnet.engine.facts import FactsUnavailable
-from jobnet.engine.records import Cursor, JobnetKey
+from jobnet.engine.records import Cursor, Gap, JobnetKey
 from jobnet.timing.calendars import CalendarExhausted
-from jobnet.timing.instants import Duration, Instant
+from jobnet.timing.instants import MINUTE, Duration, Instant
+
+JUST_PAST = MINUTE
+"""A new `at` time that is no older than this still fires."""
 
 
 class Pause(IntFlag):
@@ -45,37 +48,35 @@ def topics_of(jobnet: str, trigger: Trigger) -> list[str]:
 def new_cursor(jobnet: JobnetKey, key: str, trigger: Trigger, version: int, now: Instant, pauses: int) -> Cursor:
     cursor = Cursor(0, *jobnet, key, trigger.timing, version, since=now, pauses=pauses)
     if pauses:
-        cursor.memo["gaps"] = [[now, None]]
+        cursor.gaps = (Gap(now, None),)
     else:
-        arm(cursor, trigger, now - 1)
+        arm(cursor, trigger, now - 1 - (JUST_PAST if trigger.kind == "at" else 0))
     return cursor
 
 
 def arm(cursor: Cursor, trigger: Trigger, after: Instant) -> None:
-    """Move on to the first firing after `after`. A clock that steps back never brings one round again."""
+    """Move on to its first time after `after`. A clock that steps back never brings one round again."""
     disarm(cursor)
     if trigger.count is not None and cursor.count >= trigger.count:
         return
     try:
-        firing = trigger.schedule.next_after(
+        found = trigger.schedule.next_after(
             after if cursor.last_at is None else max(after, cursor.last_at), cursor.since
         )
     except CalendarExhausted as error:
         cursor.error = str(error)
         return
-    if firing:
-        cursor.next_at = firing.at
-        cursor.due_at = firing.at + jitter_of(cursor, trigger)
-        cursor.business_date = firing.business_date.isoformat()
+    if found:
+        cursor.next_at, cursor.due_at = found.at, found.at + jitter_of(cursor, trigger)
 
 
 def disarm(cursor: Cursor) -> None:
-    cursor.next_at = cursor.due_at = cursor.business_date = None
+    cursor.next_at = cursor.due_at = None
 
 
 def pause(cursor: Cursor, cause: Pause, now: Instant) -> None:
     if not cursor.pauses:
-        cursor.memo["gaps"] = [*cursor.memo.get("gaps", ()), [now, None]]
+        cursor.gaps = (*cursor.gaps, Gap(now, None))
     cursor.pauses |= cause.value
     cursor.retired = bool(cursor.pauses & Pause.RETIRED)
     if cursor.due_at is not None and cursor.due_at >= now:
@@ -88,24 +89,23 @@ def resume(cursor: Cursor, trigger: Trigger, cause: Pause, now: Instant) -> None
     cursor.pauses &= ~cause.value
     if cursor.pauses:
         return
-    *earlier, (paused_at, _) = cursor.memo["gaps"]
-    cursor.memo["gaps"] = [*earlier, [paused_at, now]]
-    if cursor.due_at is None and not cursor.memo.get("awaitsrun"):
+    cursor.gaps = tuple(Gap(gap.start, now) if gap.end is None else gap for gap in cursor.gaps)
+    if cursor.due_at is None and not cursor.awaits_run:
         cursor.error = None
         arm(cursor, trigger, now - 1)
 
 
-def gap_at(cursor: Cursor, instant: Instant) -> tuple[Instant, Instant | None] | None:
-    for start, end in cursor.memo.get("gaps", ()):
-        if start <= instant and (end is None or instant < end):
-            return start, end
+def gap_over(gaps: Iterable[Gap], first: Instant, last: Instant) -> Gap | None:
+    """One that holds any instant from `first` to `last`."""
+    for gap in gaps:
+        if gap.start <= last and (gap.end is None or first < gap.end):
+            return gap
     return None
 
 
 def forget_gaps(cursor: Cursor, before: Instant) -> None:
-    gaps = [gap for gap in cursor.memo.pop("gaps", ()) if gap[1] is None or gap[1] > before]
-    if gaps:
-        cursor.memo["gaps"] = gaps
+    if cursor.gaps:
+        cursor.gaps = tuple(gap for gap in cursor.gaps if gap.end is None or gap.end > before)
 
 
 @contextmanager

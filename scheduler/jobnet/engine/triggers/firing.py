@@ -1,14 +1,15 @@
 """Due triggers become runs: one for every firing, however late it is looked at."""
 
 import heapq
-from datetime import date
+from operator import attrgetter
 
 from jobnet.definitions.compiled import Plan, Trigger
 from jobnet.engine import expiry, lifecycle, overlap
-from jobnet.engine.records import Cursor, Run
+from jobnet.engine.records import Cursor, Run, Success
 from jobnet.engine.state import State
 from jobnet.engine.states import Origin, Reason, RunState
 from jobnet.engine.triggers import cursors
+from jobnet.engine.triggers.projection import Firing, Projection, run_key
 from jobnet.errors import BadInput
 from jobnet.timing.instants import MINUTE, SECOND, Instant, format_time
 
@@ -23,6 +24,8 @@ START_WITHIN: dict[str, int | str] = {
     "datetime": MINUTE,
     "business_day": MINUTE,
 }
+Made = set[tuple[str, str, str]]
+"""The tenant, jobnet and key of each run that this step has made."""
 
 
 def fire_due(state: State) -> set[str]:
@@ -36,6 +39,7 @@ def fire_due(state: State) -> set[str]:
     known = {cursor.id: cursor for cursor in stored} | state.changes.triggers
     state.facts.prefetch(cursor.version for cursor in stored)
     due: dict[str, list[tuple[Instant, str, str, str, int]]] = {}
+    made: Made = set()
 
     def line_up(cursor: Cursor) -> None:
         if cursor.due_at is not None and cursor.due_at <= horizons.get(cursor.tenant, state.now):
@@ -53,7 +57,7 @@ def fire_due(state: State) -> set[str]:
             due[tenant] = turns
         if cursor.due_at is not None and cursor.due_at <= horizons.get(tenant, state.now):
             state.changes.triggers[cursor.id] = cursor
-            if not _look_at(state, cursor):
+            if not _look_at(state, cursor, made):
                 due.pop(tenant, None)
                 horizons.setdefault(tenant, state.now)
                 continue
@@ -65,70 +69,69 @@ def _turn(cursor: Cursor) -> tuple[Instant, str, str, str, int]:
     return cursor.due_at or 0, cursor.tenant, cursor.jobnet, cursor.key, cursor.id
 
 
-def _look_at(state: State, cursor: Cursor) -> bool:
+def _look_at(state: State, cursor: Cursor, made: Made) -> bool:
     """Returns False once the step has done its share of counting."""
     run = None
     with cursors.set_aside_on_error(cursor):
         if cursor.error:
             raise BadInput(cursor.error)
         trigger = state.facts.definition(cursor.version).triggers[cursor.key]
-        if _is_to_fire(state, cursor, trigger):
-            run = _take_firing(state, cursor, trigger)
+        if firing := _due_firing(state, cursor, trigger):
+            run = _take(state, cursor, trigger, firing, made)
     if run is None:
         return True
     if run.deadline is None or run.deadline >= state.now:
-        cursor.memo.pop("missed", None)
-        cursor.memo.pop("tally", None)
+        cursor.misses, cursor.tally = 0, None
         overlap.enter(state, run, trigger)
-    elif cursor.memo.get("missed", 0) < MISSES_KEPT_APART:
-        cursor.memo["missed"] = cursor.memo.get("missed", 0) + 1
+    elif cursor.misses < MISSES_KEPT_APART:
+        cursor.misses += 1
         expiry.miss(state, run, run.deadline)
     else:
         return _tally(state, cursor, trigger, run)
     return True
 
 
-def _is_to_fire(state: State, cursor: Cursor, trigger: Trigger) -> bool:
-    """If not, the trigger is moved on."""
-    assert cursor.due_at is not None and cursor.next_at is not None
-    if gap := cursors.gap_at(cursor, cursor.due_at):
-        if gap[1] is None:
+def _due_firing(state: State, cursor: Cursor, trigger: Trigger) -> Firing | None:
+    """The firing that the cursor points at. If the projection has none there, the cursor moves to its first."""
+    assert cursor.next_at is not None
+    projection = Projection(trigger, cursor, state.now)
+    if trigger.kind == "since_success":
+        jobnet = cursor.tenant, cursor.jobnet
+        if state.run_queues.has_runs(jobnet):
             cursors.disarm(cursor)
-        else:
-            cursors.arm(cursor, trigger, gap[1] - 1)
-        return False
-    cursors.forget_gaps(cursor, cursor.due_at)
-    if trigger.kind != "since_success":
-        return True
-    jobnet = cursor.tenant, cursor.jobnet
-    if state.run_queues.has_runs(jobnet):
+            return None
+        successes = [state.facts.last_success(jobnet), *map(Success.of, state.successes.get(jobnet, ()))]
+        projection.success = max(filter(None, successes), key=attrgetter("scheduled_at"), default=None)
+    firing = next(projection.ahead(), None)
+    if firing is None:
         cursors.disarm(cursor)
-        return False
-    successes = [run.scheduled_at for run in state.successes.get(jobnet, ())]
-    if (stored := state.facts.last_success(jobnet)) is not None:
-        successes.append(stored)
-    if successes and (earliest := trigger.schedule.due_after(max(successes))) > cursor.next_at:
-        cursors.arm(cursor, trigger, earliest - 1)
-        return False
-    return True
+    elif (firing.at, firing.due_at) != (cursor.next_at, cursor.due_at):
+        cursor.next_at, cursor.due_at = firing.at, firing.due_at
+        return None
+    return firing
 
 
-def _take_firing(state: State, cursor: Cursor, trigger: Trigger) -> Run:
-    """Make the run for the trigger's cursor, and move that on."""
-    at, due_at, business_date = cursor.next_at, cursor.due_at, cursor.business_date
-    assert at is not None and due_at is not None and business_date is not None
-    run = new_run(state, cursor, trigger, at, date.fromisoformat(business_date).isoformat(), str(at))
-    plan = state.plan(run)
-    cursor.last_at = at
-    cursors.arm(cursor, trigger, at)
-    run.deadline = deadline_of(plan, trigger, due_at, cursor.due_at, state.now)
+def _take(state: State, cursor: Cursor, trigger: Trigger, firing: Firing, made: Made) -> Run | None:
+    """Move the cursor on, and make the firing's run unless it has one."""
+    key = run_key(cursor.key, firing.at)
+    has_run = (cursor.tenant, cursor.jobnet, key) in made or state.facts.is_made(cursor, key)
+    cursor.last_at = firing.at
+    cursors.forget_gaps(cursor, firing.at)
+    if has_run:
+        cursor.count += trigger.kind == "every"
+        cursors.arm(cursor, trigger, firing.at)
+        return None
+    made.add((cursor.tenant, cursor.jobnet, key))
+    run = new_run(state, cursor, trigger, firing.at, firing.business_date.isoformat(), key)
+    cursors.arm(cursor, trigger, firing.at)
+    run.deadline = deadline_of(state.plan(run), trigger, firing.due_at, cursor.due_at, state.now)
     if trigger.kind == "every":
-        cursor.memo["awaitsrun"] = True
+        cursor.awaits_run = True
         cursors.disarm(cursor)
     return run
 
 
-def new_run(state: State, cursor: Cursor, trigger: Trigger, at: Instant, business_date: str, firing: str) -> Run:
+def new_run(state: State, cursor: Cursor, trigger: Trigger, at: Instant, business_date: str, key: str) -> Run:
     return Run(
         state.ids.run(state.now),
         cursor.tenant,
@@ -139,7 +142,7 @@ def new_run(state: State, cursor: Cursor, trigger: Trigger, at: Instant, busines
         origin=Origin.FIRING,
         trigger=trigger.name,
         trigger_id=cursor.id,
-        key=f"trigger:{cursor.id}:{firing}",
+        key=key,
     )
 
 
@@ -160,10 +163,10 @@ def deadline_of(
 
 def _tally(state: State, cursor: Cursor, trigger: Trigger, first: Run) -> bool:
     """Let one run stand for this missed firing and those that follow it in the outage."""
-    tally = state.find_run(cursor.memo["tally"]) if "tally" in cursor.memo else None
+    tally = state.find_run(cursor.tally) if cursor.tally else None
     if tally is None or tally.state != RunState.MISSED:
         tally = first
-        cursor.memo["tally"] = tally.id
+        cursor.tally = tally.id
         lifecycle.drop(state, tally, RunState.MISSED, Reason.SCHEDULER_DOWN, "No scheduler looked in time.")
     else:
         tally.stands_for += 1
@@ -174,7 +177,7 @@ def _tally(state: State, cursor: Cursor, trigger: Trigger, first: Run) -> bool:
             counted < MISSES_COUNTED_AT_ONCE
             and cursor.next_at
             and cursor.due_at
-            and not cursors.gap_at(cursor, cursor.due_at)
+            and not cursors.gap_over(cursor.gaps, cursor.next_at, cursor.due_at)
         ):
             following = trigger.schedule.next_after(cursor.next_at, cursor.since)
             following_due = following and following.at + cursor.due_at - cursor.next_at

@@ -106,7 +106,7 @@ class Listing:
     def _line(self, described: store.listing.Described, job: JobRun | None) -> Line:
         run = described.run
         definition = self._context.definition(self._connection, run.version)
-        zone = definition.plan_at(run.scheduled_at).zone if definition else UTC
+        zone = run.plan_in(definition).zone if definition else UTC
         waiting = run.state in ("new", "waiting")
         why = run.detail or (job.detail if job else None)
         if waiting and not why:

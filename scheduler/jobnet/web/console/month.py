@@ -1,4 +1,4 @@
-"""A jobnet's month: its closed days, the runs that it had and the firings to come."""
+"""A jobnet's month, by business date: its closed days, the runs that it had and the firings to come."""
 
 from __future__ import annotations
 
@@ -6,22 +6,19 @@ from calendar import Calendar as Grid
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
-from itertools import islice, takewhile
+from itertools import islice
 from zoneinfo import ZoneInfo
 
 from jobnet import store
 from jobnet.client import Client
-from jobnet.client.operations.jobnets import upcoming
-from jobnet.definitions.compiled import Definition
-from jobnet.engine.records import Cursor
+from jobnet.client.projections import project
+from jobnet.engine.triggers.projection import Projection
 from jobnet.errors import BadInput
-from jobnet.timing.instants import MINUTE, Instant, local_date, parse_time, to_instant
+from jobnet.timing.instants import Instant, local_date, parse_time, to_datetime
 
 RUNS_COUNTED = 50_000
 TRIGGERS_DRAWN = 50
 FIRINGS_IN_A_DAY = 3
-_QUARTER = 15 * MINUTE
-"""Every zone's midnight falls on one."""
 
 
 @dataclass
@@ -30,6 +27,10 @@ class Day:
     closed: list[str] = field(default_factory=list)
     runs: Counter[str] = field(default_factory=Counter)
     firings: list[datetime] = field(default_factory=list)
+
+    def clock(self, at: datetime) -> str:
+        """A time after midnight reads as 25:00, as in a definition."""
+        return f"{at.hour + 24 * max(0, (at.date() - self.date).days):02}:{at.minute:02}"
 
 
 class Month:
@@ -42,48 +43,32 @@ class Month:
         self.notes: set[str] = set()
 
     def fill(self, client: Client, connection: store.Connection, jobnet: str) -> None:
+        context = client.context
+        self.today = context.head(connection, jobnet).definition.business_date(self._now)
         self._count_runs(connection, client.tenant, jobnet)
         found = store.cursors.live(connection, client.tenant, [jobnet], TRIGGERS_DRAWN + 1)
         if len(found) > TRIGGERS_DRAWN:
             self.notes.add(f"Only the first {TRIGGERS_DRAWN} triggers are drawn.")
-        for cursor in found[:TRIGGERS_DRAWN]:
+        for projection in project(context, connection, found[:TRIGGERS_DRAWN], self._now):
             try:
-                self._draw(cursor, client.backend.catalog.get(connection, cursor.version))
+                self._draw(projection)
             except BadInput as error:
-                self.notes.add(f"Trigger {cursor.key}: {error}")
+                self.notes.add(f"Trigger {projection.cursor.key}: {error}")
         for day in self._days.values():
             day.firings.sort(key=datetime.timestamp)
 
-    def _start_of(self, day: date) -> Instant:
-        return parse_time(day.isoformat(), self._zone)
-
     def _count_runs(self, connection: store.Connection, tenant: str, jobnet: str) -> None:
-        period, counted = (self._start_of(self.first), self._start_of(self.next)), 0
-        counts = store.listing.counts_by_step(connection, tenant, jobnet, *period, _QUARTER, RUNS_COUNTED)
-        for quarter, state, count, firings in counts:
-            counted += count
-            if day := self._days.get(local_date(quarter, self._zone)):
-                day.runs["waiting" if state == "new" else state] += firings
-        if counted == RUNS_COUNTED:
+        dates, begins = (self.first, self.next - timedelta(1)), parse_time(self.first.isoformat(), self._zone)
+        counts = store.firings.counts_by_date(connection, tenant, jobnet, *dates, begins, RUNS_COUNTED)
+        for day, state, _, firings in counts:
+            self._days[day].runs["waiting" if state == "new" else state] += firings
+        if sum(count for _, _, count, _ in counts) == RUNS_COUNTED:
             self.notes.add(f"Only the month's last {RUNS_COUNTED:,} runs are counted.")
 
-    def _draw(self, cursor: Cursor, definition: Definition) -> None:
-        trigger = definition.triggers.get(cursor.key)
-        if trigger is None:
-            return
-
-        def firings(begins: Instant, ends: Instant, most: int) -> list[datetime]:
-            times = (each.at.astimezone(self._zone) for each in upcoming(cursor, definition, max(begins, self._now)))
-            return list(takewhile(lambda at: to_instant(at) < ends, islice(times, most)))
-
-        # One that runs out must be counted from now. Any other can be asked day by day.
-        finite = trigger.count is not None or trigger.kind == "since_success"
-        remaining = firings(self._now, self._start_of(self.next), 2000) if finite else []
+    def _draw(self, projection: Projection) -> None:
+        schedule = projection.trigger.schedule
         for day in self._days.values():
-            if day.date >= self.today and not cursor.pauses:
-                bounds = self._start_of(day.date), self._start_of(day.date + timedelta(1))
-                due = [at for at in remaining if at.date() == day.date]
-                day.firings += due if finite else firings(*bounds, FIRINGS_IN_A_DAY + 1)
-            calendar = trigger.schedule.calendar
-            if calendar and (cause := calendar.closed_because(day.date)) and cause not in day.closed:
+            firings = islice(projection.coming_on(day.date), FIRINGS_IN_A_DAY + 1)
+            day.firings += [to_datetime(each.at, self._zone) for each in firings]
+            if schedule.calendar and (cause := schedule.calendar.closed_because(day.date)) and cause not in day.closed:
                 day.closed.append(cause)

@@ -30,6 +30,8 @@ def upgrade() -> None:
     _add_calendars()
     _extend_audit()
     _add_retention()
+    _unfold_memos()
+    _follow_business_dates()
 
 
 def _rename_stats() -> None:
@@ -230,3 +232,95 @@ def _shorten_keys() -> None:
             short = f"{whole[:367]}#{blake2b(whole.encode(), digest_size=16).hexdigest()}"
             shorten = sa.text(f"UPDATE {table} SET {column} = :short WHERE {column} = :whole")
             connection.execute(shorten, {"short": short, "whole": whole})
+
+
+def _unfold_memos() -> None:
+    """A trigger's `memo` becomes columns, and a row for each unpaired event and known file."""
+    op.add_column("jobnet_triggers", sa.Column("gaps", sa.Text()))
+    op.add_column("jobnet_triggers", sa.Column("awaits_run", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("jobnet_triggers", sa.Column("misses", sa.Integer(), nullable=False, server_default="0"))
+    op.add_column("jobnet_triggers", sa.Column("tally", Name))
+    unpaired = op.create_table(
+        "jobnet_unpaired_events",
+        *(sa.Column(name, sa.BigInteger(), primary_key=True, autoincrement=False) for name in ("trigger_id", "number")),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("business_date", Name),
+        sa.Column("params", sa.Text(), nullable=False),
+    )
+    known = op.create_table(
+        "jobnet_known_files",
+        sa.Column("trigger_id", sa.BigInteger(), primary_key=True, autoincrement=False),
+        sa.Column("digest", Name, primary_key=True),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("node", Name, nullable=False),
+        sa.Column("gone_at", sa.BigInteger()),
+    )
+    connection, cursors, events, files = op.get_bind(), [], [], []
+    memos = sa.text("SELECT id, memo FROM jobnet_triggers WHERE memo IS NOT NULL")
+    for trigger_id, text in connection.execute(memos).all():
+        try:
+            memo = json.loads(text)
+            held = [(topic, *each) for topic, queue in memo.get("pending", {}).items() for each in queue]
+            events += [
+                {"trigger_id": trigger_id, "number": number, "topic": topic}
+                | {"at": at, "business_date": day, "params": json.dumps(params)}
+                for number, (topic, at, day, params) in enumerate(sorted(held, key=lambda each: each[1]))
+            ]
+            files += [
+                {"trigger_id": trigger_id, "topic": topic, "node": ""}
+                | {"digest": blake2b(f"{topic}\n{mark}".encode(), digest_size=16).hexdigest()}
+                for topic, marks in memo.get("files", {}).items()
+                for mark in set(marks)
+            ]
+        except (ValueError, TypeError, AttributeError):
+            memo = {"gaps": text}  # It was broken, and stays so until its jobnet is applied again.
+        cursors.append(
+            {"id": trigger_id, "gaps": json.dumps(memo["gaps"]) if memo.get("gaps") else None}
+            | {"awaits": bool(memo.get("awaitsrun")), "misses": memo.get("missed", 0), "tally": memo.get("tally")}
+        )
+    fields = "gaps = :gaps, awaits_run = :awaits, misses = :misses, tally = :tally"
+    if cursors:
+        connection.execute(sa.text(f"UPDATE jobnet_triggers SET {fields} WHERE id = :id"), cursors)
+    op.bulk_insert(unpaired, events)
+    op.bulk_insert(known, files)
+    with op.batch_alter_table("jobnet_triggers") as triggers:
+        triggers.drop_column("memo")
+        triggers.drop_column("business_date")
+
+
+def _follow_business_dates() -> None:
+    """A bare date in a period has become a business date. Stored runs keep their plans.
+
+    A trigger that this may concern is pointed at the last leader's last pass, from where the engine finds its next
+    firing by the new rule.
+    """
+    op.add_column("jobnet_runs", sa.Column("plan_by_time", sa.Boolean(), nullable=False, server_default=sa.false()))
+    has_plans = """body LIKE '%"plans"%'"""
+    op.execute(
+        "UPDATE jobnet_runs SET plan_by_time = true"
+        f" WHERE version IN (SELECT id FROM jobnet_versions WHERE {has_plans})"
+    )
+    connection = op.get_bind()
+    seen_at = connection.execute(sa.text("SELECT seen_at FROM jobnet_cluster")).scalar() or 0
+    candidates = sa.text(
+        "SELECT t.id, t.key, t.since, t.last_at, t.next_at, v.body FROM jobnet_triggers t"
+        " JOIN jobnet_jobnets j ON j.tenant = t.tenant AND j.name = t.jobnet"
+        " JOIN jobnet_versions v ON v.id = j.version"
+        f""" WHERE t.version IS NULL AND t.error IS NULL AND ({has_plans} OR body LIKE '%business_day"%')"""
+    )
+    for trigger_id, key, since, last_at, next_at, text in connection.execute(candidates).all():
+        try:
+            body, (plan, _, name) = json.loads(text), key.rpartition("/")
+            trigger = (body | (body["plans"][plan] if plan else {}))["triggers"][name]
+        except (ValueError, LookupError, TypeError):
+            continue
+        overnight = max(trigger.get("business_day") or trigger.get("time") or [""]) >= "24"
+        concerned = (overnight and ("plans" in body or trigger.keys() & {"begins", "ends"})) or (
+            "plans" in body and any("timezone" in each for each in (trigger, *body["plans"].values()))
+        )
+        earliest = max(since, seen_at + 1, (last_at or 0) + 1)
+        on_the_clock = not trigger.keys() & {"since_success", "events"} and ("every" not in trigger or next_at)
+        if concerned and on_the_clock and (next_at is None or earliest < next_at):
+            point = sa.text("UPDATE jobnet_triggers SET next_at = :at, due_at = :at WHERE id = :id")
+            connection.execute(point, {"at": earliest, "id": trigger_id})

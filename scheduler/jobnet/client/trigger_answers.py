@@ -1,0 +1,180 @@
+"""What `why` says about one trigger. The projection gives the reasons, and this gives them words."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from jobnet.client.trigger_history import OF_TENANT, FormerTrigger
+from jobnet.engine.records import Gap, Run, Success
+from jobnet.engine.triggers import omissions
+from jobnet.engine.triggers.cursors import topic_of
+from jobnet.engine.triggers.projection import Firing
+from jobnet.store.commands import StoredCommand
+from jobnet.timing.calendars import CalendarExhausted
+from jobnet.timing.instants import Instant, format_time
+from jobnet.timing.reasons import clause_of
+from jobnet.timing.rules import Occurrence
+
+
+@dataclass(frozen=True)
+class Question:
+    """A minute or a business date, and what is stored about it."""
+
+    begins: Instant
+    ends: Instant
+    day: date | None
+    made: Collection[tuple[str | None, Instant]]
+    """The trigger and time of each run."""
+    fired: Collection[str | None]
+    """The triggers that have a run of that minute or date."""
+    tallies: list[Run]
+    success: Success | None
+    """The last when it began."""
+    pruned_until: Instant | None
+    paired: Collection[tuple[int, str]]
+    """Each cursor's id with a topic for which it holds an unpaired event."""
+
+
+@dataclass(frozen=True)
+class _Overdue:
+    pass
+
+
+def by_whom(row: StoredCommand, zone: ZoneInfo) -> str:
+    return f"by {row.who} at {format_time(row.at, zone)}{f' ({row.comment})' if row.comment else ''}"
+
+
+class Answers:
+    def __init__(self, former: FormerTrigger, question: Question) -> None:
+        self._former, self._question = former, question
+        self._projection, self._trigger, self._cursor = (each := former.projection), each.trigger, each.cursor
+        self._schedule = self._trigger.schedule
+        self._told: set[Gap] = set()
+
+    def clauses(self) -> list[str]:
+        """Each follows the trigger's name."""
+        question, found = self._question, []
+        in_force = self._cursor.since < question.ends and self._former.until > question.begins
+        try:
+            times = list(self._times())
+            found += self._about_firings(times)
+            if in_force and not times and self._trigger.name not in question.fired:
+                found += self._about_no_firing()
+        except CalendarExhausted as error:
+            found.append(f"makes no firing: {error}")
+        for gap in self._former.pauses if in_force else ():
+            overlaps = (
+                gap.start < min(question.ends, self._former.until) and (gap.end or question.ends) > question.begins
+            )
+            if overlaps and gap not in self._told:
+                found.append(
+                    f"made no firing while paused: {self._pause(gap)}" if gap.end else f"is paused: {self._pause(gap)}"
+                )
+        return found
+
+    def _times(self) -> Iterator[Occurrence]:
+        question, since = self._question, self._cursor.since
+        if question.day:
+            times = self._schedule.on(question.day, since)
+        else:
+            times = self._schedule.between(question.begins, question.ends, since)
+        return (each for each in times if each.at < self._former.until)
+
+    def _about_firings(self, times: Iterable[Occurrence]) -> list[str]:
+        """One clause for each reason, about the first firing that has it."""
+        first: dict[object, tuple[Firing, omissions.Omission | _Overdue | None]] = {}
+        for firing, omission in self._projection.judge(times):
+            if self._has_run(firing):
+                continue
+            reason = omission or self._fate_of(firing)
+            first.setdefault(reason if isinstance(reason, omissions.Paused) else type(reason), (firing, reason))
+        reasons = list(first.values())
+        if self._trigger.kind == "since_success":
+            # Most of its times are only looks.
+            telling = [each for each in reasons if isinstance(each[1], omissions.Paused | _Overdue | None)]
+            reasons = telling or ([] if self._trigger.name in self._question.fired else reasons[:1])
+        return [self._clause(firing, reason) for firing, reason in reasons]
+
+    def _has_run(self, firing: Firing) -> bool:
+        name = self._trigger.name
+        return (name, firing.at) in self._question.made or any(
+            run.trigger == name and run.scheduled_at <= firing.at < (run.ended_at or 0) and self._is_counted(firing)
+            for run in self._question.tallies
+        )
+
+    def _is_counted(self, firing: Firing) -> bool:
+        paused = any(gap.start <= firing.at < (gap.end or firing.at + 1) for gap in self._former.pauses)
+        return self._projection.is_handled(firing.at) and not paused
+
+    def _fate_of(self, firing: Firing) -> omissions.Omission | _Overdue | None:
+        projection, question = self._projection, self._question
+        if projection.is_handled(firing.at):
+            return projection.why_no_run(firing, question.success, question.pruned_until)
+        return _Overdue() if firing.due_at <= projection.now else None
+
+    def _about_no_firing(self) -> list[str]:
+        question, cursor, trigger = self._question, self._cursor, self._trigger
+        if cursor.error and (cursor.last_at or 0) < question.begins:
+            return [f"is set aside: {cursor.error}"]
+        if reason := self._schedule.why_not(question.day or question.begins, cursor.since):
+            return [f"is not due: {clause_of(reason, self._schedule.zone)}"]
+        if trigger.kind == "events":
+            if trigger.count is not None and cursor.count >= trigger.count:
+                return [f"has made its count of {trigger.count}"]
+            lacking = [each for each in trigger.conditions if (cursor.id, topic_of(each)) not in question.paired]
+            joint = " and " if trigger.needs_all else " or "
+            return ["waits for " + joint.join(f"{each.kind} {each.subject}" for each in lacking or trigger.conditions)]
+        following = self._schedule.next_after(question.begins, cursor.since)
+        if following is None:
+            return ["is not due then; it never fires again"]
+        if following.at >= self._former.until:
+            return ["is not due then"]
+        ((firing, omission),) = self._projection.judge([following])
+        if trigger.kind == "since_success" and not self._has_run(firing):
+            return [self._clause(firing, omission or self._fate_of(firing))]
+        if isinstance(omission, omissions.CountUsed):
+            return [self._clause(firing, omission)]
+        return [f"is not due then; its next time is {self._time(firing.at)}"]
+
+    def _clause(self, firing: Firing, reason: omissions.Omission | _Overdue | None) -> str:
+        at = self._time(firing.at)
+        match reason:
+            case None:
+                return f"is due at {at}; `jobnet forecast` tells whether its run will start on time"
+            case _Overdue():
+                return f"was due at {at}, and no scheduler has looked yet; its run is made when one does"
+            case omissions.NotApplied(since):
+                return f"was not applied until {self._time(since)}, and fires nothing for the past, such as {at}"
+            case omissions.Paused(gap) if gap not in self._former.pauses and gap.start >= self._former.until:
+                return (
+                    f"was removed at {self._time(self._former.until)}, while its firing of {at} waited out its jitter"
+                )
+            case omissions.Paused(gap):
+                return f"makes no firing at {at}: {self._pause(gap)}"
+            case omissions.SetAside(error):
+                return f"is set aside: {error}"
+            case omissions.CountUsed(count) if self._cursor.count >= count:
+                return f"has made its count of {count}, which is used up"
+            case omissions.CountUsed(count):
+                return f"will have made its count of {count}, which is used up before {at}"
+            case omissions.PassedOver():
+                awaited = "start" if self._trigger.kind == "every" else "end"
+                return f"passed over {at}, since an earlier run had yet to {awaited}"
+            case omissions.RecentSuccess(counted_from, due):
+                return f"is not due until {self._time(due)}, counting from the success of {self._time(counted_from)}"
+            case omissions.AfterAnotherRun(first):
+                return f"fires next at {self._time(first)}, and later times count from that run's success"
+            case omissions.Pruned():
+                return f"was due at {at}, and its run has since been pruned"
+
+    def _pause(self, gap: Gap) -> str:
+        self._told.add(gap)
+        until = f", until {self._time(gap.end)}" if gap.end else ""
+        if row := self._former.pauses.get(gap):
+            whole = "its tenant" if row.action in OF_TENANT else "it"
+            return f"{whole} was paused {by_whom(row, self._schedule.zone)}{until}"
+        return f"it was paused at {self._time(gap.start)}{until}"
+
+    def _time(self, instant: Instant) -> str:
+        return format_time(instant, self._schedule.zone)

@@ -1,0 +1,127 @@
+"""A jobnet's triggers as they were in some stretch of time, rebuilt from its versions and the record of pauses."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import NamedTuple
+
+from jobnet import store
+from jobnet.client.context import Context
+from jobnet.client.projections import project
+from jobnet.definitions.compiled import Trigger
+from jobnet.engine.records import Cursor, Gap
+from jobnet.engine.triggers.cursors import Pause
+from jobnet.engine.triggers.projection import Projection
+from jobnet.store.commands import StoredCommand
+from jobnet.timing.instants import Instant
+from jobnet.timing.periods import DUSK
+
+VERSIONS_READ = 200
+OF_TENANT = ("tenant pause", "tenant resume")
+
+
+class InForce(NamedTuple):
+    """A version, from its apply to the next or to the jobnet's deletion."""
+
+    version: int
+    begins: Instant
+    ends: Instant
+    deleted: StoredCommand | None
+
+
+@dataclass
+class FormerTrigger:
+    """One timing of a trigger, which may still be in force."""
+
+    projection: Projection
+    until: Instant
+    pauses: dict[Gap, StoredCommand] = field(default_factory=dict)
+
+
+class TriggerHistory:
+    def __init__(self, context: Context, connection: store.Connection, jobnet: str, now: Instant) -> None:
+        self._context, self._connection, self._jobnet, self._now = context, connection, jobnet, now
+        tenant = context.tenant
+        told = store.commands.given_to(connection, tenant, [jobnet, tenant], ("delete", "pause", "resume", *OF_TENANT))
+        self._commands = [row for row in told if row.subject == (tenant if row.action in OF_TENANT else jobnet)]
+        self._stored = project(context, connection, store.cursors.with_retired(connection, tenant, jobnet), now)
+        exists = store.jobnets.version_of(connection, tenant, jobnet) is not None
+        versions = store.jobnets.versions(connection, tenant, jobnet)
+        deletions = [row for row in self._commands if row.action == "delete"]
+        self.versions = []
+        for version, following in zip_longest(versions, versions[1:]):
+            ends = following.applied_at if following else DUSK
+            deleted = next((row for row in reversed(deletions) if version.applied_at <= row.at <= ends), None)
+            if deleted and (deleted.at == version.applied_at if following else exists):
+                deleted = None
+            self.versions.append(InForce(version.id, version.applied_at, deleted.at if deleted else ends, deleted))
+
+    def triggers_between(self, begins: Instant, ends: Instant) -> list[FormerTrigger]:
+        found: list[FormerTrigger] = []
+        latest: dict[tuple[str, str], FormerTrigger] = {}
+        indexes = [index for index, each in enumerate(self.versions) if each.begins < ends and each.ends > begins]
+        for index in indexes[-VERSIONS_READ:]:
+            version = self.versions[index]
+            for key, trigger in self._triggers(index).items():
+                former = latest.get((key, trigger.timing))
+                if former is None or former.until != version.begins:
+                    former = latest[key, trigger.timing] = FormerTrigger(self._project(index, key, trigger), 0)
+                    found.append(former)
+                former.until = version.ends
+        for former in found:
+            self._complete(former)
+        return found
+
+    def _triggers(self, index: int) -> dict[str, Trigger]:
+        return self._context.catalog.get(self._connection, self.versions[index].version).triggers
+
+    def _project(self, index: int, key: str, trigger: Trigger) -> Projection:
+        version = self.versions[index]
+        for stored in reversed(self._stored):
+            cursor = stored.cursor
+            if cursor.key == key and stored.trigger.timing == trigger.timing and cursor.since < version.ends:
+                return stored
+        # Its cursor is gone. Only the grid of an `every` and a count depend on when exactly it was made.
+        floor = max(0, index - VERSIONS_READ) if trigger.kind == "every" or trigger.count else index
+        while index > floor and not self.versions[index - 1].deleted:
+            if (earlier := self._triggers(index - 1).get(key)) is None or earlier.timing != trigger.timing:
+                break
+            index -= 1
+        since = self.versions[index].begins
+        cursor = Cursor(0, self._context.tenant, self._jobnet, key, trigger.timing, version.version, since)
+        return Projection(trigger, cursor, self._now)
+
+    def _complete(self, former: FormerTrigger) -> None:
+        projection = former.projection
+        cursor, trigger = projection.cursor, projection.trigger
+        if not cursor.id:
+            cursor.gaps = (Gap(former.until, None),)
+            if trigger.count:
+                cursor.count, cursor.last_at = store.firings.started_by(
+                    self._connection, cursor.tenant, cursor.jobnet, trigger.name, cursor.since, former.until
+                )
+        former.pauses = self._pauses(trigger.name, cursor)
+        projection.past_gaps = [*former.pauses]
+
+    def _pauses(self, trigger: str, cursor: Cursor) -> dict[Gap, StoredCommand]:
+        pauses: dict[Gap, StoredCommand] = {}
+        unended: dict[Pause, list[StoredCommand]] = {Pause.TENANT: [], Pause.JOBNET: [], Pause.TRIGGER: []}
+        for row in self._commands:
+            if row.options.get("trigger", trigger) != trigger:
+                continue
+            scope = (
+                Pause.TENANT if row.action in OF_TENANT else Pause.TRIGGER if "trigger" in row.options else Pause.JOBNET
+            )
+            if row.action in ("pause", "tenant pause"):
+                unended[scope].append(row)
+                continue
+            for ended in (Pause.JOBNET, Pause.TRIGGER) if row.action == "delete" else (scope,):
+                pauses |= {Gap(each.at, row.at): each for each in unended[ended][:1]}
+                unended[ended].clear()
+        for scope, rows in unended.items():
+            if cursor.id and not cursor.pauses & scope:
+                # It ended with an earlier trigger of this name.
+                continue
+            pauses |= {Gap(each.at, None): each for each in rows[:1]}
+        return dict(sorted(pauses.items(), key=lambda each: each[0].start))
