@@ -13,6 +13,7 @@ from jobnet.cli import (
     definitions,
     forecasts,
     imports,
+    local_run,
     monitoring,
     operations,
     output,
@@ -35,7 +36,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for part in (
-    *(services, web, monitoring, definitions, versions, submissions, runs, output),
+    *(services, web, monitoring, definitions, versions, submissions, local_run, runs, output),
     *(operations, forecasts, capacity, administration),
 ):
     app.add_typer(part.app)
@@ -59,15 +60,31 @@ def _before(
         os.environ["JOBNET_TENANT"] = tenant
 
 
+def _open_closed_streams() -> None:
+    """Python leaves None for one, and the next file that is opened would get its descriptor, and what is printed."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:
+            os.dup2(os.open(os.devnull, os.O_RDWR), number)
+            os.set_inheritable(number, True)
+            setattr(sys, name, open(number, "w" if number else "r", errors="backslashreplace"))  # noqa: SIM115
+
+
 def main() -> None:
+    _open_closed_streams()
     # The environment holds the URLs of Redis and the database, and a worker's jobs may run as this user.
     linux.hide_from_own_user()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="jobnet")
+        try:
+            app(prog_name="jobnet")
+        finally:
+            sys.stdout.flush()
     except OSError as error:
-        complain(f"Cannot use {error.filename or 'its input or output'}: {error.strerror or error}.")
+        # Python flushes again as it exits, and would report the same fault in its own words.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if not isinstance(error, BrokenPipeError):
+            complain(f"Cannot use {error.filename or 'its input or output'}: {error.strerror or error}.")
         sys.exit(1)
     except JobnetError as error:
         complain(str(error))

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import redis
 
@@ -19,6 +20,7 @@ from jobnet.cli.changes import print_changes
 from jobnet.cli.definitions import apply_files
 from jobnet.cli.printing import complain, say
 from jobnet.client import Client
+from jobnet.definitions.python.modules import module_name
 from jobnet.errors import JobnetError
 from jobnet.settings import Settings, load_settings
 from jobnet.store import schema
@@ -68,6 +70,13 @@ class _Stopped(Exception):
     pass
 
 
+def _let_the_worker_import(files: list[str]) -> None:
+    """It finds modules in the working folder by itself."""
+    roots = {str(module_name(Path(file))[0]) for file in files if file.endswith(".py")} - {os.getcwd(), *sys.path}
+    if roots:
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), *sorted(roots))))
+
+
 def run_everything(files: list[str], port: int | None, worker_flags: list[str], tenant: str | None) -> None:
     os.environ.pop("JOBNET_URL", None)
     settings = load_settings()
@@ -85,6 +94,7 @@ def run_everything(files: list[str], port: int | None, worker_flags: list[str], 
     changes = apply_files(client, files) if files else []
     if changes:
         print_changes(changes)
+    _let_the_worker_import(files)
     os.environ.setdefault("JOBNET_WEB_URL", f"http://127.0.0.1:{port}")
 
     jobnet = [sys.executable, "-P", "-m", "jobnet"]

@@ -1,0 +1,114 @@
+"""Drives the engine through one run. Its clock is the real one, but for the delays that it jumps over."""
+
+import glob
+import os
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from random import Random
+from typing import Any, cast
+
+from jobnet.definitions.includes import variants
+from jobnet.definitions.params import Params
+from jobnet.definitions.reader import Bundle
+from jobnet.engine.core import Engine
+from jobnet.engine.ids import Ids
+from jobnet.engine.messages import Action, Command, Ended, FilesSeen, Inputs, Mark, NodeChanged, Release, Started
+from jobnet.engine.nodes import spec_of
+from jobnet.engine.records import JobnetKey, JobRun
+from jobnet.engine.states import NodeState, Phase
+from jobnet.engine.submissions import new_submission
+from jobnet.run_views import view_of
+from jobnet.service.orders import offer_of
+from jobnet.simulation.memory import MemoryFacts
+from jobnet.testing.execution import NODE
+from jobnet.timing.instants import Instant
+from jobnet.views import RunInFull
+from jobnet_worker.protocol.messages import Order
+from jobnet_worker.runners.outcome import Outcome
+
+_ABOUT_OTHER_RUNS = ("triggers", "deadline", "late", "notify", "keep")
+
+
+def play(
+    bundle: Bundle,
+    key: JobnetKey,
+    params: Params,
+    business_date: str | None,
+    skip_waits: bool,
+    execute: Callable[[Order], Outcome],
+) -> RunInFull:
+    clock, ids, facts, numbers = _Clock(), Ids(Random()), MemoryFacts(), count(1)
+    body = _alone(bundle.jobnets[key])
+    facts.apply(replace(bundle, jobnets={key: body}), clock.now)
+    version = facts.heads[key]
+    definition = facts.definition(version)
+    node = NodeChanged(spec_of(NODE, {"jobs": 1, "groups": _agents(body)}), NodeState.UP)
+    engine = Engine(facts, ids, clock.now, [node], [])
+    run = new_submission(ids, key, version, definition, clock.now, params, business_date)
+    run.who = "a local run"
+    facts.runs[run.id] = run
+    inputs, reported = Inputs(submissions=[run]), dict[str, object]()
+    while True:
+        changes = engine.step(clock.now, inputs)
+        facts.commit(changes)
+        if run.ended_at is not None:
+            break
+        inputs = Inputs()
+        for sent in changes.dispatches:
+            began, outcome = clock.now, execute(offer_of(engine, sent).order)
+            result = outcome.exit_code, outcome.detail, outcome.outputs, outcome.retry_in, outcome.again
+            ended = Ended(sent.attempt.id, outcome.state, clock.now, began, *result)
+            inputs.reports += [Started(sent.attempt.id, began), ended]
+        for pattern, mark in engine.watches(NODE).items():
+            paths = sorted(glob.glob(os.path.expanduser(pattern), recursive=True))
+            if paths and reported.get(pattern) != (mark, paths):
+                reported[pattern] = mark, paths
+                inputs.reports.append(FilesSeen(NODE, pattern, [(path, "", clock.now) for path in paths]))
+        if inputs.reports:
+            continue
+        wake = engine.next_wake()
+        if skip_waits and (wake is None or wake > clock.now):
+            for action in _ends_of_waits(run.jobs or {}):
+                inputs.commands.append(Command(next(numbers), key[0], run.id, clock.now, "skip_waits", action))
+        if not inputs.commands:
+            if wake is None:
+                break
+            clock.jump_to(wake)
+    return cast(RunInFull, view_of(run, definition, facts.blockers.get(key), full=True))
+
+
+class _Clock:
+    def __init__(self) -> None:
+        self._offset = (time.time_ns() - time.monotonic_ns()) // 1000
+
+    @property
+    def now(self) -> Instant:
+        return self._offset + time.monotonic_ns() // 1000
+
+    def jump_to(self, instant: Instant) -> None:
+        self._offset += max(0, instant - self.now)
+
+
+def _alone(keys: dict[str, Any]) -> dict[str, Any]:
+    """A body or a plan with nothing that would make other runs. Triggers stay, since they may declare parameters."""
+    kept = {key: value for key, value in keys.items() if key not in _ABOUT_OTHER_RUNS}
+    if "triggers" in keys:
+        kept["triggers"] = {name: trigger | {"enabled": False} for name, trigger in keys["triggers"].items()}
+    if "plans" in keys:
+        kept["plans"] = {name: _alone(plan) for name, plan in keys["plans"].items()}
+    return kept
+
+
+def _agents(body: dict[str, Any]) -> set[str]:
+    """This process stands for them all."""
+    plans = [keys for each in (body, *body.get("included", {}).values()) for _, keys in variants(each)]
+    jobs = [job for plan in plans for job in plan.get("jobs", {}).values()]
+    owners = [*plans, *jobs, *(job.get("wait_for", {}) for job in jobs)]
+    return {each["agent"] for each in owners if "agent" in each} - {"*"}
+
+
+def _ends_of_waits(jobs: dict[str, JobRun]) -> list[Action]:
+    held: list[Action] = [Release(name) for name, job in jobs.items() if job.phase == Phase.HELD]
+    return held + [Mark(name, Phase.FINISHED) for name, job in jobs.items() if job.phase == Phase.LISTENING]
