@@ -1,11 +1,14 @@
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
 import yaml
 from typer.testing import CliRunner, Result
 
+from jobnet import simulate
 from jobnet.cli.imports import app
+from jobnet.definitions.loading import Text
 from jobnet.errors import BadInput
 from tests.importers.reading import fires, trigger, work
 
@@ -167,3 +170,16 @@ def test_path_keeps_the_folders_that_cron_searched() -> None:
     result = run("PATH=$HOME/bin:/usr/bin:$PATH\n@daily report")
     assert work(result.stdout)["report"]["env"] == {"PATH": "/usr/bin"}
     assert "does not expand" in result.stderr
+
+
+def test_work_that_cron_would_have_run_waits_for_a_slot() -> None:
+    lines = [f"0 0 * * * long{number}" for number in range(7)] + ["*/10 * * * * often"]
+    what_if = {"jobs": {"long*/main": {"takes": "2h"}}}
+    runs = simulate(Text(run("\n".join(lines)).stdout), "2027-01-04 00:00", "2027-01-04 04:05", what_if)
+    assert Counter(each.state for each in runs) == {"finished": 7 + 25}
+
+
+def test_times_that_pass_in_an_outage_are_not_made_up_for() -> None:
+    script = [{"at": "2027-01-04 00:05", "scheduler": "down"}, {"at": "2027-01-04 00:40:30", "scheduler": "up"}]
+    runs = simulate(Text(run("*/10 * * * * often").stdout), "2027-01-04 00:00", "2027-01-04 00:55", {"script": script})
+    assert [each.state for each in runs] == ["finished", "missed", "missed", "missed", "finished", "finished"]

@@ -73,6 +73,7 @@ class Trigger:
     start_within: Duration | Literal["next", "forever"] | None
     """As written; the engine knows the defaults."""
     coalesce: bool
+    catch_up: bool
     jitter: Duration
     count: int | None
     conditions: tuple[Condition, ...]

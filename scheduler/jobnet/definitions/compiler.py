@@ -87,6 +87,7 @@ def _trigger(
         params=keys.get("params", {}),
         start_within=start_within if start_within in (None, "next", "forever") else parse_duration(start_within),
         coalesce=keys.get("coalesce", False),
+        catch_up=keys.get("catch_up", True),
         jitter=parse_duration(keys["jitter"]) if "jitter" in keys else 0,
         count=keys.get("count"),
         conditions=tuple(map(_condition, events.get("all") or events["any"])) if events else (),

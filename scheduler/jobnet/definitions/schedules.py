@@ -20,7 +20,7 @@ from jobnet.timing.periods import BusinessDay, Period
 from jobnet.timing.rules import AcrossMidnight, Once, OnEvents, Recurring, Repeat, Rule
 from jobnet.timing.schedule import Schedule
 
-_NOT_TIMING = frozenset(("params", "start_within", "coalesce", "description", "timezone"))
+_NOT_TIMING = frozenset(("params", "start_within", "coalesce", "catch_up", "description", "timezone"))
 _SAME_AS_ABSENT = {"enabled": True, "exclude": [], "jitter": "0s", "if_closed": "skip", "shift": 0}
 _WEEKDAY_NUMBERS = {name[:3].lower(): number for number, name in enumerate(WEEKDAYS)}
 

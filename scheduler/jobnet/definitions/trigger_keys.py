@@ -268,6 +268,7 @@ TRIGGER_KEYS = {
     "jitter": DURATION,
     "start_within": scalar(_start_within, {"anyOf": [_DURATION, validators.any_case(("next", "forever"))]}),
     "coalesce": BOOLEAN,
+    "catch_up": BOOLEAN,
     "params": PARAMS,
     "description": TEXT,
 }
@@ -278,6 +279,7 @@ TRIGGER_KEY_FITS = {
     "time": ("nth_business_day", "since_success"),
     "count": ("every", "events"),
     "calendar": (*_MOVABLE, "nth_business_day", "business_day"),
+    "catch_up": (*_MOVABLE, "nth_business_day", "business_day"),
     "if_closed": _MOVABLE,
     "shift": _MOVABLE,
 }

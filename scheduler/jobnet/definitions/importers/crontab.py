@@ -138,7 +138,8 @@ def _trigger(schedule: str, variables: dict[str, str]) -> dict[str, Any]:
         trigger["timezone"] = parse_zone(zone).key
     if minutes := variables.get("RANDOM_DELAY", "").lstrip("0"):
         trigger["jitter"] = f"{minutes}m"
-    return trigger
+    # Cron starts every line whatever else is running, and none for the time in which it was down.
+    return trigger | {"start_within": "forever", "catch_up": False}
 
 
 def _home_of(user: str) -> str | None:

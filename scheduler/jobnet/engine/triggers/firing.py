@@ -150,6 +150,8 @@ def deadline_of(
     plan: Plan, trigger: Trigger, due_at: Instant, following: Instant | None, now: Instant
 ) -> Instant | None:
     within: int | str | None = trigger.start_within
+    if not trigger.catch_up and now - due_at > MINUTE:
+        return due_at + (min(within, MINUTE) if isinstance(within, int) else MINUTE)
     if within is None:
         within = "forever" if plan.overlap == "hold_one" else START_WITHIN.get(trigger.kind, "forever")
     if isinstance(within, int):
