@@ -88,7 +88,7 @@ class Run:
     reason: Reason | None = None
     detail: str | None = None
     not_before: Instant | None = None
-    """The end of the jitter of a firing that an event made."""
+    """The end of the jitter of a firing that an event made, or of a submission's delay."""
     deadline: Instant | None = None
     started_at: Instant | None = None
     ended_at: Instant | None = None
@@ -105,6 +105,18 @@ class Run:
     """The reason that it had until it started."""
     who: str | None = None
     """Who submitted it."""
+    lock: str | None = None
+    """Its values of the parameters that the jobnet's `lock` names."""
+    again: bool = False
+    """It may run a business date that is done."""
+    announced: bool = False
+    """Its success has already fired the triggers that follow its jobnet."""
+    backfill: str | None = None
+    """Shared by the runs of one backfill, of which at most `max_parallel` are active."""
+    max_parallel: int | None = None
+    deadline_left: Duration | None = None
+    """In place of `deadline`, while that stands still for a backfill."""
+    debounce: str | None = None
     plan_by_time: bool = False
     """Release 0.1.0 made it, and chose its plan by its scheduled time alone."""
     jobs: dict[str, JobRun] | None = None

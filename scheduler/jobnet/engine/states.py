@@ -53,6 +53,20 @@ class Reason(StrEnum):
     EXCLUDED = auto()
     COALESCED = auto()
     SCHEDULER_DOWN = auto()
+    DONE = auto()
+    PREVIOUS = auto()
+    OPERATOR = auto()
+    NOT_DUE = auto()
+
+
+class DateOutcome(StrEnum):
+    """What one run, or an operator, has made of a business date."""
+
+    LIVE = auto()
+    UNKNOWN = auto()
+    FAILED = auto()
+    SUCCEEDED = auto()
+    WAIVED = auto()
 
 
 class NodeState(StrEnum):

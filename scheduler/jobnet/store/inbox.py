@@ -11,7 +11,7 @@ from jobnet.store import rows, tables
 from jobnet.store.fair_reads import FairQuery, FairReader
 
 _runs, _commands = tables.runs.c, tables.commands.c
-_SUBMISSIONS = FairQuery(rows.RUNS, _runs.tenant, text("state = 'new'"), _runs.id)
+_SUBMISSIONS = FairQuery(rows.RUNS, _runs.tenant, text(tables.UNREAD), _runs.id)
 _COMMANDS = FairQuery(
     select(*(_commands[name] for name in ("id", "tenant", "subject", "at", "who", "action", "options"))),
     _commands.tenant,

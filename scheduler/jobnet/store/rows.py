@@ -82,6 +82,7 @@ def run_of(row: Sequence[Any], strict: bool = False) -> Run:
     if run.reason or run.waited_for:
         run.reason, run.waited_for = (Reason(each) if each else None for each in (run.reason, run.waited_for))
     # SQLite's driver gives 0 or 1.
+    run.again, run.announced = bool(run.again), bool(run.announced)
     run.hosted, run.rerun, run.suspended, run.cancelling = map(
         bool, (run.hosted, run.rerun, run.suspended, run.cancelling)
     )

@@ -179,6 +179,12 @@ known_files = Table(
 
 spent = Table("jobnet_spent", metadata, _key("tenant"), _key("jobnet"), _key("job"))
 
+UNREAD = "state = 'new' AND not_before IS NULL"
+DELAYED = "state = 'new' AND not_before IS NOT NULL"
+DEBOUNCED = "debounce IS NOT NULL AND started_at IS NULL AND ended_at IS NULL"
+UNSETTLED = "ordered AND outcome NOT IN ('succeeded', 'waived')"
+"""Queries spell these as their partial indexes do, which a bound value would not match."""
+
 runs = Table(
     "jobnet_runs",
     metadata,
@@ -212,17 +218,47 @@ runs = Table(
     Column("who", Text),
     Column("traceparent", Text),
     _required("origin"),
+    Column("lock", Name),
+    Column("again", Boolean),
+    Column("announced", Boolean),
+    Column("backfill", Name),
+    Column("max_parallel", Integer),
+    Column("deadline_left", BigInteger),
+    Column("debounce", Name),
     _one_of("jobnet_runs", "origin", Origin),
     _one_of("jobnet_runs", "state", RunState),
     CheckConstraint("(ended_at IS NULL) = (state IN ('new', 'waiting', 'running', 'held'))", "jobnet_runs_ended"),
     _partial("jobnet_runs_once", "tenant", "jobnet", "key", where="key IS NOT NULL", unique=True),
-    _partial("jobnet_runs_new", "id", where="state = 'new'"),
-    _partial("jobnet_runs_new_by_tenant", "tenant", "id", where="state = 'new'"),
-    _partial("jobnet_runs_succeeded", "tenant", "jobnet", "business_date", where="state IN ('finished', 'warning')"),
+    _partial("jobnet_runs_new", "id", where=UNREAD),
+    _partial("jobnet_runs_new_by_tenant", "tenant", "id", where=UNREAD),
+    _partial("jobnet_runs_delayed", "not_before", "id", where=DELAYED),
+    _partial("jobnet_runs_delayed_by_tenant", "tenant", "not_before", "id", where=DELAYED),
+    _partial("jobnet_runs_debounced", "tenant", "jobnet", "debounce", where=DEBOUNCED),
+    Index("jobnet_runs_by_date", "tenant", "jobnet", "business_date", "scheduled_at"),
     _partial("jobnet_runs_late", "tenant", "scheduled_at", "id", where="late IS NOT NULL"),
     Index("jobnet_runs_by_tenant", "tenant", "scheduled_at", "id"),
     Index("jobnet_runs_by_jobnet", "tenant", "jobnet", "scheduled_at", "id"),
     Index("jobnet_runs_by_state", "state", "tenant", "scheduled_at", "id"),
+)
+
+# What became of each business date of a `once` or `in_order` jobnet, and each date that was waived. Never pruned.
+dates = Table(
+    "jobnet_dates",
+    metadata,
+    _key("tenant"),
+    _key("jobnet"),
+    _key("lock"),
+    _key("business_date"),
+    _key("run_id"),
+    _required("outcome"),
+    _required("ordered", Boolean),
+    _partial("jobnet_dates_unsettled", "tenant", "jobnet", "lock", "business_date", where=UNSETTLED),
+    _partial("jobnet_dates_waived", "tenant", "jobnet", "business_date", where="outcome = 'waived'"),
+)
+
+# Each start of a job that still counts against a rate.
+rate_uses = Table(
+    "jobnet_rate_uses", metadata, _key("until", BigInteger), _key("attempt"), _key("resource"), _required("tenant")
 )
 
 # A job that nothing has happened to has no row.

@@ -23,6 +23,8 @@ def upgrade() -> None:
     _constrain_states()
     _bound_the_pass()
     _shorten_keys()
+    _add_dates()
+    _add_keyed_work()
     _keep_weekends()
     _extend_alerts()
     _add_outcomes()
@@ -208,7 +210,6 @@ def _bound_the_pass() -> None:
         sa.Column("at", sa.BigInteger, nullable=False),
     )
     _partial("jobnet_triggers_due_by_tenant", "jobnet_triggers", "tenant", "due_at", where="due_at IS NOT NULL")
-    _partial("jobnet_runs_new_by_tenant", "jobnet_runs", "tenant", "id", where="state = 'new'")
     _partial("jobnet_commands_inbox_by_tenant", "jobnet_commands", "tenant", "id", where="done_at IS NULL")
     op.drop_index("jobnet_subscriptions_topic")
     op.create_index("jobnet_subscriptions_topic", "jobnet_subscriptions", ["tenant", "topic", "trigger_id"])
@@ -324,3 +325,41 @@ def _follow_business_dates() -> None:
         if concerned and on_the_clock and (next_at is None or earliest < next_at):
             point = sa.text("UPDATE jobnet_triggers SET next_at = :at, due_at = :at WHERE id = :id")
             connection.execute(point, {"at": earliest, "id": trigger_id})
+
+
+def _add_dates() -> None:
+    for name in ("again", "announced"):
+        op.add_column("jobnet_runs", sa.Column(name, sa.Boolean))
+    op.add_column("jobnet_runs", sa.Column("backfill", Name))
+    op.add_column("jobnet_runs", sa.Column("max_parallel", sa.Integer))
+    op.add_column("jobnet_runs", sa.Column("deadline_left", sa.BigInteger))
+    op.drop_index("jobnet_runs_succeeded")
+    op.create_index("jobnet_runs_by_date", "jobnet_runs", ["tenant", "jobnet", "business_date", "scheduled_at"])
+    op.create_table(
+        "jobnet_dates",
+        *(sa.Column(name, Name, primary_key=True) for name in ("tenant", "jobnet", "lock", "business_date", "run_id")),
+        sa.Column("outcome", Name, nullable=False),
+        sa.Column("ordered", sa.Boolean, nullable=False),
+    )
+    unsettled = "ordered AND outcome NOT IN ('succeeded', 'waived')"
+    _partial("jobnet_dates_unsettled", "jobnet_dates", "tenant", "jobnet", "lock", "business_date", where=unsettled)
+    _partial("jobnet_dates_waived", "jobnet_dates", "tenant", "jobnet", "business_date", where="outcome = 'waived'")
+
+
+def _add_keyed_work() -> None:
+    for name in ("lock", "debounce"):
+        op.add_column("jobnet_runs", sa.Column(name, Name))
+    unread, delayed = "state = 'new' AND not_before IS NULL", "state = 'new' AND not_before IS NOT NULL"
+    op.drop_index("jobnet_runs_new")
+    _partial("jobnet_runs_new", "jobnet_runs", "id", where=unread)
+    _partial("jobnet_runs_new_by_tenant", "jobnet_runs", "tenant", "id", where=unread)
+    _partial("jobnet_runs_delayed", "jobnet_runs", "not_before", "id", where=delayed)
+    _partial("jobnet_runs_delayed_by_tenant", "jobnet_runs", "tenant", "not_before", "id", where=delayed)
+    debounced = "debounce IS NOT NULL AND started_at IS NULL AND ended_at IS NULL"
+    _partial("jobnet_runs_debounced", "jobnet_runs", "tenant", "jobnet", "debounce", where=debounced)
+    op.create_table(
+        "jobnet_rate_uses",
+        sa.Column("until", sa.BigInteger, primary_key=True, autoincrement=False),
+        *(sa.Column(name, Name, primary_key=True) for name in ("attempt", "resource")),
+        sa.Column("tenant", Name, nullable=False),
+    )
