@@ -52,6 +52,10 @@ class Record:
     done: bool
     """False until a scheduler has taken it."""
     error: str | None
+    id: int
+    jobnet: str | None
+    """For a command to a run, whose record outlives it: the run's jobnet."""
+    business_date: date | None
 
 
 @dataclass

@@ -97,7 +97,11 @@ def test_the_same_file_is_unchanged_and_moves_no_trigger(upgraded, tmp_path):
 def test_keys_tokens_channels_and_alerts_still_hold(upgraded):
     client, before = upgraded.client, len(upgraded.client.runs(limit=1000))
     assert client.submit("failing", key="invoice-1").state == "error"
-    assert [run.params["n"] for run in client.submit_many("held", [{}] * 3, key="batch")] == ["1", "2", "3"]
+    assert [run.params["n"] for run in client.submit_many("held", [{"n": n} for n in "123"], key="batch")] == [
+        "1",
+        "2",
+        "3",
+    ]
     assert client.backfill("backfilled", "2027-07-27", "2027-07-29").runs == []
     assert len(client.runs(limit=1000)) == before
 
@@ -149,7 +153,7 @@ def test_live_runs_go_on(upgraded):
 def test_triggers_go_on_from_where_they_were(upgraded):
     client, birch = upgraded.client, upgraded.client.acting("birch")
     upgraded.play("12:01")
-    client.signal("left", {"side": "repeated"}, key="left-1")
+    client.signal("left", {"side": "first"}, key="left-1")
     for _ in range(3):
         client.signal("right")
     files = [("/in/old.csv", "10:1", upgraded.instant("2027-07-31 12:00")), ("/in/new.csv", "10:2", upgraded.now)]

@@ -68,7 +68,7 @@ def test_definitions(client, tmp_path):
 
 def test_submissions_and_history(client):
     run = client.submit("挨拶", {"who": Decimal("1.10")}, key="k", business_date=date(2027, 1, 4))
-    assert client.submit("挨拶", key="k").id == run.id
+    assert client.submit("挨拶", {"who": "1.10"}, key="k").id == run.id
     ended = client.wait(run.id, 60)
     assert (ended.state, ended.business_date, ended.jobs["say"].exit_code) == ("finished", date(2027, 1, 4), 0)
     assert ended.scheduled_at.utcoffset() == timedelta(hours=9)
@@ -83,6 +83,7 @@ def test_submissions_and_history(client):
     assert client.backfill("挨拶", "2020-01-01", "2022-01-01", dry_run=True).covered == 2
     for each in batch + filled.runs:
         client.wait(each.id, 60)
+    assert client.prune_audit("90d") == 0 and client.cancel_many(state="held", dry_run=True) == []
     assert client.prune("0s") == 4
     with pytest.raises(NotFound):
         client.show(run.id)

@@ -95,14 +95,16 @@ def channel_delete(name: str, tenant: Tenant = None, comment: Comment = None) ->
 @app.command()
 def prune(
     older_than: Annotated[str, typer.Option(metavar="DURATION", help="Such as 90d.")],
+    audit: Annotated[bool, typer.Option("--audit", help="Also the record of who did what, and signals.")] = False,
     dry_run: DryRun = False,
     tenant: Tenant = None,
     comment: Comment = None,
     json: Json = False,
 ) -> None:
-    """Delete a tenant's runs that ended long ago. Each jobnet's latest success stays."""
+    """Delete a tenant's runs that ended long ago. The latest success of each jobnet that exists stays."""
     client = connect(tenant)
-    count = client.prune(older_than, dry_run=dry_run, comment=comment)
-    print_json({"runs": count}) if json else say(
-        f"{'Would delete' if dry_run else 'Deleted'} {count:,} runs of tenant {client.tenant}."
-    )
+    counts = {"runs": client.prune(older_than, dry_run=dry_run, comment=comment)}
+    if audit:
+        counts["records"] = client.prune_audit(older_than, dry_run=dry_run, comment=comment)
+    told = " and ".join(f"{count:,} {kind}" for kind, count in counts.items())
+    print_json(counts) if json else say(f"{'Would delete' if dry_run else 'Deleted'} {told} of tenant {client.tenant}.")

@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from jobnet.cli.options import Comment, DryRun, Jobnet, Json, RunId, Tenant, Wait, connect
-from jobnet.cli.printing import complain, print_json, say
+from jobnet.cli.printing import complain, print_json, say, table
 from jobnet.cli.submissions import wait_and_print
+from jobnet.errors import BadInput
 
 if TYPE_CHECKING:
     from jobnet.views import RunInFull
 
 app = typer.Typer()
 
+RUNS_LISTED = 50
 Job = Annotated[str, typer.Argument(metavar="JOB")]
 Trigger = Annotated[str | None, typer.Option(help="Only this trigger.")]
 
@@ -28,10 +30,35 @@ def _report(run: "RunInFull", json: bool, done: str) -> None:
 
 
 @app.command()
-def cancel(run_id: RunId, tenant: Tenant = None, comment: Comment = None, json: Json = False) -> None:
-    """Stop a run. It ends once its processes are gone."""
-    run = connect(tenant, run_id).cancel(run_id, comment=comment)
-    _report(run, json, "Cancelled." if run.ended_at else "Its jobs are being stopped.")
+def cancel(
+    run_id: Annotated[str | None, typer.Argument(metavar="[RUN]")] = None,
+    jobnet: Annotated[str | None, typer.Option(metavar="NAME", help="Every live run of this jobnet.")] = None,
+    state: Annotated[Literal["waiting", "running", "held"] | None, typer.Option(case_sensitive=False)] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="Scheduled at or after this.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="Scheduled before this.")] = None,
+    dry_run: DryRun = False,
+    tenant: Tenant = None,
+    comment: Comment = None,
+    json: Json = False,
+) -> None:
+    """Stop a run, or all that match the filters. Each ends once its processes are gone."""
+    if run_id is not None:
+        if jobnet or state or since or until or dry_run:
+            raise BadInput("Give a run or filters, not both. --dry-run goes with filters.")
+        run = connect(tenant, run_id).cancel(run_id, comment=comment)
+        _report(run, json, "Cancelled." if run.ended_at else "Its jobs are being stopped.")
+        return
+    runs = connect(tenant).cancel_many(jobnet, state=state, since=since, until=until, dry_run=dry_run, comment=comment)
+    if not dry_run and not all(each.done for each in runs):
+        complain("No scheduler has taken all the commands yet. They are stored, and act when one does.")
+    if json:
+        print_json(runs)
+        return
+    if runs:
+        table(
+            ("run", "jobnet", "scheduled", "was"), [(r.id, r.jobnet, r.scheduled_at, r.was) for r in runs[:RUNS_LISTED]]
+        )
+    say(f"{'Would cancel' if dry_run else 'Cancelled'} {len(runs):,} run{'s' * (len(runs) != 1)}.")
 
 
 @app.command()

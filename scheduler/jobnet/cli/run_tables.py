@@ -97,5 +97,6 @@ def print_records(records: "list[Record]") -> None:
     for each in records:
         options = " ".join(f"{name}={value}" for name, value in each.options.items())
         outcome = f"refused: {each.error}" if each.error else None if each.done else "awaits a scheduler"
-        rows.append((each.at, each.who, each.action, each.subject, options, each.comment, outcome))
+        subject = f"{each.subject} ({each.jobnet}, {each.business_date})" if each.jobnet else each.subject
+        rows.append((each.at, each.who, each.action, subject, options, each.comment, outcome))
     table(("when", "who", "did", "to", "with", "comment", "outcome"), rows)

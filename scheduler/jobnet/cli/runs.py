@@ -1,6 +1,6 @@
 """Commands that read the history."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,9 +14,6 @@ from jobnet.cli.options import (
 )
 from jobnet.cli.printing import complain, print_json, say
 from jobnet.cli.run_tables import print_records, print_run, print_runs
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer()
 
@@ -59,16 +56,23 @@ def show(run_id: RunId, tenant: Tenant = None, json: Json = False) -> None:
 
 @app.command()
 def audit(
-    subject: Annotated[str | None, typer.Argument(help="A jobnet, run, node or signal.")] = None,
+    subject: Annotated[
+        str | None, typer.Argument(help="A jobnet (with its runs), run, node, signal or calendar.")
+    ] = None,
     limit: int = 50,
+    before: Annotated[int | None, typer.Option(metavar="ID", help="The page that follows this record.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="In UTC, unless it has an offset.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="Exclusive.")] = None,
     tenant: Tenant = None,
     json: Json = False,
 ) -> None:
     """List who did what, newest first."""
-    records = connect(tenant, subject).audit(subject, limit=limit)
+    records = connect(tenant, subject).audit(subject, limit=limit, before=before, since=since, until=until)
     if json:
         print_json(records)
     elif not records:
         say("Nothing is recorded.")
     else:
         print_records(records)
+    if len(records) == limit:
+        complain(f"These are the newest {limit}. For more, use --limit N or --before {records[-1].id}.")

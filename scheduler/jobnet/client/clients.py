@@ -88,11 +88,13 @@ class _Connected(Methods):
 class Client(_Connected):
     """`Client(tenant="acme")` reads its settings from the environment; `Client(url=..., token=...)` goes over HTTP."""
 
+    _loop: asyncio.AbstractEventLoop | None = None
+
     @property
     def context(self) -> Context:
         from jobnet.client.context import Context
 
-        return Context(self.backend, self.tenant, self.who, self.confined, self.limits)
+        return Context(self.backend, self.tenant, self.who, self.confined, self.limits, self._loop)
 
     def bind(self, method: Method[..., R]) -> Callable[..., R]:
         def call(*args: Any, **kwargs: Any) -> R:
@@ -118,7 +120,7 @@ class AsyncClient(_Connected):
 
     def _blocking(self) -> Client:
         client = Client.__new__(Client)
-        vars(client).update(vars(self))
+        vars(client).update(vars(self), _loop=asyncio.get_running_loop())
         return client
 
     def bind(self, method: Method[..., R]) -> Callable[..., Coroutine[Any, Any, R]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from asyncio import AbstractEventLoop
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -42,6 +43,8 @@ class Context:
     confined: bool
     """Whether it may touch no tenant but its own."""
     limits: Limits
+    loop: AbstractEventLoop | None = None
+    """That of an async client, in whose thread the operation runs."""
 
     @property
     def database(self) -> Database:
@@ -70,7 +73,9 @@ class Context:
     ) -> None:
         """Note who did something that needs no scheduler."""
         given = {name: value for name, value in options.items() if value is not None}
-        store.commands.add(connection, self.tenant, action, subject, now, self.who, comment, given, done=True)
+        store.commands.add(
+            connection, store.commands.new(self.tenant, action, subject, now, self.who, comment, given, done=True)
+        )
 
     def has_leader(self, connection: store.Connection) -> bool:
         return store.cluster.leadership(self.database, connection).alive

@@ -59,6 +59,7 @@ class Methods:
     runs = runs.runs
 
     cancel = run_commands.cancel
+    cancel_many = run_commands.cancel_many
     suspend = run_commands.suspend
     continue_ = run_commands.continue_
     release = run_commands.release
@@ -92,6 +93,7 @@ class Methods:
     audit = audit.audit
 
     prune = pruning.prune
+    prune_audit = pruning.prune_audit
 
 
 OPERATIONS: dict[str, Operation[..., Any]] = {

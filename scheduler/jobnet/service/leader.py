@@ -152,7 +152,7 @@ class Leader:
             if revised:
                 membership.settings = store.node_settings()
                 inputs.nodes += membership.changes(clock, store.now)
-            self._read_inbox(inputs, wakes, looking, size)
+            self._read_inbox(inputs, wakes, looking or revised, size)
             changes = engine.step(store.now, inputs, size)
             self._stamp(changes)
             self._stats.count(changes, engine)

@@ -17,6 +17,7 @@ from jobnet.service.alerts import AlertSender
 from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS, Lease
 from jobnet.service.liveness import SchedulerLiveness
+from jobnet.service.retention import Pruner
 from jobnet.settings import Settings, redis_unreachable
 from jobnet.store import cluster, schema
 from jobnet.store.catalog import Catalog
@@ -124,7 +125,7 @@ class Scheduler:
             connection.detach()
             leader = Leader(self._resources, connection)
             self._say(logging.INFO, f"Leading, as {self._resources.name}.")
-            with AlertSender(self._database, self._settings.web_url) as sender:
+            with AlertSender(self._database, self._settings.web_url) as sender, Pruner(self._database):
                 while not self._stopping:
                     lease.progress()
                     self._liveness.beat()

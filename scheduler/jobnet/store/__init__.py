@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sqlalchemy import Connection as Connection
 
+    from jobnet.store import borrowed as borrowed
     from jobnet.store import calendars as calendars
     from jobnet.store import channels as channels
     from jobnet.store import cluster as cluster
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from jobnet.store import pruning as pruning
     from jobnet.store import runs as runs
     from jobnet.store import set_aside as set_aside
+    from jobnet.store import submissions as submissions
     from jobnet.store import tenants as tenants
     from jobnet.store import tokens as tokens
 else:

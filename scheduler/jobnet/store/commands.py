@@ -22,6 +22,8 @@ class StoredCommand(NamedTuple):
     options: dict[str, Any]
     done: bool
     error: str | None
+    jobnet: str | None
+    business_date: str | None
 
 
 def _fetch(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[StoredCommand]:
@@ -36,6 +38,8 @@ def _fetch(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Stor
             _options(row.options),
             row.done_at is not None,
             row.error,
+            row.jobnet,
+            row.business_date,
         )
         for row in connection.execute(query)
     ]
@@ -52,8 +56,7 @@ def _of(tenant: str) -> Select[*tuple[Any, ...]]:
     return select(tables.commands).where(_commands.tenant == tenant)
 
 
-def add(
-    connection: Connection,
+def new(
     tenant: str,
     action: str,
     subject: str,
@@ -65,11 +68,27 @@ def add(
     done: bool = False,
     key: str | None = None,
     business_date: str | None = None,
-) -> None:
-    """Unless it is `done`, the leader carries it out. One whose key is taken is left out."""
-    row = {"tenant": tenant, "action": action, "subject": subject, "at": at, "who": who, "comment": comment}
+) -> rows.Values:
+    """Unless it is `done`, the leader carries it out."""
+    head = {"tenant": tenant, "action": action, "subject": subject, "at": at, "who": who, "comment": comment}
     rest = {"options": rows.to_json(options), "key": key, "business_date": business_date}
-    bulk.write(connection, (tables.commands, "add", [row | rest | {"done_at": at if done else None}]))
+    return head | rest | {"done_at": at if done else None}
+
+
+def add(connection: Connection, command: rows.Values) -> None:
+    """One whose key is taken is left out."""
+    bulk.write(connection, (tables.commands, "add", [command]))
+
+
+def add_for_runs(connection: Connection, command: rows.Values, run_ids: Collection[str]) -> None:
+    """The same command to each of these runs that is still stored. Its transaction's locks keep out `pruning`."""
+    runs = tables.runs.c
+    found = select(runs.id, runs.jobnet, runs.business_date).where(runs.id.in_(run_ids)).order_by(runs.id.desc())
+    values = [
+        command | {"subject": run_id, "jobnet": jobnet, "business_date": day}
+        for run_id, jobnet, day in connection.execute(found.with_for_update(read=True, key_share=True))
+    ]
+    bulk.write(connection, (tables.commands, "add", values))
 
 
 def by_key(connection: Connection, tenant: str, action: str, subject: str, key: str) -> StoredCommand | None:
@@ -91,7 +110,31 @@ def given_to(
     return _fetch(connection, query.order_by(_commands.id))
 
 
-def page(connection: Connection, tenant: str, subject: str | None, limit: int) -> list[StoredCommand]:
-    """Newest first."""
-    query = _of(tenant).where(_commands.subject == subject) if subject else _of(tenant)
-    return _fetch(connection, query.order_by(_commands.id.desc()).limit(limit))
+def pending(connection: Connection, tenant: str, action: str) -> set[str]:
+    """The subjects of those that no scheduler has taken."""
+    mine = _commands.tenant == tenant, _commands.done_at.is_(None), _commands.action == action
+    return set(connection.execute(select(_commands.subject).where(*mine)).scalars())
+
+
+def page(
+    connection: Connection,
+    tenant: str,
+    subject: str | None,
+    limit: int,
+    before: int | None = None,
+    since: Instant | None = None,
+    until: Instant | None = None,
+) -> list[StoredCommand]:
+    """Newest first. A jobnet's include those to its runs. `until` is exclusive."""
+    query = _of(tenant).order_by(_commands.id.desc()).limit(limit)
+    if before is not None:
+        query = query.where(_commands.id < before)
+    if since is not None:
+        query = query.where(_commands.at >= since)
+    if until is not None:
+        query = query.where(_commands.at < until)
+    queries = (
+        [query.where(column == subject) for column in (_commands.subject, _commands.jobnet)] if subject else [query]
+    )
+    found = {command.id: command for each in queries for command in _fetch(connection, each)}
+    return [found[number] for number in sorted(found, reverse=True)[:limit]]

@@ -1,43 +1,139 @@
-"""Deleting old history."""
+"""Deleting old history, in short transactions that take no lock of the leader's.
 
-from sqlalchemy import Connection, exists, select
+The leader goes back to an ended run only for a stored command. So a run with a pending command is spared, and
+`commands.add_for_runs` stores none for a run that is being deleted.
+"""
 
-from jobnet.store import bulk, tables
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
+
+from jobnet.store import bulk, tables, tenants
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant
 
-RUNS_PRUNED_AT_ONCE = 900
-_runs, _commands = tables.runs.c, tables.commands.c
+ROWS_AT_ONCE = 900
+_runs, _jobnets, _commands = tables.runs.c, tables.jobnets.c, tables.commands.c
+_SUCCEEDED = ("finished", "warning")
 
 
-def old_runs(connection: Connection, tenant: str, before: Instant) -> list[str]:
+class Expiry(NamedTuple):
+    tenant: str
+    jobnet: str
+    before: Instant
+    deleted: bool
+
+
+class OldRun(NamedTuple):
+    id: str
+    jobnet: str
+    scheduled_at: Instant
+    jobs: int
+    before: Instant
+
+
+def _is_old(tenant: Any, jobnet: Any, before: Any, deleted: Any) -> list[ColumnElement[bool]]:
+    """A jobnet that exists keeps its latest success, since `since_success` counts from it."""
     later = tables.runs.alias("later").c
     superseded = exists().where(
         later.tenant == _runs.tenant,
         later.jobnet == _runs.jobnet,
         later.scheduled_at >= _runs.scheduled_at,
         (later.scheduled_at > _runs.scheduled_at) | (later.id > _runs.id),
-        later.state.in_(("finished", "warning")),
+        later.state.in_(_SUCCEEDED),
     )
-    old = select(_runs.id).where(_runs.tenant == tenant, _runs.scheduled_at < before, _runs.ended_at < before)
-    return list(connection.execute(old.where(_runs.state.not_in(("finished", "warning")) | superseded)).scalars())
+    ended = _runs.tenant == tenant, _runs.jobnet == jobnet, _runs.scheduled_at < before, _runs.ended_at < before
+    return [*ended, _runs.state.not_in(_SUCCEEDED) | deleted | superseded]
 
 
-def delete_runs(database: Database, tenant: str, ids: list[str], before: Instant) -> int:
-    pruned = 0
-    for chunk in bulk.chunks(ids, RUNS_PRUNED_AT_ONCE):
+def _expiries(connection: Connection, before: Any, *which: ColumnElement[bool]) -> list[Expiry]:
+    # A scalar subquery is one look into an index for each jobnet, where EXISTS may become a scan of all runs.
+    old = select(_runs.id).where(*_is_old(_jobnets.tenant, _jobnets.name, before, _jobnets.deleted))
+    first = old.order_by(_runs.scheduled_at).limit(1).correlate(tables.jobnets).scalar_subquery()
+    query = select(_jobnets.tenant, _jobnets.name, before, _jobnets.deleted).where(*which, first.is_not(None))
+    return [Expiry(*row) for row in connection.execute(query.order_by(_jobnets.tenant, _jobnets.name))]
+
+
+def older_than(connection: Connection, tenant: str, before: Instant) -> list[Expiry]:
+    """The tenant's jobnets that have runs to prune."""
+    return _expiries(connection, bindparam("before", before, type_=_jobnets.keep.type), _jobnets.tenant == tenant)
+
+
+def past_their_keep(connection: Connection, now: Instant) -> list[Expiry]:
+    return _expiries(connection, now - _jobnets.keep, _jobnets.keep.is_not(None))
+
+
+def old_runs(connection: Connection, expiries: Iterable[Expiry], most_of_each: int | None = None) -> Iterator[OldRun]:
+    jobs = select(func.count()).where(tables.jobs.c.run_id == _runs.id).scalar_subquery()
+    deleted = bindparam("deleted", type_=_jobnets.deleted.type)
+    old = _is_old(bindparam("tenant"), bindparam("jobnet"), bindparam("before"), deleted)
+    query = select(_runs.id, _runs.jobnet, _runs.scheduled_at, jobs).where(*old).order_by(_runs.scheduled_at)
+    query = query.limit(most_of_each)
+    for expiry in expiries:
+        for row in connection.execute(query, expiry._asdict()).all():
+            yield OldRun(row[0], row[1], row[2], row[3], expiry.before)
+
+
+def delete_runs(database: Database, tenant: str, runs: Iterable[OldRun]) -> int:
+    deleted = 0
+    for batch in _batches(runs):
+        began = time.monotonic()
         with database.write() as connection:
-            # With the leader held, one that has been rerun since it was picked no longer counts as ended.
-            database.hold_leader(connection)
-            delete = tables.runs.delete().where(_runs.id.in_(chunk), _runs.ended_at < before)
-            gone = list(connection.execute(delete.returning(_runs.id)).scalars())
-            for table in (tables.jobs, tables.outputs):
-                connection.execute(table.delete().where(table.c.run_id.in_(gone)))
-            connection.execute(tables.commands.delete().where(_commands.tenant == tenant, _commands.subject.in_(gone)))
-            pruned += len(gone)
-    return pruned
+            deleted += _delete(connection, tenant, batch)
+        _give_way(database, began)
+    return deleted
 
 
-def delete_signals(connection: Connection, tenant: str, before: Instant) -> None:
-    signals = _commands.tenant == tenant, _commands.action == "signal"
-    connection.execute(tables.commands.delete().where(*signals, _commands.done_at < before))
+def _batches(runs: Iterable[OldRun]) -> Iterator[list[OldRun]]:
+    batch, size = [], 0
+    for run in runs:
+        batch.append(run)
+        if (size := size + 1 + run.jobs) >= ROWS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _give_way(database: Database, began: float) -> None:
+    """SQLite has one writer and no queue: one that waits only tries again now and then."""
+    if not database.postgresql:
+        time.sleep(min(2 * (time.monotonic() - began), 0.2))
+
+
+def _delete(connection: Connection, tenant: str, batch: list[OldRun]) -> int:
+    # It keeps out an `apply`, which writes the same jobnets' rows, and a backfill, which reads how far they are pruned.
+    tenants.lock(connection, tenant)
+    picked = {run.id: run for run in batch}
+    locking = select(_runs.id, _runs.ended_at).where(_runs.id.in_(picked)).with_for_update(skip_locked=True)
+    # One that has been rerun since it was picked is no longer old.
+    old = {run_id for run_id, ended in connection.execute(locking) if ended and ended < picked[run_id].before}
+    pending = select(_commands.subject).where(_commands.tenant == tenant, _commands.done_at.is_(None))
+    gone = old - set(connection.execute(pending.where(_commands.subject.in_(old))).scalars())
+    connection.execute(tables.runs.delete().where(_runs.id.in_(gone)))
+    for table in (tables.jobs, tables.outputs):
+        connection.execute(table.delete().where(table.c.run_id.in_(gone)))
+    reached = {run.jobnet: run.scheduled_at + 1 for run in batch if run.id in gone}
+    if reached:
+        behind = _jobnets.pruned_until.is_(None) | (_jobnets.pruned_until < bindparam("until"))
+        mark = tables.jobnets.update().where(_jobnets.tenant == tenant, _jobnets.name == bindparam("jobnet"), behind)
+        values = [{"jobnet": jobnet, "until": until} for jobnet, until in reached.items()]
+        connection.execute(mark.values(pruned_until=bindparam("until")), values)
+    return len(gone)
+
+
+def old_records(connection: Connection, tenant: str, before: Instant) -> list[int]:
+    """Those of a run that is live, or that ended later, stay with it."""
+    kept = exists().where(_runs.id == _commands.subject, _runs.ended_at.is_(None) | (_runs.ended_at >= before))
+    query = select(_commands.id).where(_commands.tenant == tenant, _commands.done_at < before, ~kept)
+    return list(connection.execute(query).scalars())
+
+
+def delete_records(database: Database, ids: list[int]) -> None:
+    for chunk in bulk.chunks(ids, ROWS_AT_ONCE):
+        began = time.monotonic()
+        with database.write() as connection:
+            connection.execute(tables.commands.delete().where(_commands.id.in_(chunk)))
+        _give_way(database, began)

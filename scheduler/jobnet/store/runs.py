@@ -1,7 +1,7 @@
 """Storing submissions, and reading runs. A run comes without its jobs, which `with_jobs` adds."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from sqlalchemy import Connection, Select, func, select, tuple_, union_all
@@ -39,13 +39,6 @@ def get(connection: Connection, tenant: str, run_id: str) -> Run | None:
 
 def tenant_of(connection: Connection, run_id: str) -> str | None:
     return connection.execute(select(_runs.tenant).where(_runs.id == run_id)).scalar()
-
-
-def by_keys(connection: Connection, tenant: str, jobnet: str, keys: Sequence[str]) -> list[Run]:
-    """In the order of the keys. A key that no run has is passed over."""
-    mine = _of(tenant, jobnet)
-    found = {run.key: run for some in bulk.chunks(keys) for run in _fetch(connection, mine.where(_runs.key.in_(some)))}
-    return [found[key] for key in keys if key in found]
 
 
 def page(
@@ -130,3 +123,24 @@ def outputs(connection: Connection, run_id: str, attempts: Iterable[str]) -> dic
         for attempt, text, size in connection.execute(query.where(stored.attempt.in_(ids))):
             found[attempt] = text, size
     return found
+
+
+def cancellable(
+    connection: Connection,
+    tenant: str,
+    jobnet: str | None,
+    state: str | None,
+    since: Instant | None,
+    until: Instant | None,
+    among: list[str] | None = None,
+) -> list[Run]:
+    """Live runs that are not being stopped already, newest first. `until` is exclusive."""
+    states = ("new", *LIVE) if state is None else ("new", state) if state == "waiting" else (state,)
+    query = _of(tenant, jobnet).where(_runs.state.in_(states), ~_runs.cancelling)
+    if since is not None:
+        query = query.where(_runs.scheduled_at >= since)
+    if until is not None:
+        query = query.where(_runs.scheduled_at < until)
+    if among is not None:
+        query = query.where(_runs.id.in_(among))
+    return _fetch(connection, query.order_by(*_NEWEST_FIRST))

@@ -14,19 +14,37 @@ if TYPE_CHECKING:
 
 
 @operation("POST", "prune", "admin")
-def prune(context: Context, older_than: Words, *, dry_run: bool = False, comment: Words | None = None) -> int:
-    """Delete runs that ended longer ago than this, and return how many.
+def prune(
+    context: Context, older_than: Words, *, audit: bool = False, dry_run: bool = False, comment: Words | None = None
+) -> int:
+    """Delete runs that ended longer ago than this, and return how many. `audit` also does `prune_audit`.
 
-    Each jobnet's latest success stays, since `since_success` counts from it.
+    The latest success of each jobnet that exists stays, since `since_success` counts from it.
     """
+    tenant = context.tenant
     with context.database.read() as connection:
         now = context.database.now(connection)
-        before = now - parse_duration(older_than)
-        ids = store.pruning.old_runs(connection, context.tenant, before)
-    if dry_run:
-        return len(ids)
-    pruned = store.pruning.delete_runs(context.database, context.tenant, ids, before)
-    with context.database.write() as connection:
-        store.pruning.delete_signals(connection, context.tenant, before)
-        context.record(connection, "prune", context.tenant, comment, now, older_than=older_than, runs=pruned)
+        expiries = store.pruning.older_than(connection, tenant, now - parse_duration(older_than))
+        old = store.pruning.old_runs(connection, expiries)
+        if dry_run:
+            return sum(1 for _ in old)
+        pruned = store.pruning.delete_runs(context.database, tenant, old)
+        context.record(connection, "prune", tenant, comment, now, older_than=older_than, runs=pruned)
+    if audit:
+        prune_audit(context, older_than, comment=comment)
     return pruned
+
+
+@operation("POST", "audit/prune", "admin")
+def prune_audit(context: Context, older_than: Words, *, dry_run: bool = False, comment: Words | None = None) -> int:
+    """Delete the records of who did what that are older than this, signals included, and return how many."""
+    with context.database.read() as connection:
+        now = context.database.now(connection)
+        ids = store.pruning.old_records(connection, context.tenant, now - parse_duration(older_than))
+        if not dry_run:
+            # First, so that no failure halfway leaves a gap that nobody answers for.
+            context.record(
+                connection, "prune audit", context.tenant, comment, now, older_than=older_than, records=len(ids)
+            )
+            store.pruning.delete_records(context.database, ids)
+    return len(ids)

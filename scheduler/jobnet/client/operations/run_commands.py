@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 
 from jobnet import store
-from jobnet.client.arguments import Key, Name, Words
+from jobnet.client.arguments import Key, Name, When, Words
 from jobnet.client.operation import operation
 from jobnet.client.operations.runs import show
 from jobnet.errors import BadInput, Refused
+from jobnet.timing.instants import UTC, parse_time, to_datetime
 from jobnet.views import RunInFull
 
 if TYPE_CHECKING:
@@ -19,12 +22,77 @@ if TYPE_CHECKING:
 
 
 ANSWER_SECONDS = 10
+RUNS_CANCELLED_AT_ONCE = 900
+
+
+@dataclass
+class Cancelled:
+    id: str
+    jobnet: str
+    scheduled_at: datetime
+    was: str
+    """Its state when it was picked."""
+    done: bool
+    """False until a scheduler has taken the command."""
 
 
 @operation("POST", "runs/{run_id}/cancel", "operator")
 def cancel(context: Context, run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
     """Stop its jobs. The run ends once their processes are gone."""
     return _command(context, run_id, "cancel", comment, key)
+
+
+@operation("POST", "cancel", "operator")
+def cancel_many(
+    context: Context,
+    jobnet: Name | None = None,
+    *,
+    state: Literal["waiting", "running", "held"] | None = None,
+    since: When | None = None,
+    until: When | None = None,
+    dry_run: bool = False,
+    comment: Words | None = None,
+) -> list[Cancelled]:
+    """Cancel the live runs that `runs` lists for these filters, but for those that are being stopped already."""
+    if not (jobnet or state or since or until):
+        raise BadInput("Name a run, or choose runs with --jobnet, --state, --since or --until.")
+    tenant, database = context.tenant, context.database
+    with database.read() as connection:
+        zone = context.zone_of(connection, jobnet) if jobnet else UTC
+        begins, ends = (parse_time(str(each), zone) if each else None for each in (since, until))
+        asked = store.commands.pending(connection, tenant, "cancel")
+        found = store.runs.cancellable(connection, tenant, jobnet, state, begins, ends)
+        picked = [run for run in found if run.id not in asked]
+        if not dry_run:
+            ids, picked = [run.id for run in picked], []
+            # Newest first, so that no cancellation frees the way for a run that is yet to get its own.
+            for first in range(0, len(ids), RUNS_CANCELLED_AT_ONCE):
+                with database.write() as writing:
+                    # With the leader held, one that has started meanwhile is no longer `waiting`.
+                    now, among = database.hold_leader(writing), ids[first : first + RUNS_CANCELLED_AT_ONCE]
+                    some = store.runs.cancellable(writing, tenant, jobnet, state, begins, ends, among)
+                    command = store.commands.new(tenant, "cancel", "", now, context.who, comment, {})
+                    store.commands.add_for_runs(writing, command, [run.id for run in some])
+                picked += some
+                context.backend.wake("commands")
+            mine, deadline = (
+                {run.id for run in picked},
+                time.monotonic() + ANSWER_SECONDS * context.has_leader(connection),
+            )
+            while (
+                asked := mine & store.commands.pending(connection, tenant, "cancel")
+            ) and time.monotonic() < deadline:
+                time.sleep(0.05)
+    return [
+        Cancelled(
+            run.id,
+            run.jobnet,
+            to_datetime(run.scheduled_at, zone),
+            "waiting" if run.state == "new" else run.state,
+            not dry_run and run.id not in asked,
+        )
+        for run in picked
+    ]
 
 
 @operation("POST", "runs/{run_id}/suspend", "operator")
@@ -82,11 +150,11 @@ def rerun(
 ) -> RunInFull:
     """Start again the jobs that failed and all that follow them; or those from one job, one alone, or all."""
 
-    def options(connection: store.Connection, run: records.Run) -> dict[str, Any]:
-        version, _ = _plan_rerun(context, connection, run, from_job, only, all, latest, same_version)
-        return {"from": from_job, "only": only, "all": all, "latest": latest, "version": version}
+    def planned(connection: store.Connection, run: records.Run) -> dict[str, Any]:
+        return {"version": _plan_rerun(context, connection, run, from_job, only, all, latest, same_version)[0]}
 
-    return _command(context, run_id, "rerun", comment, key, options)
+    options = {"from": from_job, "only": only, "all": all, "latest": latest}
+    return _command(context, run_id, "rerun", comment, key, options, planned)
 
 
 @operation("GET", "runs/{run_id}/rerun", "viewer")
@@ -134,7 +202,8 @@ def _command(
     action: str,
     comment: str | None,
     key: str | None,
-    options: dict[str, Any] | Callable[[store.Connection, records.Run], dict[str, Any]] | None = None,
+    options: dict[str, Any] | None = None,
+    planned: Callable[[store.Connection, records.Run], dict[str, Any]] = lambda *_: {},
 ) -> RunInFull:
     """Waits for the scheduler's answer if one is up. Otherwise the run's `commands` show it as not yet done."""
     from jobnet.engine import commands
@@ -144,18 +213,23 @@ def _command(
     with context.database.read() as connection:
         run = context.run(connection, run_id)
         if store.commands.by_key(connection, tenant, action, run_id, key) is None:
-            given = options(connection, run) if callable(options) else options or {}
+            given = (options or {}) | planned(connection, run)
             if not store.commands.any_pending(connection, tenant, run_id):
                 plan = run.plan_in(context.catalog.get(connection, run.version))
                 commands.check(run, plan, action_of(action, given))
             now = context.database.now(connection)
-            store.commands.add(connection, tenant, action, run_id, now, context.who, comment, given, key=key)
+            command = store.commands.new(tenant, action, run_id, now, context.who, comment, given, key=key)
+            context.database.begin(connection)
+            store.commands.add_for_runs(connection, command, [run_id])
+            connection.commit()
             context.backend.wake("commands")
         deadline = time.monotonic() + ANSWER_SECONDS * context.has_leader(connection)
         while (stored := store.commands.by_key(connection, tenant, action, run_id, key)) and not stored.done:
             if time.monotonic() >= deadline:
                 break
             time.sleep(0.01)
+    if stored and any((stored.options.get(name) or None) != (value or None) for name, value in (options or {}).items()):
+        raise Refused(f"That key has been used for another {action} of run {run_id}. Use a new key.")
     if stored and stored.error:
         raise Refused(stored.error)
     return show(context, run_id)

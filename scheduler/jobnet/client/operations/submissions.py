@@ -1,22 +1,29 @@
-"""Starting work. Each of these is committed before it returns, whether or not a scheduler is up."""
+"""Starting work. Each is committed before it returns, or with the caller's `connection`, even with no scheduler up."""
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
 from jobnet import limits, store
-from jobnet.client.arguments import Key, Name, Words
+from jobnet.client.arguments import InProcess, Key, Name, Words
 from jobnet.client.operation import operation
 from jobnet.definitions.names import check_params
-from jobnet.definitions.params import Params
+from jobnet.definitions.params import Params, text_of
+from jobnet.errors import Refused
+from jobnet.timing.hints import listed
 from jobnet.timing.instants import parse_date
 from jobnet.views import Run
 
 if TYPE_CHECKING:
     from jobnet.client.context import Context
+    from jobnet.definitions.compiled import Definition
+    from jobnet.engine import records
+    from jobnet.store.submissions import Destination
 
 
 @operation("POST", "jobnets/{jobnet}/runs", "operator")
@@ -28,10 +35,11 @@ def submit(
     key: Key | None = None,
     business_date: Words | date | None = None,
     comment: Words | None = None,
+    connection: InProcess[object] = None,
 ) -> Run:
-    """Run a jobnet once, as soon as it can. The same `key` gives the same run."""
+    """Run a jobnet once, as soon as it can. The same `key` gives the same run, and is refused with other parameters."""
     keys = [f"key:{key}"] if key else None
-    return _submit(context, jobnet, [params or {}], keys, _day(business_date), comment)[0]
+    return _submit(context, jobnet, [params or {}], keys, _day(business_date), comment, connection)[0]
 
 
 @operation("POST", "jobnets/{jobnet}/batches", "operator", large=True)
@@ -43,10 +51,11 @@ def submit_many(
     key: Key | None = None,
     business_date: Words | date | None = None,
     comment: Words | None = None,
+    connection: InProcess[object] = None,
 ) -> list[Run]:
     """One run for each mapping, in one transaction. The same `key` gives the same runs, position by position."""
     keys = [f"batch:{number}:{key}" for number in range(len(params))] if key else None
-    return _submit(context, jobnet, params, keys, _day(business_date), comment)
+    return _submit(context, jobnet, params, keys, _day(business_date), comment, connection)
 
 
 def _submit(
@@ -56,11 +65,13 @@ def _submit(
     keys: list[str] | None,
     business_date: str | None,
     comment: str | None,
+    callers: object,
 ) -> list[Run]:
     from jobnet.engine.submissions import new_submission
 
-    name, database, ids = (context.tenant, jobnet), context.database, context.backend.ids
-    with database.read() as connection:
+    name, ids = (context.tenant, jobnet), context.backend.ids
+    with context.database.read() as connection:
+        destination = _destination(context, connection, callers)
         head = context.head(connection, jobnet)
         context.limits.check_answer(len(params), len(params) * len(head.definition.plan_at(head.now).jobs))
         runs = [
@@ -71,16 +82,46 @@ def _submit(
             run.key = key
         for run in runs:
             run.who = context.who
-        if len(runs) > 1 or comment:
-            database.begin(connection)
-        store.runs.add(connection, runs)
-        if comment:
-            context.record(connection, "submit", jobnet, comment, head.now, runs=len(runs))
-        connection.commit()
-        context.backend.wake("submissions")
-        if keys is None:
-            return context.new_views(head, runs)
-        return context.views(connection, store.runs.by_keys(connection, context.tenant, jobnet, keys))
+
+        def stored_under_keys() -> list[records.Run]:
+            found = destination.runs_by_key(*name, keys or ())
+            for run in runs:
+                if (first := found.get(run.key)) and first.id != run.id:
+                    _require_same(
+                        first, run, context.definition(connection, first.version) or head.definition, business_date
+                    )
+            return [found.get(run.key, run) for run in runs]
+
+        with destination.together() if len(runs) > 1 or comment else nullcontext():
+            if keys and len(runs) > 1:
+                stored_under_keys()  # So that a refusal leaves no part of the batch in a caller's transaction.
+            destination.add_runs(runs)
+            stored = stored_under_keys() if keys else runs
+            made = sum(first.id == run.id for first, run in zip(stored, runs, strict=True))
+            if comment and made:
+                destination.add_command(
+                    store.commands.new(
+                        context.tenant, "submit", jobnet, head.now, context.who, comment, {"runs": made}, done=True
+                    )
+                )
+        destination.after_commit(lambda: context.backend.wake("submissions"))
+        return context.views(connection, stored) if keys else context.new_views(head, runs)
+
+
+def _destination(context: Context, own: store.Connection, callers: object) -> Destination:
+    if callers is None:
+        return store.submissions.Own(context.database, own)
+    borrowed = store.borrowed.borrow(callers, context.loop)
+    borrowed.require_same(context.database, own)
+    return borrowed
+
+
+def _require_same(first: records.Run, again: records.Run, definition: Definition, business_date: str | None) -> None:
+    """To give a default is the same as to leave it out."""
+    if other := _differing(first.params_in(definition), replace(first, params=again.params).params_in(definition)):
+        raise Refused(f"That key made run {first.id}, which has another value for {listed(other)}. Use a new key.")
+    if business_date not in (None, first.business_date):
+        raise Refused(f"That key made run {first.id}, whose business date is {first.business_date}. Use a new key.")
 
 
 @operation("POST", "signals/{name}", "operator")
@@ -94,14 +135,28 @@ def signal(
     comment: Words | None = None,
 ) -> None:
     """Send an event to the triggers and `wait_for` jobs that await it. With the same `key` it is sent once."""
-    day = _day(business_date)
-    options = {"params": check_params(params or {}), "business_date": day}
+    day, checked = _day(business_date), check_params(params or {})
+    options = {"params": checked, "business_date": day}
     with context.database.read() as connection:
         now = context.database.now(connection)
-        store.commands.add(
-            connection, context.tenant, "signal", name, now, context.who, comment, options, key=key, business_date=day
+        command = store.commands.new(
+            context.tenant, "signal", name, now, context.who, comment, options, key=key, business_date=day
         )
+        store.commands.add(connection, command)
+        first = store.commands.by_key(connection, context.tenant, "signal", name, key) if key else None
+    if first and (_differing(first.options.get("params", {}), checked) or first.business_date != day):
+        raise Refused(f"That key has sent {name} with other parameters or another business date. Use a new key.")
     context.backend.wake("commands")
+
+
+def _differing(was: Params, now: Params) -> list[str]:
+    """A value is also the same as its text, which is all that the command line can give."""
+    shared = was.keys() & now.keys()
+    return [
+        name
+        for name in {**was, **now}
+        if name not in shared or (was[name] != now[name] and text_of(was[name]) != text_of(now[name]))
+    ]
 
 
 def _day(given: Words | date | None) -> str | None:

@@ -1,0 +1,62 @@
+"""Where a submission is written: on jobnet's own connection, or on one that `borrowed` has from the caller."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, Table
+
+from jobnet.engine.records import Run
+from jobnet.store import bulk, rows, runs, tables
+from jobnet.store.database import Database
+
+
+class Destination(ABC):
+    @abstractmethod
+    def fetch(self, query: Any) -> Sequence[Sequence[Any]]: ...
+
+    @abstractmethod
+    def add(self, table: Table, values: list[rows.Values]) -> None:
+        """A row whose key is taken is left out."""
+
+    @abstractmethod
+    def together(self) -> AbstractContextManager[None]:
+        """All or nothing."""
+
+    @abstractmethod
+    def after_commit(self, action: Callable[[], None]) -> None: ...
+
+    def add_runs(self, new: list[Run]) -> None:
+        self.add(tables.runs, [rows.run_row(run) for run in new])
+
+    def add_command(self, row: rows.Values) -> None:
+        self.add(tables.commands, [row])
+
+    def runs_by_key(self, tenant: str, jobnet: str, keys: Sequence[str]) -> dict[str | None, Run]:
+        mine = rows.RUNS.where(tables.runs.c.tenant == tenant, tables.runs.c.jobnet == jobnet)
+        found = (row for some in bulk.chunks(keys) for row in self.fetch(mine.where(tables.runs.c.key.in_(some))))
+        return {run.key: run for run in map(rows.run_of, found)}
+
+
+class Own(Destination):
+    def __init__(self, database: Database, connection: Connection) -> None:
+        self._database, self._connection = database, connection
+
+    def fetch(self, query: Any) -> Sequence[Sequence[Any]]:
+        return self._connection.execute(query).all()
+
+    def add(self, table: Table, values: list[rows.Values]) -> None:
+        bulk.write(self._connection, (table, "add", values))
+
+    def add_runs(self, new: list[Run]) -> None:
+        runs.add(self._connection, new)
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        self._database.begin(self._connection)
+        yield
+        self._connection.commit()
+
+    def after_commit(self, action: Callable[[], None]) -> None:
+        action()
