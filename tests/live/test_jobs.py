@@ -216,11 +216,13 @@ def test_a_file_starts_a_run_once_and_meets_a_job_that_waits(live):
     live.apply(
         """
         intake:
-          triggers: {t: {events: {any: [{file: "in/*.csv", agent: a}]}}}
+          triggers: {t: {events: {any: [{file: "in/*.csv", agent: a, settle: 1s}]}}}
           jobs: {main: {run: 'cat "$PARAM_FILE"'}}
         rates:
           serial: true
-          jobs: {wait: {wait_for: {file: "rates-{business_date:%Y%m%d}.txt"}}, use: {run: 'cat "$PARAM_FILE"'}}
+          jobs:
+            wait: {wait_for: {file: "rates-{business_date:%Y%m%d}.txt", settle: 2s}}
+            use: {run: 'cat "$PARAM_FILE"'}
         """
     )
     waiting = live.client.submit("rates", business_date="2027-01-29")

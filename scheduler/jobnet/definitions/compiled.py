@@ -1,12 +1,12 @@
 """A jobnet as the engine reads it: defaults applied, includes unfolded, times and durations in microseconds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from jobnet.definitions.params import Params
-from jobnet.timing.instants import Duration, Instant
+from jobnet.timing.instants import SECOND, Duration, Instant
 from jobnet.timing.periods import BusinessDay, Period
 from jobnet.timing.schedule import Schedule
 
@@ -17,6 +17,10 @@ TriggerKind = Literal[
     "cron", "quartz", "nth_business_day", "datetime", "business_day", "at", "every", "since_success", "events"
 ]
 
+DEFAULT_SETTLE = 10 * SECOND
+Watch = tuple[str, Duration]
+"""What a node looks for: a glob, and how long its files must settle."""
+
 
 @dataclass(frozen=True, slots=True)
 class Condition:
@@ -26,6 +30,12 @@ class Condition:
     subject: str
     """The signal's name, the glob or the jobnet's name."""
     agent: str | None = None
+    settle: Duration = field(default=DEFAULT_SETTLE, kw_only=True)
+    """How long a file must have been unchanged."""
+
+    @property
+    def watch(self) -> Watch:
+        return self.subject, self.settle
 
 
 @dataclass(frozen=True, slots=True)

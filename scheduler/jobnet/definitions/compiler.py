@@ -5,7 +5,17 @@ from functools import lru_cache
 from typing import Any, cast, get_args
 
 from jobnet.definitions import flow
-from jobnet.definitions.compiled import Action, Condition, Definition, Job, JobKind, Plan, Trigger, TriggerKind
+from jobnet.definitions.compiled import (
+    DEFAULT_SETTLE,
+    Action,
+    Condition,
+    Definition,
+    Job,
+    JobKind,
+    Plan,
+    Trigger,
+    TriggerKind,
+)
 from jobnet.definitions.params import Params
 from jobnet.definitions.schedules import business_day_of, period_of, schedule_of
 from jobnet.timing.instants import SECOND, Duration, parse_duration
@@ -97,7 +107,8 @@ def _trigger(
 
 def _condition(keys: Mapping[str, str]) -> Condition:
     if "file" in keys:
-        return Condition("file", keys["file"], keys.get("agent"))
+        settle = parse_duration(keys["settle"]) if "settle" in keys else DEFAULT_SETTLE
+        return Condition("file", keys["file"], keys.get("agent"), settle=settle)
     return Condition("signal", keys["signal"]) if "signal" in keys else Condition("jobnet", keys["jobnet"])
 
 

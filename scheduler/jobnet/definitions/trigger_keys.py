@@ -132,10 +132,12 @@ def _glob(text: str) -> str:
 def _condition(condition: dict[str, Any]) -> dict[str, Any] | None:
     if None in condition.values():
         return None
-    if len(condition.keys() - {"agent"}) != 1:
+    if len(condition.keys() - {"agent", "settle"}) != 1:
         raise BadInput("an event needs exactly one of signal, file and jobnet")
     if "agent" in condition and "file" not in condition:
         raise BadInput("only a file event takes an agent")
+    if "settle" in condition and "file" not in condition:
+        raise BadInput("only a file event takes settle")
     return condition
 
 
@@ -192,6 +194,7 @@ CONDITION = checked(
             "file": checked(FILLED, _glob),
             "jobnet": validators.name("jobnet"),
             "agent": validators.name("agent"),
+            "settle": DURATION,
         }
     ),
     _condition,

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 
-from jobnet.definitions.compiled import Job, Plan
+from jobnet.definitions.compiled import Job, Plan, Watch
 from jobnet.engine import (
     admission,
     commands,
@@ -231,7 +231,7 @@ class Engine:
     def locks(self) -> dict[JobnetKey, str]:
         return {key: queue.holder for key, queue in self._state.run_queues.by_key.items() if queue.holder}
 
-    def watches(self, node: str) -> dict[str, str]:
+    def watches(self, node: str) -> dict[Watch, str]:
         return self._watches.of(self.nodes[node])
 
     def work_of(self, sent: Dispatch) -> tuple[Plan, Job, dict[str, str]]:

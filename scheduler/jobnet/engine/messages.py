@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from jobnet.definitions.compiled import DEFAULT_SETTLE, Watch
 from jobnet.definitions.params import Params
 from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobRun, NodeSpec, Run
 from jobnet.engine.states import NodeState, Phase
@@ -52,6 +53,11 @@ class FilesSeen:
     glob: str
     files: list[tuple[str, str, Instant]]
     """Each settled file's path, its signature, and when it appeared."""
+    settle: Duration = DEFAULT_SETTLE
+
+    @property
+    def watch(self) -> Watch:
+        return self.glob, self.settle
 
 
 AttemptReport = Started | Ended | Withdrawn

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from jobnet.definitions.compiled import Condition
+from jobnet.definitions.compiled import Condition, Watch
 from jobnet.engine.active import Active
 
 Waiter = tuple[Active, str]
@@ -12,7 +12,7 @@ Waiter = tuple[Active, str]
 class Waiters:
     def __init__(self) -> None:
         self._by_topic: dict[tuple[str, str], dict[Waiter, None]] = {}
-        self.by_glob: dict[str, dict[Waiter, Condition]] = {}
+        self.by_watch: dict[Watch, dict[Waiter, Condition]] = {}
         self.revision = 0
         """Raised when those who await files change."""
 
@@ -21,7 +21,7 @@ class Waiters:
 
     def add(self, waiter: Waiter, condition: Condition) -> None:
         if condition.kind == "file":
-            self.by_glob.setdefault(condition.subject, {})[waiter] = condition
+            self.by_watch.setdefault(condition.watch, {})[waiter] = condition
             self.revision += 1
         else:
             self._by_topic.setdefault(_topic(waiter, condition), {})[waiter] = None
@@ -29,9 +29,9 @@ class Waiters:
     def remove(self, waiter: Waiter, condition: Condition) -> None:
         if condition.kind == "file":
             self.revision += 1
-            del self.by_glob[condition.subject][waiter]
-            if not self.by_glob[condition.subject]:
-                del self.by_glob[condition.subject]
+            del self.by_watch[condition.watch][waiter]
+            if not self.by_watch[condition.watch]:
+                del self.by_watch[condition.watch]
         else:
             topic = _topic(waiter, condition)
             del self._by_topic[topic][waiter]

@@ -1,6 +1,7 @@
 """`wait_for` jobs: what each awaits, and whether it has come already."""
 
 import re
+from dataclasses import replace
 from datetime import date
 
 from jobnet.definitions.compiled import Condition
@@ -16,9 +17,7 @@ def _for_run(run: Run, condition: Condition) -> Condition:
     if condition.kind != "file":
         return condition
     day = date.fromisoformat(run.business_date)
-    return Condition(
-        "file", _DATE_FIELD.sub(lambda found: format(day, found[1] or ""), condition.subject), condition.agent
-    )
+    return replace(condition, subject=_DATE_FIELD.sub(lambda found: format(day, found[1] or ""), condition.subject))
 
 
 def describe(run: Run, condition: Condition) -> str:

@@ -211,7 +211,7 @@ class Membership:
                 done = [attempt for attempt in member.beat.held if attempt not in engine.attempts]
                 # A successor knows nothing of another incarnation's attempt, and would report it as never started.
                 stop = [each.id for each in stops.get(name, ()) if each.incarnation == member.incarnation]
-                watches = {Watch(glob, 2 * SECOND).key: mark for glob, mark in engine.watches(name).items()}
+                watches = {Watch(*watch).key: mark for watch, mark in engine.watches(name).items()}
                 tenants = None if member.beat.trusted is None else self.tenants
                 found[member.incarnation] = Directive(member.told.spec.peak, watches, stop, done, tenants)
         return found

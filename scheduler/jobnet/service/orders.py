@@ -45,7 +45,7 @@ def input_of(report: messages.Report) -> Report:
     if isinstance(report, messages.Began):
         return Started(report.attempt, report.at)
     if isinstance(report, messages.Listing):
-        return FilesSeen(report.node, report.glob, report.files)
+        return FilesSeen(report.node, report.glob, report.files, report.settle)
     return Ended(
         report.attempt,
         report.state,

@@ -42,7 +42,7 @@ class Script:
         self._numbers = count(-1, -1)
         self._given: dict[int, tuple[Instant, str]] = {}
         self._files: list[tuple[str, str | None, Instant]] = []
-        self._reported: dict[tuple[str, str], object] = {}
+        self._reported: dict[tuple[str, str, int], object] = {}
         self.nodes = {node.spec.name: node for node in nodes}
         self.inputs = Inputs()
         self.scheduler_up = True
@@ -167,7 +167,7 @@ class Script:
         """What the nodes would report of the script's files, where that is news."""
         news = []
         for name, node in self.nodes.items() if self._files else ():
-            for glob, mark in (
+            for (glob, settle), mark in (
                 engine.watches(name).items() if node.state != NodeState.DOWN and name in engine.nodes else ()
             ):
                 found = [
@@ -175,9 +175,9 @@ class Script:
                     for path, agent, at in self._files
                     if _finds(glob.split("/"), path.split("/")) and agent in (None, name, *node.spec.groups)
                 ]
-                if found and self._reported.get((name, glob)) != (mark, found):
-                    self._reported[name, glob] = mark, found
-                    news.append(FilesSeen(name, glob, found))
+                if found and self._reported.get((name, glob, settle)) != (mark, found):
+                    self._reported[name, glob, settle] = mark, found
+                    news.append(FilesSeen(name, glob, found, settle))
         return news
 
 

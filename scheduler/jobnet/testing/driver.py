@@ -49,7 +49,7 @@ def play(
     run = new_submission(ids, key, version, definition, clock.now, params, business_date)
     run.who = "a local run"
     facts.runs[run.id] = run
-    inputs, reported = Inputs(submissions=[run]), dict[str, object]()
+    inputs, reported = Inputs(submissions=[run]), dict[object, object]()
     while True:
         changes = engine.step(clock.now, inputs)
         facts.commit(changes)
@@ -61,11 +61,11 @@ def play(
             result = outcome.exit_code, outcome.detail, outcome.outputs, outcome.retry_in, outcome.again
             ended = Ended(sent.attempt.id, outcome.state, clock.now, began, *result)
             inputs.reports += [Started(sent.attempt.id, began), ended]
-        for pattern, mark in engine.watches(NODE).items():
+        for (pattern, settle), mark in engine.watches(NODE).items():
             paths = sorted(glob.glob(os.path.expanduser(pattern), recursive=True))
-            if paths and reported.get(pattern) != (mark, paths):
-                reported[pattern] = mark, paths
-                inputs.reports.append(FilesSeen(NODE, pattern, [(path, "", clock.now) for path in paths]))
+            if paths and reported.get((pattern, settle)) != (mark, paths):
+                reported[pattern, settle] = mark, paths
+                inputs.reports.append(FilesSeen(NODE, pattern, [(path, "", clock.now) for path in paths], settle))
         if inputs.reports:
             continue
         wake = engine.next_wake()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from enum import IntFlag
 from hashlib import blake2b
 
-from jobnet.definitions.compiled import Condition, Trigger
+from jobnet.definitions.compiled import DEFAULT_SETTLE, Condition, Trigger
 from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.records import Cursor, Gap, JobnetKey
 from jobnet.timing.calendars import CalendarExhausted
@@ -35,8 +35,15 @@ def jitter_of(cursor: Cursor, trigger: Trigger) -> Duration:
 
 def topic_of(condition: Condition) -> str:
     if condition.kind == "file":
-        return f"file:{condition.agent or ''}:{condition.subject}"
+        settle = "" if condition.settle == DEFAULT_SETTLE else f"/{condition.settle}"
+        return f"file:{condition.agent or ''}{settle}:{condition.subject}"
     return f"{condition.kind}:{condition.subject}"
+
+
+def file_condition_of(topic: str) -> Condition:
+    _, where, glob = topic.split(":", 2)
+    agent, _, settle = where.partition("/")
+    return Condition("file", glob, agent or None, settle=int(settle or DEFAULT_SETTLE))
 
 
 def topics_of(jobnet: str, trigger: Trigger) -> list[str]:
