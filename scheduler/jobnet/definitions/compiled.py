@@ -1,5 +1,6 @@
 """A jobnet as the engine reads it: defaults applied, includes unfolded, times and durations in microseconds."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
@@ -21,6 +22,11 @@ DEFAULT_SETTLE = 10 * SECOND
 Watch = tuple[str, Duration]
 """What a node looks for: a glob, and how long its files must settle."""
 
+ANY_NODE = "*"
+"""As a job's agent."""
+EACH = "*"
+"""In a job's name, it stands for the number of any item."""
+
 
 @dataclass(frozen=True, slots=True)
 class Condition:
@@ -39,19 +45,43 @@ class Condition:
 
 
 @dataclass(frozen=True, slots=True)
+class FanOut:
+    source: str | list[Any]
+    """The list, or the parameter that holds it."""
+    item: str
+    max_parallel: int | None
+    jobs: tuple["Job", ...]
+    """Those of one item, in the order of the flow: `load/*`, then any that it includes."""
+
+
+@dataclass(frozen=True, slots=True)
 class Job:
     name: str
     """An included job is named `including-job/its-own-name`."""
     kind: JobKind
+    pattern: str
+    """Its name, with `*` for each number of an item."""
     rank: int
     """Its position as written; included jobs follow the job that includes them."""
     after: tuple[str, ...]
+    """Its predecessors, whose states decide what it does."""
+    waits_for: tuple[str, ...]
+    """Its predecessors, and the jobs that recover them."""
     followers: tuple[str, ...]
+    """The jobs that wait for it."""
     parent: str | None
-    """The `include` job that holds it. `after` and `followers` only ever name jobs of the same parent."""
+    """The `include` or `for_each` job that holds it. `after` and `followers` only ever name jobs of the same parent."""
     children: tuple[str, ...]
     when: dict[str, Action]
-    """The action for each of finished, warning, error, unknown and passed."""
+    """The action for each of finished, warning, error, unknown and passed, and for any exit code that has its own."""
+    always: bool
+    spared: bool
+    """A first cancel leaves it alone, since it or a job that holds it has `always`."""
+    recovers: str | None
+    recovers_when: Action
+    """The action once the job that it recovers has failed, unless the exit code picks one."""
+    recovered_by: tuple[str, ...]
+    fan_out: FanOut | None
     params: Params
     """Its own, under those that an included jobnet declares."""
     work: dict[str, Any]
@@ -116,6 +146,17 @@ class Plan:
     """As written."""
     order: tuple[str, ...]
     """Each job after those that it follows; an `include` job before its children, and they before its followers."""
+
+    def every_job(self) -> Iterator[Job]:
+        """Also those of an item of each fan-out, by their patterns."""
+        return with_items(self.jobs.values())
+
+
+def with_items(jobs: Iterable[Job]) -> Iterator[Job]:
+    for job in jobs:
+        yield job
+        if job.fan_out:
+            yield from with_items(job.fan_out.jobs)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,21 +1,25 @@
 """Turns a stored body into the form that the engine reads. The body is trusted: the reader made it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, cast, get_args
 
 from jobnet.definitions import flow
 from jobnet.definitions.compiled import (
     DEFAULT_SETTLE,
+    EACH,
     Action,
     Condition,
     Definition,
+    FanOut,
     Job,
     JobKind,
     Plan,
     Trigger,
     TriggerKind,
 )
+from jobnet.definitions.exit_codes import codes_of
 from jobnet.definitions.params import Params
 from jobnet.definitions.schedules import business_day_of, period_of, schedule_of
 from jobnet.timing.instants import SECOND, Duration, parse_duration
@@ -31,6 +35,7 @@ _WORK_KEYS: dict[JobKind, tuple[str, ...]] = {
     "include": (),
     "wait_for": (),
 }
+_FLOW_KEYS = ("after", "when", "always", "recovers", "for_each", "hold", "offset", "restart", "reschedule")
 _NOTICES = frozenset(("error", "missed", "late"))
 
 
@@ -129,22 +134,32 @@ def _add_jobs(
     prefix = f"{parent.name}/" if parent else ""
     written = jobnet.get("jobs", {})
     after = flow.predecessors(written, jobnet.get("serial", False))
-    followers = flow.followers(after)
+    waits_for = flow.with_recoveries(written, after)
+    followers, recovered_by = flow.followers(waits_for), flow.recoverers(written)
     nested: dict[str, list[str]] = {}
     for name, keys in written.items():
         kind = next(kind for kind in _WORK_KEYS if kind in keys)
-        inner = included[keys["include"]] if kind == "include" else None
+        inner = included[keys["include"]] if kind == "include" and "for_each" not in keys else None
+        follows = tuple([prefix + each for each in after[name]])
         jobs[prefix + name] = job = Job(
             name=prefix + name,
             kind=kind,
+            pattern=prefix + name,
             rank=len(jobs),
-            after=tuple([prefix + each for each in after[name]]),
+            after=follows,
+            waits_for=follows if waits_for is after else tuple([prefix + each for each in waits_for[name]]),
             followers=tuple([prefix + each for each in followers[name]]),
             parent=parent.name if parent else None,
             children=tuple(f"{prefix}{name}/{each}" for each in inner["jobs"]) if inner else (),
             when=_actions(**keys.get("when", {})),
+            always=keys.get("always", False),
+            spared=keys.get("always", False) or bool(parent and parent.spared),
+            recovers=prefix + keys["recovers"] if "recovers" in keys else None,
+            recovers_when=keys.get("when", {}).get("error", "activate"),
+            recovered_by=tuple([prefix + each for each in recovered_by.get(name, ())]),
+            fan_out=None,
             params=keys.get("params", {}) | imposed,
-            work={key: keys[key] for key in _WORK_KEYS[kind] if key in keys},
+            work=_work(kind, keys),
             awaits=_condition(keys["wait_for"]) if kind == "wait_for" else None,
             agent=keys.get("agent", parent.agent if parent else None),
             uses=tuple(keys.get("uses", ())),
@@ -160,16 +175,37 @@ def _add_jobs(
             restart=keys.get("restart", True),
             reschedule=keys.get("reschedule", True),
         )
-        if inner:
+        if "for_each" in keys:
+            jobs[job.name] = replace(job, fan_out=_fan_out(job, keys, included, imposed))
+        elif inner:
             nested[name] = _add_jobs(jobs, inner, included, job, inner.get("params", {}) | job.params)
-    return [each for name in flow.in_order(after) for each in (prefix + name, *nested.get(name, ()))]
+    return [each for name in flow.in_order(waits_for) for each in (prefix + name, *nested.get(name, ()))]
+
+
+def _fan_out(job: Job, keys: Mapping[str, Any], included: Mapping[str, Any], imposed: Params) -> FanOut:
+    """The job itself keeps the keys that say whether and when it starts. Its items get the rest."""
+    jobs: dict[str, Job] = {}
+    of_an_item = {key: value for key, value in keys.items() if key not in _FLOW_KEYS}
+    order = _add_jobs(jobs, {"jobs": {EACH: of_an_item}}, included, job, imposed)
+    return FanOut(
+        keys["for_each"], keys.get("item", "item"), keys.get("max_parallel"), tuple(map(jobs.__getitem__, order))
+    )
+
+
+def _work(kind: JobKind, keys: Mapping[str, Any]) -> dict[str, Any]:
+    work = {key: keys[key] for key in _WORK_KEYS[kind] if key in keys}
+    if "warn_codes" in work:
+        work["warn_codes"] = sorted({code for each in work["warn_codes"] for code in codes_of(each)})
+    return work
 
 
 @lru_cache(maxsize=1024)
 def _actions(**written: str) -> dict[str, Action]:
     finished, error = written.get("finished", "activate"), written.get("error", "error")
     defaults = {"finished": finished, "warning": finished, "error": error, "unknown": error, "passed": "pass"}
-    return cast(dict[str, Action], defaults | written)
+    widest_first = sorted((key for key in written if key[0].isdigit()), key=lambda key: -len(codes_of(key)))
+    by_code = {str(code): written[key] for key in widest_first for code in codes_of(key)}
+    return cast(dict[str, Action], defaults | written | by_code)
 
 
 def _duration(keys: Mapping[str, Any], key: str) -> Duration | None:

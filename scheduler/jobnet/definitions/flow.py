@@ -6,12 +6,43 @@ from typing import Any
 
 
 def predecessors(jobs: Mapping[str, Mapping[str, Any]], serial: bool) -> dict[str, tuple[str, ...]]:
-    """What each job follows: the jobs that it names, and with `serial` the one written before it."""
+    """What each job follows: the jobs that it names, and with `serial` the one written before it.
+
+    A job that recovers another stands outside that chain, which would otherwise be passed whenever all goes well.
+    """
     result, previous = {}, None
     for name, job in jobs.items():
+        first = job.get("recovers") or (previous if serial else None)
         after = tuple(job.get("after") or ())
-        result[name] = (previous, *after) if serial and previous is not None and previous not in after else after
-        previous = name
+        result[name] = (first, *after) if first is not None and first not in after else after
+        previous = previous if job.get("recovers") else name
+    return result
+
+
+def recoverers(jobs: Mapping[str, Mapping[str, Any]]) -> dict[str, list[str]]:
+    result: dict[str, list[str]] = {}
+    for name, job in jobs.items():
+        if job.get("recovers"):
+            result.setdefault(job["recovers"], []).append(name)
+    return result
+
+
+def with_recoveries(
+    jobs: Mapping[str, Mapping[str, Any]], after: dict[str, tuple[str, ...]]
+) -> dict[str, tuple[str, ...]]:
+    """What each job waits for: those that it follows, and whichever jobs recover them, directly or not."""
+    recovered_by = recoverers(jobs)
+    if not recovered_by:
+        return after
+    result = {}
+    for name, earlier in after.items():
+        found = dict.fromkeys(earlier)
+        todo = [each for each in earlier if each != jobs[name].get("recovers")]
+        while todo:
+            more = [each for each in recovered_by.get(todo.pop(), ()) if each not in found]
+            found.update(dict.fromkeys(more))
+            todo += more
+        result[name] = tuple(found)
     return result
 
 

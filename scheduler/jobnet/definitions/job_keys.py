@@ -1,10 +1,17 @@
 """The keys of jobs, and the values that each takes."""
 
+import json
 import re
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from jobnet.definitions import validators
+from jobnet import limits
+from jobnet.definitions import exit_codes, validators
+from jobnet.definitions.compiled import ANY_NODE
+from jobnet.definitions.names import check_name, check_text
+from jobnet.definitions.params import check_items
+from jobnet.definitions.problems import KeyPath, Place
 from jobnet.definitions.trigger_keys import CONDITION, DURATION, PARAMS, POSITIVE_DURATION
 from jobnet.definitions.validators import (
     BOOLEAN,
@@ -98,6 +105,40 @@ def _kwargs(value: Any) -> dict[str, Any]:
 
 _SECRET = record({"secret": validators.name("secret")}, required=["secret"])
 _ACTION = validators.word("activate", "error", "pass", "wait")
+_STATES = record(dict.fromkeys(("finished", "warning", "error", "unknown", "passed"), _ACTION), extras=r"\s*-?[0-9]")
+_BY_CODE = keyed(lambda text: str(exit_codes.canonical(text)), _ACTION)
+_WARN_CODE = scalar(
+    lambda text: exit_codes.canonical(text, lowest=1),
+    {"type": ["integer", "string"], "minimum": 1, "maximum": exit_codes.HIGHEST, "pattern": exit_codes.PATTERN},
+)
+_AGENT = scalar(
+    lambda text: ANY_NODE if text.strip() == ANY_NODE else check_name(text.strip(), "agent"),
+    {"anyOf": [{"const": ANY_NODE}, validators.name("agent").schema]},
+)
+
+
+def _when(node: Any, document: Place, path: KeyPath) -> Any:
+    states = _STATES.read(node, document, path)
+    if states is None:
+        return None
+    codes = _BY_CODE.read({key: each for key, each in node.items() if re.match(r"\s*-?[0-9]", key)}, document, path)
+    # A code that is no code has been reported.
+    with suppress(BadInput):
+        ranges = [exit_codes.codes_of(key) for key in codes]
+        if clash := exit_codes.first_clash(ranges):
+            validators.report(document, path, f"the ranges {clash} overlap")
+    return codes | states
+
+
+def _elements(elements: list[Any]) -> list[Any]:
+    try:
+        check_text(json.dumps(elements, ensure_ascii=False, allow_nan=False))
+    except BadInput:
+        raise
+    except (TypeError, ValueError) as error:
+        raise BadInput(f"the list cannot be written as JSON: {error}") from None
+    return check_items(elements)
+
 
 REQUEST_KEYS = {
     "method": scalar(_method, {"type": "string"}),
@@ -127,9 +168,16 @@ JOB_KEYS = {
     "cwd": FILLED,
     "stdin": TEXT,
     "shell": checked(FILLED, _shell),
-    "warn_codes": checked(many(integer(1, 255)), sorted),
+    "warn_codes": checked(many(_WARN_CODE), lambda codes: sorted(codes, key=lambda each: exit_codes.codes_of(each)[0])),
     "after": many(validators.name("job")),
-    "when": record(dict.fromkeys(("finished", "warning", "error", "unknown", "passed"), _ACTION)),
+    "when": validators.Validator(_when, _STATES.schema | {"patternProperties": {exit_codes.PATTERN: _ACTION.schema}}),
+    "always": BOOLEAN,
+    "recovers": validators.name("job"),
+    "for_each": either(
+        validators.name("parameter"), list, checked(validators.Validator(JSON.read, {"type": "array"}), _elements)
+    ),
+    "item": validators.name("parameter"),
+    "max_parallel": integer(1, limits.ITEMS),
     "offset": DURATION,
     "hold": BOOLEAN,
     "restart": BOOLEAN,
@@ -140,7 +188,7 @@ JOB_KEYS = {
     "retry_delay": DURATION,
     "backoff": validators.number(1, 1000),
     "idempotent": BOOLEAN,
-    "agent": validators.name("agent"),
+    "agent": _AGENT,
     "uses": many(validators.name("resource")),
     "queueless": BOOLEAN,
     "params": PARAMS,

@@ -23,6 +23,7 @@ from jobnet.timing.since_success import Period
 
 _TRIGGERS = Kinds("trigger", TRIGGER_KINDS, TRIGGER_KEYS, TRIGGER_KEY_FITS)
 _JOBS = Kinds("job", JOB_KINDS, JOB_KEYS, JOB_KEY_FITS)
+_FAN_OUT_KEYS = ("item", "max_parallel")
 _NEED_NO_CHECK = frozenset(("cron", "quartz", "every", "at", "business_day", "events"))
 
 
@@ -174,6 +175,15 @@ def _normalize_job(written: Keys | None, scope: Scope, place: Place) -> Keys:
     if written is None or merged is None:
         return {"after": written.get("after")} if written else {}
     kind, keys = merged
+    if "for_each" not in keys and keys.keys() & _FAN_OUT_KEYS:
+        keys = {key: value for key, value in keys.items() if key not in _FAN_OUT_KEYS}
+        for key in _FAN_OUT_KEYS:
+            if key in written:
+                place.report(f"{key} needs for_each", key)
+    if keys.get("always"):
+        for key in ("when", "recovers"):
+            if written.get(key):
+                place.report(f"{key} does not go with always, which runs the job whatever came before", key)
     if "shell" in keys and isinstance(keys.get("run"), list):
         keys = {key: value for key, value in keys.items() if key != "shell"}
         if "shell" in written:
@@ -210,10 +220,14 @@ def _check_flow(jobs: dict[str, Keys], serial: bool, place: Place) -> None:
     after = flow.predecessors(jobs, serial)
     for name, earlier in after.items():
         for missing in [each for each in earlier if each not in jobs]:
-            place.report(f"there is no job {missing} for {name} to follow{place.hint(missing, jobs)}", name, "after")
+            key, verb = ("recovers", "recover") if missing == jobs[name].get("recovers") else ("after", "follow")
+            place.report(f"there is no job {missing} for {name} to {verb}{place.hint(missing, jobs)}", name, key)
             after[name] = tuple(each for each in earlier if each in jobs)
+    after = flow.with_recoveries(jobs, after)
     for cycle in flow.cycles(after) if any(after.values()) else ():
         shown = cycle if len(cycle) <= 10 else [*cycle[:5], "...", *cycle[-4:]]
         cause = f"the jobs form a cycle: {' after '.join([*shown, cycle[0]])}"
+        if any(jobs[name].get("recovers") for name in cycle):
+            cause += " (a job's followers wait for the one that recovers it)"
         place.report(cause + (" (serial chains them as written)" if serial else ""), cycle[0], "after")
     return None

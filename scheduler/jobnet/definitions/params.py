@@ -7,6 +7,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from jobnet import limits
+from jobnet.errors import BadInput
+
 Params = dict[str, Any]
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -39,3 +42,16 @@ def _parsed(text: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         return None
+
+
+def size_of(value: Any) -> int:
+    """In bytes, as compact JSON."""
+    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace"))
+
+
+def check_items(elements: list[Any]) -> list[Any]:
+    if len(elements) > limits.ITEMS:
+        raise BadInput(f"the list has {len(elements):,} elements, over the limit of {limits.ITEMS:,}")
+    if size_of(elements) > limits.LIST_BYTES:
+        raise BadInput(f"the list is over the limit of {limits.LIST_BYTES // 2**20} MiB")
+    return elements
