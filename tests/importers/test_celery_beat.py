@@ -7,8 +7,10 @@ from celery import Celery
 from celery.beat import BeatLazyFunc, PersistentScheduler
 from celery.schedules import crontab, schedule
 from kombu import Queue
+from typer.testing import CliRunner
 
 from jobnet import next_fire_times, simulate
+from jobnet.cli.imports import app as commands
 from jobnet.definitions.importers.celery_beat import import_celery_beat
 from jobnet.definitions.importers.draft import Draft
 from jobnet.definitions.loading import Text
@@ -164,3 +166,8 @@ def test_an_entry_that_cannot_be_carried_is_named(entry: dict[str, Any], cause: 
     assert not draft.names
     assert draft.notes[0].startswith("entry 'daily report': left out")
     assert cause in draft.notes[0]
+
+
+def test_the_flag_sends_every_entry(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr("jobnet.definitions.importers.beat_entries.load_app", lambda name: make_app(schedule=60))
+    assert work(CliRunner().invoke(commands, ["celery-beat", "proj", "--send"]).stdout)["daily-report"]["send"]

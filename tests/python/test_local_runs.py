@@ -60,7 +60,8 @@ def test_jobs_are_executed_as_on_a_worker_and_delays_are_skipped(capfd):
     assert seen == [2, 2, 2, ([0, 1], 0.5, date(2027, 1, 4), "9:00:00", "fast")]
     assert (run.state, run.jobs["extract"].attempts, run.jobs["report"].outputs) == ("warning", 3, {"text": "0.5 in"})
     assert timedelta(hours=6) <= run.ended_at - run.started_at < timedelta(hours=9)
-    assert "ConnectionError: not yet" in capfd.readouterr().err
+    said = capfd.readouterr().err
+    assert ("ConnectionError: not yet" in said, "execution.py" in said) == (True, False)
     assert dict(os.environ) == before
 
 

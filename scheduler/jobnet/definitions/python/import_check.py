@@ -1,7 +1,7 @@
 """Finds the functions and tasks that a worker here could not import. It runs the user's modules."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import redirect_stdout
 from functools import cache
 from importlib import import_module
@@ -29,11 +29,18 @@ def missing_imports(bundle: Bundle, app_name: str | None) -> list[str]:
             if "call" in job and (fault := fault_of(job["call"])):
                 found.append(f"{where}: cannot import {job['call']}: {fault}")
             elif "task" in job and not job.get("send"):
-                if tasks is None:
+                if tasks is None and job["task"] not in _tasks_at_hand():
                     found.append(f"{where}: give --app to look for the task {job['task']}")
-                elif job["task"] not in tasks:
+                elif tasks is not None and job["task"] not in tasks:
                     found.append(f"{where}: the app {app_name} has no task {job['task']}{hint(job['task'], tasks)}")
     return list(dict.fromkeys(found))
+
+
+def _tasks_at_hand() -> Container[str]:
+    """A definition file in Python may have made the app."""
+    from celery import current_app
+
+    return current_app.tasks
 
 
 def _jobs(bundle: Bundle) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -16,6 +16,8 @@ from jobnet_worker import JobWarning
 from jobnet_worker.runners.outcome import CannotRun, JobStopped, Outcome
 from jobnet_worker.runners.process.arguments import arguments_for
 
+_NOT_THE_USERS = ("jobnet_worker.", "jobnet.testing.", "importlib", "_frozen_")
+
 
 def find(target: str) -> Callable[..., Any]:
     """The function `module:name`."""
@@ -102,7 +104,7 @@ def _users_frames(error: BaseException) -> TracebackType | None:
     """Its traceback without the frames of the runner and of the import system."""
     kept, frames = [], error.__traceback__
     while frames:
-        if not frames.tb_frame.f_globals.get("__name__", "").startswith(("jobnet_worker.", "importlib", "_frozen_")):
+        if not frames.tb_frame.f_globals.get("__name__", "").startswith(_NOT_THE_USERS):
             kept.append(frames)
         frames = frames.tb_next
     for each in reversed(kept):
