@@ -35,7 +35,7 @@ class Recipient:
         body = message.body[: max(limit, 1)]
         if message.output and (room := limit - len(body) - 2) > 0:
             body += f"\n\n{message.output[-room:]}"
-        kind, text = apprise.NotifyType(message.severity), apprise.NotifyFormat.TEXT
+        kind, text = message.severity, apprise.NotifyFormat.TEXT
         return bool(apprise.Apprise(self.service).notify(body, message.title, notify_type=kind, body_format=text))
 
 
