@@ -30,6 +30,9 @@ class Order:
     """Whether another job may read its outputs."""
     generation: int = 0
     """It grows with each `node reload`."""
+    traceparent: str | None = None
+    ready_at: int | None = None
+    """With a trace: since when the attempt has waited."""
 
 
 @dataclass

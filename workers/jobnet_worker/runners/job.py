@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 
+from jobnet_worker import tracing
 from jobnet_worker.journal import clock
 from jobnet_worker.node import NodeConfig
 from jobnet_worker.protocol.messages import Order, Result
@@ -38,14 +39,21 @@ class JobRunner:
     def close(self) -> None:
         """End the Python processes. Later jobs get fresh ones."""
         self._interpreters.close()
+        tracing.flush()
 
     def run(self, order: Order, started_at: int) -> Result:
+        with tracing.attempt(tracing.trace_of(order)) as span:
+            result = self._result(order, started_at, span.trace)
+            span.state = result.state
+        return result
+
+    def _result(self, order: Order, started_at: int, trace: tracing.Trace) -> Result:
         if self._kill_timer is None:
             self._kill_timer = KillTimer()
             Group.lead_session()
         watch = Watch(order, started_at, self._slot, self._kill_timer, self._config.forward_output)
         try:
-            outcome = self._run(order, watch)
+            outcome = self._run(order, watch, trace)
         except Interrupted as stop:
             outcome = Outcome(stop.state, detail=str(stop))
         except (CannotRun, OSError, ValueError) as error:
@@ -70,7 +78,7 @@ class JobRunner:
             outcome.again,
         )
 
-    def _run(self, order: Order, watch: Watch) -> Outcome:
+    def _run(self, order: Order, watch: Watch, trace: tracing.Trace) -> Outcome:
         keys, config = order.work, self._config
         work = work_of(keys)
         try:
@@ -78,12 +86,14 @@ class JobRunner:
         except KeyError:
             raise CannotRun(f"this node has no user {config.user_of(order.tenant)}") from None
         environment = Environment(config, account, order, work)
+        if trace["parent"]:
+            environment.of_attempt["TRACEPARENT"] = trace["parent"]
         if isinstance(work, Http):
             keys = {"http": keys["http"] | {"headers": environment.revealed(work.headers)}}
         watch.capture.hide(environment.secrets)
         if isinstance(work, Shell):
             return shell.run(work, order.params, environment, config.workdir, watch, self._slot.folder_lock)
-        request = Request(keys, order.attempt, order.params, environment.of_attempt, order.again, order.followed)
+        request = Request(keys, order.attempt, order.params, environment.of_attempt, order.again, order.followed, trace)
         take_turn = partial(rate_limit.take_turn, config.folder, keys.get("task", ""))
         try:
             return self._interpreters.get(environment, not isinstance(work, Http)).ask(request, watch, take_turn)

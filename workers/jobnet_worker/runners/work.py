@@ -84,6 +84,7 @@ class Request:
     variables: dict[str, str]
     again: dict[str, Any] | None
     followed: bool
+    trace: dict[str, Any] = field(default_factory=dict)
     lost: list[Any] | None = None
     """The task's process was killed, and the app is only to be told: why, and its hard time limit if that was it."""
 

@@ -13,6 +13,7 @@ import traceback
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from jobnet_worker import tracing
 from jobnet_worker.runners.outcome import AppFailed, CannotRun, JobStopped, Outcome
 from jobnet_worker.runners.process import calls, children
 from jobnet_worker.runners.process.state import ProcessState
@@ -130,7 +131,12 @@ class _Server:
     def _answer(self, request: Request) -> Outcome:
         self._state = self._state or self._prepare()
         self._state.job_starts(request.variables)
-        return self._execute(request, self._state)
+        if "call" in request.work:
+            calls.find(request.work["call"])  # Its module may set up tracing.
+        with tracing.attempt(request.trace) as span:
+            outcome = calls.outcome_of(partial(self._execute, request, self._state))
+            span.state = outcome.state
+        return outcome
 
     def _execute(self, request: Request, state: ProcessState) -> Outcome:
         work = work_of(request.work)
