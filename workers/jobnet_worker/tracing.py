@@ -91,7 +91,7 @@ def attempt(trace: Trace) -> Iterator[Span]:
     """The spans of the wait and of the attempt are made by the first process on its way that has a tracer."""
     api, facts = _api(), trace.get("attempt")
     if not api or not facts:
-        with under(trace["parent"]):
+        with under(trace.get("parent")):
             yield Span(trace)
         return
     tracer, parent, name = api.get_tracer("jobnet"), _context(trace["parent"]), f"{facts['jobnet']}/{facts['job']}"
