@@ -1,12 +1,44 @@
 """How much work one request may cause. A client in its own process has no such limits; the web server sets them."""
 
 import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 from jobnet.errors import BadInput, Busy
+
+
+class Turns:
+    """Admits long work so that no tenant keeps another out: only a tenant's first may go beyond the `usual` number."""
+
+    def __init__(self, usual: int, most: int, patience: float) -> None:
+        self._usual, self._most, self._patience = usual, most, patience
+        self._running: Counter[str] = Counter()
+        self._waiting: Counter[str] = Counter()
+        self._changed = threading.Condition()
+
+    def _has_room(self, tenant: str) -> bool:
+        return self._running.total() < (self._usual if self._running[tenant] else self._most)
+
+    @contextmanager
+    def take(self, tenant: str) -> Iterator[None]:
+        mine = Counter([tenant])
+        with self._changed:
+            # Each that waits holds one of the threads that answer all requests.
+            patience = self._patience if self._waiting[tenant] < self._usual else 0
+            self._waiting += mine
+            admitted = self._changed.wait_for(lambda: self._has_room(tenant), patience)
+            self._waiting -= mine
+            if not admitted:
+                raise Busy("The server is busy with other forecasts. Try again.")
+            self._running += mine
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._running -= mine
+                self._changed.notify_all()
 
 
 @dataclass(frozen=True)
@@ -14,7 +46,8 @@ class Limits:
     jobs_in_an_answer: int | None = None
     what_if_entries: int | None = None
     forecast_seconds: float | None = None
-    forecasts: threading.Semaphore | None = None
+    """Of the forecast's own processor time, so that those beside it use up none."""
+    forecasts: Turns | None = None
 
     def check_answer(self, runs: int, jobs: int) -> None:
         if (most := self.jobs_in_an_answer) is not None and jobs > most:
@@ -26,19 +59,5 @@ class Limits:
         if self.what_if_entries is not None and entries > self.what_if_entries:
             raise BadInput(f"Over HTTP, what_if takes {self.what_if_entries:,} nodes, jobs and steps in all.")
 
-    @contextmanager
-    def forecasting(self) -> Iterator[Callable[[], None]]:
-        """Waits for a turn, and gives a function that raises once its time is up."""
-        if self.forecasts and not self.forecasts.acquire(timeout=5):
-            raise Busy("The server is busy with other forecasts. Try again.")
-        began = time.monotonic()
-
-        def check_time() -> None:
-            if self.forecast_seconds is not None and time.monotonic() - began > self.forecast_seconds:
-                raise BadInput(f"That forecast takes more than {self.forecast_seconds:g} s; choose a shorter period.")
-
-        try:
-            yield check_time
-        finally:
-            if self.forecasts:
-                self.forecasts.release()
+    def forecasting(self, tenant: str) -> AbstractContextManager[None]:
+        return self.forecasts.take(tenant) if self.forecasts else nullcontext()

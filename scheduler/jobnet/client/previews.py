@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -16,6 +16,7 @@ from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.differences import differences
 from jobnet.definitions.includes import Body
 from jobnet.engine.records import Cursor
+from jobnet.engine.triggers.projection import Projection
 from jobnet.store.applying import Edit
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import DAY, Instant, local_date, to_datetime
@@ -82,12 +83,11 @@ class Previews:
 
     def _coming(self, definition: Definition, cursor: Cursor, appears: bool) -> Iterator[_Firing]:
         trigger = definition.triggers.get(cursor.key)
-        if trigger is None or not trigger.on_the_clock or cursor.next_at is None:
+        if trigger is None or not trigger.on_the_clock:
             return
-        left = None if trigger.count is None else trigger.count - cursor.count
         ends = self._now + (WEEK if self._dry_run else 3 * DAY)
         with suppress(CalendarExhausted):
-            for each in islice(trigger.schedule.between(max(self._now, cursor.next_at), ends, cursor.since), left):
+            for each in takewhile(lambda each: each.at < ends, Projection(trigger, cursor, self._now).coming()):
                 yield _Firing(each.at, each.business_date, appears, trigger.name, trigger.schedule.zone)
 
     def _tonight(self, found: list[_Firing], old: Definition, edit: Edit) -> list[Move]:
@@ -120,7 +120,7 @@ class Previews:
 
 
 def _state(cursor: Cursor) -> tuple[Any, ...]:
-    return cursor.key, cursor.timing, cursor.since, cursor.next_at, cursor.count, cursor.pauses
+    return cursor.key, cursor.timing, cursor.since, cursor.next_at, cursor.count, cursor.pauses, tuple(cursor.gaps)
 
 
 def _opened(text: str | None) -> tuple[Body, Definition | None]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cache
 from statistics import median_low
 from zoneinfo import ZoneInfo
@@ -32,15 +33,16 @@ def playback_from(
     now: Instant,
     until: Instant,
     most: int,
+    without: Collection[str] = (),
 ) -> Playback:
-    """All tenants take part, since they share the nodes. At most the `most` triggers that are due first do."""
+    """Of all tenants but those `without`. Of the triggers that are due first, at most `most` take part."""
     past = SqlFacts(connection, catalog)
     facts = MemoryFacts(past)
-    facts.runs = {run.id: run for run in past.live_runs()}
+    facts.runs = {run.id: run for run in past.live_runs(without)}
     inbox = Inbox(connection)
-    submissions = inbox.submissions(most)
+    submissions = [run for run in inbox.submissions(most) if run.tenant not in without]
     facts.runs |= {run.id: run for run in submissions}
-    for cursor, topics in store.cursors.that_may_fire(connection, until, most):
+    for cursor, topics in store.cursors.that_may_fire(connection, until, most, without):
         facts.add_cursor(cursor, topics)
     facts.run_keys = store.cursors.made_ahead(connection, until)
     if what_if.script:
@@ -68,7 +70,7 @@ def playback_from(
 
     playback = Playback(facts, nodes.values(), what_if, tenant, zone, now, usual)
     playback.script.inputs.submissions += submissions
-    playback.script.inputs.commands += inbox.commands(most)[0]
+    playback.script.inputs.commands += [each for each in inbox.commands(most)[0] if each.tenant not in without]
     if not any(node.state == NodeState.UP for node in nodes.values()):
         playback.script.notes.append("No node is up, so nothing can start.")
     return playback

@@ -25,10 +25,15 @@ from jobnet.views import Outlook, Peak
 
 STEPS_IN_AN_INSTANT = 200_000
 CHAINED_RUNS_IN_AN_INSTANT = 100_000
+STEPS_FOR_PROGRESS = 10
 JOBS_IN_A_FORECAST = 2_000_000
 
 Usual = Callable[[Run, str], Duration | None]
 """How long a job takes if the what-if file does not say."""
+
+
+class Endless(BadInput):
+    """The clock can never move on."""
 
 
 class Playback:
@@ -54,6 +59,10 @@ class Playback:
         self._ends: list[tuple[Instant, int, Ended]] = []
         self._reports: deque[Report] = deque()
         self._ticks = count()
+        self.made = Counter(run.tenant for run in facts.runs.values())
+        """By tenant, its runs."""
+        self.work = self.made.copy()
+        """By tenant, its runs and their attempts."""
         self._files_seen = False
         self._instantaneous = 0
         """Runs of this instant that an event made, and that ended as they started."""
@@ -67,9 +76,12 @@ class Playback:
         self._note_peaks(self._engine.nodes)
 
     def play(
-        self, until: Instant, progress: Callable[[float], None] | None = None, most_runs: int | None = None
+        self,
+        until: Instant,
+        progress: Callable[[float], None] | None = None,
+        enough: Callable[[], bool] = lambda: False,
     ) -> Instant:
-        """Returns how far it got, which is short of `until` only if that takes more than `most_runs`."""
+        """Returns how far it got, which is short of `until` only if there was `enough` before then."""
         steps = standstill = 0
         while True:
             self._step()
@@ -77,18 +89,18 @@ class Playback:
             times.append(self._now if self._files_seen and self.script.scheduler_up else None)
             times.append(self._engine.next_wake() if self.script.scheduler_up else None)
             following = max(self._now, min((at for at in times if at is not None), default=until))
-            if following > self._now and most_runs is not None and len(self._facts.runs) >= most_runs:
+            if following > self._now and enough():
                 until = min(until, following)
             if following >= until:
                 break
             standstill = standstill + 1 if following == self._now else 0
             self._instantaneous *= bool(standstill)
             if standstill > STEPS_IN_AN_INSTANT or self._instantaneous > CHAINED_RUNS_IN_AN_INSTANT:
-                raise BadInput(
+                raise Endless(
                     f"At {format_time(self._now, self._zone)} runs that take no time start each other forever."
                 )
             self._now, steps = following, steps + 1
-            if progress and steps % 1000 == 0:
+            if progress and steps % STEPS_FOR_PROGRESS == 0:
                 progress((self._now - self._begins) / (until - self._begins))
         self._engine.take_reports(self._now, self._reports)
         return until
@@ -110,6 +122,10 @@ class Playback:
         self._carry_out(self._engine.step(now, inputs))
 
     def _carry_out(self, changes: Changes) -> None:
+        for run_id, run in changes.runs.items():
+            if run_id not in self._facts.runs:
+                self.made[run.tenant] += 1
+                self.work[run.tenant] += 1
         self._facts.commit(changes)
         for number, refusal in changes.commands.items():
             self.script.answered(number, refusal)
@@ -133,6 +149,7 @@ class Playback:
             self._behaviours[key] = self._what_if.behaviour_of(*key)
         behaviour, number = self._behaviours[key], self._attempts[key]
         self._attempts[key] += 1
+        self.work[sent.run.tenant] += 1
         takes = (
             behaviour.takes[min(number, len(behaviour.takes) - 1)] if behaviour.takes else self._usual(sent.run, key[2])
         )

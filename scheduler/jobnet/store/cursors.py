@@ -51,13 +51,16 @@ def unpaired_topics(connection: Connection, tenant: str, jobnet: str) -> set[tup
     return {(trigger_id, topic) for trigger_id, topic in connection.execute(query)}
 
 
-def that_may_fire(connection: Connection, until: Instant, limit: int) -> list[tuple[Cursor, list[str]]]:
-    """Of all tenants, each with its topics: the first that are due before `until`, and all that await events."""
+def that_may_fire(
+    connection: Connection, until: Instant, limit: int, without: Collection[str]
+) -> list[tuple[Cursor, list[str]]]:
+    """Each with its topics: the first that are due before `until`, and all that await events."""
     topics = defaultdict(list)
     for trigger_id, topic in connection.execute(select(_topics.trigger_id, rows.TOPIC)):
         topics[trigger_id].append(topic)
-    due = rows.TRIGGERS.where(_triggers.due_at < until).order_by(_triggers.due_at).limit(limit)
-    listening = rows.TRIGGERS.where(_triggers.id.in_(select(_topics.trigger_id)))
+    taking_part = rows.TRIGGERS.where(_triggers.tenant.not_in(without))
+    due = taking_part.where(_triggers.due_at < until).order_by(_triggers.due_at).limit(limit)
+    listening = taking_part.where(_triggers.id.in_(select(_topics.trigger_id)))
     known = {cursor.id: cursor for query in (due, listening) for cursor in _fetch(connection, query)}
     return [(cursor, topics[cursor.id]) for cursor in known.values()]
 

@@ -115,11 +115,12 @@ class SqlFacts:
         """Call after triggers were written."""
         self._next_due: Instant | None = self._connection.execute(_NEXT_DUE).scalar()
 
-    def live_runs(self) -> Iterator[Run]:
+    def live_runs(self, without: Collection[str] = ()) -> Iterator[Run]:
         """Active ones first, as they started. Waiting ones are read in pages, so that few rows are held at once."""
         active = rows.RUNS.where(_runs.state.in_(LIVE[1:])).order_by(_runs.started_at, _runs.id)
         waiting = rows.RUNS.where(_runs.state == "waiting").order_by(_runs.tenant, _runs.scheduled_at, _runs.id)
         for query in (active, waiting):
+            query = query.where(_runs.tenant.not_in(without)) if without else query
             for chunk in chunks(rows.run_of(row, strict=True) for row in self._connection.execute(query)):
                 self.prefetch(run.version for run in chunk)
                 yield from with_jobs(self._connection, chunk, strict=True)

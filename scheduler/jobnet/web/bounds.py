@@ -1,16 +1,14 @@
 """What one request may send, and how much work it may cause in a process that all tenants share."""
 
-import threading
-
 from fastapi import Request
 from starlette.requests import ClientDisconnect
 
-from jobnet.client.limits import Limits
+from jobnet.client.limits import Limits, Turns
 from jobnet.errors import BadInput, TooLarge
 
 BODY_BYTES = 2**20
 LIMITS = Limits(
-    jobs_in_an_answer=2_000_000, what_if_entries=1000, forecast_seconds=30, forecasts=threading.Semaphore(2)
+    jobs_in_an_answer=2_000_000, what_if_entries=1000, forecast_seconds=30, forecasts=Turns(usual=2, most=8, patience=5)
 )
 
 

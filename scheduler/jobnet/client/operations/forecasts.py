@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
-from jobnet import limits
+from jobnet import limits, store
 from jobnet.client.arguments import InProcess, Limit, Name, When
 from jobnet.client.operation import operation
 from jobnet.errors import BadInput
@@ -40,9 +42,10 @@ def outlook(
     limit: Limit = limits.RUNS_AT_ONCE,
     progress: InProcess[Callable[[float], None] | None] = None,
 ) -> Outlook:
-    """As `forecast`, with each node's peak use. It stops early once the cluster has made `limit` runs."""
+    """As `forecast`, with each node's peak use. It stops early once the tenant has `limit` runs."""
     from jobnet.definitions.loading import validate
     from jobnet.simulation.forecast import playback_from
+    from jobnet.simulation.neighbours import Allowance
     from jobnet.simulation.what_if import WhatIf
 
     supposed = validate(WhatIf, what_if or {})
@@ -51,20 +54,21 @@ def outlook(
         context.require_access(tenant)
     if context.confined:
         supposed.confine_to(context.tenant)
-    with context.limits.forecasting() as check_time, context.database.snapshot() as connection:
-
-        def tell(done: float) -> None:
-            check_time()
-            if progress:
-                progress(done)
-
+    with context.limits.forecasting(context.tenant), context.database.snapshot() as connection:
+        allowance = Allowance(context.tenant, limit, context.limits.forecast_seconds)
         now = context.database.now(connection)
         zone = context.zone_of(connection, jobnet) if jobnet else context.usual_zone(connection)
         begins, ends = (_from_now(each, now, zone) for each in (start or "0s", until))
         if ends <= max(begins, now):
             raise BadInput("A forecast must end in the future, and after it begins.")
-        playback = playback_from(connection, context.catalog, supposed, context.tenant, zone, now, ends, limit)
-        reached = playback.play(ends, tell, limit)
+        live: Counter[str] = Counter()
+        for (tenant, _), count in store.runs.live_counts(connection).items():
+            live[tenant] += count
+        most = limit + allowance.runs_of_others
+        start_playback = partial(
+            playback_from, connection, context.catalog, supposed, context.tenant, zone, now, ends, most
+        )
+        playback, reached = allowance.play(start_playback, live, ends, progress)
         played = playback.outlook(reached, context.tenant)
     played.runs = [
         run
@@ -73,7 +77,7 @@ def outlook(
     ]
     if reached < ends:
         played.cut_short = True
-        played.notes.append(f"The forecast stops at {format_time(reached, zone)}, after {limit:,} runs in the cluster.")
+        played.notes.append(f"The forecast stops at {format_time(reached, zone)}, after {limit:,} runs.")
     return played
 
 
