@@ -40,7 +40,7 @@ class _Keys(BaseModel):
 
 class Node(_Keys):
     jobnets: int | None = None
-    jobs: str | None = None
+    jobs: str | None = Field(None, coerce_numbers_to_str=True)
     groups: Annotated[list[str], OneOrMore] = []
     priority: int | None = None
     timezone: str | None = None
