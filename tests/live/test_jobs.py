@@ -167,6 +167,13 @@ def test_a_task_uses_djangos_models_and_keeps_its_time_limit(live):
     assert job.state == "error" and "SoftTimeLimitExceeded" in output
 
 
+def test_loading_the_app_does_not_count_towards_a_timeout(live):
+    (live.folder / "site").mkdir()
+    (live.folder / "site" / "slow_settings.py").write_text("import time; time.sleep(2); from shop.settings import *")
+    env = {"DJANGO_SETTINGS_MODULE": "slow_settings", "PYTHONPATH": f"site:{APPS}"}
+    assert run_one(live, {"task": "shop.tasks.add", "args": [1, 2], "env": env, "timeout": "2s"})[0].state == "finished"
+
+
 def test_a_worker_whose_app_cannot_be_loaded_says_so(live):
     assert "No module named 'nowhere'" in live.cli("worker", "--node", "b", "--app", "nowhere", code=2).stderr
 

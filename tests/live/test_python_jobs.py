@@ -227,6 +227,15 @@ def test_env_file_and_expansion(live):
     assert "No such file" in run_one(live, shell)[0].detail
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can run jobs as another user")
+def test_an_env_file_is_read_with_the_jobs_own_rights(live):
+    (live.folder / "roots.env").write_text("KEY=roots")
+    (live.folder / "roots.env").chmod(0o600)
+    live.worker("weak", "--jobs=1", "--tenant=weak", "--run-as=nobody")
+    job, _ = run_one(live, {"run": "echo $KEY", "env_file": "roots.env"}, tenant="weak", agent="weak")
+    assert job.state == "error" and "roots.env cannot be read: Permission denied" in job.detail
+
+
 def test_a_client_in_a_job_does_not_make_a_database_of_its_own(live):
     job, _ = run_one(live, {"call": "untidy:does"}, {"code": "import jobnet; jobnet.Client()"})
     assert job.state == "error" and "JOBNET_TOKEN" in job.detail

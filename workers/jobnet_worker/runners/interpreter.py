@@ -24,6 +24,8 @@ from jobnet_worker.runners.work import Request, Setup, TaskLimits
 
 LEAVING_SECONDS = 5
 """For a process that is no longer wanted to send its shutdown signals, and for error trackers to flush."""
+LOADING_SECONDS = 60
+"""Of the time that the app takes to load, this much does not count towards a job's timeout."""
 _SCRIPT = str(Path(__file__).resolve().with_name("process") / "start.py")
 _NOW = socket.MSG_DONTWAIT
 
@@ -60,7 +62,7 @@ class Interpreter:
             self._group.close()
             raise
         self._readable = self._line.fileno(), select.POLLIN
-        self._closed = False
+        self._closed, self._loading = False, bool(setup.app)
         self.used_at = time.monotonic()
 
     @property
@@ -71,7 +73,15 @@ class Interpreter:
         """Raises Lost or Interrupted, and then no process of the job is left."""
         try:
             self._send(vars(request), watch)
+            if self._loading:
+                # Were it to count, a job with a short timeout would kill each new process before that was ready.
+                self._loading = False
+                watch.time_out_from(time.monotonic() + LOADING_SECONDS)
             reply = self._receive(watch)
+            if reply and "loaded" in reply:
+                watch.time_out_from(time.monotonic())
+                self._send({}, watch)
+                reply = self._receive(watch)
             if reply and "limits" in reply:
                 reply = self._hold_to(TaskLimits(**reply["limits"]), watch, take_turn)
             assert reply

@@ -52,6 +52,9 @@ class Watch:
     def follow_another_group(self) -> None:
         self._output_open = True
 
+    def time_out_from(self, monotonic: float) -> None:
+        self._began = monotonic
+
     def wait(self, group: Group, seconds: float) -> None:
         """Let time pass that does not count towards the timeout."""
         self._began += seconds

@@ -6,7 +6,6 @@ import atexit
 import io
 import json
 import os
-import resource
 import signal
 import sys
 import traceback
@@ -124,6 +123,8 @@ class _Server:
         if self._setup.app:
             self._app = _load_app(self._setup.app)
             self._app.process_started()
+            self._line.send({"loaded": True})
+            self._line.receive()
         if self._setup.cwd:
             os.chdir(self._setup.cwd)
         return ProcessState(self._setup.cwd, set_up=self._app is not None)
@@ -167,7 +168,9 @@ class _Server:
 
 def _resident_bytes() -> int:
     if sys.platform != "linux":
+        import resource
+
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     # Linux's `ru_maxrss` starts at the size of the process that started this one.
     with open("/proc/self/statm", "rb") as pages:
-        return int(pages.read().split()[1]) * resource.getpagesize()
+        return int(pages.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")

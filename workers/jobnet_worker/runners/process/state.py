@@ -72,10 +72,9 @@ class ProcessState:
             for _ in range(2):  # A handler that was taken off its logger is only seen once it is back.
                 for key, value in _changes(found, self._clean).items():
                     key[0](*key[1:], value)
-                time.tzset()
                 if (found := self._read()) == self._clean:
                     return True
-        except OSError:  # It removed its folder.
+        except Exception:  # Such as a folder that it removed. Its outcome must not be lost for that.
             pass
         return False
 
@@ -139,6 +138,8 @@ class ProcessState:
             os.unsetenv(name)
         else:
             os.environb[name] = value
+        if name == b"TZ":
+            time.tzset()
 
     def _note_imports(self) -> None:
         """Python has no hook for the end of an import. Every way to import a new module goes through this function."""
