@@ -45,9 +45,9 @@ def up(
 ) -> None:
     """Run everything on this machine, with no server to install."""
     from jobnet.cli.up import run_everything
-    from jobnet.engine.nodes import spec_of
+    from jobnet.engine.nodes import NodeFlags, spec_of
 
-    spec_of("local", {"jobnets": jobnets, "jobs": jobs, "timezone": timezone, "groups": groups})
+    spec_of("local", NodeFlags(jobnets, jobs, timezone, _split(groups)))
     _pool_bounds(autoscale)
     given = {"jobnets": jobnets, "jobs": jobs, "timezone": timezone, "autoscale": autoscale, "app": celery_app}
     given["python"] = _interpreter(python)
@@ -110,7 +110,7 @@ def worker(
     """Run a worker. SIGTERM drains it; a second one cancels its jobs."""
     import redis
 
-    from jobnet.engine.nodes import spec_of
+    from jobnet.engine.nodes import NodeFlags, spec_of
     from jobnet.settings import load_settings, redis_unreachable
     from jobnet.timing.instants import SECOND
     from jobnet_worker.journal import FolderInUse
@@ -122,8 +122,7 @@ def worker(
     from jobnet_worker.tenants import TenantsShareAUser
 
     settings, bounds = load_settings(), _pool_bounds(autoscale)
-    flags = {"jobnets": jobnets, "jobs": jobs, "timezone": timezone, "groups": _split(groups), "priority": priority}
-    flags |= {"tenants": _split(tenants), "pool": bounds[0] if bounds else None}
+    flags = NodeFlags(jobnets, jobs, timezone, _split(groups), priority, _split(tenants), bounds[0] if bounds else None)
     spec = spec_of(node or socket.gethostname(), flags)
     users = _users(run_as or [])
     start_logging(settings)
@@ -131,7 +130,7 @@ def worker(
         spec.name,
         settings.redis(),
         settings.node_folder(spec.name),
-        flags,
+        flags.given(),
         spec.peak,
         bounds,
         settings.shrink_after / SECOND,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from jobnet.definitions.compiled import Job
 from jobnet.engine.facts import Facts
 from jobnet.engine.messages import NodeChanged
+from jobnet.engine.nodes import why_barred
 from jobnet.engine.records import NodeSpec
 from jobnet.engine.states import NodeState
 from jobnet.timing.instants import Instant
@@ -177,6 +178,8 @@ class Capacity:
             return f"Every node is full: {_some(full)}."
         if draining := [name for name, node in serving.items() if node.state == NodeState.DRAINING]:
             return f"Every node that may host it is drained: {_some(draining)}."
+        if not serving and (barred := why_barred((node.spec for node in self.nodes.values()), hosts.tenant)):
+            return barred
         return f"No node{f' of agent {hosts.agent}' if hosts.agent else ''} is up for tenant {hosts.tenant}."
 
 

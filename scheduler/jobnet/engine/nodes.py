@@ -1,6 +1,7 @@
 """A node's flags, as a worker, `node set` or a what-if file gives them, and the caps that follow from them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from jobnet.definitions.names import check_name
@@ -13,10 +14,47 @@ DEFAULT_JOBNETS = 5
 HIGHEST_CAP = 100_000
 
 
-def spec_of(name: str, flags: Mapping[str, Any]) -> NodeSpec:
-    """The flags are `jobnets`, `jobs`, `timezone`, `groups`, `priority`, `tenants` and `pool`, each optional."""
-    zone = parse_zone(flags.get("timezone") or "UTC")
-    jobnets, jobs, pool, priority = (flags.get(key) for key in ("jobnets", "jobs", "pool", "priority"))
+@dataclass(frozen=True, slots=True)
+class NodeFlags:
+    """None where one is not given."""
+
+    jobnets: int | None = None
+    jobs: str | int | None = None
+    timezone: str | None = None
+    groups: list[str] | None = None
+    priority: int | None = None
+    tenants: list[str] | None = None
+    pool: int | None = None
+    """The most processes that `--autoscale` allows."""
+    trusted: list[str] | None = None
+    """The only tenants that a worker with secrets can keep apart."""
+    generation: int | None = None
+    """Raised by `node reload`."""
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "NodeFlags":
+        """A newer worker's other flags are ignored."""
+        return cls(**{each.name: values.get(each.name) for each in fields(cls)})
+
+    def given(self) -> dict[str, Any]:
+        return {each.name: value for each in fields(self) if (value := getattr(self, each.name)) is not None}
+
+    def __or__(self, over: "NodeFlags") -> "NodeFlags":
+        given = over.given()
+        return replace(self, **given) if given else self
+
+
+@dataclass(frozen=True, slots=True)
+class NodeSettings:
+    """What operators have laid over a node's own flags."""
+
+    flags: NodeFlags = field(default_factory=NodeFlags)
+    drained: bool = False
+
+
+def spec_of(name: str, flags: NodeFlags) -> NodeSpec:
+    zone = parse_zone(flags.timezone or "UTC")
+    jobnets, jobs, pool, priority = flags.jobnets, flags.jobs, flags.pool, flags.priority
     if jobnets is not None and not 0 <= jobnets <= HIGHEST_CAP:
         raise BadInput(f"The jobnet cap must be from 0 to {HIGHEST_CAP}, not {jobnets}.")
     if priority is not None and not 1 <= priority <= 16:
@@ -30,8 +68,22 @@ def spec_of(name: str, flags: Mapping[str, Any]) -> NodeSpec:
         check_name(name, "node"),
         cap.peak if jobnets is None else jobnets,
         cap,
-        frozenset(check_name(group, "group") for group in flags.get("groups") or ()),
+        frozenset(check_name(group, "group") for group in flags.groups or ()),
         priority or 16,
-        frozenset(check_name(tenant, "tenant") for tenant in flags.get("tenants") or ()),
+        frozenset(check_name(tenant, "tenant") for tenant in flags.tenants or ()),
         pool,
+        None if flags.trusted is None else frozenset(flags.trusted),
+        flags.generation or 0,
+    )
+
+
+def why_barred(specs: Iterable[NodeSpec], tenant: str) -> str | None:
+    """The nodes that leave this tenant out to keep their secrets. One that trusts none yet will take the first."""
+    barring = sorted(spec.name for spec in specs if spec.trusted and tenant not in spec.trusted)
+    if not barring:
+        return None
+    which = f"Node {barring[0]}" + (f", like {len(barring) - 1} more," if barring[1:] else "")
+    return (
+        f"{which} gives tenant {tenant} no work, since it has secrets and runs another tenant as the same user. "
+        f"Start a worker with --tenant {tenant}, --run-as {tenant}=USER or --trust-tenants."
     )

@@ -210,6 +210,8 @@ class NodeSpec:
     tenants: frozenset[str] = frozenset()
     pool: int | None = None
     """The most processes that `--autoscale` allows, which bounds the job cap."""
+    trusted: frozenset[str] | None = None
+    generation: int = 0
 
     def cap_at(self, instant: Instant) -> int:
         return min(self.jobs.at(instant), self.peak)
@@ -219,6 +221,8 @@ class NodeSpec:
         return self.jobs.peak if self.pool is None else min(self.jobs.peak, self.pool)
 
     def serves(self, tenant: str, agent: str | None) -> bool:
+        if self.trusted is not None and tenant not in self.trusted:
+            return False
         return (not self.tenants or tenant in self.tenants) and (
             agent is None or agent == self.name or agent in self.groups
         )

@@ -11,7 +11,7 @@ from typing import Any
 
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Dispatch, Ended, NodeChanged, Report, Started, Withdrawn
-from jobnet.engine.nodes import spec_of
+from jobnet.engine.nodes import NodeFlags, NodeSettings, spec_of
 from jobnet.engine.records import Attempt
 from jobnet.engine.states import NodeState, Phase
 from jobnet.errors import BadInput
@@ -31,13 +31,13 @@ NEVER = float("-inf")
 @dataclass(slots=True)
 class Member:
     name: str
-    flags: dict[str, Any]
+    flags: NodeFlags
     incarnation: str
     since: Instant
     consuming_at: float
     """When it last said that it was up, or when this leader took over."""
     told: NodeChanged | None = None
-    told_flags: dict[str, Any] | None = None
+    told_flags: NodeFlags | None = None
     seen: Beat | None = None
     beat: Beat | None = None
     """The last one that is believed."""
@@ -59,14 +59,14 @@ class Membership:
         self.members = {
             row.name: Member(
                 row.name,
-                json.loads(row.flags),
+                NodeFlags.of(json.loads(row.flags)),
                 row.incarnation,
                 row.since,
                 NEVER if row.state == NodeState.DOWN else clock,
             )
             for row in stored
         }
-        self.settings: dict[str, tuple[dict[str, Any], bool]] = {}
+        self.settings: dict[str, NodeSettings] = {}
         self.tenants: list[str] = []
         self._vouched_at: dict[str, float] = {}
         """For each live attempt: when a worker that has it, or may have it, was last heard."""
@@ -80,7 +80,7 @@ class Membership:
         for beat, age in beats:
             member = self.members.get(beat.node)
             if member is None:
-                member = self.members[beat.node] = Member(beat.node, beat.flags, beat.incarnation, now, NEVER)
+                member = self.members[beat.node] = Member(beat.node, _flags_of(beat), beat.incarnation, now, NEVER)
             last, member.seen = member.seen, beat
             if beat.protocol != PROTOCOL and not (last and last.incarnation == beat.incarnation):
                 _complain_of_protocol(beat)
@@ -102,15 +102,16 @@ class Membership:
     def changes(self, clock: float, now: Instant) -> list[NodeChanged]:
         changed = []
         for member in self.members.values():
-            overrides, drained = self.settings.get(member.name, ({}, False))
-            flags, state, told = member.flags | overrides, self._state(member, drained, clock), member.told
+            settings = self.settings.get(member.name)
+            flags, told = member.flags | settings.flags if settings else member.flags, member.told
+            state = self._state(member, bool(settings and settings.drained), clock)
             if told and (told.state, told.incarnation, member.told_flags) == (state, member.incarnation, flags):
                 continue
             try:
                 spec = spec_of(member.name, flags)
             except (BadInput, TypeError) as error:
                 log.error("Node %s gets no work, since its flags are wrong: %s", member.name, error)
-                spec = replace(spec_of("unusable", {"jobnets": 0}), name=member.name)
+                spec = replace(spec_of("unusable", NodeFlags(jobnets=0)), name=member.name)
             if told and told.state != state and state != NodeState.SILENT:
                 member.since = now
                 log.log(
@@ -217,8 +218,8 @@ class Membership:
         return found
 
 
-def _flags_of(beat: Beat) -> dict[str, Any]:
-    return beat.flags | {"trusted": beat.trusted, "protocol": beat.protocol}
+def _flags_of(beat: Beat) -> NodeFlags:
+    return NodeFlags.of(beat.flags | {"trusted": beat.trusted})
 
 
 def _complain_of_protocol(beat: Beat) -> None:

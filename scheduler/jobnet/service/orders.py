@@ -32,6 +32,8 @@ def offer_of(engine: Engine, sent: Dispatch) -> Offer:
         spec.grace,
         bool(spec.followers or spec.parent),
     )
+    if node := engine.nodes.get(attempt.node or ""):
+        order.generation = node.spec.generation
     lock = None if plan.overlap == "allow" else run.jobnet_key
     return Offer(order, attempt.node or "", attempt.incarnation, lock, spec.queueless)
 

@@ -60,7 +60,7 @@ class Stats:
             }
             row |= {"since": member.since, "hosted": node.hosted, "running": node.running, "queued": node.queued}
             if self._is_news("node", name, row):
-                nodes.append(row | {"flags": rows.to_json(member.flags)})
+                nodes.append(row | {"flags": rows.to_json(member.flags.given())})
             peak = self._peaks[name] = max(self._peaks.get(name, 0), node.running)
             use = {"at": step, "node": name, "jobs": peak, "cap": node.cap}
             if node.state != "down" and self._is_news("usage", name, use):

@@ -7,7 +7,7 @@ from jobnet.definitions.loading import Source, validate
 from jobnet.definitions.names import hint
 from jobnet.definitions.reader import read
 from jobnet.engine.messages import NodeChanged
-from jobnet.engine.nodes import spec_of
+from jobnet.engine.nodes import NodeFlags, spec_of
 from jobnet.engine.states import NodeState
 from jobnet.errors import BadInput
 from jobnet.simulation.memory import MemoryFacts
@@ -59,7 +59,7 @@ def play(
     flags = (
         {"local": {}} if supposed.nodes is None else {name: node.model_dump() for name, node in supposed.nodes.items()}
     )
-    nodes = [NodeChanged(spec_of(name, each), NodeState.UP) for name, each in flags.items()]
+    nodes = [NodeChanged(spec_of(name, NodeFlags.of(each)), NodeState.UP) for name, each in flags.items()]
     playback = Playback(facts, nodes, supposed, bundle.tenants[0], bundle.zone, begins)
     outlook = playback.outlook(playback.play(ends, progress))
     definitions_by_name = {key: facts.definition(version) for key, version in facts.heads.items()}

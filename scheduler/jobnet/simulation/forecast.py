@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from jobnet import store
 from jobnet.engine.messages import NodeChanged
-from jobnet.engine.nodes import spec_of
+from jobnet.engine.nodes import NodeFlags, spec_of
 from jobnet.engine.records import JobnetKey, Run
 from jobnet.engine.states import JOB_SUCCEEDED, NodeState
 from jobnet.simulation.memory import MemoryFacts
@@ -50,7 +50,7 @@ def playback_from(
 
     nodes = {node.name: NodeChanged(node.spec, NodeState(node.shown_state)) for node in store.nodes.by_name(connection)}
     nodes |= {
-        name: NodeChanged(spec_of(name, node.model_dump()), NodeState.UP)
+        name: NodeChanged(spec_of(name, NodeFlags.of(node.model_dump())), NodeState.UP)
         for name, node in (what_if.nodes or {}).items()
     }
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from jobnet.definitions.names import check_params
-from jobnet.engine.nodes import spec_of
+from jobnet.engine.nodes import NodeFlags, spec_of
 from jobnet.timing.instants import UTC, Duration, parse_date, parse_duration, parse_time
 
 ACTIONS = (
@@ -48,7 +48,7 @@ class Node(_Keys):
 
     @model_validator(mode="after")
     def _has_caps(self) -> Self:
-        spec_of("node", self.model_dump())
+        spec_of("node", NodeFlags.of(self.model_dump()))
         return self
 
 

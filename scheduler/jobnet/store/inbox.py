@@ -1,11 +1,11 @@
 """What clients have left for the leader. There is no cursor, since PostgreSQL commits ids out of order."""
 
 import json
-from typing import Any
 
 from sqlalchemy import Connection, select, text
 
 from jobnet.engine.messages import Command, action_of
+from jobnet.engine.nodes import NodeFlags, NodeSettings
 from jobnet.engine.records import Run
 from jobnet.store import rows, tables
 from jobnet.store.fair_reads import FairQuery, FairReader
@@ -38,8 +38,8 @@ class Inbox:
         return whole, broken
 
 
-def node_settings(connection: Connection) -> dict[str, tuple[dict[str, Any], bool]]:
-    """For each node: the flags laid over its own, and whether it is drained."""
+def node_settings(connection: Connection) -> dict[str, NodeSettings]:
     return {
-        name: (json.loads(flags), drained) for name, flags, drained in connection.execute(select(tables.node_settings))
+        name: NodeSettings(NodeFlags.of(json.loads(flags)), drained)
+        for name, flags, drained in connection.execute(select(tables.node_settings))
     }

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, bindparam, exc, select
 
 from jobnet.engine.messages import Changes, Command
+from jobnet.engine.nodes import NodeSettings
 from jobnet.store import bulk, direct, inbox, rows, schema, set_aside, tables, trigger_events
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
@@ -127,7 +128,7 @@ class LeaderStore:
     def nodes(self) -> list[Any]:
         return list(self._connection.execute(select(tables.nodes).order_by(tables.nodes.c.name)))
 
-    def node_settings(self) -> dict[str, tuple[dict[str, Any], bool]]:
+    def node_settings(self) -> dict[str, NodeSettings]:
         return inbox.node_settings(self._connection)
 
     def blocked_jobnets(self) -> list[tuple[str, str]]:

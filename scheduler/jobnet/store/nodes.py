@@ -2,11 +2,11 @@
 
 import json
 from collections import defaultdict
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from jobnet.engine.nodes import spec_of
+from jobnet.engine.nodes import NodeFlags, NodeSettings, spec_of
 from jobnet.engine.records import NodeSpec
 from jobnet.store import bulk, inbox, rows, tables
 from jobnet.timing.instants import Instant
@@ -19,13 +19,12 @@ class StoredNode(NamedTuple):
     hosted: int
     running: int
     queued: int
-    own_flags: dict[str, Any]
-    overrides: dict[str, Any]
-    drained: bool
+    own_flags: NodeFlags
+    settings: NodeSettings
 
     @property
-    def flags(self) -> dict[str, Any]:
-        return self.own_flags | self.overrides
+    def flags(self) -> NodeFlags:
+        return self.own_flags | self.settings.flags
 
     @property
     def spec(self) -> NodeSpec:
@@ -34,7 +33,8 @@ class StoredNode(NamedTuple):
     @property
     def shown_state(self) -> Literal["up", "draining", "down"]:
         """A drain counts at once, whether or not a leader has seen it."""
-        return "down" if self.state == "down" else "draining" if self.drained or self.state == "stopping" else "up"
+        draining = self.settings.drained or self.state == "stopping"
+        return "down" if self.state == "down" else "draining" if draining else "up"
 
 
 class Sample(NamedTuple):
@@ -53,19 +53,19 @@ def by_name(connection: Connection) -> list[StoredNode]:
             row.hosted,
             row.running,
             row.queued,
-            json.loads(row.flags),
-            *laid_over.get(row.name, ({}, False)),
+            NodeFlags.of(json.loads(row.flags)),
+            laid_over.get(row.name, NodeSettings()),
         )
         for row in connection.execute(select(tables.nodes).order_by(tables.nodes.c.name))
     ]
 
 
-def settings(connection: Connection) -> dict[str, tuple[dict[str, Any], bool]]:
+def settings(connection: Connection) -> dict[str, NodeSettings]:
     return inbox.node_settings(connection)
 
 
-def put_settings(connection: Connection, name: str, overrides: dict[str, Any], drained: bool) -> None:
-    row = {"name": name, "flags": rows.to_json(overrides), "drained": drained}
+def put_settings(connection: Connection, name: str, new: NodeSettings) -> None:
+    row = {"name": name, "flags": rows.to_json(new.flags.given()), "drained": new.drained}
     bulk.write(connection, (tables.node_settings, "put", [row]))
 
 

@@ -15,7 +15,7 @@ from jobnet.definitions.reader import Bundle
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Action, Command, Ended, FilesSeen, Inputs, Mark, NodeChanged, Release, Started
-from jobnet.engine.nodes import spec_of
+from jobnet.engine.nodes import NodeFlags, spec_of
 from jobnet.engine.records import JobnetKey, JobRun
 from jobnet.engine.states import NodeState, Phase
 from jobnet.engine.submissions import new_submission
@@ -44,7 +44,7 @@ def play(
     facts.apply(replace(bundle, jobnets={key: body}), clock.now)
     version = facts.heads[key]
     definition = facts.definition(version)
-    node = NodeChanged(spec_of(NODE, {"jobs": 1, "groups": _agents(body)}), NodeState.UP)
+    node = NodeChanged(spec_of(NODE, NodeFlags.of({"jobs": 1, "groups": _agents(body)})), NodeState.UP)
     engine = Engine(facts, ids, clock.now, [node], [])
     run = new_submission(ids, key, version, definition, clock.now, params, business_date)
     run.who = "a local run"

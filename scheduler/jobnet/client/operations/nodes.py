@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -55,15 +56,15 @@ def nodes(context: Context) -> list[Node]:
                 to_datetime(node.since),
                 spec.jobnets,
                 node.hosted,
-                str(spec.jobs.peak if flags.get("jobs") is None else flags["jobs"]),
+                str(spec.jobs.peak if flags.jobs is None else flags.jobs),
                 spec.cap_at(now),
                 node.running,
                 node.queued,
-                flags.get("timezone") or "UTC",
+                flags.timezone or "UTC",
                 sorted(spec.groups),
                 spec.priority,
                 sorted(spec.tenants & {context.tenant} if context.confined else spec.tenants),
-                sorted(node.overrides),
+                sorted(node.settings.flags.given().keys() - {"generation"}),
             )
         )
     return found
@@ -102,6 +103,21 @@ def node_resume(context: Context, name: Name, *, comment: Words | None = None) -
     _change(context, name, "node resume", comment, {}, drained=False)
 
 
+@operation("POST", "nodes/{name}/reload", "cluster")
+def node_reload(context: Context, name: Name, *, comment: Words | None = None) -> None:
+    """Give the node's next Python jobs fresh processes, and so fresh code. Running jobs go on."""
+    _change(context, name, "node reload", comment, {}, reload=True)
+
+
+def barred(context: Context, tenants: Iterable[str]) -> dict[str, str]:
+    """For each of these tenants that a node leaves out to keep its secrets, a sentence that says so."""
+    from jobnet.engine.nodes import why_barred
+
+    with context.database.read() as connection:
+        specs = [node.spec for node in store.nodes.by_name(connection) if node.flags.trusted and node.state != "down"]
+    return {tenant: sentence for tenant in tenants if (sentence := why_barred(specs, tenant))}
+
+
 def _change(
     context: Context,
     name: str,
@@ -110,17 +126,19 @@ def _change(
     flags: dict[str, Any],
     reset: bool = False,
     drained: bool | None = None,
+    reload: bool = False,
 ) -> None:
-    from jobnet.engine.nodes import spec_of
+    from jobnet.engine.nodes import NodeFlags, NodeSettings, spec_of
 
     with context.database.write() as connection:
         now, settings = context.database.hold_leader(connection), store.nodes.settings(connection)
         known = {node.name: node.own_flags for node in store.nodes.by_name(connection)}
         if name not in known and name not in settings:
             raise NotFound(f"There is no node {name}{hint(name, known)}.")
-        overrides, was_drained = settings.get(name, ({}, False))
-        overrides = flags if reset else overrides | flags
-        spec_of(name, known.get(name, {}) | overrides)
-        store.nodes.put_settings(connection, name, overrides, was_drained if drained is None else drained)
+        was = settings.get(name, NodeSettings())
+        generation = max(now, (was.flags.generation or 0) + 1) if reload else was.flags.generation
+        overrides = (NodeFlags() if reset else was.flags) | NodeFlags(**flags, generation=generation)
+        spec_of(name, known.get(name, NodeFlags()) | overrides)
+        store.nodes.put_settings(connection, name, NodeSettings(overrides, was.drained if drained is None else drained))
         context.record(connection, action, name, comment, now, **flags, reset=reset)
     context.backend.wake("commands")
