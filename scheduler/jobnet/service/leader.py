@@ -77,7 +77,7 @@ class Leader:
         self._look_every = min(1.0, resources.node_lease / SECOND / 8)
         self._tidy_at = 0
         self._membership = Membership(store.nodes(), resources.link.life, resources.node_lease, clock)
-        self._membership.settings = store.node_settings()
+        self._read_settings()
         self._membership.hear(resources.link.beats(), clock, store.now)
         nodes = self._membership.changes(clock, store.now)
         self._quarantine = Quarantine(store.set_aside)
@@ -105,6 +105,10 @@ class Leader:
     def _put_aside(self, culprit: Culprit, error: BaseException) -> None:
         log.error("Setting aside the %s %s.", culprit.kind, culprit.id)
         self._store.put_aside(culprit, error)
+
+    def _read_settings(self) -> None:
+        self._membership.settings = self._store.node_settings()
+        self._membership.tenants = self._store.facts.tenant_names()
 
     def _rebuild_redis(self) -> None:
         attempts = self.engine.attempts
@@ -150,7 +154,7 @@ class Leader:
         with store.turn() as revised:
             self._passed_at = resources.clock()
             if revised:
-                membership.settings = store.node_settings()
+                self._read_settings()
                 inputs.nodes += membership.changes(clock, store.now)
             self._read_inbox(inputs, wakes, looking or revised, size)
             changes = engine.step(store.now, inputs, size)

@@ -23,6 +23,7 @@ from jobnet.store import cluster, schema
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.store.leader_store import Superseded
+from jobnet_worker.protocol import needs
 from jobnet_worker.protocol.leader_side import Deposed, LeaderSide
 
 log = logging.getLogger(__name__)
@@ -67,9 +68,10 @@ class Scheduler:
         with self._database.read() as connection:
             database_id = cluster.database_id(connection)
         try:
+            needs.check(self._address)
             self._check_namespace(database_id)
-            if self._link.evicts_keys():
-                raise JobnetError(f"Redis at {self._address} may evict keys; set its maxmemory-policy to noeviction.")
+        except needs.Unsuitable as lack:
+            raise JobnetError(str(lack)) from None
         except redis.RedisError as error:
             raise redis_unreachable(self._address, error) from None
         # A pass frees what it makes by itself, and frequent collections would walk every waiting run.

@@ -133,6 +133,9 @@ class SqlFacts:
     def prefetch(self, versions: Iterable[int]) -> None:
         self._catalog.prefetch(self._connection, versions)
 
+    def tenant_names(self) -> list[str]:
+        return sorted(self._tenants)
+
     def tenant(self, name: str) -> Tenant:
         return self._tenants.get(name, _DEFAULT_TENANT)
 

@@ -131,10 +131,6 @@ class LeaderSide(ClientSide):
         pipe = self._client.pipeline().set(self._keys.database, database_id, nx=True).get(self._keys.database)
         return bool(pipe.execute()[1] == database_id.encode())
 
-    def evicts_keys(self) -> bool:
-        memory = self._client.info("memory")
-        return bool(memory.get("maxmemory") and memory.get("maxmemory_policy") != "noeviction")
-
     def acquire(self, seconds: float) -> bool:
         token = f"{PROTOCOL}:{secrets.token_hex(16)}"
         life = self._acquire(keys=self._fixed_keys, args=[token, int(seconds * 1000), secrets.token_hex(8)])

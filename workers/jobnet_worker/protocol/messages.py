@@ -63,7 +63,7 @@ class Listing:
     glob: str
     files: list[tuple[str, str, int]]
     """Each settled file's path, signature and time of arrival."""
-    settle: int = 0
+    settle: int = 10_000_000
 
 
 class Watch(NamedTuple):
