@@ -155,6 +155,7 @@ def test_nodes(client):
     client.node_drain("main")
     changed = node()
     client.node_resume("main")
+    client.node_reload("main")
     client.node_set("main", reset=True)
     assert (changed.state, changed.job_cap, changed.groups) == ("draining", 3, ["east"])
     assert (node().state, node().job_cap) == ("up", 4)

@@ -63,6 +63,8 @@ def status(tenant: Tenant = None, json: Json = False) -> None:
             say(f"Alerts:  {found.unsent_alerts:,} not yet delivered")
         for broken in found.broken_triggers:
             say(f"Broken:  {broken}")
+        for note in found.notes:
+            say(f"Note:    {note}")
     if found.problem:
         complain(found.problem)
         raise typer.Exit(1)
@@ -105,6 +107,13 @@ def node_resume(name: str, comment: Comment = None) -> None:
     """Give a drained node work again."""
     connect(None).node_resume(name, comment=comment)
     say(f"Node {name} takes work again.")
+
+
+@node.command("reload")
+def node_reload(name: str, comment: Comment = None) -> None:
+    """Give a node's next Python jobs fresh processes, and so fresh code."""
+    connect(None).node_reload(name, comment=comment)
+    say(f"The next Python jobs on {name} get fresh processes. Running jobs go on.")
 
 
 @tenants.command("list")

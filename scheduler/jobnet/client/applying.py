@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from jobnet import store
 from jobnet.client.changes import Change
 from jobnet.client.context import Context
+from jobnet.client.operations.nodes import barred
 from jobnet.client.previews import Previews, moves_firings
 from jobnet.client.projections import add_successes
 from jobnet.definitions.includes import Body
@@ -67,6 +68,7 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
         else:
             applying.finish()
     context.backend.wake("commands")
+    notes = {tenant: [sentence] for tenant, sentence in barred(context, contexts).items()}
     return [
         Change(
             each.tenant,
@@ -75,7 +77,7 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
             each.number,
             moment(each.next_at, each.zone or UTC),
             [*each.broken],
-            [*each.notes],
+            [*each.notes, *notes.pop(each.tenant, ())],
             **previews.of(each.tenant, each.name),
         )
         for each in applying.results

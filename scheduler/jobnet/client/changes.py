@@ -32,7 +32,7 @@ class Change:
     broken: list[str]
     """Its triggers that cannot fire, such as one whose calendar has run out of years."""
     notes: list[str] = field(default_factory=list)
-    """On new `at` times that are too long past to fire."""
+    """On new `at` times that are too long past to fire, and on nodes that give its tenant no work."""
     tonight: list[Move] = field(default_factory=list)
     """The firings of today's business date, or of the next 24 hours, that the edit drops or moves."""
     keys: list[Difference] = field(default_factory=list)

@@ -75,6 +75,7 @@ class Methods:
     node_set = nodes.node_set
     node_drain = nodes.node_drain
     node_resume = nodes.node_resume
+    node_reload = nodes.node_reload
     nodes = nodes.nodes
 
     tenant_set = tenants.tenant_set

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from jobnet import store
 from jobnet.client.operation import operation
-from jobnet.client.operations.nodes import nodes
+from jobnet.client.operations.nodes import barred, nodes
 from jobnet.settings import redis_unreachable
 from jobnet.views import moment
 
@@ -29,6 +29,8 @@ class Status:
     unsent_alerts: int
     set_aside: list[str]
     """The records that made a pass fail in the last seven days, newest first."""
+    notes: list[str]
+    """Why a node gives the tenant no work."""
 
 
 @operation("GET", "status", "viewer")
@@ -39,6 +41,7 @@ def status(context: Context) -> Status:
         live = store.runs.live_counts(connection, context.tenant)
         broken = store.cursors.broken(connection, context.only_tenant, 100)
         aside = list(store.set_aside.entries(connection, context.only_tenant, 100))
+        tenants = [each.name for each in store.tenants.by_name(connection, context.only_tenant)]
         alerts = store.cluster.unsent_alerts(connection, context.only_tenant)
     problem = _redis_problem(context)
     if not problem and leader.failure:
@@ -57,6 +60,7 @@ def status(context: Context) -> Status:
         [f"{each.tenant}/{each.jobnet}/{each.key}: {each.error}" for each in broken],
         alerts,
         [f"{each.kind} {each.id}{f' of {each.tenant}' if each.tenant else ''}: {each.error}" for each in aside],
+        list(barred(context, tenants).values()),
     )
 
 
