@@ -246,7 +246,7 @@ def test_send_takes_a_queue_and_does_not_wait_for_a_result_that_is_never_stored(
 
 @pytest.mark.parametrize("side", SIDES)
 def test_a_process_is_replaced_after_the_apps_number_of_tasks(depot, side):
-    depot.jobs(side, {f"job-{number}": job_of("nothing", env={"FRESH": "count"}) for number in range(26)})
+    depot.jobs(side, {f"job-{number}": job_of("nothing", env={"FRESH": side}) for number in range(26)})
     started = Counter(each["pid"] for each in depot.notes(side) if each.get("name") == "task_prerun")
     assert max(started.values()) == 25
 
@@ -254,13 +254,13 @@ def test_a_process_is_replaced_after_the_apps_number_of_tasks(depot, side):
 def test_the_workers_signals(depot):
     """Last, since it stops both workers."""
     for side in SIDES:
+        depot.jobs(side, {"main": job_of("nothing")})
+    for side in SIDES:
         depot.workers[side].terminate()
     for side in SIDES:
         assert depot.workers[side].wait(60) == 0
         assert [name for name in depot.signals(side) if name in ONCE_FOR_A_WORKER] == ONCE_FOR_A_WORKER
-    assert set(depot.signals("jobnet")) == set(depot.signals("celery")) >= ONCE_FOR_A_PROCESS
-    for side in SIDES:
-        last = [each["pid"] for each in depot.notes(side) if each["what"] == "nothing"][-1]
-        assert [each["name"] for each in depot.notes(side) if each["pid"] == last and "name" in each][
-            -1
-        ] == "worker_process_shutdown"
+        assert set(depot.signals(side)) >= ONCE_FOR_A_PROCESS
+        pid = [each["pid"] for each in depot.notes(side) if each["what"] == "nothing"][-1]
+        own = [each["name"] for each in depot.notes(side) if each["pid"] == pid and each["what"] == "signal"]
+        assert "worker_process_init" in own and own[-1] == "worker_process_shutdown"

@@ -19,6 +19,7 @@ def start_sentry(**_):
         os.environ["DEPOT_SENTRY"],
         environment=os.environ["DEPOT_RUNS_ON"],
         release="1",
+        traces_sample_rate=1.0,
         integrations=[CeleryIntegration()],
         auto_enabling_integrations=False,
     )
