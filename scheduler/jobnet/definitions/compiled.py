@@ -1,5 +1,6 @@
 """A jobnet as the engine reads it: defaults applied, includes unfolded, times and durations in microseconds."""
 
+from jobnet.definitions import locks
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
@@ -38,6 +39,8 @@ class Condition:
     agent: str | None = None
     settle: Duration = field(default=DEFAULT_SETTLE, kw_only=True)
     """How long a file must have been unchanged."""
+    if_due: bool = False
+    within: Duration | None = None
 
     @property
     def watch(self) -> Watch:
@@ -166,6 +169,15 @@ class Definition:
     plans: tuple[Plan, ...]
     triggers: dict[str, Trigger]
     """By key: a trigger's name, or `plan/name` for one that belongs to a plan."""
+    business_dates: Literal["any", "once", "in_order"] = "any"
+    lock: tuple[str, ...] = ()
+    """The parameters whose values each have a lock of their own."""
+
+    def lock_of(self, params: Params) -> str | None:
+        return locks.value_of(self.lock, params) if self.lock else None
+
+    def lock_of_trigger(self, trigger: Trigger) -> str | None:
+        return self.lock_of(self.own.params | trigger.params)
 
     def plan_at(self, instant: Instant, business_date: str | None = None) -> Plan:
         """For work of that time and business date, which is by default the date of that time."""

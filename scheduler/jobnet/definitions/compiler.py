@@ -1,5 +1,6 @@
 """Turns a stored body into the form that the engine reads. The body is trusted: the reader made it."""
 
+from jobnet.definitions import locks
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -59,7 +60,7 @@ def compile_body(body: dict[str, Any]) -> Definition:
     own_triggers = {
         name: _trigger(name, trigger, body, None, replaced_by) for name, trigger in body.get("triggers", {}).items()
     }
-    return Definition(body.get("description", ""), own, tuple(plans), own_triggers | triggers)
+    return Definition(body.get("description", ""), own, tuple(plans), own_triggers | triggers, body.get("business_dates", "any"), locks.names_in(body["lock"]) if "lock" in body else ())
 
 
 def _may_share_a_night(one: Period, other: Period) -> bool:
@@ -114,7 +115,9 @@ def _condition(keys: Mapping[str, str]) -> Condition:
     if "file" in keys:
         settle = parse_duration(keys["settle"]) if "settle" in keys else DEFAULT_SETTLE
         return Condition("file", keys["file"], keys.get("agent"), settle=settle)
-    return Condition("signal", keys["signal"]) if "signal" in keys else Condition("jobnet", keys["jobnet"])
+    if "signal" in keys:
+        return Condition("signal", keys["signal"])
+    return Condition("jobnet", keys["jobnet"], if_due=bool(keys.get("if_due")), within=_duration(keys, "within"))
 
 
 def _unfold(keys: Mapping[str, Any], included: Mapping[str, Any]) -> tuple[dict[str, Job], tuple[str, ...]]:

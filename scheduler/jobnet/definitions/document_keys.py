@@ -1,5 +1,6 @@
 """The keys of jobnets, plans and whole documents."""
 
+from jobnet.definitions import locks, rates
 from jobnet.definitions import validators
 from jobnet.definitions.job_keys import JOB
 from jobnet.definitions.trigger_keys import (
@@ -15,6 +16,12 @@ from jobnet.definitions.trigger_keys import (
 from jobnet.definitions.validators import BOOLEAN, TEXT, integer, many, named, record, word
 
 _NOTICES = word("error", "missed", "late", "warning", "skipped", "held", "cancelled", "finished")
+_LOCK = validators.scalar(
+    lambda text: "".join(f"{{{name}}}" for name in locks.names_in(text)), {"type": "string", "pattern": r"\{.+\}"}
+)
+_LIMIT = validators.scalar(
+    rates.limit_of, {"type": ["integer", "string"], "minimum": 1, "pattern": r"^\s*\+?\d+\s*(/.*[A-Za-z].*)?$"}
+)
 _VARIABLE_KEYS = {
     "description": TEXT,
     "timezone": ZONE,
@@ -30,7 +37,7 @@ _VARIABLE_KEYS = {
     "jobs": named("job", JOB),
 }
 PLAN = record({"begins": TIME, "ends": TIME, **_VARIABLE_KEYS})
-JOBNET_KEYS = {**_VARIABLE_KEYS, "day_starts": DAY_STARTS, "keep": POSITIVE_DURATION, "plans": named("plan", PLAN)}
+JOBNET_KEYS = {**_VARIABLE_KEYS, "day_starts": DAY_STARTS, "business_dates": word("any", "once", "in_order"), "lock": _LOCK, "keep": POSITIVE_DURATION, "plans": named("plan", PLAN)}
 JOBNET = record(JOBNET_KEYS)
 
 DOCUMENT_KEYS = {
@@ -39,7 +46,7 @@ DOCUMENT_KEYS = {
     "timezone": ZONE,
     "day_starts": DAY_STARTS,
     "calendars": named("calendar", CALENDAR),
-    "resources": named("resource", integer(1, 10**9)),
+    "resources": named("resource", _LIMIT),
     "defaults": record({"jobnet": JOBNET, "trigger": TRIGGER, "job": JOB}),
 }
 # x-... keys are a home for YAML anchors, as in Compose files.

@@ -16,7 +16,7 @@ _Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 def to_document(
     tenant: str,
     bodies: Mapping[str, Body],
-    resources: Mapping[str, int] | None,
+    resources: Mapping[str, int | str] | None,
     calendars: Mapping[str, Body] | None = None,
 ) -> dict[str, Any]:
     """A document that reads back as the same bodies. It declares `calendars`, or else those that the bodies name.

@@ -3,6 +3,8 @@
 A value of None stands for a mistake that has been reported already.
 """
 
+from jobnet.definitions import locks
+from jobnet.definitions.includes import variants
 from itertools import pairwise
 from math import inf
 
@@ -46,7 +48,29 @@ def normalize_jobnet(written: Keys, scope: Scope, place: Place) -> Keys:
         _check_periods(plans, body, place.at("plans"))
     if body.get("jobs", {}) == {} and (body.get("triggers") or body.get("plans", {}) == {}):
         place.report(f"the jobnet {place.path[-1]} has no jobs")
+    if body.get("business_dates") == "in_order":
+        _check_in_order(body, place)
+    if body.get("lock"):
+        _check_lock(body, place)
     return body
+
+
+def _check_in_order(body: Keys, place: Place) -> None:
+    for path, keys in variants(body):
+        if keys.get("overlap") not in (None, "wait"):
+            place.report(f"in_order runs every date in turn, so it does not go with overlap: {keys['overlap']}", *path, "overlap")
+        for name, trigger in (keys.get("triggers") or {}).items():
+            if trigger.get("coalesce"):
+                place.report("in_order runs every date in turn, so it does not go with coalesce", *path, "triggers", name)
+
+
+def _check_lock(body: Keys, place: Place) -> None:
+    owners = [each for _, keys in variants(body) for each in (keys, *(keys.get("triggers") or {}).values())]
+    declared = {name for each in owners for name in each.get("params") or ()}
+    for name in locks.names_in(body["lock"]):
+        if name not in declared:
+            advice = place.hint(name, declared) or "; declare it under the jobnet's params"
+            place.report(f"the lock names {name}, which is no parameter{advice}", "lock")
 
 
 def _normalize_variant(keys: Keys, base: Keys, scope: Scope, place: Place) -> None:

@@ -38,7 +38,7 @@ _UNREAD_JOBNETS = validators.named("jobnet", validators.Validator(lambda node, d
 class Bundle:
     jobnets: dict[tuple[str, str], Body]
     """By tenant and name."""
-    resources: dict[str, dict[str, int]]
+    resources: dict[str, dict[str, int | str]]
     """By tenant; every tenant has an entry."""
     calendars: dict[str, dict[str, Keys]]
     """By tenant, those that the input declares for it."""
@@ -63,7 +63,7 @@ class Bundle:
 @dataclass(slots=True)
 class _Tenant:
     name: str
-    resources: dict[str, int] = field(default_factory=dict)
+    resources: dict[str, int | str] = field(default_factory=dict)
     calendars: dict[str, Keys | None] = field(default_factory=dict)
     stored_calendars: dict[str, Keys | None] = field(default_factory=dict)
     bodies: dict[str, Body] = field(default_factory=dict)
@@ -195,8 +195,19 @@ def _link(owner: _Tenant, stored: Callable[[str, str], Body | None] | None, grow
             for path, awaited in _awaited_jobnets(body):
                 if lookup(awaited) is None:
                     place.report(f"there is no jobnet {awaited} to wait for{place.hint(awaited, owner.bodies)}", *path)
+        _check_if_due(body, lookup, place)
     for cycle in waiting_cycles(owner.bodies, lookup):
         _report_cycle(cycle, owner)
+
+
+def _check_if_due(body: Body, lookup: Callable[[str], Body | None], place: Place) -> None:
+    for path, keys in variants(body):
+        for name, job in (keys.get("jobs") or {}).items():
+            if (wait := job.get("wait_for") or {}).get("if_due") and (other := lookup(wait["jobnet"])):
+                triggers = (each for _, variant in variants(other) for each in (variant.get("triggers") or {}).values())
+                if any(each.keys() & {"events", "since_success"} for each in triggers):
+                    cause = f"if_due needs to know when {wait['jobnet']} is due, so all its triggers must be on the clock"
+                    place.report(cause, *path, "jobs", name, "wait_for")
 
 
 def _report_cycle(cycle: list[str], owner: _Tenant) -> None:

@@ -46,7 +46,7 @@ class Scope:
     day_starts: str | None = None
     defaults: Mapping[str, Any] = field(default_factory=dict)
     calendars: Mapping[str, Keys | None] = field(default_factory=dict)
-    resources: Mapping[str, int] = field(default_factory=dict)
+    resources: Mapping[str, int | str] = field(default_factory=dict)
     growth: Growth = field(default_factory=Growth)
     calendar_files: list[str] = field(default_factory=list)
     """For people: a line on what each file that was read gave."""

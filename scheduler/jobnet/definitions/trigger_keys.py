@@ -132,10 +132,13 @@ def _glob(text: str) -> str:
 def _condition(condition: dict[str, Any]) -> dict[str, Any] | None:
     if None in condition.values():
         return None
-    if len(condition.keys() - {"agent", "settle"}) != 1:
+    if len(condition.keys() - {"agent", "settle", "if_due", "within"}) != 1:
         raise BadInput("an event needs exactly one of signal, file and jobnet")
     if "agent" in condition and "file" not in condition:
         raise BadInput("only a file event takes an agent")
+    for key in ("if_due", "within"):
+        if key in condition and "jobnet" not in condition:
+            raise BadInput(f"only a wait for a jobnet takes {key}")
     if "settle" in condition and "file" not in condition:
         raise BadInput("only a file event takes settle")
     return condition
@@ -147,6 +150,8 @@ def _conditions(conditions: list[dict[str, str]]) -> list[dict[str, str]]:
         kind, subject = next(iter(condition.items()))
         if _DATE_FIELD.search(condition.get("file", "")):
             raise BadInput("a trigger has no business date yet, so only a wait_for job can use {business_date}")
+        if condition.keys() & {"if_due", "within"}:
+            raise BadInput("a trigger fires on each success, so only a wait_for job takes if_due and within")
         if (key := tuple(condition.items())) in seen:
             raise BadInput(f"the {kind} {quoted(subject)} is listed twice")
         seen.add(key)
@@ -195,6 +200,8 @@ CONDITION = checked(
             "jobnet": validators.name("jobnet"),
             "agent": validators.name("agent"),
             "settle": DURATION,
+            "if_due": BOOLEAN,
+            "within": DURATION,
         }
     ),
     _condition,

@@ -93,7 +93,7 @@ class Applying:
         self,
         tenant: str,
         bodies: dict[str, Body],
-        resources: dict[str, int],
+        resources: dict[str, int | str],
         *,
         prune: bool = False,
         delete: Iterable[str] = (),

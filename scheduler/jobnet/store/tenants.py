@@ -15,7 +15,7 @@ class StoredTenant(NamedTuple):
     weight: float
     max_runs: int | None
     paused: bool
-    resources: dict[str, int]
+    resources: dict[str, int | str]
 
 
 def _tenant_of(row: Any) -> StoredTenant:

@@ -21,7 +21,7 @@ class TenantShare:
     weight: float
     max_runs: int | None
     paused: bool
-    resources: dict[str, int]
+    resources: dict[str, int | str]
 
 
 @operation("GET", "tenants", "viewer")
