@@ -146,11 +146,11 @@ def test_the_same_name_in_two_tenants_shares_no_lock():
 @pytest.mark.parametrize(
     ("coalesce", "told"),
     [
-        ("false", ["09:00 missed no_slot", "09:10 skipped overlap"]),
+        ("false", ["09:00 missed no_slot", "09:10 finished 09:15-09:16"]),
         ("true", ["09:00 skipped coalesced", "09:10 finished 09:15-09:16"]),
     ],
 )
-def test_under_skip_a_firing_is_in_the_way_up_to_its_deadline(coalesce, told):
+def test_under_skip_a_firing_is_not_in_the_way_at_its_deadline(coalesce, told):
     case = play(f"""
         a: {{overlap: skip, trigger: {{cron: "0,10 9 * * *", coalesce: {coalesce}}}}}
         nodes: {{n: {{}}}}

@@ -138,12 +138,12 @@ class Context:
             self.catalog.prefetch(connection, versions)
             definitions |= {version: self.definition(connection, version) for version in versions}
         self._check_answer(runs, (definitions[run.version] for run in runs))
-        waiting = {run.jobnet for run in runs if run.state in ("new", "waiting")}
+        waiting = {run.queue_key for run in runs if run.state in ("new", "waiting")}
         unattended = NOT_LOOKED_AT if waiting and not self.has_leader(connection) else None
-        blockers = store.runs.blockers(connection, self.tenant, waiting)
+        blockers = store.runs.blockers(connection, waiting)
         views = []
         for run in store.runs.with_jobs(connection, runs):
-            blocker = (unattended if run.state == "new" else None) or blockers.get(run.jobnet) or unattended
+            blocker = (unattended if run.state == "new" else None) or blockers.get(run.queue_key) or unattended
             views.append(view_of(run, definitions[run.version], blocker, full))
         return views
 

@@ -1,12 +1,12 @@
 """A jobnet as the engine reads it: defaults applied, includes unfolded, times and durations in microseconds."""
 
-from jobnet.definitions import locks
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
+from jobnet.definitions import locks
 from jobnet.definitions.params import Params
 from jobnet.timing.instants import SECOND, Duration, Instant
 from jobnet.timing.periods import BusinessDay, Period

@@ -1,12 +1,11 @@
 """Turns a stored body into the form that the engine reads. The body is trusted: the reader made it."""
 
-from jobnet.definitions import locks
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, cast, get_args
 
-from jobnet.definitions import flow
+from jobnet.definitions import flow, locks
 from jobnet.definitions.compiled import (
     DEFAULT_SETTLE,
     EACH,
@@ -60,7 +59,14 @@ def compile_body(body: dict[str, Any]) -> Definition:
     own_triggers = {
         name: _trigger(name, trigger, body, None, replaced_by) for name, trigger in body.get("triggers", {}).items()
     }
-    return Definition(body.get("description", ""), own, tuple(plans), own_triggers | triggers, body.get("business_dates", "any"), locks.names_in(body["lock"]) if "lock" in body else ())
+    return Definition(
+        body.get("description", ""),
+        own,
+        tuple(plans),
+        own_triggers | triggers,
+        body.get("business_dates", "any"),
+        locks.names_in(body["lock"]) if "lock" in body else (),
+    )
 
 
 def _may_share_a_night(one: Period, other: Period) -> bool:

@@ -1,7 +1,6 @@
 """The keys of jobnets, plans and whole documents."""
 
-from jobnet.definitions import locks, rates
-from jobnet.definitions import validators
+from jobnet.definitions import locks, rates, validators
 from jobnet.definitions.job_keys import JOB
 from jobnet.definitions.trigger_keys import (
     CALENDAR,
@@ -37,7 +36,14 @@ _VARIABLE_KEYS = {
     "jobs": named("job", JOB),
 }
 PLAN = record({"begins": TIME, "ends": TIME, **_VARIABLE_KEYS})
-JOBNET_KEYS = {**_VARIABLE_KEYS, "day_starts": DAY_STARTS, "business_dates": word("any", "once", "in_order"), "lock": _LOCK, "keep": POSITIVE_DURATION, "plans": named("plan", PLAN)}
+JOBNET_KEYS = {
+    **_VARIABLE_KEYS,
+    "day_starts": DAY_STARTS,
+    "business_dates": word("any", "once", "in_order"),
+    "lock": _LOCK,
+    "keep": POSITIVE_DURATION,
+    "plans": named("plan", PLAN),
+}
 JOBNET = record(JOBNET_KEYS)
 
 DOCUMENT_KEYS = {

@@ -3,14 +3,12 @@
 A value of None stands for a mistake that has been reported already.
 """
 
-from jobnet.definitions import locks
-from jobnet.definitions.includes import variants
 from itertools import pairwise
 from math import inf
 
-from jobnet.definitions import flow
+from jobnet.definitions import flow, locks
 from jobnet.definitions.document_keys import JOBNET_KEYS
-from jobnet.definitions.includes import check_job_count
+from jobnet.definitions.includes import check_job_count, variants
 from jobnet.definitions.job_keys import JOB_KEY_FITS, JOB_KEYS, JOB_KINDS, REQUEST_KEYS
 from jobnet.definitions.names import check_distinct, variable_of
 from jobnet.definitions.problems import Place
@@ -58,10 +56,14 @@ def normalize_jobnet(written: Keys, scope: Scope, place: Place) -> Keys:
 def _check_in_order(body: Keys, place: Place) -> None:
     for path, keys in variants(body):
         if keys.get("overlap") not in (None, "wait"):
-            place.report(f"in_order runs every date in turn, so it does not go with overlap: {keys['overlap']}", *path, "overlap")
+            place.report(
+                f"in_order runs every date in turn, so it does not go with overlap: {keys['overlap']}", *path, "overlap"
+            )
         for name, trigger in (keys.get("triggers") or {}).items():
             if trigger.get("coalesce"):
-                place.report("in_order runs every date in turn, so it does not go with coalesce", *path, "triggers", name)
+                place.report(
+                    "in_order runs every date in turn, so it does not go with coalesce", *path, "triggers", name
+                )
 
 
 def _check_lock(body: Keys, place: Place) -> None:

@@ -27,7 +27,9 @@ def rate_of(text: str) -> Rate:
     except BadInput:
         raise refusal from None
     if not rate.period or not 0 < rate.count <= HIGHEST_RATE:
-        raise BadInput(f"a rate lets from 1 to {HIGHEST_RATE:,} jobs start in a time that is not zero, unlike {quoted(text)}")
+        raise BadInput(
+            f"a rate lets from 1 to {HIGHEST_RATE:,} jobs start in a time that is not zero, unlike {quoted(text)}"
+        )
     return rate
 
 

@@ -206,7 +206,9 @@ def _check_if_due(body: Body, lookup: Callable[[str], Body | None], place: Place
             if (wait := job.get("wait_for") or {}).get("if_due") and (other := lookup(wait["jobnet"])):
                 triggers = (each for _, variant in variants(other) for each in (variant.get("triggers") or {}).values())
                 if any(each.keys() & {"events", "since_success"} for each in triggers):
-                    cause = f"if_due needs to know when {wait['jobnet']} is due, so all its triggers must be on the clock"
+                    cause = (
+                        f"if_due needs to know when {wait['jobnet']} is due, so all its triggers must be on the clock"
+                    )
                     place.report(cause, *path, "jobs", name, "wait_for")
 
 

@@ -14,7 +14,8 @@ def admit(state: State, holds_off: Callable[[str], bool] | None) -> bool:
 
     A tenant that `holds_off` starts no new run.
     """
-    budget = state.budget
+    budget, more = state.budget, dispatch.open_gates(state)
+    lifecycle.settle(state)
     state.freed = True
     while state.freed:
         state.freed = False
@@ -25,35 +26,40 @@ def admit(state: State, holds_off: Callable[[str], bool] | None) -> bool:
             waiting.nominate(state, queue)
         _start_runs(state, holds_off)
         state.subject = None
-    return max(budget.spent[admit], budget.spent[dispatch.dispatch]) >= budget.size
+    return more or max(budget.spent[admit], budget.spent[dispatch.dispatch]) >= budget.size
 
 
 def _start_runs(state: State, holds_off: Callable[[str], bool] | None) -> None:
     queues, capacity, budget = state.run_queues, state.capacity, state.budget
-    if not (queues.returning or (capacity.roomy and queues.ready)):
+    if not (queues.returning or queues.ready):
         return
 
     def first(hosts: Hosts) -> Candidate | None:
-        new_may_start = capacity.roomy and not (holds_off and holds_off(hosts.tenant))
+        new_may_start = (capacity.roomy or hosts.slotless) and not (holds_off and holds_off(hosts.tenant))
         return queues.first(hosts) if new_may_start else queues.first_returning(hosts)
 
     turns: Turns[Hosts] = Turns(capacity.run_share, first)
-    turns.add(queues.returning | (queues.ready if capacity.roomy else {}))
+    turns.add(queues.returning)
+    turns.add([hosts for hosts in queues.ready if (capacity.roomy or hosts.slotless) and hosts not in queues.returning])
     limit = budget.limit(admit)
     while budget.rows() < limit and (hosts := turns.pop()):
-        if (candidate := first(hosts)) is None or (node := capacity.find_host(hosts)) is None:
+        node = None if hosts.slotless else capacity.find_host(hosts)
+        if (candidate := first(hosts)) is None or not (node or hosts.slotless):
             continue
         run = state.subject = state.runs[candidate.run]
-        if not candidate.is_new:
+        queue = state.queue_of(run)
+        if node and not candidate.is_new:
             lifecycle.go_on(state, state.active[run.id], node)
         elif run.deadline is not None and run.deadline < state.now:
             continue  # More deadlines have passed than one step takes, and this one's turn is yet to come.
-        else:
+        elif len(queue.jobnet.queues) == 1 or not waiting.nominate(state, queue):
+            # Since it was offered, a run of another lock value may have reached the jobnet's `max_runs`.
             lifecycle.start(state, run, node)
         dispatch.dispatch(state)
         lifecycle.settle(state)
-        queue = state.queue_of(run)
+        state.freed |= hosts.slotless and bool(queues.returning)  # Its first wait may be over at once.
         waiting.nominate(state, queue)
-        turns.add((hosts, queue.ready[0]) if queue.ready and queue.ready[0] != hosts else (hosts,))
+        more = [queue, waiting.wake_parked(state, queue.jobnet)] if queue.jobnet.parked else [queue]
+        turns.add(dict.fromkeys([hosts, *(each.ready[0] for each in more if each and each.ready)]))
         limit -= 1
     budget.stop(admit, limit)

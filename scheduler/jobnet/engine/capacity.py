@@ -11,7 +11,7 @@ from jobnet.definitions.compiled import Job
 from jobnet.engine.facts import Facts
 from jobnet.engine.messages import NodeChanged
 from jobnet.engine.nodes import why_barred
-from jobnet.engine.records import NodeSpec
+from jobnet.engine.records import NodeSpec, Run
 from jobnet.engine.states import NodeState
 from jobnet.timing.instants import Instant
 
@@ -49,6 +49,9 @@ class Hosts(NamedTuple):
     agent: str | None
     node: str | None
     pinned: bool
+    slotless: bool = False
+    """Its first jobs all wait, so it starts with its lock alone."""
+    gives_way: bool = False
 
 
 def best(nodes: Iterable[Node]) -> Node | None:
@@ -68,6 +71,7 @@ class Capacity:
         """The nodes that are up and have a free jobnet slot."""
         self.caps_change: Instant | None = None
         self.hosted: Counter[str] = Counter()
+        self._backfills: Counter[tuple[Node, str]] = Counter()
         self._running: Counter[str] = Counter()
         self._last_run: dict[str, int] = {}
         self._last_job: dict[str, int] = {}
@@ -126,13 +130,25 @@ class Capacity:
                 insort(self._ranking, node.rank)
         self._to_rank.clear()
 
-    def count_run(self, node: Node, tenant: str, step: int) -> None:
+    def count_run(self, node: Node, run: Run, step: int) -> None:
         """A run takes a jobnet slot (+1), or gives it back (-1)."""
+        tenant = run.tenant
+        if run.gives_way:
+            self._backfills[node, tenant] += step
+            self._backfills = +self._backfills
         node.hosted += step
         self.hosted[tenant] += step
         if step > 0:
             node.given = self._last_run[tenant] = next(self._ticks)
         self._note_room(node)
+
+    def backfill_holds_a_slot(self, hosts: Hosts) -> bool:
+        """One that such a run could otherwise have."""
+        if self._at_quota(hosts.tenant):
+            return any(tenant == hosts.tenant for _, tenant in self._backfills)
+        return any(
+            node.state == NodeState.UP and node.spec.serves(hosts.tenant, hosts.agent) for node, _ in self._backfills
+        )
 
     def count_job(self, name: str | None, tenant: str, spec: Job, step: int) -> None:
         """A job takes its slot on that node and its resources (+1), or gives them back (-1)."""
@@ -154,7 +170,8 @@ class Capacity:
 
     def has_resources(self, tenant: str, uses: tuple[str, ...]) -> bool:
         limits = self._facts.tenant(tenant).resources
-        return all(self._resources[tenant, name] < limits.get(name, 1) for name in uses)
+        at_once = ((name, limits.get(name, 1)) for name in uses)
+        return all(isinstance(limit, str) or self._resources[tenant, name] < limit for name, limit in at_once)
 
     def _note_room(self, node: Node) -> None:
         self._to_rank.add(node)

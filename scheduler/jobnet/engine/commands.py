@@ -1,8 +1,11 @@
 """Operators' commands. Each refuses before it changes anything."""
 
-from jobnet.definitions.compiled import Plan
-from jobnet.engine import dispatch, flow, lifecycle, waiting
-from jobnet.engine.messages import Action, Cancel, Command, Event, Mark, Release, Rerun, Signal, Suspend
+from dataclasses import replace
+
+from jobnet.definitions.compiled import Definition, Plan
+from jobnet.engine import dates, dispatch, flow, lifecycle, waiting
+from jobnet.engine.date_facts import EVERY_LOCK
+from jobnet.engine.messages import Action, Cancel, Command, Event, Mark, Release, Rerun, Signal, Suspend, Waive
 from jobnet.engine.records import JobRun, Run
 from jobnet.engine.rerun import plan_rerun, require_job
 from jobnet.engine.state import State
@@ -27,6 +30,8 @@ def check(run: Run, plan: Plan, action: Action) -> None:
         raise Refused(f"Run {run.id} has already ended {run.state}.")
     if isinstance(action, Suspend) and not action.suspended and not run.suspended:
         raise Refused(f"Run {run.id} is not suspended.")
+    if isinstance(action, Waive):
+        dates.check_waive(run)
     if not isinstance(action, Release | Mark):
         return
     name = action.job
@@ -47,6 +52,10 @@ def _carry_out(state: State, command: Command) -> None:
         topic = f"signal:{command.subject}"
         state.announce(Event(command.tenant, topic, command.at, action.params, action.business_date, command))
         return
+    if isinstance(action, Waive) and action.business_date:
+        lock = EVERY_LOCK if action.lock is None else action.lock
+        dates.waive(state, (command.tenant, command.subject), lock, action.business_date)
+        return
     run = state.find_run(command.subject)
     if run is None or run.tenant != command.tenant:
         raise NotFound(f"There is no run {command.subject}.")
@@ -61,6 +70,9 @@ def _carry_out(state: State, command: Command) -> None:
             flow.release(state, active, active.jobs[name], choice, f"{verb} by {who}.")
         case Mark(name, marked):
             _mark(state, run, name, marked, f"Marked {marked} by {who}.")
+            dates.note(state, run)
+        case Waive():
+            dates.waive(state, run.jobnet_key, run.lock or "", run.business_date)
         case Rerun():
             _rerun(state, run, action, who)
 
@@ -95,6 +107,13 @@ def _mark(state: State, run: Run, name: str, marked: Phase, detail: str) -> None
             lifecycle.close(state, run, ended, run.ended_at or state.now, marked=True)
 
 
+def as_rerun(run: Run, version: int, definition: Definition, again: bool) -> Run:
+    """For asking whether its date is taken. A run that had succeeded is the one that took it."""
+    return replace(
+        run, version=version, lock=run.lock_in(definition), again=again or run.state in SUCCEEDED, reason=None
+    )
+
+
 def _rerun(state: State, run: Run, asked: Rerun, who: str) -> None:
     active = state.active.get(run.id)
     version = asked.version or run.version
@@ -102,6 +121,12 @@ def _rerun(state: State, run: Run, asked: Rerun, who: str) -> None:
         raise Refused(f"Run {run.id} is still active, so it keeps its version. Cancel it first, or use --same-version.")
     plan = run.plan_in(state.facts.definition(version))
     rerun = plan_rerun(run, plan, asked.start, asked.only, asked.everything)
+    definition = state.facts.definition(version)
+    if not active:
+        if why := dates.taken(state, as_rerun(run, version, definition, asked.again)):
+            raise Refused(f"{why} To run that date again, say --again.")
+        dates.forget(state, run)
+    run.announced = not asked.cascade and (run.announced or run.state in SUCCEEDED)
     for name in rerun.reset:
         job = rerun.jobs[name]
         if active:
@@ -126,4 +151,5 @@ def _rerun(state: State, run: Run, asked: Rerun, who: str) -> None:
     run.version, run.jobs, run.rerun, run.cancelling, run.ended_at = version, rerun.jobs, True, False, None
     if run in state.successes.get(run.jobnet_key, ()):
         state.successes[run.jobnet_key].remove(run)
+    run.lock = run.lock_in(definition)
     waiting.join(state, run)

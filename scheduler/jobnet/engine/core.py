@@ -18,6 +18,7 @@ from jobnet.engine import (
     expiry,
     files,
     flow,
+    intake,
     lifecycle,
     outputs,
     overlap,
@@ -29,7 +30,7 @@ from jobnet.engine.capacity import Node
 from jobnet.engine.facts import Facts, FactsUnavailable
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Command, Dispatch, FilesSeen, Inputs, NodeChanged, Poisoned, Report
-from jobnet.engine.records import JobnetKey, Run
+from jobnet.engine.records import QueueKey, Run
 from jobnet.engine.state import State
 from jobnet.engine.states import RunState
 from jobnet.engine.triggers import firing
@@ -44,8 +45,7 @@ HOLD_OFF_OTHERS = SECOND // 10
 class Engine:
     def __init__(self, facts: Facts, ids: Ids, now: Instant, nodes: Iterable[NodeChanged], runs: Iterable[Run]) -> None:
         """Take up the stored live runs, first the active ones, as they started."""
-        state = self._state = State(facts, ids)
-        state.now = now
+        state = self._state = State(facts, ids, now)
         self._again = True
         self._behind_since: dict[str | None, Instant] = {}
         """For each tenant with inputs left over, and under None for any."""
@@ -84,6 +84,7 @@ class Engine:
         changes, state.changes = state.changes, Changes()
         self._commands.difference_update(changes.commands)
         state.successes.clear()
+        state.answers.clear()
         state.budget.spent.clear()
         return changes
 
@@ -94,10 +95,9 @@ class Engine:
             state.capacity.refresh_caps(state.now)
         self.take_reports(state.now, inputs.reports)
         if inputs.submissions:
-            state.facts.prefetch(run.version for run in inputs.submissions)
-            for run in lifecycle.readable(state, inputs.submissions):
-                waiting.join(state, run)
-                state.save(run)
+            intake.take(state, inputs.submissions)
+        if inputs.revised:
+            state.run_queues.reconsider()
         expiry.pass_deadlines(state, before=state.now - expiry.WAKING_TAKES)
         for command in inputs.commands:
             if command.id not in self._commands:
@@ -164,7 +164,7 @@ class Engine:
             queues.touched.update(islice(queues.stale.items(), state.budget.size))
         holds_off = self._holds_off(behind)
         again = admission.admit(state, holds_off) or bool(behind)
-        overlap.hold_only_one(state, holds_off)
+        overlap.look_again(state, holds_off)
         again |= bool(state.events.by_tenant)
         events.deliver(state)
         expiry.watch_arrivals(state)
@@ -197,7 +197,7 @@ class Engine:
         state = self._state
         if self._again:
             return state.now
-        times = [state.facts.next_due(), state.timers.next_at, state.deadlines.next_at]
+        times = [state.facts.next_due(), state.timers.next_at, state.deadlines.next_at, state.rates.next_at(state.now)]
         times.append(state.capacity.caps_change if state.job_queues.lengths else None)
         return min((at for at in times if at is not None), default=None)
 
@@ -224,15 +224,18 @@ class Engine:
         del self._state.capacity.nodes[name]
         return True
 
-    def has_waiting(self, jobnet: JobnetKey) -> bool:
-        queue = self._state.run_queues.by_key.get(jobnet)
+    def has_waiting(self, key: QueueKey) -> bool:
+        queue = self._state.run_queues.by_key.get(key)
         return bool(queue and queue.waiting)
 
-    def locks(self) -> dict[JobnetKey, str]:
+    def locks(self) -> dict[QueueKey, str]:
         return {key: queue.holder for key, queue in self._state.run_queues.by_key.items() if queue.holder}
 
     def watches(self, node: str) -> dict[Watch, str]:
         return self._watches.of(self.nodes[node])
+
+    def spec_of(self, sent: Dispatch) -> Job:
+        return self._state.active[sent.run.id].plan.jobs[sent.job.name]
 
     def work_of(self, sent: Dispatch) -> tuple[Plan, Job, dict[str, str]]:
         """The definitions of the attempt's run and job, and its parameters."""

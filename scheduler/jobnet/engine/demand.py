@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from jobnet.engine import waiting
+from jobnet.engine import dispatch, waiting
 from jobnet.engine.state import State
 
 
@@ -15,11 +15,16 @@ def by_agent(state: State) -> dict[str, tuple[int, int]]:
         if spec.agent and not spec.queueless:
             used[spec.agent] += 1
     by_tenant: dict[str, Counter[str]] = defaultdict(Counter)
-    for queue in state.run_queues.by_key.values():
-        if queue.ready and not queue.ready[0].pinned:
-            terms = waiting.terms_of(state, queue)
-            room = len(queue.waiting) if terms.max_runs is None else terms.max_runs - len(queue.active)
-            by_tenant[queue.key[0]][terms.agent or ""] += 1 if terms.locked else min(len(queue.waiting), room)
+    for jobnet, runs_of in state.run_queues.by_jobnet.items():
+        room = None
+        for queue in runs_of.queues.values():
+            if queue.ready and not (queue.ready[0].pinned or queue.ready[0].slotless):
+                terms = waiting.terms_of(state, queue)
+                if room is None:
+                    room = waiting.room(runs_of, queue.waiting[0], terms)
+                count = int(min(1 if terms.locked else len(queue.waiting), room))
+                by_tenant[jobnet[0]][terms.agent or ""] += count
+                room -= count
     for hosts, runs in state.run_queues.returning.items():
         former = state.capacity.nodes.get(hosts.node or "")
         if not hosts.pinned or former is None or former.lost:
@@ -31,6 +36,6 @@ def by_agent(state: State) -> dict[str, tuple[int, int]]:
             lacking[agent] += min(count, left)
             left -= min(count, left)
     for needs, length in state.job_queues.lengths.items():
-        if needs.host is None and needs.agent and state.capacity.has_resources(needs.tenant, needs.uses):
+        if needs.host is None and needs.agent and dispatch.has_resources(state, needs):
             lacking[needs.agent] += length
     return {agent: (used[agent], lacking[agent]) for agent in sorted({"", *used, *lacking})}

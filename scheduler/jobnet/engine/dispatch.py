@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
 from jobnet.definitions.compiled import Job
 from jobnet.engine import slots
@@ -24,7 +25,23 @@ def enqueue(state: State, active: Active, job: JobRun, at: Instant) -> None:
     if spec.agent and not any(node.spec.serves(active.run.tenant, spec.agent) for node in nodes.values()):
         detail = f"Waits for {spec.agent}: when it was queued, no node or group had that name."
     set_phase(state, active, job, Phase.QUEUED, detail)
-    state.job_queues.put(active, job, spec.rank, _needs(active, spec))
+    line_up(state, active, job)
+
+
+def line_up(state: State, active: Active, job: JobRun) -> None:
+    spec = active.plan.jobs[job.name]
+    if not spec.uses or state.rates.let_through(active, job, state.now):
+        state.job_queues.put(active, job, spec.rank, _needs(active, spec))
+
+
+def open_gates(state: State) -> bool:
+    """Queue the jobs that their rates now allow. Returns whether the budget cut that short."""
+    count = 0
+    for active, job in islice(state.rates.released(state.now), state.budget.size):
+        spec, count = active.plan.jobs[job.name], count + 1
+        state.job_queues.put(active, job, spec.rank, _needs(active, spec))
+        state.unsettled[active.run.id] = active
+    return count == state.budget.size
 
 
 @lru_cache(maxsize=1024)
@@ -79,9 +96,14 @@ def dispatch(state: State, queues: Iterable[Needs] = ()) -> None:
     state.subject = outer
 
 
+def has_resources(state: State, needs: Needs) -> bool:
+    tenant, uses = needs.tenant, needs.uses
+    return state.capacity.has_resources(tenant, uses) and state.rates.allow(tenant, uses, state.now)
+
+
 def _node_for(state: State, needs: Needs) -> Node | None:
     capacity = state.capacity
-    if needs.uses and not capacity.has_resources(needs.tenant, needs.uses):
+    if needs.uses and not has_resources(state, needs):
         return None
     if needs.host is None:
         others: Iterable[Node] = (

@@ -8,7 +8,7 @@ from collections import deque
 from functools import partial
 from math import inf
 
-from jobnet.engine import flow, lifecycle
+from jobnet.engine import flow, jobnet_waits, lifecycle
 from jobnet.engine.messages import Event
 from jobnet.engine.state import State
 from jobnet.engine.states import Phase
@@ -43,7 +43,7 @@ def _deliver_some(state: State, event: Event) -> bool:
         _find_waiters(state, event)
     elif event.waiters:
         _meet(state, event, *event.waiters.popleft())
-    elif not _offer_to_triggers(state, event):
+    elif not event.fires or not _offer_to_triggers(state, event):
         state.unstored.pop(event, None)
         if event.id:
             state.changes.events[event.id] = None
@@ -71,9 +71,14 @@ def _meet(state: State, event: Event, run_id: str, name: str, attempt: str) -> N
     if not active or not job or job.phase != Phase.LISTENING or job.attempts[-1].id != attempt:
         return
     outer, state.subject = state.subject, active.run
-    if event.business_date in (None, active.run.business_date):
+    run, awaits, day = active.run, active.plan.jobs[name].awaits, event.business_date
+    if awaits and awaits.kind == "jobnet":
+        may_count = awaits.within is not None or (day or "") >= run.business_date
+        if may_count and (verdict := jobnet_waits.verdict(state, run, awaits)):
+            flow.event_came(state, active, job, event.at, {}, *verdict)
+    elif day in (None, run.business_date):
         flow.event_came(state, active, job, event.at, event.params)
-        lifecycle.settle(state)
+    lifecycle.settle(state)
     state.subject = outer
 
 

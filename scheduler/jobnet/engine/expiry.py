@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from jobnet.engine import lateness, lifecycle, waiting
+from jobnet.engine import dates, lateness, lifecycle, waiting
 from jobnet.engine.backlog import Timer
 from jobnet.engine.records import Blocker, Run
 from jobnet.engine.state import State
 from jobnet.engine.states import Reason, RunState
 from jobnet.timing.instants import SECOND, Instant, format_time
 
-DEADLINE = ":deadline"
 WAKING_TAKES = SECOND
 """A live scheduler wakes a little after a deadline. Any later than this, it was not looking."""
 
@@ -20,7 +19,7 @@ def watch_arrivals(state: State) -> None:
         if run.id in state.runs:
             lateness.watch(state, run)
             if run.deadline is not None:
-                state.deadlines.set(run.deadline, run.tenant, run.id, DEADLINE)
+                state.deadlines.set(run.deadline, run.tenant, run.id, waiting.DEADLINE)
     state.arrived.clear()
 
 
@@ -37,8 +36,9 @@ def _on_timer(state: State, timer: Timer) -> None:
     if run and subject == lateness.LATE:
         lateness.check(state, run)
     elif run and run.state == RunState.WAITING and run.deadline == at:
-        if state.plan(run).overlap == "skip" and state.queue_of(run).active and not run.reason:
-            # A rerun or submission overtook it, and `skip` waits for those with no limit.
+        # Under `skip`, a firing waits with no limit for a rerun or submission that overtook it.
+        overtaken = state.plan(run).overlap == "skip" and state.queue_of(run).active and not run.reason
+        if overtaken or dates.previous(state, run):
             run.deadline = None
             state.save(run)
         else:

@@ -8,7 +8,8 @@ from typing import Protocol
 
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
-from jobnet.engine.messages import Event
+from jobnet.engine.date_facts import DateFacts
+from jobnet.engine.messages import Event, RateUse
 from jobnet.engine.records import Cursor, JobnetKey, Run, Success, Tenant
 from jobnet.engine.triggers.known_files import KnownFiles
 from jobnet.engine.triggers.unpaired import Unpaired
@@ -20,6 +21,9 @@ class FactsUnavailable(Exception):
 
 
 class Facts(Protocol):
+    @property
+    def dates(self) -> DateFacts: ...
+
     def definition(self, version: int) -> Definition: ...
 
     def prefetch(self, versions: Iterable[int]) -> None:
@@ -63,7 +67,11 @@ class Facts(Protocol):
     def last_success(self, jobnet: JobnetKey) -> Success | None:
         """The latest by scheduled time."""
 
-    def succeeded(self, jobnet: JobnetKey, business_date: str) -> bool: ...
+    def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:
+        """Its runs with that `debounce` that have neither started nor ended."""
+
+    def rate_uses(self, now: Instant) -> list[RateUse]:
+        """Those that still count."""
 
     def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
         """The parameters of the latest such signal."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from jobnet.definitions.compiled import Condition, Watch
-from jobnet.engine import flow, lifecycle
+from jobnet.engine import dispatch, flow, lifecycle
 from jobnet.engine.active import Active
 from jobnet.engine.capacity import Node
 from jobnet.engine.messages import FilesSeen
@@ -98,8 +98,18 @@ def _deliver_some(state: State, arrival: Arrival) -> bool:
     if arrival.waiters:
         active, name = waiter = arrival.waiters.popleft()
         if waiter in state.waiters.by_watch.get(seen.watch, ()):
+            if not (active.pinned or state.waiters.by_watch[seen.watch][waiter].agent):
+                _stay_with_the_file(state, active, seen.node)
             flow.event_came(state, active, active.jobs[name], state.now, {"file": seen.files[0][0]})
     elif not next(arrival.topics[0], False):
         arrival.topics.popleft()
     lifecycle.settle(state)
     return bool(arrival.waiters or arrival.topics)
+
+
+def _stay_with_the_file(state: State, active: Active, node: str) -> None:
+    if active.host is None or active.host.spec.name == node:
+        state.run_queues.set_returning(active, False)
+        active.pinned, active.run.node = True, node
+        state.save(active.run)
+        dispatch.requeue(state, active)

@@ -129,12 +129,11 @@ def _start(state: State, active: Active, job: JobRun) -> list[str]:
         dispatch.enqueue(state, active, job, state.now)
         return []
     open_attempt(state, job)
-    met = waits.already_met(state, active.run, spec.awaits)
-    if met is not None:
-        job.outputs = met
+    if found := waits.outcome_now(state, active.run, spec.awaits):
+        ended, detail, job.outputs = found
         active.last_at = state.now
-        close_attempt(job, Phase.FINISHED, state.now)
-        return _end(state, active, job, Phase.FINISHED, None)
+        close_attempt(job, ended, state.now, detail)
+        return _end(state, active, job, ended, detail)
     job.at = state.now + spec.timeout if spec.timeout else 0
     set_phase(state, active, job, Phase.LISTENING, waits.describe(active.run, spec.awaits))
     waits.listen(state, active, job)
@@ -161,12 +160,20 @@ def on_timer(state: State, active: Active, job: JobRun, at: Instant) -> None:
         attempt_ended(state, active, job, Phase.ERROR, at, f"The event did not come within {format_duration(timeout)}.")
 
 
-def event_came(state: State, active: Active, job: JobRun, at: Instant, params: Params) -> None:
+def event_came(
+    state: State,
+    active: Active,
+    job: JobRun,
+    at: Instant,
+    params: Params,
+    ended: Phase = Phase.FINISHED,
+    detail: str | None = None,
+) -> None:
     """To a job that listens. One that came after its timeout does not count."""
     if not job.at or at <= job.at:
         waits.unlisten(state, active, job)
         job.outputs = params
-        attempt_ended(state, active, job, Phase.FINISHED, max(at, job.attempts[-1].sent_at), None)
+        attempt_ended(state, active, job, ended, max(at, job.attempts[-1].sent_at), detail)
 
 
 def attempt_ended(

@@ -6,7 +6,6 @@ from collections import Counter
 from jobnet.engine.active import Active, Needs
 from jobnet.engine.capacity import Capacity
 from jobnet.engine.records import JobRun
-from jobnet.engine.states import Origin
 from jobnet.timing.instants import Instant
 
 Entry = tuple[bool, Instant, int, int, str, Active]
@@ -31,7 +30,7 @@ class JobQueues:
         self._count(former, -1)
         self._count(needs, +1)
         if needs:
-            entry = active.run.origin == Origin.BACKFILL, job.at, active.tick, rank, job.name, active
+            entry = active.run.gives_way, job.at, active.tick, rank, job.name, active
             heapq.heappush(self._heaps.setdefault(needs, []), entry)
             self.fresh[needs] = None
 

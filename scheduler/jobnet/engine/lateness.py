@@ -26,7 +26,7 @@ def check(state: State, run: Run) -> None:
         if state.now >= due if actual is None else actual > due:
             run.late = what
             state.save(run)
-            queue = state.run_queues.by_key.get(run.jobnet_key)
+            queue = state.run_queues.by_key.get(run.queue_key)
             cause = run.detail or (
                 queue.blocker.detail if run.state == RunState.WAITING and queue and queue.blocker else ""
             )

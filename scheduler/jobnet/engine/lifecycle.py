@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import dispatch, flow, lateness, slots, waiting, waits
+from jobnet.engine import dates, dispatch, flow, lateness, slots, waiting, waits
 from jobnet.engine.active import Active
 from jobnet.engine.capacity import Node
 from jobnet.engine.messages import Event
@@ -32,7 +32,8 @@ def readable(state: State, runs: Iterable[Run]) -> Iterator[Run]:
     state.subject = None
 
 
-def start(state: State, run: Run, node: Node) -> None:
+def start(state: State, run: Run, node: Node | None) -> None:
+    """Without a node, it starts with its lock alone."""
     queue = state.run_queues.remove(run)
     first_time = run.started_at is None
     if first_time:
@@ -40,14 +41,15 @@ def start(state: State, run: Run, node: Node) -> None:
         run.waited_for = waiting.waited_for(state, queue, run)
         state.changes.started.append(run)
     run.move(RunState.RUNNING)
-    run.reason = run.detail = run.deadline = None
+    run.reason = run.detail = run.deadline = run.deadline_left = None
     state.save(run)
     active = _activate(state, run)
     if queue.holder == run.id:
-        state.changes.locks[run.jobnet_key] = run.id
+        state.changes.locks[run.queue_key] = run.id
     if first_time:
         _spend_one_off_jobs(state, active)
-    slots.host(state, active, node)
+    if node:
+        slots.host(state, active, node)
     _tell_repeat_trigger(state, run, started=True)
     flow.advance(state, active)
 
@@ -59,8 +61,9 @@ def _activate(state: State, run: Run) -> Active:
     run.jobs = {name: known.get(name) or JobRun(name) for name in plan.jobs}
     active = state.active[run.id] = Active(run, run.jobs, definition, plan, next(state.ticks), state.now)
     active.pinned = any(attempt.node for job in known.values() for attempt in job.attempts)
+    active.pinned |= run.node is not None and any(waits.found_a_file(active, job) for job in known.values())
     flow.recount(active)
-    state.run_queues.activate(run, locked=plan.overlap != "allow")
+    state.run_queues.activate(active)
     return active
 
 
@@ -93,12 +96,11 @@ def restore(state: State, run: Run) -> None:
         if job.phase in IN_FLIGHT:
             slots.take_job_slot(state, active, job)
         elif job.phase == Phase.QUEUED:
-            active.queued[job.name] = None
+            dispatch.line_up(state, active, job)
         elif job.phase == Phase.TIMED:
             state.set_timer(job.at, run, job.name)
         elif job.phase == Phase.LISTENING:
             waits.listen(state, active, job)
-    dispatch.requeue(state, active)
     state.unsettled[run.id] = active
 
 
@@ -127,7 +129,9 @@ def _settle_slot(state: State, active: Active) -> None:
         dispatch.requeue(state, active)
     state.run_queues.set_returning(active, wants_to_start and active.host is None)
 
-    moving = in_flight or (not run.suspended and (wants_to_start or phases[Phase.TIMED] or phases[Phase.LISTENING]))
+    moving = in_flight or (
+        not run.suspended and (phases[Phase.QUEUED] or phases[Phase.TIMED] or phases[Phase.LISTENING])
+    )
     current = RunState.RUNNING if moving else RunState.HELD
     if run.state != current:
         run.move(current)
@@ -148,8 +152,8 @@ def _finish(state: State, active: Active) -> None:
     del state.active[run.id]
     state.run_queues.set_returning(active, False)
     slots.unhost(state, active)
-    if state.run_queues.deactivate(run):
-        state.changes.locks[run.jobnet_key] = None
+    if state.run_queues.deactivate(active):
+        state.changes.locks[run.queue_key] = None
     ended = RunState.CANCELLED if run.cancelling else RunState(flow.outcome(job.phase for job in active.jobs.values()))
     run.ended_at = active.last_at
     lateness.check(state, run)
@@ -173,16 +177,21 @@ def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = F
     state.runs.pop(run.id, None)
     succeeded_before = run.state in SUCCEEDED
     run.move(ended)
-    run.ended_at, run.deadline, run.suspended = at, None, False
+    run.ended_at, run.deadline, run.deadline_left, run.suspended = at, None, None, False
     state.save(run)
     if marked:
         at = state.now
     else:
         reason = f"Reason: {run.reason}. {run.detail}" if run.reason else run.detail
         state.alert(run, ended, _first_failure(run) if ended == RunState.ERROR else reason)
+    dates.note(state, run)
+    if jobnet := state.run_queues.by_jobnet.get(run.jobnet_key):
+        waiting.wake_parked(state, jobnet)
     if ended in SUCCEEDED and not succeeded_before:
         state.successes.setdefault(run.jobnet_key, []).append(run)
-        state.announce(Event(run.tenant, f"jobnet:{run.jobnet}", at, {}, run.business_date, run))
+        state.announce(Event(run.tenant, f"jobnet:{run.jobnet}", at, {}, run.business_date, run, not run.announced))
+    if ended in SUCCEEDED or succeeded_before:
+        run.announced = True
     for cursor in state.listeners(run.tenant, f"ended:{run.jobnet}"):
         if cursor.error:
             continue

@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from jobnet.definitions.compiled import DEFAULT_SETTLE, Watch
 from jobnet.definitions.params import Params
-from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobRun, NodeSpec, Run
+from jobnet.engine.date_facts import DateRecord
+from jobnet.engine.records import Attempt, Blocker, Cursor, JobRun, NodeSpec, QueueKey, Run
 from jobnet.engine.states import NodeState, Phase
 from jobnet.engine.triggers.known_files import KnownFile
 from jobnet.engine.triggers.unpaired import HeldEvent
@@ -99,9 +100,19 @@ class Rerun:
     only: str | None = None
     everything: bool = False
     version: int | None = None
+    again: bool = False
+    cascade: bool = False
 
 
-Action = Signal | Cancel | Suspend | Release | Mark | Rerun
+@dataclass(slots=True)
+class Waive:
+    business_date: str | None = None
+    """With it the subject is a jobnet, and without it a run."""
+    lock: str | None = None
+    """None for every value."""
+
+
+Action = Signal | Cancel | Suspend | Release | Mark | Rerun | Waive
 
 
 def action_of(name: str, options: Mapping[str, Any]) -> Action:
@@ -118,7 +129,10 @@ def action_of(name: str, options: Mapping[str, Any]) -> Action:
         case "mark":
             return Mark(options["job"], Phase(options["state"]))
         case "rerun":
-            return Rerun(options.get("from"), options.get("only"), bool(options.get("all")), options.get("version"))
+            everything, again, cascade = (bool(options.get(name)) for name in ("all", "again", "cascade"))
+            return Rerun(options.get("from"), options.get("only"), everything, options.get("version"), again, cascade)
+        case "waive":
+            return Waive(options.get("date"), options.get("lock"))
     raise ValueError(f"this scheduler knows no command {name}")
 
 
@@ -142,6 +156,8 @@ class Event:
     business_date: str | None = None
     cause: "Command | Run | None" = None
     """What is set aside if it fails before it is stored, since that would make it again."""
+    fires: bool = True
+    """Whether triggers get it too, and not only `wait_for` jobs."""
     id: str | None = None
     """Set once it is stored, which it is only if one step could not deliver it to all."""
     taken_at: Instant | None = None
@@ -160,6 +176,8 @@ class Inputs:
     commands: list[Command] = field(default_factory=list)
     unread: set[str] = field(default_factory=set)
     """Tenants that have more commands than were read."""
+    revised: bool = False
+    """A client may have changed definitions."""
 
 
 @dataclass(slots=True)
@@ -177,6 +195,13 @@ class Alert:
     channels: tuple[str, ...]
 
 
+class RateUse(NamedTuple):
+    until: Instant
+    attempt: str
+    resource: str
+    tenant: str
+
+
 @dataclass(slots=True)
 class Changes:
     """First what to store in one transaction, then the effects that follow its commit."""
@@ -190,15 +215,18 @@ class Changes:
     """By trigger and digest; None for one that is forgotten."""
     commands: dict[int, str | None] = field(default_factory=dict)
     """Each command that was taken, with its refusal if any."""
-    blockers: dict[JobnetKey, Blocker | None] = field(default_factory=dict)
-    """The reason and detail that all of a jobnet's waiting runs share, so that none is rewritten."""
+    blockers: dict[QueueKey, Blocker | None] = field(default_factory=dict)
+    """The reason and detail that all of a queue's waiting runs share, so that none is rewritten."""
     events: dict[str, Event | None] = field(default_factory=dict)
     """Those that are partly delivered, and None for each that is done with."""
+    dates: dict[QueueKey, dict[tuple[str, str], DateRecord]] = field(default_factory=dict)
+    """By business date and run."""
+    rate_uses: list[RateUse] = field(default_factory=list)
     spent: set[tuple[str, str, str]] = field(default_factory=set)
     alerts: list[Alert] = field(default_factory=list)
     started: list[Run] = field(default_factory=list)
 
-    locks: dict[JobnetKey, str | None] = field(default_factory=dict)
+    locks: dict[QueueKey, str | None] = field(default_factory=dict)
     dispatches: list[Dispatch] = field(default_factory=list)
     stops: list[Attempt] = field(default_factory=list)
     closed: list[str] = field(default_factory=list)

@@ -1,17 +1,37 @@
 """What a jobnet's overlap policy, and a trigger's `coalesce`, do with a new firing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 
 from jobnet import limits
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import expiry, lifecycle, waiting
+from jobnet.engine import dates, expiry, lifecycle, waiting
 from jobnet.engine.records import Run
 from jobnet.engine.run_queues import RunQueue
 from jobnet.engine.state import State
 from jobnet.engine.states import Reason, RunState
 
 
-def enter(state: State, run: Run, trigger: Trigger) -> None:
+def enter(state: State, run: Run, trigger: Trigger) -> bool:
+    """Returns False, and does nothing, for a firing whose deadline has passed."""
+    run.lock = run.lock_in(state.facts.definition(run.version))
+    if why := dates.taken(state, run):
+        lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, why)
+        return True
+    if run.deadline is not None and dates.previous(state, run):
+        run.deadline = None
+    if run.deadline is not None and run.deadline < state.now:
+        return False
+    _apply_policy(state, run, trigger)
+    return True
+
+
+def _staying(state: State, queue: RunQueue) -> Iterator[Run]:
+    """A firing whose deadline is this instant either starts now or is missed, so it is in no newer one's way."""
+    return (each for each in queue.firings.values() if each.deadline is None or each.deadline > state.now)
+
+
+def _apply_policy(state: State, run: Run, trigger: Trigger) -> None:
     queue = state.queue_of(run)
     policy = state.plan(run).overlap
     if trigger.coalesce:
@@ -21,11 +41,13 @@ def enter(state: State, run: Run, trigger: Trigger) -> None:
             )
     in_the_way = None
     if policy == "skip":
-        in_the_way = next((each for each in (*queue.active.values(), *queue.firings.values()) if each.is_firing), None)
-        if queue.active or queue.waiting:
+        in_the_way = next(
+            (each for each in chain(queue.active.values(), _staying(state, queue)) if each.is_firing), None
+        )
+        if queue.active or any(not each.is_firing and not each.gives_way for each in queue.waiting):
             run.deadline = None
     elif policy == "hold_one":
-        in_the_way = _held_one(queue, run)
+        in_the_way = _held_one(state, queue, run)
     elif policy == "replace":
         _replace(state, queue, run)
     if in_the_way:
@@ -39,23 +61,26 @@ def enter(state: State, run: Run, trigger: Trigger) -> None:
         state.save(run)
 
 
-def _held_one(queue: RunQueue, run: Run) -> Run | None:
+def _held_one(state: State, queue: RunQueue, run: Run) -> Run | None:
     """A firing of the same instant that finds the lock free is about to start, and does not count as waiting."""
-    firings = list(queue.firings.values())
+    firings = list(_staying(state, queue))
     if len(firings) == 1 and not queue.active and firings[0].scheduled_at == run.scheduled_at:
         return None
     return firings[-1] if firings else None
 
 
-def hold_only_one(state: State, holds_off: Callable[[str], bool] | None) -> None:
-    """If that firing did not start after all, the other is one too many."""
+def look_again(state: State, holds_off: Callable[[str], bool] | None) -> None:
+    """At the firings of this step, now that it is known which of those before them have started."""
     for run in state.arrived:
-        queue = state.run_queues.by_key.get(run.jobnet_key)
-        if holds_off and holds_off(run.tenant):
+        queue = state.run_queues.by_key.get(run.queue_key)
+        if not queue or run.id not in queue.firings or (holds_off and holds_off(run.tenant)):
             continue
-        if queue and len(queue.firings) == 2 and run.id in queue.firings and state.plan(run).overlap == "hold_one":
-            first, second = queue.firings.values()
-            if run is second and first.scheduled_at == run.scheduled_at:
+        policy = state.plan(run).overlap
+        if policy == "skip" and (started := next((each for each in queue.active.values() if each.is_firing), None)):
+            lifecycle.drop(state, run, RunState.SKIPPED, Reason.OVERLAP, f"Run {started.id} was still active.")
+        elif policy == "hold_one":
+            first = next(_staying(state, queue), run)
+            if first is not run and first.scheduled_at == run.scheduled_at:
                 lifecycle.drop(state, run, RunState.SKIPPED, Reason.OVERLAP, f"Run {first.id} was waiting.")
 
 

@@ -11,6 +11,8 @@ from jobnet.timing.instants import Duration, Instant
 
 JobnetKey = tuple[str, str]
 """Tenant and name."""
+QueueKey = tuple[str, str, str]
+"""Tenant, jobnet, and the value of its `lock` or nothing."""
 
 
 class Blocker(NamedTuple):
@@ -131,6 +133,28 @@ class Run:
         """Whether overlap policies may skip, miss or replace it."""
         return self.origin == Origin.FIRING and not self.rerun
 
+    @property
+    def queue_key(self) -> QueueKey:
+        return self.tenant, self.jobnet, self.lock or ""
+
+    @property
+    def gives_way(self) -> bool:
+        return self.origin == Origin.BACKFILL and not self.rerun
+
+    @property
+    def stands_at(self) -> Instant:
+        """The latest firing whose work it does, for those who wait for its jobnet."""
+        return self.scheduled_at
+
+    @property
+    def counts_from(self) -> Instant:
+        """How recent its success is. Work that is done afterwards is as old as what it was for."""
+        afterwards = self.rerun or self.origin == Origin.BACKFILL
+        return self.scheduled_at if afterwards else self.ended_at or self.scheduled_at
+
+    def lock_in(self, definition: Definition) -> str | None:
+        return definition.lock_of(self.params_in(definition)) if definition.lock else None
+
     def move(self, state: RunState) -> None:
         if state != self.state and state not in RUN_MOVES[self.state]:
             raise IllegalMove(f"run {self.id} cannot go from {self.state} to {state}")
@@ -232,4 +256,5 @@ class NodeSpec:
 class Tenant:
     weight: float = 1
     max_runs: int | None = None
-    resources: dict[str, int] = field(default_factory=dict)
+    resources: dict[str, int | str] = field(default_factory=dict)
+    """Each a number of jobs at once, or a rate."""

@@ -31,10 +31,11 @@ def _take(state: State, report: AttemptReport) -> None:
         if job.phase == Phase.SENT:
             attempt.started_at = max(earliest, min(report.at, latest))
             set_phase(state, active, job, Phase.RUNNING)
+            slots.note_start(state, active, job)
     elif isinstance(report, Ended):
-        slots.free_job_slot(state, active, job)
         if attempt.started_at is None and (report.started_at is not None or report.state != Phase.CANCELLED):
             attempt.started_at = max(earliest, min(report.started_at or earliest, latest))
+        slots.free_job_slot(state, active, job)
         attempt.exit_code = report.exit_code
         job.outputs, job.again = report.outputs, report.again
         at = max(earliest, min(report.at, latest))

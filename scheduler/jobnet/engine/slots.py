@@ -10,7 +10,7 @@ from jobnet.engine.state import State
 def host(state: State, active: Active, node: Node) -> None:
     run = active.run
     active.host = node
-    state.capacity.count_run(node, run.tenant, +1)
+    state.capacity.count_run(node, run, +1)
     if not run.hosted:
         run.node, run.hosted = node.spec.name, True
         state.save(run)
@@ -19,16 +19,20 @@ def host(state: State, active: Active, node: Node) -> None:
 def unhost(state: State, active: Active) -> None:
     node, active.host = active.host, None
     if node:
-        state.capacity.count_run(node, active.run.tenant, -1)
+        state.capacity.count_run(node, active.run, -1)
         active.run.hosted = False
         state.save(active.run)
         state.freed = True
+        if active.run.gives_way:
+            state.run_queues.stale.update(state.run_queues.standing_still)
 
 
 def take_job_slot(state: State, active: Active, job: JobRun) -> Dispatch:
     attempt = job.attempts[-1]
     dispatch = state.attempts[attempt.id] = Dispatch(active.run, job, attempt)
-    state.capacity.count_job(attempt.node, active.run.tenant, active.plan.jobs[job.name], +1)
+    state.capacity.count_job(attempt.node, active.run.tenant, spec := active.plan.jobs[job.name], +1)
+    if spec.uses and attempt.started_at is None:
+        state.rates.sent(active.run.tenant, spec.uses, job)
     return dispatch
 
 
@@ -36,4 +40,12 @@ def free_job_slot(state: State, active: Active, job: JobRun) -> None:
     attempt = job.attempts[-1]
     del state.attempts[attempt.id]
     state.changes.closed.append(attempt.id)
+    note_start(state, active, job)
     state.capacity.count_job(attempt.node, active.run.tenant, active.plan.jobs[job.name], -1)
+
+
+def note_start(state: State, active: Active, job: JobRun) -> None:
+    """Once its attempt has started, or never will."""
+    if uses := active.plan.jobs[job.name].uses:
+        attempt = job.attempts[-1]
+        state.changes.rate_uses += state.rates.settle(active.run.tenant, uses, attempt.id, attempt.started_at)

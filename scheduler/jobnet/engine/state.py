@@ -2,10 +2,11 @@
 
 from bisect import insort
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from operator import attrgetter
+from typing import Any, TypeVar, TypeVarTuple
 
 from jobnet.definitions.compiled import Plan
 from jobnet.engine.active import Active
@@ -15,10 +16,14 @@ from jobnet.engine.facts import Facts
 from jobnet.engine.ids import Ids
 from jobnet.engine.job_queues import JobQueues
 from jobnet.engine.messages import Alert, AttemptReport, Changes, Command, Dispatch, Event, FilesSeen, Subject
+from jobnet.engine.rates import Rates
 from jobnet.engine.records import Cursor, JobnetKey, Run
 from jobnet.engine.run_queues import RunQueue, RunQueues
 from jobnet.engine.waiters import Waiter, Waiters
 from jobnet.timing.instants import Instant
+
+A = TypeVarTuple("A")
+R = TypeVar("R")
 
 
 @dataclass(slots=True, eq=False)
@@ -33,10 +38,10 @@ class Arrival:
 
 
 class State:
-    def __init__(self, facts: Facts, ids: Ids) -> None:
+    def __init__(self, facts: Facts, ids: Ids, now: Instant) -> None:
         self.facts = facts
         self.ids = ids
-        self.now: Instant = 0
+        self.now = now
         self.changes = Changes()
         self.ticks = count(1)
         self.subject: Subject | None = None
@@ -48,6 +53,7 @@ class State:
         self.capacity = Capacity(facts, self.ticks)
         self.run_queues = RunQueues()
         self.job_queues = JobQueues(self.capacity)
+        self.rates = Rates(facts, now)
         self.waiters = Waiters()
 
         self.budget = Budget(self._rows)
@@ -66,18 +72,28 @@ class State:
         self.successes: dict[JobnetKey, list[Run]] = {}
         self.unstored: dict[Event, None] = {}
         """Events that have come, or got further, and are not yet delivered to all."""
+        self.answers: dict[tuple[Any, ...], Any] = {}
         self.freed = False
 
     def _rows(self) -> int:
         changes = self.changes
         return len(changes.runs) + len(changes.jobs) + len(changes.triggers) + len(changes.known_files)
 
+    def recall(self, ask: Callable[[*A], R], *arguments: *A) -> R:
+        """A fact that many may ask for in one step."""
+        if (key := (ask, *arguments)) not in self.answers:
+            self.answers[key] = ask(*arguments)
+        answer: R = self.answers[key]
+        return answer
+
     def save(self, run: Run) -> None:
         self.changes.runs[run.id] = run
 
     def announce(self, event: Event) -> None:
         """In order of arrival, which after an outage is not the order in which they are read."""
-        if self.waiters.of_topic(event.tenant, event.topic) or self.facts.has_listeners(event.tenant, event.topic):
+        if self.waiters.of_topic(event.tenant, event.topic) or (
+            event.fires and self.facts.has_listeners(event.tenant, event.topic)
+        ):
             insort(self.events.of(event.tenant), event, key=attrgetter("at"))
             self.unstored[event] = None
 
@@ -89,7 +105,7 @@ class State:
 
     def queue_of(self, run: Run) -> RunQueue:
         """Which is looked at again before the step ends."""
-        return self.run_queues.touch(run.jobnet_key)
+        return self.run_queues.touch(run.queue_key)
 
     def find_run(self, run_id: str) -> Run | None:
         return self.runs.get(run_id) or self.changes.runs.get(run_id) or self.facts.run(run_id)

@@ -4,8 +4,9 @@ from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import hint
 from jobnet.engine.ids import Ids
 from jobnet.engine.records import JobnetKey, Run
+from jobnet.engine.states import Reason
 from jobnet.errors import BadInput
-from jobnet.timing.instants import Instant
+from jobnet.timing.instants import Instant, format_time
 
 
 def new_submission(
@@ -16,7 +17,10 @@ def new_submission(
     now: Instant,
     params: dict[str, str],
     business_date: str | None,
+    at: Instant | None = None,
 ) -> Run:
+    """With `at` it is delayed until then."""
+    made, now = now, max(now, at or now)
     day = business_date or definition.business_date(now).isoformat()
     plan = definition.plan_at(now, day)
     if not plan.jobs:
@@ -27,7 +31,17 @@ def new_submission(
             if name not in declared:
                 advice = hint(name, declared) or f"; it has {', '.join(declared) or 'none'}"
                 raise BadInput(f"{jobnet[1]} declares no parameter {name}{advice}.")
-    return Run(ids.run(now), *jobnet, version, now, day, params or None)
+    run = Run(ids.run(made), *jobnet, version, now, day, params or None)
+    run.lock = run.lock_in(definition)
+    if now > made:
+        run.reason, run.detail = Reason.NOT_DUE, f"It is delayed until {format_time(now, plan.zone)}."
+        run.not_before = now
+    return run
+
+
+def debounce(run: Run, value: str) -> None:
+    """A scheduler must see it at once, delayed or not, to skip the run before it."""
+    run.debounce, run.not_before = value, None
 
 
 def declared_params(definition: Definition, now: Instant, business_date: str | None = None) -> dict[str, str]:

@@ -6,9 +6,11 @@ from datetime import date
 
 from jobnet.definitions.compiled import Condition
 from jobnet.definitions.params import Params
+from jobnet.engine import jobnet_waits
 from jobnet.engine.active import Active
 from jobnet.engine.records import JobRun, Run
 from jobnet.engine.state import State
+from jobnet.engine.states import Phase
 
 _DATE_FIELD = re.compile(r"\{business_date(?::([^}]*))?\}")
 
@@ -22,20 +24,24 @@ def _for_run(run: Run, condition: Condition) -> Condition:
 
 def describe(run: Run, condition: Condition) -> str:
     if condition.kind == "jobnet":
-        return f"Waits for a run of {condition.subject} for {run.business_date} to succeed."
+        return jobnet_waits.describe(run, condition)
     return f"Waits for {condition.kind} {_for_run(run, condition).subject}."
 
 
-def already_met(state: State, run: Run, condition: Condition) -> Params | None:
-    """The job's outputs, if a dated event that it awaits came earlier. Workers report the files already there."""
+def outcome_now(state: State, run: Run, condition: Condition) -> tuple[Phase, str | None, Params] | None:
+    """How the wait ends, and the job's outputs, by what has come so far. Workers report the files already there."""
     if condition.kind == "signal":
-        return state.facts.dated_signal(run.tenant, condition.subject, run.business_date)
-    if condition.kind == "jobnet":
-        other = run.tenant, condition.subject
-        just_now = any(each.business_date == run.business_date for each in state.successes.get(other, ()))
-        if just_now or state.facts.succeeded(other, run.business_date):
-            return {}
+        params = state.recall(state.facts.dated_signal, run.tenant, condition.subject, run.business_date)
+        return None if params is None else (Phase.FINISHED, None, params)
+    if condition.kind == "jobnet" and (verdict := jobnet_waits.verdict(state, run, condition)):
+        return *verdict, {}
     return None
+
+
+def found_a_file(active: Active, job: JobRun) -> bool:
+    """On the run's own node, where it must then go on."""
+    spec = active.plan.jobs.get(job.name) if job.phase == Phase.FINISHED and job.outputs else None
+    return bool(spec and spec.awaits and spec.awaits.kind == "file" and not spec.awaits.agent)
 
 
 def _awaited(active: Active, job: JobRun) -> Condition:

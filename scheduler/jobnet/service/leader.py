@@ -26,7 +26,7 @@ from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.store.leader_store import LeaderStore, Unwritable
 from jobnet.store.set_aside import Culprit
-from jobnet.timing.instants import DAY, HOUR, SECOND, Duration
+from jobnet.timing.instants import DAY, MINUTE, SECOND, Duration, Instant
 from jobnet_worker.protocol import messages
 from jobnet_worker.protocol.leader_side import Effects, LeaderSide
 
@@ -84,9 +84,10 @@ class Leader:
         self._proven_at = clock + PROVEN_AFTER_SECONDS
         self._withdrawn: list[Report] = []
         self._inbox_has_more = True
+        self._next_delayed: Instant | None = None
         with self._setting_aside(None):
             self.engine = Engine(store.facts, resources.ids, store.now, nodes, store.facts.live_runs())
-            self._stale_blockers = [each for each in store.blocked_jobnets() if not self.engine.has_waiting(each)]
+            self._stale_blockers = [each for each in store.blocked_queues() if not self.engine.has_waiting(each)]
             self._rebuild_redis()
 
     @contextmanager
@@ -119,6 +120,7 @@ class Leader:
     def idle_for(self) -> tuple[float, float]:
         """Seconds until the engine has work, and until the routine look at nodes and inbox."""
         clock, wake = self._resources.clock(), self.engine.next_wake()
+        wake = min(filter(None, (wake, self._next_delayed)), default=None)
         if self._withdrawn or self._inbox_has_more:
             return 0, 0
         work = float("inf") if wake is None else (wake - self._store.now) / SECOND - (clock - self._passed_at)
@@ -154,6 +156,7 @@ class Leader:
         with store.turn() as revised:
             self._passed_at = resources.clock()
             if revised:
+                inputs.revised = True
                 self._read_settings()
                 inputs.nodes += membership.changes(clock, store.now)
             self._read_inbox(inputs, wakes, looking or revised, size)
@@ -163,6 +166,8 @@ class Leader:
             if looking or revised:
                 writes += self._tidy(effects) + self._stats.writes(engine, membership, store.now)
             store.write(changes, *writes)
+            if any(run.not_before for run in inputs.submissions):
+                self._next_delayed = store.inbox.next_delayed()
 
         membership.closed(changes.closed)
         effects.closed, effects.locks = changes.closed, changes.locks
@@ -179,6 +184,11 @@ class Leader:
         everything = looking or self._inbox_has_more
         if everything or "submissions" in wakes:
             inputs.submissions = self._store.inbox.submissions(size)
+        inbox, now = self._store.inbox, self._store.now
+        if looking or "delayed" in wakes:
+            self._next_delayed = inbox.next_delayed()
+        if self._next_delayed is not None and self._next_delayed <= now:
+            inputs.submissions += inbox.delayed(size, now)
         # A submission that was cancelled while no scheduler looked must not start, so the two are read together.
         if everything or inputs.submissions or "commands" in wakes:
             inputs.commands = self._store.commands(COMMANDS_IN_A_PASS)
@@ -221,7 +231,7 @@ class Leader:
                 self._stats.forget(name)
                 effects.forgotten.append(name)
         if now >= self._tidy_at:
-            self._tidy_at = now + HOUR
+            self._tidy_at = now + MINUTE
             self._store.tidy(usage_before=now - USAGE_KEPT)
         if self._store.has_failed and self._resources.clock() >= self._proven_at:
             self._store.forget_failures()

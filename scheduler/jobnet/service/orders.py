@@ -34,7 +34,7 @@ def offer_of(engine: Engine, sent: Dispatch) -> Offer:
     )
     if node := engine.nodes.get(attempt.node or ""):
         order.generation = node.spec.generation
-    lock = None if plan.overlap == "allow" else run.jobnet_key
+    lock = None if plan.overlap == "allow" else run.queue_key
     return Offer(order, attempt.node or "", attempt.incarnation, lock, spec.queueless)
 
 

@@ -40,7 +40,7 @@ def playback_from(
     facts = MemoryFacts(past)
     facts.runs = {run.id: run for run in past.live_runs(without)}
     inbox = Inbox(connection)
-    submissions = [run for run in inbox.submissions(most) if run.tenant not in without]
+    submissions = [run for run in inbox.submissions(most) + inbox.delayed(most, until - 1) if run.tenant not in without]
     facts.runs |= {run.id: run for run in submissions}
     for cursor, topics in store.cursors.that_may_fire(connection, until, most, without):
         facts.add_cursor(cursor, topics)

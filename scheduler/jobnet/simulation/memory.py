@@ -12,12 +12,13 @@ from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
 from jobnet.engine.facts import Facts
-from jobnet.engine.messages import Changes, Event
-from jobnet.engine.records import Blocker, Cursor, JobnetKey, Run, Success, Tenant
+from jobnet.engine.messages import Changes, Event, RateUse
+from jobnet.engine.records import Blocker, Cursor, JobnetKey, QueueKey, Run, Success, Tenant
 from jobnet.engine.states import SUCCEEDED
 from jobnet.engine.triggers import cursors
 from jobnet.engine.triggers.known_files import KnownFiles
 from jobnet.engine.triggers.unpaired import Unpaired
+from jobnet.simulation.memory_dates import MemoryDates
 from jobnet.timing.instants import Instant
 
 
@@ -30,11 +31,13 @@ class MemoryFacts:
 
     def __init__(self, past: Facts | None = None) -> None:
         self._past = past
+        self.dates = MemoryDates(past.dates if past else None)
+        self._debounced: dict[tuple[str, str, str], dict[str, Run]] = defaultdict(dict)
         self.definitions: dict[int, Definition] = {}
         self.heads: dict[JobnetKey, int] = {}
         self.tenants: dict[str, Tenant] = {}
         self.runs: dict[str, Run] = {}
-        self.blockers: dict[JobnetKey, Blocker | None] = {}
+        self.blockers: dict[QueueKey, Blocker | None] = {}
         self.cursors: dict[int, Cursor] = {}
         self.run_keys: set[tuple[str, str, str]] = set()
         self._due: list[tuple[Instant, str, str, str, int]] = []
@@ -53,6 +56,7 @@ class MemoryFacts:
         for jobnet, body in bundle.jobnets.items():
             version = self.heads[jobnet] = next(ids)
             definition = self.definitions[version] = compile_body(body)
+            self.dates.heads[jobnet] = now, version
             for key, trigger in definition.triggers.items():
                 cursor = cursors.new_cursor(jobnet, key, trigger, version, now, 0)
                 cursor.id = next(ids)
@@ -60,6 +64,7 @@ class MemoryFacts:
 
     def add_cursor(self, cursor: Cursor, topics: Iterable[str]) -> None:
         self.cursors[cursor.id] = cursor
+        self.dates.add_cursor(cursor)
         for topic in topics:
             listeners = self._listeners.setdefault((cursor.tenant, topic), [])
             insort(listeners, cursor, key=attrgetter("id"))
@@ -77,12 +82,15 @@ class MemoryFacts:
     def commit(self, changes: Changes) -> None:
         self.runs.update(changes.runs)
         self.blockers.update(changes.blockers)
+        self.dates.commit(changes)
         for cursor in changes.triggers.values():
             self.cursors[cursor.id] = cursor
             self.index(cursor)
         for tenant, jobnet, job in changes.spent:
             self._spent[tenant, jobnet].add(job)
         for run in changes.runs.values():
+            if run.debounce is not None:
+                self._debounced[run.tenant, run.jobnet, run.debounce][run.id] = run
             if run.key:
                 self.run_keys.add((run.tenant, run.jobnet, run.key))
             if run.state in SUCCEEDED:
@@ -156,10 +164,13 @@ class MemoryFacts:
             self._last_success[jobnet] = _latest(found)
         return self._last_success[jobnet]
 
-    def succeeded(self, jobnet: JobnetKey, business_date: str) -> bool:
-        return bool(
-            self._successes[jobnet].get(business_date) or (self._past and self._past.succeeded(jobnet, business_date))
-        )
+    def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:
+        stored = self._past.debounced(jobnet, value) if self._past else []
+        found = {run.id: self.runs.get(run.id, run) for run in stored} | self._debounced.pop((*jobnet, value), {})
+        return [run for run in found.values() if run.started_at is None and run.ended_at is None]
+
+    def rate_uses(self, now: Instant) -> list[RateUse]:
+        return self._past.rate_uses(now) if self._past else []
 
     def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
         found = self._signals.get((tenant, name, business_date))

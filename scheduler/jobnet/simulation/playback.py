@@ -57,13 +57,14 @@ class Playback:
         live = [run for run in facts.runs.values() if run.state in LIVE]
         self._engine = Engine(facts, self._ids, now, self.script.nodes.values(), live)
         self._ends: list[tuple[Instant, int, Ended]] = []
+        self._delayed: list[tuple[Instant, str, Run]] = []
         self._reports: deque[Report] = deque()
         self._ticks = count()
         self.made = Counter(run.tenant for run in facts.runs.values())
         """By tenant, its runs."""
         self.work = self.made.copy()
         """By tenant, its runs and their attempts."""
-        self._files_seen = False
+        self._has_news = False
         self._instantaneous = 0
         """Runs of this instant that an event made, and that ended as they started."""
         self._attempts: Counter[tuple[str, str, str]] = Counter()
@@ -86,8 +87,9 @@ class Playback:
         while True:
             self._step()
             times = [self._ends[0][0] if self._ends else None, self.script.next_at]
-            times.append(self._now if self._files_seen and self.script.scheduler_up else None)
+            times.append(self._now if self._has_news and self.script.scheduler_up else None)
             times.append(self._engine.next_wake() if self.script.scheduler_up else None)
+            times.append(self._delayed[0][0] if self._delayed and self.script.scheduler_up else None)
             following = max(self._now, min((at for at in times if at is not None), default=until))
             if following > self._now and enough():
                 until = min(until, following)
@@ -118,8 +120,13 @@ class Playback:
         inputs = replace(script.inputs, reports=list(self._reports))
         script.inputs = Inputs()
         self._reports.clear()
+        while self._delayed and self._delayed[0][0] <= now:
+            inputs.submissions.append(heapq.heappop(self._delayed)[-1])
         inputs.reports += script.files(self._engine)
         self._carry_out(self._engine.step(now, inputs))
+        for run in inputs.submissions:
+            if run.state == RunState.NEW:
+                heapq.heappush(self._delayed, (run.scheduled_at, run.id, run))
 
     def _carry_out(self, changes: Changes) -> None:
         for run_id, run in changes.runs.items():
@@ -136,7 +143,8 @@ class Playback:
             self._stop(attempt.id)
         self._note_peaks({sent.attempt.node for sent in changes.dispatches} | {run.node for run in changes.started})
         self._reports += (seen := self.script.files(self._engine))
-        self._files_seen = bool(seen)
+        # A rate counts from a job's start, so the engine must hear of that at once.
+        self._has_news = bool(seen) or any(self._engine.spec_of(sent).uses for sent in changes.dispatches)
 
     def _is_chained(self, run: Run) -> bool:
         trigger = run.ended_at is not None and run.trigger_in(self._facts.definition(run.version))
@@ -187,7 +195,7 @@ class Playback:
             view_of(
                 run,
                 facts.definition(run.version),
-                NOT_LOOKED_AT if run.state == RunState.NEW else facts.blockers.get(run.jobnet_key),
+                NOT_LOOKED_AT if run.state == RunState.NEW else facts.blockers.get(run.queue_key),
             )
             for run in runs
         ]

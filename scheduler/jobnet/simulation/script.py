@@ -9,19 +9,19 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from jobnet.definitions.names import hint
+from jobnet.engine import dates, submissions
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Command, FilesSeen, Inputs, NodeChanged, action_of
 from jobnet.engine.records import JobnetKey, Run
-from jobnet.engine.states import NodeState, Phase
-from jobnet.engine.submissions import new_submission
+from jobnet.engine.states import NodeState, Phase, Reason
 from jobnet.engine.triggers import cursors
-from jobnet.errors import BadInput
+from jobnet.errors import BadInput, Refused
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.what_if import Step, WhatIf
 from jobnet.timing.instants import Instant, format_time, parse_time
 
-ON_A_JOBNET = ("submit", "rerun", "release", "mark", "cancel", "suspend", "continue", "pause", "resume")
+ON_A_JOBNET = ("submit", "rerun", "release", "mark", "cancel", "suspend", "continue", "pause", "resume", "waive")
 
 
 class Script:
@@ -109,18 +109,49 @@ class Script:
             elif action == "file":
                 self._files.append((subject, step.agent, now))
             elif action == "submit":
-                version = self._facts.heads[key := self._jobnet(step)]
-                run = new_submission(
-                    self._ids, key, version, self._facts.definition(version), now, step.params, business_date
-                )
-                self._facts.runs[run.id] = run
-                self.inputs.submissions.append(run)
+                self._submit(step, business_date, now)
+            elif action == "waive":
+                self._waive(step, now)
             elif action == "signal":
                 self._command(step, subject, now, {"params": step.params, "business_date": business_date})
                 if business_date:
                     self._facts.note_signal(step.tenant or self._tenant, subject, business_date, step.params)
             else:
                 self._operate(step, action, subject.partition("/")[2] or None, now)
+
+    def _submit(self, step: Step, business_date: str | None, now: Instant) -> None:
+        version = self._facts.heads[key := self._jobnet(step)]
+        definition = self._facts.definition(version)
+        at = parse_time(step.due, self._zone) if step.due else now + (step.delay or 0)
+        run = submissions.new_submission(self._ids, key, version, definition, now, step.params, business_date, at)
+        run.again = step.again
+        if step.debounce is not None:
+            submissions.debounce(run, step.debounce)
+        try:
+            dates.refuse_repeats(self._facts.dates, definition, [run])
+        except Refused as refusal:
+            self.refused(now, "submit", str(refusal))
+            return
+        self._facts.runs[run.id] = run
+        self._facts.dates.add_run(run)
+        self.inputs.submissions.append(run)
+
+    def _waive(self, step: Step, now: Instant) -> None:
+        """Without a date: that of the latest run which has ended, and whose date has had no success and no waiver."""
+        key, facts = self._jobnet(step), self._facts.dates
+        if step.day:
+            self._command(step, key[1], now, {"date": step.day.isoformat()})
+            return
+        ended = [run for run in self._facts.runs.values() if run.jobnet_key == key and run.ended_at is not None]
+        for run in sorted(ended, key=lambda run: (run.business_date, run.scheduled_at), reverse=True):
+            outcomes = {
+                dates.outcome_of(run),
+                *(each.outcome for each in facts.records(run.queue_key, run.business_date)),
+            }
+            if run.reason != Reason.DONE and outcomes.isdisjoint(dates.SETTLED):
+                self._command(step, run.id, now, {})
+                return
+        self.refused(now, "waive", f"No run of {key[1]} blocks a later one; name a `date`.")
 
     def _pause(self, jobnet: JobnetKey, paused: bool, now: Instant) -> None:
         for cursor in self._facts.cursors.values():
@@ -154,6 +185,8 @@ class Script:
             "from": step.start,
             "only": step.only,
             "all": step.all,
+            "again": step.again,
+            "cascade": step.cascade,
         }
         self._command(step, (fitting or started)[-1].id, now, options)
 

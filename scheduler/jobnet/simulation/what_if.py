@@ -12,11 +12,14 @@ from jobnet.timing.instants import UTC, Duration, parse_date, parse_duration, pa
 
 ACTIONS = (
     *("submit", "rerun", "release", "mark", "cancel", "suspend", "continue_", "signal", "file"),
-    *("scheduler", "pause", "resume", "join", "drain"),
+    *("scheduler", "pause", "resume", "join", "drain", "waive"),
 )
 OPTIONS = {
-    **dict.fromkeys(("start", "only", "all"), ("rerun",)),
+    **dict.fromkeys(("start", "only", "all", "cascade"), ("rerun",)),
     **dict.fromkeys(("params", "business_date"), ("submit", "signal")),
+    "again": ("submit", "rerun"),
+    **dict.fromkeys(("delay", "due", "debounce"), ("submit",)),
+    "day": ("waive",),
     "action": ("release",),
     "state": ("mark",),
     "agent": ("file",),
@@ -31,6 +34,7 @@ def _as_time(text: str) -> str:
 OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Takes = Annotated[Duration, BeforeValidator(lambda value: parse_duration(str(value)))]
+Day = Annotated[date, BeforeValidator(lambda value: parse_date(str(value)))]
 Ending = Annotated[Literal["finished", "warning", "error", "unknown"], AnyCase]
 
 
@@ -79,15 +83,23 @@ class Step(_Keys):
     resume: str | None = None
     join: str | None = None
     drain: str | None = None
+    waive: str | None = None
 
     start: str | None = Field(None, alias="from")
     only: str | None = None
     all: bool = False
+    again: bool = False
+    cascade: bool = False
+    delay: Takes | None = None
+    due: Annotated[str, AfterValidator(_as_time)] | None = None
+    """A submission's `--at`, since `at` is when the step happens."""
+    debounce: str | None = None
+    day: Day | None = Field(None, alias="date")
     action: Annotated[Literal["activate", "error", "pass"], AnyCase] = "activate"
     state: Annotated[Literal["finished", "warning", "error", "passed"], AnyCase] = "finished"
     agent: str | None = None
     params: Annotated[dict[str, Any], AfterValidator(check_params)] = {}
-    business_date: Annotated[date, BeforeValidator(lambda value: parse_date(str(value)))] | None = None
+    business_date: Day | None = None
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
@@ -96,7 +108,9 @@ class Step(_Keys):
         action = self.what[0]
         for key, actions in OPTIONS.items():
             if key in self.model_fields_set and action not in actions:
-                raise ValueError(f"`{'from' if key == 'start' else key}` goes only with {' or '.join(actions)}")
+                raise ValueError(f"`{Step.model_fields[key].alias or key}` goes only with {' or '.join(actions)}")
+        if self.delay is not None and self.due:
+            raise ValueError("a submission takes `delay` or `due`, not both")
         if sum(map(bool, (self.start, self.only, self.all))) > 1:
             raise ValueError("a rerun takes only one of `from`, `only` and `all`")
         return self

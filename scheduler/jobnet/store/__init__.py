@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from jobnet.store import cluster as cluster
     from jobnet.store import commands as commands
     from jobnet.store import cursors as cursors
+    from jobnet.store import dates as dates
     from jobnet.store import firings as firings
     from jobnet.store import jobnets as jobnets
     from jobnet.store import listing as listing

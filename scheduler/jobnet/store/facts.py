@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Text, bindparam, cast, exc, func, literal, se
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
 from jobnet.engine.facts import FactsUnavailable
-from jobnet.engine.messages import Event, Poisoned
+from jobnet.engine.messages import Event, Poisoned, RateUse
 from jobnet.engine.records import Cursor, JobnetKey, JobRun, Run, Success, Tenant
 from jobnet.engine.states import LIVE, Phase
 from jobnet.engine.triggers.known_files import KnownFiles
@@ -18,6 +18,7 @@ from jobnet.engine.triggers.unpaired import Unpaired
 from jobnet.store import rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
+from jobnet.store.dates import SqlDates
 from jobnet.store.fair_reads import FairQuery, FairReader
 from jobnet.store.trigger_events import Remembered
 from jobnet.timing.instants import Instant
@@ -54,7 +55,6 @@ _LISTENERS = (
 )
 _JOBS = select(tables.jobs).where(tables.jobs.c.run_id.in_(bindparam("ids", expanding=True)))
 _SUCCESS = text("state IN ('finished', 'warning')")
-"""Spelled as in the partial index, which a bound value would not match."""
 _DEFAULT_TENANT = Tenant()
 
 
@@ -92,6 +92,7 @@ class SqlFacts:
 
     def __init__(self, connection: Connection, catalog: Catalog) -> None:
         self._connection, self._catalog = connection, catalog
+        self.dates = SqlDates(_query(connection.execute))
         self._due = FairReader(connection, _DUE)
         self._remembered = Remembered(connection)
         self._none_made: set[int] = set()
@@ -204,9 +205,14 @@ class SqlFacts:
         return Success.of(rows.run_of(row)) if row else None
 
     @_query
-    def succeeded(self, jobnet: JobnetKey, business_date: str) -> bool:
-        query = select(_runs.id).where(_runs.tenant == jobnet[0], _runs.jobnet == jobnet[1], _SUCCESS)
-        return self._connection.execute(query.where(_runs.business_date == business_date).limit(1)).first() is not None
+    def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:
+        query = rows.RUNS.where(_runs.tenant == jobnet[0], _runs.jobnet == jobnet[1], text(tables.DEBOUNCED))
+        return [rows.run_of(row) for row in self._connection.execute(query.where(_runs.debounce == value))]
+
+    @_query
+    def rate_uses(self, now: Instant) -> list[RateUse]:
+        query = select(tables.rate_uses).where(tables.rate_uses.c.until > now)
+        return [RateUse._make(row) for row in self._connection.execute(query)]
 
     @_query
     def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:

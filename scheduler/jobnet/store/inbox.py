@@ -2,16 +2,25 @@
 
 import json
 
-from sqlalchemy import Connection, select, text
+from sqlalchemy import Connection, and_, bindparam, select, text
 
 from jobnet.engine.messages import Command, action_of
 from jobnet.engine.nodes import NodeFlags, NodeSettings
 from jobnet.engine.records import Run
-from jobnet.store import rows, tables
+from jobnet.store import direct, rows, tables
 from jobnet.store.fair_reads import FairQuery, FairReader
+from jobnet.timing.instants import Instant
 
 _runs, _commands = tables.runs.c, tables.commands.c
 _SUBMISSIONS = FairQuery(rows.RUNS, _runs.tenant, text(tables.UNREAD), _runs.id)
+_DELAYED = FairQuery(
+    rows.RUNS,
+    _runs.tenant,
+    and_(text(tables.DELAYED), _runs.not_before <= bindparam("now")),
+    _runs.not_before,
+    _runs.id,
+)
+_NEXT_DELAYED = select(_runs.not_before).where(text(tables.DELAYED)).order_by(_runs.not_before).limit(1)
 _COMMANDS = FairQuery(
     select(*(_commands[name] for name in ("id", "tenant", "subject", "at", "who", "action", "options"))),
     _commands.tenant,
@@ -23,6 +32,13 @@ _COMMANDS = FairQuery(
 class Inbox:
     def __init__(self, connection: Connection) -> None:
         self._submissions, self._commands = FairReader(connection, _SUBMISSIONS), FairReader(connection, _COMMANDS)
+        self._connection, self._delayed = connection, FairReader(connection, _DELAYED)
+
+    def delayed(self, limit: int, due_by: Instant) -> list[Run]:
+        return [rows.run_of(row, strict=True) for row in self._delayed.read(limit, now=due_by)]
+
+    def next_delayed(self) -> Instant | None:
+        return next((at for (at,) in direct.fetch(self._connection, _NEXT_DELAYED)), None)
 
     def submissions(self, limit: int) -> list[Run]:
         return [rows.run_of(row, strict=True) for row in self._submissions.read(limit)]

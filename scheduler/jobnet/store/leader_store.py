@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Table, bindparam, exc, select
 
 from jobnet.engine.messages import Changes, Command
 from jobnet.engine.nodes import NodeSettings
+from jobnet.engine.records import QueueKey
 from jobnet.store import bulk, direct, inbox, rows, schema, set_aside, tables, trigger_events
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
@@ -131,11 +132,12 @@ class LeaderStore:
     def node_settings(self) -> dict[str, NodeSettings]:
         return inbox.node_settings(self._connection)
 
-    def blocked_jobnets(self) -> list[tuple[str, str]]:
-        return list(self._connection.execute(select(tables.blockers.c.tenant, tables.blockers.c.jobnet)))
+    def blocked_queues(self) -> list[QueueKey]:
+        return [(row.tenant, row.jobnet, row.lock) for row in self._connection.execute(select(tables.blockers))]
 
     def tidy(self, usage_before: Instant) -> None:
         self._connection.execute(tables.usage.delete().where(tables.usage.c.at < usage_before))
+        self._connection.execute(tables.rate_uses.delete().where(tables.rate_uses.c.until <= self.now))
         set_aside.forget_old(self._connection, self.now)
 
     def resign(self) -> None:
@@ -143,7 +145,9 @@ class LeaderStore:
 
     def write(self, changes: Changes, *others: bulk.Write) -> None:
         cursors = changes.triggers.values()
-        blockers = [({"tenant": key[0], "jobnet": key[1]}, why) for key, why in changes.blockers.items()]
+        blockers = [
+            ({"tenant": key[0], "jobnet": key[1], "lock": key[2]}, why) for key, why in changes.blockers.items()
+        ]
         alerts = [
             {"tenant": each.run.tenant, "channel": channel, "jobnet": each.run.jobnet, "run_id": each.run.id}
             | {"what": each.what, "detail": each.detail, "at": self.now}
@@ -168,6 +172,8 @@ class LeaderStore:
                 "add",
                 [{"tenant": mark[0], "jobnet": mark[1], "job": rows.short_key(mark[2])} for mark in changes.spent],
             ),
+            (tables.dates, "put", [each._asdict() for queue in changes.dates.values() for each in queue.values()]),
+            (tables.rate_uses, "add", [each._asdict() for each in changes.rate_uses]),
             (tables.events, "put", [rows.event_row(event) for event in changes.events.values() if event]),
             (tables.events, "delete", [{"id": key} for key, event in changes.events.items() if event is None]),
             *trigger_events.writes(changes),

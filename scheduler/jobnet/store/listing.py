@@ -73,7 +73,9 @@ def described(connection: Connection, ids: list[str]) -> dict[str, Described]:
     current = select(_jobnets.version).where(
         _jobnets.tenant == _runs.tenant, _jobnets.name == _runs.jobnet, ~_jobnets.deleted
     )
-    blocker = select(blockers.detail).where(blockers.tenant == _runs.tenant, blockers.jobnet == _runs.jobnet)
+    blocker = select(blockers.detail).where(
+        blockers.tenant == _runs.tenant, blockers.jobnet == _runs.jobnet, blockers.lock == func.coalesce(_runs.lock, "")
+    )
     query = rows.RUNS.add_columns(current.scalar_subquery(), blocker.scalar_subquery()).where(_runs.id.in_(ids))
     return {row.id: Described(rows.run_of(row[:-2]), *row[-2:]) for row in connection.execute(query)}
 

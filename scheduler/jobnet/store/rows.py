@@ -22,7 +22,7 @@ to_json = json.JSONEncoder(separators=(",", ":")).encode
 _STATES = {each.value: each for each in RunState}
 _ORIGINS = {each.value: each for each in Origin}
 KEY_LENGTH = 400
-_EVENT = ("tenant", "topic", "at", "params", "business_date", "taken_at", "offered_to")
+_EVENT = ("tenant", "topic", "at", "params", "business_date", "fires", "taken_at", "offered_to")
 _RUN = [each.name for each in fields(Run) if each.name != "jobs"]
 _PARAMS = _RUN.index("params")
 _JOB = [each.name for each in fields(JobRun) if each.name not in ("name", "phase", "attempts")]

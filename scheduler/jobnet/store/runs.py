@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, func, select, tuple_, union_all
 
-from jobnet.engine.records import Run
+from jobnet.engine.records import QueueKey, Run
 from jobnet.engine.states import LIVE, SUCCEEDED
 from jobnet.store import bulk, rows, tables
 from jobnet.store.facts import with_jobs as with_jobs
@@ -105,13 +105,14 @@ def live_counts(connection: Connection, tenant: str | None = None) -> Counter[tu
     return counts
 
 
-def blockers(connection: Connection, tenant: str, jobnets: Iterable[str]) -> dict[str, tuple[str, str]]:
-    """By jobnet, the reason and detail that its waiting runs share."""
+def blockers(connection: Connection, keys: Iterable[QueueKey]) -> dict[QueueKey, tuple[str, str]]:
+    """By queue, the reason and detail that its waiting runs share. All are of one tenant."""
     stored, found = tables.blockers.c, {}
-    query = select(stored.jobnet, stored.reason, stored.detail).where(stored.tenant == tenant)
-    for names in bulk.chunks(jobnets):
-        for name, reason, detail in connection.execute(query.where(stored.jobnet.in_(names))):
-            found[name] = reason, detail
+    for some in bulk.chunks(keys, 300):
+        tenants, jobnets, locks = ({key[part] for key in some} for part in range(3))
+        query = select(tables.blockers).where(stored.tenant.in_(tenants), stored.jobnet.in_(jobnets))
+        for tenant, jobnet, lock, reason, detail in connection.execute(query.where(stored.lock.in_(locks))):
+            found[tenant, jobnet, lock] = reason, detail
     return found
 
 

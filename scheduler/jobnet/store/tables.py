@@ -282,7 +282,13 @@ outputs = Table(
 )
 
 blockers = Table(
-    "jobnet_blockers", metadata, _key("tenant"), _key("jobnet"), _required("reason"), _required("detail", Text)
+    "jobnet_blockers",
+    metadata,
+    _key("tenant"),
+    _key("jobnet"),
+    _key("lock"),
+    _required("reason"),
+    _required("detail", Text),
 )
 
 # Both the inbox and the record of who did what. What a client carries out itself is stored as done.

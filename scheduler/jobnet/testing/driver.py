@@ -76,7 +76,7 @@ def play(
             if wake is None:
                 break
             clock.jump_to(wake)
-    return cast(RunInFull, view_of(run, definition, facts.blockers.get(key), full=True))
+    return cast(RunInFull, view_of(run, definition, facts.blockers.get(run.queue_key), full=True))
 
 
 class _Clock:

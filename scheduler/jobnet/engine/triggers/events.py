@@ -20,10 +20,8 @@ def offer(state: State, cursor: Cursor, event: Event) -> None:
     with cursors.set_aside_on_error(cursor):
         trigger = state.facts.definition(cursor.version).triggers[cursor.key]
         run = _complete(state, cursor, trigger, event)
-    if run and run.deadline is not None and run.deadline < state.now:
-        expiry.miss(state, run, run.deadline)
-    elif run:
-        overlap.enter(state, run, trigger)
+    if run and not overlap.enter(state, run, trigger):
+        expiry.miss(state, run, run.deadline or state.now)
 
 
 def _complete(state: State, cursor: Cursor, trigger: Trigger, event: Event) -> Run | None:

@@ -80,9 +80,8 @@ def _look_at(state: State, cursor: Cursor, made: Made) -> bool:
             run = _take(state, cursor, trigger, firing, made)
     if run is None:
         return True
-    if run.deadline is None or run.deadline >= state.now:
+    if overlap.enter(state, run, trigger) or run.deadline is None:
         cursor.misses, cursor.tally = 0, None
-        overlap.enter(state, run, trigger)
     elif cursor.misses < MISSES_KEPT_APART:
         cursor.misses += 1
         expiry.miss(state, run, run.deadline)

@@ -357,6 +357,15 @@ def _add_keyed_work() -> None:
     _partial("jobnet_runs_delayed_by_tenant", "jobnet_runs", "tenant", "not_before", "id", where=delayed)
     debounced = "debounce IS NOT NULL AND started_at IS NULL AND ended_at IS NULL"
     _partial("jobnet_runs_debounced", "jobnet_runs", "tenant", "jobnet", "debounce", where=debounced)
+    reasons = op.get_bind().execute(sa.text("SELECT tenant, jobnet, reason, detail FROM jobnet_blockers")).all()
+    op.drop_table("jobnet_blockers")
+    blockers = op.create_table(
+        "jobnet_blockers",
+        *(sa.Column(name, Name, primary_key=True) for name in ("tenant", "jobnet", "lock")),
+        sa.Column("reason", Name, nullable=False),
+        sa.Column("detail", sa.Text, nullable=False),
+    )
+    op.bulk_insert(blockers, [row._asdict() | {"lock": ""} for row in reasons])
     op.create_table(
         "jobnet_rate_uses",
         sa.Column("until", sa.BigInteger, primary_key=True, autoincrement=False),
