@@ -64,7 +64,7 @@ def test_a_secret_is_in_no_table_redis_command_export_alert_page_or_log(tmp_path
         cluster.apply({"books": {"jobs": {"shell": {"run": shell, "env": env}}}}, tenant="other")
         cluster.client.channel_set("ops", hook.url)
         cluster.scheduler()
-        cluster.worker("a")
+        cluster.worker("a", "--trust-tenants")
         site, other = Site(cluster), cluster.client.acting("other")
         run = cluster.client.submit("books")
         live = until(lambda: [each.text for each in cluster.client.logs(run.id, "shell") if "***" in each.text])[0]

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
-from jobnet_worker.journal import Entry, Journal
+from jobnet_worker.journal import Entry, Journal, clock
 from jobnet_worker.node import SharedState
 from jobnet_worker.protocol.keys import PROTOCOL
-from jobnet_worker.protocol.messages import Beat, Directive
+from jobnet_worker.protocol.messages import WITHDRAWN, Beat, Directive, Result
 from jobnet_worker.protocol.worker_side import WorkerSide
 
 log = logging.getLogger(__name__)
@@ -129,6 +129,9 @@ class Heartbeat:
                 self.stop(attempt)
         for attempt in directive.stop:
             if result := self.stop(attempt):
+                self._link.report(result)
+        for attempt in directive.recall:
+            if result := self._journal.forestall(Result(attempt, WITHDRAWN, clock(), output_bytes=0)):
                 self._link.report(result)
 
     def stop(self, attempt: str) -> str | None:

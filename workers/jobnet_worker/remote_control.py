@@ -6,6 +6,7 @@ pools, queues and time limits would go behind the leader's back.
 
 from dataclasses import dataclass
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from celery.worker import control
@@ -29,6 +30,8 @@ class Request:
     running: Running
     hostname: str
     pid: int
+    task = SimpleNamespace(acks_late=False)
+    """Celery reads this when it loses its connection."""
 
     def info(self, safe: bool = False) -> dict[str, Any]:
         return {

@@ -21,6 +21,9 @@ Autoscale = Annotated[
 ]
 CeleryApp = Annotated[str | None, typer.Option("--app", "-A", help="Your Celery app, for `task:` jobs.")]
 ForwardOutput = Annotated[bool, typer.Option("--forward-output", help="Copy jobs' output to the worker's log.")]
+TrustTenants = Annotated[
+    bool, typer.Option("--trust-tenants", help="Run several tenants as one user, although the worker has secrets.")
+]
 Python = Annotated[
     str | None, typer.Option(metavar="PATH", help="Run Python jobs in this interpreter, which needs no jobnet.")
 ]
@@ -41,6 +44,7 @@ def up(
     celery_app: CeleryApp = None,
     python: Python = None,
     forward_output: ForwardOutput = False,
+    trust_tenants: TrustTenants = False,
     tenant: Tenant = None,
 ) -> None:
     """Run everything on this machine, with no server to install."""
@@ -53,6 +57,7 @@ def up(
     given["python"] = _interpreter(python)
     flags = [f"--{name}={value}" for name, value in given.items() if value is not None]
     flags += ["--forward-output"] if forward_output else []
+    flags += ["--trust-tenants"] if trust_tenants else []
     run_everything(files or [], port, [*flags, *(f"--group={group}" for group in groups or ())], tenant)
 
 
@@ -93,9 +98,7 @@ def worker(
             metavar="[TENANT=]USER", help="Run jobs, or a tenant's, as this user. Needs root. May be repeated."
         ),
     ] = None,
-    trust_tenants: Annotated[
-        bool, typer.Option("--trust-tenants", help="Run several tenants as one user, although the worker has secrets.")
-    ] = False,
+    trust_tenants: TrustTenants = False,
     forward_output: ForwardOutput = False,
     python: Python = None,
     max_jobs_per_process: Annotated[

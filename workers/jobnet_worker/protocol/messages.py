@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple, TypeVar
 
 VERSION = 1
+WITHDRAWN = "withdrawn"
+"""The state of a result that says that its attempt never started, and never will."""
 
 
 @dataclass
@@ -107,6 +109,8 @@ class Directive:
     drop: list[str]
     tenants: list[str] | None = None
     """All of the cluster's, for a worker that names those that it trusts."""
+    recall: list[str] = field(default_factory=list)
+    """Orders that were sent ahead, to be given back if they have not begun."""
 
 
 Report = Began | Result | Listing
