@@ -67,6 +67,23 @@ def test_a_firing_that_an_edit_in_an_outage_left_to_make_stands_in(rig):
     assert backfill(rig) == ([], {"02 10:00": "not_handled"})
 
 
+def test_pruned_history_is_left_out(rig):
+    rig.apply(net("{cron: '0 9 * * *'}"))
+    rig.play("2027-08-04 10:00")
+    assert rig.client.prune("1d") == 2
+    assert backfill(rig) == ([], {"02 09:00": "pruned", "03 09:00": "pruned", "04 09:00": "has_run"})
+    assert "pruned" in why(rig, "2027-08-02")
+    assert len(backfill(rig, again=True)[0]) == 3
+
+
+def test_the_runs_of_one_backfill_share_its_cap(rig):
+    rig.apply(net("{cron: '0 9 * * *'}"))
+    backfill(rig, "2027-07-01", "2027-07-04")
+    backfill(rig, "2027-07-04", "2027-07-06", max_parallel=5)
+    caps = rig.sql("SELECT max_parallel, count(*) FROM jobnet_runs GROUP BY backfill, max_parallel ORDER BY 1")
+    assert caps == [(2, 3), (5, 2)]
+
+
 def test_bare_dates_follow_day_starts_and_an_every_grid_is_carried_back(rig):
     rig.apply(net("{every: 9h, exclude: '09:00-22:00'}"), {"day_starts": "06:00"})
     assert backfill(rig, "2027-08-01", "2027-08-02")[0] == ["01 23:00"]

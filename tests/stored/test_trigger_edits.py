@@ -1,5 +1,8 @@
 """What an edit keeps, and what it says about firings that it takes away."""
 
+import subprocess
+import sys
+
 import pytest
 import yaml
 
@@ -69,3 +72,10 @@ def test_a_pause_or_a_deletion_takes_the_firing_that_an_edit_kept(rig, stop):
     getattr(rig.client, stop)("net")
     rig.play("2027-08-04 07:00")
     assert rig.times("net") == []
+
+
+def test_check_names_a_time_that_is_past(tmp_path):
+    path = tmp_path / "jobs.yaml"
+    path.write_text(f"jobnets: {{{net('{at: [2020-01-01 09:00, 2020-01-02 09:00, 2999-01-01]}')}}}")
+    done = subprocess.run([sys.executable, "-m", "jobnet", "check", path], capture_output=True, text=True, check=True)
+    assert "net: Trigger t will not fire at 2020-01-02 09:00:00 UTC or at 1 earlier time" in done.stderr

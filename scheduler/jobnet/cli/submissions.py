@@ -1,5 +1,6 @@
 """Commands that start work."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -24,6 +25,14 @@ if TYPE_CHECKING:
     from jobnet.client import Client
 
 app = typer.Typer()
+
+FIRINGS_LISTED = 200
+LEFT_OUT = {
+    "has_run": "it has a run",
+    "stand_in": "another run of its date stands in",
+    "not_handled": "the scheduler has yet to handle it",
+    "pruned": "its history is pruned",
+}
 
 Timeout = Annotated[str | None, typer.Option("--timeout", metavar="DURATION", help="Wait, but exit 1 after this long.")]
 
@@ -87,20 +96,33 @@ def backfill(
     start: Annotated[str, typer.Option("--from", metavar="TIME", help="Inclusive, in the jobnet's zone.")],
     until: Annotated[str, typer.Option("--until", metavar="TIME", help="Exclusive.")],
     trigger: Annotated[str | None, typer.Option(help="Only this trigger's firings.")] = None,
+    again: Annotated[bool, typer.Option("--again", help="Also run the firings that it would leave out.")] = False,
+    max_parallel: Annotated[int, typer.Option(help="How many of its runs may be active at once.")] = 2,
     dry_run: DryRun = False,
     tenant: Tenant = None,
     comment: Comment = None,
     json: Json = False,
 ) -> None:
     """Submit a run for each past firing of a period that has not had one."""
-    done = connect(tenant).backfill(jobnet, start, until, trigger=trigger, dry_run=dry_run, comment=comment)
+    done = connect(tenant).backfill(
+        jobnet, start, until, trigger=trigger, again=again, max_parallel=max_parallel, dry_run=dry_run, comment=comment
+    )
     if json:
         print_json(done.runs)
-        return
-    if done.runs:
-        rows = [
-            (None if dry_run else run.id, run.trigger, run.scheduled_at, run.business_date) for run in done.runs[:200]
-        ]
-        table(("run", "trigger", "scheduled", "business date"), rows)
-    left = f"; {done.covered:,} firings already have one" if done.covered else ""
-    say(f"{'Would submit' if dry_run else 'Submitted'} {len(done.runs):,} runs{left}.")
+    else:
+        if done.runs:
+            rows = [
+                (None if dry_run else run.id, run.trigger, run.scheduled_at, run.business_date)
+                for run in done.runs[:FIRINGS_LISTED]
+            ]
+            table(("run", "trigger", "scheduled", "business date"), rows)
+        if done.left_out:
+            left = [
+                (each.at, each.trigger, each.business_date, LEFT_OUT[each.reason], each.run)
+                for each in done.left_out[:FIRINGS_LISTED]
+            ]
+            table(("left out", "trigger", "business date", "why", "run"), left)
+        say(f"{'Would submit' if dry_run else 'Submitted'} {len(done.runs):,} run{'s' * (len(done.runs) != 1)}.")
+    if counts := Counter(each.reason for each in done.left_out):
+        causes = ", ".join(f"{count:,} ({LEFT_OUT[reason]})" for reason, count in counts.items())
+        (complain if json else say)(f"Firings left out: {causes}. `--again` runs those too.")

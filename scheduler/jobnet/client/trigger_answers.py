@@ -68,9 +68,7 @@ class Answers:
                 gap.start < min(question.ends, self._former.until) and (gap.end or question.ends) > question.begins
             )
             if overlaps and gap not in self._told:
-                found.append(
-                    f"made no firing while paused: {self._pause(gap)}" if gap.end else f"is paused: {self._pause(gap)}"
-                )
+                found.append(f"makes no firing during a pause: {self._pause(gap)}")
         return found
 
     def _times(self) -> Iterator[Occurrence]:
@@ -85,7 +83,8 @@ class Answers:
         """One clause for each reason, about the first firing that has it."""
         first: dict[object, tuple[Firing, omissions.Omission | _Overdue | None]] = {}
         for firing, omission in self._projection.judge(times):
-            if self._has_run(firing):
+            came_later = isinstance(omission, omissions.NotApplied) and omission.since >= self._question.ends
+            if came_later or self._has_run(firing):
                 continue
             reason = omission or self._fate_of(firing)
             first.setdefault(reason if isinstance(reason, omissions.Paused) else type(reason), (firing, reason))
@@ -129,7 +128,7 @@ class Answers:
         if following is None:
             return ["is not due then; it never fires again"]
         if following.at >= self._former.until:
-            return ["is not due then"]
+            return [f"is not due then, and was changed at {self._time(self._former.until)}"]
         ((firing, omission),) = self._projection.judge([following])
         if trigger.kind == "since_success" and not self._has_run(firing):
             return [self._clause(firing, omission or self._fate_of(firing))]

@@ -15,7 +15,7 @@ from jobnet.engine.triggers.cursors import Pause
 from jobnet.engine.triggers.projection import Projection
 from jobnet.store.commands import StoredCommand
 from jobnet.timing.instants import Instant
-from jobnet.timing.periods import DUSK
+from jobnet.timing.periods import DAWN, DUSK
 
 VERSIONS_READ = 200
 OF_TENANT = ("tenant pause", "tenant resume")
@@ -35,6 +35,8 @@ class FormerTrigger:
     """One timing of a trigger, which may still be in force."""
 
     projection: Projection
+    first: int
+    """The index of its first version in the stretch."""
     until: Instant
     pauses: dict[Gap, StoredCommand] = field(default_factory=dict)
 
@@ -66,7 +68,7 @@ class TriggerHistory:
             for key, trigger in self._triggers(index).items():
                 former = latest.get((key, trigger.timing))
                 if former is None or former.until != version.begins:
-                    former = latest[key, trigger.timing] = FormerTrigger(self._project(index, key, trigger), 0)
+                    former = latest[key, trigger.timing] = FormerTrigger(self._project(index, key, trigger), index, 0)
                     found.append(former)
                 former.until = version.ends
         for former in found:
@@ -101,14 +103,33 @@ class TriggerHistory:
                 cursor.count, cursor.last_at = store.firings.started_by(
                     self._connection, cursor.tenant, cursor.jobnet, trigger.name, cursor.since, former.until
                 )
-        former.pauses = self._pauses(trigger.name, cursor)
+        former.pauses = self._pauses(self._names(former), cursor)
         projection.past_gaps = [*former.pauses]
 
-    def _pauses(self, trigger: str, cursor: Cursor) -> dict[Gap, StoredCommand]:
+    def _names(self, former: FormerTrigger) -> list[tuple[str, Instant, Instant]]:
+        """Its name, and those that it had before, each from when and until when. A pause follows a renaming."""
+        name, ends = former.projection.trigger.name, former.until
+        if not any("trigger" in row.options for row in self._commands):
+            return []
+        names = []
+        for index in range(former.first, max(0, former.first - VERSIONS_READ), -1):
+            before, after = self._triggers(index - 1), self._triggers(index)
+            if any(each.name == name for each in before.values()):
+                continue
+            names.append((name, self.versions[index].begins, ends))
+            timings = {each.timing for each in after.values() if each.name == name}
+            renamed = [each.name for key, each in before.items() if key not in after and each.timing in timings]
+            if not renamed:
+                return names
+            name, ends = renamed[-1], self.versions[index].begins
+        return [*names, (name, DAWN, ends)]
+
+    def _pauses(self, names: list[tuple[str, Instant, Instant]], cursor: Cursor) -> dict[Gap, StoredCommand]:
         pauses: dict[Gap, StoredCommand] = {}
         unended: dict[Pause, list[StoredCommand]] = {Pause.TENANT: [], Pause.JOBNET: [], Pause.TRIGGER: []}
         for row in self._commands:
-            if row.options.get("trigger", trigger) != trigger:
+            named = row.options.get("trigger")
+            if named and not any(named == name and begins <= row.at <= ends for name, begins, ends in names):
                 continue
             scope = (
                 Pause.TENANT if row.action in OF_TENANT else Pause.TRIGGER if "trigger" in row.options else Pause.JOBNET
@@ -121,7 +142,7 @@ class TriggerHistory:
                 unended[ended].clear()
         for scope, rows in unended.items():
             if cursor.id and not cursor.pauses & scope:
-                # It ended with an earlier trigger of this name.
+                # Release 0.1.0 lifted a pause with an edit.
                 continue
             pauses |= {Gap(each.at, None): each for each in rows[:1]}
         return dict(sorted(pauses.items(), key=lambda each: each[0].start))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from jobnet import store
+from pydantic import Field
+
+from jobnet import limits, store
 from jobnet.client.arguments import Name, When, Words
 from jobnet.client.operation import operation
 from jobnet.errors import BadInput, Refused
@@ -47,10 +49,14 @@ def backfill(
     *,
     trigger: Name | None = None,
     again: bool = False,
+    max_parallel: Annotated[int, Field(ge=1, le=limits.RUNS_AT_ONCE)] = 2,
     dry_run: bool = False,
     comment: Words | None = None,
 ) -> Backfill:
-    """Submit a run for each past firing from `start` to before `until` that has had none; with `again`, for all."""
+    """Submit a run for each past firing from `start` to before `until` that has had none; with `again`, for all.
+
+    At most `max_parallel` of these runs are active at once.
+    """
     from jobnet.engine import records
     from jobnet.engine.states import Origin
     from jobnet.engine.triggers.backfill import Cause
@@ -64,6 +70,7 @@ def backfill(
         if ends <= begins:
             raise BadInput("The period must end after it begins.")
         firings = _firings(context, connection, head, jobnet, trigger, begins, ends)
+        backfill_id = ids.run(head.now)
         runs = [
             records.Run(
                 ids.run(head.now),
@@ -76,6 +83,9 @@ def backfill(
                 key=each.run_key,
                 origin=Origin.BACKFILL,
                 who=context.who,
+                again=again,
+                backfill=backfill_id,
+                max_parallel=max_parallel,
             )
             for each in firings
             if again or not each.cause
@@ -127,8 +137,8 @@ def _firings(
     firings = firings_between(chosen, begins, ends)
     if dates := [each.business_date for each in firings]:
         runs = store.firings.past_runs(connection, context.tenant, jobnet, begins, ends, (min(dates), max(dates)))
-        made = {(run.trigger, run.scheduled_at) for run in runs}
+        made = {run.identity for run in runs}
         to_come = runs_to_come(each for each in timed if each.cursor.retired)
-        runs += [run for run in to_come if (run.trigger, run.scheduled_at) not in made]
+        runs += [run for run in to_come if run.identity not in made]
         find_causes(firings, live, runs, store.firings.pruned_until(connection, context.tenant, jobnet))
     return firings

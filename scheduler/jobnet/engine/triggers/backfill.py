@@ -19,6 +19,8 @@ from jobnet.timing.instants import Instant
 from jobnet.timing.rules import Occurrence
 
 FIRINGS_COMPARED = 10 * limits.RUNS_AT_ONCE
+Identity = tuple[str | None, Instant, str]
+"""The trigger, time and business date, by which a run matches a firing."""
 
 
 class Cause(StrEnum):
@@ -38,6 +40,10 @@ class PastRun(NamedTuple):
     counts: bool
     """Whether it has started or is waiting to."""
 
+    @property
+    def identity(self) -> Identity:
+        return self.trigger, self.scheduled_at, self.business_date
+
 
 @dataclass(slots=True)
 class PastFiring:
@@ -52,6 +58,10 @@ class PastFiring:
     """The run that is the cause."""
     run_key: str = ""
     """For the run that a backfill makes."""
+
+    @property
+    def identity(self) -> Identity:
+        return self.trigger, self.at, self.business_date.isoformat()
 
 
 def firings_between(projections: Iterable[Projection], begins: Instant, ends: Instant) -> list[PastFiring]:
@@ -92,32 +102,32 @@ def find_causes(
     `projections` are of all the jobnet's triggers on the clock, and `runs` are all that lie in the firings' period or
     have one of their dates.
     """
-    own: dict[tuple[str | None, Instant], list[PastRun]] = defaultdict(list)
+    own: dict[Identity, list[PastRun]] = defaultdict(list)
     for run in runs:
-        own[run.trigger, run.scheduled_at].append(run)
+        own[run.identity].append(run)
     asked = {(each.key, each.at): each for each in firings}
     dates = {each.business_date.isoformat() for each in firings}
     unmatched: dict[str, list[PastRun]] = defaultdict(list)
-    matched = {(each.trigger, each.at) for each in firings}
+    matched = {each.identity for each in firings}
     for run in runs:
-        if run.counts and run.business_date in dates and (run.trigger, run.scheduled_at) not in matched:
+        if run.counts and run.business_date in dates and run.identity not in matched:
             unmatched[run.business_date].append(run)
 
     for firing in firings:
-        if run_of_it := next((each for each in own.get((firing.trigger, firing.at), ()) if each.counts), None):
+        if run_of_it := next((each for each in own.get(firing.identity, ()) if each.counts), None):
             firing.cause, firing.run = Cause.HAS_RUN if run_of_it.id else Cause.NOT_HANDLED, run_of_it.id
     left = FIRINGS_COMPARED
     for day, others in unmatched.items():
         whole = list(islice(_whole_date(projections, date.fromisoformat(day)), left + 1))
         if (left := left - len(whole)) < 0:
             raise BadInput(f"Those dates have more than {FIRINGS_COMPARED:,} firings; backfill a shorter period.")
-        times = {(each.trigger, each.at) for each in whole}
+        times = {each.identity for each in whole}
         free = [
             asked.get((each.key, each.at), each)
             for each in whole
-            if not each.cause and not any(run.counts for run in own.get((each.trigger, each.at), ()))
+            if not each.cause and not any(run.counts for run in own.get(each.identity, ()))
         ]
-        for firing, run in _nearest(free, [each for each in others if (each.trigger, each.scheduled_at) not in times]):
+        for firing, run in _nearest(free, [each for each in others if each.identity not in times]):
             firing.cause, firing.run = Cause.STAND_IN if run.id else Cause.NOT_HANDLED, run.id
 
     days = {each.cursor.key: each.trigger.schedule.day for each in projections}
@@ -125,7 +135,7 @@ def find_causes(
     for firing in firings:
         # A run of any time of its date may have stood in for it. One of its own that is left shows what became of it.
         in_pruned = pruned_until is not None and days[firing.key].start_of(firing.business_date) < pruned_until
-        if not firing.cause and in_pruned and (firing.trigger, firing.at) not in own:
+        if not firing.cause and in_pruned and firing.identity not in own:
             firing.cause = Cause.PRUNED
         first = run_key(firing.key, firing.at)
         firing.run_key = next(key for n in count(1) if (key := first if n == 1 else f"{first}:{n}") not in taken)
