@@ -4,7 +4,7 @@ import pytest
 
 from jobnet import NotFound
 from jobnet.service.retention import Pruner
-from jobnet.store import pruning
+from jobnet.store import commands, pruning
 
 HOURLY = "triggers: {t: {cron: '30 * * * *'}}, jobs: {a: {run: 1m}}"
 
@@ -100,3 +100,15 @@ def test_the_audit_has_a_period_and_pages(rig):
     first = rig.client.audit(**period)
     both = first + rig.client.audit(**period, before=first[-1].id)
     assert [each.subject for each in both] == ["at-13", "at-12", "at-11", "at-10"]
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_it_goes_on_during_a_pass_and_passes_over_a_run_that_is_getting_a_command(rig):
+    rig.apply("net: {jobs: {a: {run: 1m error}}}")
+    spared, _ = rig.client.submit_many("net", [{}, {}])
+    rig.play("12:00")
+    with rig.database.write() as connection:
+        rig.database.hold_leader(connection)
+        commands.add_for_runs(connection, commands.new("default", "rerun", "", rig.now, "ada", None, {}), [spared.id])
+        assert rig.client.prune("1h") == 1
+    assert [run.id for run in rig.client.runs()] == [spared.id]

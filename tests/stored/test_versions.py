@@ -102,3 +102,4 @@ def test_jobnets_may_not_wait_for_each_other(rig):
     for awaited, cycle in (("a", "a -> a"), ("b", "a -> b -> a"), ("c", "a -> c -> b -> a")):
         with pytest.raises(BadInput, match=f"wait for each other.*: {cycle};"):
             rig.apply(waits("a", awaited))
+    assert rig.apply(waits("a", "b", ", within: 30h")) == {"a": "updated"}

@@ -55,12 +55,14 @@ class Previews:
     def add(self, edit: Edit) -> None:
         if not self._dry_run and not (edit.retired and edit.after):
             return
-        before, old = _opened(edit.before)
+        old = edit.former
         found, more = self._compare(old, edit) if edit.retired or edit.added else ([], False)
         fields: dict[str, Any] = {"tonight": self._tonight(found, old, edit)} if old and edit.after else {}
         if self._dry_run:
             fields |= {
-                "keys": list(differences(before, edit.after)) if before and edit.after else [],
+                "keys": list(differences(json.loads(edit.before), edit.after))
+                if old and edit.before and edit.after
+                else [],
                 "appearing": [each.view() for each in found if each.appears],
                 "going": [each.view() for each in found if not each.appears],
                 "more_firings": more,
@@ -121,15 +123,6 @@ class Previews:
 
 def _state(cursor: Cursor) -> tuple[Any, ...]:
     return cursor.key, cursor.timing, cursor.since, cursor.next_at, cursor.count, cursor.pauses, tuple(cursor.gaps)
-
-
-def _opened(text: str | None) -> tuple[Body, Definition | None]:
-    """A stored body that is broken can be applied over, and had no firings."""
-    try:
-        body = json.loads(text or "{}")
-        return body, compile_body(body) if body else None
-    except (ValueError, LookupError, TypeError, AttributeError):
-        return {}, None
 
 
 def _unpaired(merged: Iterable[_Firing]) -> Iterator[_Firing]:

@@ -65,6 +65,10 @@ class Edit:
     retired: list[Cursor]
     added: list[Cursor]
 
+    @property
+    def former(self) -> Definition | None:
+        return _compiled(self.before)
+
 
 @lru_cache(maxsize=1)
 def _compiled(body: str | None) -> Definition | None:

@@ -37,9 +37,9 @@ def users(connection: Connection, tenant: str) -> defaultdict[str, list[str]]:
 
 def set_uses(connection: Connection, tenant: str, uses: Mapping[str, Collection[str]]) -> None:
     """Replace what these jobnets follow."""
-    stored = {
-        (jobnet, name) for name, jobnets in users(connection, tenant).items() for jobnet in jobnets if jobnet in uses
-    }
+    query, stored = select(_uses.jobnet, _uses.calendar).where(_uses.tenant == tenant), set[tuple[str, str]]()
+    for some in bulk.chunks(uses):
+        stored.update((jobnet, name) for jobnet, name in connection.execute(query.where(_uses.jobnet.in_(some))))
     wanted = {(jobnet, name) for jobnet, names in uses.items() for name in names}
     changes: dict[bulk.Mode, set[tuple[str, str]]] = {"insert": wanted - stored, "delete": stored - wanted}
     for mode, pairs in changes.items():

@@ -49,8 +49,8 @@ def apply(
     sources = definitions if isinstance(definitions, Sequence) and not isinstance(definitions, str) else [definitions]
     tell = progress or (lambda *_: None)
 
-    def ask(method: Any, tenant: str, *arguments: str) -> Any:
-        return method.perform(client.acting(tenant), *arguments)
+    def ask(method: Any, tenant: str, **arguments: Any) -> Any:
+        return method.perform(client.acting(tenant), **arguments)
 
     bundle = read_input(
         sources, client.tenant, ask if client.remote else asking(client.context), files=True, prune=prune, tell=tell
@@ -90,7 +90,7 @@ def apply_documents(
 
 
 def asking(context: Context) -> Callable[..., Any]:
-    return lambda method, tenant, *arguments: method(context.of_tenant(tenant), *arguments)
+    return lambda method, tenant, **arguments: method(context.of_tenant(tenant), **arguments)
 
 
 def read_input(
@@ -107,7 +107,7 @@ def read_input(
 
     def body(owner: str, jobnet: str) -> Any:
         try:
-            return None if prune else ask(definition, owner, jobnet)
+            return None if prune else ask(definition, owner, jobnet=jobnet)
         except NotFound:
             return None
 
@@ -116,7 +116,9 @@ def read_input(
         tenant=tenant,
         files=files,
         stored=body,
-        stored_calendars=lambda owner: {each.name: {"name": each.name, **each.keys} for each in ask(calendars, owner)},
+        stored_calendars=lambda owner: {
+            each.name: {"name": each.name, **each.keys} for each in ask(calendars, owner, jobnets=False)
+        },
         progress=lambda done: tell("Reading", done, None),
     )
 
@@ -129,14 +131,14 @@ def definition(context: Context, jobnet: Name) -> dict[str, Any]:
 
 
 @operation("GET", "calendars", "viewer")
-def calendars(context: Context) -> list[Calendar]:
-    """The tenant's calendars, by name."""
+def calendars(context: Context, *, jobnets: bool = True) -> list[Calendar]:
+    """The tenant's calendars, by name. Without `jobnets`, those that follow each are not looked up."""
     from jobnet.definitions.named_calendars import without_name
 
     with context.database.read() as connection:
         stored = store.calendars.by_name(connection, context.tenant)
-        users = store.calendars.users(connection, context.tenant)
-    return [Calendar(name, without_name(keys), users[name]) for name, keys in stored.items()]
+        users = store.calendars.users(connection, context.tenant) if jobnets else {}
+    return [Calendar(name, without_name(keys), users.get(name, [])) for name, keys in stored.items()]
 
 
 @operation("GET", "export", "viewer")
