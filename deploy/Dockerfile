@@ -10,6 +10,7 @@ FROM python:3.11-slim-bookworm
 RUN apt-get update \
     && apt-get install -y --no-install-recommends tini \
     && rm -rf /var/lib/apt/lists/* \
+    && chmod 0711 /usr/bin/tini* \
     && groupadd --gid 10001 jobnet \
     && useradd --uid 10001 --gid 10001 --home-dir /work jobnet \
     && install -d -o jobnet -g jobnet /work /var/lib/jobnet
@@ -17,6 +18,7 @@ COPY --from=build /opt/jobnet /opt/jobnet
 ENV PATH=/opt/jobnet/bin:$PATH JOBNET_HOME=/var/lib/jobnet
 USER 10001:10001
 WORKDIR /work
-# tini reaps the processes that jobs leave behind.
+# tini reaps the processes that jobs leave behind. As jobs cannot read its program, Linux also keeps its environment,
+# with the Redis URL, from them.
 ENTRYPOINT ["tini", "--", "jobnet"]
 CMD ["--help"]

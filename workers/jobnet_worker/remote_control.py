@@ -33,9 +33,13 @@ class Request:
     task = SimpleNamespace(acks_late=False)
     """Celery reads this when it loses its connection."""
 
+    @property
+    def id(self) -> str:
+        return self.running.attempt
+
     def info(self, safe: bool = False) -> dict[str, Any]:
         return {
-            "id": self.running.attempt,
+            "id": self.id,
             "name": self.running.name,
             "args": [f"run {self.running.run}"],
             "kwargs": {},
@@ -98,11 +102,11 @@ class RemoteControl:
         return [request.info() for request in self._requests.values()]
 
     def _query_task(self, state: Any, ids: Any, **_: Any) -> dict[str, tuple[str, dict[str, Any]]]:
-        return {request.running.attempt: ("active", request.info()) for request in self._find(ids)}
+        return {request.id: ("active", request.info()) for request in self._find(ids)}
 
     def _revoke(self, state: Any, task_id: Any, terminate: bool = False, **_: Any) -> dict[str, str]:
         """The job is stopped through the journal, whichever signal is named. Only `terminate` stops it."""
-        attempts = [request.running.attempt for request in self._find(task_id)] if terminate else []
+        attempts = [request.id for request in self._find(task_id)] if terminate else []
         for attempt in attempts:
             self._journal.interrupt(attempt)
         return {"ok": f"terminate: {', '.join(attempts) or 'tasks unknown'}"}

@@ -25,8 +25,8 @@ def check(address: Address) -> None:
             if isinstance(error, redis.ReadOnlyError) or str(error).startswith("BUSY"):
                 raise
             lack = (
-                f"refuses a command that jobnet needs ({error}). Its user needs INFO, TIME, Lua scripts, publish and "
-                f"subscribe, and the keys {address.namespace}:*"
+                f"refuses a command that jobnet needs ({error}). Its user needs INFO, TIME, Lua scripts, all "
+                f"channels, and the keys {address.namespace}:*"
             )
     if lack:
         raise Unsuitable(f"Redis at {address} {lack}.")
