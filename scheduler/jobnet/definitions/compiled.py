@@ -145,6 +145,7 @@ class Plan:
     late_end: Duration | None
     notify_to: tuple[str, ...]
     notify_when: frozenset[str]
+    notify_lines: int | None
     jobs: dict[str, Job]
     """As written."""
     order: tuple[str, ...]

@@ -90,6 +90,7 @@ def _plan(keys: Mapping[str, Any], period: Period, unfolded: tuple[dict[str, Job
         late_end=_duration(late, "end"),
         notify_to=tuple(notify.get("to", ())),
         notify_when=frozenset(notify["when"]) if "when" in notify else _NOTICES,
+        notify_lines=notify.get("output"),
         jobs=unfolded[0],
         order=unfolded[1],
     )

@@ -14,7 +14,7 @@ from jobnet.definitions.trigger_keys import (
 )
 from jobnet.definitions.validators import BOOLEAN, TEXT, integer, many, named, record, word
 
-_NOTICES = word("error", "missed", "late", "warning", "skipped", "held", "cancelled", "finished")
+_NOTICES = word("error", "missed", "late", "warning", "skipped", "held", "cancelled", "finished", "recovered")
 _LOCK = validators.scalar(
     lambda text: "".join(f"{{{name}}}" for name in locks.names_in(text)), {"type": "string", "pattern": r"\{.+\}"}
 )
@@ -30,7 +30,9 @@ _VARIABLE_KEYS = {
     "agent": validators.name("agent"),
     "params": PARAMS,
     "late": record({"start": DURATION, "end": DURATION}),
-    "notify": record({"to": many(validators.name("channel")), "when": many(_NOTICES)}, required=["to"]),
+    "notify": record(
+        {"to": many(validators.name("channel")), "when": many(_NOTICES), "output": integer(0, 1000)}, required=["to"]
+    ),
     "serial": BOOLEAN,
     "triggers": named("trigger", TRIGGER),
     "jobs": named("job", JOB),

@@ -76,5 +76,8 @@ class Facts(Protocol):
     def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
         """The parameters of the latest such signal."""
 
+    def failing(self, jobnet: JobnetKey) -> Instant | None:
+        """The scheduled time of its failure that no `recovered` alert has followed yet."""
+
     def spent(self, jobnet: JobnetKey, jobs: Collection[str]) -> Collection[str]:
         """Those of its `reschedule: false` jobs that have had their run."""

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import dates, dispatch, flow, lateness, slots, waiting, waits
+from jobnet.engine import dates, dispatch, flow, lateness, notices, slots, waiting, waits
 from jobnet.engine.active import Active
 from jobnet.engine.capacity import Node
 from jobnet.engine.messages import Event
 from jobnet.engine.phases import set_phase
 from jobnet.engine.records import JobRun, Run
 from jobnet.engine.state import State
-from jobnet.engine.states import ENDED_JOB, FAILED, IN_FLIGHT, SUCCEEDED, Phase, Reason, RunState
+from jobnet.engine.states import ENDED_JOB, IN_FLIGHT, SUCCEEDED, Phase, Reason, RunState
 from jobnet.engine.triggers import cursors
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Instant
@@ -181,9 +181,7 @@ def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = F
     state.save(run)
     if marked:
         at = state.now
-    else:
-        reason = f"Reason: {run.reason}. {run.detail}" if run.reason else run.detail
-        state.alert(run, ended, _first_failure(run) if ended == RunState.ERROR else reason)
+    notices.run_ended(state, run, marked)
     dates.note(state, run)
     if jobnet := state.run_queues.by_jobnet.get(run.jobnet_key):
         waiting.wake_parked(state, jobnet)
@@ -199,12 +197,6 @@ def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = F
         state.changes.triggers[cursor.id] = cursor
         with cursors.set_aside_on_error(cursor):
             cursors.arm(cursor, state.facts.definition(cursor.version).triggers[cursor.key], max(at, cursor.since) - 1)
-
-
-def _first_failure(run: Run) -> str | None:
-    failed = [job for job in (run.jobs or {}).values() if job.phase in FAILED]
-    job = next((job for job in failed if not job.inherited and job.detail), failed[0])
-    return f"Job {job.name} ended {job.phase}. {job.detail or ''}".strip()
 
 
 def _tell_repeat_trigger(state: State, run: Run, started: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from jobnet.definitions.compiled import DEFAULT_SETTLE, Watch
 from jobnet.definitions.params import Params
 from jobnet.engine.date_facts import DateRecord
-from jobnet.engine.records import Attempt, Blocker, Cursor, JobRun, NodeSpec, QueueKey, Run
+from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobRun, NodeSpec, QueueKey, Run
 from jobnet.engine.states import NodeState, Phase
 from jobnet.engine.triggers.known_files import KnownFile
 from jobnet.engine.triggers.unpaired import HeldEvent
@@ -193,6 +193,9 @@ class Alert:
     what: str
     detail: str | None
     channels: tuple[str, ...]
+    attempt: str | None = None
+    lines: int | None = None
+    """How many of that attempt's last lines of output go with it."""
 
 
 class RateUse(NamedTuple):
@@ -224,6 +227,7 @@ class Changes:
     rate_uses: list[RateUse] = field(default_factory=list)
     spent: set[tuple[str, str, str]] = field(default_factory=set)
     alerts: list[Alert] = field(default_factory=list)
+    failing: dict[JobnetKey, Instant | None] = field(default_factory=dict)
     started: list[Run] = field(default_factory=list)
 
     locks: dict[QueueKey, str | None] = field(default_factory=dict)

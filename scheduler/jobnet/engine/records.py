@@ -107,6 +107,7 @@ class Run:
     """The reason that it had until it started."""
     who: str | None = None
     """Who submitted it."""
+    traceparent: str | None = None
     lock: str | None = None
     """Its values of the parameters that the jobnet's `lock` names."""
     again: bool = False

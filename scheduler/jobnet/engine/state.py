@@ -116,7 +116,7 @@ class State:
             return []
         return [self.changes.triggers.get(each.id, each) for each in self.facts.listeners(tenant, topic, after, limit)]
 
-    def alert(self, run: Run, what: str, detail: str | None) -> None:
+    def alert(self, run: Run, what: str, detail: str | None, attempt: str | None = None) -> None:
         plan = self.plan(run)
         if plan.notify_to and what in plan.notify_when:
-            self.changes.alerts.append(Alert(run, what, detail, plan.notify_to))
+            self.changes.alerts.append(Alert(run, what, detail, plan.notify_to, attempt, plan.notify_lines))

@@ -143,7 +143,9 @@ class AlertSender:
             pace.digest_at, pace.last_digest = None, now
 
     def _single(self, alert: Unsent) -> Message:
-        lines = alerts.output(self._database, alert).splitlines()[-alert.lines :] if alert.lines else []
+        lines = (
+            alerts.output(self._database, alert).splitlines()[-alert.lines :] if alert.attempt and alert.lines else []
+        )
         body = f"{_headline(alert)}. {alert.detail or ''}\n{self._link(alert)}"
         return Message(_headline(alert), body, _severity(alert), "\n".join(lines))
 

@@ -34,6 +34,9 @@ def offer_of(engine: Engine, sent: Dispatch) -> Offer:
     )
     if node := engine.nodes.get(attempt.node or ""):
         order.generation = node.spec.generation
+    if run.traceparent:
+        first = order.number == 1 and not (spec.after or spec.parent or run.rerun)
+        order.traceparent, order.ready_at = run.traceparent, run.scheduled_at if first else sent.job.at
     lock = None if plan.overlap == "allow" else run.queue_key
     return Offer(order, attempt.node or "", attempt.incarnation, lock, spec.queueless)
 

@@ -176,5 +176,8 @@ class MemoryFacts:
         found = self._signals.get((tenant, name, business_date))
         return self._past.dated_signal(tenant, name, business_date) if found is None and self._past else found
 
+    def failing(self, jobnet: JobnetKey) -> Instant | None:
+        return None  # A simulation sends no alerts.
+
     def spent(self, jobnet: JobnetKey, jobs: Collection[str]) -> Collection[str]:
         return self._spent[jobnet].union(self._past.spent(jobnet, jobs) if self._past else ())

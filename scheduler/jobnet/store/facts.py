@@ -15,7 +15,7 @@ from jobnet.engine.records import Cursor, JobnetKey, JobRun, Run, Success, Tenan
 from jobnet.engine.states import LIVE, Phase
 from jobnet.engine.triggers.known_files import KnownFiles
 from jobnet.engine.triggers.unpaired import Unpaired
-from jobnet.store import rows, tables
+from jobnet.store import direct, rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
 from jobnet.store.dates import SqlDates
@@ -55,6 +55,7 @@ _LISTENERS = (
 )
 _JOBS = select(tables.jobs).where(tables.jobs.c.run_id.in_(bindparam("ids", expanding=True)))
 _SUCCESS = text("state IN ('finished', 'warning')")
+_FAILING = select(tables.failing.c.scheduled_at).filter_by(tenant=bindparam("tenant"), jobnet=bindparam("jobnet"))
 _DEFAULT_TENANT = Tenant()
 
 
@@ -222,6 +223,11 @@ class SqlFacts:
         )
         options = self._connection.execute(query.order_by(sent.id.desc()).limit(1)).scalar()
         return None if options is None else dict(json.loads(options)["params"])
+
+    @_query
+    def failing(self, jobnet: JobnetKey) -> Instant | None:
+        found = direct.fetch(self._connection, _FAILING, tenant=jobnet[0], jobnet=jobnet[1])
+        return found[0][0] if found else None
 
     @_query
     def spent(self, jobnet: JobnetKey, jobs: Collection[str]) -> Collection[str]:

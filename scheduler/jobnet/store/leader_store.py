@@ -148,9 +148,10 @@ class LeaderStore:
         blockers = [
             ({"tenant": key[0], "jobnet": key[1], "lock": key[2]}, why) for key, why in changes.blockers.items()
         ]
+        failing = [({"tenant": key[0], "jobnet": key[1]}, at) for key, at in changes.failing.items()]
         alerts = [
             {"tenant": each.run.tenant, "channel": channel, "jobnet": each.run.jobnet, "run_id": each.run.id}
-            | {"what": each.what, "detail": each.detail, "at": self.now}
+            | {"what": each.what, "detail": each.detail, "at": self.now, "attempt": each.attempt, "lines": each.lines}
             for each in changes.alerts
             for channel in each.channels
         ]
@@ -179,6 +180,8 @@ class LeaderStore:
             *trigger_events.writes(changes),
             (tables.commands, "update", done),
             (tables.alerts, "insert", alerts),
+            (tables.failing, "put", [key | {"scheduled_at": at} for key, at in failing if at is not None]),
+            (tables.failing, "delete", [key for key, at in failing if at is None]),
             *others,
         ]
         if self._skipped:

@@ -99,7 +99,11 @@ def _extend_alerts() -> None:
     op.add_column("jobnet_alerts", sa.Column("lines", sa.Integer()))
     op.drop_index("jobnet_alerts_channel")
     op.create_index("jobnet_alerts_channel", "jobnet_alerts", ["tenant", "channel", "recipient", "id"])
-    op.create_table("jobnet_failing", *(sa.Column(name, Name, primary_key=True) for name in ("tenant", "jobnet")))
+    op.create_table(
+        "jobnet_failing",
+        *(sa.Column(name, Name, primary_key=True) for name in ("tenant", "jobnet")),
+        sa.Column("scheduled_at", sa.BigInteger(), nullable=False),
+    )
 
 
 def _add_outcomes() -> None:

@@ -1,0 +1,39 @@
+"""The alerts that the end of a run raises."""
+
+from jobnet.engine.records import JobRun, Run
+from jobnet.engine.state import State
+from jobnet.engine.states import FAILED, SUCCEEDED, RunState
+from jobnet.timing.instants import format_time
+
+
+def run_ended(state: State, run: Run, marked: bool) -> None:
+    """An operator who marks a run knows its new state, but those who heard of the failure still hear of its end."""
+    plan = state.plan(run)
+    if not plan.notify_to:
+        return
+    if run.state == RunState.ERROR and not marked:
+        job = _first_failure(run)
+        detail = f"Job {job.name} ended {job.phase}. {job.detail or ''}".strip()
+        state.alert(run, run.state, detail, job.attempts[-1].id if job.attempts and not job.inherited else None)
+    elif not marked:
+        state.alert(run, run.state, f"Reason: {run.reason}. {run.detail}" if run.reason else run.detail)
+    if "recovered" not in plan.notify_when:
+        return
+    failed = run.state == RunState.ERROR or (run.state == RunState.MISSED and "missed" in plan.notify_when)
+    if not failed and run.state not in SUCCEEDED:
+        return
+    key, failing = run.jobnet_key, state.changes.failing
+    since = failing[key] if key in failing else state.facts.failing(key)
+    if since is not None and run.scheduled_at < since:
+        return  # A backfill or rerun of an earlier day says nothing of the one that failed.
+    if failed:
+        failing[key] = run.scheduled_at
+    elif since is not None:
+        failing[key] = None
+        state.alert(run, "recovered", f"Its last failure was the run of {format_time(since, plan.zone)}.")
+
+
+def _first_failure(run: Run) -> JobRun:
+    failed = [job for job in (run.jobs or {}).values() if job.phase in FAILED]
+    own = [job for job in failed if not job.inherited]
+    return next((job for job in own if job.detail), (own or failed)[0])
