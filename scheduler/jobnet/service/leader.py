@@ -8,8 +8,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-
-from sqlalchemy import Connection
+from typing import TYPE_CHECKING
 
 from jobnet.engine.backlog import STEP_SIZE
 from jobnet.engine.core import Engine
@@ -29,6 +28,9 @@ from jobnet.store.set_aside import Culprit
 from jobnet.timing.instants import DAY, MINUTE, SECOND, Duration, Instant
 from jobnet_worker.protocol import messages
 from jobnet_worker.protocol.leader_side import Effects, LeaderSide
+
+if TYPE_CHECKING:
+    from jobnet.store import Connection
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +70,7 @@ class Resources:
 
 
 class Leader:
-    def __init__(self, resources: Resources, connection: Connection) -> None:
+    def __init__(self, resources: Resources, connection: "Connection") -> None:
         """Take over. The caller holds the Redis lease."""
         self._resources = resources
         self._store = store = LeaderStore(resources.database, connection, resources.catalog, resources.name)
