@@ -142,3 +142,12 @@ def test_a_late_success_counts_from_its_start_and_a_backfill_from_its_time(rig):
     rig.jump("2027-08-03 02:00")
     rig.play("2027-08-03 02:30")
     assert to_instant(rig.client.next("net")[0].at) == rig.now + 330 * MINUTE
+
+
+def test_a_pause_is_told_also_once_its_record_is_pruned(rig):
+    rig.apply(net("{cron: '0 9 * * *'}"))
+    rig.client.pause("net")
+    rig.jump("2027-08-05 12:00")
+    rig.client.prune("1d", audit=True)
+    (sentence,) = rig.client.why("net").sentences
+    assert "it was paused at 2027-08-02 08:00" in sentence

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from jobnet.client.trigger_history import OF_TENANT, FormerTrigger
 from jobnet.engine.records import Gap, Run, Success
 from jobnet.engine.triggers import omissions
-from jobnet.engine.triggers.cursors import topic_of
+from jobnet.engine.triggers.cursors import gap_over, topic_of
 from jobnet.engine.triggers.projection import Firing
 from jobnet.store.commands import StoredCommand
 from jobnet.timing.calendars import CalendarExhausted
@@ -63,12 +63,12 @@ class Answers:
                 found += self._about_no_firing()
         except CalendarExhausted as error:
             found.append(f"makes no firing: {error}")
-        for gap in self._former.pauses if in_force else ():
+        for gap in reversed(self._former.pauses) if in_force else ():
             overlaps = (
                 gap.start < min(question.ends, self._former.until) and (gap.end or question.ends) > question.begins
             )
             if overlaps and gap not in self._told:
-                found.append(f"makes no firing during a pause: {self._pause(gap)}")
+                found.insert(0, f"makes no firing during a pause: {self._pause(gap)}")
         return found
 
     def _times(self) -> Iterator[Occurrence]:
@@ -118,6 +118,8 @@ class Answers:
             return [f"is set aside: {cursor.error}"]
         if reason := self._schedule.why_not(question.day or question.begins, cursor.since):
             return [f"is not due: {clause_of(reason, self._schedule.zone)}"]
+        if gap_over(self._former.pauses, question.begins, question.begins):
+            return []
         if trigger.kind == "events":
             if trigger.count is not None and cursor.count >= trigger.count:
                 return [f"has made its count of {trigger.count}"]

@@ -38,7 +38,7 @@ class FormerTrigger:
     first: int
     """The index of its first version in the stretch."""
     until: Instant
-    pauses: dict[Gap, StoredCommand] = field(default_factory=dict)
+    pauses: dict[Gap, StoredCommand | None] = field(default_factory=dict)
 
 
 class TriggerHistory:
@@ -124,8 +124,8 @@ class TriggerHistory:
             name, ends = renamed[-1], self.versions[index].begins
         return [*names, (name, DAWN, ends)]
 
-    def _pauses(self, names: list[tuple[str, Instant, Instant]], cursor: Cursor) -> dict[Gap, StoredCommand]:
-        pauses: dict[Gap, StoredCommand] = {}
+    def _pauses(self, names: list[tuple[str, Instant, Instant]], cursor: Cursor) -> dict[Gap, StoredCommand | None]:
+        pauses: dict[Gap, StoredCommand | None] = {}
         unended: dict[Pause, list[StoredCommand]] = {Pause.TENANT: [], Pause.JOBNET: [], Pause.TRIGGER: []}
         for row in self._commands:
             named = row.options.get("trigger")
@@ -145,4 +145,7 @@ class TriggerHistory:
                 # Release 0.1.0 lifted a pause with an edit.
                 continue
             pauses |= {Gap(each.at, None): each for each in rows[:1]}
+        if cursor.pauses and not cursor.retired and all(gap.end for gap in pauses):
+            # Its record has been pruned.
+            pauses |= {gap: None for gap in cursor.gaps if gap.end is None}
         return dict(sorted(pauses.items(), key=lambda each: each[0].start))
