@@ -10,12 +10,16 @@ from jobnet.client import Client
 from jobnet.definitions.names import check_params
 
 if TYPE_CHECKING:
-    from datetime import date
+    from datetime import date, datetime, timedelta
 
 
 class SubmitOptions(TypedDict, total=False):
     key: str | None
     business_date: "str | date | None"
+    delay: "str | timedelta | None"
+    at: "str | datetime | date | None"
+    debounce: str | None
+    again: bool
     comment: str | None
 
 

@@ -63,6 +63,8 @@ def status(tenant: Tenant = None, json: Json = False) -> None:
             say(f"Alerts:  {found.unsent_alerts:,} not yet delivered")
         for broken in found.broken_triggers:
             say(f"Broken:  {broken}")
+        for record in found.set_aside:
+            say(f"Set aside: {record}")
         for note in found.notes:
             say(f"Note:    {note}")
     if found.problem:

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from jobnet.cli.options import Comment, DryRun, Jobnet, Json, RunId, Tenant, Wait, connect
+from jobnet.cli.options import Comment, DryRun, Jobnet, Json, Params, RunId, Tenant, Wait, connect, pairs
 from jobnet.cli.printing import complain, print_json, say, table
-from jobnet.cli.submissions import wait_and_print
+from jobnet.cli.submissions import Again, wait_and_print
 from jobnet.errors import BadInput
 
 if TYPE_CHECKING:
@@ -83,6 +83,8 @@ def rerun(
     everything: Annotated[bool, typer.Option("--all", help="From the start.")] = False,
     latest: Annotated[bool, typer.Option("--latest", help="Under the jobnet's current definition.")] = False,
     same_version: Annotated[bool, typer.Option("--same-version", help="Under the definition that it had.")] = False,
+    again: Again = False,
+    cascade: Annotated[bool, typer.Option("--cascade", help="Fire the jobnets that follow its success again.")] = False,
     dry_run: DryRun = False,
     wait: Wait = False,
     tenant: Tenant = None,
@@ -98,7 +100,15 @@ def rerun(
         print_json(jobs) if json else say(f"Would rerun {', '.join(jobs)}.")
         return
     run = client.rerun(
-        run_id, from_job=from_job, only=only, all=everything, latest=latest, same_version=same_version, comment=comment
+        run_id,
+        from_job=from_job,
+        only=only,
+        all=everything,
+        latest=latest,
+        same_version=same_version,
+        again=again,
+        cascade=cascade,
+        comment=comment,
     )
     if wait:
         wait_and_print(client, run_id, json)
@@ -122,6 +132,22 @@ def release(
     _report(
         connect(tenant, run_id).release(run_id, job, action, comment=comment), json, f"Released {job} with {action}."
     )
+
+
+@app.command()
+def waive(
+    subject: Annotated[str, typer.Argument(metavar="RUN|JOBNET")],
+    date: Annotated[str | None, typer.Option("--date", metavar="DATE", help="The jobnet's business date.")] = None,
+    params: Params = None,
+    tenant: Tenant = None,
+    comment: Comment = None,
+) -> None:
+    """Give up a business date, so that later ones go on. With -p, for one value of the jobnet's lock."""
+    client = connect(tenant, None if date else subject)
+    if client.waive(subject, date=date, params=pairs(params), comment=comment):
+        say(f"{date} of {subject} is waived." if date else f"The business date of run {subject} is waived.")
+    else:
+        complain("No scheduler has answered. The command is stored, and acts when one does.")
 
 
 @app.command()

@@ -52,7 +52,7 @@ def print_run(run: "RunInFull") -> None:
     cause = f"trigger {run.trigger}" if run.trigger else f"submitted by {run.submitted_by}"
     facts = {
         "Scheduled": f"{clock(run.scheduled_at)} ({cause}), business date {run.business_date}",
-        "Started": run.started_at and f"{clock(run.started_at)} on {run.node}",
+        "Started": run.started_at and clock(run.started_at) + (f" on {run.node}" if run.node else ""),
         "Ended": run.ended_at
         and " after ".join(filter(None, (clock(run.ended_at), took(run.started_at, run.ended_at)))),
         "Plan": run.plan,

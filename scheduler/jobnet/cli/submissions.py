@@ -35,6 +35,7 @@ LEFT_OUT = {
 }
 
 Timeout = Annotated[str | None, typer.Option("--timeout", metavar="DURATION", help="Wait, but exit 1 after this long.")]
+Again = Annotated[bool, typer.Option("--again", help="Although that business date has been run.")]
 
 
 def wait_and_print(client: "Client", run_id: str, json: bool, timeout: str | None = None) -> None:
@@ -54,6 +55,12 @@ def submit(
     params: Params = None,
     key: Key = None,
     business_date: BusinessDate = None,
+    delay: Annotated[str | None, typer.Option(metavar="DURATION", help="Run it after this long.")] = None,
+    at: Annotated[str | None, typer.Option(metavar="TIME", help="Run it then, in the jobnet's zone.")] = None,
+    debounce: Annotated[
+        str | None, typer.Option(metavar="VALUE", help="Skip the earlier run with this value, if it has not started.")
+    ] = None,
+    again: Again = False,
     wait: Wait = False,
     timeout: Timeout = None,
     tenant: Tenant = None,
@@ -65,13 +72,25 @@ def submit(
 
     parse_duration(timeout or "0s")
     client = connect(tenant)
-    run = client.submit(jobnet, pairs(params), key=key, business_date=business_date, comment=comment)
+    run = client.submit(
+        jobnet,
+        pairs(params),
+        key=key,
+        business_date=business_date,
+        delay=delay,
+        at=at,
+        debounce=debounce,
+        again=again,
+        comment=comment,
+    )
     if run.reason == "scheduler_down" and run.state == "waiting":
         complain("No scheduler is up. The run is stored, and starts when one is.")
     if wait or timeout:
         wait_and_print(client, run.id, json, timeout)
     elif json:
         print_json(run)
+    elif run.state == "waiting" and run.reason == "not_due":
+        say(f"Run {run.id} of {run.jobnet} is submitted. {run.detail}")
     else:
         say(f"Run {run.id} of {run.jobnet} is {'submitted' if run.state == 'waiting' else run.state}.")
 

@@ -106,6 +106,7 @@ def _explain_run(run: Run, zone: ZoneInfo) -> str:
         return f"{subject} {verb} {run.state}{f' ({run.reason})' if run.reason else ''}. {run.detail or ''}".strip()
     ending = f"ended {run.state} at {at(run.ended_at)}" if run.ended_at else f"is {run.state}"
     notable = [(name, job) for name, job in run.jobs.items() if job.detail and job.state not in ("finished", "passed")]
+    where = f" on {run.node}" if run.node else ""
     about = [run.detail or ("It is suspended." if run.suspended else "")]
     about += [f"Job {name} is {job.state}: {job.detail}" for name, job in notable[:3] if job.detail != run.detail]
-    return " ".join(filter(None, [f"{subject} started at {at(run.started_at)} on {run.node} and {ending}.", *about]))
+    return " ".join(filter(None, [f"{subject} started at {at(run.started_at)}{where} and {ending}.", *about]))

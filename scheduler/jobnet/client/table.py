@@ -20,6 +20,7 @@ from jobnet.client.operations import (
     tenants,
     tokens,
     versions,
+    waivers,
     why,
 )
 
@@ -66,6 +67,8 @@ class Methods:
     mark = run_commands.mark
     rerun = run_commands.rerun
     rerun_plan = run_commands.rerun_plan
+
+    waive = waivers.waive
 
     why = why.why
 

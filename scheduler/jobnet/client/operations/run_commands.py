@@ -39,7 +39,7 @@ class Cancelled:
 @operation("POST", "runs/{run_id}/cancel", "operator")
 def cancel(context: Context, run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
     """Stop its jobs. The run ends once their processes are gone."""
-    return _command(context, run_id, "cancel", comment, key)
+    return give(context, run_id, "cancel", comment, key)
 
 
 @operation("POST", "cancel", "operator")
@@ -98,13 +98,13 @@ def cancel_many(
 @operation("POST", "runs/{run_id}/suspend", "operator")
 def suspend(context: Context, run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
     """Let its running jobs end, and start no more."""
-    return _command(context, run_id, "suspend", comment, key)
+    return give(context, run_id, "suspend", comment, key)
 
 
 @operation("POST", "runs/{run_id}/continue", "operator")
 def continue_(context: Context, run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
     """Undo `suspend`."""
-    return _command(context, run_id, "continue", comment, key)
+    return give(context, run_id, "continue", comment, key)
 
 
 @operation("POST", "runs/{run_id}/release", "operator")
@@ -118,7 +118,7 @@ def release(
     key: Key | None = None,
 ) -> RunInFull:
     """Decide on a held job: `activate` approves, `error` declines, `pass` leaves it out."""
-    return _command(context, run_id, "release", comment, key, {"job": job, "action": action})
+    return give(context, run_id, "release", comment, key, {"job": job, "action": action})
 
 
 @operation("POST", "runs/{run_id}/mark", "operator")
@@ -132,7 +132,7 @@ def mark(
     key: Key | None = None,
 ) -> RunInFull:
     """Settle a job by hand, such as an `unknown` one whose outcome you have found out."""
-    return _command(context, run_id, "mark", comment, key, {"job": job, "state": state})
+    return give(context, run_id, "mark", comment, key, {"job": job, "state": state})
 
 
 @operation("POST", "runs/{run_id}/rerun", "operator")
@@ -145,16 +145,29 @@ def rerun(
     all: bool = False,
     latest: bool = False,
     same_version: bool = False,
+    again: bool = False,
+    cascade: bool = False,
     comment: Words | None = None,
     key: Key | None = None,
 ) -> RunInFull:
-    """Start again the jobs that failed and all that follow them; or those from one job, one alone, or all."""
+    """Start again the jobs that failed and all that follow them; or those from one job, one alone, or all.
+
+    `again` does so although another run has its business date. With `cascade`, a run that had succeeded fires the
+    triggers that follow its jobnet once more.
+    """
 
     def planned(connection: store.Connection, run: records.Run) -> dict[str, Any]:
-        return {"version": _plan_rerun(context, connection, run, from_job, only, all, latest, same_version)[0]}
+        from jobnet.engine import commands, dates
 
-    options = {"from": from_job, "only": only, "all": all, "latest": latest}
-    return _command(context, run_id, "rerun", comment, key, options, planned)
+        version = _plan_rerun(context, connection, run, from_job, only, all, latest, same_version)[0]
+        if run.ended_at is not None:
+            definition = context.catalog.get(connection, version)
+            asked = commands.as_rerun(run, version, definition, again)
+            dates.refuse_repeats(store.dates.SqlDates(connection.execute), definition, [asked])
+        return {"version": version}
+
+    options = {"from": from_job, "only": only, "all": all, "latest": latest, "again": again, "cascade": cascade}
+    return give(context, run_id, "rerun", comment, key, options, planned)
 
 
 @operation("GET", "runs/{run_id}/rerun", "viewer")
@@ -196,7 +209,7 @@ def _plan_rerun(
     return version, plan_rerun(run, plan, from_job, only, everything).reset
 
 
-def _command(
+def give(
     context: Context,
     run_id: str,
     action: str,
@@ -223,13 +236,21 @@ def _command(
             store.commands.add_for_runs(connection, command, [run_id])
             connection.commit()
             context.backend.wake("commands")
-        deadline = time.monotonic() + ANSWER_SECONDS * context.has_leader(connection)
-        while (stored := store.commands.by_key(connection, tenant, action, run_id, key)) and not stored.done:
-            if time.monotonic() >= deadline:
-                break
-            time.sleep(0.01)
+        stored = answer_to(context, connection, action, run_id, key)
     if stored and any((stored.options.get(name) or None) != (value or None) for name, value in (options or {}).items()):
         raise Refused(f"That key has been used for another {action} of run {run_id}. Use a new key.")
     if stored and stored.error:
         raise Refused(stored.error)
     return show(context, run_id)
+
+
+def answer_to(
+    context: Context, connection: store.Connection, action: str, subject: str, key: str
+) -> store.commands.StoredCommand | None:
+    """The command, once a scheduler has carried it out, or at once if none is up."""
+    deadline = time.monotonic() + ANSWER_SECONDS * context.has_leader(connection)
+    while (stored := store.commands.by_key(connection, context.tenant, action, subject, key)) and not stored.done:
+        if time.monotonic() >= deadline:
+            break
+        time.sleep(0.01)
+    return stored

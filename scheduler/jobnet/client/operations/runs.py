@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 RunState = Literal["waiting", "running", "held", "cancelled", "error", "warning", "finished", "skipped", "missed"]
-RUN_ACTIONS = ("cancel", "suspend", "continue", "rerun", "release", "mark")
+RUN_ACTIONS = ("cancel", "suspend", "continue", "rerun", "release", "mark", "waive")
 
 
 @dataclass

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from contextlib import nullcontext
-from dataclasses import replace
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
 from jobnet import limits, store
-from jobnet.client.arguments import InProcess, Key, Name, Words
+from jobnet.client.arguments import InProcess, Key, Name, When, Words
 from jobnet.client.operation import operation
 from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params, text_of
-from jobnet.errors import Refused
+from jobnet.errors import BadInput, Refused
 from jobnet.timing.hints import listed
-from jobnet.timing.instants import parse_date
+from jobnet.timing.instants import Instant, parse_date, parse_duration, parse_time
 from jobnet.views import Run
 
 if TYPE_CHECKING:
@@ -34,12 +34,28 @@ def submit(
     *,
     key: Key | None = None,
     business_date: Words | date | None = None,
+    delay: Words | timedelta | None = None,
+    at: When | None = None,
+    debounce: Key | None = None,
+    again: bool = False,
     comment: Words | None = None,
     connection: InProcess[object] = None,
 ) -> Run:
-    """Run a jobnet once, as soon as it can. The same `key` gives the same run, and is refused with other parameters."""
+    """Run a jobnet once, as soon as it can. The same `key` gives the same run, and is refused with other parameters.
+
+    It waits out `delay`, or until `at`. With `debounce`, it replaces the jobnet's earlier run with that value,
+    if that has not started. `again` runs a business date that is done.
+    """
     keys = [f"key:{key}"] if key else None
-    return _submit(context, jobnet, [params or {}], keys, _day(business_date), comment, connection)[0]
+    return _submit(
+        context,
+        jobnet,
+        [params or {}],
+        keys,
+        _Terms(_day(business_date), delay, at, again, debounce),
+        comment,
+        connection,
+    )[0]
 
 
 @operation("POST", "jobnets/{jobnet}/batches", "operator", large=True)
@@ -50,12 +66,31 @@ def submit_many(
     *,
     key: Key | None = None,
     business_date: Words | date | None = None,
+    delay: Words | timedelta | None = None,
+    at: When | None = None,
+    again: bool = False,
     comment: Words | None = None,
     connection: InProcess[object] = None,
 ) -> list[Run]:
     """One run for each mapping, in one transaction. The same `key` gives the same runs, position by position."""
     keys = [f"batch:{number}:{key}" for number in range(len(params))] if key else None
-    return _submit(context, jobnet, params, keys, _day(business_date), comment, connection)
+    return _submit(context, jobnet, params, keys, _Terms(_day(business_date), delay, at, again), comment, connection)
+
+
+@dataclass
+class _Terms:
+    business_date: str | None
+    delay: str | timedelta | None
+    at: When | None
+    again: bool
+    debounce: str | None = None
+
+    def due(self, now: Instant, definition: Definition) -> Instant | None:
+        if self.delay is not None and self.at is not None:
+            raise BadInput("Give a delay or a time, not both.")
+        if self.at is not None:
+            return parse_time(str(self.at), definition.plan_at(now).zone)
+        return None if self.delay is None else now + parse_duration(str(self.delay))
 
 
 def _submit(
@@ -63,25 +98,29 @@ def _submit(
     jobnet: str,
     params: list[Params],
     keys: list[str] | None,
-    business_date: str | None,
+    terms: _Terms,
     comment: str | None,
     callers: object,
 ) -> list[Run]:
-    from jobnet.engine.submissions import new_submission
+    from jobnet.engine import dates
+    from jobnet.engine.submissions import debounce, new_submission
 
     name, ids = (context.tenant, jobnet), context.backend.ids
     with context.database.read() as connection:
         destination = _destination(context, connection, callers)
         head = context.head(connection, jobnet)
         context.limits.check_answer(len(params), len(params) * len(head.definition.plan_at(head.now).jobs))
+        business_date, due = terms.business_date, terms.due(head.now, head.definition)
         runs = [
-            new_submission(ids, name, head.version, head.definition, head.now, check_params(each), business_date)
+            new_submission(ids, name, head.version, head.definition, head.now, check_params(each), business_date, due)
             for each in params
         ]
         for run, key in zip(runs, keys or (), strict=False):
             run.key = key
         for run in runs:
-            run.who = context.who
+            run.who, run.again = context.who, terms.again
+            if terms.debounce is not None:
+                debounce(run, terms.debounce)
 
         def stored_under_keys() -> list[records.Run]:
             found = destination.runs_by_key(*name, keys or ())
@@ -92,19 +131,30 @@ def _submit(
                     )
             return [found.get(run.key, run) for run in runs]
 
-        with destination.together() if len(runs) > 1 or comment else nullcontext():
+        if head.definition.business_dates != "any":
+            fresh = [run for first, run in zip(stored_under_keys(), runs, strict=True) if first is run]
+            dates.refuse_repeats(store.dates.SqlDates(connection.execute), head.definition, fresh)
+        with destination.together() if len(runs) > 1 or comment or terms.again else nullcontext():
             if keys and len(runs) > 1:
                 stored_under_keys()  # So that a refusal leaves no part of the batch in a caller's transaction.
             destination.add_runs(runs)
             stored = stored_under_keys() if keys else runs
             made = sum(first.id == run.id for first, run in zip(stored, runs, strict=True))
-            if comment and made:
+            if (comment or terms.again) and made:
                 destination.add_command(
                     store.commands.new(
-                        context.tenant, "submit", jobnet, head.now, context.who, comment, {"runs": made}, done=True
+                        context.tenant,
+                        "submit",
+                        jobnet,
+                        head.now,
+                        context.who,
+                        comment,
+                        {"runs": made, "again": terms.again},
+                        done=True,
                     )
                 )
-        destination.after_commit(lambda: context.backend.wake("submissions"))
+        what = "delayed" if runs and runs[0].not_before else "submissions"
+        destination.after_commit(lambda: context.backend.wake(what))
         return context.views(connection, stored) if keys else context.new_views(head, runs)
 
 

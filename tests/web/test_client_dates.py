@@ -1,0 +1,31 @@
+"""Business dates, delays and debouncing, through the commands and the API of a real cluster."""
+
+from datetime import timedelta
+
+import pytest
+
+from jobnet import Client, Refused
+
+
+@pytest.mark.parametrize("over_http", [False, True])
+def test_a_date_runs_once_and_a_waiver_lets_the_next_go_on(site, over_http):
+    settings = {"url": site.url, "token": site.root_token} if over_http else site.cluster.settings
+    with Client(f"dates-{over_http}", **settings) as client:
+        post = {"business_dates": "in_order", "params": {"code": "0"}, "jobs": {"main": {"run": "exit $PARAM_CODE"}}}
+        client.apply({"jobnets": {"post": post, "remind": {"jobs": {"main": {"run": "true"}}}}})
+        monday = client.wait(client.submit("post", {"code": 1}, business_date="2027-08-02").id, 60)
+        tuesday = client.submit("post", business_date="2027-08-03")
+        assert site.cluster.reaches(tuesday, "waiting") and monday.state == "error"
+        assert client.waive(monday.id, comment="posted by hand")
+        assert client.wait(tuesday.id, 60).state == "finished"
+        with pytest.raises(Refused, match=f"run {tuesday.id} for 2027-08-03 has succeeded"):
+            client.submit("post", business_date="2027-08-03")
+        with pytest.raises(Refused, match="has succeeded"):
+            client.waive("post", date="2027-08-03")
+        assert client.wait(client.submit("post", business_date="2027-08-03", again=True).id, 60).state == "finished"
+
+        first = client.submit("remind", delay=timedelta(hours=3), debounce="user 7")
+        assert (first.state, first.reason) == ("waiting", "not_due")
+        second = client.wait(client.submit("remind", delay="300ms", debounce="user 7").id, 60)
+        assert second.state == "finished" and second.started_at >= second.scheduled_at
+        assert client.show(first.id).reason == "coalesced"
