@@ -94,6 +94,7 @@ class Scheduler:
         with world.database.read() as connection:
             connection.commit = self._fallible(connection.commit)
             leader, renewed_at = Leader(resources, connection), world.now
+            world.judge.note_sent_ahead(leader.engine)
             while True:
                 reports, wakes = resources.link.receive(0, REPORTS_IN_A_PASS)
                 if reports or wakes or min(leader.idle_for()) <= 0:

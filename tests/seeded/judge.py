@@ -23,6 +23,7 @@ class Judge:
         self.world = world
         self.attempts = {}
         self._executing = {}
+        self.sent_ahead = set()
         self.node_trouble = defaultdict(list)
         """For each node, when it was killed, cut off or restarted."""
 
@@ -43,6 +44,8 @@ class Judge:
         self._executing[order.attempt] = seen
         now = self._executing.values()
         assert sum(each.node == node.name and not each.job.queueless for each in now) <= node.cap, "a job cap is passed"
+        hosted = {each.run for each in now if each.node == node.name and not each.job.agent}
+        assert len(hosted) <= node.flags["jobnets"], "a jobnet cap is passed"
         users = sum(bool(each.job.uses) and each.jobnet[0] == order.tenant for each in now)
         assert users <= world.workload.resource_limit, "a resource limit is passed"
         world.log("start", order.run, order.job, node.name)
@@ -52,10 +55,17 @@ class Judge:
             del self._executing[order.attempt]
             world.log("end", order.run, order.job, seen.state)
 
+    def note_sent_ahead(self, engine):
+        self.sent_ahead.update(attempt for attempt, sent in engine.attempts.items() if sent.run.sent_ahead)
+
     def after_a_pass(self, engine):
+        self.note_sent_ahead(engine)
         for node in engine.nodes.values():
-            assert 0 <= node.hosted <= node.spec.jobnets, f"{node.spec.name} hosts {node.hosted} runs"
-            assert 0 <= node.running <= node.cap, f"{node.spec.name} was sent {node.running} jobs"
+            # The node itself holds back what was sent ahead, which `witnessing` checks.
+            own = [sent for sent in engine.attempts.values() if sent.attempt.node == node.spec.name]
+            ahead = sum(sent.attempt.id in self.sent_ahead for sent in own)
+            assert 0 <= node.hosted - ahead <= node.spec.jobnets, f"{node.spec.name} hosts {node.hosted} runs"
+            assert 0 <= node.running - ahead <= node.cap, f"{node.spec.name} was sent {node.running} jobs"
 
     def at_the_end(self, runs):
         workload = self.world.workload

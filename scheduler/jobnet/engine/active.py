@@ -47,3 +47,11 @@ class Active:
     queued: dict[str, Needs | None] = field(default_factory=dict)
     handed: dict[str, dict[str, tuple[int, str]]] = field(default_factory=dict)
     """The outputs that each ended job hands on, with the order in which they were set."""
+
+
+def is_single(plan: Plan) -> bool:
+    """Whether a run is one job in a slot of its host, so that its two slots are taken and freed together."""
+    if len(plan.jobs) != 1:
+        return False
+    [job] = plan.jobs.values()
+    return job.kind in ("run", "call", "task", "http") and not (job.agent or job.queueless or job.fan_out)

@@ -1,9 +1,9 @@
 """Nodes, what is in use on them, and the choice among them. No count of slots or resources is kept anywhere else."""
 
 from bisect import bisect_left, insort
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
@@ -36,6 +36,10 @@ class Node:
     given: int = 0
     """The tick at which it was last given work."""
     rank: Rank | None = None
+    compound: set[str] = field(default_factory=set)
+    """The runs that it hosts and that are more than a single job."""
+    ends: deque[Instant] = field(default_factory=deque)
+    """Of its latest short jobs."""
 
     @property
     def lost(self) -> bool:
@@ -101,13 +105,13 @@ class Capacity:
     def job_share(self, tenant: str) -> Share:
         return self._running[tenant] / self._facts.tenant(tenant).weight, self._last_job.get(tenant, 0), tenant
 
-    def _at_quota(self, tenant: str) -> bool:
+    def at_quota(self, tenant: str) -> bool:
         quota = self._facts.tenant(tenant).max_runs
         return quota is not None and self.hosted[tenant] >= quota
 
     def find_host(self, hosts: Hosts) -> Node | None:
         """A node with a jobnet slot for such a run. One that had a host goes back to it unless that is lost."""
-        if self._at_quota(hosts.tenant):
+        if self.at_quota(hosts.tenant):
             return None
         former = self.nodes.get(hosts.node) if hosts.node else None
         if former and not former.lost and former.spec.serves(hosts.tenant, None):
@@ -144,7 +148,7 @@ class Capacity:
 
     def backfill_holds_a_slot(self, hosts: Hosts) -> bool:
         """One that such a run could otherwise have."""
-        if self._at_quota(hosts.tenant):
+        if self.at_quota(hosts.tenant):
             return any(tenant == hosts.tenant for _, tenant in self._backfills)
         return any(
             node.state == NodeState.UP and node.spec.serves(hosts.tenant, hosts.agent) for node, _ in self._backfills
@@ -181,7 +185,7 @@ class Capacity:
             self.roomy.pop(node.spec.name, None)
 
     def why_no_slot(self, hosts: Hosts) -> str:
-        if self._at_quota(hosts.tenant):
+        if self.at_quota(hosts.tenant):
             return f"Tenant {hosts.tenant} is at its max_runs of {self._facts.tenant(hosts.tenant).max_runs}."
         if hosts.pinned:
             return f"Node {hosts.node}, which holds the work of the run to be rerun, has no free jobnet slot."

@@ -5,7 +5,7 @@ act, triggers fire, runs and jobs start, and deadlines pass, in that order. Each
 leaves work over asks for the next at once.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 
@@ -23,6 +23,7 @@ from jobnet.engine import (
     outputs,
     overlap,
     reports,
+    send_ahead,
     waiting,
 )
 from jobnet.engine.backlog import STEP_SIZE, Timer
@@ -43,9 +44,21 @@ HOLD_OFF_OTHERS = SECOND // 10
 
 
 class Engine:
-    def __init__(self, facts: Facts, ids: Ids, now: Instant, nodes: Iterable[NodeChanged], runs: Iterable[Run]) -> None:
-        """Take up the stored live runs, first the active ones, as they started."""
+    def __init__(
+        self,
+        facts: Facts,
+        ids: Ids,
+        now: Instant,
+        nodes: Iterable[NodeChanged],
+        runs: Iterable[Run],
+        sends_ahead: bool = False,
+    ) -> None:
+        """Take up the stored live runs, first the active ones, as they started.
+
+        Sending orders ahead only hides the time that commits and messages take, so a simulation has no use for it.
+        """
         state = self._state = State(facts, ids, now)
+        state.ahead.enabled = sends_ahead
         self._again = True
         self._behind_since: dict[str | None, Instant] = {}
         """For each tenant with inputs left over, and under None for any."""
@@ -54,7 +67,9 @@ class Engine:
         self._change_nodes(list(nodes))
         with self._blaming():
             for run in lifecycle.readable(state, runs):
-                if run.state == RunState.WAITING:
+                if run.sent_ahead:
+                    send_ahead.restore(state, run)
+                elif run.state == RunState.WAITING:
                     waiting.restore(state, run)
                 else:
                     lifecycle.restore(state, run)
@@ -79,7 +94,7 @@ class Engine:
         with self._blaming():
             self._take_inputs(inputs)
             behind = self._fire() | inputs.unread
-            self._start(behind)
+            self._start(behind, inputs.revised)
         events.store_the_rest(state)
         changes, state.changes = state.changes, Changes()
         self._commands.difference_update(changes.commands)
@@ -156,7 +171,7 @@ class Engine:
         elif (active := state.active.get(run_id)) and subject in active.jobs:
             flow.on_timer(state, active, active.jobs[subject], at)
 
-    def _start(self, behind: set[str]) -> None:
+    def _start(self, behind: set[str], revised: bool) -> None:
         state = self._state
         queues = state.run_queues
         expiry.pass_deadlines(state, before=state.now)
@@ -164,6 +179,7 @@ class Engine:
             queues.touched.update(islice(queues.stale.items(), state.budget.size))
         holds_off = self._holds_off(behind)
         again = admission.admit(state, holds_off) or bool(behind)
+        send_ahead.step(state, holds_off, revised)
         overlap.look_again(state, holds_off)
         again |= bool(state.events.by_tenant)
         events.deliver(state)
@@ -198,6 +214,7 @@ class Engine:
         if self._again:
             return state.now
         times = [state.facts.next_due(), state.timers.next_at, state.deadlines.next_at, state.rates.next_at(state.now)]
+        times.append(send_ahead.next_wake(state))
         times.append(state.capacity.caps_change if state.job_queues.lengths else None)
         return min((at for at in times if at is not None), default=None)
 
@@ -209,6 +226,15 @@ class Engine:
     @property
     def nodes(self) -> Mapping[str, Node]:
         return self._state.capacity.nodes
+
+    @property
+    def recalled(self) -> Collection[str]:
+        """The attempts that were sent ahead, are wanted back, and are not known to have started."""
+        return self._state.ahead.recalled
+
+    def ahead_on(self, node: Node) -> int:
+        """How many of its hosted runs, and of its running jobs, may only be waiting for one of its slots."""
+        return len(self._state.ahead.orders.get(node, ()))
 
     def run_of_attempt(self, attempt: str) -> Run | None:
         """Also after a step that failed halfway."""

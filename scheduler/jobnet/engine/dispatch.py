@@ -89,7 +89,7 @@ def dispatch(state: State, queues: Iterable[Needs] = ()) -> None:
         if (first := jobs.first(needs)) and (node := _node_for(state, needs)):
             name, active = first[-2:]
             state.subject = active.run
-            _send(state, active, active.jobs[name], node, needs)
+            send(state, active, active.jobs[name], node, needs)
             fresh[needs] = None
             limit -= 1
     state.budget.stop(dispatch, limit)
@@ -123,7 +123,7 @@ def _node_for(state: State, needs: Needs) -> Node | None:
     )
 
 
-def _send(state: State, active: Active, job: JobRun, node: Node, needs: Needs) -> None:
+def send(state: State, active: Active, job: JobRun, node: Node, needs: Needs) -> None:
     state.job_queues.remove(active, job)
     if needs.host is not None and node is not active.host:
         slots.unhost(state, active)

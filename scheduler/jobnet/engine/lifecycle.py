@@ -32,16 +32,19 @@ def readable(state: State, runs: Iterable[Run]) -> Iterator[Run]:
     state.subject = None
 
 
-def start(state: State, run: Run, node: Node | None) -> None:
-    """Without a node, it starts with its lock alone."""
+def start(state: State, run: Run, node: Node | None, ahead: bool = False) -> None:
+    """Without a node, it starts with its lock alone. One that is sent `ahead` has no start, and keeps its deadline."""
     queue = state.run_queues.remove(run)
     first_time = run.started_at is None
     if first_time:
+        run.waited_for = waiting.waited_for(state, queue, run) or (Reason.NO_SLOT if ahead else None)
+    if first_time and not ahead:
         run.started_at = state.now
-        run.waited_for = waiting.waited_for(state, queue, run)
         state.changes.started.append(run)
     run.move(RunState.RUNNING)
-    run.reason = run.detail = run.deadline = run.deadline_left = None
+    run.reason = run.detail = None
+    if not ahead:
+        run.deadline = run.deadline_left = None
     state.save(run)
     active = _activate(state, run)
     if queue.holder == run.id:
@@ -147,13 +150,19 @@ def go_on(state: State, active: Active, node: Node) -> None:
     dispatch.requeue(state, active)
 
 
-def _finish(state: State, active: Active) -> None:
+def deactivate(state: State, active: Active) -> None:
+    """Give back its slot and its lock."""
     run = active.run
     del state.active[run.id]
     state.run_queues.set_returning(active, False)
     slots.unhost(state, active)
     if state.run_queues.deactivate(active):
         state.changes.locks[run.queue_key] = None
+
+
+def _finish(state: State, active: Active) -> None:
+    run = active.run
+    deactivate(state, active)
     ended = RunState.CANCELLED if run.cancelling else RunState(flow.outcome(job.phase for job in active.jobs.values()))
     run.ended_at = active.last_at
     lateness.check(state, run)

@@ -233,6 +233,8 @@ class Changes:
     locks: dict[QueueKey, str | None] = field(default_factory=dict)
     dispatches: list[Dispatch] = field(default_factory=list)
     stops: list[Attempt] = field(default_factory=list)
+    recalls: list[str] = field(default_factory=list)
+    """Attempts that were sent ahead, and are wanted back."""
     closed: list[str] = field(default_factory=list)
     """Attempts that are over."""
 

@@ -130,6 +130,11 @@ class Run:
         return self.tenant, self.jobnet
 
     @property
+    def sent_ahead(self) -> bool:
+        """Its order is with a full node. The engine counts it as running, and it is stored and shown as waiting."""
+        return self.hosted and self.started_at is None
+
+    @property
     def is_firing(self) -> bool:
         """Whether overlap policies may skip, miss or replace it."""
         return self.origin == Origin.FIRING and not self.rerun

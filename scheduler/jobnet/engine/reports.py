@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from jobnet.engine import dispatch, flow, slots
+from jobnet.engine import dispatch, flow, send_ahead, slots
 from jobnet.engine.messages import AttemptReport, Ended, Started
 from jobnet.engine.phases import set_phase
 from jobnet.engine.state import State
@@ -30,17 +30,22 @@ def _take(state: State, report: AttemptReport) -> None:
     if isinstance(report, Started):
         if job.phase == Phase.SENT:
             attempt.started_at = max(earliest, min(report.at, latest))
+            if sent.run.sent_ahead:
+                send_ahead.claimed(state, active, sent, attempt.started_at)
             set_phase(state, active, job, Phase.RUNNING)
             slots.note_start(state, active, job)
     elif isinstance(report, Ended):
         if attempt.started_at is None and (report.started_at is not None or report.state != Phase.CANCELLED):
             attempt.started_at = max(earliest, min(report.started_at or earliest, latest))
+        if sent.run.sent_ahead:
+            send_ahead.claimed(state, active, sent, attempt.started_at)
+        send_ahead.note_end(state, active, sent, report)
         slots.free_job_slot(state, active, job)
         attempt.exit_code = report.exit_code
         job.outputs, job.again = report.outputs, report.again
         at = max(earliest, min(report.at, latest))
         flow.attempt_ended(state, active, job, Phase(report.state), at, report.detail, report.retry_in)
-    elif job.phase == Phase.SENT:
+    elif job.phase == Phase.SENT and not (sent.run.sent_ahead and send_ahead.given_back(state, active, sent)):
         slots.free_job_slot(state, active, job)
         job.attempts.pop()
         if active.run.cancelling:

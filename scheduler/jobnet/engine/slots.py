@@ -1,6 +1,6 @@
 """Runs and jobs take their slots, and give them back."""
 
-from jobnet.engine.active import Active
+from jobnet.engine.active import Active, is_single
 from jobnet.engine.capacity import Node
 from jobnet.engine.messages import Dispatch
 from jobnet.engine.records import JobRun
@@ -10,6 +10,8 @@ from jobnet.engine.state import State
 def host(state: State, active: Active, node: Node) -> None:
     run = active.run
     active.host = node
+    if not is_single(active.plan):
+        node.compound.add(run.id)
     state.capacity.count_run(node, run, +1)
     if not run.hosted:
         run.node, run.hosted = node.spec.name, True
@@ -19,6 +21,7 @@ def host(state: State, active: Active, node: Node) -> None:
 def unhost(state: State, active: Active) -> None:
     node, active.host = active.host, None
     if node:
+        node.compound.discard(active.run.id)
         state.capacity.count_run(node, active.run, -1)
         active.run.hosted = False
         state.save(active.run)

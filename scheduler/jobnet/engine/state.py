@@ -3,7 +3,7 @@
 from bisect import insort
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from operator import attrgetter
 from typing import Any, TypeVar, TypeVarTuple
@@ -11,7 +11,7 @@ from typing import Any, TypeVar, TypeVarTuple
 from jobnet.definitions.compiled import Plan
 from jobnet.engine.active import Active
 from jobnet.engine.backlog import Backlog, Budget, Timers
-from jobnet.engine.capacity import Capacity
+from jobnet.engine.capacity import Capacity, Node
 from jobnet.engine.facts import Facts
 from jobnet.engine.ids import Ids
 from jobnet.engine.job_queues import JobQueues
@@ -37,6 +37,22 @@ class Arrival:
     """The turns that are left for the triggers of each."""
 
 
+@dataclass(slots=True)
+class Ahead:
+    """What `send_ahead` keeps."""
+
+    enabled: bool = False
+    orders: dict[Node, dict[str, Dispatch]] = field(default_factory=dict)
+    """Those that are not known to have started, oldest first."""
+    lowest_priority: dict[Node, dict[str, int]] = field(default_factory=dict)
+    """By tenant, since the node last had none."""
+    recalled: set[str] = field(default_factory=set)
+    short: set[int] = field(default_factory=set)
+    """The kinds of work whose latest job was short."""
+    flowing: dict[Node, None] = field(default_factory=dict)
+    """The nodes that have ended a short job in this step."""
+
+
 class State:
     def __init__(self, facts: Facts, ids: Ids, now: Instant) -> None:
         self.facts = facts
@@ -55,6 +71,7 @@ class State:
         self.job_queues = JobQueues(self.capacity)
         self.rates = Rates(facts, now)
         self.waiters = Waiters()
+        self.ahead = Ahead()
 
         self.budget = Budget(self._rows)
         self.reports: Backlog[AttemptReport] = Backlog(self.budget)

@@ -99,7 +99,8 @@ _DROPPED = {RunState.SKIPPED, RunState.MISSED, RunState.CANCELLED, RunState.ERRO
 RUN_MOVES: dict[RunState, set[RunState]] = {
     RunState.NEW: {RunState.WAITING, *_DROPPED},
     RunState.WAITING: {RunState.RUNNING, *_DROPPED},
-    RunState.RUNNING: {RunState.HELD, *_OUTCOMES},
+    # A run that was sent ahead waits again if its order is recalled.
+    RunState.RUNNING: {RunState.HELD, RunState.WAITING, *_OUTCOMES},
     RunState.HELD: {RunState.RUNNING, *_OUTCOMES},
     # A `mark` changes the outcome, and a rerun waits its turn again.
     **{state: {RunState.WAITING, *_OUTCOMES} for state in (*SUCCEEDED, RunState.ERROR)},

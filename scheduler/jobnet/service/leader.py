@@ -88,7 +88,9 @@ class Leader:
         self._inbox_has_more = True
         self._next_delayed: Instant | None = None
         with self._setting_aside(None):
-            self.engine = Engine(store.facts, resources.ids, store.now, nodes, store.facts.live_runs())
+            self.engine = Engine(
+                store.facts, resources.ids, store.now, nodes, store.facts.live_runs(), sends_ahead=True
+            )
             self._stale_blockers = [each for each in store.blocked_queues() if not self.engine.has_waiting(each)]
             self._rebuild_redis()
 
@@ -116,7 +118,9 @@ class Leader:
     def _rebuild_redis(self) -> None:
         attempts = self.engine.attempts
         self._resources.link.reset(attempts)
-        unstarted = [attempt for attempt, sent in attempts.items() if sent.job.phase == Phase.SENT]
+        unstarted = [
+            attempt for attempt, sent in attempts.items() if sent.job.phase == Phase.SENT and not sent.run.sent_ahead
+        ]
         self._write(Effects(locks=dict(self.engine.locks())), unstarted)
 
     def idle_for(self) -> tuple[float, float]:
@@ -174,6 +178,10 @@ class Leader:
         membership.closed(changes.closed)
         effects.closed, effects.locks = changes.closed, changes.locks
         effects.withdrawals = [attempt for attempt in verdicts.withdraw if attempt in engine.attempts]
+        # What Redis cannot vouch for, the node itself gives back when it is next told.
+        effects.withdrawals += [
+            each for each in changes.recalls if membership.can_withdraw(engine.attempts[each].attempt)
+        ]
         told = {attempt.node or "" for attempt in changes.stops} | {change.spec.name for change in inputs.nodes}
         if looking:
             told.update(name for name, member in membership.members.items() if member.has_news)

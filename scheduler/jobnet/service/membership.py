@@ -183,11 +183,12 @@ class Membership:
                 or member.incarnation != attempt.incarnation
                 or (member.told and member.told.state == NodeState.DOWN)
             )
-            if abandoned and self._can_withdraw(attempt):
+            if abandoned and self.can_withdraw(attempt):
                 verdicts.withdraw.append(attempt.id)
                 return None
             overdue = clock - self._offered_at.get(attempt.id, NEVER) >= RESEND_SECONDS
-            if reachable and member and member.has_news and overdue:
+            # An order that was sent ahead is recalled instead.
+            if reachable and member and member.has_news and overdue and not sent.run.sent_ahead:
                 verdicts.resend.append(attempt.id)
         if beat and not held and succeeds(beat.incarnation, attempt.incarnation):
             return f"Node {attempt.node} restarted, and has no result for it."
@@ -195,7 +196,7 @@ class Membership:
             return f"Node {attempt.node} was lost, and its lease has ended."
         return None
 
-    def _can_withdraw(self, attempt: Attempt) -> bool:
+    def can_withdraw(self, attempt: Attempt) -> bool:
         """Only the life of its first offer knows for sure that nobody claimed it."""
         return attempt.life == self._life and attempt.id not in self._claimed
 
@@ -205,6 +206,9 @@ class Membership:
         for sent in engine.attempts.values():
             if sent.run.cancelling:
                 stops.setdefault(sent.attempt.node, []).append(sent.attempt)
+        recalls: dict[str, list[str]] = {}
+        for attempt in sorted(engine.recalled):
+            recalls.setdefault(engine.attempts[attempt].attempt.incarnation, []).append(attempt)
         found = {}
         for name in sorted(names):
             member = self.members.get(name)
@@ -214,7 +218,8 @@ class Membership:
                 stop = [each.id for each in stops.get(name, ()) if each.incarnation == member.incarnation]
                 watches = {Watch(*watch).key: mark for watch, mark in engine.watches(name).items()}
                 tenants = None if member.beat.trusted is None else self.tenants
-                found[member.incarnation] = Directive(member.told.spec.peak, watches, stop, done, tenants)
+                recall = recalls.get(member.incarnation, [])
+                found[member.incarnation] = Directive(member.told.spec.peak, watches, stop, done, tenants, recall)
         return found
 
 

@@ -4,7 +4,8 @@ from jobnet import limits
 from jobnet.definitions.names import variable_of
 from jobnet.definitions.params import Params, like, texts_of
 from jobnet.engine.core import Engine
-from jobnet.engine.messages import Dispatch, Ended, FilesSeen, Report, Started
+from jobnet.engine.messages import Dispatch, Ended, FilesSeen, Report, Started, Withdrawn
+from jobnet.engine.send_ahead import ORDER_LASTS
 from jobnet.timing.instants import to_datetime
 from jobnet_worker.protocol import messages
 from jobnet_worker.protocol.leader_side import Offer
@@ -38,7 +39,14 @@ def offer_of(engine: Engine, sent: Dispatch) -> Offer:
         first = order.number == 1 and not (spec.after or spec.parent or run.rerun)
         order.traceparent, order.ready_at = run.traceparent, run.scheduled_at if first else sent.job.at
     lock = None if plan.overlap == "allow" else run.queue_key
-    return Offer(order, attempt.node or "", attempt.incarnation, lock, spec.queueless)
+    return Offer(
+        order,
+        attempt.node or "",
+        attempt.incarnation,
+        lock,
+        spec.queueless,
+        ORDER_LASTS // 1000 if run.sent_ahead else 0,
+    )
 
 
 def _variables(params: Params) -> dict[str, str]:
@@ -51,6 +59,8 @@ def input_of(report: messages.Report) -> Report:
         return Started(report.attempt, report.at)
     if isinstance(report, messages.Listing):
         return FilesSeen(report.node, report.glob, report.files, report.settle)
+    if report.state == messages.WITHDRAWN:
+        return Withdrawn(report.attempt)
     return Ended(
         report.attempt,
         report.state,

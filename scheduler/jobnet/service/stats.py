@@ -58,7 +58,9 @@ class Stats:
                 "incarnation": node.incarnation,
                 "flags": member.flags,
             }
-            row |= {"since": member.since, "hosted": node.hosted, "running": node.running, "queued": node.queued}
+            beyond = min(engine.ahead_on(node), max(0, node.running - node.cap))
+            row |= {"hosted": node.hosted - beyond, "running": node.running - beyond}
+            row |= {"since": member.since, "queued": node.queued}
             if self._is_news("node", name, row):
                 nodes.append(row | {"flags": rows.to_json(member.flags.given())})
             peak = self._peaks[name] = max(self._peaks.get(name, 0), node.running)

@@ -60,7 +60,7 @@ _DEFAULT_TENANT = Tenant()
 
 
 def with_jobs(connection: Connection, runs: list[Run], strict: bool = False) -> list[Run]:
-    started = {run.id: run for run in runs if run.started_at is not None or run.rerun}
+    started = {run.id: run for run in runs if run.started_at is not None or run.rerun or run.hosted}
     for run in started.values():
         run.jobs = {}
     for chunk in chunks(started):
