@@ -121,6 +121,8 @@ def test_every_key_that_the_reader_knows_has_a_type():
     # A `Jobnet` is a whole document, so it takes what both may say once.
     typed |= {("jobnets",), *((key,) for key in keys.JobnetKeys.__annotations__)}
     known = set(schema_paths(DOCUMENT.schema))
+    # Events share their schema with `wait_for`, and the reader refuses these in a trigger.
+    known -= {path for path in known if "events" in path and path[-1] in ("if_due", "within")}
     assert len(known) > 300
     assert sorted(path for path in known - typed if path[-2:-1] != ("when",)) == []
 
@@ -261,7 +263,10 @@ def test_neither_a_server_nor_a_what_if_runs_python(project, rig, tmp_path):  # 
 
 
 def test_check_import_finds_functions_and_tasks_that_do_not_exist(project):
-    project("books.py", "from celery import Celery\napp = Celery(set_as_current=False)\n@app.task\ndef close(): ...")
+    project(
+        "books.py",
+        "from celery import Celery\napp = Celery(set_as_current=False)\n@app.task(shared=False)\ndef close(): ...",
+    )
     project("broken.py", "import pandaz")
     jobs = """
     jobnets:
