@@ -120,6 +120,10 @@ class Run:
     deadline_left: Duration | None = None
     """In place of `deadline`, while that stands still for a backfill."""
     debounce: str | None = None
+    moved_from: Instant | None = None
+    """The time of its firing, if an operator has moved it."""
+    schedule: str | None = None
+    """The keys of the run-time schedule that made it, as its cursor had them."""
     plan_by_time: bool = False
     """Release 0.1.0 made it, and chose its plan by its scheduled time alone."""
     jobs: dict[str, JobRun] | None = None
@@ -148,9 +152,14 @@ class Run:
         return self.origin == Origin.BACKFILL and not self.rerun
 
     @property
+    def nominal_at(self) -> Instant:
+        """Its time before any move."""
+        return self.scheduled_at if self.moved_from is None else self.moved_from
+
+    @property
     def stands_at(self) -> Instant:
         """The latest firing whose work it does, for those who wait for its jobnet."""
-        return self.scheduled_at
+        return max(self.scheduled_at, self.nominal_at)
 
     @property
     def counts_from(self) -> Instant:
@@ -167,7 +176,7 @@ class Run:
         self.state = state
 
     def plan_in(self, definition: Definition) -> Plan:
-        return definition.plan_at(self.scheduled_at, None if self.plan_by_time else self.business_date)
+        return definition.plan_at(self.nominal_at, None if self.plan_by_time else self.business_date)
 
     def trigger_in(self, definition: Definition) -> Trigger | None:
         if self.trigger is None:
@@ -228,6 +237,8 @@ class Cursor:
     """How many firings in a row were missed, up to those that are kept apart."""
     tally: str | None = None
     """The run that stands for the rest of them."""
+    schedule: str | None = None
+    """For a run-time schedule, which is in no definition: its keys, as JSON."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -57,6 +57,7 @@ class Reason(StrEnum):
     PREVIOUS = auto()
     OPERATOR = auto()
     NOT_DUE = auto()
+    PAUSED = auto()
 
 
 class DateOutcome(StrEnum):
@@ -98,7 +99,8 @@ _DROPPED = {RunState.SKIPPED, RunState.MISSED, RunState.CANCELLED, RunState.ERRO
 
 RUN_MOVES: dict[RunState, set[RunState]] = {
     RunState.NEW: {RunState.WAITING, *_DROPPED},
-    RunState.WAITING: {RunState.RUNNING, *_DROPPED},
+    # A firing that an operator moves to later is delayed again.
+    RunState.WAITING: {RunState.RUNNING, RunState.NEW, *_DROPPED},
     # A run that was sent ahead waits again if its order is recalled.
     RunState.RUNNING: {RunState.HELD, RunState.WAITING, *_OUTCOMES},
     RunState.HELD: {RunState.RUNNING, *_OUTCOMES},

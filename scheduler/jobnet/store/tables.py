@@ -126,7 +126,10 @@ triggers = Table(
     Column("awaits_run", Boolean, nullable=False, server_default=false()),
     Column("misses", Integer, nullable=False, server_default="0"),
     Column("tally", Name),
-    Index("jobnet_triggers_jobnet", "tenant", "jobnet"),
+    Column("schedule", Text),  # JSON
+    Index("jobnet_triggers_jobnet", "tenant", "jobnet", "key"),
+    _partial("jobnet_triggers_declared", "tenant", "jobnet", where="schedule IS NULL"),
+    _partial("jobnet_triggers_scheduled", "tenant", "jobnet", "due_at", where="schedule IS NOT NULL"),
     _partial("jobnet_triggers_due", "due_at", "tenant", "jobnet", "key", where="due_at IS NOT NULL"),
     _partial("jobnet_triggers_due_by_tenant", "tenant", "due_at", where="due_at IS NOT NULL"),
     _partial("jobnet_triggers_broken", "tenant", where="error IS NOT NULL"),
@@ -225,6 +228,8 @@ runs = Table(
     Column("max_parallel", Integer),
     Column("deadline_left", BigInteger),
     Column("debounce", Name),
+    Column("moved_from", BigInteger),
+    Column("schedule", Text),  # JSON
     _one_of("jobnet_runs", "origin", Origin),
     _one_of("jobnet_runs", "state", RunState),
     CheckConstraint("(ended_at IS NULL) = (state IN ('new', 'waiting', 'running', 'held'))", "jobnet_runs_ended"),
@@ -254,6 +259,38 @@ dates = Table(
     _required("ordered", Boolean),
     _partial("jobnet_dates_unsettled", "tenant", "jobnet", "lock", "business_date", where=UNSETTLED),
     _partial("jobnet_dates_waived", "tenant", "jobnet", "business_date", where="outcome = 'waived'"),
+)
+
+# One thing that an operator has changed about a business date.
+overrides = Table(
+    "jobnet_overrides",
+    metadata,
+    _key("id"),
+    _required("tenant"),
+    _required("jobnet"),
+    _required("business_date"),
+    Column("due_at", BigInteger),
+    _required("record", Text),  # JSON: the rest of an Override
+    Index("jobnet_overrides_by_jobnet", "tenant", "jobnet", "business_date"),
+    Index("jobnet_overrides_by_date", "business_date"),
+    _partial("jobnet_overrides_due", "due_at", where="due_at IS NOT NULL"),
+)
+
+# Maintenance windows. One without a jobnet is the whole tenant's.
+windows = Table(
+    "jobnet_windows",
+    metadata,
+    _key("id"),
+    _required("tenant"),
+    Column("jobnet", Name),
+    Column("trigger", Name),
+    _required("begins", BigInteger),
+    Column("ends", BigInteger),
+    _required("catch_up", Boolean),
+    _required("who", Text),
+    _required("given_at", BigInteger),
+    Column("comment", Text),
+    Index("jobnet_windows_by_jobnet", "tenant", "jobnet"),
 )
 
 # Each start of a job that still counts against a rate.

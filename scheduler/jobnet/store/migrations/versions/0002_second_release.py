@@ -25,6 +25,9 @@ def upgrade() -> None:
     _shorten_keys()
     _add_dates()
     _add_keyed_work()
+    _add_overrides()
+    _add_windows()
+    _add_schedules()
     _keep_weekends()
     _extend_alerts()
     _add_outcomes()
@@ -348,6 +351,46 @@ def _add_dates() -> None:
     unsettled = "ordered AND outcome NOT IN ('succeeded', 'waived')"
     _partial("jobnet_dates_unsettled", "jobnet_dates", "tenant", "jobnet", "lock", "business_date", where=unsettled)
     _partial("jobnet_dates_waived", "jobnet_dates", "tenant", "jobnet", "business_date", where="outcome = 'waived'")
+
+
+def _add_overrides() -> None:
+    op.add_column("jobnet_runs", sa.Column("moved_from", sa.BigInteger))
+    op.create_table(
+        "jobnet_overrides",
+        sa.Column("id", Name, primary_key=True),
+        *(sa.Column(name, Name, nullable=False) for name in ("tenant", "jobnet", "business_date")),
+        sa.Column("due_at", sa.BigInteger),
+        sa.Column("record", sa.Text, nullable=False),
+    )
+    op.create_index("jobnet_overrides_by_jobnet", "jobnet_overrides", ["tenant", "jobnet", "business_date"])
+    op.create_index("jobnet_overrides_by_date", "jobnet_overrides", ["business_date"])
+    _partial("jobnet_overrides_due", "jobnet_overrides", "due_at", where="due_at IS NOT NULL")
+
+
+def _add_windows() -> None:
+    op.create_table(
+        "jobnet_windows",
+        sa.Column("id", Name, primary_key=True),
+        sa.Column("tenant", Name, nullable=False),
+        sa.Column("jobnet", Name),
+        sa.Column("trigger", Name),
+        sa.Column("begins", sa.BigInteger, nullable=False),
+        sa.Column("ends", sa.BigInteger),
+        sa.Column("catch_up", sa.Boolean, nullable=False),
+        sa.Column("who", sa.Text, nullable=False),
+        sa.Column("given_at", sa.BigInteger, nullable=False),
+        sa.Column("comment", sa.Text),
+    )
+    op.create_index("jobnet_windows_by_jobnet", "jobnet_windows", ["tenant", "jobnet"])
+
+
+def _add_schedules() -> None:
+    for table in ("jobnet_runs", "jobnet_triggers"):
+        op.add_column(table, sa.Column("schedule", sa.Text))
+    op.drop_index("jobnet_triggers_jobnet")
+    op.create_index("jobnet_triggers_jobnet", "jobnet_triggers", ["tenant", "jobnet", "key"])
+    _partial("jobnet_triggers_declared", "jobnet_triggers", "tenant", "jobnet", where="schedule IS NULL")
+    _partial("jobnet_triggers_scheduled", "jobnet_triggers", "tenant", "jobnet", "due_at", where="schedule IS NOT NULL")
 
 
 def _add_keyed_work() -> None:
