@@ -84,6 +84,14 @@ def test_the_runs_of_one_backfill_share_its_cap(rig):
     assert caps == [(2, 3), (5, 2)]
 
 
+def test_why_shows_a_backfilled_run_under_its_own_date_only(rig):
+    rig.apply(net("{cron: '0 9 * * *'}"))
+    rig.client.acting("default", who="ops").backfill("net", "2027-07-01", "2027-07-02")
+    rig.play("08:30")
+    assert "and backfilled by ops" in why(rig, "2027-07-01")
+    assert rig.client.why("net", "2027-07-02").runs == []
+
+
 def test_bare_dates_follow_day_starts_and_an_every_grid_is_carried_back(rig):
     rig.apply(net("{every: 9h, exclude: '09:00-22:00'}"), {"day_starts": "06:00"})
     assert backfill(rig, "2027-08-01", "2027-08-02")[0] == ["01 23:00"]

@@ -11,6 +11,7 @@ from jobnet.client.context import Context
 from jobnet.client.trigger_answers import Answers, Question, by_whom
 from jobnet.client.trigger_history import TriggerHistory
 from jobnet.engine import records
+from jobnet.engine.states import Origin
 from jobnet.timing.instants import DAY, MINUTE, SECOND, Instant, bare_date, format_time, parse_time, to_instant
 from jobnet.timing.periods import BusinessDay
 from jobnet.views import Run
@@ -39,6 +40,7 @@ def explain(context: Context, jobnet: str, at: str | None) -> tuple[list[str], l
             run
             for run in earlier
             if (run.ended_at is None or run.ended_at > begins or (at is None and run is earlier[0]))
+            and not (run.origin == Origin.BACKFILL and (run.started_at or now) >= ends)
             and (run.started_at is not None or (not due and not day and (run.ended_at is None or at is None)))
         ]
         shown = {run.id: run for run in (*due, *lasting, *(question.tallies if day or not due else ()))}
@@ -99,7 +101,8 @@ def _explain_run(run: Run, zone: ZoneInfo) -> str:
         return format_time(to_instant(moment), zone)
 
     subject = (
-        f"Run {run.id}, {f'due by trigger {run.trigger}' if run.trigger else 'submitted'} at {at(run.scheduled_at)},"
+        f"Run {run.id}, {f'due by trigger {run.trigger}' if run.trigger else 'submitted'} at {at(run.scheduled_at)}"
+        f"{f' and backfilled by {run.submitted_by}' if run.trigger and run.submitted_by else ''},"
     )
     if run.state == "waiting" or run.started_at is None:
         verb = "is" if run.state == "waiting" else "was"
