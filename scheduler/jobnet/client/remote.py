@@ -12,6 +12,7 @@ import httpx
 
 from jobnet.client.operation import Operation
 from jobnet.errors import OVER_HTTP, BadInput, JobnetError, NoValidToken, OtherTenant, Unreachable
+from jobnet_worker import tracing
 
 
 class Remote:
@@ -35,9 +36,12 @@ class Remote:
         in_path = {name: quote(value, safe="") for name, value in arguments.items() if f"{{{name}}}" in operation.path}
         rest = {name: value for name, value in arguments.items() if name not in in_path and value is not None}
         url = f"tenants/{quote(tenant)}/{operation.path.format(**in_path)}"
+        trace = {"traceparent": parent} if (parent := tracing.current()) else {}
         try:
             if operation.has_body:
-                response = self._http.request(operation.method, url, content=json.dumps(rest, default=_as_text))
+                response = self._http.request(
+                    operation.method, url, content=json.dumps(rest, default=_as_text), headers=trace
+                )
             else:
                 response = self._http.request(operation.method, url, params=rest)
         except httpx.InvalidURL as error:

@@ -15,6 +15,7 @@ from jobnet.errors import BadInput
 from jobnet.views import to_json
 from jobnet.web import access
 from jobnet.web.bounds import BODY_BYTES, read_body
+from jobnet_worker import tracing
 
 PREFIX = "/api/v1/tenants/{tenant}/"
 TAKES_A_FILE = "apply_documents"
@@ -40,7 +41,8 @@ def _endpoint(route: Operation[..., Any]) -> Callable[[Request], Awaitable[Respo
 
     def answer(request: Request, client: Client, body: bytes) -> Response:
         arguments = route.check(_given(route, request, body))
-        result = route(client.context, **arguments)
+        with tracing.under(request.headers.get("traceparent")):
+            result = route(client.context, **arguments)
         headers = {}
         if route.paged and len(result) == arguments["limit"]:
             argument, field = route.paged
