@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint seeds chaos bench pins
+.PHONY: demo test lint versions seeds chaos bench pins
 
 # Everything on this machine, on an example. Its state is kept in .demo/.
 demo: .venv/installed
@@ -16,6 +16,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The quickstart on the lowest versions that pyproject.toml allows, and on the newest with the newest Python.
+versions: .venv/installed-dev
+	$(BIN)/python -m tests.versions $(ARGS)
 
 seeds: .venv/installed-dev
 	$(BIN)/python -m tests.seeded $(or $(ARGS),0 9999)
