@@ -5,7 +5,7 @@
 
 from jobnet.engine.core import Engine
 from jobnet.store.leader_store import LeaderStore
-from jobnet_worker.protocol import worker_side
+from jobnet_worker.protocol import leader_side, worker_side
 
 
 def without_epoch_check(patch=setattr):
@@ -35,8 +35,16 @@ def without_lock_rebuild(patch=setattr):
     patch(Engine, "locks", lambda self: {})
 
 
+def without_recall_check(patch=setattr):
+    """An order that the leader takes back counts as never started, even if it was claimed."""
+    check = "redis.call('SISMEMBER', taken, attempt) == 0"
+    assert check in leader_side._WRITE
+    patch(leader_side, "_WRITE", leader_side._WRITE.replace(check, "true"))
+
+
 MUTATIONS = {
     "epoch-check": without_epoch_check,
     "claim-check": without_claim_check,
+    "recall-check": without_recall_check,
     "lock-rebuild": without_lock_rebuild,
 }

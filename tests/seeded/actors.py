@@ -188,7 +188,7 @@ class Worker:
 
     def run(self, order, started_at):
         world = self.world
-        ends_at = world.now + world.random.choice([0, 0, 0.5, 1, 1, 2, 6])
+        ends_at = world.now + world.random.choice([0] * (30 if order.work["run"] == "short" else 2) + [0.5, 1, 1, 2, 6])
         state = world.random.choice(["finished"] * 6 + ["warning", "error"])
         with world.judge.witnessing(order, self.plan) as seen:
             if ends_at > world.now:

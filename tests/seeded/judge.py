@@ -23,7 +23,8 @@ class Judge:
         self.world = world
         self.attempts = {}
         self._executing = {}
-        self.sent_ahead = set()
+        self.sent_ahead = {}
+        """Each such attempt, with its run's deadline."""
         self.node_trouble = defaultdict(list)
         """For each node, when it was killed, cut off or restarted."""
 
@@ -31,6 +32,8 @@ class Judge:
     def witnessing(self, order, node):
         world = self.world
         assert order.attempt not in self.attempts, f"attempt {order.attempt} started twice"
+        deadline = self.sent_ahead.get(order.attempt)
+        assert deadline is None or world.instant() <= deadline, f"attempt {order.attempt} started after its deadline"
         plan = world.plan_of(order.run)
         seen = self.attempts[order.attempt] = Seen(
             order.run, (order.tenant, order.jobnet), plan.jobs[order.job], node.name
@@ -56,7 +59,7 @@ class Judge:
             world.log("end", order.run, order.job, seen.state)
 
     def note_sent_ahead(self, engine):
-        self.sent_ahead.update(attempt for attempt, sent in engine.attempts.items() if sent.run.sent_ahead)
+        self.sent_ahead |= {key: sent.run.deadline for key, sent in engine.attempts.items() if sent.run.sent_ahead}
 
     def after_a_pass(self, engine):
         self.note_sent_ahead(engine)

@@ -14,7 +14,7 @@ KINDS_OF_FAULT = 17
 
 @pytest.mark.parametrize("first", range(0, 400, 100))
 def test_the_invariants_hold(first):
-    faults, attempts = Counter(), 0
+    faults, attempts, ahead = Counter(), 0, Counter()
     with stage() as played:
         for seed in range(first, first + 100):
             try:
@@ -23,7 +23,9 @@ def test_the_invariants_hold(first):
                 raise AssertionError(f"Replay it with `python -m tests.seeded {seed}`: {error}") from error
             faults += world.faults
             attempts += len(world.judge.attempts)
+            ahead.update(each in world.judge.attempts for each in world.judge.sent_ahead)
     assert len(faults) == KINDS_OF_FAULT and attempts > 500
+    assert ahead[True] > 20 and ahead[False] > 5, "Few orders were sent ahead and started, or recalled."
 
 
 def test_a_seed_replays_exactly_in_another_process():

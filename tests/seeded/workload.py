@@ -46,6 +46,12 @@ class Workload:
                 kind: self._trigger(kind) for kind in random.sample(["cron", "every", "events"], random.randint(1, 2))
             }
             self.jobnets[random.choice(TENANTS), f"n{number // 2}"] = body
+        self._floods = [(tenant, "flood") for tenant in TENANTS] if world.floods else []
+        if world.floods:
+            short = {"j0": {"run": "short", "retries": random.choice([0, 1]), "retry_delay": "1s"}}
+            body = {"overlap": "allow", "max_runs": random.choice([3, 100]), "jobs": short, "triggers": {}}
+            self.jobnets[self._floods[0]] = body
+            self.jobnets[self._floods[1]] = {"jobs": short, "triggers": {"cron": self._trigger("cron")}}
         self.submitted = {}
         self.firings_due = Counter()
         """By jobnet, trigger and scheduled time, worked out here without the product's timing code."""
@@ -87,6 +93,10 @@ class Workload:
         client, body = world.client.acting(key[0]), self.jobnets[key]
         action = random.choice(["submit"] * 4 + ["signal", "signal", "pause", "edit", "operate", "operate", "operate"])
         world.log("command", action, key)
+        if self._floods and random.random() < 0.4:
+            tenant, name = self._floods[0]
+            for run in world.client.acting(tenant).submit_many(name, [{}] * random.randint(4, 12)):
+                self.submitted[self._floods[0], run.id] = run.id
         if action == "submit":
             idempotency = random.choice([None, "a", "b"])
             run = client.submit(key[1], key=idempotency)
@@ -99,7 +109,8 @@ class Workload:
         elif action == "edit":
             if "cron" in body["triggers"]:
                 body["triggers"]["cron"] = self._trigger("cron")
-            body["jobs"] = _jobs(random)
+            if key not in self._floods:
+                body["jobs"] = _jobs(random)
             self._apply()
         elif runs := client.runs(key[1], limit=3):
             run = random.choice(runs)

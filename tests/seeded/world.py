@@ -75,6 +75,8 @@ class World:
         self.redis = RedisModel(self.clock, self._deliver)
         self._late, self._ticks, self._snapshots = [], count(), []
         self._ferocity = self.random.choice([0.3, 1, 1, 2])
+        self.floods = self.random.random() < 0.3
+        """Whether it has bursts of short jobs, and nodes to which they are sent ahead."""
         self.schedulers, self.workers, self._back_at = [], [], {}
 
     def clock(self):
@@ -139,6 +141,8 @@ class World:
         self.schedulers = [Scheduler(self, name) for name in ("first", "second")]
         for name in "abc"[: random.randint(1, 3)]:
             flags = {"jobnets": random.randint(1, 3), "jobs": random.randint(1, 3), "groups": ["any"]}
+            if self.floods:
+                flags["jobnets"] = flags["jobs"]
             self.workers.append(Worker(self, Plan(name, flags, flags["jobs"])))
 
         while self.now < START + STORM_SECONDS:
