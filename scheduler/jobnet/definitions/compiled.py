@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from jobnet.definitions import locks
 from jobnet.definitions.params import Params
+from jobnet.timing.calendars import Calendar
 from jobnet.timing.instants import SECOND, Duration, Instant
 from jobnet.timing.periods import BusinessDay, Period
 from jobnet.timing.schedule import Schedule
@@ -129,6 +130,16 @@ class Trigger:
 
 
 @dataclass(frozen=True, slots=True)
+class Deadline:
+    """By when each business date needs a success."""
+
+    second: int
+    """Since the date's midnight. It may pass 24:00."""
+    calendar: Calendar | None
+    """With one it applies to the open days, and without one to the dates that have a firing or a run."""
+
+
+@dataclass(frozen=True, slots=True)
 class Plan:
     """The keys in force for a run: the jobnet's own, or those of one of its dated variants."""
 
@@ -143,6 +154,7 @@ class Plan:
     params: Params
     late_start: Duration | None
     late_end: Duration | None
+    deadline: Deadline | None
     notify_to: tuple[str, ...]
     notify_when: frozenset[str]
     notify_lines: int | None
@@ -173,6 +185,10 @@ class Definition:
     business_dates: Literal["any", "once", "in_order"] = "any"
     lock: tuple[str, ...] = ()
     """The parameters whose values each have a lock of their own."""
+
+    @property
+    def has_deadline(self) -> bool:
+        return self.own.deadline is not None or any(plan.deadline for plan in self.plans)
 
     def lock_of(self, params: Params) -> str | None:
         return locks.value_of(self.lock, params) if self.lock else None

@@ -11,6 +11,7 @@ from jobnet.definitions.compiled import (
     EACH,
     Action,
     Condition,
+    Deadline,
     Definition,
     FanOut,
     Job,
@@ -21,7 +22,8 @@ from jobnet.definitions.compiled import (
 )
 from jobnet.definitions.exit_codes import codes_of
 from jobnet.definitions.params import Params
-from jobnet.definitions.schedules import business_day_of, period_of, schedule_of
+from jobnet.definitions.schedules import business_day_of, calendar_of, period_of, schedule_of
+from jobnet.timing.daily import parse_clock
 from jobnet.timing.instants import SECOND, Duration, parse_duration
 from jobnet.timing.periods import ALWAYS, Period
 
@@ -36,7 +38,7 @@ _WORK_KEYS: dict[JobKind, tuple[str, ...]] = {
     "wait_for": (),
 }
 _FLOW_KEYS = ("after", "when", "always", "recovers", "for_each", "hold", "offset", "restart", "reschedule")
-_NOTICES = frozenset(("error", "missed", "late"))
+_NOTICES = frozenset(("error", "missed", "late", "at_risk"))
 
 
 def compile_body(body: dict[str, Any]) -> Definition:
@@ -88,12 +90,18 @@ def _plan(keys: Mapping[str, Any], period: Period, unfolded: tuple[dict[str, Job
         params=keys.get("params", {}),
         late_start=_duration(late, "start"),
         late_end=_duration(late, "end"),
+        deadline=_deadline(keys["deadline"]) if "deadline" in keys else None,
         notify_to=tuple(notify.get("to", ())),
         notify_when=frozenset(notify["when"]) if "when" in notify else _NOTICES,
         notify_lines=notify.get("output"),
         jobs=unfolded[0],
         order=unfolded[1],
     )
+
+
+def _deadline(written: str | Mapping[str, Any]) -> Deadline:
+    keys: Mapping[str, Any] = {"at": written} if isinstance(written, str) else written
+    return Deadline(parse_clock(keys["at"], hours=48), calendar_of(keys["calendar"]) if "calendar" in keys else None)
 
 
 def _trigger(

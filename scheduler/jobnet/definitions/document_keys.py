@@ -3,6 +3,7 @@
 from jobnet.definitions import locks, rates, validators
 from jobnet.definitions.job_keys import JOB
 from jobnet.definitions.trigger_keys import (
+    BUSINESS_TIME,
     CALENDAR,
     DAY_STARTS,
     DURATION,
@@ -10,11 +11,12 @@ from jobnet.definitions.trigger_keys import (
     POSITIVE_DURATION,
     TIME,
     TRIGGER,
+    TRIGGER_KEYS,
     ZONE,
 )
 from jobnet.definitions.validators import BOOLEAN, TEXT, integer, many, named, record, word
 
-_NOTICES = word("error", "missed", "late", "warning", "skipped", "held", "cancelled", "finished", "recovered")
+_NOTICES = word("error", "missed", "late", "at_risk", "warning", "skipped", "held", "cancelled", "finished", "recovered")
 _LOCK = validators.scalar(
     lambda text: "".join(f"{{{name}}}" for name in locks.names_in(text)), {"type": "string", "pattern": r"\{.+\}"}
 )
@@ -30,6 +32,9 @@ _VARIABLE_KEYS = {
     "agent": validators.name("agent"),
     "params": PARAMS,
     "late": record({"start": DURATION, "end": DURATION}),
+    "deadline": validators.either(
+        BUSINESS_TIME, dict, record({"at": BUSINESS_TIME, "calendar": TRIGGER_KEYS["calendar"]}, required=["at"])
+    ),
     "notify": record(
         {"to": many(validators.name("channel")), "when": many(_NOTICES), "output": integer(0, 1000)}, required=["to"]
     ),

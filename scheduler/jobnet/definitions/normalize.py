@@ -50,7 +50,30 @@ def normalize_jobnet(written: Keys, scope: Scope, place: Place) -> Keys:
         _check_in_order(body, place)
     if body.get("lock"):
         _check_lock(body, place)
+    if "deadline" in body or plans:
+        _check_deadlines(body, place)
     return body
+
+
+def _check_deadlines(body: Keys, place: Place) -> None:
+    for path, keys in variants(body):
+        in_force = body | keys
+        if not (deadline := in_force.get("deadline")):
+            continue
+        at = deadline.get("at") if isinstance(deadline, dict) else deadline
+        if at and "deadline" in keys and (day_starts := body.get("day_starts")):
+            _check_business_times({"deadline": [at]}, "deadline", day_starts, place.at(*path))
+        if "deadline" not in keys or not at or (isinstance(deadline, dict) and "calendar" in deadline):
+            continue
+        owners = [in_force] if path else [each for _, each in variants(body)]
+        triggers = [trigger for each in owners for trigger in (each.get("triggers") or {}).values()]
+        if all(trigger.keys() & {"events", "since_success"} for trigger in triggers):
+            place.report(
+                "with no trigger on the clock, a date that gets no run would pass unnoticed; say which dates need one,"
+                f' as in deadline: {{at: "{at}", calendar: NAME}}',
+                *path,
+                "deadline",
+            )
 
 
 def _check_in_order(body: Keys, place: Place) -> None:
@@ -87,6 +110,10 @@ def _normalize_variant(keys: Keys, base: Keys, scope: Scope, place: Place) -> No
             else normalize_trigger(trigger, zone, scope, inside.at(name), day_starts)
             for name, trigger in keys["triggers"].items()
         }
+    if isinstance(deadline := keys.get("deadline"), dict) and deadline.get("calendar") is not None:
+        calendar = scope.find_calendar(deadline["calendar"], place.at("deadline", "calendar"))
+        keys["deadline"] = deadline | {"calendar": calendar}
+        scope.growth.add(calendar, place)
     if keys.get("jobs"):
         keys["jobs"] = {name: _normalize_job(job, scope, place.at("jobs", name)) for name, job in keys["jobs"].items()}
     in_force = {**base, **keys}

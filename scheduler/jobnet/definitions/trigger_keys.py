@@ -220,7 +220,8 @@ _WEEKDAY = scalar(
 _WEEKDAYS = checked(many(_WEEKDAY), lambda days: sorted(days, key=WEEKDAY_WORDS.index))
 _DATES = _sorted(scalar(_iso_date, _TIME), empty=True)
 _YEAR = integer(FIRST_YEAR, LAST_YEAR)
-_BUSINESS_TIMES = _sorted(scalar(lambda text: format_clock(parse_clock(text, hours=48)), _CLOCK))
+BUSINESS_TIME = scalar(lambda text: format_clock(parse_clock(text, hours=48)), _CLOCK)
+_BUSINESS_TIMES = _sorted(BUSINESS_TIME)
 _CONDITIONS = checked(many(CONDITION, empty=False, unique=False), _conditions)
 _RANGE = scalar(
     lambda text: "-".join(map(format_clock, parse_range(text))), {**_STRING, "pattern": r"\d:\d\d.+\d:\d\d"}

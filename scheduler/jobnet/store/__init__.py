@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from jobnet.store import commands as commands
     from jobnet.store import cursors as cursors
     from jobnet.store import dates as dates
+    from jobnet.store import deadlines as deadlines
     from jobnet.store import firings as firings
     from jobnet.store import jobnets as jobnets
     from jobnet.store import listing as listing

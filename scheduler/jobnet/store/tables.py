@@ -293,6 +293,35 @@ windows = Table(
     Index("jobnet_windows_by_jobnet", "tenant", "jobnet"),
 )
 
+# One for each jobnet that has a `deadline`: its first business date that is not yet judged.
+deadline_cursors = Table(
+    "jobnet_deadline_cursors",
+    metadata,
+    _key("tenant"),
+    _key("jobnet"),
+    _required("business_date"),
+    _required("look_at", BigInteger),
+    Index("jobnet_deadline_cursors_due", "look_at"),
+    Index("jobnet_deadline_cursors_due_by_tenant", "tenant", "look_at"),
+)
+
+# Each deadline that was met or missed. Never pruned.
+deadlines = Table(
+    "jobnet_deadlines",
+    metadata,
+    _key("tenant"),
+    _key("jobnet"),
+    _key("business_date"),
+    _required("due_at", BigInteger),
+    _required("missed", Boolean),
+    Column("succeeded_at", BigInteger),
+    Column("run_id", Name),
+    Index("jobnet_deadlines_by_time", "tenant", "due_at"),
+)
+
+# Each deadline that has had its `at_risk` alert. The leader never writes it, and so never waits for the watch.
+deadline_warnings = Table("jobnet_deadline_warnings", metadata, _key("tenant"), _key("jobnet"), _key("business_date"))
+
 # Each start of a job that still counts against a rate.
 rate_uses = Table(
     "jobnet_rate_uses", metadata, _key("until", BigInteger), _key("attempt"), _key("resource"), _required("tenant")

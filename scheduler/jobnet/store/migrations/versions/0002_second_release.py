@@ -32,6 +32,7 @@ def upgrade() -> None:
     _extend_alerts()
     _add_outcomes()
     _add_traces()
+    _add_deadlines()
     _add_calendars()
     _extend_audit()
     _add_retention()
@@ -391,6 +392,28 @@ def _add_schedules() -> None:
     op.create_index("jobnet_triggers_jobnet", "jobnet_triggers", ["tenant", "jobnet", "key"])
     _partial("jobnet_triggers_declared", "jobnet_triggers", "tenant", "jobnet", where="schedule IS NULL")
     _partial("jobnet_triggers_scheduled", "jobnet_triggers", "tenant", "jobnet", "due_at", where="schedule IS NOT NULL")
+
+
+def _add_deadlines() -> None:
+    op.create_table(
+        "jobnet_deadline_cursors",
+        *(sa.Column(name, Name, primary_key=True) for name in ("tenant", "jobnet")),
+        sa.Column("business_date", Name, nullable=False),
+        sa.Column("look_at", sa.BigInteger, nullable=False),
+    )
+    op.create_index("jobnet_deadline_cursors_due", "jobnet_deadline_cursors", ["look_at"])
+    op.create_index("jobnet_deadline_cursors_due_by_tenant", "jobnet_deadline_cursors", ["tenant", "look_at"])
+    key = ("tenant", "jobnet", "business_date")
+    op.create_table(
+        "jobnet_deadlines",
+        *(sa.Column(name, Name, primary_key=True) for name in key),
+        sa.Column("due_at", sa.BigInteger, nullable=False),
+        sa.Column("missed", sa.Boolean, nullable=False),
+        sa.Column("succeeded_at", sa.BigInteger),
+        sa.Column("run_id", Name),
+    )
+    op.create_index("jobnet_deadlines_by_time", "jobnet_deadlines", ["tenant", "due_at"])
+    op.create_table("jobnet_deadline_warnings", *(sa.Column(name, Name, primary_key=True) for name in key))
 
 
 def _add_keyed_work() -> None:
