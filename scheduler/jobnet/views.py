@@ -102,6 +102,76 @@ class Peak:
 
 
 @dataclass
+class Deadline:
+    tenant: str
+    jobnet: str
+    business_date: date
+    due_at: datetime
+    state: str
+    """`met`, `missed`, `on_track` or `at_risk`."""
+    expected_at: datetime | None
+    """When it succeeded or will. None if no success is in sight."""
+    path: list[str]
+    """The jobs, as `jobnet/job`, and the waits that decide it, first to last."""
+    detail: str | None
+    """What keeps it from any success."""
+    run_id: str | None
+    """Of the run that decides it, unless that exists only in a forecast."""
+    guesses: list[str]
+    """Those of the forecast on which its state depends."""
+
+
+@dataclass
+class Dependent:
+    jobnet: str
+    business_date: date
+    scheduled_at: datetime
+    run_id: str | None
+    """None for a run that has yet to be made."""
+    state: str
+    """Its state now, or `to_come`."""
+
+
+@dataclass
+class Impact:
+    run_id: str
+    jobnet: str
+    business_date: date
+    state: str
+    runs: list[Dependent]
+    deadlines: list[Deadline]
+    """As things stand."""
+    after_rerun: list[Deadline]
+    """If it is rerun now. Empty for a run with nothing to rerun."""
+    latest_rerun_at: datetime | None
+    """That still meets each deadline which a rerun now would save."""
+    detail: str
+    guesses: list[str]
+
+
+@dataclass
+class Miss:
+    tenant: str
+    jobnet: str
+    what: str
+    """`firing` or `deadline`."""
+    at: datetime
+
+
+@dataclass
+class Size:
+    nodes: int | None
+    """None if some misses remain however many there are."""
+    nodes_for_the_rest: int
+    """The fewest that miss nothing but those."""
+    jobnets: int
+    jobs: str
+    unavoidable: list[Miss]
+    with_one_fewer: list[Miss]
+    notes: list[str]
+
+
+@dataclass
 class Outlook:
     """The result of a simulation or forecast."""
 
@@ -112,6 +182,12 @@ class Outlook:
     notes: list[str]
     cut_short: bool = False
     """It had made as many runs as it may before the end of the period that was asked for."""
+    deadlines: list[Deadline] = field(default_factory=list)
+    """Those that are due in the period."""
+    guesses: list[str] = field(default_factory=list)
+    """Each thing that a forecast had to guess."""
+    late_reruns: list[str] = field(default_factory=list)
+    """The ids of reruns that end after their `late.end`, for which no alert is sent."""
 
 
 def moment(instant: Instant | None, zone: ZoneInfo = UTC) -> datetime | None:

@@ -16,7 +16,9 @@ from jobnet.definitions.trigger_keys import (
 )
 from jobnet.definitions.validators import BOOLEAN, TEXT, integer, many, named, record, word
 
-_NOTICES = word("error", "missed", "late", "at_risk", "warning", "skipped", "held", "cancelled", "finished", "recovered")
+_NOTICES = word(
+    "error", "missed", "late", "at_risk", "warning", "skipped", "held", "cancelled", "finished", "recovered"
+)
 _LOCK = validators.scalar(
     lambda text: "".join(f"{{{name}}}" for name in locks.names_in(text)), {"type": "string", "pattern": r"\{.+\}"}
 )

@@ -57,7 +57,7 @@ def normalize_jobnet(written: Keys, scope: Scope, place: Place) -> Keys:
 
 def _check_deadlines(body: Keys, place: Place) -> None:
     for path, keys in variants(body):
-        in_force = body | keys
+        in_force = {**body, **keys}
         if not (deadline := in_force.get("deadline")):
             continue
         at = deadline.get("at") if isinstance(deadline, dict) else deadline

@@ -33,6 +33,8 @@ class Node:
     hosted: int = 0
     running: int = 0
     queued: int = 0
+    most_hosted: int = 0
+    """Also for an instant, as by a run that gives its slot back at once."""
     given: int = 0
     """The tick at which it was last given work."""
     rank: Rank | None = None
@@ -141,6 +143,7 @@ class Capacity:
             self._backfills[node, tenant] += step
             self._backfills = +self._backfills
         node.hosted += step
+        node.most_hosted = max(node.most_hosted, node.hosted)
         self.hosted[tenant] += step
         if step > 0:
             node.given = self._last_run[tenant] = next(self._ticks)

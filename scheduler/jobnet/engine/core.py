@@ -13,6 +13,7 @@ from jobnet.definitions.compiled import Job, Plan, Watch
 from jobnet.engine import (
     admission,
     commands,
+    deadlines,
     demand,
     events,
     expiry,
@@ -95,6 +96,7 @@ class Engine:
             self._take_inputs(inputs)
             behind = self._fire() | inputs.unread
             self._start(behind, inputs.revised)
+        deadlines.judge_due(state)
         events.store_the_rest(state)
         changes, state.changes = state.changes, Changes()
         self._commands.difference_update(changes.commands)
@@ -114,6 +116,8 @@ class Engine:
         if inputs.revised:
             state.run_queues.reconsider()
         expiry.pass_deadlines(state, before=state.now - expiry.WAKING_TAKES)
+        for event in inputs.events:
+            state.announce(event)
         for command in inputs.commands:
             if command.id not in self._commands:
                 self._commands.add(command.id)
@@ -215,6 +219,7 @@ class Engine:
             return state.now
         times = [state.facts.next_due(), state.timers.next_at, state.deadlines.next_at, state.rates.next_at(state.now)]
         times.append(send_ahead.next_wake(state))
+        times.append(state.facts.deadlines.next_look())
         times.append(state.capacity.caps_change if state.job_queues.lengths else None)
         return min((at for at in times if at is not None), default=None)
 
@@ -268,6 +273,10 @@ class Engine:
         active = self._state.active[sent.run.id]
         spec = active.plan.jobs[sent.job.name]
         return active.plan, spec, outputs.params_of(active, spec)
+
+    def lacks_resources(self, tenant: str, uses: tuple[str, ...]) -> bool:
+        state = self._state
+        return not (state.capacity.has_resources(tenant, uses) and state.rates.allow(tenant, uses, state.now))
 
     def demand(self) -> dict[str, tuple[int, int]]:
         return demand.by_agent(self._state)

@@ -9,6 +9,7 @@ from typing import Protocol
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
 from jobnet.engine.date_facts import DateFacts
+from jobnet.engine.deadline_facts import DeadlineFacts
 from jobnet.engine.messages import Event, RateUse
 from jobnet.engine.records import Cursor, JobnetKey, Run, Success, Tenant
 from jobnet.engine.triggers.known_files import KnownFiles
@@ -23,6 +24,9 @@ class FactsUnavailable(Exception):
 class Facts(Protocol):
     @property
     def dates(self) -> DateFacts: ...
+
+    @property
+    def deadlines(self) -> DeadlineFacts: ...
 
     def definition(self, version: int) -> Definition: ...
 

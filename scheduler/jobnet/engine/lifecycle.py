@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import dates, dispatch, flow, lateness, notices, slots, waiting, waits
+from jobnet.engine import dates, deadlines, dispatch, flow, lateness, notices, slots, waiting, waits
 from jobnet.engine.active import Active
 from jobnet.engine.capacity import Node
 from jobnet.engine.messages import Event
@@ -192,6 +192,7 @@ def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = F
         at = state.now
     notices.run_ended(state, run, marked)
     dates.note(state, run)
+    deadlines.run_ended(state, run, at)
     if jobnet := state.run_queues.by_jobnet.get(run.jobnet_key):
         waiting.wake_parked(state, jobnet)
     if ended in SUCCEEDED and not succeeded_before:

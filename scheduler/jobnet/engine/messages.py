@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from jobnet.definitions.compiled import DEFAULT_SETTLE, Watch
 from jobnet.definitions.params import Params
 from jobnet.engine.date_facts import DateRecord
+from jobnet.engine.deadline_facts import DeadlineCursor, DeadlineRecord
 from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobRun, NodeSpec, QueueKey, Run
 from jobnet.engine.states import NodeState, Phase
 from jobnet.engine.triggers.known_files import KnownFile
@@ -174,6 +175,8 @@ class Inputs:
     reports: list[Report] = field(default_factory=list)
     submissions: list[Run] = field(default_factory=list)
     commands: list[Command] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    """Files and signals that a forecast expects."""
     unread: set[str] = field(default_factory=set)
     """Tenants that have more commands than were read."""
     revised: bool = False
@@ -187,9 +190,18 @@ class Dispatch:
     attempt: Attempt
 
 
+class AlertSubject(NamedTuple):
+    """For an alert on a business date, which may have no run."""
+
+    tenant: str
+    jobnet: str
+    id: str
+    """Of a run to link to, or empty."""
+
+
 @dataclass(slots=True)
 class Alert:
-    run: Run
+    run: Run | AlertSubject
     what: str
     detail: str | None
     channels: tuple[str, ...]
@@ -224,6 +236,9 @@ class Changes:
     """Those that are partly delivered, and None for each that is done with."""
     dates: dict[QueueKey, dict[tuple[str, str], DateRecord]] = field(default_factory=dict)
     """By business date and run."""
+    deadlines: dict[tuple[str, str, str], DeadlineRecord] = field(default_factory=dict)
+    """By tenant, jobnet and business date."""
+    deadline_cursors: list[DeadlineCursor] = field(default_factory=list)
     rate_uses: list[RateUse] = field(default_factory=list)
     spent: set[tuple[str, str, str]] = field(default_factory=set)
     alerts: list[Alert] = field(default_factory=list)

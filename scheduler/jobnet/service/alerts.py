@@ -34,6 +34,7 @@ KEPT_FOR_ONE_RECIPIENT = DAY
 
 _PHRASES = {"error": "failed", "missed": "was missed", "late": "is late", "skipped": "was skipped"}
 _PHRASES |= {"held": "waits for an operator", "cancelled": "was cancelled", "warning": "ended with a warning"}
+_PHRASES |= {"at_risk": "is at risk of missing its deadline"}
 _SEVERITIES: dict[str, Severity] = {"error": "failure", "missed": "failure"}
 _SEVERITIES |= {"finished": "success", "recovered": "success"}
 
@@ -162,7 +163,8 @@ class AlertSender:
         return Message(f"{tenant}: {len(pending)} alerts", "\n".join(lines), worst)
 
     def _link(self, alert: Unsent) -> str:
-        return f"{self._web_url}/t/{quote(alert.tenant)}/runs/{alert.run_id}"
+        page = f"runs/{alert.run_id}" if alert.run_id else f"jobnets/{quote(alert.jobnet, safe='')}"
+        return f"{self._web_url}/t/{quote(alert.tenant)}/{page}"
 
     def _send(self, queue: Queue, url: str, message: Message, covered: list[Unsent]) -> None:
         everyone = recipients_of(url)

@@ -11,6 +11,7 @@ from jobnet.definitions.compiled import Definition
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
+from jobnet.engine import deadlines
 from jobnet.engine.facts import Facts
 from jobnet.engine.messages import Changes, Event, RateUse
 from jobnet.engine.records import Blocker, Cursor, JobnetKey, QueueKey, Run, Success, Tenant
@@ -19,6 +20,7 @@ from jobnet.engine.triggers import cursors
 from jobnet.engine.triggers.known_files import KnownFiles
 from jobnet.engine.triggers.unpaired import Unpaired
 from jobnet.simulation.memory_dates import MemoryDates
+from jobnet.simulation.memory_deadlines import MemoryDeadlines
 from jobnet.timing.instants import Instant
 
 
@@ -32,6 +34,7 @@ class MemoryFacts:
     def __init__(self, past: Facts | None = None) -> None:
         self._past = past
         self.dates = MemoryDates(past.dates if past else None)
+        self.deadlines = MemoryDeadlines(past.deadlines if past else None, self.dates)
         self._debounced: dict[tuple[str, str, str], dict[str, Run]] = defaultdict(dict)
         self.definitions: dict[int, Definition] = {}
         self.heads: dict[JobnetKey, int] = {}
@@ -57,6 +60,8 @@ class MemoryFacts:
             version = self.heads[jobnet] = next(ids)
             definition = self.definitions[version] = compile_body(body)
             self.dates.heads[jobnet] = now, version
+            if definition.has_deadline:
+                self.deadlines.add_cursor(deadlines.cursor_for(jobnet, definition, version, now))
             for key, trigger in definition.triggers.items():
                 cursor = cursors.new_cursor(jobnet, key, trigger, version, now, 0)
                 cursor.id = next(ids)
@@ -83,6 +88,7 @@ class MemoryFacts:
         self.runs.update(changes.runs)
         self.blockers.update(changes.blockers)
         self.dates.commit(changes)
+        self.deadlines.commit(changes)
         for cursor in changes.triggers.values():
             self.cursors[cursor.id] = cursor
             self.index(cursor)

@@ -38,7 +38,7 @@ class MemoryDates:
                 if record.outcome == DateOutcome.WAIVED:
                     self._waived.add((key[:2], day))
 
-    def _on(self, jobnet: JobnetKey, day: str) -> Iterable[Run]:
+    def runs_on(self, jobnet: JobnetKey, day: str) -> Iterable[Run]:
         return self._runs[jobnet].get(day, {}).values()
 
     def records(self, key: QueueKey, day: str) -> list[DateRecord]:
@@ -68,7 +68,7 @@ class MemoryDates:
 
     def takers(self, key: QueueKey, day: str) -> list[Run]:
         runs = {each.id: each for each in (self._past.takers(key, day) if self._past else ())}
-        runs |= {each.id: each for each in self._on(key[:2], day) if each.queue_key == key}
+        runs |= {each.id: each for each in self.runs_on(key[:2], day) if each.queue_key == key}
         return [each for each in runs.values() if each.ended_at is None or each.state in SUCCEEDED]
 
     def versions(self, jobnet: JobnetKey) -> Iterator[tuple[Instant, int]]:
@@ -80,7 +80,7 @@ class MemoryDates:
         return self._past.origins(jobnet) if self._past else self._origins[jobnet]
 
     def success_on(self, jobnet: JobnetKey, day: str) -> Instant | None:
-        times: list[Instant | None] = [each.stands_at for each in self._on(jobnet, day) if each.state in SUCCEEDED]
+        times: list[Instant | None] = [each.stands_at for each in self.runs_on(jobnet, day) if each.state in SUCCEEDED]
         return _latest([*times, self._past.success_on(jobnet, day) if self._past else None])
 
     def has_later_success(self, jobnet: JobnetKey, day: str) -> bool:
@@ -96,7 +96,7 @@ class MemoryDates:
 
     def latest_firing(self, jobnet: JobnetKey, day: str, until: Instant) -> Instant | None:
         firings = (
-            each for each in self._on(jobnet, day) if each.origin == Origin.FIRING and each.reason != Reason.DONE
+            each for each in self.runs_on(jobnet, day) if each.origin == Origin.FIRING and each.reason != Reason.DONE
         )
         times: list[Instant | None] = [each.scheduled_at for each in firings if each.scheduled_at <= until]
         return _latest([*times, self._past.latest_firing(jobnet, day, until) if self._past else None])

@@ -21,12 +21,12 @@ from jobnet.definitions.compiled import Definition, Trigger
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.export import refresh_includes
 from jobnet.definitions.named_calendars import named_in
-from jobnet.engine.records import Cursor
+from jobnet.engine.records import Cursor, JobnetKey
 from jobnet.engine.triggers import cursors, edits
 from jobnet.engine.triggers.cursors import Pause
 from jobnet.engine.triggers.projection import Projection
 from jobnet.errors import BadInput
-from jobnet.store import bulk, calendars, jobnets, pausing, rows, tables, tenants, trigger_events
+from jobnet.store import bulk, calendars, deadlines, jobnets, pausing, rows, tables, tenants, trigger_events
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant, parse_duration
 
@@ -90,6 +90,8 @@ class Applying:
         self.now = database.now(connection)
         self.results: list[Applied] = []
         self._rows_added = 0
+        self._had_deadlines: set[str] = set()
+        self._deadlines: dict[JobnetKey, Definition | None] = {}
         self._retiring: dict[int, tuple[int, tuple[Cursor, Trigger] | None]] = {}
         """For each old trigger: the version that it last had, and what replaces it."""
 
@@ -108,6 +110,7 @@ class Applying:
         settings = tenants.create_and_lock(connection, tenant)
         limits = resources if prune else settings.resources | resources
         bulk.write(connection, (tables.tenants, "update", [{"name": tenant, "resources": rows.to_json(limits)}]))
+        self._had_deadlines = deadlines.jobnets_of(connection, tenant)
         present = select(_jobnets.name).where(_jobnets.tenant == tenant, ~_jobnets.deleted)
         going = (
             {*delete, *(name for name in connection.execute(present).scalars() if name not in bodies)}
@@ -192,6 +195,8 @@ class Applying:
                 )
                 if exists:
                     updated[name] = definition
+                if definition.has_deadline or name in self._had_deadlines:
+                    self._deadlines[tenant, name] = definition if definition.has_deadline else None
             before = head.body if head and exists else None
             former, all_pauses = partial(_compiled, before), pauses | (Pause.JOBNET.value if paused else 0)
             edit = edits.CursorEdit((tenant, name), definition, version, old, self.now, all_pauses, former)
@@ -250,6 +255,7 @@ class Applying:
         self._connection.execute(
             tables.spent.delete().where(tables.spent.c.tenant == tenant, tables.spent.c.jobnet.in_(names))
         )
+        self._deadlines |= {(tenant, name): None for name in heads if name in self._had_deadlines}
         for name, head in heads.items():
             self.results.append(Applied(tenant, name, "deleted", head.number))
             self._on_edit(Edit(tenant, name, head.body, None, None, list(known[name].values()), []))
@@ -269,6 +275,7 @@ class Applying:
                 for table in (tables.outcomes, tables.failing):
                     connection.execute(table.delete().where(table.c.tenant == tenant, table.c.jobnet.in_(own)))
                 pausing.stop_retired(connection, self.now, _triggers.tenant == tenant, _triggers.jobnet.in_(own))
+        deadlines.follow_edits(connection, self._deadlines, self.now)
         for ids in bulk.chunks(self._retiring):
             kept, gone = [], []
             for cursor in map(rows.trigger_of, connection.execute(rows.TRIGGERS.where(_triggers.id.in_(ids))).all()):

@@ -19,6 +19,7 @@ from jobnet.store import direct, rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
 from jobnet.store.dates import SqlDates
+from jobnet.store.deadlines import SqlDeadlines
 from jobnet.store.fair_reads import FairQuery, FairReader
 from jobnet.store.trigger_events import Remembered
 from jobnet.timing.instants import Instant
@@ -94,6 +95,7 @@ class SqlFacts:
     def __init__(self, connection: Connection, catalog: Catalog) -> None:
         self._connection, self._catalog = connection, catalog
         self.dates = SqlDates(_query(connection.execute))
+        self.deadlines = SqlDeadlines(connection)
         self._due = FairReader(connection, _DUE)
         self._remembered = Remembered(connection)
         self._none_made: set[int] = set()
@@ -111,6 +113,7 @@ class SqlFacts:
         self._topics = {(tenant, topic) for tenant, topic, _ in marks}
         self._files = [(tenant, topic, int(mark)) for tenant, topic, mark in marks if topic.startswith("file:")]
         self._remembered.drop_retired()
+        self.deadlines.look_ahead()
         self.look_ahead()
 
     def look_ahead(self) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Table, bindparam, exc, select
 from jobnet.engine.messages import Changes, Command
 from jobnet.engine.nodes import NodeSettings
 from jobnet.engine.records import QueueKey
-from jobnet.store import bulk, direct, inbox, rows, schema, set_aside, tables, trigger_events
+from jobnet.store import bulk, deadlines, direct, inbox, rows, schema, set_aside, tables, trigger_events
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.store.facts import SqlFacts
@@ -178,6 +178,7 @@ class LeaderStore:
             (tables.events, "put", [rows.event_row(event) for event in changes.events.values() if event]),
             (tables.events, "delete", [{"id": key} for key, event in changes.events.items() if event is None]),
             *trigger_events.writes(changes),
+            *deadlines.writes(changes),
             (tables.commands, "update", done),
             (tables.alerts, "insert", alerts),
             (tables.failing, "put", [key | {"scheduled_at": at} for key, at in failing if at is not None]),
@@ -197,6 +198,8 @@ class LeaderStore:
             raise
         if cursors:
             self.facts.look_ahead()
+        if changes.deadline_cursors:
+            self.facts.deadlines.look_ahead()
 
 
 def _owner(table: Table, row: rows.Values, changes: Changes) -> set_aside.Culprit:

@@ -1,0 +1,44 @@
+"""The facts about deadlines, in memory. With `past`, they are laid over those that are stored."""
+
+import heapq
+
+from jobnet.engine.deadline_facts import DeadlineCursor, DeadlineFacts, DeadlineRecord
+from jobnet.engine.messages import Changes
+from jobnet.engine.records import JobnetKey, Run
+from jobnet.simulation.memory_dates import MemoryDates
+from jobnet.timing.instants import Instant
+
+
+class MemoryDeadlines:
+    def __init__(self, past: DeadlineFacts | None, dates: MemoryDates) -> None:
+        self._past, self._dates = past, dates
+        self._cursors: list[DeadlineCursor] = []
+        self._stored_runs: dict[tuple[JobnetKey, str], list[Run]] = {}
+        self.records: dict[tuple[str, str, str], DeadlineRecord] = {}
+
+    def add_cursor(self, cursor: DeadlineCursor) -> None:
+        heapq.heappush(self._cursors, cursor)
+
+    def commit(self, changes: Changes) -> None:
+        self.records.update(changes.deadlines)
+        for cursor in changes.deadline_cursors:
+            self.add_cursor(cursor)
+
+    def next_look(self) -> Instant | None:
+        return self._cursors[0].look_at if self._cursors else None
+
+    def due(self, now: Instant, limit: int) -> list[DeadlineCursor]:
+        """Each comes back with the step's changes."""
+        found: list[DeadlineCursor] = []
+        while self._cursors and self._cursors[0].look_at <= now and len(found) < limit:
+            found.append(heapq.heappop(self._cursors))
+        return found
+
+    def record(self, jobnet: JobnetKey, day: str) -> DeadlineRecord | None:
+        return self.records.get((*jobnet, day)) or (self._past.record(jobnet, day) if self._past else None)
+
+    def runs(self, jobnet: JobnetKey, day: str) -> list[Run]:
+        if self._past and (jobnet, day) not in self._stored_runs:
+            self._stored_runs[jobnet, day] = self._past.runs(jobnet, day)
+        stored = self._stored_runs.get((jobnet, day), ())
+        return list({run.id: run for run in (*stored, *self._dates.runs_on(jobnet, day))}.values())

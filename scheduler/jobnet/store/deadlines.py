@@ -1,0 +1,161 @@
+"""The deadlines of business dates: each jobnet's cursor, what became of each date, and the `at_risk` alerts."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, exc, select
+
+from jobnet.definitions.compiled import Definition
+from jobnet.engine import deadlines
+from jobnet.engine.deadline_facts import DeadlineCursor, DeadlineRecord
+from jobnet.engine.facts import FactsUnavailable
+from jobnet.engine.messages import Alert, Changes
+from jobnet.engine.records import JobnetKey, Run
+from jobnet.store import bulk, direct, rows, tables
+from jobnet.store.database import Database
+from jobnet.store.fair_reads import FairQuery, FairReader
+from jobnet.timing.instants import Instant
+
+A_FEW = 50
+_cursors, _records, _runs = tables.deadline_cursors.c, tables.deadlines.c, tables.runs.c
+_jobnets, _warned = tables.jobnets.c, tables.deadline_warnings.c
+
+
+def _of_date(table: Any) -> list[Any]:
+    return [table.tenant == bindparam("tenant"), table.jobnet == bindparam("jobnet"), table.business_date == _DAY]
+
+
+_DAY = bindparam("day", type_=_runs.business_date.type)
+_VERSION = select(_jobnets.version).where(_jobnets.tenant == _cursors.tenant, _jobnets.name == _cursors.jobnet)
+_CURSORS = select(
+    *(_cursors.look_at, _cursors.tenant, _cursors.jobnet, _cursors.business_date),
+    _VERSION.correlate(tables.deadline_cursors).scalar_subquery(),
+)
+_DUE = FairQuery(_CURSORS, _cursors.tenant, _cursors.look_at <= bindparam("now"), _cursors.look_at)
+_NEXT_LOOK = select(_cursors.look_at).order_by(_cursors.look_at).limit(1)
+_RECORD = select(tables.deadlines).where(*_of_date(_records))
+_LATEST_RUNS = rows.RUNS.where(*_of_date(_runs)).order_by(_runs.scheduled_at.desc()).limit(A_FEW)
+_FIRST_SUCCESS = (
+    rows.RUNS.where(*_of_date(_runs), (_runs.state == "finished") | (_runs.state == "warning"))
+    .order_by(_runs.scheduled_at)
+    .limit(1)
+)
+
+
+def _record_of(row: Iterable[Any]) -> DeadlineRecord:
+    record = DeadlineRecord._make(row)
+    return record._replace(missed=bool(record.missed))
+
+
+@contextmanager
+def _asking() -> Iterator[None]:
+    try:
+        yield
+    except exc.SQLAlchemyError as error:
+        raise FactsUnavailable(str(getattr(error, "orig", error))) from error
+
+
+class SqlDeadlines:
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._due = connection, FairReader(connection, _DUE)
+        self._next_look: Instant | None = None
+
+    def look_ahead(self) -> None:
+        """Call after cursors were written."""
+        self._next_look = self._connection.execute(_NEXT_LOOK).scalar()
+
+    def next_look(self) -> Instant | None:
+        return self._next_look
+
+    def due(self, now: Instant, limit: int) -> list[DeadlineCursor]:
+        if self._next_look is None or self._next_look > now:
+            return []
+        with _asking():
+            return list(map(DeadlineCursor._make, self._due.read(limit, now=now)))
+
+    def _fetch(self, query: Any, jobnet: JobnetKey, day: str) -> list[tuple[Any, ...]]:
+        with _asking():
+            return direct.fetch(self._connection, query, tenant=jobnet[0], jobnet=jobnet[1], day=day)
+
+    def record(self, jobnet: JobnetKey, day: str) -> DeadlineRecord | None:
+        return next(map(_record_of, self._fetch(_RECORD, jobnet, day)), None)
+
+    def runs(self, jobnet: JobnetKey, day: str) -> list[Run]:
+        found = self._fetch(_LATEST_RUNS, jobnet, day)
+        if len(found) == A_FEW:
+            found += self._fetch(_FIRST_SUCCESS, jobnet, day)
+        return [rows.run_of(row) for row in found]
+
+
+def _cursor_row(cursor: DeadlineCursor) -> rows.Values:
+    return {name: value for name, value in cursor._asdict().items() if name != "version"}
+
+
+def writes(changes: Changes) -> list[bulk.Write]:
+    return [
+        (tables.deadlines, "put", [each._asdict() for each in changes.deadlines.values()]),
+        (tables.deadline_cursors, "put", [_cursor_row(each) for each in changes.deadline_cursors]),
+    ]
+
+
+def follow_edits(connection: Connection, edited: Mapping[JobnetKey, Definition | None], now: Instant) -> None:
+    """With the leader held. None stands for a jobnet that has no deadline any more."""
+    for keys in bulk.chunks(edited, 400):
+        some = _cursors.tenant.in_({key[0] for key in keys}), _cursors.jobnet.in_({key[1] for key in keys})
+        unjudged = {(row.tenant, row.jobnet): row.business_date for row in connection.execute(_CURSORS.where(*some))}
+        kept = [
+            _cursor_row(deadlines.cursor_for(key, definition, 0, now, unjudged.get(key)))
+            for key in keys
+            if (definition := edited[key])
+        ]
+        gone = [{"tenant": key[0], "jobnet": key[1]} for key in keys if not edited[key]]
+        bulk.write(connection, (tables.deadline_cursors, "put", kept), (tables.deadline_cursors, "delete", gone))
+
+
+def jobnets_of(connection: Connection, tenant: str) -> set[str]:
+    """Those that have a deadline."""
+    return set(connection.execute(select(_cursors.jobnet).where(_cursors.tenant == tenant)).scalars())
+
+
+def any_is_set(connection: Connection) -> bool:
+    return connection.execute(_NEXT_LOOK).first() is not None
+
+
+def cursors(connection: Connection, tenant: str | None = None) -> list[DeadlineCursor]:
+    query = _CURSORS.where(_cursors.tenant == tenant) if tenant else _CURSORS
+    return list(map(DeadlineCursor._make, connection.execute(query)))
+
+
+def records(
+    connection: Connection, tenant: str, jobnet: str | None, since: Instant, until: Instant, limit: int
+) -> list[DeadlineRecord]:
+    query = select(tables.deadlines).where(_records.tenant == tenant, _records.due_at.between(since, until - 1))
+    query = query.where(_records.jobnet == jobnet) if jobnet else query
+    return list(map(_record_of, connection.execute(query.order_by(_records.due_at).limit(limit))))
+
+
+def warned(connection: Connection) -> set[tuple[str, str, str]]:
+    """The tenant, jobnet and date of each `at_risk` alert that has been raised, for dates that are not yet judged."""
+    ahead = (_warned.tenant == _cursors.tenant) & (_warned.jobnet == _cursors.jobnet)
+    ahead &= _warned.business_date >= _cursors.business_date
+    query = select(_warned.tenant, _warned.jobnet, _warned.business_date).join(tables.deadline_cursors, ahead)
+    return {(tenant, jobnet, day) for tenant, jobnet, day in connection.execute(query)}
+
+
+def warn(database: Database, alert: Alert, day: str) -> bool:
+    """Raise the alert, unless the date has had one, has succeeded or has been missed since the forecast began."""
+    about = {"tenant": alert.run.tenant, "jobnet": alert.run.jobnet}
+    try:
+        with database.write() as connection:
+            record = SqlDeadlines(connection).record((alert.run.tenant, alert.run.jobnet), day)
+            if record and (record.missed or record.succeeded_at is not None):
+                return False
+            connection.execute(tables.deadline_warnings.insert().values(**about, business_date=day))
+            row = about | {"run_id": alert.run.id, "what": alert.what, "detail": alert.detail}
+            now = database.now(connection)
+            sent = [row | {"channel": each, "at": now} for each in alert.channels]
+            bulk.write(connection, (tables.alerts, "insert", sent))
+    except exc.IntegrityError:
+        return False
+    return True
