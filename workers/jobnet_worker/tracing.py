@@ -11,7 +11,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -64,14 +64,16 @@ def under(traceparent: str | None) -> Iterator[None]:
         _handed.reset(token)
 
 
-def submitting(tenant: str, jobnet: str) -> AbstractContextManager[object]:
-    if api := _api():
-        attributes = {"jobnet.tenant": tenant, "jobnet.jobnet": jobnet}
-        span: AbstractContextManager[object] = api.get_tracer("jobnet").start_as_current_span(
-            f"submit {jobnet}", _context(current()), api.SpanKind.PRODUCER, attributes
-        )
-        return span
-    return nullcontext()
+@contextmanager
+def submitting(tenant: str, jobnet: str) -> Iterator[str | None]:
+    """Yields the `traceparent` to store with the runs."""
+    if not (api := _api()):
+        yield current()
+        return
+    attributes = {"jobnet.tenant": tenant, "jobnet.jobnet": jobnet}
+    tracer, parent = api.get_tracer("jobnet"), _context(current())
+    with tracer.start_as_current_span(f"submit {jobnet}", parent, api.SpanKind.PRODUCER, attributes):
+        yield current()
 
 
 def trace_of(order: Order) -> Trace:

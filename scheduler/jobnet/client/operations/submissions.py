@@ -18,6 +18,7 @@ from jobnet.errors import BadInput, Refused
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import Instant, parse_date, parse_duration, parse_time
 from jobnet.views import Run
+from jobnet_worker import tracing
 
 if TYPE_CHECKING:
     from jobnet.client.context import Context
@@ -106,7 +107,7 @@ def _submit(
     from jobnet.engine.submissions import debounce, new_submission
 
     name, ids = (context.tenant, jobnet), context.backend.ids
-    with context.database.read() as connection:
+    with tracing.submitting(context.tenant, jobnet) as traceparent, context.database.read() as connection:
         destination = _destination(context, connection, callers)
         head = context.head(connection, jobnet)
         context.limits.check_answer(len(params), len(params) * len(head.definition.plan_at(head.now).jobs))
@@ -118,7 +119,7 @@ def _submit(
         for run, key in zip(runs, keys or (), strict=False):
             run.key = key
         for run in runs:
-            run.who, run.again = context.who, terms.again
+            run.who, run.again, run.traceparent = context.who, terms.again, traceparent
             if terms.debounce is not None:
                 debounce(run, terms.debounce)
 
