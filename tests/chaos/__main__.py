@@ -12,9 +12,14 @@ from pathlib import Path
 from tests.chaos import checks
 from tests.chaos.faults import KINDS
 from tests.chaos.mutations import MUTATIONS
-from tests.chaos.round import play
+from tests.chaos.round import play, was_sent_ahead
 
-EXPOSED_BY = {"epoch-check": ["thaw-deposed-leader"], "claim-check": ["restore-redis"], "lock-rebuild": ["kill-leader"]}
+EXPOSED_BY = {
+    "epoch-check": ["thaw-deposed-leader"],
+    "claim-check": ["restore-redis"],
+    "lock-rebuild": ["kill-leader"],
+    "recall-check": ["freeze-leader"],
+}
 VIOLATIONS_SHOWN = 5
 
 
@@ -53,6 +58,7 @@ def _summarise(findings):
     tally("runs", (run.state for run in findings.runs))
     jobs = [job for run in findings.runs for job in (run.jobs or {}).values()]
     tally("attempts", (attempt.state or "open" for job in jobs for attempt in job.attempts))
+    print(f"{sum(map(was_sent_ahead, findings.runs)):,} runs started from orders that were sent ahead")
     print(f"{len(findings.sightings):,} starts in the witness log")
     peaks = checks.peaks(findings.sightings)
     print("Most at once: " + ", ".join(f"{name} {most} of {limit}" for name, (most, _, limit) in peaks.items()))

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from tests.chaos.faults import KINDS
-from tests.chaos.load import JOB_CAP, JOBNET_CAP, LEDGER_LIMIT, LOCKED, PAIR_LIMIT, TICKING
+from tests.chaos.load import BURST_NODE, JOB_CAP, JOBNET_CAP, LEDGER_LIMIT, LOCKED, PAIR_LIMIT, TICKING
 
 SECOND = 1_000_000
 NOTICED_WITHIN = 5
@@ -57,7 +57,7 @@ def no_failure_without_cause(runs, faults):
             yield f"Job {job.name} of run {run.id} ended {attempt.state} on {attempt.node} unharmed: {attempt.detail}"
 
 
-def _most_at_once(spans):
+def most_at_once(spans):
     """And the line of the witness log at which that was reached."""
     now, most = 0, (0, 0)
     for line, step in sorted(edge for first, last in spans for edge in ((first, 1), (last + 0.5, -1))):
@@ -80,8 +80,8 @@ def peaks(sightings):
         if jobnet in limits:
             spans[f"runs of {jobnet}", limits[jobnet]].append(span)
     for node, span in _stays(sightings):
-        spans[f"runs on {node}", JOBNET_CAP].append(span)
-    return {name: (*_most_at_once(found), limit) for (name, limit), found in sorted(spans.items())}
+        spans[f"runs on {node}", JOB_CAP if node == BURST_NODE else JOBNET_CAP].append(span)
+    return {name: (*most_at_once(found), limit) for (name, limit), found in sorted(spans.items())}
 
 
 def _stays(sightings):

@@ -7,7 +7,9 @@ from datetime import UTC, datetime, timedelta
 from jobnet.errors import Unreachable
 from tests.chaos.witness import shell
 
-NODES = ("a", "b", "c")
+NODES = ("a", "b", "c", "d")
+BURST_NODE, BURST_TENANT, BURST, BURST_EVERY = "d", "bursts", 60, 200
+"""That node serves only that tenant's short jobs, so that they are sent ahead to it."""
 JOBNET_CAP, JOB_CAP, LEDGER_LIMIT, PAIR_LIMIT = 4, 5, 2, 2
 LONG = ("long-1", "long-2", "long-3")
 LOCKED = ("locked", "chain", "tick-locked", *LONG)
@@ -69,6 +71,9 @@ class Load:
     def __enter__(self):
         self.begins = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=3)
         self._cluster.apply(_jobnets(self.begins, self._lease), resources={"ledger": LEDGER_LIMIT})
+        jobnets = _jobnets(self.begins, self._lease)
+        burst = jobnets["called"] | {"params": {"tenths": "0"}}
+        self._cluster.apply({"burst": burst, f"fill-{BURST_NODE}": jobnets[f"fill-{BURST_NODE}"]}, tenant=BURST_TENANT)
         self._thread.start()
         return self
 
@@ -86,16 +91,21 @@ class Load:
         self._cluster.open("calm")
 
     def fill_every_node(self):
-        self.acknowledged += [self._cluster.client.submit(f"fill-{node}").id for node in NODES]
+        for node in NODES:
+            client = self._cluster.client.acting(BURST_TENANT if node == BURST_NODE else "default")
+            self.acknowledged.append(client.submit(f"fill-{node}").id)
 
     def _submit_all(self):
-        began = time.monotonic()
+        began, bursts = time.monotonic(), 0
         try:
             while (done := len(self.acknowledged)) < self._runs:
                 if self._abandoned.wait(began + self._seconds * done / self._runs - time.monotonic()):
                     return
                 jobnet = self._random.choices(list(SHARES), list(SHARES.values()))[0]
-                if self._random.random() < 0.25:
+                if done >= bursts * BURST_EVERY:
+                    bursts += 1
+                    self._submit_burst()
+                elif self._random.random() < 0.25:
                     self._submit_twice(jobnet, key=str(done))
                 else:
                     self._submit(jobnet)
@@ -108,6 +118,18 @@ class Load:
         except Unreachable:
             self.in_doubt += 1
             time.sleep(0.1)
+
+    def _submit_burst(self):
+        """A few longer jobs among them have the rest recalled."""
+        params = [
+            {"tenths": "4" if BURST // 2 <= number < BURST // 2 + JOB_CAP - 1 else "0"} for number in range(BURST)
+        ]
+        try:
+            self.acknowledged += [
+                run.id for run in self._cluster.client.acting(BURST_TENANT).submit_many("burst", params)
+            ]
+        except Unreachable:
+            self.in_doubt += BURST
 
     def _submit_twice(self, jobnet, key):
         ids = []

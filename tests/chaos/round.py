@@ -62,7 +62,7 @@ def play(folder, faults, runs, seed, pace, kinds=tuple(KINDS), without=None, say
         if _settles(stage):
             load.fill_every_node()
             _settles(stage)
-        stored, sightings = _stored_runs(stage), witness.read(folder / "witness.log")
+        stored, sightings = stored_runs(stage.cluster), witness.read(folder / "witness.log")
         gone = [f"{name} exited; see {part.log}" for name, part in stage.parts.items() if part.poll() is not None]
         states = stage.cluster.node_states()
         gone += [f"Node {node} is {state}." for node, state in states.items() if state != "up"]
@@ -122,8 +122,14 @@ def _settles(stage):
     return False
 
 
-def _stored_runs(stage):
-    database = Database(stage.cluster.settings["database_url"])
+def was_sent_ahead(run):
+    """Any other run starts before, or as, its first order is sent."""
+    sent = [attempt.sent_at for job in (run.jobs or {}).values() for attempt in job.attempts]
+    return bool(sent and run.started_at and min(sent) < run.started_at)
+
+
+def stored_runs(cluster):
+    database = Database(cluster.settings["database_url"])
     try:
         with database.snapshot() as connection:
             return with_jobs(connection, [rows.run_of(row) for row in connection.execute(rows.RUNS)])

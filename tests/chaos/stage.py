@@ -1,4 +1,4 @@
-"""Two schedulers and three workers on their own Redis and PostgreSQL, each worker behind a proxy."""
+"""Two schedulers and four workers on their own Redis and PostgreSQL, each worker behind a proxy."""
 
 import sys
 from contextlib import ExitStack
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psycopg
 
-from tests.chaos.load import JOB_CAP, JOBNET_CAP, NODES
+from tests.chaos.load import BURST_NODE, BURST_TENANT, JOB_CAP, JOBNET_CAP, NODES
 from tests.chaos.proxy import Proxy
 from tests.harness.cluster import JOBNET, Cluster
 from tests.harness.servers import PostgresServer, RedisServer
@@ -47,7 +47,8 @@ class Stage:
         if name in SCHEDULERS:
             arguments, env = ["scheduler"], {}
         else:
-            arguments = ["worker", "--node", name, f"--jobnets={JOBNET_CAP}", f"--jobs={JOB_CAP}"]
+            tenant, jobnets = (BURST_TENANT, JOB_CAP) if name == BURST_NODE else ("default", JOBNET_CAP)
+            arguments = ["worker", "--node", name, f"--tenant={tenant}", f"--jobnets={jobnets}", f"--jobs={JOB_CAP}"]
             env = {"JOBNET_REDIS_URL": self.proxies[name].url}
         self.parts[name] = self.cluster.start(*arguments, env=env, command=self._command)
 
