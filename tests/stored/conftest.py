@@ -1,6 +1,7 @@
 """The real client, leader and SQL on a virtual clock, on SQLite and on PostgreSQL."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -46,7 +47,8 @@ class Rig:
         self.client.backend.redis = ClientSide(self._redis, "rig")
         self._node = WorkerSide(self._redis, "rig", "a", "folder.1.random", self._redis.exchange)
         self._link, self.leader = LeaderSide(self._redis, "rig"), None
-        self.flags = {}
+        self._resources = None
+        self.flags, self._reported = {}, []
 
     @staticmethod
     def instant(text):
@@ -60,6 +62,9 @@ class Rig:
         """With no scheduler looking. It may also go back."""
         self._set(self.instant(text))
 
+    def jump_by(self, seconds):
+        self._set(self.now + int(seconds * SECOND))
+
     def _set(self, instant):
         self._elapsed += max(0, instant - self.now) / SECOND
         self.now = instant
@@ -69,10 +74,15 @@ class Rig:
         self._link.resign()
         assert self._link.acquire(10**9)
         self._beat()
-        resources = Resources(
+        self._resources = self._resources or Resources(
             "rig", self.database, Catalog(), self._link, Ids(), lambda: self._elapsed, 5 * MINUTE, DAY
         )
-        self.leader = Leader(resources, self._stack.enter_context(self.database.read()))
+        self.leader = Leader(
+            replace(self._resources, catalog=Catalog()), self._stack.enter_context(self.database.read())
+        )
+        # As a worker does with results that no leader has stored.
+        self._ends += [each for each in self._reported if each.attempt in self.leader.engine.attempts]
+        self._reported = []
 
     def play(self, text):
         """Up to and including that instant."""
@@ -81,9 +91,7 @@ class Rig:
             self.take_over()
         while True:
             self._pass()
-            times = [
-                at for at in (self.leader.engine.next_wake(), *(result.at for result in self._ends)) if at is not None
-            ]
+            times = [at for at in (self.leader.next_wake(), *(result.at for result in self._ends)) if at is not None]
             if self.now >= until and min(times, default=until + 1) > until:
                 return
             self._set(max(self.now, min(until, *times, until)))
@@ -94,29 +102,34 @@ class Rig:
         self._node.beat(Beat("a", "folder.1.random", self._beats, "up", self.flags, held, PROTOCOL))
 
     def _pass(self):
-        busy = True
-        while busy:
-            for result in [each for each in self._ends if each.at <= self.now]:
-                self._ends.remove(result)
-                self._node.report(encode(result))
-            self._beat()
-            reports, wakes = self._link.receive(0, 500)
-            self.leader.run_pass(reports, wakes | {"nodes"})
-            busy = False
-            while attempt := self._node.next_attempt(False, 1) or self._node.next_attempt(True, 1):
-                if order := self._node.claim(attempt):
-                    takes, _, state = order.work["run"].partition(" ")
-                    self._node.report(encode(Began(order.attempt, self.now)))
-                    self._ends.append(
-                        Result(
-                            order.attempt,
-                            state or "finished",
-                            self.now + parse_duration(takes),
-                            self.now,
-                            output_bytes=0,
-                        )
+        while self.one_pass():
+            pass
+
+    def one_pass(self):
+        """Returns whether a job has started."""
+        for result in [each for each in self._ends if each.at <= self.now]:
+            self._ends.remove(result)
+            self._reported.append(result)
+            self._node.report(encode(result))
+        self._beat()
+        reports, wakes = self._link.receive(0, 500)
+        self.leader.run_pass(reports, wakes | {"nodes"})
+        busy = False
+        while attempt := self._node.next_attempt(False, 1) or self._node.next_attempt(True, 1):
+            if order := self._node.claim(attempt):
+                takes, _, state = order.work["run"].partition(" ")
+                self._node.report(encode(Began(order.attempt, self.now)))
+                self._ends.append(
+                    Result(
+                        order.attempt,
+                        state or "finished",
+                        self.now + parse_duration(takes),
+                        self.now,
+                        output_bytes=0,
                     )
-                    busy = True
+                )
+                busy = True
+        return busy
 
     def times(self, jobnet, **filters):
         """Of its runs, oldest first."""

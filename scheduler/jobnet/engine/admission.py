@@ -24,24 +24,29 @@ def admit(state: State, holds_off: Callable[[str], bool] | None) -> bool:
         for queue in state.run_queues.touched.values():
             state.subject = queue.waiting[0] if queue.waiting else None
             waiting.nominate(state, queue)
-        _start_runs(state, holds_off)
+        if state.run_queues.ready or state.run_queues.returning:
+            # Runs that need no slot have their own budget, since no share of slots would hold their tenant back.
+            _start_runs(state, holds_off, slotless=True)
+            _start_runs(state, holds_off, slotless=False)
         state.subject = None
-    return more or max(budget.spent[admit], budget.spent[dispatch.dispatch]) >= budget.size
+    return more or any(budget.spent[loop] >= budget.size for loop in ((admit, True), (admit, False), dispatch.dispatch))
 
 
-def _start_runs(state: State, holds_off: Callable[[str], bool] | None) -> None:
+def _start_runs(state: State, holds_off: Callable[[str], bool] | None, slotless: bool) -> None:
     queues, capacity, budget = state.run_queues, state.capacity, state.budget
-    if not (queues.returning or queues.ready):
+    wanted = [] if slotless else list(queues.returning)
+    if slotless or capacity.roomy:
+        wanted += (hosts for hosts in queues.ready if hosts.slotless == slotless and hosts not in queues.returning)
+    if not wanted:
         return
 
     def first(hosts: Hosts) -> Candidate | None:
-        new_may_start = (capacity.roomy or hosts.slotless) and not (holds_off and holds_off(hosts.tenant))
+        new_may_start = (capacity.roomy or slotless) and not (holds_off and holds_off(hosts.tenant))
         return queues.first(hosts) if new_may_start else queues.first_returning(hosts)
 
-    turns: Turns[Hosts] = Turns(capacity.run_share, first)
-    turns.add(queues.returning)
-    turns.add([hosts for hosts in queues.ready if (capacity.roomy or hosts.slotless) and hosts not in queues.returning])
-    limit = budget.limit(admit)
+    turns: Turns[Hosts] = Turns(queues.slotless_share if slotless else capacity.run_share, first)
+    turns.add(wanted)
+    limit = budget.limit((admit, slotless))
     while budget.rows() < limit and (hosts := turns.pop()):
         node = None if hosts.slotless else capacity.find_host(hosts)
         if (candidate := first(hosts)) is None or not (node or hosts.slotless):
@@ -57,9 +62,14 @@ def _start_runs(state: State, holds_off: Callable[[str], bool] | None) -> None:
             lifecycle.start(state, run, node)
         dispatch.dispatch(state)
         lifecycle.settle(state)
-        state.freed |= hosts.slotless and bool(queues.returning)  # Its first wait may be over at once.
+        if slotless:
+            queues.last_slotless[run.tenant] = next(state.ticks)
         waiting.nominate(state, queue)
         more = [queue, waiting.wake_parked(state, queue.jobnet)] if queue.jobnet.parked else [queue]
-        turns.add(dict.fromkeys([hosts, *(each.ready[0] for each in more if each and each.ready)]))
+        turns.add(
+            dict.fromkeys(
+                [hosts, *(each.ready[0] for each in more if each and each.ready and each.ready[0].slotless == slotless)]
+            )
+        )
         limit -= 1
-    budget.stop(admit, limit)
+    budget.stop((admit, slotless), limit)

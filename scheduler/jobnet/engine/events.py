@@ -84,7 +84,7 @@ def _meet(state: State, event: Event, run_id: str, name: str, attempt: str) -> N
 
 def _offer_to_triggers(state: State, event: Event) -> bool:
     cursors = state.listeners(event.tenant, event.topic, event.offered_to, TRIGGERS_IN_A_TURN)
-    for cursor in sorted(cursors, key=lambda each: (each.jobnet, each.key)):
+    for cursor in sorted((each for each in cursors if not each.error), key=lambda each: (each.jobnet, each.key)):
         state.subject = cursor
         event_triggers.offer(state, cursor, event)
     lifecycle.settle(state)

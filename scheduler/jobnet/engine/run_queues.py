@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from jobnet.engine.active import Active
-from jobnet.engine.capacity import Hosts
+from jobnet.engine.capacity import Hosts, Share
 from jobnet.engine.records import Blocker, JobnetKey, QueueKey, Run
 from jobnet.engine.states import Origin, Reason
 from jobnet.timing.instants import Instant
@@ -107,6 +107,10 @@ class RunQueues:
         """Those whose deadlines wait for a backfill."""
         self.ready: dict[Hosts, list[tuple[Candidate, QueueKey]]] = {}
         self.returning: dict[Hosts, dict[str, Active]] = {}
+        self.last_slotless: dict[str, int] = {}
+
+    def slotless_share(self, tenant: str) -> Share:
+        return 0, self.last_slotless.get(tenant, 0), tenant
 
     def touch(self, key: QueueKey) -> RunQueue:
         queue = self.by_key.get(key)

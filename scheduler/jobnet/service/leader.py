@@ -123,10 +123,14 @@ class Leader:
         ]
         self._write(Effects(locks=dict(self.engine.locks())), unstarted)
 
+    def next_wake(self) -> Instant | None:
+        if self._inbox_has_more:
+            return self._store.now
+        return min(filter(None, (self.engine.next_wake(), self._next_delayed)), default=None)
+
     def idle_for(self) -> tuple[float, float]:
         """Seconds until the engine has work, and until the routine look at nodes and inbox."""
-        clock, wake = self._resources.clock(), self.engine.next_wake()
-        wake = min(filter(None, (wake, self._next_delayed)), default=None)
+        clock, wake = self._resources.clock(), self.next_wake()
         if self._withdrawn or self._inbox_has_more:
             return 0, 0
         work = float("inf") if wake is None else (wake - self._store.now) / SECOND - (clock - self._passed_at)
