@@ -71,3 +71,15 @@ def test_their_number_is_bounded_and_no_tenant_crowds_out_another(rig, monkeypat
     assert shown("nobody/*") == ([], {"": 0})
     with pytest.raises(BadInput, match="JOBNET_METRICS_JOBNETS is wrong: it must look like TENANT/JOBNET"):
         load_settings(metrics_jobnets="backup")
+
+
+def test_a_jobnets_first_ending_is_stored_with_its_run_and_the_next_at_the_routine_look(rig):
+    rig.apply("a: {overlap: allow, jobs: {main: {wait_for: {signal: never}}}}")
+    runs = rig.client.submit_many("a", [{}, {}])
+    rig.play("08:01")
+    for run in runs:
+        rig.client.cancel(run.id)
+        rig.leader.run_pass([], {"commands"})
+        assert (rig.client.show(run.id).state, counted(rig)) == ("cancelled", {"default/a/cancelled": 1})
+    rig.play("08:02")
+    assert counted(rig) == {"default/a/cancelled": 2}

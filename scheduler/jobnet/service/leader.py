@@ -172,7 +172,7 @@ class Leader:
             self._read_inbox(inputs, wakes, looking or revised, size)
             changes = engine.step(store.now, inputs, size)
             self._stamp(changes)
-            self._stats.count(changes, engine)
+            writes += self._stats.count(changes, engine, store_all=looking)
             if looking or revised:
                 writes += self._tidy(effects) + self._stats.writes(engine, membership, store.now)
             store.write(changes, *writes)

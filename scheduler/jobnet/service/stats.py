@@ -29,7 +29,8 @@ class Stats:
         self._step = 0
         self._written: dict[tuple[str, str], Any] = {}
 
-    def count(self, changes: Changes, engine: Engine) -> None:
+    def count(self, changes: Changes, engine: Engine, store_all: bool) -> list[Write]:
+        """Returns the outcomes to store with these changes."""
         for run in changes.runs.values():
             if run.ended_at is not None:
                 count = run.stands_for - self._tallied.get(run.id, 0)
@@ -44,6 +45,7 @@ class Stats:
                 self._lag_sum += lag
         for name in {sent.attempt.node or "" for sent in changes.dispatches}:
             self._peaks[name] = max(self._peaks.get(name, 0), engine.nodes[name].running)
+        return [self._outcomes.write(store_all)]
 
     def writes(self, engine: Engine, membership: Membership, now: Instant) -> list[Write]:
         """Only what differs from the last call."""
@@ -79,7 +81,6 @@ class Stats:
         return [
             (tables.nodes, "put", nodes),
             (tables.usage, "put", usage),
-            self._outcomes.write(everything=True),
             (tables.cluster, "update", [cluster] if self._is_news("cluster", "", cluster) else []),
         ]
 
