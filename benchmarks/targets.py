@@ -120,6 +120,25 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("megabytes", "Scheduler's peak memory, MB", at_most(400)),
         ("takeover_s", "Takeover, s", None),
     ],
+    "noisy": [
+        ("count", "**A noisy neighbour**: its runs of 50 jobs that await one signal", None),
+        ("signal_s", "Another tenant's submission to start as that is sent, p99, s", at_most(1)),
+        ("doubling_s", "The same beside a jobnet that doubles itself", at_most(1)),
+        ("submission_s", "The same beside a submission of 100,000 runs (or a tenth)", at_most(1)),
+        ("pause_s", "Slowest `pause` of the noisy jobnet, s", None),
+        ("megabytes", "Scheduler's peak memory, MB", at_most(500)),
+    ],
+    "delayed": [
+        ("count", "**Delayed runs**", None),
+        ("memory_ratio", "Scheduler's peak memory, × that with none", at_most(1.1)),
+        ("takeover_s", "Takeover, s", at_most(3.5)),
+        ("empty_takeover_s", "Takeover with none, s", None),
+    ],
+    "locks": [
+        ("count", "**Lock values**, each with a run", None),
+        ("submit_ratio", "`submit`, × its time with 100", at_most(2)),
+        ("megabytes", "Scheduler's peak memory, MB", at_most(500)),
+    ],
     "history": [
         ("count", "**Runs of history**", None),
         ("throughput_ratio", "Throughput, × empty", at_least(0.8)),

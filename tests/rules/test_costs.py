@@ -5,6 +5,13 @@ import cProfile
 import pytest
 
 from jobnet import simulate
+from jobnet.definitions.reader import read
+from jobnet.engine.core import Engine
+from jobnet.engine.ids import Ids
+from jobnet.engine.messages import FilesSeen, Inputs, NodeChanged
+from jobnet.engine.nodes import spec_of
+from jobnet.engine.states import NodeState
+from jobnet.simulation.memory import MemoryFacts
 
 JOBS = {"main": {"run": "work"}}
 ONCE = {"t": {"at": "2027-08-02 09:00"}}
@@ -37,3 +44,20 @@ def test_four_times_the_input_is_about_four_times_the_work(definitions):
 def test_an_idle_century_costs_nothing():
     calls(daily_runs(1))
     assert calls(daily_runs(10), until="2130-01-01") < 1.1 * calls(daily_runs(10))
+
+
+def test_jobs_that_each_await_their_own_file_cost_in_line_with_their_number():
+    def calls_for(size):
+        jobs = {f"j{each}": {"wait_for": {"file": f"/in/{each}"}} for each in range(size)}
+        facts = MemoryFacts()
+        facts.apply(read([{"jobnets": {"a": {"triggers": ONCE, "jobs": jobs}}}]), 0)
+        now = facts.next_due()
+        engine = Engine(facts, Ids(), now, [NodeChanged(spec_of("n", {}), NodeState.UP)], [])
+        (run,) = engine.step(now, Inputs()).started
+        with cProfile.Profile() as profile:
+            for glob, _ in list(engine.watches("n")):
+                engine.step(now, Inputs(reports=[FilesSeen("n", glob, [(glob, "", now)])]))
+        assert run.state == "finished"
+        return sum(entry.callcount for entry in profile.getstats())
+
+    assert calls_for(1000) < 11 * calls_for(100)
