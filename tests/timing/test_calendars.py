@@ -4,6 +4,7 @@ from typing import Any
 import pytest
 
 from jobnet.timing.calendars import WEEKDAYS
+from jobnet.timing.reasons import clause_of
 from jobnet.timing.schedule import CalendarExhausted
 from tests.timing.triggers import at, days, fires, schedule
 
@@ -39,7 +40,10 @@ def test_a_time_past_midnight_belongs_to_the_day_before() -> None:
     friday_night = schedule(business_day="25:00")
     assert friday_night.next_after(at("2027-08-07 00:30")) == (at("2027-08-07 01:00"), date(2027, 8, 6))
     assert friday_night.next_after(at("2027-08-07 01:00")) == (at("2027-08-10 01:00"), date(2027, 8, 9))
-    assert friday_night.explain(at("2027-08-09 01:00")) == "2027-08-08 is a closed day (Sunday)"
+    assert (
+        clause_of(friday_night.why_not(at("2027-08-09 01:00")), friday_night.zone)
+        == "2027-08-08 is a closed day (Sunday)"
+    )
 
 
 def test_month_ends_and_starts() -> None:
@@ -55,10 +59,10 @@ def test_dates_that_land_together_are_one_firing() -> None:
 def test_a_moved_firing_has_the_date_that_it_lands_on() -> None:
     payroll = schedule(cron="0 9 23 * *", calendar=BANK, if_closed="previous", shift=-2)
     assert payroll.next_after(at("2026-11-01")) == (at("2026-11-18 09:00"), date(2026, 11, 18))
-    assert payroll.explain(at("2026-11-23 09:00")) == (
+    assert clause_of(payroll.why_not(at("2026-11-23 09:00")), payroll.zone) == (
         "2026-11-23 is a closed day (Labor Thanksgiving Day), so the firing moves to 2026-11-18"
     )
-    assert payroll.explain(at("2026-11-22 09:00")) is None
+    assert clause_of(payroll.why_not(at("2026-11-22 09:00")), payroll.zone) is None
 
 
 @pytest.mark.parametrize(
