@@ -5,26 +5,34 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from jobnet.definitions import compiled
-from jobnet.definitions.params import texts_of
+from jobnet.definitions.params import text_of, texts_of
 from jobnet.engine import records
+from jobnet.engine.graph import Graph
 from jobnet.engine.states import RunState
 from jobnet.timing.instants import UTC, to_datetime
 from jobnet.views import Attempt, Job, JobInFull, Run, RunInFull, moment
 
 
 def view_of(
-    run: records.Run, definition: compiled.Definition | None, blocker: tuple[str, str] | None, full: bool = False
+    run: records.Run,
+    definition: compiled.Definition | None,
+    blocker: tuple[str, str] | None,
+    full: bool = False,
+    graph: Graph | None = None,
 ) -> Run:
-    """`blocker` is what keeps a waiting run that has no reason of its own. A broken definition is passed as None."""
+    """`blocker` is what keeps a waiting run that has no reason of its own. A broken definition is passed as None.
+
+    Of the run's items, it has those that `graph` holds.
+    """
     plan = run.plan_in(definition) if definition else None
     zone = plan.zone if plan else UTC
     waiting = run.state in (RunState.NEW, RunState.WAITING)
     reason, detail = blocker if waiting and blocker and not run.reason else (run.reason, run.detail)
-    known = run.jobs or {}
+    known, specs = (graph.jobs, graph.plan.jobs) if graph else (run.jobs or records.Jobs(), plan.jobs if plan else {})
     jobs: dict[str, Any] = {}
-    for name in plan.jobs if plan else known:
+    for name in graph.in_order(plan.jobs) if graph and plan else specs or known:
         job = known.get(name) or records.JobRun(name)
-        jobs[name] = _job_in_full(job, plan.jobs[name] if plan else None, zone) if full else _job(job, zone)
+        jobs[name] = _job_in_full(job, specs.get(name), zone) if full else _job(job, zone)
     return (RunInFull if full else Run)(
         run.id,
         run.tenant,
@@ -57,10 +65,10 @@ def started_attempts(job: records.JobRun) -> list[records.Attempt]:
 def _job(job: records.JobRun, zone: ZoneInfo) -> Job:
     started = started_attempts(job)
     if not started:
-        return Job(job.state, None, None, None, None, 0, job.detail)
+        return Job(job.state, None, None, None, None, job.earlier, job.summary, job.items)
     last = started[-1]
     times = moment(last.started_at, zone), moment(last.ended_at, zone)
-    return Job(job.state, last.node, *times, last.exit_code, len(started), job.detail)
+    return Job(job.state, last.node, *times, last.exit_code, job.earlier + len(started), job.summary, job.items)
 
 
 def _job_in_full(job: records.JobRun, spec: compiled.Job | None, zone: ZoneInfo) -> JobInFull:
@@ -82,4 +90,5 @@ def _job_in_full(job: records.JobRun, spec: compiled.Job | None, zone: ZoneInfo)
         parent=spec.parent if spec else None,
         outputs=texts_of(job.outputs),
         history=history,
+        item=text_of(job.item.element) if job.item and job.is_item and job.item.element is not None else None,
     )

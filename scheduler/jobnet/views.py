@@ -28,6 +28,8 @@ class Job:
     exit_code: int | None
     attempts: int
     detail: str | None
+    items: dict[str, int] | None
+    """For a `for_each` job that has expanded, how many of its items are in each state."""
 
 
 @dataclass
@@ -37,6 +39,8 @@ class JobInFull(Job):
     parent: str | None
     outputs: dict[str, str]
     history: list[Attempt]
+    item: str | None
+    """An item's element, once it has begun."""
 
 
 @dataclass

@@ -121,7 +121,7 @@ def release(
     run_id: RunId,
     job: Job,
     action: Annotated[
-        Literal["activate", "error", "pass"],
+        Literal["activate", "error", "pass", "bypass"],
         typer.Option(case_sensitive=False, help="Approve, decline, or leave it out."),
     ] = "activate",
     tenant: Tenant = None,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from asyncio import AbstractEventLoop
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -14,6 +15,7 @@ from jobnet.client.limits import Limits
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import hint
 from jobnet.engine import records
+from jobnet.engine.graph import FirstItems, Graph, ReadItems
 from jobnet.engine.run_queues import NOT_LOOKED_AT
 from jobnet.errors import BadInput, NotFound, OtherTenant
 from jobnet.run_views import view_of
@@ -129,10 +131,12 @@ class Context:
         run = store.runs.get(connection, self.tenant, run_id)
         if run is None:
             raise NotFound(f"Tenant {self.tenant} has no run {run_id}.")
-        return store.runs.with_jobs(connection, [run])[0] if jobs else run
+        return store.jobs.with_jobs(connection, [run], outputs=False)[0] if jobs else run
 
-    def views(self, connection: store.Connection, runs: list[records.Run], full: bool = False) -> list[Run]:
-        """Stored runs as users get them. This loads their jobs."""
+    def views(
+        self, connection: store.Connection, runs: list[records.Run], full: bool = False, items: int = 0
+    ) -> list[Run]:
+        """Stored runs as users get them. This loads their jobs, and for full views so many items of each."""
         definitions: dict[int, Definition | None] = {}
         for versions in chunks({run.version for run in runs}):
             self.catalog.prefetch(connection, versions)
@@ -142,9 +146,13 @@ class Context:
         unattended = NOT_LOOKED_AT if waiting and not self.has_leader(connection) else None
         blockers = store.runs.blockers(connection, waiting)
         views = []
-        for run in store.runs.with_jobs(connection, runs):
+        for run in store.jobs.with_jobs(connection, runs, outputs=full):
             blocker = (unattended if run.state == "new" else None) or blockers.get(run.queue_key) or unattended
-            views.append(view_of(run, definitions[run.version], blocker, full))
+            definition, graph = definitions[run.version], None
+            if full and definition:
+                graph = Graph.with_items(run, run.plan_in(definition), *item_readers(connection, run), items)
+                store.jobs.add_earlier_attempts(connection, run.id, graph.jobs.values())
+            views.append(view_of(run, definition, blocker, full, graph))
         return views
 
     def new_views(self, head: Head, runs: list[records.Run]) -> list[Run]:
@@ -155,3 +163,7 @@ class Context:
     def _check_answer(self, runs: list[records.Run], definitions: Iterable[Definition | None]) -> None:
         pairs = zip(runs, definitions, strict=True)
         self.limits.check_answer(len(runs), sum(len(run.plan_in(each).jobs) for run, each in pairs if each))
+
+
+def item_readers(connection: store.Connection, run: records.Run) -> tuple[FirstItems, ReadItems]:
+    return partial(store.jobs.most_urgent, connection, run.id), partial(store.jobs.items, connection, run.id)

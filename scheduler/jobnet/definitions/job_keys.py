@@ -1,6 +1,5 @@
 """The keys of jobs, and the values that each takes."""
 
-import json
 import re
 from contextlib import suppress
 from typing import Any
@@ -9,7 +8,7 @@ from urllib.parse import urlsplit
 from jobnet import limits
 from jobnet.definitions import exit_codes, validators
 from jobnet.definitions.compiled import ANY_NODE
-from jobnet.definitions.names import check_name, check_text
+from jobnet.definitions.names import check_name
 from jobnet.definitions.params import check_items
 from jobnet.definitions.problems import KeyPath, Place
 from jobnet.definitions.trigger_keys import CONDITION, DURATION, PARAMS, POSITIVE_DURATION
@@ -130,16 +129,6 @@ def _when(node: Any, document: Place, path: KeyPath) -> Any:
     return codes | states
 
 
-def _elements(elements: list[Any]) -> list[Any]:
-    try:
-        check_text(json.dumps(elements, ensure_ascii=False, allow_nan=False))
-    except BadInput:
-        raise
-    except (TypeError, ValueError) as error:
-        raise BadInput(f"the list cannot be written as JSON: {error}") from None
-    return check_items(elements)
-
-
 REQUEST_KEYS = {
     "method": scalar(_method, {"type": "string"}),
     "headers": keyed(_header, either(checked(TEXT, _one_line), dict, _SECRET)),
@@ -174,7 +163,7 @@ JOB_KEYS = {
     "always": BOOLEAN,
     "recovers": validators.name("job"),
     "for_each": either(
-        validators.name("parameter"), list, checked(validators.Validator(JSON.read, {"type": "array"}), _elements)
+        validators.name("parameter"), list, checked(validators.Validator(JSON.read, {"type": "array"}), check_items)
     ),
     "item": validators.name("parameter"),
     "max_parallel": integer(1, limits.ITEMS),

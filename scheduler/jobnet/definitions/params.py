@@ -52,6 +52,10 @@ def size_of(value: Any) -> int:
 def check_items(elements: list[Any]) -> list[Any]:
     if len(elements) > limits.ITEMS:
         raise BadInput(f"the list has {len(elements):,} elements, over the limit of {limits.ITEMS:,}")
-    if size_of(elements) > limits.LIST_BYTES:
+    try:
+        size = len(json.dumps(elements, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode())
+    except (TypeError, ValueError, RecursionError) as error:
+        raise BadInput(f"the list cannot be written as JSON: {error}") from None
+    if size > limits.LIST_BYTES:
         raise BadInput(f"the list is over the limit of {limits.LIST_BYTES // 2**20} MiB")
     return elements

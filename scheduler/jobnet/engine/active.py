@@ -2,11 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jobnet.definitions.compiled import Definition, Plan
+from jobnet.definitions.params import Params
 from jobnet.engine.capacity import Hosts, Node
-from jobnet.engine.records import JobRun, Run
+from jobnet.engine.graph import Graph
+from jobnet.engine.records import Run
 from jobnet.engine.states import Phase
 from jobnet.timing.instants import Instant
 
@@ -25,12 +27,27 @@ class Needs(NamedTuple):
     """The run's host, if that is one of the agent's nodes: it takes the job even while it drains."""
 
 
+Layers = tuple[dict[str, tuple[int, Any]], ...]
+"""Outputs, each with how often it has been overwritten. A later layer hides an earlier one."""
+
+
 @dataclass(slots=True, eq=False)
-class Active:
+class Progress:
+    """What a `for_each` job that is under way keeps at hand."""
+
+    elements: list[Any] | None = None
+    withheld: Params | None = None
+    """The parameters that its items do not get."""
+    stride: int = 1
+    """How many items to read at once. It grows while a rerun finds none that failed."""
+    joined: list[Params] = field(default_factory=list)
+    joined_bytes: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Active(Graph):
     run: Run
-    jobs: dict[str, JobRun]
     definition: Definition
-    plan: Plan
     tick: int
     last_at: Instant
     host: Node | None = None
@@ -40,13 +57,27 @@ class Active:
     returning: Hosts | None = None
     open: int = 0
     phases: Counter[Phase] = field(default_factory=Counter)
-    awaited: dict[str, int] = field(default_factory=dict)
-    """For each job, how many of its predecessors have yet to end."""
-    unfinished: Counter[str] = field(default_factory=Counter)
-    """For each `include` job, how many of its children have yet to end."""
+    ended_before: dict[str, int] = field(default_factory=dict)
+    """For a job that waits for several, how many of them have ended."""
+    ended_within: dict[str, int] = field(default_factory=dict)
+    """For an `include` job, how many of its children have ended."""
     queued: dict[str, Needs | None] = field(default_factory=dict)
-    handed: dict[str, dict[str, tuple[int, str]]] = field(default_factory=dict)
-    """The outputs that each ended job hands on, with the order in which they were set."""
+    handed: dict[str, Layers] = field(default_factory=dict)
+    """The outputs that each ended job hands on."""
+    newly_held: list[str] = field(default_factory=list)
+    blame_is_stale: bool = False
+    progress: dict[str, Progress] = field(default_factory=dict)
+    turns: dict[str, None] = field(default_factory=dict)
+    """The `for_each` jobs that may have items to open or to join."""
+    to_stop: list[str] = field(default_factory=list)
+    """The jobs of items that a cancel has yet to reach."""
+    has_backlog: bool = False
+    """It is in line for those two."""
+
+    def progress_of(self, name: str) -> Progress:
+        if name not in self.progress:
+            self.progress[name] = Progress()
+        return self.progress[name]
 
 
 def is_single(plan: Plan) -> bool:

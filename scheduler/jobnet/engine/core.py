@@ -33,7 +33,7 @@ from jobnet.engine.facts import Facts, FactsUnavailable
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Command, Dispatch, FilesSeen, Inputs, NodeChanged, Poisoned, Report
 from jobnet.engine.records import QueueKey, Run
-from jobnet.engine.state import State
+from jobnet.engine.state import State, Suppose
 from jobnet.engine.states import RunState
 from jobnet.engine.triggers import firing
 from jobnet.timing.instants import SECOND, Instant
@@ -53,12 +53,13 @@ class Engine:
         nodes: Iterable[NodeChanged],
         runs: Iterable[Run],
         sends_ahead: bool = False,
+        suppose: Suppose | None = None,
     ) -> None:
         """Take up the stored live runs, first the active ones, as they started.
 
         Sending orders ahead only hides the time that commits and messages take, so a simulation has no use for it.
         """
-        state = self._state = State(facts, ids, now)
+        state = self._state = State(facts, ids, now, suppose)
         state.ahead.enabled = sends_ahead
         self._again = True
         self._behind_since: dict[str | None, Instant] = {}
@@ -215,7 +216,7 @@ class Engine:
     def next_wake(self) -> Instant | None:
         """When to step again if no input comes. Ask once the last step's changes are stored."""
         state = self._state
-        if self._again:
+        if self._again or state.fan_outs.by_tenant:
             return state.now
         times = [state.facts.next_due(), state.timers.next_at, state.deadlines.next_at, state.rates.next_at(state.now)]
         times.append(send_ahead.next_wake(state))
@@ -265,14 +266,10 @@ class Engine:
     def watches(self, node: str) -> dict[Watch, str]:
         return self._watches.of(self.nodes[node])
 
-    def spec_of(self, sent: Dispatch) -> Job:
-        return self._state.active[sent.run.id].plan.jobs[sent.job.name]
-
     def work_of(self, sent: Dispatch) -> tuple[Plan, Job, dict[str, str]]:
         """The definitions of the attempt's run and job, and its parameters."""
         active = self._state.active[sent.run.id]
-        spec = active.plan.jobs[sent.job.name]
-        return active.plan, spec, outputs.params_of(active, spec)
+        return active.plan, sent.spec, outputs.params_of(active, sent.spec)
 
     def lacks_resources(self, tenant: str, uses: tuple[str, ...]) -> bool:
         state = self._state

@@ -33,7 +33,9 @@ def outcome_of(run: Run) -> DateOutcome:
         return DateOutcome.SUCCEEDED
     if run.reason == Reason.OPERATOR:
         return DateOutcome.WAIVED
-    unknown = any(job.phase == Phase.UNKNOWN for job in (run.jobs or {}).values())
+    unknown = any(
+        job.phase == Phase.UNKNOWN or (job.expansion and job.expansion.unknown) for job in (run.jobs or {}).values()
+    )
     return DateOutcome.UNKNOWN if unknown else DateOutcome.FAILED
 
 

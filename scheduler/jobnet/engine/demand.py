@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 
+from jobnet.definitions.compiled import ANY_NODE
 from jobnet.engine import dispatch, waiting
+from jobnet.engine.active import Active
 from jobnet.engine.state import State
 
 
@@ -11,9 +13,8 @@ def by_agent(state: State) -> dict[str, tuple[int, int]]:
     used: Counter[str] = Counter(each.plan.agent or "" for each in state.active.values() if each.host)
     lacking: Counter[str] = Counter()
     for sent in state.attempts.values():
-        spec = state.active[sent.run.id].plan.jobs[sent.job.name]
-        if spec.agent and not spec.queueless:
-            used[spec.agent] += 1
+        if sent.spec.agent and not sent.spec.queueless:
+            used[sent.spec.agent] += 1
     by_tenant: dict[str, Counter[str]] = defaultdict(Counter)
     for jobnet, runs_of in state.run_queues.by_jobnet.items():
         room = None
@@ -38,4 +39,21 @@ def by_agent(state: State) -> dict[str, tuple[int, int]]:
     for needs, length in state.job_queues.lengths.items():
         if needs.host is None and needs.agent and dispatch.has_resources(state, needs):
             lacking[needs.agent] += length
+    for active in state.active.values():
+        for name in active.progress:
+            lacking.update(_unopened(active, name))
+    for counts in (used, lacking):
+        counts[""] += counts.pop(ANY_NODE, 0)
     return {agent: (used[agent], lacking[agent]) for agent in sorted({"", *used, *lacking})}
+
+
+def _unopened(active: Active, name: str) -> dict[str, int]:
+    """The items that are not queued only because enough are."""
+    spec, expansion = active.plan.jobs[name], active.expansion(name)
+    if not (spec.agent and spec.fan_out and expansion and expansion.queued and active.host):
+        return {}
+    if spec.uses or spec.queueless or active.run.suspended or active.run.stops(spec):
+        return {}
+    return {
+        spec.agent: max(0, min(expansion.unopened, (spec.fan_out.max_parallel or expansion.width) - expansion.open))
+    }

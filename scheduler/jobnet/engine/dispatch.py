@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 
-from jobnet.definitions.compiled import Job
+from jobnet.definitions.compiled import ANY_NODE, Job
 from jobnet.engine import slots
 from jobnet.engine.active import Active, Needs
 from jobnet.engine.capacity import Node, best
@@ -22,7 +22,9 @@ def enqueue(state: State, active: Active, job: JobRun, at: Instant) -> None:
     spec, nodes = active.plan.jobs[job.name], state.capacity.nodes
     job.at = at
     detail = _waits_for(spec.agent, spec.queueless, spec.uses)
-    if spec.agent and not any(node.spec.serves(active.run.tenant, spec.agent) for node in nodes.values()):
+    if spec.agent not in (None, ANY_NODE) and not any(
+        node.spec.serves(active.run.tenant, spec.agent) for node in nodes.values()
+    ):
         detail = f"Waits for {spec.agent}: when it was queued, no node or group had that name."
     set_phase(state, active, job, Phase.QUEUED, detail)
     line_up(state, active, job)
@@ -46,7 +48,7 @@ def open_gates(state: State) -> bool:
 
 @lru_cache(maxsize=1024)
 def _waits_for(agent: str | None, queueless: bool, uses: tuple[str, ...]) -> str:
-    slot = "a node" if queueless else f"a job slot on {agent or 'its host'}"
+    slot = "a node" if queueless else f"a job slot on {'any node' if agent == ANY_NODE else agent or 'its host'}"
     return f"Waits for {' and '.join((slot, *uses))}."
 
 
@@ -59,7 +61,7 @@ def requeue(state: State, active: Active) -> None:
 
 def _needs(active: Active, spec: Job) -> Needs | None:
     run, host = active.run, active.host
-    if host is None or run.suspended:
+    if host is None or run.suspended or run.stops(spec):
         return None
     if spec.agent:
         home = host.spec.name if host.spec.serves(run.tenant, spec.agent) else None
@@ -131,6 +133,6 @@ def send(state: State, active: Active, job: JobRun, node: Node, needs: Needs) ->
     if not active.pinned:
         active.pinned = True
         requeue(state, active)
-    job.attempts.append(Attempt(state.ids.attempt(), node.spec.name, state.now, incarnation=node.incarnation))
+    job.attempts += (Attempt(state.ids.attempt(), node.spec.name, state.now, incarnation=node.incarnation),)
     set_phase(state, active, job, Phase.SENT, f"Sent to {node.spec.name}.")
     state.changes.dispatches.append(slots.take_job_slot(state, active, job))

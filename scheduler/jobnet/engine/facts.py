@@ -3,7 +3,7 @@
 Answers reflect the last committed step. The engine lays its own uncommitted changes over them.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol
 
 from jobnet.definitions.compiled import Definition
@@ -11,7 +11,7 @@ from jobnet.definitions.params import Params
 from jobnet.engine.date_facts import DateFacts
 from jobnet.engine.deadline_facts import DeadlineFacts
 from jobnet.engine.messages import Event, RateUse
-from jobnet.engine.records import Cursor, JobnetKey, Run, Success, Tenant
+from jobnet.engine.records import Cursor, JobnetKey, JobRun, Run, Success, Tenant
 from jobnet.engine.triggers.known_files import KnownFiles
 from jobnet.engine.triggers.unpaired import Unpaired
 from jobnet.timing.instants import Instant
@@ -66,7 +66,10 @@ class Facts(Protocol):
         """
 
     def run(self, run_id: str) -> Run | None:
-        """With its jobs, if it ever started."""
+        """With its jobs, if it ever started, but with no items."""
+
+    def items(self, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
+        """The records that there are of these jobs of items."""
 
     def last_success(self, jobnet: JobnetKey) -> Success | None:
         """The latest by scheduled time."""

@@ -3,12 +3,26 @@
 from collections.abc import Iterable, Iterator
 
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import dates, deadlines, dispatch, flow, lateness, notices, slots, waiting, waits
+from jobnet.engine import (
+    dates,
+    deadlines,
+    dispatch,
+    fan_out,
+    flow,
+    lateness,
+    notices,
+    outcomes,
+    phases,
+    slots,
+    trouble,
+    waiting,
+    waits,
+)
 from jobnet.engine.active import Active
 from jobnet.engine.capacity import Node
+from jobnet.engine.graph import Graph
 from jobnet.engine.messages import Event
-from jobnet.engine.phases import set_phase
-from jobnet.engine.records import JobRun, Run
+from jobnet.engine.records import Jobs, Run
 from jobnet.engine.state import State
 from jobnet.engine.states import ENDED_JOB, IN_FLIGHT, SUCCEEDED, Phase, Reason, RunState
 from jobnet.engine.triggers import cursors
@@ -54,25 +68,24 @@ def start(state: State, run: Run, node: Node | None, ahead: bool = False) -> Non
     if node:
         slots.host(state, active, node)
     _tell_repeat_trigger(state, run, started=True)
-    flow.advance(state, active)
+    flow.advance(state, active, active.plan.jobs)
 
 
 def _activate(state: State, run: Run) -> Active:
     definition = state.facts.definition(run.version)
     plan = run.plan_in(definition)
-    known = run.jobs or {}
-    run.jobs = {name: known.get(name) or JobRun(name) for name in plan.jobs}
-    active = state.active[run.id] = Active(run, run.jobs, definition, plan, next(state.ticks), state.now)
-    active.pinned = any(attempt.node for job in known.values() for attempt in job.attempts)
+    known = run.jobs = run.jobs or Jobs()
+    active = state.active[run.id] = Active(plan, known, run, definition, next(state.ticks), state.now)
+    active.pinned = any(job.expansion or any(each.node for each in job.attempts) for job in known.values())
     active.pinned |= run.node is not None and any(waits.found_a_file(active, job) for job in known.values())
-    flow.recount(active)
+    flow.take_up(state, active)
     state.run_queues.activate(active)
     return active
 
 
 def _spend_one_off_jobs(state: State, active: Active) -> None:
     run = active.run
-    names = [name for name, spec in active.plan.jobs.items() if not spec.reschedule]
+    names = [spec.name for spec in active.plan.every_job() if not spec.reschedule]
     spent = state.facts.spent(run.jobnet_key, names) if names else ()
     for name in names:
         mark = run.tenant, run.jobnet, name
@@ -104,16 +117,22 @@ def restore(state: State, run: Run) -> None:
             state.set_timer(job.at, run, job.name)
         elif job.phase == Phase.LISTENING:
             waits.listen(state, active, job)
+        elif job.phase == Phase.HELD and run.state == RunState.RUNNING and not run.has_held:
+            active.newly_held.append(job.name)
+    if run.cancelling:
+        flow.stop(state, active)
     state.unsettled[run.id] = active
 
 
 def settle(state: State) -> None:
     """Bring each run whose jobs changed into line with them."""
     outer = state.subject
+    fan_out.work_off(state)
     while state.unsettled:
         for active in list(state.unsettled.values()):
             state.subject = outer or active.run
             del state.unsettled[active.run.id]
+            trouble.note(state, active)
             if active.open:
                 _settle_slot(state, active)
             else:
@@ -127,20 +146,19 @@ def _settle_slot(state: State, active: Active) -> None:
     wants_to_start = bool(active.queued) and not run.suspended
     host = active.host
     stranded = wants_to_start and host and host.lost and any(not active.plan.jobs[name].agent for name in active.queued)
-    if host and (stranded or not (in_flight or wants_to_start)):
+    if host and (stranded or not (in_flight or wants_to_start or active.has_backlog)):
         slots.unhost(state, active)
         dispatch.requeue(state, active)
     state.run_queues.set_returning(active, wants_to_start and active.host is None)
 
-    moving = in_flight or (
-        not run.suspended and (phases[Phase.QUEUED] or phases[Phase.TIMED] or phases[Phase.LISTENING])
+    moving = (
+        in_flight
+        or active.has_backlog
+        or (not run.suspended and (phases[Phase.QUEUED] or phases[Phase.TIMED] or phases[Phase.LISTENING]))
     )
     current = RunState.RUNNING if moving else RunState.HELD
     if run.state != current:
         run.move(current)
-        if current == RunState.HELD and not run.suspended:
-            held = ", ".join(job.name for job in active.jobs.values() if job.phase == Phase.HELD)
-            state.alert(run, "held", f"An operator must release {held}.")
         state.save(run)
 
 
@@ -163,7 +181,7 @@ def deactivate(state: State, active: Active) -> None:
 def _finish(state: State, active: Active) -> None:
     run = active.run
     deactivate(state, active)
-    ended = RunState.CANCELLED if run.cancelling else RunState(flow.outcome(job.phase for job in active.jobs.values()))
+    ended = RunState.CANCELLED if run.cancelling else RunState(outcomes.of_run(active))
     run.ended_at = active.last_at
     lateness.check(state, run)
     close(state, run, ended, active.last_at)
@@ -174,10 +192,10 @@ def drop(state: State, run: Run, ended: RunState, reason: Reason | None, detail:
     if run.id in state.runs:
         state.run_queues.remove(run)
     run.reason, run.detail = reason, detail
-    for job in (run.jobs or {}).values():
-        if job.phase not in ENDED_JOB:
-            job.move(Phase.CANCELLED, detail)
-            state.changes.jobs[run.id, job.name] = job
+    if run.jobs:
+        graph = Graph(state.plan(run), run.jobs)
+        for job in [each for each in run.jobs.values() if each.phase not in ENDED_JOB]:
+            phases.move(state, run, graph, job, Phase.CANCELLED, detail)
     _tell_repeat_trigger(state, run, started=False)
     close(state, run, ended, state.now)
 
@@ -227,17 +245,15 @@ def _tell_repeat_trigger(state: State, run: Run, started: bool) -> None:
 
 
 def cancel(state: State, run: Run, detail: str) -> None:
-    """The run ends, and its lock is freed, only once its workers report that its processes are gone."""
+    """The run ends, and its lock is freed, only once its workers report that its processes are gone.
+
+    Its `always` jobs still run, unless it is cancelled a second time.
+    """
     active = state.active.get(run.id)
     if active is None:
         drop(state, run, RunState.CANCELLED, None, detail)
         return
-    run.cancelling, run.detail = True, detail
+    run.cancelled_twice, run.cancelling, run.suspended, run.detail = run.cancelling, True, False, detail
     active.last_at = state.now
     state.save(run)
-    for job in active.jobs.values():
-        if job.phase in IN_FLIGHT:
-            state.changes.stops.append(job.attempts[-1])
-        elif job.phase not in ENDED_JOB:
-            flow.interrupt(state, active, job, Phase.CANCELLED, detail)
-            set_phase(state, active, job, Phase.CANCELLED, detail)
+    flow.stop(state, active)

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from jobnet.definitions.compiled import DEFAULT_SETTLE, Watch
+from jobnet.definitions.compiled import DEFAULT_SETTLE, Job, Watch
 from jobnet.definitions.params import Params
 from jobnet.engine.date_facts import DateRecord
 from jobnet.engine.deadline_facts import DeadlineCursor, DeadlineRecord
-from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobRun, NodeSpec, QueueKey, Run
+from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobOverride, JobRun, NodeSpec, QueueKey, Run
 from jobnet.engine.states import NodeState, Phase
 from jobnet.engine.triggers.known_files import KnownFile
 from jobnet.engine.triggers.unpaired import HeldEvent
@@ -86,7 +86,15 @@ class Suspend:
 @dataclass(slots=True)
 class Release:
     job: str
-    action: Literal["activate", "error", "pass"] = "activate"
+    action: Literal["activate", "error", "pass", "bypass"] = "activate"
+
+
+@dataclass(slots=True)
+class OverrideJob:
+    """For a job that has yet to start. None lifts an earlier one."""
+
+    job: str
+    action: JobOverride | None
 
 
 @dataclass(slots=True)
@@ -113,7 +121,7 @@ class Waive:
     """None for every value."""
 
 
-Action = Signal | Cancel | Suspend | Release | Mark | Rerun | Waive
+Action = Signal | Cancel | Suspend | Release | OverrideJob | Mark | Rerun | Waive
 
 
 def action_of(name: str, options: Mapping[str, Any]) -> Action:
@@ -127,6 +135,8 @@ def action_of(name: str, options: Mapping[str, Any]) -> Action:
             return Suspend(name == "suspend")
         case "release":
             return Release(options["job"], options["action"])
+        case "override_job":
+            return OverrideJob(options["job"], options["action"])
         case "mark":
             return Mark(options["job"], Phase(options["state"]))
         case "rerun":
@@ -188,6 +198,11 @@ class Dispatch:
     run: Run
     job: JobRun
     attempt: Attempt
+    spec: Job
+
+    @property
+    def stopped(self) -> bool:
+        return self.run.stops(self.spec)
 
 
 class AlertSubject(NamedTuple):
@@ -223,6 +238,8 @@ class Changes:
 
     runs: dict[str, Run] = field(default_factory=dict)
     jobs: dict[tuple[str, str], JobRun] = field(default_factory=dict)
+    attempts: dict[tuple[str, str, int], Attempt] = field(default_factory=dict)
+    """By run, job and number: those that have left their job's record."""
     triggers: dict[int, Cursor] = field(default_factory=dict)
     unpaired: dict[tuple[int, int], HeldEvent | None] = field(default_factory=dict)
     """By trigger and number; None for one that has been paired."""

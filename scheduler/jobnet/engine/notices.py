@@ -1,8 +1,8 @@
 """The alerts that the end of a run raises."""
 
-from jobnet.engine.records import JobRun, Run
+from jobnet.engine.records import Run
 from jobnet.engine.state import State
-from jobnet.engine.states import FAILED, SUCCEEDED, RunState
+from jobnet.engine.states import SUCCEEDED, RunState
 from jobnet.timing.instants import format_time
 
 
@@ -11,9 +11,9 @@ def run_ended(state: State, run: Run, marked: bool) -> None:
     plan = state.plan(run)
     if not plan.notify_to:
         return
-    if run.state == RunState.ERROR and not marked:
-        job = _first_failure(run)
-        detail = f"Job {job.name} ended {job.phase}. {job.detail or ''}".strip()
+    if run.state == RunState.ERROR and not marked and run.jobs and run.failed_job:
+        job = run.jobs[run.failed_job]
+        detail = f"Job {job.name} ended {job.phase}. {job.summary or ''}".strip()
         state.alert(run, run.state, detail, job.attempts[-1].id if job.attempts and not job.inherited else None)
     elif not marked:
         state.alert(run, run.state, f"Reason: {run.reason}. {run.detail}" if run.reason else run.detail)
@@ -31,9 +31,3 @@ def run_ended(state: State, run: Run, marked: bool) -> None:
     elif since is not None:
         failing[key] = None
         state.alert(run, "recovered", f"Its last failure was the run of {format_time(since, plan.zone)}.")
-
-
-def _first_failure(run: Run) -> JobRun:
-    failed = [job for job in (run.jobs or {}).values() if job.phase in FAILED]
-    own = [job for job in failed if not job.inherited]
-    return next((job for job in own if job.detail), (own or failed)[0])

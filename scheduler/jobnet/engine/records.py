@@ -1,11 +1,23 @@
 """The records that the engine keeps and the store saves."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from jobnet.definitions.compiled import Definition, Plan, Trigger
+from jobnet.definitions.compiled import ANY_NODE, Definition, Job, Plan, Trigger
 from jobnet.definitions.params import Params
-from jobnet.engine.states import JOB_MOVES, RUN_MOVES, SHOWN_AS, IllegalMove, Origin, Phase, Reason, RunState
+from jobnet.engine.states import (
+    ENDED_JOB,
+    FAILED,
+    JOB_MOVES,
+    RUN_MOVES,
+    SHOWN_AS,
+    URGENT_FIRST,
+    IllegalMove,
+    Origin,
+    Phase,
+    Reason,
+    RunState,
+)
 from jobnet.timing.caps import JobCap
 from jobnet.timing.instants import Duration, Instant
 
@@ -39,6 +51,64 @@ class Attempt:
     lease: Duration = 0
 
 
+class Item(NamedTuple):
+    """Which item a job is, or lies within."""
+
+    fan_out: str
+    """The `for_each` job."""
+    number: int
+    expansion: int
+    element: Any = None
+    """Only on the item's own job."""
+
+
+@dataclass(slots=True)
+class Expansion:
+    """What a `for_each` job has become, in counts, so that nothing has to read its items to know."""
+
+    number: int
+    """That of the attempt which made it. An item's record with another is left from an earlier expansion."""
+    width: int
+    next: int = 0
+    """The item to open next, or for a rerun to look at."""
+    revisits: bool = False
+    """Whether the items from there on may have records."""
+    counts: dict[str, int] = field(default_factory=dict)
+    """The items that have been opened, by phase."""
+    queued: int = 0
+    unknown: int = 0
+    """These two count jobs at any depth."""
+    declined: bool = False
+    failure: str | None = None
+    """The first."""
+    failed_at: Instant | None = None
+    too_large: bool = False
+    """Its items' outputs are, for the jobs that follow."""
+
+    def made(self, job: "JobRun") -> bool:
+        return job.item is not None and job.item.expansion == self.number
+
+    def count(self, phase: Phase, step: int) -> None:
+        if left := self.counts.pop(phase, 0) + step:
+            self.counts[phase] = left
+
+    @property
+    def open(self) -> int:
+        return sum(count for phase, count in self.counts.items() if phase not in ENDED_JOB)
+
+    @property
+    def unopened(self) -> int:
+        return self.width - sum(self.counts.values())
+
+    @property
+    def failed(self) -> bool:
+        return any(phase in self.counts for phase in FAILED)
+
+
+_NO_OUTPUTS: Params = {}
+"""Shared, since most jobs have none. A job's outputs are replaced, never changed."""
+
+
 @dataclass(slots=True, eq=False)
 class JobRun:
     """A job within one run."""
@@ -46,9 +116,12 @@ class JobRun:
     name: str
     phase: Phase = Phase.IDLE
     at: Instant = 0
-    """When it was queued, or when its wait is over."""
-    attempts: list[Attempt] = field(default_factory=list)
-    outputs: Params = field(default_factory=dict)
+    """When it was queued, when its wait is over, or when it ended."""
+    attempts: tuple[Attempt, ...] = ()
+    """The latest few."""
+    earlier: int = 0
+    """How many came before those, and are stored apart."""
+    outputs: Params = field(default_factory=lambda: _NO_OUTPUTS)
     detail: str | None = None
     failures: int = 0
     """Retries used since it was last activated."""
@@ -60,6 +133,50 @@ class JobRun:
     """It has `reschedule: false` and belonged to an earlier run."""
     again: dict[str, Any] | None = None
     """What a Celery task's `self.retry()` hands to its next attempt."""
+    tried: bool = False
+    """An attempt has ended since it was last activated."""
+    bypassed: bool = False
+    """It is `passed`, and counts as `finished`."""
+    item: Item | None = None
+    expansion: Expansion | None = None
+
+    @property
+    def is_item(self) -> bool:
+        return self.item is not None and self.name == f"{self.item.fan_out}/{self.item.number}"
+
+    @property
+    def ended_by_attempt(self) -> bool:
+        """Rather than by another job's doing, or an operator's."""
+        return self.tried and self.attempts[-1].state == self.phase
+
+    @property
+    def exit_code(self) -> int | None:
+        return self.attempts[-1].exit_code if self.ended_by_attempt else None
+
+    @property
+    def failed_at(self) -> Instant:
+        first_item = self.expansion.failed_at if self.expansion else None
+        return first_item or max(self.at, (self.attempts[-1].ended_at or 0) if self.attempts else 0)
+
+    @property
+    def items(self) -> dict[str, int] | None:
+        """By the states that users see, the most urgent first."""
+        if self.expansion is None:
+            return None
+        counts = dict.fromkeys(URGENT_FIRST, 0)
+        counts["cancelled" if self.phase in ENDED_JOB else "pending"] = self.expansion.unopened
+        for phase, count in self.expansion.counts.items():
+            counts[SHOWN_AS.get(Phase(phase)) or str(phase)] += count
+        return {state: count for state, count in counts.items() if count}
+
+    @property
+    def summary(self) -> str | None:
+        """Its detail, and how its items stand."""
+        if self.expansion is None:
+            return self.detail
+        width, counts = self.expansion.width, ", ".join(f"{n:,} {state}" for state, n in (self.items or {}).items())
+        told = f"{width:,} item{'s' * (width != 1)}: {counts}." if width else "Its list is empty."
+        return " ".join(filter(None, (self.detail, told, self.expansion.failure if self.expansion.failed else None)))
 
     @property
     def state(self) -> str:
@@ -69,6 +186,19 @@ class JobRun:
         if phase != self.phase and phase not in JOB_MOVES[self.phase]:
             raise IllegalMove(f"job {self.name} cannot go from {self.phase} to {phase}")
         self.phase, self.detail = phase, detail
+
+
+class Jobs(dict[str, JobRun]):
+    """A run's jobs by name. One that nothing has happened to takes no memory until it is asked for."""
+
+    __slots__ = ()
+
+    def __missing__(self, name: str) -> JobRun:
+        job = self[name] = JobRun(name)
+        return job
+
+
+JobOverride = Literal["hold", "bypass"]
 
 
 @dataclass(slots=True, eq=False)
@@ -126,7 +256,14 @@ class Run:
     """The keys of the run-time schedule that made it, as its cursor had them."""
     plan_by_time: bool = False
     """Release 0.1.0 made it, and chose its plan by its scheduled time alone."""
-    jobs: dict[str, JobRun] | None = None
+    cancelled_twice: bool = False
+    overrides: dict[str, JobOverride] | None = None
+    """By job, what becomes of it when it is activated."""
+    has_held: bool = False
+    """One of its jobs is held, whether or not others go on."""
+    failed_job: str | None = None
+    """Its first failure that stands, also while it goes on."""
+    jobs: Jobs | None = None
     """None until it starts, which keeps a waiting run small."""
 
     @property
@@ -174,6 +311,10 @@ class Run:
         if state != self.state and state not in RUN_MOVES[self.state]:
             raise IllegalMove(f"run {self.id} cannot go from {self.state} to {state}")
         self.state = state
+
+    def stops(self, spec: Job) -> bool:
+        """Whether a cancel has reached that job."""
+        return self.cancelling and (self.cancelled_twice or not spec.spared)
 
     def plan_in(self, definition: Definition) -> Plan:
         return definition.plan_at(self.nominal_at, None if self.plan_by_time else self.business_date)
@@ -265,7 +406,7 @@ class NodeSpec:
         if self.trusted is not None and tenant not in self.trusted:
             return False
         return (not self.tenants or tenant in self.tenants) and (
-            agent is None or agent == self.name or agent in self.groups
+            agent in (None, ANY_NODE, self.name) or agent in self.groups
         )
 
 

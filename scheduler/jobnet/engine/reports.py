@@ -47,8 +47,8 @@ def _take(state: State, report: AttemptReport) -> None:
         flow.attempt_ended(state, active, job, Phase(report.state), at, report.detail, report.retry_in)
     elif job.phase == Phase.SENT and not (sent.run.sent_ahead and send_ahead.given_back(state, active, sent)):
         slots.free_job_slot(state, active, job)
-        job.attempts.pop()
-        if active.run.cancelling:
+        job.attempts = job.attempts[:-1]
+        if sent.stopped:
             flow.end(state, active, job, Phase.CANCELLED, state.now, active.run.detail)
         else:
             dispatch.enqueue(state, active, job, job.at)

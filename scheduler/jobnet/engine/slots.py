@@ -31,9 +31,9 @@ def unhost(state: State, active: Active) -> None:
 
 
 def take_job_slot(state: State, active: Active, job: JobRun) -> Dispatch:
-    attempt = job.attempts[-1]
-    dispatch = state.attempts[attempt.id] = Dispatch(active.run, job, attempt)
-    state.capacity.count_job(attempt.node, active.run.tenant, spec := active.plan.jobs[job.name], +1)
+    attempt, spec = job.attempts[-1], active.plan.jobs[job.name]
+    dispatch = state.attempts[attempt.id] = Dispatch(active.run, job, attempt, spec)
+    state.capacity.count_job(attempt.node, active.run.tenant, spec, +1)
     if spec.uses and attempt.started_at is None:
         state.rates.sent(active.run.tenant, spec.uses, job)
     return dispatch

@@ -2,13 +2,13 @@
 
 from bisect import insort
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from operator import attrgetter
 from typing import Any, TypeVar, TypeVarTuple
 
-from jobnet.definitions.compiled import Plan
+from jobnet.definitions.compiled import Job, Plan
 from jobnet.engine.active import Active
 from jobnet.engine.backlog import Backlog, Budget, Timers
 from jobnet.engine.capacity import Capacity, Node
@@ -17,13 +17,16 @@ from jobnet.engine.ids import Ids
 from jobnet.engine.job_queues import JobQueues
 from jobnet.engine.messages import Alert, AttemptReport, Changes, Command, Dispatch, Event, FilesSeen, Subject
 from jobnet.engine.rates import Rates
-from jobnet.engine.records import Cursor, JobnetKey, Run
+from jobnet.engine.records import Cursor, JobnetKey, JobRun, Jobs, Run
 from jobnet.engine.run_queues import RunQueue, RunQueues
 from jobnet.engine.waiters import Waiter, Waiters
 from jobnet.timing.instants import Instant
 
 A = TypeVarTuple("A")
 R = TypeVar("R")
+
+Suppose = Callable[[Run, Job, list[Any] | None], int | None]
+"""For a driver that executes no job: the width to give a `for_each` job, unless the list that was found will do."""
 
 
 @dataclass(slots=True, eq=False)
@@ -54,7 +57,8 @@ class Ahead:
 
 
 class State:
-    def __init__(self, facts: Facts, ids: Ids, now: Instant) -> None:
+    def __init__(self, facts: Facts, ids: Ids, now: Instant, suppose: Suppose | None = None) -> None:
+        self.suppose = suppose
         self.facts = facts
         self.ids = ids
         self.now = now
@@ -78,6 +82,9 @@ class State:
         self.arrivals: Backlog[Arrival] = Backlog(self.budget)
         self.commands: Backlog[Command] = Backlog(self.budget)
         self.events: Backlog[Event] = Backlog(self.budget)
+        self.fan_outs: Backlog[Active] = Backlog(self.budget)
+        self.looked_at = 0
+        """Jobs of items that were read or passed over. Each costs a budget as much as a row."""
         self.timers = Timers(self.budget)
         """Due before runs start: offsets, retries and exclusions."""
         self.deadlines = Timers(self.budget)
@@ -94,7 +101,7 @@ class State:
 
     def _rows(self) -> int:
         changes = self.changes
-        return len(changes.runs) + len(changes.jobs) + len(changes.triggers) + len(changes.known_files)
+        return self.looked_at + len(changes.runs) + len(changes.jobs) + len(changes.triggers) + len(changes.known_files)
 
     def recall(self, ask: Callable[[*A], R], *arguments: *A) -> R:
         """A fact that many may ask for in one step."""
@@ -116,6 +123,22 @@ class State:
 
     def set_timer(self, at: Instant, run: Run, subject: str) -> None:
         self.timers.set(at, run.tenant, run.id, subject)
+
+    def give_turn(self, active: Active, name: str | None = None) -> None:
+        """To that `for_each` job, or only to the run's cancel."""
+        if name:
+            active.turns[name] = None
+        if not active.has_backlog:
+            active.has_backlog = True
+            self.fan_outs.of(active.run.tenant).append(active)
+
+    def read_items(self, run: Run, names: Sequence[str]) -> dict[str, JobRun]:
+        """With this step's changes."""
+        self.looked_at += len(names)
+        held, changed = run.jobs or Jobs(), self.changes.jobs
+        found = {name: job for name in names if (job := held.get(name) or changed.get((run.id, name))) and job.item}
+        missing = [name for name in names if name not in found]
+        return found | self.facts.items(run.id, missing) if missing else found
 
     def plan(self, run: Run) -> Plan:
         return run.plan_in(self.facts.definition(run.version))

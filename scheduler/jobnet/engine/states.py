@@ -93,6 +93,19 @@ SHOWN_AS = {
     Phase.SENT: "queued",
     Phase.NESTED: "running",
 }
+URGENT_FIRST = (
+    "unknown",
+    "error",
+    "held",
+    "running",
+    "warning",
+    "queued",
+    "pending",
+    "cancelled",
+    "passed",
+    "finished",
+)
+"""Jobs' states as users see them."""
 
 _OUTCOMES = {*SUCCEEDED, RunState.ERROR, RunState.CANCELLED}
 _DROPPED = {RunState.SKIPPED, RunState.MISSED, RunState.CANCELLED, RunState.ERROR}
@@ -117,9 +130,9 @@ _ATTEMPT_OVER = {Phase.TIMED, *ENDED_JOB} - {Phase.PASSED}
 JOB_MOVES: dict[Phase, set[Phase]] = {
     Phase.IDLE: {Phase.HELD, Phase.TIMED, *_BEGUN, *ENDED_JOB},
     Phase.HELD: {Phase.TIMED, *_BEGUN, *_BY_COMMAND},
-    Phase.TIMED: {*_BEGUN, *_BY_COMMAND},
-    Phase.LISTENING: {Phase.TIMED, *_BY_COMMAND},
-    Phase.QUEUED: {Phase.SENT, *_BY_COMMAND},
+    Phase.TIMED: {Phase.HELD, *_BEGUN, *_BY_COMMAND},
+    Phase.LISTENING: {Phase.HELD, Phase.TIMED, *_BY_COMMAND},
+    Phase.QUEUED: {Phase.HELD, Phase.SENT, *_BY_COMMAND},
     Phase.SENT: {Phase.RUNNING, Phase.QUEUED, *_ATTEMPT_OVER},
     Phase.RUNNING: _ATTEMPT_OVER,
     Phase.NESTED: _BY_COMMAND,

@@ -257,7 +257,7 @@ class Leader:
             if sent := attempts.get(attempt):
                 self._membership.offered(attempt, clock)
                 # One whose run is being cancelled is not offered again: the worker is told to stop it instead.
-                if not sent.run.cancelling:
+                if not sent.stopped:
                     try:
                         effects.offers.append(orders.offer_of(self.engine, sent))
                     except Exception as error:

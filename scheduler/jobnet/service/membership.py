@@ -204,7 +204,7 @@ class Membership:
         """For these nodes, by incarnation. Valid only once the pass is committed, since `drop` acknowledges results."""
         stops: dict[str | None, list[Attempt]] = {}
         for sent in engine.attempts.values():
-            if sent.run.cancelling:
+            if sent.stopped:
                 stops.setdefault(sent.attempt.node, []).append(sent.attempt)
         recalls: dict[str, list[str]] = {}
         for attempt in sorted(engine.recalled):

@@ -29,7 +29,7 @@ def offer_of(engine: Engine, sent: Dispatch) -> Offer:
         attempt.lease,
         sent.job.again,
         _variables(params),
-        len(sent.job.attempts),
+        sent.job.earlier + len(sent.job.attempts),
         spec.grace,
         bool(spec.followers or spec.parent),
     )

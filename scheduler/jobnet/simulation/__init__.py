@@ -1,5 +1,6 @@
 """The scheduler's own engine on a virtual clock. It needs no server and executes nothing."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date, datetime
 
@@ -64,11 +65,13 @@ def play(
     outlook = playback.outlook(playback.play(ends, progress))
     definitions_by_name = {key: facts.definition(version) for key, version in facts.heads.items()}
     jobs = [
-        (*key, job)
+        (*key, job.name)
         for key, each in definitions_by_name.items()
         for plan in (each.own, *each.plans)
-        for job in plan.jobs
+        for job in plan.every_job()
     ]
-    unused = [key for key in supposed.jobs if not any(matches(key, *job) for job in jobs)]
+    # An item's job is known by its pattern, which has * for the item's number.
+    spellings = {key: {key, re.sub(r"(?<=/)[0-9]+(?=/|$)", "*", key)} for key in supposed.jobs}
+    unused = [key for key in supposed.jobs if not any(matches(each, *job) for each in spellings[key] for job in jobs)]
     outlook.notes += [f"The what-if's {key} matches no job." for key in unused]
     return outlook

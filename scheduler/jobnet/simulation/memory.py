@@ -1,9 +1,11 @@
 """The engine's facts, in memory."""
 
 import heapq
+import sys
 from bisect import bisect_right, insort
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from itertools import count
 from operator import attrgetter
 
@@ -13,8 +15,9 @@ from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
 from jobnet.engine import deadlines
 from jobnet.engine.facts import Facts
+from jobnet.engine.graph import Graph
 from jobnet.engine.messages import Changes, Event, RateUse
-from jobnet.engine.records import Blocker, Cursor, JobnetKey, QueueKey, Run, Success, Tenant
+from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobRun, QueueKey, Run, Success, Tenant
 from jobnet.engine.states import SUCCEEDED
 from jobnet.engine.triggers import cursors
 from jobnet.engine.triggers.known_files import KnownFiles
@@ -40,6 +43,8 @@ class MemoryFacts:
         self.heads: dict[JobnetKey, int] = {}
         self.tenants: dict[str, Tenant] = {}
         self.runs: dict[str, Run] = {}
+        self.item_jobs: dict[tuple[str, str], JobRun] = {}
+        self.attempts: dict[tuple[str, str, int], Attempt] = {}
         self.blockers: dict[QueueKey, Blocker | None] = {}
         self.cursors: dict[int, Cursor] = {}
         self.run_keys: set[tuple[str, str, str]] = set()
@@ -86,6 +91,8 @@ class MemoryFacts:
 
     def commit(self, changes: Changes) -> None:
         self.runs.update(changes.runs)
+        self.item_jobs.update((key, job) for key, job in changes.jobs.items() if job.item)
+        self.attempts.update(changes.attempts)
         self.blockers.update(changes.blockers)
         self.dates.commit(changes)
         self.deadlines.commit(changes)
@@ -161,6 +168,17 @@ class MemoryFacts:
 
     def run(self, run_id: str) -> Run | None:
         return self.runs.get(run_id) or (self._past.run(run_id) if self._past else None)
+
+    def items(self, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
+        found = {name: job for name in names if (job := self.item_jobs.get((run_id, name)))}
+        if self._past and (missing := [name for name in names if name not in found]):
+            found |= self._past.items(run_id, missing)
+        return found
+
+    def graph_of(self, run: Run) -> Graph:
+        """With all its items, for a view."""
+        plan = run.plan_in(self.definition(run.version))
+        return Graph.with_items(run, plan, lambda holder, limit: (), partial(self.items, run.id), sys.maxsize)
 
     def last_success(self, jobnet: JobnetKey) -> Success | None:
         if jobnet not in self._last_success:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import count
 from random import Random
+from typing import Any
 from zoneinfo import ZoneInfo
 
-from jobnet.definitions.compiled import Plan
+from jobnet.definitions.compiled import Job, Plan
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Dispatch, Ended, Inputs, NodeChanged, Report, Started
@@ -20,7 +21,7 @@ from jobnet.run_views import view_of
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.script import Script
 from jobnet.simulation.what_if import Behaviour, WhatIf
-from jobnet.timing.instants import MINUTE, Duration, Instant, format_time, to_datetime
+from jobnet.timing.instants import MINUTE, Instant, format_time, to_datetime
 from jobnet.views import Outlook, Peak
 
 STEPS_IN_AN_INSTANT = 200_000
@@ -28,8 +29,8 @@ CHAINED_RUNS_IN_AN_INSTANT = 100_000
 STEPS_FOR_PROGRESS = 10
 JOBS_IN_A_FORECAST = 2_000_000
 
-Usual = Callable[[Run, str], Duration | None]
-"""How long a job takes if the what-if file does not say."""
+Usual = Callable[[Run, str], int | None]
+"""By a job's pattern, how long it takes, or how many items it has, if the what-if file does not say."""
 
 
 class Endless(BadInput):
@@ -46,16 +47,20 @@ class Playback:
         zone: ZoneInfo,
         now: Instant,
         usual: Usual = lambda run, job: None,
+        usual_width: Usual = lambda run, job: None,
     ) -> None:
         """`tenant` and `zone` are for script steps that name none."""
         self._facts, self._what_if, self._zone, self._usual = facts, what_if, zone, usual
+        self._usual_width = usual_width
+        self._item_jobs: Counter[str] = Counter()
+        self._guesses: dict[tuple[str, str, str], int] = {}
         self._begins = self._now = now
         self._ids = Ids(Random(0))
         for name, share in what_if.tenants.items():
             facts.tenants[name] = Tenant(share.weight, share.max_runs, facts.tenant(name).resources)
         self.script = Script(what_if, facts, nodes, self._ids, tenant, zone, now)
         live = [run for run in facts.runs.values() if run.state in LIVE]
-        self._engine = Engine(facts, self._ids, now, self.script.nodes.values(), live)
+        self._engine = Engine(facts, self._ids, now, self.script.nodes.values(), live, suppose=self._width)
         self._ends: list[tuple[Instant, int, Ended]] = []
         self._delayed: list[tuple[Instant, str, Run]] = []
         self._reports: deque[Report] = deque()
@@ -72,7 +77,7 @@ class Playback:
         self._peaks: dict[str, Peak] = {}
         for sent in self._engine.attempts.values():
             self._execute(sent)
-            if sent.run.cancelling:
+            if sent.stopped:
                 self._stop(sent.attempt.id)
         self._note_peaks(self._engine.nodes)
 
@@ -144,28 +149,41 @@ class Playback:
         self._note_peaks({sent.attempt.node for sent in changes.dispatches} | {run.node for run in changes.started})
         self._reports += (seen := self.script.files(self._engine))
         # A rate counts from a job's start, so the engine must hear of that at once.
-        self._has_news = bool(seen) or any(self._engine.spec_of(sent).uses for sent in changes.dispatches)
+        self._has_news = bool(seen) or any(sent.spec.uses for sent in changes.dispatches)
 
     def _is_chained(self, run: Run) -> bool:
         trigger = run.ended_at is not None and run.trigger_in(self._facts.definition(run.version))
         return bool(trigger and trigger.conditions)
 
+    def _width(self, run: Run, spec: Job, found: list[Any] | None) -> int | None:
+        """No job gives outputs here, so a list that is missing or empty may be one that an earlier job would give."""
+        assert spec.fan_out
+        width = self._what_if.width_of(*run.jobnet_key, spec.name)
+        may_be_output = isinstance(spec.fan_out.source, str) and bool(spec.after or spec.parent)
+        if width is None and may_be_output and not found:
+            usual = self._usual_width(run, spec.pattern)
+            width = self._guesses[*run.jobnet_key, spec.pattern] = 1 if usual is None else usual
+        size = (len(found or ()) if width is None else width) * len(spec.fan_out.jobs)
+        self._item_jobs[run.tenant] += size
+        self.work[run.tenant] += size
+        return width
+
     def _execute(self, sent: Dispatch) -> None:
         """Play the worker."""
         key = sent.run.tenant, sent.run.jobnet, sent.job.name
         if key not in self._behaviours:
-            self._behaviours[key] = self._what_if.behaviour_of(*key)
+            self._behaviours[key] = self._what_if.behaviour_of(*key, sent.spec.parent if sent.job.is_item else None)
         behaviour, number = self._behaviours[key], self._attempts[key]
         self._attempts[key] += 1
         self.work[sent.run.tenant] += 1
         takes = (
-            behaviour.takes[min(number, len(behaviour.takes) - 1)] if behaviour.takes else self._usual(sent.run, key[2])
+            behaviour.takes[min(number, len(behaviour.takes) - 1)]
+            if behaviour.takes
+            else self._usual(sent.run, sent.spec.pattern)
         )
         takes = MINUTE if takes is None else takes
-        state: str = behaviour.ends[min(number, len(behaviour.ends) - 1)]
-        spec = self._plan(sent.run).jobs[sent.job.name]
-        codes = {"finished": 0, "error": 1, "warning": next(iter(spec.work.get("warn_codes", ())), None)}
-        code, detail = codes.get(state), None
+        spec, detail = sent.spec, None
+        state, code = _state_and_code(behaviour.ends[min(number, len(behaviour.ends) - 1)], spec)
         if spec.timeout is not None and takes > spec.timeout:
             takes, state, code, detail = spec.timeout, "error", None, "It ran past its timeout."
         began = sent.attempt.started_at or self._now
@@ -189,13 +207,14 @@ class Playback:
         facts = self._facts
         runs = [run for run in facts.runs.values() if tenant in (None, run.tenant)]
         runs.sort(key=lambda run: (run.scheduled_at, run.tenant, run.jobnet, run.trigger or "", run.id))
-        if tenant and sum(len(self._plan(run).jobs) for run in runs) > JOBS_IN_A_FORECAST:
+        if tenant and sum(len(self._plan(run).jobs) for run in runs) + self._item_jobs[tenant] > JOBS_IN_A_FORECAST:
             raise BadInput(f"That period has more than {JOBS_IN_A_FORECAST:,} jobs; forecast a shorter one.")
         views = [
             view_of(
                 run,
                 facts.definition(run.version),
                 NOT_LOOKED_AT if run.state == RunState.NEW else facts.blockers.get(run.queue_key),
+                graph=facts.graph_of(run) if any(job.expansion for job in (run.jobs or {}).values()) else None,
             )
             for run in runs
         ]
@@ -209,4 +228,17 @@ class Playback:
             for cursor in facts.cursors.values()
             if cursor.error and tenant in (None, cursor.tenant)
         ]
+        notes += [
+            f"Job {job} of {jobnet} is taken to have {width:,} item{'s' * (width != 1)}, since its list is not known. "
+            f"A what-if file can say `{jobnet}/{job}: {{items: N}}`."
+            for (owner, jobnet, job), width in self._guesses.items()
+            if tenant in (None, owner)
+        ]
         return Outlook(to_datetime(self._begins, self._zone), to_datetime(until, self._zone), views, peaks, notes)
+
+
+def _state_and_code(ending: str | int, spec: Job) -> tuple[str, int | None]:
+    warn_codes = spec.work.get("warn_codes", ())
+    if isinstance(ending, int):
+        return "finished" if ending == 0 else "warning" if ending in warn_codes else "error", ending
+    return ending, {"finished": 0, "error": 1, "warning": next(iter(warn_codes), None)}.get(ending)

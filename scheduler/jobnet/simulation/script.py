@@ -18,7 +18,7 @@ from jobnet.engine.states import NodeState, Phase, Reason
 from jobnet.engine.triggers import cursors
 from jobnet.errors import BadInput, Refused
 from jobnet.simulation.memory import MemoryFacts
-from jobnet.simulation.what_if import Step, WhatIf
+from jobnet.simulation.what_if import Step, WhatIf, stands_for
 from jobnet.timing.instants import Instant, format_time, parse_time
 
 ON_A_JOBNET = ("submit", "rerun", "release", "mark", "cancel", "suspend", "continue", "pause", "resume", "waive")
@@ -71,11 +71,11 @@ class Script:
             others = [other for owner, other in self._facts.heads if owner == tenant]
             raise BadInput(f"tenant {tenant} has no jobnet {name}{hint(name, others)}.")
         definition = self._facts.definition(self._facts.heads[key])
-        jobs = {job for plan in (definition.own, *definition.plans) for job in plan.jobs}
+        jobs = {job.name for plan in (definition.own, *definition.plans) for job in plan.every_job()}
         if "/" in subject and action not in ("release", "mark"):
             raise BadInput("it takes a jobnet, not a job.")
         job = subject.partition("/")[2] if action in ("release", "mark") else step.start or step.only
-        if job is not None and job not in jobs:
+        if job is not None and not any(stands_for(each, job) for each in jobs):
             raise BadInput(f"{name} has no job {job}{hint(job, jobs)}." if job else "write JOBNET/JOB.")
 
     def _jobnet(self, step: Step) -> JobnetKey:
@@ -172,7 +172,9 @@ class Script:
         started = sorted((run for run in runs if run.started_at is not None), key=lambda run: run.started_at or 0)
         fitting: list[Run] = []
         if action == "release":
-            fitting = [run for run in started if run.jobs and job in run.jobs and run.jobs[job].phase == Phase.HELD][:1]
+            fitting = [
+                run for run in started if run.jobs and job and job in run.jobs and run.jobs[job].phase == Phase.HELD
+            ][:1]
         elif action in ("cancel", "suspend", "continue"):
             fitting = [run for run in started if run.ended_at is None] or [run for run in runs if run.ended_at is None]
         if not (fitting or started):

@@ -1,11 +1,15 @@
 """The what-if file: nodes, how jobs go, and a script of what people and programs do."""
 
+import re
+from collections.abc import Iterator
 from datetime import date
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from jobnet import limits
+from jobnet.definitions.exit_codes import HIGHEST
 from jobnet.definitions.names import check_params
 from jobnet.engine.nodes import NodeFlags, spec_of
 from jobnet.timing.instants import UTC, Duration, parse_date, parse_duration, parse_time
@@ -31,11 +35,21 @@ def _as_time(text: str) -> str:
     return text
 
 
+def _as_ending(value: object) -> str | int:
+    text = str(value).strip().lower()
+    if text in ("finished", "warning", "error", "unknown"):
+        return text
+    if not text.isdecimal() or int(text) > HIGHEST:
+        raise ValueError(f"expected finished, warning, error, unknown, or an exit code from 0 to {HIGHEST}")
+    return int(text)
+
+
 OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Takes = Annotated[Duration, BeforeValidator(lambda value: parse_duration(str(value)))]
 Day = Annotated[date, BeforeValidator(lambda value: parse_date(str(value)))]
-Ending = Annotated[Literal["finished", "warning", "error", "unknown"], AnyCase]
+Ending = Annotated[str | int, BeforeValidator(_as_ending)]
+"""A state, or an exit code."""
 
 
 class _Keys(BaseModel):
@@ -59,6 +73,7 @@ class Node(_Keys):
 class Behaviour(_Keys):
     takes: Annotated[list[Takes], OneOrMore, Field(min_length=1)] | None = None
     ends: Annotated[list[Ending], OneOrMore, Field(min_length=1)] = ["finished"]
+    items: int | None = Field(None, ge=0, le=limits.ITEMS)
 
 
 class TenantShare(_Keys):
@@ -95,7 +110,7 @@ class Step(_Keys):
     """A submission's `--at`, since `at` is when the step happens."""
     debounce: str | None = None
     day: Day | None = Field(None, alias="date")
-    action: Annotated[Literal["activate", "error", "pass"], AnyCase] = "activate"
+    action: Annotated[Literal["activate", "error", "pass", "bypass"], AnyCase] = "activate"
     state: Annotated[Literal["finished", "warning", "error", "passed"], AnyCase] = "finished"
     agent: str | None = None
     params: Annotated[dict[str, Any], AfterValidator(check_params)] = {}
@@ -133,11 +148,25 @@ class WhatIf(_Keys):
         """Suppose nothing of other tenants' jobs: the effect on this one's would tell whether a name exists."""
         self._only = tenant
 
-    def behaviour_of(self, tenant: str, jobnet: str, job: str) -> Behaviour:
-        for key, behaviour in self.jobs.items():
-            if self._only in (None, tenant) and matches(key, tenant, jobnet, job):
-                return behaviour
-        return Behaviour()
+    def behaviour_of(self, tenant: str, jobnet: str, job: str, holder: str | None = None) -> Behaviour:
+        """An item that no key matches goes as its `holder`, the `for_each` job, is said to."""
+        told = (each for each in self._matching(tenant, jobnet, job) if each.model_fields_set != {"items"})
+        return next(told, None) or (self.behaviour_of(tenant, jobnet, holder) if holder else _USUAL)
+
+    def width_of(self, tenant: str, jobnet: str, job: str) -> int | None:
+        return next((each.items for each in self._matching(tenant, jobnet, job) if each.items is not None), None)
+
+    def _matching(self, tenant: str, jobnet: str, job: str) -> Iterator[Behaviour]:
+        if self._only in (None, tenant):
+            yield from (behaviour for key, behaviour in self.jobs.items() if matches(key, tenant, jobnet, job))
+
+
+_USUAL = Behaviour()
+
+
+def stands_for(pattern: str, name: str) -> bool:
+    """Whether the name is that of a job with this pattern, in which `*` is an item's number."""
+    return re.fullmatch(re.escape(pattern).replace(r"\*", "[0-9]+"), name) is not None
 
 
 def matches(key: str, tenant: str, jobnet: str, job: str) -> bool:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from jobnet.store import deadlines as deadlines
     from jobnet.store import firings as firings
     from jobnet.store import jobnets as jobnets
+    from jobnet.store import jobs as jobs
     from jobnet.store import listing as listing
     from jobnet.store import nodes as nodes
     from jobnet.store import pausing as pausing

@@ -1,7 +1,7 @@
 """The engine's facts, from SQL."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
@@ -12,7 +12,7 @@ from jobnet.definitions.params import Params
 from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.messages import Event, Poisoned, RateUse
 from jobnet.engine.records import Cursor, JobnetKey, JobRun, Run, Success, Tenant
-from jobnet.engine.states import LIVE, Phase
+from jobnet.engine.states import LIVE
 from jobnet.engine.triggers.known_files import KnownFiles
 from jobnet.engine.triggers.unpaired import Unpaired
 from jobnet.store import direct, rows, tables
@@ -21,6 +21,7 @@ from jobnet.store.catalog import Catalog
 from jobnet.store.dates import SqlDates
 from jobnet.store.deadlines import SqlDeadlines
 from jobnet.store.fair_reads import FairQuery, FairReader
+from jobnet.store.jobs import items, with_jobs, with_open_items
 from jobnet.store.trigger_events import Remembered
 from jobnet.timing.instants import Instant
 
@@ -54,28 +55,9 @@ _LISTENERS = (
     .order_by(_topics.trigger_id)
     .limit(bindparam("limit"))
 )
-_JOBS = select(tables.jobs).where(tables.jobs.c.run_id.in_(bindparam("ids", expanding=True)))
 _SUCCESS = text("state IN ('finished', 'warning')")
 _FAILING = select(tables.failing.c.scheduled_at).filter_by(tenant=bindparam("tenant"), jobnet=bindparam("jobnet"))
 _DEFAULT_TENANT = Tenant()
-
-
-def with_jobs(connection: Connection, runs: list[Run], strict: bool = False) -> list[Run]:
-    started = {run.id: run for run in runs if run.started_at is not None or run.rerun or run.hosted}
-    for run in started.values():
-        run.jobs = {}
-    for chunk in chunks(started):
-        for run_id, name, phase, record in connection.execute(_JOBS, {"ids": chunk}):
-            jobs = started[run_id].jobs
-            assert jobs is not None
-            try:
-                job = rows.job_of(name, phase, record)
-            except (ValueError, TypeError, LookupError) as error:
-                if strict:
-                    raise Poisoned(started[run_id]) from error
-                job = JobRun(name, Phase(phase), detail="Its stored record is broken.")
-            jobs[job.name] = job
-    return runs
 
 
 def _query(method: Callable[P, R]) -> Callable[P, R]:
@@ -128,7 +110,7 @@ class SqlFacts:
             query = query.where(_runs.tenant.not_in(without)) if without else query
             for chunk in chunks(rows.run_of(row, strict=True) for row in self._connection.execute(query)):
                 self.prefetch(run.version for run in chunk)
-                yield from with_jobs(self._connection, chunk, strict=True)
+                yield from with_open_items(self._connection, with_jobs(self._connection, chunk, strict=True))
 
     @_query
     def definition(self, version: int) -> Definition:
@@ -201,6 +183,10 @@ class SqlFacts:
     def run(self, run_id: str) -> Run | None:
         row = self._connection.execute(rows.RUNS.where(_runs.id == run_id)).first()
         return with_jobs(self._connection, [rows.run_of(row)])[0] if row else None
+
+    @_query
+    def items(self, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
+        return items(self._connection, run_id, names)
 
     @_query
     def last_success(self, jobnet: JobnetKey) -> Success | None:

@@ -158,7 +158,9 @@ class LeaderStore:
         done = [{"id": number, "done_at": self.now, "error": error} for number, error in changes.commands.items()]
         writes: list[bulk.Write] = [
             (tables.runs, "put", [rows.run_row(run) for run in changes.runs.values()]),
-            (tables.jobs, "put", [rows.job_row(run_id, job) for (run_id, _), job in changes.jobs.items()]),
+            (tables.jobs, "put", [rows.job_row(key[0], job) for key, job in changes.jobs.items() if not job.item]),
+            (tables.items, "put", [rows.job_row(key[0], job) for key, job in changes.jobs.items() if job.item]),
+            (tables.attempts, "put", [rows.attempt_row(*key, each) for key, each in changes.attempts.items()]),
             # A `put` has no plan to go stale. An update's, from a small table, would scan all that a large apply adds.
             (
                 tables.triggers,
@@ -203,7 +205,7 @@ class LeaderStore:
 
 
 def _owner(table: Table, row: rows.Values, changes: Changes) -> set_aside.Culprit:
-    if table in (tables.runs, tables.jobs):
+    if table in (tables.runs, tables.jobs, tables.items, tables.attempts):
         run_id = row.get("run_id") or row["id"]
         run = changes.runs.get(run_id)
         return set_aside.culprit_of(run) if run else set_aside.Culprit(set_aside.Kind.RUN, run_id)

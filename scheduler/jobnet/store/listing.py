@@ -1,11 +1,12 @@
-"""The console's lists of runs. Each reads a bounded stretch of one index, and at most one job of a run."""
+"""The console's lists of runs. Each reads a bounded stretch of one index, and few jobs of a run."""
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, case, func, select, tuple_
+from sqlalchemy import Connection, and_, case, false, func, or_, select, text, tuple_
 
 from jobnet.engine.records import JobRun, Run
 from jobnet.store import rows, tables
+from jobnet.store.runs import ALSO_LISTED
 from jobnet.timing.instants import Duration, Instant
 
 _runs, _jobs, _jobnets = tables.runs.c, tables.jobs.c, tables.jobnets.c
@@ -46,7 +47,7 @@ def newest(
     since: Instant | None = None,
     until: Instant | None = None,
 ) -> list[Brief]:
-    """`state` may also be `late`, and `until` is exclusive."""
+    """`state` may also be `late`, or `failing` for live runs with a failed or unknown job. `until` is exclusive."""
     query = select(*(_runs[name] for name in Brief._fields)).where(_runs.tenant == tenant)
     if jobnet:
         query = query.where(_runs.jobnet == jobnet)
@@ -57,9 +58,11 @@ def newest(
     if until is not None:
         query = query.where(_runs.scheduled_at < until)
     query = query.order_by(_runs.scheduled_at.desc(), _runs.id.desc()).limit(limit)
-    if state == "waiting":
-        # One query for two states would sort all their runs.
-        queries = [query.where(_runs.state == each) for each in ("new", state)]
+    if state in ALSO_LISTED:
+        # One query for both would sort all their runs.
+        queries = [query.where(_runs.state == state), query.where(ALSO_LISTED[state])]
+    elif state == "failing":
+        queries = [query.where(text(tables.IS_FAILING))]
     elif state:
         queries = [query.where(_runs.late.is_not(None) if state == "late" else _runs.state == state)]
     else:
@@ -81,15 +84,21 @@ def described(connection: Connection, ids: list[str]) -> dict[str, Described]:
 
 
 def culprits(connection: Connection, ids: list[str], phases: tuple[str, ...]) -> dict[str, JobRun]:
-    """By run, one job that is in such a phase on its own account."""
+    """By run, the job that its failure is blamed on, or else the first to come to such a phase on its own account."""
     if not ids:
         return {}
-    own = _jobs.run_id.in_(ids), _jobs.phase.in_(phases), ~_jobs.record.contains('"inherited":true')
-    # The longest name first, since a job that includes others only takes their state.
-    rank = func.row_number().over(partition_by=_jobs.run_id, order_by=(func.length(_jobs.name).desc(), _jobs.name))
-    ranked = select(tables.jobs, rank.label("rank")).where(*own).subquery()
-    found = connection.execute(select(ranked).where(ranked.c.rank == 1))
-    return {row.run_id: rows.job_of(row.name, row.phase, row.record) for row in found}
+    blamed = dict(connection.execute(select(_runs.id, _runs.failed_job).where(_runs.id.in_(ids))).all())
+    named = [(run_id, rows.short_key(name)) for run_id, name in blamed.items() if name and "error" in phases]
+    others = set(ids).difference(run_id for run_id, _ in named)
+    query = select(_jobs.run_id, _jobs.name, _jobs.phase, _jobs.record)
+    found = [*connection.execute(query.where(_jobs.run_id.in_(others), _jobs.phase.in_(phases)))]
+    found += connection.execute(
+        query.where(or_(false(), *(and_(_jobs.run_id == a, _jobs.name == b) for a, b in named)))
+    )
+    jobs = [(run_id, rows.job_of(*row)) for run_id, *row in found]
+    # A job that includes others only takes their state, and ends no earlier.
+    jobs.sort(key=lambda each: (each[1].inherited, each[1].failed_at, -each[1].name.count("/"), each[1].name))
+    return dict(reversed(jobs))
 
 
 def output_tails(connection: Connection, attempts: dict[str, str], characters: int) -> dict[str, str]:

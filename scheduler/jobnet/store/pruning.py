@@ -66,7 +66,8 @@ def past_their_keep(connection: Connection, now: Instant) -> list[Expiry]:
 
 
 def old_runs(connection: Connection, expiries: Iterable[Expiry], most_of_each: int | None = None) -> Iterator[OldRun]:
-    jobs = select(func.count()).where(tables.jobs.c.run_id == _runs.id).scalar_subquery()
+    own, items = (select(func.count()).where(each.c.run_id == _runs.id) for each in (tables.jobs, tables.items))
+    jobs = own.scalar_subquery() + items.scalar_subquery()
     deleted = bindparam("deleted", type_=_jobnets.deleted.type)
     old = _is_old(bindparam("tenant"), bindparam("jobnet"), bindparam("before"), deleted)
     query = select(_runs.id, _runs.jobnet, _runs.scheduled_at, jobs).where(*old).order_by(_runs.scheduled_at)
@@ -113,7 +114,7 @@ def _delete(connection: Connection, tenant: str, batch: list[OldRun]) -> int:
     pending = select(_commands.subject).where(_commands.tenant == tenant, _commands.done_at.is_(None))
     gone = old - set(connection.execute(pending.where(_commands.subject.in_(old))).scalars())
     connection.execute(tables.runs.delete().where(_runs.id.in_(gone)))
-    for table in (tables.jobs, tables.outputs):
+    for table in (tables.jobs, tables.items, tables.attempts, tables.outputs):
         connection.execute(table.delete().where(table.c.run_id.in_(gone)))
     reached = {run.jobnet: run.scheduled_at + 1 for run in batch if run.id in gone}
     if reached:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import fields
 from hashlib import blake2b
 from operator import attrgetter
+from sys import intern
 from typing import Any
 
 from sqlalchemy import Select, func, select
 
 from jobnet.engine.messages import Event, Poisoned
-from jobnet.engine.records import Attempt, Cursor, Gap, JobRun, Run
+from jobnet.engine.records import Attempt, Cursor, Expansion, Gap, Item, JobRun, Run
 from jobnet.engine.states import Origin, Phase, Reason, RunState
 from jobnet.engine.triggers.cursors import Pause
 from jobnet.store import tables
@@ -20,13 +21,15 @@ Values = dict[str, Any]
 to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 _STATES = {each.value: each for each in RunState}
+_PHASES = {each.value: each for each in Phase}
 _ORIGINS = {each.value: each for each in Origin}
 KEY_LENGTH = 400
 _EVENT = ("tenant", "topic", "at", "params", "business_date", "fires", "taken_at", "offered_to")
 _RUN = [each.name for each in fields(Run) if each.name != "jobs"]
-_PARAMS = _RUN.index("params")
-_JOB = [each.name for each in fields(JobRun) if each.name not in ("name", "phase", "attempts")]
+_PARAMS, _OVERRIDES = _RUN.index("params"), _RUN.index("overrides")
+_JOB = [each.name for each in fields(JobRun) if each.name not in ("name", "phase", "attempts", "outputs")]
 _ATTEMPT = [each.name for each in fields(Attempt)]
+_EXPANSION = [each.name for each in fields(Expansion)]
 _TRIGGER = [each.name for each in fields(Cursor) if each.name != "retired"]
 _run_values, _job_values, _attempt_values, _trigger_values = (
     attrgetter(*names) for names in (_RUN, _JOB, _ATTEMPT, _TRIGGER)
@@ -67,6 +70,7 @@ def event_row(event: Event) -> Values:
 def run_row(run: Run) -> Values:
     row = dict(zip(_RUN, _run_values(run), strict=True))
     row["params"] = to_json(run.params) if run.params else None
+    row["overrides"] = to_json(run.overrides) if run.overrides else None
     if run.sent_ahead:
         row |= {"state": RunState.WAITING, "reason": Reason.NO_SLOT, "detail": f"It is next in line on {run.node}."}
     return row
@@ -76,10 +80,11 @@ def run_of(row: Sequence[Any], strict: bool = False) -> Run:
     run = Run(*row)
     try:
         run.params = dict(json.loads(row[_PARAMS])) if run.params else None
+        run.overrides = dict(json.loads(row[_OVERRIDES])) if run.overrides else None
     except (ValueError, TypeError) as error:
         if run.ended_at is None and strict:
             raise Poisoned(run) from error
-        run.params = None
+        run.params = run.overrides = None
     run.state, run.origin = _STATES[run.state], _ORIGINS[run.origin]
     if run.reason or run.waited_for:
         run.reason, run.waited_for = (Reason(each) if each else None for each in (run.reason, run.waited_for))
@@ -88,6 +93,7 @@ def run_of(row: Sequence[Any], strict: bool = False) -> Run:
     run.hosted, run.rerun, run.suspended, run.cancelling = map(
         bool, (run.hosted, run.rerun, run.suspended, run.cancelling)
     )
+    run.cancelled_twice, run.has_held = bool(run.cancelled_twice), bool(run.has_held)
     return run
 
 
@@ -96,15 +102,50 @@ def job_row(run_id: str, job: JobRun) -> Values:
     record["attempts"] = [dict(zip(_ATTEMPT, _attempt_values(attempt), strict=True)) for attempt in job.attempts]
     if len(job.name) > KEY_LENGTH:
         record["name"] = job.name
-    return {"run_id": run_id, "name": short_key(job.name), "phase": job.phase, "record": to_json(record)}
+    if job.expansion:
+        record["expansion"] = {name: getattr(job.expansion, name) for name in _EXPANSION}
+    row: Values = {"run_id": run_id, "name": short_key(job.name), "phase": job.phase, "record": to_json(record)}
+    row["outputs"] = to_json(job.outputs) if job.outputs else None
+    if job.item and job.is_item:
+        row["fan_out"], row["expansion"], row["number"] = (
+            short_key(job.item.fan_out),
+            job.item.expansion,
+            job.item.number,
+        )
+    elif job.item:
+        row["fan_out"] = row["expansion"] = row["number"] = None
+    return row
 
 
-def job_of(name: str, phase: str, text: str) -> JobRun:
+def job_of(name: str, phase: str, text: str, outputs: str | None = None) -> JobRun:
+    """The first release kept a job's outputs, and all its attempts, in its record."""
     record = json.loads(text)
-    record["attempts"] = [Attempt(**attempt) for attempt in record["attempts"]]
-    for attempt in record["attempts"]:
-        attempt.state = attempt.state and Phase(attempt.state)
-    return JobRun(record.pop("name", name), Phase(phase), **record)
+    record["attempts"] = tuple(map(_attempt_of, record["attempts"]))
+    if outputs:
+        record["outputs"] = json.loads(outputs)
+    if "item" in record:
+        record["item"] = Item(*record["item"])
+    if "expansion" in record:
+        record["expansion"] = Expansion(**record["expansion"])
+    # Many runs have the same.
+    if "detail" in record:
+        record["detail"] = intern(record["detail"]) if phase == Phase.QUEUED else record["detail"]
+    return JobRun(record.pop("name", name if "item" in record else intern(name)), _PHASES[phase], **record)
+
+
+def attempt_row(run_id: str, job: str, number: int, attempt: Attempt) -> Values:
+    record = dict(zip(_ATTEMPT, _attempt_values(attempt), strict=True))
+    return {"run_id": run_id, "job": short_key(job), "number": number, "record": to_json(record)}
+
+
+def attempt_of(text: str) -> Attempt:
+    return _attempt_of(json.loads(text))
+
+
+def _attempt_of(record: Values) -> Attempt:
+    attempt = Attempt(**record)
+    attempt.state = attempt.state and _PHASES[attempt.state]
+    return attempt
 
 
 def trigger_row(cursor: Cursor) -> Values:

@@ -1,19 +1,23 @@
-"""Storing submissions, and reading runs. A run comes without its jobs, which `with_jobs` adds."""
+"""Storing submissions, and reading runs. A run comes without its jobs, which `jobs.with_jobs` adds."""
 
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import Connection, Select, func, select, tuple_, union_all
+from sqlalchemy import ColumnExpressionArgument, Connection, Select, func, select, text, tuple_, union_all
 
 from jobnet.engine.records import QueueKey, Run
 from jobnet.engine.states import LIVE, SUCCEEDED
 from jobnet.store import bulk, rows, tables
-from jobnet.store.facts import with_jobs as with_jobs
 from jobnet.timing.instants import Instant
 
 ROWS_IN_AN_INSERT = 5000
 _runs = tables.runs.c
+ALSO_LISTED: dict[str, ColumnExpressionArgument[bool]] = {
+    "waiting": _runs.state == "new",
+    "held": text(tables.HAS_HELD),
+}
+"""Beside the runs that are in that state."""
 _NEWEST_FIRST = _runs.scheduled_at.desc(), _runs.id.desc()
 
 
@@ -67,9 +71,10 @@ def page(
     if started:
         query = query.where(_runs.started_at.is_not(None))
     query = query.order_by(*_NEWEST_FIRST).limit(limit)
-    if state == "waiting":
-        # Each half comes in order from the index, where one query for both states would sort them all.
-        both = union_all(*(select(query.where(_runs.state == each).subquery()) for each in ("new", state))).subquery()
+    if state in ALSO_LISTED:
+        # Each half comes in order from an index, where one query for both would sort them all.
+        halves = query.where(_runs.state == state), query.where(ALSO_LISTED[state])
+        both = union_all(*(select(each.subquery()) for each in halves)).subquery()
         query = select(both).order_by(both.c.scheduled_at.desc(), both.c.id.desc()).limit(limit)
     elif state:
         query = query.where(_runs.state == state)
@@ -121,8 +126,8 @@ def outputs(connection: Connection, run_id: str, attempts: Iterable[str]) -> dic
     stored, found = tables.outputs.c, {}
     query = select(stored.attempt, stored.text, stored.size).where(stored.run_id == run_id)
     for ids in bulk.chunks(attempts):
-        for attempt, text, size in connection.execute(query.where(stored.attempt.in_(ids))):
-            found[attempt] = text, size
+        for attempt, output, size in connection.execute(query.where(stored.attempt.in_(ids))):
+            found[attempt] = output, size
     return found
 
 

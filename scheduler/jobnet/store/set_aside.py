@@ -84,20 +84,22 @@ def add(connection: Connection, culprit: Culprit, error: BaseException, now: Ins
 
 def _end_run(connection: Connection, run_id: str, detail: str, now: Instant) -> bool:
     """Returns whether it is stored. One with jobs on a node is first cancelled, so it keeps its lock until they end."""
-    run = connection.execute(select(_runs.cancelling, _runs.ended_at).where(_runs.id == run_id)).first()
+    run = connection.execute(select(_runs.cancelled_twice, _runs.ended_at).where(_runs.id == run_id)).first()
     if run is None or run.ended_at is not None:
         return run is not None
-    its_jobs = _jobs.run_id == run_id
-    flying = connection.execute(select(_jobs.name).where(its_jobs, _jobs.phase.in_(IN_FLIGHT)).limit(1)).first()
-    values: Values = {"id": run_id, "reason": None, "detail": detail}
-    jobs = tables.jobs.update().where(its_jobs, _jobs.phase.not_in(ENDED_JOB))
-    if flying and not run.cancelling:
-        values["cancelling"] = True
-        jobs = jobs.where(_jobs.phase.not_in((*IN_FLIGHT, Phase.NESTED)))
+    both = tables.jobs, tables.items
+    flying = (select(each.c.name).where(each.c.run_id == run_id, each.c.phase.in_(IN_FLIGHT)) for each in both)
+    values: Values = {"id": run_id, "reason": None, "detail": detail, "has_held": False}
+    if not run.cancelled_twice and any(connection.execute(each.limit(1)).first() for each in flying):
+        values["cancelling"] = values["cancelled_twice"] = True
+        idle = _jobs.run_id == run_id, _jobs.phase.not_in((*ENDED_JOB, *IN_FLIGHT, Phase.NESTED))
+        connection.execute(tables.jobs.update().where(*idle).values(phase=Phase.CANCELLED))
     else:
         values |= {"state": RunState.ERROR, "ended_at": now, "hosted": False, "deadline": None, "suspended": False}
-        connection.execute(jobs.where(_jobs.phase.in_(IN_FLIGHT)).values(phase=Phase.UNKNOWN))
-    connection.execute(jobs.values(phase=Phase.CANCELLED))
+        for table in both:
+            jobs = table.update().where(table.c.run_id == run_id, table.c.phase.not_in(ENDED_JOB))
+            connection.execute(jobs.where(table.c.phase.in_(IN_FLIGHT)).values(phase=Phase.UNKNOWN))
+            connection.execute(jobs.values(phase=Phase.CANCELLED))
     bulk.write(connection, (tables.runs, "update", [values]))
     return True
 

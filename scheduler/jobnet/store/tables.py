@@ -188,6 +188,11 @@ DEBOUNCED = "debounce IS NOT NULL AND started_at IS NULL AND ended_at IS NULL"
 UNSETTLED = "ordered AND outcome NOT IN ('succeeded', 'waived')"
 """Queries spell these as their partial indexes do, which a bound value would not match."""
 
+HAS_HELD = "state = 'running' AND has_held"
+"""A run that goes on beside a held job."""
+IS_FAILING = "ended_at IS NULL AND failed_job IS NOT NULL"
+"""A live run with a failed or unknown job. A query matches a partial index only if it is spelled alike."""
+
 runs = Table(
     "jobnet_runs",
     metadata,
@@ -220,6 +225,10 @@ runs = Table(
     Column("plan_by_time", Boolean, nullable=False, server_default=false()),
     Column("who", Text),
     Column("traceparent", Text),
+    Column("cancelled_twice", Boolean),
+    Column("overrides", Text),  # JSON
+    Column("has_held", Boolean),
+    Column("failed_job", Text),
     _required("origin"),
     Column("lock", Name),
     Column("again", Boolean),
@@ -240,6 +249,8 @@ runs = Table(
     _partial("jobnet_runs_delayed_by_tenant", "tenant", "not_before", "id", where=DELAYED),
     _partial("jobnet_runs_debounced", "tenant", "jobnet", "debounce", where=DEBOUNCED),
     Index("jobnet_runs_by_date", "tenant", "jobnet", "business_date", "scheduled_at"),
+    _partial("jobnet_runs_with_held", "tenant", "scheduled_at", "id", where=HAS_HELD),
+    _partial("jobnet_runs_failing", "tenant", "scheduled_at", "id", where=IS_FAILING),
     _partial("jobnet_runs_late", "tenant", "scheduled_at", "id", where="late IS NOT NULL"),
     Index("jobnet_runs_by_tenant", "tenant", "scheduled_at", "id"),
     Index("jobnet_runs_by_jobnet", "tenant", "jobnet", "scheduled_at", "id"),
@@ -334,8 +345,31 @@ jobs = Table(
     _key("run_id"),
     _key("name"),
     _required("phase"),
-    _required("record", Text),  # JSON: the rest of a JobRun, with its attempts
+    _required("record", Text),  # JSON: the rest of a JobRun, with its latest attempts
+    # JSON. They may hold long lists, which a list of runs does not read.
+    Column("outputs", Text),
     _one_of("jobnet_jobs", "phase", Phase),
+)
+
+# The jobs of items, apart from the others, since a run may have so many that nothing reads them all.
+items = Table(
+    "jobnet_items",
+    metadata,
+    _key("run_id"),
+    _key("name"),
+    _required("phase"),
+    _required("record", Text),  # JSON
+    Column("outputs", Text),  # JSON
+    # These three are set for an item's own job, and not for those that it includes.
+    Column("fan_out", Name),
+    Column("expansion", Integer),
+    Column("number", Integer),
+    _one_of("jobnet_items", "phase", Phase),
+)
+
+# Those that have left their job's record.
+attempts = Table(
+    "jobnet_attempts", metadata, _key("run_id"), _key("job"), _key("number", Integer), _required("record", Text)
 )
 
 outputs = Table(

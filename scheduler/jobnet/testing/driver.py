@@ -76,7 +76,11 @@ def play(
             if wake is None:
                 break
             clock.jump_to(wake)
-    return cast(RunInFull, view_of(run, definition, facts.blockers.get(run.queue_key), full=True))
+    graph = facts.graph_of(run)
+    for job in graph.jobs.values():
+        earlier = [facts.attempts[run.id, job.name, number + 1] for number in range(job.earlier)]
+        job.attempts, job.earlier = (*earlier, *job.attempts), 0
+    return cast(RunInFull, view_of(run, definition, facts.blockers.get(run.queue_key), True, graph))
 
 
 class _Clock:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from jobnet import store
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 
 ANSWER_SECONDS = 10
+ITEMS_IN_AN_ANSWER = 20
 RUNS_CANCELLED_AT_ONCE = 900
 
 
@@ -112,12 +114,15 @@ def release(
     context: Context,
     run_id: Name,
     job: Words,
-    action: Literal["activate", "error", "pass"] = "activate",
+    action: Literal["activate", "error", "pass", "bypass"] = "activate",
     *,
     comment: Words | None = None,
     key: Key | None = None,
 ) -> RunInFull:
-    """Decide on a held job: `activate` approves, `error` declines, `pass` leaves it out."""
+    """Decide on a held job: `activate` approves, `error` declines, `pass` leaves it out.
+
+    `bypass` leaves it out too, but its followers go on as after `finished`.
+    """
     return give(context, run_id, "release", comment, key, {"job": job, "action": action})
 
 
@@ -197,6 +202,8 @@ def _plan_rerun(
     latest: bool,
     same_version: bool,
 ) -> tuple[int, list[str]]:
+    from jobnet.engine.commands import graph_for
+    from jobnet.engine.messages import Rerun
     from jobnet.engine.rerun import plan_rerun
 
     if bool(from_job) + bool(only) + everything > 1 or (latest and same_version):
@@ -206,7 +213,10 @@ def _plan_rerun(
         raise Refused(f"{run.jobnet} has changed since run {run.id} was made. Choose with --latest or --same-version.")
     version = newest if latest else run.version
     plan = run.plan_in(context.catalog.get(connection, version))
-    return version, plan_rerun(run, plan, from_job, only, everything).reset
+    graph = graph_for(run, plan, Rerun(from_job, only), partial(store.jobs.items, connection, run.id))
+    rerun = plan_rerun(run, graph, from_job, only, everything)
+    again = {*rerun.reset, *rerun.resumed}
+    return version, [name for name in graph.in_order(plan.jobs) if name in again]
 
 
 def give(
@@ -229,7 +239,7 @@ def give(
             given = (options or {}) | planned(connection, run)
             if not store.commands.any_pending(connection, tenant, run_id):
                 plan = run.plan_in(context.catalog.get(connection, run.version))
-                commands.check(run, plan, action_of(action, given))
+                commands.check(run, plan, action_of(action, given), partial(store.jobs.items, connection, run.id))
             now = context.database.now(connection)
             command = store.commands.new(tenant, action, run_id, now, context.who, comment, given, key=key)
             context.database.begin(connection)
@@ -241,7 +251,7 @@ def give(
         raise Refused(f"That key has been used for another {action} of run {run_id}. Use a new key.")
     if stored and stored.error:
         raise Refused(stored.error)
-    return show(context, run_id)
+    return show(context, run_id, items=ITEMS_IN_AN_ANSWER)
 
 
 def answer_to(

@@ -5,9 +5,11 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
-from jobnet import store
+from pydantic import Field
+
+from jobnet import limits, store
 from jobnet.client.arguments import Limit, Name, When, Words
 from jobnet.client.operation import Steps, on_client, operation
 from jobnet.client.operations.audit import record_of
@@ -21,7 +23,9 @@ if TYPE_CHECKING:
 
 
 RunState = Literal["waiting", "running", "held", "cancelled", "error", "warning", "finished", "skipped", "missed"]
-RUN_ACTIONS = ("cancel", "suspend", "continue", "rerun", "release", "mark", "waive")
+RUN_ACTIONS = ("cancel", "suspend", "continue", "rerun", "release", "mark", "waive", "override_job")
+ITEMS = 10_000
+Items = Annotated[int, Field(ge=0, le=limits.ITEMS)]
 
 
 @dataclass
@@ -64,10 +68,13 @@ def runs(
 
 
 @operation("GET", "runs/{run_id}", "viewer")
-def show(context: Context, run_id: Name) -> RunInFull:
-    """One run, with every attempt and every command given to it."""
+def show(context: Context, run_id: Name, *, items: Items = ITEMS) -> RunInFull:
+    """One run, with every attempt and every command given to it.
+
+    Of each `for_each` job it has `items` items, the failed ones first.
+    """
     with context.database.read() as connection:
-        view = cast(RunInFull, context.views(connection, [context.run(connection, run_id, jobs=False)], full=True)[0])
+        view = cast(RunInFull, context.views(connection, [context.run(connection, run_id, jobs=False)], True, items)[0])
         given = store.commands.given_to(connection, context.tenant, [run_id], RUN_ACTIONS)
     view.commands = [record_of(command, parse_zone(view.timezone)) for command in given]
     return view
@@ -78,9 +85,9 @@ def wait(client: Client, run_id: str, timeout: float | None = None) -> Steps[Run
     """The run once it has ended. Raises `StillRunning`, a `TimeoutError`, after `timeout` seconds."""
     began, pause = time.monotonic(), 0.005
     while True:
-        run: RunInFull = show.perform(client, run_id)
+        run: RunInFull = show.perform(client, run_id, items=0)
         if run.ended_at is not None and all(command.done for command in run.commands):
-            return run
+            return show.perform(client, run_id) if any(job.items for job in run.jobs.values()) else run
         if timeout is not None and time.monotonic() - began >= timeout:
             raise StillRunning(f"Run {run_id} is still {run.state} after {timeout:g} s. {run.detail or ''}".strip())
         yield pause
@@ -88,23 +95,31 @@ def wait(client: Client, run_id: str, timeout: float | None = None) -> Steps[Run
 
 
 @operation("GET", "runs/{run_id}/logs", "viewer")
-def logs(context: Context, run_id: Name, job: Words | None = None) -> list[Output]:
-    """The output of each attempt, of one job or all. That of a running one is about half a second behind."""
+def logs(context: Context, run_id: Name, job: Words | None = None, *, items: Items = ITEMS) -> list[Output]:
+    """The output of each attempt, of one job or all. That of a running one is about half a second behind.
+
+    Of each `for_each` job it has `items` items, the failed ones first.
+    """
     from redis import RedisError
 
-    from jobnet.engine.rerun import require_job
+    from jobnet.client.context import item_readers
+    from jobnet.engine.graph import Graph
     from jobnet.run_views import started_attempts
 
     with context.database.read() as connection:
         run = context.run(connection, run_id)
         plan = run.plan_in(context.catalog.get(connection, run.version))
+        graph, (first, read) = Graph.of(run, plan), item_readers(connection, run)
         if job:
-            require_job(run, plan, job)
+            graph.reach(job, read, run.id)
+        chosen = [name for name in graph.plan.jobs if not job or f"{name}/".startswith(f"{job}/")]
+        graph.add_items(map(graph.plan.jobs.__getitem__, chosen), first, read, items)
+        jobs = [graph.jobs[name] for name in graph.in_order(chosen)]
+        store.jobs.add_earlier_attempts(connection, run.id, jobs)
         attempts = [
-            (name, number, attempt)
-            for name in ([job] if job else plan.jobs)
-            if run.jobs and name in run.jobs
-            for number, attempt in enumerate(started_attempts(run.jobs[name]), 1)
+            (each.name, number, attempt)
+            for each in jobs
+            for number, attempt in enumerate(started_attempts(each), 1)
             if attempt.node
         ]
         texts: dict[str, tuple[str, int]] = {}

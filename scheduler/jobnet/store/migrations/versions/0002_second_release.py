@@ -38,6 +38,7 @@ def upgrade() -> None:
     _add_retention()
     _unfold_memos()
     _follow_business_dates()
+    _add_flow()
 
 
 def _rename_stats() -> None:
@@ -441,4 +442,32 @@ def _add_keyed_work() -> None:
         sa.Column("until", sa.BigInteger, primary_key=True, autoincrement=False),
         *(sa.Column(name, Name, primary_key=True) for name in ("attempt", "resource")),
         sa.Column("tenant", Name, nullable=False),
+    )
+
+
+def _add_flow() -> None:
+    for name in ("cancelled_twice", "has_held"):
+        op.add_column("jobnet_runs", sa.Column(name, sa.Boolean))
+    for name in ("overrides", "failed_job"):
+        op.add_column("jobnet_runs", sa.Column(name, sa.Text))
+    order = "tenant", "scheduled_at", "id"
+    _partial("jobnet_runs_with_held", "jobnet_runs", *order, where="state = 'running' AND has_held")
+    _partial("jobnet_runs_failing", "jobnet_runs", *order, where="ended_at IS NULL AND failed_job IS NOT NULL")
+    op.add_column("jobnet_jobs", sa.Column("outputs", sa.Text))
+    phases = "idle timed listening held queued sent running nested finished warning error unknown passed cancelled"
+    op.create_table(
+        "jobnet_items",
+        *(sa.Column(name, Name, primary_key=True) for name in ("run_id", "name")),
+        sa.Column("phase", Name, nullable=False),
+        sa.Column("record", sa.Text, nullable=False),
+        sa.Column("outputs", sa.Text),
+        sa.Column("fan_out", Name),
+        *(sa.Column(name, sa.Integer) for name in ("expansion", "number")),
+        sa.CheckConstraint(f"phase IN {tuple(phases.split())}", "jobnet_items_phase"),
+    )
+    op.create_table(
+        "jobnet_attempts",
+        *(sa.Column(name, Name, primary_key=True) for name in ("run_id", "job")),
+        sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("record", sa.Text, nullable=False),
     )

@@ -1,0 +1,91 @@
+"""Reading the jobs of runs. Those of items are read only by name, by the page, or while they are under way."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Select, Table, bindparam, case, null, select
+
+from jobnet.engine.messages import Poisoned
+from jobnet.engine.records import JobRun, Jobs, Run
+from jobnet.engine.states import ENDED_JOB, SHOWN_AS, URGENT_FIRST, Phase
+from jobnet.store import rows, tables
+from jobnet.store.bulk import chunks
+
+_items, _attempts = tables.items.c, tables.attempts.c
+
+
+def _of_runs(table: Table, outputs: bool = True) -> Select[*tuple[Any, ...]]:
+    columns = table.c.run_id, table.c.name, table.c.phase, table.c.record, table.c.outputs if outputs else null()
+    return select(*columns).where(table.c.run_id.in_(bindparam("ids", expanding=True)))
+
+
+_JOBS = {outputs: _of_runs(tables.jobs, outputs) for outputs in (True, False)}
+_OPEN_ITEMS = _of_runs(tables.items).where(_items.phase.not_in(ENDED_JOB))
+_NAMED_ITEMS = select(_items.name, _items.phase, _items.record, _items.outputs).where(
+    _items.run_id == bindparam("run"), _items.name.in_(bindparam("names", expanding=True))
+)
+_URGENCY = case({each.value: URGENT_FIRST.index(SHOWN_AS.get(each, each)) for each in Phase}, value=_items.phase)
+
+
+def with_jobs(connection: Connection, runs: list[Run], strict: bool = False, outputs: bool = True) -> list[Run]:
+    started = {run.id: run for run in runs if run.started_at is not None or run.rerun}
+    for run in started.values():
+        run.jobs = Jobs()
+    _load(connection, _JOBS[outputs], started, strict)
+    return runs
+
+
+def with_open_items(connection: Connection, runs: list[Run]) -> list[Run]:
+    """For runs that have their jobs."""
+    busy = {
+        run.id: run for run in runs if any(job.expansion and job.expansion.open for job in (run.jobs or {}).values())
+    }
+    _load(connection, _OPEN_ITEMS, busy, strict=True)
+    return runs
+
+
+def _load(connection: Connection, query: Select[*tuple[Any, ...]], runs: dict[str, Run], strict: bool) -> None:
+    for chunk in chunks(runs):
+        for run_id, name, phase, record, outputs in connection.execute(query, {"ids": chunk}):
+            jobs = runs[run_id].jobs
+            assert jobs is not None
+            try:
+                job = rows.job_of(name, phase, record, outputs)
+            except (ValueError, TypeError, LookupError) as error:
+                if strict:
+                    raise Poisoned(runs[run_id]) from error
+                job = JobRun(name, Phase(phase), detail="Its stored record is broken.")
+            jobs[job.name] = job
+
+
+def items(connection: Connection, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
+    found = (
+        rows.job_of(*row)
+        for chunk in chunks(map(rows.short_key, names))
+        for row in connection.execute(_NAMED_ITEMS, {"run": run_id, "names": chunk})
+    )
+    return {job.name: job for job in found}
+
+
+def most_urgent(connection: Connection, run_id: str, holder: JobRun, limit: int) -> list[int]:
+    """The numbers of a `for_each` job's opened items: the failed ones first, and otherwise in order."""
+    assert holder.expansion
+    # A long name is stored by its start. The range keeps the search to that stretch of the key.
+    start = f"{holder.name}/"[: rows.KEY_LENGTH // 2]
+    query = select(_items.number).where(
+        _items.run_id == run_id,
+        _items.name > start,
+        _items.name < start + chr(0x10FFFF),
+        _items.fan_out == rows.short_key(holder.name),
+        _items.expansion == holder.expansion.number,
+    )
+    return list(connection.execute(query.order_by(_URGENCY, _items.number).limit(limit)).scalars())
+
+
+def add_earlier_attempts(connection: Connection, run_id: str, jobs: Iterable[JobRun]) -> None:
+    """For readers. The engine has no need of them."""
+    for job in jobs:
+        if job.earlier:
+            its = _attempts.run_id == run_id, _attempts.job == rows.short_key(job.name), _attempts.number <= job.earlier
+            found = connection.execute(select(_attempts.record).where(*its).order_by(_attempts.number)).scalars()
+            job.attempts, job.earlier = (*map(rows.attempt_of, found), *job.attempts), 0
