@@ -142,3 +142,20 @@ def test_the_command_runs_a_file_that_is_elsewhere(project):
 
 def test_a_script_may_run_its_own_jobnet(project):
     assert python(project("flow.py", FLOW)).stdout == "hello from __main__\nbye\nfinished\n"
+
+
+fanned = Jobnet("fanned", params={"customers": [1]})
+
+
+@fanned.job(for_each="customers", item="customer", max_parallel=2, agent="*")
+def double(customer: int):
+    return {"rows": customer * 2}
+
+
+@fanned.job(after=double)
+def total(double: list[dict[str, int]]):
+    return {"rows": sum(each["rows"] for each in double)}
+
+
+def test_a_fan_out_runs_each_item():
+    assert testing.run(fanned, params={"customers": [7, 8, 9]}).jobs["total"].outputs == {"rows": "48"}
