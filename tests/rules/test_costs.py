@@ -9,7 +9,7 @@ from jobnet.definitions.reader import read
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import FilesSeen, Inputs, NodeChanged
-from jobnet.engine.nodes import spec_of
+from jobnet.engine.nodes import NodeFlags, spec_of
 from jobnet.engine.states import NodeState
 from jobnet.simulation.memory import MemoryFacts
 
@@ -52,7 +52,7 @@ def test_jobs_that_each_await_their_own_file_cost_in_line_with_their_number():
         facts = MemoryFacts()
         facts.apply(read([{"jobnets": {"a": {"triggers": ONCE, "jobs": jobs}}}]), 0)
         now = facts.next_due()
-        engine = Engine(facts, Ids(), now, [NodeChanged(spec_of("n", {}), NodeState.UP)], [])
+        engine = Engine(facts, Ids(), now, [NodeChanged(spec_of("n", NodeFlags()), NodeState.UP)], [])
         (run,) = engine.step(now, Inputs()).started
         with cProfile.Profile() as profile:
             for glob, _ in list(engine.watches("n")):

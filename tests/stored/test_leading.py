@@ -165,7 +165,7 @@ def test_a_backfill_past_the_limit_is_refused(rig):
 
 
 def test_more_waiting_jobnets_than_one_step_takes_all_get_their_reasons(rig, monkeypatch):
-    monkeypatch.setattr("jobnet.service.leader.STEP_SIZE", 3)
+    monkeypatch.setattr("jobnet.service.step_size.STEP_SIZE", 3)
     rig.flags = {"jobnets": 0}
     rig.apply("\n".join(f"n{number}: {{triggers: {{t: {{datetime: {{minutes: 0}}}}}}, {JOB}}}" for number in range(20)))
     rig.play("08:00:10")

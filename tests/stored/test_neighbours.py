@@ -7,7 +7,7 @@ import pytest
 from jobnet.engine import flow, lifecycle
 from jobnet.engine.messages import Ended, FilesSeen, Poisoned
 from jobnet.engine.triggers import events as event_triggers
-from jobnet.service import leader, orders
+from jobnet.service import leader, orders, step_size
 from jobnet.store.leader_store import LeaderStore, Unwritable
 
 SIZE = 20
@@ -17,7 +17,7 @@ QUICK = {"jobs": {"main": {"run": "0s"}}}
 @pytest.fixture
 def passes(rig, monkeypatch):
     """With a small budget. For each pass: the rows that it stored, and the tenants whose runs it started."""
-    monkeypatch.setattr(leader, "STEP_SIZE", SIZE)
+    monkeypatch.setattr(step_size, "STEP_SIZE", SIZE)
     seen, write = [], LeaderStore.write
 
     def noting(self, changes, *others):

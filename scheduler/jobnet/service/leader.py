@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from jobnet.engine.backlog import STEP_SIZE
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Ended, Inputs, Poisoned, Report, Withdrawn
@@ -19,6 +18,7 @@ from jobnet.service import orders
 from jobnet.service.membership import Membership, Verdicts
 from jobnet.service.quarantine import Quarantine
 from jobnet.service.stats import Stats
+from jobnet.service.step_size import StepSize
 from jobnet.store import tables
 from jobnet.store.bulk import Write
 from jobnet.store.catalog import Catalog
@@ -38,19 +38,6 @@ REPORTS_IN_A_PASS = 500
 COMMANDS_IN_A_PASS = 200
 USAGE_KEPT = 8 * DAY
 PROVEN_AFTER_SECONDS = 5
-
-
-class StepSize:
-    """A pass that failed is not tried again at the same size: it halves, and grows back while passes succeed."""
-
-    def __init__(self) -> None:
-        self.value = STEP_SIZE
-
-    def failed(self) -> None:
-        self.value = max(1, self.value // 2)
-
-    def succeeded(self) -> None:
-        self.value = min(STEP_SIZE, self.value + 1 + self.value // 50)
 
 
 @dataclass(frozen=True)
@@ -144,7 +131,7 @@ class Leader:
         except Exception:
             size.failed()
             raise
-        size.succeeded()
+        size.succeeded(self._resources.clock() - self._passed_at)
         return changes
 
     def _pass(self, reports: list[messages.Report], wakes: set[str], size: int) -> Changes:
