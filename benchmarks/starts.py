@@ -21,6 +21,14 @@ def record(tag: str = "-") -> None:
     os.write(_file(), f"{now} {tag}\n".encode())
 
 
+def numbers(count: int) -> dict[str, list[int]]:
+    return {"numbers": list(range(count))}
+
+
+def join(items: list[object]) -> None:
+    record(f"joined-{len(items)}")
+
+
 def hold(seconds: str) -> None:
     record()
     time.sleep(float(seconds))

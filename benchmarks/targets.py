@@ -151,6 +151,16 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("fan_ratio", "Side by side, then a join: time per job, × that of 100", at_most(2)),
         ("strands_ratio", "In eight chains: time per job, × that of 100", at_most(2)),
     ],
+    "fan_out": [
+        ("count", "**Items of one `for_each` job**, and then a join", None),
+        ("per_second", "Items per second", None),
+        ("runs_ratio", "That rate, × that of separate runs", at_least(0.8)),
+        ("cost_ratio", "Time per item, × that of a tenth as many", at_most(1.5)),
+        ("cpu_ms", "Leader's CPU time per item, ms", None),
+        ("megabytes", "Leader's peak memory, MB", at_most(500)),
+        ("wrong", "Items repeated or lost with a failover halfway", at_most(0)),
+        ("chord_ratio", "Rate of 3,000 items, × a Celery `chord` with a Redis backend", at_least(1)),
+    ],
     "workers": [
         ("busy_1", "**One-second jobs**: slots busy on 1 worker, %", at_least(95)),
         *((f"busy_{count}", f"On the least busy of {count}, %", at_least(95)) for count in (2, 4, 8)),

@@ -48,6 +48,7 @@ class Rig:
         self._node = WorkerSide(self._redis, "rig", "a", "folder.1.random", self._redis.exchange)
         self._link, self.leader = LeaderSide(self._redis, "rig"), None
         self._resources = None
+        self.outputs_of = lambda order: {}
         self.flags, self._reported = {}, []
 
     @staticmethod
@@ -125,6 +126,7 @@ class Rig:
                         state or "finished",
                         self.now + parse_duration(takes),
                         self.now,
+                        outputs=self.outputs_of(order),
                         output_bytes=0,
                     )
                 )

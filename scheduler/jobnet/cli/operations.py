@@ -122,7 +122,7 @@ def release(
     job: Job,
     action: Annotated[
         Literal["activate", "error", "pass", "bypass"],
-        typer.Option(case_sensitive=False, help="Approve, decline, or leave it out."),
+        typer.Option(case_sensitive=False, help="Approve, decline, leave it out, or leave it out and go on."),
     ] = "activate",
     tenant: Tenant = None,
     comment: Comment = None,

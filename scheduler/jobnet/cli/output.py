@@ -12,10 +12,12 @@ from jobnet.cli.options import (
     Tenant,
     connect,
 )
-from jobnet.cli.printing import print_json
+from jobnet.cli.printing import complain, print_json
+from jobnet.cli.run_tables import Items, how_many, items_left_out
 
 if TYPE_CHECKING:
     from jobnet.client.operations.runs import Output
+    from jobnet.views import Job, RunInFull
 
 app = typer.Typer()
 
@@ -27,38 +29,60 @@ def logs(
     follow: Annotated[
         bool, typer.Option("-f", "--follow", help="Keep printing until the run, or the job, ends.")
     ] = False,
+    items: Items = None,
     tenant: Tenant = None,
     json: Json = False,
 ) -> None:
     """Print the output of a run's jobs."""
     client = connect(tenant, run_id)
+    most = how_many(items, json)
     if json:
         if follow:
             client.wait(run_id)
-        print_json(client.logs(run_id, job))
+        print_json(client.logs(run_id, job, **most))
         return
-    printer = _LogPrinter(headed=job is None)
-    for output in client.logs(run_id, job):
+    printer = _LogPrinter(job)
+    for output in client.logs(run_id, job, **most):
         printer.print(output)
-    while follow:
-        run = client.show(run_id)
-        for name, each in run.jobs.items():
-            if job in (None, name) and each.node and (name, each.attempts) not in printer.ended:
-                for output in client.logs(run_id, name):
-                    printer.print(output)
-        if run.ended_at or (job and run.jobs[job].state not in ("pending", "held", "queued", "running")):
-            return
+    while True:
+        run = client.show(run_id, **most)
+        # An item that was asked for by name need not be among those that are shown.
+        apart = job is not None and job not in run.jobs
+        names = [job] if apart else [name for name, each in run.jobs.items() if printer.awaits(name, each)]
+        for name in names if follow else ():
+            for output in client.logs(run_id, name, **most):
+                printer.print(output)
+        if not follow or run.ended_at or (job and _is_over(run, job)):
+            break
         time.sleep(0.3)
+    for name, each in run.jobs.items():
+        if each.items and printer.covers(name) and "/" not in name.removeprefix(job or ""):
+            complain(f"{name}: {each.detail}")
+    for note in items_left_out(run) if job is None or (job in run.jobs and run.jobs[job].items) else ():
+        complain(note)
+
+
+def _is_over(run: "RunInFull", job: str) -> bool:
+    """An item that is not shown is over once the job that holds it is."""
+    while job not in run.jobs:
+        job = job.rpartition("/")[0]
+    return run.jobs[job].state not in ("pending", "held", "queued", "running")
 
 
 class _LogPrinter:
     """Prints only what is new of each attempt."""
 
-    def __init__(self, headed: bool) -> None:
-        self._headed, self._mid_line = headed, False
+    def __init__(self, job: str | None) -> None:
+        self._job, self._mid_line = job, False
         self._printed: dict[tuple[str, int], int] = {}
         self._current: tuple[str, int] | None = None
         self.ended: set[tuple[str, int]] = set()
+
+    def covers(self, name: str) -> bool:
+        return self._job is None or f"{name}/".startswith(f"{self._job}/")
+
+    def awaits(self, name: str, job: "Job") -> bool:
+        return self.covers(name) and job.node is not None and (name, job.attempts) not in self.ended
 
     def print(self, output: "Output") -> None:
         key = output.job, output.attempt
@@ -73,7 +97,7 @@ class _LogPrinter:
             text = text[-new:]
         elif seen:
             text = text[text.rfind(b"\n[... ", 0, len(text) // 2 + 100) :]
-        if key != self._current and (self._headed or output.attempt > 1):
+        if key != self._current and (output.job != self._job or output.attempt > 1):
             attempt = f", attempt {output.attempt}" if output.attempt > 1 else ""
             sys.stdout.write(f"{chr(10) * self._mid_line}==> {output.job}{attempt} <==\n")
         self._current, self._mid_line = key, not text.endswith(b"\n")

@@ -1,23 +1,39 @@
 """Runs, as people read them."""
 
+from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from jobnet.cli.printing import clock, coloured, plain, say, table, took
 
 if TYPE_CHECKING:
-    from jobnet.views import JobInFull, Record, Run, RunInFull
+    from jobnet.views import Job, JobInFull, Record, Run, RunInFull
 
 DEEPEST_INDENT = 12
+ITEMS_SHOWN = 20
+ELEMENT_SHOWN = 60
+
+Items = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", help="Items of each for_each job, the failed ones first. Default: 20, or 10,000 with --json."
+    ),
+]
+
+
+def how_many(items: int | None, json: bool) -> dict[str, int]:
+    return {} if items is None and json else {"items": ITEMS_SHOWN if items is None else items}
 
 
 def note_on(run: "Run") -> str:
     if run.reason:
         return f"{run.reason}: {run.detail}"
     notable = [
-        f"{name} {job.state}"
+        f"{name} {job.state}" + _items_in_trouble(job)
         for name, job in run.jobs.items()
-        if job.state == "held" or (job.state in ("error", "unknown") and job.attempts)
+        if job.state == "held" or (job.state in ("error", "unknown") and job.attempts) or _items_in_trouble(job)
     ]
     words = [
         run.detail,
@@ -26,6 +42,13 @@ def note_on(run: "Run") -> str:
         ", ".join(notable[:3]),
     ]
     return "; ".join(filter(None, words))
+
+
+def _items_in_trouble(job: "Job") -> str:
+    counts = [
+        f"{count:,} {state}" for state, count in (job.items or {}).items() if state in ("unknown", "error", "held")
+    ]
+    return f" ({', '.join(counts)})" if counts else ""
 
 
 def print_runs(runs: "list[Run]") -> None:
@@ -67,15 +90,26 @@ def print_run(run: "RunInFull") -> None:
         rows = []
         for branch, name, job in _tree(run):
             others = f"after {', '.join(job.after)}" if len(job.after) > 1 else None
-            note = "; ".join(filter(None, (others, job.detail)))
+            note = "; ".join(filter(None, (job.item and f"for {job.item[:ELEMENT_SHOWN]}", others, job.detail)))
             tries = job.attempts if job.attempts > 1 else None
             rows.append(
                 (branch + name, job.state, job.node, job.started_at, took(job.started_at, job.ended_at), tries, note)
             )
         table(("job", "state", "node", "started", "took", "attempts", "note"), rows)
+        for note in items_left_out(run):
+            say(note)
     if run.commands:
         print()
         print_records(run.commands)
+
+
+def items_left_out(run: "RunInFull") -> list[str]:
+    shown = Counter(job.parent for job in run.jobs.values())
+    return [
+        f"These are {shown[name]:,} of the {width:,} items of {name}, the failed ones first. For more, use --items N."
+        for name, job in run.jobs.items()
+        if (width := sum((job.items or {}).values())) > shown[name]
+    ]
 
 
 def _tree(run: "RunInFull") -> "Iterator[tuple[str, str, JobInFull]]":

@@ -13,7 +13,7 @@ from jobnet.cli.options import (
     connect,
 )
 from jobnet.cli.printing import complain, print_json, say
-from jobnet.cli.run_tables import print_records, print_run, print_runs
+from jobnet.cli.run_tables import Items, how_many, print_records, print_run, print_runs
 
 app = typer.Typer()
 
@@ -48,9 +48,9 @@ def runs(
 
 
 @app.command()
-def show(run_id: RunId, tenant: Tenant = None, json: Json = False) -> None:
+def show(run_id: RunId, items: Items = None, tenant: Tenant = None, json: Json = False) -> None:
     """Show a run, with its flow as a tree."""
-    run = connect(tenant, run_id).show(run_id)
+    run = connect(tenant, run_id).show(run_id, **how_many(items, json))
     print_json(run) if json else print_run(run)
 
 

@@ -190,13 +190,21 @@ def runs(
 
 @router.get("/t/{tenant}/runs/{run_id}")
 def run_page(
-    visit: Visiting, run_id: Name, job: Words = "", attempt: int = 0, state: Words = "", page: Page = 0
+    visit: Visiting,
+    run_id: Name,
+    job: Words = "",
+    attempt: int = 0,
+    state: Words = "",
+    page: Page = 0,
+    done: Words = "",
 ) -> Response:
-    run = visit.client.show(run_id)
+    run = visit.client.show(run_id, items=PAGE)
+    if job not in run.jobs and done:
+        job = ""  # The command was a rerun with a version in which the job has another name.
     if job and job not in run.jobs:
         raise NotFound(f"Run {run_id} has no job {job}.")
     chosen = job or _most_telling(run)
-    outputs = visit.client.logs(run_id, chosen) if chosen and run.jobs[chosen].history else []
+    outputs = visit.client.logs(run_id, chosen) if chosen and run.jobs[chosen].node else []
     output = _attempt(outputs, attempt)
     with visit.reading() as (listing, _):
         outdated = any(line.outdated for line in listing.lines([run_id]))
