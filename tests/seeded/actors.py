@@ -77,7 +77,8 @@ class Scheduler:
 
     def _run(self):
         world = self.world
-        link = LeaderSide(Connection(world.redis, self._hazard), NAMESPACE)
+        connection = Connection(world.redis, self._hazard)
+        link = LeaderSide(connection, NAMESPACE, connection.exchange)
         resources = Resources(
             self.name, world.database, world.catalog, link, Ids(world.random), world.clock, NODE_LEASE * SECOND, HOUR
         )

@@ -175,12 +175,12 @@ class Connection:
             if command == "EVALSHA":
                 source, count, *rest = words
                 return self._server.eval(source, rest[:count], rest[count:])
-            return self._server.blpop(words[:1], 0) if command == "BLPOP" else self._server.call(command, *words)
+            return self._server.blpop(words[:-1], 0) if command == "BLPOP" else self._server.call(command, *words)
 
-        reply = self._trip(lambda: [answer(*words) for words in commands][-1])
-        if reply is None and commands[-1][0] == "BLPOP":
+        replies = self._trip(lambda: [answer(*words) for words in commands])
+        if replies[-1] is None and commands[-1][0] == "BLPOP":
             self._block()
-        return reply
+        return replies
 
     def pipeline(self, transaction=True):
         return _Pipeline(self)

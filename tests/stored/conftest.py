@@ -46,7 +46,7 @@ class Rig:
         self.client.backend = Backend(self.client.backend.settings, self.database)
         self.client.backend.redis = ClientSide(self._redis, "rig")
         self._node = WorkerSide(self._redis, "rig", "a", "folder.1.random", self._redis.exchange)
-        self._link, self.leader = LeaderSide(self._redis, "rig"), None
+        self._link, self.leader = LeaderSide(self._redis, "rig", self._redis.exchange), None
         self._resources = None
         self.outputs_of = lambda order: {}
         self.flags, self._reported = {}, []

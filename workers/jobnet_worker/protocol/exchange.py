@@ -1,28 +1,42 @@
-"""Round trips on one bare connection. For a short job, redis-py's pool and pipelines cost a slot more than Redis."""
+"""Round trips on one bare connection. For a short job, redis-py's pool and pipelines cost more than Redis itself."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol
 
+import hiredis
 import redis
+from redis.exceptions import NoScriptError
+
+_pack: Any = hiredis.pack_command
 
 
 class Exchange(Protocol):
-    def __call__(self, *commands: tuple[str | int | float, ...]) -> Any:
-        """Send them together, and return the reply to the last. Raises RedisError."""
+    def __call__(self, *commands: tuple[str | int | float, ...]) -> list[Any]:
+        """Send them together, and return their replies. Raises RedisError."""
 
 
 class BareConnection:
+    """For one thread."""
+
     def __init__(self, client: redis.Redis) -> None:
         self._pool: Any = client.connection_pool
         self._connection: Any = None
 
-    def __call__(self, *commands: tuple[str | int | float, ...]) -> Any:
+    def __call__(self, *commands: tuple[str | int | float, ...]) -> list[Any]:
         connection = self._connection = self._connection or self._pool.get_connection()
         try:
-            connection.send_packed_command(connection.pack_commands(commands), check_health=False)
-            return [connection.read_response() for _ in commands][-1]
+            connection.send_packed_command([b"".join(map(_pack, commands))], check_health=False)
+            return [connection.read_response() for _ in commands]
         except BaseException:
             # Replies may be left unread. With Sentinel, the pool also finds the new master.
             self._connection = None
             connection.disconnect()
             self._pool.release(connection)
             raise
+
+
+def run_script(exchange: Exchange, script: Any, keys: Sequence[str], *arguments: str | int) -> Any:
+    try:
+        return exchange(("EVALSHA", script.sha, len(keys), *keys, *arguments))[0]
+    except NoScriptError:
+        return script(keys=keys, args=arguments)  # This loads it.

@@ -10,6 +10,7 @@ from typing import Any
 import redis
 
 from jobnet_worker.protocol.client_side import ClientSide
+from jobnet_worker.protocol.exchange import BareConnection, Exchange, run_script
 from jobnet_worker.protocol.keys import LIFE, MILLISECONDS, PROTOCOL
 from jobnet_worker.protocol.messages import Beat, Directive, Order, Report, decode, decode_as, encode
 
@@ -116,8 +117,10 @@ class Effects:
 
 
 class LeaderSide(ClientSide):
-    def __init__(self, client: redis.Redis, namespace: str) -> None:
+    def __init__(self, client: redis.Redis, namespace: str, exchange: Exchange | None = None) -> None:
         super().__init__(client, namespace)
+        self._exchange = exchange or BareConnection(client)
+        """For `write` and `receive`, which every pass calls."""
         self._acquire, self._renew, self._resign, self._reset, self._write = (
             self._client.register_script(script) for script in (_ACQUIRE, _RENEW, _RESIGN, _RESET, _WRITE)
         )
@@ -138,11 +141,8 @@ class LeaderSide(ClientSide):
             self._token, self.life = token, life.decode()
         return bool(life)
 
-    def _as_leader(self, script: Any, argument: str | int, more_keys: Iterable[str] = ()) -> Any:
-        answer = script(keys=[*self._fixed_keys, *more_keys], args=[self._token, self.life, argument])
-        if answer is None:
-            raise Deposed("the lease is gone, or Redis has begun a new life")
-        return answer
+    def _as_leader(self, script: Any, argument: str | int) -> Any:
+        return _unless_deposed(script(keys=self._fixed_keys, args=[self._token, self.life, argument]))
 
     def renew(self, seconds: float) -> None:
         self._as_leader(self._renew, int(seconds * 1000))
@@ -175,7 +175,9 @@ class LeaderSide(ClientSide):
             ],
             "withdrawals": effects.withdrawals,
         }
-        return [attempt.decode() for attempt in self._as_leader(self._write, json.dumps(plan), declared)]
+        all_keys = *self._fixed_keys, *declared
+        answer = run_script(self._exchange, self._write, all_keys, self._token, self.life, json.dumps(plan))
+        return [attempt.decode() for attempt in _unless_deposed(answer)]
 
     def _stored(self, offer: Offer) -> str:
         """A line of what the claim checks, and then the order."""
@@ -185,10 +187,8 @@ class LeaderSide(ClientSide):
     def receive(self, wait: float, limit: int) -> tuple[list[Report], set[str]]:
         """Up to `limit` reports, and what the leader was woken for. Waits only if there is neither."""
         keys = self._keys
-        pipe = self._client.pipeline(transaction=False)
-        if wait > 0:
-            pipe.blpop([keys.reports, keys.wake], wait)
-        *blocked, reports, wakes = pipe.lpop(keys.reports, limit).lpop(keys.wake, 1000).execute()
+        block = [("BLPOP", keys.reports, keys.wake, wait)] if wait > 0 else []
+        *blocked, reports, wakes = self._exchange(*block, ("LPOP", keys.reports, limit), ("LPOP", keys.wake, 1000))
         reports, wakes = reports or [], wakes or []
         if blocked and blocked[0]:
             key, value = blocked[0]
@@ -214,6 +214,12 @@ class LeaderSide(ClientSide):
             except ValueError as error:
                 log.warning("Ignored a heartbeat: %s", error)
         return found
+
+
+def _unless_deposed(answer: Any) -> Any:
+    if answer is None:
+        raise Deposed("the lease is gone, or Redis has begun a new life")
+    return answer
 
 
 def _one_line(lock: Any) -> str:

@@ -128,7 +128,7 @@ def encode(message: Message) -> str:
 def decode(text: str | bytes) -> Message:
     """Raises ValueError for anything but a whole message of this version. A newer sender's extra fields are ignored."""
     try:
-        version, name, values = json.loads(text)
+        version, name, values = json.loads(text if isinstance(text, str) else text.decode())
         if version != VERSION:
             raise ValueError(f"a message of protocol version {version}, not {VERSION}")
         return _KINDS[name](**{key: values[key] for key in _FIELDS[name].intersection(values)})

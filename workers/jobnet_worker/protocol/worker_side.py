@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import redis
-from redis.exceptions import NoScriptError
 
-from jobnet_worker.protocol.exchange import BareConnection, Exchange
+from jobnet_worker.protocol.exchange import BareConnection, Exchange, run_script
 from jobnet_worker.protocol.keys import LIFE, MILLISECONDS, SILENCE_SECONDS, Keys
 from jobnet_worker.protocol.messages import Beat, Directive, Order, decode_as, encode
 
@@ -77,7 +76,7 @@ class WorkerSide:
     def next_attempt(self, queueless: bool, wait: float, report: str | None = None) -> str | None:
         """Pop an id. The report of the slot's last attempt shares the round trip."""
         pop = "BLPOP", self._queues[queueless], wait
-        popped = self._exchange(("RPUSH", self._keys.reports, report), pop) if report else self._exchange(pop)
+        *_, popped = self._exchange(("RPUSH", self._keys.reports, report), pop) if report else self._exchange(pop)
         return popped[1].decode() if popped else None
 
     def put_back(self, attempt: str, queueless: bool) -> int:
@@ -85,11 +84,7 @@ class WorkerSide:
         return int(self._client.lpush(self._queues[queueless], attempt))
 
     def claim(self, attempt: str) -> Order | None:
-        keys = self._claim_keys
-        try:
-            order = self._exchange(("EVALSHA", self._claim.sha, len(keys), *keys, attempt, self._incarnation))
-        except NoScriptError:
-            order = self._claim(keys=keys, args=[attempt, self._incarnation])
+        order = run_script(self._exchange, self._claim, self._claim_keys, attempt, self._incarnation)
         return decode_as(Order, order) if order else None
 
     def report(self, *encoded: str) -> None:
