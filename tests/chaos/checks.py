@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from tests.chaos.faults import KINDS
-from tests.chaos.load import BURST_NODE, JOB_CAP, JOBNET_CAP, LEDGER_LIMIT, LOCKED, PAIR_LIMIT, TICKING
+from tests.chaos.load import BURST_NODE, JOB_CAP, JOBNET_CAP, LEDGER_LIMIT, LOCKED, PAIR_LIMIT, RATE, TICKING
 
 SECOND = 1_000_000
 NOTICED_WITHIN = 5
@@ -57,6 +57,23 @@ def no_failure_without_cause(runs, faults):
             yield f"Job {job.name} of run {run.id} ended {attempt.state} on {attempt.node} unharmed: {attempt.detail}"
 
 
+def keyed_work(runs, sightings):
+    """No lock value's runs overlap, none starts early, and the rate holds by the times that the workers took."""
+    keyed, spans = {run.id: run for run in runs if run.jobnet == "keyed"}, defaultdict(list)
+    for each in sightings:
+        if each.run in keyed:
+            spans[keyed[each.run].lock].append((each.first, each.last))
+    for lock, found in spans.items():
+        if most_at_once(found)[0] > 1:
+            yield f"Runs of the lock {lock} overlap."
+    starts = sorted(each.started_at for _, _, each in _attempts(keyed.values()) if each.state == "finished")
+    if any(later - earlier < SECOND for earlier, later in zip(starts, starts[RATE:], strict=False)):
+        yield f"More than {RATE} jobs that use the rate started in one second."
+    yield from (
+        f"Run {run.id} started early." for run in keyed.values() if run.started_at and run.started_at < run.scheduled_at
+    )
+
+
 def most_at_once(spans):
     """And the line of the witness log at which that was reached."""
     now, most = 0, (0, 0)
@@ -104,8 +121,8 @@ def within_limits(sightings):
 
 
 def all_ended(runs):
-    """Nothing in this load has a reason to wait for good, or to be skipped or missed."""
-    for run in runs:
+    """Nothing in this load has a reason to wait for good, or to be missed, or skipped but by `debounce`."""
+    for run in (each for each in runs if not (each.debounce and each.reason == "coalesced")):
         jobs = {name: job.phase for name, job in (run.jobs or {}).items()}
         failed = any(attempt.state != "finished" for _, _, attempt in _attempts([run]))
         if run.state != ("error" if failed else "finished") or not jobs:

@@ -11,10 +11,11 @@ NODES = ("a", "b", "c", "d")
 BURST_NODE, BURST_TENANT, BURST, BURST_EVERY = "d", "bursts", 60, 200
 """That node serves only that tenant's short jobs, so that they are sent ahead to it."""
 JOBNET_CAP, JOB_CAP, LEDGER_LIMIT, PAIR_LIMIT = 4, 5, 2, 2
+RATE = 4
 LONG = ("long-1", "long-2", "long-3")
 LOCKED = ("locked", "chain", "tick-locked", *LONG)
 TICKING = ("tick", "tick-locked")
-SHARES = {"quick": 40, "called": 36, "locked": 5, "chain": 2, "fan": 5, "ledger": 6, "pair": 6}
+SHARES = {"quick": 40, "called": 36, "locked": 5, "chain": 2, "fan": 5, "ledger": 6, "pair": 6, "keyed": 6}
 _CALL = "tests.chaos.witness:call"
 
 
@@ -39,6 +40,7 @@ def _jobnets(begins, lease):
         "called": free(call=_CALL),
         "ledger": free(run=shell(1), uses="ledger"),
         "pair": free(call=_CALL, params={"tenths": 1}) | {"max_runs": PAIR_LIMIT},
+        "keyed": {"lock": "{c}", "params": {"c": "x"}, "jobs": {"main": {"run": shell(1), "uses": "api"}}},
         "locked": {"jobs": {"main": {"run": shell()}}},
         "chain": {
             "serial": True,
@@ -70,7 +72,7 @@ class Load:
 
     def __enter__(self):
         self.begins = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=3)
-        self._cluster.apply(_jobnets(self.begins, self._lease), resources={"ledger": LEDGER_LIMIT})
+        self._cluster.apply(_jobnets(self.begins, self._lease), resources={"ledger": LEDGER_LIMIT, "api": f"{RATE}/s"})
         jobnets = _jobnets(self.begins, self._lease)
         burst = jobnets["called"] | {"params": {"tenths": "0"}}
         self._cluster.apply({"burst": burst, f"fill-{BURST_NODE}": jobnets[f"fill-{BURST_NODE}"]}, tenant=BURST_TENANT)
@@ -114,10 +116,16 @@ class Load:
 
     def _submit(self, jobnet):
         try:
-            self.acknowledged.append(self._cluster.client.submit(jobnet).id)
+            self.acknowledged.append(self._cluster.client.submit(jobnet, **self._options(jobnet)).id)
         except Unreachable:
             self.in_doubt += 1
             time.sleep(0.1)
+
+    def _options(self, jobnet):
+        choose = self._random.choice
+        if jobnet != "keyed":
+            return {}
+        return {"params": {"c": choose("xyz")}, "delay": choose([None, "1s"]), "debounce": choose([None, None, "a"])}
 
     def _submit_burst(self):
         """A few longer jobs among them have the rest recalled."""

@@ -70,7 +70,7 @@ def play(folder, faults, runs, seed, pace, kinds=tuple(KINDS), without=None, say
         "Every firing and submission has one run": checks.one_run_each(stored, load),
         "No job starts twice": checks.at_most_once(stored, sightings),
         "No job fails unless its node was harmed": checks.no_failure_without_cause(stored, planned),
-        "No lock, cap or limit is passed": checks.within_limits(sightings),
+        "No lock, cap or limit is passed": [*checks.within_limits(sightings), *checks.keyed_work(stored, sightings)],
         "Everything ends, with no repair": [*gone, *checks.all_ended(stored)],
     }
     return Findings(planned, stored, sightings, {name: list(found) for name, found in violations.items()})

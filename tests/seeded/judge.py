@@ -14,6 +14,7 @@ class Seen:
     jobnet: tuple
     job: object
     node: str
+    lock: str | None = None
     state: str | None = None
     """None if its process was killed."""
 
@@ -38,19 +39,22 @@ class Judge:
         seen = self.attempts[order.attempt] = Seen(
             order.run, (order.tenant, order.jobnet), plan.jobs[order.job], node.name
         )
+        seen.lock = order.params.get("c")
         for other in self._executing.values():
             assert (other.run, other.job.name) != (seen.run, order.job), (
                 f"job {order.job} of {order.run} runs twice at once"
             )
-            locked = plan.overlap != "allow" and other.jobnet == seen.jobnet
+            locked = plan.overlap != "allow" and (other.jobnet, other.lock) == (seen.jobnet, seen.lock)
             assert not locked or other.run == seen.run, f"runs {other.run} and {seen.run} of a locked jobnet overlap"
         self._executing[order.attempt] = seen
         now = self._executing.values()
         assert sum(each.node == node.name and not each.job.queueless for each in now) <= node.cap, "a job cap is passed"
         hosted = {each.run for each in now if each.node == node.name and not each.job.agent}
         assert len(hosted) <= node.flags["jobnets"], "a jobnet cap is passed"
-        users = sum(bool(each.job.uses) and each.jobnet[0] == order.tenant for each in now)
+        users = sum("db" in each.job.uses and each.jobnet[0] == order.tenant for each in now)
         assert users <= world.workload.resource_limit, "a resource limit is passed"
+        if world.extras:
+            world.extras.witness(order, now)
         world.log("start", order.run, order.job, node.name)
         try:
             yield seen

@@ -24,6 +24,7 @@ from jobnet.store.facts import with_jobs
 from jobnet.timing.instants import SECOND
 from jobnet_worker.protocol.client_side import ClientSide
 from tests.seeded.actors import NAMESPACE, Plan, Scheduler, Worker, pause
+from tests.seeded.extras import Extras
 from tests.seeded.judge import Judge
 from tests.seeded.redis_model import Connection, RedisModel
 from tests.seeded.workload import Workload
@@ -76,6 +77,7 @@ class World:
         self._late, self._ticks, self._snapshots = [], count(), []
         self._ferocity = self.random.choice([0.3, 1, 1, 2])
         self.floods = self.random.random() < 0.3
+        self.step_size, self.extras = self.random.choice([4, 30, 1000, 1000]), None
         """Whether it has bursts of short jobs, and nodes to which they are sent ahead."""
         self.schedulers, self.workers, self._back_at = [], [], {}
 
@@ -95,6 +97,7 @@ class World:
             stack.enter_context(patch(f"jobnet_worker.{module}.time", time))
         stack.enter_context(patch("jobnet.client.operations.run_commands.ANSWER_SECONDS", 0))
         stack.enter_context(patch("jobnet.client.applying.secrets", SimpleNamespace(SystemRandom=lambda: self.random)))
+        stack.enter_context(patch("jobnet.service.step_size.STEP_SIZE", self.step_size))
         stack.enter_context(patch("os.kill", side_effect=AssertionError("a pool process is taken for stuck")))
         return stack
 
@@ -138,6 +141,7 @@ class World:
         backend.ids, backend.catalog = Ids(random), self.catalog
         backend.redis = ClientSide(Connection(self.redis, lambda: None), NAMESPACE)
         self.workload = Workload(self, ends=START + STORM_SECONDS)
+        self.extras = Extras(self) if random.random() < 0.3 else None
         self.schedulers = [Scheduler(self, name) for name in ("first", "second")]
         for name in "abc"[: random.randint(1, 3)]:
             flags = {"jobnets": random.randint(1, 3), "jobs": random.randint(1, 3), "groups": ["any"]}
@@ -148,6 +152,8 @@ class World:
         while self.now < START + STORM_SECONDS:
             if random.random() < 0.3:
                 self.workload.act()
+            if self.extras and random.random() < 0.3:
+                self.extras.act()
             self.workload.note_due_firings()
             self._storm()
             self._tick()
@@ -156,7 +162,9 @@ class World:
         while self.now < START + CALM_SECONDS and not self._at_rest():
             for _ in range(4):
                 self._tick()
-        self.judge.at_the_end(self.runs())
+        self.judge.at_the_end(runs := self.runs())
+        if self.extras:
+            self.extras.at_the_end(runs)
         assert not any(worker.journal.attempts() for worker in self.workers), (
             "a worker's journal entries are never acknowledged"
         )
@@ -167,6 +175,7 @@ class World:
         with self.database.read() as connection:
             unread = connection.exec_driver_sql(
                 f"SELECT 1 FROM {tables.triggers.name} WHERE due_at IS NOT NULL "
+                f"UNION ALL SELECT 1 FROM {tables.events.name} "
                 f"UNION ALL SELECT 1 FROM {tables.commands.name} WHERE done_at IS NULL"
             ).first()
         locks = f"{NAMESPACE}:holders" in self.redis.data

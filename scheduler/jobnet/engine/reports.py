@@ -33,13 +33,17 @@ def _take(state: State, report: AttemptReport) -> None:
             if sent.run.sent_ahead:
                 send_ahead.claimed(state, active, sent, attempt.started_at)
             set_phase(state, active, job, Phase.RUNNING)
-            slots.note_start(state, active, job)
+            slots.note_start(state, active, job, attempt.started_at)
     elif isinstance(report, Ended):
         if attempt.started_at is None and (report.started_at is not None or report.state != Phase.CANCELLED):
             attempt.started_at = max(earliest, min(report.started_at or earliest, latest))
         if sent.run.sent_ahead:
             send_ahead.claimed(state, active, sent, attempt.started_at)
         send_ahead.note_end(state, active, sent, report)
+        # Of an attempt that was lost, nobody knows when it started.
+        slots.note_start(
+            state, active, job, attempt.started_at and (attempt.started_at if report.started_at else latest)
+        )
         slots.free_job_slot(state, active, job)
         attempt.exit_code = report.exit_code
         job.outputs, job.again = report.outputs, report.again

@@ -5,6 +5,7 @@ from jobnet.engine.capacity import Node
 from jobnet.engine.messages import Dispatch
 from jobnet.engine.records import JobRun
 from jobnet.engine.state import State
+from jobnet.timing.instants import Instant
 
 
 def host(state: State, active: Active, node: Node) -> None:
@@ -43,12 +44,11 @@ def free_job_slot(state: State, active: Active, job: JobRun) -> None:
     attempt = job.attempts[-1]
     del state.attempts[attempt.id]
     state.changes.closed.append(attempt.id)
-    note_start(state, active, job)
+    note_start(state, active, job, None)
     state.capacity.count_job(attempt.node, active.run.tenant, active.plan.jobs[job.name], -1)
 
 
-def note_start(state: State, active: Active, job: JobRun) -> None:
-    """Once its attempt has started, or never will."""
+def note_start(state: State, active: Active, job: JobRun, at: Instant | None) -> None:
+    """Once its attempt has started, by that time at the latest; or with None, never will."""
     if uses := active.plan.jobs[job.name].uses:
-        attempt = job.attempts[-1]
-        state.changes.rate_uses += state.rates.settle(active.run.tenant, uses, attempt.id, attempt.started_at)
+        state.changes.rate_uses += state.rates.settle(active.run.tenant, uses, job.attempts[-1].id, at)

@@ -28,7 +28,7 @@ _URGENCY = case({each.value: URGENT_FIRST.index(SHOWN_AS.get(each, each)) for ea
 
 
 def with_jobs(connection: Connection, runs: list[Run], strict: bool = False, outputs: bool = True) -> list[Run]:
-    started = {run.id: run for run in runs if run.started_at is not None or run.rerun}
+    started = {run.id: run for run in runs if run.started_at is not None or run.rerun or run.hosted}
     for run in started.values():
         run.jobs = Jobs()
     _load(connection, _JOBS[outputs], started, strict)
