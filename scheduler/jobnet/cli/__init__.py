@@ -10,6 +10,7 @@ import typer
 from jobnet.cli import (
     administration,
     capacity,
+    deadlines,
     definitions,
     forecasts,
     imports,
@@ -37,7 +38,7 @@ app = typer.Typer(
 )
 for part in (
     *(services, web, monitoring, definitions, versions, submissions, local_run, runs, output),
-    *(operations, forecasts, capacity, administration),
+    *(operations, forecasts, deadlines, capacity, administration),
 ):
     app.add_typer(part.app)
 app.add_typer(imports.app, name="import")

@@ -1,10 +1,12 @@
 """Commands on the future and the past: next, simulate, forecast and why."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from jobnet.cli.deadlines import WhatIf, print_deadlines, print_guesses
 from jobnet.cli.definitions import Files, default_tenant, sources
 from jobnet.cli.options import AnyJobnet, Jobnet, Json, Tenant, connect
 from jobnet.cli.printing import clock, complain, print_json, progress, say, table, took
@@ -15,7 +17,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-WhatIf = Annotated[str | None, typer.Option("--what-if", metavar="FILE", help="Nodes, how jobs go, and a script.")]
 Everything = Annotated[bool, typer.Option("--all", help="Print the whole timeline, however long.")]
 TIMELINE_ROWS = 100
 TROUBLE_ROWS = 30
@@ -56,6 +57,7 @@ def simulate(
     until: Annotated[str, typer.Option("--until", metavar="TIME", help="Exclusive.")],
     what_if: WhatIf = None,
     everything: Everything = False,
+    deadlines: Annotated[bool, typer.Option("--deadlines", help="List the deadlines instead of the runs.")] = False,
     tenant: Tenant = None,
     json: Json = False,
 ) -> None:
@@ -71,7 +73,12 @@ def simulate(
             tenant=default_tenant(tenant),
             progress=lambda part: show(f"Simulating: {part:.0%}"),
         )
-    _print_outlook(outlook, json, everything)
+    if not deadlines:
+        _print_outlook(outlook, json, everything)
+        return
+    print_json(outlook.deadlines) if json else print_deadlines(outlook.deadlines)
+    for note in outlook.notes:
+        complain(note)
 
 
 @app.command()
@@ -86,7 +93,7 @@ def forecast(
     tenant: Tenant = None,
     json: Json = False,
 ) -> None:
-    """Play the live state forward, with each job's median past duration."""
+    """Play the live state forward, with jobs and events going as they usually did."""
     from jobnet.definitions.loading import plain_document, validate
     from jobnet.simulation import what_if as supposing
 
@@ -120,9 +127,10 @@ def why(
 def _print_outlook(outlook: "Outlook", json: bool, everything: bool) -> None:
     if json:
         print_json(outlook.runs)
+        print_guesses(outlook.guesses, everything, complain)
     else:
         _print_timeline(outlook.runs, everything)
-        _print_summary(outlook)
+        _print_summary(outlook, everything)
     for note in outlook.notes:
         complain(note)
 
@@ -164,10 +172,13 @@ def _print_timeline(runs: "list[Run]", everything: bool) -> None:
         print()
 
 
-def _print_summary(outlook: "Outlook") -> None:
+def _print_summary(outlook: "Outlook", everything: bool) -> None:
     states: Counter[str] = Counter()
     trouble: dict[tuple[str, str, str | None], list[Run]] = {}
+    late_reruns = set(outlook.late_reruns)
     for run in outlook.runs:
+        if run.id in late_reruns:
+            run = replace(run, late="end")
         states[run.state] += run.count
         if run.reason or run.state in ("held", "error", "cancelled"):
             trouble.setdefault((_name(run), run.state, run.reason), []).append(run)
@@ -185,12 +196,23 @@ def _print_summary(outlook: "Outlook") -> None:
         table(("jobnet", "will be", "runs", "first", "why"), rows)
         if len(worst) > TROUBLE_ROWS:
             say(f"... and {len(worst) - TROUBLE_ROWS:,} more kinds; --json has every run.")
-    elif outlook.runs:
+    if missed := [each for each in outlook.deadlines if each.state in ("missed", "at_risk")]:
+        print()
+        print_deadlines(missed, with_guesses=False)
+    elif outlook.guesses and not trouble:
+        say("Whether anything is late depends on what it had to guess.")
+    elif outlook.runs and not trouble:
         say("Nothing is late or missed.")
+    if outlook.guesses:
+        print()
+        print_guesses(outlook.guesses, everything)
     if outlook.peaks:
         print()
         peaks = [
             (each.node, f"{each.jobnets} of {each.jobnet_cap}", f"{each.jobs} of {each.job_cap}")
             for each in outlook.peaks
         ]
-        table(("node", "peak runs", "peak jobs"), peaks)
+        table(("node", "most runs at once", "most jobs at once"), peaks)
+        say(
+            "That is what was used, not what is needed: `jobnet size` finds whether fewer nodes or lower caps would do."
+        )

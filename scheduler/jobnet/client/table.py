@@ -7,6 +7,7 @@ from jobnet.client.operations import (
     audit,
     backfills,
     channels,
+    deadlines,
     definitions,
     forecasts,
     jobnets,
@@ -74,6 +75,10 @@ class Methods:
 
     forecast = forecasts.forecast
     outlook = forecasts.outlook
+
+    impact = deadlines.impact
+    size = deadlines.size
+    deadlines = deadlines.deadlines
 
     node_set = nodes.node_set
     node_drain = nodes.node_drain

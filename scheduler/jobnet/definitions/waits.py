@@ -1,4 +1,4 @@
-"""Finds jobnets that wait for each other."""
+"""Finds what jobnets wait for, and those that wait for each other."""
 
 from collections.abc import Callable, Iterable
 
@@ -23,6 +23,18 @@ def waiting_cycles(names: Iterable[str], lookup: Callable[[str], Body | None]) -
         for cycle in flow.cycles(dict(sorted(needs.items())))
         if any(later in awaited[name] for name, later in zip(cycle, [*cycle[1:], cycle[0]], strict=True))
     ]
+
+
+def followed_jobnets(body: Body) -> set[str]:
+    """Those whose successes its triggers or jobs await, also jobs that it includes."""
+    found = set()
+    for owner in (body, *body.get("included", {}).values()):
+        for _, keys in variants(owner):
+            conditions = [job.get("wait_for", {}) for job in keys.get("jobs", {}).values()]
+            for trigger in keys.get("triggers", {}).values() if owner is body else ():
+                conditions += (each for some in trigger.get("events", {}).values() for each in some)
+            found |= {each["jobnet"] for each in conditions if "jobnet" in each}
+    return found
 
 
 def _awaited(body: Body) -> list[str]:

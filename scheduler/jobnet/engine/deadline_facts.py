@@ -32,6 +32,11 @@ class DeadlineRecord(NamedTuple):
     succeeded_at: Instant | None
     run_id: str | None
 
+    @property
+    def is_decided(self) -> bool:
+        """It is not if its success was taken back before it was due."""
+        return self.missed or self.succeeded_at is not None
+
 
 class DeadlineFacts(Protocol):
     def next_look(self) -> Instant | None: ...

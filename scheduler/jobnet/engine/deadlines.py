@@ -50,7 +50,7 @@ def cursor_for(
     return DeadlineCursor(time_of(definition, day), *jobnet, day.isoformat(), version)
 
 
-def _is_open(plan: Plan, day: date) -> bool:
+def is_open(plan: Plan, day: date) -> bool:
     """A date that the calendar does not know counts, so that its running out silences nothing."""
     with suppress(CalendarExhausted):
         return bool(plan.deadline and (plan.deadline.calendar is None or plan.deadline.calendar.is_open(day)))
@@ -75,7 +75,7 @@ def _has_firing(facts: DateFacts, jobnet: JobnetKey, definition: Definition, day
 def needs_success(facts: DateFacts, jobnet: JobnetKey, definition: Definition, day: date, runs: list[Run]) -> bool:
     """For a date that has had none. An operator excuses it by waiving it, or by skipping all its runs."""
     plan = plan_on(definition, day)
-    if plan.deadline is None or not _is_open(plan, day):
+    if plan.deadline is None or not is_open(plan, day):
         return False
     if not (runs or plan.deadline.calendar or _has_firing(facts, jobnet, definition, day)):
         return False
@@ -114,7 +114,7 @@ def run_ended(state: State, run: Run, at: Instant) -> None:
         if record and record.run_id == run.id and at <= record.due_at and not record.missed:
             _store(state, record._replace(succeeded_at=None, run_id=None))
     elif record is None:
-        if state.now <= (due_at := time_of(definition, day)) and _is_open(plan_on(definition, day), day):
+        if state.now <= (due_at := time_of(definition, day)) and is_open(plan_on(definition, day), day):
             _store(state, DeadlineRecord(*run.jobnet_key, run.business_date, due_at, False, at, run.id))
     elif record.succeeded_at is None:
         _store(state, record._replace(missed=record.missed and at > record.due_at, succeeded_at=at, run_id=run.id))
@@ -150,7 +150,7 @@ def _judge(state: State, cursor: DeadlineCursor, definition: Definition, day: da
         at, run_id = (success.ended_at, success.id) if success else (None, None)
         record = DeadlineRecord(*jobnet, cursor.business_date, due_at, False, at, run_id)
     if record.succeeded_at is not None and record.succeeded_at <= due_at:
-        if _is_open(plan, day):
+        if is_open(plan, day):
             _store(state, record._replace(due_at=due_at))
         return True
     is_going = any(run.state == RunState.RUNNING for run in runs) or cursor.tenant in state.reports.by_tenant

@@ -15,7 +15,7 @@ from jobnet.engine.states import Phase
 _DATE_FIELD = re.compile(r"\{business_date(?::([^}]*))?\}")
 
 
-def _for_run(run: Run, condition: Condition) -> Condition:
+def for_run(run: Run, condition: Condition) -> Condition:
     if condition.kind != "file":
         return condition
     day = date.fromisoformat(run.business_date)
@@ -25,7 +25,7 @@ def _for_run(run: Run, condition: Condition) -> Condition:
 def describe(run: Run, condition: Condition) -> str:
     if condition.kind == "jobnet":
         return jobnet_waits.describe(run, condition)
-    return f"Waits for {condition.kind} {_for_run(run, condition).subject}."
+    return f"Waits for {condition.kind} {for_run(run, condition).subject}."
 
 
 def outcome_now(state: State, run: Run, condition: Condition) -> tuple[Phase, str | None, Params] | None:
@@ -47,7 +47,7 @@ def found_a_file(active: Active, job: JobRun) -> bool:
 def _awaited(active: Active, job: JobRun) -> Condition:
     condition = active.plan.jobs[job.name].awaits
     assert condition
-    return _for_run(active.run, condition)
+    return for_run(active.run, condition)
 
 
 def listen(state: State, active: Active, job: JobRun) -> None:

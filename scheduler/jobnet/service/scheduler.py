@@ -18,6 +18,7 @@ from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS, Lease
 from jobnet.service.liveness import SchedulerLiveness
 from jobnet.service.retention import Pruner
+from jobnet.service.watch_process import WatchProcess
 from jobnet.settings import Settings, redis_unreachable
 from jobnet.store import cluster, schema
 from jobnet.store.catalog import Catalog
@@ -127,12 +128,17 @@ class Scheduler:
             connection.detach()
             leader = Leader(self._resources, connection)
             self._say(logging.INFO, f"Leading, as {self._resources.name}.")
-            with AlertSender(self._database, self._settings.web_url) as sender, Pruner(self._database):
+            with (
+                AlertSender(self._database, self._settings.web_url) as sender,
+                Pruner(self._database),
+                WatchProcess(self._database, self._settings.database(), sender.wake) as watch,
+            ):
                 while not self._stopping:
                     lease.progress()
                     self._liveness.beat()
                     if changes := self._turn(leader):
                         _log_runs(changes)
+                        watch.notice(changes)
                         if changes.alerts:
                             sender.wake()
             leader.run_pass(self._link.receive(0, REPORTS_IN_A_PASS)[0], {"nodes"})

@@ -6,16 +6,17 @@ from datetime import date, datetime
 
 from jobnet.definitions.loading import Source, validate
 from jobnet.definitions.names import hint
-from jobnet.definitions.reader import read
+from jobnet.definitions.reader import Bundle, read
 from jobnet.engine.messages import NodeChanged
 from jobnet.engine.nodes import NodeFlags, spec_of
 from jobnet.engine.states import NodeState
 from jobnet.errors import BadInput
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.playback import Playback
+from jobnet.simulation.sizing import Sizing
 from jobnet.simulation.what_if import WhatIf, matches
-from jobnet.timing.instants import parse_time
-from jobnet.views import Outlook, Run
+from jobnet.timing.instants import Instant, parse_time
+from jobnet.views import Outlook, Run, Size
 
 When = str | datetime | date
 """A time with no offset is local to the definitions' zone."""
@@ -45,16 +46,8 @@ def play(
     tenant: str = "default",
     progress: Callable[[float], None] | None = None,
 ) -> Outlook:
-    """As `simulate`, with each node's peak use and notes on what the script could not do."""
-    several = isinstance(definitions, Sequence) and not isinstance(definitions, str)
-    bundle = read(definitions if several else [definitions], tenant=tenant)  # type: ignore[arg-type, list-item]
-    supposed = WhatIf() if what_if is None else validate(WhatIf, what_if)
-    begins, ends = parse_time(str(start), bundle.zone), parse_time(str(until), bundle.zone)
-    if ends <= begins:
-        raise BadInput("The period must end after it begins.")
-    for name in (*supposed.tenants, *(step.tenant for step in supposed.script if step.tenant)):
-        if name not in bundle.tenants:
-            raise BadInput(f"The definitions have no tenant {name}{hint(name, bundle.tenants)}.")
+    """As `simulate`, with the deadlines, each node's peak use, and notes on what the script could not do."""
+    bundle, supposed, begins, ends = _inputs(definitions, start, until, what_if, tenant)
     facts = MemoryFacts()
     facts.apply(bundle, begins)
     flags = (
@@ -75,3 +68,36 @@ def play(
     unused = [key for key in supposed.jobs if not any(matches(each, *job) for each in spellings[key] for job in jobs)]
     outlook.notes += [f"The what-if's {key} matches no job." for key in unused]
     return outlook
+
+
+def size(
+    definitions: Source | Sequence[Source],
+    start: When,
+    until: When,
+    what_if: Source | None = None,
+    *,
+    jobnets: int | None = None,
+    jobs: str | int | None = None,
+    timezone: str | None = None,
+    tenant: str = "default",
+    progress: Callable[[int | None, float], None] = lambda nodes, part: None,
+) -> Size:
+    """The fewest nodes of these caps with which the definitions miss no firing and no deadline in that period."""
+    bundle, supposed, begins, ends = _inputs(definitions, start, until, what_if, tenant)
+    sizing = Sizing(bundle, supposed, bundle.zone, begins, ends, None, progress)
+    return sizing.fewest(NodeFlags(jobnets, jobs, timezone))
+
+
+def _inputs(
+    definitions: Source | Sequence[Source], start: When, until: When, what_if: Source | None, tenant: str
+) -> tuple[Bundle, WhatIf, Instant, Instant]:
+    several = isinstance(definitions, Sequence) and not isinstance(definitions, str)
+    bundle = read(definitions if several else [definitions], tenant=tenant)  # type: ignore[arg-type, list-item]
+    supposed = WhatIf() if what_if is None else validate(WhatIf, what_if)
+    begins, ends = parse_time(str(start), bundle.zone), parse_time(str(until), bundle.zone)
+    if ends <= begins:
+        raise BadInput("The period must end after it begins.")
+    for name in (*supposed.tenants, *(step.tenant for step in supposed.script if step.tenant)):
+        if name not in bundle.tenants:
+            raise BadInput(f"The definitions have no tenant {name}{hint(name, bundle.tenants)}.")
+    return bundle, supposed, begins, ends

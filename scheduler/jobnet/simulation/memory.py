@@ -22,6 +22,7 @@ from jobnet.engine.states import SUCCEEDED
 from jobnet.engine.triggers import cursors
 from jobnet.engine.triggers.known_files import KnownFiles
 from jobnet.engine.triggers.unpaired import Unpaired
+from jobnet.errors import BadInput
 from jobnet.simulation.memory_dates import MemoryDates
 from jobnet.simulation.memory_deadlines import MemoryDeadlines
 from jobnet.timing.instants import Instant
@@ -118,6 +119,15 @@ class MemoryFacts:
         if version not in self.definitions and self._past:
             self.definitions[version] = self._past.definition(version)
         return self.definitions[version]
+
+    def current(self, jobnet: JobnetKey) -> Definition | None:
+        """None if it is unknown or broken."""
+        if jobnet not in self.heads and (head := next(self.dates.versions(jobnet), None)):
+            self.heads[jobnet] = head[1]
+        try:
+            return self.definition(self.heads[jobnet]) if jobnet in self.heads else None
+        except BadInput:
+            return None
 
     def prefetch(self, versions: Iterable[int]) -> None:
         if self._past:

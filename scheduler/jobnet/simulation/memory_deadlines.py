@@ -1,6 +1,7 @@
 """The facts about deadlines, in memory. With `past`, they are laid over those that are stored."""
 
 import heapq
+from collections.abc import Iterator
 
 from jobnet.engine.deadline_facts import DeadlineCursor, DeadlineFacts, DeadlineRecord
 from jobnet.engine.messages import Changes
@@ -14,6 +15,7 @@ class MemoryDeadlines:
         self._past, self._dates = past, dates
         self._cursors: list[DeadlineCursor] = []
         self._stored_runs: dict[tuple[JobnetKey, str], list[Run]] = {}
+        self._stored_records: dict[tuple[JobnetKey, str], DeadlineRecord | None] = {}
         self.records: dict[tuple[str, str, str], DeadlineRecord] = {}
 
     def add_cursor(self, cursor: DeadlineCursor) -> None:
@@ -35,7 +37,13 @@ class MemoryDeadlines:
         return found
 
     def record(self, jobnet: JobnetKey, day: str) -> DeadlineRecord | None:
-        return self.records.get((*jobnet, day)) or (self._past.record(jobnet, day) if self._past else None)
+        if self._past and (jobnet, day) not in self._stored_records:
+            self._stored_records[jobnet, day] = self._past.record(jobnet, day)
+        return self.records.get((*jobnet, day)) or self._stored_records.get((jobnet, day))
+
+    def decided(self, begins: Instant, until: Instant) -> Iterator[DeadlineRecord]:
+        """Those that were played, and are due in that period."""
+        return (each for each in self.records.values() if begins <= each.due_at < until and each.is_decided)
 
     def runs(self, jobnet: JobnetKey, day: str) -> list[Run]:
         if self._past and (jobnet, day) not in self._stored_runs:

@@ -13,13 +13,16 @@ from jobnet.definitions.compiled import Job, Plan
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Dispatch, Ended, Inputs, NodeChanged, Report, Started
-from jobnet.engine.records import Run, Tenant
+from jobnet.engine.records import JobRun, Run, Tenant
 from jobnet.engine.run_queues import NOT_LOOKED_AT
 from jobnet.engine.states import LIVE, Phase, RunState
 from jobnet.errors import BadInput
 from jobnet.run_views import view_of
+from jobnet.simulation.expectations import Expectations
 from jobnet.simulation.memory import MemoryFacts
+from jobnet.simulation.paths import Paths
 from jobnet.simulation.script import Script
+from jobnet.simulation.verdicts import Verdicts
 from jobnet.simulation.what_if import Behaviour, WhatIf
 from jobnet.timing.instants import MINUTE, Instant, format_time, to_datetime
 from jobnet.views import Outlook, Peak
@@ -28,9 +31,7 @@ STEPS_IN_AN_INSTANT = 200_000
 CHAINED_RUNS_IN_AN_INSTANT = 100_000
 STEPS_FOR_PROGRESS = 10
 JOBS_IN_A_FORECAST = 2_000_000
-
-Usual = Callable[[Run, str], int | None]
-"""By a job's pattern, how long it takes, or how many items it has, if the what-if file does not say."""
+_WAITING = (Phase.QUEUED, Phase.HELD, Phase.LISTENING)
 
 
 class Endless(BadInput):
@@ -46,15 +47,18 @@ class Playback:
         tenant: str,
         zone: ZoneInfo,
         now: Instant,
-        usual: Usual = lambda run, job: None,
-        usual_width: Usual = lambda run, job: None,
+        expectations: Expectations | None = None,
     ) -> None:
-        """`tenant` and `zone` are for script steps that name none."""
-        self._facts, self._what_if, self._zone, self._usual = facts, what_if, zone, usual
-        self._usual_width = usual_width
+        """`tenant` and `zone` are for script steps that name none. Only a forecast has `expectations`."""
+        self.facts, self._what_if, self._zone, self.expectations = facts, what_if, zone, expectations
+        self.stored_states = {run.id: run.state for run in facts.runs.values()}
+        """Of the runs that it begins with."""
+        self.is_done: Callable[[], bool] = lambda: False
+        """For one that is played only to find something out."""
+        self._short_of_resources: set[tuple[str, str]] = set()
         self._item_jobs: Counter[str] = Counter()
         self._guesses: dict[tuple[str, str, str], int] = {}
-        self._begins = self._now = now
+        self._begins = self.now = now
         self._ids = Ids(Random(0))
         for name, share in what_if.tenants.items():
             facts.tenants[name] = Tenant(share.weight, share.max_runs, facts.tenant(name).resources)
@@ -80,6 +84,9 @@ class Playback:
             if sent.stopped:
                 self._stop(sent.attempt.id)
         self._note_peaks(self._engine.nodes)
+        for run in live:
+            for job in (run.jobs or {}).values():
+                self._note_wait(run, job)
 
     def play(
         self,
@@ -92,28 +99,29 @@ class Playback:
         while True:
             self._step()
             times = [self._ends[0][0] if self._ends else None, self.script.next_at]
-            times.append(self._now if self._has_news and self.script.scheduler_up else None)
+            times.append(self.now if self._has_news and self.script.scheduler_up else None)
             times.append(self._engine.next_wake() if self.script.scheduler_up else None)
             times.append(self._delayed[0][0] if self._delayed and self.script.scheduler_up else None)
-            following = max(self._now, min((at for at in times if at is not None), default=until))
-            if following > self._now and enough():
+            times.append(self.expectations.next_at if self.expectations and self.script.scheduler_up else None)
+            following = max(self.now, min((at for at in times if at is not None), default=until))
+            if following > self.now and (enough() or self.is_done()):
                 until = min(until, following)
             if following >= until:
                 break
-            standstill = standstill + 1 if following == self._now else 0
+            standstill = standstill + 1 if following == self.now else 0
             self._instantaneous *= bool(standstill)
             if standstill > STEPS_IN_AN_INSTANT or self._instantaneous > CHAINED_RUNS_IN_AN_INSTANT:
                 raise Endless(
-                    f"At {format_time(self._now, self._zone)} runs that take no time start each other forever."
+                    f"At {format_time(self.now, self._zone)} runs that take no time start each other forever."
                 )
-            self._now, steps = following, steps + 1
+            self.now, steps = following, steps + 1
             if progress and steps % STEPS_FOR_PROGRESS == 0:
-                progress((self._now - self._begins) / (until - self._begins))
-        self._engine.take_reports(self._now, self._reports)
+                progress((self.now - self._begins) / (until - self._begins))
+        self._engine.take_reports(self.now, self._reports)
         return until
 
     def _step(self) -> None:
-        now, script = self._now, self.script
+        now, script = self.now, self.script
         while self._ends and self._ends[0][0] <= now:
             self._reports.append(heapq.heappop(self._ends)[-1])
         if script.scheduler_up:
@@ -127,6 +135,8 @@ class Playback:
         self._reports.clear()
         while self._delayed and self._delayed[0][0] <= now:
             inputs.submissions.append(heapq.heappop(self._delayed)[-1])
+        if self.expectations:
+            self.expectations.act(now, inputs)
         inputs.reports += script.files(self._engine)
         self._carry_out(self._engine.step(now, inputs))
         for run in inputs.submissions:
@@ -135,24 +145,39 @@ class Playback:
 
     def _carry_out(self, changes: Changes) -> None:
         for run_id, run in changes.runs.items():
-            if run_id not in self._facts.runs:
+            if run_id not in self.facts.runs:
                 self.made[run.tenant] += 1
                 self.work[run.tenant] += 1
-        self._facts.commit(changes)
+        self.facts.commit(changes)
         for number, refusal in changes.commands.items():
             self.script.answered(number, refusal)
+            if self.expectations:
+                self.expectations.answered(number, refusal)
+        for (run_id, _), job in changes.jobs.items():
+            if job.phase in _WAITING:
+                self._note_wait(self.facts.runs[run_id], job)
         self._instantaneous += sum(self._is_chained(run) for run in changes.started)
         for sent in changes.dispatches:
             self._execute(sent)
         for attempt in changes.stops:
             self._stop(attempt.id)
-        self._note_peaks({sent.attempt.node for sent in changes.dispatches} | {run.node for run in changes.started})
+        self._note_peaks(
+            {sent.attempt.node for sent in changes.dispatches} | {run.node for run in changes.runs.values()}
+        )
         self._reports += (seen := self.script.files(self._engine))
         # A rate counts from a job's start, so the engine must hear of that at once.
         self._has_news = bool(seen) or any(sent.spec.uses for sent in changes.dispatches)
 
+    def _note_wait(self, run: Run, job: JobRun) -> None:
+        if job.phase == Phase.QUEUED:
+            spec = self._plan(run).jobs.get(job.name)
+            if spec and spec.uses and self._engine.lacks_resources(run.tenant, spec.uses):
+                self._short_of_resources.add((run.id, job.name))
+        elif self.expectations and job.phase in _WAITING:
+            self.expectations.job_waits(run, job, self.now)
+
     def _is_chained(self, run: Run) -> bool:
-        trigger = run.ended_at is not None and run.trigger_in(self._facts.definition(run.version))
+        trigger = run.ended_at is not None and run.trigger_in(self.facts.definition(run.version))
         return bool(trigger and trigger.conditions)
 
     def _width(self, run: Run, spec: Job, found: list[Any] | None) -> int | None:
@@ -161,8 +186,10 @@ class Playback:
         width = self._what_if.width_of(*run.jobnet_key, spec.name)
         may_be_output = isinstance(spec.fan_out.source, str) and bool(spec.after or spec.parent)
         if width is None and may_be_output and not found:
-            usual = self._usual_width(run, spec.pattern)
-            width = self._guesses[*run.jobnet_key, spec.pattern] = 1 if usual is None else usual
+            if self.expectations:
+                width = self.expectations.width(run, spec.pattern)
+            else:
+                width = self._guesses[*run.jobnet_key, spec.pattern] = 1
         size = (len(found or ()) if width is None else width) * len(spec.fan_out.jobs)
         self._item_jobs[run.tenant] += size
         self.work[run.tenant] += size
@@ -176,36 +203,47 @@ class Playback:
         behaviour, number = self._behaviours[key], self._attempts[key]
         self._attempts[key] += 1
         self.work[sent.run.tenant] += 1
-        takes = (
-            behaviour.takes[min(number, len(behaviour.takes) - 1)]
-            if behaviour.takes
-            else self._usual(sent.run, sent.spec.pattern)
-        )
-        takes = MINUTE if takes is None else takes
+        began, takes = sent.attempt.started_at or self.now, MINUTE
+        if behaviour.takes:
+            takes = behaviour.takes[min(number, len(behaviour.takes) - 1)]
+        elif self.expectations:
+            takes = self.expectations.duration(sent.run, sent.spec, self.now - began)
         spec, detail = sent.spec, None
         state, code = _state_and_code(behaviour.ends[min(number, len(behaviour.ends) - 1)], spec)
         if spec.timeout is not None and takes > spec.timeout:
             takes, state, code, detail = spec.timeout, "error", None, "It ran past its timeout."
-        began = sent.attempt.started_at or self._now
-        ends = max(self._now, began + takes)
+        ends = max(self.now, began + takes)
         self._reports.append(Started(sent.attempt.id, began))
         heapq.heappush(self._ends, (ends, next(self._ticks), Ended(sent.attempt.id, state, ends, began, code, detail)))
 
     def _plan(self, run: Run) -> Plan:
-        return run.plan_in(self._facts.definition(run.version))
+        return run.plan_in(self.facts.definition(run.version))
 
     def _stop(self, attempt: str) -> None:
-        heapq.heappush(self._ends, (self._now, next(self._ticks), Ended(attempt, Phase.CANCELLED, self._now)))
+        heapq.heappush(self._ends, (self.now, next(self._ticks), Ended(attempt, Phase.CANCELLED, self.now)))
 
     def _note_peaks(self, names: Iterable[str | None]) -> None:
         for name in names:
             if name and (node := self._engine.nodes.get(name)):
                 peak = self._peaks.setdefault(name, Peak(name, 0, node.spec.jobnets, 0, node.spec.peak))
-                peak.jobnets, peak.jobs = max(peak.jobnets, node.hosted), max(peak.jobs, node.running)
+                peak.jobnets, peak.jobs = node.most_hosted, max(peak.jobs, node.running)
 
-    def outlook(self, until: Instant, tenant: str | None = None) -> Outlook:
-        facts = self._facts
-        runs = [run for run in facts.runs.values() if tenant in (None, run.tenant)]
+    def peaks(self, tenant: str | None = None) -> list[Peak]:
+        return [
+            self._peaks.get(name) or Peak(name, 0, node.spec.jobnets, 0, node.spec.peak)
+            for name, node in sorted(self.script.nodes.items())
+            if tenant is None or node.spec.serves(tenant, None)
+        ]
+
+    def verdicts(self, until: Instant | None = None) -> Verdicts:
+        """A forecast's are as of its start. A simulation has no present, so it gives the time that it got to."""
+        paths = Paths(self.facts, self._begins, self._short_of_resources, until is None)
+        guesses = self.expectations.guesses if self.expectations else ()
+        return Verdicts(self.facts, paths, guesses, self._begins if until is None else until, self.stored_states)
+
+    def outlook(self, until: Instant, tenant: str | None = None, jobnet: str | None = None) -> Outlook:
+        facts = self.facts
+        runs = [run for run in facts.runs.values() if tenant in (None, run.tenant) and jobnet in (None, run.jobnet)]
         runs.sort(key=lambda run: (run.scheduled_at, run.tenant, run.jobnet, run.trigger or "", run.id))
         if tenant and sum(len(self._plan(run).jobs) for run in runs) + self._item_jobs[tenant] > JOBS_IN_A_FORECAST:
             raise BadInput(f"That period has more than {JOBS_IN_A_FORECAST:,} jobs; forecast a shorter one.")
@@ -218,11 +256,6 @@ class Playback:
             )
             for run in runs
         ]
-        peaks = [
-            self._peaks.get(name) or Peak(name, 0, node.spec.jobnets, 0, node.spec.peak)
-            for name, node in sorted(self.script.nodes.items())
-            if tenant is None or node.spec.serves(tenant, None)
-        ]
         notes = self.script.notes + [
             f"Trigger {cursor.key} of {cursor.jobnet} stops: {cursor.error}"
             for cursor in facts.cursors.values()
@@ -234,7 +267,21 @@ class Playback:
             for (owner, jobnet, job), width in self._guesses.items()
             if tenant in (None, owner)
         ]
-        return Outlook(to_datetime(self._begins, self._zone), to_datetime(until, self._zone), views, peaks, notes)
+        outlook = Outlook(
+            to_datetime(self._begins, self._zone), to_datetime(until, self._zone), views, self.peaks(tenant), notes
+        )
+        verdicts = self.verdicts(None if self.expectations else until)
+        records = (each for each in facts.deadlines.decided(self._begins, until) if tenant in (None, each.tenant))
+        outlook.deadlines = verdicts.listed(each for each in records if jobnet in (None, each.jobnet))
+        guesses = self.expectations.guesses if self.expectations else ()
+        own = verdicts.guesses_for((tenant, jobnet)) if tenant and jobnet else guesses
+        outlook.guesses = list(dict.fromkeys(each.text for each in own if each.jobnet[0] == tenant))
+        outlook.late_reruns = [run.id for run in runs if run.rerun and self._ends_late(run, until)]
+        return outlook
+
+    def _ends_late(self, run: Run, until: Instant) -> bool:
+        limit = self._plan(run).late_end
+        return limit is not None and (run.ended_at or until) > run.scheduled_at + limit
 
 
 def _state_and_code(ending: str | int, spec: Job) -> tuple[str, int | None]:

@@ -208,7 +208,7 @@ class Script:
                 found = [
                     (path, str(at), at)
                     for path, agent, at in self._files
-                    if _finds(glob.split("/"), path.split("/")) and agent in (None, name, *node.spec.groups)
+                    if finds(glob, path) and agent in (None, name, *node.spec.groups)
                 ]
                 if found and self._reported.get((name, glob, settle)) != (mark, found):
                     self._reported[name, glob, settle] = mark, found
@@ -216,8 +216,12 @@ class Script:
         return news
 
 
-def _finds(glob: list[str], path: list[str]) -> bool:
+def finds(glob: str, path: str) -> bool:
     """As on a worker: only `**` crosses folders, and no wildcard matches a leading dot."""
+    return _finds(glob.split("/"), path.split("/"))
+
+
+def _finds(glob: list[str], path: list[str]) -> bool:
     if not glob or not path:
         return not glob and not path
     fits = fnmatchcase(path[0], glob[0]) and (glob[0].startswith(".") or not path[0].startswith("."))

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from jobnet.store import pausing as pausing
     from jobnet.store import pruning as pruning
     from jobnet.store import runs as runs
+    from jobnet.store import samples as samples
     from jobnet.store import set_aside as set_aside
     from jobnet.store import submissions as submissions
     from jobnet.store import tenants as tenants

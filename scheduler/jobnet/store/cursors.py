@@ -1,6 +1,6 @@
 """Reading triggers' cursors for clients and forecasts. The leader's own queries are in `facts`."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import Any
 
@@ -63,6 +63,12 @@ def that_may_fire(
     listening = taking_part.where(_triggers.id.in_(select(_topics.trigger_id)))
     known = {cursor.id: cursor for query in (due, listening) for cursor in _fetch(connection, query)}
     return [(cursor, topics[cursor.id]) for cursor in known.values()]
+
+
+def counts_due(connection: Connection, until: Instant) -> Counter[str]:
+    """By tenant, its triggers that are due before `until`."""
+    query = select(_triggers.tenant, func.count()).where(_triggers.due_at < until).group_by(_triggers.tenant)
+    return Counter(dict(connection.execute(query).all()))
 
 
 def made_ahead(connection: Connection, until: Instant) -> set[tuple[str, str, str]]:

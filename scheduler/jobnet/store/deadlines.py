@@ -1,10 +1,11 @@
 """The deadlines of business dates: each jobnet's cursor, what became of each date, and the `at_risk` alerts."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, exc, select
+from sqlalchemy import Connection, bindparam, exc, func, select, true
 
 from jobnet.definitions.compiled import Definition
 from jobnet.engine import deadlines
@@ -19,7 +20,7 @@ from jobnet.timing.instants import Instant
 
 A_FEW = 50
 _cursors, _records, _runs = tables.deadline_cursors.c, tables.deadlines.c, tables.runs.c
-_jobnets, _warned = tables.jobnets.c, tables.deadline_warnings.c
+_jobnets = tables.jobnets.c
 
 
 def _of_date(table: Any) -> list[Any]:
@@ -122,9 +123,14 @@ def any_is_set(connection: Connection) -> bool:
     return connection.execute(_NEXT_LOOK).first() is not None
 
 
-def cursors(connection: Connection, tenant: str | None = None) -> list[DeadlineCursor]:
-    query = _CURSORS.where(_cursors.tenant == tenant) if tenant else _CURSORS
-    return list(map(DeadlineCursor._make, connection.execute(query)))
+def counts(connection: Connection) -> Counter[str]:
+    """By tenant, its jobnets that have a deadline."""
+    return Counter(dict(connection.execute(select(_cursors.tenant, func.count()).group_by(_cursors.tenant)).all()))
+
+
+def cursors(connection: Connection, tenants: Iterable[str]) -> list[DeadlineCursor]:
+    queries = (_CURSORS.where(_cursors.tenant.in_(some)) for some in bulk.chunks(tenants))
+    return [DeadlineCursor._make(row) for query in queries for row in connection.execute(query)]
 
 
 def records(
@@ -135,12 +141,17 @@ def records(
     return list(map(_record_of, connection.execute(query.order_by(_records.due_at).limit(limit))))
 
 
-def warned(connection: Connection) -> set[tuple[str, str, str]]:
-    """The tenant, jobnet and date of each `at_risk` alert that has been raised, for dates that are not yet judged."""
-    ahead = (_warned.tenant == _cursors.tenant) & (_warned.jobnet == _cursors.jobnet)
-    ahead &= _warned.business_date >= _cursors.business_date
-    query = select(_warned.tenant, _warned.jobnet, _warned.business_date).join(tables.deadline_cursors, ahead)
-    return {(tenant, jobnet, day) for tenant, jobnet, day in connection.execute(query)}
+def warned_or_met(connection: Connection, tenants: Collection[str]) -> set[tuple[str, str, str]]:
+    """Each tenant, jobnet and date that is not yet judged, and has had its `at_risk` alert or a success."""
+    found: set[tuple[str, str, str]] = set()
+    for table, which in ((tables.deadline_warnings, true()), (tables.deadlines, _records.succeeded_at.is_not(None))):
+        own = table.c
+        ahead = (own.tenant == _cursors.tenant) & (own.jobnet == _cursors.jobnet)
+        ahead &= own.business_date >= _cursors.business_date
+        query = select(own.tenant, own.jobnet, own.business_date).join(tables.deadline_cursors, ahead).where(which)
+        for some in bulk.chunks(tenants):
+            found.update(map(tuple, connection.execute(query.where(_cursors.tenant.in_(some)))))
+    return found
 
 
 def warn(database: Database, alert: Alert, day: str) -> bool:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
-from jobnet import limits, store
+from jobnet import limits
 from jobnet.client.arguments import InProcess, Limit, Name, When
 from jobnet.client.operation import operation
 from jobnet.errors import BadInput
@@ -42,9 +41,13 @@ def outlook(
     limit: Limit = limits.RUNS_AT_ONCE,
     progress: InProcess[Callable[[float], None] | None] = None,
 ) -> Outlook:
-    """As `forecast`, with each node's peak use. It stops early once the tenant has `limit` runs."""
+    """As `forecast`, with its deadlines, its guesses and each node's peak use.
+
+    It stops early once the tenant has `limit` runs.
+    """
     from jobnet.definitions.loading import validate
-    from jobnet.simulation.forecast import playback_from
+    from jobnet.simulation.forecast import live_counts, playback_from
+    from jobnet.simulation.history import History
     from jobnet.simulation.neighbours import Allowance
     from jobnet.simulation.what_if import WhatIf
 
@@ -58,29 +61,23 @@ def outlook(
         allowance = Allowance(context.tenant, limit, context.limits.forecast_seconds)
         now = context.database.now(connection)
         zone = context.zone_of(connection, jobnet) if jobnet else context.usual_zone(connection)
-        begins, ends = (_from_now(each, now, zone) for each in (start or "0s", until))
+        begins, ends = (from_now(each, now, zone) for each in (start or "0s", until))
         if ends <= max(begins, now):
             raise BadInput("A forecast must end in the future, and after it begins.")
-        live: Counter[str] = Counter()
-        for (tenant, _), count in store.runs.live_counts(connection).items():
-            live[tenant] += count
-        most = limit + allowance.runs_of_others
-        start_playback = partial(
-            playback_from, connection, context.catalog, supposed, context.tenant, zone, now, ends, most
-        )
-        playback, reached = allowance.play(start_playback, live, ends, progress)
-        played = playback.outlook(reached, context.tenant)
-    played.runs = [
-        run
-        for run in played.runs
-        if jobnet in (None, run.jobnet) and (not start or to_instant(run.scheduled_at) >= begins)
-    ]
+        history, most = History(connection, context.catalog, now), limit + allowance.runs_of_others
+        start_playback = partial(playback_from, history, supposed, context.tenant, zone, ends, most)
+        playback, reached = allowance.play(start_playback, live_counts(connection), ends, progress)
+        played = playback.outlook(reached, context.tenant, jobnet)
+    if start:
+        played.runs = [run for run in played.runs if to_instant(run.scheduled_at) >= begins]
+        played.deadlines = [each for each in played.deadlines if to_instant(each.due_at) >= begins]
     if reached < ends:
         played.cut_short = True
         played.notes.append(f"The forecast stops at {format_time(reached, zone)}, after {limit:,} runs.")
     return played
 
 
-def _from_now(when: When, now: Instant, zone: ZoneInfo) -> Instant:
+def from_now(when: When, now: Instant, zone: ZoneInfo, direction: int = 1) -> Instant:
+    """A time, or a duration from now."""
     text = str(when).strip()
-    return parse_time(text, zone) if re.match(r"\d{4}[-/]", text) else now + parse_duration(text)
+    return parse_time(text, zone) if re.match(r"\d{4}[-/]", text) else now + direction * parse_duration(text)

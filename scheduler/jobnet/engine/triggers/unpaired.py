@@ -33,6 +33,9 @@ class Unpaired:
         self._by_topic.setdefault(event.topic, OrderedDict())[event.number] = event
         self._by_date.setdefault(event.topic, {}).setdefault(event.business_date, deque()).append(event)
 
+    def holds(self, topic: str) -> bool:
+        return bool(self._by_topic.get(topic))
+
     def take_partners(self, topics: list[str], business_date: str | None) -> list[HeldEvent] | None:
         """The oldest event of each topic such that all the dated ones share a date."""
         if not all(self._by_topic.get(topic) for topic in topics):

@@ -1,0 +1,270 @@
+"""What a forecast expects of the world outside the engine, and the list of what it had to guess."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+from itertools import count
+from statistics import median_low
+from typing import NamedTuple
+
+from jobnet import store
+from jobnet.definitions.compiled import Definition, Job, Plan
+from jobnet.engine import deadlines, waits
+from jobnet.engine.messages import Action, Command, Event, Inputs, Mark, Release, Rerun
+from jobnet.engine.records import Attempt, Cursor, JobnetKey, JobRun, Run
+from jobnet.engine.states import Phase
+from jobnet.engine.triggers.cursors import file_condition_of
+from jobnet.simulation.history import History, expected
+from jobnet.simulation.memory import MemoryFacts
+from jobnet.simulation.script import finds
+from jobnet.simulation.what_if import WhatIf, stands_for
+from jobnet.timing.instants import DAY, MINUTE, SECOND, Duration, Instant, format_duration, format_time
+from jobnet.timing.periods import ONE_DAY
+from jobnet.timing.phrases import counted
+
+WHO = "the forecast"
+DATES_FOR_A_MEDIAN = 21
+
+
+class Guess(NamedTuple):
+    jobnet: JobnetKey
+    business_date: str | None
+    """None if it holds for every date."""
+    text: str
+    never_seen: bool = False
+    """It takes an event not to come, only because none has come before."""
+
+
+class _Awaited(NamedTuple):
+    run: Run
+    job: JobRun
+    phase: Phase
+    attempts: int
+
+
+def spec_in(plan: Plan, name: str) -> Job | None:
+    """Also of an item of a fan-out."""
+    return plan.jobs.get(name) or next((job for job in plan.every_job() if stands_for(job.pattern, name)), None)
+
+
+def rounded(duration: Duration) -> str:
+    unit = MINUTE if duration >= 10 * MINUTE else SECOND
+    return format_duration(round(duration / unit) * unit)
+
+
+class Expectations:
+    """What the what-if's script does for `tenant`, it does instead."""
+
+    def __init__(
+        self, history: History, facts: MemoryFacts, what_if: WhatIf, tenant: str, begins: Instant, is_live: bool = True
+    ) -> None:
+        """Unless it `is_live`, the playback starts with no runs, and nothing has come yet or is overdue."""
+        self._is_live = is_live
+        self._history, self._facts, self._begins = history, facts, begins
+        self._scripted = {(step.tenant or tenant, *step.what) for step in what_if.script}
+        self._coming: list[tuple[Instant, int, Command | Event, _Awaited | None]] = []
+        self._numbers = count(-(10**9), -1)
+        self._awaited: set[tuple[str, str, Phase, int]] = set()
+        self._rerun: int | None = None
+        self.rerun_refused: str | None = None
+        self.guesses: dict[Guess, None] = {}
+
+    def _guess(self, jobnet: JobnetKey, day: str | None, text: str, never_seen: bool = False) -> None:
+        self.guesses[Guess(jobnet, day, text, never_seen)] = None
+
+    def _is_scripted(self, tenant: str, kind: str, subject: str) -> bool:
+        if kind == "file":
+            return any(each[:2] == (tenant, kind) and finds(subject, each[2]) for each in self._scripted)
+        return (tenant, kind, subject) in self._scripted
+
+    def duration(self, run: Run, spec: Job, elapsed: Duration) -> Duration:
+        name, samples = f"{run.jobnet}/{spec.pattern}", self._history.of(run.jobnet_key).durations.get(spec.pattern)
+        if not samples:
+            takes = max(MINUTE, 2 * elapsed)
+            self._guess(
+                run.jobnet_key, None, f"{name} has no success on record, and is taken to last {rounded(takes)}."
+            )
+            return takes
+        takes = expected(samples, elapsed)
+        if elapsed and elapsed > (median := expected(samples)):
+            usually = f"usually {rounded(median)}" if max(samples) > elapsed else "longer than any on record"
+            text = f"{run.jobnet}/{spec.name} has run for {rounded(elapsed)} ({usually}), and is taken to last"
+            self._guess(run.jobnet_key, run.business_date, f"{text} {rounded(takes)}.")
+        return takes
+
+    def width(self, run: Run, job: str) -> int:
+        """Of a fan-out whose list is not known."""
+        samples = self._history.of(run.jobnet_key).widths.get(job)
+        width = median_low(samples or [1])
+        basis = "as usual" if samples else "since its list is not known; a what-if can say `{items: N}`"
+        self._guess(run.jobnet_key, None, f"{run.jobnet}/{job} is taken to have {counted(width, 'item')}, {basis}.")
+        return width
+
+    def answered(self, command: int, refusal: str | None) -> None:
+        if command == self._rerun:
+            self.rerun_refused = refusal
+
+    def rerun(self, at: Instant, run: Run) -> None:
+        """As an operator would, who finds that any `unknown` job has not done its work."""
+        for job in (run.jobs or {}).values():
+            if job.phase == Phase.UNKNOWN:
+                self._command(at, run, Mark(job.name, Phase.ERROR))
+        self._rerun = self._command(at, run, Rerun())
+
+    def _command(self, at: Instant, run: Run, action: Action, awaited: _Awaited | None = None) -> int:
+        number = next(self._numbers)
+        heapq.heappush(self._coming, (at, -number, Command(number, run.tenant, run.id, at, WHO, action), awaited))
+        return number
+
+    @property
+    def next_at(self) -> Instant | None:
+        return self._coming[0][0] if self._coming else None
+
+    def act(self, now: Instant, inputs: Inputs) -> None:
+        while self._coming and self._coming[0][0] <= now:
+            *_, what, awaited = heapq.heappop(self._coming)
+            if isinstance(what, Event):
+                inputs.events.append(what)
+            elif not awaited or (awaited.job.phase, len(awaited.job.attempts)) == (awaited.phase, awaited.attempts):
+                inputs.commands.append(what)
+
+    def job_waits(self, run: Run, job: JobRun, now: Instant) -> None:
+        """For a job that is held, or listens."""
+        definition = self._facts.definition(run.version)
+        plan, mark = run.plan_in(definition), (run.id, job.name, job.phase, len(job.attempts))
+        if mark in self._awaited or (spec := spec_in(plan, job.name)) is None:
+            return
+        self._awaited.add(mark)
+        name, is_held = f"{run.jobnet}/{job.name}", job.phase == Phase.HELD
+        if is_held:
+            kind, subject, what = "release", name, f"The release of {name}"
+        elif spec.awaits and spec.awaits.kind != "jobnet":
+            kind, subject = spec.awaits.kind, waits.for_run(run, spec.awaits).subject
+            what = f"The {kind} {subject}, which {name} awaits,"
+        else:
+            return
+        if self._is_scripted(run.tenant, kind, subject):
+            return
+        at = self._end_of_wait(run, job, spec, plan, now) if spec.hold or not is_held else None
+        if at is None:
+            text = f"{what} has not come before, and is taken not to come."
+            self._guess(run.jobnet_key, run.business_date, text, never_seen=not is_held or spec.hold)
+            return
+        when, is_overdue = at
+        how = "is overdue, and is expected" if is_overdue else "is expected as usual,"
+        self._guess(run.jobnet_key, run.business_date, f"{what} {how} at {format_time(_whole(when), plan.zone)}.")
+        action = Release(job.name) if is_held else Mark(job.name, Phase.FINISHED)
+        self._command(when, run, action, _Awaited(run, job, job.phase, len(job.attempts)))
+
+    def _end_of_wait(self, run: Run, job: JobRun, spec: Job, plan: Plan, now: Instant) -> tuple[Instant, bool] | None:
+        """With whether it is overdue.
+
+        It counts from whichever has been steadiest: the run's scheduled time, the day's start, or the wait's own.
+        """
+        is_held = job.phase == Phase.HELD
+
+        def starts(scheduled_at: Instant, day: str, began: Instant) -> tuple[Instant, Instant, Instant]:
+            return scheduled_at, plan.day.start_of(date.fromisoformat(day)), began
+
+        samples = []
+        for past, spans in self._history.of(run.jobnet_key).spans.items():
+            if (span := spans.get(job.name)) and (came := span.sent_at if is_held else span.ended_at):
+                ends = (spans[each].ended_at or 0 for each in spec.after if each in spans)
+                began = min(came, max([past.started_at, *ends])) if is_held else span.sent_at
+                samples.append([came - each for each in starts(past.scheduled_at, past.business_date, began)])
+        if not samples:
+            return None
+        ends_now = (each.ended_at or 0 for name in spec.after for each in _attempts(run, name)[-1:])
+        began = max([run.started_at or now, *ends_now]) if is_held else job.attempts[-1].sent_at
+        columns = list(zip(*samples, strict=True))
+        steadiest = min(range(len(columns)), key=lambda number: _spread(columns[number]))
+        start, offsets = starts(run.scheduled_at, run.business_date, began)[steadiest], columns[steadiest]
+        if start + expected(offsets) < began and (is_held or now == self._begins):
+            start, offsets = began, columns[-1]
+        if now > self._begins:
+            return max(now, start + expected(offsets)), False
+        return start + expected(offsets, now - start), now - start > expected(offsets)
+
+    def triggers_wait(self, listeners: Iterable[tuple[Cursor, list[str]]], until: Instant) -> None:
+        """Expect the signals and files that triggers await. Each comes once, however many await it."""
+        by_topic: dict[tuple[str, str], list[Cursor]] = defaultdict(list)
+        for cursor, topics in listeners:
+            for topic in topics if not (cursor.pauses or cursor.error) else ():
+                if topic.startswith(("signal:", "file:")):
+                    by_topic[cursor.tenant, topic].append(cursor)
+        for (tenant, topic), cursors in by_topic.items():
+            kind, _, subject = topic.partition(":")
+            subject = file_condition_of(topic).subject if kind == "file" else subject
+            if self._is_scripted(tenant, kind, subject):
+                continue
+            cursor = next((each for each in cursors if self._history.arrivals(each, topic)), cursors[0])
+            definition = self._facts.definition(cursor.version)
+            for day, verdict, never_seen in self._expect_arrivals(cursor, definition, topic, until):
+                for each in cursors:
+                    text = f"The {kind} {subject}, which starts {each.jobnet}, {verdict}."
+                    self._guess((tenant, each.jobnet), day, text, never_seen)
+
+    def _expect_arrivals(
+        self, cursor: Cursor, definition: Definition, topic: str, until: Instant
+    ) -> Iterator[tuple[str | None, str, bool]]:
+        boundary, arrivals = definition.triggers[cursor.key].schedule.day, self._history.arrivals(cursor, topic)
+        by_date: dict[date, list[Duration]] = defaultdict(list)
+        for at, named in reversed(arrivals):
+            day = date.fromisoformat(named) if named else boundary.date_at(at)
+            by_date[day].append(at - boundary.start_of(day))
+        today, is_live = boundary.date_at(self._history.now), self._is_live
+        is_cut = len(arrivals) == store.samples.ARRIVALS and len(by_date) > 2
+        past = sorted(day for day in by_date if day < today)[is_cut:][-DATES_FOR_A_MEDIAN:] or sorted(by_date)
+        if not past:
+            yield None, "has not come before, and is taken not to come", True
+            return
+        is_dated, is_usual = bool(arrivals[0].business_date), _usual_days(definition, past, today)
+        usual_count = median_low(len(by_date[each]) for each in past)
+        day = boundary.date_at(self._begins) - ONE_DAY * is_dated
+        while (start := boundary.start_of(day)) < until:
+            last = start + 2 * DAY if is_dated else boundary.end_of(day)
+            come = len(by_date.get(day, ())) if is_live else 0
+            held = is_live and self._facts.unpaired(cursor.id).holds(topic)
+            for number in range(come + (held and day == today and not come), usual_count if is_usual(day) else 0):
+                offsets = [by_date[each][number] for each in past if len(by_date[each]) > number]
+                is_overdue = start + expected(offsets) < self._begins
+                if is_overdue and (not is_live or (number > come)):
+                    continue
+                at = start + expected(offsets, self._begins - start)
+                if is_overdue and at >= last:
+                    yield day.isoformat(), f"is long overdue for {day}, and is taken not to come", False
+                elif at < until:
+                    event = Event(cursor.tenant, topic, at, {}, day.isoformat() if is_dated else None)
+                    heapq.heappush(self._coming, (at, -next(self._numbers), event, None))
+                    if number == come:
+                        how = "is overdue, and is expected" if is_overdue else "is expected as usual,"
+                        more = f", the first of {usual_count - come}" if usual_count - come > 1 else ""
+                        yield day.isoformat(), f"{how} at {format_time(_whole(at), boundary.zone)}{more}", False
+            day += ONE_DAY
+
+
+def _usual_days(definition: Definition, past: list[date], today: date) -> Callable[[date], bool]:
+    """The open days of its deadline's calendar, or else the weekdays on which it came in at least half of the weeks."""
+
+    def is_usual(day: date) -> bool:
+        plan = deadlines.plan_on(definition, day)
+        if plan.deadline and plan.deadline.calendar:
+            return deadlines.is_open(plan, day)
+        weeks = ((today - past[0]).days + (day.weekday() - today.weekday()) % 7) // 7
+        return 2 * sum(each.weekday() == day.weekday() for each in past) >= weeks
+
+    return is_usual
+
+
+def _attempts(run: Run, name: str) -> tuple[Attempt, ...]:
+    return run.jobs[name].attempts if run.jobs and name in run.jobs else ()
+
+
+def _spread(samples: tuple[Duration, ...]) -> Duration:
+    median = median_low(samples)
+    return sum(abs(each - median) for each in samples)
+
+
+def _whole(at: Instant) -> Instant:
+    return at - at % SECOND

@@ -1,0 +1,108 @@
+"""How long jobs took and when events came, as far as a forecast asks."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from statistics import median_low
+from typing import TYPE_CHECKING, NamedTuple
+
+from jobnet import store
+from jobnet.engine.graph import Graph
+from jobnet.engine.records import Cursor, JobnetKey, JobRun
+from jobnet.engine.states import JOB_SUCCEEDED
+from jobnet.engine.triggers.cursors import file_condition_of
+from jobnet.simulation.script import finds
+from jobnet.timing.instants import Duration, Instant
+
+if TYPE_CHECKING:
+    from jobnet.store.catalog import Catalog
+    from jobnet.store.samples import PastArrival, PastRun
+
+ITEMS_FOR_A_MEDIAN = 25
+
+
+def expected(samples: Sequence[Duration], elapsed: Duration | None = None) -> Duration:
+    """The median. Once that has passed, the median of the longer ones, and beyond those as much too long again."""
+    median = median_low(samples)
+    if elapsed is None or elapsed <= median:
+        return median
+    longer = [each for each in samples if each > elapsed]
+    return median_low(longer) if longer else elapsed + (elapsed - median)
+
+
+class Span(NamedTuple):
+    sent_at: Instant
+    """Of its first attempt."""
+    ended_at: Instant | None
+    """Of its last, if that succeeded."""
+
+
+@dataclass
+class JobnetHistory:
+    durations: dict[str, list[Duration]] = field(default_factory=lambda: defaultdict(list))
+    """By pattern, of successful attempts."""
+    widths: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """By pattern, the number of items."""
+    spans: dict[PastRun, dict[str, Span]] = field(default_factory=lambda: defaultdict(dict))
+
+
+class History:
+    """It keeps what it has read, so several playbacks can share one."""
+
+    def __init__(self, connection: store.Connection, catalog: Catalog, now: Instant) -> None:
+        self.connection, self.catalog, self.now = connection, catalog, now
+        self._jobnets: dict[JobnetKey, JobnetHistory] = {}
+        self._arrivals: dict[tuple[str, str, str, str], list[PastArrival]] = {}
+
+    def of(self, jobnet: JobnetKey) -> JobnetHistory:
+        if jobnet not in self._jobnets:
+            history = self._jobnets[jobnet] = JobnetHistory()
+            fanned_out = set()
+            for run, name, record in store.samples.jobs(self.connection, jobnet):
+                if "expansion" in record:
+                    history.widths[name].append(record["expansion"]["width"])
+                    fanned_out.add(run.id)
+                ended_at = None
+                for attempt in record["attempts"]:
+                    ended_at = attempt["ended_at"] if attempt["state"] in JOB_SUCCEEDED else None
+                    if ended_at and attempt["started_at"]:
+                        history.durations[name].append(ended_at - attempt["started_at"])
+                if record["attempts"]:
+                    history.spans[run][name] = Span(record["attempts"][0]["sent_at"], ended_at)
+            for run_id in fanned_out:
+                self._add_items(history, jobnet, run_id)
+        return self._jobnets[jobnet]
+
+    def _add_items(self, history: JobnetHistory, jobnet: JobnetKey, run_id: str) -> None:
+        """Some from all over each list."""
+
+        def spread(holder: JobRun, size: int) -> list[int]:
+            assert holder.expansion
+            return [holder.expansion.width * each // size for each in range(size)]
+
+        connection, run = self.connection, store.runs.get(self.connection, jobnet[0], run_id)
+        assert run
+        store.jobs.with_jobs(connection, [run], outputs=False)
+        plan = run.plan_in(self.catalog.get(connection, run.version))
+        graph = Graph.with_items(run, plan, spread, partial(store.jobs.items, connection, run_id), ITEMS_FOR_A_MEDIAN)
+        for job in (each for each in graph.jobs.values() if each.item):
+            pattern = graph.plan.jobs[job.name].pattern
+            if job.expansion:
+                history.widths[pattern].append(job.expansion.width)
+            for attempt in job.attempts:
+                if attempt.state in JOB_SUCCEEDED and attempt.ended_at and attempt.started_at:
+                    history.durations[pattern].append(attempt.ended_at - attempt.started_at)
+
+    def arrivals(self, cursor: Cursor, topic: str) -> list[PastArrival]:
+        """Of a signal or file that the trigger awaits, the latest first."""
+        if (key := (cursor.tenant, cursor.jobnet, cursor.key, topic)) not in self._arrivals:
+            kind, _, name = topic.partition(":")
+            if kind == "signal":
+                self._arrivals[key] = store.samples.signals(self.connection, cursor.tenant, name)
+            else:
+                glob, files = file_condition_of(topic).subject, store.samples.files(self.connection, cursor)
+                self._arrivals[key] = [store.samples.PastArrival(at, None) for at, path in files if finds(glob, path)]
+        return self._arrivals[key]

@@ -1,0 +1,166 @@
+"""What hangs on one run, and how long its rerun can be put off. Each answer comes from playing it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from datetime import date
+
+from jobnet import store
+from jobnet.definitions.waits import followed_jobnets
+from jobnet.engine.deadline_facts import DeadlineRecord
+from jobnet.engine.records import Run
+from jobnet.engine.states import SUCCEEDED, RunState
+from jobnet.simulation.lookahead import Coming, Lookahead, records_of, require_whole
+from jobnet.simulation.neighbours import Allowance
+from jobnet.simulation.playback import Playback
+from jobnet.simulation.verdicts import GUESSES_OF_A_DEADLINE
+from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Instant, format_time, to_datetime
+from jobnet.timing.phrases import counted
+from jobnet.views import Dependent, Impact, moment
+
+
+def _followers(lookahead: Lookahead, run: Run) -> set[str]:
+    """Its jobnet, and all that wait for it by their definitions."""
+    direct = defaultdict(list)
+    for name, body in store.jobnets.bodies(lookahead.connection, run.tenant).items():
+        for followed in followed_jobnets(body):
+            direct[followed].append(name)
+    found, todo = {run.jobnet}, [run.jobnet]
+    for name in todo:
+        todo += (each for each in direct[name] if each not in found)
+        found.update(direct[name])
+    return found
+
+
+def _needs_a_rerun(run: Run) -> bool:
+    if run.ended_at is not None:
+        return run.state not in SUCCEEDED
+    return run.state != RunState.WAITING and run.failed_job is not None
+
+
+def _in_time(records: Iterable[DeadlineRecord]) -> set[Coming]:
+    return {Coming.of(each) for each in records if not each.missed}
+
+
+class _Inquiry:
+    def __init__(
+        self, lookahead: Lookahead, allowance: Allowance, run: Run, progress: Callable[[str], None] | None
+    ) -> None:
+        self._lookahead, self._allowance, self._run, self._progress = lookahead, allowance, run, progress
+        definition = lookahead.catalog.get(lookahead.connection, run.version)
+        self.zone, self.followers = run.plan_in(definition).zone, _followers(lookahead, run)
+        # Its later dates may wait for its lock while it lives, and under `in_order` for its success.
+        self._holds_later_dates = run.ended_at is None or definition.business_dates == "in_order"
+        self._is_ordered = definition.business_dates == "in_order"
+        cursors = store.deadlines.cursors(lookahead.connection, [run.tenant])
+        stored = store.deadlines.SqlDeadlines(lookahead.connection)
+        cursors = [each for each in cursors if each.jobnet in self.followers]
+        until = max(lookahead.now + DAY, definition.own.day.end_of(date.fromisoformat(run.business_date)) + DAY)
+        self.wanted = {each for each in lookahead.all_coming(cursors, until) if self._concerns(each.business_date)}
+        judged = (stored.record(each.jobnet_key, run.business_date) for each in cursors)
+        self.wanted |= {Coming.of(each) for each in judged if each and each.missed}
+
+    def _concerns(self, day: str) -> bool:
+        return day == self._run.business_date or (self._is_ordered and day > self._run.business_date)
+
+    def play(self, rerun_at: Instant | None, only: set[Coming] | None = None) -> Playback:
+        """With `only`, no further than it takes to decide those."""
+        run, wanted = self._run, only or self.wanted
+        if self._progress:
+            when = f"a rerun at {format_time(rerun_at, self.zone)}" if rerun_at else "things as they stand"
+            self._progress(f"Playing {when}")
+
+        def prepare(playback: Playback) -> None:
+            assert playback.expectations
+            if rerun_at is not None:
+                playback.expectations.rerun(rerun_at, run)
+
+        playback = self._lookahead.play(self._allowance, wanted, None, prepare, at_least=0 if only else DAY)
+        require_whole(playback, self._allowance, wanted)
+        return playback
+
+    def dependents(self, *playbacks: Playback) -> list[Dependent]:
+        """Of its business date, those of the jobnets that follow it. Of its own jobnet, those that it keeps waiting."""
+        run, now, found = self._run, self._lookahead.now, {}
+        for playback in playbacks:
+            for each in playback.facts.runs.values():
+                if each.tenant != run.tenant or each.jobnet not in self.followers or each.id == run.id:
+                    continue
+                if each.jobnet != run.jobnet:
+                    waits = self._concerns(each.business_date)
+                else:
+                    blocker = playback.facts.blockers.get(each.queue_key) if each.started_at is None else None
+                    reason = each.reason or each.waited_for or (blocker and blocker.reason)
+                    waits = self._holds_later_dates and each.lock == run.lock and reason in ("overlap", "previous")
+                if waits:
+                    state = playback.stored_states.get(each.id)
+                    key = each.id if state else (each.jobnet, each.business_date, each.trigger, each.params or "")
+                    found[str(key)] = each, state
+        for name in sorted(self.followers - {run.jobnet}):
+            for each in store.deadlines.SqlDeadlines(self._lookahead.connection).runs(
+                (run.tenant, name), run.business_date
+            ):
+                if each.state == RunState.ERROR and run.scheduled_at <= (each.ended_at or 0) <= now:
+                    found[each.id] = each, each.state
+        return [
+            Dependent(
+                each.jobnet,
+                date.fromisoformat(each.business_date),
+                to_datetime(each.scheduled_at, self.zone),
+                each.id if state else None,
+                "waiting" if state == RunState.NEW else str(state or "to_come"),
+            )
+            for each, state in sorted(found.values(), key=lambda pair: (pair[0].scheduled_at, pair[0].jobnet))
+        ]
+
+    def latest_rerun(self, saved: list[DeadlineRecord]) -> Instant:
+        """By bisection, which begins where the least slack points. The time that it returns has been played."""
+        now, wanted = self._lookahead.now, _in_time(saved)
+        first_due = min(each.due_at for each in saved)
+        step = MINUTE if first_due - now > HOUR else SECOND
+        good, bad = now // step, first_due // step + 1
+        likely = (now + min(each.due_at - (each.succeeded_at or 0) for each in saved)) // step
+        while bad - good > 1:
+            middle = next((each for each in (likely, likely + 1) if good < each < bad), (good + bad) // 2)
+            meets = _in_time(records_of(self.play(middle * step, wanted), wanted)) == wanted
+            good, bad = (middle, bad) if meets else (good, middle)
+        return max(now, good * step)
+
+
+def impact_of(
+    lookahead: Lookahead, allowance: Allowance, run: Run, progress: Callable[[str], None] | None = None
+) -> Impact:
+    inquiry = _Inquiry(lookahead, allowance, run, progress)
+    as_it_stands = inquiry.play(None)
+    before = records_of(as_it_stands, inquiry.wanted)
+    if_rerun = inquiry.play(lookahead.now) if _needs_a_rerun(run) else None
+    after = records_of(if_rerun, inquiry.wanted) if if_rerun else []
+    safe = _in_time(before)
+    saved = [each for each in after if not each.missed and Coming.of(each) not in safe]
+    latest = inquiry.latest_rerun(saved) if saved else None
+    lost = sum(each.missed for each in after)
+    if if_rerun is None:
+        detail = "It has succeeded, so nothing waits for it." if run.ended_at else "No job of it has failed."
+    elif refusal := if_rerun.expectations and if_rerun.expectations.rerun_refused:
+        detail = f"It cannot be rerun: {refusal}"
+    elif latest is not None:
+        detail = f"Rerun it by {format_time(latest, inquiry.zone)} to meet {counted(len(saved), 'deadline')}."
+        detail += f" Even a rerun now misses {lost} more." if lost else ""
+    else:
+        detail = f"Even a rerun now misses {counted(lost, 'deadline')}." if lost else "No deadline needs its rerun."
+    playbacks = [as_it_stands, *filter(None, [if_rerun])]
+    runs = [] if run.state in SUCCEEDED else inquiry.dependents(*playbacks)
+    after_rerun = if_rerun.verdicts().listed(after) if if_rerun else []
+    deadlines = as_it_stands.verdicts().listed(before)
+    guesses = list(dict.fromkeys(guess for each in after_rerun or deadlines for guess in each.guesses))
+    return Impact(
+        run.id,
+        run.jobnet,
+        date.fromisoformat(run.business_date),
+        "waiting" if run.state == RunState.NEW else str(run.state),
+        runs,
+        deadlines,
+        after_rerun,
+        moment(latest, inquiry.zone),
+        detail,
+        guesses[:GUESSES_OF_A_DEADLINE],
+    )

@@ -1,0 +1,83 @@
+"""The deadlines of a playback as users get them: what the engine has judged, with the path and guesses of each."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import date
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from jobnet.engine import deadlines
+from jobnet.engine.deadline_facts import DeadlineRecord
+from jobnet.engine.records import JobnetKey
+from jobnet.simulation.expectations import Guess
+from jobnet.simulation.memory import MemoryFacts
+from jobnet.simulation.paths import Path, Paths, awaited_jobnets
+from jobnet.timing.instants import UTC, Instant, to_datetime
+from jobnet.views import Deadline, moment
+
+GUESSES_OF_A_DEADLINE = 20
+
+
+class Verdict(NamedTuple):
+    deadline: Deadline
+    path: Path
+    guesses: list[Guess]
+
+
+class Verdicts:
+    def __init__(
+        self, facts: MemoryFacts, paths: Paths, guesses: Iterable[Guess], now: Instant, stored: Collection[str]
+    ) -> None:
+        """What lies before `now` has happened. `stored` are the ids of the runs that the playback began with."""
+        self._facts, self._paths, self._now, self._stored = facts, paths, now, stored
+        self._guesses: dict[JobnetKey, list[Guess]] = defaultdict(list)
+        for guess in guesses:
+            self._guesses[guess.jobnet].append(guess)
+        self._awaited: dict[JobnetKey, list[JobnetKey]] = {}
+
+    @cached_property
+    def _guessed_tenants(self) -> set[str]:
+        return {tenant for tenant, _ in self._guesses}
+
+    def guesses_for(self, jobnet: JobnetKey, day: str | None = None) -> Iterable[Guess]:
+        """Those on it and on all that it waits for, nearest first. One off the path may be why it is off the path."""
+        todo, seen = [jobnet] if jobnet[0] in self._guessed_tenants else [], {jobnet}
+        for each in todo:
+            yield from (guess for guess in self._guesses.get(each, ()) if not day or guess.business_date in (None, day))
+            if each not in self._awaited:
+                definition = self._facts.current(each)
+                self._awaited[each] = [
+                    (each[0], name) for name in sorted(awaited_jobnets(definition) if definition else ())
+                ]
+            todo += (other for other in self._awaited[each] if other not in seen)
+            seen.update(self._awaited[each])
+
+    def on(self, record: DeadlineRecord) -> Verdict:
+        jobnet, day, at = (record.tenant, record.jobnet), record.business_date, record.succeeded_at
+        has_happened = at is not None and at <= self._now
+        if record.missed or at is None or at > record.due_at:
+            state = "missed" if record.due_at <= self._now else "at_risk"
+        else:
+            state = "met" if has_happened else "on_track"
+        definition, run = self._facts.current(jobnet), self._paths.run_of(jobnet, day)
+        zone = deadlines.plan_on(definition, date.fromisoformat(day)).zone if definition else UTC
+        path = self._paths.to(jobnet, day) if run or at is None else Path([], None)
+        guesses = [] if has_happened else list(islice(self.guesses_for(jobnet, day), GUESSES_OF_A_DEADLINE))
+        is_stored = run and (run.id in self._stored or run.id not in self._facts.runs)
+        view = Deadline(
+            *jobnet,
+            date.fromisoformat(day),
+            to_datetime(record.due_at, zone),
+            state,
+            moment(at, zone),
+            path.steps,
+            path.detail if at is None else None,
+            run.id if run and is_stored else None,
+            [guess.text for guess in guesses],
+        )
+        return Verdict(view, path, guesses)
+
+    def listed(self, records: Iterable[DeadlineRecord]) -> list[Deadline]:
+        """By due time."""
+        return [self.on(each).deadline for each in sorted(records, key=lambda each: (each.due_at, each[:3]))]
