@@ -8,6 +8,11 @@ class JobnetError(Exception):
     status = 500
     exit_code = 1
 
+    def __init__(self, sentence: str, *, advice: str = "") -> None:
+        """`advice` is for a command line or a program, such as a flag to give. The console leaves it out."""
+        super().__init__(f"{sentence} {advice}" if advice else sentence)
+        self.sentence = sentence
+
 
 class Unreachable(JobnetError):
     """The database, Redis or the API did not answer."""

@@ -8,9 +8,11 @@ from jobnet.definitions import compiled
 from jobnet.definitions.params import text_of, texts_of
 from jobnet.engine import records
 from jobnet.engine.graph import Graph
-from jobnet.engine.states import RunState
+from jobnet.engine.states import ENDED_JOB, Phase, RunState
 from jobnet.timing.instants import UTC, to_datetime
 from jobnet.views import Attempt, Job, JobInFull, Run, RunInFull, moment
+
+SUSPENDED = "The run is suspended, so no job starts until it is continued."
 
 
 def view_of(
@@ -33,6 +35,8 @@ def view_of(
     for name in graph.in_order(plan.jobs) if graph and plan else specs or known:
         job = known.get(name) or records.JobRun(name)
         jobs[name] = _job_in_full(job, specs.get(name), zone) if full else _job(job, zone)
+        if run.suspended and job.phase == Phase.QUEUED:
+            jobs[name].detail = SUSPENDED
     return (RunInFull if full else Run)(
         run.id,
         run.tenant,
@@ -55,11 +59,22 @@ def view_of(
         run.suspended,
         run.stands_for,
         jobs,
+        origin=str(run.origin),
+        rerun=run.rerun,
+        failed_job=run.failed_job,
     )
 
 
 def started_attempts(job: records.JobRun) -> list[records.Attempt]:
     return [attempt for attempt in job.attempts if attempt.started_at is not None]
+
+
+def is_superseded(job: records.JobRun) -> bool:
+    last = job.attempts[-1] if job.attempts else None
+    if last is None or last.ended_at is None or job.tried:
+        return False
+    # Release 0.1.0 did not store `tried`.
+    return job.phase not in ENDED_JOB or job.phase != last.state or job.at > last.ended_at
 
 
 def _job(job: records.JobRun, zone: ZoneInfo) -> Job:
@@ -91,4 +106,6 @@ def _job_in_full(job: records.JobRun, spec: compiled.Job | None, zone: ZoneInfo)
         outputs=texts_of(job.outputs),
         history=history,
         item=text_of(job.item.element) if job.item and job.is_item and job.item.element is not None else None,
+        inherited=job.inherited,
+        superseded=is_superseded(job),
     )

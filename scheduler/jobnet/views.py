@@ -41,6 +41,10 @@ class JobInFull(Job):
     history: list[Attempt]
     item: str | None
     """An item's element, once it has begun."""
+    inherited: bool
+    """It ended by another job's doing, without running."""
+    superseded: bool
+    """A rerun has set aside all its attempts, so they and their output do not explain its state."""
 
 
 @dataclass
@@ -60,6 +64,8 @@ class Record:
     jobnet: str | None
     """For a command to a run, whose record outlives it: the run's jobnet."""
     business_date: date | None
+    summary: str
+    """The action and its options in words, such as "declined pay"."""
 
 
 @dataclass
@@ -88,6 +94,11 @@ class Run:
     count: int
     """How many firings it stands for: more than one only for the rest of a long outage."""
     jobs: dict[str, Job]
+    origin: str = "submission"
+    """Or `firing`, or `backfill`."""
+    rerun: bool = False
+    failed_job: str | None = None
+    """Its first failure that stands, also while it goes on."""
 
 
 @dataclass

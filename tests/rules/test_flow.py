@@ -251,7 +251,7 @@ def test_a_rerun_within_a_held_run_lifts_the_hold():
 def test_an_unknown_job_is_rerun_only_once_it_is_marked(marked, attempts):
     steps = "{at: '10:00', rerun: a}", f"{{at: '11:00', mark: a/x, state: {marked}}}", "{at: '12:00', rerun: a}"
     case = flow("x: {ends: [unknown, finished]}, y: {after: x}", *steps)
-    assert len(case.notes) == 1 and "10:00" in case.notes[0] and "jobnet mark" in case.notes[0]
+    assert len(case.notes) == 1 and "10:00" in case.notes[0] and "then mark it" in case.notes[0]
     assert ([job.attempts for job in case.run().jobs.values()], case.run().state) == (attempts, "finished")
 
 
@@ -283,7 +283,7 @@ def test_suspend_lets_running_jobs_end_and_starts_no_more():
         ("at: '09:30', mark: a/x", "running"),
         ("at: '09:30', continue: a", "not suspended"),
         ("at: '09:30', rerun: a, from: x", "running"),
-        ("at: '11:00', rerun: a", "--from"),
+        ("at: '11:00', rerun: a", "say which to rerun"),
         ("at: '11:00', cancel: a", "already ended"),
     ],
 )

@@ -14,6 +14,7 @@ import pytest
 
 from jobnet import Denied, JobnetError, Unreachable
 from jobnet.client.operations.tokens import authenticate
+from jobnet.run_views import SUSPENDED
 from jobnet.store import schema
 from jobnet.store.database import Database
 from jobnet.views import to_json
@@ -65,6 +66,9 @@ def without_the_known_fault(method, arguments, answer):
     if method == "export":
         # A calendar that is not the tenant's has a private name.
         return json.loads(json.dumps(answer).replace('"calendar-', '"_copy-'))
+    if method in ("runs", "show", "why"):
+        # It said that a job of a suspended run waits for a slot.
+        return json.loads(json.dumps(answer).replace(SUSPENDED, "Waits for a job slot on its host."))
     return None if method == "next" and arguments in (["fresh"], ["planned"]) else answer
 
 

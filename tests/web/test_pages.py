@@ -95,7 +95,24 @@ def test_large_things_come_in_pages(idle_site):
 
 def test_the_graph_puts_each_job_after_what_it_waits_for():
     def job(after=(), parent=None):
-        return JobInFull("pending", None, None, None, None, 0, None, "run", list(after), parent, {}, [])
+        return JobInFull(
+            "pending",
+            None,
+            None,
+            None,
+            None,
+            0,
+            None,
+            None,
+            kind="run",
+            after=list(after),
+            parent=parent,
+            outputs={},
+            history=[],
+            item=None,
+            inherited=False,
+            superseded=False,
+        )
 
     jobs = {"z": job(["in", "a"]), "a": job(), "b": job(), "in": job(["a", "b"])}
     jobs |= {"in/x": job(parent="in"), "in/y": job(["in/x"], "in")}

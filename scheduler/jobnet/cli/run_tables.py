@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -23,7 +23,7 @@ Items = Annotated[
 ]
 
 
-def how_many(items: int | None, json: bool) -> dict[str, int]:
+def how_many(items: int | None, json: bool) -> dict[str, Any]:
     return {} if items is None and json else {"items": ITEMS_SHOWN if items is None else items}
 
 
@@ -129,8 +129,7 @@ def _tree(run: "RunInFull") -> "Iterator[tuple[str, str, JobInFull]]":
 def print_records(records: "list[Record]") -> None:
     rows = []
     for each in records:
-        options = " ".join(f"{name}={value}" for name, value in each.options.items())
         outcome = f"refused: {each.error}" if each.error else None if each.done else "awaits a scheduler"
         subject = f"{each.subject} ({each.jobnet}, {each.business_date})" if each.jobnet else each.subject
-        rows.append((each.at, each.who, each.action, subject, options, each.comment, outcome))
-    table(("when", "who", "did", "to", "with", "comment", "outcome"), rows)
+        rows.append((each.at, each.who, each.summary, subject, each.comment, outcome))
+    table(("when", "who", "did", "to", "comment", "outcome"), rows)

@@ -90,10 +90,11 @@ class Context:
         return Head(version, self.catalog.get(connection, version), leadership.now, leadership.alive)
 
     def no_jobnet(self, connection: store.Connection, jobnet: str) -> NotFound:
-        advice = hint(jobnet, store.jobnets.names(connection, self.tenant, NAMES_FOR_A_HINT))
-        if not advice and not self.confined and (owner := store.jobnets.a_tenant_with(connection, jobnet)):
-            advice = f"; tenant {owner} has (use --tenant {owner})"
-        return NotFound(f"Tenant {self.tenant} has no jobnet {jobnet}{advice}.")
+        absent = f"Tenant {self.tenant} has no jobnet {jobnet}"
+        similar = hint(jobnet, store.jobnets.names(connection, self.tenant, NAMES_FOR_A_HINT))
+        if not similar and not self.confined and (owner := store.jobnets.a_tenant_with(connection, jobnet)):
+            return NotFound(f"{absent}; tenant {owner} has.", advice=f"Use --tenant {owner}.")
+        return NotFound(f"{absent}{similar}.")
 
     def body(self, connection: store.Connection, jobnet: str, number: int | None = None) -> dict[str, Any]:
         """By default, the current version's. A deleted jobnet has only former ones."""
@@ -134,9 +135,9 @@ class Context:
         return store.jobs.with_jobs(connection, [run], outputs=False)[0] if jobs else run
 
     def views(
-        self, connection: store.Connection, runs: list[records.Run], full: bool = False, items: int = 0
+        self, connection: store.Connection, runs: list[records.Run], full: bool = False, items: int = 0, job: str = ""
     ) -> list[Run]:
-        """Stored runs as users get them. This loads their jobs, and for full views so many items of each."""
+        """Stored runs as users get them. This loads their jobs, and for full views so many items of each, and `job`."""
         definitions: dict[int, Definition | None] = {}
         for versions in chunks({run.version for run in runs}):
             self.catalog.prefetch(connection, versions)
@@ -150,7 +151,10 @@ class Context:
             blocker = (unattended if run.state == "new" else None) or blockers.get(run.queue_key) or unattended
             definition, graph = definitions[run.version], None
             if full and definition:
-                graph = Graph.with_items(run, run.plan_in(definition), *item_readers(connection, run), items)
+                first, read = item_readers(connection, run)
+                graph = Graph.with_items(run, run.plan_in(definition), first, read, items)
+                if job and job not in graph.plan.jobs:
+                    graph.reach(job, read, run.id)
                 store.jobs.add_earlier_attempts(connection, run.id, graph.jobs.values())
             views.append(view_of(run, definition, blocker, full, graph))
         return views

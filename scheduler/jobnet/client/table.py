@@ -67,6 +67,7 @@ class Methods:
     release = run_commands.release
     mark = run_commands.mark
     rerun = run_commands.rerun
+    rerun_many = run_commands.rerun_many
     rerun_plan = run_commands.rerun_plan
 
     waive = waivers.waive

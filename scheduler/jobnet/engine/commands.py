@@ -33,7 +33,7 @@ def obey(state: State, command: Command) -> None:
         _carry_out(state, command)
         lifecycle.settle(state)
     except BadInput as refusal:
-        state.changes.commands[command.id] = str(refusal)
+        state.changes.commands[command.id] = refusal.sentence
     else:
         state.changes.commands[command.id] = None
 
@@ -173,14 +173,16 @@ def _rerun(state: State, run: Run, asked: Rerun, who: str) -> None:
     active = state.active.get(run.id)
     version = asked.version or run.version
     if active and version != run.version:
-        raise Refused(f"Run {run.id} is still active, so it keeps its version. Cancel it first, or use --same-version.")
+        raise Refused(
+            f"Run {run.id} is still active, so it keeps its version. Cancel it first, or keep the same version."
+        )
     plan = run.plan_in(state.facts.definition(version))
     graph = graph_for(run, plan, asked, partial(state.read_items, run))
     rerun = plan_rerun(run, graph, asked.start, asked.only, asked.everything)
     definition = state.facts.definition(version)
     if not active:
         if why := dates.taken(state, as_rerun(run, version, definition, asked.again)):
-            raise Refused(f"{why} To run that date again, say --again.")
+            raise Refused(why, advice=dates.SAY_AGAIN)
         dates.forget(state, run)
     run.announced = not asked.cascade and (run.announced or run.state in SUCCEEDED)
     if chosen := asked.start or asked.only:

@@ -24,6 +24,7 @@ _TAKEN = {
     DateOutcome.LIVE: "is waiting or active",
     DateOutcome.UNKNOWN: "has an unknown job that nobody has settled",
 }
+SAY_AGAIN = "To run that date again, say --again."
 
 
 def outcome_of(run: Run) -> DateOutcome:
@@ -111,7 +112,7 @@ def refuse_repeats(facts: DateFacts, definition: Definition, runs: Iterable[Run]
             key, day = run.queue_key, run.business_date
             others = [each for each in facts.takers(key, day) if each.reason != Reason.NOT_DUE]
             if why := _taken(run, facts.records(key, day), [*others, earlier.setdefault((key, day), run)]):
-                raise Refused(f"{why} To run that date again, say --again.")
+                raise Refused(why, advice=SAY_AGAIN)
 
 
 def previous(state: State, run: Run) -> Blocker | None:
@@ -147,7 +148,7 @@ def _awaited(run: Run, day: str, outcomes: set[DateOutcome]) -> str:
     if DateOutcome.LIVE in outcomes:
         return f"{waits} has yet to succeed."
     mend = "has had no success. Rerun it" if outcomes else "has had no run. Backfill it once it is past"
-    return f"{waits} {mend}, or go on without it: `jobnet waive {run.jobnet} --date {day}`."
+    return f"{waits} {mend}, or waive it to go on without it."
 
 
 def _end_of(trigger: Trigger, day: str | None) -> Instant:

@@ -62,7 +62,7 @@ def _plan(
     reopened = (reopened | _reach(plan, new + unrun, (), follow=False)[1]) - reset
     resumed = [name for name in resumed if name not in reset]
     if not reset and not resumed:
-        raise Refused(f"No job of run {run.id} failed. Say what to rerun with --from, --only or --all.")
+        raise Refused(f"No job of run {run.id} failed, so say which to rerun.", advice="Use --from, --only or --all.")
     for name in plan.jobs:
         if name in reset or name in resumed:
             _check(run, graph, name, afresh=name in reset)
@@ -76,21 +76,25 @@ def _plan(
 def _check(run: Run, graph: Graph, name: str, afresh: bool) -> None:
     job, spec, expansion = graph.jobs[name], graph.plan.jobs[name], graph.expansion(name)
     marked = f"{name}/N" if expansion else name
-    settle = f"Find out, then settle it with `jobnet mark {run.id} {marked} finished` or `error`."
+    settle, how = "Find out, then mark it.", f"Use `jobnet mark {run.id} {marked} finished` or `error`."
     if job.phase in IN_FLIGHT or (afresh and expansion and job.phase == Phase.NESTED):
         raise Refused(f"Job {name} is still running. Wait for it, or cancel the run.")
     if job.phase == Phase.UNKNOWN and not spec.idempotent:
-        raise Refused(f"Job {name} is unknown: its node was lost, and it may have done its work. {settle}")
+        raise Refused(f"Job {name} is unknown: its node was lost, and it may have done its work. {settle}", advice=how)
     if expansion is None:
         return
     executed = (each for each in with_items([spec]) if each.kind not in ("include", "wait_for"))
     if expansion.unknown and not all(each.idempotent for each in executed):
         raise Refused(
-            f"Of the items of job {name}, {expansion.unknown:,} are unknown, and `jobnet show {run.id}` lists them. "
-            f"Each may have done its work before its node was lost. {settle}"
+            f"Of the items of job {name}, {expansion.unknown:,} are unknown. "
+            f"Each may have done its work before its node was lost. {settle}",
+            advice=f"`jobnet show {run.id}` lists them. {how}",
         )
     if expansion.open and job.phase in ENDED_JOB and not afresh:
-        raise Refused(f"Run {run.id} was set aside amid the items of job {name}. Rerun them all with --from {name}.")
+        raise Refused(
+            f"Run {run.id} was set aside amid the items of job {name}. Rerun from that job.",
+            advice=f"Use --from {name}.",
+        )
 
 
 def _failed(graph: Graph) -> tuple[list[str], list[str]]:

@@ -103,7 +103,7 @@ def _other_runs_in_the_way(queue: RunQueue, terms: Terms) -> str | None:
     if room(jobnet, run, terms) > 0:
         return None
     if terms.max_runs is None or len(jobnet.active) < terms.max_runs:
-        return f"Its backfill has {run.max_parallel} active, which is its --max-parallel."
+        return f"Its backfill has {run.max_parallel} active, which is the most that it allows at once."
     # The reason of each lock value is stored apart, and is not rewritten while it waits.
     oldest = "" if run.lock else f", with run {next(iter(jobnet.active))} the oldest"
     return f"{name} is at its max_runs of {terms.max_runs}{oldest}."

@@ -80,7 +80,7 @@ class Stats:
         cluster = {"id": 1, "stats": rows.to_json(stats)}
         return [
             (tables.nodes, "put", nodes),
-            (tables.usage, "put", usage),
+            (tables.usage, "tally", usage),
             (tables.cluster, "update", [cluster] if self._is_news("cluster", "", cluster) else []),
         ]
 

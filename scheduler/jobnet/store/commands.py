@@ -96,10 +96,10 @@ def by_key(connection: Connection, tenant: str, action: str, subject: str, key: 
     return next(iter(_fetch(connection, query)), None)
 
 
-def any_pending(connection: Connection, tenant: str, subject: str) -> bool:
-    return bool(
-        _fetch(connection, _of(tenant).where(_commands.subject == subject, _commands.done_at.is_(None)).limit(1))
-    )
+def pending_for(connection: Connection, tenant: str, subjects: Collection[str]) -> list[StoredCommand]:
+    """Those that no scheduler has taken, oldest first."""
+    query = _of(tenant).where(_commands.subject.in_(subjects), _commands.done_at.is_(None))
+    return _fetch(connection, query.order_by(_commands.id))
 
 
 def given_to(

@@ -1,6 +1,7 @@
 """Reading stored jobnets and their versions. `applying` writes them."""
 
 import json
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -66,6 +67,17 @@ def names(connection: Connection, tenant: str, limit: int) -> list[str]:
     return list(connection.execute(_present(tenant, _jobnets.name).order_by(_jobnets.name).limit(limit)).scalars())
 
 
+def names_containing(connection: Connection, tenant: str, part: str, *, even_deleted: bool = False) -> list[str]:
+    """In order, whatever their case or width. Neither database folds the case of every script, so this does."""
+    query = select(_jobnets.name).where(_jobnets.tenant == tenant).order_by(_jobnets.name)
+    found, wanted = connection.execute(query if even_deleted else query.where(~_jobnets.deleted)), _folded(part)
+    return [name for name in found.scalars() if wanted in _folded(name)]
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def a_tenant_with(connection: Connection, name: str) -> str | None:
     return connection.execute(select(_jobnets.tenant).where(_jobnets.name == name, ~_jobnets.deleted).limit(1)).scalar()
 
@@ -105,7 +117,8 @@ def page(
     if name:
         query = query.where(_jobnets.name == name)
     if containing:
-        query = query.where(_jobnets.name.icontains(containing, autoescape=True))
+        matching = [each for each in names_containing(connection, tenant, containing) if each > (after or "")][:limit]
+        query = query.where(_jobnets.name.in_(bindparam("matching", matching, expanding=True, literal_execute=True)))
     if after:
         query = query.where(_jobnets.name > after)
     return [Listed(*row) for row in connection.execute(query.order_by(_jobnets.name).limit(limit))]

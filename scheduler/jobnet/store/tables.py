@@ -25,6 +25,7 @@ metadata = MetaData()
 Name = Text().with_variant(Text(collation="C"), "postgresql")
 """Sorts as Python does, and faster than under a locale."""
 Serial = BigInteger().with_variant(Integer(), "sqlite")
+_GREATER = "CASE WHEN {new} > {old} THEN {new} ELSE {old} END"
 
 
 def _key(name: str, kind: Any = Name) -> Column[Any]:
@@ -443,8 +444,9 @@ usage = Table(
     metadata,
     _key("at", BigInteger),
     _key("node"),
-    _required("jobs", Integer),
-    _required("cap", Integer),
+    # A new leader knows nothing of the step's earlier peak.
+    Column("jobs", Integer, nullable=False, info={"tally": _GREATER}),
+    Column("cap", Integer, nullable=False, info={"tally": "{new}"}),
 )
 
 tokens = Table(
@@ -459,6 +461,9 @@ tokens = Table(
     Column("revoked_at", BigInteger),
     Index("jobnet_tokens_digest", "digest", unique=True),
 )
+
+# The console's. A session acts as its token.
+sessions = Table("jobnet_sessions", metadata, _key("digest"), _required("token_id"), _required("until", BigInteger))
 
 channels = Table("jobnet_channels", metadata, _key("tenant"), _key("name"), _required("url", Text))
 
@@ -493,6 +498,6 @@ outcomes = Table(
     _key("jobnet"),
     _key("state"),
     Column("count", BigInteger, nullable=False, info={"tally": "{old} + {new}"}),
-    Column("ended_at", BigInteger, nullable=False, info={"tally": "CASE WHEN {new} > {old} THEN {new} ELSE {old} END"}),
+    Column("ended_at", BigInteger, nullable=False, info={"tally": _GREATER}),
     Column("duration", BigInteger, info={"tally": "coalesce({new}, {old})"}),
 )

@@ -1,4 +1,4 @@
-"""Tokens. Only the hash of each is stored."""
+"""Tokens and the console's sessions. Only the hash of each is stored."""
 
 import hashlib
 from typing import Literal, NamedTuple
@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 from jobnet.store import bulk, tables
 from jobnet.timing.instants import Instant
 
-_tokens = tables.tokens.c
+_tokens, _sessions = tables.tokens.c, tables.sessions.c
 
 
 class StoredToken(NamedTuple):
@@ -47,3 +47,19 @@ def revoke(connection: Connection, token_id: str, only_of: str | None, now: Inst
     update = tables.tokens.update().where(_tokens.id == token_id)
     update = update.values(revoked_at=func.coalesce(_tokens.revoked_at, now))
     return bool(connection.execute(update.where(_tokens.tenant == only_of) if only_of else update).rowcount)
+
+
+def open_session(connection: Connection, token_id: str, secret: str, now: Instant, until: Instant) -> None:
+    connection.execute(tables.sessions.delete().where(_sessions.until <= now))
+    connection.execute(tables.sessions.insert().values(digest=_digest(secret), token_id=token_id, until=until))
+
+
+def by_session(connection: Connection, secret: str, now: Instant) -> StoredToken | None:
+    """None once the session has ended or its token is revoked."""
+    session = select(_sessions.token_id).where(_sessions.digest == _digest(secret), _sessions.until > now)
+    row = connection.execute(_TOKENS.where(_tokens.id.in_(session), _tokens.revoked_at.is_(None))).first()
+    return StoredToken(*row) if row else None
+
+
+def end_session(connection: Connection, secret: str) -> None:
+    connection.execute(tables.sessions.delete().where(_sessions.digest == _digest(secret)))

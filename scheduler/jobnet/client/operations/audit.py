@@ -11,6 +11,7 @@ from pydantic import Field
 from jobnet import store
 from jobnet.client.arguments import Limit, Name, When
 from jobnet.client.operation import operation
+from jobnet.client.summaries import summary_of
 from jobnet.timing.instants import UTC, parse_time, to_datetime
 from jobnet.views import Record
 
@@ -39,16 +40,18 @@ def audit(
 
 
 def record_of(command: store.commands.StoredCommand, zone: ZoneInfo) -> Record:
+    options = {name: value for name, value in command.options.items() if value and name != "version"}
     return Record(
         to_datetime(command.at, zone),
         command.who,
         command.action,
         command.subject,
         command.comment,
-        {name: value for name, value in command.options.items() if value and name != "version"},
+        options,
         command.done,
         command.error,
         command.id,
         command.jobnet,
         date.fromisoformat(command.business_date) if command.business_date else None,
+        summary_of(command.action, options),
     )

@@ -7,12 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import Field
 
 from jobnet import store
 from jobnet.client.arguments import Key, Name, When, Words
 from jobnet.client.operation import operation
 from jobnet.client.operations.runs import show
+from jobnet.client.summaries import summary_of
 from jobnet.errors import BadInput, Refused
 from jobnet.timing.instants import UTC, parse_time, to_datetime
 from jobnet.views import RunInFull
@@ -21,10 +24,15 @@ if TYPE_CHECKING:
     from jobnet.client.context import Context
     from jobnet.engine import records
 
+    Planned = Callable[[store.Connection, records.Run], dict[str, Any]]
+    """Gives the options that depend on the run as it stands, or refuses."""
+
 
 ANSWER_SECONDS = 10
 ITEMS_IN_AN_ANSWER = 20
 RUNS_CANCELLED_AT_ONCE = 900
+NAMED_RUNS = 500
+RunIds = Annotated[list[Name], Field(min_length=1, max_length=NAMED_RUNS)]
 
 
 @dataclass
@@ -34,6 +42,14 @@ class Cancelled:
     scheduled_at: datetime
     was: str
     """Its state when it was picked."""
+    done: bool
+    """False until a scheduler has taken the command."""
+
+
+@dataclass
+class Restarted:
+    id: str
+    refusal: str | None
     done: bool
     """False until a scheduler has taken the command."""
 
@@ -52,18 +68,22 @@ def cancel_many(
     state: Literal["waiting", "running", "held"] | None = None,
     since: When | None = None,
     until: When | None = None,
+    among: RunIds | None = None,
     dry_run: bool = False,
     comment: Words | None = None,
 ) -> list[Cancelled]:
-    """Cancel the live runs that `runs` lists for these filters, but for those that are being stopped already."""
-    if not (jobnet or state or since or until):
+    """Cancel the live runs that `runs` lists for these filters, but for those that are being stopped already.
+
+    With `among`, only the runs with those ids.
+    """
+    if not (jobnet or state or since or until or among):
         raise BadInput("Name a run, or choose runs with --jobnet, --state, --since or --until.")
     tenant, database = context.tenant, context.database
     with database.read() as connection:
         zone = context.zone_of(connection, jobnet) if jobnet else UTC
         begins, ends = (parse_time(str(each), zone) if each else None for each in (since, until))
         asked = store.commands.pending(connection, tenant, "cancel")
-        found = store.runs.cancellable(connection, tenant, jobnet, state, begins, ends)
+        found = store.runs.cancellable(connection, tenant, jobnet, state, begins, ends, among)
         picked = [run for run in found if run.id not in asked]
         if not dry_run:
             ids, picked = [run.id for run in picked], []
@@ -160,19 +180,51 @@ def rerun(
     `again` does so although another run has its business date. With `cascade`, a run that had succeeded fires the
     triggers that follow its jobnet once more.
     """
-
-    def planned(connection: store.Connection, run: records.Run) -> dict[str, Any]:
-        from jobnet.engine import commands, dates
-
-        version = _plan_rerun(context, connection, run, from_job, only, all, latest, same_version)[0]
-        if run.ended_at is not None:
-            definition = context.catalog.get(connection, version)
-            asked = commands.as_rerun(run, version, definition, again)
-            dates.refuse_repeats(store.dates.SqlDates(connection.execute), definition, [asked])
-        return {"version": version}
-
     options = {"from": from_job, "only": only, "all": all, "latest": latest, "again": again, "cascade": cascade}
-    return give(context, run_id, "rerun", comment, key, options, planned)
+    return give(context, run_id, "rerun", comment, key, options, partial(_version_for, context, options, same_version))
+
+
+@operation("POST", "rerun", "operator")
+def rerun_many(
+    context: Context,
+    runs: RunIds,
+    *,
+    latest: bool = False,
+    same_version: bool = False,
+    comment: Words | None = None,
+    key: Key | None = None,
+) -> list[Restarted]:
+    """A plain `rerun` of each of these runs, in that order. One that is refused does not stop the others."""
+    key, options = f"key:{key}" if key else context.backend.ids.attempt(), {"latest": latest}
+    planned, answers = partial(_version_for, context, options, same_version), []
+    with context.database.read() as connection:
+        for run_id in dict.fromkeys(runs):
+            try:
+                _store(context, connection, run_id, "rerun", comment, key, options, planned)
+            except BadInput as refusal:
+                answers.append(Restarted(run_id, refusal.sentence, False))
+            else:
+                answers.append(Restarted(run_id, None, False))
+        if given := [each for each in answers if not each.refusal]:
+            answer_to(context, connection, "rerun", given[-1].id, key)
+        for each in given:
+            if stored := store.commands.by_key(connection, context.tenant, "rerun", each.id, key):
+                each.refusal, each.done = stored.error, stored.done
+    return answers
+
+
+def _version_for(
+    context: Context, options: dict[str, Any], same_version: bool, connection: store.Connection, run: records.Run
+) -> dict[str, Any]:
+    from jobnet.engine import commands, dates
+
+    jobs = options.get("from"), options.get("only"), options.get("all", False)
+    version = _plan_rerun(context, connection, run, *jobs, options["latest"], same_version)[0]
+    if run.ended_at is not None:
+        definition = context.catalog.get(connection, version)
+        asked = commands.as_rerun(run, version, definition, options.get("again", False))
+        dates.refuse_repeats(store.dates.SqlDates(connection.execute), definition, [asked])
+    return {"version": version}
 
 
 @operation("GET", "runs/{run_id}/rerun", "viewer")
@@ -210,7 +262,10 @@ def _plan_rerun(
         raise BadInput("Give at most one of --from, --only and --all, and one of --latest and --same-version.")
     newest = store.jobnets.version_of(connection, context.tenant, run.jobnet) or run.version
     if newest != run.version and not (latest or same_version):
-        raise Refused(f"{run.jobnet} has changed since run {run.id} was made. Choose with --latest or --same-version.")
+        raise Refused(
+            f"{run.jobnet} has changed since run {run.id} was made, so a version must be chosen.",
+            advice="Use --latest or --same-version.",
+        )
     version = newest if latest else run.version
     plan = run.plan_in(context.catalog.get(connection, version))
     graph = graph_for(run, plan, Rerun(from_job, only), partial(store.jobs.items, connection, run.id))
@@ -226,32 +281,59 @@ def give(
     comment: str | None,
     key: str | None,
     options: dict[str, Any] | None = None,
-    planned: Callable[[store.Connection, records.Run], dict[str, Any]] = lambda *_: {},
+    planned: Planned = lambda *_: {},
 ) -> RunInFull:
     """Waits for the scheduler's answer if one is up. Otherwise the run's `commands` show it as not yet done."""
-    from jobnet.engine import commands
-    from jobnet.engine.messages import action_of
-
-    tenant, key = context.tenant, f"key:{key}" if key else context.backend.ids.attempt()
+    key = f"key:{key}" if key else context.backend.ids.attempt()
     with context.database.read() as connection:
-        run = context.run(connection, run_id)
-        if store.commands.by_key(connection, tenant, action, run_id, key) is None:
-            given = (options or {}) | planned(connection, run)
-            if not store.commands.any_pending(connection, tenant, run_id):
-                plan = run.plan_in(context.catalog.get(connection, run.version))
-                commands.check(run, plan, action_of(action, given), partial(store.jobs.items, connection, run.id))
-            now = context.database.now(connection)
-            command = store.commands.new(tenant, action, run_id, now, context.who, comment, given, key=key)
-            context.database.begin(connection)
-            store.commands.add_for_runs(connection, command, [run_id])
-            connection.commit()
-            context.backend.wake("commands")
+        _store(context, connection, run_id, action, comment, key, options or {}, planned)
         stored = answer_to(context, connection, action, run_id, key)
     if stored and any((stored.options.get(name) or None) != (value or None) for name, value in (options or {}).items()):
-        raise Refused(f"That key has been used for another {action} of run {run_id}. Use a new key.")
+        raise Refused(f"That key has been used for another {action} of run {run_id}.", advice="Use a new key.")
     if stored and stored.error:
         raise Refused(stored.error)
     return show(context, run_id, items=ITEMS_IN_AN_ANSWER)
+
+
+def _store(
+    context: Context,
+    connection: store.Connection,
+    run_id: str,
+    action: str,
+    comment: str | None,
+    key: str,
+    options: dict[str, Any],
+    planned: Planned,
+) -> None:
+    from jobnet.engine import commands
+    from jobnet.engine.messages import action_of
+
+    tenant, run = context.tenant, context.run(connection, run_id)
+    if store.commands.by_key(connection, tenant, action, run_id, key):
+        return
+    given = options | planned(connection, run)
+    if pending := store.commands.pending_for(connection, tenant, [run_id]):
+        if action == "release":
+            _require_undecided(given["job"], pending)
+    else:
+        plan = run.plan_in(context.catalog.get(connection, run.version))
+        commands.check(run, plan, action_of(action, given), partial(store.jobs.items, connection, run.id))
+    now = context.database.now(connection)
+    command = store.commands.new(tenant, action, run_id, now, context.who, comment, given, key=key)
+    context.database.begin(connection)
+    store.commands.add_for_runs(connection, command, [run_id])
+    connection.commit()
+    context.backend.wake("commands")
+
+
+def _require_undecided(job: str, pending: list[store.commands.StoredCommand]) -> None:
+    """The first decision on a held job stands, unless a rerun comes after it."""
+    for each in reversed(pending):
+        if each.action == "rerun":
+            return
+        if each.action in ("release", "mark") and each.options.get("job") == job:
+            said = f"{each.who} has already {summary_of(each.action, each.options)}"
+            raise Refused(f"{said}. That decision stands, and waits for a scheduler to carry it out.")
 
 
 def answer_to(

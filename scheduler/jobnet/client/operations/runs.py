@@ -68,13 +68,14 @@ def runs(
 
 
 @operation("GET", "runs/{run_id}", "viewer")
-def show(context: Context, run_id: Name, *, items: Items = ITEMS) -> RunInFull:
+def show(context: Context, run_id: Name, *, items: Items = ITEMS, job: Words | None = None) -> RunInFull:
     """One run, with every attempt and every command given to it.
 
-    Of each `for_each` job it has `items` items, the failed ones first.
+    Of each `for_each` job it has `items` items, the failed ones first, and the item that `job` lies in.
     """
     with context.database.read() as connection:
-        view = cast(RunInFull, context.views(connection, [context.run(connection, run_id, jobs=False)], True, items)[0])
+        run = context.run(connection, run_id, jobs=False)
+        view = cast(RunInFull, context.views(connection, [run], True, items, job or "")[0])
         given = store.commands.given_to(connection, context.tenant, [run_id], RUN_ACTIONS)
     view.commands = [record_of(command, parse_zone(view.timezone)) for command in given]
     return view

@@ -39,6 +39,7 @@ def upgrade() -> None:
     _unfold_memos()
     _follow_business_dates()
     _add_flow()
+    _add_sessions()
 
 
 def _rename_stats() -> None:
@@ -470,4 +471,13 @@ def _add_flow() -> None:
         *(sa.Column(name, Name, primary_key=True) for name in ("run_id", "job")),
         sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
         sa.Column("record", sa.Text, nullable=False),
+    )
+
+
+def _add_sessions() -> None:
+    op.create_table(
+        "jobnet_sessions",
+        sa.Column("digest", Name, primary_key=True),
+        sa.Column("token_id", Name, nullable=False),
+        sa.Column("until", sa.BigInteger, nullable=False),
     )
