@@ -18,6 +18,7 @@ from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS, Lease
 from jobnet.service.liveness import SchedulerLiveness
 from jobnet.service.retention import Pruner
+from jobnet.service.step_size import LONG_PASS_SECONDS
 from jobnet.service.watch_process import WatchProcess
 from jobnet.settings import Settings, redis_unreachable
 from jobnet.store import cluster, schema
@@ -151,7 +152,12 @@ class Scheduler:
             wait = 0 if work < REDIS_TICK_SECONDS + 0.01 else 0.01
         reports, wakes = self._link.receive(wait, REPORTS_IN_A_PASS)
         if reports or wakes or min(leader.idle_for()) <= 0:
-            return leader.run_pass(reports, wakes)
+            began = time.monotonic()
+            changes = leader.run_pass(reports, wakes)
+            if not self._database.postgresql and (took := time.monotonic() - began) > LONG_PASS_SECONDS / 2:
+                # SQLite keeps no queue of writers, so a client gets its turn only in a gap between passes.
+                time.sleep(min(took / 4, LONG_PASS_SECONDS))
+            return changes
         if wait <= 0:
             time.sleep(0.002)
         return None

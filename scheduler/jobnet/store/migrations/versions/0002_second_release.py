@@ -39,6 +39,7 @@ def upgrade() -> None:
     _unfold_memos()
     _follow_business_dates()
     _add_flow()
+    _key_early_backfills()
     _add_sessions()
 
 
@@ -481,3 +482,18 @@ def _add_sessions() -> None:
         sa.Column("token_id", Name, nullable=False),
         sa.Column("until", sa.BigInteger, nullable=False),
     )
+
+
+def _key_early_backfills() -> None:
+    """One that is ahead of its cursor gets its firing's key, so that the scheduler passes over that firing."""
+    connection = op.get_bind()
+    ahead = sa.text(
+        "SELECT min(r.id), t.key, r.scheduled_at FROM jobnet_runs r JOIN jobnet_triggers t"
+        " ON t.tenant = r.tenant AND t.jobnet = r.jobnet AND t.next_at <= r.scheduled_at"
+        """ AND (t.key = r."trigger" OR substr(t.key, length(t.key) - length(r."trigger")) = '/' || r."trigger")"""
+        " WHERE r.origin = 'backfill' AND (r.started_at IS NOT NULL OR r.ended_at IS NULL)"
+        " GROUP BY r.tenant, r.jobnet, t.key, r.scheduled_at"
+    )
+    for run_id, key, at in connection.execute(ahead).all():
+        keyed = {"key": f"firing:{key}:{at}", "id": run_id}
+        connection.execute(sa.text("UPDATE jobnet_runs SET key = :key WHERE id = :id"), keyed)
