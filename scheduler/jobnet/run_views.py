@@ -58,6 +58,7 @@ def view_of(
         run.late,
         run.suspended,
         run.stands_for,
+        moment(run.moved_from, zone),
         jobs,
         origin=str(run.origin),
         rerun=run.rerun,

@@ -93,6 +93,8 @@ class Run:
     suspended: bool
     count: int
     """How many firings it stands for: more than one only for the rest of a long outage."""
+    moved_from: datetime | None
+    """The time of its firing, if an operator has moved it."""
     jobs: dict[str, Job]
     origin: str = "submission"
     """Or `firing`, or `backfill`."""

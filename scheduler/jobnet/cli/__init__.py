@@ -18,7 +18,10 @@ from jobnet.cli import (
     monitoring,
     operations,
     output,
+    overrides,
+    pauses,
     runs,
+    schedules,
     services,
     submissions,
     versions,
@@ -38,9 +41,10 @@ app = typer.Typer(
 )
 for part in (
     *(services, web, monitoring, definitions, versions, submissions, local_run, runs, output),
-    *(operations, forecasts, deadlines, capacity, administration),
+    *(operations, overrides, pauses, forecasts, deadlines, capacity, administration),
 ):
     app.add_typer(part.app)
+app.add_typer(schedules.app, name="schedule")
 app.add_typer(imports.app, name="import")
 
 

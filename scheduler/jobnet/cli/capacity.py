@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from jobnet.cli import pauses
 from jobnet.cli.options import Comment, Groups, Jobnets, Jobs, Json, Priority, Tenant, Timezone, connect
 from jobnet.cli.printing import complain, print_json, say, table
 
@@ -136,6 +137,9 @@ def tenant_list(tenant: Tenant = None, json: Json = False) -> None:
             for each in found
         ]
         table(("tenant", "weight", "max runs", "state", "resources"), rows)
+        for each in found:
+            for pause in each.pauses:
+                say(pauses.about(f"Tenant {each.name}", pause))
     else:
         say("There are no tenants yet; `jobnet apply` makes them.")
 
@@ -154,14 +158,21 @@ def tenant_set(
 
 
 @tenants.command("pause")
-def tenant_pause(name: str, comment: Comment = None) -> None:
-    """Stop all of a tenant's triggers from firing."""
-    connect(name).tenant_pause(comment=comment)
-    say(f"Paused tenant {name}. Its waiting runs and submissions go on.")
+def tenant_pause(
+    name: str,
+    start: pauses.From = None,
+    until: pauses.Until = None,
+    catch_up: pauses.CatchUp = False,
+    comment: Comment = None,
+    json: Json = False,
+) -> None:
+    """Stop all of a tenant's triggers from firing, now or in a maintenance window."""
+    made = connect(name).tenant_pause(start=start, until=until, catch_up=catch_up, comment=comment)
+    said = f"Paused tenant {name}{pauses.span(made)}. Its waiting runs and submissions go on."
+    print_json(made) if json else say(said)
 
 
 @tenants.command("resume")
-def tenant_resume(name: str, comment: Comment = None) -> None:
-    """Let a paused tenant's triggers fire again, from now on."""
-    connect(name).tenant_resume(comment=comment)
-    say(f"Resumed tenant {name}.")
+def tenant_resume(name: str, start: pauses.CallOff = None, comment: Comment = None, json: Json = False) -> None:
+    """Let a paused tenant's triggers fire again, from now on. If it is not paused, call off its coming windows."""
+    pauses.tell_resumed(f"tenant {name}", connect(name).tenant_resume(start=start, comment=comment), json)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from jobnet import limits
+from jobnet.cli import pauses
 from jobnet.cli.changes import CHANGES_LISTED, print_changes, warn_about
 from jobnet.cli.options import AnyJobnet, Comment, DryRun, Jobnet, Json, Tenant, connect
 from jobnet.cli.printing import complain, print_json, progress, say, table
@@ -163,9 +164,18 @@ def list_(tenant: Tenant = None, json: Json = False) -> None:
                 coming = "broken" if trigger.error else "paused" if trigger.paused else trigger.next_at
                 rows.append((*first, trigger.name, coming, trigger.error or trigger.description))
                 first = ("", None, None)  # type: ignore[assignment]
+            if more := each.schedules - sum(trigger.schedule for trigger in each.triggers):
+                rows.append((*first, "...", None, f"{more:,} more in `jobnet schedule list {each.name}`"))
             if not each.triggers:
                 rows.append((*first, "", None, "when it is submitted"))
         table(("jobnet", "jobs", "last run", "trigger", "next firing", "fires"), rows)
+        told = (
+            pauses.about(f"Tenant {client.tenant}" if pause.scope == "tenant" else each.name, pause)
+            for each in jobnets
+            for pause in each.pauses
+        )
+        for sentence in dict.fromkeys(told):
+            say(sentence)
 
 
 @app.command()

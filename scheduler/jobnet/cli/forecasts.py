@@ -116,11 +116,12 @@ def why(
     at: Annotated[
         str | None, typer.Option(metavar="TIME", help="A minute or a day, in the jobnet's zone. Default: now.")
     ] = None,
+    trigger: Annotated[str | None, typer.Option(metavar="NAME", help="Only this trigger or schedule.")] = None,
     tenant: Tenant = None,
     json: Json = False,
 ) -> None:
     """Say why a jobnet ran, waited or did not run."""
-    answer = connect(tenant).why(jobnet, at)
+    answer = connect(tenant).why(jobnet, at, trigger=trigger)
     print_json(answer) if json else say("\n".join(answer.sentences))
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from jobnet.cli.options import Comment, DryRun, Jobnet, Json, Params, RunId, Tenant, Wait, connect, pairs
+from jobnet.cli.options import Comment, DryRun, Json, Params, RunId, Tenant, Wait, connect, pairs
 from jobnet.cli.printing import complain, print_json, say, table
 from jobnet.cli.submissions import Again, wait_and_print
 from jobnet.errors import BadInput
@@ -16,7 +16,6 @@ app = typer.Typer()
 
 RUNS_LISTED = 50
 Job = Annotated[str, typer.Argument(metavar="JOB")]
-Trigger = Annotated[str | None, typer.Option(help="Only this trigger.")]
 
 
 def _report(run: "RunInFull", json: bool, done: str) -> None:
@@ -161,20 +160,3 @@ def mark(
 ) -> None:
     """Settle a job by hand, such as an unknown one."""
     _report(connect(tenant, run_id).mark(run_id, job, state, comment=comment), json, f"Marked {job} {state}.")
-
-
-@app.command()
-def pause(jobnet: Jobnet, trigger: Trigger = None, tenant: Tenant = None, comment: Comment = None) -> None:
-    """Stop a jobnet's triggers from firing. Waiting runs and submissions go on."""
-    connect(tenant).pause(jobnet, trigger=trigger, comment=comment)
-    say(f"Paused {f'trigger {trigger} of ' if trigger else ''}{jobnet}.")
-
-
-@app.command()
-def resume(jobnet: Jobnet, trigger: Trigger = None, tenant: Tenant = None, comment: Comment = None) -> None:
-    """Let a paused jobnet fire again, from now on."""
-    client = connect(tenant)
-    client.resume(jobnet, trigger=trigger, comment=comment)
-    say(f"Resumed {f'trigger {trigger} of ' if trigger else ''}{jobnet}.")
-    if still := [each.name for each in client.jobnet(jobnet).triggers if each.paused and trigger in (None, each.name)]:
-        complain(f"Still paused, on their own or with their jobnet or tenant: {', '.join(still)}.")

@@ -10,14 +10,16 @@ from jobnet import store
 from jobnet.client.changes import Change
 from jobnet.client.context import Context
 from jobnet.client.operations.nodes import barred
+from jobnet.client.overrides_in_edits import OverridesInEdits
 from jobnet.client.previews import Previews, moves_firings
 from jobnet.client.projections import add_successes
+from jobnet.client.scheduling import follow_calendars
 from jobnet.definitions.includes import Body
 from jobnet.definitions.loading import without_collection
 from jobnet.definitions.named_calendars import Keys, following, named_in
 from jobnet.definitions.reader import Bundle
 from jobnet.errors import Refused
-from jobnet.store.applying import Applied, Applying
+from jobnet.store.applying import Applied, Applying, Edit
 from jobnet.store.bulk import chunks
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import UTC, Instant
@@ -48,6 +50,19 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
             store.tenants.create_and_lock(connection, tenant)
         applying = Applying(context.database, connection, context.who, request.comment, secrets.SystemRandom())
         previews = Previews(applying.now, request.dry_run)
+        overrides = [OverridesInEdits(connection, tenant, applying.now) for tenant in contexts]
+        calendars = {
+            tenant: store.calendars.by_name(connection, tenant) for tenant in contexts if bundle.calendars[tenant]
+        }
+        new_names: dict[str, list[tuple[str, str]]] = {tenant: [] for tenant in contexts}
+
+        def on_edit(edit: Edit) -> None:
+            previews.add(edit)
+            for each in overrides:
+                each.add(edit)
+            if edit.before:
+                new_names[edit.tenant] += [(edit.name, each.key.rpartition("/")[2]) for each in edit.added]
+
         for tenant, own in contexts.items():
             told = len(applying.results)
             stored = _with_calendars(own, connection, bodies[tenant], bundle, request, applying.now)
@@ -57,16 +72,26 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
                 bundle.resources[tenant],
                 prune=request.prune,
                 progress=request.progress,
-                on_edit=previews.add,
+                on_edit=on_edit,
             )
+            if found := store.schedules.clash(connection, tenant, new_names[tenant]):
+                raise Refused(
+                    f"{found[0]} has a run-time schedule {found[1]}. Give the trigger another name, "
+                    f"or delete that first: `jobnet schedule delete {found[0]} {found[1]}`."
+                )
             if request.prune:
                 _prune_calendars(own, connection, bundle.calendars[tenant], request.comment, applying.now)
             _record(own, connection, applying.results[told:], request, applying.now)
             _count_from_successes(own, connection, applying.results[told:], applying.now)
+        if not request.dry_run:
+            applying.finish()
+            for tenant, before in calendars.items():
+                changed = {name: keys for name, keys in bundle.calendars[tenant].items() if keys != before.get(name)}
+                follow_calendars(contexts[tenant], connection, changed, applying.now)
+        for each in overrides:
+            each.follow(store_them=not request.dry_run)
         if request.dry_run:
             connection.rollback()
-        else:
-            applying.finish()
     context.backend.wake("commands")
     notes = {tenant: [sentence] for tenant, sentence in barred(context, contexts).items()}
     return [
@@ -103,9 +128,11 @@ def delete_jobnet(context: Context, jobnet: str, comment: str | None) -> None:
         if store.jobnets.version_of(connection, context.tenant, jobnet) is None:
             raise context.no_jobnet(connection, jobnet)
         applying = Applying(context.database, connection, context.who, comment, secrets.SystemRandom())
-        applying.store(context.tenant, {}, {}, delete=[jobnet])
+        overrides = OverridesInEdits(connection, context.tenant, applying.now)
+        applying.store(context.tenant, {}, {}, delete=[jobnet], on_edit=overrides.add)
         context.record(connection, "delete", jobnet, comment, applying.now)
         applying.finish()
+        overrides.follow(store_them=True)
     context.backend.wake("commands")
 
 

@@ -11,30 +11,45 @@ from jobnet.client.context import Context
 from jobnet.client.trigger_answers import Answers, Question, by_whom
 from jobnet.client.trigger_history import TriggerHistory
 from jobnet.engine import records
+from jobnet.engine.overrides import Effect, Override
 from jobnet.engine.states import Origin
-from jobnet.timing.instants import DAY, MINUTE, SECOND, Instant, bare_date, format_time, parse_time, to_instant
+from jobnet.timing.instants import (
+    DAY,
+    MINUTE,
+    SECOND,
+    Instant,
+    bare_date,
+    format_time,
+    local_date,
+    parse_time,
+    to_instant,
+)
 from jobnet.timing.periods import BusinessDay
 from jobnet.views import Run
 
 RUNS_EXPLAINED = 20
+SCHEDULES_EXPLAINED = 20
 
 
-def explain(context: Context, jobnet: str, at: str | None) -> tuple[list[str], list[Run]]:
+def explain(context: Context, jobnet: str, at: str | None, trigger: str | None = None) -> tuple[list[str], list[Run]]:
     tenant = context.tenant
     with context.database.snapshot() as connection:
         now, zone = context.database.now(connection), context.zone_of(connection, jobnet)
-        history = TriggerHistory(context, connection, jobnet, now)
+        names = [each.key for each in store.schedules.page(connection, tenant, jobnet, SCHEDULES_EXPLAINED + 1)]
+        too_many = not trigger and len(names) > SCHEDULES_EXPLAINED
+        names = [trigger] if trigger else [] if too_many else names
+        history = TriggerHistory(context, connection, jobnet, now, names)
         if day := bare_date(at) if at else None:
             definition = context.definition(connection, history.versions[-1].version)
             boundary = definition.day_on(day) if definition else BusinessDay(zone)
             begins, ends = boundary.start_of(day), boundary.end_of(day)
-            due = store.firings.runs_of_date(connection, tenant, jobnet, day, begins, ends, RUNS_EXPLAINED)
+            due = store.firings.runs_of_date(connection, tenant, jobnet, day, begins, ends, RUNS_EXPLAINED, trigger)
         else:
             begins = now if at is None else parse_time(at, zone)
             ends = begins + (SECOND if begins % MINUTE else MINUTE)
-            due = store.runs.page(connection, tenant, jobnet, RUNS_EXPLAINED, since=begins, until=ends)
-        question = _question(context, connection, jobnet, begins, ends, day, due)
-        earlier = store.runs.page(connection, tenant, jobnet, RUNS_EXPLAINED, until=begins)
+            due = store.runs.page(connection, tenant, jobnet, RUNS_EXPLAINED, since=begins, until=ends, trigger=trigger)
+        question = _question(context, connection, jobnet, begins, ends, day, due, names)
+        earlier = store.runs.page(connection, tenant, jobnet, RUNS_EXPLAINED, until=begins, trigger=trigger)
         # Those that were live then. With no time given, also the last.
         lasting = [
             run
@@ -45,8 +60,33 @@ def explain(context: Context, jobnet: str, at: str | None) -> tuple[list[str], l
         ]
         shown = {run.id: run for run in (*due, *lasting, *(question.tallies if day or not due else ()))}
         runs = context.views(connection, sorted(shown.values(), key=lambda run: (run.scheduled_at, run.id)))
-        silent = _explain_triggers(history, jobnet, question, zone)
-    return [_explain_run(run, zone) for run in runs] + silent, runs
+        silent = _explain_triggers(history, jobnet, question, zone, trigger, too_many)
+        dates = {day} if day else {run.business_date for run in runs}
+        overrides = store.overrides.between(connection, tenant, [jobnet])
+    changes = [
+        _explain_override(each, question, dates, zone)
+        for each in overrides
+        if trigger is None or each.trigger in (None, trigger)
+    ]
+    return [*(_explain_run(run, zone) for run in runs), *filter(None, changes), *silent], runs
+
+
+def _explain_override(override: Override, question: Question, dates: set[date], zone: ZoneInfo) -> str | None:
+    """What neither a run nor a trigger's own time tells."""
+    by, day = by_whom(override, zone), date.fromisoformat(override.business_date)
+    if override.job:
+        is_asked = day in dates or (not question.day and day == local_date(question.begins, zone))
+        done = "held" if override.effect == Effect.HOLD else "bypassed"
+        return f"On {day}, job {override.job} is {done} {by}." if is_asked else None
+    if override.to is None or override.cleared:
+        return None
+    to = format_time(override.to, zone)
+    if not override.firings:
+        return f"On {day}, runs that events make wait until {to}, as moved {by}." if day in dates else None
+    if question.begins <= override.to < question.ends and not override.made and day != question.day:
+        firing = override.firings[-1]
+        return f"The firing of trigger {firing.trigger} at {format_time(firing.at, zone)} is moved to {to} {by}."
+    return None
 
 
 def _reach(begins: Instant, ends: Instant, day: date | None) -> tuple[Instant, Instant]:
@@ -62,9 +102,10 @@ def _question(
     ends: Instant,
     day: date | None,
     due: list[records.Run],
+    schedules: list[str],
 ) -> Question:
     tenant = context.tenant
-    runs = store.firings.past_runs(connection, tenant, jobnet, *_reach(begins, ends, day))
+    runs = store.firings.past_runs(connection, tenant, jobnet, *_reach(begins, ends, day), None, schedules)
     fired = {run.trigger for run in runs if not day or run.business_date == day.isoformat()}
     success = store.runs.last_success(connection, tenant, jobnet, begins)
     return Question(
@@ -80,9 +121,13 @@ def _question(
     )
 
 
-def _explain_triggers(history: TriggerHistory, jobnet: str, question: Question, zone: ZoneInfo) -> list[str]:
-    sentences = []
+def _explain_triggers(
+    history: TriggerHistory, jobnet: str, question: Question, zone: ZoneInfo, trigger: str | None, too_many: bool
+) -> list[str]:
+    sentences = [f"{jobnet} has many run-time schedules; name one as the trigger to ask about it."] * too_many
     triggers = history.triggers_between(*_reach(question.begins, question.ends, question.day))
+    if trigger and not (triggers := [each for each in triggers if each.projection.trigger.name == trigger]):
+        return [] if trigger in question.fired else [f"{jobnet} had no trigger or schedule {trigger} then."]
     for former in triggers:
         named = f"Trigger {former.projection.cursor.key} ({former.projection.trigger.schedule.describe()})"
         sentences += [f"{named} {clause}." for clause in Answers(former, question).clauses()]
@@ -104,6 +149,8 @@ def _explain_run(run: Run, zone: ZoneInfo) -> str:
         f"Run {run.id}, {f'due by trigger {run.trigger}' if run.trigger else 'submitted'} at {at(run.scheduled_at)}"
         f"{f' and backfilled by {run.submitted_by}' if run.trigger and run.submitted_by else ''},"
     )
+    if run.moved_from:
+        subject += f" moved from {at(run.moved_from)},"
     if run.state == "waiting" or run.started_at is None:
         verb = "is" if run.state == "waiting" else "was"
         return f"{subject} {verb} {run.state}{f' ({run.reason})' if run.reason else ''}. {run.detail or ''}".strip()

@@ -2,29 +2,58 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from jobnet import store
 from jobnet.client.context import Context
+from jobnet.client.overrides_in_edits import first_date
+from jobnet.engine.overrides import Override, Window
 from jobnet.engine.records import Cursor
 from jobnet.engine.triggers.projection import Projection
 from jobnet.store.bulk import chunks
-from jobnet.timing.instants import Instant
+from jobnet.timing.instants import DAY, Instant
 
 
 def project(
-    context: Context, connection: store.Connection, cursors: Sequence[Cursor], now: Instant
+    context: Context,
+    connection: store.Connection,
+    cursors: Sequence[Cursor],
+    now: Instant,
+    *,
+    overridden: bool = True,
+    past: bool = False,
 ) -> list[Projection]:
-    """A cursor whose definition is broken, or lacks its trigger, is left out."""
+    """A cursor whose definition is broken, or lacks its trigger, is left out. `past` is for earlier dates too."""
     projections = []
     for some in chunks(cursors):
         context.catalog.prefetch(connection, (cursor.version for cursor in some))
         for cursor in some:
-            definition = context.definition(connection, cursor.version)
-            if definition and (trigger := definition.triggers.get(cursor.key)):
-                projections.append(Projection(trigger, cursor, now))
+            if definition := context.definition(connection, cursor.version):
+                with suppress(LookupError, ValueError):
+                    projections.append(Projection(cursor.trigger_in(definition), cursor, now))
     add_successes(context, connection, [each for each in projections if each.trigger.kind == "since_success"], now)
+    if overridden:
+        add_overrides(context, connection, projections, None if past else now)
     return projections
+
+
+def add_overrides(
+    context: Context, connection: store.Connection, projections: Sequence[Projection], since: Instant | None
+) -> None:
+    """And windows. Without `since`, also those of the past."""
+    overrides: dict[str, dict[str, list[Override]]] = defaultdict(dict)
+    windows: dict[str | None, dict[str, Window]] = defaultdict(dict)
+    first = None if since is None else first_date(since)
+    for names in chunks({each.cursor.jobnet for each in projections}):
+        for override in store.overrides.between(connection, context.tenant, names, first):
+            overrides[override.jobnet].setdefault(override.business_date, []).append(override)
+        for window in store.overrides.windows(connection, context.tenant, names, since and since - 3 * DAY):
+            windows[window.jobnet][window.id] = window
+    for each in projections:
+        each.overrides = overrides[each.cursor.jobnet]
+        each.windows = [*windows[None].values(), *windows[each.cursor.jobnet].values()]
 
 
 def add_successes(context: Context, connection: store.Connection, counting: list[Projection], now: Instant) -> None:

@@ -12,10 +12,12 @@ from jobnet.client.operations import (
     forecasts,
     jobnets,
     nodes,
+    overrides,
     pauses,
     pruning,
     run_commands,
     runs,
+    schedules,
     status,
     submissions,
     tenants,
@@ -48,6 +50,14 @@ class Methods:
     resume = pauses.resume
     tenant_pause = pauses.tenant_pause
     tenant_resume = pauses.tenant_resume
+
+    override = overrides.override
+    overrides = overrides.overrides
+
+    schedule = schedules.schedule
+    schedule_set = schedules.schedule_set
+    unschedule = schedules.unschedule
+    schedules = schedules.schedules
 
     submit = submissions.submit
     submit_many = submissions.submit_many

@@ -6,10 +6,12 @@ from datetime import date
 from zoneinfo import ZoneInfo
 
 from jobnet.client.trigger_history import OF_TENANT, FormerTrigger
+from jobnet.engine.overrides import Override, Window
 from jobnet.engine.records import Gap, Run, Success
 from jobnet.engine.triggers import omissions
 from jobnet.engine.triggers.cursors import gap_over, topic_of
 from jobnet.engine.triggers.projection import Firing
+from jobnet.engine.windows import describe
 from jobnet.store.commands import StoredCommand
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import Instant, format_time
@@ -41,8 +43,9 @@ class _Overdue:
     pass
 
 
-def by_whom(row: StoredCommand, zone: ZoneInfo) -> str:
-    return f"by {row.who} at {format_time(row.at, zone)}{f' ({row.comment})' if row.comment else ''}"
+def by_whom(row: StoredCommand | Override, zone: ZoneInfo) -> str:
+    at = row.given_at if isinstance(row, Override) else row.at
+    return f"by {row.who} at {format_time(at, zone)}{f' ({row.comment})' if row.comment else ''}"
 
 
 class Answers:
@@ -84,10 +87,14 @@ class Answers:
         first: dict[object, tuple[Firing, omissions.Omission | _Overdue | None]] = {}
         for firing, omission in self._projection.judge(times):
             came_later = isinstance(omission, omissions.NotApplied) and omission.since >= self._question.ends
-            if came_later or self._has_run(firing):
+            is_moved = isinstance(omission, omissions.Overridden) and bool(omission.override.firings)
+            if came_later or (self._has_run(firing) and not (is_moved and not self._question.day)):
                 continue
             reason = omission or self._fate_of(firing)
-            first.setdefault(reason if isinstance(reason, omissions.Paused) else type(reason), (firing, reason))
+            first.setdefault(
+                reason if isinstance(reason, omissions.Paused | omissions.Overridden) else type(reason),
+                (firing, reason),
+            )
         reasons = list(first.values())
         if self._trigger.kind == "since_success":
             # Most of its times are only looks.
@@ -134,6 +141,8 @@ class Answers:
         ((firing, omission),) = self._projection.judge([following])
         if trigger.kind == "since_success" and not self._has_run(firing):
             return [self._clause(firing, omission or self._fate_of(firing))]
+        if isinstance(omission, omissions.Overridden):
+            return [f"is not due then; at its next time it {self._clause(firing, omission)}"]
         if isinstance(omission, omissions.CountUsed):
             return [self._clause(firing, omission)]
         return [f"is not due then; its next time is {self._time(firing.at)}"]
@@ -141,6 +150,10 @@ class Answers:
     def _clause(self, firing: Firing, reason: omissions.Omission | _Overdue | None) -> str:
         at = self._time(firing.at)
         match reason:
+            case None if window := self._catching_up(firing):
+                return f"is due at {at}, and its run will wait: {describe(window, self._schedule.zone)[:-1]}"
+            case omissions.Overridden(override):
+                return self._overridden(at, override)
             case None:
                 return f"is due at {at}; `jobnet forecast` tells whether its run will start on time"
             case _Overdue():
@@ -168,6 +181,21 @@ class Answers:
                 return f"fires next at {self._time(first)}, and later times count from that run's success"
             case omissions.Pruned():
                 return f"was due at {at}, and its run has since been pruned"
+
+    def _catching_up(self, firing: Firing) -> Window | None:
+        mine = (each for each in self._projection.windows if each.trigger in (None, self._trigger.name))
+        return next((each for each in mine if each.catch_up and each.holds(firing.at, firing.due_at)), None)
+
+    def _overridden(self, at: str, override: Override) -> str:
+        by = by_whom(override, self._schedule.zone)
+        if override.to is None:
+            return f"has its firing of {at} skipped {by}"
+        moved = f"has its firing of {at} moved to {self._time(override.to)} {by}"
+        if override.cleared:
+            return f"{moved}; that has been cleared, and the firing is not made twice"
+        if not override.made and override.due_at is None:
+            return f"{moved}, when it was paused, so that it made no run"
+        return moved
 
     def _pause(self, gap: Gap) -> str:
         self._told.add(gap)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import NamedTuple
 
 from jobnet import store
 from jobnet.client.context import Context
-from jobnet.client.projections import project
+from jobnet.client.pause_views import is_window
+from jobnet.client.projections import add_overrides, project
 from jobnet.definitions.compiled import Trigger
 from jobnet.engine.records import Cursor, Gap
 from jobnet.engine.triggers.cursors import Pause
@@ -42,12 +44,22 @@ class FormerTrigger:
 
 
 class TriggerHistory:
-    def __init__(self, context: Context, connection: store.Connection, jobnet: str, now: Instant) -> None:
+    def __init__(
+        self, context: Context, connection: store.Connection, jobnet: str, now: Instant, schedules: Collection[str] = ()
+    ) -> None:
+        """Of its run-time schedules it knows only those that are named, as they are now."""
         self._context, self._connection, self._jobnet, self._now = context, connection, jobnet, now
         tenant = context.tenant
         told = store.commands.given_to(connection, tenant, [jobnet, tenant], ("delete", "pause", "resume", *OF_TENANT))
+        told = [row for row in told if not is_window(row)]
         self._commands = [row for row in told if row.subject == (tenant if row.action in OF_TENANT else jobnet)]
-        self._stored = project(context, connection, store.cursors.with_retired(connection, tenant, jobnet), now)
+        self._stored = project(
+            context, connection, store.cursors.with_retired(connection, tenant, jobnet), now, overridden=False
+        )
+        named = store.schedules.named(connection, tenant, jobnet, schedules)
+        self._schedules = project(
+            context, connection, [each for each in named if not each.retired], now, overridden=False
+        )
         exists = store.jobnets.version_of(connection, tenant, jobnet) is not None
         versions = store.jobnets.versions(connection, tenant, jobnet)
         deletions = [row for row in self._commands if row.action == "delete"]
@@ -71,6 +83,8 @@ class TriggerHistory:
                     former = latest[key, trigger.timing] = FormerTrigger(self._project(index, key, trigger), index, 0)
                     found.append(former)
                 former.until = version.ends
+        found += [FormerTrigger(each, 0, DUSK) for each in self._schedules]
+        add_overrides(self._context, self._connection, [each.projection for each in found], None)
         for former in found:
             self._complete(former)
         return found
@@ -104,6 +118,11 @@ class TriggerHistory:
                     self._connection, cursor.tenant, cursor.jobnet, trigger.name, cursor.since, former.until
                 )
         former.pauses = self._pauses(self._names(former), cursor)
+        for each in projection.windows:
+            if not each.catch_up and each.trigger in (None, trigger.name):
+                action = "pause" if each.jobnet else "tenant pause"
+                given = StoredCommand(0, each.given_at, each.who, action, "", each.comment, {}, True, None, None, None)
+                former.pauses[each.gap] = given
         projection.past_gaps = [*former.pauses]
 
     def _names(self, former: FormerTrigger) -> list[tuple[str, Instant, Instant]]:

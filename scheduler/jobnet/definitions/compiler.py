@@ -1,5 +1,6 @@
 """Turns a stored body into the form that the engine reads. The body is trusted: the reader made it."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -23,7 +24,7 @@ from jobnet.definitions.compiled import (
 from jobnet.definitions.exit_codes import codes_of
 from jobnet.definitions.params import Params
 from jobnet.definitions.schedules import business_day_of, calendar_of, period_of, schedule_of
-from jobnet.timing.daily import parse_clock
+from jobnet.timing.daily import format_clock, parse_clock
 from jobnet.timing.instants import SECOND, Duration, parse_duration
 from jobnet.timing.periods import ALWAYS, Period
 
@@ -124,6 +125,14 @@ def _trigger(
         conditions=tuple(map(_condition, events.get("all") or events["any"])) if events else (),
         needs_all=bool(events and "all" in events),
     )
+
+
+@lru_cache(maxsize=4096)
+def compile_schedule(name: str, text: str, day_starts: int) -> Trigger:
+    """A run-time schedule, from its keys as JSON. It has a zone of its own, and no plan rests it."""
+    keys = json.loads(text)
+    jobnet = {"timezone": keys["timezone"], "day_starts": format_clock(day_starts) if day_starts else None}
+    return _trigger(name, keys, jobnet, None, ())
 
 
 def _condition(keys: Mapping[str, str]) -> Condition:

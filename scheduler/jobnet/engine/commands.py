@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from jobnet.definitions.compiled import Definition, Plan
-from jobnet.engine import dates, dispatch, flow, items, lifecycle, outcomes, phases, trouble, waiting
+from jobnet.engine import dates, dispatch, flow, items, lifecycle, outcomes, overriding, phases, trouble, waiting
 from jobnet.engine.date_facts import EVERY_LOCK
 from jobnet.engine.graph import Graph, ReadItems
 from jobnet.engine.messages import (
@@ -16,6 +16,7 @@ from jobnet.engine.messages import (
     OverrideJob,
     Release,
     Rerun,
+    Revise,
     Signal,
     Suspend,
     Waive,
@@ -88,6 +89,10 @@ def _carry_out(state: State, command: Command) -> None:
     if isinstance(action, Signal):
         topic = f"signal:{command.subject}"
         state.announce(Event(command.tenant, topic, command.at, action.params, action.business_date, command))
+        return
+    if isinstance(action, Revise):
+        for changed in overriding.revise(state, (command.tenant, command.subject), action):
+            override_job(state, *changed)
         return
     if isinstance(action, Waive) and action.business_date:
         lock = EVERY_LOCK if action.lock is None else action.lock

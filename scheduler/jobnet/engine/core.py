@@ -116,6 +116,7 @@ class Engine:
             intake.take(state, inputs.submissions)
         if inputs.revised:
             state.run_queues.reconsider()
+            waiting.review_paused(state)
         expiry.pass_deadlines(state, before=state.now - expiry.WAKING_TAKES)
         for event in inputs.events:
             state.announce(event)
@@ -221,6 +222,7 @@ class Engine:
         times = [state.facts.next_due(), state.timers.next_at, state.deadlines.next_at, state.rates.next_at(state.now)]
         times.append(send_ahead.next_wake(state))
         times.append(state.facts.deadlines.next_look())
+        times.append(due[0].due_at if (due := state.facts.overrides.due()) else None)
         times.append(state.capacity.caps_change if state.job_queues.lengths else None)
         return min((at for at in times if at is not None), default=None)
 

@@ -54,8 +54,15 @@ def forget(state: State, run: Run) -> None:
             _record(state, record._replace(outcome=DateOutcome.FAILED, ordered=False))
 
 
-def waive(state: State, jobnet: JobnetKey, lock: str, day: str) -> None:
-    _record(state, DateRecord(*jobnet, lock, day, "", DateOutcome.WAIVED, False))
+def waive(state: State, jobnet: JobnetKey, lock: str, day: str, skip: str = "") -> None:
+    """`skip` is the id of the override that does so, if one does."""
+    _record(state, DateRecord(*jobnet, lock, day, skip, DateOutcome.WAIVED, False))
+
+
+def unwaive(state: State, jobnet: JobnetKey, lock: str, day: str, skip: str) -> None:
+    for record in _records(state, (*jobnet, lock), day):
+        if record.run_id == skip:
+            _record(state, record._replace(outcome=DateOutcome.FAILED))
 
 
 def _record(state: State, record: DateRecord) -> None:

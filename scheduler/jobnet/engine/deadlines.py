@@ -82,7 +82,7 @@ def needs_success(facts: DateFacts, jobnet: JobnetKey, definition: Definition, d
     if runs and all(run.reason == Reason.OPERATOR for run in runs):
         return False
     records = facts.records((*jobnet, ""), day.isoformat())
-    return not any(each.outcome == DateOutcome.WAIVED and not each.run_id for each in records)
+    return not any(each.outcome == DateOutcome.WAIVED and not (each.run_id and runs) for each in records)
 
 
 def first_success(runs: Iterable[Run]) -> Run | None:

@@ -11,6 +11,7 @@ from jobnet.definitions.params import Params
 from jobnet.engine.date_facts import DateFacts
 from jobnet.engine.deadline_facts import DeadlineFacts
 from jobnet.engine.messages import Event, RateUse
+from jobnet.engine.overrides import OverrideFacts
 from jobnet.engine.records import Cursor, JobnetKey, JobRun, Run, Success, Tenant
 from jobnet.engine.triggers.known_files import KnownFiles
 from jobnet.engine.triggers.unpaired import Unpaired
@@ -28,6 +29,9 @@ class Facts(Protocol):
     @property
     def deadlines(self) -> DeadlineFacts: ...
 
+    @property
+    def overrides(self) -> OverrideFacts: ...
+
     def definition(self, version: int) -> Definition: ...
 
     def prefetch(self, versions: Iterable[int]) -> None:
@@ -41,6 +45,9 @@ class Facts(Protocol):
     def next_due(self) -> Instant | None: ...
 
     def trigger(self, trigger_id: int) -> Cursor | None: ...
+
+    def cursor_of(self, jobnet: JobnetKey, key: str) -> Cursor | None:
+        """The one that is not retired."""
 
     def is_made(self, cursor: Cursor, run_key: str) -> bool:
         """Whether a backfill, or an earlier trigger of that name, has made the run of the cursor's firing."""

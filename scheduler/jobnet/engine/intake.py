@@ -1,9 +1,10 @@
-"""What becomes of a submission or backfill when a scheduler first sees it, and when its delay is over."""
+"""What becomes of a submission or backfill when a scheduler first sees it, and of any run whose delay is over."""
 
-from jobnet.engine import dates, lifecycle, waiting
+from jobnet.engine import dates, lifecycle, overriding, waiting
 from jobnet.engine.records import Run
 from jobnet.engine.state import State
 from jobnet.engine.states import Reason, RunState
+from jobnet.engine.triggers import firing
 
 
 def take(state: State, runs: list[Run]) -> None:
@@ -19,9 +20,12 @@ def take(state: State, runs: list[Run]) -> None:
         if run.reason == Reason.NOT_DUE and run.scheduled_at > state.now:
             # It goes back to the store, so that a million of these cost the leader nothing.
             run.not_before = run.scheduled_at
+        elif run.is_firing:
+            firing.enter_moved(state, run)
         elif why := dates.taken(state, run):
             lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, why)
         else:
+            overriding.apply(state, run)
             waiting.join(state, run)
         state.save(run)
 

@@ -224,7 +224,7 @@ def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = F
         # A `since_success` trigger sleeps while it cannot fire, and any end may change that.
         state.changes.triggers[cursor.id] = cursor
         with cursors.set_aside_on_error(cursor):
-            cursors.arm(cursor, state.facts.definition(cursor.version).triggers[cursor.key], max(at, cursor.since) - 1)
+            cursors.arm(cursor, cursor.trigger_in(state.facts.definition(cursor.version)), max(at, cursor.since) - 1)
 
 
 def _tell_repeat_trigger(state: State, run: Run, started: bool) -> None:

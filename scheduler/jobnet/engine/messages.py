@@ -9,6 +9,7 @@ from jobnet.definitions.compiled import DEFAULT_SETTLE, Job, Watch
 from jobnet.definitions.params import Params
 from jobnet.engine.date_facts import DateRecord
 from jobnet.engine.deadline_facts import DeadlineCursor, DeadlineRecord
+from jobnet.engine.overrides import Override
 from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobOverride, JobRun, NodeSpec, QueueKey, Run
 from jobnet.engine.states import NodeState, Phase
 from jobnet.engine.triggers.known_files import KnownFile
@@ -121,7 +122,20 @@ class Waive:
     """None for every value."""
 
 
-Action = Signal | Cancel | Suspend | Release | OverrideJob | Mark | Rerun | Waive
+@dataclass(slots=True)
+class Revise:
+    """A client has changed the overrides of a date of the jobnet that is the subject."""
+
+    business_date: str
+    runs: list[str]
+    """The date's live runs."""
+    unskipped: list[list[str]]
+    """The id and lock value of each skip that is gone."""
+    freed: list[str]
+    """The jobs whose hold or bypass is gone."""
+
+
+Action = Revise | Signal | Cancel | Suspend | Release | OverrideJob | Mark | Rerun | Waive
 
 
 def action_of(name: str, options: Mapping[str, Any]) -> Action:
@@ -142,6 +156,8 @@ def action_of(name: str, options: Mapping[str, Any]) -> Action:
         case "rerun":
             everything, again, cascade = (bool(options.get(name)) for name in ("all", "again", "cascade"))
             return Rerun(options.get("from"), options.get("only"), everything, options.get("version"), again, cascade)
+        case "override":
+            return Revise(options["date"], *(options.get(name, []) for name in ("runs", "unskipped", "freed")))
         case "waive":
             return Waive(options.get("date"), options.get("lock"))
     raise ValueError(f"this scheduler knows no command {name}")
@@ -256,6 +272,7 @@ class Changes:
     deadlines: dict[tuple[str, str, str], DeadlineRecord] = field(default_factory=dict)
     """By tenant, jobnet and business date."""
     deadline_cursors: list[DeadlineCursor] = field(default_factory=list)
+    overrides: dict[str, Override] = field(default_factory=dict)
     rate_uses: list[RateUse] = field(default_factory=list)
     spent: set[tuple[str, str, str]] = field(default_factory=set)
     alerts: list[Alert] = field(default_factory=list)

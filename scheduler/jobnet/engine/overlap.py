@@ -5,7 +5,7 @@ from itertools import chain
 
 from jobnet import limits
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import dates, expiry, lifecycle, waiting
+from jobnet.engine import dates, expiry, lifecycle, overriding, waiting, windows
 from jobnet.engine.records import Run
 from jobnet.engine.run_queues import RunQueue
 from jobnet.engine.state import State
@@ -15,10 +15,12 @@ from jobnet.engine.states import Reason, RunState
 def enter(state: State, run: Run, trigger: Trigger) -> bool:
     """Returns False, and does nothing, for a firing whose deadline has passed."""
     run.lock = run.lock_in(state.facts.definition(run.version))
+    if overriding.apply(state, run):
+        return True
     if why := dates.taken(state, run):
         lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, why)
         return True
-    if run.deadline is not None and dates.previous(state, run):
+    if run.deadline is not None and (windows.caught(state, run, trigger) or dates.previous(state, run)):
         run.deadline = None
     if run.deadline is not None and run.deadline < state.now:
         return False

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from jobnet.definitions.compiled import ANY_NODE, Definition, Job, Plan, Trigger
+from jobnet.definitions.compiler import compile_schedule
 from jobnet.definitions.params import Params
 from jobnet.engine.states import (
     ENDED_JOB,
@@ -322,6 +323,8 @@ class Run:
     def trigger_in(self, definition: Definition) -> Trigger | None:
         if self.trigger is None:
             return None
+        if self.schedule:
+            return compile_schedule(self.trigger, self.schedule, definition.own.day.starts)
         plan = self.plan_in(definition)
         return definition.triggers.get(f"{plan.name}/{self.trigger}") or definition.triggers.get(self.trigger)
 
@@ -380,6 +383,11 @@ class Cursor:
     """The run that stands for the rest of them."""
     schedule: str | None = None
     """For a run-time schedule, which is in no definition: its keys, as JSON."""
+
+    def trigger_in(self, definition: Definition) -> Trigger:
+        if self.schedule:
+            return compile_schedule(self.key, self.schedule, definition.own.day.starts)
+        return definition.triggers[self.key]
 
 
 @dataclass(frozen=True, slots=True)

@@ -35,7 +35,7 @@ class RunQueue:
     key: QueueKey
     jobnet: "JobnetRuns"
     waiting: list[Run] = field(default_factory=list)
-    """In start order, without those kept by `exclude`."""
+    """In start order, without those kept by `exclude` or by a maintenance window."""
     excluded: int = 0
     firings: dict[str, Run] = field(default_factory=dict)
     """The waiting runs that a trigger made, excluded or not."""
@@ -105,6 +105,8 @@ class RunQueues:
         self.awaiting_dates: dict[QueueKey, RunQueue] = {}
         self.standing_still: dict[QueueKey, RunQueue] = {}
         """Those whose deadlines wait for a backfill."""
+        self.paused: dict[str, Run] = {}
+        """The firings that await the end of a maintenance window."""
         self.ready: dict[Hosts, list[tuple[Candidate, QueueKey]]] = {}
         self.returning: dict[Hosts, dict[str, Active]] = {}
         self.last_slotless: dict[str, int] = {}
@@ -150,7 +152,9 @@ class RunQueues:
             queue.waiting.sort(key=queue.order)
         if run.is_firing:
             queue.firings[run.id] = run
-        if run.reason == Reason.EXCLUDED:
+        if run.reason == Reason.PAUSED:
+            self.paused[run.id] = run
+        if run.reason in (Reason.EXCLUDED, Reason.PAUSED):
             queue.excluded += 1
         else:
             insort(queue.waiting, run, key=queue.order)
@@ -158,7 +162,8 @@ class RunQueues:
     def remove(self, run: Run) -> RunQueue:
         queue = self.touch(run.queue_key)
         queue.firings.pop(run.id, None)
-        if run.reason == Reason.EXCLUDED:
+        self.paused.pop(run.id, None)
+        if run.reason in (Reason.EXCLUDED, Reason.PAUSED):
             queue.excluded -= 1
         elif queue.waiting[0] is run:
             del queue.waiting[0]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import inf
 
 from jobnet.definitions.compiled import Job, Plan
-from jobnet.engine import dates
+from jobnet.engine import dates, windows
 from jobnet.engine.capacity import Hosts
 from jobnet.engine.records import Blocker, Run
 from jobnet.engine.run_queues import NOT_LOOKED_AT, JobnetRuns, RunQueue, Terms
@@ -30,13 +30,27 @@ def _join(state: State, run: Run) -> None:
     state.arrived.append(run)
     if run.is_firing and (trigger := run.trigger_in(definition)):
         jitter_ends = run.not_before if run.not_before and run.not_before > state.now else None
-        if (until := jitter_ends or trigger.schedule.excluded_until(state.now)) is not None:
+        if window := windows.holding(state, run, trigger):
+            run.reason = run.waited_for = Reason.PAUSED
+            run.detail = windows.describe(window, trigger.schedule.zone)
+            if window.ends is not None:
+                state.set_timer(window.ends, run, EXCLUSION)
+        elif (until := jitter_ends or trigger.schedule.excluded_until(state.now)) is not None:
             run.reason = run.waited_for = Reason.EXCLUDED
             run.detail = f"Trigger {run.trigger} starts nothing until {format_time(until, trigger.schedule.zone)}."
             state.set_timer(until, run, EXCLUSION)
         elif (begins := trigger.schedule.next_exclusion(state.now)) is not None:
             state.set_timer(begins, run, EXCLUSION)
     state.run_queues.add(run, by_date=definition.business_dates == "in_order")
+
+
+def review_paused(state: State) -> None:
+    """A client may have ended a window early, or changed it."""
+    for run in state.run_queues.paused.values():
+        trigger = run.trigger_in(state.facts.definition(run.version))
+        window = windows.holding(state, run, trigger) if trigger else None
+        if not (trigger and window and run.detail == windows.describe(window, trigger.schedule.zone)):
+            state.set_timer(state.now, run, EXCLUSION)
 
 
 def restore(state: State, run: Run) -> None:

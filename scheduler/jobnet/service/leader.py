@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Ended, Inputs, Poisoned, Report, Withdrawn
-from jobnet.engine.states import NodeState, Phase
+from jobnet.engine.states import NodeState, Phase, RunState
 from jobnet.service import orders
 from jobnet.service.membership import Membership, Verdicts
 from jobnet.service.quarantine import Quarantine
@@ -163,7 +163,9 @@ class Leader:
             if looking or revised:
                 writes += self._tidy(effects) + self._stats.writes(engine, membership, store.now)
             store.write(changes, *writes)
-            if any(run.not_before for run in inputs.submissions):
+            if any(run.not_before and run.state == RunState.NEW for run in changes.runs.values()) or any(
+                run.not_before for run in inputs.submissions
+            ):
                 self._next_delayed = store.inbox.next_delayed()
 
         membership.closed(changes.closed)

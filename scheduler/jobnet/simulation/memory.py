@@ -25,6 +25,7 @@ from jobnet.engine.triggers.unpaired import Unpaired
 from jobnet.errors import BadInput
 from jobnet.simulation.memory_dates import MemoryDates
 from jobnet.simulation.memory_deadlines import MemoryDeadlines
+from jobnet.simulation.memory_overrides import MemoryOverrides
 from jobnet.timing.instants import Instant
 
 
@@ -39,6 +40,8 @@ class MemoryFacts:
         self._past = past
         self.dates = MemoryDates(past.dates if past else None)
         self.deadlines = MemoryDeadlines(past.deadlines if past else None, self.dates)
+        self.overrides = MemoryOverrides(past.overrides if past else None)
+        self._named: dict[tuple[JobnetKey, str], Cursor] = {}
         self._debounced: dict[tuple[str, str, str], dict[str, Run]] = defaultdict(dict)
         self.definitions: dict[int, Definition] = {}
         self.heads: dict[JobnetKey, int] = {}
@@ -76,6 +79,8 @@ class MemoryFacts:
     def add_cursor(self, cursor: Cursor, topics: Iterable[str]) -> None:
         self.cursors[cursor.id] = cursor
         self.dates.add_cursor(cursor)
+        if not cursor.retired:
+            self._named[(cursor.tenant, cursor.jobnet), cursor.key] = cursor
         for topic in topics:
             listeners = self._listeners.setdefault((cursor.tenant, topic), [])
             insort(listeners, cursor, key=attrgetter("id"))
@@ -152,6 +157,9 @@ class MemoryFacts:
 
     def trigger(self, trigger_id: int) -> Cursor | None:
         return self.cursors.get(trigger_id) or (self._past.trigger(trigger_id) if self._past else None)
+
+    def cursor_of(self, jobnet: JobnetKey, key: str) -> Cursor | None:
+        return self._named.get((jobnet, key)) or (self._past.cursor_of(jobnet, key) if self._past else None)
 
     def is_made(self, cursor: Cursor, run_key: str) -> bool:
         return (cursor.tenant, cursor.jobnet, run_key) in self.run_keys

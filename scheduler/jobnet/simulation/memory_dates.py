@@ -19,7 +19,7 @@ class MemoryDates:
         self._origins: dict[JobnetKey, dict[str, Instant]] = defaultdict(dict)
         self._records: dict[QueueKey, dict[str, dict[str, DateRecord]]] = defaultdict(dict)
         self._open: dict[QueueKey, set[str]] = defaultdict(set)
-        self._waived: set[tuple[JobnetKey, str]] = set()
+        self._waived: dict[tuple[JobnetKey, str], dict[tuple[str, str], bool]] = defaultdict(dict)
         self._runs: dict[JobnetKey, dict[str, dict[str, Run]]] = defaultdict(dict)
 
     def add_cursor(self, cursor: Cursor) -> None:
@@ -35,8 +35,8 @@ class MemoryDates:
             for (day, run_id), record in records.items():
                 self._records[key].setdefault(day, {})[run_id] = record
                 self._open[key].add(day)
-                if record.outcome == DateOutcome.WAIVED:
-                    self._waived.add((key[:2], day))
+                if (waived := record.outcome == DateOutcome.WAIVED) or (key[:2], day) in self._waived:
+                    self._waived[key[:2], day][key[2], run_id] = waived
 
     def runs_on(self, jobnet: JobnetKey, day: str) -> Iterable[Run]:
         return self._runs[jobnet].get(day, {}).values()
@@ -64,7 +64,9 @@ class MemoryDates:
         return self._past.last_succeeded(key, before) if self._past else None
 
     def is_waived(self, jobnet: JobnetKey, day: str) -> bool:
-        return (jobnet, day) in self._waived or bool(self._past and self._past.is_waived(jobnet, day))
+        return any(self._waived.get((jobnet, day), {}).values()) or bool(
+            self._past and self._past.is_waived(jobnet, day)
+        )
 
     def takers(self, key: QueueKey, day: str) -> list[Run]:
         runs = {each.id: each for each in (self._past.takers(key, day) if self._past else ())}

@@ -66,7 +66,7 @@ class Playback:
         live = [run for run in facts.runs.values() if run.state in LIVE]
         self._engine = Engine(facts, self._ids, now, self.script.nodes.values(), live, suppose=self._width)
         self._ends: list[tuple[Instant, int, Ended]] = []
-        self._delayed: list[tuple[Instant, str, Run]] = []
+        self._delayed: list[tuple[Instant, int, Run]] = []
         self._reports: deque[Report] = deque()
         self._ticks = count()
         self.made = Counter(run.tenant for run in facts.runs.values())
@@ -134,17 +134,18 @@ class Playback:
         script.inputs = Inputs()
         self._reports.clear()
         while self._delayed and self._delayed[0][0] <= now:
-            inputs.submissions.append(heapq.heappop(self._delayed)[-1])
+            at, _, run = heapq.heappop(self._delayed)
+            if at == run.not_before:  # Or else it has been moved since.
+                inputs.submissions.append(run)
         if self.expectations:
             self.expectations.act(now, inputs)
         inputs.reports += script.files(self._engine)
         self._carry_out(self._engine.step(now, inputs))
-        for run in inputs.submissions:
-            if run.state == RunState.NEW:
-                heapq.heappush(self._delayed, (run.scheduled_at, run.id, run))
 
     def _carry_out(self, changes: Changes) -> None:
         for run_id, run in changes.runs.items():
+            if run.state == RunState.NEW and run.not_before is not None:
+                heapq.heappush(self._delayed, (run.not_before, next(self._ticks), run))
             if run_id not in self.facts.runs:
                 self.made[run.tenant] += 1
                 self.work[run.tenant] += 1

@@ -13,15 +13,30 @@ from jobnet.engine import dates, submissions
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Command, FilesSeen, Inputs, NodeChanged, action_of
+from jobnet.engine.override_edits import DateEdit
+from jobnet.engine.overrides import Window
 from jobnet.engine.records import JobnetKey, Run
 from jobnet.engine.states import NodeState, Phase, Reason
 from jobnet.engine.triggers import cursors
+from jobnet.engine.triggers.projection import Projection
 from jobnet.errors import BadInput, Refused
 from jobnet.simulation.memory import MemoryFacts
-from jobnet.simulation.what_if import Step, WhatIf, stands_for
+from jobnet.simulation.what_if import WHO, Step, WhatIf, stands_for
 from jobnet.timing.instants import Instant, format_time, parse_time
 
-ON_A_JOBNET = ("submit", "rerun", "release", "mark", "cancel", "suspend", "continue", "pause", "resume", "waive")
+ON_A_JOBNET = (
+    "submit",
+    "rerun",
+    "release",
+    "mark",
+    "cancel",
+    "suspend",
+    "continue",
+    "pause",
+    "resume",
+    "waive",
+    "override",
+)
 
 
 class Script:
@@ -77,6 +92,11 @@ class Script:
         job = subject.partition("/")[2] if action in ("release", "mark") else step.start or step.only
         if job is not None and not any(stands_for(each, job) for each in jobs):
             raise BadInput(f"{name} has no job {job}{hint(job, jobs)}." if job else "write JOBNET/JOB.")
+        if step.until and parse_time(step.until, self._zone) <= parse_time(step.at, self._zone):
+            raise BadInput("the window must end after it begins.")
+        for each in (*step.hold, *step.bypass):
+            if each not in jobs:
+                raise BadInput(f"{name} has no job {each}{hint(each, jobs)}.")
 
     def _jobnet(self, step: Step) -> JobnetKey:
         return step.tenant or self._tenant, step.what[1].partition("/")[0]
@@ -104,6 +124,12 @@ class Script:
                     self.nodes[subject], state=NodeState.UP if action == "join" else NodeState.DRAINING
                 )
                 self.inputs.nodes.append(node)
+            elif action == "override":
+                self._override(step, now)
+            elif step.until or step.catch_up:
+                ends = parse_time(step.until, self._zone) if step.until else None
+                window = Window(self._ids.run(now), *self._jobnet(step), None, now, ends, step.catch_up, WHO, now)
+                self._facts.overrides.added_windows.append(window)
             elif action in ("pause", "resume"):
                 self._pause(self._jobnet(step), action == "pause", now)
             elif action == "file":
@@ -153,7 +179,31 @@ class Script:
                 return
         self.refused(now, "waive", f"No run of {key[1]} blocks a later one; name a `date`.")
 
+    def _override(self, step: Step, now: Instant) -> None:
+        assert step.day
+        facts, key, day = self._facts, self._jobnet(step), step.day.isoformat()
+        definition = facts.definition(facts.heads[key])
+        named = (facts.cursor_of(key, each) for each in (*definition.triggers, step.trigger) if each)
+        known = {each.id: each for each in named if each}
+        known |= {each.id: each for each in facts.cursors.values() if (each.tenant, each.jobnet) == key}
+        projections = [
+            Projection(each.trigger_in(facts.definition(each.version)), each, now) for each in known.values()
+        ]
+        runs = [facts.runs.get(run.id, run) for run in facts.deadlines.runs(key, day)]
+        overrides = list(map(replace, facts.overrides.on(key, day)))
+        edit = DateEdit(key, step.day, definition, projections, runs, overrides, now, lambda: self._ids.run(now))
+        try:
+            edit.carry_out(step.request)
+        except BadInput as refusal:
+            self.refused(now, "override", str(refusal))
+            return
+        facts.overrides.put(key, day, edit.overrides)
+        self._command(step, key[1], now, edit.options)
+
     def _pause(self, jobnet: JobnetKey, paused: bool, now: Instant) -> None:
+        for window in () if paused else self._facts.overrides.windows(jobnet):
+            if window.jobnet and not window.trigger and window.holds(now, now):
+                window.ends, self.inputs.revised = now, True
         for cursor in self._facts.cursors.values():
             if (cursor.tenant, cursor.jobnet) != jobnet or cursor.retired:
                 continue
@@ -161,7 +211,7 @@ class Script:
                 cursors.pause(cursor, cursors.Pause.JOBNET, now)
             else:
                 cursors.resume(
-                    cursor, self._facts.definition(cursor.version).triggers[cursor.key], cursors.Pause.JOBNET, now
+                    cursor, cursor.trigger_in(self._facts.definition(cursor.version)), cursors.Pause.JOBNET, now
                 )
                 self._facts.index(cursor)
 
@@ -196,7 +246,7 @@ class Script:
         tenant = step.tenant or self._tenant
         number, action = next(self._numbers), step.what[0]
         self._given[number] = now, action
-        self.inputs.commands.append(Command(number, tenant, subject, now, "the script", action_of(action, options)))
+        self.inputs.commands.append(Command(number, tenant, subject, now, WHO, action_of(action, options)))
 
     def files(self, engine: Engine) -> list[FilesSeen]:
         """What the nodes would report of the script's files, where that is news."""

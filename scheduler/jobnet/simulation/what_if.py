@@ -12,18 +12,22 @@ from jobnet import limits
 from jobnet.definitions.exit_codes import HIGHEST
 from jobnet.definitions.names import check_params
 from jobnet.engine.nodes import NodeFlags, spec_of
+from jobnet.engine.override_edits import Request
 from jobnet.timing.instants import UTC, Duration, parse_date, parse_duration, parse_time
 
+WHO = "the script"
 ACTIONS = (
     *("submit", "rerun", "release", "mark", "cancel", "suspend", "continue_", "signal", "file"),
-    *("scheduler", "pause", "resume", "join", "drain", "waive"),
+    *("scheduler", "pause", "resume", "join", "drain", "waive", "override"),
 )
 OPTIONS = {
     **dict.fromkeys(("start", "only", "all", "cascade"), ("rerun",)),
     **dict.fromkeys(("params", "business_date"), ("submit", "signal")),
     "again": ("submit", "rerun"),
     **dict.fromkeys(("delay", "due", "debounce"), ("submit",)),
-    "day": ("waive",),
+    "day": ("waive", "override"),
+    **dict.fromkeys(("skip", "move", "hold", "bypass", "clear", "trigger", "firing"), ("override",)),
+    **dict.fromkeys(("until", "catch_up"), ("pause",)),
     "action": ("release",),
     "state": ("mark",),
     "agent": ("file",),
@@ -99,6 +103,7 @@ class Step(_Keys):
     join: str | None = None
     drain: str | None = None
     waive: str | None = None
+    override: str | None = None
 
     start: str | None = Field(None, alias="from")
     only: str | None = None
@@ -110,6 +115,16 @@ class Step(_Keys):
     """A submission's `--at`, since `at` is when the step happens."""
     debounce: str | None = None
     day: Day | None = Field(None, alias="date")
+    skip: bool = False
+    move: str | None = None
+    hold: Annotated[list[str], OneOrMore] = []
+    bypass: Annotated[list[str], OneOrMore] = []
+    clear: bool = False
+    trigger: str | None = None
+    firing: str | None = None
+    """An override's `--at`."""
+    until: Annotated[str, AfterValidator(_as_time)] | None = None
+    catch_up: bool = False
     action: Annotated[Literal["activate", "error", "pass", "bypass"], AnyCase] = "activate"
     state: Annotated[Literal["finished", "warning", "error", "passed"], AnyCase] = "finished"
     agent: str | None = None
@@ -124,11 +139,20 @@ class Step(_Keys):
         for key, actions in OPTIONS.items():
             if key in self.model_fields_set and action not in actions:
                 raise ValueError(f"`{Step.model_fields[key].alias or key}` goes only with {' or '.join(actions)}")
+        if self.override is not None:
+            if self.day is None:
+                raise ValueError("an override needs a `date`")
+            self.request.check()
         if self.delay is not None and self.due:
             raise ValueError("a submission takes `delay` or `due`, not both")
         if sum(map(bool, (self.start, self.only, self.all))) > 1:
             raise ValueError("a rerun takes only one of `from`, `only` and `all`")
         return self
+
+    @property
+    def request(self) -> Request:
+        """Of an override."""
+        return Request(WHO, None, self.trigger, self.firing, self.skip, self.move, self.hold, self.bypass, self.clear)
 
     @property
     def what(self) -> tuple[str, str]:

@@ -26,7 +26,7 @@ from jobnet.engine.triggers import cursors, edits
 from jobnet.engine.triggers.cursors import Pause
 from jobnet.engine.triggers.projection import Projection
 from jobnet.errors import BadInput
-from jobnet.store import bulk, calendars, deadlines, jobnets, pausing, rows, tables, tenants, trigger_events
+from jobnet.store import bulk, calendars, deadlines, jobnets, pausing, rows, schedules, tables, tenants, trigger_events
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant, parse_duration
 
@@ -161,7 +161,7 @@ class Applying:
             live = rows.TRIGGERS.where(
                 _triggers.tenant == tenant, _triggers.jobnet.in_(list(heads)), _triggers.version.is_(None)
             )
-            for cursor in map(rows.trigger_of, self._connection.execute(live)):
+            for cursor in map(rows.trigger_of, self._connection.execute(live.where(_triggers.schedule.is_(None)))):
                 if twin := known[cursor.jobnet].get(cursor.key):
                     self._retiring[twin.id] = twin.version, None
                 known[cursor.jobnet][cursor.key] = cursor
@@ -274,6 +274,7 @@ class Applying:
                 own = [name for owner, name in names if owner == tenant]
                 for table in (tables.outcomes, tables.failing):
                     connection.execute(table.delete().where(table.c.tenant == tenant, table.c.jobnet.in_(own)))
+                schedules.remove_all(connection, tenant, own, self.now)
                 pausing.stop_retired(connection, self.now, _triggers.tenant == tenant, _triggers.jobnet.in_(own))
         deadlines.follow_edits(connection, self._deadlines, self.now)
         for ids in bulk.chunks(self._retiring):

@@ -13,6 +13,7 @@ from jobnet.store.facts import MADE_AHEAD
 from jobnet.timing.instants import Instant
 
 _triggers, _topics = tables.triggers.c, tables.subscriptions.c
+_DECLARED = _triggers.schedule.is_(None)
 
 
 def _fetch(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Cursor]:
@@ -25,12 +26,19 @@ def _live(tenant: str) -> Select[*tuple[Any, ...]]:
 
 def live(connection: Connection, tenant: str, jobnets: Collection[str], limit: int | None = None) -> list[Cursor]:
     """Those of the jobnets' current definitions, by key."""
-    return _fetch(connection, _live(tenant).where(_triggers.jobnet.in_(jobnets)).order_by(_triggers.key).limit(limit))
+    return _fetch(
+        connection, _live(tenant).where(_triggers.jobnet.in_(jobnets), _DECLARED).order_by(_triggers.key).limit(limit)
+    )
+
+
+def named(connection: Connection, tenant: str, jobnet: str, key: str) -> Cursor | None:
+    """That of a trigger or a run-time schedule."""
+    return next(iter(_fetch(connection, _live(tenant).where(_triggers.jobnet == jobnet, _triggers.key == key))), None)
 
 
 def with_retired(connection: Connection, tenant: str, jobnet: str) -> list[Cursor]:
-    """Oldest first."""
-    query = rows.TRIGGERS.where(_triggers.tenant == tenant, _triggers.jobnet == jobnet)
+    """Oldest first, without run-time schedules."""
+    query = rows.TRIGGERS.where(_triggers.tenant == tenant, _triggers.jobnet == jobnet, _DECLARED)
     return _fetch(connection, query.order_by(_triggers.since))
 
 

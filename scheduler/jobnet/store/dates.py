@@ -72,7 +72,11 @@ class SqlDates:
 
     def origins(self, jobnet: JobnetKey) -> Mapping[str, Instant]:
         triggers = tables.triggers.c
-        return dict(self._execute(select(triggers.timing, triggers.since).where(_of(triggers, jobnet))).all())
+        return dict(
+            self._execute(
+                select(triggers.timing, triggers.since).where(_of(triggers, jobnet), triggers.schedule.is_(None))
+            ).all()
+        )
 
     def _successes(self, jobnet: JobnetKey, *columns: Any) -> Select[*tuple[Any, ...]]:
         return select(*columns).where(_of(_runs, jobnet), _runs.state.in_(SUCCEEDED))

@@ -22,6 +22,7 @@ from jobnet.store.dates import SqlDates
 from jobnet.store.deadlines import SqlDeadlines
 from jobnet.store.fair_reads import FairQuery, FairReader
 from jobnet.store.jobs import items, with_jobs, with_open_items
+from jobnet.store.overrides import SqlOverrides
 from jobnet.store.trigger_events import Remembered
 from jobnet.timing.instants import Instant
 
@@ -95,6 +96,7 @@ class SqlFacts:
         self._topics = {(tenant, topic) for tenant, topic, _ in marks}
         self._files = [(tenant, topic, int(mark)) for tenant, topic, mark in marks if topic.startswith("file:")]
         self._remembered.drop_retired()
+        self.overrides = SqlOverrides(_query(self._connection.execute))
         self.deadlines.look_ahead()
         self.look_ahead()
 
@@ -156,6 +158,12 @@ class SqlFacts:
     @_query
     def trigger(self, trigger_id: int) -> Cursor | None:
         row = self._connection.execute(_TRIGGER, {"id": trigger_id}).first()
+        return rows.trigger_of(row) if row else None
+
+    @_query
+    def cursor_of(self, jobnet: JobnetKey, key: str) -> Cursor | None:
+        mine = _triggers.tenant == jobnet[0], _triggers.jobnet == jobnet[1], _triggers.key == key
+        row = self._connection.execute(rows.TRIGGERS.where(*mine, _triggers.version.is_(None))).first()
         return rows.trigger_of(row) if row else None
 
     def has_listeners(self, tenant: str, topic: str) -> bool:

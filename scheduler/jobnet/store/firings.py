@@ -33,23 +33,37 @@ def past_runs(
     begins: Instant,
     ends: Instant,
     dates: tuple[date, date] | None = None,
+    schedules: Collection[str] = (),
 ) -> list[PastRun]:
-    """Those that were scheduled in the period, or have a business date from the first to the last of `dates`."""
+    """Those that were scheduled in the period, or have a business date from the first to the last of `dates`.
+
+    Of the runs that run-time schedules made, only those of `schedules`.
+    """
+    nominal = func.coalesce(_runs.moved_from, _runs.scheduled_at)
     counts = _runs.started_at.is_not(None) | _runs.ended_at.is_(None)
-    query = select(_runs.id, _runs.trigger, _runs.scheduled_at, _runs.business_date, _runs.key, counts)
+    query = select(_runs.id, _runs.trigger, nominal, _runs.business_date, _runs.key, counts)
+    query = query.where(_runs.schedule.is_(None) | _runs.trigger.in_(schedules))
     wanted = _runs.scheduled_at.between(begins, ends - 1)
     found = connection.execute(query.where(_of(tenant, jobnet), wanted | _dated(*dates) if dates else wanted))
     return [PastRun(*row) for row in found]
 
 
 def runs_of_date(
-    connection: Connection, tenant: str, jobnet: str, day: date, begins: Instant, ends: Instant, limit: int
+    connection: Connection,
+    tenant: str,
+    jobnet: str,
+    day: date,
+    begins: Instant,
+    ends: Instant,
+    limit: int,
+    trigger: str | None = None,
 ) -> list[Run]:
     """Newest first: those of the business date, and the submissions that were made during it for another."""
     submitted = _runs.trigger.is_(None) & _runs.scheduled_at.between(begins, ends - 1)
     query = rows.RUNS.where(
         _of(tenant, jobnet), _runs.scheduled_at >= begins - DATED_AHEAD, _dated(day, day) | submitted
     )
+    query = query.where(_runs.trigger == trigger) if trigger else query
     return [rows.run_of(row) for row in connection.execute(query.order_by(*_NEWEST_FIRST).limit(limit))]
 
 

@@ -1,6 +1,6 @@
 """Pausing and resuming the stored triggers of a tenant, a jobnet, or one trigger."""
 
-from sqlalchemy import ColumnElement, Connection
+from sqlalchemy import ColumnElement, Connection, select
 
 from jobnet.engine.triggers import cursors, edits
 from jobnet.engine.triggers.cursors import Pause
@@ -26,6 +26,10 @@ def set_paused(
     if keys is not None:
         chosen, cause = [*chosen, triggers.key.in_(keys)], Pause.TRIGGER
     query = rows.TRIGGERS.where(*chosen, triggers.version.is_(None)).order_by(triggers.jobnet)
+    if keys is None:
+        # A window pauses run-time schedules, apart from those that were set during the pause.
+        declared = triggers.schedule.is_(None)
+        query = query.where(declared if paused else declared | (triggers.pauses.bitwise_and(cause.value) > 0))
     if paused:
         stop_retired(connection, now, *chosen)
     if cause is Pause.TENANT:
@@ -40,8 +44,22 @@ def set_paused(
                 if paused:
                     cursors.pause(cursor, cause, now)
                 else:
-                    cursors.resume(cursor, catalog.get(connection, cursor.version).triggers[cursor.key], cause, now)
+                    cursors.resume(cursor, cursor.trigger_in(catalog.get(connection, cursor.version)), cause, now)
         bulk.write(connection, (tables.triggers, "update", [rows.trigger_row(cursor) for cursor in known]))
+
+
+def is_paused(connection: Connection, tenant: str, jobnet: str | None, keys: list[str] | None) -> bool:
+    """By a plain pause of just that scope."""
+    triggers = tables.triggers.c
+    if jobnet is None:
+        query = select(tables.tenants.c.paused).filter_by(name=tenant)
+    elif keys is None:
+        query = select(tables.jobnets.c.paused).filter_by(tenant=tenant, name=jobnet)
+    else:
+        query = select(triggers.pauses.bitwise_and(Pause.TRIGGER.value)).where(
+            triggers.tenant == tenant, triggers.jobnet == jobnet, triggers.key.in_(keys), triggers.version.is_(None)
+        )
+    return any(connection.execute(query).scalars())
 
 
 def stop_retired(connection: Connection, now: Instant, *chosen: ColumnElement[bool]) -> None:

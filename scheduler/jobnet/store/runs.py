@@ -57,6 +57,7 @@ def page(
     until: Instant | None = None,
     late: bool = False,
     started: bool = False,
+    trigger: str | None = None,
 ) -> list[Run]:
     """Newest first, by scheduled time. `until` is exclusive."""
     query = _of(tenant, jobnet)
@@ -66,6 +67,8 @@ def page(
         query = query.where(_runs.scheduled_at >= since)
     if until is not None:
         query = query.where(_runs.scheduled_at < until)
+    if trigger:
+        query = query.where(_runs.trigger == trigger)
     if late:
         query = query.where(_runs.late.is_not(None))
     if started:

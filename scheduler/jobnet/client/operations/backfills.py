@@ -16,9 +16,12 @@ from jobnet.timing.instants import Instant, bare_date, parse_time, to_datetime
 from jobnet.views import Run
 
 if TYPE_CHECKING:
-    from jobnet.client.context import Context, Head
+    from jobnet.client.context import Context
     from jobnet.definitions.compiled import Definition
     from jobnet.engine.triggers.backfill import PastFiring
+    from jobnet.engine.triggers.projection import Projection
+
+SCHEDULES = 500
 
 
 @dataclass
@@ -27,7 +30,7 @@ class LeftOut:
     at: datetime
     business_date: date
     reason: str
-    """`has_run`, `stand_in` (another run of its date counts for it), `not_handled` (by the scheduler) or `pruned`."""
+    """`has_run`, `stand_in` (another run counts for it), `not_handled` (by the scheduler), `operator` or `pruned`."""
     run: str | None
     """The run that is the reason."""
 
@@ -69,7 +72,9 @@ def backfill(
         begins, ends = (_instant(str(each), head.definition) for each in (start, until))
         if ends <= begins:
             raise BadInput("The period must end after it begins.")
-        firings = _firings(context, connection, head, jobnet, trigger, begins, ends)
+        timed = _timed(context, connection, jobnet, trigger, head.now)
+        schedules = {each.cursor.key: each.cursor.schedule for each in timed if not each.cursor.retired}
+        firings = _firings(context, connection, timed, jobnet, trigger, begins, ends)
         backfill_id = ids.run(head.now)
         runs = [
             records.Run(
@@ -81,6 +86,7 @@ def backfill(
                 each.business_date.isoformat(),
                 trigger=each.trigger,
                 key=each.run_key,
+                schedule=schedules.get(each.key),
                 origin=Origin.BACKFILL,
                 who=context.who,
                 again=again,
@@ -101,7 +107,7 @@ def backfill(
             options = {"start": str(start), "until": str(until), "again": again or None}
             context.record(connection, "backfill", jobnet, comment, head.now, **options, runs=len(runs))
     context.backend.wake("submissions")
-    zones = {key: each.schedule.zone for key, each in head.definition.triggers.items()}
+    zones = {each.cursor.key: each.trigger.schedule.zone for each in timed}
     left_out = [
         LeftOut(each.trigger, to_datetime(each.at, zones[each.key]), each.business_date, each.cause.value, each.run)
         for each in firings
@@ -115,28 +121,49 @@ def _instant(text: str, definition: Definition) -> Instant:
     return definition.own.day.start_of(day) if day else parse_time(text, definition.own.zone)
 
 
+def _timed(
+    context: Context, connection: store.Connection, jobnet: str, trigger: str | None, now: Instant
+) -> list[Projection]:
+    """Read before the runs: a firing that a cursor has passed then has its run among those that are read."""
+    from jobnet.client.projections import project
+
+    tenant = context.tenant
+    names = (
+        [trigger] if trigger else [each.key for each in store.schedules.page(connection, tenant, jobnet, SCHEDULES + 1)]
+    )
+    if len(names) > SCHEDULES:
+        raise BadInput(f"{jobnet} has more than {SCHEDULES} run-time schedules.", advice="Name one with --trigger.")
+    cursors = store.cursors.with_retired(connection, tenant, jobnet)
+    cursors += store.schedules.named(connection, tenant, jobnet, names)
+    return [each for each in project(context, connection, cursors, now, past=True) if each.trigger.on_the_clock]
+
+
 def _firings(
     context: Context,
     connection: store.Connection,
-    head: Head,
+    timed: list[Projection],
     jobnet: str,
     trigger: str | None,
     begins: Instant,
     ends: Instant,
 ) -> list[PastFiring]:
-    from jobnet.client.projections import project
     from jobnet.engine.triggers.backfill import find_causes, firings_between, runs_to_come
 
-    # Cursors before runs: a firing that the cursor has passed then has its run among those that are read.
-    cursors = store.cursors.with_retired(connection, context.tenant, jobnet)
-    timed = [each for each in project(context, connection, cursors, head.now) if each.trigger.on_the_clock]
     live = [each for each in timed if not each.cursor.retired]
     chosen = [each for each in live if trigger in (None, each.trigger.name)]
     if not chosen:
         raise Refused(f"{jobnet} has no trigger{f' {trigger}' if trigger else ''} that fires at set times.")
     firings = firings_between(chosen, begins, ends)
     if dates := [each.business_date for each in firings]:
-        runs = store.firings.past_runs(connection, context.tenant, jobnet, begins, ends, (min(dates), max(dates)))
+        runs = store.firings.past_runs(
+            connection,
+            context.tenant,
+            jobnet,
+            begins,
+            ends,
+            (min(dates), max(dates)),
+            [each.cursor.key for each in timed if each.cursor.schedule],
+        )
         made = {run.identity for run in runs}
         to_come = runs_to_come(each for each in timed if each.cursor.retired)
         runs += [run for run in to_come if run.identity not in made]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from jobnet import store
+from jobnet.client import pause_views
 from jobnet.client.arguments import Limit, Name, Words
 from jobnet.client.operation import operation
+from jobnet.client.pause_views import Pause
 from jobnet.definitions.params import texts_of
 from jobnet.timing.calendars import CalendarExhausted
-from jobnet.timing.instants import UTC, to_datetime
+from jobnet.timing.instants import UTC, Instant, to_datetime
 from jobnet.views import moment
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 
 
 JOBNETS_READ_AT_ONCE = 900
+SCHEDULES_LISTED = 10
 
 
 @dataclass
@@ -36,6 +39,8 @@ class TriggerSummary:
     next_at: datetime | None
     paused: bool
     error: str | None
+    schedule: bool = False
+    """It is a run-time schedule."""
 
 
 @dataclass
@@ -54,6 +59,10 @@ class JobnetSummary:
     next_at: datetime | None
     last_run: str | None
     last_state: str | None
+    pauses: list[Pause] = field(default_factory=list)
+    """Those in force or to come: its tenant's, its own and its triggers'."""
+    schedules: int = 0
+    """How many run-time schedules it has. `triggers` ends with the few that are due first."""
 
 
 @dataclass
@@ -64,6 +73,7 @@ class Upcoming:
     business_date: date
     calendar_runs_out: date | None = None
     """On a trigger's last firing, if it is the last only because its calendar does not know this day."""
+    moved_from: datetime | None = None
 
 
 @operation("GET", "jobnets", "viewer", paged=("after", "name"))
@@ -100,9 +110,14 @@ def next_(
         now = context.head(connection, jobnet).now if jobnet else context.database.now(connection)
         if jobnet:
             known = store.cursors.live(connection, context.tenant, [jobnet])
+            known += store.schedules.soonest(connection, context.tenant, jobnet, count + 100)
         else:
             known = store.cursors.soonest(connection, context.tenant, count + 1000)
-        streams = map(_upcoming, project(context, connection, known, now))
+        # A moved firing may come long before or after its cursor's next time.
+        moves = [each for each in store.overrides.pending(connection, context.tenant) if jobnet in (None, each.jobnet)]
+        for name, key in {(each.jobnet, each.firings[-1].key) for each in moves if each.firings}:
+            known += filter(None, [store.cursors.named(connection, context.tenant, name, key)])
+        streams = map(_upcoming, project(context, connection, list({each.id: each for each in known}.values()), now))
     return [*islice(heapq.merge(*streams, key=lambda each: each.at.timestamp()), count)]
 
 
@@ -114,15 +129,20 @@ def _summaries(
 
     now, known = context.database.now(connection), defaultdict(list)
     cursors = store.cursors.live(connection, context.tenant, [head.name for head in heads])
+    schedules = store.schedules.counts(connection, context.tenant, [head.name for head in heads])
+    for name in schedules:
+        some = store.schedules.soonest(connection, context.tenant, name, SCHEDULES_LISTED)
+        some += store.schedules.page(connection, context.tenant, name, SCHEDULES_LISTED)
+        cursors += list({each.id: each for each in some}.values())[:SCHEDULES_LISTED]
     for cursor in cursors:
         known[cursor.jobnet].append(cursor)
     projections = {each.cursor.id: each for each in project(context, connection, cursors, now)}
     context.catalog.prefetch(connection, (head.version for head in heads))
-    summaries = []
+    summaries, pauses = [], _pauses(context, connection, heads, known, now)
     for head in heads:
         definition = context.definition(connection, head.version)
         plan = definition.plan_at(now) if definition else None
-        triggers = [_summarise(cursor, projections.get(cursor.id)) for cursor in known[head.name]]
+        triggers = [summarise(cursor, projections.get(cursor.id)) for cursor in known[head.name]]
         summaries.append(
             JobnetSummary(
                 context.tenant,
@@ -131,19 +151,61 @@ def _summaries(
                 head.number,
                 (plan.zone if plan else UTC).key,
                 plan.overlap if plan else "wait",
-                head.paused,
+                any(each.in_force and each.scope == "jobnet" for each in pauses[head.name]),
                 texts_of(declared_params(definition, now)) if definition else {},
                 [*plan.jobs] if plan else [],
                 triggers,
                 min((each.next_at for each in triggers if each.next_at), key=datetime.timestamp, default=None),
                 head.last_run,
                 "waiting" if head.last_state == "new" else head.last_state,
+                pauses[head.name],
+                schedules.get(head.name, 0),
             )
         )
     return summaries
 
 
-def _summarise(cursor: Cursor, projection: Projection | None) -> TriggerSummary:
+def _pauses(
+    context: Context,
+    connection: store.Connection,
+    heads: list[store.jobnets.Listed],
+    known: dict[str, list[Cursor]],
+    now: Instant,
+) -> dict[str, list[Pause]]:
+    from jobnet.engine.triggers.cursors import Pause as Cause
+
+    tenant, windows, commands = context.tenant, defaultdict(list), defaultdict(list)
+    for window in store.overrides.windows(connection, tenant, [head.name for head in heads], now):
+        windows[window.jobnet].append(window)
+    is_paused = any(each.paused for each in store.tenants.by_name(connection, tenant))
+    of_tenant = pause_views.of_tenant(context, connection, is_paused, windows[None], now)
+    triggers = {
+        name: {each.key.rpartition("/")[2] for each in cursors if each.pauses & Cause.TRIGGER}
+        for name, cursors in known.items()
+    }
+    paused = [head.name for head in heads if head.paused or triggers.get(head.name)]
+    for command in store.commands.given_to(connection, tenant, paused, ("pause", "resume")) if paused else ():
+        commands[command.subject, command.options.get("trigger")].append(command)
+    found = {}
+    for head in heads:
+        name, plain = head.name, triggers.get(head.name, set())
+        found[name] = [*of_tenant]
+        if head.paused or plain or windows[name]:
+            definition = context.definition(connection, head.version)
+            for trigger in (None, *sorted(plain | {each.trigger for each in windows[name] if each.trigger})):
+                found[name] += pause_views.of_scope(
+                    "trigger" if trigger else "jobnet",
+                    trigger,
+                    trigger in plain if trigger else head.paused,
+                    commands[name, trigger],
+                    [each for each in windows[name] if each.trigger == trigger],
+                    now,
+                    definition.own.zone if definition else UTC,
+                )
+    return found
+
+
+def summarise(cursor: Cursor, projection: Projection | None) -> TriggerSummary:
     if projection is None:
         return TriggerSummary(cursor.key, "", None, False, cursor.error or "it is not in the jobnet's definition")
     schedule, first, error = projection.trigger.schedule, None, cursor.error
@@ -152,7 +214,7 @@ def _summarise(cursor: Cursor, projection: Projection | None) -> TriggerSummary:
     except CalendarExhausted as ran_out:
         error = str(ran_out)
     next_at = moment(first.at, schedule.zone) if first and not cursor.pauses else None
-    return TriggerSummary(cursor.key, schedule.describe(), next_at, bool(cursor.pauses), error)
+    return TriggerSummary(cursor.key, schedule.describe(), next_at, projection.is_paused, error, bool(cursor.schedule))
 
 
 def _upcoming(projection: Projection) -> Iterator[Upcoming]:
@@ -164,6 +226,7 @@ def _upcoming(projection: Projection) -> Iterator[Upcoming]:
                 yield last
             at = to_datetime(firing.at, trigger.schedule.zone)
             last = Upcoming(projection.cursor.jobnet, trigger.name, at, firing.business_date)
+            last.moved_from = moment(firing.moved_from, trigger.schedule.zone)
     except CalendarExhausted as error:
         if last:
             last.calendar_runs_out = error.day

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from jobnet import store
+from jobnet.client import pause_views
 from jobnet.client.arguments import Words
 from jobnet.client.operation import operation
+from jobnet.client.pause_views import Pause
 
 if TYPE_CHECKING:
     from jobnet.client.context import Context
@@ -22,13 +24,22 @@ class TenantShare:
     max_runs: int | None
     paused: bool
     resources: dict[str, int | str]
+    pauses: list[Pause]
+    """Its own that are in force or to come."""
 
 
 @operation("GET", "tenants", "viewer")
 def tenants(context: Context) -> list[TenantShare]:
     """A tenant's token sees only its own."""
     with context.database.read() as connection:
-        return [TenantShare(*each) for each in store.tenants.by_name(connection, context.only_tenant)]
+        now, shares = context.database.now(connection), []
+        windows = store.overrides.windows(connection, context.only_tenant, [], now)
+        for each in store.tenants.by_name(connection, context.only_tenant):
+            own = [window for window in windows if window.tenant == each.name]
+            pauses = pause_views.of_tenant(context.of_tenant(each.name), connection, each.paused, own, now)
+            paused = any(pause.in_force for pause in pauses)
+            shares.append(TenantShare(each.name, each.weight, each.max_runs, paused, each.resources, pauses))
+        return shares
 
 
 @operation("PATCH", "settings", "cluster")

@@ -20,8 +20,8 @@ class Why:
 
 
 @operation("GET", "jobnets/{jobnet}/why", "viewer")
-def why(context: Context, jobnet: Name, at: When | None = None) -> Why:
+def why(context: Context, jobnet: Name, at: When | None = None, *, trigger: Name | None = None) -> Why:
     """What a jobnet did or did not do in that minute, or on that day if `at` is a date. By default, now."""
     from jobnet.client.explanations import explain
 
-    return Why(*explain(context, jobnet, None if at is None else str(at)))
+    return Why(*explain(context, jobnet, None if at is None else str(at), trigger))

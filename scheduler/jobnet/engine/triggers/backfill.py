@@ -11,7 +11,7 @@ from itertools import count, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from jobnet import limits
-from jobnet.engine.triggers.omissions import CountUsed
+from jobnet.engine.triggers.omissions import CountUsed, Overridden
 from jobnet.engine.triggers.projection import Projection, origin_for, run_key
 from jobnet.errors import BadInput
 from jobnet.timing.calendars import CalendarExhausted
@@ -28,6 +28,7 @@ class Cause(StrEnum):
     STAND_IN = "stand_in"
     NOT_HANDLED = "not_handled"
     PRUNED = "pruned"
+    OPERATOR = "operator"
 
 
 class PastRun(NamedTuple):
@@ -83,6 +84,9 @@ def _past(projection: Projection, times: Iterable[Occurrence]) -> Iterator[PastF
         if isinstance(omission, CountUsed):
             return
         cause = None if projection.is_handled(firing.at) else Cause.NOT_HANDLED
+        if isinstance(omission, Overridden):
+            override = omission.override
+            cause = Cause.OPERATOR if not override.firings else Cause.NOT_HANDLED if override.due_at else cause
         yield PastFiring(firing.at, firing.business_date, projection.trigger.name, projection.cursor.key, cause)
 
 

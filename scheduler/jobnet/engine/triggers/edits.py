@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from jobnet.definitions.compiled import Definition, Trigger
+from jobnet.definitions.compiler import compile_schedule
 from jobnet.engine.records import Cursor, Gap, JobnetKey
 from jobnet.engine.triggers import cursors
 from jobnet.engine.triggers.cursors import JUST_PAST, Pause
@@ -76,6 +77,31 @@ class CursorEdit:
             self.added.append(cursor)
             if old:
                 self.heirs[old.id] = cursor
+
+
+def scheduled(
+    jobnet: JobnetKey,
+    version: int,
+    definition: Definition,
+    name: str,
+    keys: str,
+    old: Cursor | None,
+    pauses: int,
+    now: Instant,
+) -> Cursor:
+    """The cursor of a run-time schedule with these keys. That is `old` itself unless its timing changes."""
+    trigger = compile_schedule(name, keys, definition.own.day.starts)
+    former = None
+    with suppress(ValueError, LookupError):
+        former = old.trigger_in(definition) if old else None
+    if old and former and former.timing == trigger.timing and not old.error:
+        old.schedule = keys
+        return old
+    cursor = cursors.new_cursor(jobnet, name, trigger, version, now, pauses | (old.pauses if old else 0))
+    cursor.schedule = keys
+    if old and old.last_at is not None and cursor.next_at is not None and cursor.next_at <= old.last_at:
+        cursors.arm(cursor, trigger, old.last_at)
+    return cursor
 
 
 def retire(cursor: Cursor, heir: tuple[Cursor, Trigger] | None, now: Instant) -> None:

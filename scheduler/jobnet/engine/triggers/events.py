@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import expiry, overlap
+from jobnet.engine import expiry, overlap, windows
 from jobnet.engine.messages import Event
 from jobnet.engine.records import Cursor, Run
 from jobnet.engine.state import State
@@ -18,7 +18,7 @@ def offer(state: State, cursor: Cursor, event: Event) -> None:
     state.changes.triggers[cursor.id] = cursor
     run = None
     with cursors.set_aside_on_error(cursor):
-        trigger = state.facts.definition(cursor.version).triggers[cursor.key]
+        trigger = cursor.trigger_in(state.facts.definition(cursor.version))
         run = _complete(state, cursor, trigger, event)
     if run and not overlap.enter(state, run, trigger):
         expiry.miss(state, run, run.deadline or state.now)
@@ -28,6 +28,8 @@ def _complete(state: State, cursor: Cursor, trigger: Trigger, event: Event) -> R
     """The run that this event makes, alone or by completing a set."""
     used_up = trigger.count is not None and cursor.count >= trigger.count
     if used_up or event.at < cursor.since or cursors.gap_over(cursor.gaps, event.at, event.at):
+        return None
+    if windows.drops(state, cursor, trigger.name, event.at, event.at):
         return None
     schedule = trigger.schedule
     day = date.fromisoformat(event.business_date) if event.business_date else schedule.day.date_at(event.at)

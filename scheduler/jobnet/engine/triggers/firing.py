@@ -1,17 +1,22 @@
 """Due triggers become runs: one for every firing, however late it is looked at."""
 
 import heapq
+from contextlib import suppress
+from dataclasses import replace
 from operator import attrgetter
 
 from jobnet.definitions.compiled import Plan, Trigger
-from jobnet.engine import expiry, lifecycle, overlap
+from jobnet.engine import expiry, lifecycle, overlap, overriding, windows
+from jobnet.engine.overrides import Override, move_of, skip_of
 from jobnet.engine.records import Cursor, Run, Success
 from jobnet.engine.state import State
 from jobnet.engine.states import Origin, Reason, RunState
 from jobnet.engine.triggers import cursors
 from jobnet.engine.triggers.projection import Firing, Projection, run_key
 from jobnet.errors import BadInput
+from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import MINUTE, SECOND, Instant, format_time
+from jobnet.timing.rules import Occurrence
 
 TRIGGERS_IN_A_STEP = 250
 MISSES_KEPT_APART = 1000
@@ -33,6 +38,7 @@ def fire_due(state: State) -> set[str]:
     limit = min(TRIGGERS_IN_A_STEP, state.budget.size)
     stored = state.facts.due_triggers(state.now, limit)
     if not stored and not state.changes.triggers:
+        _act_on_overrides(state, state.now)
         return set()
     # Beyond the last that was read of a tenant, an unread one might come first.
     horizons = {each.tenant: each.due_at or state.now for each in stored} if len(stored) >= limit else {}
@@ -57,12 +63,62 @@ def fire_due(state: State) -> set[str]:
             due[tenant] = turns
         if cursor.due_at is not None and cursor.due_at <= horizons.get(tenant, state.now):
             state.changes.triggers[cursor.id] = cursor
+            _act_on_overrides(state, cursor.due_at)
+            state.subject = cursor
             if not _look_at(state, cursor, made):
                 due.pop(tenant, None)
                 horizons.setdefault(tenant, state.now)
                 continue
             line_up(cursor)
+    if not horizons and not due:
+        _act_on_overrides(state, state.now)
     return {*horizons, *due}
+
+
+def _act_on_overrides(state: State, until: Instant) -> None:
+    """In their turn among the cursors, which forget a pause once they are past it."""
+    due = state.facts.overrides.due()
+    while due and (at := due[0].due_at or 0) <= until:
+        override = due.popleft()
+        override.due_at, state.changes.overrides[override.id] = None, override
+        if override.firings:
+            _make_moved(state, override, at)
+        else:
+            overriding.waive(state, override)
+
+
+def _make_moved(state: State, move: Override, due_at: Instant) -> None:
+    """A pause takes it by its new time alone."""
+    firing = move.firings[-1]
+    if (cursor := state.facts.cursor_of(move.jobnet_key, firing.key)) is None or cursor.error:
+        return
+    cursor = state.subject = state.changes.triggers.get(cursor.id, cursor)
+    if cursors.gap_over(cursor.gaps, due_at, due_at) or windows.drops(state, cursor, firing.trigger, due_at, due_at):
+        return
+    move.made, key = True, run_key(firing.key, firing.at)
+    if not state.facts.is_made(replace(cursor, id=0), key):
+        trigger = cursor.trigger_in(state.facts.definition(cursor.version))
+        run = new_run(state, cursor, trigger, firing.at, move.business_date, key)
+        if trigger.kind == "every":
+            run.trigger_id = None  # Its cursor counts it as it passes, and does not wait for it.
+        if not move.cleared:
+            run.scheduled_at, run.moved_from = due_at, firing.at
+        run.not_before = due_at
+        enter_moved(state, run)
+
+
+def enter_moved(state: State, run: Run) -> None:
+    """A firing whose new time has come, or whose move was cleared after its own. Its deadline counts from then."""
+    trigger, due_at = run.trigger_in(state.facts.definition(run.version)), run.not_before or run.scheduled_at
+    assert trigger is not None
+    following = None
+    with suppress(CalendarExhausted):
+        following = trigger.schedule.next_after(max(due_at, run.nominal_at)) if trigger.on_the_clock else None
+    run.reason = run.detail = None
+    run.waited_for = Reason.OPERATOR if due_at > run.scheduled_at else None
+    run.deadline = deadline_of(state.plan(run), trigger, due_at, following.at if following else None, state.now)
+    if not overlap.enter(state, run, trigger):
+        expiry.miss(state, run, run.deadline or state.now)
 
 
 def _turn(cursor: Cursor) -> tuple[Instant, str, str, str, int]:
@@ -75,7 +131,7 @@ def _look_at(state: State, cursor: Cursor, made: Made) -> bool:
     with cursors.set_aside_on_error(cursor):
         if cursor.error:
             raise BadInput(cursor.error)
-        trigger = state.facts.definition(cursor.version).triggers[cursor.key]
+        trigger = cursor.trigger_in(state.facts.definition(cursor.version))
         if firing := _due_firing(state, cursor, trigger):
             run = _take(state, cursor, trigger, firing, made)
     if run is None:
@@ -113,11 +169,13 @@ def _due_firing(state: State, cursor: Cursor, trigger: Trigger) -> Firing | None
 def _take(state: State, cursor: Cursor, trigger: Trigger, firing: Firing, made: Made) -> Run | None:
     """Move the cursor on, and make the firing's run unless it has one."""
     key = run_key(cursor.key, firing.at)
-    has_run = (cursor.tenant, cursor.jobnet, key) in made or state.facts.is_made(cursor, key)
+    overrides = state.facts.overrides.on((cursor.tenant, cursor.jobnet), firing.business_date.isoformat())
+    moved = bool(overrides) and move_of(overrides, trigger.name, firing.at) is not None
+    has_run = moved or (cursor.tenant, cursor.jobnet, key) in made or state.facts.is_made(cursor, key)
     cursor.last_at = firing.at
     cursors.forget_gaps(cursor, firing.at)
-    if has_run:
-        cursor.count += trigger.kind == "every"
+    if has_run or windows.drops(state, cursor, trigger.name, firing.at, firing.due_at):
+        cursor.count += has_run and trigger.kind == "every"
         cursors.arm(cursor, trigger, firing.at)
         return None
     made.add((cursor.tenant, cursor.jobnet, key))
@@ -142,6 +200,7 @@ def new_run(state: State, cursor: Cursor, trigger: Trigger, at: Instant, busines
         trigger=trigger.name,
         trigger_id=cursor.id,
         key=key,
+        schedule=cursor.schedule,
     )
 
 
@@ -174,11 +233,13 @@ def _tally(state: State, cursor: Cursor, trigger: Trigger, first: Run) -> bool:
     plan = state.plan(first)
     counted = 0
     with cursors.set_aside_on_error(cursor):
+        following = trigger.schedule.next_after(cursor.next_at - 1, cursor.since) if cursor.next_at else None
         while (
             counted < MISSES_COUNTED_AT_ONCE
             and cursor.next_at
             and cursor.due_at
             and not cursors.gap_over(cursor.gaps, cursor.next_at, cursor.due_at)
+            and not (following and _is_changed(state, first, trigger, following, cursor.due_at))
         ):
             following = trigger.schedule.next_after(cursor.next_at, cursor.since)
             following_due = following and following.at + cursor.due_at - cursor.next_at
@@ -195,3 +256,12 @@ def _tally(state: State, cursor: Cursor, trigger: Trigger, first: Run) -> bool:
     )
     state.save(tally)
     return counted < MISSES_COUNTED_AT_ONCE
+
+
+def _is_changed(state: State, like: Run, trigger: Trigger, firing: Occurrence, due_at: Instant) -> bool:
+    """Whether an override or a window has a say about a firing of that run's trigger."""
+    facts, jobnet = state.facts.overrides, like.jobnet_key
+    overrides = facts.on(jobnet, firing.business_date.isoformat())
+    return bool(skip_of(overrides, trigger.name, firing.at) or move_of(overrides, trigger.name, firing.at)) or any(
+        each.trigger in (None, trigger.name) and each.holds(firing.at, due_at) for each in facts.windows(jobnet)
+    )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from jobnet.engine.overrides import Override
 from jobnet.engine.records import Gap
 from jobnet.timing.instants import Instant
 
@@ -49,4 +50,13 @@ class Pruned:
     pass
 
 
-Omission = NotApplied | Paused | SetAside | CountUsed | PassedOver | RecentSuccess | AfterAnotherRun | Pruned
+@dataclass(frozen=True, slots=True)
+class Overridden:
+    """An operator has skipped it, or moved it to another time."""
+
+    override: Override
+
+
+Omission = (
+    Overridden | NotApplied | Paused | SetAside | CountUsed | PassedOver | RecentSuccess | AfterAnotherRun | Pruned
+)

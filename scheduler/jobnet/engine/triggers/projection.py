@@ -5,14 +5,16 @@ the same projection, so they cannot disagree with it. Like `forecast`, it expect
 succeed.
 """
 
+import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from itertools import takewhile
 from math import inf
 from typing import NamedTuple
 
 from jobnet.definitions.compiled import Definition, Trigger
+from jobnet.engine.overrides import Override, Window, move_of, pausing, skip_of
 from jobnet.engine.records import Cursor, Gap, Success
 from jobnet.engine.triggers import omissions
 from jobnet.engine.triggers.cursors import gap_over, jitter_of
@@ -29,6 +31,8 @@ class Firing(NamedTuple):
     business_date: date
     due_at: Instant
     """When its run is made: `at` plus jitter."""
+    moved_from: Instant | None = None
+    """If an operator has moved it, this is its nominal time, and `at` is the new one."""
 
 
 def run_key(trigger_key: str, at: Instant) -> str:
@@ -70,9 +74,39 @@ class Projection:
     """The jobnet's latest run that has yet to end, likewise."""
     past_gaps: Sequence[Gap] = ()
     """Pauses that the cursor has passed and forgotten, for questions about the past."""
+    overrides: Mapping[str, Sequence[Override]] = field(default_factory=dict)
+    """The jobnet's, by date. The scheduler gives neither these nor `windows`: it stops at each time, and asks then."""
+    windows: Sequence[Window] = ()
+
+    @property
+    def gaps(self) -> Sequence[Gap]:
+        return (*self.cursor.gaps, *pausing(self.windows, self.trigger.name)) if self.windows else self.cursor.gaps
+
+    @property
+    def is_paused(self) -> bool:
+        mine = (each for each in self.windows if each.trigger in (None, self.trigger.name))
+        return bool(self.cursor.pauses) or any(each.holds(self.now, self.now) for each in mine)
 
     def ahead(self, begins: Instant = DAWN) -> Iterator[Firing]:
         """The firings from `begins` on that the scheduler has yet to make. It may raise `CalendarExhausted`."""
+        if not self.overrides:
+            return self._unchanged(begins)
+        own = (each for each in self._unchanged(begins) if not self._override_of(each))
+        return heapq.merge(own, sorted(each for each in self._moved() if each.at >= begins), key=lambda each: each.at)
+
+    def _override_of(self, firing: Firing) -> Override | None:
+        overrides, name = self.overrides.get(firing.business_date.isoformat(), ()), self.trigger.name
+        return skip_of(overrides, name, firing.at) or move_of(overrides, name, firing.at)
+
+    def _moved(self) -> Iterator[Firing]:
+        for day, overrides in self.overrides.items() if not (self.cursor.retired or self.cursor.error) else ():
+            for each in overrides:
+                if not each.firings or each.due_at is None or (firing := each.firings[-1]).key != self.cursor.key:
+                    continue
+                if not (gap_over(self.gaps, each.due_at, each.due_at) or skip_of(overrides, firing.trigger, firing.at)):
+                    yield Firing(each.due_at, date.fromisoformat(day), each.due_at, firing.at)
+
+    def _unchanged(self, begins: Instant) -> Iterator[Firing]:
         if self.cursor.error:
             return
         if self.trigger.kind == "since_success":
@@ -92,10 +126,15 @@ class Projection:
 
     def coming_on(self, day: date) -> Iterator[Firing]:
         begins, ends = self.trigger.schedule.span_of(day)
+        own = self._unchanged(max(begins, self.now - jitter_of(self.cursor, self.trigger)))
+        within = takewhile(lambda each: each.at < ends, own if ends > self.now else ())
+        firings = heapq.merge(
+            (each for each in within if not self._override_of(each)),
+            sorted(each for each in self._moved() if each.at >= self.now),
+            key=lambda each: each.at,
+        )
         try:
-            for firing in takewhile(lambda each: each.at < ends, self.coming(begins) if ends > self.now else ()):
-                if firing.business_date == day:
-                    yield firing
+            yield from (each for each in firings if each.business_date == day)
         except CalendarExhausted as error:
             if error.day <= day:
                 raise
@@ -118,14 +157,17 @@ class Projection:
         following = DAWN
         for at, business_date in times:
             if made is None:
-                made = self.ahead(at)
+                made = self._unchanged(at)
             try:
                 while following < at:
                     following = next((each.at for each in made), DUSK)
             except CalendarExhausted:
                 following = DUSK
             firing = Firing(at, business_date, at + jitter)
-            yield firing, None if at == following else self._omission(firing, following)
+            if self.overrides and (override := self._override_of(firing)):
+                yield firing, omissions.Overridden(override)
+            else:
+                yield firing, None if at == following else self._omission(firing, following)
 
     def why_no_run(self, firing: Firing, success_then: Success | None, pruned_until: Instant | None) -> Omission:
         """For a time that is handled, has no omission and has no run."""
@@ -141,7 +183,7 @@ class Projection:
             return omissions.NotApplied(cursor.since)
         if trigger.count is not None and cursor.count >= trigger.count and is_later:
             return omissions.CountUsed(trigger.count)
-        if gap := gap_over((*self.past_gaps, *cursor.gaps), firing.at, firing.due_at):
+        if gap := gap_over((*self.past_gaps, *self.gaps), firing.at, firing.due_at):
             return omissions.Paused(gap)
         if cursor.error and is_later:
             return omissions.SetAside(cursor.error)
@@ -160,7 +202,7 @@ class Projection:
         cursor = self.cursor
         jitter = jitter_of(cursor, self.trigger)
         while found := self.trigger.schedule.next_after(after, cursor.since):
-            gap = gap_over(cursor.gaps, found.at, found.at + jitter)
+            gap = gap_over(self.gaps, found.at, found.at + jitter)
             if gap is None:
                 return Firing(found.at, found.business_date, found.at + jitter)
             if gap.end is None:
@@ -206,7 +248,7 @@ class Projection:
                 # Those before `begins` only have to be counted, a whole stretch at a time.
                 stop = begins
                 if left < inf or step > schedule.interval:
-                    gaps = [gap.start - jitter for gap in cursor.gaps if gap.start > firing.due_at]
+                    gaps = [gap.start - jitter for gap in self.gaps if gap.start > firing.due_at]
                     stop = min(begins, schedule.unbroken_until(firing.at), *gaps)
                 passed = (stop - 1 - firing.at) // step + 1
             left -= passed

@@ -1,0 +1,81 @@
+"""The commands that change one business date."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jobnet.cli.options import AnyJobnet, Comment, Json, Tenant, connect
+from jobnet.cli.printing import clock, print_json, say, table
+
+if TYPE_CHECKING:
+    from jobnet.client.operations.overrides import Override
+
+app = typer.Typer()
+
+
+@app.command()
+def override(
+    jobnet: AnyJobnet = None,
+    date: Annotated[str | None, typer.Option("--date", metavar="DATE", help="The business date.")] = None,
+    skip: Annotated[bool, typer.Option("--skip", help="Store its firing as skipped.")] = False,
+    move: Annotated[
+        str | None, typer.Option(metavar="TIME", help="To this time of the business day (up to 47:59), or instant.")
+    ] = None,
+    hold: Annotated[list[str] | None, typer.Option(metavar="JOB", help="Hold this job. May be repeated.")] = None,
+    bypass: Annotated[
+        list[str] | None, typer.Option(metavar="JOB", help="Go on without this job. May be repeated.")
+    ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Remove the override.")] = False,
+    trigger: Annotated[str | None, typer.Option(metavar="NAME", help="Only this trigger's firings.")] = None,
+    at: Annotated[str | None, typer.Option(metavar="TIME", help="Only the firing of this time.")] = None,
+    run: Annotated[str | None, typer.Option("--run", metavar="RUN", help="One live run, in place of a date.")] = None,
+    tenant: Tenant = None,
+    comment: Comment = None,
+    json: Json = False,
+) -> None:
+    """Change the runs of one business date, with no edit of the definition."""
+    left = connect(tenant, run).override(
+        jobnet,
+        date,
+        skip=skip,
+        move=move,
+        hold=hold,
+        bypass=bypass,
+        clear=clear,
+        trigger=trigger,
+        at=at,
+        run=run,
+        comment=comment,
+    )
+    if clear and not json:
+        say("Cleared.")
+    if left or json:
+        _print(left, json)
+
+
+@app.command()
+def overrides(
+    jobnet: AnyJobnet = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="The first date. Default: yesterday.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="The last date.")] = None,
+    tenant: Tenant = None,
+    json: Json = False,
+) -> None:
+    """List the overrides of business dates."""
+    _print(connect(tenant).overrides(jobnet, since=since, until=until), json)
+
+
+def _print(found: "list[Override]", json: bool) -> None:
+    if json:
+        print_json(found)
+    elif not found:
+        say("No overrides.")
+    else:
+        rows = [(o.jobnet, o.business_date, o.run, o.trigger, o.at, _change(o), o.who, o.comment) for o in found]
+        table(("jobnet", "date", "run", "trigger", "at", "change", "by", "comment"), rows)
+
+
+def _change(override: "Override") -> str:
+    changes = ["skip"] * override.skip + ([f"move to {clock(override.move)}"] if override.move else [])
+    changes += [f"hold {job}" for job in override.hold] + [f"bypass {job}" for job in override.bypass]
+    return ", ".join(changes)

@@ -1,0 +1,92 @@
+"""Who has paused what, when and why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from jobnet import store
+from jobnet.timing.instants import Instant, to_datetime
+from jobnet.views import moment
+
+if TYPE_CHECKING:
+    from jobnet.client.context import Context
+    from jobnet.engine.overrides import Window
+    from jobnet.store.commands import StoredCommand
+
+
+@dataclass
+class Pause:
+    """A pause that is in force, or a maintenance window that is in force or to come."""
+
+    scope: str
+    """`tenant`, `jobnet` or `trigger`."""
+    trigger: str | None
+    in_force: bool
+    begins: datetime | None
+    """This, `who` and `given_at` are None only for a plain pause whose record has been pruned."""
+    until: datetime | None
+    """None if it lasts until `resume`."""
+    catch_up: bool
+    who: str | None
+    given_at: datetime | None
+    comment: str | None
+
+
+def is_window(command: StoredCommand) -> bool:
+    return not command.options.keys().isdisjoint(("from", "until", "catch_up"))
+
+
+def of_window(window: Window, now: Instant, zone: ZoneInfo) -> Pause:
+    return Pause(
+        "trigger" if window.trigger else "jobnet" if window.jobnet else "tenant",
+        window.trigger,
+        window.holds(now, now),
+        to_datetime(window.begins, zone),
+        moment(window.ends, zone),
+        window.catch_up,
+        window.who,
+        to_datetime(window.given_at, zone),
+        window.comment,
+    )
+
+
+def of_plain(scope: str, trigger: str | None, commands: Iterable[StoredCommand], zone: ZoneInfo) -> Pause:
+    """`commands` are the pauses and resumptions of just that scope, oldest first."""
+    found = None
+    for command in commands:
+        if not is_window(command):
+            found = None if command.action.endswith("resume") else found or command
+    at = moment(found.at if found else None, zone)
+    return Pause(
+        scope, trigger, True, at, None, False, found.who if found else None, at, found.comment if found else None
+    )
+
+
+def of_scope(
+    scope: str,
+    trigger: str | None,
+    is_paused: bool,
+    commands: Iterable[StoredCommand],
+    windows: Iterable[Window],
+    now: Instant,
+    zone: ZoneInfo,
+) -> list[Pause]:
+    """A plain pause, if it has one, and its windows. The one that stands for that pause is not told twice."""
+    views = [of_window(each, now, zone) for each in windows]
+    if not is_paused:
+        return views
+    others = [each for each in views if each.until or each.catch_up or not each.in_force]
+    return [of_plain(scope, trigger, commands, zone), *others]
+
+
+def of_tenant(
+    context: Context, connection: store.Connection, is_paused: bool, windows: list[Window], now: Instant
+) -> list[Pause]:
+    if not is_paused and not windows:
+        return []
+    commands = store.commands.given_to(connection, context.tenant, [context.tenant], ("tenant pause", "tenant resume"))
+    return of_scope("tenant", None, is_paused, commands, windows, now, context.usual_zone(connection))

@@ -1,0 +1,85 @@
+"""Checking and storing one run-time schedule, for `schedule` and for an `apply` that changes its calendar."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+from jobnet import store
+from jobnet.client.context import Context, Head
+from jobnet.client.overrides_in_edits import first_date, refuse_orphans
+from jobnet.definitions.compiled import Definition
+from jobnet.definitions.named_calendars import Keys
+from jobnet.definitions.reader import read
+from jobnet.engine.override_edits import Version, follow_edit
+from jobnet.engine.records import Cursor
+from jobnet.timing.daily import format_clock
+from jobnet.timing.instants import Instant
+
+
+def checked_keys(
+    context: Context,
+    connection: store.Connection,
+    jobnet: str,
+    definition: Definition,
+    name: str,
+    keys: Mapping[str, Any],
+) -> Keys:
+    """Read as a trigger of a jobnet that has all that a trigger must agree with. Its zone is written out."""
+    own, tenant = definition.own, context.tenant
+    stand_in = {
+        "timezone": own.zone.key,
+        "day_starts": format_clock(own.day.starts),
+        "business_dates": definition.business_dates,
+        "params": own.params,
+        "triggers": {name: keys},
+        "jobs": {"job": {"run": "true"}},
+    }
+    bundle = read(
+        [{"jobnets": {jobnet: stand_in}}],
+        tenant=tenant,
+        files=False,
+        stored=lambda owner, other: store.jobnets.body(connection, owner, other),
+        stored_calendars=lambda owner: store.calendars.by_name(connection, owner),
+    )
+    checked: Keys = bundle.jobnets[tenant, jobnet]["triggers"][name]
+    return checked | {"timezone": checked.get("timezone", own.zone.key)}
+
+
+def replace_schedule(
+    context: Context,
+    connection: store.Connection,
+    jobnet: str,
+    head: Head,
+    name: str,
+    keys: Keys,
+    old: Cursor | None,
+    now: Instant,
+) -> Cursor:
+    """The caller holds the tenant's lock and the leader."""
+    tenant, definition = context.tenant, head.definition
+    pauses = store.schedules.pauses_of(connection, tenant, jobnet, now)
+    cursor = store.schedules.put(connection, (tenant, jobnet), head.version, definition, name, keys, old, pauses, now)
+    if old and not old.error and cursor is not old:
+        before, after = (
+            Version(replace(definition, triggers={name: each.trigger_in(definition)}), {name: each.since})
+            for each in (old, cursor)
+        )
+        stored = store.overrides.between(connection, tenant, [jobnet], first_date(now))
+        mine = [each for each in stored if name == (each.firings[-1].key if each.firings else each.trigger)]
+        dates = groupby(mine, key=lambda each: date.fromisoformat(each.business_date))
+        refuse_orphans([each for _, some in dates for each in follow_edit(list(some), before, after, now)])
+        store.overrides.put(connection, mine)
+    return cursor
+
+
+def follow_calendars(context: Context, connection: store.Connection, changed: Mapping[str, Keys], now: Instant) -> None:
+    """The caller holds the tenant's lock and the leader."""
+    for cursor in store.schedules.following(connection, context.tenant, changed):
+        keys = store.schedules.keys_of(cursor)
+        keys["calendar"] = changed[keys["calendar"]["name"]]
+        head = Head(cursor.version, context.catalog.get(connection, cursor.version), now, False)
+        replace_schedule(context, connection, cursor.jobnet, head, cursor.key, keys, cursor, now)
