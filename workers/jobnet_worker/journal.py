@@ -8,10 +8,13 @@ import errno
 import fcntl
 import os
 import secrets
+import shutil
 import time
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from jobnet_worker.protocol.messages import Result, decode_as, encode
@@ -37,6 +40,47 @@ def clock() -> int:
     return time.time_ns() // 1000
 
 
+class Blanks:
+    """One slot's files, which its entries are hard links to, and which it uses again once those are dropped.
+
+    Making a file can cost more than a short job: ext4 without a journal looks through all that were deleted lately.
+    """
+
+    def __init__(self, folder: str) -> None:
+        self._prefix = f"{folder}/{secrets.token_hex(8)}-"
+        self._numbers = count()
+        self._used: deque[str] = deque()
+        """Oldest first, which is the order in which their entries are dropped."""
+
+    def enter(self, path: str) -> int:
+        """Give a blank file this name too, and return it locked. Raises FileExistsError."""
+        used = self._used
+        oldest = os.stat(used[0]) if used else None
+        if oldest is None or oldest.st_nlink > 1 or oldest.st_size:
+            used.appendleft(f"{self._prefix}{next(self._numbers)}")
+        try:
+            entry = os.open(used[0], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        except OSError:
+            used.popleft()
+            raise
+        try:
+            fcntl.flock(entry, fcntl.LOCK_EX)
+            os.link(used[0], path)
+        except OSError:
+            os.close(entry)
+            raise
+        used.rotate(-1)
+        return entry
+
+    def discard_last(self) -> None:
+        """Its entry was removed by the slot, and the main process may still have it open under that name."""
+        os.unlink(self._used.pop())
+
+    def close(self) -> None:
+        while self._used:
+            self.discard_last()
+
+
 class Journal:
     def __init__(self, folder: Path, patience: float = 3) -> None:
         self.folder = folder
@@ -57,6 +101,12 @@ class Journal:
         name, start = name or secrets.token_hex(8), int(starts or 0) + 1
         os.pwrite(self.lock, f"{name} {start}\n".encode(), 0)
         self.incarnation = f"{name}{os.fstat(self.lock).st_ino:x}.{start}.{secrets.token_hex(8)}"
+        self._blanks = str(folder / "blanks")
+        shutil.rmtree(self._blanks, ignore_errors=True)
+        os.mkdir(self._blanks, 0o700)
+
+    def blanks(self) -> Blanks:
+        return Blanks(self._blanks)
 
     def _path(self, attempt: str) -> str:
         return f"{self._entries}/{attempt}"
@@ -65,26 +115,23 @@ class Journal:
         return sorted({name.removesuffix(_STOP) for name in os.listdir(self._entries)})
 
     @contextmanager
-    def begin(self, attempt: str) -> Iterator[int | None]:
+    def begin(self, attempt: str, blanks: Blanks) -> Iterator[int | None]:
         """A new, locked entry; None if the attempt already has one. One left empty is removed."""
         try:
-            entry = os.open(self._path(attempt), os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o600)
+            entry = blanks.enter(self._path(attempt))
         except FileExistsError:
             yield None
             return
         try:
-            fcntl.flock(entry, fcntl.LOCK_EX)
-            if not os.fstat(entry).st_nlink:
-                yield None
-                return
+            yield entry
+        finally:
             try:
-                yield entry
-            finally:
                 if not os.fstat(entry).st_size:
                     self._remove(attempt)
-        finally:
-            fcntl.flock(entry, fcntl.LOCK_UN)
-            os.close(entry)
+                    blanks.discard_last()
+            finally:
+                fcntl.flock(entry, fcntl.LOCK_UN)
+                os.close(entry)
 
     @staticmethod
     def write_start(entry: int, at: int) -> None:
@@ -139,7 +186,7 @@ class Journal:
 
     def forestall(self, result: Result) -> str | None:
         """Give an attempt this result, which is returned encoded, so that it never starts. None if that is too late."""
-        with self.begin(result.attempt) as entry:
+        with closing(self.blanks()) as blanks, self.begin(result.attempt, blanks) as entry:
             if entry is None:
                 return None
             encoded = encode(result)
@@ -160,6 +207,7 @@ class Journal:
                 return False
             if entry is not None:
                 self._remove(attempt)
+                os.ftruncate(entry, 0)
             self._remove(attempt + _STOP)
             return True
 

@@ -45,6 +45,7 @@ class Slot:
         self._runner, self._announce = runner, announce
         self._unsent: str | None = None
         self._generation = 0
+        self._blanks = journal.blanks()
 
     @property
     def leaving(self) -> bool:
@@ -69,12 +70,13 @@ class Slot:
         if self._unsent:
             with suppress(redis.RedisError):
                 self._link.report(self._unsent)
+        self._blanks.close()
         self._runner.close()
 
     def _take(self, attempt: str) -> str | None:
         """Its encoded result, or None if it is not this slot's to start."""
         try:
-            with self._journal.begin(attempt) as entry:
+            with self._journal.begin(attempt, self._blanks) as entry:
                 # The flag is read after the entry is made: a heartbeat that says `stopping` lists all that may start.
                 order = None if entry is None or self._shared.stopping else self._link.claim(attempt)
                 if entry is None or order is None or self._shared.cut_off(order.lease):
