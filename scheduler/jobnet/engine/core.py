@@ -36,7 +36,7 @@ from jobnet.engine.records import QueueKey, Run
 from jobnet.engine.state import State, Suppose
 from jobnet.engine.states import RunState
 from jobnet.engine.triggers import firing
-from jobnet.timing.instants import SECOND, Instant
+from jobnet.timing.instants import SECOND, Duration, Instant
 
 HOLD_OFF = 2 * SECOND
 """How long a tenant's new runs wait for the rest of its inputs, which may come before them or cancel them."""
@@ -234,6 +234,10 @@ class Engine:
     @property
     def nodes(self) -> Mapping[str, Node]:
         return self._state.capacity.nodes
+
+    @property
+    def slack(self) -> Duration:
+        return 0 if self._again else send_ahead.slack(self._state)
 
     @property
     def recalled(self) -> Collection[str]:

@@ -20,7 +20,7 @@ from jobnet.engine.run_queues import Candidate
 from jobnet.engine.state import State
 from jobnet.engine.states import NodeState, Phase, RunState
 from jobnet.engine.turns import Turns
-from jobnet.timing.instants import SECOND, Instant
+from jobnet.timing.instants import SECOND, Duration, Instant
 
 HORIZON = SECOND // 20
 """A node gets as many orders ahead as it has just ended jobs in this time, and only of jobs that took less."""
@@ -74,6 +74,16 @@ def next_wake(state: State) -> Instant | None:
     ahead = state.ahead
     pending = (orders for orders in ahead.orders.values() if not orders.keys() <= ahead.recalled)
     return min((_oldest(orders) + PATIENCE for orders in pending), default=None) if ahead.enabled else None
+
+
+def slack(state: State) -> Duration:
+    """How long the next step can be put off, so that one commit serves many results, with no slot left idle.
+
+    Zero unless most of the cluster's jobs are on nodes that are well supplied, since all other work waits too.
+    """
+    ahead = state.ahead
+    supplied = sum(node.running for node in ahead.orders if node.running >= 3 * node.cap)
+    return HORIZON // 5 if 2 * supplied > len(state.attempts) and not ahead.recalled else 0
 
 
 def _oldest(orders: dict[str, Dispatch]) -> Instant:
@@ -172,7 +182,9 @@ def _may_go_ahead(state: State, run: Run) -> bool:
     if run.rerun or run.gives_way or run.debounce or run.started_at is not None or not is_single(plan):
         return False
     [spec] = plan.jobs.values()
-    if spec.uses or spec.hold or spec.offset or not spec.reschedule or _work(run, spec) not in state.ahead.short:
+    if spec.uses or spec.hold or spec.offset or spec.always or not spec.reschedule:
+        return False
+    if _work(run, spec) not in state.ahead.short:
         return False
     if plan.overlap not in ("allow", "wait") or definition.business_dates == "in_order":
         return False

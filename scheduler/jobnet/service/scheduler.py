@@ -25,6 +25,7 @@ from jobnet.store import cluster, schema
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.store.leader_store import Superseded
+from jobnet.timing.instants import SECOND
 from jobnet_worker.protocol import needs
 from jobnet_worker.protocol.leader_side import Deposed, LeaderSide
 
@@ -146,6 +147,8 @@ class Scheduler:
             leader.resign()
 
     def _turn(self, leader: Leader) -> Changes | None:
+        if slack := leader.engine.slack:
+            time.sleep(slack / SECOND)
         work, look = leader.idle_for()
         wait = min(work - REDIS_TICK_SECONDS, look, LONGEST_WAIT_SECONDS)
         if wait < 0.01 and min(work, look) > 0:
