@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from tests.chaos.faults import KINDS
 from tests.chaos.load import BURST_NODE, JOB_CAP, JOBNET_CAP, LEDGER_LIMIT, LOCKED, PAIR_LIMIT, RATE, TICKING
+from tests.harness.stored_runs import miscounted
 
 SECOND = 1_000_000
 NOTICED_WITHIN = 5
@@ -11,7 +12,13 @@ NOTICED_WITHIN = 5
 
 
 def _attempts(runs):
-    return [(run, job, attempt) for run in runs for job in (run.jobs or {}).values() for attempt in job.attempts]
+    return [
+        (run, job, attempt)
+        for run in runs
+        for job in (run.jobs or {}).values()
+        for attempt in job.attempts
+        if attempt.node
+    ]
 
 
 def one_run_each(runs, load):
@@ -125,5 +132,8 @@ def all_ended(runs):
     for run in (each for each in runs if not (each.debounce and each.reason == "coalesced")):
         jobs = {name: job.phase for name, job in (run.jobs or {}).items()}
         failed = any(attempt.state != "finished" for _, _, attempt in _attempts([run]))
-        if run.state != ("error" if failed else "finished") or not jobs:
+        recovered = jobs.get("fallback") == jobs.get("tidy") == "finished"
+        if run.jobnet == "each" and (miscounted(run) or not run.jobs["tidy"].attempts):
+            yield f"Run {run.id} of each has wrong counts, or did not tidy up: {jobs}"
+        if run.state != ("warning" if recovered else "error" if failed else "finished") or not jobs:
             yield f"Run {run.id} of {run.jobnet} is {run.state} on {run.node}: {run.detail or jobs}"

@@ -15,7 +15,7 @@ RATE = 4
 LONG = ("long-1", "long-2", "long-3")
 LOCKED = ("locked", "chain", "tick-locked", *LONG)
 TICKING = ("tick", "tick-locked")
-SHARES = {"quick": 40, "called": 36, "locked": 5, "chain": 2, "fan": 5, "ledger": 6, "pair": 6, "keyed": 6}
+SHARES = {"quick": 40, "called": 36, "locked": 5, "chain": 2, "fan": 5, "each": 2, "ledger": 6, "pair": 6, "keyed": 6}
 _CALL = "tests.chaos.witness:call"
 
 
@@ -50,6 +50,14 @@ def _jobnets(begins, lease):
             "overlap": "allow",
             "jobs": {"first": {"call": _CALL}, "left": branch, "right": branch}
             | {"last": {"run": shell(), "after": ["left", "right"]}},
+        },
+        "each": {
+            "overlap": "allow",
+            "jobs": {
+                "items": {"call": _CALL, "for_each": [0, 1, 0, 0], "item": "tenths", "max_parallel": 3},
+                "fallback": {"run": shell(), "recovers": "items"},
+                "tidy": {"run": shell(), "after": "items", "always": True},
+            },
         },
         **dict.fromkeys(LONG, long),
         "tick": free(call=_CALL) | {"triggers": each_second},

@@ -9,11 +9,11 @@ from random import Random
 
 from jobnet.store import rows
 from jobnet.store.database import Database
-from jobnet.store.facts import with_jobs
 from tests.chaos import checks, witness
 from tests.chaos.faults import KINDS
 from tests.chaos.load import NODES, Load
 from tests.chaos.stage import LEASE_SECONDS, Stage
+from tests.harness.stored_runs import whole_runs
 
 STUCK_SECONDS = 4 * LEASE_SECONDS
 
@@ -132,6 +132,6 @@ def stored_runs(cluster):
     database = Database(cluster.settings["database_url"])
     try:
         with database.snapshot() as connection:
-            return with_jobs(connection, [rows.run_of(row) for row in connection.execute(rows.RUNS)])
+            return whole_runs(connection, rows.RUNS)
     finally:
         database.close()

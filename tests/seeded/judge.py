@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from jobnet.timing.instants import SECOND
+from tests.harness.stored_runs import miscounted
 from tests.seeded.actors import NAMESPACE, NODE_LEASE
 
 
@@ -14,6 +15,8 @@ class Seen:
     jobnet: tuple
     job: object
     node: str
+    name: str
+    """An item's differs from its job's."""
     lock: str | None = None
     state: str | None = None
     """None if its process was killed."""
@@ -37,15 +40,20 @@ class Judge:
         assert deadline is None or world.instant() <= deadline, f"attempt {order.attempt} started after its deadline"
         plan = world.plan_of(order.run)
         seen = self.attempts[order.attempt] = Seen(
-            order.run, (order.tenant, order.jobnet), plan.jobs[order.job], node.name
+            order.run, (order.tenant, order.jobnet), plan.jobs[order.job.partition("/")[0]], node.name, order.job
         )
         seen.lock = order.params.get("c")
         for other in self._executing.values():
-            assert (other.run, other.job.name) != (seen.run, order.job), (
+            assert (other.run, other.name) != (seen.run, order.job), (
                 f"job {order.job} of {order.run} runs twice at once"
             )
             locked = plan.overlap != "allow" and (other.jobnet, other.lock) == (seen.jobnet, seen.lock)
             assert not locked or other.run == seen.run, f"runs {other.run} and {seen.run} of a locked jobnet overlap"
+        same_run = [each.job for each in self._executing.values() if each.run == seen.run]
+        # The workload also reruns an item of j0 by name, which need not wait for its turn.
+        assert not seen.job.fan_out or same_run.count(seen.job) < seen.job.fan_out.max_parallel + (
+            seen.job.name == "j0"
+        ), "max_parallel is passed"
         self._executing[order.attempt] = seen
         now = self._executing.values()
         assert sum(each.node == node.name and not each.job.queueless for each in now) <= node.cap, "a job cap is passed"
@@ -77,6 +85,7 @@ class Judge:
     def at_the_end(self, runs):
         workload = self.world.workload
         assert not [run for run in runs if run.ended_at is None], "runs are stuck"
+        assert not [run.id for run in runs if miscounted(run)], "the counts of items are wrong"
         assert f"{NAMESPACE}:holders" not in self.world.redis.data, "a lock is left"
         assert sorted(run.id for run in runs if run.trigger is None) == sorted(workload.submitted.values())
         fired = Counter(

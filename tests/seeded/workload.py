@@ -28,6 +28,11 @@ def _jobs(random):
         job |= {key: value for key, value in options.items() if value and random.random() < chances.get(key, 0.15)}
         if "after" in job and random.random() < 0.3:
             job["when"] = {"error": random.choice(["activate", "wait", "pass"])}
+        if jobs and "when" not in job and (kind := random.choice(["always", "recovers", None, None])):
+            # What follows a job waits for its recovery, so one that recovers follows nothing else.
+            job = {**job, "always": True} if kind == "always" else {**job, "after": [], "recovers": list(jobs)[-1]}
+        if random.random() < 0.15:
+            job |= {"for_each": list(range(random.randint(0, 4))), "max_parallel": random.choice([1, 2, 9])}
         jobs[f"j{number}"] = job
     return jobs
 
@@ -121,8 +126,9 @@ class Workload:
                         lambda: client.suspend(run.id),
                         lambda: client.rerun(run.id, all=random.random() < 0.5, same_version=True),
                         lambda: client.rerun(run.id, latest=True),
-                        lambda: client.mark(run.id, "j0", "finished"),
-                        lambda: client.release(run.id, "j1", random.choice(["activate", "error", "pass"])),
+                        lambda: client.rerun(run.id, from_job="j0/1", same_version=True),
+                        lambda: client.mark(run.id, random.choice(["j0", "j0/0"]), "finished"),
+                        lambda: client.release(run.id, "j1", random.choice(["activate", "error", "pass", "bypass"])),
                     ]
                 )()
 

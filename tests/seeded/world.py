@@ -20,9 +20,9 @@ from jobnet.engine.ids import Ids
 from jobnet.store import rows, schema, tables
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
-from jobnet.store.facts import with_jobs
 from jobnet.timing.instants import SECOND
 from jobnet_worker.protocol.client_side import ClientSide
+from tests.harness.stored_runs import whole_runs
 from tests.seeded.actors import NAMESPACE, Plan, Scheduler, Worker, pause
 from tests.seeded.extras import Extras
 from tests.seeded.judge import Judge
@@ -130,9 +130,7 @@ class World:
     def runs(self, live=False):
         with self.database.read() as connection:
             query = rows.RUNS.where(tables.runs.c.ended_at.is_(None)) if live else rows.RUNS
-            return with_jobs(
-                connection, [rows.run_of(row) for row in connection.execute(query.order_by(tables.runs.c.id))]
-            )
+            return whole_runs(connection, query.order_by(tables.runs.c.id))
 
     def play(self):
         random = self.random
