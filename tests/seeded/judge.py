@@ -71,7 +71,7 @@ class Judge:
             world.log("end", order.run, order.job, seen.state)
 
     def note_sent_ahead(self, engine):
-        self.sent_ahead |= {key: sent.run.deadline for key, sent in engine.attempts.items() if sent.run.sent_ahead}
+        self.sent_ahead |= {key: sent.run.deadline for key, sent in engine.attempts.items() if sent.ahead}
 
     def after_a_pass(self, engine):
         self.note_sent_ahead(engine)
@@ -79,7 +79,8 @@ class Judge:
             # The node itself holds back what was sent ahead, which `witnessing` checks.
             own = [sent for sent in engine.attempts.values() if sent.attempt.node == node.spec.name]
             ahead = sum(sent.attempt.id in self.sent_ahead for sent in own)
-            assert 0 <= node.hosted - ahead <= node.spec.jobnets, f"{node.spec.name} hosts {node.hosted} runs"
+            runs_ahead = ahead - sum(sent.attempt.ahead for sent in own)
+            assert 0 <= node.hosted - runs_ahead <= node.spec.jobnets, f"{node.spec.name} hosts {node.hosted} runs"
             assert 0 <= node.running - ahead <= node.cap, f"{node.spec.name} was sent {node.running} jobs"
 
     def at_the_end(self, runs):

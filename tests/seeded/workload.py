@@ -54,6 +54,8 @@ class Workload:
         self._floods = [(tenant, "flood") for tenant in TENANTS] if world.floods else []
         if world.floods:
             short = {"j0": {"run": "short", "retries": random.choice([0, 1]), "retry_delay": "1s"}}
+            if random.random() < 0.3:
+                short["j0"] |= {"for_each": list(range(5)), "max_parallel": 9}
             body = {"overlap": "allow", "max_runs": random.choice([3, 100]), "jobs": short, "triggers": {}}
             self.jobnets[self._floods[0]] = body
             self.jobnets[self._floods[1]] = {"jobs": short, "triggers": {"cron": self._trigger("cron")}}

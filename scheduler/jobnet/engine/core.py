@@ -20,6 +20,7 @@ from jobnet.engine import (
     files,
     flow,
     intake,
+    items_ahead,
     lifecycle,
     outputs,
     overlap,
@@ -76,6 +77,8 @@ class Engine:
                 else:
                     lifecycle.restore(state, run)
                 expiry.watch_arrivals(state)
+        for sent in state.attempts.values() if sends_ahead else ():
+            items_ahead.take_up(state, sent)
         events.restore(state)
         state.run_queues.stale, state.run_queues.touched = state.run_queues.touched, {}
 
@@ -185,6 +188,7 @@ class Engine:
             queues.touched.update(islice(queues.stale.items(), state.budget.size))
         holds_off = self._holds_off(behind)
         again = admission.admit(state, holds_off) or bool(behind)
+        items_ahead.step(state, revised)
         send_ahead.step(state, holds_off, revised)
         overlap.look_again(state, holds_off)
         again |= bool(state.events.by_tenant)
@@ -220,7 +224,7 @@ class Engine:
         if self._again or state.fan_outs.by_tenant:
             return state.now
         times = [state.facts.next_due(), state.timers.next_at, state.deadlines.next_at, state.rates.next_at(state.now)]
-        times.append(send_ahead.next_wake(state))
+        times += send_ahead.next_wake(state), items_ahead.next_wake(state)
         times.append(state.facts.deadlines.next_look())
         times.append(due[0].due_at if (due := state.facts.overrides.due()) else None)
         times.append(state.capacity.caps_change if state.job_queues.lengths else None)
@@ -247,6 +251,10 @@ class Engine:
     def ahead_on(self, node: Node) -> int:
         """How many of its hosted runs, and of its running jobs, may only be waiting for one of its slots."""
         return len(self._state.ahead.orders.get(node, ()))
+
+    def items_ahead_on(self, node: Node) -> int:
+        """Likewise of its running jobs alone."""
+        return len(self._state.ahead.items.get(node, ()))
 
     def run_of_attempt(self, attempt: str) -> Run | None:
         """Also after a step that failed halfway."""

@@ -217,6 +217,11 @@ class Dispatch:
     spec: Job
 
     @property
+    def ahead(self) -> bool:
+        """Its order soon lapses, and is recalled rather than sent again."""
+        return self.attempt.ahead or self.run.sent_ahead
+
+    @property
     def stopped(self) -> bool:
         return self.run.stops(self.spec)
 

@@ -50,6 +50,8 @@ class Attempt:
     life: str = ""
     """The Redis life in which it was first offered."""
     lease: Duration = 0
+    ahead: bool = False
+    """It is of an item, and was sent to a node that was full."""
 
 
 class Item(NamedTuple):

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from jobnet.engine import dispatch, flow, send_ahead, slots
+from jobnet.engine import dispatch, flow, items_ahead, send_ahead, slots
 from jobnet.engine.messages import AttemptReport, Ended, Started
 from jobnet.engine.phases import set_phase
 from jobnet.engine.state import State
@@ -27,6 +27,8 @@ def _take(state: State, report: AttemptReport) -> None:
     state.subject = report
     active, job, attempt = state.active[sent.run.id], sent.job, sent.attempt
     earliest, latest = attempt.sent_at, state.now  # A worker's clock may be off.
+    if attempt.ahead:
+        items_ahead.forget(state, sent)
     if isinstance(report, Started):
         if job.phase == Phase.SENT:
             attempt.started_at = max(earliest, min(report.at, latest))

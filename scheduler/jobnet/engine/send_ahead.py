@@ -34,8 +34,8 @@ KINDS_OF_WORK_REMEMBERED = 10_000
 
 
 def note_end(state: State, active: Active, sent: Dispatch, report: Ended) -> None:
-    ahead, node = state.ahead, active.host
-    if not ahead.enabled or node is None or report.started_at is None or node.compound:
+    ahead, node = state.ahead, state.capacity.nodes.get(sent.attempt.node or "") if sent.job.item else active.host
+    if not ahead.enabled or node is None or report.started_at is None or (node.compound and not sent.job.item):
         return
     work = _work(active.run, active.plan.jobs[sent.job.name])
     if report.at - report.started_at >= HORIZON:
@@ -49,6 +49,10 @@ def note_end(state: State, active: Active, sent: Dispatch, report: Ended) -> Non
     while not report.at - HORIZON <= node.ends[0] <= report.at + HORIZON:
         node.ends.popleft()
     ahead.flowing[node] = None
+
+
+def is_short(state: State, run: Run, spec: Job) -> bool:
+    return _work(run, spec) in state.ahead.short
 
 
 def _work(run: Run, spec: Job) -> int:
@@ -73,7 +77,7 @@ def step(state: State, holds_off: Callable[[str], bool] | None, revised: bool) -
 def next_wake(state: State) -> Instant | None:
     ahead = state.ahead
     pending = (orders for orders in ahead.orders.values() if not orders.keys() <= ahead.recalled)
-    return min((_oldest(orders) + PATIENCE for orders in pending), default=None) if ahead.enabled else None
+    return min((oldest(orders) + PATIENCE for orders in pending), default=None) if ahead.enabled else None
 
 
 def slack(state: State) -> Duration:
@@ -86,12 +90,12 @@ def slack(state: State) -> Duration:
     return HORIZON // 5 if 2 * supplied > len(state.attempts) and not ahead.recalled else 0
 
 
-def _oldest(orders: dict[str, Dispatch]) -> Instant:
+def oldest(orders: dict[str, Dispatch]) -> Instant:
     return next(iter(orders.values())).attempt.sent_at
 
 
 def _must_recall(state: State, node: Node, orders: dict[str, Dispatch]) -> bool:
-    if state.now >= _oldest(orders) + PATIENCE or not _keeps_its_own_caps(state, node) or _is_awaited(state, node):
+    if state.now >= oldest(orders) + PATIENCE or not _keeps_its_own_caps(state, node) or _is_awaited(state, node):
         return True
     if any(attempt.id in orders for attempt in state.changes.stops):
         return True
@@ -107,11 +111,13 @@ def _must_recall(state: State, node: Node, orders: dict[str, Dispatch]) -> bool:
 
 
 def _keeps_its_own_caps(state: State, node: Node) -> bool:
+    return node.cap == node.spec.jobnets and not node.compound and keeps_its_job_cap(state, node)
+
+
+def keeps_its_job_cap(state: State, node: Node) -> bool:
     change = node.spec.jobs.next_change(state.now) if state.capacity.caps_change else None
     steady = change is None or change > state.now + MARGIN
-    return (
-        steady and node.state == NodeState.UP and node.cap == node.spec.peak == node.spec.jobnets and not node.compound
-    )
+    return steady and node.state == NodeState.UP and node.cap == node.spec.peak
 
 
 def _is_awaited(state: State, node: Node) -> bool:
@@ -135,10 +141,10 @@ def _has_room(state: State, node: Node) -> bool:
     if orders and next(iter(orders)) in state.ahead.recalled:
         return False
     full = node.cap <= min(node.hosted, node.running)
-    return full and _room(node) > 0 and _keeps_its_own_caps(state, node) and not _is_awaited(state, node)
+    return full and room(node) > 0 and _keeps_its_own_caps(state, node) and not _is_awaited(state, node)
 
 
-def _room(node: Node) -> int:
+def room(node: Node) -> int:
     return node.cap + len(node.ends) - node.running
 
 
@@ -162,9 +168,9 @@ def _top_up(state: State, nodes: list[Node], holds_off: Callable[[str], bool] | 
             nodes = [node for node in nodes if node not in able]
             continue
         if len(queue.jobnet.queues) == 1 or not waiting.nominate(state, queue):
-            node = max(able, key=_room)
+            node = max(able, key=room)
             _send(state, run, node)
-            if _room(node) <= 0:
+            if room(node) <= 0:
                 nodes.remove(node)
         waiting.nominate(state, queue)
         more = [queue, waiting.wake_parked(state, queue.jobnet)] if queue.jobnet.parked else [queue]
@@ -184,7 +190,7 @@ def _may_go_ahead(state: State, run: Run) -> bool:
     [spec] = plan.jobs.values()
     if spec.uses or spec.hold or spec.offset or spec.always or not spec.reschedule:
         return False
-    if _work(run, spec) not in state.ahead.short:
+    if not is_short(state, run, spec):
         return False
     if plan.overlap not in ("allow", "wait") or definition.business_dates == "in_order":
         return False

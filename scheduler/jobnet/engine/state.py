@@ -47,6 +47,8 @@ class Ahead:
     enabled: bool = False
     orders: dict[Node, dict[str, Dispatch]] = field(default_factory=dict)
     """Those that are not known to have started, oldest first."""
+    items: dict[Node, dict[str, Dispatch]] = field(default_factory=dict)
+    """Likewise, for the jobs of items."""
     lowest_priority: dict[Node, dict[str, int]] = field(default_factory=dict)
     """By tenant, since the node last had none."""
     recalled: set[str] = field(default_factory=set)

@@ -105,9 +105,7 @@ class Leader:
     def _rebuild_redis(self) -> None:
         attempts = self.engine.attempts
         self._resources.link.reset(attempts)
-        unstarted = [
-            attempt for attempt, sent in attempts.items() if sent.job.phase == Phase.SENT and not sent.run.sent_ahead
-        ]
+        unstarted = [attempt for attempt, sent in attempts.items() if sent.job.phase == Phase.SENT and not sent.ahead]
         self._write(Effects(locks=dict(self.engine.locks())), unstarted)
 
     def next_wake(self) -> Instant | None:

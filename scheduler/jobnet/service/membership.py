@@ -188,7 +188,7 @@ class Membership:
                 return None
             overdue = clock - self._offered_at.get(attempt.id, NEVER) >= RESEND_SECONDS
             # An order that was sent ahead is recalled instead.
-            if reachable and member and member.has_news and overdue and not sent.run.sent_ahead:
+            if reachable and member and member.has_news and overdue and not sent.ahead:
                 verdicts.resend.append(attempt.id)
         if beat and not held and succeeds(beat.incarnation, attempt.incarnation):
             return f"Node {attempt.node} restarted, and has no result for it."

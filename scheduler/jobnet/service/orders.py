@@ -45,7 +45,7 @@ def offer_of(engine: Engine, sent: Dispatch) -> Offer:
         attempt.incarnation,
         lock,
         spec.queueless,
-        ORDER_LASTS // 1000 if run.sent_ahead else 0,
+        ORDER_LASTS // 1000 if sent.ahead else 0,
     )
 
 

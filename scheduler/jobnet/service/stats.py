@@ -61,11 +61,14 @@ class Stats:
                 "flags": member.flags,
             }
             beyond = min(engine.ahead_on(node), max(0, node.running - node.cap))
-            row |= {"hosted": node.hosted - beyond, "running": node.running - beyond}
+            running = node.running - min(
+                engine.ahead_on(node) + engine.items_ahead_on(node), max(0, node.running - node.cap)
+            )
+            row |= {"hosted": node.hosted - beyond, "running": running}
             row |= {"since": member.since, "queued": node.queued}
             if self._is_news("node", name, row):
                 nodes.append(row | {"flags": rows.to_json(member.flags.given())})
-            peak = self._peaks[name] = max(self._peaks.get(name, 0), node.running)
+            peak = self._peaks[name] = max(self._peaks.get(name, 0), running)
             use = {"at": step, "node": name, "jobs": peak, "cap": node.cap}
             if node.state != "down" and self._is_news("usage", name, use):
                 usage.append(use)
