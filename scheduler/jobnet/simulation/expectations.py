@@ -208,7 +208,7 @@ class Expectations:
     def _expect_arrivals(
         self, cursor: Cursor, definition: Definition, topic: str, until: Instant
     ) -> Iterator[tuple[str | None, str, bool]]:
-        boundary, arrivals = definition.triggers[cursor.key].schedule.day, self._history.arrivals(cursor, topic)
+        boundary, arrivals = cursor.trigger_in(definition).schedule.day, self._history.arrivals(cursor, topic)
         by_date: dict[date, list[Duration]] = defaultdict(list)
         for at, named in reversed(arrivals):
             day = date.fromisoformat(named) if named else boundary.date_at(at)

@@ -43,7 +43,7 @@ def between(
     if jobnets is not None:
         query = query.where(_overrides.jobnet.in_(jobnets))
     if last is not None:
-        query = query.where(_overrides.business_date.between(first or "", last))
+        query = query.where(_overrides.business_date >= (first or ""), _overrides.business_date <= last)
     elif first is not None:
         query = query.where((_overrides.business_date >= first) | _overrides.due_at.is_not(None))
     return list(map(_override_of, connection.execute(query)))
