@@ -99,7 +99,7 @@ class Sizing:
         if self.history:
             expectations = Expectations(self.history, facts, self.what_if, tenant, self.begins, is_live=False)
             listeners = (
-                (each, topics_of(each.jobnet, facts.definition(each.version).triggers[each.key]))
+                (each, topics_of(each.jobnet, each.trigger_in(facts.definition(each.version))))
                 for each in facts.cursors.values()
             )
             expectations.triggers_wait(listeners, self.ends)
