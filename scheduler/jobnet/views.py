@@ -119,6 +119,21 @@ class Peak:
 
 
 @dataclass
+class Step:
+    """A job or a wait on a deadline's path."""
+
+    text: str
+    jobnet: str | None = None
+    job: str | None = None
+    """None for a wait."""
+    state: str | None = None
+    begins: datetime | None = None
+    ends: datetime | None = None
+    run_id: str | None = None
+    """None for a run that exists only in a forecast."""
+
+
+@dataclass
 class Deadline:
     tenant: str
     jobnet: str
@@ -130,6 +145,8 @@ class Deadline:
     """When it succeeded or will. None if no success is in sight."""
     path: list[str]
     """The jobs, as `jobnet/job`, and the waits that decide it, first to last."""
+    steps: list[Step]
+    """The same, as data."""
     detail: str | None
     """What keeps it from any success."""
     run_id: str | None

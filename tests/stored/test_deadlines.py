@@ -265,3 +265,17 @@ def test_size_of_the_stored_jobnets_goes_by_their_history(rig):
     rig.play("12:00")
     answer = rig.client.size(start="2027-08-03", until="2027-08-04", jobnets=1)
     assert (answer.nodes, len(answer.with_one_fewer)) == (3, 1)
+
+
+def test_why_says_that_the_awaited_jobnet_has_failed(rig):
+    rig.apply("""
+    up: {triggers: {t: {cron: "0 22 * * *"}}, jobs: {x: {run: 10m error}}}
+    waiter: {triggers: {t: {cron: "0 22 * * *"}}, jobs: {up: {wait_for: {jobnet: up}}}}
+    follower: {triggers: {t: {events: {any: [{jobnet: waiter}]}}}, jobs: {x: {run: 1m}}}
+    """)
+    rig.play("22:05")
+    assert "failed" not in " ".join(rig.client.why("waiter").sentences)
+    rig.play("2027-08-03 01:00")
+    failed = f"has failed for 2027-08-02: run {rig.client.runs('up')[0].id} ended error in job x, and needs a rerun."
+    assert rig.client.why("waiter").sentences.count(f"up, which it waits for, {failed}") == 1
+    assert rig.client.why("follower").sentences[-1].endswith(failed)

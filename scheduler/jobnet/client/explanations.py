@@ -7,6 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from jobnet import store
+from jobnet.client import awaited
 from jobnet.client.context import Context
 from jobnet.client.trigger_answers import Answers, Question, by_whom
 from jobnet.client.trigger_history import TriggerHistory
@@ -24,7 +25,7 @@ from jobnet.timing.instants import (
     parse_time,
     to_instant,
 )
-from jobnet.timing.periods import BusinessDay
+from jobnet.timing.periods import ONE_DAY, BusinessDay
 from jobnet.views import Run
 
 RUNS_EXPLAINED = 20
@@ -61,6 +62,12 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
         shown = {run.id: run for run in (*due, *lasting, *(question.tallies if day or not due else ()))}
         runs = context.views(connection, sorted(shown.values(), key=lambda run: (run.scheduled_at, run.id)))
         silent = _explain_triggers(history, jobnet, question, zone, trigger, too_many)
+        silent += awaited.by_runs(context, connection, shown.values())
+        if not due and (current := context.definition(connection, history.versions[-1].version)):
+            # After midnight it may be last night's run that has not come.
+            today = day or current.business_date(begins)
+            for each in map(str, [today] if day else [today - ONE_DAY, today]):
+                silent += awaited.for_want_of_a_run(context, connection, jobnet, current, each)
         dates = {day} if day else {run.business_date for run in runs}
         overrides = store.overrides.between(connection, tenant, [jobnet])
     changes = [

@@ -138,5 +138,6 @@ def require_whole(playback: Playback, allowance: Allowance, wanted: Iterable[Com
         undecided = [each for each in wanted if each.due_at >= playback.now]
         if len(records_of(playback, undecided)) < len(undecided):
             raise BadInput(
-                f"More than {limits.RUNS_AT_ONCE:,} runs come before those deadlines; name an earlier --until."
+                f"More than {limits.RUNS_AT_ONCE:,} runs come before those deadlines.",
+                advice="Name an earlier --until.",
             )

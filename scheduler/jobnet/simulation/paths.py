@@ -12,13 +12,13 @@ from jobnet.simulation.expectations import rounded
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.timing.instants import SECOND, Duration, Instant
 from jobnet.timing.periods import DUSK
+from jobnet.views import Step, moment
 
 LONGEST_PATH = 200
 """A longer one keeps its end."""
-NO_SLOT = "a slot"
 _AWAITED = {
     Reason.OVERLAP: "the lock of {}",
-    Reason.NO_SLOT: NO_SLOT,
+    Reason.NO_SLOT: "a slot",
     Reason.PREVIOUS: "an earlier date of {}",
     Reason.SCHEDULER_DOWN: "a scheduler",
     Reason.EXCLUDED: "the end of an exclusion",
@@ -38,7 +38,7 @@ _OBSTACLES = {Phase.QUEUED: Obstacle.NO_SLOT, Phase.HELD: Obstacle.NO_EVENT, Pha
 
 
 class Path(NamedTuple):
-    steps: list[str]
+    steps: list[Step]
     detail: str | None
     """What keeps it from any success."""
     obstacle: Obstacle = Obstacle.OTHER
@@ -47,16 +47,16 @@ class Path(NamedTuple):
 class _Part(NamedTuple):
     """One run's steps, or those of a date with no run, last first."""
 
-    steps: list[str]
+    steps: list[Step]
     before: Run | Date | None = None
     detail: str | None = None
     obstacle: Obstacle = Obstacle.OTHER
 
 
-def _wait(what: str, lasted: Duration | None = None) -> list[str]:
+def _wait(what: str, lasted: Duration | None = None) -> list[Step]:
     if lasted is None:
-        return [f"wait for {what}"]
-    return [f"wait for {what} ({rounded(lasted)})"] if lasted > SECOND else []
+        return [Step(f"wait for {what}")]
+    return [Step(f"wait for {what} ({rounded(lasted)})")] if lasted > SECOND else []
 
 
 def _ended_at(job: JobRun) -> Instant:
@@ -65,12 +65,18 @@ def _ended_at(job: JobRun) -> Instant:
 
 class Paths:
     def __init__(
-        self, facts: MemoryFacts, begins: Instant, short_of_resources: Collection[tuple[str, str]], is_forecast: bool
+        self,
+        facts: MemoryFacts,
+        begins: Instant,
+        stored: Collection[str] | None,
+        short_of_resources: Collection[tuple[str, str]],
     ) -> None:
-        """The playback began at `begins`, and from then on those runs' jobs were seen to lack a resource."""
-        self._facts, self._begins, self._short = facts, begins, short_of_resources
-        self._is_forecast = is_forecast
+        """A forecast begins with the `stored` runs. From then on, some runs' jobs were seen to lack a resource."""
+        self._facts, self._begins, self._stored, self._short = facts, begins, stored, short_of_resources
         self._parts: dict[str | Date, _Part] = {}
+
+    def stored_id(self, run: Run) -> str | None:
+        return run.id if run.id in (self._stored or ()) or run.id not in self._facts.runs else None
 
     def run_of(self, jobnet: JobnetKey, day: str, ended_by: Instant | None = None) -> Run | None:
         """The success that came last by then, or without `ended_by` the first. Failing that, its latest run."""
@@ -81,7 +87,7 @@ class Paths:
         return deadlines.first_success(runs) or deadlines.latest_run(runs)
 
     def to(self, jobnet: JobnetKey, day: str) -> Path:
-        steps: list[str] = []
+        steps: list[Step] = []
         detail, obstacle, seen = None, Obstacle.OTHER, set()
         last: Run | Date | None = self.run_of(jobnet, day) or (jobnet, day)
         while last and len(steps) < LONGEST_PATH and (key := last.id if isinstance(last, Run) else last) not in seen:
@@ -123,10 +129,12 @@ class Paths:
         jobs = {name: job for name, job in (run.jobs or {}).items() if name in plan.jobs}
         for job, spec, ready in _chain(run, plan, jobs):
             name = f"{run.jobnet}/{job.name}"
-            steps.append(name)
+            last = job.attempts[-1] if job.attempts else None
+            times = (moment(at, plan.zone) for at in ((last.started_at, last.ended_at) if last else (None, None)))
+            steps.append(Step(name, run.jobnet, job.name, job.state, next(times), next(times), self.stored_id(run)))
             if job.phase in FAILED and not detail and run.state not in SUCCEEDED:
                 is_foreseen = DUSK > _ended_at(job) > self._begins
-                ended = f"would end {job.phase}" if is_foreseen and self._is_forecast else f"ended {job.phase}"
+                ended = f"would end {job.phase}" if is_foreseen and self._stored is not None else f"ended {job.phase}"
                 detail = f"{name} {ended}. {job.detail or ''}".strip()
                 obstacle = Obstacle.NO_EVENT if spec.awaits and is_foreseen else Obstacle.OTHER
             elif job.phase not in ENDED_JOB and not detail:
@@ -160,11 +168,11 @@ class Paths:
             return self.run_of((run.tenant, awaited.subject), run.business_date, _ended_at(job))
         return self._unmet(run.tenant, awaited.subject, run.business_date)
 
-    def _waits_of(self, run: Run, job: JobRun, spec: Job, ready: Instant) -> list[str]:
+    def _waits_of(self, run: Run, job: JobRun, spec: Job, ready: Instant) -> list[Step]:
         """Between its predecessors' end and its last attempt."""
         sent_at = job.attempts[-1].sent_at if job.attempts else None
         lacked = spec.uses and ((run.id, job.name) in self._short or (sent_at or DUSK) < self._begins)
-        room = f"resource {' and '.join(spec.uses)}" if lacked else NO_SLOT
+        room = f"resource {' and '.join(spec.uses)}" if lacked else "a slot"
         if job.phase in (Phase.HELD, Phase.QUEUED):
             return _wait("approval" if job.phase == Phase.HELD else room)
         if sent_at is None:
@@ -174,9 +182,7 @@ class Paths:
         if spec.hold:
             return _wait("approval", sent_at - ready)
         free_at = max(ready, run.scheduled_at + spec.offset) if spec.offset else ready
-        return _wait("a rerun" if run.rerun and not lacked else room, sent_at - free_at) + _wait(
-            "its offset", free_at - ready
-        )
+        return _wait(room, sent_at - free_at) + _wait("its offset", free_at - ready)
 
     def _with_its_cause(self, run: Run, definition: Definition, part: _Part) -> _Part:
         trigger = run.trigger_in(definition)

@@ -238,9 +238,9 @@ class Playback:
 
     def verdicts(self, until: Instant | None = None) -> Verdicts:
         """A forecast's are as of its start. A simulation has no present, so it gives the time that it got to."""
-        paths = Paths(self.facts, self._begins, self._short_of_resources, until is None)
+        paths = Paths(self.facts, self._begins, self.stored_states if until is None else None, self._short_of_resources)
         guesses = self.expectations.guesses if self.expectations else ()
-        return Verdicts(self.facts, paths, guesses, self._begins if until is None else until, self.stored_states)
+        return Verdicts(self.facts, paths, guesses, self._begins if until is None else until)
 
     def outlook(self, until: Instant, tenant: str | None = None, jobnet: str | None = None) -> Outlook:
         facts = self.facts

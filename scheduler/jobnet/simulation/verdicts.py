@@ -1,7 +1,7 @@
 """The deadlines of a playback as users get them: what the engine has judged, with the path and guesses of each."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from datetime import date
 from functools import cached_property
 from itertools import islice
@@ -26,11 +26,9 @@ class Verdict(NamedTuple):
 
 
 class Verdicts:
-    def __init__(
-        self, facts: MemoryFacts, paths: Paths, guesses: Iterable[Guess], now: Instant, stored: Collection[str]
-    ) -> None:
-        """What lies before `now` has happened. `stored` are the ids of the runs that the playback began with."""
-        self._facts, self._paths, self._now, self._stored = facts, paths, now, stored
+    def __init__(self, facts: MemoryFacts, paths: Paths, guesses: Iterable[Guess], now: Instant) -> None:
+        """What lies before `now` has happened."""
+        self._facts, self._paths, self._now = facts, paths, now
         self._guesses: dict[JobnetKey, list[Guess]] = defaultdict(list)
         for guess in guesses:
             self._guesses[guess.jobnet].append(guess)
@@ -64,16 +62,16 @@ class Verdicts:
         zone = deadlines.plan_on(definition, date.fromisoformat(day)).zone if definition else UTC
         path = self._paths.to(jobnet, day) if run or at is None else Path([], None)
         guesses = [] if has_happened else list(islice(self.guesses_for(jobnet, day), GUESSES_OF_A_DEADLINE))
-        is_stored = run and (run.id in self._stored or run.id not in self._facts.runs)
         view = Deadline(
             *jobnet,
             date.fromisoformat(day),
             to_datetime(record.due_at, zone),
             state,
             moment(at, zone),
+            [step.text for step in path.steps],
             path.steps,
             path.detail if at is None else None,
-            run.id if run and is_stored else None,
+            self._paths.stored_id(run) if run else None,
             [guess.text for guess in guesses],
         )
         return Verdict(view, path, guesses)

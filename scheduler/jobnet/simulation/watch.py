@@ -44,7 +44,7 @@ APART_SECONDS = 120
 APART_FOR = 30 * MINUTE
 TENANTS_APART_AT_ONCE = 4
 SHORTEST_REST_SECONDS, LONGEST_REST_SECONDS = 3, 30
-NODES_MAY_COME_WITHIN = 5 * MINUTE
+LONGEST_PATIENCE = 5 * MINUTE
 FIRST_EVENT_AWAITED_UNTIL = HOUR
 """Before the deadline."""
 STEPS_IN_AN_ALERT = 8
@@ -60,15 +60,15 @@ class Watch:
         self._apart_until: dict[str, Instant] = {}
         self._apart: dict[str, Future[None]] = {}
         self._pool = ThreadPoolExecutor(TENANTS_APART_AT_ONCE)
-        self._no_slot: dict[Coming, tuple[Instant, Instant]] = {}
-        """When each was first and last seen to lack a slot."""
+        self._doubted: dict[Coming, tuple[Instant, Instant]] = {}
+        """When each was first and last seen to lack a slot, or an event with no history."""
 
     def look(self) -> None:
         """At the tenants that share a forecast. It starts a look at each of the others that has none under way."""
         with self._database.snapshot() as connection:
             lookahead = Lookahead(connection, self._catalog, self._database.now(connection))
             self._apart_until = {name: at for name, at in self._apart_until.items() if at > lookahead.now}
-            self._no_slot = {each: times for each, times in self._no_slot.copy().items() if each.due_at > lookahead.now}
+            self._doubted = {each: times for each, times in self._doubted.copy().items() if each.due_at > lookahead.now}
             counts = store.deadlines.counts(connection)
             self._set_apart(counts, SHARED_RECORDS, lookahead.now)
             wanted = self._wanted(lookahead, counts.keys() - self._apart_until.keys())
@@ -148,15 +148,16 @@ class Watch:
         """There is only one alert, so it is not spent on a worker's restart, or on an event that has no history."""
         deadline, obstacle = verdict.deadline, verdict.path.obstacle
         due_at = to_instant(deadline.due_at)
-        if obstacle == Obstacle.NO_EVENT and (not verdict.guesses or any(each.never_seen for each in verdict.guesses)):
-            return due_at - now <= FIRST_EVENT_AWAITED_UNTIL
-        if obstacle == Obstacle.NO_SLOT:
-            key = Coming(due_at, (deadline.tenant, deadline.jobnet), deadline.business_date.isoformat())
-            since, seen_at = self._no_slot.get(key, (now, now))
-            since = now if now - seen_at > 2 * MINUTE else since
-            self._no_slot[key] = since, now
-            return now - since >= min(NODES_MAY_COME_WITHIN, (due_at - now) // 10)
-        return True
+        is_new = not verdict.guesses or any(each.never_seen for each in verdict.guesses)
+        if obstacle == Obstacle.OTHER or (obstacle == Obstacle.NO_EVENT and not is_new):
+            return True
+        if obstacle == Obstacle.NO_EVENT and due_at - now > FIRST_EVENT_AWAITED_UNTIL:
+            return False
+        key = Coming(due_at, (deadline.tenant, deadline.jobnet), deadline.business_date.isoformat())
+        since, seen_at = self._doubted.get(key, (now, now))
+        since = now if now - seen_at > LONGEST_PATIENCE else since
+        self._doubted[key] = since, now
+        return now - since >= min(LONGEST_PATIENCE, (due_at - now) // 10)
 
 
 def _at_risk(playback: Playback, wanted: list[Coming]) -> list[tuple[Verdict, tuple[str, ...]]]:

@@ -1,0 +1,72 @@
+"""For `why`: what has become of the jobnets that a run or a trigger waits for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from jobnet import store
+from jobnet.client.context import Context
+from jobnet.definitions.compiled import Definition
+from jobnet.engine import deadlines
+from jobnet.engine.records import Run
+from jobnet.engine.states import Phase, RunState
+
+MOST_SENTENCES = 10
+
+
+def by_runs(context: Context, connection: store.Connection, runs: Iterable[Run]) -> list[str]:
+    """For runs that have their jobs."""
+    each = (_troubles(context, connection, _by_jobs(context, connection, run), run.business_date) for run in runs)
+    return list(dict.fromkeys(chain.from_iterable(each)))
+
+
+def for_want_of_a_run(
+    context: Context, connection: store.Connection, jobnet: str, definition: Definition, day: str
+) -> list[str]:
+    followed = _by_triggers(definition)
+    if not followed or store.dates.SqlDates(connection.execute).has_run((context.tenant, jobnet), day):
+        return []
+    return list(_troubles(context, connection, followed, day))
+
+
+def _by_jobs(context: Context, connection: store.Connection, run: Run) -> list[str]:
+    """The jobnets that its jobs wait for, or waited for in vain."""
+    definition = context.definition(connection, run.version)
+    specs = run.plan_in(definition).jobs if definition else {}
+    jobs = (job for job in (run.jobs or {}).values() if job.phase in (Phase.LISTENING, Phase.ERROR))
+    conditions = (specs[job.name].awaits for job in jobs if job.name in specs and not job.inherited)
+    return [each.subject for each in conditions if each and each.kind == "jobnet"]
+
+
+def _by_triggers(definition: Definition | None) -> list[str]:
+    triggers = definition.triggers.values() if definition else ()
+    return [each.subject for trigger in triggers for each in trigger.conditions if each.kind == "jobnet"]
+
+
+def _troubles(context: Context, connection: store.Connection, jobnets: list[str], day: str) -> Iterator[str]:
+    """Of those jobnets, and of those that they wait for in turn, each that will not succeed on that date by itself."""
+    stored, todo, told = store.deadlines.SqlDeadlines(connection), list(dict.fromkeys(jobnets)), 0
+    for name in todo:
+        runs = stored.runs((context.tenant, name), day)
+        if deadlines.first_success(runs) or told == MOST_SENTENCES:
+            continue
+        if (run := deadlines.latest_run(runs)) is None:
+            version = store.jobnets.version_of(connection, context.tenant, name)
+            further = _by_triggers(None if version is None else context.definition(connection, version))
+        else:
+            further = _by_jobs(context, connection, store.jobs.with_jobs(connection, [run], outputs=False)[0])
+            if trouble := _trouble(run):
+                told += 1
+                which = "which it waits for" if name in jobnets else "which comes before that"
+                yield f"{name}, {which}, {trouble[0]} for {day}: run {run.id} {trouble[1]}."
+        todo += (each for each in dict.fromkeys(further) if each not in todo)
+
+
+def _trouble(run: Run) -> tuple[str, str] | None:
+    if run.failed_job or run.state == RunState.ERROR:
+        job = f" in job {run.failed_job}" if run.failed_job else ""
+        return "has failed", f"{'ended error' if run.ended_at else 'has an error'}{job}, and needs a rerun"
+    if run.ended_at is not None:
+        return "has no success", f"was {run.state}"
+    return ("waits for an operator", "is held") if run.state == RunState.HELD else None
