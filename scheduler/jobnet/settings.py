@@ -84,15 +84,12 @@ class Settings(BaseSettings):
             raise JobnetError(f"Cannot make JOBNET_HOME, {self.home}: {error.strerror}.") from None
         return self.home
 
-    def check_database(self) -> None:
+    def database(self) -> str:
         if self.on_cluster and not self.database_url:
             raise Denied(
                 "A job does not get its worker's access to the cluster. Make a token with `jobnet token create`, store "
                 "it as a secret, and give the job env: {JOBNET_URL: https://HOST, JOBNET_TOKEN: {secret: NAME}}."
             )
-
-    def database(self) -> str:
-        self.check_database()
         return self.database_url or f"sqlite:///{self.make_home() / 'jobnet.db'}"
 
     def redis(self) -> Address:

@@ -237,13 +237,29 @@ def test_an_env_file_is_read_with_the_jobs_own_rights(live):
 
 
 def test_a_client_in_a_job_does_not_make_a_database_of_its_own(live):
-    job, _ = run_one(live, {"call": "untidy:does"}, {"code": "import jobnet; jobnet.Client()"})
+    do(live, "import jobnet; jobnet.Client(), jobnet.AsyncClient()")  # As the top of a module of views does.
+    job, _ = run_one(live, {"call": "untidy:does"}, {"code": "import jobnet; jobnet.Client().submit('one')"})
     assert job.state == "error" and "JOBNET_TOKEN" in job.detail
     job, output = run_one(live, {"run": [JOBNET, "list"]})
     assert job.state == "error" and "jobnet token create" in output and "Traceback" not in output
     own = {"JOBNET_DATABASE_URL": live.settings["database_url"]}
     assert "one" in run_one(live, {"run": [JOBNET, "list"], "env": own})[1]
     assert not list(live.folder.rglob("jobnet.db"))
+
+
+def test_djangos_settings_suffice_for_a_function_and_its_connection_ends_with_it(live):
+    (live.folder / "plain_settings.py").write_text(
+        "INSTALLED_APPS = ['django.contrib.contenttypes']\n"
+        "DATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3', 'NAME': 'plain.sqlite3'}}\n"
+    )
+    code = (
+        "from django.contrib.contenttypes.models import ContentType; from django.db import connection; "
+        "connection.cursor().execute('CREATE TEMPORARY TABLE left_over (a)')"
+    )
+    job = {"call": "untidy:does", "env": {"DJANGO_SETTINGS_MODULE": "plain_settings"}}
+    (first, output), (second, more) = (run_one(live, job, {"code": code}) for _ in range(2))
+    assert (first.state, second.state) == ("finished", "finished"), output + more
+    assert first.outputs["pid"] == second.outputs["pid"]
 
 
 def test_a_client_with_a_home_keeps_to_it(live, monkeypatch, tmp_path):

@@ -7,6 +7,7 @@ import typer
 from jobnet.cli import pauses
 from jobnet.cli.options import Comment, Groups, Jobnets, Jobs, Json, Priority, Tenant, Timezone, connect
 from jobnet.cli.printing import complain, print_json, say, table
+from jobnet.errors import BadInput
 
 app = typer.Typer()
 node = typer.Typer(help="Change a node.", no_args_is_help=True)
@@ -113,10 +114,21 @@ def node_resume(name: str, comment: Comment = None) -> None:
 
 
 @node.command("reload")
-def node_reload(name: str, comment: Comment = None) -> None:
+def node_reload(
+    name: Annotated[str | None, typer.Argument()] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every node, as after a deployment.")] = False,
+    comment: Comment = None,
+) -> None:
     """Give a node's next Python jobs fresh processes, and so fresh code."""
-    connect(None).node_reload(name, comment=comment)
-    say(f"The next Python jobs on {name} get fresh processes. Running jobs go on.")
+    if every == (name is not None):
+        raise BadInput("Name one node, or give --all.")
+    client = connect(None)
+    names = [each.name for each in client.nodes()] if name is None else [name]
+    for each in names:
+        client.node_reload(each, comment=comment)
+        say(f"The next Python jobs on {each} get fresh processes. Running jobs go on.")
+    if not names:
+        say("There are no nodes.")
 
 
 @tenants.command("list")

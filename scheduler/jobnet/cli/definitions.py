@@ -46,13 +46,15 @@ def default_tenant(tenant: str | None) -> str:
 def check(
     files: Files,
     imports: Annotated[bool, typer.Option("--import", help="Also import each job's function or task.")] = False,
-    celery_app: Annotated[str | None, typer.Option("--app", "-A", help="Your Celery app, for --import.")] = None,
+    celery_app: Annotated[str | None, typer.Option("--app", "-A", help="Your Celery app, for its tasks.")] = None,
     tenant: Tenant = None,
     json: Json = False,
 ) -> None:
     """Check definition files. Needs no server."""
+    from jobnet.definitions.python.modules import load_app_before
     from jobnet.definitions.reader import read
 
+    load_app_before(files, celery_app)
     with progress("Reading") as show:
         bundle = read(
             sources(files), tenant=default_tenant(tenant), progress=lambda done: show(f"Reading: {done:,} jobnets")

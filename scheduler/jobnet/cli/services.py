@@ -49,6 +49,7 @@ def up(
 ) -> None:
     """Run everything on this machine, with no server to install."""
     from jobnet.cli.up import run_everything
+    from jobnet.definitions.python.modules import load_app_before
     from jobnet.engine.nodes import NodeFlags, spec_of
 
     spec_of("local", NodeFlags(jobnets, jobs, timezone, _split(groups)))
@@ -58,6 +59,7 @@ def up(
     flags = [f"--{name}={value}" for name, value in given.items() if value is not None]
     flags += ["--forward-output"] if forward_output else []
     flags += ["--trust-tenants"] if trust_tenants else []
+    load_app_before(files or [], None if python else celery_app)
     run_everything(files or [], port, [*flags, *(f"--group={group}" for group in groups or ())], tenant)
 
 

@@ -1,9 +1,9 @@
 """The types of operations' arguments. Each is checked on the way in, and described in the API's schema."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from jobnet import limits
 from jobnet.definitions.names import check_name, check_text
@@ -18,6 +18,8 @@ Name = Annotated[str, AfterValidator(lambda text: check_name(text, "given"))]
 Words = Annotated[str, Field(max_length=8192), AfterValidator(check_text)]
 Key = Annotated[str, Field(min_length=1, max_length=256), AfterValidator(check_text)]
 When = Words | datetime | date
+Span = Annotated[Words | timedelta, BeforeValidator(lambda given: str(given) if type(given) in (int, float) else given)]
+"""A bare number is refused as a duration with no unit, where pydantic would take it for seconds."""
 Limit = Annotated[int, Field(ge=1, le=limits.RUNS_AT_ONCE)]
 VersionNumber = Annotated[int, Field(ge=1, le=2**31 - 1)]
 

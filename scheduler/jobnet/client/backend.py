@@ -1,6 +1,7 @@
 """The connections and caches that clients with the database share."""
 
 import time
+import weakref
 from functools import cached_property
 
 import redis
@@ -23,6 +24,9 @@ class Backend:
     @cached_property
     def database(self) -> Database:
         database = self._database or Database(self.settings.database())
+        if self._database is None:
+            # A pool refers to itself, so that of a dropped client would stay connected until a rare full collection.
+            weakref.finalize(self, database.close)
         schema.prepare(database)
         return database
 

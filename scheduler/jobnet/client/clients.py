@@ -75,7 +75,6 @@ class _Connected(Methods):
 
             if home and not database_url:
                 settings.database_url, settings.redis_url, settings.on_cluster = None, redis_url, False
-            settings.check_database()
             self.backend = backend.Backend(settings)
 
     def acting(self, tenant: str, who: str | None = None, confined: bool = False) -> Self:

@@ -120,6 +120,8 @@ class Operation(Method[P, R]):
         return TypeAdapter(self._hints["return"])
 
     def check(self, given: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(given.get("debounce"), timedelta):
+            raise BadInput("debounce: it says which runs replace each other, as an id does. Give the time as `delay`.")
         try:
             return vars(self.arguments.model_validate({name: _plain(value) for name, value in given.items()}))
         except ValidationError as error:
@@ -129,6 +131,8 @@ class Operation(Method[P, R]):
                 advice = hint(subject, self.arguments.model_fields)
                 raise BadInput(f"{subject}: there is no such argument{advice}.") from None
             cause = first["msg"].removeprefix("Value error, ").replace("Input should", "it must")
+            if first["type"] == "string_type":
+                cause = f"it must be text, not {type(first['input']).__name__}"
             raise BadInput(f"{subject}: {cause}.") from None
 
 

@@ -140,5 +140,8 @@ def borrow(given: object, loop: asyncio.AbstractEventLoop | None) -> Borrowed:
         return _Django(given)
     if loop:
         # What belongs to a thread would be another connection in the client's, outside the caller's transaction.
-        raise BadInput("connection: AsyncClient takes a SQLAlchemy AsyncConnection or AsyncSession.")
+        raise BadInput(
+            "connection: AsyncClient takes a SQLAlchemy AsyncConnection or AsyncSession. "
+            "With Django's, use Client in the synchronous function that holds the transaction."
+        )
     raise BadInput("connection: it must be a SQLAlchemy Connection or Session, or a Django connection.")

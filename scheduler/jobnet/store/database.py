@@ -88,4 +88,4 @@ class Database:
         return self.now(connection)
 
     def close(self) -> None:
-        self.engine.dispose()
+        self.engine.dispose(close=self._pid == os.getpid())  # After a fork, the connections are still the parent's.

@@ -1,4 +1,4 @@
-"""Play one run of a jobnet in this process, with the real engine and its real jobs, and with no server."""
+"""For users' tests, with no server: play one run in this process, or see what their code submits."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -6,15 +6,17 @@ from typing import Any
 
 from jobnet.definitions.loading import Source
 from jobnet.definitions.names import check_params
+from jobnet.definitions.python.modules import load_app_before
 from jobnet.definitions.reader import Bundle, read
 from jobnet.errors import BadInput, NotFound
 from jobnet.testing.driver import play
 from jobnet.testing.execution import Executor
+from jobnet.testing.isolation import isolated
 from jobnet.timing.hints import hint, listed
 from jobnet.timing.instants import parse_date
 from jobnet.views import RunInFull
 
-__all__ = ["run"]
+__all__ = ["isolated", "run"]
 
 
 def run(
@@ -33,6 +35,7 @@ def run(
     released and `wait_for` jobs are met. `app` is the Celery app of its tasks, or its name; by default the current one.
     """
     sources = definitions if isinstance(definitions, Sequence) and not isinstance(definitions, str) else [definitions]
+    load_app_before(sources, app)
     bundle = read(sources, tenant=tenant)
     day = None if business_date is None else parse_date(str(business_date)).isoformat()
     key = _chosen(bundle, jobnet, tenant)

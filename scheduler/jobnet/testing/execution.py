@@ -1,5 +1,6 @@
 """Executes an order in this process, with the worker's own code for variables, arguments and outputs."""
 
+import asyncio
 import json
 import os
 import signal
@@ -7,14 +8,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import chdir, contextmanager, suppress
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from jobnet.definitions.python.modules import importable, module_name, set_up_django
+from jobnet.definitions.python.modules import importable, module_name
 from jobnet.timing.hints import hint
 from jobnet.timing.instants import SECOND
 from jobnet_worker.node import NodeConfig
@@ -24,6 +25,7 @@ from jobnet_worker.runners.environment import Account, Environment
 from jobnet_worker.runners.outcome import OVER_LIMIT, CannotRun, Outcome, exited, within_limits
 from jobnet_worker.runners.process import calls
 from jobnet_worker.runners.process.arguments import task_arguments
+from jobnet_worker.runners.process.django_project import set_up_django
 from jobnet_worker.runners.shell import read_outputs
 from jobnet_worker.runners.work import Call, Http, Request, Shell, Task, work_of
 
@@ -76,7 +78,7 @@ class Executor:
             set_up_django()
             if isinstance(work, Call):
                 function = _function(work.call, self._config.workdir)
-                return Outcome("finished", 0, outputs=calls.call(function, request.params, request.facts))
+                return Outcome("finished", 0, outputs=calls.call(function, request.params, request.facts, _await))
             assert isinstance(work, Task)
             return self._run_task(work, request)
 
@@ -98,6 +100,18 @@ class Executor:
         # Celery's `apply` retries at once.
         result = task.apply(*task_arguments(task.run, work, request), throw=False)
         return sending.finished(result.get(disable_sync_subtasks=False), request)
+
+
+def _await(coroutine: Coroutine[Any, Any, Any]) -> Any:
+    """Django's queries stay in this thread, and so within the transaction of the test that runs the job."""
+    if "django.db" not in sys.modules:
+        return asyncio.run(coroutine)
+    from asgiref.sync import async_to_sync
+
+    async def awaited() -> Any:
+        return await coroutine
+
+    return async_to_sync(awaited)()
 
 
 def _function(target: str, workdir: str) -> Callable[..., Any]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from jobnet import limits, store
-from jobnet.client.arguments import InProcess, Key, Name, When, Words
+from jobnet.client.arguments import InProcess, Key, Name, Span, When, Words
 from jobnet.client.operation import operation
 from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params, text_of
@@ -35,7 +35,7 @@ def submit(
     *,
     key: Key | None = None,
     business_date: Words | date | None = None,
-    delay: Words | timedelta | None = None,
+    delay: Span | None = None,
     at: When | None = None,
     debounce: Key | None = None,
     again: bool = False,
@@ -67,7 +67,7 @@ def submit_many(
     *,
     key: Key | None = None,
     business_date: Words | date | None = None,
-    delay: Words | timedelta | None = None,
+    delay: Span | None = None,
     at: When | None = None,
     again: bool = False,
     comment: Words | None = None,

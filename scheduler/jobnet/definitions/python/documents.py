@@ -105,6 +105,11 @@ def _reference(job: Any, names: dict[int, list[str]]) -> Any:
     return found[0]
 
 
+def _is_mock(found: Any) -> bool:
+    """A test has patched the job's function, and means the mock to run. With `autospec`, a function holds it."""
+    return isinstance(getattr(found, "mock", found), getattr(sys.modules.get("unittest.mock"), "NonCallableMock", ()))
+
+
 def target_of(function: Any) -> str:
     """`module:function`, by which a worker will import it."""
     module, name = sys.modules.get(getattr(function, "__module__", "")), getattr(function, "__qualname__", None)
@@ -112,7 +117,7 @@ def target_of(function: Any) -> str:
         found = attrgetter(name)(module) if name else None
     except AttributeError:
         found = None
-    same = found is not None and inspect.unwrap(found) == inspect.unwrap(function)
+    same = _is_mock(found) or (found is not None and inspect.unwrap(found) == inspect.unwrap(function))
     # A method's name leads to its class's function, without the object.
     if module is None or not same or (inspect.ismethod(function) and found != function):
         raise BadInput(

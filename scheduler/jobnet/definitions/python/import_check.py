@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from jobnet.definitions.includes import variants
-from jobnet.definitions.python.modules import describe_failure, importable, set_up_django
+from jobnet.definitions.python.modules import describe_failure, importable
 from jobnet.definitions.reader import Bundle
 from jobnet.timing.hints import hint
+from jobnet_worker.runners.process.django_project import set_up_django
 
 
 def missing_imports(bundle: Bundle, app_name: str | None) -> list[str]:

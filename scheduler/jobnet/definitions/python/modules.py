@@ -3,16 +3,17 @@
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from importlib import import_module, invalidate_caches
-from importlib.util import find_spec, module_from_spec, spec_from_file_location
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
 from jobnet.definitions.python.builder import Jobnet
 from jobnet.definitions.syntax import Unreadable
 from jobnet.errors import BadInput
+from jobnet_worker.runners.process.django_project import set_up_django
 
 _loaded: dict[str, ModuleType] = {}
 """The modules that were imported as definition files. Reading one again runs it again, since it may have changed."""
@@ -54,6 +55,14 @@ def importable(*folders: str | Path) -> Iterator[None]:
                 sys.path.remove(folder)
 
 
+def load_app_before(sources: Iterable[object], app: object) -> None:
+    """A file in Python may import what only works once its Celery app has set Django up, as a worker does first."""
+    if isinstance(app, str) and any(isinstance(each, str | Path) and str(each).endswith(".py") for each in sources):
+        from jobnet.definitions.importers.beat_entries import load_app
+
+        load_app(app)
+
+
 def jobnets_in(path: Path) -> list[Jobnet]:
     """Those that the module has at its top level, also in a list or a mapping."""
     try:
@@ -79,14 +88,6 @@ def jobnets_in(path: Path) -> list[Jobnet]:
     if not found:
         raise Unreadable('it defines no jobnet; write one at its top level, as in etl = Jobnet("etl")')
     return list(found)
-
-
-def set_up_django() -> None:
-    """Models cannot be imported before this."""
-    if os.environ.get("DJANGO_SETTINGS_MODULE") and find_spec("django"):
-        apps = import_module("django.apps").apps
-        if not apps.ready and not apps.loading:
-            import_module("django").setup()
 
 
 def _import(name: str, file: str, source: bytes) -> ModuleType:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import sys
 import traceback
-from collections.abc import Callable, Coroutine, Mapping, Set
+from collections import deque
+from collections.abc import Callable, Coroutine, Mapping, Set, ValuesView
 from contextlib import suppress
 from importlib import import_module, invalidate_caches
 from operator import attrgetter
-from types import TracebackType
+from types import GeneratorType, TracebackType
 from typing import Any
 
 from jobnet_worker import JobWarning
@@ -29,14 +30,21 @@ def find(target: str) -> Callable[..., Any]:
     return function
 
 
-def call(function: Callable[..., Any], params: Mapping[str, Any], facts: Mapping[str, str]) -> dict[str, Any]:
+def _await(coroutine: Coroutine[Any, Any, Any]) -> Any:
+    import asyncio
+
+    return asyncio.run(coroutine)
+
+
+def call(
+    function: Callable[..., Any],
+    params: Mapping[str, Any],
+    facts: Mapping[str, str],
+    await_: Callable[[Coroutine[Any, Any, Any]], Any] = _await,
+) -> dict[str, Any]:
     """Its outputs. `facts` are the run's `business_date` and `scheduled_at`, in ISO format."""
     returned = function(**arguments_for(function, params, facts))
-    if isinstance(returned, Coroutine):
-        import asyncio
-
-        returned = asyncio.run(returned)
-    return outputs_of(returned)
+    return outputs_of(await_(returned) if isinstance(returned, Coroutine) else returned)
 
 
 def outputs_of(returned: object) -> dict[str, Any]:
@@ -44,7 +52,7 @@ def outputs_of(returned: object) -> dict[str, Any]:
         return {}
     outputs: dict[str, Any] = {}
     for name, value in returned.items():
-        if value is None or isinstance(value, (bool, list, tuple, Set, dict)):
+        if value is None or isinstance(value, (bool, list, tuple, dict)) or _stands_for_a_list(value):
             try:
                 outputs[str(name)] = json.loads(json.dumps(value, default=_as_json))
             except (TypeError, ValueError) as error:
@@ -54,8 +62,14 @@ def outputs_of(returned: object) -> dict[str, Any]:
     return outputs
 
 
-def _as_json(value: object) -> object:
-    return list(value) if isinstance(value, Set) else str(value)
+def _as_json(value: Any) -> object:
+    return list(value) if _stands_for_a_list(value) else str(value)
+
+
+def _stands_for_a_list(value: object) -> bool:
+    """Not all that can be iterated does: so can a file, a network's address and a lazy translation."""
+    query_sets = getattr(sys.modules.get("django.db.models.query"), "QuerySet", ())
+    return isinstance(value, (Set, ValuesView, range, deque, GeneratorType, map, filter, query_sets))
 
 
 def outcome_of(job: Callable[[], Outcome]) -> Outcome:

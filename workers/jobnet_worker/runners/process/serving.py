@@ -9,12 +9,14 @@ import os
 import signal
 import sys
 import traceback
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from jobnet_worker import tracing
 from jobnet_worker.runners.outcome import AppFailed, CannotRun, JobStopped, Outcome
-from jobnet_worker.runners.process import calls, children
+from jobnet_worker.runners.process import calls, children, django_project
 from jobnet_worker.runners.process.state import ProcessState
 from jobnet_worker.runners.work import Call, Http, Request, Setup, Task, TaskLimits, work_of
 
@@ -83,6 +85,7 @@ class _Server:
     def __init__(self, line: Line, setup: Setup) -> None:
         self._line, self._setup = line, setup
         self._app: CeleryApp | None = None
+        self._around_a_call: Callable[[], AbstractContextManager[None]] = nullcontext
         self._state: ProcessState | None = None
         self._jobs = 0
         self._stopped = False
@@ -119,18 +122,22 @@ class _Server:
         max_memory = self._setup.max_memory or (self._app and self._app.max_memory)
         return not (max_jobs and self._jobs >= max_jobs) and not (max_memory and _resident_bytes() > max_memory)
 
-    def _prepare(self) -> ProcessState:
+    def _prepare(self, first: Request) -> ProcessState:
         if self._setup.app:
             self._app = _load_app(self._setup.app)
             self._app.process_started()
+            self._around_a_call = self._app.around_a_call
             self._line.send({"loaded": True})
             self._line.receive()
         if self._setup.cwd:
             os.chdir(self._setup.cwd)
-        return ProcessState(self._setup.cwd, set_up=self._app is not None)
+        # A process that serves `http` jobs never runs the user's code.
+        if self._app is None and not isinstance(work_of(first.work), Http) and django_project.set_up_django():
+            self._around_a_call = django_project.own_connections
+        return ProcessState(self._setup.cwd, set_up=self._around_a_call is not nullcontext)
 
     def _answer(self, request: Request) -> Outcome:
-        self._state = self._state or self._prepare()
+        self._state = self._state or self._prepare(request)
         self._state.job_starts(request.variables)
         if "call" in request.work:
             calls.find(request.work["call"])  # Its module may set up tracing.
@@ -144,9 +151,7 @@ class _Server:
         if isinstance(work, Call):
             function = calls.find(work.call)
             state.function_starts()
-            if self._app is None:
-                return Outcome("finished", 0, outputs=calls.call(function, request.params, request.facts))
-            with self._app.around_a_call():
+            with self._around_a_call():
                 return Outcome("finished", 0, outputs=calls.call(function, request.params, request.facts))
         if isinstance(work, Http):
             from jobnet_worker.runners.process import http
