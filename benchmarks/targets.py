@@ -139,6 +139,14 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("submit_ratio", "`submit`, × its time with 100", at_most(2)),
         ("megabytes", "Scheduler's peak memory, MB", at_most(500)),
     ],
+    "schedules": [
+        ("count", "**Run-time schedules** on one jobnet", None),
+        ("schedule_ms", "`schedule`, ms", None),
+        ("schedule_ratio", "`schedule`, × its time with 100", at_most(2)),
+        ("command_ms", "Slowest of `list`, `next`, `why`, `apply`, `pause` and `resume`, ms", None),
+        ("forecast_s", "`forecast` of three hours, s", None),
+        ("megabytes", "Scheduler's peak memory, MB", at_most(500)),
+    ],
     "history": [
         ("count", "**Runs of history**", None),
         ("throughput_ratio", "Throughput, × empty", at_least(0.8)),
