@@ -20,6 +20,8 @@ from jobnet.engine.records import Expansion, Item, JobRun, Jobs, Run
 from jobnet.engine.states import ENDED_JOB, Phase
 from jobnet.errors import NotFound
 
+MOST_JOBS_READ = 2 * limits.ITEMS
+
 ReadItems = Callable[[Sequence[str]], Mapping[str, JobRun]]
 """The records that one run has of these jobs of items."""
 FirstItems = Callable[[JobRun, int], Iterable[int]]
@@ -50,7 +52,8 @@ class Graph:
         for spec in list(specs):
             if not (spec.fan_out and most and (expansion := self.expansion(spec.name))):
                 continue
-            holder, size = self.jobs[spec.name], min(most, expansion.width)
+            room = max(most, MOST_JOBS_READ) - len(self.plan.jobs)
+            holder, size = self.jobs[spec.name], min(most, expansion.width, max(0, room) // len(spec.fan_out.jobs))
             chosen = dict.fromkeys(first(holder, size))
             chosen.update(
                 dict.fromkeys(islice((n for n in range(expansion.width) if n not in chosen), size - len(chosen)))

@@ -71,9 +71,15 @@ def hand_on(active: Active, spec: Job) -> None:
     last = [active.handed.get(name) for name in spec.children if not active.plan.jobs[name].followers]
     job = active.jobs[spec.name]
     # An item's outputs are those of the jobs that it includes.
-    handed = _with(_joined(last) or _received(active, spec), {} if spec.children else job.outputs)
+    own = {} if spec.children else {key: _as_parameter(value) for key, value in job.outputs.items()}
+    handed = _with(_joined(last) or _received(active, spec), own)
     if handed:
         active.handed[spec.name] = handed
+
+
+def _as_parameter(value: Any) -> Any:
+    """A number on its own is text, as it is in any parameter. In the list of items' outputs it stays a number."""
+    return str(value) if type(value) in (int, float) else value
 
 
 def all_params(active: Active, spec: Job) -> Params:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import sys
 import traceback
 from collections import deque
@@ -57,6 +58,8 @@ def outputs_of(returned: object) -> dict[str, Any]:
                 outputs[str(name)] = json.loads(json.dumps(value, default=_as_json))
             except (TypeError, ValueError) as error:
                 raise CannotRun(f"Its output {name} cannot be written as JSON: {error}.") from None
+        elif type(value) is int or (type(value) is float and math.isfinite(value)):
+            outputs[str(name)] = value
         else:
             outputs[str(name)] = str(value)
     return outputs
