@@ -1,6 +1,7 @@
 """Changing one night: overrides and maintenance windows, through the client, the leader and SQL."""
 
 import pytest
+import yaml
 
 from jobnet.errors import BadInput, NotFound, Refused
 
@@ -292,3 +293,20 @@ def test_resume_ends_what_is_in_force_and_else_calls_off_what_is_to_come(rig):
     assert "02 12:00" in coming(rig, 8)
     with pytest.raises(BadInput, match="must end after"):
         rig.client.pause("post", until=f"{TODAY} 07:00")
+
+
+def test_apply_tells_of_tonight_as_it_will_be(rig):
+    def edit(time):
+        document = {"timezone": "Europe/Paris", "jobnets": yaml.load(post(time), yaml.BaseLoader)}
+        [change] = rig.client.apply(document)
+        tonight = [(move.at.hour, move.already_fired) for move in change.tonight if move.business_date.day == 2]
+        return tonight, f"{change.next_at:%d %H:%M}"
+
+    edit("09:00")
+    rig.jump("09:01")
+    assert edit("10:00") == ([(9, True)], "02 10:00")
+    rig.play("09:30")
+    assert edit("07:00") == ([(10, False)], "03 07:00")
+    assert edit("22:00") == ([(9, True)], "02 22:00")
+    rig.client.override("post", TODAY, move="25:00")
+    assert edit("08:00") == ([], "03 01:00")

@@ -5,10 +5,12 @@ from __future__ import annotations
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from jobnet import store
 from jobnet.client.changes import Change
 from jobnet.client.context import Context
+from jobnet.client.operations.jobnets import next_
 from jobnet.client.operations.nodes import barred
 from jobnet.client.overrides_in_edits import OverridesInEdits
 from jobnet.client.previews import Previews, moves_firings
@@ -22,7 +24,7 @@ from jobnet.errors import Refused
 from jobnet.store.applying import Applied, Applying, Edit
 from jobnet.store.bulk import chunks
 from jobnet.timing.hints import listed
-from jobnet.timing.instants import UTC, Instant
+from jobnet.timing.instants import UTC, Instant, to_instant
 from jobnet.views import moment
 
 CHANGES_RECORDED = 100
@@ -49,8 +51,8 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
         for tenant in contexts:
             store.tenants.create_and_lock(connection, tenant)
         applying = Applying(context.database, connection, context.who, request.comment, secrets.SystemRandom())
-        previews = Previews(applying.now, request.dry_run)
-        overrides = [OverridesInEdits(connection, tenant, applying.now) for tenant in contexts]
+        previews = Previews(applying.now, request.dry_run, partial(store.overrides.runs_on, connection))
+        overrides = {tenant: OverridesInEdits(connection, tenant, applying.now) for tenant in contexts}
         calendars = {
             tenant: store.calendars.by_name(connection, tenant) for tenant in contexts if bundle.calendars[tenant]
         }
@@ -58,8 +60,7 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
 
         def on_edit(edit: Edit) -> None:
             previews.add(edit)
-            for each in overrides:
-                each.add(edit)
+            overrides[edit.tenant].add(edit)
             if edit.before:
                 new_names[edit.tenant] += [(edit.name, each.key.rpartition("/")[2]) for each in edit.added]
 
@@ -88,10 +89,15 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
             for tenant, before in calendars.items():
                 changed = {name: keys for name, keys in bundle.calendars[tenant].items() if keys != before.get(name)}
                 follow_calendars(contexts[tenant], connection, changed, applying.now)
-        for each in overrides:
+        for each in overrides.values():
             each.follow(store_them=not request.dry_run)
+            each.correct(previews)
         if request.dry_run:
             connection.rollback()
+    for result in () if request.dry_run else applying.results:
+        if result.next_at and result.name in overrides[result.tenant].jobnets:
+            coming = next_(contexts[result.tenant], result.name, count=1)
+            result.next_at = to_instant(coming[0].at) if coming else None
     context.backend.wake("commands")
     notes = {tenant: [sentence] for tenant, sentence in barred(context, contexts).items()}
     return [

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import groupby
 
 from jobnet import store
+from jobnet.client.changes import Move
+from jobnet.client.previews import Previews
 from jobnet.engine.override_edits import Version, follow_edit
-from jobnet.engine.overrides import Override
+from jobnet.engine.overrides import Override, move_of, skip_of
 from jobnet.errors import Refused
 from jobnet.store.applying import Edit
-from jobnet.timing.instants import DAY, UTC, Instant, local_date
+from jobnet.timing.instants import DAY, UTC, Instant, local_date, to_instant
 
 NAMED_IN_A_REFUSAL = 10
 
@@ -33,12 +36,23 @@ class OverridesInEdits:
         self._first = first_date(now)
         self._windows = [each for each in store.overrides.windows(connection, tenant, after=now) if each.jobnet]
         overridden = store.overrides.between(connection, tenant, None, self._first)
-        self._concerned = {each.jobnet for each in overridden} | {each.jobnet for each in self._windows}
+        self._overridden = overridden
+        self.jobnets = {each.jobnet for each in overridden} | {each.jobnet for each in self._windows}
+        """Those that have either."""
         self._edits: dict[str, Edit] = {}
 
     def add(self, edit: Edit) -> None:
-        if edit.tenant == self._tenant and edit.name in self._concerned:
+        if edit.name in self.jobnets:
             self._edits[edit.name] = edit
+
+    def correct(self, previews: Previews) -> None:
+        for name in self._edits:
+            previews.leave_out(self._tenant, name, partial(self._is_overridden, name))
+
+    def _is_overridden(self, jobnet: str, move: Move) -> bool:
+        day, at = move.business_date.isoformat(), to_instant(move.at)
+        overrides = [each for each in self._overridden if (each.jobnet, each.business_date) == (jobnet, day)]
+        return bool(skip_of(overrides, move.trigger, at) or move_of(overrides, move.trigger, at))
 
     def follow(self, store_them: bool) -> None:
         """The leader changes overrides too, so it must be held to store them."""

@@ -2,11 +2,11 @@
 
 import heapq
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
-from itertools import groupby, islice, takewhile
+from itertools import chain, groupby, islice, takewhile
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -15,8 +15,9 @@ from jobnet.definitions.compiled import Definition
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.differences import differences
 from jobnet.definitions.includes import Body
-from jobnet.engine.records import Cursor
-from jobnet.engine.triggers.projection import Projection
+from jobnet.engine.records import Cursor, Run
+from jobnet.engine.states import Origin
+from jobnet.engine.triggers.projection import Projection, firings_on
 from jobnet.store.applying import Edit
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import DAY, Instant, local_date, to_datetime
@@ -43,14 +44,20 @@ class _Firing(NamedTuple):
 class Previews:
     """Any `apply` tells of tonight. A dry run also tells of the changed keys and of the week."""
 
-    def __init__(self, now: Instant, dry_run: bool) -> None:
-        self._now, self._dry_run = now, dry_run
+    def __init__(self, now: Instant, dry_run: bool, runs_on: Callable[[str, str, str], list[Run]]) -> None:
+        """`runs_on` gives the runs of a tenant's jobnet on a business date."""
+        self._now, self._dry_run, self._runs_on = now, dry_run, runs_on
         self._fields: dict[tuple[str, str], dict[str, Any]] = {}
         self._compared: dict[tuple[Any, ...], tuple[list[_Firing], bool]] = {}
 
     def of(self, tenant: str, jobnet: str) -> dict[str, Any]:
         """Fields of its `Change`."""
         return self._fields.get((tenant, jobnet), {})
+
+    def leave_out(self, tenant: str, jobnet: str, is_overridden: Callable[[Move], bool]) -> None:
+        """An edit changes nothing about tonight's firing if an override skips or moves it."""
+        if fields := self._fields.get((tenant, jobnet)):
+            fields["tonight"] = [each for each in fields.get("tonight", ()) if not is_overridden(each)]
 
     def add(self, edit: Edit) -> None:
         if not self._dry_run and not (edit.retired and edit.after):
@@ -100,7 +107,7 @@ class Previews:
         ]
         appearing = [each for each in found if each.appears]
         moves = []
-        for each in (*going, *self._made_and_gone(old, edit)):
+        for each in chain(going, self._made_and_gone(old, edit), self._made_before_the_last_edit(appearing, edit)):
             heir = next((other for other in appearing if other.business_date == each.business_date), None)
             if heir:
                 appearing.remove(heir)
@@ -114,11 +121,29 @@ class Previews:
         new = [edit.definition.triggers[each.key].schedule for each in edit.added if edit.definition]
         for cursor in edit.retired:
             trigger, at = old.triggers.get(cursor.key), cursor.last_at
+            if trigger and trigger.on_the_clock and cursor.next_at is not None and cursor.next_at < self._now:
+                # In an outage, one that is overdue is as good as made.
+                with suppress(CalendarExhausted):
+                    recent = islice(Projection(trigger, cursor, self._now).ahead(self._now - DAY), FIRINGS_LISTED)
+                    at = max((each.at for each in takewhile(lambda each: each.at < self._now, recent)), default=at)
             if trigger and trigger.on_the_clock and at is not None and self._now - 2 * DAY < at < self._now:
                 with suppress(CalendarExhausted):
                     if not any(each for schedule in new for each in schedule.between(at, at + 1, cursor.since)):
                         for each in trigger.schedule.between(at, at + 1, cursor.since):
                             yield _Firing(at, each.business_date, False, trigger.name, trigger.schedule.zone)
+
+    def _made_before_the_last_edit(self, appearing: list[_Firing], edit: Edit) -> Iterator[_Firing]:
+        """After two edits in one night, only its run tells that a date has fired. `appearing` are still unpaired."""
+        new = edit.definition
+        if not new or all(cursor.since < self._now - 2 * DAY for cursor in edit.retired):
+            return
+        for each in {each.business_date: each for each in appearing if each.at < self._now + DAY}.values():
+            runs = self._runs_on(edit.tenant, edit.name, each.business_date.isoformat())
+            fired = [run for run in runs if run.origin == Origin.FIRING and not run.schedule and run.trigger]
+            if fired and (run := fired[-1]).nominal_at < self._now:
+                with suppress(CalendarExhausted):
+                    if run.nominal_at not in {at for at, _ in firings_on(new, each.business_date)}:
+                        yield _Firing(run.nominal_at, each.business_date, False, run.trigger or "", each.zone)
 
 
 def _state(cursor: Cursor) -> tuple[Any, ...]:
