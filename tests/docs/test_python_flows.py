@@ -9,12 +9,13 @@ from tests.harness.cluster import Cluster
 
 def test_the_page_on_python_flows(tmp_path):
     page = ROOT / "docs" / "python-flows.md"
-    flow, test = fences(page, "python")
+    flow, *tests = fences(page, "python")
     (tmp_path / "etl.py").write_text(flow)
     with Cluster(tmp_path) as cluster:
         for session in fences(page, "console"):
             play_session(cluster, session)
-    subprocess.run([sys.executable, "-c", f"{test}\ntest_every_order_is_loaded()"], cwd=tmp_path, check=True)
+    for test, name in zip(tests, ("test_every_order_is_loaded", "test_it_is_submitted"), strict=True):
+        subprocess.run([sys.executable, "-c", f"{test}\n{name}()"], cwd=tmp_path, check=True)
 
 
 def test_the_readmes_flow_runs_on_a_worker(tmp_path):

@@ -1,0 +1,85 @@
+"""All the shop's jobnets. `jobnet apply shop/flows.py` stores them."""
+
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+from django.db.models import Sum
+
+from jobnet import Jobnet
+from shop import tasks
+from shop.models import Customer, Note, Order, Product
+
+invoice = Jobnet("invoice", params={"order": ""}, overlap="allow")
+invoice.job(tasks.send_invoice, retries=3)
+
+remind = Jobnet("remind", params={"order": ""}, overlap="allow", keep="30d")
+remind.job(tasks.send_reminder)
+
+
+reindex = Jobnet("reindex", params={"product": ""}, lock="{product}", keep="1d")
+
+
+@reindex.job
+async def index(product: int) -> None:
+    found = await Product.objects.aget(id=product)
+    await Note.objects.acreate(text=f"Indexed {found.name}")
+
+
+sync = Jobnet("sync", params={"customer": ""}, lock="{customer}", resources={"crm": "10/m"}, keep="7d")
+
+
+@sync.job(uses="crm")
+def push_to_crm(customer: int) -> None:
+    Note.objects.create(text=f"Told the CRM about {Customer.objects.get(id=customer).name}")
+
+
+# It has no trigger here: each customer sets a schedule of their own.
+report = Jobnet("report", params={"customer": ""}, lock="{customer}", keep="30d")
+
+
+@report.job
+def mail_report(customer: int) -> None:
+    Note.objects.create(text=f"Customer {customer} has {Order.objects.filter(customer=customer).count()} orders")
+
+
+statements = Jobnet(
+    "statements", timezone="Europe/Paris", triggers={"nightly": {"cron": "0 4 * * *"}}, params={"rate_file": "rate.txt"}
+)
+
+
+@statements.job(timeout="5s")
+def todays_rate(rate_file: Path) -> dict[str, Decimal]:
+    try:
+        return {"rate": Decimal(rate_file.read_text())}
+    finally:  # Also after the timeout.
+        Note.objects.create(text="Looked for today's rate")
+
+
+@statements.job(recovers=todays_rate)
+def standard_rate() -> dict[str, Decimal]:
+    return {"rate": Decimal(2)}
+
+
+@statements.job(after=todays_rate)
+def customers() -> dict[str, list[int]]:
+    return {"customers": Customer.objects.order_by("id").values_list("id", flat=True)}
+
+
+@statements.job(after=customers, for_each="customers", item="customer", agent="*", max_parallel=10)
+def statement(customer: int, rate: Decimal) -> dict[str, Decimal]:
+    spent = Order.objects.filter(customer=customer).aggregate(sum=Sum("total", default=0))["sum"]
+    Note.objects.create(text=f"Draft for customer {customer}")
+    return {"amount": spent * rate}
+
+
+@statements.job(after=statement)
+def total(statement: list[dict[str, Decimal]], business_date: date) -> dict[str, Decimal]:
+    amount = sum((each["amount"] for each in statement), Decimal(0))
+    Note.objects.create(text=f"Statements of {business_date}: {amount}")
+    return {"amount": amount}
+
+
+@statements.job(after=total, always=True)
+def remove_drafts() -> None:
+    Note.objects.filter(text__startswith="Draft").delete()

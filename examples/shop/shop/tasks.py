@@ -1,0 +1,15 @@
+"""Celery tasks that the shop had before it had jobnet."""
+
+from celery import shared_task
+
+from shop.models import Note, Order
+
+
+@shared_task
+def send_invoice(order: int) -> None:
+    Note.objects.create(text=f"Invoice for order {order}: {Order.objects.get(id=order).total}")
+
+
+@shared_task
+def send_reminder(order: int) -> None:
+    Note.objects.create(text=f"Please pay order {order}")

@@ -1,0 +1,30 @@
+"""`python manage.py test` runs these, with no scheduler, worker or Redis."""
+
+from unittest import mock
+
+from django.test import TestCase
+
+from jobnet import testing
+from shop import flows
+from shop.models import Note, Order
+
+
+class ShopTest(TestCase):
+    fixtures = ("sample",)
+
+    def test_statements_fall_back_on_the_standard_rate(self) -> None:
+        Order.objects.create(customer_id=1, total=10)
+        with mock.patch("shop.flows.todays_rate", side_effect=ConnectionError):
+            run = testing.run(flows.statements)
+        assert run.state == "warning"
+        assert run.jobs["total"].outputs == {"amount": "20.00"}
+
+    def test_a_product_is_indexed_by_its_name(self) -> None:
+        assert testing.run(flows.reindex, params={"product": 1}).state == "finished"
+        assert Note.objects.get().text == "Indexed Teapot"
+
+    def test_a_purchase_submits_an_invoice_and_a_reminder(self) -> None:
+        with testing.isolated([flows.invoice, flows.remind]) as jobs:
+            order = self.client.post("/customers/1/buy", {"product": 1}).json()["order"]
+            assert [run.params for run in jobs.runs("invoice")] == [{"order": str(order)}]
+            assert [run.reason for run in jobs.runs("remind")] == ["not_due"]
