@@ -36,9 +36,8 @@ def test_a_lock_holds_across_nodes_and_is_the_tenants_own(cluster, redis_server)
     runs = {tenant: cluster.client.acting(tenant).submit_many("sync", [{}] * 6) for tenant in ("acme", "birch")}
     until(lambda: len(cluster.witness()) >= 2)
     assert {event["tenant"] for event in cluster.witness()} == {"acme", "birch"}
-    assert (
-        redis_server.client().hget(f"{cluster.settings['namespace']}:holders", '["acme", "sync"]') == runs["acme"][0].id
-    )
+    holders = redis_server.client().hvals(f"{cluster.settings['namespace']}:holders")
+    assert sorted(holders) == sorted(own[0].id for own in runs.values())
     second = cluster.client.acting("acme").show(runs["acme"][1].id)
     assert (second.state, second.reason) == ("waiting", "overlap") and runs["acme"][0].id in second.detail
 
