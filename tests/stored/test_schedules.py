@@ -141,3 +141,10 @@ def test_many_schedules_are_not_all_read(rig, monkeypatch):
     summary = rig.client.jobnet("report")
     assert (summary.schedules, len(summary.triggers), summary.next_at.hour) == (40, 10, 9)
     assert "name one as the trigger" in rig.client.why("report").sentences[0]
+
+
+def test_a_schedule_sets_only_the_parameters_that_a_submission_may(rig):
+    rig.apply(REPORT % "")
+    with pytest.raises(BadInput, match=r"declares no parameter custmer \(did you mean customer"):
+        rig.client.schedule("report", "s", cron="@daily", params={"custmer": 42})
+    assert rig.client.schedules("report") == []

@@ -1,5 +1,7 @@
 """A submission's run, as it is before any scheduler has looked at it."""
 
+from collections.abc import Collection, Iterable
+
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import hint
 from jobnet.engine.ids import Ids
@@ -26,17 +28,20 @@ def new_submission(
     if not plan.jobs:
         raise BadInput(f"{jobnet[1]} has no jobs now: none of its plans is in force.")
     if unknown := [name for name in params if name not in plan.params]:
-        declared = declared_params(definition, now, day)
-        for name in unknown:
-            if name not in declared:
-                advice = hint(name, declared) or f"; it has {', '.join(declared) or 'none'}"
-                raise BadInput(f"{jobnet[1]} declares no parameter {name}{advice}.")
+        require_declared(jobnet[1], unknown, declared_params(definition, now, day))
     run = Run(ids.run(made), *jobnet, version, now, day, params or None)
     run.lock = run.lock_in(definition)
     if now > made:
         run.reason, run.detail = Reason.NOT_DUE, f"It is delayed until {format_time(now, plan.zone)}."
         run.not_before = now
     return run
+
+
+def require_declared(jobnet: str, names: Iterable[str], declared: Collection[str]) -> None:
+    for name in names:
+        if name not in declared:
+            advice = hint(name, declared) or f"; it has {', '.join(declared) or 'none'}"
+            raise BadInput(f"{jobnet} declares no parameter {name}{advice}.")
 
 
 def debounce(run: Run, value: str) -> None:

@@ -61,6 +61,7 @@ def schedule_set(
 ) -> Schedule:
     """As `schedule`, with the trigger's keys as one mapping."""
     from jobnet.client.scheduling import checked_keys, replace_schedule
+    from jobnet.engine.submissions import declared_params, require_declared
 
     tenant = context.tenant
     with context.database.write() as connection:
@@ -69,6 +70,7 @@ def schedule_set(
         if any(each.name == name for each in head.definition.triggers.values()):
             raise Refused(f"The definition of {jobnet} has a trigger {name}. Give the schedule another name.")
         checked = checked_keys(context, connection, jobnet, head.definition, name, keys)
+        require_declared(jobnet, checked.get("params", ()), declared_params(head.definition, head.now))
         now = context.database.hold_leader(connection)
         old = store.cursors.named(connection, tenant, jobnet, name)
         cursor = replace_schedule(context, connection, jobnet, head, name, checked, old, now)
