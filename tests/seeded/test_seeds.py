@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from jobnet.engine.messages import Poisoned
 from tests.chaos.mutations import MUTATIONS
 from tests.seeded.world import stage
 
@@ -42,6 +43,6 @@ def test_a_seed_replays_exactly_in_another_process():
 @pytest.mark.parametrize("safeguard", MUTATIONS)
 def test_taking_out_a_safeguard_is_caught(monkeypatch, safeguard):
     MUTATIONS[safeguard](monkeypatch.setattr)
-    with stage() as played, pytest.raises(AssertionError):
+    with stage() as played, pytest.raises((AssertionError, Poisoned)):
         for seed in range(400):
             played.play(seed)

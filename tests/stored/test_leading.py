@@ -186,3 +186,13 @@ def test_a_connection_that_the_server_ends_is_given_up_quietly(postgres, caplog)
         assert direct.run(connection, "SELECT 1").fetchall() == [(1,)]
     database.close()
     assert not caplog.records
+
+
+def test_a_submission_stamped_after_the_pass_read_its_clock_still_needs_a_slot(rig):
+    rig.flags = {"jobnets": 0}
+    rig.apply("work: {jobs: {main: {run: 1m}}}")
+    rig.jump("08:00:01")
+    run = rig.client.submit("work")
+    rig.jump("08:00:00")
+    rig.play("08:01")
+    assert rig.client.show(run.id).reason == "no_slot"

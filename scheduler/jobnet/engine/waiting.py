@@ -72,7 +72,7 @@ def terms_of(state: State, queue: RunQueue) -> Terms:
         definition = state.facts.definition(run.version)
         plan = run.plan_in(definition)
         first = (job for job in plan.jobs.values() if not job.after and not job.parent)
-        slotless = run.jobs is None and _all_wait(plan, first, state.now - run.scheduled_at)
+        slotless = run.jobs is None and _all_wait(plan, first, max(0, state.now - run.scheduled_at))
         previous = dates.previous(state, run) if queue.by_date else None
         queue.terms = Terms(
             run.id,
