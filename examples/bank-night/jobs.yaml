@@ -5,7 +5,7 @@ calendars:
   bank: {holidays: GB-ENG}
 resources: {core-db: 3}
 defaults:
-  jobnet: {business_dates: once}
+  jobnet: {business_dates: once, notify: {to: ops}}
   job: {timeout: 12h}
 jobnets:
   # The evening: stop taking work for today, and gather it.
@@ -107,6 +107,7 @@ jobnets:
   # What follows from the books.
   payments-out:
     description: Nothing leaves the bank until the duty manager has approved it.
+    deadline: {at: "29:00", calendar: bank}
     priority: 10
     triggers:
       books-closed: {events: {any: {jobnet: general-ledger}}}
@@ -131,6 +132,7 @@ jobnets:
       ledger: &after-ledger {wait_for: {jobnet: general-ledger}}
       match: *step
   liquidity-report:
+    deadline: "30:00"
     triggers:
       night: {cron: "0 2 * * *", calendar: bank}
     serial: true
@@ -150,6 +152,7 @@ jobnets:
     serial: true
     jobs: {ledger: *after-ledger, dump: *on-core}
   open-for-business:
+    deadline: "31:00"
     priority: 10
     triggers:
       morning: {cron: "0 6 * * *", calendar: bank}
