@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from statistics import median_low
@@ -55,35 +55,49 @@ class History:
     def __init__(self, connection: store.Connection, catalog: Catalog, now: Instant) -> None:
         self.connection, self.catalog, self.now = connection, catalog, now
         self._jobnets: dict[JobnetKey, JobnetHistory] = {}
+        self._likely: dict[str, dict[str, None]] = defaultdict(dict)
         self._arrivals: dict[tuple[str, str, str, str], list[PastArrival]] = {}
+
+    def will_ask(self, jobnets: Iterable[JobnetKey]) -> None:
+        """These are read several at a time, once one of them is needed."""
+        for tenant, name in jobnets:
+            if (tenant, name) not in self._jobnets:
+                self._likely[tenant][name] = None
 
     def of(self, jobnet: JobnetKey) -> JobnetHistory:
         if jobnet not in self._jobnets:
-            history = self._jobnets[jobnet] = JobnetHistory()
-            fanned_out = set()
-            for run, name, record in store.samples.jobs(self.connection, jobnet):
-                if "expansion" in record:
-                    history.widths[name].append(record["expansion"]["width"])
-                    fanned_out.add(run.id)
-                ended_at = None
-                for attempt in record["attempts"]:
-                    ended_at = attempt["ended_at"] if attempt["state"] in JOB_SUCCEEDED else None
-                    if ended_at and attempt["started_at"]:
-                        history.durations[name].append(ended_at - attempt["started_at"])
-                if record["attempts"]:
-                    history.spans[run][name] = Span(record["attempts"][0]["sent_at"], ended_at)
-            for run_id in fanned_out:
-                self._add_items(history, jobnet, run_id)
+            likely, names = self._likely[jobnet[0]], [jobnet[1]]
+            if jobnet[1] in likely:
+                del likely[jobnet[1]]
+                names += (likely.popitem()[0] for _ in range(min(len(likely), store.samples.JOBNETS_AT_ONCE - 1)))
+            self._read(jobnet[0], names)
         return self._jobnets[jobnet]
 
-    def _add_items(self, history: JobnetHistory, jobnet: JobnetKey, run_id: str) -> None:
+    def _read(self, tenant: str, jobnets: list[str]) -> None:
+        histories, fanned_out = {name: JobnetHistory() for name in jobnets}, set()
+        for run, name, record in store.samples.jobs(self.connection, tenant, jobnets):
+            history, attempts, ended_at = histories[run.jobnet], record.get("attempts", ()), None
+            if "expansion" in record:
+                history.widths[name].append(record["expansion"]["width"])
+                fanned_out.add(run)
+            for attempt in attempts:
+                ended_at = attempt["ended_at"] if attempt["state"] in JOB_SUCCEEDED else None
+                if ended_at and attempt["started_at"]:
+                    history.durations[name].append(ended_at - attempt["started_at"])
+            if attempts:
+                history.spans[run][name] = Span(attempts[0]["sent_at"], ended_at)
+        for run in fanned_out:
+            self._add_items(histories[run.jobnet], tenant, run.id)
+        self._jobnets |= {(tenant, name): history for name, history in histories.items()}
+
+    def _add_items(self, history: JobnetHistory, tenant: str, run_id: str) -> None:
         """Some from all over each list."""
 
         def spread(holder: JobRun, size: int) -> list[int]:
             assert holder.expansion
             return [holder.expansion.width * each // size for each in range(size)]
 
-        connection, run = self.connection, store.runs.get(self.connection, jobnet[0], run_id)
+        connection, run = self.connection, store.runs.get(self.connection, tenant, run_id)
         assert run
         store.jobs.with_jobs(connection, [run], outputs=False)
         plan = run.plan_in(self.catalog.get(connection, run.version))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple, TypeVar
 
 from jobnet import limits, store
@@ -16,6 +16,7 @@ from jobnet.engine.records import JobnetKey
 from jobnet.errors import BadInput
 from jobnet.simulation.forecast import live_counts, playback_from
 from jobnet.simulation.history import History
+from jobnet.simulation.memory_deadlines import MemoryDeadlines
 from jobnet.simulation.neighbours import Allowance
 from jobnet.simulation.playback import Playback
 from jobnet.simulation.what_if import WhatIf
@@ -26,6 +27,7 @@ from jobnet.timing.instants import DAY, HOUR, SECOND, UTC, Duration, Instant
 T = TypeVar("T")
 
 DEADLINES_AT_ONCE = 20_000
+DATES_IN_A_QUERY = 400
 PLAYED_PAST_A_MISS = 12 * HOUR
 """To find when its success comes."""
 _JUDGED_WITHIN = deadlines.REPORT_TAKES + SECOND
@@ -86,8 +88,10 @@ class Lookahead:
     ) -> Playback:
         """It ends by itself once all that are wanted are decided."""
         tenants, until = {each.jobnet[0] for each in wanted}, self.horizon(wanted, at_least)
+        self._history.will_ask(each.jobnet for each in wanted)
         playback = playback_from(self._history, WhatIf(), "", UTC, until, most, without, tenants)
         pending, records = sorted(wanted), playback.facts.deadlines
+        self._preload(records, wanted)
 
         def is_decided(each: Coming) -> bool:
             record = records.record(each.jobnet, each.business_date)
@@ -102,6 +106,14 @@ class Lookahead:
 
         playback.is_done = all_decided
         return playback
+
+    def _preload(self, memory: MemoryDeadlines, wanted: Collection[Coming]) -> None:
+        for tenant, own in groupby(sorted(wanted, key=lambda each: each.jobnet), lambda each: each.jobnet[0]):
+            for some in chunks(own, DATES_IN_A_QUERY):
+                names, days = sorted({each.jobnet[1] for each in some}), {each.business_date for each in some}
+                records, runs = store.deadlines.of_dates(self.connection, tenant, names, days)
+                store.jobs.with_jobs(self.connection, runs or [], outputs=False)
+                memory.preload((((tenant, name), day) for name in names for day in days), records, runs)
 
     def play(
         self,

@@ -1,7 +1,7 @@
 """The facts about deadlines, in memory. With `past`, they are laid over those that are stored."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from jobnet.engine.deadline_facts import DeadlineCursor, DeadlineFacts, DeadlineRecord
 from jobnet.engine.messages import Changes
@@ -20,6 +20,18 @@ class MemoryDeadlines:
 
     def add_cursor(self, cursor: DeadlineCursor) -> None:
         heapq.heappush(self._cursors, cursor)
+
+    def preload(
+        self, dates: Iterable[tuple[JobnetKey, str]], records: Iterable[DeadlineRecord], runs: Iterable[Run] | None
+    ) -> None:
+        """What is stored about those dates, which saves asking for each."""
+        for each in dates:
+            self._stored_records[each] = None
+            if runs is not None:
+                self._stored_runs[each] = []
+        self._stored_records |= {((each.tenant, each.jobnet), each.business_date): each for each in records}
+        for run in runs or ():
+            self._stored_runs[run.jobnet_key, run.business_date].append(run)
 
     def commit(self, changes: Changes) -> None:
         self.records.update(changes.deadlines)

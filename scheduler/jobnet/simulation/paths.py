@@ -124,7 +124,8 @@ class Paths:
         definition = self._facts.definition(run.version)
         if run.started_at is None or run.state == RunState.WAITING:
             return self._of_unstarted(run)
-        run = run if run.jobs is not None else self._facts.run(run.id) or run
+        if run.jobs is None or run.id in self._facts.runs:
+            run = self._facts.run(run.id) or run
         plan, steps, detail, obstacle = run.plan_in(definition), [], None, Obstacle.OTHER
         jobs = {name: job for name, job in (run.jobs or {}).items() if name in plan.jobs}
         for job, spec, ready in _chain(run, plan, jobs):

@@ -141,6 +141,19 @@ def records(
     return list(map(_record_of, connection.execute(query.order_by(_records.due_at).limit(limit))))
 
 
+def of_dates(
+    connection: Connection, tenant: str, jobnets: list[str], days: Collection[str]
+) -> tuple[list[DeadlineRecord], list[Run] | None]:
+    """The records and runs of some jobnets at once. The runs are None if they are too many for that."""
+    records, runs = (
+        query.where(table.tenant == tenant, table.jobnet.in_(jobnets), table.business_date.in_(days))
+        for query, table in ((select(tables.deadlines), _records), (rows.RUNS, _runs))
+    )
+    most = 2 * len(jobnets) * len(days)
+    found = [rows.run_of(row) for row in connection.execute(runs.limit(most))]
+    return list(map(_record_of, connection.execute(records))), found if len(found) < most else None
+
+
 def warned_or_met(connection: Connection, tenants: Collection[str]) -> set[tuple[str, str, str]]:
     """Each tenant, jobnet and date that is not yet judged, and has had its `at_risk` alert or a success."""
     found: set[tuple[str, str, str]] = set()

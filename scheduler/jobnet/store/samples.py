@@ -3,29 +3,41 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import CompoundSelect, Connection, bindparam, literal_column, select, union_all
 
-from jobnet.engine.records import Cursor, JobnetKey
+from jobnet.engine.records import Cursor
 from jobnet.store import direct, tables
 from jobnet.timing.instants import Instant
 
 RUNS_FOR_A_MEDIAN = 21
+JOBNETS_AT_ONCE = 25
 ARRIVALS = 1000
 _runs, _jobs, _commands = tables.runs.c, tables.jobs.c, tables.commands.c
 
-_LATEST = (
-    select(_runs.id, _runs.scheduled_at, _runs.business_date, _runs.started_at)
-    .where(_runs.tenant == bindparam("tenant"), _runs.jobnet == bindparam("jobnet"), _runs.started_at.is_not(None))
-    .order_by(_runs.scheduled_at.desc(), _runs.id.desc())
-    .limit(RUNS_FOR_A_MEDIAN)
-    .subquery()
-)
-_JOBS = select(_LATEST, _jobs.name, _jobs.record).join(tables.jobs, _jobs.run_id == _LATEST.c.id)
+
+@cache
+def _jobs_query(jobnets: int) -> CompoundSelect[*tuple[Any, ...]]:
+    parts = []
+    for number in range(jobnets):
+        latest = (
+            select(_runs.jobnet, _runs.id, _runs.scheduled_at, _runs.business_date, _runs.started_at)
+            .filter_by(tenant=bindparam("tenant"), jobnet=bindparam(f"jobnet{number}"))
+            .where(_runs.started_at.is_not(None))
+            .order_by(_runs.scheduled_at.desc(), _runs.id.desc())
+            # With a bound limit, the plan that PostgreSQL keeps would expect many runs.
+            .limit(literal_column(str(RUNS_FOR_A_MEDIAN)))
+            .subquery()
+        )
+        parts.append(select(latest, _jobs.name, _jobs.record).join(tables.jobs, _jobs.run_id == latest.c.id))
+    return union_all(*parts)
 
 
 class PastRun(NamedTuple):
+    jobnet: str
     id: str
     scheduled_at: Instant
     business_date: str
@@ -38,12 +50,19 @@ class PastArrival(NamedTuple):
     """The one that it named."""
 
 
-def jobs(connection: Connection, jobnet: JobnetKey) -> Iterator[tuple[PastRun, str, dict[str, Any]]]:
-    """Each job of the latest started runs, with its record as it is stored."""
-    for *run, name, text in direct.fetch(connection, _JOBS, tenant=jobnet[0], jobnet=jobnet[1]):
-        with suppress(ValueError, LookupError, TypeError):
-            record = json.loads(text)
-            yield PastRun(*run), record.get("name", name), record
+def jobs(connection: Connection, tenant: str, jobnets: list[str]) -> Iterator[tuple[PastRun, str, dict[str, Any]]]:
+    """Each job of the latest started runs of up to `JOBNETS_AT_ONCE`, with its record as it is stored."""
+    size = 1 if len(jobnets) == 1 else JOBNETS_AT_ONCE
+    names = {f"jobnet{number}": name for number, name in zip_longest(range(size), jobnets, fillvalue="")}
+    run = None
+    for row in direct.fetch(connection, _jobs_query(size), tenant=tenant, **names):
+        run = run if run and run.id == row[1] else PastRun._make(row[:5])
+        try:
+            record = json.loads(row[6])
+            name = record.get("name", row[5])
+        except (ValueError, AttributeError):
+            continue
+        yield run, name, record
 
 
 def signals(connection: Connection, tenant: str, name: str) -> list[PastArrival]:
