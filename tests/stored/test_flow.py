@@ -1,10 +1,15 @@
 """The flow within a run, with outputs, through the client and SQL, and across takeovers."""
 
 import json
+from contextlib import suppress
+from functools import partial
+from random import Random
 
 import pytest
 
 from jobnet import NotFound, Refused, limits, store
+from jobnet.store import rows
+from tests.harness.stored_runs import miscounted, whole_runs
 
 ETL = """
 etl:
@@ -222,3 +227,73 @@ def test_a_jobs_record_does_not_grow_with_its_retries_and_all_its_attempts_are_s
         30,
         30,
     )
+
+
+def test_a_forecast_goes_on_with_live_items_and_learns_from_past_ones(rig, orders):
+    rig.apply(ETL.replace("load: {run: 1m", "load: {run: 10m"))
+    rig.client.submit("etl")
+    rig.play("09:00")
+    rig.client.submit("etl")
+    rig.play("09:15")
+    rig.client.submit("etl")
+    outlook = rig.client.outlook(until="2027-08-02 12:00")
+    assert [run.ended_at.strftime("%H:%M") for run in outlook.runs] == ["09:32", "10:04"]
+    assert [run.jobs["load"].items for run in outlook.runs] == [{"finished": 5}] * 2
+    assert any("taken to have 5 items" in note for note in outlook.guesses)
+
+
+NESTED = """
+inner:
+  jobs:
+    get: {run: 1m, retries: 1, retry_delay: 1m}
+    put: {run: 1m, after: get, for_each: [x, y, z], max_parallel: 2}
+    back: {run: 1m, recovers: put}
+    ask: {run: 1m, after: put, when: {error: wait}}
+    tidy: {run: 1m, after: ask, always: true}
+a:
+  jobs:
+    first: {run: 1m}
+    each: {include: inner, after: first, for_each: [a, b, c], max_parallel: 2}
+    last: {run: 1m, after: each}
+"""
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_nested_items_stay_counted_through_any_commands_and_takeovers(rig, seed):
+    random, client = Random(seed), rig.client
+    rig.apply(NESTED)
+    run = client.submit("a").id
+    for minute in range(40):
+        rig.play(f"08:{minute:02}")
+        for result in rig._ends:
+            result.state = random.choice(["finished"] * 6 + ["error", "error", "unknown"])
+        name = random.choice(list(client.show(run).jobs))
+        with suppress(Refused):
+            random.choice(
+                [
+                    partial(client.cancel, run),
+                    *[partial(client.rerun, run), rig.take_over] * 3,
+                    partial(client.rerun, run, from_job=name),
+                    partial(client.rerun, run, only=name),
+                    partial(client.mark, run, name, random.choice(["finished", "error"])),
+                    partial(client.release, run, name, random.choice(["activate", "error", "bypass"])),
+                    lambda: None,
+                ]
+            )()
+    for hour in range(10, 20):
+        rig.play(f"{hour}:00")
+        shown = client.show(run)
+        if shown.state == "finished":
+            break
+        for name, job in shown.jobs.items():
+            if job.state == "held":
+                client.release(run, name)
+            elif job.state == "unknown":
+                client.mark(run, name, "error")
+        rig.play(f"{hour}:30")
+        with suppress(Refused):
+            client.rerun(run, all=client.show(run).state == "warning")
+    with rig.database.read() as connection:
+        (stored,) = whole_runs(connection, rows.RUNS)
+    assert (shown.state, miscounted(stored), rig.sql("SELECT * FROM jobnet_set_aside")) == ("finished", [], [])
+    assert not any(job.expansion.queued or job.expansion.unknown for job in stored.jobs.values() if job.expansion)
