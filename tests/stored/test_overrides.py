@@ -310,3 +310,22 @@ def test_apply_tells_of_tonight_as_it_will_be(rig):
     assert edit("22:00") == ([(9, True)], "02 22:00")
     rig.client.override("post", TODAY, move="25:00")
     assert edit("08:00") == ([], "03 01:00")
+
+
+def test_a_window_is_forgotten_with_the_audit_but_not_before_the_scheduler_is_past_it(rig):
+    rig.apply(HOURLY)
+    rig.client.pause("post", until=f"{TODAY} 09:30")
+    rig.jump("11:30")
+    rig.client.prune_audit("1h")
+    rig.play("11:31")
+    assert rig.times("post") == ["02 10:00", "02 11:00"]
+    rig.client.prune_audit("1h")
+    assert rig.sql("SELECT id FROM jobnet_windows") == []
+
+
+def test_a_broken_override_stops_no_firing(rig):
+    rig.apply(post())
+    rig.client.override("post", TOMORROW, move="25:00")
+    rig.sql("UPDATE jobnet_overrides SET record = '['")
+    rig.play("23:00")
+    assert runs(rig) == [(2, "02 22:00", "finished")]

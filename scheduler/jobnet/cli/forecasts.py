@@ -35,8 +35,8 @@ def next_(
     if json:
         print_json(coming)
     elif coming:
-        rows = [(each.at.strftime("%a"), each.at, each.jobnet, each.trigger, each.business_date) for each in coming]
-        table(("day", "time", "jobnet", "trigger", "business date"), rows)
+        rows = [(f"{f.at:%a}", f.at, f.jobnet, f.trigger, f.business_date, f.moved_from) for f in coming]
+        table(("day", "time", "jobnet", "trigger", "business date", "moved from"), rows)
     else:
         say("No firing is due by the clock." + (f" `jobnet why {jobnet}` tells why." if jobnet else ""))
     for each in coming:

@@ -75,6 +75,7 @@ def print_run(run: "RunInFull") -> None:
     cause = f"trigger {run.trigger}" if run.trigger else f"submitted by {run.submitted_by}"
     facts = {
         "Scheduled": f"{clock(run.scheduled_at)} ({cause}), business date {run.business_date}",
+        "Moved": run.moved_from and f"from {clock(run.moved_from)}",
         "Started": run.started_at and clock(run.started_at) + (f" on {run.node}" if run.node else ""),
         "Ended": run.ended_at
         and " after ".join(filter(None, (clock(run.ended_at), took(run.started_at, run.ended_at)))),

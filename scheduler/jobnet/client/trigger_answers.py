@@ -191,11 +191,10 @@ class Answers:
         if override.to is None:
             return f"has its firing of {at} skipped {by}"
         moved = f"has its firing of {at} moved to {self._time(override.to)} {by}"
-        if override.cleared:
-            return f"{moved}; that has been cleared, and the firing is not made twice"
         if not override.made and override.due_at is None:
-            return f"{moved}, when it was paused, so that it made no run"
-        return moved
+            when = "and that was cleared when" if override.cleared else "when"
+            return f"{moved}, {when} it was paused, so that it made no run"
+        return f"{moved}; that has been cleared, and the firing is made only once" if override.cleared else moved
 
     def _pause(self, gap: Gap) -> str:
         self._told.add(gap)

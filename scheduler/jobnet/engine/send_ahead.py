@@ -11,7 +11,7 @@ stands in the way of other work, is recalled, and its run goes back to its place
 from collections.abc import Callable
 
 from jobnet.definitions.compiled import Job
-from jobnet.engine import dispatch, lifecycle, slots, waiting
+from jobnet.engine import dispatch, lifecycle, overriding, slots, waiting
 from jobnet.engine.active import Active, is_single
 from jobnet.engine.capacity import Hosts, Node
 from jobnet.engine.messages import Dispatch, Ended
@@ -264,5 +264,6 @@ def given_back(state: State, active: Active, sent: Dispatch) -> bool:
     state.unsettled.pop(run.id, None)
     run.node = run.jobs = None
     waiting.join(state, run)
+    overriding.apply(state, run)  # One may have come while its order was out.
     state.save(run)
     return True

@@ -1,18 +1,22 @@
 """Overrides and maintenance windows, for clients and as the engine's facts."""
 
 import json
+import logging
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Connection, Result, Select, select
+from sqlalchemy import Connection, Result, Select, exists, select
 
 from jobnet.engine.overrides import Effect, Identity, Override, Window
 from jobnet.engine.records import JobnetKey, Run
 from jobnet.store import bulk, rows, tables
 from jobnet.timing.instants import Instant
 
+log = logging.getLogger(__name__)
+
+ENDED_RUNS_READ = 2000
 _overrides, _windows, _runs = tables.overrides.c, tables.windows.c, tables.runs.c
 _COLUMNS = ("id", "tenant", "jobnet", "business_date", "due_at")
 _RECORD = [each.name for each in fields(Override) if each.name not in _COLUMNS]
@@ -25,10 +29,18 @@ def row_of(override: Override) -> rows.Values:
     return {name: getattr(override, name) for name in _COLUMNS} | {"record": record}
 
 
-def _override_of(row: Any) -> Override:
-    override = Override(**{name: getattr(row, name) for name in _COLUMNS}, **json.loads(row.record))
-    override.effect, override.firings = Effect(override.effect), tuple(map(Identity._make, override.firings))
-    return override
+def _overrides_of(found: Iterable[Any]) -> list[Override]:
+    """One whose record is broken is left out, so that it stops no other jobnet."""
+    overrides = []
+    for row in found:
+        try:
+            each = Override(**{name: getattr(row, name) for name in _COLUMNS}, **json.loads(row.record))
+            each.effect, each.firings = Effect(each.effect), tuple(map(Identity._make, each.firings))
+        except (ValueError, TypeError) as error:
+            log.error("An override of %s for %s is broken, and is ignored: %s", row.jobnet, row.business_date, error)
+        else:
+            overrides.append(each)
+    return overrides
 
 
 def between(
@@ -46,12 +58,12 @@ def between(
         query = query.where(_overrides.business_date >= (first or ""), _overrides.business_date <= last)
     elif first is not None:
         query = query.where((_overrides.business_date >= first) | _overrides.due_at.is_not(None))
-    return list(map(_override_of, connection.execute(query)))
+    return _overrides_of(connection.execute(query))
 
 
 def pending(connection: Connection, tenant: str) -> list[Override]:
     query = _OVERRIDES.where(_overrides.due_at.is_not(None), _overrides.tenant == tenant)
-    return list(map(_override_of, connection.execute(query)))
+    return _overrides_of(connection.execute(query))
 
 
 def put(connection: Connection, overrides: Iterable[Override], removed: Iterable[Override] = ()) -> None:
@@ -60,10 +72,19 @@ def put(connection: Connection, overrides: Iterable[Override], removed: Iterable
     bulk.write(connection, (tables.overrides, "put", list(map(row_of, overrides))), (tables.overrides, "delete", gone))
 
 
-def runs_on(connection: Connection, tenant: str, jobnet: str, day: str) -> list[Run]:
-    """Oldest first, without their jobs."""
+def runs_on(connection: Connection, tenant: str, jobnet: str, day: str, trigger: str | None = None) -> list[Run]:
+    """The live ones and the latest others, oldest first and without their jobs.
+
+    With `trigger`, those of other run-time schedules are left out.
+    """
     query = rows.RUNS.where(_runs.tenant == tenant, _runs.jobnet == jobnet, _runs.business_date == day)
-    return [rows.run_of(row) for row in connection.execute(query.order_by(_runs.scheduled_at))]
+    if trigger:
+        query = query.where(_runs.schedule.is_(None) | (_runs.trigger == trigger))
+    ended = query.where(_runs.ended_at.is_not(None)).order_by(_runs.scheduled_at.desc()).limit(ENDED_RUNS_READ)
+    found = [
+        rows.run_of(row) for each in (ended, query.where(_runs.ended_at.is_(None))) for row in connection.execute(each)
+    ]
+    return sorted(found, key=lambda run: (run.scheduled_at, run.id))
 
 
 def windows(
@@ -85,6 +106,16 @@ def put_windows(connection: Connection, changed: Iterable[Window], removed: Iter
     bulk.write(connection, (tables.windows, "put", values), (tables.windows, "delete", gone))
 
 
+def forget_windows(connection: Connection, tenant: str, before: Instant) -> None:
+    """Not those that a trigger or a signal has yet to get past, as after an outage."""
+    triggers, commands = tables.triggers.c, tables.commands.c
+    firing = exists().where(triggers.tenant == tenant, triggers.due_at.is_not(None), triggers.next_at < _windows.ends)
+    signal = exists().where(commands.tenant == tenant, commands.done_at.is_(None), commands.at < _windows.ends)
+    connection.execute(
+        tables.windows.delete().where(_windows.tenant == tenant, _windows.ends < before, ~firing, ~signal)
+    )
+
+
 class SqlOverrides:
     """Each is read when it is first asked for, and kept until a client changes something. Few dates have any."""
 
@@ -97,7 +128,7 @@ class SqlOverrides:
         self._due = deque(self._read(due.order_by(_overrides.due_at, _overrides.id)))
 
     def _read(self, query: Select[*tuple[Any, ...]]) -> list[Override]:
-        return [self._known.setdefault(row.id, _override_of(row)) for row in self._execute(query)]
+        return [self._known.setdefault(each.id, each) for each in _overrides_of(self._execute(query))]
 
     def on(self, jobnet: JobnetKey, day: str) -> Sequence[Override]:
         if day not in self._by_date:

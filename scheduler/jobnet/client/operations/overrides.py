@@ -111,7 +111,7 @@ def _override_date(context: Context, jobnet: str, day: date, request: Request) -
         named = {request.trigger, *(each.firings[-1].key for each in stored if each.firings)}
         cursors = store.cursors.with_retired(connection, tenant, jobnet)
         cursors += store.schedules.named(connection, tenant, jobnet, [each for each in named if each])
-        runs = store.overrides.runs_on(connection, tenant, jobnet, text)
+        runs = store.overrides.runs_on(connection, tenant, jobnet, text, request.trigger)
         edit = DateEdit(
             (tenant, jobnet),
             day,

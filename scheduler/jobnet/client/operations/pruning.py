@@ -47,4 +47,5 @@ def prune_audit(context: Context, older_than: Words, *, dry_run: bool = False, c
                 connection, "prune audit", context.tenant, comment, now, older_than=older_than, records=len(ids)
             )
             store.pruning.delete_records(context.database, ids)
+            store.overrides.forget_windows(connection, context.tenant, now - parse_duration(older_than))
     return len(ids)

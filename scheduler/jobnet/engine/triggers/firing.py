@@ -96,6 +96,7 @@ def _make_moved(state: State, move: Override, due_at: Instant) -> None:
     if cursors.gap_over(cursor.gaps, due_at, due_at) or windows.drops(state, cursor, firing.trigger, due_at, due_at):
         return
     move.made, key = True, run_key(firing.key, firing.at)
+    # What is known of the cursor's own firings says nothing about this one, which it may have passed.
     if not state.facts.is_made(replace(cursor, id=0), key):
         trigger = cursor.trigger_in(state.facts.definition(cursor.version))
         run = new_run(state, cursor, trigger, firing.at, move.business_date, key)
