@@ -222,6 +222,8 @@ class Outlook:
     """Each thing that a forecast had to guess."""
     late_reruns: list[str] = field(default_factory=list)
     """The ids of reruns that end after their `late.end`, for which no alert is sent."""
+    stuck: dict[str, str] = field(default_factory=dict)
+    """By the id of a run that is left waiting for a jobnet whose run has ended with no success, that jobnet."""
 
 
 def moment(instant: Instant | None, zone: ZoneInfo = UTC) -> datetime | None:

@@ -5,6 +5,7 @@ from random import Random
 import pytest
 import yaml
 
+from jobnet.cli.forecasts import simulate
 from jobnet.errors import BadInput
 from jobnet.simulation import play, size
 
@@ -220,3 +221,33 @@ def test_size_names_what_no_number_of_nodes_would_mend():
     answer = size(document(NIGHT), "2027-08-02 08:00", "2027-08-03 12:00", {"jobs": jobs})
     assert (answer.nodes, answer.nodes_for_the_rest) == (None, 1)
     assert [(each.jobnet, each.what) for each in answer.unavoidable] == [("opening", "deadline")]
+
+
+def summary(tmp_path, capsys, jobnets, what_if):
+    for name, content in (("jobs", document(jobnets)), ("what-if", what_if)):
+        (tmp_path / f"{name}.yaml").write_text(yaml.dump(content))
+    simulate([str(tmp_path / "jobs.yaml")], "2027-08-02 08:00", "2027-08-03 12:00", str(tmp_path / "what-if.yaml"))
+    return capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("jobnets", "words"),
+    [
+        (NIGHT, "opening, due 2027-08-03 07:00:00 CEST: missed, 2h3m late"),
+        (
+            NIGHT.replace('deadline: {at: "31:00", calendar: {}}', "").replace("load:", "load:\n  late: {end: 9h}"),
+            "late end",
+        ),
+    ],
+)
+def test_the_summary_does_not_reassure_after_a_late_rerun(tmp_path, capsys, jobnets, words):
+    what_if = {"jobs": {"load/fetch": {"ends": ["error", "finished"]}}}
+    said = summary(tmp_path, capsys, jobnets, what_if | {"script": [{"at": "2027-08-03 09:00", "rerun": "load"}]})
+    assert words in said
+    assert "Nothing is late" not in said
+
+
+def test_the_summary_names_a_run_that_waits_for_a_failed_one(tmp_path, capsys):
+    waiter = 'waiter: {triggers: {t: {cron: "0 23 * * *"}}, jobs: {x: {wait_for: {jobnet: load}}}}'
+    said = summary(tmp_path, capsys, NIGHT + waiter, {"jobs": {"load/fetch": {"ends": "error"}}})
+    assert "It waits for load, whose run has ended with no success." in said

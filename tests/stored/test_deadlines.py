@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from jobnet.cli import forecasts
 from jobnet.simulation import watch as watching
 from jobnet.simulation.watch import Watch
 
@@ -279,3 +280,34 @@ def test_why_says_that_the_awaited_jobnet_has_failed(rig):
     failed = f"has failed for 2027-08-02: run {rig.client.runs('up')[0].id} ended error in job x, and needs a rerun."
     assert rig.client.why("waiter").sentences.count(f"up, which it waits for, {failed}") == 1
     assert rig.client.why("follower").sentences[-1].endswith(failed)
+
+
+def test_the_forecast_says_that_nothing_is_late_only_when_it_guessed_nothing(rig, monkeypatch, capsys):
+    monkeypatch.setattr(forecasts, "connect", lambda tenant: rig.client)
+    rig.apply(NIGHT % "2h")
+    rig.play("12:00")
+    forecasts.forecast()
+    said = capsys.readouterr().out
+    assert "load/post has no success on record" in said
+    assert "Nothing is late" not in said
+    rig.play("2027-08-03 12:00")
+    forecasts.forecast()
+    assert "Nothing is late or missed." in capsys.readouterr().out
+
+
+def test_a_skipped_date_needs_no_success(rig):
+    rig.apply('a: {deadline: "12:00", notify: {to: ops}, triggers: {t: {cron: "0 9 * * *"}}, jobs: {x: {run: 1m}}}')
+    rig.client.override("a", "2027-08-02", skip=True)
+    rig.play("08:30")
+    assert (states(rig, until="6h"), look(rig)) == ([], [])
+    rig.play("13:00")
+    assert (states(rig, until="0s"), alerts(rig)) == ([], [])
+
+
+def test_a_deadline_follows_its_stored_calendar_and_is_exported(rig):
+    jobnet = 'a: {deadline: {at: "12:00", calendar: bank}, jobs: {x: {run: 1m}}}'
+    rig.apply(jobnet, {"calendars": {"bank": {}}})
+    assert rig.client.export()["jobnets"]["a"]["deadline"] == {"at": "12:00", "calendar": "bank"}
+    rig.client.apply({"calendars": {"bank": {"closed": ["2027-08-03"]}}})
+    rig.play("2027-08-04 13:00")
+    assert states(rig, since="3d", until="0s") == [(2, "missed", None), (4, "missed", None)]

@@ -181,7 +181,10 @@ def _print_summary(outlook: "Outlook", everything: bool) -> None:
         if run.id in late_reruns:
             run = replace(run, late="end")
         states[run.state] += run.count
-        if run.reason or run.state in ("held", "error", "cancelled"):
+        if awaited := outlook.stuck.get(run.id):
+            run = replace(run, detail=f"It waits for {awaited}, whose run has ended with no success.")
+            trouble.setdefault((_name(run), "stuck", None), []).append(run)
+        elif run.reason or run.state in ("held", "error", "cancelled"):
             trouble.setdefault((_name(run), run.state, run.reason), []).append(run)
         elif run.late or _delay(run) >= 1:
             trouble.setdefault((_name(run), "late", run.waited_for), []).append(run)
@@ -214,6 +217,4 @@ def _print_summary(outlook: "Outlook", everything: bool) -> None:
             for each in outlook.peaks
         ]
         table(("node", "most runs at once", "most jobs at once"), peaks)
-        say(
-            "That is what was used, not what is needed: `jobnet size` finds whether fewer nodes or lower caps would do."
-        )
+        say("That is what was used. To learn what is needed, ask `jobnet size`.")

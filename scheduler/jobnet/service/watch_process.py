@@ -24,8 +24,8 @@ RESTART_SECONDS = 5
 
 
 class WatchProcess:
-    def __init__(self, database: Database, url: str, on_alert: Callable[[], None]) -> None:
-        self._database, self._url, self._on_alert = database, url, on_alert
+    def __init__(self, database: Database, url: str, wake_sender: Callable[[], None]) -> None:
+        self._database, self._url, self._wake_sender = database, url, wake_sender
         self._process: subprocess.Popen[bytes] | None = None
         self._news, self._over = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name="watch", daemon=True)
@@ -66,6 +66,8 @@ class WatchProcess:
             return
         with self._database.read() as connection:
             is_needed = deadlines.any_is_set(connection)
+        if is_needed:
+            self._wake_sender()  # The watch may have stored an alert, and so may that of a former leader.
         if self._process and (code := self._process.poll()) is not None and not self._over:
             log.error("The watch for deadlines ended with code %d. Starting it again.", code)
             self._stop()
@@ -80,10 +82,7 @@ class WatchProcess:
     def _start(self) -> None:
         # In a group of its own, so that a Ctrl-C reaches only the scheduler. It ends when its input closes.
         command = [sys.executable, "-P", "-m", "jobnet.simulation.watch"]
-        self._process = process = subprocess.Popen(
-            command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0
-        )
-        threading.Thread(target=self._hear, args=(process,), daemon=True).start()
+        self._process = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, process_group=0)
         self._tell(self._url)
 
     def _tell(self, line: str) -> None:
@@ -91,12 +90,6 @@ class WatchProcess:
         assert self._process.stdin
         with suppress(BrokenPipeError):
             self._process.stdin.write(f"{line}\n".encode())
-
-    def _hear(self, process: subprocess.Popen[bytes]) -> None:
-        assert process.stdout
-        with process.stdout:
-            for _ in process.stdout:
-                self._on_alert()
 
     def _stop(self) -> None:
         process, self._process = self._process, None

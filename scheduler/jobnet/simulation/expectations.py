@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import date
 from itertools import count
 from statistics import median_low
@@ -15,6 +15,7 @@ from jobnet.engine.messages import Action, Command, Event, Inputs, Mark, Release
 from jobnet.engine.records import Attempt, Cursor, JobnetKey, JobRun, Run
 from jobnet.engine.states import Phase
 from jobnet.engine.triggers.cursors import file_condition_of
+from jobnet.errors import BadInput
 from jobnet.simulation.history import History, expected
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.script import finds
@@ -25,6 +26,9 @@ from jobnet.timing.phrases import counted
 
 WHO = "the forecast"
 DATES_FOR_A_MEDIAN = 21
+TRIGGERS_ASKED = 3
+OWN_TOPICS, TOPICS_OF_OTHERS = 2000, 200
+"""Of how many signals and files the history is read for triggers: in the tenants that ask, and in the rest."""
 
 
 class Guess(NamedTuple):
@@ -186,28 +190,39 @@ class Expectations:
             return max(now, start + expected(offsets)), False
         return start + expected(offsets, now - start), now - start > expected(offsets)
 
-    def triggers_wait(self, listeners: Iterable[tuple[Cursor, list[str]]], until: Instant) -> None:
+    def triggers_wait(
+        self, listeners: Iterable[tuple[Cursor, list[str]]], until: Instant, own: Collection[str]
+    ) -> None:
         """Expect the signals and files that triggers await. Each comes once, however many await it."""
         by_topic: dict[tuple[str, str], list[Cursor]] = defaultdict(list)
         for cursor, topics in listeners:
             for topic in topics if not (cursor.pauses or cursor.error) else ():
                 if topic.startswith(("signal:", "file:")):
                     by_topic[cursor.tenant, topic].append(cursor)
+        left = {True: OWN_TOPICS, False: TOPICS_OF_OTHERS}
         for (tenant, topic), cursors in by_topic.items():
             kind, _, subject = topic.partition(":")
             subject = file_condition_of(topic).subject if kind == "file" else subject
             if self._is_scripted(tenant, kind, subject):
                 continue
-            cursor = next((each for each in cursors if self._history.arrivals(each, topic)), cursors[0])
-            definition = self._facts.definition(cursor.version)
-            for day, verdict, never_seen in self._expect_arrivals(cursor, definition, topic, until):
+            left[tenant in own] -= 1
+            verdicts = [(None, "is taken not to come, since too many are awaited", True)] if tenant in own else []
+            for day, verdict, never_seen in (
+                self._expect_arrivals(cursors, topic, until) if left[tenant in own] >= 0 else verdicts
+            ):
                 for each in cursors:
                     text = f"The {kind} {subject}, which starts {each.jobnet}, {verdict}."
                     self._guess((tenant, each.jobnet), day, text, never_seen)
 
     def _expect_arrivals(
-        self, cursor: Cursor, definition: Definition, topic: str, until: Instant
+        self, cursors: list[Cursor], topic: str, until: Instant
     ) -> Iterator[tuple[str | None, str, bool]]:
+        """For each date, what it guesses, and whether that is for want of any history."""
+        cursor = next((each for each in cursors[:TRIGGERS_ASKED] if self._history.arrivals(each, topic)), cursors[0])
+        try:
+            definition = self._facts.definition(cursor.version)
+        except BadInput:
+            return  # Its triggers are set aside.
         boundary, arrivals = cursor.trigger_in(definition).schedule.day, self._history.arrivals(cursor, topic)
         by_date: dict[date, list[Duration]] = defaultdict(list)
         for at, named in reversed(arrivals):

@@ -52,7 +52,8 @@ def playback_from(
     cursors = store.cursors.that_may_fire(connection, until, most, without)
     for cursor, topics in cursors:
         facts.add_cursor(cursor, topics)
-    for deadline in store.deadlines.cursors(connection, [tenant] if judged is None else judged):
+    own = [tenant] if judged is None else judged
+    for deadline in store.deadlines.cursors(connection, own):
         facts.deadlines.add_cursor(deadline)
         facts.heads[deadline.jobnet_key] = deadline.version
     facts.run_keys = store.cursors.made_ahead(connection, until)
@@ -65,7 +66,7 @@ def playback_from(
         for name, node in (what_if.nodes or {}).items()
     }
     expectations = Expectations(history, facts, what_if, tenant, now)
-    expectations.triggers_wait(cursors, until)
+    expectations.triggers_wait(cursors, until, own)
     playback = Playback(facts, nodes.values(), what_if, tenant, zone, now, expectations)
     playback.script.inputs.submissions += submissions
     playback.script.inputs.commands += [each for each in inbox.commands(most)[0] if each.tenant not in without]

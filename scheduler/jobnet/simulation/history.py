@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from statistics import median_low
@@ -14,6 +15,7 @@ from jobnet.engine.graph import Graph
 from jobnet.engine.records import Cursor, JobnetKey, JobRun
 from jobnet.engine.states import JOB_SUCCEEDED
 from jobnet.engine.triggers.cursors import file_condition_of
+from jobnet.errors import BadInput
 from jobnet.simulation.script import finds
 from jobnet.timing.instants import Duration, Instant
 
@@ -87,7 +89,8 @@ class History:
             if attempts:
                 history.spans[run][name] = Span(attempts[0]["sent_at"], ended_at)
         for run in fanned_out:
-            self._add_items(histories[run.jobnet], tenant, run.id)
+            with suppress(BadInput):  # Its definition is broken.
+                self._add_items(histories[run.jobnet], tenant, run.id)
         self._jobnets |= {(tenant, name): history for name, history in histories.items()}
 
     def _add_items(self, history: JobnetHistory, tenant: str, run_id: str) -> None:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 from random import Random
@@ -15,7 +15,7 @@ from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Dispatch, Ended, Inputs, NodeChanged, Report, Started
 from jobnet.engine.records import JobRun, Run, Tenant
 from jobnet.engine.run_queues import NOT_LOOKED_AT
-from jobnet.engine.states import LIVE, Phase, RunState
+from jobnet.engine.states import LIVE, SUCCEEDED, Phase, RunState
 from jobnet.errors import BadInput
 from jobnet.run_views import view_of
 from jobnet.simulation.expectations import Expectations
@@ -278,7 +278,17 @@ class Playback:
         own = verdicts.guesses_for((tenant, jobnet)) if tenant and jobnet else guesses
         outlook.guesses = list(dict.fromkeys(each.text for each in own if each.jobnet[0] == tenant))
         outlook.late_reruns = [run.id for run in runs if run.rerun and self._ends_late(run, until)]
+        live = (run for run in runs if run.ended_at is None)
+        outlook.stuck = {run.id: name for run in live for name in self._awaited_in_vain(run)}
         return outlook
+
+    def _awaited_in_vain(self, run: Run) -> Iterator[str]:
+        for job in (run.jobs or {}).values():
+            spec = self._plan(run).jobs.get(job.name) if job.phase == Phase.LISTENING else None
+            if spec and spec.awaits and spec.awaits.kind == "jobnet":
+                others = self.facts.deadlines.runs((run.tenant, spec.awaits.subject), run.business_date)
+                if others and all(each.ended_at is not None and each.state not in SUCCEEDED for each in others):
+                    yield spec.awaits.subject
 
     def _ends_late(self, run: Run, until: Instant) -> bool:
         limit = self._plan(run).late_end

@@ -102,7 +102,7 @@ class Sizing:
                 (each, topics_of(each.jobnet, each.trigger_in(facts.definition(each.version))))
                 for each in facts.cursors.values()
             )
-            expectations.triggers_wait(listeners, self.ends)
+            expectations.triggers_wait(listeners, self.ends, self.bundle.tenants)
         up = [NodeChanged(each, NodeState.UP) for each in nodes]
         playback = Playback(facts, up, self.what_if, tenant, self.zone, self.begins, expectations)
         playback.play(self.ends, lambda part: self.progress(count, part))

@@ -1,7 +1,7 @@
 """The watch that raises `at_risk` alerts: `python -m jobnet.simulation.watch`, which the leading scheduler starts.
 
 It is a process of its own, at a lower priority, so no forecast can hold up a firing. It reads the database's URL from
-standard input, looks at once after each further line, and ends when that closes. It writes a line after each alert.
+standard input, looks at once after each further line, and ends when that closes.
 
 All tenants are played together. One that makes that too slow is left out, and played apart in another thread.
 """
@@ -55,8 +55,8 @@ class _TooSlow(Exception):
 
 
 class Watch:
-    def __init__(self, database: Database, on_alert: Callable[[], None] = lambda: None) -> None:
-        self._database, self._catalog, self._on_alert = database, Catalog(), on_alert
+    def __init__(self, database: Database) -> None:
+        self._database, self._catalog = database, Catalog()
         self._apart_until: dict[str, Instant] = {}
         self._apart: dict[str, Future[None]] = {}
         self._pool = ThreadPoolExecutor(TENANTS_APART_AT_ONCE)
@@ -104,7 +104,7 @@ class Watch:
 
     def _play_together(self, lookahead: Lookahead, wanted: list[Coming]) -> list[tuple[Verdict, tuple[str, ...]]]:
         self._set_apart(live_counts(lookahead.connection), SHARED_RECORDS, lookahead.now)
-        triggers = store.cursors.counts_due(lookahead.connection, lookahead.horizon(wanted))
+        triggers = store.cursors.counts_that_may_fire(lookahead.connection, lookahead.horizon(wanted))
         self._set_apart(triggers, SHARED_RECORDS, lookahead.now)
         while wanted := [each for each in wanted if each.jobnet[0] not in self._apart_until]:
             began = time.thread_time()
@@ -141,8 +141,8 @@ class Watch:
             deadline = verdict.deadline
             subject = AlertSubject(deadline.tenant, deadline.jobnet, deadline.run_id or "")
             alert, day = Alert(subject, "at_risk", _detail(verdict), channels), deadline.business_date.isoformat()
-            if self._is_sure(verdict, now) and store.deadlines.warn(self._database, alert, day):
-                self._on_alert()
+            if self._is_sure(verdict, now):
+                store.deadlines.warn(self._database, alert, day)
 
     def _is_sure(self, verdict: Verdict, now: Instant) -> bool:
         """There is only one alert, so it is not spent on a worker's restart, or on an event that has no history."""
@@ -199,7 +199,7 @@ def main() -> None:
     linux.hide_from_own_user()
     os.nice(10)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    watch = Watch(Database(sys.stdin.readline().rstrip("\n")), lambda: print(flush=True))
+    watch = Watch(Database(sys.stdin.readline().rstrip("\n")))
     news = threading.Event()
 
     def listen() -> None:
@@ -210,9 +210,9 @@ def main() -> None:
     threading.Thread(target=listen, daemon=True).start()
     while True:
         news.clear()
-        began = time.process_time()
+        began = time.monotonic()
         _logged(watch.look)
-        took = time.process_time() - began
+        took = time.monotonic() - began
         time.sleep(min(took, SHORTEST_REST_SECONDS) + 0.2)
         news.wait(min(max(SHORTEST_REST_SECONDS, 50 * took), LONGEST_REST_SECONDS))
 

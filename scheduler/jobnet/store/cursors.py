@@ -73,10 +73,11 @@ def that_may_fire(
     return [(cursor, topics[cursor.id]) for cursor in known.values()]
 
 
-def counts_due(connection: Connection, until: Instant) -> Counter[str]:
-    """By tenant, its triggers that are due before `until`."""
-    query = select(_triggers.tenant, func.count()).where(_triggers.due_at < until).group_by(_triggers.tenant)
-    return Counter(dict(connection.execute(query).all()))
+def counts_that_may_fire(connection: Connection, until: Instant) -> Counter[str]:
+    """By tenant, its triggers that are due before `until` or await events."""
+    due = select(_triggers.tenant, func.count()).where(_triggers.due_at < until).group_by(_triggers.tenant)
+    listening = select(_topics.tenant, func.count()).group_by(_topics.tenant)
+    return Counter(dict(connection.execute(due).all())) + Counter(dict(connection.execute(listening).all()))
 
 
 def made_ahead(connection: Connection, until: Instant) -> set[tuple[str, str, str]]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, exc, func, select, true
@@ -167,19 +167,13 @@ def warned_or_met(connection: Connection, tenants: Collection[str]) -> set[tuple
     return found
 
 
-def warn(database: Database, alert: Alert, day: str) -> bool:
+def warn(database: Database, alert: Alert, day: str) -> None:
     """Raise the alert, unless the date has had one, has succeeded or has been missed since the forecast began."""
     about = {"tenant": alert.run.tenant, "jobnet": alert.run.jobnet}
-    try:
-        with database.write() as connection:
-            record = SqlDeadlines(connection).record((alert.run.tenant, alert.run.jobnet), day)
-            if record and (record.missed or record.succeeded_at is not None):
-                return False
+    with suppress(exc.IntegrityError), database.write() as connection:
+        record = SqlDeadlines(connection).record((alert.run.tenant, alert.run.jobnet), day)
+        if not (record and record.is_decided):
             connection.execute(tables.deadline_warnings.insert().values(**about, business_date=day))
-            row = about | {"run_id": alert.run.id, "what": alert.what, "detail": alert.detail}
-            now = database.now(connection)
-            sent = [row | {"channel": each, "at": now} for each in alert.channels]
-            bulk.write(connection, (tables.alerts, "insert", sent))
-    except exc.IntegrityError:
-        return False
-    return True
+            row: rows.Values = {**about, "run_id": alert.run.id, "what": alert.what, "detail": alert.detail}
+            row["at"] = database.now(connection)
+            bulk.write(connection, (tables.alerts, "insert", [row | {"channel": each} for each in alert.channels]))
