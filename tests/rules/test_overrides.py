@@ -84,3 +84,18 @@ def test_a_step_that_is_wrong_is_refused_and_one_that_comes_too_late_gives_a_not
             play(case % keys)
     [note] = play(case % "date: 2027-08-02, skip: true").notes
     assert "has already ended finished" in note
+
+
+@pytest.mark.parametrize(
+    ("steps", "next_date"),
+    [
+        ('{at: "08:00", firing: "09:00"}', "waiting"),
+        ('{at: "08:00", firing: "10:00"}', "waiting"),
+        ('{at: "08:00", firing: "09:00"}, {at: "08:00", firing: "10:00"}', "error"),
+        ('{at: "09:30"}', "error"),
+    ],
+)
+def test_only_a_skip_of_all_that_is_left_of_a_date_lets_the_next_go_on(steps, next_date):
+    script = steps.replace("}", ", override: a, date: 2027-08-02, skip: true}")
+    case = 'a: {trigger: {cron: "0 9,10 * * *"}, business_dates: in_order, ends: error}\nscript: [%s]'
+    assert play(case % script, until="08-03 09:30").runs()[-1].state == next_date

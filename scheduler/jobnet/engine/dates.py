@@ -144,10 +144,18 @@ def previous(state: State, run: Run) -> Blocker | None:
         if trigger.on_the_clock and trigger.count is None and definition.lock_of_trigger(trigger) == run.lock
     ]
     for day in heapq.merge(sorted(with_runs), *due):
-        outcomes = {each.outcome for each in _records(state, key, day)}
-        if outcomes.isdisjoint(SETTLED) and (day in with_runs or after is None or day > after):
+        records = list(_records(state, key, day))
+        outcomes = {each.outcome for each in records}
+        if not _is_settled(records) and (day in with_runs or after is None or day > after):
             return Blocker(Reason.PREVIOUS, _awaited(run, day, outcomes))
     return None
+
+
+def _is_settled(records: list[DateRecord]) -> bool:
+    """A firing that was skipped does not make up for another of its date that has failed, or has yet to end."""
+    of_runs = {each.outcome for each in records if each.ordered}
+    others = {each.outcome for each in records if not each.ordered}
+    return DateOutcome.SUCCEEDED in of_runs or of_runs == {DateOutcome.WAIVED} or not others.isdisjoint(SETTLED)
 
 
 def _awaited(run: Run, day: str, outcomes: set[DateOutcome]) -> str:

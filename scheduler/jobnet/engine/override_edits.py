@@ -195,6 +195,17 @@ class DateEdit:
         if len(locks) == 1:
             skip.lock = locks.pop() or EVERY_LOCK
         self.overrides.append(skip)
+        self._waive_only_whole_dates()
+
+    def _waive_only_whole_dates(self) -> None:
+        """A skip waives its date only if it leaves no firing with its lock value to run."""
+        narrowed = [each for each in self.overrides if each.effect == Effect.SKIP and (each.trigger or each.at)]
+        locks = {each.trigger.name: self.definition.lock_of_trigger(each.trigger) for each in self.projections}
+        firings = self._open_firings(None, None) if narrowed else []
+        left = {locks.get(each.trigger) for each in firings if not skip_of(self.overrides, *_named(each))}
+        for skip in narrowed:
+            if left and (skip.lock == EVERY_LOCK or skip.lock in left):
+                skip.due_at = None
 
     def _move(self, move: Override, firings: list[Identity], to: Instant) -> None:
         zone = self.definition.day_on(self.day).zone
@@ -251,6 +262,7 @@ class DateEdit:
             raise NotFound(f"{self.jobnet[1]} has no override{narrowed} on {self.day}.")
         for each in meant:
             self._undo_move(each) if each.firings else self._remove(each)
+        self._waive_only_whole_dates()
 
     def _undo_move(self, move: Override) -> None:
         """Its firing goes back to its own time. If the cursor has passed that, it is due at once."""
