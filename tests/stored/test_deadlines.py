@@ -311,3 +311,11 @@ def test_a_deadline_follows_its_stored_calendar_and_is_exported(rig):
     rig.client.apply({"calendars": {"bank": {"closed": ["2027-08-03"]}}})
     rig.play("2027-08-04 13:00")
     assert states(rig, since="3d", until="0s") == [(2, "missed", None), (4, "missed", None)]
+
+
+def test_a_deadline_that_is_moved_after_its_success_is_listed_at_its_new_time(rig):
+    jobnet = 'a: {deadline: "%s", triggers: {t: {cron: "0 9 * * *"}}, jobs: {x: {run: 1m}}}'
+    rig.apply(jobnet % "12:00")
+    rig.play("10:00")
+    rig.apply(jobnet % "15:00")
+    assert [(each.state, each.due_at.hour) for each in rig.client.deadlines(until="12h")] == [("met", 15)]

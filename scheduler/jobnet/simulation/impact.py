@@ -93,8 +93,8 @@ class _Inquiry:
                     waits = self._holds_later_dates and each.lock == run.lock and reason in ("overlap", "previous")
                 if waits:
                     state = playback.stored_states.get(each.id)
-                    key = each.id if state else (each.jobnet, each.business_date, each.trigger, each.params or "")
-                    found[str(key)] = each, state
+                    # One that is yet to come has another id in each playback.
+                    found[each.id if state else f"{each.jobnet}/{each.key}"] = each, state
         for name in sorted(self.followers - {run.jobnet}):
             for each in store.deadlines.SqlDeadlines(self._lookahead.connection).runs(
                 (run.tenant, name), run.business_date

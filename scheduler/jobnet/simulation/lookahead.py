@@ -141,8 +141,12 @@ def checked(found: list[T]) -> list[T]:
 
 def records_of(playback: Playback, wanted: Iterable[Coming]) -> list[DeadlineRecord]:
     """A date that turned out to need no success has none."""
-    found = (playback.facts.deadlines.record(each.jobnet, each.business_date) for each in wanted)
-    return [each for each in found if each and each.is_decided]
+    found = []
+    for each in wanted:
+        if (record := playback.facts.deadlines.record(each.jobnet, each.business_date)) and record.is_decided:
+            # An edit may have moved the deadline since its success.
+            found.append(record if record.missed else record._replace(due_at=each.due_at))
+    return found
 
 
 def require_whole(playback: Playback, allowance: Allowance, wanted: Iterable[Coming]) -> None:

@@ -18,6 +18,8 @@ from jobnet.views import Deadline, Impact, Size
 if TYPE_CHECKING:
     from jobnet.client.context import Context
 
+FARTHEST_DAYS = 400
+
 
 @operation("GET", "deadlines", "viewer")
 def deadlines(
@@ -42,6 +44,8 @@ def deadlines(
         begins = min(now, ends or now) - DAY if since is None else from_now(since, now, zone, -1)
         if ends is not None and ends <= begins:
             raise BadInput("The period must end after it begins.")
+        if ends is not None and ends > now + FARTHEST_DAYS * DAY:
+            raise BadInput(f"Deadlines are forecast at most {FARTHEST_DAYS} days ahead.")
         lookahead = looking.Lookahead(connection, context.catalog, now)
         cursors = [each for each in store.deadlines.cursors(connection, [tenant]) if jobnet in (None, each.jobnet)]
         judged_until = min(now + 1, ends or now + 1)
