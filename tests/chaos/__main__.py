@@ -18,7 +18,7 @@ EXPOSED_BY = {
     "epoch-check": ["thaw-deposed-leader"],
     "claim-check": ["restore-redis"],
     "lock-rebuild": ["kill-leader"],
-    "recall-check": ["freeze-leader"],
+    "recall-check": ["freeze-amid-a-burst"],
 }
 VIOLATIONS_SHOWN = 5
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tests.chaos import processes
+from tests.chaos.load import BURST_NODE, JOB_CAP
 from tests.chaos.stage import LEASE_SECONDS, SCHEDULERS
 from tests.harness.waiting import until
 
@@ -112,6 +113,17 @@ def freeze_pool_process(stage, node, random):
         _outage(random)
 
 
+@fault(BURST_NODE, "redis")
+def freeze_amid_a_burst(stage, node, random):
+    """The leader recalls what it sent ahead, while the slots hold some of it claimed and unreported."""
+    queue, deadline = f"{stage.cluster.settings['namespace']}:queue:{BURST_NODE}", time.monotonic() + 6
+    with stage.redis.client() as client:
+        until(lambda: client.llen(queue) > JOB_CAP or time.monotonic() > deadline, every=0.002)
+        until(lambda: client.llen(queue) <= JOB_CAP or time.monotonic() > deadline, every=0.002)
+    with frozen(*processes.children(stage.parts[BURST_NODE].pid)):
+        time.sleep(random.uniform(0.5, 1.5))
+
+
 @fault("node", excuses=("unknown",))
 def cut_worker_off(stage, node, random):
     stage.proxies[node].cut()
@@ -143,9 +155,9 @@ def restart_redis_empty(stage, node, random):
 def restore_redis(stage, node, random):
     """The snapshot holds orders that have been executed since, and workers find it before any leader does."""
     queue = f"{stage.cluster.settings['namespace']}:queue:{node}"
-    main = stage.parts[node].pid
-    with stage.redis.client() as client, frozen(main, *processes.children(main)):
-        deadline = time.monotonic() + 1
+    with stage.redis.client() as client, frozen(*processes.children(stage.parts[node].pid)):
+        # A frozen slot swallows the id that it was waiting for, until the leader sends it again.
+        deadline = time.monotonic() + 3.5
         until(lambda: client.llen(queue) or time.monotonic() > deadline)
         client.save()
     time.sleep(random.uniform(2, 3))

@@ -129,3 +129,12 @@ def test_an_autoscaler_that_follows_the_shipped_query_goes_from_no_node_to_three
         assert started == {(run.id, job): 1 for run in runs for job in jobs}
         until(lambda: cluster.client.nodes() == [], what="the nodes drop out")
         assert metric(cluster, name, group=group) == 0
+
+
+def test_a_queueless_job_gets_a_process_beyond_the_cap(cluster):
+    jobs = {"main": {"run": gate()}, "beside": {"run": "touch open", "queueless": True}}
+    cluster.apply({"both": {"jobs": jobs}})
+    cluster.scheduler()
+    worker = cluster.worker("a", "--jobs=1", env={"JOBNET_SHRINK_AFTER": "0"})
+    assert cluster.run("both").state == "finished"
+    until(lambda: len(children(worker)) == 1, what="its process has left")

@@ -2,7 +2,8 @@
 
 from tests.chaos import checks, witness
 from tests.chaos.round import stored_runs, was_sent_ahead
-from tests.faults.scenes import IMPORTABLE
+from tests.faults.scenes import IMPORTABLE, single
+from tests.harness.cluster import gate
 from tests.harness.waiting import until
 
 
@@ -69,4 +70,22 @@ def test_long_jobs_strand_nothing_and_what_was_ahead_can_be_cancelled(cluster):
     assert {client.wait(run.id, 60).node for run in runs[303:]} == {"b"}
     assert client.show(runs[302].id).state == "cancelled" and len(seen(cluster)) == 341
     assert [client.show(run.id).state for run in runs[300:302]] == ["running"] * 2
+    assert any(map(was_sent_ahead, stored_runs(cluster)))
+
+
+def test_a_cap_that_is_lowered_under_running_jobs_holds(cluster):
+    cluster.apply({"work": short(), "long": short(), "brief": single("allow", run=gate())})
+    cluster.scheduler()
+    cluster.worker("a", "--jobs=3", env=IMPORTABLE)
+    client = cluster.client
+    client.submit("long", {"tenths": "600"})
+    until(lambda: seen(cluster))
+    for run in client.submit_many("brief", [{}, {}]):
+        cluster.reaches(run, "running", job="main")
+    client.node_set("a", jobs=2)
+    runs = client.submit_many("work", [{}] * 300)
+    until(lambda: client.show(runs[0].id).reason == "no_slot")
+    cluster.open()
+    client.wait(runs[-1].id, 60)
+    assert most(seen(cluster), jobnet="work") == 1
     assert any(map(was_sent_ahead, stored_runs(cluster)))

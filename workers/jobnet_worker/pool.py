@@ -56,9 +56,8 @@ class Pool:
         return sorted((status for status in found if not status.retired), key=lambda status: status.busy)
 
     def _room(self) -> int:
-        """A retired slot counts for as long as its job lasts."""
-        counted = (each.status for each in self.processes if not each.status.queueless)
-        return self.most - sum(status.busy or not status.retired for status in counted)
+        """A retired slot counts until it is gone, since orders that are sent ahead start wherever a process is free."""
+        return self.most - sum(not each.status.queueless for each in self.processes)
 
     def can_grow_for(self) -> list[bool]:
         """The queues, named by `queueless`, for which a backlog would start more slots."""
@@ -82,9 +81,13 @@ class Pool:
             self.follow_cap()
 
     def follow_cap(self) -> None:
-        serving = self._serving(False)
-        for status in serving[: -self.most]:
+        """Under a lowered cap, no slot goes on taking work beside more jobs than the cap leaves room for."""
+        leaving = (each.status for each in self.processes if each.status.retired and not each.status.queueless)
+        serving, lasting = self._serving(False), sum(status.busy for status in leaving)
+        while serving and len(serving) + lasting > self.most:
+            status = serving.pop(0)
             status.retire()
+            lasting += status.busy
         for _ in range(0 if self._shared.stopping else min(self.fewest - len(serving), self._room())):
             self._start(queueless=False)
 
