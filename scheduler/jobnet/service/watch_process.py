@@ -1,6 +1,6 @@
 """Keeps the watch for deadlines at risk going beside the leader, for as long as any jobnet has a deadline.
 
-The watch itself is `jobnet.simulation.watch`. The leader's loop only ever sets a flag here, and so never waits for it.
+The watch itself is `jobnet.cli.watch`. The leader's loop only ever sets a flag here, and so never waits for it.
 """
 
 import logging
@@ -81,7 +81,7 @@ class WatchProcess:
 
     def _start(self) -> None:
         # In a group of its own, so that a Ctrl-C reaches only the scheduler. It ends when its input closes.
-        command = [sys.executable, "-P", "-m", "jobnet.simulation.watch"]
+        command = [sys.executable, "-P", "-m", "jobnet.cli.watch"]
         self._process = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, process_group=0)
         self._tell(self._url)
 

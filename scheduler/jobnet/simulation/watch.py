@@ -1,15 +1,9 @@
-"""The watch that raises `at_risk` alerts: `python -m jobnet.simulation.watch`, which the leading scheduler starts.
-
-It is a process of its own, at a lower priority, so no forecast can hold up a firing. It reads the database's URL from
-standard input, looks at once after each further line, and ends when that closes.
+"""The watch that raises `at_risk` alerts.
 
 All tenants are played together. One that makes that too slow is left out, and played apart in another thread.
 """
 
 import logging
-import os
-import sys
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -32,7 +26,6 @@ from jobnet.simulation.verdicts import Verdict
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.timing.instants import HOUR, MINUTE, Instant, to_instant
-from jobnet_worker import linux
 
 log = logging.getLogger("jobnet.watch")
 
@@ -43,7 +36,6 @@ SHARED_RECORDS = 20_000
 APART_SECONDS = 120
 APART_FOR = 30 * MINUTE
 TENANTS_APART_AT_ONCE = 4
-SHORTEST_REST_SECONDS, LONGEST_REST_SECONDS = 3, 30
 LONGEST_PATIENCE = 5 * MINUTE
 FIRST_EVENT_AWAITED_UNTIL = HOUR
 """Before the deadline."""
@@ -76,7 +68,7 @@ class Watch:
         self._warn(verdicts, lookahead.now)
         for tenant in counts.keys() & self._apart_until.keys():
             if tenant not in self._apart or self._apart[tenant].done():
-                self._apart[tenant] = self._pool.submit(_logged, partial(self._look_apart, tenant))
+                self._apart[tenant] = self._pool.submit(logging_failure, partial(self._look_apart, tenant))
 
     def wait(self) -> None:
         """Until what `look` started is over."""
@@ -187,35 +179,9 @@ def _detail(verdict: Verdict) -> str:
     return " ".join(each for each in sentences if each)
 
 
-def _logged(look: Callable[[], None]) -> None:
+def logging_failure(look: Callable[[], None]) -> None:
     try:
         with suppress(Unreachable, FactsUnavailable):  # The leader says so.
             look()
     except Exception:
         log.exception("The watch for deadlines failed, and will look again.")
-
-
-def main() -> None:
-    linux.hide_from_own_user()
-    os.nice(10)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    watch = Watch(Database(sys.stdin.readline().rstrip("\n")))
-    news = threading.Event()
-
-    def listen() -> None:
-        for _ in sys.stdin:
-            news.set()
-        os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
-    while True:
-        news.clear()
-        began = time.monotonic()
-        _logged(watch.look)
-        took = time.monotonic() - began
-        time.sleep(min(took, SHORTEST_REST_SECONDS) + 0.2)
-        news.wait(min(max(SHORTEST_REST_SECONDS, 50 * took), LONGEST_REST_SECONDS))
-
-
-if __name__ == "__main__":
-    main()
