@@ -34,6 +34,21 @@ CONSOLE = (
     "runs?state=error",
     "runs?jobnet=no-op",
     "runs?before={old_run}",
+    "runs?after={old_run}",
+    "runs?q=NET-7",
+    "runs?q=NET&state=error",
+    "runs?state=held",
+    "runs?state=delayed",
+    "runs?date={old_date}",
+    "runs?since={old_date}&until={old_date}",
+    "runs?param=region%3Dwest",
+    "runs?q=net-7&param=region%3Dwest",
+    "runs/{old_run}",
+    "many/rerun?q=net-7",
+    "many/cancel?q=net",
+    "map",
+    "tonight",
+    "jobnets/no-op/versions",
     "nodes",
 )
 
@@ -52,13 +67,17 @@ def slowest(system: Jobnet, size: float) -> Figures:
     port, token = free_port(), system.client.token_create("viewer").token
     system.cluster.said(system.cluster.start("web", "--port", str(port)), "Serving")
     with system.client.backend.database.read() as connection:
-        old_run = connection.exec_driver_sql("SELECT id FROM jobnet_runs ORDER BY id LIMIT 1 OFFSET 100").scalar()
-    headers = {"Authorization": f"Bearer {token}", "Cookie": f"jobnet_token={token}"}
+        query = "SELECT id, business_date FROM jobnet_runs ORDER BY id LIMIT 1 OFFSET 100"
+        old_run, old_date = connection.exec_driver_sql(query).one()
+    headers = {"Authorization": f"Bearer {token}"}
     with httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=60, trust_env=False) as http:
+        http.get("/login", params={"token": token})
         figures = {}
         for kind, base, paths in (("api", "/api/v1/tenants/default/", API), ("console", "/t/default/", CONSOLE)):
             times = {
-                base + path: median_ms(http, base + path.format(old_run=old_run), sample(REQUESTS, size))
+                base + path: median_ms(
+                    http, base + path.format(old_run=old_run, old_date=old_date), sample(REQUESTS, size)
+                )
                 for path in paths
             }
             figures |= times | {f"{kind}_ms": max(times.values())}

@@ -59,7 +59,8 @@ def test_a_failed_item_is_shown_first_and_rerun_with_the_element_that_it_had(rig
     fail(rig, "load/3")
     rig.play("08:03")
     with rig.database.read() as connection:
-        assert [each.id for each in store.listing.newest(connection, "default", 9, state="failing")] == [run.id]
+        failing = store.listing.Filter("default", states=["failing"])
+        assert [each.id for each in store.listing.briefs(connection, failing, 9)] == [run.id]
     rig.play("08:10")
     shown = rig.client.show(run.id, items=2)
     assert list(shown.jobs) == ["list", "load", "load/3", "load/0", "total"] and shown.jobs["load/3"].item == "d"
@@ -168,7 +169,8 @@ def test_the_first_failure_that_stands_is_blamed(rig):
     rig.play("08:20")
     assert rig.sql("SELECT detail FROM jobnet_alerts") == [("Job b ended error.",)]
     with rig.database.read() as connection:
-        assert store.listing.culprits(connection, [run.id], ("error", "unknown"))[run.id].name == "b"
+        stored = store.runs.get(connection, "default", run.id)
+        assert store.listing.culprits(connection, [stored], 5)[run.id][0].name == "b"
 
 
 def test_a_held_job_is_told_and_listed_while_another_runs(rig):

@@ -17,10 +17,16 @@ BODIES = {
     "submit_many": {"params": [{}]},
     "backfill": {"start": "2020-01-01", "until": "2020-01-02"},
     "token_create": {"role": "viewer"},
+    "size": {"start": "0s", "until": "1h"},
     "prune": {"older_than": "0s"},
     "apply_documents": {"documents": "jobnets: {}"},
 }
-CONSOLE = [(method, route.path) for route in pages.router.routes + actions.router.routes for method in route.methods]
+CONSOLE = [
+    (method, route.path)
+    for router in (*pages.ROUTERS, actions.router)
+    for route in router.routes
+    for method in route.methods
+]
 
 
 def call(http, route, tenant, names, query=None):
@@ -38,11 +44,11 @@ def other(idle_site):
     """A tenant with one of everything, and the names that it has."""
     client = idle_site.tenant(JOBNET % "merger")
     client.channel_set("pager", f"json://{idle_site.url.removeprefix('http://')}/unused")
-    names = {"jobnet": "merger", "run_id": client.submit("merger").id, "name": "pager"}
+    names = {"jobnet": "merger", "run_id": client.submit("merger").id, "name": "pager", "subject": "merger"}
     return client.tenant, names | {"token_id": client.token_create("viewer").id}
 
 
-ABSENT = {"jobnet": "nobody", "run_id": "0" * 20, "name": "ghost", "token_id": "0" * 12}
+ABSENT = {"jobnet": "nobody", "run_id": "0" * 20, "name": "ghost", "subject": "nobody", "token_id": "0" * 12}
 
 
 def test_the_document_lists_the_route_table(idle_site):
@@ -84,14 +90,15 @@ def test_each_route_needs_its_role(idle_site, other):
     shared = [route for route in OPERATIONS.values() if re.match("node_|tenant_|channel_(set|delete)", route.name)]
     assert {route.needs for route in shared} == {"cluster"}
     assert [name for name, route in OPERATIONS.items() if route.needs == "viewer" and route.method != "GET"] == [
-        "outlook"
+        "outlook",
+        "size",
     ]
 
 
 def test_another_tenants_address_gives_one_answer_and_changes_nothing(idle_site, other):
     token = idle_site.tenant().token_create("admin").token
-    before = contents(idle_site)
     with idle_site.http(token) as http, idle_site.browse(token) as browser:
+        before = contents(idle_site)
         form = {"csrf": csrf_of(browser.get("/")), "jobnet": "merger"}
         api, console = set(), set()
         for tenant, names in (other, (other[0], ABSENT), ("no-such-tenant", ABSENT)):

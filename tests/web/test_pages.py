@@ -3,9 +3,12 @@
 import re
 from itertools import combinations
 
+import httpx
+
 from jobnet.timing.instants import DAY, HOUR, parse_time, parse_zone
 from jobnet.views import JobInFull
-from jobnet.web.console import graph, timeline
+from jobnet.web.console import graph, search, timeline
+from jobnet.web.console.listing import Listing
 from tests.web.site import csrf_of
 
 REPORT = "{report: {triggers: {t: {cron: '@yearly'}}, jobs: {a: {run: 'true'}}}}"
@@ -57,8 +60,15 @@ def test_every_page_stands_odd_addresses(idle_site):
         "timeline": ["by", "span", "shift", "jobnet", "zone", "forecast=1&jobnet", "forecast=1&span=7d&shift"],
         "jobnets": ["q", "after"],
         "jobnets/report": ["month", "at"],
-        "runs": ["jobnet", "state", "before"],
-        f"runs/{run}": ["job", "attempt", "state", "page"],
+        "jobnets/report/versions": ["version", "base", "page"],
+        "jobnets/report/schedules": ["after"],
+        "tonight": ["jobnet", "date", "page"],
+        "map": ["date", "q"],
+        "runs": ["jobnet", "q", "state", "before", "after", "date", "since", "until", "param", "param=a%3D&q"],
+        "many/cancel": ["q", "state"],
+        "many/rerun": ["param"],
+        f"runs/{run}": ["job", "attempt", "state", "page", "items"],
+        f"runs/{run}/impact": [],
         f"runs/{run}/output?job=a": ["attempt"],
         "nodes": ["page"],
     }
@@ -135,3 +145,95 @@ def test_the_timeline_merges_what_is_dense_and_hides_no_failure():
     rows, left_out = timeline.rows_of(stretches + quiet, axis, by_node=False)
     assert (len(rows) + left_out, rows[-1].name) == (101, "tick")
     assert [(bar.first.state, bar.count) for bar in rows[-1].bars] == [("finished", 1439), ("error", 1)]
+
+
+def test_the_timeline_keeps_late_rows_and_late_runs_apart():
+    begins = parse_time("2027-03-01", parse_zone("UTC"))
+    axis = timeline.Axis(begins, begins + DAY, parse_zone("UTC"))
+    quiet = [timeline.Stretch(begins, begins + 1, "finished", f"a{number}", "a", "x") for number in range(100)]
+    on_time = timeline.Stretch(begins + HOUR, begins + HOUR + 1, "finished", "z", "a", "y")
+    late = on_time._replace(run="z", due=begins, delay=HOUR, reason="no_slot")
+    rows, _ = timeline.rows_of([*quiet, on_time, late._replace(begins=late.ends)], axis, by_node=False)
+    assert (rows[-1].name, [bar.first.delay for bar in rows[-1].bars]) == ("z", [0, HOUR])
+    assert timeline.troubles([*quiet, on_time, late], axis) == ([(late, 1)], 0)
+
+
+def test_the_graph_gives_different_names_different_labels():
+    long = "reconcile-the-accounts-of-{}-against-the-general-ledger-of-{}-for-the-group"
+    names = [long.format(a, b) for a in ("europe", "africa") for b in "xy"] + [
+        "東京" * 20 + each + "東京" * 20 for each in "甲乙"
+    ]
+    labels = [box.label for box in graph.lay_out({name: [] for name in names}, names[0], 60).boxes]
+    assert len(set(labels)) == len(names) and max(map(len, labels)) <= graph.LABEL_COLUMNS
+
+
+def test_signing_out_ends_the_session_on_the_server(idle_site):
+    client = idle_site.tenant()
+    token = client.token_create("viewer").token
+    with idle_site.browse(token) as browser, idle_site.browse(token) as elsewhere:
+        copied = httpx.Cookies(dict(browser.cookies))
+        assert token not in copied.values()
+        browser.post("/logout", data={"csrf": csrf_of(browser.get("/"))})
+        browser.cookies = copied
+        assert browser.get(f"/t/{client.tenant}/").url.path == "/login"
+        assert elsewhere.get("/").url.path == f"/t/{client.tenant}/"
+
+
+def test_runs_are_found_by_name_date_and_parameter(idle_site):
+    jobnet = {"params": {"region": "east", "tags": ""}, "jobs": {"a": {"run": "true"}}}
+    client = idle_site.tenant({"Отчёт-Straße": jobnet, "other": jobnet})
+    usual = client.submit("Отчёт-Straße", business_date="2020-01-02").id
+    west, western = (client.submit("other", {"region": region}).id for region in ("wést_%", "wést_%ern"))
+    tagged = client.submit("other", {"tags": ["a", 1], "region": "east"}).id
+    delayed = client.submit("other", {"region": "north"}, delay="3h").id
+    with idle_site.browse(idle_site.root_token) as browser:
+
+        def found(**filters):
+            return re.findall(r'id="run-(\w+)"', browser.get(f"/t/{client.tenant}/runs", params=filters).text)
+
+        assert found() == found(since="2020-01-01", until="2999-01-01")[1:] == [tagged, western, west, usual]
+        assert found(state="delayed") == [delayed]
+        assert found(q="ОТЧЁТ") == found(q="STRASSE") == found(date="2020-01-02") == [usual]
+        assert found(param="region=wést_%") == [west]
+        assert found(param="region=east") == [tagged, usual]
+        assert found(param='tags=["a", 1]') == [tagged]
+        assert found(until="2020-01-01") == []
+        assert found(after=west) == [tagged, western] and found(before=western) == [west, usual]
+    assert [each.name for each in client.list(containing="отчёт-s")] == ["Отчёт-Straße"]
+
+
+def test_a_search_for_a_parameter_goes_on_from_where_it_stopped(idle_site, monkeypatch):
+    monkeypatch.setattr(search, "RUNS_SEARCHED", 3)
+    client = idle_site.tenant("{net: {params: {n: ''}, jobs: {a: {run: 'true'}}}}")
+    runs = client.submit_many("net", [{"n": str(number % 3)} for number in range(14)])
+    with client.backend.database.read() as connection:
+        listing, ids, steps = Listing(client.context, connection), [], 0
+        where = listing.all
+        while where:
+            found = search.Search(param="n=1").find(listing, where, 50)
+            ids, steps = ids + found.ids, steps + 1
+            where = found.goes_on and where._replace(
+                start=(listing.runs([found.goes_on])[0].scheduled_at, found.goes_on)
+            )
+    assert (ids, steps) == ([run.id for run in runs[1::3]][::-1], 4)
+
+
+def test_a_second_submit_is_asked_about_without_scripts(idle_site):
+    client = idle_site.tenant(REPORT)
+    with idle_site.browse(idle_site.root_token) as browser:
+        address, form = f"/t/{client.tenant}/do/submit", {"jobnet": "report", "csrf": csrf_of(browser.get("/"))}
+        browser.post(address, data=form | {"key": "first"})
+        asked = browser.post(address, data=form | {"key": "second"})
+        assert asked.status_code == 409 and len(client.runs()) == 1
+        browser.post(address, data=dict(re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', asked.text)))
+    assert len(client.runs()) == 2
+
+
+def test_the_map_stands_jobnets_that_await_each_other(idle_site):
+    def awaiting(other):
+        return {"jobs": {"a": {"wait_for": {"jobnet": other, "within": "1d"}}}}
+
+    client = idle_site.tenant({"hen": awaiting("egg"), "egg": awaiting("hen"), "self": awaiting("self")})
+    with idle_site.browse(idle_site.root_token) as browser:
+        page = browser.get(f"/t/{client.tenant}/map").text
+    assert page.count("closes a circle") == 2 and page.count('class="box') == 3

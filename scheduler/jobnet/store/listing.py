@@ -1,15 +1,45 @@
 """The console's lists of runs. Each reads a bounded stretch of one index, and few jobs of a run."""
 
+import json
+from collections.abc import Collection
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, and_, case, false, func, or_, select, text, tuple_
+from sqlalchemy import Connection, Select, Table, and_, case, false, func, or_, select, text, tuple_
 
 from jobnet.engine.records import JobRun, Run
 from jobnet.store import rows, tables
 from jobnet.store.runs import ALSO_LISTED
-from jobnet.timing.instants import Duration, Instant
+from jobnet.timing.instants import Instant
 
-_runs, _jobs, _jobnets = tables.runs.c, tables.jobs.c, tables.jobnets.c
+_runs, _jobnets = tables.runs.c, tables.jobnets.c
+_CONDITIONS: dict[str, tuple[Any, ...]] = {
+    "failing": (text(tables.IS_FAILING),),
+    "error": (_runs.state == "error", text(tables.IS_FAILING)),
+    "delayed": (text(tables.DELAYED),),
+    "late": (_runs.late.is_not(None),),
+    **{state: (_runs.state == state, also) for state, also in ALSO_LISTED.items()},
+}
+"""Each has a query of its own, since one for several would sort all their runs."""
+
+Position = tuple[Instant, str]
+"""A run's scheduled time and id, by which lists are ordered."""
+
+
+class Filter(NamedTuple):
+    tenant: str
+    jobnets: Collection[str] | None = None
+    states: Collection[str] = ()
+    """Also `late`, `delayed`, and `failing` for live runs with a failed or unknown job, which `error` takes in."""
+    since: Instant | None = None
+    until: Instant | None = None
+    """Exclusive."""
+    business_date: str | None = None
+    live: bool | None = None
+    oldest_first: bool = False
+    start: Position | None = None
+    """In that order, the list begins after `start` and ends with `stop`."""
+    stop: Position | None = None
 
 
 class Brief(NamedTuple):
@@ -20,6 +50,22 @@ class Brief(NamedTuple):
     scheduled_at: Instant
     started_at: Instant | None
     ended_at: Instant | None
+    business_date: str
+    params: str | None
+    """As stored."""
+    trigger: str | None
+    reason: str | None
+    detail: str | None
+    waited_for: str | None
+    late: str | None
+    origin: str
+    rerun: bool
+    has_held: bool | None
+    failed_job: str | None
+
+    @property
+    def position(self) -> Position:
+        return self.scheduled_at, self.id
 
 
 class Described(NamedTuple):
@@ -36,39 +82,60 @@ class Trouble(NamedTuple):
     held: int
 
 
-def newest(
-    connection: Connection,
-    tenant: str,
-    limit: int,
-    *,
-    jobnet: str | None = None,
-    state: str | None = None,
-    before: Run | None = None,
-    since: Instant | None = None,
-    until: Instant | None = None,
-) -> list[Brief]:
-    """`state` may also be `late`, or `failing` for live runs with a failed or unknown job. `until` is exclusive."""
-    query = select(*(_runs[name] for name in Brief._fields)).where(_runs.tenant == tenant)
-    if jobnet:
-        query = query.where(_runs.jobnet == jobnet)
-    if before:
-        query = query.where(tuple_(_runs.scheduled_at, _runs.id) < (before.scheduled_at, before.id))
-    if since is not None:
-        query = query.where(_runs.scheduled_at >= since)
-    if until is not None:
-        query = query.where(_runs.scheduled_at < until)
-    query = query.order_by(_runs.scheduled_at.desc(), _runs.id.desc()).limit(limit)
-    if state in ALSO_LISTED:
-        # One query for both would sort all their runs.
-        queries = [query.where(_runs.state == state), query.where(ALSO_LISTED[state])]
-    elif state == "failing":
-        queries = [query.where(text(tables.IS_FAILING))]
-    elif state:
-        queries = [query.where(_runs.late.is_not(None) if state == "late" else _runs.state == state)]
-    else:
-        queries = [query]
-    found = [Brief(*row) for each in queries for row in connection.execute(each)]
-    return sorted(found, key=lambda run: (run.scheduled_at, run.id), reverse=True)[:limit]
+def _queries(where: Filter, query: Select[*tuple[Any, ...]]) -> list[Select[*tuple[Any, ...]]]:
+    query, position = query.where(_runs.tenant == where.tenant), tuple_(_runs.scheduled_at, _runs.id)
+    if where.jobnets is not None:
+        query = query.where(_runs.jobnet.in_(where.jobnets))
+    if where.business_date:
+        query = query.where(_runs.business_date == where.business_date)
+        if where.jobnets is None:
+            # The index of dates begins with the jobnet.
+            query = query.where(_runs.jobnet.in_(select(_jobnets.name).where(_jobnets.tenant == where.tenant)))
+    if where.start:
+        query = query.where(position > where.start if where.oldest_first else position < where.start)
+    if where.stop:
+        query = query.where(position <= where.stop if where.oldest_first else position >= where.stop)
+    if where.since is not None:
+        query = query.where(_runs.scheduled_at >= where.since)
+    if where.until is not None:
+        query = query.where(_runs.scheduled_at < where.until)
+    if where.live is not None:
+        query = query.where(_runs.ended_at.is_(None) if where.live else _runs.ended_at.is_not(None))
+    conditions = [each for state in where.states for each in _CONDITIONS.get(state, (_runs.state == state,))]
+    return [query.where(each) for each in conditions] or [query]
+
+
+def _ordered(query: Select[*tuple[Any, ...]], oldest_first: bool) -> Select[*tuple[Any, ...]]:
+    order = _runs.scheduled_at, _runs.id
+    return query.order_by(*(order if oldest_first else (column.desc() for column in order)))
+
+
+def briefs(connection: Connection, where: Filter, limit: int, *also: Any) -> list[Brief]:
+    query = _ordered(select(*(_runs[name] for name in Brief._fields)).where(*also), where.oldest_first).limit(limit)
+    found = {row[0]: Brief(*row) for each in _queries(where, query) for row in connection.execute(each)}
+    return sorted(found.values(), key=lambda run: run.position, reverse=not where.oldest_first)[:limit]
+
+
+def horizon(connection: Connection, where: Filter, count: int) -> Position | None:
+    """The first run beyond about so many. None if there are no more."""
+    query = _ordered(select(_runs.scheduled_at, _runs.id), where.oldest_first).offset(count).limit(1)
+    found = [(at, run) for each in _queries(where, query) for at, run in connection.execute(each)]
+    return (min if where.oldest_first else max)(found, default=None)
+
+
+def versions(connection: Connection, where: Filter) -> set[int]:
+    queries = _queries(where, select(_runs.version).distinct())
+    return {version for each in queries for version in connection.execute(each).scalars()}
+
+
+def may_have(name: str, value: str, defaulting: Collection[int]) -> Any:
+    """For `briefs`. It lets through each run with that parameter, and few others. Those versions give it by default."""
+    spellings = [rows.to_json(value)]
+    with suppress(ValueError, RecursionError):
+        spellings.append(rows.to_json(json.loads(value)))
+    key, params = f"{rows.to_json(name)}:", func.coalesce(_runs.params, "")
+    by_default = _runs.version.in_(defaulting) & ~params.contains(key, autoescape=True)
+    return or_(by_default, *(params.contains(key + each, autoescape=True) for each in spellings))
 
 
 def described(connection: Connection, ids: list[str]) -> dict[str, Described]:
@@ -83,51 +150,86 @@ def described(connection: Connection, ids: list[str]) -> dict[str, Described]:
     return {row.id: Described(rows.run_of(row[:-2]), *row[-2:]) for row in connection.execute(query)}
 
 
-def culprits(connection: Connection, ids: list[str], phases: tuple[str, ...]) -> dict[str, JobRun]:
-    """By run, the job that its failure is blamed on, or else the first to come to such a phase on its own account."""
-    if not ids:
-        return {}
-    blamed = dict(connection.execute(select(_runs.id, _runs.failed_job).where(_runs.id.in_(ids))).all())
-    named = [(run_id, rows.short_key(name)) for run_id, name in blamed.items() if name and "error" in phases]
-    others = set(ids).difference(run_id for run_id, _ in named)
-    query = select(_jobs.run_id, _jobs.name, _jobs.phase, _jobs.record)
-    found = [*connection.execute(query.where(_jobs.run_id.in_(others), _jobs.phase.in_(phases)))]
-    found += connection.execute(
-        query.where(or_(false(), *(and_(_jobs.run_id == a, _jobs.name == b) for a, b in named)))
-    )
-    jobs = [(run_id, rows.job_of(*row)) for run_id, *row in found]
-    # A job that includes others only takes their state, and ends no earlier.
-    jobs.sort(key=lambda each: (each[1].inherited, each[1].failed_at, -each[1].name.count("/"), each[1].name))
-    return dict(reversed(jobs))
+def with_unknown_jobs(connection: Connection, ids: list[str]) -> set[str]:
+    jobs = tables.jobs.c
+    return set(connection.execute(select(jobs.run_id).where(jobs.run_id.in_(ids), jobs.phase == "unknown")).scalars())
+
+
+def culprits(connection: Connection, runs: Collection[Run], most: int) -> dict[str, list[JobRun]]:
+    """By run, so many of the jobs that are held, or that failed on their own account. The one to blame comes first."""
+    failed = {run.id: run.failed_job for run in runs if run.failed_job or run.state == "error"}
+    held = [run.id for run in runs if run.ended_at is None and (run.has_held or run.state == "held")]
+    jobs, found = tables.jobs.c, dict[str, dict[str, JobRun]]()
+
+    def read(table: Table, condition: Any) -> None:
+        urgency = case((table.c.phase == "unknown", 0), else_=1)
+        rank = func.row_number().over(partition_by=table.c.run_id, order_by=(urgency, table.c.name)).label("rank")
+        some = select(table.c.run_id, table.c.name, table.c.phase, table.c.record, rank).where(condition).subquery()
+        for run_id, *row, _ in connection.execute(select(some).where(some.c.rank <= most)):
+            job = rows.job_of(*row)
+            found.setdefault(run_id, {})[job.name] = job
+
+    if named := [and_(jobs.run_id == run, jobs.name == rows.short_key(job)) for run, job in failed.items() if job]:
+        read(tables.jobs, or_(false(), *named))
+    if failed:
+        own = ~jobs.record.contains('"inherited":true')
+        read(tables.jobs, jobs.run_id.in_(failed) & jobs.phase.in_(("error", "unknown")) & own)
+    for table in (tables.jobs, tables.items) if held else ():
+        read(table, table.c.run_id.in_(held) & (table.c.phase == "held"))
+
+    def in_order(run_id: str) -> list[JobRun]:
+        # A job that includes others only takes their state.
+        holders = {name.rpartition("/")[0] for name, job in found[run_id].items() if job.phase != "held"}
+        own = (job for name, job in found[run_id].items() if name not in holders)
+        return sorted(own, key=lambda job: (job.name != failed.get(run_id), job.phase == "held", job.failed_at))
+
+    return {run_id: in_order(run_id) for run_id in found}
 
 
 def output_tails(connection: Connection, attempts: dict[str, str], characters: int) -> dict[str, str]:
-    """`attempts` has one for each run, and so has the result."""
+    """`attempts` gives the run of each. The result is by attempt."""
     outputs = tables.outputs.c
     length = func.length(outputs.text)
     tail = func.substr(outputs.text, case((length > characters, length - characters), else_=1))
-    query = select(outputs.run_id, tail).where(outputs.run_id.in_(attempts), outputs.attempt.in_(attempts.values()))
+    query = select(outputs.attempt, tail).where(outputs.run_id.in_(attempts.values()), outputs.attempt.in_(attempts))
     return dict(connection.execute(query).all())
 
 
-def counts_by_step(
-    connection: Connection, tenant: str, jobnet: str, begins: Instant, ends: Instant, step: Duration, limit: int
-) -> list[tuple[Instant, str, int, int]]:
-    """Of the period's last `limit` runs: a step's start, a state, how many runs, and for how many firings."""
-    query = select((_runs.scheduled_at // step).label("step"), _runs.state, _runs.stands_for)
-    query = query.where(_runs.tenant == tenant, _runs.jobnet == jobnet, _runs.scheduled_at.between(begins, ends - 1))
-    last = query.order_by(_runs.scheduled_at.desc()).limit(limit).subquery().c
-    counts = select(last.step, last.state, func.count(), func.sum(last.stands_for)).group_by(last.step, last.state)
-    return [(number * step, state, runs, int(firings)) for number, state, runs, firings in connection.execute(counts)]
+def states_on(connection: Connection, tenant: str, jobnets: Collection[str], day: str) -> dict[str, dict[str, int]]:
+    """By jobnet, how many runs of that business date are in each state, with a failed or held job counting first."""
+    state = case((text(tables.IS_FAILING), "error"), (text(tables.HAS_HELD), "held"), else_=_runs.state).label("shown")
+    (query,) = _queries(Filter(tenant, jobnets, business_date=day), select(_runs.jobnet, state, func.count()))
+    found: dict[str, dict[str, int]] = {}
+    for jobnet, shown, count in connection.execute(query.group_by(_runs.jobnet, text("shown"))):
+        counts, name = found.setdefault(jobnet, {}), "waiting" if shown == "new" else shown
+        counts[name] = counts.get(name, 0) + count
+    return found
+
+
+def naming_jobnets(connection: Connection, tenant: str, limit: int) -> dict[str, int]:
+    """The jobnets whose definitions may await another, each with its version."""
+    versions = tables.versions.c
+    query = select(_jobnets.name, _jobnets.version).join(tables.versions, _jobnets.version == versions.id)
+    query = query.where(_jobnets.tenant == tenant, ~_jobnets.deleted, versions.body.contains('"jobnet"'))
+    return dict(connection.execute(query.order_by(_jobnets.name).limit(limit)).all())
 
 
 def tenants_in_trouble(connection: Connection, since: Instant, after: str, limit: int) -> list[Trouble]:
-    """A page of tenants, with how many of their runs are held, or were due since then and failed or missed."""
+    """A page of tenants, with how many of their runs are live and in trouble, or were due since then and are."""
     name = tables.tenants.c.name
 
-    def count(state: str, earliest: Instant) -> Any:
-        mine = _runs.state == state, _runs.tenant == name, _runs.scheduled_at >= earliest
-        return select(func.count()).where(*mine).scalar_subquery().label(state)
+    def count(*conditions: Any) -> Any:
+        return select(func.count()).where(_runs.tenant == name, *conditions).scalar_subquery()
 
-    query = select(name, count("error", since), count("missed", since), count("held", 0))
+    error, missed = (count(_runs.state == state, _runs.scheduled_at >= since) for state in ("error", "missed"))
+    held = count(_runs.state == "held") + count(text(tables.HAS_HELD))
+    query = select(name, error + count(text(tables.IS_FAILING)), missed, held)
     return [Trouble(*row) for row in connection.execute(query.where(name > after).order_by(name).limit(limit))]
+
+
+def warned_of(connection: Connection, tenant: str) -> list[str]:
+    """The jobnets with a deadline that has had its `at_risk` alert, and is neither met nor missed."""
+    warnings, judged = tables.deadline_warnings.c, tables.deadlines.c
+    record = select(judged.jobnet).where(*(judged[each.name] == each for each in warnings))
+    query = select(warnings.jobnet).distinct().where(warnings.tenant == tenant, ~record.exists())
+    return list(connection.execute(query.order_by(warnings.jobnet)).scalars())

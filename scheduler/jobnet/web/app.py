@@ -35,7 +35,7 @@ def create_app(client: Client) -> ASGIApp:
     app = FastAPI(openapi_url=None)
     app.state.client = client
     client.limits = LIMITS
-    for router in (api.router(), signing_in.router, pages.router, actions.router):
+    for router in (api.router(), signing_in.router, *pages.ROUTERS, actions.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(rendering.__file__).with_name("static")))
     for kind in (JobnetError, HTTPException, RequestValidationError, Exception):
@@ -78,9 +78,12 @@ def _explain(request: Request, error: Exception) -> Response:
     status, headers = refusal.status, _HEADERS_OF.get(refusal.code, {})
     if isinstance(error, HTTPException):
         status, headers = error.status_code, dict(error.headers or {})
-    if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/"):
-        return rendering.render("refused.html", status, detail=str(refusal), headers=headers)
-    return api.json_response({"detail": str(refusal), "code": refusal.code}, status, headers)
+    is_api = request.scope["path"].startswith("/api/")
+    if "text/html" in request.headers.get("accept", "") and not is_api:
+        denied = isinstance(refusal, Denied)
+        return rendering.render("refused.html", status, detail=refusal.sentence, denied=denied, headers=headers)
+    detail = str(refusal) if is_api else refusal.sentence
+    return api.json_response({"detail": detail, "code": refusal.code}, status, headers)
 
 
 def _refusal(request: Request, error: Exception) -> JobnetError:

@@ -35,7 +35,7 @@ class NewToken(Token):
     """Shown this once; only its hash is stored."""
 
 
-def _view(token: store.tokens.StoredToken) -> Token:
+def view_of(token: store.tokens.StoredToken) -> Token:
     return Token(
         token.id, token.name, token.tenant, token.role, to_datetime(token.created_at), moment(token.revoked_at)
     )
@@ -54,14 +54,14 @@ def token_create(
         token = store.tokens.StoredToken(number, name or f"token {number}", tenant, role, now)
         store.tokens.add(connection, token, secret)
         context.record(connection, "token create", number, comment, now, role=role, all_tenants=all_tenants)
-    return NewToken(**vars(_view(token)), token=secret)
+    return NewToken(**vars(view_of(token)), token=secret)
 
 
 @operation("GET", "tokens", "admin")
 def token_list(context: Context) -> list[Token]:
     """A tenant's admin sees that tenant's tokens only."""
     with context.database.read() as connection:
-        return [_view(token) for token in store.tokens.oldest_first(connection, context.only_tenant)]
+        return [view_of(token) for token in store.tokens.oldest_first(connection, context.only_tenant)]
 
 
 @operation("DELETE", "tokens/{token_id}", "admin")
@@ -79,4 +79,4 @@ def authenticate(context: Context, secret: str) -> Token:
         token = store.tokens.by_secret(connection, secret)
     if token is None or token.revoked_at is not None:
         raise NoValidToken("The token is unknown or revoked.")
-    return _view(token)
+    return view_of(token)

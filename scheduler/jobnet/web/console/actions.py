@@ -1,16 +1,21 @@
 """What the console's buttons do. Each is a client command, and needs the role that it needs in the API."""
 
+import secrets
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import URL
 
+from jobnet.client.operations.run_commands import Restarted
 from jobnet.client.table import OPERATIONS
-from jobnet.errors import NotFound
+from jobnet.errors import NotFound, Refused
+from jobnet.views import RunInFull
 from jobnet.web import access
-from jobnet.web.console.rendering import address
-from jobnet.web.console.signing_in import Form, SignedIn, inside
+from jobnet.web.api import json_response
+from jobnet.web.console.rendering import address, render
+from jobnet.web.console.repeats import Repeat, repeat_of
+from jobnet.web.console.signing_in import Form, Session, SignedIn, inside
 
 router = APIRouter()
 
@@ -18,16 +23,28 @@ DONE = {
     "submit": "Submitted.",
     "pause": "Paused. Waiting runs and submissions go on.",
     "resume": "Resumed. Nothing fires for the past.",
+    "tenant_pause": "The tenant is paused. Waiting runs and submissions go on.",
+    "tenant_resume": "The tenant is resumed. Nothing fires for the past.",
     "cancel": "Asked to cancel. The run ends once its processes are gone.",
+    "cancel_many": "Asked to cancel. Each run ends once its processes are gone.",
     "suspend": "Asked to suspend. Running jobs end, and no more start.",
     "continue_": "Asked to continue.",
     "rerun": "Asked to rerun.",
+    "rerun_many": "Asked to rerun them.",
     "release": "Your decision is recorded.",
     "mark": "The outcome is recorded.",
+    "override": "The change is recorded.",
+    "waive": "The date is waived.",
+    "rollback": "Rolled back, as a new version.",
+    "unschedule": "The schedule is deleted.",
     "node_set": "The node's caps are changed.",
     "node_drain": "The node takes no new work.",
     "node_resume": "The node takes work again.",
+    "node_reload": "The node's next Python jobs get fresh processes.",
 }
+MESSAGES = DONE | {"pending": "Not carried out yet: it waits for a scheduler."}
+CAPS = {"jobnets", "jobs"}
+REFUSALS_LISTED = 5
 
 
 @router.post("/t/{tenant}/do/{command}")
@@ -36,27 +53,54 @@ def act(request: Request, session: SignedIn, fields: Form, tenant: str, command:
         raise NotFound("The console has no such command.")
     route = OPERATIONS[command]
     client = access.acting(request, session.token, tenant, route.needs)
-    back = inside(fields.pop("back", ""))
-    result = route(client.context, **route.check(_arguments(fields)))
+    back, confirmed = inside(fields.pop("back", "")), fields.pop("confirmed", "")
+    given = _arguments(fields)
+    if command == "node_set" and given.keys() & CAPS:
+        # A cap that was never set follows the other.
+        given |= {name: fields[name] for name in CAPS & fields.keys()}
+    arguments = route.check(given)
+    if command == "submit" and (repeat := repeat_of(client.context, arguments, bool(confirmed))):
+        return _ask(request, session, client.tenant, fields, repeat)
+    result = route(client.context, **arguments)
+    if command == "rerun_many":
+        _require_all(result)
     target = address(client.tenant, "runs", result.id) if command == "submit" else back
-    return RedirectResponse(URL(target).include_query_params(done=command), 303)
+    return RedirectResponse(URL(target).include_query_params(done="pending" if _is_pending(result) else command), 303)
 
 
 def _arguments(fields: dict[str, str]) -> dict[str, Any]:
     """Blank fields are left out, as are those that still equal their `was.NAME`.
 
-    `param.NAME` is a parameter, and the value of a `choose.*` field is `ARGUMENT=VALUE`.
+    `param.NAME` is a parameter, `list.NAME` holds words, and the value of a `choose.*` field is `ARGUMENT=VALUE`.
     """
+    fields = {name: value.replace("\r\n", "\n") for name, value in fields.items()}
     arguments: dict[str, Any] = {}
     for name, value in fields.items():
         if name.startswith("was.") or value == fields.get(f"was.{name}"):
             continue
         if name.startswith("param."):
-            arguments.setdefault("params", {})[name.removeprefix("param.")] = value.replace("\r\n", "\n")
-        elif name.startswith("choose.") and value:
-            argument, _, chosen = value.partition("=")
-            if argument != "params":
-                arguments[argument] = chosen
-        elif value and name != "params":
-            arguments[name] = value
+            arguments.setdefault("params", {})[name.removeprefix("param.")] = value
+            continue
+        name, _, chosen = value.partition("=") if name.startswith("choose.") else (name, "", value)
+        if chosen and (argument := name.removeprefix("list.")) != "params":
+            arguments[argument] = chosen if argument == name else chosen.split()
     return arguments
+
+
+def _ask(request: Request, session: Session, tenant: str, fields: dict[str, str], repeat: Repeat) -> Response:
+    """The same form, sent again with these fields, makes another run."""
+    answer, link = {"key": secrets.token_hex(12), "confirmed": repeat.run}, address(tenant, "runs", repeat.run)
+    if "text/html" in request.headers.get("accept", ""):
+        return render("repeat.html", 409, session=session, detail=repeat.sentence, link=link, fields=fields | answer)
+    return json_response({"detail": repeat.sentence, "link": link, "fields": answer}, 409)
+
+
+def _require_all(answers: list[Restarted]) -> None:
+    if refused := [f"Run {each.id}: {each.refusal}" for each in answers if each.refusal]:
+        told = f"{len(answers) - len(refused)} of {len(answers)} runs are rerun, and {len(refused)} refused."
+        raise Refused("\n".join((told, *refused[:REFUSALS_LISTED])))
+
+
+def _is_pending(result: object) -> bool:
+    answers = result.commands if isinstance(result, RunInFull) else result if isinstance(result, list) else []
+    return result is False or not all(getattr(each, "done", True) for each in answers)

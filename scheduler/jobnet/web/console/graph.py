@@ -1,26 +1,30 @@
-"""A run's flow, laid out from left to right."""
+"""A run's jobs or a tenant's jobnets, laid out from left to right."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
+from itertools import takewhile
 from statistics import fmean
 from unicodedata import east_asian_width
 
 from jobnet.views import JobInFull
 
 JOBS_DRAWN = 60
+NEAREST_DRAWN = 20
 NEIGHBOURS_DRAWN = 8
-WIDTH, HEIGHT, COLUMN_GAP, ROW_GAP, MARGIN = 156, 46, 40, 12, 6
-LABEL_COLUMNS = 18
+HEIGHT, COLUMN_GAP, ROW_GAP, MARGIN = 46, 36, 12, 6
+LEAST_COLUMNS, LABEL_COLUMNS, COLUMN_WIDTH = 17, 30, 7.6
 
 
 @dataclass
 class Box:
     name: str
     label: str
-    job: JobInFull
     x: int
     y: int
+    width: int
+    height: int = HEIGHT
 
 
 @dataclass
@@ -30,14 +34,16 @@ class Graph:
     """As SVG paths."""
     width: int
     height: int
-    box: tuple[int, int] = WIDTH, HEIGHT
 
 
 def graph_of(jobs: dict[str, JobInFull], chosen: str) -> Graph:
-    """A large flow is cut down to the jobs nearest to the chosen one."""
-    before = _predecessors(jobs)
-    drawn = set(jobs) if len(jobs) <= JOBS_DRAWN else _around(before, chosen)
-    before = {name: [each for each in before[name] if each in drawn] for name in jobs if name in drawn}
+    return lay_out(_predecessors(jobs), chosen, JOBS_DRAWN)
+
+
+def lay_out(before: dict[str, list[str]], chosen: str, most: int) -> Graph:
+    """`before` has no cycle. With more than `most` names, only those nearest to the chosen one are drawn."""
+    drawn = set(before) if len(before) <= most else _around(before, chosen)
+    before = {name: [each for each in sources if each in drawn] for name, sources in before.items() if name in drawn}
     column: dict[str, int] = {}
     for name in TopologicalSorter(before).static_order():
         column[name] = max((column[each] + 1 for each in before[name]), default=0)
@@ -59,18 +65,22 @@ def graph_of(jobs: dict[str, JobInFull], chosen: str) -> Graph:
             middles[-1][name] = max(floor + half, round(wanted[name]))
             floor = middles[-1][name] + half + ROW_GAP
 
+    labels, widths = _labels(before), [0] * len(slots)
+    for name, number in column.items():
+        widths[number] = max(widths[number], 20 + round(COLUMN_WIDTH * max(LEAST_COLUMNS, _columns(labels[name]))))
+
     def left(number: int) -> int:
-        return MARGIN + number * (WIDTH + COLUMN_GAP)
+        return MARGIN + sum(widths[:number]) + number * COLUMN_GAP
 
     edges = []
     for number, here in enumerate(slots):
         for name, sources in here.items():
             x, y, bend = left(number), middles[number][name], left(number) - COLUMN_GAP // 2
-            ending = "m-6 -4 l6 4 l-6 4" if column[name] == number else f"h{WIDTH}"
+            ending = "m-6 -4 l6 4 l-6 4" if column[name] == number else f"h{widths[number]}"
             for start in (middles[number - 1][source] for source in sources):
                 edges.append(f"M{x - COLUMN_GAP} {start} C{bend} {start} {bend - 6} {y} {x - 6} {y} h6 {ending}")
     boxes = [
-        Box(name, _shortened(name), jobs[name], left(column[name]), middles[column[name]][name] - HEIGHT // 2)
+        Box(name, labels[name], left(column[name]), middles[column[name]][name] - HEIGHT // 2, widths[column[name]])
         for name in before
     ]
     height = max(middle for each in middles for middle in each.values()) + HEIGHT // 2 + MARGIN
@@ -103,17 +113,33 @@ def _around(before: dict[str, list[str]], chosen: str) -> set[str]:
     while todo:
         name = todo.popleft()
         for other in (*before[name][:NEIGHBOURS_DRAWN], *following[name][:NEIGHBOURS_DRAWN]):
-            if other not in near and len(near) < JOBS_DRAWN // 3:
+            if other not in near and len(near) < NEAREST_DRAWN:
                 near.add(other)
                 todo.append(other)
     return near
 
 
-def _shortened(name: str) -> str:
-    """Keeps the end, where the names of one flow tend to differ."""
-    columns = 0
-    for count, character in enumerate(reversed(name)):
-        columns += 2 if east_asian_width(character) in "WF" else 1
-        if columns > LABEL_COLUMNS:
-            return "…" + name[len(name) - count + 1 :]
-    return name
+def _labels(names: Collection[str]) -> dict[str, str]:
+    """Long names lose their middle. Those that would then read alike show where they differ."""
+    half, alike = LABEL_COLUMNS // 2, defaultdict(list)
+    for name in names:
+        fits = _columns(name) <= LABEL_COLUMNS
+        alike[name if fits else f"{_head(name, half - 1)}…{_head(name[::-1], half)[::-1]}"].append(name)
+    labels = {}
+    for label, same in alike.items():
+        if len(same) == 1:
+            labels[same[0]] = label
+            continue
+        shared = len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*same, strict=False))))
+        start = max(0, shared - 4)
+        labels |= {name: f"{_head(name, 7)}…{_head(name[start:], LABEL_COLUMNS - 13)}…" for name in same}
+    uses = Counter(labels.values())
+    return {name: f"{label}#{n}" if uses[label] > 1 else label for n, (name, label) in enumerate(labels.items(), 1)}
+
+
+def _columns(text: str) -> int:
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def _head(text: str, columns: int) -> str:
+    return next(text[:end] for end in range(columns, -1, -1) if _columns(text[:end]) <= columns)

@@ -5,20 +5,42 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 
 from jobnet import store
 from jobnet.client.context import Context
-from jobnet.engine.records import JobRun
+from jobnet.client.operations.audit import record_of
+from jobnet.definitions.params import texts_of
+from jobnet.engine.records import JobRun, Run
 from jobnet.engine.run_queues import NOT_LOOKED_AT
-from jobnet.engine.states import FAILED, SUCCEEDED
+from jobnet.engine.states import SUCCEEDED
+from jobnet.run_views import SUSPENDED, is_superseded
+from jobnet.store.listing import Brief, Filter
 from jobnet.timing.instants import DAY, UTC, to_datetime
-from jobnet.views import moment
+from jobnet.views import Record, moment
 
 PAGE = 50
 RUNS_LOOKED_AT = 1000
-JOBNETS_IN_A_GROUP = 10
+LINES_IN_A_GROUP = 20
+JOBS_IN_A_LINE = 5
 TAIL = 300
+
+
+@dataclass
+class Culprit:
+    """A job that is held, failed or unknown."""
+
+    name: str
+    state: str
+    detail: str
+    attempt: str | None
+    """The one that ended it so."""
+
+    @classmethod
+    def of(cls, job: JobRun) -> Culprit:
+        counts = job.items or {}
+        state = "unknown" if "unknown" in counts else "error" if job.state == "running" else job.state
+        attempt = job.attempts[-1].id if job.attempts and not is_superseded(job) else None
+        return cls(job.name, state, job.summary or "", attempt)
 
 
 @dataclass
@@ -28,27 +50,33 @@ class Line:
     state: str
     source: str
     scheduled_at: datetime
+    business_date: str
+    params: dict[str, str]
     started_at: datetime | None
     ended_at: datetime | None
     node: str | None
     late: str | None
+    waited_for: str | None
     suspended: bool
     outdated: bool
     """Its jobnet has changed since it was made."""
+    each_date_once: bool
     why: str
-    job: str | None
-    """The one that failed or is held."""
-    job_state: str | None
-    attempt: str | None
-    """That job's last."""
+    jobs: list[Culprit]
+    pending: list[Record]
+    """The commands that no scheduler has taken."""
     more: int = 0
-    """Other runs of its jobnet in the same group."""
+    """Other runs like it in the same group."""
     recovered: bool = False
+
+    @property
+    def has_unknown(self) -> bool:
+        return any(job.state == "unknown" for job in self.jobs)
 
 
 @dataclass
 class Group:
-    """The runs that are in one kind of trouble, each jobnet's latest standing for the rest."""
+    """The runs that are in one kind of trouble. Of those with one jobnet and parameters, the latest stands for all."""
 
     count: int
     capped: bool
@@ -58,73 +86,110 @@ class Group:
 
 class Listing:
     def __init__(self, context: Context, connection: store.Connection) -> None:
-        self._context, self._connection = context, connection
+        self.context, self.connection = context, connection
         leader = store.cluster.leadership(context.database, connection)
         self.now, self.has_leader = leader.now, leader.alive
-        self.newest = partial(store.listing.newest, connection, context.tenant)
+        self.all = Filter(context.tenant)
 
-    def page(
-        self, jobnet: str | None = None, state: str | None = None, before: str | None = None, size: int = PAGE
-    ) -> list[Line]:
-        last = self._context.run(self._connection, before, jobs=False) if before else None
-        return self.lines([run.id for run in self.newest(size, jobnet=jobnet, state=state, before=last)])
+    def briefs(self, where: Filter, limit: int) -> list[Brief]:
+        return store.listing.briefs(self.connection, where, limit)
 
     def group(self, state: str) -> Group:
-        """Runs that are live, or that ended in the last 24 hours."""
-        looked_at = self.newest(RUNS_LOOKED_AT, state=state)
-        found = [row for row in looked_at if row.ended_at is None or row.ended_at >= self.now - DAY]
-        latest: dict[str, store.listing.Brief] = {}
-        for row in found:
-            # Each held run needs a decision of its own.
-            latest.setdefault(row.id if state == "held" else row.jobnet, row)
-        shown = list(latest.values())[:JOBNETS_IN_A_GROUP]
-        lines = {line.id: line for line in self.lines([row.id for row in shown])}
-        counts = Counter(row.jobnet for row in found)
-        for row in shown:
-            if row.id in lines and state != "held":
-                lines[row.id].more = counts[row.jobnet] - 1
-                lines[row.id].recovered = state in ("error", "missed") and any(
-                    each.state in SUCCEEDED for each in self.newest(PAGE, jobnet=row.jobnet, since=row.scheduled_at + 1)
-                )
-        return Group(len(found), len(found) >= RUNS_LOOKED_AT, list(lines.values()), len(latest) - len(shown))
+        """Runs that are live, that ended in the last 24 hours, or that have an unknown job."""
+        until = self.now + 1 if state == "waiting" else None
+        looked_at = self.briefs(self.all._replace(states=[state], until=until), RUNS_LOOKED_AT)
+        older = [run.id for run in looked_at if run.ended_at is not None and run.ended_at < self.now - DAY]
+        failed = [run.id for run in looked_at if state == "error"]
+        unsettled = store.listing.with_unknown_jobs(self.connection, failed) if failed else set()
+        gone = set(older) - unsettled
+        found = [run for run in looked_at if run.id not in gone]
+        alike: dict[object, list[Brief]] = {}
+        for run in found:
+            # Each of these needs a decision of its own.
+            apart = state == "held" or run.id in unsettled or (state == "error" and run.ended_at is None)
+            same = run.jobnet if state in ("running", "waiting") else (run.jobnet, run.trigger, run.params)
+            alike.setdefault(run.id if apart else same, []).append(run)
+        turns, seen = {}, Counter[str]()
+        for latest, *_ in alike.values():
+            turns[latest.id] = latest.id not in unsettled, seen[latest.jobnet]
+            seen[latest.jobnet] += 1
+        # No jobnet's many runs crowd out another's one.
+        shown = set(sorted(turns, key=turns.__getitem__)[:LINES_IN_A_GROUP])
+        others = {runs[0].id: len(runs) - 1 for runs in alike.values() if runs[0].id in shown}
+        lines = self.lines(list(others))
+        for line in lines:
+            line.more, line.recovered = others[line.id], state in ("error", "missed") and self._is_recovered(line)
+        lines.sort(key=lambda line: line.recovered)
+        left_out = len(found) - len(others) - sum(others.values())
+        return Group(len(found), len(found) >= RUNS_LOOKED_AT, lines, left_out)
+
+    def _is_recovered(self, line: Line) -> bool:
+        """Whether a later run has done the same work."""
+        if line.ended_at is None or line.has_unknown:
+            return False
+        run = self.context.run(self.connection, line.id, jobs=False)
+        day = run.business_date if line.each_date_once else None
+        later = Filter(run.tenant, [run.jobnet], since=run.scheduled_at + 1, business_date=day)
+        successes = self.runs([each.id for each in self.briefs(later, PAGE) if each.state in SUCCEEDED])
+        return any(self.params_of(each) == line.params for each in successes)
+
+    def runs(self, ids: list[str]) -> list[Run]:
+        return [each.run for each in self._described(ids)]
+
+    def params_of(self, run: Run) -> dict[str, str]:
+        definition = self.context.definition(self.connection, run.version)
+        return texts_of(run.params_in(definition) if definition else run.params or {})
 
     def lines(self, ids: list[str]) -> list[Line]:
-        found = store.listing.described(self._connection, ids)
-        self._context.catalog.prefetch(self._connection, (each.run.version for each in found.values()))
-        culprits: dict[str, JobRun] = {}
-        for state, phases in (("error", FAILED), ("held", ("held",))):
-            troubled = [run_id for run_id, each in found.items() if each.run.state == state]
-            culprits |= store.listing.culprits(self._connection, troubled, phases)
-        return [self._line(found[each], culprits.get(each)) for each in ids if each in found]
+        found = self._described(ids)
+        culprits = store.listing.culprits(self.connection, [each.run for each in found], JOBS_IN_A_LINE + 1)
+        pending = store.commands.pending_for(self.connection, self.context.tenant, ids) if ids else []
+        return [self._line(each, culprits.get(each.run.id, []), pending) for each in found]
 
     def last_words(self, lines: list[Line]) -> dict[str, str]:
-        """By run, the last line that its failed job printed."""
-        attempts = {line.id: line.attempt for line in lines if line.attempt}
-        tails = store.listing.output_tails(self._connection, attempts, TAIL)
-        return {run: text.strip().rpartition("\n")[2] for run, text in tails.items()}
+        """By attempt, the last line that a failed job printed."""
+        attempts = {job.attempt: line.id for line in lines for job in line.jobs if job.attempt}
+        tails = store.listing.output_tails(self.connection, attempts, TAIL)
+        return {attempt: text.strip().rpartition("\n")[2] for attempt, text in tails.items()}
 
-    def _line(self, described: store.listing.Described, job: JobRun | None) -> Line:
+    def _described(self, ids: list[str]) -> list[store.listing.Described]:
+        found = store.listing.described(self.connection, ids) if ids else {}
+        self.context.catalog.prefetch(self.connection, (each.run.version for each in found.values()))
+        return [found[each] for each in ids if each in found]
+
+    def _line(
+        self, described: store.listing.Described, jobs: list[JobRun], pending: list[store.commands.StoredCommand]
+    ) -> Line:
         run = described.run
-        definition = self._context.definition(self._connection, run.version)
+        definition = self.context.definition(self.connection, run.version)
         zone = run.plan_in(definition).zone if definition else UTC
         waiting = run.state in ("new", "waiting")
-        why = run.detail or (job.detail if job else None)
+        why = SUSPENDED if run.suspended else run.detail
         if waiting and not why:
             why = described.blocked_by if self.has_leader else NOT_LOOKED_AT[1]
         return Line(
             run.id,
             run.jobnet,
             "waiting" if waiting else run.state,
-            run.trigger or f"submitted by {run.who}",
+            _source_of(run.origin, run.trigger, run.who),
             to_datetime(run.scheduled_at, zone),
+            run.business_date,
+            self.params_of(run),
             moment(run.started_at, zone),
             moment(run.ended_at, zone),
             run.node,
             run.late,
+            run.waited_for,
             run.suspended,
             described.current_version not in (None, run.version),
+            definition is not None and definition.business_dates != "any",
             why or "",
-            job.name if job else None,
-            job.state if job else None,
-            job.attempts[-1].id if job and job.attempts else None,
+            [Culprit.of(job) for job in jobs],
+            [record_of(each, zone) for each in pending if each.subject == run.id],
         )
+
+
+def _source_of(origin: str, trigger: str | None, who: str | None) -> str:
+    if origin == "backfill":
+        return f"trigger {trigger}, backfilled by {who}"
+    return f"trigger {trigger}" if trigger else f"submitted by {who}"

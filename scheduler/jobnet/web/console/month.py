@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 from jobnet import store
 from jobnet.client import Client
+from jobnet.client.operations.overrides import Override
 from jobnet.client.projections import project
 from jobnet.engine.triggers.projection import Projection
 from jobnet.errors import BadInput
@@ -27,6 +28,7 @@ class Day:
     closed: list[str] = field(default_factory=list)
     runs: Counter[str] = field(default_factory=Counter)
     firings: list[datetime] = field(default_factory=list)
+    overrides: list[Override] = field(default_factory=list)
 
     def clock(self, at: datetime) -> str:
         """A time after midnight reads as 25:00, as in a definition."""
@@ -38,8 +40,8 @@ class Month:
         self.first, self.today, self._zone, self._now = first, local_date(now, zone), zone, now
         self.previous, self.next = first - timedelta(1), (first + timedelta(31)).replace(day=1)
         weeks = Grid().monthdatescalendar(first.year, first.month)
-        self._days = {day: Day(day) for week in weeks for day in week if day.month == first.month}
-        self.weeks = [[self._days.get(day) for day in week] for week in weeks]
+        self.days = {day: Day(day) for week in weeks for day in week if day.month == first.month}
+        self.weeks = [[self.days.get(day) for day in week] for week in weeks]
         self.notes: set[str] = set()
 
     def fill(self, client: Client, connection: store.Connection, jobnet: str) -> None:
@@ -53,21 +55,23 @@ class Month:
             try:
                 self._draw(projection)
             except BadInput as error:
-                self.notes.add(f"Trigger {projection.cursor.key}: {error}")
-        for day in self._days.values():
+                self.notes.add(f"Trigger {projection.cursor.key}: {error.sentence}")
+        for day in self.days.values():
             day.firings.sort(key=datetime.timestamp)
+        for override in client.overrides(jobnet, since=self.first, until=self.next - timedelta(1)):
+            self.days[override.business_date].overrides.append(override)
 
     def _count_runs(self, connection: store.Connection, tenant: str, jobnet: str) -> None:
         dates, begins = (self.first, self.next - timedelta(1)), parse_time(self.first.isoformat(), self._zone)
         counts = store.firings.counts_by_date(connection, tenant, jobnet, *dates, begins, RUNS_COUNTED)
         for day, state, _, firings in counts:
-            self._days[day].runs["waiting" if state == "new" else state] += firings
+            self.days[day].runs["waiting" if state == "new" else state] += firings
         if sum(count for _, _, count, _ in counts) == RUNS_COUNTED:
             self.notes.add(f"Only the month's last {RUNS_COUNTED:,} runs are counted.")
 
     def _draw(self, projection: Projection) -> None:
         schedule = projection.trigger.schedule
-        for day in self._days.values():
+        for day in self.days.values():
             firings = islice(projection.coming_on(day.date), FIRINGS_IN_A_DAY + 1)
             day.firings += [to_datetime(each.at, self._zone) for each in firings]
             if schedule.calendar and (cause := schedule.calendar.closed_because(day.date)) and cause not in day.closed:

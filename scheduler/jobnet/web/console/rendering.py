@@ -1,5 +1,6 @@
 """Templates, and the forms in which they show times and addresses."""
 
+import json
 import re
 import secrets
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Duration, format_duration
+from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Duration, format_duration, to_instant
 
 SIGNS = {
     "finished": "✓",
@@ -32,8 +33,23 @@ SIGNS = {
     "up": "✓",
     "draining": "▾",
     "down": "✕",
+    "delayed": "◷",
+    "met": "✓",
+    "on_track": "✓",
+    "at_risk": "!",
+    "to_come": "○",
 }
 """Each state has a sign as well as a colour."""
+
+WAITS = {
+    "overlap": "for an earlier run",
+    "no_slot": "for a slot on a node",
+    "excluded": "for the end of an excluded time",
+    "scheduler_down": "for a scheduler",
+    "previous": "for an earlier business date",
+    "paused": "for the end of a pause",
+}
+"""By the reason that a run had until it started."""
 
 
 def address(tenant: str, *path: str, **query: object) -> str:
@@ -87,13 +103,16 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals |= {"SIGNS": SIGNS, "address": address, "new_key": secrets.token_hex}
+_templates.globals |= {"SIGNS": SIGNS, "address": address, "new_key": secrets.token_hex, "WAITS": WAITS}
 _templates.filters |= {
     "linked": _linked,
     "written": _written,
     "without_colour": _without_colour,
     "relative": _relative,
     "until": lambda start, end: roughly(_between(start, end)),
+    "roughly": roughly,
+    "instant": to_instant,
+    "json": lambda value: json.dumps(value, ensure_ascii=False),
     "number": "{:,}".format,
 }
 

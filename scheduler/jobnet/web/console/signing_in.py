@@ -1,10 +1,12 @@
-"""The console's cookie and its forms.
+"""The console's sessions and its forms.
 
-The cookie holds the token itself, so every web server knows the session and revoking the token ends it.
+The cookie holds a random value whose hash is stored, so every web server knows the session. Signing out ends it, and so
+does revoking its token.
 """
 
 import hmac
 import re
+import secrets
 from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import parse_qsl, quote, urlencode
@@ -12,13 +14,16 @@ from urllib.parse import parse_qsl, quote, urlencode
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
-from jobnet.client.operations.tokens import Token, authenticate
+from jobnet import store
+from jobnet.client.operations.tokens import Token, authenticate, view_of
 from jobnet.errors import BadInput, Denied
+from jobnet.timing.instants import DAY
 from jobnet.web.access import client_of
 from jobnet.web.bounds import read_body
 from jobnet.web.console.rendering import render
 
-COOKIE = "jobnet_token"
+COOKIE = "jobnet_session"
+SESSION_LASTS = 30 * DAY
 router = APIRouter()
 
 
@@ -33,12 +38,12 @@ class Session:
 
 
 def _session(request: Request) -> Session:
-    secret = request.cookies.get(COOKIE, "")
-    try:
-        token = authenticate(client_of(request).context, secret)
-    except Denied:
-        raise SignedOut from None
-    return Session(token, hmac.new(secret.encode(), b"console form", "sha256").hexdigest())
+    secret, database = request.cookies.get(COOKIE, ""), client_of(request).backend.database
+    with database.read() as connection:
+        token = store.tokens.by_session(connection, secret, database.now(connection))
+    if token is None:
+        raise SignedOut
+    return Session(view_of(token), hmac.new(secret.encode(), b"console form", "sha256").hexdigest())
 
 
 SignedIn = Annotated[Session, Depends(_session)]
@@ -56,7 +61,10 @@ async def _fields(request: Request) -> dict[str, str]:
 async def _own_fields(request: Request, session: SignedIn) -> dict[str, str]:
     fields = await _fields(request)
     if not hmac.compare_digest(fields.pop("csrf", "").encode(), session.csrf.encode()):
-        raise Denied("This form is not from your session. Load the page again.")
+        raise Denied(
+            f"Nothing was done: this browser is now signed in as {session.token.name}, "
+            "and this form is from another session. Load the page again."
+        )
     return fields
 
 
@@ -90,18 +98,27 @@ def _sign_in(request: Request, secret: str, target: str) -> Response:
     """Redirects either way, so that the token leaves the address bar."""
     client = client_of(request)
     try:
-        authenticate(client.context, secret)
+        token = authenticate(client.context, secret)
     except Denied:
         return RedirectResponse(f"/login?{urlencode({'refused': 1, 'next': inside(target)})}", 303)
     response = RedirectResponse(inside(target), 303)
+    database, former, session = client.backend.database, request.cookies.get(COOKIE, ""), secrets.token_hex(32)
+    with database.write() as connection:
+        now = database.now(connection)
+        if (present := store.tokens.by_session(connection, former, now)) and present.id == token.id:
+            return response
+        store.tokens.end_session(connection, former)
+        store.tokens.open_session(connection, token.id, session, now, now + SESSION_LASTS)
     secure = request.url.scheme == "https" or client.backend.settings.web_url.startswith("https:")
     # Lax, so that the link in an alert opens signed in. No GET changes a run.
-    response.set_cookie(COOKIE, secret, httponly=True, samesite="lax", secure=secure)
+    response.set_cookie(COOKIE, session, httponly=True, samesite="lax", secure=secure)
     return response
 
 
 @router.post("/logout")
-def logout(_fields: Form) -> Response:
+def logout(request: Request, _fields: Form) -> Response:
+    with client_of(request).backend.database.read() as connection:
+        store.tokens.end_session(connection, request.cookies[COOKIE])
     response = RedirectResponse("/login", 303)
     response.delete_cookie(COOKIE, httponly=True)
     return response

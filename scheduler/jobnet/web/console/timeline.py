@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from jobnet.store.listing import Brief
 from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Duration, Instant, to_datetime, to_instant
-from jobnet.views import Outlook
+from jobnet.views import Outlook, Run
 from jobnet.web.console.listing import Listing
 
 SPANS = {"1h": HOUR, "6h": 6 * HOUR, "24h": DAY, "7d": 7 * DAY}
@@ -14,6 +15,7 @@ PAST_RUNS = 5000
 FORECAST_RUNS = 3000
 ROWS = 60
 LANES = 5
+KINDS_LISTED = 30
 THINNEST = 0.3
 TROUBLE = ("error", "missed", "held", "warning")
 
@@ -27,6 +29,21 @@ class Stretch(NamedTuple):
     run: str | None
     """None for a run that only the forecast has."""
     forecast: bool = False
+    due: Instant | None = None
+    delay: Duration = 0
+    """How long after `due` something kept it from starting."""
+    late: str | None = None
+    """The last `late` deadline that it passed."""
+    reason: str | None = None
+    detail: str | None = None
+
+    @property
+    def is_late(self) -> bool:
+        return bool(self.delay or self.late)
+
+    @property
+    def is_trouble(self) -> bool:
+        return self.is_late or self.state in TROUBLE
 
 
 @dataclass(slots=True)
@@ -54,13 +71,16 @@ class Axis:
     def x(self, instant: Instant) -> float:
         return round(min(100, max(0, 100 * (instant - self.begins) / (self.ends - self.begins))), 2)
 
+    def holds(self, stretch: Stretch) -> bool:
+        return stretch.ends >= self.begins and stretch.begins - stretch.delay < self.ends
+
     def label(self, instant: Instant) -> str:
         return to_datetime(instant, self.zone).strftime("%a %d %b %H:%M %Z")
 
     def ticks(self) -> list[tuple[float, str]]:
         """At round local times."""
-        steps: tuple[Duration, ...] = (10 * MINUTE, HOUR, 3 * HOUR, DAY)
-        step = next(step for step in steps if (self.ends - self.begins) / step <= 9)
+        steps: tuple[Duration, ...] = (10 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, DAY)
+        step = next((step for step in steps if (self.ends - self.begins) / step <= 9), DAY)
         probe, ticks = 5 * MINUTE, []
         for instant in range(self.begins - self.begins % probe + probe, self.ends, probe):
             local = to_datetime(instant, self.zone)
@@ -70,45 +90,81 @@ class Axis:
         return ticks
 
 
-def past(listing: Listing, axis: Axis, jobnet: str | None) -> tuple[list[Stretch], Instant]:
+def past(listing: Listing, axis: Axis, jobnets: list[str] | None) -> tuple[list[Stretch], Instant]:
     """Also returns the time from which none is left out."""
-    due = listing.newest(PAST_RUNS, jobnet=jobnet, since=axis.begins, until=axis.ends + 1)
+    chosen = listing.all._replace(jobnets=jobnets)
+    window = chosen._replace(since=axis.begins, until=min(axis.ends, listing.now) + 1)
+    due = listing.briefs(window, PAST_RUNS)
     complete = due[-1].scheduled_at if len(due) == PAST_RUNS else axis.begins
-    # Runs that were due earlier may reach into the window.
-    for kind in (None, "running", "held", "waiting"):
-        due += listing.newest(PAST_RUNS // 10, jobnet=jobnet, state=kind, until=complete)
-    stretches = {
-        run: Stretch(
-            started or scheduled, ended or listing.now, "waiting" if state == "new" else state, name, node, run
-        )
-        for run, name, node, state, scheduled, started, ended in due
-    }
-    return list(stretches.values()), complete
+    # Runs that were due earlier may reach into the window, and those in trouble are the last to be left out.
+    for states in ([], ["running", "held", "waiting"]):
+        due += listing.briefs(chosen._replace(states=states, until=complete), PAST_RUNS // 10)
+    if complete > axis.begins:
+        due += listing.briefs(window._replace(states=["error", "missed", "late"], until=complete), PAST_RUNS // 10)
+    return list({run.id: _stored(run, listing.now) for run in due}.values()), complete
+
+
+def _stored(run: Brief, now: Instant) -> Stretch:
+    waiting = run.state in ("new", "waiting")
+    state = "waiting" if waiting else "held" if run.has_held and not run.ended_at else run.state
+    begins = run.scheduled_at if waiting else run.started_at or run.scheduled_at
+    delay = _delay(run, begins - run.scheduled_at)
+    return Stretch(
+        begins,
+        run.ended_at or now,
+        "error" if run.failed_job and not run.ended_at else state,
+        run.jobnet,
+        run.node,
+        run.id,
+        False,
+        run.scheduled_at,
+        delay,
+        run.late,
+        run.reason or (run.waited_for if delay else None),
+        _detail(run),
+    )
+
+
+def _detail(run: Brief | Run) -> str | None:
+    return run.detail or (run.failed_job and f"Job {run.failed_job} failed.")
+
+
+def _delay(run: Brief | Run, waited: Duration) -> Duration:
+    """A backfill or a rerun was never meant to start when it was due."""
+    return waited if run.waited_for and waited >= SECOND and run.origin != "backfill" and not run.rerun else 0
 
 
 def coming(outlook: Outlook, stored: set[str | None]) -> list[Stretch]:
-    now, until = to_instant(outlook.begins), to_instant(outlook.until)
-    return [
-        Stretch(
-            max(now, to_instant(run.started_at or run.scheduled_at)),
-            to_instant(run.ended_at) if run.ended_at else until,
-            run.state,
-            run.jobnet,
-            run.node,
-            run.id if run.id in stored else None,
-            forecast=True,
+    now, until, stretches = to_instant(outlook.begins), to_instant(outlook.until), []
+    for run in outlook.runs:
+        due, begins = to_instant(run.scheduled_at), to_instant(run.started_at or run.scheduled_at)
+        delay = _delay(run, begins - due) if begins >= now else 0
+        ends, known = to_instant(run.ended_at) if run.ended_at else until, run.id if run.id in stored else None
+        why = run.reason or (run.waited_for if delay else None), _detail(run)
+        stretches.append(
+            Stretch(max(now, begins), ends, run.state, run.jobnet, run.node, known, True, due, delay, run.late, *why)
         )
-        for run in outlook.runs
-    ]
+    return stretches
+
+
+def troubles(stretches: list[Stretch], axis: Axis) -> tuple[list[tuple[Stretch, int]], int]:
+    """The worst run of each jobnet and kind of trouble, with how many there are. Also how many kinds are left out."""
+    kinds: dict[object, list[Stretch]] = defaultdict(list)
+    already = {(each.run, each.state) for each in stretches if each.is_trouble and not each.forecast}
+    for each in filter(axis.holds, stretches):
+        if each.is_trouble and not (each.forecast and (each.run, each.state) in already):
+            kinds[each.jobnet, each.state, each.reason, each.forecast].append(each)
+    worst = [(max(runs, key=lambda each: each.delay), len(runs)) for runs in kinds.values()]
+    worst.sort(key=lambda pair: (pair[0].state not in TROUBLE, -pair[0].delay, pair[0].begins))
+    return worst[:KINDS_LISTED], max(0, len(worst) - KINDS_LISTED)
 
 
 def rows_of(stretches: list[Stretch], axis: Axis, by_node: bool) -> tuple[list[Row], int]:
     """Also returns how many rows are left out. Those with trouble are the last to go."""
     named: dict[str, list[Stretch]] = defaultdict(list)
-    for each in stretches:
-        if each.ends >= axis.begins and each.begins < axis.ends:
-            named[(each.node or "") if by_node else each.jobnet].append(each)
-    kept = sorted(named, key=lambda name: (not any(each.state in TROUBLE for each in named[name]), name))[:ROWS]
+    for each in filter(axis.holds, stretches):
+        named[(each.node or "") if by_node else each.jobnet].append(each)
+    kept = sorted(named, key=lambda name: (not any(each.is_trouble for each in named[name]), name))[:ROWS]
     return [_row(name, named[name], axis) for name in sorted(kept)], len(named) - len(kept)
 
 
@@ -116,18 +172,19 @@ def _row(name: str, stretches: list[Stretch], axis: Axis) -> Row:
     """Runs that overlap get lanes. Neighbours of one state that are too close to tell apart share a bar."""
     row = Row(name)
     busy_until: list[Instant] = []
-    last: dict[tuple[int, str, bool], Bar] = {}
+    last: dict[tuple[int, str, bool, bool], Bar] = {}
     for each in sorted(stretches, key=lambda each: each.begins):
         lane = next((lane for lane, until in enumerate(busy_until) if until <= each.begins), len(busy_until))
         lane = min(lane, LANES - 1)
         busy_until[lane : lane + 1] = [max([each.ends, *busy_until[lane : lane + 1]])]
         x = min(axis.x(each.begins), 100 - THINNEST)
-        right, before = max(axis.x(each.ends), x + THINNEST), last.get((lane, each.state, each.forecast))
+        kind = lane, each.state, each.forecast, each.is_late
+        right, before = max(axis.x(each.ends), x + THINNEST), last.get(kind)
         if before and x < before.right and (right - x < 2 * THINNEST or lane == LANES - 1):
             before.right, before.count = max(before.right, right), before.count + 1
         else:
-            last[lane, each.state, each.forecast] = bar = Bar(x, right, lane, each)
+            last[kind] = bar = Bar(x, right, lane, each)
             row.bars.append(bar)
     row.lanes = len(busy_until)
-    row.bars.sort(key=lambda bar: (not bar.first.forecast, bar.first.state in TROUBLE))
+    row.bars.sort(key=lambda bar: (not bar.first.forecast, bar.first.is_trouble))
     return row

@@ -6,6 +6,8 @@ const main = document.querySelector("main");
 const live = document.querySelector("#live");
 const stale = document.querySelector("#stale");
 let paused = false;
+let shown;
+let choices = 0;
 let updatedAt = new Date();
 
 function morph(old, fresh) {
@@ -13,7 +15,7 @@ function morph(old, fresh) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
   }
-  // A form that is being filled in keeps its key and its refusal.
+  // A form that is being filled in keeps its key and its refusal, and output that is being read its text.
   if (old.dataset.touched || old.isEqualNode(fresh)) return;
   for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
@@ -45,27 +47,51 @@ function morph(old, fresh) {
   }
 }
 
-const outputs = () => [...main.querySelectorAll("[data-follow]")];
 const atEnd = (box) => box.scrollHeight - box.scrollTop - box.clientHeight < 30;
+const openForm = () => main.querySelector(".action[open]");
 // Nothing moves under an open form or a selection.
-const busy = () => paused || main.querySelector(".action[open]") || !getSelection().isCollapsed;
+const busy = () => paused || openForm() || !getSelection().isCollapsed;
+const withoutHash = (url) => url.split("#")[0];
+
+async function load(url, seconds = 30) {
+  const response = await fetch(url, { headers: { Accept: "text/html" }, signal: AbortSignal.timeout(1000 * seconds) });
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  // Another tab has signed out, or in as someone else. Nothing of that session may get under this page's name.
+  if (response.redirected || (response.ok && page.body.dataset.session !== document.body.dataset.session)) {
+    location.reload();
+    return new Promise(() => {});
+  }
+  if (response.status === 403) location.reload();
+  if (!response.ok) throw new Error(`status ${response.status}`);
+  return page;
+}
+
+function show(page) {
+  morph(main, page.querySelector("main"));
+  document.title = page.title;
+  updatedAt = new Date();
+  settle();
+}
+
+function settle() {
+  for (const box of main.querySelectorAll("[data-follow]:not([data-touched])")) box.scrollTop = box.scrollHeight;
+  // A part that is slow to make is loaded once.
+  for (const part of main.querySelectorAll("[data-load]:not([data-touched])")) {
+    part.dataset.touched = "true";
+    const note = part.lastElementChild.appendChild(new Text(": working it out…"));
+    load(part.dataset.load, 180).then(
+      (page) => part.replaceChildren(...page.querySelector("#loaded").childNodes),
+      () => (note.data = ": the server did not answer."),
+    );
+  }
+}
 
 async function refresh() {
-  const began = performance.now();
+  const [began, choice] = [performance.now(), choices];
   try {
-    if (!busy() && !document.hidden) {
-      const options = { headers: { Accept: "text/html" }, signal: AbortSignal.timeout(30000) };
-      const response = await fetch(main.dataset.source ?? location.href, options);
-      if (response.redirected) return location.reload();
-      if (!response.ok) throw new Error(`status ${response.status}`);
-      const page = new DOMParser().parseFromString(await response.text(), "text/html");
-      if (!busy()) {
-        const scrolledBack = outputs().filter((box) => !atEnd(box));
-        morph(main, page.querySelector("main"));
-        for (const box of outputs()) if (!scrolledBack.includes(box)) box.scrollTop = box.scrollHeight;
-        document.title = page.title;
-        updatedAt = new Date();
-      }
+    if (!document.hidden && !busy()) {
+      const page = await load(main.dataset.source ?? shown);
+      if (!busy() && choice === choices) show(page);
       stale.hidden = true;
     }
   } catch {
@@ -77,12 +103,26 @@ async function refresh() {
   setTimeout(refresh, Math.max(1000 * main.dataset.every, 4 * (performance.now() - began)));
 }
 
+// Another job, attempt or date of the same page, with the page left where it is.
+async function stay(url) {
+  try {
+    const page = await load(url);
+    history.pushState(null, "", url);
+    shown = withoutHash(url);
+    choices += 1;
+    show(page);
+    document.getElementById(url.split("#")[1])?.firstElementChild?.scrollIntoView({ block: "nearest" });
+  } catch {
+    location.assign(url);
+  }
+}
+
 function showLiveness() {
   if (!live) return;
-  live.textContent = busy() ? "Paused" : "Live";
-  live.title = paused ? "Resume updates" : "Pause updates";
+  live.textContent = busy() ? "Not updating" : "Updating";
+  live.title = paused ? "Update this page again" : "Stop updating this page";
   live.classList.toggle("stopped", Boolean(busy()));
-  live.hidden = false;
+  live.hidden = !main.dataset.every;
 }
 
 async function send(form) {
@@ -94,12 +134,26 @@ async function send(form) {
     const body = new URLSearchParams(new FormData(form));
     // By attribute, since a field may be called "action".
     const response = await fetch(form.getAttribute("action"), { method: "POST", body });
-    if (response.ok) return location.assign(response.url);
-    refusal.textContent = (await response.json()).detail;
+    if (response.ok) {
+      const hash = body.get("back")?.split("#")[1];
+      return location.assign(response.url + (hash ? `#${hash}` : ""));
+    }
+    const answer = await response.json();
+    refusal.textContent = answer.detail;
+    if (answer.fields) ask(form, answer);
+    // The server would give a refused key the same answer again. After a failure the key must stay.
+    else if (response.status === 409 && form.elements.key) form.elements.key.value += "+";
   } catch {
     refusal.textContent = "The server does not answer, so this may not have been done. Trying again is safe.";
   }
   button.disabled = false;
+}
+
+function ask(form, { fields, link }) {
+  for (const [name, value] of Object.entries(fields)) form.elements[name].value = value;
+  const anchor = Object.assign(document.createElement("a"), { href: link, textContent: "Open that run" });
+  form.querySelector(".refusal").append(" ", anchor);
+  form.querySelector("button").textContent = "Submit another";
 }
 
 document.addEventListener("submit", (event) => {
@@ -111,21 +165,40 @@ document.addEventListener("input", (event) => {
   const form = event.target.closest("form");
   if (form && !form.closest(".action")) form.dataset.touched = "true";
 });
-document.addEventListener("click", (event) => {
-  const open = main.querySelector(".action[open]");
+// On the press, since a click also ends a drag that began inside the form.
+document.addEventListener("pointerdown", (event) => {
+  const open = openForm();
   if (open && !open.contains(event.target)) open.open = false;
 });
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-stay]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  stay(new URL(link.getAttribute("href"), location).href);
+});
+addEventListener("popstate", () => withoutHash(location.href) !== shown && location.reload());
 document.addEventListener("keydown", (event) => {
-  const open = main.querySelector(".action[open]");
+  const open = openForm();
   if (event.key !== "Escape" || !open) return;
   open.open = false;
   open.querySelector("summary").focus();
 });
+// Output that has been scrolled back stays as it is, since its start is cut off as it grows.
+document.addEventListener(
+  "scroll",
+  ({ target }) => {
+    if (!target.dataset || !("follow" in target.dataset)) return;
+    if (atEnd(target)) delete target.dataset.touched;
+    else target.dataset.touched = "true";
+  },
+  true,
+);
 document.addEventListener(
   "toggle",
   ({ target }) => {
     const form = target.querySelector("form");
-    if (target.open) form.querySelector("select, input:not([type=hidden])").focus();
+    if (!form) return;
+    if (target.open) form.querySelector("select, input:not([type=hidden], [type=checkbox])").focus();
     else {
       // The next update may make it the form of another run.
       form.reset();
@@ -148,12 +221,13 @@ if (address.searchParams.has("done")) {
   history.replaceState(null, "", address);
   setTimeout(() => document.querySelector("#done")?.remove(), 6000);
 }
-for (const box of outputs()) box.scrollTop = box.scrollHeight;
+shown = withoutHash(address.href);
 const chosen = main.querySelector(".graph [aria-current]");
 if (chosen) {
   const frame = chosen.closest(".graph");
   const [inner, outer] = [chosen.getBoundingClientRect(), frame.getBoundingClientRect()];
   frame.scrollBy(inner.left - outer.left - outer.width / 2, inner.top - outer.top - outer.height / 2);
 }
+settle();
 showLiveness();
-if (main.dataset.every) setTimeout(refresh, main.dataset.source ? 0 : 1000 * main.dataset.every);
+if (main.dataset.every) setTimeout(refresh, "partial" in main.dataset ? 0 : 1000 * main.dataset.every);

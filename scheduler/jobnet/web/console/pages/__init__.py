@@ -1,0 +1,5 @@
+"""The console's pages."""
+
+from jobnet.web.console.pages import jobnets, nodes, overview, run, runs, timelines
+
+ROUTERS = [each.router for each in (overview, timelines, jobnets, runs, run, nodes)]

@@ -1,0 +1,106 @@
+"""Jobnets: their list, their map, and each one's month, versions and run-time schedules."""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
+
+from jobnet import store
+from jobnet.client.arguments import Name, Words
+from jobnet.errors import NotFound
+from jobnet.timing.instants import bare_date, local_date, parse_date, parse_zone
+from jobnet.web.console.dependencies import map_of
+from jobnet.web.console.listing import PAGE
+from jobnet.web.console.month import Month
+from jobnet.web.console.rendering import address
+from jobnet.web.console.search import Search
+from jobnet.web.console.visit import Page, Visiting
+
+router = APIRouter()
+RUNS_LISTED = 15
+RECORDS_LISTED = 10
+
+
+@router.get("/t/{tenant}/jobnets")
+def jobnets(visit: Visiting, q: Words = "", after: Name | None = None) -> Response:
+    found = visit.client.list(containing=q.strip(), after=after, limit=PAGE + 1)
+    return visit.show("jobnets.html", jobnets=found[:PAGE], more=len(found) > PAGE, q=q, after=after)
+
+
+@router.get("/t/{tenant}/map")
+def map_page(visit: Visiting, date: Words = "", q: Words = "") -> Response:
+    with visit.reading() as listing:
+        day, chosen = local_date(visit.now, visit.zone), None
+        for first in store.jobnets.names(listing.connection, visit.client.tenant, 1):
+            with visit.trying():
+                day = listing.context.head(listing.connection, first).definition.business_date(visit.now)
+        with visit.trying():
+            day = parse_date(date.strip()) if date.strip() else day
+            chosen = min(Search(q=q).jobnets(listing) or [], key=len, default=None)
+        drawn = map_of(listing, day.isoformat(), chosen)
+    earlier, later = (day.fromordinal(day.toordinal() + step) for step in (-1, 1))
+    return visit.show("map.html", map=drawn, day=day, earlier=earlier, later=later, chosen=chosen, q=q)
+
+
+@router.get("/t/{tenant}/jobnets/{name}")
+def jobnet_page(visit: Visiting, name: Name, month: Words = "", at: Words = "") -> Response:
+    client = visit.client
+    try:
+        jobnet = client.jobnet(name)
+    except NotFound:
+        # A deleted jobnet keeps its history. This refuses one that never was.
+        client.runs(name, limit=1)
+        return RedirectResponse(address(client.tenant, "runs", jobnet=name), 303)
+    zone, why, day = parse_zone(jobnet.timezone), list[str](), None
+    with visit.trying():
+        why, day = (client.why(name, at.strip()).sentences, bare_date(at.strip())) if at.strip() else ([], None)
+    first = (day or local_date(visit.now, zone)).replace(day=1)
+    with visit.trying():
+        first = parse_date(f"{month}-01") if month else first
+    calendar = Month(first, zone, visit.now)
+    with visit.reading() as listing:
+        calendar.fill(client, listing.connection, name)
+        past = listing.all._replace(jobnets=[name], until=visit.now + 1)
+        history = listing.lines([run.id for run in listing.briefs(past, RUNS_LISTED)])
+        coming = listing.all._replace(jobnets=[name], since=visit.now + 1, oldest_first=True)
+        delayed = listing.lines([run.id for run in listing.briefs(coming, 5) if run.ended_at is None])
+        definition = listing.context.head(listing.connection, name).definition
+    return visit.show(
+        "jobnet.html",
+        jobnet=jobnet,
+        each_date_once=definition.business_dates != "any",
+        coming=client.next(name, count=6) if jobnet.jobs else [],
+        delayed=delayed,
+        month=calendar,
+        day=calendar.days.get(day) if day else None,
+        history=history,
+        records=client.audit(name, limit=RECORDS_LISTED),
+        at=at,
+        why=why,
+    )
+
+
+@router.get("/t/{tenant}/jobnets/{name}/versions")
+def versions(visit: Visiting, name: Name, version: int = 0, base: int = 0, page: Page = 0) -> Response:
+    """What `version` changed, against `base` or the one before it."""
+    history, differences = visit.client.history(name), []
+    version = version or history[0].version
+    with visit.trying():
+        differences = visit.client.diff(name, from_version=base or None, to=version)
+    return visit.show(
+        "versions.html",
+        name=name,
+        versions=history[page * PAGE : (page + 1) * PAGE],
+        latest=history[0].version,
+        page=page,
+        more=len(history) > (page + 1) * PAGE,
+        chosen=version,
+        base=base or version - 1,
+        differences=differences,
+    )
+
+
+@router.get("/t/{tenant}/jobnets/{name}/schedules")
+def schedules(visit: Visiting, name: Name, after: Words = "") -> Response:
+    found = []
+    with visit.trying():
+        found = visit.client.schedules(name, after=after.strip() or None, limit=PAGE + 1)
+    return visit.show("schedules.html", name=name, schedules=found[:PAGE], more=len(found) > PAGE, after=after)

@@ -1,0 +1,55 @@
+"""What needs a person, in one tenant or in each."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from jobnet import store
+from jobnet.client.arguments import Words
+from jobnet.timing.instants import DAY
+from jobnet.web import access
+from jobnet.web.console.listing import PAGE, RUNS_LOOKED_AT
+from jobnet.web.console.rendering import address, render
+from jobnet.web.console.signing_in import SignedIn
+from jobnet.web.console.visit import Visiting
+
+router = APIRouter()
+DELAYED_LISTED = 5
+
+
+@router.get("/")
+def home(request: Request, session: SignedIn, after: Words = "") -> Response:
+    if session.token.tenant:
+        return RedirectResponse(address(session.token.tenant), 303)
+    client = access.client_of(request)
+    with client.backend.database.read() as connection:
+        now = client.backend.database.now(connection)
+        tenants = store.listing.tenants_in_trouble(connection, now - DAY, after, PAGE)
+    if len(tenants) <= 1 and not after:
+        return RedirectResponse(address(tenants[0].name if tenants else client.tenant), 303)
+    paused = {each.name for each in client.tenants() if each.paused}
+    return render("tenants.html", session=session, tenants=tenants, paused=paused, full=len(tenants) == PAGE)
+
+
+@router.get("/t/{tenant}/")
+def overview(visit: Visiting) -> Response:
+    client = visit.client
+    with visit.reading() as listing:
+        groups = {state: listing.group(state) for state in ("error", "held", "late", "missed", "running", "waiting")}
+        last_words = listing.last_words(groups["error"].lines)
+        coming = listing.all._replace(states=["waiting"], since=visit.now + 1, oldest_first=True)
+        delayed = listing.lines([run.id for run in listing.briefs(coming, DELAYED_LISTED)])
+        judged = store.deadlines.records(
+            listing.connection, client.tenant, None, visit.now - DAY, visit.now + 1, RUNS_LOOKED_AT
+        )
+        at_risk = store.listing.warned_of(listing.connection, client.tenant)
+    return visit.show(
+        "overview.html",
+        groups=groups,
+        last_words=last_words,
+        delayed=delayed,
+        missed=[each.jobnet for each in judged if each.missed],
+        at_risk=at_risk,
+        status=client.status(),
+        nodes=client.nodes(),
+        share=next(iter(client.acting(client.tenant, confined=True).tenants()), None),
+    )

@@ -1,0 +1,135 @@
+"""One run: its flow, its jobs' output, and what hangs on it."""
+
+from collections import Counter
+from contextlib import suppress
+
+from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
+
+from jobnet.client.arguments import Name, Words
+from jobnet.client.operations.runs import Output
+from jobnet.engine.states import SUCCEEDED, URGENT_FIRST
+from jobnet.errors import NotFound
+from jobnet.views import JobInFull, RunInFull
+from jobnet.web.console.graph import graph_of
+from jobnet.web.console.listing import PAGE
+from jobnet.web.console.visit import Page, Visiting
+
+router = APIRouter()
+OUTPUT_SHOWN = 64_000
+ATTEMPTS_LISTED = 20
+
+
+@router.get("/t/{tenant}/runs/{run_id}")
+def run_page(
+    visit: Visiting,
+    run_id: Name,
+    job: Words = "",
+    attempt: int = 0,
+    state: Words = "",
+    page: Page = 0,
+    items: Page = 0,
+) -> Response:
+    """`page` is of the jobs, and `items` is the page of a `for_each` job's items."""
+    run = None
+    # A rerun may have taken a version in which the job has another name, or a list that lacks the item.
+    with suppress(NotFound):
+        run = visit.client.show(run_id, items=(items + 1) * PAGE, job=job or None)
+    run = run or visit.client.show(run_id, items=PAGE)
+    job = job if job in run.jobs else ""
+    chosen = job or _most_telling(run)
+    output = None
+    if chosen and run.jobs[chosen].node and (attempt or not run.jobs[chosen].superseded):
+        output = _attempt(visit.client.logs(run_id, chosen, items=0), attempt)
+    with visit.reading() as listing:
+        [line] = listing.lines([run_id])
+    fan_outs = {name: _fan_outs_of(run, name) for name in run.jobs}
+    flow = {name: each for name, each in run.jobs.items() if not fan_outs[name]}
+    within = [chosen, *fan_outs[chosen]] if chosen else []
+    opened = next((name for name in within if run.jobs[name].items), None)
+    members = [name for name, each in run.jobs.items() if opened and each.parent == opened]
+    listed = [name for name, each in flow.items() if state in ("", each.state)]
+    return visit.show(
+        "run.html",
+        run=run,
+        line=line,
+        chosen=chosen,
+        boxed=within[-1] if within else None,
+        graph=graph_of(flow, within[-1]) if within else None,
+        output=output,
+        text=output.text[-OUTPUT_SHOWN:] if output else "",
+        cut=bool(output and len(output.text) > OUTPUT_SHOWN),
+        attempts=_attempts_around(len(run.jobs[chosen].history), output) if chosen else [],
+        counts=Counter(each.state for each in flow.values()),
+        troubled=_troubled(run, {name: bool(holders) for name, holders in fan_outs.items()}),
+        opened=opened,
+        members=members[items * PAGE : (items + 1) * PAGE],
+        inner=[name for name in run.jobs if opened and chosen != opened and name.startswith(f"{chosen}/")][:PAGE],
+        more_items=bool(opened) and sum((run.jobs[opened or ""].items or {}).values()) > (items + 1) * PAGE,
+        listed=listed[page * PAGE : (page + 1) * PAGE],
+        more=len(listed) > (page + 1) * PAGE,
+        view={"job": job, "state": state, "page": page, "items": items},
+    )
+
+
+@router.get("/t/{tenant}/runs/{run_id}/output")
+def whole_output(visit: Visiting, run_id: Name, job: Words, attempt: int = 0) -> Response:
+    output = _attempt(visit.client.logs(run_id, job, items=0), attempt)
+    return PlainTextResponse(output.text if output else "")
+
+
+@router.get("/t/{tenant}/runs/{run_id}/impact")
+def impact(visit: Visiting, run_id: Name) -> Response:
+    """It takes forecasts, so the run's page asks for it apart."""
+    found = None
+    with visit.trying():
+        found = visit.client.impact(run_id)
+    return visit.show("impact.html", run_id=run_id, impact=found)
+
+
+def _attempt(outputs: list[Output], number: int) -> Output | None:
+    """By default, the last."""
+    return next((each for each in outputs if each.attempt == number), outputs[-1] if outputs else None)
+
+
+def _attempts_around(count: int, output: Output | None) -> range:
+    """The page of attempts that has the one on show, latest first."""
+    last = count - (count - (output.attempt if output else count)) // ATTEMPTS_LISTED * ATTEMPTS_LISTED
+    return range(last, max(0, last - ATTEMPTS_LISTED), -1)
+
+
+def _fan_outs_of(run: RunInFull, name: str) -> list[str]:
+    """The `for_each` jobs that it lies within, innermost first."""
+    parent = run.jobs[name].parent
+    if parent is None:
+        return []
+    return [parent] * (run.jobs[parent].items is not None) + _fan_outs_of(run, parent)
+
+
+def _trouble_in(job: JobInFull) -> str | None:
+    if job.items is not None:
+        return next((state for state in ("unknown", "error") if state in job.items or job.state == state), None)
+    is_own_failure = (
+        job.state in ("error", "unknown") and not job.inherited and not (job.kind == "include" and job.history)
+    )
+    return job.state if job.state == "held" or is_own_failure else None
+
+
+def _troubled(run: RunInFull, is_item: dict[str, bool]) -> dict[str, str]:
+    """By job, what it needs a person for, the first failure first. A `for_each` job stands for its failed items."""
+    found = {}
+    for name in sorted(run.jobs, key=lambda name: name != run.failed_job):
+        state = _trouble_in(run.jobs[name])
+        if state and not (state == "error" and (is_item[name] or run.state in SUCCEEDED)):
+            found[name] = state
+    return found
+
+
+def _most_telling(run: RunInFull) -> str | None:
+    def rank(name: str) -> tuple[bool, bool, int, bool, float]:
+        job = run.jobs[name]
+        urgency = min(URGENT_FIRST.index(job.state), URGENT_FIRST.index("pending"))
+        latest = -job.started_at.timestamp() if job.started_at else 0
+        return name != run.failed_job, not _trouble_in(job), urgency, job.kind == "include", latest
+
+    return min((name for name in run.jobs if not _fan_outs_of(run, name)), key=rank, default=None)

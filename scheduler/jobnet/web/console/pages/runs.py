@@ -1,0 +1,58 @@
+"""The list of runs, and the question before many are cancelled or rerun."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Response
+
+from jobnet.client.arguments import Words
+from jobnet.client.operations.run_commands import NAMED_RUNS
+from jobnet.web.console.listing import PAGE
+from jobnet.web.console.search import STATES, Found, Search
+from jobnet.web.console.visit import Visiting
+
+router = APIRouter()
+Searching = Annotated[Search, Depends()]
+_FIT_FOR = {"cancel": ("waiting", "running", "held"), "rerun": ("error", "missed", "cancelled")}
+
+
+@router.get("/t/{tenant}/runs")
+def runs(visit: Visiting, search: Searching, before: Words = "", after: Words = "") -> Response:
+    """Delayed runs would bury the history, so they are counted apart unless a filter asks for them."""
+    found, has_delayed = Found([], None), False
+    with visit.reading() as listing:
+        with visit.trying():
+            where = search.filter(listing, visit.zone)._replace(oldest_first=bool(after))
+            if not (where.states or where.since or where.until or where.business_date):
+                has_delayed = bool(listing.briefs(where._replace(states=["delayed"]), 1))
+                where = where._replace(until=visit.now + 1) if has_delayed else where
+            if before or after:
+                edge = listing.context.run(listing.connection, after or before, jobs=False)
+                where = where._replace(start=(edge.scheduled_at, edge.id))
+            found = search.find(listing, where, PAGE)
+        ids = found.ids[::-1] if after else found.ids
+        lines = listing.lines(ids)
+    first, last = (ids[0], ids[-1]) if ids else (before, after)
+    return visit.show(
+        "runs.html",
+        lines=lines,
+        newer=found.goes_on if after else before and first,
+        older=last if after else found.goes_on,
+        unfinished=bool(found.goes_on) and len(ids) < PAGE,
+        has_delayed=has_delayed,
+        search=search,
+        STATES=STATES,
+    )
+
+
+@router.get("/t/{tenant}/many/{command}")
+def many(visit: Visiting, command: Literal["cancel", "rerun"], search: Searching) -> Response:
+    """The form names each run that is counted here, so it touches none that comes to match later."""
+    found, fit = Found([], None), _FIT_FOR[command]
+    with visit.reading() as listing:
+        with visit.trying():
+            where = search.filter(listing, visit.zone)
+            where = where._replace(states=where.states or fit, live=command == "cancel")
+            # Reruns go in the order of their dates. Cancels go newest first, so that none frees the way for another.
+            found = search.find(listing, where._replace(oldest_first=command == "rerun"), NAMED_RUNS)
+        lines = [line for line in listing.lines(found.ids) if line.state in fit]
+    return visit.show("many.html", command=command, lines=lines, more=bool(found.goes_on), search=search)

@@ -1,0 +1,93 @@
+"""Runs over time, and the night's deadlines."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+
+from jobnet.client.arguments import Words
+from jobnet.timing.instants import DAY, MINUTE, Instant, parse_zone, to_datetime, to_instant
+from jobnet.views import Deadline
+from jobnet.web.console import timeline
+from jobnet.web.console.listing import PAGE
+from jobnet.web.console.search import Search
+from jobnet.web.console.visit import Page, Visiting
+
+router = APIRouter()
+_URGENT_FIRST = ("at_risk", "missed", "on_track", "met")
+
+
+@router.get("/t/{tenant}/timeline")
+def timeline_page(
+    visit: Visiting,
+    by: Literal["jobnet", "node"] = "jobnet",
+    span: Literal["1h", "6h", "24h", "7d"] = "24h",
+    shift: Annotated[int, Query(ge=-10_000, le=1000)] = 0,
+    jobnet: Words = "",
+    q: Words = "",
+    zone: Words = "",
+    forecast: bool = False,
+) -> Response:
+    """The forecast comes in a second request, so that the past never waits for it."""
+    length = timeline.SPANS[span]
+    begins = visit.now - length * 2 // 3 + shift * length // 2
+    axis = timeline.Axis(begins, begins + length, visit.zone)
+    with visit.trying():
+        axis.zone = parse_zone(zone.strip()) if zone.strip() else visit.zone
+    chosen: list[str] | None = []
+    with visit.reading() as listing:
+        with visit.trying():
+            chosen = Search(jobnet, q).jobnets(listing)
+        stretches, complete = timeline.past(listing, axis, chosen)
+    notes, reached = [], visit.now
+    if complete > axis.begins:
+        notes.append(f"Most runs due before {axis.label(complete)} are left out. Choose a shorter span or one jobnet.")
+    if forecast and axis.ends > visit.now and chosen != []:
+        with visit.trying("No forecast. "):
+            outlook = visit.client.outlook(until=to_datetime(axis.ends), limit=timeline.FORECAST_RUNS)
+            outlook.runs = [run for run in outlook.runs if chosen is None or run.jobnet in chosen]
+            stretches += timeline.coming(outlook, {each.run for each in stretches})
+            notes, reached = notes + outlook.notes[:10], to_instant(outlook.until)
+    rows, left_out = timeline.rows_of(stretches, axis, by == "node")
+    if left_out:
+        notes.append(f"{left_out:,} more rows are left out, those without trouble first.")
+    troubles, more_troubles = timeline.troubles(stretches, axis)
+    return visit.show(
+        "timeline.html",
+        rows=rows,
+        troubles=troubles,
+        more_troubles=more_troubles,
+        axis=axis,
+        present=visit.now,
+        known=(complete, max(reached, visit.now) if forecast else axis.ends),
+        notes=notes,
+        view={"by": by, "span": span, "shift": shift, "jobnet": jobnet, "q": q, "zone": zone},
+        forecast=forecast,
+        SPANS=timeline.SPANS,
+    )
+
+
+@router.get("/t/{tenant}/tonight")
+def tonight(visit: Visiting, jobnet: Words = "", date: Words = "", page: Page = 0) -> Response:
+    deadlines = []
+    with visit.trying("No forecast. "):
+        deadlines = sorted(visit.client.deadlines(), key=lambda each: _URGENT_FIRST.index(each.state))
+    named = (each for each in deadlines if (each.jobnet, each.business_date.isoformat()) == (jobnet, date))
+    chosen = next(named, deadlines[0] if deadlines else None)
+    return visit.show(
+        "tonight.html",
+        deadlines=deadlines[page * PAGE : (page + 1) * PAGE],
+        page=page,
+        more=len(deadlines) > (page + 1) * PAGE,
+        chosen=chosen,
+        axis=timeline.Axis(*_span_of(chosen), parse_zone(str(chosen.due_at.tzinfo))) if chosen else None,
+        present=visit.now,
+    )
+
+
+def _span_of(deadline: Deadline) -> tuple[Instant, Instant]:
+    """From its first step to the later of its success and its due time, with a margin."""
+    due = to_instant(deadline.due_at)
+    moments = [deadline.expected_at, *(each for step in deadline.steps for each in (step.begins, step.ends))]
+    times = [due, *(time for each in moments if each and abs((time := to_instant(each)) - due) < 4 * DAY)]
+    margin = max(10 * MINUTE, (max(times) - min(times)) // 20)
+    return min(times) - margin, max(times) + margin
