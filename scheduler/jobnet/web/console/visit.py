@@ -27,7 +27,8 @@ class Visit:
         self.client = access.acting(request, session.token, tenant, "viewer")
         self.client.limits = replace(self.client.limits, forecast_seconds=FORECAST_SECONDS)
         self._request, self._session = request, session
-        self.problems: list[str] = []
+        self._problems: list[str] = []
+        self._status = 200
         with self.reading() as listing:
             self.now, self._has_leader = listing.now, listing.has_leader
             self.zone = self.client.context.usual_zone(listing.connection)
@@ -43,11 +44,13 @@ class Visit:
         try:
             yield
         except (BadInput, Busy) as refusal:
-            self.problems.append(preface + refusal.sentence[:1].upper() + refusal.sentence[1:])
+            self._status = refusal.status
+            self._problems.append(preface + refusal.sentence[:1].upper() + refusal.sentence[1:])
 
     def show(self, template: str, **values: Any) -> Response:
         return render(
             template,
+            self._status,
             session=self._session,
             tenant=self.client.tenant,
             to=partial(address, self.client.tenant),
@@ -55,7 +58,7 @@ class Visit:
             now=to_datetime(self.now, self.zone),
             has_leader=self._has_leader,
             done=MESSAGES.get(self._request.query_params.get("done", "")),
-            problems=self.problems,
+            problems=self._problems,
             **values,
         )
 

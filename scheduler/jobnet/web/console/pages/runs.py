@@ -18,7 +18,7 @@ _FIT_FOR = {"cancel": ("waiting", "running", "held"), "rerun": ("error", "missed
 @router.get("/t/{tenant}/runs")
 def runs(visit: Visiting, search: Searching, before: Words = "", after: Words = "") -> Response:
     """Delayed runs would bury the history, so they are counted apart unless a filter asks for them."""
-    found, has_delayed = Found([], None), False
+    found, has_delayed, edge = Found([], None), False, None
     with visit.reading() as listing:
         with visit.trying():
             where = search.filter(listing, visit.zone)._replace(oldest_first=bool(after))
@@ -31,7 +31,7 @@ def runs(visit: Visiting, search: Searching, before: Words = "", after: Words = 
             found = search.find(listing, where, PAGE)
         ids = found.ids[::-1] if after else found.ids
         lines = listing.lines(ids)
-    first, last = (ids[0], ids[-1]) if ids else (before, after)
+    first, last = (ids[0], ids[-1]) if ids else (before, after) if edge else ("", "")
     return visit.show(
         "runs.html",
         lines=lines,

@@ -56,13 +56,13 @@ const withoutHash = (url) => url.split("#")[0];
 async function load(url, seconds = 30) {
   const response = await fetch(url, { headers: { Accept: "text/html" }, signal: AbortSignal.timeout(1000 * seconds) });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const { session } = page.body.dataset;
   // Another tab has signed out, or in as someone else. Nothing of that session may get under this page's name.
-  if (response.redirected || (response.ok && page.body.dataset.session !== document.body.dataset.session)) {
+  if (response.redirected || response.status === 403 || (session && session !== document.body.dataset.session)) {
     location.reload();
     return new Promise(() => {});
   }
-  if (response.status === 403) location.reload();
-  if (!response.ok) throw new Error(`status ${response.status}`);
+  if (!session) throw new Error(`status ${response.status}`);
   return page;
 }
 
