@@ -99,3 +99,24 @@ def test_a_worker_replaces_connections_that_silently_hang(cluster, redis_server)
         proxy.mend()
         after = cluster.run("work")
     assert after.state == "finished" and starts(cluster) == [before.id, after.id]
+
+
+def test_a_killed_slots_lock_is_kept_until_its_guard_has_killed_the_job(cluster):
+    line = "if [ -e first ]; then cut -d' ' -f3 /proc/$(cat first)/stat || true; else echo $$ > first; sleep 600; fi"
+    cluster.apply({"sync": single(run=line)})
+    cluster.scheduler()
+    worker = cluster.worker("a", "--jobnets=1", "--jobs=1")
+    first, second = cluster.client.submit_many("sync", [{}, {}])
+    [job], [slot] = noted_pids(cluster, "first", 1), children(worker.pid)
+    cluster.reaches(first, "running", job="main")
+    # A second writer on the guard's pipe keeps it from noticing, as a machine under load does.
+    with open(f"/proc/{os.getpgid(job)}/fd/0", "wb"):
+        send(signal.SIGKILL, slot)
+        cluster.said(worker, f"Pool process {slot} ended")
+        for _ in range(8):
+            touched = (health := next(cluster.folder.glob("home/nodes/*/a/healthy"))).stat().st_mtime_ns
+            until(lambda health=health, touched=touched: health.stat().st_mtime_ns > touched, what="a heartbeat")
+        assert is_alive(job) and cluster.client.show(first.id).state == "running"
+    cluster.reaches(first, "error")
+    seen = cluster.client.logs(cluster.reaches(second, "finished").id)[0].text
+    assert seen == "Z\n" or "No such" in seen

@@ -44,11 +44,13 @@ class Heartbeat:
         self.ready = False
         """Whether the node has all that it needs to take work."""
         self.trusted: list[str] | None = None
+        self.has_processes: Callable[[int], bool] = lambda pid: False
+        """Whether the jobs of that slot may be alive."""
         self.has_leader = False
         self.busy = True
         """Whether any job may still be running; exact once the worker is stopping."""
         for attempt in journal.attempts():
-            journal.inspect(attempt, NODE_RESTARTED)
+            journal.inspect(attempt, NODE_RESTARTED, self.has_processes)
             self._look_at[attempt] = 0
 
     @property
@@ -99,7 +101,7 @@ class Heartbeat:
         for attempt, look_at in list(self._look_at.items()):
             if look_at > now and not stopping:
                 continue
-            entry = self._journal.inspect(attempt, PROCESS_DIED)
+            entry = self._journal.inspect(attempt, PROCESS_DIED, self.has_processes)
             if entry is None:
                 del self._look_at[attempt]
                 continue

@@ -11,7 +11,7 @@ import secrets
 import shutil
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
@@ -141,7 +141,7 @@ class Journal:
     def write_result(entry: int, encoded: str) -> None:
         _append(entry, f"\n{encoded}\n")
 
-    def inspect(self, attempt: str, orphaned: tuple[str, str]) -> Entry | None:
+    def inspect(self, attempt: str, orphaned: tuple[str, str], has_processes: Callable[[int], bool]) -> Entry | None:
         """Read an entry. If its process died, give it this state and detail; if it never began, remove it."""
         with self._opened(attempt) as (entry, free):
             if entry is None:
@@ -155,6 +155,9 @@ class Journal:
             if result is None and started_at is None:
                 self._remove(attempt)
                 return None
+            if result is None and pid and has_processes(pid):
+                # Its result would free the run's lock.
+                return Entry(attempt, True, None, started_at, None)
             if result is None:
                 state, detail = ("cancelled", "It was cancelled.") if self.is_stopped(attempt) else orphaned
                 result = encode(Result(attempt, state, clock(), started_at, detail=detail))

@@ -42,6 +42,7 @@ class Worker:
         self._heartbeat = Heartbeat(config.name, config.flags, self._journal, self._shared, self._link, time.monotonic)
         self._heartbeat.trusted = self._tenants.trusted
         self._pool = Pool(config, self._shared, self._serve)
+        self._heartbeat.has_processes = self._pool.has_processes
         self._events = EventPipe()
         self._files = FileWatch(config.name, config.workdir)
         self._stop_requests = 0
@@ -52,10 +53,10 @@ class Worker:
         address = self._config.address
         return WorkerSide(address.connect(timeout), address.namespace, self._config.name, self._journal.incarnation)
 
-    def _serve(self, status: SlotStatus) -> None:
+    def _serve(self, status: SlotStatus, lifeline: int) -> None:
         """In a slot's own process."""
         link = self._connect(timeout=2)
-        runner = JobRunner(self._config, SlotLink(self._journal, self._shared, link))
+        runner = JobRunner(self._config, SlotLink(self._journal, self._shared, link, lifeline))
         Slot(self._journal, self._shared, status, link, runner, self._events.announce).serve()
 
     def run(self) -> None:

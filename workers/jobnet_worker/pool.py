@@ -6,6 +6,7 @@ import os
 import signal
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -29,13 +30,15 @@ class Process:
 
 
 class Pool:
-    def __init__(self, config: NodeConfig, shared: SharedState, serve: Callable[[SlotStatus], None]) -> None:
+    def __init__(self, config: NodeConfig, shared: SharedState, serve: Callable[[SlotStatus, int], None]) -> None:
         """`serve` is what a new process runs. Only the main thread may change the pool, since slots die with it."""
         self._config, self._shared, self._serve = config, shared, serve
         self.processes: list[Process] = []
         """Replaced and never changed in place, for other threads to read."""
         self._needed_at = dict.fromkeys((False, True), time.monotonic())
         self._attempts_of_former_slots = 0
+        self._lifelines: dict[int, int] = {}
+        """For each slot's pid, a pipe whose other end is held by the slot and the guards of its jobs."""
 
     @property
     def most(self) -> int:
@@ -49,6 +52,13 @@ class Pool:
     def attempts(self) -> int:
         """How many were started since the worker's own start."""
         return self._attempts_of_former_slots + sum(each.status.attempts for each in self.processes)
+
+    def has_processes(self, pid: int) -> bool:
+        """Whether this slot, or a job of it, may be alive. A dead slot's guards take a moment to kill its jobs."""
+        try:
+            return pid in self._lifelines and bool(os.read(self._lifelines[pid], 1))
+        except BlockingIOError:
+            return True
 
     def _serving(self, queueless: bool) -> list[SlotStatus]:
         """The idle ones first."""
@@ -102,6 +112,9 @@ class Pool:
             status.retire()
 
     def _reap(self) -> None:
+        for former in self._lifelines.keys() - {each.pid for each in self.processes}:
+            if not self.has_processes(former):
+                os.close(self._lifelines.pop(former))
         for process in self.processes:
             pid, ending = os.waitpid(process.pid, os.WNOHANG)
             if pid:
@@ -124,23 +137,31 @@ class Pool:
         # Slots then share these objects' pages, and no collection walks them.
         gc.freeze()
         try:
-            pid = _fork()
+            with ExitStack() as always, ExitStack() as on_failure:
+                ours, theirs = os.pipe()
+                always.callback(os.close, theirs)
+                on_failure.callback(os.close, ours)
+                if (pid := _fork()) == 0:
+                    self._live(status, parent, theirs)
+                on_failure.pop_all()
         except OSError as error:
             log.error("Cannot start a pool process: %s.", error.strerror)
             return
-        if pid == 0:
-            self._live(status, parent)
+        os.set_blocking(ours, False)
+        self._lifelines[pid] = ours
         self.processes = [*self.processes, Process(pid, status)]
 
-    def _live(self, status: SlotStatus, parent: int) -> NoReturn:
+    def _live(self, status: SlotStatus, parent: int, lifeline: int) -> NoReturn:
         code = 1
         try:
             linux.signal_on_parents_death(signal.SIGKILL)
+            for others in self._lifelines.values():
+                os.close(others)
             # A signal to the whole process group means "drain". Unlike SIG_IGN, a handler is not inherited by jobs.
             for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
                 signal.signal(number, lambda *_: None)
             if os.getppid() == parent:
-                self._serve(status)
+                self._serve(status, lifeline)
             code = 0
         except BaseException:
             log.exception("A pool process failed.")

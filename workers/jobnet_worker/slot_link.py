@@ -11,10 +11,10 @@ output_log = logging.getLogger("jobnet_worker.output")
 
 
 class SlotLink:
-    def __init__(self, journal: Journal, shared: SharedState, link: WorkerSide) -> None:
+    def __init__(self, journal: Journal, shared: SharedState, link: WorkerSide, lifeline: int) -> None:
         self._shared, self._link = shared, link
-        self.folder_lock = journal.lock
-        """The descriptor that a job's guard must keep open until the job's processes are dead."""
+        self.guard_holds = journal.lock, lifeline
+        """The descriptors that a job's guard must keep open until the job's processes are dead."""
         self.is_stopped = journal.is_stopped
         self.cut_off = shared.cut_off
 

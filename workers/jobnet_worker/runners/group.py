@@ -48,14 +48,14 @@ class Group:
             os.setsid()
             cls._session = os.getpid()
 
-    def __init__(self, folder_lock: int, user: pwd.struct_passwd | None) -> None:
+    def __init__(self, guard_holds: tuple[int, ...], user: pwd.struct_passwd | None) -> None:
         self._user = user
         older = " ".join(str(group._guard.pid) for group in self._alive)
         self._guard: subprocess.Popen[bytes] = subprocess.Popen(
             ["/bin/sh", "-c", _GUARD, "jobnet-guard", str(self._session or ""), older],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            pass_fds=[folder_lock],
+            pass_fds=guard_holds,
             process_group=0,
             env={},
         )

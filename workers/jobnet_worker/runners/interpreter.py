@@ -51,9 +51,15 @@ def launch(python: str, setup: Setup, start: Callable[..., Any], **options: Any)
 
 class Interpreter:
     def __init__(
-        self, python: str, setup: Setup, account: Account, variables: dict[str, str], workdir: str, folder_lock: int
+        self,
+        python: str,
+        setup: Setup,
+        account: Account,
+        variables: dict[str, str],
+        workdir: str,
+        guard_holds: tuple[int, ...],
     ) -> None:
-        self._group = Group(folder_lock, account.user)
+        self._group = Group(guard_holds, account.user)
         try:
             self._process, self._line = launch(
                 python, setup, self._group.start, cwd=workdir, env=account.variables | variables

@@ -15,8 +15,8 @@ IDLE_SECONDS = 300
 
 
 class Interpreters:
-    def __init__(self, config: NodeConfig, folder_lock: int) -> None:
-        self._config, self._folder_lock = config, folder_lock
+    def __init__(self, config: NodeConfig, guard_holds: tuple[int, ...]) -> None:
+        self._config, self._guard_holds = config, guard_holds
         self._kept: dict[Hashable, Interpreter] = {}
         """The one that was used longest ago is first."""
 
@@ -35,7 +35,7 @@ class Interpreters:
                 environment.account,
                 environment.of_process,
                 config.workdir,
-                self._folder_lock,
+                self._guard_holds,
             )
         self._kept[key] = interpreter
         return interpreter

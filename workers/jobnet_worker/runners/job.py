@@ -29,7 +29,7 @@ class JobRunner:
     def __init__(self, config: NodeConfig, slot: SlotLink) -> None:
         self._config, self._slot = config, slot
         self._account = cache(partial(Account, config))
-        self._interpreters = Interpreters(config, slot.folder_lock)
+        self._interpreters = Interpreters(config, slot.guard_holds)
         self._kill_timer: KillTimer | None = None
 
     def tidy(self) -> None:
@@ -92,7 +92,7 @@ class JobRunner:
             keys = {"http": keys["http"] | {"headers": environment.revealed(work.headers)}}
         watch.capture.hide(environment.secrets)
         if isinstance(work, Shell):
-            return shell.run(work, order.params, environment, config.workdir, watch, self._slot.folder_lock)
+            return shell.run(work, order.params, environment, config.workdir, watch, self._slot.guard_holds)
         request = Request(keys, order.attempt, order.params, environment.of_attempt, order.again, order.followed, trace)
         take_turn = partial(rate_limit.take_turn, config.folder, keys.get("task", ""))
         try:

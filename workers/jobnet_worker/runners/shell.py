@@ -21,7 +21,12 @@ _MOST_BYTES = LISTS_BYTES + OUTPUTS_BYTES
 
 
 def run(
-    work: Shell, params: dict[str, Any], environment: Environment, workdir: str, watch: Watch, folder_lock: int
+    work: Shell,
+    params: dict[str, Any],
+    environment: Environment,
+    workdir: str,
+    watch: Watch,
+    guard_holds: tuple[int, ...],
 ) -> Outcome:
     command = [work.shell, "-c", work.run] if isinstance(work.run, str) else work.run
     user = environment.account.user
@@ -38,7 +43,7 @@ def run(
             stdin.write(work.stdin.encode())
             stdin.seek(0)
         variables = environment.account.variables | environment.of_process | environment.of_attempt | files
-        group = stack.enter_context(closing(Group(folder_lock, user)))
+        group = stack.enter_context(closing(Group(guard_holds, user)))
         process = group.start(command, stdin=stdin, cwd=environment.cwd or workdir, env=variables)
         watch.until(group, lambda: process.poll() is not None)
         watch.linger(group)
