@@ -134,6 +134,8 @@ def override_job(state: State, run: Run, name: str, override: JobOverride | None
     others = {job: each for job, each in (run.overrides or {}).items() if job != name}
     run.overrides = {**others, name: override} if override else others or None
     state.save(run)
+    if run.state == RunState.WAITING:
+        state.run_queues.reconsider(run.queue_key)
     active = state.active.get(run.id)
     job = active.jobs.get(name) if active and override else None
     if active and job and job.phase in (Phase.HELD, Phase.TIMED, Phase.LISTENING, Phase.QUEUED):

@@ -11,7 +11,7 @@ from datetime import date, timedelta
 from jobnet.definitions.compiled import Definition, Trigger
 from jobnet.engine.date_facts import EVERY_LOCK, DateFacts, DateRecord
 from jobnet.engine.messages import Event
-from jobnet.engine.records import Blocker, JobnetKey, QueueKey, Run
+from jobnet.engine.records import Blocker, Cursor, JobnetKey, QueueKey, Run
 from jobnet.engine.state import State
 from jobnet.engine.states import LIVE, SUCCEEDED, DateOutcome, Phase, Reason, RunState
 from jobnet.errors import Refused
@@ -43,8 +43,17 @@ def outcome_of(run: Run) -> DateOutcome:
 def note(state: State, run: Run) -> None:
     """Call when a run joins its queue, ends, or is marked."""
     mode = state.facts.definition(run.version).business_dates
+    if mode != "any" and _never_fell_due(state, run):
+        return
     if (mode != "any" or run.reason == Reason.OPERATOR) and run.reason not in (Reason.DONE, Reason.NOT_DUE):
         _record(state, DateRecord(*run.queue_key, run.business_date, run.id, outcome_of(run), mode == "in_order"))
+
+
+def _never_fell_due(state: State, run: Run) -> bool:
+    """A delayed submission that was cancelled or debounced first has no record, since it joined no queue."""
+    if run.is_firing or run.not_before is None or run.ended_at is None:
+        return False
+    return all(each.run_id != run.id for each in _records(state, run.queue_key, run.business_date))
 
 
 def forget(state: State, run: Run) -> None:
@@ -137,10 +146,11 @@ def previous(state: State, run: Run) -> Blocker | None:
         *facts.unsettled(key, before),
         *(each.business_date for each in changed if each.business_date < before),
     }
+    schedule = state.facts.cursor_of(run.jobnet_key, run.trigger) if run.schedule and run.trigger else None
     due = [
-        _due_dates(state, run, trigger, max(since, _end_of(trigger, after)), until)
+        _due_dates(run, trigger, origin, max(begins, _end_of(trigger, after)), until)
         for since, until, definition in spans
-        for trigger in definition.triggers.values()
+        for trigger, origin, begins in _triggers(state, run, definition, since, schedule)
         if trigger.on_the_clock and trigger.count is None and definition.lock_of_trigger(trigger) == run.lock
     ]
     for day in heapq.merge(sorted(with_runs), *due):
@@ -183,11 +193,20 @@ def _ordered_spans(state: State, jobnet: JobnetKey, after: str | None) -> Iterat
         until = since
 
 
-def _due_dates(state: State, run: Run, trigger: Trigger, since: Instant, until: Instant) -> Iterator[str]:
+def _triggers(
+    state: State, run: Run, definition: Definition, since: Instant, schedule: Cursor | None
+) -> Iterator[tuple[Trigger, Instant, Instant]]:
+    """Those of a version, and the run's own schedule. Each with its grid's origin, and when it began to count."""
+    for trigger in definition.triggers.values():
+        origins = state.facts.dates.origins(run.jobnet_key) if trigger.kind == "every" else {}
+        yield trigger, origins.get(trigger.timing, since), since
+    if schedule and schedule.schedule and not schedule.error:
+        yield schedule.trigger_in(definition), schedule.since, max(since, schedule.since)
+
+
+def _due_dates(run: Run, trigger: Trigger, origin: Instant, since: Instant, until: Instant) -> Iterator[str]:
     """By the definition alone, so also during a pause."""
-    schedule, origin = trigger.schedule, 0
-    if trigger.kind == "every":
-        origin = state.facts.dates.origins(run.jobnet_key).get(trigger.timing, since)
+    schedule = trigger.schedule
     with suppress(CalendarExhausted):
         while (found := schedule.next_after(since - 1, origin)) and found.at < until:
             if (day := found.business_date.isoformat()) >= run.business_date:

@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 from datetime import date
+from operator import attrgetter
 from typing import NamedTuple
 
 from jobnet.definitions.compiled import Condition, Definition, Trigger
+from jobnet.engine.overrides import Effect
 from jobnet.engine.records import JobnetKey, Run
 from jobnet.engine.state import State
 from jobnet.engine.states import DateOutcome, Origin, Phase, Reason
@@ -72,6 +74,11 @@ def _latest_firing(state: State, run: Run, other: JobnetKey, definition: Definit
         applied_at = state.recall(_head, state, other)[0]
         fixed = (each for each in definition.triggers.values() if each.on_the_clock and each.kind != "every")
         times += (_last_time(each, date.fromisoformat(day), applied_at, until) for each in fixed)
+        for key, trigger in definition.triggers.items():
+            cursor = state.recall(state.facts.cursor_of, other, key) if trigger.kind == "every" else None
+            at = cursor.next_at if cursor else None
+            if at is not None and at <= until and trigger.schedule.day.date_at(at).isoformat() == day:
+                times.append(at)
     return max(times)
 
 
@@ -112,7 +119,7 @@ def _has_run(state: State, other: JobnetKey, day: str) -> bool:
 
 
 def _is_given_up(state: State, other: JobnetKey, day: str) -> bool:
-    """A date of which one firing was skipped is not, while another of its runs is live or still to come."""
+    """A date of which one firing was skipped is not, if a later one has gone ahead or is to come, or a run is live."""
     changed = [
         record
         for key, records in state.changes.dates.items()
@@ -125,7 +132,12 @@ def _is_given_up(state: State, other: JobnetKey, day: str) -> bool:
     if any(each.business_date == day for each in state.run_queues.runs_of(other)):
         return False
     by_command = any(not each.run_id for each in (*changed, *state.facts.dates.records((*other, ""), day)))
-    return by_command or not _fires_on(state, other, day, state.now + 1)
+    skips = (each for each in state.facts.overrides.on(other, day) if each.effect == Effect.SKIP)
+    if by_command or any(each.trigger is None and each.at is None for each in skips):
+        return True
+    runs = (*_changed(state, other, day), *state.recall(state.facts.deadlines.runs, other, day))
+    last = max((each for each in runs if each.origin == Origin.FIRING), key=attrgetter("stands_at"), default=None)
+    return (last is None or last.reason == Reason.OPERATOR) and not _fires_on(state, other, day, state.now + 1)
 
 
 def _changed(state: State, other: JobnetKey, day: str) -> list[Run]:

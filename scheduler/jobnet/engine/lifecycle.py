@@ -67,7 +67,7 @@ def start(state: State, run: Run, node: Node | None, ahead: bool = False) -> Non
         _spend_one_off_jobs(state, active)
     if node:
         slots.host(state, active, node)
-    _tell_repeat_trigger(state, run, started=True)
+    tell_repeat_trigger(state, run, started=True)
     flow.advance(state, active, active.plan.jobs)
 
 
@@ -196,7 +196,7 @@ def drop(state: State, run: Run, ended: RunState, reason: Reason | None, detail:
         graph = Graph(state.plan(run), run.jobs)
         for job in [each for each in run.jobs.values() if each.phase not in ENDED_JOB]:
             phases.move(state, run, graph, job, Phase.CANCELLED, detail)
-    _tell_repeat_trigger(state, run, started=False)
+    tell_repeat_trigger(state, run, started=False)
     close(state, run, ended, state.now)
 
 
@@ -227,13 +227,13 @@ def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = F
             cursors.arm(cursor, cursor.trigger_in(state.facts.definition(cursor.version)), max(at, cursor.since) - 1)
 
 
-def _tell_repeat_trigger(state: State, run: Run, started: bool) -> None:
-    """An `every` trigger counts the run if it started, and goes on from the next grid point."""
+def tell_repeat_trigger(state: State, run: Run, started: bool) -> bool:
+    """An `every` trigger counts the run if it started, and goes on from the next grid point. False for any other."""
     if run.trigger_id is None or not run.is_firing:
-        return
+        return False
     trigger: Trigger | None = run.trigger_in(state.facts.definition(run.version))
     if trigger is None or trigger.kind != "every":
-        return
+        return False
     cursor = state.changes.triggers.get(run.trigger_id) or state.facts.trigger(run.trigger_id)
     if cursor:
         state.changes.triggers[cursor.id] = cursor
@@ -242,6 +242,7 @@ def _tell_repeat_trigger(state: State, run: Run, started: bool) -> None:
         with cursors.set_aside_on_error(cursor):
             if not cursor.pauses:
                 cursors.arm(cursor, trigger, state.now)
+    return True
 
 
 def cancel(state: State, run: Run, detail: str) -> None:

@@ -17,6 +17,8 @@ def enter(state: State, run: Run, trigger: Trigger) -> bool:
     run.lock = run.lock_in(state.facts.definition(run.version))
     if overriding.apply(state, run):
         return True
+    if dates.is_guarded(run, state.facts.definition(run.version)):
+        _miss_the_overdue(state, state.queue_of(run))
     if why := dates.taken(state, run):
         lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, why)
         return True
@@ -26,6 +28,14 @@ def enter(state: State, run: Run, trigger: Trigger) -> bool:
         return False
     _apply_policy(state, run, trigger)
     return True
+
+
+def _miss_the_overdue(state: State, queue: RunQueue) -> None:
+    """Now, and not at the end of the step, or such a firing would take its date from the next and then not run it."""
+    for run in [each for each in queue.firings.values() if each.deadline is not None and each.deadline <= state.now]:
+        assert run.deadline is not None
+        if (run.deadline < state.now or not waiting.may_start(state, queue, run)) and not dates.previous(state, run):
+            expiry.miss(state, run, run.deadline)
 
 
 def _staying(state: State, queue: RunQueue) -> Iterator[Run]:

@@ -55,6 +55,8 @@ def _reschedule(state: State, run: Run, to: Instant, move: Override | None) -> N
     if run.id in state.runs:
         state.run_queues.remove(run)
         del state.runs[run.id]
+    if lifecycle.tell_repeat_trigger(state, run, started=True):
+        run.trigger_id = None  # Its cursor has counted it, and does not wait for it.
     run.move(RunState.NEW)
     run.reason = run.detail = run.deadline = run.deadline_left = None
     dates.note(state, run)
@@ -78,6 +80,7 @@ def revise(state: State, jobnet: JobnetKey, asked: Revise) -> Iterator[tuple[Run
         if run.ended_at is None:
             before = run.overrides or {}
             run.overrides = {job: each for job, each in before.items() if job not in asked.freed} or None
-            apply(state, run)
+            if not apply(state, run) and run.state == RunState.WAITING:
+                state.run_queues.reconsider(run.queue_key)
             state.save(run)
             yield from ((run, job, each) for job, each in (run.overrides or {}).items() if before.get(job) != each)

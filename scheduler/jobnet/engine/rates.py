@@ -18,6 +18,22 @@ from jobnet.engine.states import Phase
 from jobnet.timing.instants import Instant
 
 
+class _Gate:
+    """First in, first out, but the jobs of backfills give way."""
+
+    def __init__(self) -> None:
+        self._lines: tuple[deque[tuple[Active, JobRun]], ...] = deque(), deque()
+
+    def __bool__(self) -> bool:
+        return any(self._lines)
+
+    def add(self, active: Active, job: JobRun) -> None:
+        self._lines[active.run.gives_way].append((active, job))
+
+    def take(self) -> tuple[Active, JobRun]:
+        return (self._lines[0] or self._lines[1]).popleft()
+
+
 @dataclass(slots=True, eq=False)
 class _Tokens:
     out_until: list[Instant] = field(default_factory=list)
@@ -25,7 +41,7 @@ class _Tokens:
     """Attempts that have yet to start."""
     passed: dict[JobRun, Instant] = field(default_factory=dict)
     """Jobs that have come through the gate and are queued, each until it is no longer counted on to start."""
-    gate: deque[tuple[Active, JobRun]] = field(default_factory=deque)
+    gate: _Gate = field(default_factory=_Gate)
 
     def free(self, rate: Rate, now: Instant) -> int:
         while self.out_until and self.out_until[0] <= now:
@@ -56,7 +72,7 @@ class Rates:
         its_rates = list(self._of(active.run.tenant, active.plan.jobs[job.name].uses))
         for _, rate, tokens in its_rates:
             if tokens.free(rate, now) <= len(tokens.passed) or (tokens.gate and its_turn is None):
-                tokens.gate.append((active, job))
+                tokens.gate.add(active, job)
                 return False
         for _, rate, tokens in its_rates:
             tokens.passed[job] = now + rate.period
@@ -72,10 +88,11 @@ class Rates:
             tenant, name = key = gates.popleft()
             tokens, limit = self._tokens[key], self._facts.tenant(tenant).resources.get(name)
             if tokens.gate and (not isinstance(limit, str) or tokens.free(rate_of(limit), now) > len(tokens.passed)):
-                active, job = tokens.gate.popleft()
+                active, job = tokens.gate.take()
                 gates.append(key)
                 waits = job.phase == Phase.QUEUED and job.name not in active.queued and active.open
-                if waits and self.let_through(active, job, now, tokens):
+                # No token is kept for a suspended run's job. It finds one when it is sent.
+                if waits and (active.run.suspended or self.let_through(active, job, now, tokens)):
                     yield active, job
 
     def sent(self, tenant: str, uses: tuple[str, ...], job: JobRun) -> None:

@@ -90,11 +90,6 @@ def _check(run: Run, graph: Graph, name: str, afresh: bool) -> None:
             f"Each may have done its work before its node was lost. {settle}",
             advice=f"`jobnet show {run.id}` lists them. {how}",
         )
-    if expansion.open and job.phase in ENDED_JOB and not afresh:
-        raise Refused(
-            f"Run {run.id} was set aside amid the items of job {name}. Rerun from that job.",
-            advice=f"Use --from {name}.",
-        )
 
 
 def _failed(graph: Graph) -> tuple[list[str], list[str]]:

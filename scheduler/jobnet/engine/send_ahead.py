@@ -195,7 +195,7 @@ def _may_go_ahead(state: State, run: Run) -> bool:
     if plan.overlap not in ("allow", "wait") or definition.business_dates == "in_order":
         return False
     trigger = run.trigger_in(definition) if run.is_firing else None
-    if trigger and trigger.kind == "every":
+    if trigger and (trigger.kind == "every" or trigger.coalesce):
         return False
     limits = run.deadline, trigger.schedule.next_exclusion(state.now) if trigger else None
     return all(at is None or at > state.now + MARGIN for at in limits)

@@ -72,7 +72,7 @@ def terms_of(state: State, queue: RunQueue) -> Terms:
         definition = state.facts.definition(run.version)
         plan = run.plan_in(definition)
         first = (job for job in plan.jobs.values() if not job.after and not job.parent)
-        slotless = run.jobs is None and _all_wait(plan, first, max(0, state.now - run.scheduled_at))
+        slotless = run.jobs is None and _all_wait(run, plan, first, max(0, state.now - run.scheduled_at))
         previous = dates.previous(state, run) if queue.by_date else None
         queue.terms = Terms(
             run.id,
@@ -87,10 +87,11 @@ def terms_of(state: State, queue: RunQueue) -> Terms:
     return queue.terms
 
 
-def _all_wait(plan: Plan, jobs: Iterable[Job], late_by: Duration) -> bool:
+def _all_wait(run: Run, plan: Plan, jobs: Iterable[Job], late_by: Duration) -> bool:
     for job in jobs:
         inner = (plan.jobs[name] for name in job.children if not plan.jobs[name].after)
-        if not (job.hold or job.awaits or job.offset > late_by or (job.children and _all_wait(plan, inner, late_by))):
+        held = job.hold or (run.overrides or {}).get(job.name) == "hold"
+        if not (held or job.awaits or job.offset > late_by or (job.children and _all_wait(run, plan, inner, late_by))):
             return False
     return True
 
@@ -141,6 +142,14 @@ def nominate(state: State, queue: RunQueue) -> Blocker | None:
     else:
         state.run_queues.offer(queue, _hosts_for(state, queue.waiting[0], terms), terms)
     return found
+
+
+def may_start(state: State, queue: RunQueue, run: Run) -> bool:
+    """Whether it is first in its queue, with nothing in its way and a slot free."""
+    nominate(state, queue)
+    if queue.ready is None or queue.ready[1] != run.id:
+        return False
+    return queue.ready[0].slotless or state.capacity.find_host(queue.ready[0]) is not None
 
 
 def wake_parked(state: State, jobnet: JobnetRuns) -> RunQueue | None:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select, tuple_
 
 from jobnet.store import bulk, tables, tenants
 from jobnet.store.database import Database
@@ -16,6 +16,7 @@ from jobnet.timing.instants import Instant
 
 ROWS_AT_ONCE = 900
 _runs, _jobnets, _commands = tables.runs.c, tables.jobnets.c, tables.commands.c
+_PARTS = tables.items, tables.jobs, tables.attempts, tables.outputs
 _SUCCEEDED = ("finished", "warning")
 
 
@@ -84,7 +85,28 @@ def delete_runs(database: Database, tenant: str, runs: Iterable[OldRun]) -> int:
         with database.write() as connection:
             deleted += _delete(connection, tenant, batch)
         _give_way(database, began)
+    _delete_parts(database)
     return deleted
+
+
+def _delete_parts(database: Database) -> None:
+    """Of runs that had too many to go with them, also those that an earlier prune did not get to."""
+    with database.read() as connection:
+        pruned = connection.execute(select(tables.pruned.c.run_id)).scalars().all()
+    for run_id in pruned:
+        for table in _PARTS:
+            some = select(*table.primary_key).where(table.c.run_id == run_id).limit(ROWS_AT_ONCE)
+            count = ROWS_AT_ONCE
+            while count == ROWS_AT_ONCE:
+                began = time.monotonic()
+                with database.write() as connection:
+                    count = connection.execute(table.delete().where(tuple_(*table.primary_key).in_(some))).rowcount
+                _give_way(database, began)
+        with database.write() as connection:
+            if not any(
+                connection.execute(select(1).where(each.c.run_id == run_id).limit(1)).first() for each in _PARTS
+            ):
+                connection.execute(tables.pruned.delete().filter_by(run_id=run_id))
 
 
 def _batches(runs: Iterable[OldRun]) -> Iterator[list[OldRun]]:
@@ -114,8 +136,10 @@ def _delete(connection: Connection, tenant: str, batch: list[OldRun]) -> int:
     pending = select(_commands.subject).where(_commands.tenant == tenant, _commands.done_at.is_(None))
     gone = old - set(connection.execute(pending.where(_commands.subject.in_(old))).scalars())
     connection.execute(tables.runs.delete().where(_runs.id.in_(gone)))
-    for table in (tables.jobs, tables.items, tables.attempts, tables.outputs):
-        connection.execute(table.delete().where(table.c.run_id.in_(gone)))
+    wide = {run_id for run_id in gone if picked[run_id].jobs > ROWS_AT_ONCE}
+    bulk.write(connection, (tables.pruned, "add", [{"run_id": run_id} for run_id in wide]))
+    for table in _PARTS:
+        connection.execute(table.delete().where(table.c.run_id.in_(gone - wide)))
     reached = {run.jobnet: run.scheduled_at + 1 for run in batch if run.id in gone}
     if reached:
         behind = _jobnets.pruned_until.is_(None) | (_jobnets.pruned_until < bindparam("until"))

@@ -1,6 +1,7 @@
 """Records that made a pass fail. Each is taken out of the leader's way, and listed with its error for `status`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from sqlalchemy import Connection, Table, select
 
 from jobnet.engine.messages import Command, Event, FilesSeen, Subject
 from jobnet.engine.records import Cursor, Run
-from jobnet.engine.states import ENDED_JOB, IN_FLIGHT, Phase, RunState
+from jobnet.engine.states import ENDED_JOB, IN_FLIGHT, DateOutcome, Phase, RunState
 from jobnet.store import bulk, rows, tables
 from jobnet.store.rows import Values
 from jobnet.timing.instants import DAY, Instant
@@ -84,24 +85,46 @@ def add(connection: Connection, culprit: Culprit, error: BaseException, now: Ins
 
 def _end_run(connection: Connection, run_id: str, detail: str, now: Instant) -> bool:
     """Returns whether it is stored. One with jobs on a node is first cancelled, so it keeps its lock until they end."""
-    run = connection.execute(select(_runs.cancelled_twice, _runs.ended_at).where(_runs.id == run_id)).first()
+    run = connection.execute(select(tables.runs).where(_runs.id == run_id)).first()
     if run is None or run.ended_at is not None:
         return run is not None
     both = tables.jobs, tables.items
-    flying = (select(each.c.name).where(each.c.run_id == run_id, each.c.phase.in_(IN_FLIGHT)) for each in both)
+    queries = (select(each.c.name).where(each.c.run_id == run_id, each.c.phase.in_(IN_FLIGHT)) for each in both)
+    flying = [name for query in queries for name in connection.execute(query).scalars()]
     values: Values = {"id": run_id, "reason": None, "detail": detail, "has_held": False}
-    if not run.cancelled_twice and any(connection.execute(each.limit(1)).first() for each in flying):
+    if not run.cancelled_twice and flying:
         values["cancelling"] = values["cancelled_twice"] = True
         idle = _jobs.run_id == run_id, _jobs.phase.not_in((*ENDED_JOB, *IN_FLIGHT, Phase.NESTED))
         connection.execute(tables.jobs.update().where(*idle).values(phase=Phase.CANCELLED))
     else:
         values |= {"state": RunState.ERROR, "ended_at": now, "hosted": False, "deadline": None, "suspended": False}
+        date = tables.dates.update().filter_by(tenant=run.tenant, jobnet=run.jobnet, lock=run.lock or "")
+        outcome = DateOutcome.UNKNOWN if flying else DateOutcome.FAILED
+        connection.execute(date.filter_by(business_date=run.business_date, run_id=run_id).values(outcome=outcome))
         for table in both:
+            _count_items_as_ended(connection, table, run_id, flying)
             jobs = table.update().where(table.c.run_id == run_id, table.c.phase.not_in(ENDED_JOB))
             connection.execute(jobs.where(table.c.phase.in_(IN_FLIGHT)).values(phase=Phase.UNKNOWN))
             connection.execute(jobs.values(phase=Phase.CANCELLED))
     bulk.write(connection, (tables.runs, "update", [values]))
     return True
+
+
+def _count_items_as_ended(connection: Connection, table: Table, run_id: str, flying: list[str]) -> None:
+    """In each `for_each` job that is under way and can be read, so that a rerun can go on from there."""
+    query = select(table.c.name, table.c.phase, table.c.record).filter_by(run_id=run_id, phase=Phase.NESTED)
+    holders = []
+    for row in connection.execute(query).all():
+        with suppress(ValueError, TypeError, LookupError):
+            job = rows.job_of(*row)
+            if expansion := job.expansion:
+                for phase, count in [each for each in expansion.counts.items() if each[0] not in ENDED_JOB]:
+                    expansion.count(Phase(phase), -count)
+                    expansion.count(Phase.UNKNOWN if phase in IN_FLIGHT else Phase.CANCELLED, count)
+                expansion.queued = 0
+                expansion.unknown += sum(name.startswith(f"{job.name}/") for name in flying)
+                holders.append(rows.job_row(run_id, job))
+    bulk.write(connection, (table, "put", holders))
 
 
 def entries(connection: Connection, tenant: str | None = None, limit: int | None = None) -> Iterator[Entry]:

@@ -382,6 +382,9 @@ outputs = Table(
     _required("size", BigInteger),
 )
 
+# Runs that are deleted, and whose jobs, attempts and outputs have yet to follow.
+pruned = Table("jobnet_pruned", metadata, _key("run_id"))
+
 blockers = Table(
     "jobnet_blockers",
     metadata,

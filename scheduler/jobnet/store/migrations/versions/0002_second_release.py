@@ -168,6 +168,7 @@ def _add_retention() -> None:
     """How far history was pruned is known from the record of each `prune`, whose period only jobnet can read."""
     from jobnet.timing.instants import parse_duration
 
+    op.create_table("jobnet_pruned", sa.Column("run_id", Name, primary_key=True))
     op.add_column("jobnet_jobnets", sa.Column("keep", sa.BigInteger()))
     op.add_column("jobnet_jobnets", sa.Column("pruned_until", sa.BigInteger()))
     connection, reached = op.get_bind(), dict[str, int]()
