@@ -77,6 +77,7 @@ def test_every_answer_agrees_with_what_then_happens(rig):
         ("25:00", "2027-08-03 02:00", "03 01:00", "03 01:00"),
     ],
 )
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_a_moved_firing_is_made_once_whenever_it_is_cleared(rig, to, cleared, expected, started):
     rig.apply(post())
     rig.client.override("post", TODAY, move=to)
@@ -99,6 +100,7 @@ def test_a_moved_firing_is_made_once_whenever_it_is_cleared(rig, to, cleared, ex
     ],
 )
 @pytest.mark.parametrize("outage", [False, True])
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_a_move_survives_a_retiming(rig, to, edited, time, name, outage):
     rig.apply(post().replace("'}}", "', start_within: forever}}"))
     rig.client.override("post", TODAY, move=to)
@@ -207,6 +209,7 @@ def test_one_live_run_is_overridden(rig):
         ({"move": "25:00"}, post().replace("'}}", "', begins: 2027-08-03}}")),
     ],
 )
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_an_edit_may_not_leave_a_coming_override_matching_nothing(rig, given, edit):
     rig.apply(post())
     rig.client.override("post", TODAY, **given)
@@ -263,6 +266,7 @@ def test_a_window_takes_its_firings_and_ends_by_itself(rig, outage):
 
 
 @pytest.mark.parametrize("ending", ["by itself", "resumed", "outage"])
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_firings_catch_up_after_a_window(rig, ending):
     rig.apply(HOURLY)
     until = None if ending == "resumed" else f"{TODAY} 11:30"

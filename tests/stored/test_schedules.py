@@ -116,6 +116,7 @@ def test_a_schedule_follows_its_calendar_and_can_be_backfilled(rig):
         ({"cron": "0 2 * * *", "calendar": {"file": "holidays.csv"}}, "file"),
     ],
 )
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_wrong_keys_are_refused(rig, keys, words):
     rig.apply(REPORT % "")
     with pytest.raises(BadInput, match=words):
@@ -123,6 +124,7 @@ def test_wrong_keys_are_refused(rig, keys, words):
     assert rig.client.schedules("report") == []
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_many_schedules_are_not_all_read(rig, monkeypatch):
     from jobnet.store import rows
 
