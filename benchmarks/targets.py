@@ -183,6 +183,7 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
     "deadlines": [
         ("count", "**Jobnets of five jobs in a night**, each with a deadline and 21 nights of history", None),
         ("deadlines_s", "`jobnet deadlines --json` for last night and the next, s", at_most(5)),
+        ("cpu_s", "The command's own CPU time, s", None),
         ("start_ratio", "Submission to start beside their watch, × without", at_most(1.5)),
     ],
     "back_test": [

@@ -1,5 +1,6 @@
 """`jobnet deadlines` for a night of many jobnets with three weeks of history, and firings beside the watch for them."""
 
+import os
 import statistics
 import time
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 from typing import Any
 
-from benchmarks.scale import part, settle_database, start_ms
+from benchmarks.scale import part, sample, settle_database, start_ms
 from benchmarks.sites import fresh_site
 from benchmarks.systems.with_jobnet import Jobnet
 from benchmarks.workloads import Figures
@@ -21,6 +22,7 @@ from jobnet.timing.instants import DAY, HOUR, SECOND, Instant, to_instant
 JOBNETS = 1000
 JOBS = [f"job-{number}" for number in range(5)]
 NIGHTS = 21
+ROUNDS = 3
 STREAMS = 50
 """Each jobnet after these follows one before it."""
 
@@ -57,6 +59,10 @@ def _night(versions: dict[str, int], begins: Instant, day: str, random: Random) 
     yield from ((tables.runs, "insert", runs), (tables.jobs, "insert", jobs), (tables.deadlines, "insert", records))
 
 
+def _children_cpu() -> float:
+    return os.times().children_user + os.times().children_system
+
+
 def measure(size: float) -> Figures:
     count, begins = part(JOBNETS, size), (datetime.now(UTC) + timedelta(hours=2)).replace(second=0, microsecond=0)
     with fresh_site() as site, Jobnet(site) as system:
@@ -70,11 +76,17 @@ def measure(size: float) -> Figures:
                 bulk.write(connection, *_night(versions, to_instant(begins) - back * DAY, day, Random(back)))
         settle_database(system)
         beside = start_ms(system, size)
-        times = []
-        for _ in range(3):
-            began = time.perf_counter()
+        times, cpu_times = [], []
+        for _ in range(sample(ROUNDS, size)):
+            began, cpu = time.perf_counter(), _children_cpu()
             states = [each["state"] for each in system.cluster.json("deadlines", "--until", "13h")]
             times.append(time.perf_counter() - began)
+            cpu_times.append(_children_cpu() - cpu)
             if (states.count("met"), states.count("on_track")) != (count, count):
                 raise RuntimeError(f"{count} should be met and as many on track, of {len(states)}")
-        return {"count": count, "deadlines_s": statistics.median(times), "start_ratio": beside / without}
+        return {
+            "count": count,
+            "deadlines_s": statistics.median(times),
+            "cpu_s": statistics.median(cpu_times),
+            "start_ratio": beside / without,
+        }
