@@ -32,7 +32,8 @@ def project(
         for cursor in some:
             if definition := context.definition(connection, cursor.version):
                 with suppress(LookupError, ValueError):
-                    projections.append(Projection(cursor.trigger_in(definition), cursor, now))
+                    trigger = cursor.trigger_in(definition)
+                    projections.append(Projection(trigger, cursor, now, lock=definition.lock_of_trigger(trigger)))
     add_successes(context, connection, [each for each in projections if each.trigger.kind == "since_success"], now)
     if overridden:
         add_overrides(context, connection, projections, None if past else now)
@@ -57,8 +58,12 @@ def add_overrides(
 
 
 def add_successes(context: Context, connection: store.Connection, counting: list[Projection], now: Instant) -> None:
-    jobnets = {each.cursor.jobnet for each in counting}
-    successes = store.firings.last_successes(connection, context.tenant, jobnets)
-    live = store.firings.latest_live(connection, context.tenant, jobnets, now)
+    by_lock = defaultdict(list)
     for each in counting:
-        each.success, each.live = successes.get(each.cursor.jobnet), live.get(each.cursor.jobnet)
+        by_lock[each.lock].append(each)
+    for lock, some in by_lock.items():
+        jobnets = {each.cursor.jobnet for each in some}
+        successes = store.firings.last_successes(connection, context.tenant, jobnets, lock)
+        live = store.firings.latest_live(connection, context.tenant, jobnets, lock, now)
+        for each in some:
+            each.success, each.live = successes.get(each.cursor.jobnet), live.get(each.cursor.jobnet)

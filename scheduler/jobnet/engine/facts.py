@@ -12,7 +12,7 @@ from jobnet.engine.date_facts import DateFacts
 from jobnet.engine.deadline_facts import DeadlineFacts
 from jobnet.engine.messages import Event, RateUse
 from jobnet.engine.overrides import OverrideFacts
-from jobnet.engine.records import Cursor, JobnetKey, JobRun, Run, Success, Tenant
+from jobnet.engine.records import Cursor, JobnetKey, JobRun, QueueKey, Run, Success, Tenant
 from jobnet.engine.triggers.known_files import KnownFiles
 from jobnet.engine.triggers.unpaired import Unpaired
 from jobnet.timing.instants import Instant
@@ -78,8 +78,8 @@ class Facts(Protocol):
     def items(self, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
         """The records that there are of these jobs of items."""
 
-    def last_success(self, jobnet: JobnetKey) -> Success | None:
-        """The latest by scheduled time."""
+    def last_success(self, key: QueueKey) -> Success | None:
+        """The latest by scheduled time. With no lock value, of the whole jobnet."""
 
     def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:
         """Its runs with that `debounce` that have neither started nor ended."""

@@ -218,6 +218,8 @@ def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = F
         state.announce(Event(run.tenant, f"jobnet:{run.jobnet}", at, {}, run.business_date, run, not run.announced))
     if ended in SUCCEEDED or succeeded_before:
         run.announced = True
+    if run.lock and not (marked or run.rerun):
+        return
     for cursor in state.listeners(run.tenant, f"ended:{run.jobnet}"):
         if cursor.error:
             continue

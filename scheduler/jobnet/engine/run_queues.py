@@ -136,8 +136,11 @@ class RunQueues:
             if key in (None, each[:2]):
                 queue.terms, self.stale[each] = None, queue
 
-    def has_runs(self, jobnet: JobnetKey) -> bool:
-        """Whether any is waiting or active."""
+    def has_runs(self, key: QueueKey) -> bool:
+        """Whether any is waiting or active. With no lock value, of the whole jobnet."""
+        if key[2]:
+            return key in self.by_key and self.by_key[key].in_use
+        jobnet = key[:2]
         return jobnet in self.by_jobnet and any(queue.in_use for queue in self.by_jobnet[jobnet].queues.values())
 
     def runs_of(self, jobnet: JobnetKey) -> Iterator[Run]:

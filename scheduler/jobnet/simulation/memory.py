@@ -55,8 +55,8 @@ class MemoryFacts:
         self._due: list[tuple[Instant, str, str, str, int]] = []
         self._listeners: dict[tuple[str, str], list[Cursor]] = {}
         self._files: list[tuple[str, str, int]] = []
-        self._successes: dict[JobnetKey, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-        self._last_success: dict[JobnetKey, Success | None] = {}
+        self._successes: dict[QueueKey, set[str]] = defaultdict(set)
+        self._last_success: dict[QueueKey, Success | None] = {}
         self._unpaired: dict[int, Unpaired] = defaultdict(Unpaired)
         self._known_files: dict[tuple[int, str], KnownFiles] = defaultdict(KnownFiles)
         self._signals: dict[tuple[str, str, str], Params] = {}
@@ -112,13 +112,17 @@ class MemoryFacts:
                 self._debounced[run.tenant, run.jobnet, run.debounce][run.id] = run
             if run.key:
                 self.run_keys.add((run.tenant, run.jobnet, run.key))
-            if run.state in SUCCEEDED:
-                self._successes[run.jobnet_key][run.business_date].add(run.id)
-                if run.jobnet_key in self._last_success:
-                    self._last_success[run.jobnet_key] = _latest([Success.of(run), self._last_success[run.jobnet_key]])
-            elif run.started_at is not None and run.id in self._successes[run.jobnet_key].get(run.business_date, ()):
-                self._successes[run.jobnet_key][run.business_date].remove(run.id)
-                self._last_success.pop(run.jobnet_key, None)
+            for key in {run.queue_key, (*run.jobnet_key, "")} if run.started_at is not None else ():
+                self._note_outcome(key, run)
+
+    def _note_outcome(self, key: QueueKey, run: Run) -> None:
+        if run.state in SUCCEEDED:
+            self._successes[key].add(run.id)
+            if key in self._last_success:
+                self._last_success[key] = _latest([Success.of(run), self._last_success[key]])
+        elif run.id in self._successes[key]:
+            self._successes[key].remove(run.id)
+            self._last_success.pop(key, None)
 
     def definition(self, version: int) -> Definition:
         if version not in self.definitions and self._past:
@@ -198,13 +202,13 @@ class MemoryFacts:
         plan = run.plan_in(self.definition(run.version))
         return Graph.with_items(run, plan, lambda holder, limit: (), partial(self.items, run.id), sys.maxsize)
 
-    def last_success(self, jobnet: JobnetKey) -> Success | None:
-        if jobnet not in self._last_success:
-            found = [Success.of(self.runs[each]) for day in self._successes[jobnet].values() for each in day]
-            if self._past and (stored := self._past.last_success(jobnet)) is not None:
+    def last_success(self, key: QueueKey) -> Success | None:
+        if key not in self._last_success:
+            found = [Success.of(self.runs[each]) for each in self._successes[key]]
+            if self._past and (stored := self._past.last_success(key)) is not None:
                 found.append(stored)
-            self._last_success[jobnet] = _latest(found)
-        return self._last_success[jobnet]
+            self._last_success[key] = _latest(found)
+        return self._last_success[key]
 
     def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:
         stored = self._past.debounced(jobnet, value) if self._past else []

@@ -11,7 +11,7 @@ from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
 from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.messages import Event, Poisoned, RateUse
-from jobnet.engine.records import Cursor, JobnetKey, JobRun, Run, Success, Tenant
+from jobnet.engine.records import Cursor, JobnetKey, JobRun, QueueKey, Run, Success, Tenant
 from jobnet.engine.states import LIVE
 from jobnet.engine.triggers.known_files import KnownFiles
 from jobnet.engine.triggers.unpaired import Unpaired
@@ -197,8 +197,9 @@ class SqlFacts:
         return items(self._connection, run_id, names)
 
     @_query
-    def last_success(self, jobnet: JobnetKey) -> Success | None:
-        query = rows.RUNS.where(_runs.tenant == jobnet[0], _runs.jobnet == jobnet[1], _SUCCESS)
+    def last_success(self, key: QueueKey) -> Success | None:
+        query = rows.RUNS.where(_runs.tenant == key[0], _runs.jobnet == key[1], _SUCCESS)
+        query = query.where(_runs.lock == key[2]) if key[2] else query
         row = self._connection.execute(query.order_by(_runs.scheduled_at.desc()).limit(1)).first()
         return Success.of(rows.run_of(row)) if row else None
 

@@ -102,21 +102,23 @@ def started_by(
     return count, last
 
 
-def last_successes(connection: Connection, tenant: str, jobnets: Iterable[str]) -> dict[str, Success]:
-    return {run.jobnet: Success.of(run) for run in _latest(connection, tenant, jobnets, SUCCEEDED)}
+def last_successes(connection: Connection, tenant: str, jobnets: Iterable[str], lock: str | None) -> dict[str, Success]:
+    return {run.jobnet: Success.of(run) for run in _latest(connection, tenant, jobnets, lock, SUCCEEDED)}
 
 
-def latest_live(connection: Connection, tenant: str, jobnets: Iterable[str], now: Instant) -> dict[str, Success]:
+def latest_live(connection: Connection, tenant: str, jobnets: Iterable[str], lock: str | None, now: Instant) -> dict[str, Success]:
     """Each jobnet's latest run that has yet to end, as the success that it will be if it starts by now."""
-    found = _latest(connection, tenant, jobnets, ("new", *LIVE), now)
+    found = _latest(connection, tenant, jobnets, lock, ("new", *LIVE), now)
     return {run.jobnet: Success.of(run, now) for run in found}
 
 
 def _latest(
-    connection: Connection, tenant: str, jobnets: Iterable[str], states: Collection[str], by: Instant | None = None
+    connection: Connection, tenant: str, jobnets: Iterable[str], lock: str | None, states: Collection[str], by: Instant | None = None
 ) -> Iterable[Run]:
     inner = tables.runs.alias("candidates").c
     latest = select(inner.id).where(inner.tenant == tenant, inner.jobnet == _jobnets.name, inner.state.in_(states))
+    if lock:
+        latest = latest.where(inner.lock == lock)
     if by is not None:
         latest = latest.where(inner.scheduled_at <= by)
     each = latest.order_by(inner.scheduled_at.desc(), inner.id.desc()).limit(1).scalar_subquery()

@@ -84,8 +84,9 @@ def page(
     return _fetch(connection, query)
 
 
-def last_success(connection: Connection, tenant: str, jobnet: str, ended_by: Instant) -> Run | None:
+def last_success(connection: Connection, tenant: str, jobnet: str, lock: str | None, ended_by: Instant) -> Run | None:
     query = _of(tenant, jobnet).where(_runs.state.in_(SUCCEEDED), _runs.ended_at <= ended_by)
+    query = query.where(_runs.lock == lock) if lock else query
     return next(iter(_fetch(connection, query.order_by(*_NEWEST_FIRST).limit(1))), None)
 
 

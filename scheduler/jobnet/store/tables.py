@@ -249,6 +249,7 @@ runs = Table(
     _partial("jobnet_runs_delayed", "not_before", "id", where=DELAYED),
     _partial("jobnet_runs_delayed_by_tenant", "tenant", "not_before", "id", where=DELAYED),
     _partial("jobnet_runs_debounced", "tenant", "jobnet", "debounce", where=DEBOUNCED),
+    _partial("jobnet_runs_by_lock", "tenant", "jobnet", "lock", "scheduled_at", "id", where="lock IS NOT NULL"),
     Index("jobnet_runs_by_date", "tenant", "jobnet", "business_date", "scheduled_at"),
     _partial("jobnet_runs_with_held", "tenant", "scheduled_at", "id", where=HAS_HELD),
     _partial("jobnet_runs_failing", "tenant", "scheduled_at", "id", where=IS_FAILING),

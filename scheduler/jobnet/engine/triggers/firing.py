@@ -152,11 +152,16 @@ def _due_firing(state: State, cursor: Cursor, trigger: Trigger) -> Firing | None
     assert cursor.next_at is not None
     projection = Projection(trigger, cursor, state.now)
     if trigger.kind == "since_success":
-        jobnet = cursor.tenant, cursor.jobnet
-        if state.run_queues.has_runs(jobnet):
+        lock = state.facts.definition(cursor.version).lock_of_trigger(trigger)
+        key = cursor.tenant, cursor.jobnet, lock or ""
+        if state.run_queues.has_runs(key):
+            # The end of a run with a lock value wakes no trigger, as there may be one for each of many values.
             cursors.disarm(cursor)
+            if lock or state.run_queues.by_jobnet[key[:2]].queues.keys() != {key}:
+                cursors.arm(cursor, trigger, state.now)
             return None
-        successes = [state.facts.last_success(jobnet), *map(Success.of, state.successes.get(jobnet, ()))]
+        just_now = (Success.of(run) for run in state.successes.get(key[:2], ()) if lock in (None, run.lock))
+        successes = [state.facts.last_success(key), *just_now]
         projection.success = max(filter(None, successes), key=attrgetter("scheduled_at"), default=None)
     firing = next(projection.ahead(), None)
     if firing is None:

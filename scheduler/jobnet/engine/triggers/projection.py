@@ -77,6 +77,8 @@ class Projection:
     overrides: Mapping[str, Sequence[Override]] = field(default_factory=dict)
     """The jobnet's, by date. The scheduler gives neither these nor `windows`: it stops at each time, and asks then."""
     windows: Sequence[Window] = ()
+    lock: str | None = None
+    """For `since_success`: the value whose runs alone count."""
 
     @property
     def gaps(self) -> Sequence[Gap]:

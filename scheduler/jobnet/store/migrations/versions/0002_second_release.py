@@ -431,6 +431,8 @@ def _add_keyed_work() -> None:
     _partial("jobnet_runs_delayed_by_tenant", "jobnet_runs", "tenant", "not_before", "id", where=delayed)
     debounced = "debounce IS NOT NULL AND started_at IS NULL AND ended_at IS NULL"
     _partial("jobnet_runs_debounced", "jobnet_runs", "tenant", "jobnet", "debounce", where=debounced)
+    by_lock = "tenant", "jobnet", "lock", "scheduled_at", "id"
+    _partial("jobnet_runs_by_lock", "jobnet_runs", *by_lock, where="lock IS NOT NULL")
     reasons = op.get_bind().execute(sa.text("SELECT tenant, jobnet, reason, detail FROM jobnet_blockers")).all()
     op.drop_table("jobnet_blockers")
     blockers = op.create_table(
