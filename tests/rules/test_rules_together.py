@@ -71,3 +71,8 @@ def test_the_items_of_a_suspended_run_leave_their_rate_to_others():
     """)
     assert played.jobs("b") == {"main": "finished 10:00-10:01"}
     assert [played.jobs("a")[f"load/{n}"][9:14] for n in range(3)] == ["09:00", "11:00", "12:00"]
+
+
+def test_since_success_with_a_lock_looks_again_after_a_long_run_that_failed():
+    a = "{lock: '{c}', params: {c: x}, takes: 3h, ends: [error, finished], trigger: {since_success: 12h, exclude: []}}"
+    assert play(f"a: {a}").due() == ["00:00", "03:00", "15:00"]

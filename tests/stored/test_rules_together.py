@@ -104,3 +104,21 @@ def test_a_wide_run_is_pruned_in_short_transactions_and_the_next_prune_ends_what
     assert rig.client.runs() == []
     rig.client.prune("1h")
     assert (left[:4], rig.sql("SELECT * FROM jobnet_pruned")) == ([10, 6, 2, 0], [])
+
+
+def test_since_success_counts_for_each_lock_value_apart(rig):
+    rig.apply("net: {lock: '{c}', params: {c: x}, jobs: {a: {run: 90m}}}")
+    for name in "ab":
+        rig.client.schedule("net", name, since_success="6h", exclude=[], params={"c": name})
+    rig.play("12:00")
+    rig.client.submit("net", params={"c": "b"})
+    rig.play("12:30")
+    assert [(each.name, each.next_at.hour) for each in rig.client.schedules("net")] == [("a", 14), ("b", 18)]
+    forecast = [(run.trigger, run.scheduled_at.hour) for run in rig.client.forecast(until="2027-08-02 21:00")]
+    rig.take_over()
+    rig.play("20:59")
+    made = [(run.trigger, run.scheduled_at.hour) for run in reversed(rig.client.runs("net"))]
+    assert made == [("a", 8), ("b", 8), *forecast] and forecast == [(None, 12), ("a", 14), ("b", 18), ("a", 20)]
+    assert "not due until 2027-08-02 18:00" in " ".join(
+        rig.client.why("net", "2027-08-02 16:00", trigger="b").sentences
+    )

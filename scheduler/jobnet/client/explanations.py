@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import date
+from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -114,7 +115,12 @@ def _question(
     tenant = context.tenant
     runs = store.firings.past_runs(connection, tenant, jobnet, *_reach(begins, ends, day), None, schedules)
     fired = {run.trigger for run in runs if not day or run.business_date == day.isoformat()}
-    success = store.runs.last_success(connection, tenant, jobnet, begins)
+
+    @cache
+    def success(lock: str | None) -> records.Success | None:
+        run = store.runs.last_success(connection, tenant, jobnet, lock, begins)
+        return records.Success.of(run) if run else None
+
     return Question(
         begins,
         ends,
@@ -122,7 +128,7 @@ def _question(
         {(run.trigger, run.scheduled_at) for run in runs},
         fired | {run.trigger for run in due},
         store.firings.tallies(connection, tenant, jobnet, begins, ends),
-        records.Success.of(success) if success else None,
+        success,
         store.firings.pruned_until(connection, tenant, jobnet),
         store.cursors.unpaired_topics(connection, tenant, jobnet),
     )

@@ -1,6 +1,6 @@
 """What `why` says about one trigger. The projection gives the reasons, and this gives them words."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from zoneinfo import ZoneInfo
@@ -31,8 +31,8 @@ class Question:
     fired: Collection[str | None]
     """The triggers that have a run of that minute or date."""
     tallies: list[Run]
-    success: Success | None
-    """The last when it began."""
+    success: Callable[[str | None], Success | None]
+    """The last of a lock value when it began."""
     pruned_until: Instant | None
     paired: Collection[tuple[int, str]]
     """Each cursor's id with a topic for which it holds an unpaired event."""
@@ -116,7 +116,7 @@ class Answers:
     def _fate_of(self, firing: Firing) -> omissions.Omission | _Overdue | None:
         projection, question = self._projection, self._question
         if projection.is_handled(firing.at):
-            return projection.why_no_run(firing, question.success, question.pruned_until)
+            return projection.why_no_run(firing, question.success(projection.lock), question.pruned_until)
         return _Overdue() if firing.due_at <= projection.now else None
 
     def _about_no_firing(self) -> list[str]:

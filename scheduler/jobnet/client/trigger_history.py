@@ -106,7 +106,8 @@ class TriggerHistory:
             index -= 1
         since = self.versions[index].begins
         cursor = Cursor(0, self._context.tenant, self._jobnet, key, trigger.timing, version.version, since)
-        return Projection(trigger, cursor, self._now)
+        lock = self._context.catalog.get(self._connection, version.version).lock_of_trigger(trigger)
+        return Projection(trigger, cursor, self._now, lock=lock)
 
     def _complete(self, former: FormerTrigger) -> None:
         projection = former.projection

@@ -215,7 +215,7 @@ class Applying:
             due = []
             for cursor in (*edit.kept.values(), *edit.added):
                 if (trigger := definition.triggers[cursor.key]).kind == "since_success":
-                    result.looks += (Projection(trigger, cursor, self.now),)
+                    result.looks += (Projection(trigger, cursor, self.now, lock=definition.lock_of_trigger(trigger)),)
                 elif cursor.due_at is not None:
                     due.append(cursor.due_at)
             result.next_at, result.zone = min(due, default=None), definition.own.zone

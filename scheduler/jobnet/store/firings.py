@@ -106,14 +106,21 @@ def last_successes(connection: Connection, tenant: str, jobnets: Iterable[str], 
     return {run.jobnet: Success.of(run) for run in _latest(connection, tenant, jobnets, lock, SUCCEEDED)}
 
 
-def latest_live(connection: Connection, tenant: str, jobnets: Iterable[str], lock: str | None, now: Instant) -> dict[str, Success]:
+def latest_live(
+    connection: Connection, tenant: str, jobnets: Iterable[str], lock: str | None, now: Instant
+) -> dict[str, Success]:
     """Each jobnet's latest run that has yet to end, as the success that it will be if it starts by now."""
     found = _latest(connection, tenant, jobnets, lock, ("new", *LIVE), now)
     return {run.jobnet: Success.of(run, now) for run in found}
 
 
 def _latest(
-    connection: Connection, tenant: str, jobnets: Iterable[str], lock: str | None, states: Collection[str], by: Instant | None = None
+    connection: Connection,
+    tenant: str,
+    jobnets: Iterable[str],
+    lock: str | None,
+    states: Collection[str],
+    by: Instant | None = None,
 ) -> Iterable[Run]:
     inner = tables.runs.alias("candidates").c
     latest = select(inner.id).where(inner.tenant == tenant, inner.jobnet == _jobnets.name, inner.state.in_(states))
