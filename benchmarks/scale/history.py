@@ -25,6 +25,7 @@ def load(system: Jobnet, count: int) -> None:
         "jobnet": "head.name",
         "version": "head.version",
         "state": "CASE WHEN mod(n, 997) = 0 THEN 'error' ELSE 'finished' END",
+        "params": """'{"customer":"' || n || '"}'""",
         "business_date": f"to_timestamp(({at}) / {SECOND})::date::text",
         **dict.fromkeys(("scheduled_at", "started_at", "ended_at"), at),
     }

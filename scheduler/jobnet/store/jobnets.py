@@ -103,6 +103,7 @@ def page(
     connection: Connection,
     tenant: str,
     limit: int,
+    now: Instant,
     *,
     name: str | None = None,
     containing: str | None = None,
@@ -110,6 +111,7 @@ def page(
 ) -> list[Listed]:
     def latest(column: Any) -> Any:
         query = select(column).where(_runs.tenant == _jobnets.tenant, _runs.jobnet == _jobnets.name)
+        query = query.where(_runs.scheduled_at <= now)  # A delayed run is not the last one.
         return query.order_by(_runs.scheduled_at.desc(), _runs.id.desc()).limit(1).scalar_subquery()
 
     own = _jobnets.name, _jobnets.version, _jobnets.number, _jobnets.paused

@@ -82,7 +82,8 @@ def list_(
 ) -> list[JobnetSummary]:
     """By name. For the next page, pass the last name as `after`."""
     with context.database.read() as connection:
-        heads = store.jobnets.page(connection, context.tenant, limit, containing=containing, after=after)
+        now = context.database.now(connection)
+        heads = store.jobnets.page(connection, context.tenant, limit, now, containing=containing, after=after)
         return [
             summary
             for first in range(0, len(heads), JOBNETS_READ_AT_ONCE)
@@ -94,7 +95,7 @@ def list_(
 def jobnet(context: Context, jobnet: Name) -> JobnetSummary:
     """One entry of `list`."""
     with context.database.read() as connection:
-        if heads := store.jobnets.page(connection, context.tenant, 1, name=jobnet):
+        if heads := store.jobnets.page(connection, context.tenant, 1, context.database.now(connection), name=jobnet):
             return _summaries(context, connection, heads)[0]
         raise context.no_jobnet(connection, jobnet)
 

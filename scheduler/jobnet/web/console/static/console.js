@@ -87,11 +87,11 @@ function settle() {
 }
 
 async function refresh() {
-  const [began, choice] = [performance.now(), choices];
+  const [began, address] = [performance.now(), shown];
   try {
     if (!document.hidden && !busy()) {
-      const page = await load(main.dataset.source ?? shown);
-      if (!busy() && choice === choices) show(page);
+      const page = await load(main.dataset.source ?? address);
+      if (!busy() && address === shown) show(page);
       stale.hidden = true;
     }
   } catch {
@@ -105,11 +105,12 @@ async function refresh() {
 
 // Another job, attempt or date of the same page, with the page left where it is.
 async function stay(url) {
+  const choice = ++choices;
   try {
     const page = await load(url);
+    if (choice !== choices) return;
     history.pushState(null, "", url);
     shown = withoutHash(url);
-    choices += 1;
     show(page);
     document.getElementById(url.split("#")[1])?.firstElementChild?.scrollIntoView({ block: "nearest" });
   } catch {
