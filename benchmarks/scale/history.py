@@ -36,7 +36,8 @@ def load(system: Jobnet, count: int) -> None:
         connection.exec_driver_sql(
             f"INSERT INTO jobnet_runs ({', '.join(names)}) "
             f"SELECT {', '.join(changed.get(name, f'model.{name}') for name in names)} "
-            f"FROM {copies} JOIN jobnet_jobnets AS head ON head.name = {jobnet} ORDER BY n DESC"
+            f"FROM {copies} JOIN jobnet_jobnets AS head ON (head.tenant, head.name) = (model.tenant, {jobnet}) "
+            "ORDER BY n DESC"
         )
         connection.exec_driver_sql(
             f"INSERT INTO jobnet_jobs (run_id, name, phase, record) SELECT {run_id}, job.name, job.phase, job.record "
