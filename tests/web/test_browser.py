@@ -441,7 +441,9 @@ def test_tonight_the_map_and_a_failures_impact(page, site):
     opening = {"deadline": deadline, "triggers": {"t": {"events": {"any": {"jobnet": "post"}}}}, "jobs": {"open": TRUE}}
     client = site.tenant({"post": {"jobs": {"ledger": {"run": "false"}}}, "shop": opening}, timezone="UTC")
     run = ended(client, "post")
-    visit(page, client, f"runs/{run.id}")
+    visit(page, client)
+    expect(page.locator("#deadlines")).to_contain_text(re.compile(r"at risk\s+shop"))
+    link(page, "post").click()
     impact = page.get_by_label("Impact")
     expect(impact).to_contain_text(re.compile(r"If it is rerun now: \w+ to spare"))
     impact.get_by_role("link", name="Deadline of shop").first.click()

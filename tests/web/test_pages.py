@@ -62,7 +62,7 @@ def test_every_page_stands_odd_addresses(idle_site):
         "jobnets/report": ["month", "at"],
         "jobnets/report/versions": ["version", "base", "page"],
         "jobnets/report/schedules": ["after"],
-        "tonight": ["jobnet", "date", "page"],
+        "tonight": ["brief", "jobnet", "date", "page"],
         "map": ["date", "q"],
         "runs": ["jobnet", "q", "state", "before", "after", "date", "since", "until", "param", "param=a%3D&q"],
         "many/cancel": ["q", "state"],

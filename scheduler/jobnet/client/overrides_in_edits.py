@@ -24,8 +24,16 @@ def first_date(now: Instant) -> str:
 
 def refuse_orphans(orphans: list[Override]) -> None:
     if orphans:
-        lines = map(_advice, orphans[:NAMED_IN_A_REFUSAL])
-        raise Refused("\n".join(["That edit would leave a coming override matching nothing.", *lines]))
+        named = orphans[:NAMED_IN_A_REFUSAL]
+        commands = dict.fromkeys(
+            f"`jobnet override {each.jobnet} --date {each.business_date} --clear`" for each in named
+        )
+        raise Refused(
+            "\n".join(
+                ["That edit would leave a coming override matching nothing, so clear it first.", *map(_told, named)]
+            ),
+            advice=f"Use {', '.join(commands)}.",
+        )
 
 
 class OverridesInEdits:
@@ -85,7 +93,6 @@ class OverridesInEdits:
         store.overrides.put_windows(self._connection, [each for each in windows if each not in unbegun], unbegun)
 
 
-def _advice(override: Override) -> str:
-    what = f"--{override.effect}{f' {override.job}' if override.job else ''}"
-    command = f"jobnet override {override.jobnet} --date {override.business_date} --clear"
-    return f"{override.who} gave {what} for {override.business_date} of {override.jobnet}. To drop it: `{command}`."
+def _told(override: Override) -> str:
+    what = f"{override.effect}{f' {override.job}' if override.job else ''}"
+    return f"{override.who} asked to {what} for {override.business_date} of {override.jobnet}."

@@ -225,11 +225,3 @@ def tenants_in_trouble(connection: Connection, since: Instant, after: str, limit
     held = count(_runs.state == "held") + count(text(tables.HAS_HELD))
     query = select(name, error + count(text(tables.IS_FAILING)), missed, held)
     return [Trouble(*row) for row in connection.execute(query.where(name > after).order_by(name).limit(limit))]
-
-
-def warned_of(connection: Connection, tenant: str) -> list[str]:
-    """The jobnets with a deadline that has had its `at_risk` alert, and is neither met nor missed."""
-    warnings, judged = tables.deadline_warnings.c, tables.deadlines.c
-    record = select(judged.jobnet).where(*(judged[each.name] == each for each in warnings))
-    query = select(warnings.jobnet).distinct().where(warnings.tenant == tenant, ~record.exists())
-    return list(connection.execute(query.order_by(warnings.jobnet)).scalars())

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import ColumnExpressionArgument, Connection, Select, func, select, text, tuple_, union_all
+from sqlalchemy import ColumnExpressionArgument, Connection, Select, func, or_, select, text, tuple_, union_all
 
 from jobnet.engine.records import QueueKey, Run
 from jobnet.engine.states import LIVE, SUCCEEDED
@@ -146,7 +146,8 @@ def cancellable(
 ) -> list[Run]:
     """Live runs that are not being stopped already, newest first. `until` is exclusive."""
     states = ("new", *LIVE) if state is None else ("new", state) if state == "waiting" else (state,)
-    query = _of(tenant, jobnet).where(_runs.state.in_(states), ~_runs.cancelling)
+    chosen = or_(_runs.state.in_(states), *[ALSO_LISTED["held"]] * (state == "held"))
+    query = _of(tenant, jobnet).where(chosen, ~_runs.cancelling)
     if since is not None:
         query = query.where(_runs.scheduled_at >= since)
     if until is not None:

@@ -7,7 +7,7 @@ from jobnet import store
 from jobnet.client.arguments import Words
 from jobnet.timing.instants import DAY
 from jobnet.web import access
-from jobnet.web.console.listing import PAGE, RUNS_LOOKED_AT
+from jobnet.web.console.listing import PAGE
 from jobnet.web.console.rendering import address, render
 from jobnet.web.console.signing_in import SignedIn
 from jobnet.web.console.visit import Visiting
@@ -38,17 +38,13 @@ def overview(visit: Visiting) -> Response:
         last_words = listing.last_words(groups["error"].lines)
         coming = listing.all._replace(states=["waiting"], since=visit.now + 1, oldest_first=True)
         delayed = listing.lines([run.id for run in listing.briefs(coming, DELAYED_LISTED)])
-        judged = store.deadlines.records(
-            listing.connection, client.tenant, None, visit.now - DAY, visit.now + 1, RUNS_LOOKED_AT
-        )
-        at_risk = store.listing.warned_of(listing.connection, client.tenant)
+        has_deadlines = bool(store.deadlines.jobnets_of(listing.connection, client.tenant))
     return visit.show(
         "overview.html",
         groups=groups,
         last_words=last_words,
         delayed=delayed,
-        missed=[each.jobnet for each in judged if each.missed],
-        at_risk=at_risk,
+        has_deadlines=has_deadlines,
         status=client.status(),
         nodes=client.nodes(),
         share=next(iter(client.acting(client.tenant, confined=True).tenants()), None),

@@ -67,10 +67,13 @@ def timeline_page(
 
 
 @router.get("/t/{tenant}/tonight")
-def tonight(visit: Visiting, jobnet: Words = "", date: Words = "", page: Page = 0) -> Response:
+def tonight(visit: Visiting, jobnet: Words = "", date: Words = "", page: Page = 0, brief: bool = False) -> Response:
+    """The overview asks for the `brief` form apart, since it takes a forecast."""
     deadlines = []
     with visit.trying("No forecast. "):
         deadlines = sorted(visit.client.deadlines(), key=lambda each: _URGENT_FIRST.index(each.state))
+    if brief:
+        return visit.show("deadlines.html", deadlines=deadlines)
     named = (each for each in deadlines if (each.jobnet, each.business_date.isoformat()) == (jobnet, date))
     chosen = next(named, deadlines[0] if deadlines else None)
     return visit.show(

@@ -75,15 +75,24 @@ function show(page) {
 
 function settle() {
   for (const box of main.querySelectorAll("[data-follow]:not([data-touched])")) box.scrollTop = box.scrollHeight;
-  // A part that is slow to make is loaded once.
   for (const part of main.querySelectorAll("[data-load]:not([data-touched])")) {
     part.dataset.touched = "true";
-    const note = part.lastElementChild.appendChild(new Text(": working it out…"));
-    load(part.dataset.load, 180).then(
-      (page) => part.replaceChildren(...page.querySelector("#loaded").childNodes),
-      () => (note.data = ": the server did not answer."),
-    );
+    part.lastElementChild.append(" Working it out…");
+    fill(part);
   }
+}
+
+// A part that is slow to make is loaded apart from its page: once, or at its own pace.
+async function fill(part, again = false) {
+  try {
+    if (!again || !(document.hidden || busy())) {
+      const page = await load(part.dataset.load, 180);
+      part.replaceChildren(...page.querySelector("#loaded").childNodes);
+    }
+  } catch {
+    part.lastElementChild.textContent = "! The server did not answer, so this is not up to date.";
+  }
+  if (part.dataset.every && part.isConnected) setTimeout(fill, 1000 * part.dataset.every, part, true);
 }
 
 async function refresh() {

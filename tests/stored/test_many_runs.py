@@ -1,0 +1,50 @@
+"""Commands to many runs, and what the console reads that outlasts a day or a leader."""
+
+from jobnet import store
+from jobnet.web.console.listing import Listing
+
+
+def test_a_refused_rerun_does_not_stop_the_others(rig):
+    rig.apply("{bad: {jobs: {a: {run: 1m error}}}, good: {jobs: {a: {run: 1m}}}}")
+    good, bad = (rig.client.submit(name).id for name in ("good", "bad"))
+    rig.play("08:05")
+    rig.jump("08:10")
+    answers = rig.client.rerun_many([good, bad, bad], key="k")
+    assert [(each.id, bool(each.refusal)) for each in answers] == [(good, True), (bad, False)]
+    assert "--" not in answers[0].refusal
+    rig.play("08:15")
+    assert [each.done for each in rig.client.rerun_many([bad], key="k")] == [True]
+    assert rig.client.show(bad).jobs["a"].attempts == 2
+
+
+def test_cancelling_held_runs_takes_those_that_go_on_beside_a_held_job(rig):
+    rig.apply("{net: {jobs: {a: {run: 1h}, b: {run: 1m, hold: true}}}, other: {jobs: {a: {run: 1h}}}}")
+    run, _ = (rig.client.submit(name).id for name in ("net", "other"))
+    rig.play("08:05")
+    assert [each.id for each in rig.client.cancel_many(state="held", dry_run=True)] == [run]
+
+
+def test_a_new_leader_keeps_the_recorded_peak(rig):
+    rig.apply("{net: {jobs: {a: {run: 1m}, b: {run: 1m}, c: {run: 3m}}}}")
+    rig.client.submit("net")
+    rig.play("08:02")
+    rig.take_over()
+    rig.play("08:04")
+    with rig.database.read() as connection:
+        assert [each.jobs for each in store.nodes.usage(connection, ["a"], 0)["a"]] == [3]
+
+
+def test_an_unknown_job_stays_on_the_overview_and_another_date_settles_nothing(rig):
+    rig.apply("{lost: {jobs: {a: {run: 1m unknown}}}, bad: {jobs: {a: {run: 1m error}}}}")
+    rig.apply("{daily: {business_dates: once, jobs: {a: {run: 1m error}}}}")
+    for name in ("lost", "bad"):
+        rig.client.submit(name)
+    rig.play("2027-08-04 08:00")
+    rig.client.submit("daily", business_date="2027-08-03")
+    rig.play("2027-08-04 08:05")
+    rig.apply("{daily: {business_dates: once, jobs: {a: {run: 1m}}}}")
+    rig.client.submit("daily")
+    rig.play("2027-08-04 08:10")
+    with rig.database.read() as connection:
+        lines = Listing(rig.client.context, connection).group("error").lines
+    assert [(line.jobnet, line.recovered) for line in lines] == [("daily", False), ("lost", False)]
