@@ -40,7 +40,7 @@ def site(tmp_path_factory, postgres, redis_server):
 def browser():
     with needs_installing():
         chromium = program("chromium")
-    expect.set_options(timeout=int(os.environ.get("TMO", 60_000)))
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as launched:
         yield launched
 
@@ -51,7 +51,7 @@ def page(browser, site):
     faults, url = [], site.proxy.url
     # The proxy's certificate is self-signed.
     with browser.new_context(base_url=url, ignore_https_errors=True) as context:
-        context.set_default_timeout(int(os.environ.get("TMO", 60_000)))
+        context.set_default_timeout(60_000)
         opened = context.new_page()
         opened.on("pageerror", lambda error: faults.append(error))
         opened.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
@@ -450,7 +450,7 @@ def test_tonight_the_map_and_a_failures_impact(page, site):
     expect(page.locator("#deadlines [aria-current]")).to_contain_text(re.compile(r"at risk.*No success in sight", re.S))
     expect(page.locator("#path").get_by_label("post/ledger").locator(".bar.error")).to_be_attached()
     link(page, "On the map").click()
-    expect(page.locator(".box .state")).to_have_text(["✕ error", "○ no run"], use_inner_text=False)
+    expect(page.locator(".box .state")).to_have_text(["✕ error", "○ no run"])
     link(page, "‹ Earlier").click()
     expect(page.locator(".box .state")).to_have_text(["○ no run"] * 2)
     visit(page, client, f"runs/{run.id}")
@@ -548,7 +548,7 @@ def test_an_unknown_job_is_marked_before_it_is_rerun(page, site):
     visit(page, client)
     link(page, "Settle").click()
     expect(page.locator("summary", has_text="Rerun")).to_have_count(0)
-    press(page, "Mark finished")
+    press(page, "Mark finished", "#why .banner:has(a:text-is('a'))")
     press(page, "Mark error")
     press(page, "Rerun")
     assert [job.attempts for job in client.wait(run.id, 60).jobs.values()] == [1, 2]

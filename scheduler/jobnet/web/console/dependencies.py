@@ -35,8 +35,8 @@ def map_of(listing: Listing, day: str, chosen: str | None) -> Map:
     for name, version in versions.items():
         definition = context.definition(connection, version)
         if awaited := sorted(awaited_jobnets(definition)) if definition else []:
-            before[name] = awaited
             before.update({each: [] for each in awaited if each not in before})
+            before[name] = awaited
     notes += [
         f"{later} also awaits {earlier}, which closes a circle and is not drawn." for earlier, later in _open(before)
     ]
