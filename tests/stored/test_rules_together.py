@@ -3,6 +3,7 @@
 import pytest
 
 from jobnet import Refused
+from jobnet.engine import windows
 from jobnet.store import pruning, rows, set_aside
 from tests.harness.stored_runs import miscounted, whole_runs
 
@@ -122,3 +123,17 @@ def test_since_success_counts_for_each_lock_value_apart(rig):
     assert "not due until 2027-08-02 18:00" in " ".join(
         rig.client.why("net", "2027-08-02 16:00", trigger="b").sentences
     )
+
+
+def test_firings_that_await_a_window_are_not_looked_at_for_a_change_elsewhere(rig, monkeypatch):
+    rig.apply("net: {overlap: allow, triggers: {t: {cron: '0 * * * *'}}, jobs: {a: {run: 1m}}}")
+    rig.client.pause("net", catch_up=True)
+    rig.play("11:30")
+    looked_at, holding = [], windows.holding
+    monkeypatch.setattr(windows, "holding", lambda *arguments: looked_at.append(1) or holding(*arguments))
+    rig.apply("other: {jobs: {a: {run: 1m}}}")
+    rig.play("11:40")
+    assert not looked_at
+    rig.client.resume("net")
+    rig.play("11:50")
+    assert [run.state for run in rig.client.runs("net")] == ["finished"] * 4

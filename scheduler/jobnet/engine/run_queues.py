@@ -81,6 +81,10 @@ class JobnetRuns:
     backfills: dict[str, int] = field(default_factory=dict)
     parked: list[tuple[Candidate, QueueKey]] = field(default_factory=list)
     """Queues that only the jobnet's other runs hold back. One is woken at a time, however many there are."""
+    paused: dict[str, Run] = field(default_factory=dict)
+    """The firings that await the end of a maintenance window."""
+    windows: list[tuple[object, ...]] = field(default_factory=list)
+    """As they were when the first of those began to wait, or when all were last reviewed."""
 
 
 def _count(counts: dict[K, int], key: K, step: int) -> None:
@@ -105,8 +109,6 @@ class RunQueues:
         self.awaiting_dates: dict[QueueKey, RunQueue] = {}
         self.standing_still: dict[QueueKey, RunQueue] = {}
         """Those whose deadlines wait for a backfill."""
-        self.paused: dict[str, Run] = {}
-        """The firings that await the end of a maintenance window."""
         self.ready: dict[Hosts, list[tuple[Candidate, QueueKey]]] = {}
         self.returning: dict[Hosts, dict[str, Active]] = {}
         self.last_slotless: dict[str, int] = {}
@@ -156,7 +158,7 @@ class RunQueues:
         if run.is_firing:
             queue.firings[run.id] = run
         if run.reason == Reason.PAUSED:
-            self.paused[run.id] = run
+            queue.jobnet.paused[run.id] = run
         if run.reason in (Reason.EXCLUDED, Reason.PAUSED):
             queue.excluded += 1
         else:
@@ -165,7 +167,7 @@ class RunQueues:
     def remove(self, run: Run) -> RunQueue:
         queue = self.touch(run.queue_key)
         queue.firings.pop(run.id, None)
-        self.paused.pop(run.id, None)
+        queue.jobnet.paused.pop(run.id, None)
         if run.reason in (Reason.EXCLUDED, Reason.PAUSED):
             queue.excluded -= 1
         elif queue.waiting[0] is run:

@@ -1,12 +1,13 @@
 """A waiting run: how it joins its queue, what is in its way, and the reason that is stored for it."""
 
 from collections.abc import Iterable
+from dataclasses import astuple
 from math import inf
 
 from jobnet.definitions.compiled import Job, Plan
 from jobnet.engine import dates, windows
 from jobnet.engine.capacity import Hosts
-from jobnet.engine.records import Blocker, Run
+from jobnet.engine.records import Blocker, JobnetKey, Run
 from jobnet.engine.run_queues import NOT_LOOKED_AT, JobnetRuns, RunQueue, Terms
 from jobnet.engine.state import State
 from jobnet.engine.states import NodeState, Origin, Reason, RunState
@@ -33,6 +34,8 @@ def _join(state: State, run: Run) -> None:
         if window := windows.holding(state, run, trigger):
             run.reason = run.waited_for = Reason.PAUSED
             run.detail = windows.describe(window, trigger.schedule.zone)
+            if not (jobnet := state.queue_of(run).jobnet).paused:
+                _note_windows(state, run.jobnet_key, jobnet)
             if window.ends is not None:
                 state.set_timer(window.ends, run, EXCLUSION)
         elif (until := jitter_ends or trigger.schedule.excluded_until(state.now)) is not None:
@@ -46,11 +49,16 @@ def _join(state: State, run: Run) -> None:
 
 def review_paused(state: State) -> None:
     """A client may have ended a window early, or changed it."""
-    for run in state.run_queues.paused.values():
-        trigger = run.trigger_in(state.facts.definition(run.version))
-        window = windows.holding(state, run, trigger) if trigger else None
-        if not (trigger and window and run.detail == windows.describe(window, trigger.schedule.zone)):
-            state.set_timer(state.now, run, EXCLUSION)
+    for key, jobnet in state.run_queues.by_jobnet.items():
+        if jobnet.paused and _note_windows(state, key, jobnet):
+            for run in jobnet.paused.values():
+                state.set_timer(state.now, run, EXCLUSION)
+
+
+def _note_windows(state: State, key: JobnetKey, jobnet: JobnetRuns) -> bool:
+    """Returns whether they have changed."""
+    before, jobnet.windows = jobnet.windows, list(map(astuple, state.facts.overrides.windows(key)))
+    return jobnet.windows != before
 
 
 def restore(state: State, run: Run) -> None:
