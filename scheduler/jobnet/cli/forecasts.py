@@ -10,7 +10,7 @@ from jobnet.cli.deadlines import WhatIf, print_deadlines, print_guesses
 from jobnet.cli.definitions import Files, default_tenant, sources
 from jobnet.cli.options import AnyJobnet, Jobnet, Json, Tenant, connect
 from jobnet.cli.printing import clock, complain, print_json, progress, say, table, took
-from jobnet.cli.run_tables import note_on
+from jobnet.cli.run_tables import business_dates, note_on
 
 if TYPE_CHECKING:
     from jobnet.views import Outlook, Run
@@ -158,6 +158,7 @@ def _print_timeline(runs: "list[Run]", everything: bool) -> None:
             (
                 run.scheduled_at.strftime("%a"),
                 run.scheduled_at,
+                day,
                 _name(run),
                 run.trigger,
                 run.state,
@@ -165,9 +166,9 @@ def _print_timeline(runs: "list[Run]", everything: bool) -> None:
                 run.node,
                 _note(run),
             )
-            for run in shown
+            for run, day in zip(shown, business_dates(shown), strict=True)
         ]
-        table(("day", "scheduled", "jobnet", "trigger", "state", "takes", "node", "note"), rows)
+        table(("day", "scheduled", "business date", "jobnet", "trigger", "state", "takes", "node", "note"), rows)
         if len(shown) < len(runs):
             say(f"... and {len(runs) - len(shown):,} more; --all prints them.")
         print()

@@ -128,9 +128,10 @@ def release(
     json: Json = False,
 ) -> None:
     """Decide on a held job."""
-    _report(
-        connect(tenant, run_id).release(run_id, job, action, comment=comment), json, f"Released {job} with {action}."
-    )
+    from jobnet.client.summaries import summary_of
+
+    done = summary_of("release", {"job": job, "action": action})
+    _report(connect(tenant, run_id).release(run_id, job, action, comment=comment), json, f"You {done}.")
 
 
 @app.command()

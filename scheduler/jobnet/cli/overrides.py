@@ -34,7 +34,8 @@ def override(
     json: Json = False,
 ) -> None:
     """Change the runs of one business date, with no edit of the definition."""
-    left = connect(tenant, run).override(
+    client = connect(tenant, run)
+    left = client.override(
         jobnet,
         date,
         skip=skip,
@@ -51,6 +52,9 @@ def override(
         say("Cleared.")
     if left or json:
         _print(left, json)
+    if skip and jobnet and not json:
+        # After midnight it is easy to name the wrong date, so show the time that it took away.
+        say("\n".join(client.why(jobnet, date, trigger=trigger).sentences))
 
 
 @app.command()

@@ -51,9 +51,20 @@ def _items_in_trouble(job: "Job") -> str:
     return f" ({', '.join(counts)})" if counts else ""
 
 
+def other_date(run: "Run") -> str | None:
+    """Its business date, unless that is the day which its scheduled time shows."""
+    return None if run.business_date == run.scheduled_at.date() else str(run.business_date)
+
+
+def business_dates(runs: "list[Run]") -> list[str | None]:
+    """A column that is empty, and so left out, while the scheduled times tell as much."""
+    needed = any(map(other_date, runs))
+    return [str(run.business_date) if needed else None for run in runs]
+
+
 def print_runs(runs: "list[Run]") -> None:
     table(
-        ("run", "jobnet", "trigger", "state", "scheduled", "took", "node", "note"),
+        ("run", "jobnet", "trigger", "state", "scheduled", "business date", "took", "node", "note"),
         [
             (
                 run.id,
@@ -61,11 +72,12 @@ def print_runs(runs: "list[Run]") -> None:
                 run.trigger,
                 run.state,
                 run.scheduled_at,
+                day,
                 took(run.started_at, run.ended_at),
                 run.node,
                 note_on(run),
             )
-            for run in runs
+            for run, day in zip(runs, business_dates(runs), strict=True)
         ],
     )
 

@@ -19,7 +19,7 @@ from jobnet.cli.options import (
     pairs,
 )
 from jobnet.cli.printing import complain, print_json, say, table
-from jobnet.cli.run_tables import print_run
+from jobnet.cli.run_tables import other_date, print_run
 
 if TYPE_CHECKING:
     from jobnet.client import Client
@@ -89,10 +89,13 @@ def submit(
         wait_and_print(client, run.id, json, timeout)
     elif json:
         print_json(run)
-    elif run.state == "waiting" and run.reason == "not_due":
-        say(f"Run {run.id} of {run.jobnet} is submitted. {run.detail}")
     else:
-        say(f"Run {run.id} of {run.jobnet} is {'submitted' if run.state == 'waiting' else run.state}.")
+        said = [f"Run {run.id} of {run.jobnet} is {'submitted' if run.state == 'waiting' else run.state}."]
+        if business_date or other_date(run):
+            said.append(f"Its business date is {run.business_date:%A %Y-%m-%d}.")
+        if run.state == "waiting" and run.reason == "not_due":
+            said.append(str(run.detail))
+        say(" ".join(said))
 
 
 @app.command()

@@ -6,6 +6,7 @@ from typing import Any
 _VERBS = {
     "apply": "applied",
     "backfill": "backfilled",
+    "calendar": "changed the calendar",
     "cancel": "cancelled",
     "continue": "continued",
     "delete": "deleted",
@@ -20,6 +21,8 @@ _VERBS = {
     "waive": "waived",
 }
 _DECISIONS = {"activate": "approved", "error": "declined", "pass": "passed", "bypass": "bypassed", "hold": "held"}
+_NAMES = {"number": "version"}
+_FOR_THE_ENGINE = ("runs", "unskipped", "freed")
 _RERUN_TERMS = {
     "latest": "with the latest version",
     "again": "though its date was done",
@@ -38,7 +41,11 @@ def summary_of(action: str, options: Mapping[str, Any]) -> str:
         chosen = next((f"{how} {options[how]}" for how in ("from", "only") if options.get(how)), None)
         terms = (words for name, words in _RERUN_TERMS.items() if options.get(name))
         return ", ".join((f"reran {chosen or ('every job' if options.get('all') else 'what had failed')}", *terms))
-    details = ", ".join(_detail(name, value) for name, value in options.items())
+    details = ", ".join(
+        _detail(_NAMES.get(name, name), value)
+        for name, value in options.items()
+        if action != "override" or name not in _FOR_THE_ENGINE
+    )
     return _VERBS.get(action, action) + (f" ({details})" if details else "")
 
 

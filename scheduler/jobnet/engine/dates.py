@@ -13,7 +13,7 @@ from jobnet.engine.date_facts import EVERY_LOCK, DateFacts, DateRecord
 from jobnet.engine.messages import Event
 from jobnet.engine.records import Blocker, Cursor, JobnetKey, QueueKey, Run
 from jobnet.engine.state import State
-from jobnet.engine.states import LIVE, SUCCEEDED, DateOutcome, Phase, Reason, RunState
+from jobnet.engine.states import LIVE, SUCCEEDED, DateOutcome, Origin, Phase, Reason, RunState
 from jobnet.errors import Refused
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import Instant
@@ -42,11 +42,23 @@ def outcome_of(run: Run) -> DateOutcome:
 
 def note(state: State, run: Run) -> None:
     """Call when a run joins its queue, ends, or is marked."""
-    mode = state.facts.definition(run.version).business_dates
+    definition = state.facts.definition(run.version)
+    mode = definition.business_dates
     if mode != "any" and _never_fell_due(state, run):
         return
     if (mode != "any" or run.reason == Reason.OPERATOR) and run.reason not in (Reason.DONE, Reason.NOT_DUE):
-        _record(state, DateRecord(*run.queue_key, run.business_date, run.id, outcome_of(run), mode == "in_order"))
+        ordered = mode == "in_order" and not _is_withdrawn(run, definition)
+        _record(state, DateRecord(*run.queue_key, run.business_date, run.id, outcome_of(run), ordered))
+
+
+def _is_withdrawn(run: Run, definition: Definition) -> bool:
+    """A submission that was cancelled unstarted makes no date count, where the clock tells which ones do."""
+    unstarted = run.origin == Origin.SUBMISSION and run.state == RunState.CANCELLED and run.started_at is None
+    return unstarted and any(_tells_dates(each, definition, run) for each in definition.triggers.values())
+
+
+def _tells_dates(trigger: Trigger, definition: Definition, run: Run) -> bool:
+    return trigger.on_the_clock and trigger.count is None and definition.lock_of_trigger(trigger) == run.lock
 
 
 def _never_fell_due(state: State, run: Run) -> bool:
@@ -151,7 +163,7 @@ def previous(state: State, run: Run) -> Blocker | None:
         _due_dates(run, trigger, origin, max(begins, _end_of(trigger, after)), until)
         for since, until, definition in spans
         for trigger, origin, begins in _triggers(state, run, definition, since, schedule)
-        if trigger.on_the_clock and trigger.count is None and definition.lock_of_trigger(trigger) == run.lock
+        if _tells_dates(trigger, definition, run)
     ]
     for day in heapq.merge(sorted(with_runs), *due):
         records = list(_records(state, key, day))

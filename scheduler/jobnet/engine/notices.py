@@ -3,7 +3,7 @@
 from jobnet.engine.records import Run
 from jobnet.engine.state import State
 from jobnet.engine.states import SUCCEEDED, RunState
-from jobnet.timing.instants import format_time
+from jobnet.timing.instants import Instant, format_time
 
 
 def run_ended(state: State, run: Run, marked: bool) -> None:
@@ -24,10 +24,16 @@ def run_ended(state: State, run: Run, marked: bool) -> None:
         return
     key, failing = run.jobnet_key, state.changes.failing
     since = failing[key] if key in failing else state.facts.failing(key)
-    if since is not None and run.scheduled_at < since:
+    if since is not None and run.scheduled_at < since and (failed or not _makes_good(state, run, since)):
         return  # A backfill or rerun of an earlier day says nothing of the one that failed.
     if failed:
         failing[key] = run.scheduled_at
     elif since is not None:
         failing[key] = None
         state.alert(run, "recovered", f"Its last failure was the run of {format_time(since, plan.zone)}.")
+
+
+def _makes_good(state: State, run: Run, failed_at: Instant) -> bool:
+    """Where a date runs once, the run that failed is never rerun after another's success."""
+    definition = state.facts.definition(run.version)
+    return definition.business_dates != "any" and definition.business_date(failed_at).isoformat() == run.business_date

@@ -20,7 +20,7 @@ from jobnet.engine.rates import Rates
 from jobnet.engine.records import Cursor, JobnetKey, JobRun, Jobs, Run
 from jobnet.engine.run_queues import RunQueue, RunQueues
 from jobnet.engine.waiters import Waiter, Waiters
-from jobnet.timing.instants import Instant
+from jobnet.timing.instants import Instant, local_date
 
 A = TypeVarTuple("A")
 R = TypeVar("R")
@@ -161,4 +161,6 @@ class State:
     def alert(self, run: Run, what: str, detail: str | None, attempt: str | None = None) -> None:
         plan = self.plan(run)
         if plan.notify_to and what in plan.notify_when:
+            if run.business_date != local_date(run.scheduled_at, plan.zone).isoformat():
+                detail = f"Its business date is {run.business_date}. {detail or ''}".strip()
             self.changes.alerts.append(Alert(run, what, detail, plan.notify_to, attempt, plan.notify_lines))

@@ -52,6 +52,12 @@ def waive(
         records = store.dates.SqlDates(connection.execute).records((tenant, subject, lock or ""), day)
         if any(each.outcome == DateOutcome.SUCCEEDED for each in records):
             raise Refused(f"{day} of {subject} has succeeded, so nothing waits for it.")
+        is_ahead = day > head.definition.business_date(head.now).isoformat()
+        if is_ahead and not records and any(each.on_the_clock for each in head.definition.triggers.values()):
+            raise Refused(
+                f"{day} of {subject} has not begun, and a waiver would not stop it from firing.",
+                advice=f"To leave it out: `jobnet override {subject} --date {day} --skip`.",
+            )
         options = {"date": day, "lock": lock}
         command = store.commands.new(
             tenant, "waive", subject, head.now, context.who, comment, options, key=key, business_date=day
