@@ -47,6 +47,9 @@ def test_a_coming_date_is_skipped_and_not_waived(rig):
     with pytest.raises(Refused, match="override a --date 2028-08-02 --skip"):
         rig.client.waive("a", date="2028-08-02")
     rig.client.waive("a", date="2027-08-02")
+    rig.play("08:10")
+    assert "2027-08-02 is waived" in rig.client.why("a", "2027-08-02").sentences[-1]
+    assert "waived" not in " ".join(rig.client.why("a", "2027-08-03").sentences)
 
 
 @pytest.mark.parametrize(("mode", "last"), [("once", "recovered"), ("any", "error")])

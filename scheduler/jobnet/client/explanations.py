@@ -14,7 +14,7 @@ from jobnet.client.trigger_answers import Answers, Question, by_whom
 from jobnet.client.trigger_history import TriggerHistory
 from jobnet.engine import records
 from jobnet.engine.overrides import Effect, Override
-from jobnet.engine.states import Origin
+from jobnet.engine.states import DateOutcome, Origin
 from jobnet.timing.instants import (
     DAY,
     MINUTE,
@@ -70,6 +70,10 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
             for each in map(str, [today] if day else [today - ONE_DAY, today]):
                 silent += awaited.for_want_of_a_run(context, connection, jobnet, current, each)
         dates = {day} if day else {run.business_date for run in runs}
+        if day:
+            known = store.dates.SqlDates(connection.execute).records((tenant, jobnet, ""), day.isoformat())
+            if any(each.outcome == DateOutcome.WAIVED and not each.run_id for each in known):
+                silent.append(f"{day} is waived, so nothing waits for it; `jobnet audit {jobnet}` tells by whom.")
         overrides = store.overrides.between(connection, tenant, [jobnet])
     changes = [
         _explain_override(each, question, dates, zone)
