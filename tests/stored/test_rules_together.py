@@ -1,8 +1,11 @@
 """Where two rules meet, through the client, the leader and SQL. The clock starts on 2 August 2027 at 08:00."""
 
+import json
+
 import pytest
 
 from jobnet import Refused
+from jobnet.cli import operations, schedules
 from jobnet.engine import windows
 from jobnet.store import pruning, rows, set_aside
 from tests.harness.stored_runs import miscounted, whole_runs
@@ -137,3 +140,14 @@ def test_firings_that_await_a_window_are_not_looked_at_for_a_change_elsewhere(ri
     rig.client.resume("net")
     rig.play("11:50")
     assert [run.state for run in rig.client.runs("net")] == ["finished"] * 4
+
+
+def test_waive_and_schedule_delete_answer_in_json(rig, monkeypatch, capsys):
+    rig.apply("net: {business_dates: in_order, jobs: {a: {run: 1m}}}")
+    rig.client.schedule("net", "daily", cron="0 9 * * *")
+    for module in (operations, schedules):
+        monkeypatch.setattr(module, "connect", lambda *_: rig.client)
+    operations.waive("net", date="2027-08-02", json=True)
+    assert json.loads(capsys.readouterr().out) == {"done": False}
+    schedules.delete("net", "daily", json=True)
+    assert json.loads(capsys.readouterr().out) == {"jobnet": "net", "name": "daily"}

@@ -141,10 +141,14 @@ def waive(
     params: Params = None,
     tenant: Tenant = None,
     comment: Comment = None,
+    json: Json = False,
 ) -> None:
     """Give up a business date, so that later ones go on. With -p, for one value of the jobnet's lock."""
     client = connect(tenant, None if date else subject)
-    if client.waive(subject, date=date, params=pairs(params), comment=comment):
+    done = client.waive(subject, date=date, params=pairs(params), comment=comment)
+    if json:
+        print_json({"done": done})
+    elif done:
         say(f"{date} of {subject} is waived." if date else f"The business date of run {subject} is waived.")
     else:
         complain("No scheduler has answered. The command is stored, and acts when one does.")

@@ -78,10 +78,13 @@ def _mapping(text: str) -> dict[str, Any]:
 
 
 @app.command()
-def delete(jobnet: Jobnet, name: Name, tenant: Tenant = None, comment: Comment = None) -> None:
+def delete(jobnet: Jobnet, name: Name, tenant: Tenant = None, comment: Comment = None, json: Json = False) -> None:
     """Remove a schedule. The runs that it has made go on."""
     connect(tenant).unschedule(jobnet, name, comment=comment)
-    say(f"Deleted schedule {name} of {jobnet}.")
+    if json:
+        print_json({"jobnet": jobnet, "name": name})
+    else:
+        say(f"Deleted schedule {name} of {jobnet}.")
 
 
 @app.command("list")
