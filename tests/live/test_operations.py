@@ -132,7 +132,7 @@ def test_backfill_export_delete_and_prune(live):
     runs = live.json("backfill", *period)
     client.wait(runs[-1]["id"], 60)
     assert (live.folder / "days").read_text().split() == ["2020-01-06", "2020-01-07", "2020-01-09", "2020-01-10"]
-    assert "Submitted 0 runs; 4 firings already have one" in live.cli("backfill", *period).stdout
+    assert "Submitted 0 runs.\nFirings left out: 4 (it has a run)" in live.cli("backfill", *period).stdout
 
     exported = live.cli("export", *cedar).stdout
     assert yaml.safe_load(exported)["tenant"] == "cedar"
@@ -140,8 +140,8 @@ def test_backfill_export_delete_and_prune(live):
     live.cli("delete", "daily", *cedar)
     assert live.json("list", *cedar) == [] and len(live.json("runs", "daily", *cedar)) == 4
     assert live.json("prune", "--older-than", "1d", *cedar) == {"runs": 0}
-    assert live.json("prune", "--older-than", "0s", *cedar) == {"runs": 3}
-    assert [run.id for run in client.runs()] == [runs[-1]["id"]]
+    assert live.json("prune", "--older-than", "0s", *cedar) == {"runs": 4}
+    assert not client.runs(), "a deleted jobnet keeps no last success"
 
 
 def test_a_tenants_quota_acts_at_once(live):
@@ -169,6 +169,6 @@ def test_the_tables_for_people(live):
         "runs": "finished",
         "nodes": "of 5",
         "status": "1 up",
-        "audit": "apply",
+        "audit": "applied (version 1)",
     }.items():
         assert text in live.cli(command, env=env).stdout

@@ -102,3 +102,13 @@ def test_a_run_that_awaits_a_file_goes_on_where_it_was_found():
         nodes: {near: {}, far: {jobnets: 1, priority: 1}}
         script: [{at: '10:00', file: /in/a.csv, agent: far}]""")
     assert (case.run("a").node, case.jobs("a")["load"]) == ("far", "finished 10:30-10:31")
+
+
+def test_a_wait_for_the_follower_of_a_skipped_jobnet_ends_when_the_follower_is_waived_too():
+    case = play(
+        waiter("'10:00'")
+        + "first: {trigger: '09:00'}\nx: {trigger: {events: {any: [{jobnet: first}]}}}\n"
+        + "script: [{at: '08:30', override: first, date: 2027-08-02, skip: true},"
+        + " {at: '11:00', waive: x, date: 2027-08-02}]"
+    )
+    assert case.told("w") == ["10:00 error 10:00-11:00"]
