@@ -12,6 +12,7 @@ from jobnet.store import rows, tables
 from jobnet.store.runs import ALSO_LISTED
 from jobnet.timing.instants import Instant
 
+FEW_JOBNETS = 12
 _runs, _jobnets = tables.runs.c, tables.jobnets.c
 _CONDITIONS: dict[str, tuple[Any, ...]] = {
     "failing": (text(tables.IS_FAILING),),
@@ -105,20 +106,25 @@ def _queries(where: Filter, query: Select[*tuple[Any, ...]]) -> list[Select[*tup
     return [query.where(each) for each in conditions] or [query]
 
 
-def _ordered(query: Select[*tuple[Any, ...]], oldest_first: bool) -> Select[*tuple[Any, ...]]:
-    order = _runs.scheduled_at, _runs.id
-    return query.order_by(*(order if oldest_first else (column.desc() for column in order)))
+def _ordered(query: Select[*tuple[Any, ...]], where: Filter) -> Select[*tuple[Any, ...]]:
+    # A date's runs lie together in time, which no planner knows: it would walk all later runs, in order, to find them.
+    order = _runs.scheduled_at + 0 if where.business_date else _runs.scheduled_at, _runs.id
+    return query.order_by(*(order if where.oldest_first else (column.desc() for column in order)))
 
 
 def briefs(connection: Connection, where: Filter, limit: int, *also: Any) -> list[Brief]:
-    query = _ordered(select(*(_runs[name] for name in Brief._fields)).where(*also), where.oldest_first).limit(limit)
-    found = {row[0]: Brief(*row) for each in _queries(where, query) for row in connection.execute(each)}
+    query = _ordered(select(*(_runs[name] for name in Brief._fields)).where(*also), where).limit(limit)
+    # So may those of a few jobnets that have stopped running. One jobnet's come in order from its own index.
+    few = where.jobnets if where.jobnets and len(where.jobnets) <= FEW_JOBNETS and not where.states else ()
+    parts = [where._replace(jobnets=[name]) for name in few] or [where]
+    rows_found = (row for part in parts for each in _queries(part, query) for row in connection.execute(each))
+    found = {row[0]: Brief(*row) for row in rows_found}
     return sorted(found.values(), key=lambda run: run.position, reverse=not where.oldest_first)[:limit]
 
 
 def horizon(connection: Connection, where: Filter, count: int) -> Position | None:
     """The first run beyond about so many. None if there are no more."""
-    query = _ordered(select(_runs.scheduled_at, _runs.id), where.oldest_first).offset(count).limit(1)
+    query = _ordered(select(_runs.scheduled_at, _runs.id), where).offset(count).limit(1)
     found = [(at, run) for each in _queries(where, query) for at, run in connection.execute(each)]
     return (min if where.oldest_first else max)(found, default=None)
 
