@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from typing import Any
 
+from jobnet.engine.capacity import Node
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Changes
 from jobnet.service.membership import Membership
@@ -44,7 +45,8 @@ class Stats:
                 self._lags[bisect_left(LAG_BOUNDS, lag)] += 1
                 self._lag_sum += lag
         for name in {sent.attempt.node or "" for sent in changes.dispatches}:
-            self._peaks[name] = max(self._peaks.get(name, 0), engine.nodes[name].running)
+            node = engine.nodes[name]
+            self._peaks[name] = max(self._peaks.get(name, 0), node.running - _beyond_cap(engine, node))
         return [self._outcomes.write(store_all)]
 
     def writes(self, engine: Engine, membership: Membership, now: Instant) -> list[Write]:
@@ -60,7 +62,7 @@ class Stats:
                 "incarnation": node.incarnation,
                 "flags": member.flags,
             }
-            beyond = min(engine.ahead_on(node), max(0, node.running - node.cap))
+            beyond = _beyond_cap(engine, node)
             running = node.running - min(
                 engine.ahead_on(node) + engine.items_ahead_on(node), max(0, node.running - node.cap)
             )
@@ -95,3 +97,8 @@ class Stats:
         news = self._written.get((kind, name)) != row
         self._written[kind, name] = row
         return news
+
+
+def _beyond_cap(engine: Engine, node: Node) -> int:
+    """Orders that were sent ahead, and wait on the node for a slot."""
+    return min(engine.ahead_on(node), max(0, node.running - node.cap))

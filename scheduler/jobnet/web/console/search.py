@@ -19,7 +19,7 @@ from jobnet.web.console.listing import Listing
 
 STATES = (*get_args(RunState), "late", "delayed")
 JOBNETS_MATCHED = 5000
-RUNS_SEARCHED = 50_000
+RUNS_SEARCHED = 20_000
 """For a parameter, which no index has. The next page goes on from there."""
 RUNS_COMPARED = 600
 
