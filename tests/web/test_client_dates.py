@@ -29,3 +29,17 @@ def test_a_date_runs_once_and_a_waiver_lets_the_next_go_on(site, over_http):
         second = client.wait(client.submit("remind", delay="300ms", debounce="user 7").id, 60)
         assert second.state == "finished" and second.started_at >= second.scheduled_at
         assert client.show(first.id).reason == "coalesced"
+
+
+def test_overrides_schedules_and_many_reruns_over_http(site):
+    direct = site.tenant("{net: {triggers: {t: {at: '2090-01-02 09:00'}}, jobs: {a: {run: 'false'}}}}", timezone="UTC")
+    with site.remote(direct.tenant) as client:
+        [moved] = client.override("net", "2090-01-02", move="25:00")
+        assert (moved.move.day, moved.move.hour) == (3, 1) and client.overrides("net") == [moved]
+        schedule = client.schedule_set("net", "customer-42", {"cron": "0 0 29 2 *"})
+        assert client.schedules("net") == [schedule]
+        client.unschedule("net", "customer-42")
+        assert client.schedules("net") == []
+        run = client.wait(client.submit("net").id, 60)
+        assert [bool(each.refusal) for each in client.rerun_many([run.id, "0" * 20])] == [False, True]
+        assert client.wait(run.id, 60).jobs["a"].attempts == 2

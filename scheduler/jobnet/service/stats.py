@@ -45,8 +45,7 @@ class Stats:
                 self._lags[bisect_left(LAG_BOUNDS, lag)] += 1
                 self._lag_sum += lag
         for name in {sent.attempt.node or "" for sent in changes.dispatches}:
-            node = engine.nodes[name]
-            self._peaks[name] = max(self._peaks.get(name, 0), node.running - _beyond_cap(engine, node))
+            self._peaks[name] = max(self._peaks.get(name, 0), _running(engine, engine.nodes[name]))
         return [self._outcomes.write(store_all)]
 
     def writes(self, engine: Engine, membership: Membership, now: Instant) -> list[Write]:
@@ -62,10 +61,7 @@ class Stats:
                 "incarnation": node.incarnation,
                 "flags": member.flags,
             }
-            beyond = _beyond_cap(engine, node)
-            running = node.running - min(
-                engine.ahead_on(node) + engine.items_ahead_on(node), max(0, node.running - node.cap)
-            )
+            beyond, running = min(engine.ahead_on(node), max(0, node.running - node.cap)), _running(engine, node)
             row |= {"hosted": node.hosted - beyond, "running": running}
             row |= {"since": member.since, "queued": node.queued}
             if self._is_news("node", name, row):
@@ -99,6 +95,6 @@ class Stats:
         return news
 
 
-def _beyond_cap(engine: Engine, node: Node) -> int:
-    """Orders that were sent ahead, and wait on the node for a slot."""
-    return min(engine.ahead_on(node), max(0, node.running - node.cap))
+def _running(engine: Engine, node: Node) -> int:
+    """Without the orders that were sent ahead, and wait on the node for a slot."""
+    return node.running - min(engine.ahead_on(node) + engine.items_ahead_on(node), max(0, node.running - node.cap))
