@@ -43,8 +43,8 @@ def contents(site):
 def other(idle_site):
     """A tenant with one of everything, and the names that it has."""
     client = idle_site.tenant(JOBNET % "merger")
-    client.channel_set("pager", f"json://{idle_site.url.removeprefix('http://')}/unused")
-    names = {"jobnet": "merger", "run_id": client.submit("merger").id, "name": "pager", "subject": "merger"}
+    client.channel_set("siren", f"json://{idle_site.url.removeprefix('http://')}/unused")
+    names = {"jobnet": "merger", "run_id": client.submit("merger").id, "name": "siren", "subject": "merger"}
     return client.tenant, names | {"token_id": client.token_create("viewer").id}
 
 
