@@ -27,3 +27,22 @@ def test_a_worker_whose_disk_went_back_in_time_is_believed_once_its_heartbeats_a
         "disk.5.y",
         "disk.2.x",
     ]
+
+
+@pytest.mark.parametrize(
+    ("states", "said"),
+    [
+        (["starting", "up", "gone"], ["INFO Node a takes work.", "INFO Node a has left."]),
+        (["up", "stopping", "gone"], ["INFO Node a is stopping.", "INFO Node a has left."]),
+        (["up", "stopping"], ["INFO Node a is stopping.", "WARNING Node a is down."]),
+        (["up"], ["WARNING Node a is down."]),
+    ],
+)
+def test_only_a_node_that_falls_silent_is_warned_of(caplog, states, said):
+    caplog.set_level("INFO")
+    membership = Membership([], "life", 5 * MINUTE, 0)
+    for clock, state in enumerate(states):
+        membership.hear([(Beat("a", "disk.1.x", clock, state, {}, {}, PROTOCOL), 0)], clock, 0)
+        membership.changes(clock, 0)
+    membership.changes(60, 0)
+    assert [f"{each.levelname} {each.message}" for each in caplog.records] == said

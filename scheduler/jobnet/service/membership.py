@@ -114,12 +114,7 @@ class Membership:
                 spec = replace(spec_of("unusable", NodeFlags(jobnets=0)), name=member.name)
             if told and told.state != state and state != NodeState.SILENT:
                 member.since = now
-                log.log(
-                    logging.WARNING if state == NodeState.DOWN and told.state != NodeState.STOPPING else logging.INFO,
-                    "Node %s is %s.",
-                    member.name,
-                    state,
-                )
+                _log_change(member, state)
             member.told, member.told_flags = NodeChanged(spec, state, member.incarnation), flags
             changed.append(member.told)
         return changed
@@ -225,6 +220,18 @@ class Membership:
 
 def _flags_of(beat: Beat) -> NodeFlags:
     return NodeFlags.of(beat.flags | {"trusted": beat.trusted})
+
+
+def _log_change(member: Member, state: NodeState) -> None:
+    """The worker itself says that it is up, and `jobnet up` shows both logs as one."""
+    if state == NodeState.UP:
+        log.info("Node %s takes work.", member.name)
+    elif state != NodeState.DOWN:
+        log.info("Node %s is %s.", member.name, state)
+    elif member.beat and member.beat.state == "gone":
+        log.info("Node %s has left.", member.name)
+    else:
+        log.warning("Node %s is down.", member.name)
 
 
 def _complain_of_protocol(beat: Beat) -> None:
