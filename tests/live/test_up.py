@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -114,6 +115,20 @@ def test_up_restarts_each_part_that_dies_and_leaves_none_behind(tmp_path):
         second = children(up)
         up.kill()
         until(lambda: not [pid for pid in second if _is_alive(pid)])
+
+
+def test_up_holds_its_port_from_the_start_and_says_each_thing_once(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with Cluster(tmp_path) as cluster:
+        up = cluster.said(cluster.start("up", "--port", str(port)), "Redis: ")
+        with pytest.raises(OSError, match="in use"):
+            socket.create_server(("127.0.0.1", port)).close()
+        cluster.said(up, f"Console: http://127.0.0.1:{port}/")
+        up.terminate()
+        assert up.wait(60) == 0
+        assert up.log.read_text().count("Node local is up.") == 1
+        assert "is down" not in up.log.read_text()
 
 
 def _is_alive(pid):

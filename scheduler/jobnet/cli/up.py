@@ -10,8 +10,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 import redis
@@ -42,13 +43,18 @@ def _follow_parent() -> None:
 class Part:
     name: str
     command: list[str]
+    descriptors: tuple[int, ...] = ()
     process: subprocess.Popen[bytes] | None = None
     started_at: float = 0
 
     def start(self) -> None:
         # In a session of its own, so that Ctrl-C reaches only `up`, which stops the parts in order.
         self.process = subprocess.Popen(
-            self.command, stdin=subprocess.DEVNULL, start_new_session=True, preexec_fn=_follow_parent
+            self.command,
+            stdin=subprocess.DEVNULL,
+            start_new_session=True,
+            pass_fds=self.descriptors,
+            preexec_fn=_follow_parent,
         )
         self.started_at = time.monotonic()
 
@@ -89,7 +95,8 @@ def run_everything(files: list[str], port: int | None, worker_flags: list[str], 
     database = Database(settings.database())
     schema.prepare(database, upgrade=True)
     database.close()
-    port = _choose_port(port)
+    listener = _take_port(port)
+    port = listener.getsockname()[1]
     client = Client(tenant)
     changes = apply_files(client, files) if files else []
     if changes:
@@ -100,7 +107,7 @@ def run_everything(files: list[str], port: int | None, worker_flags: list[str], 
     jobnet = [sys.executable, "-P", "-m", "jobnet"]
     parts = [
         Part("The scheduler", [*jobnet, "scheduler", "--log-runs"]),
-        Part("The web server", [*jobnet, "web", f"--port={port}"]),
+        Part("The web server", [*jobnet, "web", f"--descriptor={listener.fileno()}"], (listener.fileno(),)),
         Part("The worker", [*jobnet, "worker", f"--node={NODE}", *worker_flags]),
     ]
     stops: list[int] = []
@@ -126,7 +133,7 @@ def run_everything(files: list[str], port: int | None, worker_flags: list[str], 
         for part in parts[-3:]:
             part.start()
         began = time.time()
-        wait_until(lambda: _listens(port) and _has_joined(client, began))
+        wait_until(lambda: _serves(port) and _has_joined(client, began))
         _revoke_own_tokens(client)
         token = client.token_create("admin", all_tenants=True, name=TOKEN_NAME).token
         say(f"jobnet is up, with its state in {settings.home}. Ctrl-C stops it.")
@@ -141,6 +148,7 @@ def run_everything(files: list[str], port: int | None, worker_flags: list[str], 
     finally:
         with suppress(OSError):
             say("Stopping: running jobs finish first. Ctrl-C again cancels them." if stops else "Stopping.")
+        listener.close()
         for part in reversed(parts):
             part.stop(lambda: len(stops))
         _revoke_own_tokens(client)
@@ -178,11 +186,11 @@ def _embedded_redis(settings: Settings) -> Part:
     return Part("Redis", [server, *(word for name, value in options.items() for word in (f"--{name}", value))])
 
 
-def _choose_port(port: int | None) -> int:
+def _take_port(port: int | None) -> socket.socket:
+    """It is held from now on, so that the link which is printed cannot lead to another program."""
     for candidate in (DEFAULT_PORT, 0) if port is None else (port,):
         try:
-            with socket.create_server(("127.0.0.1", candidate)) as probe:
-                return int(probe.getsockname()[1])
+            return socket.create_server(("127.0.0.1", candidate))
         except OSError as error:
             cause = os.strerror(error.errno or 0)
     raise JobnetError(f"Cannot listen on port {port}: {cause}. Choose another with --port.")
@@ -194,9 +202,10 @@ def _answers(settings: Settings) -> bool:
     return False
 
 
-def _listens(port: int) -> bool:
-    with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
-        return True
+def _serves(port: int) -> bool:
+    with suppress(OSError, HTTPException), closing(HTTPConnection("127.0.0.1", port, timeout=1)) as connection:
+        connection.request("GET", "/healthz")
+        return bool(connection.getresponse().read())
     return False
 
 

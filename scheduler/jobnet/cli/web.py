@@ -13,6 +13,7 @@ app = typer.Typer()
 def web(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8750,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    descriptor: Annotated[int | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Serve the HTTP API and the console."""
     from jobnet.settings import load_settings
@@ -20,4 +21,4 @@ def web(
 
     settings = load_settings()
     start_logging(settings)
-    serve(settings, host, port)
+    serve(settings, host, port, descriptor)
