@@ -19,7 +19,7 @@ from benchmarks.scale.bank_nights import DAY, FILE_COMES, Bank, Night, median_of
 from benchmarks.workloads import Figures
 from jobnet import store
 from jobnet.definitions.compiled import Definition
-from jobnet.engine.deadlines import time_of
+from jobnet.engine.business_dates.deadlines import time_of
 from jobnet.engine.states import ENDED_JOB, SUCCEEDED, Phase, RunState
 from jobnet.engine.triggers.projection import firings_on
 from jobnet.simulation.watch import Watch

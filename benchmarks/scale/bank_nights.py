@@ -29,7 +29,7 @@ from jobnet.engine.messages import (
     Rerun,
     Started,
 )
-from jobnet.engine.nodes import NodeFlags, spec_of
+from jobnet.engine.placement.nodes import NodeFlags, spec_of
 from jobnet.engine.records import Run
 from jobnet.engine.states import NodeState, Phase, RunState
 from jobnet.store import bulk, rows, tables

@@ -9,7 +9,7 @@ from jobnet.definitions.reader import read
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import FilesSeen, Inputs, NodeChanged
-from jobnet.engine.nodes import NodeFlags, spec_of
+from jobnet.engine.placement.nodes import NodeFlags, spec_of
 from jobnet.engine.states import NodeState
 from jobnet.simulation.memory import MemoryFacts
 

@@ -9,9 +9,9 @@ from jobnet.definitions.reader import read
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Cancel, Command, Ended, Inputs, NodeChanged, Rerun, Signal
-from jobnet.engine.nodes import NodeFlags, spec_of
+from jobnet.engine.placement.nodes import NodeFlags, spec_of
+from jobnet.engine.runs.submissions import new_submission
 from jobnet.engine.states import NodeState
-from jobnet.engine.submissions import new_submission
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.store import rows
 from jobnet.timing.instants import UTC, parse_time

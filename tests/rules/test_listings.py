@@ -5,7 +5,7 @@ from jobnet.engine.backlog import STEP_SIZE
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import FilesSeen, Inputs, NodeChanged
-from jobnet.engine.nodes import NodeFlags, spec_of
+from jobnet.engine.placement.nodes import NodeFlags, spec_of
 from jobnet.engine.states import NodeState
 from jobnet.engine.triggers.files import FILES_IN_A_TURN
 from jobnet.simulation.memory import MemoryFacts

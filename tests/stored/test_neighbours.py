@@ -4,8 +4,9 @@ from contextlib import suppress
 
 import pytest
 
-from jobnet.engine import flow, lifecycle
+from jobnet.engine.jobs import flow
 from jobnet.engine.messages import Ended, FilesSeen, Poisoned
+from jobnet.engine.runs import lifecycle
 from jobnet.engine.triggers import events as event_triggers
 from jobnet.service import leader, orders, step_size
 from jobnet.store.leader_store import LeaderStore, Unwritable
@@ -82,7 +83,7 @@ def test_a_signal_that_is_half_delivered_reaches_the_rest_after_a_takeover_and_n
 
 
 def test_a_signal_to_many_triggers_fires_each_once_across_a_takeover(rig, passes, monkeypatch):
-    monkeypatch.setattr("jobnet.engine.events.TRIGGERS_IN_A_TURN", 7)
+    monkeypatch.setattr("jobnet.engine.awaiting.events.TRIGGERS_IN_A_TURN", 7)
     each = "{triggers: {t: {events: {any: [{signal: go}]}}}, jobs: {main: {run: 0s}}}"
     rig.apply("\n".join(f"n{number}: {each}" for number in range(100)))
     rig.play("08:01")

@@ -8,7 +8,7 @@ from itertools import chain
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.definitions.compiled import Definition
-from jobnet.engine import deadlines
+from jobnet.engine.business_dates import deadlines
 from jobnet.engine.records import Run
 from jobnet.engine.states import Phase, RunState
 

@@ -13,7 +13,7 @@ from jobnet.client.context import Context
 from jobnet.client.trigger_answers import Answers, Question, by_whom
 from jobnet.client.trigger_history import TriggerHistory
 from jobnet.engine import records
-from jobnet.engine.overrides import Effect, Override
+from jobnet.engine.operators.overrides import Effect, Override
 from jobnet.engine.states import DateOutcome, Origin
 from jobnet.timing.instants import (
     DAY,

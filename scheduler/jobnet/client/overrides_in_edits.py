@@ -8,8 +8,8 @@ from itertools import groupby
 from jobnet import store
 from jobnet.client.changes import Move
 from jobnet.client.previews import Previews
-from jobnet.engine.override_edits import Version, follow_edit
-from jobnet.engine.overrides import Override, move_of, skip_of
+from jobnet.engine.operators.override_edits import Version, follow_edit
+from jobnet.engine.operators.overrides import Override, move_of, skip_of
 from jobnet.errors import Refused
 from jobnet.store.applying import Edit
 from jobnet.timing.instants import DAY, UTC, Instant, local_date, to_instant

@@ -14,7 +14,7 @@ from jobnet.views import moment
 
 if TYPE_CHECKING:
     from jobnet.client.context import Context
-    from jobnet.engine.overrides import Window
+    from jobnet.engine.operators.overrides import Window
     from jobnet.store.commands import StoredCommand
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.overrides_in_edits import first_date
-from jobnet.engine.overrides import Override, Window
+from jobnet.engine.operators.overrides import Override, Window
 from jobnet.engine.records import Cursor
 from jobnet.engine.triggers.projection import Projection
 from jobnet.store.bulk import chunks

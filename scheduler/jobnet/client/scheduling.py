@@ -14,7 +14,7 @@ from jobnet.client.overrides_in_edits import first_date, refuse_orphans
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.named_calendars import Keys
 from jobnet.definitions.reader import read
-from jobnet.engine.override_edits import Version, follow_edit
+from jobnet.engine.operators.override_edits import Version, follow_edit
 from jobnet.engine.records import Cursor
 from jobnet.timing.daily import format_clock
 from jobnet.timing.instants import Instant

@@ -10,30 +10,18 @@ from contextlib import contextmanager
 from itertools import islice
 
 from jobnet.definitions.compiled import Job, Plan, Watch
-from jobnet.engine import (
-    admission,
-    commands,
-    deadlines,
-    demand,
-    events,
-    expiry,
-    files,
-    flow,
-    intake,
-    items_ahead,
-    lifecycle,
-    outputs,
-    overlap,
-    reports,
-    send_ahead,
-    waiting,
-)
+from jobnet.engine.awaiting import events, files
 from jobnet.engine.backlog import STEP_SIZE, Timer
-from jobnet.engine.capacity import Node
+from jobnet.engine.business_dates import deadlines
 from jobnet.engine.facts import Facts, FactsUnavailable
 from jobnet.engine.ids import Ids
+from jobnet.engine.jobs import flow, outputs, reports
 from jobnet.engine.messages import Changes, Command, Dispatch, FilesSeen, Inputs, NodeChanged, Poisoned, Report
+from jobnet.engine.operators import commands
+from jobnet.engine.placement import demand, items_ahead, send_ahead
+from jobnet.engine.placement.capacity import Node
 from jobnet.engine.records import QueueKey, Run
+from jobnet.engine.runs import admission, expiry, intake, lifecycle, overlap, waiting
 from jobnet.engine.state import State, Suppose
 from jobnet.engine.states import RunState
 from jobnet.engine.triggers import firing

@@ -9,17 +9,17 @@ from operator import attrgetter
 from typing import Any, TypeVar, TypeVarTuple
 
 from jobnet.definitions.compiled import Job, Plan
-from jobnet.engine.active import Active
+from jobnet.engine.awaiting.waiters import Waiter, Waiters
 from jobnet.engine.backlog import Backlog, Budget, Timers
-from jobnet.engine.capacity import Capacity, Node
 from jobnet.engine.facts import Facts
 from jobnet.engine.ids import Ids
-from jobnet.engine.job_queues import JobQueues
+from jobnet.engine.jobs.active import Active
+from jobnet.engine.jobs.job_queues import JobQueues
 from jobnet.engine.messages import Alert, AttemptReport, Changes, Command, Dispatch, Event, FilesSeen, Subject
-from jobnet.engine.rates import Rates
+from jobnet.engine.placement.capacity import Capacity, Node
+from jobnet.engine.placement.rates import Rates
 from jobnet.engine.records import Cursor, JobnetKey, JobRun, Jobs, Run
-from jobnet.engine.run_queues import RunQueue, RunQueues
-from jobnet.engine.waiters import Waiter, Waiters
+from jobnet.engine.runs.run_queues import RunQueue, RunQueues
 from jobnet.timing.instants import Instant, local_date
 
 A = TypeVarTuple("A")

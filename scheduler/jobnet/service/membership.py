@@ -11,7 +11,7 @@ from typing import Any
 
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Dispatch, Ended, NodeChanged, Report, Started, Withdrawn
-from jobnet.engine.nodes import NodeFlags, NodeSettings, spec_of
+from jobnet.engine.placement.nodes import NodeFlags, NodeSettings, spec_of
 from jobnet.engine.records import Attempt
 from jobnet.engine.states import NodeState, Phase
 from jobnet.errors import BadInput

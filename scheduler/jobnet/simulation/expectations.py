@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from jobnet import store
 from jobnet.definitions.compiled import Definition, Job, Plan
-from jobnet.engine import deadlines, waits
+from jobnet.engine.awaiting import waits
+from jobnet.engine.business_dates import deadlines
 from jobnet.engine.messages import Action, Command, Event, Inputs, Mark, Release, Rerun
 from jobnet.engine.records import Attempt, Cursor, JobnetKey, JobRun, Run
 from jobnet.engine.states import Phase

@@ -11,7 +11,7 @@ from statistics import median_low
 from typing import TYPE_CHECKING, NamedTuple
 
 from jobnet import store
-from jobnet.engine.graph import Graph
+from jobnet.engine.jobs.graph import Graph
 from jobnet.engine.records import Cursor, JobnetKey, JobRun
 from jobnet.engine.states import JOB_SUCCEEDED
 from jobnet.engine.triggers.cursors import file_condition_of

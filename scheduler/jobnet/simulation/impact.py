@@ -6,7 +6,7 @@ from datetime import date
 
 from jobnet import store
 from jobnet.definitions.waits import followed_jobnets
-from jobnet.engine.deadline_facts import DeadlineRecord
+from jobnet.engine.business_dates.deadline_facts import DeadlineRecord
 from jobnet.engine.records import Run
 from jobnet.engine.states import SUCCEEDED, RunState
 from jobnet.simulation.lookahead import Coming, Lookahead, records_of, require_whole

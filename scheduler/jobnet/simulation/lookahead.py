@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeVar
 
 from jobnet import limits, store
 from jobnet.definitions.compiled import Definition
-from jobnet.engine import deadlines
-from jobnet.engine.deadline_facts import DeadlineCursor, DeadlineRecord
+from jobnet.engine.business_dates import deadlines
+from jobnet.engine.business_dates.deadline_facts import DeadlineCursor, DeadlineRecord
 from jobnet.engine.records import JobnetKey
 from jobnet.errors import BadInput
 from jobnet.simulation.forecast import live_counts, playback_from

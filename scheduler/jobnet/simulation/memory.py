@@ -13,9 +13,9 @@ from jobnet.definitions.compiled import Definition
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
-from jobnet.engine import deadlines
+from jobnet.engine.business_dates import deadlines
 from jobnet.engine.facts import Facts
-from jobnet.engine.graph import Graph
+from jobnet.engine.jobs.graph import Graph
 from jobnet.engine.messages import Changes, Event, RateUse
 from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobRun, QueueKey, Run, Success, Tenant
 from jobnet.engine.states import SUCCEEDED

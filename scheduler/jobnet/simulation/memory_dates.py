@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from jobnet.engine.date_facts import EVERY_LOCK, DateFacts, DateRecord
+from jobnet.engine.business_dates.date_facts import EVERY_LOCK, DateFacts, DateRecord
 from jobnet.engine.messages import Changes
 from jobnet.engine.records import Cursor, JobnetKey, QueueKey, Run
 from jobnet.engine.states import SUCCEEDED, DateOutcome, Origin, Reason

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterable, Iterator
 
-from jobnet.engine.deadline_facts import DeadlineCursor, DeadlineFacts, DeadlineRecord
+from jobnet.engine.business_dates.deadline_facts import DeadlineCursor, DeadlineFacts, DeadlineRecord
 from jobnet.engine.messages import Changes
 from jobnet.engine.records import JobnetKey, Run
 from jobnet.simulation.memory_dates import MemoryDates

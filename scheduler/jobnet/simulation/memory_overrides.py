@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from jobnet.engine.overrides import Override, OverrideFacts, Window
+from jobnet.engine.operators.overrides import Override, OverrideFacts, Window
 from jobnet.engine.records import JobnetKey
 
 

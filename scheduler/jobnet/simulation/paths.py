@@ -5,7 +5,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from jobnet.definitions.compiled import Condition, Definition, Job, Plan
-from jobnet.engine import deadlines, waits
+from jobnet.engine.awaiting import waits
+from jobnet.engine.business_dates import deadlines
 from jobnet.engine.records import JobnetKey, JobRun, Run
 from jobnet.engine.states import ENDED_JOB, FAILED, SUCCEEDED, Phase, Reason, RunState
 from jobnet.simulation.expectations import rounded

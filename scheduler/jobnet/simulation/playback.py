@@ -14,7 +14,7 @@ from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Dispatch, Ended, Inputs, NodeChanged, Report, Started
 from jobnet.engine.records import JobRun, Run, Tenant
-from jobnet.engine.run_queues import NOT_LOOKED_AT
+from jobnet.engine.runs.run_queues import NOT_LOOKED_AT
 from jobnet.engine.states import LIVE, SUCCEEDED, Phase, RunState
 from jobnet.errors import BadInput
 from jobnet.run_views import view_of

@@ -9,13 +9,14 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from jobnet.definitions.names import hint
-from jobnet.engine import dates, submissions
+from jobnet.engine.business_dates import dates
 from jobnet.engine.core import Engine
 from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Command, FilesSeen, Inputs, NodeChanged, action_of
-from jobnet.engine.override_edits import DateEdit
-from jobnet.engine.overrides import Window
+from jobnet.engine.operators.override_edits import DateEdit
+from jobnet.engine.operators.overrides import Window
 from jobnet.engine.records import JobnetKey, Run
+from jobnet.engine.runs import submissions
 from jobnet.engine.states import NodeState, Phase, Reason
 from jobnet.engine.triggers import cursors
 from jobnet.engine.triggers.projection import Projection

@@ -8,7 +8,7 @@ from jobnet.definitions.compiled import ANY_NODE
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.reader import Bundle
 from jobnet.engine.messages import NodeChanged
-from jobnet.engine.nodes import HIGHEST_CAP, NodeFlags, spec_of
+from jobnet.engine.placement.nodes import HIGHEST_CAP, NodeFlags, spec_of
 from jobnet.engine.records import NodeSpec
 from jobnet.engine.states import NodeState, RunState
 from jobnet.engine.triggers.cursors import topics_of

@@ -13,7 +13,7 @@ from datetime import date, datetime
 from functools import partial
 
 from jobnet import limits, store
-from jobnet.engine import deadlines
+from jobnet.engine.business_dates import deadlines
 from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.messages import Alert, AlertSubject
 from jobnet.errors import BadInput, Unreachable

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, exc, func, select, true
 
 from jobnet.definitions.compiled import Definition
-from jobnet.engine import deadlines
-from jobnet.engine.deadline_facts import DeadlineCursor, DeadlineRecord
+from jobnet.engine.business_dates import deadlines
+from jobnet.engine.business_dates.deadline_facts import DeadlineCursor, DeadlineRecord
 from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.messages import Alert, Changes
 from jobnet.engine.records import JobnetKey, Run

@@ -94,7 +94,7 @@ def size(
     """
     from jobnet.definitions.loading import validate
     from jobnet.definitions.reader import read
-    from jobnet.engine.nodes import NodeFlags
+    from jobnet.engine.placement.nodes import NodeFlags
     from jobnet.simulation.history import History
     from jobnet.simulation.sizing import Sizing
     from jobnet.simulation.what_if import TenantShare, WhatIf

@@ -126,7 +126,7 @@ def _summaries(
     context: Context, connection: store.Connection, heads: list[store.jobnets.Listed]
 ) -> list[JobnetSummary]:
     from jobnet.client.projections import project
-    from jobnet.engine.submissions import declared_params
+    from jobnet.engine.runs.submissions import declared_params
 
     now, known = context.database.now(connection), defaultdict(list)
     cursors = store.cursors.live(connection, context.tenant, [head.name for head in heads])

@@ -111,7 +111,7 @@ def node_reload(context: Context, name: Name, *, comment: Words | None = None) -
 
 def barred(context: Context, tenants: Iterable[str]) -> dict[str, str]:
     """For each of these tenants that a node leaves out to keep its secrets, a sentence that says so."""
-    from jobnet.engine.nodes import why_barred
+    from jobnet.engine.placement.nodes import why_barred
 
     with context.database.read() as connection:
         specs = [node.spec for node in store.nodes.by_name(connection) if node.flags.trusted and node.state != "down"]
@@ -128,7 +128,7 @@ def _change(
     drained: bool | None = None,
     reload: bool = False,
 ) -> None:
-    from jobnet.engine.nodes import NodeFlags, NodeSettings, spec_of
+    from jobnet.engine.placement.nodes import NodeFlags, NodeSettings, spec_of
 
     with context.database.write() as connection:
         now, settings = context.database.hold_leader(connection), store.nodes.settings(connection)

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from jobnet.client.context import Context
-    from jobnet.engine import overrides as records
-    from jobnet.engine.override_edits import Request
+    from jobnet.engine.operators import overrides as records
+    from jobnet.engine.operators.override_edits import Request
 
 RUNS_READ_WHOLE = 100
 Day = Words | date
@@ -68,7 +68,7 @@ def override(
 
     `move` and `at` are a time of the business day, up to 47:59, or an instant.
     """
-    from jobnet.engine.override_edits import Request
+    from jobnet.engine.operators.override_edits import Request
 
     held, bypassed = ([each] if isinstance(each, str) else each or [] for each in (hold, bypass))
     at, move = (None if each is None else str(each) for each in (at, move))
@@ -99,7 +99,7 @@ def overrides(
 
 def _override_date(context: Context, jobnet: str, day: date, request: Request) -> list[Override]:
     from jobnet.client.projections import project
-    from jobnet.engine.override_edits import DateEdit
+    from jobnet.engine.operators.override_edits import DateEdit
 
     tenant, text, ids = context.tenant, day.isoformat(), context.backend.ids
     with context.database.write() as connection:

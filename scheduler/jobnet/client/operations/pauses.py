@@ -104,7 +104,7 @@ def _pause(
     catch_up: bool,
     comment: str | None,
 ) -> Pause:
-    from jobnet.engine.overrides import Window
+    from jobnet.engine.operators.overrides import Window
 
     tenant = context.tenant
     with context.database.write() as connection:

@@ -216,7 +216,8 @@ def rerun_many(
 def _version_for(
     context: Context, options: dict[str, Any], same_version: bool, connection: store.Connection, run: records.Run
 ) -> dict[str, Any]:
-    from jobnet.engine import commands, dates
+    from jobnet.engine.business_dates import dates
+    from jobnet.engine.operators import commands
 
     jobs = options.get("from"), options.get("only"), options.get("all", False)
     version = _plan_rerun(context, connection, run, *jobs, options["latest"], same_version)[0]
@@ -254,9 +255,9 @@ def _plan_rerun(
     latest: bool,
     same_version: bool,
 ) -> tuple[int, list[str]]:
-    from jobnet.engine.commands import graph_for
+    from jobnet.engine.jobs.rerun import plan_rerun
     from jobnet.engine.messages import Rerun
-    from jobnet.engine.rerun import plan_rerun
+    from jobnet.engine.operators.commands import graph_for
 
     if bool(from_job) + bool(only) + everything > 1 or (latest and same_version):
         raise BadInput("Give at most one of --from, --only and --all, and one of --latest and --same-version.")
@@ -305,8 +306,8 @@ def _store(
     options: dict[str, Any],
     planned: Planned,
 ) -> None:
-    from jobnet.engine import commands
     from jobnet.engine.messages import action_of
+    from jobnet.engine.operators import commands
 
     tenant, run = context.tenant, context.run(connection, run_id)
     if store.commands.by_key(connection, tenant, action, run_id, key):

@@ -104,7 +104,7 @@ def logs(context: Context, run_id: Name, job: Words | None = None, *, items: Ite
     from redis import RedisError
 
     from jobnet.client.context import item_readers
-    from jobnet.engine.graph import Graph
+    from jobnet.engine.jobs.graph import Graph
     from jobnet.run_views import started_attempts
 
     with context.database.read() as connection:

@@ -61,7 +61,7 @@ def schedule_set(
 ) -> Schedule:
     """As `schedule`, with the trigger's keys as one mapping."""
     from jobnet.client.scheduling import checked_keys, replace_schedule
-    from jobnet.engine.submissions import declared_params, require_declared
+    from jobnet.engine.runs.submissions import declared_params, require_declared
 
     tenant = context.tenant
     with context.database.write() as connection:

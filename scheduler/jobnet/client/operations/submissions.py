@@ -103,8 +103,8 @@ def _submit(
     comment: str | None,
     callers: object,
 ) -> list[Run]:
-    from jobnet.engine import dates
-    from jobnet.engine.submissions import debounce, new_submission
+    from jobnet.engine.business_dates import dates
+    from jobnet.engine.runs.submissions import debounce, new_submission
 
     name, ids = (context.tenant, jobnet), context.backend.ids
     with tracing.submitting(context.tenant, jobnet) as traceparent, context.database.read() as connection:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from datetime import date
 
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine import expiry, overlap, windows
 from jobnet.engine.messages import Event
+from jobnet.engine.operators import windows
 from jobnet.engine.records import Cursor, Run
+from jobnet.engine.runs import expiry, overlap
 from jobnet.engine.state import State
 from jobnet.engine.triggers import cursors, firing
 from jobnet.engine.triggers.unpaired import HeldEvent

@@ -6,9 +6,10 @@ from dataclasses import replace
 from operator import attrgetter
 
 from jobnet.definitions.compiled import Plan, Trigger
-from jobnet.engine import expiry, lifecycle, overlap, overriding, windows
-from jobnet.engine.overrides import Override, move_of, skip_of
+from jobnet.engine.operators import overriding, windows
+from jobnet.engine.operators.overrides import Override, move_of, skip_of
 from jobnet.engine.records import Cursor, Run, Success
+from jobnet.engine.runs import expiry, lifecycle, overlap
 from jobnet.engine.state import State
 from jobnet.engine.states import Origin, Reason, RunState
 from jobnet.engine.triggers import cursors

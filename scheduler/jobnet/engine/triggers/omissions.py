@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from jobnet.engine.overrides import Override
+from jobnet.engine.operators.overrides import Override
 from jobnet.engine.records import Gap
 from jobnet.timing.instants import Instant
 

@@ -14,7 +14,7 @@ from math import inf
 from typing import NamedTuple
 
 from jobnet.definitions.compiled import Definition, Trigger
-from jobnet.engine.overrides import Override, Window, move_of, pausing, skip_of
+from jobnet.engine.operators.overrides import Override, Window, move_of, pausing, skip_of
 from jobnet.engine.records import Cursor, Gap, Success
 from jobnet.engine.triggers import omissions
 from jobnet.engine.triggers.cursors import gap_over, jitter_of

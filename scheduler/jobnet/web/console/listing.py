@@ -11,7 +11,7 @@ from jobnet.client.context import Context
 from jobnet.client.operations.audit import record_of
 from jobnet.definitions.params import texts_of
 from jobnet.engine.records import JobRun, Run
-from jobnet.engine.run_queues import NOT_LOOKED_AT
+from jobnet.engine.runs.run_queues import NOT_LOOKED_AT
 from jobnet.engine.states import SUCCEEDED
 from jobnet.run_views import SUSPENDED, is_superseded
 from jobnet.store.listing import Brief, Filter

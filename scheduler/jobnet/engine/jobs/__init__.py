@@ -1,0 +1,1 @@
+"""The jobs within a run: their graph, their flow, and their way to a node."""

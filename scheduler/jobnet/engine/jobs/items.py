@@ -1,0 +1,85 @@
+"""A `for_each` job expands, and each of its items is in its run's graph from when it opens until it ends."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from jobnet.definitions.compiled import Job
+from jobnet.definitions.params import as_list, check_items, text_of
+from jobnet.engine.jobs import outputs, phases
+from jobnet.engine.jobs.active import Active, Progress
+from jobnet.engine.jobs.graph import list_name, names_in
+from jobnet.engine.records import Expansion, Item, JobRun
+from jobnet.engine.state import State
+from jobnet.engine.states import ENDED_JOB, FAILED, Phase
+from jobnet.errors import BadInput
+from jobnet.timing.hints import hint, quoted
+
+SHOWN_OF_A_FAILURE = 300
+
+
+def expand(state: State, active: Active, job: JobRun, spec: Job) -> None:
+    """Raises `BadInput` for a value that will not do."""
+    elements, number = _elements(state, active, spec), job.earlier + len(job.attempts)
+    job.expansion = Expansion(number, len(elements), revisits=number > 1)
+    active.progress[job.name] = Progress(elements)
+    kept = JobRun(list_name(job.name), Phase.FINISHED, item=Item(job.name, -1, number, elements))
+    state.changes.jobs[active.run.id, kept.name] = kept
+
+
+def _elements(state: State, active: Active, spec: Job) -> list[Any]:
+    assert spec.fan_out
+    source = spec.fan_out.source
+    params = outputs.all_params(active, spec) if isinstance(source, str) else {}
+    elements = as_list(params.get(source)) if isinstance(source, str) else source
+    if state.suppose and (width := state.suppose(active.run, spec, elements)) is not None:
+        return [*(elements or ())[:width], *range(len(elements or ()), width)]
+    if not isinstance(source, str):
+        return source
+    if source not in params:
+        raise BadInput(f"there is no parameter {source}{hint(source, params)}")
+    if elements is None:
+        raise BadInput(f"the parameter {source} must be a JSON list, but is {quoted(text_of(params[source]))}")
+    return check_items(elements)
+
+
+def add(active: Active, holder: Job, number: int, stored: Mapping[str, JobRun], element: Any = None) -> list[Job]:
+    specs = active.add_item(holder, number, stored, element)
+    phases.count(active, specs)
+    if len(specs) > 1:
+        outputs.recall(active, specs)
+    return specs
+
+
+def take_up(state: State, active: Active) -> None:
+    """The items that are under way, of a run that another engine left, or whose rerun has had to wait."""
+    opened = [job for job in active.jobs.values() if job.is_item and job.phase not in ENDED_JOB]
+    for job in sorted(opened, key=lambda job: job.name.count("/")):
+        assert job.item
+        holder = active.plan.jobs[job.item.fan_out]
+        add(active, holder, job.item.number, state.read_items(active.run, names_in(holder, job.item.number)))
+    for job in active.jobs.values():
+        if job.phase == Phase.NESTED and job.expansion:
+            state.give_turn(active, job.name)
+
+
+def remove(state: State, active: Active, job: JobRun) -> None:
+    """One that has ended."""
+    assert job.item
+    holder = active.jobs[job.item.fan_out]
+    assert holder.expansion
+    holder.at = max(holder.at, job.at)
+    inside = [active.jobs[name] for name in names_in(active.plan.jobs[holder.name], job.item.number)]
+    if len(inside) > 1:
+        job.outputs = {key: value for each in inside[1:] for key, value in each.outputs.items()}
+    if job.phase in FAILED and holder.expansion.failure is None:
+        failed = [each for each in inside if each.phase in FAILED and not each.inherited and each.detail]
+        cause = min(failed, key=lambda each: each.failed_at, default=job)
+        holder.expansion.failure = f"Job {cause.name} ended {cause.phase}. {cause.detail or ''}".strip()[
+            :SHOWN_OF_A_FAILURE
+        ]
+        holder.expansion.failed_at = job.at
+    for each in inside:
+        active.phases[each.phase] -= 1
+        for known in (active.jobs, active.plan.jobs, active.handed, active.ended_before, active.ended_within):
+            known.pop(each.name, None)
+    state.give_turn(active, holder.name)

@@ -1,0 +1,1 @@
+"""Nodes, slots and resources, and who gets them next."""

@@ -1,0 +1,1 @@
+"""A run, from the moment when it is made to its end."""

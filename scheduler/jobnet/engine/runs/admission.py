@@ -1,0 +1,76 @@
+"""Who gets a free jobnet slot."""
+
+from collections.abc import Callable
+
+from jobnet.engine.jobs import dispatch
+from jobnet.engine.placement.capacity import Hosts
+from jobnet.engine.placement.turns import Turns
+from jobnet.engine.runs import lifecycle, waiting
+from jobnet.engine.runs.run_queues import Candidate
+from jobnet.engine.state import State
+
+
+def admit(state: State, holds_off: Callable[[str], bool] | None) -> bool:
+    """Start what can start: queued jobs, then runs. Returns whether the budget cut that short.
+
+    A tenant that `holds_off` starts no new run.
+    """
+    budget, more = state.budget, dispatch.open_gates(state)
+    lifecycle.settle(state)
+    state.freed = True
+    while state.freed:
+        state.freed = False
+        dispatch.dispatch(state, state.job_queues.lengths)
+        lifecycle.settle(state)
+        for queue in state.run_queues.touched.values():
+            state.subject = queue.waiting[0] if queue.waiting else None
+            waiting.nominate(state, queue)
+        if state.run_queues.ready or state.run_queues.returning:
+            # Runs that need no slot have their own budget, since no share of slots would hold their tenant back.
+            _start_runs(state, holds_off, slotless=True)
+            _start_runs(state, holds_off, slotless=False)
+        state.subject = None
+    return more or any(budget.spent[loop] >= budget.size for loop in ((admit, True), (admit, False), dispatch.dispatch))
+
+
+def _start_runs(state: State, holds_off: Callable[[str], bool] | None, slotless: bool) -> None:
+    queues, capacity, budget = state.run_queues, state.capacity, state.budget
+    wanted = [] if slotless else list(queues.returning)
+    if slotless or capacity.roomy:
+        wanted += (hosts for hosts in queues.ready if hosts.slotless == slotless and hosts not in queues.returning)
+    if not wanted:
+        return
+
+    def first(hosts: Hosts) -> Candidate | None:
+        new_may_start = (capacity.roomy or slotless) and not (holds_off and holds_off(hosts.tenant))
+        return queues.first(hosts) if new_may_start else queues.first_returning(hosts)
+
+    turns: Turns[Hosts] = Turns(queues.slotless_share if slotless else capacity.run_share, first)
+    turns.add(wanted)
+    limit = budget.limit((admit, slotless))
+    while budget.rows() < limit and (hosts := turns.pop()):
+        node = None if hosts.slotless else capacity.find_host(hosts)
+        if (candidate := first(hosts)) is None or not (node or hosts.slotless):
+            continue
+        run = state.subject = state.runs[candidate.run]
+        queue = state.queue_of(run)
+        if node and not candidate.is_new:
+            lifecycle.go_on(state, state.active[run.id], node)
+        elif run.deadline is not None and run.deadline < state.now:
+            continue  # More deadlines have passed than one step takes, and this one's turn is yet to come.
+        elif len(queue.jobnet.queues) == 1 or not waiting.nominate(state, queue):
+            # Since it was offered, a run of another lock value may have reached the jobnet's `max_runs`.
+            lifecycle.start(state, run, node)
+        dispatch.dispatch(state)
+        lifecycle.settle(state)
+        if slotless:
+            queues.last_slotless[run.tenant] = next(state.ticks)
+        waiting.nominate(state, queue)
+        more = [queue, waiting.wake_parked(state, queue.jobnet)] if queue.jobnet.parked else [queue]
+        turns.add(
+            dict.fromkeys(
+                [hosts, *(each.ready[0] for each in more if each and each.ready and each.ready[0].slotless == slotless)]
+            )
+        )
+        limit -= 1
+    budget.stop((admit, slotless), limit)

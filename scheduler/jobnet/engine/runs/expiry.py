@@ -1,0 +1,61 @@
+"""A firing that has waited too long is missed."""
+
+from functools import partial
+
+from jobnet.engine.backlog import Timer
+from jobnet.engine.business_dates import dates
+from jobnet.engine.records import Blocker, Run
+from jobnet.engine.runs import lateness, lifecycle, waiting
+from jobnet.engine.state import State
+from jobnet.engine.states import Reason, RunState
+from jobnet.timing.instants import SECOND, Instant, format_time
+
+WAKING_TAKES = SECOND
+"""A live scheduler wakes a little after a deadline. Any later than this, it was not looking."""
+
+
+def watch_arrivals(state: State) -> None:
+    """Set the deadlines of new runs. Most have started by now, and need none."""
+    for run in state.arrived:
+        if run.id in state.runs:
+            lateness.watch(state, run)
+            if run.deadline is not None:
+                state.deadlines.set(run.deadline, run.tenant, run.id, waiting.DEADLINE)
+    state.arrived.clear()
+
+
+def pass_deadlines(state: State, before: Instant) -> None:
+    state.deadlines.collect(before)
+    if state.deadlines.due.by_tenant:
+        state.deadlines.due.work_off(partial(_on_timer, state))
+        state.subject = None
+
+
+def _on_timer(state: State, timer: Timer) -> None:
+    at, run_id, subject, _ = timer
+    run = state.subject = state.runs.get(run_id)
+    if run and subject == lateness.LATE:
+        lateness.check(state, run)
+    elif run and run.state == RunState.WAITING and run.deadline == at:
+        # Under `skip`, a firing waits with no limit for a rerun or submission that overtook it.
+        overtaken = state.plan(run).overlap == "skip" and state.queue_of(run).active and not run.reason
+        if overtaken or dates.previous(state, run):
+            run.deadline = None
+            state.save(run)
+        else:
+            miss(state, run, at)
+
+
+def miss(state: State, run: Run, deadline: Instant) -> None:
+    lifecycle.drop(state, run, RunState.MISSED, *_why_missed(state, run, deadline))
+
+
+def _why_missed(state: State, run: Run, deadline: Instant) -> Blocker:
+    if run.id in state.runs and deadline >= state.now - WAKING_TAKES:
+        if run.reason and run.detail:
+            return Blocker(run.reason, run.detail)
+        if found := waiting.blocker(state, state.queue_of(run), {}):
+            return found
+    zone = state.plan(run).zone
+    by, looked = format_time(deadline, zone), format_time(state.now, zone)
+    return Blocker(Reason.SCHEDULER_DOWN, f"It had to start by {by}, and no scheduler looked until {looked}.")

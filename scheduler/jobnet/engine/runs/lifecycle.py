@@ -1,0 +1,252 @@
+"""How a run starts, holds and gives back its slot, and ends."""
+
+from collections.abc import Iterable, Iterator
+
+from jobnet.definitions.compiled import Trigger
+from jobnet.engine.awaiting import waits
+from jobnet.engine.business_dates import dates, deadlines
+from jobnet.engine.jobs import dispatch, fan_out, flow, outcomes, phases
+from jobnet.engine.jobs.active import Active
+from jobnet.engine.jobs.graph import Graph
+from jobnet.engine.messages import Event
+from jobnet.engine.placement import slots
+from jobnet.engine.placement.capacity import Node
+from jobnet.engine.records import Jobs, Run
+from jobnet.engine.runs import lateness, notices, trouble, waiting
+from jobnet.engine.state import State
+from jobnet.engine.states import ENDED_JOB, IN_FLIGHT, SUCCEEDED, Phase, Reason, RunState
+from jobnet.engine.triggers import cursors
+from jobnet.errors import BadInput
+from jobnet.timing.instants import Instant
+
+
+def readable(state: State, runs: Iterable[Run]) -> Iterator[Run]:
+    """A run whose definition cannot be read ends here, so that it does not stop the rest."""
+    for run in runs:
+        state.subject = run
+        try:
+            state.facts.definition(run.version)
+        except BadInput as error:
+            run.move(RunState.ERROR)
+            run.reason, run.detail = None, f"It is set aside: {error}."
+            run.ended_at, run.hosted = state.now, False
+            state.save(run)
+        else:
+            yield run
+    state.subject = None
+
+
+def start(state: State, run: Run, node: Node | None, ahead: bool = False) -> None:
+    """Without a node, it starts with its lock alone. One that is sent `ahead` has no start, and keeps its deadline."""
+    queue = state.run_queues.remove(run)
+    first_time = run.started_at is None
+    if first_time:
+        run.waited_for = waiting.waited_for(state, queue, run) or (Reason.NO_SLOT if ahead else None)
+    if first_time and not ahead:
+        run.started_at = state.now
+        state.changes.started.append(run)
+    run.move(RunState.RUNNING)
+    run.reason = run.detail = None
+    if not ahead:
+        run.deadline = run.deadline_left = None
+    state.save(run)
+    active = _activate(state, run)
+    if queue.holder == run.id:
+        state.changes.locks[run.queue_key] = run.id
+    if first_time:
+        _spend_one_off_jobs(state, active)
+    if node:
+        slots.host(state, active, node)
+    tell_repeat_trigger(state, run, started=True)
+    flow.advance(state, active, active.plan.jobs)
+
+
+def _activate(state: State, run: Run) -> Active:
+    definition = state.facts.definition(run.version)
+    plan = run.plan_in(definition)
+    known = run.jobs = run.jobs or Jobs()
+    active = state.active[run.id] = Active(plan, known, run, definition, next(state.ticks), state.now)
+    active.pinned = any(job.expansion or any(each.node for each in job.attempts) for job in known.values())
+    active.pinned |= run.node is not None and any(waits.found_a_file(active, job) for job in known.values())
+    flow.take_up(state, active)
+    state.run_queues.activate(active)
+    return active
+
+
+def _spend_one_off_jobs(state: State, active: Active) -> None:
+    run = active.run
+    names = [spec.name for spec in active.plan.every_job() if not spec.reschedule]
+    spent = state.facts.spent(run.jobnet_key, names) if names else ()
+    for name in names:
+        mark = run.tenant, run.jobnet, name
+        if name in spent or mark in state.changes.spent:
+            active.jobs[name].spent = True
+            state.changes.jobs[run.id, name] = active.jobs[name]
+        else:
+            state.changes.spent.add(mark)
+
+
+def restore(state: State, run: Run) -> None:
+    """Take up a run that another engine left active."""
+    state.runs[run.id] = run
+    state.arrived.append(run)
+    active = _activate(state, run)
+    active.last_at = run.started_at or 0
+    node = state.capacity.nodes.get(run.node or "")
+    run.hosted = run.hosted and node is not None
+    if run.hosted and node:
+        slots.host(state, active, node)
+    for job in active.jobs.values():
+        if job.attempts:
+            active.last_at = max(active.last_at, job.attempts[-1].ended_at or 0)
+        if job.phase in IN_FLIGHT:
+            slots.take_job_slot(state, active, job)
+        elif job.phase == Phase.QUEUED:
+            dispatch.line_up(state, active, job)
+        elif job.phase == Phase.TIMED:
+            state.set_timer(job.at, run, job.name)
+        elif job.phase == Phase.LISTENING:
+            waits.listen(state, active, job)
+        elif job.phase == Phase.HELD and run.state == RunState.RUNNING and not run.has_held:
+            active.newly_held.append(job.name)
+    if run.cancelling:
+        flow.stop(state, active)
+    state.unsettled[run.id] = active
+
+
+def settle(state: State) -> None:
+    """Bring each run whose jobs changed into line with them."""
+    outer = state.subject
+    fan_out.work_off(state)
+    while state.unsettled:
+        for active in list(state.unsettled.values()):
+            state.subject = outer or active.run
+            del state.unsettled[active.run.id]
+            trouble.note(state, active)
+            if active.open:
+                _settle_slot(state, active)
+            else:
+                _finish(state, active)
+    state.subject = outer
+
+
+def _settle_slot(state: State, active: Active) -> None:
+    run, phases = active.run, active.phases
+    in_flight = phases[Phase.SENT] + phases[Phase.RUNNING]
+    wants_to_start = bool(active.queued) and not run.suspended
+    host = active.host
+    stranded = wants_to_start and host and host.lost and any(not active.plan.jobs[name].agent for name in active.queued)
+    if host and (stranded or not (in_flight or wants_to_start or active.has_backlog)):
+        slots.unhost(state, active)
+        dispatch.requeue(state, active)
+    state.run_queues.set_returning(active, wants_to_start and active.host is None)
+
+    moving = (
+        in_flight
+        or active.has_backlog
+        or (not run.suspended and (phases[Phase.QUEUED] or phases[Phase.TIMED] or phases[Phase.LISTENING]))
+    )
+    current = RunState.RUNNING if moving else RunState.HELD
+    if run.state != current:
+        run.move(current)
+        state.save(run)
+
+
+def go_on(state: State, active: Active, node: Node) -> None:
+    state.run_queues.set_returning(active, False)
+    slots.host(state, active, node)
+    dispatch.requeue(state, active)
+
+
+def deactivate(state: State, active: Active) -> None:
+    """Give back its slot and its lock."""
+    run = active.run
+    del state.active[run.id]
+    state.run_queues.set_returning(active, False)
+    slots.unhost(state, active)
+    if state.run_queues.deactivate(active):
+        state.changes.locks[run.queue_key] = None
+
+
+def _finish(state: State, active: Active) -> None:
+    run = active.run
+    deactivate(state, active)
+    ended = RunState.CANCELLED if run.cancelling else RunState(outcomes.of_run(active))
+    run.ended_at = active.last_at
+    lateness.check(state, run)
+    close(state, run, ended, active.last_at)
+
+
+def drop(state: State, run: Run, ended: RunState, reason: Reason | None, detail: str) -> None:
+    """End a run that never started, whether or not it got as far as waiting."""
+    if run.id in state.runs:
+        state.run_queues.remove(run)
+    run.reason, run.detail = reason, detail
+    if run.jobs:
+        graph = Graph(state.plan(run), run.jobs)
+        for job in [each for each in run.jobs.values() if each.phase not in ENDED_JOB]:
+            phases.move(state, run, graph, job, Phase.CANCELLED, detail)
+    tell_repeat_trigger(state, run, started=False)
+    close(state, run, ended, state.now)
+
+
+def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = False) -> None:
+    state.runs.pop(run.id, None)
+    succeeded_before = run.state in SUCCEEDED
+    run.move(ended)
+    run.ended_at, run.deadline, run.deadline_left, run.suspended = at, None, None, False
+    state.save(run)
+    if marked:
+        at = state.now
+    notices.run_ended(state, run, marked)
+    dates.note(state, run)
+    deadlines.run_ended(state, run, at)
+    if jobnet := state.run_queues.by_jobnet.get(run.jobnet_key):
+        waiting.wake_parked(state, jobnet)
+    if ended in SUCCEEDED and not succeeded_before:
+        state.successes.setdefault(run.jobnet_key, []).append(run)
+        state.announce(Event(run.tenant, f"jobnet:{run.jobnet}", at, {}, run.business_date, run, not run.announced))
+    if ended in SUCCEEDED or succeeded_before:
+        run.announced = True
+    if run.lock and not (marked or run.rerun):
+        return
+    for cursor in state.listeners(run.tenant, f"ended:{run.jobnet}"):
+        if cursor.error:
+            continue
+        # A `since_success` trigger sleeps while it cannot fire, and any end may change that.
+        state.changes.triggers[cursor.id] = cursor
+        with cursors.set_aside_on_error(cursor):
+            cursors.arm(cursor, cursor.trigger_in(state.facts.definition(cursor.version)), max(at, cursor.since) - 1)
+
+
+def tell_repeat_trigger(state: State, run: Run, started: bool) -> bool:
+    """An `every` trigger counts the run if it started, and goes on from the next grid point. False for any other."""
+    if run.trigger_id is None or not run.is_firing:
+        return False
+    trigger: Trigger | None = run.trigger_in(state.facts.definition(run.version))
+    if trigger is None or trigger.kind != "every":
+        return False
+    cursor = state.changes.triggers.get(run.trigger_id) or state.facts.trigger(run.trigger_id)
+    if cursor:
+        state.changes.triggers[cursor.id] = cursor
+        cursor.awaits_run = False
+        cursor.count += started
+        with cursors.set_aside_on_error(cursor):
+            if not cursor.pauses:
+                cursors.arm(cursor, trigger, state.now)
+    return True
+
+
+def cancel(state: State, run: Run, detail: str) -> None:
+    """The run ends, and its lock is freed, only once its workers report that its processes are gone.
+
+    Its `always` jobs still run, unless it is cancelled a second time.
+    """
+    active = state.active.get(run.id)
+    if active is None:
+        drop(state, run, RunState.CANCELLED, None, detail)
+        return
+    run.cancelled_twice, run.cancelling, run.suspended, run.detail = run.cancelling, True, False, detail
+    active.last_at = state.now
+    state.save(run)
+    flow.stop(state, active)

@@ -1,0 +1,109 @@
+"""What a jobnet's overlap policy, and a trigger's `coalesce`, do with a new firing."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+from jobnet import limits
+from jobnet.definitions.compiled import Trigger
+from jobnet.engine.business_dates import dates
+from jobnet.engine.operators import overriding, windows
+from jobnet.engine.records import Run
+from jobnet.engine.runs import expiry, lifecycle, waiting
+from jobnet.engine.runs.run_queues import RunQueue
+from jobnet.engine.state import State
+from jobnet.engine.states import Reason, RunState
+
+
+def enter(state: State, run: Run, trigger: Trigger) -> bool:
+    """Returns False, and does nothing, for a firing whose deadline has passed."""
+    run.lock = run.lock_in(state.facts.definition(run.version))
+    if overriding.apply(state, run):
+        return True
+    if dates.is_guarded(run, state.facts.definition(run.version)):
+        _miss_the_overdue(state, state.queue_of(run))
+    if why := dates.taken(state, run):
+        lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, why)
+        return True
+    if run.deadline is not None and (windows.caught(state, run, trigger) or dates.previous(state, run)):
+        run.deadline = None
+    if run.deadline is not None and run.deadline < state.now:
+        return False
+    _apply_policy(state, run, trigger)
+    return True
+
+
+def _miss_the_overdue(state: State, queue: RunQueue) -> None:
+    """Now, and not at the end of the step, or such a firing would take its date from the next and then not run it."""
+    for run in [each for each in queue.firings.values() if each.deadline is not None and each.deadline <= state.now]:
+        assert run.deadline is not None
+        if (run.deadline < state.now or not waiting.may_start(state, queue, run)) and not dates.previous(state, run):
+            expiry.miss(state, run, run.deadline)
+
+
+def _staying(state: State, queue: RunQueue) -> Iterator[Run]:
+    """A firing whose deadline is this instant either starts now or is missed, so it is in no newer one's way."""
+    return (each for each in queue.firings.values() if each.deadline is None or each.deadline > state.now)
+
+
+def _apply_policy(state: State, run: Run, trigger: Trigger) -> None:
+    queue = state.queue_of(run)
+    policy = state.plan(run).overlap
+    if trigger.coalesce:
+        for older in [each for each in queue.firings.values() if each.trigger == run.trigger]:
+            lifecycle.drop(
+                state, older, RunState.SKIPPED, Reason.COALESCED, f"The newer firing {run.id} took its place."
+            )
+    in_the_way = None
+    if policy == "skip":
+        in_the_way = next(
+            (each for each in chain(queue.active.values(), _staying(state, queue)) if each.is_firing), None
+        )
+        if queue.active or any(not each.is_firing and not each.gives_way for each in queue.waiting):
+            run.deadline = None
+    elif policy == "hold_one":
+        in_the_way = _held_one(state, queue, run)
+    elif policy == "replace":
+        _replace(state, queue, run)
+    if in_the_way:
+        doing = "was waiting" if in_the_way.state == RunState.WAITING else "was still active"
+        lifecycle.drop(state, run, RunState.SKIPPED, Reason.OVERLAP, f"Run {in_the_way.id} {doing}.")
+    elif len(queue.firings) >= limits.RUNS_AT_ONCE:
+        detail = f"{limits.RUNS_AT_ONCE:,} firings of {run.jobnet} were waiting, which is the limit."
+        lifecycle.drop(state, run, RunState.SKIPPED, Reason.OVERLAP, detail)
+    else:
+        waiting.join(state, run)
+        state.save(run)
+
+
+def _held_one(state: State, queue: RunQueue, run: Run) -> Run | None:
+    """A firing of the same instant that finds the lock free is about to start, and does not count as waiting."""
+    firings = list(_staying(state, queue))
+    if len(firings) == 1 and not queue.active and firings[0].scheduled_at == run.scheduled_at:
+        return None
+    return firings[-1] if firings else None
+
+
+def look_again(state: State, holds_off: Callable[[str], bool] | None) -> None:
+    """At the firings of this step, now that it is known which of those before them have started."""
+    for run in state.arrived:
+        queue = state.run_queues.by_key.get(run.queue_key)
+        if not queue or run.id not in queue.firings or (holds_off and holds_off(run.tenant)):
+            continue
+        policy = state.plan(run).overlap
+        if policy == "skip" and (started := next((each for each in queue.active.values() if each.is_firing), None)):
+            lifecycle.drop(state, run, RunState.SKIPPED, Reason.OVERLAP, f"Run {started.id} was still active.")
+        elif policy == "hold_one":
+            first = next(_staying(state, queue), run)
+            if first is not run and first.scheduled_at == run.scheduled_at:
+                lifecycle.drop(state, run, RunState.SKIPPED, Reason.OVERLAP, f"Run {first.id} was waiting.")
+
+
+def _replace(state: State, queue: RunQueue, run: Run) -> None:
+    detail = f"Run {run.id} replaced it."
+    for older in [each for each in queue.active.values() if each.is_firing and not each.cancelling]:
+        lifecycle.cancel(state, older, detail)
+    for older in list(queue.firings.values()):
+        if older.deadline is None or older.deadline > state.now:
+            lifecycle.drop(state, older, RunState.SKIPPED, Reason.OVERLAP, detail)
+        else:
+            expiry.miss(state, older, older.deadline)
