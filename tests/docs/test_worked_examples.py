@@ -1,8 +1,10 @@
 """The examples that the manual gives in words hold."""
 
+from datetime import datetime
+
 import pytest
 
-from jobnet import simulate, testing
+from jobnet import next_fire_times, simulate, testing
 
 
 def play(trigger, takes, script=(), start="08:00", until="2027-08-02 12:00", **keys):
@@ -81,3 +83,30 @@ def test_the_strongest_action_wins_at_a_join(ends, state):
     what_if = {"jobs": {"a/other": {"ends": ends}}, "script": [{"at": "2027-08-02", "submit": "a"}]}
     (run,) = simulate({"jobnets": {"a": {"jobs": jobs}}}, "2027-08-02", "2027-08-03", what_if)
     assert run.jobs["join"].state == state
+
+
+def test_tenants_share_slots_by_weight():
+    jobnets = {"a": {"overlap": "allow", "jobs": {"main": {"run": "work"}}}}
+    what_if = {
+        "nodes": {"n": {"jobnets": 6}},
+        "tenants": {"big": {"weight": 2}},
+        "script": [{"at": "2027-08-02", "submit": "a", "tenant": name} for name in ("big", "small") * 6],
+    }
+    definitions = [{"tenant": name, "jobnets": jobnets} for name in ("big", "small")]
+    runs = simulate(definitions, "2027-08-02", "2027-08-03", what_if)
+    assert sorted(run.tenant for run in runs if run.started_at == run.scheduled_at) == ["big"] * 4 + ["small"] * 2
+
+
+@pytest.mark.parametrize(
+    ("cron", "after", "times"),
+    [
+        ("30 2 * * *", "2027-03-28", ["03:00+02:00", "02:30+02:00"]),
+        ("30 2 * * *", "2027-10-31", ["02:30+02:00", "02:30+01:00"]),
+        ("30 * * * *", "2027-03-28", ["01:30+01:00", "03:30+02:00"]),
+        ("30 * * * *", "2027-10-31", ["02:30+02:00", "02:30+01:00"]),
+    ],
+)
+def test_clock_changes(cron, after, times):
+    found = next_fire_times({"cron": cron, "timezone": "Europe/Paris"}, datetime.fromisoformat(f"{after}T00:00Z"), 2)
+    assert [each.isoformat(timespec="minutes")[11:] for each in found] == times
+    assert (found[0].date() == found[1].date()) == (cron == "30 * * * *")
