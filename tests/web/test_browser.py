@@ -365,6 +365,7 @@ def test_a_fan_out_is_one_box_that_opens_to_its_failed_items(page, site):
     expect(page.locator(".output")).to_have_text("item 57")
     items.get_by_role("link", name="Next").click()
     items.get_by_role("link", name="load/59").click()
+    expect(page.locator(".output")).to_have_text("item 59")
     items.get_by_role("link", name="Previous").click()
     expect(items.get_by_role("link", name="load/57")).to_be_visible()
     expect(page.locator(".output")).to_have_text("item 59")
@@ -407,6 +408,7 @@ def test_one_night_is_changed_from_the_month(page, site):
     client = site.tenant({"books": {"triggers": triggers, "jobs": {"a": TRUE, "b": TRUE}}}, timezone="Asia/Tokyo")
     visit(page, client, "jobnets/books?month=2089-12")
     link(page, "Next month").click()
+    expect(page.locator("#month")).to_contain_text("January 2090")
 
     def choose(day):
         page.locator(".month").get_by_role("link", name=str(day), exact=True).click()
