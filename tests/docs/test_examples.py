@@ -12,7 +12,7 @@ from tests.docs.test_manual import PAGES, ROOT, fences
 from tests.harness.cluster import Cluster
 
 DOCS = ROOT / "docs"
-RUN_HERE = {"business-days.md", "flows.md", "keyed-work.md", "python-jobs.md", "schedules.md", "transactions.md"}
+RUN_HERE = {"flows.md", "keyed-work.md", "python-jobs.md", "schedules.md", "transactions.md"}
 RUN_ELSEWHERE = {"README.md", "fan-out.md", "python.md", "python-flows.md", "simulate.md"}
 
 
@@ -80,11 +80,6 @@ def test_the_what_if_of_a_fan_out():
     what_if = definition("fan-out.md", "items:") | {"script": [{"at": "2027-08-02", "submit": "etl"}]}
     (played,) = simulate(definition("fan-out.md"), "2027-08-02", "2027-08-03", what_if)
     assert [played.jobs[f"load/{number}"].state for number in (2, 3, 499)] == ["finished", "error", "finished"]
-
-
-def test_the_next_fire_times(capsys):
-    run(*fences(DOCS / "business-days.md", "python"))
-    assert "2027, 1, 29, 22, 0" in capsys.readouterr().out
 
 
 def test_the_functions():

@@ -5,6 +5,7 @@ from datetime import datetime
 import pytest
 
 from jobnet import next_fire_times, simulate, testing
+from tests.docs.test_examples import definition
 
 
 def play(trigger, takes, script=(), start="08:00", until="2027-08-02 12:00", **keys):
@@ -110,3 +111,19 @@ def test_clock_changes(cron, after, times):
     found = next_fire_times({"cron": cron, "timezone": "Europe/Paris"}, datetime.fromisoformat(f"{after}T00:00Z"), 2)
     assert [each.isoformat(timespec="minutes")[11:] for each in found] == times
     assert (found[0].date() == found[1].date()) == (cron == "30 * * * *")
+
+
+@pytest.mark.parametrize(("code", "state"), [("12", "finished"), ("13", "held"), ("0", "passed"), ("1", "passed")])
+def test_the_branch_on_an_exit_code(code, state):
+    what_if = {"jobs": {"intake/check": {"ends": code}}, "script": [{"at": "2027-08-02", "submit": "intake"}]}
+    (run,) = simulate(definition("flows.md", "intake:"), "2027-08-02", "2027-08-03", what_if)
+    assert run.jobs["repair"].state == state
+
+
+def test_a_rerun_stops_at_a_job_that_does_not_restart():
+    jobs = {"build": {"run": "work"}, "mail": {"run": "work", "restart": False}, "log": {"run": "work"}}
+    script = [{"at": "2027-08-02", "submit": "a"}, {"at": "2027-08-02 09:00", "rerun": "a", "from": "build"}]
+    (run,) = simulate(
+        {"jobnets": {"a": {"serial": True, "jobs": jobs}}}, "2027-08-02", "2027-08-03", {"script": script}
+    )
+    assert [run.jobs[name].attempts for name in jobs] == [2, 1, 1]
