@@ -57,10 +57,10 @@ def test_a_command_that_cannot_be_read_is_set_aside_and_the_rest_go_on(rig):
     rig.apply("a: {jobs: {main: {run: 1s, hold: true}}}")
     run = rig.client.submit("a")
     rig.play("08:01")
-    for _ in range(3):
+    for damaged in ("oops", '{"action": "activate"}'):
         rig.client.release(run.id, "main")
-    rig.sql("UPDATE jobnet_commands SET options = 'oops' WHERE id = 2")
-    rig.sql('UPDATE jobnet_commands SET options = \'{"job": "main"}\' WHERE id = 3')
+        rig.sql(f"UPDATE jobnet_commands SET options = '{damaged}' WHERE id = (SELECT max(id) FROM jobnet_commands)")
+    rig.client.release(run.id, "main")
     rig.play("08:02")
     shown = rig.client.show(run.id)
     assert shown.state == "finished"

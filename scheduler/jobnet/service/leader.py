@@ -182,16 +182,14 @@ class Leader:
         return changes
 
     def _read_inbox(self, inputs: Inputs, wakes: set[str], looking: bool, size: int) -> None:
-        everything = looking or self._inbox_has_more
-        if everything or "submissions" in wakes:
+        if looking or self._inbox_has_more or "submissions" in wakes:
             inputs.submissions = self._store.inbox.submissions(size)
         inbox, now = self._store.inbox, self._store.now
         if looking or "delayed" in wakes:
             self._next_delayed = inbox.next_delayed()
         if self._next_delayed is not None and self._next_delayed <= now:
             inputs.submissions += inbox.delayed(size, now)
-        # A submission that was cancelled while no scheduler looked must not start, so the two are read together.
-        if everything or inputs.submissions or "commands" in wakes:
+        if self._store.has_commands:
             inputs.commands = self._store.commands(COMMANDS_IN_A_PASS)
         if len(inputs.commands) >= COMMANDS_IN_A_PASS:
             inputs.unread = {command.tenant for command in inputs.commands}

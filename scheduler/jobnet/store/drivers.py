@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import sqlite3
 import sys
 import time
@@ -65,7 +66,6 @@ def _postgresql(url: URL, hosts: str) -> tuple[Engine, str]:
     where = f"{','.join(places)}/{url.database}"
     engine = create_engine(
         url.set(drivername="postgresql+psycopg", query={}),
-        pool_pre_ping=True,
         connect_args=_POSTGRESQL_DEFAULTS | given,
         **_OPTIONS,
     )
@@ -87,7 +87,18 @@ def _postgresql(url: URL, hosts: str) -> tuple[Engine, str]:
         connection.prepare_threshold = None if pooled else sys.maxsize
         return connection
 
+    event.listen(engine, "checkout", _refuse_if_ended)
     return engine, where
+
+
+def _refuse_if_ended(connection: Any, _record: Any, _proxy: Any) -> None:
+    """An idle connection has something to read only once the server or a keepalive has ended it, so none is pinged."""
+    if not connection.closed:
+        poll = select.poll()
+        poll.register(connection.fileno(), select.POLLIN)
+        if not poll.poll(0):
+            return
+    raise exc.DisconnectionError
 
 
 def _sqlite(url: URL) -> tuple[Engine, str]:

@@ -27,6 +27,9 @@ _COMMANDS = FairQuery(
     _commands.done_at.is_(None),
     _commands.id,
 )
+FIRST_COMMAND = (
+    select(_commands.id).where(_commands.done_at.is_(None)).order_by(_commands.id).limit(1).scalar_subquery()
+)
 
 
 class Inbox:

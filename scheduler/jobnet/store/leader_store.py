@@ -65,6 +65,7 @@ class LeaderStore:
         self.now = database.now(connection)
         self.stats: dict[str, Any] = json.loads(row.stats)
         self._revision: int = row.revision
+        self.has_commands = True
         self.has_failed = bool(row.failures)
         self.facts = SqlFacts(connection, catalog)
         self.inbox = inbox.Inbox(connection)
@@ -74,7 +75,7 @@ class LeaderStore:
             tables.cluster.update()
             .where(_cluster.epoch == self.epoch)
             .values(seen_at=database.now_column() if database.postgresql else bindparam("now"))
-            .returning(_cluster.revision, _cluster.seen_at)
+            .returning(_cluster.revision, _cluster.seen_at, inbox.FIRST_COMMAND)
         )
 
     @contextmanager
@@ -87,7 +88,8 @@ class LeaderStore:
             if not found:
                 raise Superseded("another scheduler has taken over")
             revised = found[0][0] != self._revision
-            self._revision, self.now = found[0]
+            self._revision, self.now, first_command = found[0]
+            self.has_commands = first_command is not None
             if revised:
                 self.facts.reload()
             yield revised
