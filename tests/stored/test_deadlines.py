@@ -81,6 +81,20 @@ def test_impact_gives_the_last_minute_for_a_rerun(rig):
     assert (too_late.latest_rerun_at, too_late.detail) == (None, "Even a rerun now misses 1 deadline.")
 
 
+def test_impact_does_not_give_up_a_deadline_for_an_approval_that_has_no_history(rig):
+    rig.apply((NIGHT % "10m error").replace("open: {run: 30m}", "open: {run: 30m, hold: true}"))
+    rig.play("23:00")
+    assert rig.client.impact(rig.client.runs("load")[0].id).detail == (
+        "Rerun it soon. For 1 deadline, no time can be told: opening/open would be held. It waits for approval."
+    )
+
+
+def test_a_deadline_names_the_pause_that_keeps_it_from_a_run(rig):
+    rig.apply(NIGHT % "2h")
+    rig.client.pause("load")
+    assert rig.client.deadlines()[0].detail == "load has no run for 2027-08-02, and is paused."
+
+
 def test_impact_heeds_the_timeout_of_a_waiter(rig):
     jobnets = """
     up: {triggers: {t: {cron: "0 22 * * *"}}, jobs: {x: {run: 10m error}}}

@@ -360,6 +360,7 @@ def test_a_fan_out_is_one_box_that_opens_to_its_failed_items(page, site):
     client = site.tenant({"etl": {"jobs": {"load": load, "total": {**TRUE, "after": "load"}}}})
     visit(page, client, f"runs/{ended(client, 'etl').id}")
     expect(page.locator(".box .state")).to_have_text(["✕ 1 ✓ 59", "✕ error · not run"])
+    assert "Rerun load (every item, also the 59 that succeeded) alone" in page.content()
     items = page.locator("#items")
     items.locator("tbody").get_by_role("link").first.click()
     expect(page.locator(".output")).to_have_text("item 57")

@@ -1,6 +1,7 @@
 """The console without a browser: its guards, its odd addresses and its large pages."""
 
 import re
+from datetime import date, datetime, timedelta
 from itertools import combinations
 
 import httpx
@@ -9,6 +10,7 @@ from jobnet.timing.instants import DAY, HOUR, parse_time, parse_zone
 from jobnet.views import JobInFull
 from jobnet.web.console import graph, search, timeline
 from jobnet.web.console.listing import Listing
+from jobnet.web.console.month import Day
 from tests.web.site import csrf_of
 
 REPORT = "{report: {triggers: {t: {cron: '@yearly'}}, jobs: {a: {run: 'true'}}}}"
@@ -71,6 +73,7 @@ def test_every_page_stands_odd_addresses(idle_site):
         f"runs/{run}/impact": [],
         f"runs/{run}/output?job=a": ["attempt"],
         "nodes": ["page"],
+        "audit": ["jobnet", "before"],
     }
     with idle_site.browse(idle_site.root_token) as browser:
         for page, arguments in pages.items():
@@ -83,6 +86,28 @@ def test_every_page_stands_odd_addresses(idle_site):
         assert "No scheduler is leading" in browser.get(f"/t/{client.tenant}/").text
         idle_site.tenant()
         assert "<h1>Tenants</h1>" in browser.get("/").text
+
+
+def test_the_overview_shows_paused_jobnets_and_leads_to_every_record(idle_site):
+    client = idle_site.tenant({name: {"jobs": {"a": {"run": "true"}}} for name in ("plain", "window", "going")})
+    client.pause("plain", comment="<b>first")
+    client.pause("window", until="2100-01-01 00:00")
+    for _ in range(25):
+        client.pause("going")
+        client.resume("going")
+    with idle_site.browse(idle_site.root_token) as browser:
+        overview = browser.get(f"/t/{client.tenant}/").text
+        assert re.findall(r"Paused: (\w+)", overview) == ["plain", "window"] and "&lt;b&gt;first" in overview
+        newest = browser.get(f"/t/{client.tenant}/audit").text
+        older = browser.get(re.search(r'rel="next" href="(.*?)"', newest)[1]).text
+        assert ("first”" in newest, "&lt;b&gt;first”" in older) == (False, True)
+        assert "first”" not in browser.get(f"/t/{client.tenant}/audit?jobnet=window").text
+
+
+def test_a_firing_that_is_moved_off_its_night_shows_its_date():
+    day = Day(date(2027, 1, 1))
+    times = [day.clock(datetime(2026, 12, 31, 21, 30) + timedelta(days)) for days in range(4)]
+    assert times == ["2026-12-31 21:30", "21:30", "45:30", "2027-01-03 21:30"]
 
 
 def test_large_things_come_in_pages(idle_site):

@@ -174,7 +174,7 @@ def _log_runs(changes: Changes) -> None:
     """Trouble is always logged. The rest is in the history, and is logged on request."""
     chatty = run_log.isEnabledFor(logging.INFO)
     for run in changes.started[:RUNS_LOGGED_IN_A_PASS] if chatty else ():
-        run_log.info("%s/%s started on %s (run %s).", run.tenant, run.jobnet, run.node, run.id)
+        run_log.info("%s/%s started on %s (run %s).", run.tenant, run.jobnet, run.node or "no node", run.id)
     ended = [run for run in changes.runs.values() if run.ended_at and (chatty or run.state in TROUBLE)]
     for run in ended[:RUNS_LOGGED_IN_A_PASS]:
         level = logging.WARNING if run.state in TROUBLE else logging.INFO

@@ -11,6 +11,7 @@ from jobnet.engine.records import Run
 from jobnet.engine.states import SUCCEEDED, RunState
 from jobnet.simulation.lookahead import Coming, Lookahead, records_of, require_whole
 from jobnet.simulation.neighbours import Allowance
+from jobnet.simulation.paths import Obstacle
 from jobnet.simulation.playback import Playback
 from jobnet.simulation.verdicts import GUESSES_OF_A_DEADLINE
 from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Instant, format_time, to_datetime
@@ -39,6 +40,13 @@ def _needs_a_rerun(run: Run) -> bool:
 
 def _in_time(records: Iterable[DeadlineRecord]) -> set[Coming]:
     return {Coming.of(each) for each in records if not each.missed}
+
+
+def _awaiting_events(playback: Playback, records: list[DeadlineRecord], now: Instant) -> list[str | None]:
+    """Why each open deadline has no success in sight, where that is only for an approval, file or signal."""
+    verdicts = playback.verdicts()
+    paths = [verdicts.on(each).path for each in records if each.succeeded_at is None and each.due_at > now]
+    return [path.detail for path in paths if path.obstacle is Obstacle.NO_EVENT]
 
 
 class _Inquiry:
@@ -137,7 +145,8 @@ def impact_of(
     safe = _in_time(before)
     saved = [each for each in after if not each.missed and Coming.of(each) not in safe]
     latest = inquiry.latest_rerun(saved) if saved else None
-    lost = sum(each.missed for each in after)
+    unforeseen = _awaiting_events(if_rerun, after, lookahead.now) if if_rerun else []
+    lost = sum(each.missed for each in after) - len(unforeseen)
     if if_rerun is None:
         detail = "It has succeeded, so nothing waits for it." if run.ended_at else "No job of it has failed."
     elif refusal := if_rerun.expectations and if_rerun.expectations.rerun_refused:
@@ -145,8 +154,12 @@ def impact_of(
     elif latest is not None:
         detail = f"Rerun it by {format_time(latest, inquiry.zone)} to meet {counted(len(saved), 'deadline')}."
         detail += f" Even a rerun now misses {lost} more." if lost else ""
+    elif lost:
+        detail = f"Even a rerun now misses {counted(lost, 'deadline')}."
     else:
-        detail = f"Even a rerun now misses {counted(lost, 'deadline')}." if lost else "No deadline needs its rerun."
+        detail = "Rerun it soon." if unforeseen else "No deadline needs its rerun."
+    if unforeseen:
+        detail += f" For {counted(len(unforeseen), 'deadline')}, no time can be told: {unforeseen[0]}"
     playbacks = [as_it_stands, *filter(None, [if_rerun])]
     runs = [] if run.state in SUCCEEDED else inquiry.dependents(*playbacks)
     after_rerun = if_rerun.verdicts().listed(after) if if_rerun else []

@@ -109,6 +109,9 @@ class Paths:
     def _of_date(self, jobnet: JobnetKey, day: str) -> _Part:
         definition = self._facts.current(jobnet)
         triggers = definition.triggers.values() if definition else ()
+        cursors = [self._facts.cursor_of(jobnet, key) for key in definition.triggers] if definition else []
+        if cursors and all(cursor and cursor.pauses for cursor in cursors):
+            return _Part(_wait(f"a run of {jobnet[1]}"), None, f"{jobnet[1]} has no run for {day}, and is paused.")
         conditions = [condition for trigger in triggers for condition in trigger.conditions]
         for each in conditions:
             if each.kind == "jobnet" and not self.run_of((jobnet[0], each.subject), day, DUSK):
@@ -140,7 +143,8 @@ class Paths:
                 detail = f"{name} {ended}. {job.detail or ''}".strip()
                 obstacle = Obstacle.NO_EVENT if spec.awaits and is_foreseen else Obstacle.OTHER
             elif job.phase not in ENDED_JOB and not detail:
-                detail = f"{name} is {job.state}. {job.detail or ''}".strip()
+                is_to_come = self._stored is not None and self.stored_id(run) is None
+                detail = f"{name} {'would be' if is_to_come else 'is'} {job.state}. {job.detail or ''}".strip()
                 obstacle = _OBSTACLES.get(job.phase, Obstacle.OTHER)
             if spec.awaits and job.attempts:
                 lasted = None if job.phase != Phase.FINISHED else _ended_at(job) - job.attempts[-1].sent_at

@@ -62,6 +62,18 @@ def is_paused(connection: Connection, tenant: str, jobnet: str | None, keys: lis
     return any(connection.execute(query).scalars())
 
 
+def paused_jobnets(connection: Connection, tenant: str, now: Instant, limit: int) -> list[str]:
+    """By a plain pause of the whole jobnet, or by a window that is in force."""
+    jobnets, windows = tables.jobnets.c, tables.windows.c
+    in_force = select(windows.jobnet).where(
+        windows.tenant == tenant, windows.begins <= now, windows.ends.is_(None) | (windows.ends > now)
+    )
+    query = select(jobnets.name).where(
+        jobnets.tenant == tenant, ~jobnets.deleted, jobnets.paused | jobnets.name.in_(in_force)
+    )
+    return list(connection.execute(query.order_by(jobnets.name).limit(limit)).scalars())
+
+
 def stop_retired(connection: Connection, now: Instant, *chosen: ColumnElement[bool]) -> None:
     query = rows.TRIGGERS.where(*chosen, tables.triggers.c.version.is_not(None))
     retired = [rows.trigger_of(row) for row in connection.execute(query)]

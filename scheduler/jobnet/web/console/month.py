@@ -32,7 +32,8 @@ class Day:
 
     def clock(self, at: datetime) -> str:
         """A time after midnight reads as 25:00, as in a definition."""
-        return f"{at.hour + 24 * max(0, (at.date() - self.date).days):02}:{at.minute:02}"
+        days = (at.date() - self.date).days
+        return f"{at.hour + 24 * days:02}:{at.minute:02}" if days in (0, 1) else f"{at:%Y-%m-%d %H:%M}"
 
 
 class Month:

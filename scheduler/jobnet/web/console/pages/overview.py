@@ -14,6 +14,7 @@ from jobnet.web.console.visit import Visiting
 
 router = APIRouter()
 DELAYED_LISTED = 5
+PAUSED_LISTED = 5
 
 
 @router.get("/")
@@ -39,11 +40,14 @@ def overview(visit: Visiting) -> Response:
         coming = listing.all._replace(states=["waiting"], since=visit.now + 1, oldest_first=True)
         delayed = listing.lines([run.id for run in listing.briefs(coming, DELAYED_LISTED)])
         has_deadlines = bool(store.deadlines.jobnets_of(listing.connection, client.tenant))
+        paused = store.pausing.paused_jobnets(listing.connection, client.tenant, visit.now, PAUSED_LISTED + 1)
     return visit.show(
         "overview.html",
         groups=groups,
         last_words=last_words,
         delayed=delayed,
+        paused=[client.jobnet(name) for name in paused[:PAUSED_LISTED]],
+        more_paused=len(paused) > PAUSED_LISTED,
         has_deadlines=has_deadlines,
         status=client.status(),
         nodes=client.nodes(),
