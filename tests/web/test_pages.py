@@ -1,8 +1,10 @@
 """The console without a browser: its guards, its odd addresses and its large pages."""
 
 import re
+from contextlib import nullcontext
 from datetime import date, datetime, timedelta
 from itertools import combinations
+from types import SimpleNamespace
 
 import httpx
 
@@ -11,6 +13,7 @@ from jobnet.views import JobInFull
 from jobnet.web.console import graph, search, timeline
 from jobnet.web.console.listing import Listing
 from jobnet.web.console.month import Day
+from jobnet.web.console.pages.run import run_page
 from tests.web.site import csrf_of
 
 REPORT = "{report: {triggers: {t: {cron: '@yearly'}}, jobs: {a: {run: 'true'}}}}"
@@ -102,6 +105,20 @@ def test_the_overview_shows_paused_jobnets_and_leads_to_every_record(idle_site):
         older = browser.get(re.search(r'rel="next" href="(.*?)"', newest)[1]).text
         assert ("first”" in newest, "&lt;b&gt;first”" in older) == (False, True)
         assert "first”" not in browser.get(f"/t/{client.tenant}/audit?jobnet=window").text
+
+
+def test_a_runs_page_stands_an_attempt_that_begins_while_it_is_read(site):
+    client = site.tenant("{net: {jobs: {a: {run: 'false'}}}}")
+    earlier = client.wait(client.submit("net").id, 60)
+    client.rerun(earlier.id)
+    assert client.wait(earlier.id, 60).jobs["a"].attempts == 2
+    visit = SimpleNamespace(
+        client=SimpleNamespace(show=lambda *_, **__: earlier, logs=client.logs),
+        reading=lambda: nullcontext(SimpleNamespace(lines=lambda ids: ids)),
+        show=lambda _, **values: values,
+    )
+    shown = run_page(visit, earlier.id)
+    assert (shown["output"].attempt, list(shown["attempts"])) == (1, [1])
 
 
 def test_a_firing_that_is_moved_off_its_night_shows_its_date():

@@ -40,7 +40,9 @@ def run_page(
     chosen = job or _most_telling(run)
     output = None
     if chosen and run.jobs[chosen].node and (attempt or not run.jobs[chosen].superseded):
-        output = _attempt(visit.client.logs(run_id, chosen, items=0), attempt)
+        # Another attempt may have begun since the run was read.
+        known = len(run.jobs[chosen].history)
+        output = _attempt([log for log in visit.client.logs(run_id, chosen, items=0) if log.attempt <= known], attempt)
     with visit.reading() as listing:
         [line] = listing.lines([run_id])
     fan_outs = {name: _fan_outs_of(run, name) for name in run.jobs}
