@@ -29,6 +29,13 @@ def test_the_invariants_hold(first):
     assert ahead[True] > 20 and ahead[False] > 5, "Few orders were sent ahead and started, or recalled."
 
 
+@pytest.mark.parametrize("seed", [2982, 4422, 7700, 8483, 9178, 9258])
+def test_a_backlog_of_reports_neither_repeats_a_withdrawn_job_nor_starves_results(seed):
+    with stage() as played:
+        world = played.play(seed)
+        assert world.step_size == 4 and not world.runs(live=True)
+
+
 def test_a_seed_replays_exactly_in_another_process():
     def replay(hash_seed):
         command, env = [sys.executable, "-m", "tests.seeded", "7"], os.environ | {"PYTHONHASHSEED": hash_seed}

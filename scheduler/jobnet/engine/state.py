@@ -81,6 +81,8 @@ class State:
 
         self.budget = Budget(self._rows)
         self.reports: Backlog[AttemptReport] = Backlog(self.budget)
+        self.reported: set[tuple[str, type]] = set()
+        """The attempt and kind of each of those. Workers repeat themselves, and copies would crowd out the results."""
         self.arrivals: Backlog[Arrival] = Backlog(self.budget)
         self.commands: Backlog[Command] = Backlog(self.budget)
         self.events: Backlog[Event] = Backlog(self.budget)

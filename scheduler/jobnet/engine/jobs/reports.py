@@ -12,7 +12,8 @@ from jobnet.engine.states import Phase
 
 def receive(state: State, report: AttemptReport) -> None:
     """It is not stored until it is taken, since a worker reports again what it has not been told to drop."""
-    if sent := state.attempts.get(report.attempt):
+    if (sent := state.attempts.get(report.attempt)) and (report.attempt, type(report)) not in state.reported:
+        state.reported.add((report.attempt, type(report)))
         state.reports.of(sent.run.tenant).append(report)
 
 
@@ -22,6 +23,7 @@ def take_some(state: State) -> None:
 
 
 def _take(state: State, report: AttemptReport) -> None:
+    state.reported.discard((report.attempt, type(report)))
     sent = state.attempts.get(report.attempt)
     if sent is None:
         return
