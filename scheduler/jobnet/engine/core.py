@@ -16,7 +16,17 @@ from jobnet.engine.business_dates import deadlines
 from jobnet.engine.facts import Facts, FactsUnavailable
 from jobnet.engine.ids import Ids
 from jobnet.engine.jobs import flow, outputs, reports
-from jobnet.engine.messages import Changes, Command, Dispatch, FilesSeen, Inputs, NodeChanged, Poisoned, Report
+from jobnet.engine.messages import (
+    Changes,
+    Command,
+    Dispatch,
+    FilesSeen,
+    Inputs,
+    NodeChanged,
+    Poisoned,
+    Report,
+    Withdrawn,
+)
 from jobnet.engine.operators import commands
 from jobnet.engine.placement import demand, items_ahead, send_ahead
 from jobnet.engine.placement.capacity import Node
@@ -212,7 +222,7 @@ class Engine:
         if self._again or state.fan_outs.by_tenant:
             return state.now
         times = [state.facts.next_due(), state.timers.next_at, state.deadlines.next_at, state.rates.next_at(state.now)]
-        times += send_ahead.next_wake(state), items_ahead.next_wake(state)
+        times.append(send_ahead.next_wake(state))
         times.append(state.facts.deadlines.next_look())
         times.append(due[0].due_at if (due := state.facts.overrides.due()) else None)
         times.append(state.capacity.caps_change if state.job_queues.lengths else None)
@@ -235,6 +245,10 @@ class Engine:
     def recalled(self) -> Collection[str]:
         """The attempts that were sent ahead, are wanted back, and are not known to have started."""
         return self._state.ahead.recalled
+
+    def is_withdrawn(self, attempt: str) -> bool:
+        """By a report that a later step will take. Offered again meanwhile, its job would run twice."""
+        return (attempt, Withdrawn) in self._state.reported
 
     def ahead_on(self, node: Node) -> int:
         """How many of its hosted runs, and of its running jobs, may only be waiting for one of its slots."""

@@ -151,6 +151,10 @@ class State:
         """Which is looked at again before the step ends."""
         return self.run_queues.touch(run.queue_key)
 
+    def current(self, stored: Run) -> Run:
+        """As this step has left it."""
+        return self.runs.get(stored.id) or self.changes.runs.get(stored.id, stored)
+
     def find_run(self, run_id: str) -> Run | None:
         return self.runs.get(run_id) or self.changes.runs.get(run_id) or self.facts.run(run_id)
 

@@ -72,8 +72,6 @@ class Leader:
         self._quarantine = Quarantine(store.set_aside)
         self._proven_at = clock + PROVEN_AFTER_SECONDS
         self._withdrawn: list[Report] = []
-        self._taken_back: set[str] = set()
-        """A busy engine acts on a withdrawal some passes later. Offered again meanwhile, its job would run twice."""
         self._inbox_has_more = True
         self._next_delayed: Instant | None = None
         with self._setting_aside(None):
@@ -150,9 +148,6 @@ class Leader:
         # Redis is never read inside the transaction, where a slow reply would hold up clients.
         writes = [self._outputs(reports, verdicts)]
         inputs.reports = self._quarantine.screen(inputs.reports, store.now)
-        self._taken_back.update(
-            each.attempt for each in inputs.reports if isinstance(each, Withdrawn) and each.attempt in engine.attempts
-        )
         with store.turn() as revised:
             self._passed_at = resources.clock()
             if revised:
@@ -172,7 +167,6 @@ class Leader:
                 self._next_delayed = store.inbox.next_delayed()
 
         membership.closed(changes.closed)
-        self._taken_back.difference_update(changes.closed)
         effects.closed, effects.locks = changes.closed, changes.locks
         effects.withdrawals = [attempt for attempt in verdicts.withdraw if attempt in engine.attempts]
         # What Redis cannot vouch for, the node itself gives back when it is next told.
@@ -245,7 +239,7 @@ class Leader:
     def _write(self, effects: Effects, to_offer: list[str]) -> None:
         attempts, clock = self.engine.attempts, self._resources.clock()
         for attempt in to_offer:
-            if attempt not in self._taken_back and (sent := attempts.get(attempt)):
+            if (sent := attempts.get(attempt)) and not self.engine.is_withdrawn(attempt):
                 self._membership.offered(attempt, clock)
                 # One whose run is being cancelled is not offered again: the worker is told to stop it instead.
                 if not sent.stopped:

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from jobnet.engine.business_dates.date_facts import EVERY_LOCK, DateFacts, DateRecord
+from jobnet.engine.business_dates.dates import SETTLED
 from jobnet.engine.messages import Changes
 from jobnet.engine.records import Cursor, JobnetKey, QueueKey, Run
 from jobnet.engine.states import SUCCEEDED, DateOutcome, Origin, Reason
 from jobnet.timing.instants import Instant
-
-_SETTLED = (DateOutcome.SUCCEEDED, DateOutcome.WAIVED)
 
 
 class MemoryDates:
@@ -52,7 +51,7 @@ class MemoryDates:
         days.update(self._past.unsettled(key, before) if self._past else ())
         for day in list(days):
             records = self.records(key, day)
-            if any(each.outcome in _SETTLED for each in records) or not any(each.ordered for each in records):
+            if any(each.outcome in SETTLED for each in records) or not any(each.ordered for each in records):
                 days.remove(day)
         return sorted(day for day in days if day < before)
 

@@ -90,19 +90,6 @@ def last_success(connection: Connection, tenant: str, jobnet: str, lock: str | N
     return next(iter(_fetch(connection, query.order_by(*_NEWEST_FIRST).limit(1))), None)
 
 
-def covered_firings(
-    connection: Connection, tenant: str, jobnet: str, begins: Instant, ends: Instant
-) -> set[tuple[Instant, str]]:
-    """The time and trigger of each run that has started or is waiting."""
-    query = select(_runs.scheduled_at, _runs.trigger).where(
-        _runs.tenant == tenant,
-        _runs.jobnet == jobnet,
-        _runs.scheduled_at.between(begins, ends),
-        _runs.started_at.is_not(None) | _runs.ended_at.is_(None),
-    )
-    return {(at, trigger) for at, trigger in connection.execute(query)}
-
-
 def live_counts(connection: Connection, tenant: str | None = None) -> Counter[tuple[str, str]]:
     """By tenant and state. A submission that no pass has taken counts as waiting."""
     query = select(_runs.tenant, _runs.state, func.count()).where(_runs.state.in_(("new", *LIVE)))

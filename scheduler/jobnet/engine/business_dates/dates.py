@@ -126,9 +126,7 @@ def taken(state: State, run: Run) -> str | None:
     if not is_guarded(run, state.facts.definition(run.version)):
         return None
     key, day = run.queue_key, run.business_date
-    current = (
-        state.runs.get(each.id) or state.changes.runs.get(each.id, each) for each in state.facts.dates.takers(key, day)
-    )
+    current = map(state.current, state.facts.dates.takers(key, day))
     return _taken(run, _records(state, key, day), [each for each in current if each.state in (*LIVE, *SUCCEEDED)])
 
 

@@ -144,7 +144,7 @@ def _judge(state: State, cursor: DeadlineCursor, definition: Definition, day: da
     if record and record.missed:
         return True
     stored = state.facts.deadlines.runs(jobnet, cursor.business_date)
-    runs = [state.runs.get(run.id) or state.changes.runs.get(run.id, run) for run in stored]
+    runs = [state.current(run) for run in stored]
     if record is None or record.succeeded_at is None:
         success = first_success(runs)
         at, run_id = (success.ended_at, success.id) if success else (None, None)

@@ -12,16 +12,12 @@ from jobnet.engine.placement.capacity import Node
 from jobnet.engine.runs import lifecycle
 from jobnet.engine.state import State
 from jobnet.engine.states import Phase
-from jobnet.timing.instants import Instant
 
 
 def step(state: State, revised: bool) -> None:
     """After admission has filled every slot that it could."""
     ahead = state.ahead
-    for node, orders in ahead.items.items():
-        if not orders.keys() <= ahead.recalled and (revised or _must_recall(state, node, orders)):
-            state.changes.recalls += [attempt for attempt in orders if attempt not in ahead.recalled]
-            ahead.recalled.update(orders)
+    send_ahead.recall(state, ahead.items, _must_recall, revised)
     if ahead.flowing and state.job_queues.lengths:
         limit = state.budget.limit(step)
         for node in ahead.flowing:
@@ -32,14 +28,9 @@ def step(state: State, revised: bool) -> None:
 
 
 def _must_recall(state: State, node: Node, orders: dict[str, Dispatch]) -> bool:
-    if state.now >= send_ahead.oldest(orders) + send_ahead.PATIENCE or not send_ahead.keeps_its_job_cap(state, node):
+    if not send_ahead.keeps_its_job_cap(state, node):
         return True
     return any(sent.run.suspended or sent.stopped for sent in orders.values())
-
-
-def next_wake(state: State) -> Instant | None:
-    pending = (orders for orders in state.ahead.items.values() if not orders.keys() <= state.ahead.recalled)
-    return min((send_ahead.oldest(orders) + send_ahead.PATIENCE for orders in pending), default=None)
 
 
 def _top_up(state: State, node: Node, limit: int) -> None:

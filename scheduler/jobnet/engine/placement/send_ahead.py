@@ -9,6 +9,7 @@ stands in the way of other work, is recalled, and its run goes back to its place
 """
 
 from collections.abc import Callable
+from itertools import chain
 
 from jobnet.definitions.compiled import Job
 from jobnet.engine.jobs import dispatch
@@ -68,19 +69,31 @@ def step(state: State, holds_off: Callable[[str], bool] | None, revised: bool) -
     ahead = state.ahead
     if not ahead.enabled:
         return
-    for node, orders in ahead.orders.items():
-        if not orders.keys() <= ahead.recalled and (revised or _must_recall(state, node, orders)):
-            state.changes.recalls += [attempt for attempt in orders if attempt not in ahead.recalled]
-            ahead.recalled.update(orders)
+    recall(state, ahead.orders, _must_recall, revised)
     if ahead.flowing and state.run_queues.ready:
         _top_up(state, [node for node in ahead.flowing if _has_room(state, node)], holds_off)
     ahead.flowing.clear()
 
 
+def recall(
+    state: State,
+    by_node: dict[Node, dict[str, Dispatch]],
+    must: Callable[[State, Node, dict[str, Dispatch]], bool],
+    revised: bool,
+) -> None:
+    """All of a node's orders at once: after an edit, when the oldest has waited too long, or when it `must`."""
+    recalled = state.ahead.recalled
+    for node, orders in by_node.items():
+        if not orders.keys() <= recalled and (revised or state.now >= _recall_at(orders) or must(state, node, orders)):
+            state.changes.recalls += [attempt for attempt in orders if attempt not in recalled]
+            recalled.update(orders)
+
+
 def next_wake(state: State) -> Instant | None:
+    """For the orders of items too."""
     ahead = state.ahead
-    pending = (orders for orders in ahead.orders.values() if not orders.keys() <= ahead.recalled)
-    return min((oldest(orders) + PATIENCE for orders in pending), default=None) if ahead.enabled else None
+    every = chain(ahead.orders.values(), ahead.items.values()) if ahead.enabled else ()
+    return min((_recall_at(orders) for orders in every if not orders.keys() <= ahead.recalled), default=None)
 
 
 def slack(state: State) -> Duration:
@@ -93,12 +106,12 @@ def slack(state: State) -> Duration:
     return HORIZON // 5 if 2 * supplied > len(state.attempts) and not ahead.recalled else 0
 
 
-def oldest(orders: dict[str, Dispatch]) -> Instant:
-    return next(iter(orders.values())).attempt.sent_at
+def _recall_at(orders: dict[str, Dispatch]) -> Instant:
+    return next(iter(orders.values())).attempt.sent_at + PATIENCE
 
 
 def _must_recall(state: State, node: Node, orders: dict[str, Dispatch]) -> bool:
-    if state.now >= oldest(orders) + PATIENCE or not _keeps_its_own_caps(state, node) or _is_awaited(state, node):
+    if not _keeps_its_own_caps(state, node) or _is_awaited(state, node):
         return True
     if any(attempt.id in orders for attempt in state.changes.stops):
         return True

@@ -35,7 +35,7 @@ def take(state: State, runs: list[Run]) -> None:
 def _debounce(state: State, run: Run, just_before: Run | None) -> None:
     assert run.debounce is not None
     for stored in [just_before] if just_before else state.facts.debounced(run.jobnet_key, run.debounce):
-        earlier = state.runs.get(stored.id) or state.changes.runs.get(stored.id, stored)
+        earlier = state.current(stored)
         unread = earlier.state == RunState.NEW and earlier.not_before is None
         if not (unread or earlier.rerun) and earlier.started_at is None and earlier.ended_at is None:
             lifecycle.drop(
