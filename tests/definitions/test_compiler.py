@@ -13,7 +13,13 @@ JOBS = DEFINITION.own.jobs
 
 def test_jobs() -> None:
     extract, ping = JOBS["extract"], JOBS["ping"]
-    assert extract.work == {"run": "./extract.sh", "env": {"STAGE": "live"}, "shell": "/bin/bash", "warn_codes": [3]}
+    assert (extract.work.run, extract.work.warn_codes, extract.work.stdin) == ("./extract.sh", [3], "")
+    assert extract.work.as_json == {
+        "run": "./extract.sh",
+        "env": {"STAGE": "live"},
+        "shell": "/bin/bash",
+        "warn_codes": [3],
+    }
     assert (extract.timeout, extract.retries, extract.retry_delay, extract.backoff) == (HOUR, 2, 30 * SECOND, 1.5)
     assert (extract.followers, ping.after, ping.offset) == (("load",), ("load", "sum"), 2 * HOUR)
     assert ping.when == {

@@ -15,7 +15,7 @@ START = datetime(2027, 1, 1, tzinfo=UTC)
 def work(output: str) -> dict[str, dict[str, Any]]:
     """What a worker would be given for each jobnet's one job."""
     bodies = read([Text(output)]).jobnets
-    return {name: compile_body(body).own.jobs["main"].work for (_, name), body in bodies.items()}
+    return {name: compile_body(body).own.jobs["main"].work.as_json for (_, name), body in bodies.items()}
 
 
 def trigger(output: str, name: str) -> dict[str, Any]:

@@ -124,7 +124,7 @@ def test_a_request_names_its_element(rig):
     rig.take_over()
     rig.leader.run_pass([], {"nodes", "submissions"})
     (sent,) = rig.leader.engine.attempts.values()
-    assert sent.spec.work["http"] == {
+    assert sent.spec.work.as_json["http"] == {
         "url": "http://localhost/a%2Fb%20c?{other}",
         "method": "POST",
         "json": {"id": "a/b c"},

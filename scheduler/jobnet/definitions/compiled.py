@@ -12,6 +12,7 @@ from jobnet.timing.calendars import Calendar
 from jobnet.timing.instants import SECOND, Duration, Instant
 from jobnet.timing.periods import BusinessDay, Period
 from jobnet.timing.schedule import Schedule
+from jobnet_worker.work import Work
 
 Action = Literal["activate", "error", "pass", "wait"]
 Overlap = Literal["wait", "skip", "hold_one", "allow", "replace"]
@@ -88,8 +89,8 @@ class Job:
     fan_out: FanOut | None
     params: Params
     """Its own, under those that an included jobnet declares."""
-    work: dict[str, Any]
-    """What a worker needs to execute it, as JSON: the kind's key and that kind's options."""
+    work: Work | None
+    """What a worker executes. An `include` or `wait_for` job has none."""
     awaits: Condition | None
     agent: str | None
     uses: tuple[str, ...]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Any, cast, get_args
 
@@ -27,17 +27,12 @@ from jobnet.definitions.schedules import business_day_of, calendar_of, period_of
 from jobnet.timing.daily import format_clock, parse_clock
 from jobnet.timing.instants import SECOND, Duration, parse_duration
 from jobnet.timing.periods import ALWAYS, Period
+from jobnet_worker.work import KINDS, Work, work_of
 
 _TRIGGER_KINDS = frozenset(get_args(TriggerKind))
-_PROCESS_KEYS = ("env", "env_file", "expand_env", "cwd")
-_WORK_KEYS: dict[JobKind, tuple[str, ...]] = {
-    "run": ("run", *_PROCESS_KEYS, "stdin", "shell", "warn_codes"),
-    "call": ("call", *_PROCESS_KEYS),
-    "task": ("task", "args", "kwargs", "send", *_PROCESS_KEYS),
-    "http": ("http",),
-    "include": (),
-    "wait_for": (),
-}
+_JOB_KINDS: tuple[JobKind, ...] = get_args(JobKind)
+_WORK_KEYS = {kind: [each.name for each in fields(record)] for kind, record in KINDS.items()} | {"http": ["http"]}
+"""The keys of a job that go to the worker. A body holds the fields of a request together, under `http`."""
 _FLOW_KEYS = ("after", "when", "always", "recovers", "for_each", "hold", "offset", "restart", "reschedule")
 _NOTICES = frozenset(("error", "missed", "late", "at_risk"))
 
@@ -165,7 +160,7 @@ def _add_jobs(
     followers, recovered_by = flow.followers(waits_for), flow.recoverers(written)
     nested: dict[str, list[str]] = {}
     for name, keys in written.items():
-        kind = next(kind for kind in _WORK_KEYS if kind in keys)
+        kind = next(kind for kind in _JOB_KINDS if kind in keys)
         inner = included[keys["include"]] if kind == "include" and "for_each" not in keys else None
         follows = tuple([prefix + each for each in after[name]])
         jobs[prefix + name] = job = Job(
@@ -186,7 +181,7 @@ def _add_jobs(
             recovered_by=tuple([prefix + each for each in recovered_by.get(name, ())]),
             fan_out=None,
             params=keys.get("params", {}) | imposed,
-            work=_work(kind, keys),
+            work=_work(kind, keys) if kind in KINDS else None,
             awaits=_condition(keys["wait_for"]) if kind == "wait_for" else None,
             agent=keys.get("agent", parent.agent if parent else None),
             uses=tuple(keys.get("uses", ())),
@@ -219,11 +214,11 @@ def _fan_out(job: Job, keys: Mapping[str, Any], included: Mapping[str, Any], imp
     )
 
 
-def _work(kind: JobKind, keys: Mapping[str, Any]) -> dict[str, Any]:
+def _work(kind: JobKind, keys: Mapping[str, Any]) -> Work:
     work = {key: keys[key] for key in _WORK_KEYS[kind] if key in keys}
     if "warn_codes" in work:
         work["warn_codes"] = sorted({code for each in work["warn_codes"] for code in codes_of(each)})
-    return work
+    return work_of(work)
 
 
 @lru_cache(maxsize=1024)

@@ -14,6 +14,7 @@ from jobnet_worker.protocol.leader_side import Offer
 def offer_of(engine: Engine, sent: Dispatch) -> Offer:
     run, attempt = sent.run, sent.attempt
     plan, spec, params = engine.work_of(sent)
+    assert spec.work
     params = {name: like(plan.params.get(name, spec.params.get(name)), value) for name, value in params.items()}
     order = messages.Order(
         attempt.id,
@@ -23,7 +24,7 @@ def offer_of(engine: Engine, sent: Dispatch) -> Offer:
         run.id,
         to_datetime(run.scheduled_at, plan.zone).isoformat(),
         run.business_date,
-        spec.work,
+        spec.work.as_json,
         params,
         spec.timeout,
         attempt.lease,

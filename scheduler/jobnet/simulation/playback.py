@@ -26,6 +26,7 @@ from jobnet.simulation.verdicts import Verdicts
 from jobnet.simulation.what_if import Behaviour, WhatIf
 from jobnet.timing.instants import MINUTE, Instant, format_time, to_datetime
 from jobnet.views import Outlook, Peak
+from jobnet_worker.work import Shell
 
 STEPS_IN_AN_INSTANT = 200_000
 CHAINED_RUNS_IN_AN_INSTANT = 100_000
@@ -296,7 +297,7 @@ class Playback:
 
 
 def _state_and_code(ending: str | int, spec: Job) -> tuple[str, int | None]:
-    warn_codes = spec.work.get("warn_codes", ())
+    warn_codes = spec.work.warn_codes if isinstance(spec.work, Shell) else ()
     if isinstance(ending, int):
         return "finished" if ending == 0 else "warning" if ending in warn_codes else "error", ending
     return ending, {"finished": 0, "error": 1, "warning": next(iter(warn_codes), None)}.get(ending)

@@ -26,8 +26,9 @@ from jobnet_worker.runners.outcome import OVER_LIMIT, CannotRun, Outcome, exited
 from jobnet_worker.runners.process import calls
 from jobnet_worker.runners.process.arguments import task_arguments
 from jobnet_worker.runners.process.django_project import set_up_django
+from jobnet_worker.runners.process.messages import Request
 from jobnet_worker.runners.shell import read_outputs
-from jobnet_worker.runners.work import Call, Http, Request, Shell, Task, work_of
+from jobnet_worker.work import Call, Http, Shell, Task, work_of
 
 NODE = "local"
 _TIMED_OUT = "It ran past its timeout."
@@ -68,7 +69,7 @@ class Executor:
         if isinstance(work, Http):
             from jobnet_worker.runners.process import http
 
-            return http.send(replace(work, headers=environment.revealed(work.headers)))
+            return http.send(work.changed(headers=environment.revealed(work.headers)))
         request = Request(order.work, order.attempt, order.params, environment.of_attempt, order.again, order.followed)
         with (
             importable(self._config.workdir),

@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from jobnet_worker.work import WorkJson
+
 VERSION = 1
 WITHDRAWN = "withdrawn"
 """The state of a result that says that its attempt never started, and never will."""
@@ -18,7 +20,7 @@ class Order:
     run: str
     scheduled_at: str
     business_date: str
-    work: dict[str, Any]
+    work: WorkJson
     params: dict[str, Any]
     timeout: int | None
     lease: int

@@ -14,7 +14,7 @@ from jobnet_worker.runners.environment import Account
 from jobnet_worker.runners.group import as_user
 from jobnet_worker.runners.interpreter import LEAVING_SECONDS, launch
 from jobnet_worker.runners.outcome import AppFailed, CannotRun
-from jobnet_worker.runners.work import Setup
+from jobnet_worker.runners.process.messages import Setup
 
 
 class AppHost:

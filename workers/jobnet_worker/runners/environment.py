@@ -14,7 +14,7 @@ from jobnet_worker.node import NodeConfig
 from jobnet_worker.protocol.messages import Order
 from jobnet_worker.runners.group import as_user
 from jobnet_worker.runners.outcome import CannotRun
-from jobnet_worker.runners.work import Work
+from jobnet_worker.work import Work
 
 WITHHELD = ("JOBNET_DATABASE_URL", "JOBNET_REDIS_URL", "JOBNET_TOKEN", "JOBNET_SECRETS_DIR", "PARAM_", "TRACEPARENT")
 ENV_FILE_BYTES = 2**20

@@ -19,8 +19,8 @@ from typing import Any
 from jobnet_worker.runners.environment import Account
 from jobnet_worker.runners.group import Group
 from jobnet_worker.runners.outcome import Outcome, exited
+from jobnet_worker.runners.process.messages import Request, Setup, TaskLimits
 from jobnet_worker.runners.watch import Watch
-from jobnet_worker.runners.work import Request, Setup, TaskLimits
 
 LEAVING_SECONDS = 5
 """For a process that is no longer wanted to send its shutdown signals, and for error trackers to flush."""

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from jobnet_worker.node import NodeConfig
 from jobnet_worker.runners.environment import Environment
 from jobnet_worker.runners.interpreter import LEAVING_SECONDS, Interpreter
-from jobnet_worker.runners.work import Setup
+from jobnet_worker.runners.process.messages import Setup
 
 MOST = 16
 IDLE_SECONDS = 300

@@ -16,9 +16,10 @@ from jobnet_worker.runners.interpreter import Lost
 from jobnet_worker.runners.interpreters import Interpreters
 from jobnet_worker.runners.kill_timer import KillTimer
 from jobnet_worker.runners.outcome import OVER_LIMIT, CannotRun, Outcome, within_limits
+from jobnet_worker.runners.process.messages import Request
 from jobnet_worker.runners.watch import Interrupted, Watch
-from jobnet_worker.runners.work import Http, Request, Shell, Task, work_of
 from jobnet_worker.slot_link import SlotLink
+from jobnet_worker.work import Http, Shell, Task, work_of
 
 DETAIL_LENGTH = 500
 
@@ -79,8 +80,7 @@ class JobRunner:
         )
 
     def _run(self, order: Order, watch: Watch, trace: tracing.Trace) -> Outcome:
-        keys, config = order.work, self._config
-        work = work_of(keys)
+        work, config = work_of(order.work), self._config
         try:
             account = self._account(config.user_of(order.tenant))
         except KeyError:
@@ -89,12 +89,14 @@ class JobRunner:
         if trace["parent"]:
             environment.of_attempt["TRACEPARENT"] = trace["parent"]
         if isinstance(work, Http):
-            keys = {"http": keys["http"] | {"headers": environment.revealed(work.headers)}}
+            work = work.changed(headers=environment.revealed(work.headers))
         watch.capture.hide(environment.secrets)
         if isinstance(work, Shell):
             return shell.run(work, order.params, environment, config.workdir, watch, self._slot.guard_holds)
-        request = Request(keys, order.attempt, order.params, environment.of_attempt, order.again, order.followed, trace)
-        take_turn = partial(rate_limit.take_turn, config.folder, keys.get("task", ""))
+        request = Request(
+            work.as_json, order.attempt, order.params, environment.of_attempt, order.again, order.followed, trace
+        )
+        take_turn = partial(rate_limit.take_turn, config.folder, work.task if isinstance(work, Task) else "")
         try:
             return self._interpreters.get(environment, not isinstance(work, Http)).ask(request, watch, take_turn)
         except Lost as lost:

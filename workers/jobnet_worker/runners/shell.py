@@ -15,7 +15,7 @@ from jobnet_worker.runners.environment import Environment
 from jobnet_worker.runners.group import Group
 from jobnet_worker.runners.outcome import LISTS_BYTES, OUTPUTS_BYTES, OVER_LIMIT, Outcome, exited
 from jobnet_worker.runners.watch import Watch
-from jobnet_worker.runners.work import Shell
+from jobnet_worker.work import Shell
 
 _MOST_BYTES = LISTS_BYTES + OUTPUTS_BYTES
 

@@ -19,6 +19,7 @@ from jobnet.definitions.params import Params, text_of
 from jobnet.engine.records import Expansion, Item, JobRun, Jobs, Run
 from jobnet.engine.states import ENDED_JOB, Phase
 from jobnet.errors import NotFound
+from jobnet_worker.work import Http
 
 MOST_JOBS_READ = 2 * limits.ITEMS
 
@@ -121,8 +122,8 @@ class Graph:
         if template.awaits and template.awaits.kind == "file":
             subject = _filled(template.awaits.subject, self._elements(name), glob.escape)
             keys["awaits"] = replace(template.awaits, subject=subject)
-        elif template.kind == "http":
-            keys["work"] = {"http": _request(template.work["http"], self._elements(name))}
+        elif isinstance(template.work, Http):
+            keys["work"] = _request(template.work, self._elements(name))
         return replace(template, **keys)
 
     def _elements(self, name: str) -> Params:
@@ -167,7 +168,7 @@ def _filled(text: str, elements: Params, escape: Callable[[str], str]) -> str:
     return first
 
 
-def _request(request: dict[str, Any], elements: Params) -> dict[str, Any]:
+def _request(request: Http, elements: Params) -> Http:
     fields = {f"{{{name}}}": value for name, value in elements.items()}
 
     def fill(value: Any) -> Any:
@@ -177,5 +178,5 @@ def _request(request: dict[str, Any], elements: Params) -> dict[str, Any]:
             return [fill(each) for each in value]
         return fields.get(value, value) if isinstance(value, str) else value
 
-    filled = request | {"url": _filled(request["url"], elements, lambda text: quote(text, safe=""))}
-    return filled | {"json": fill(request["json"])} if "json" in request else filled
+    url = _filled(request.url, elements, lambda text: quote(text, safe=""))
+    return request.changed(url=url) if request.json is None else request.changed(url=url, json=fill(request.json))

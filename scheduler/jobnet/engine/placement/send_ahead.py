@@ -61,7 +61,7 @@ def is_short(state: State, run: Run, spec: Job) -> bool:
 
 def _work(run: Run, spec: Job) -> int:
     """Jobnets that run the same thing are judged together."""
-    return hash((run.tenant, str(spec.work.get(spec.kind))))
+    return hash((run.tenant, spec.work and spec.work.target))
 
 
 def step(state: State, holds_off: Callable[[str], bool] | None, revised: bool) -> None:

@@ -11,7 +11,8 @@ from typing import Any
 
 from jobnet_worker.runners.outcome import CannotRun
 from jobnet_worker.runners.process.conversion import NoConversion, convert
-from jobnet_worker.runners.work import Request, Task
+from jobnet_worker.runners.process.messages import Request
+from jobnet_worker.work import Task
 
 _BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 _FACT_TYPES = {"business_date": date, "scheduled_at": datetime}

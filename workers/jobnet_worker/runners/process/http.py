@@ -6,7 +6,7 @@ from functools import cache
 import httpx
 
 from jobnet_worker.runners.outcome import Outcome
-from jobnet_worker.runners.work import Http
+from jobnet_worker.work import Http
 
 _trusting_the_system = cache(ssl.create_default_context)
 """httpx on its own trusts only the authorities that it ships with, and so none of a company's."""

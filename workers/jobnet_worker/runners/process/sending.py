@@ -11,7 +11,8 @@ from jobnet_worker import JobWarning
 from jobnet_worker.runners.outcome import OUTPUTS_BYTES, CannotRun, JobStopped, Outcome, size_of
 from jobnet_worker.runners.process.arguments import task_arguments
 from jobnet_worker.runners.process.calls import failed, outputs_of
-from jobnet_worker.runners.work import Request, Task
+from jobnet_worker.runners.process.messages import Request
+from jobnet_worker.work import Task
 
 
 def send(app: Any, work: Task, request: Request) -> Outcome:

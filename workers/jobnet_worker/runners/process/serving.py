@@ -17,8 +17,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from jobnet_worker import tracing
 from jobnet_worker.runners.outcome import AppFailed, CannotRun, JobStopped, Outcome
 from jobnet_worker.runners.process import calls, children, django_project
+from jobnet_worker.runners.process.messages import Request, Setup, TaskLimits
 from jobnet_worker.runners.process.state import ProcessState
-from jobnet_worker.runners.work import Call, Http, Request, Setup, Task, TaskLimits, work_of
+from jobnet_worker.work import Call, Http, Task, Work, work_of
 
 if TYPE_CHECKING:
     from jobnet_worker.runners.process.celery_app import CeleryApp
@@ -122,7 +123,7 @@ class _Server:
         max_memory = self._setup.max_memory or (self._app and self._app.max_memory)
         return not (max_jobs and self._jobs >= max_jobs) and not (max_memory and _resident_bytes() > max_memory)
 
-    def _prepare(self, first: Request) -> ProcessState:
+    def _prepare(self, first: Work) -> ProcessState:
         if self._setup.app:
             self._app = _load_app(self._setup.app)
             self._app.process_started()
@@ -132,22 +133,22 @@ class _Server:
         if self._setup.cwd:
             os.chdir(self._setup.cwd)
         # A process that serves `http` jobs never runs the user's code.
-        if self._app is None and not isinstance(work_of(first.work), Http) and django_project.set_up_django():
+        if self._app is None and not isinstance(first, Http) and django_project.set_up_django():
             self._around_a_call = django_project.own_connections
         return ProcessState(self._setup.cwd, set_up=self._around_a_call is not nullcontext)
 
     def _answer(self, request: Request) -> Outcome:
-        self._state = self._state or self._prepare(request)
+        work = work_of(request.work)
+        self._state = self._state or self._prepare(work)
         self._state.job_starts(request.variables)
-        if "call" in request.work:
-            calls.find(request.work["call"])  # Its module may set up tracing.
+        if isinstance(work, Call):
+            calls.find(work.call)  # Its module may set up tracing.
         with tracing.attempt(request.trace) as span:
-            outcome = calls.outcome_of(partial(self._execute, request, self._state))
+            outcome = calls.outcome_of(partial(self._execute, work, request, self._state))
             span.state = outcome.state
         return outcome
 
-    def _execute(self, request: Request, state: ProcessState) -> Outcome:
-        work = work_of(request.work)
+    def _execute(self, work: Work, request: Request, state: ProcessState) -> Outcome:
         if isinstance(work, Call):
             function = calls.find(work.call)
             state.function_starts()

@@ -23,7 +23,8 @@ from jobnet_worker.runners.process import sending
 from jobnet_worker.runners.process.arguments import task_arguments
 from jobnet_worker.runners.process.calls import failed
 from jobnet_worker.runners.process.celery_app import CeleryApp, logs_failures_to_output
-from jobnet_worker.runners.work import Request, Task, TaskLimits
+from jobnet_worker.runners.process.messages import Request, TaskLimits
+from jobnet_worker.work import Task
 
 REQUEUE_SECONDS = 1
 """Celery waits no time at all, but here each attempt is stored."""

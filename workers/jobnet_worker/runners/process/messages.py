@@ -1,0 +1,49 @@
+"""What a slot and a job's Python process tell each other."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from jobnet_worker.work import WorkJson
+
+
+@dataclass
+class Setup:
+    """What a Python process is started with."""
+
+    app: str | None = None
+    cwd: str | None = None
+    max_jobs: int | None = None
+    max_memory: int | None = None
+    for_node: bool = False
+    """It runs no jobs, and stands for the node towards the app."""
+
+
+@dataclass
+class Request:
+    """One job for a Python process."""
+
+    work: WorkJson
+    attempt: str
+    params: dict[str, Any]
+    variables: dict[str, str]
+    again: dict[str, Any] | None
+    followed: bool
+    trace: dict[str, Any] = field(default_factory=dict)
+    lost: list[Any] | None = None
+    """The task's process was killed, and the app is only to be told: why, and its hard time limit if that was it."""
+
+    @property
+    def facts(self) -> dict[str, str]:
+        return {name: self.variables[f"JOBNET_{name.upper()}"] for name in ("business_date", "scheduled_at")}
+
+
+@dataclass
+class TaskLimits:
+    """A task's own limits, in seconds. The process sends them, and starts the task when the slot answers."""
+
+    soft: float | None
+    hard: float | None
+    spacing: float | None
+    """Between two starts on this node."""
