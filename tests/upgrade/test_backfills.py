@@ -1,11 +1,9 @@
 """The first release could backfill a firing that its scheduler had yet to make."""
 
 from jobnet.store import schema
-from tests.stored.conftest import rig  # noqa: F401
-from tests.upgrade.test_first_release import released  # noqa: F401
 
 
-def test_such_a_firing_is_not_made_again_after_the_upgrade(released, request):  # noqa: F811
+def test_such_a_firing_is_not_made_again_after_the_upgrade(released, request):
     with released.write() as connection:
         run = connection.exec_driver_sql
         [(first, last)] = run(

@@ -1,11 +1,9 @@
 """Bare dates in periods became business dates."""
 
 from jobnet.store import schema
-from tests.stored.conftest import rig  # noqa: F401
-from tests.upgrade.test_first_release import released  # noqa: F401
 
 
-def test_a_stored_run_keeps_the_plan_that_it_ran_under(released, request):  # noqa: F811
+def test_a_stored_run_keeps_the_plan_that_it_ran_under(released, request):
     """The plan begins on the 4th, and the release chose it by the time alone."""
     with released.write() as connection:
         connection.exec_driver_sql("UPDATE jobnet_runs SET business_date = '2027-08-04' WHERE jobnet = 'planned'")

@@ -4,56 +4,17 @@
 """
 
 import json
-import sqlite3
 import threading
-from contextlib import closing
-from pathlib import Path
 
-import psycopg
 import pytest
 
 from jobnet import Denied, JobnetError, Unreachable
 from jobnet.client.operations.tokens import authenticate
 from jobnet.run_views import SUSPENDED
 from jobnet.store import schema
-from jobnet.store.database import Database
-from jobnet.views import to_json
 from jobnet_worker.protocol.messages import Listing, encode
 from tests.harness.waiting import until
-from tests.stored.conftest import rig  # noqa: F401
-
-FOLDER = Path(__file__).with_name("first_release")
-
-
-@pytest.fixture
-def released(database_url):
-    """The database, not yet migrated."""
-    if database_url.startswith("sqlite"):
-        with closing(sqlite3.connect(database_url.removeprefix("sqlite:///"))) as connection:
-            connection.executescript((FOLDER / "sqlite.sql").read_text())
-    else:
-        with psycopg.connect(database_url) as connection:
-            connection.execute((FOLDER / "postgresql.sql").read_text())
-    with closing(Database(database_url)) as database:
-        yield database
-
-
-@pytest.fixture
-def upgraded(released, request):
-    schema.prepare(released, upgrade=True)
-    made = request.getfixturevalue("rig")
-    made.flags = {"jobnets": 40, "jobs": "20"}
-    made.jump("12:00")
-    return made
-
-
-def as_far_as(old, new):
-    """The new answer, without the keys that have been added since."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return {key: as_far_as(old[key], value) for key, value in new.items() if key in old}
-    if isinstance(old, list) and isinstance(new, list):
-        return [*map(as_far_as, old, new), *new[len(old) :]]
-    return new
+from tests.upgrade.recordings import FIRST_RELEASE, answers, as_far_as
 
 
 def without_the_known_fault(method, arguments, answer):
@@ -73,11 +34,7 @@ def without_the_known_fault(method, arguments, answer):
 
 
 def test_the_client_answers_what_the_release_answered(upgraded):
-    name = "postgresql" if upgraded.database.postgresql else "sqlite"
-    asked = [json.loads(line) for line in (FOLDER / f"{name}.jsonl").read_text().splitlines()]
-    assert len(asked) > 100
-    for tenant, method, arguments, options, old in asked:
-        new = json.loads(to_json(getattr(upgraded.client.acting(tenant), method)(*arguments, **options)))
+    for (tenant, method, arguments), old, new in answers(FIRST_RELEASE, upgraded):
         old, new = (without_the_known_fault(method, arguments, each) for each in (old, new))
         assert as_far_as(old, new) == old, (tenant, method, arguments)
 
@@ -85,13 +42,13 @@ def test_the_client_answers_what_the_release_answered(upgraded):
 def test_the_same_file_is_unchanged_and_moves_no_trigger(upgraded, tmp_path):
     triggers = "SELECT id, tenant, jobnet, key, since, next_at, due_at, count FROM jobnet_triggers ORDER BY id"
     before, upcoming = upgraded.sql(triggers), upgraded.client.next(count=100)
-    changes = upgraded.client.apply(FOLDER / "jobs.yaml", prune=True)
+    changes = upgraded.client.apply(FIRST_RELEASE / "jobs.yaml", prune=True)
     # These two now follow the tenant's calendar, where they had a copy.
     assert {each.jobnet for each in changes if each.change != "unchanged"} == {"kinds", "late-night"}
     assert (len(changes), upgraded.sql(triggers), upgraded.client.next(count=100)) == (19, before, upcoming)
 
     # An edit that leaves the timing alone makes new versions, and still keeps each trigger's place.
-    edited = (FOLDER / "jobs.yaml").read_text().replace("main: {run: 1m}", "main: {run: 2m}")
+    edited = (FIRST_RELEASE / "jobs.yaml").read_text().replace("main: {run: 1m}", "main: {run: 2m}")
     path = tmp_path / "edited.yaml"
     path.write_text(edited)
     assert "updated" in {each.change for each in upgraded.client.apply(path)}

@@ -3,19 +3,22 @@
 import hashlib
 from pathlib import Path
 
+import pytest
 from sqlalchemy import inspect
 
 from jobnet.store import schema, tables
 from jobnet.store.database import Database
 
 VERSIONS = Path(schema.__file__).with_name("migrations") / "versions"
+RELEASED = {
+    "0001_first_tables.py": "d6c6c5159f0756f8d01868731e9c3b0d4be11c4ec5204e5ca065ebb124d46212",
+    "0002_second_release.py": "36ffcd6502466ade2f58a5cc24b6ba54b6a33bb30550e33f1a1486c425bd7f93",
+}
 
 
-def test_the_released_migration_never_changes():
-    text = (VERSIONS / "0001_first_tables.py").read_text()
-    assert (
-        hashlib.sha256(text.encode()).hexdigest() == "d6c6c5159f0756f8d01868731e9c3b0d4be11c4ec5204e5ca065ebb124d46212"
-    )
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_released_migration_never_changes(name):
+    assert hashlib.sha256((VERSIONS / name).read_text().encode()).hexdigest() == RELEASED[name]
 
 
 def test_every_revision_is_listed():

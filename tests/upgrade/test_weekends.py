@@ -4,11 +4,10 @@ import json
 
 from jobnet.definitions.compiler import compile_body
 from jobnet.store import schema
-from tests.stored.conftest import rig  # noqa: F401
-from tests.upgrade.test_first_release import FOLDER, released  # noqa: F401
+from tests.upgrade.recordings import FIRST_RELEASE
 
 
-def test_a_stored_calendar_fires_as_before_until_it_is_applied_again(released, request, tmp_path):  # noqa: F811
+def test_a_stored_calendar_fires_as_before_until_it_is_applied_again(released, request, tmp_path):
     # As if the release had been given Egypt, whose weekend is Friday and Saturday.
     with released.write() as connection:
         run = connection.exec_driver_sql
@@ -33,7 +32,7 @@ def test_a_stored_calendar_fires_as_before_until_it_is_applied_again(released, r
     # On Friday morning the stored next time is Friday's, which the country's weekend closes.
     upgraded.play("2027-08-06 09:00")
     path = tmp_path / "jobs.yaml"
-    path.write_text((FOLDER / "jobs.yaml").read_text().replace("holidays: FR", "holidays: EG"))
+    path.write_text((FIRST_RELEASE / "jobs.yaml").read_text().replace("holidays: FR", "holidays: EG"))
     client.apply(path)
     assert coming() == ["Sun", "Mon", "Tue", "Wed"]
     upgraded.play("2027-08-09 02:00")

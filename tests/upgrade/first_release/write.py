@@ -1,19 +1,14 @@
-"""Uses the first release for three days, then notes what its client answers. All imports are of that release."""
+"""Uses the first release for three days, and lists what to ask its client. All imports are of that release."""
 
-import json
-import sys
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
-import jobnet
 from jobnet.client import operating
-from jobnet.views import to_json
 from jobnet_worker.protocol.messages import Listing, Result, encode
 from tests.stored import conftest
 
-assert Path(jobnet.__file__).is_relative_to(Path.cwd()), "Run it through tests.upgrade.record."
+TENANTS = "default", "birch"
 operating.ANSWER_SECONDS = 0
 conftest.Result = lambda *given, **_: replace(
     Result(*given), output="14 rows ✓", output_bytes=11, outputs={"rows": "14"}
@@ -81,14 +76,3 @@ def questions(client):
     for run in client.runs(limit=1000):
         yield "show", [run.id], {}
         yield "logs", [run.id], {}
-
-
-url, target = sys.argv[1:]
-with ExitStack() as stack, open(target, "w") as out:
-    rig = conftest.Rig(url, stack)
-    use(rig)
-    for tenant in ("default", "birch"):
-        client = rig.client.acting(tenant)
-        for method, arguments, options in questions(client):
-            answer = json.loads(to_json(getattr(client, method)(*arguments, **options)))
-            print(to_json([tenant, method, arguments, options, answer]), file=out)
