@@ -95,8 +95,10 @@ class World:
         stack = ExitStack()
         for module in ("node", "journal", "slot"):
             stack.enter_context(patch(f"jobnet_worker.{module}.time", time))
-        stack.enter_context(patch("jobnet.client.operations.run_commands.ANSWER_SECONDS", 0))
-        stack.enter_context(patch("jobnet.client.applying.secrets", SimpleNamespace(SystemRandom=lambda: self.random)))
+        stack.enter_context(patch("jobnet.client.implementations.run_commands.ANSWER_SECONDS", 0))
+        stack.enter_context(
+            patch("jobnet.client.implementations.applying.secrets", SimpleNamespace(SystemRandom=lambda: self.random))
+        )
         stack.enter_context(patch("jobnet.service.step_size.STEP_SIZE", self.step_size))
         stack.enter_context(patch("os.kill", side_effect=AssertionError("a pool process is taken for stuck")))
         return stack

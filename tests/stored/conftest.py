@@ -147,6 +147,6 @@ class Rig:
 
 @pytest.fixture
 def rig(database_url, monkeypatch):
-    monkeypatch.setattr("jobnet.client.operations.run_commands.ANSWER_SECONDS", 0)
+    monkeypatch.setattr("jobnet.client.implementations.run_commands.ANSWER_SECONDS", 0)
     with ExitStack() as stack:
         yield Rig(database_url, stack)

@@ -43,7 +43,7 @@ def test_so_are_the_keys_of_signals_and_commands(rig):
 
 
 def test_cancel_takes_filters(rig, monkeypatch):
-    monkeypatch.setattr("jobnet.client.operations.run_commands.RUNS_CANCELLED_AT_ONCE", 2)
+    monkeypatch.setattr("jobnet.client.implementations.run_commands.RUNS_CANCELLED_AT_ONCE", 2)
     rig.apply("net: {jobs: {a: {run: 5h}}}\nother: {jobs: {a: {run: 5h}}}")
     rig.client.submit("other")
     for minute in range(6):

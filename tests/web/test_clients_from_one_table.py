@@ -4,14 +4,19 @@ import pkgutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from graphlib import TopologicalSorter
 from importlib import import_module
+from typing import get_type_hints
 
+import grimp
 import pytest
 
 from jobnet import AsyncClient, BadInput, Client, Denied, NotFound, StillRunning
 from jobnet.client import operations
+from jobnet.client.local import Context, implementation_of
 from jobnet.client.operation import Method
-from jobnet.client.table import Methods
+from jobnet.client.table import OPERATIONS, Methods
+from jobnet.definitions.reader import Source
 
 HELLO = {"jobnets": {"hello": {"overlap": "allow", "jobs": {"say": {"run": "echo hello"}}}}}
 
@@ -40,6 +45,25 @@ def test_every_operation_is_in_the_table():
     ]
     written = {each for module in modules for each in vars(module).values() if isinstance(each, Method)}
     assert written == {each for each in vars(Methods).values() if isinstance(each, Method)}
+
+
+@pytest.mark.parametrize("method", [*OPERATIONS.values(), Methods.apply], ids=lambda each: each.name)
+def test_an_implementation_has_its_operations_parameters_and_types_and_repeats_no_default(method):
+    function = implementation_of(method)
+    first, *parameters = inspect.signature(function).parameters.values()
+    assert first.annotation is Context
+    assert [(each.name, each.kind, each.default) for each in parameters] == [
+        (each.name, each.kind, each.empty) for each in method.signature.parameters.values()
+    ]
+    declared, implemented = (get_type_hints(each, localns={"Source": Source}) for each in (method.function, function))
+    for name in (*method.signature.parameters, "return"):
+        assert implemented[name] == declared[name], name
+
+
+def test_the_clients_modules_import_in_no_circle_even_for_their_types():
+    graph = grimp.build_graph("jobnet", cache_dir=None)
+    modules = graph.find_descendants("jobnet.client")
+    TopologicalSorter({each: graph.find_modules_directly_imported_by(each) & modules for each in modules}).prepare()
 
 
 @pytest.mark.parametrize("over_http", [False, True])

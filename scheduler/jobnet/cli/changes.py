@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from jobnet.cli.printing import clock, complain, say, table
 
 if TYPE_CHECKING:
-    from jobnet.client.changes import Change, Move
+    from jobnet.client.operations.changes import Change, Move
     from jobnet.definitions.differences import Difference
 
 CHANGES_LISTED = 200

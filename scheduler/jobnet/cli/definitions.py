@@ -18,7 +18,7 @@ from jobnet.errors import BadInput
 
 if TYPE_CHECKING:
     from jobnet.client import Client
-    from jobnet.client.changes import Change
+    from jobnet.client.operations.changes import Change
     from jobnet.definitions.reader import Bundle, Source
 
 app = typer.Typer()

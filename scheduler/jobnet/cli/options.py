@@ -35,7 +35,7 @@ Groups = Annotated[list[str] | None, typer.Option("--group", help="A name that `
 def connect(tenant: str | None, run_id: str | None = None) -> "Client":
     """A run's id is enough to find its tenant, unless one is named."""
     from jobnet.client import Client
-    from jobnet.client.operations.runs import tenant_of
+    from jobnet.client.implementations.runs import tenant_of
 
     client = Client(tenant)
     if run_id and not client.remote and not tenant and not os.environ.get("JOBNET_TENANT"):

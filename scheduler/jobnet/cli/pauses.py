@@ -8,7 +8,7 @@ from jobnet.cli.options import Comment, Jobnet, Json, Tenant, connect
 from jobnet.cli.printing import clock, complain, print_json, say
 
 if TYPE_CHECKING:
-    from jobnet.client.pause_views import Pause
+    from jobnet.client.operations.pauses import Pause
 
 app = typer.Typer()
 

@@ -36,7 +36,7 @@ class Backend:
         return ClientSide(address.connect(timeout=1), address.namespace)
 
     def wake(self, what: str) -> None:
-        """Only ever a shortcut: the leader looks by itself within a second."""
+        """Wakes the leader. That is only ever a shortcut, since it looks by itself within a second."""
         if time.monotonic() >= self._wake_again_at:
             try:
                 self.redis.wake(what)

@@ -1,4 +1,7 @@
-"""The two clients. They hold who is acting and the way to the database or the API; their methods are the table's."""
+"""The two clients. They hold who is acting and the way to the database or the API; their methods are the table's.
+
+Each loads only the way that it takes: `local`, with SQLAlchemy and the engine, or `remote`, with httpx.
+"""
 
 from __future__ import annotations
 
@@ -11,21 +14,20 @@ from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from jobnet.client.limits import Limits
-from jobnet.client.operation import Method, Steps
+from jobnet.client.operation import Method, Operation, Steps
 from jobnet.client.table import Methods
 from jobnet.definitions.names import check_name
 from jobnet.settings import load_settings
 
 if TYPE_CHECKING:
-    from jobnet.client.backend import Backend
-    from jobnet.client.context import Context
+    from jobnet.client.local import Backend, Context
     from jobnet.client.remote import Remote
 
 R = TypeVar("R")
 
 
 def _user() -> str:
-    """From the process's user id, since anyone can set LOGNAME."""
+    """The user's name comes from the process's user id, since anyone can set LOGNAME."""
     try:
         return pwd.getpwuid(os.getuid()).pw_name
     except KeyError:
@@ -63,7 +65,7 @@ class _Connected(Methods):
         self.tenant = check_name(settings.tenant, "tenant")
         self.who = _user()
         self.confined = False
-        """Whether it may touch no tenant but its own."""
+        """Whether the caller may touch no tenant but its own."""
         self.limits = Limits()
         self.remote: Remote | None = None
         if url or (settings.url and not database_url and not home):
@@ -71,11 +73,11 @@ class _Connected(Methods):
 
             self.remote = remote.Remote(settings.url or "", settings.token)
         else:
-            from jobnet.client import backend
+            from jobnet.client import local
 
             if home and not database_url:
                 settings.database_url, settings.redis_url, settings.on_cluster = None, redis_url, False
-            self.backend = backend.Backend(settings)
+            self.backend = local.Backend(settings)
 
     def acting(self, tenant: str, who: str | None = None, confined: bool = False) -> Self:
         """A client for another tenant or person, on the same connections."""
@@ -91,9 +93,21 @@ class Client(_Connected):
 
     @property
     def context(self) -> Context:
-        from jobnet.client.context import Context
+        from jobnet.client import local
 
-        return Context(self.backend, self.tenant, self.who, self.confined, self.limits, self._loop)
+        return local.Context(self.backend, self.tenant, self.who, self.confined, self.limits, self._loop)
+
+    def carry_out(self, method: Method[..., R], arguments: dict[str, Any]) -> R:
+        """Sends an operation to the API, or calls its implementation. `arguments` are whole and already checked."""
+        result: R
+        if self.remote:
+            assert isinstance(method, Operation)
+            result = self.remote.call(method, self.tenant, arguments)
+        else:
+            from jobnet.client import local
+
+            result = local.implementation_of(method)(self.context, **arguments)
+        return result
 
     def bind(self, method: Method[..., R]) -> Callable[..., R]:
         def call(*args: Any, **kwargs: Any) -> R:
@@ -142,7 +156,7 @@ class AsyncClient(_Connected):
 
 
 def _advance(steps: Steps[R]) -> float | tuple[R]:
-    """The seconds to sleep, or the result."""
+    """Takes one step, and returns the seconds to sleep or else the result."""
     try:
         return float(next(steps))
     except StopIteration as ended:

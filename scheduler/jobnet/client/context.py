@@ -43,10 +43,10 @@ class Context:
     tenant: str
     who: str
     confined: bool
-    """Whether it may touch no tenant but its own."""
+    """Whether the caller may touch no tenant but its own."""
     limits: Limits
     loop: AbstractEventLoop | None = None
-    """That of an async client, in whose thread the operation runs."""
+    """The event loop of the async client that calls the operation, if one does."""
 
     @property
     def database(self) -> Database:
@@ -58,11 +58,11 @@ class Context:
 
     @property
     def only_tenant(self) -> str | None:
-        """The one that it is confined to, or None if it may see all."""
+        """The tenant that this context is confined to, or None if it may see all."""
         return self.tenant if self.confined else None
 
     def require_access(self, tenant: str | None) -> None:
-        """None stands for all tenants."""
+        """Refuses a tenant that this context may not touch. None stands for all tenants."""
         if self.confined and tenant != self.tenant:
             raise OtherTenant.than(self.tenant)
 
@@ -97,7 +97,7 @@ class Context:
         return NotFound(f"{absent}{similar}.")
 
     def body(self, connection: store.Connection, jobnet: str, number: int | None = None) -> dict[str, Any]:
-        """By default, the current version's. A deleted jobnet has only former ones."""
+        """The stored body of a version, by default the current one. A deleted jobnet has only former versions."""
         if number is None:
             body = store.jobnets.body(connection, self.tenant, jobnet)
         else:
@@ -109,14 +109,14 @@ class Context:
         return body
 
     def definition(self, connection: store.Connection, version: int) -> Definition | None:
-        """None if it is broken."""
+        """The compiled definition of a version, or None if its stored body is broken."""
         try:
             return self.catalog.get(connection, version)
         except BadInput:
             return None
 
     def zone_of(self, connection: store.Connection, jobnet: str) -> ZoneInfo:
-        """Also of a deleted jobnet, whose history stays."""
+        """The time zone of a jobnet. A deleted jobnet still has one, since its history stays."""
         version = store.jobnets.version_of(connection, self.tenant, jobnet, even_deleted=True)
         if version is None:
             raise self.no_jobnet(connection, jobnet)
@@ -124,7 +124,7 @@ class Context:
         return definition.own.zone if definition else UTC
 
     def usual_zone(self, connection: store.Connection) -> ZoneInfo:
-        """That of the tenant's first jobnet."""
+        """The time zone of the tenant's first jobnet, for questions that name no jobnet."""
         names = store.jobnets.names(connection, self.tenant, 1)
         return self.zone_of(connection, names[0]) if names else UTC
 
@@ -160,7 +160,7 @@ class Context:
         return views
 
     def new_views(self, head: Head, runs: list[records.Run]) -> list[Run]:
-        """As `views`, for runs that are about to be stored. It reads nothing."""
+        """The views of runs that are about to be stored. It reads nothing."""
         self._check_answer(runs, (head.definition for _ in runs))
         return [view_of(run, head.definition, None if head.has_leader else NOT_LOOKED_AT) for run in runs]
 

@@ -46,7 +46,7 @@ class Limits:
     jobs_in_an_answer: int | None = None
     what_if_entries: int | None = None
     forecast_seconds: float | None = None
-    """Of the forecast's own processor time, so that those beside it use up none."""
+    """This counts the forecast's own processor time, so that those beside it use up none."""
     forecasts: Turns | None = None
 
     def check_answer(self, runs: int, jobs: int) -> None:

@@ -6,17 +6,13 @@ import inspect
 from collections.abc import Callable, Coroutine, Generator
 from datetime import timedelta
 from functools import cached_property, update_wrapper
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Self, TypeVar, get_type_hints, overload
+from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypeVar, get_type_hints, overload
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
 
 from jobnet.client.arguments import IN_PROCESS, Needs
 from jobnet.definitions.names import hint
 from jobnet.errors import BadInput
-
-if TYPE_CHECKING:
-    from jobnet.client.clients import AsyncClient, Client
-    from jobnet.client.context import Context
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -25,11 +21,34 @@ Steps = Generator[float, None, R]
 """Work that yields the seconds to sleep before its next step. So an async client holds no thread while it waits."""
 
 
+class Caller(Protocol):
+    """What a method needs of the client that it is called on."""
+
+    tenant: str
+
+    @property
+    def remote(self) -> object:
+        """The way to the API, or None if the client has the database."""
+
+    def acting(self, tenant: str) -> Self: ...
+
+    def carry_out(self, method: Method[..., R], arguments: dict[str, Any]) -> R: ...
+
+
+class _Blocking(Protocol):
+    def bind(self, method: Method[..., R]) -> Callable[..., R]: ...
+
+
+class _Awaiting(Protocol):
+    def bind(self, method: Method[..., R]) -> Callable[..., Coroutine[Any, Any, R]]: ...
+
+
 class Method(Generic[P, R]):
-    """On a `Client` it is called, and on an `AsyncClient` it is awaited, with the same signature."""
+    """A method of both clients: a `Client` calls it and an `AsyncClient` awaits it, with the same signature."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function, self.name = function, function.__name__
+        self.topic = function.__module__.rpartition(".")[2]
         self.__doc__ = function.__doc__
 
     def __set_name__(self, _owner: type, name: str) -> None:
@@ -37,26 +56,26 @@ class Method(Generic[P, R]):
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        """As its callers see it."""
+        """The signature that callers see, which lacks the function's first parameter, the client."""
         whole = inspect.signature(self.function)
         return whole.replace(parameters=list(whole.parameters.values())[1:])
 
-    def steps(self, client: Client, /, *args: Any, **kwargs: Any) -> Steps[R]:
+    def steps(self, client: Caller, /, *args: Any, **kwargs: Any) -> Steps[R]:
         result: R = self.perform(client, *args, **kwargs)
         if isinstance(result, Generator):
             result = yield from result
         return result
 
-    def perform(self, client: Client, /, *args: Any, **kwargs: Any) -> Any:
+    def perform(self, client: Caller, /, *args: Any, **kwargs: Any) -> Any:
         return self.function(client, *args, **kwargs)
 
     @overload
     def __get__(self, client: None, owner: type) -> Self: ...
     @overload
-    def __get__(self, client: Client, owner: type) -> Callable[P, R]: ...
+    def __get__(self, client: _Blocking, owner: type) -> Callable[P, R]: ...
     @overload
-    def __get__(self, client: AsyncClient, owner: type) -> Callable[P, Coroutine[Any, Any, R]]: ...
-    def __get__(self, client: Client | AsyncClient | None, owner: type) -> Any:
+    def __get__(self, client: _Awaiting, owner: type) -> Callable[P, Coroutine[Any, Any, R]]: ...
+    def __get__(self, client: _Blocking | _Awaiting | None, owner: type) -> Any:
         if client is None:
             return self
         bound: Any = update_wrapper(client.bind(self), self.function, updated=())
@@ -65,34 +84,25 @@ class Method(Generic[P, R]):
 
 
 class Operation(Method[P, R]):
-    """A function over a `Context`. A client with a URL sends it to the API, which calls it there."""
+    """A signature with a route. A client with the database calls its implementation, and any other asks the API to."""
 
     def __init__(
-        self,
-        function: Callable[Concatenate[Context, P], R],
-        method: str,
-        path: str,
-        needs: Needs,
-        paged: tuple[str, str] | None,
-        large: bool,
+        self, function: Callable[P, R], method: str, path: str, needs: Needs, paged: tuple[str, str] | None, large: bool
     ) -> None:
         super().__init__(function)
         self.method, self.path, self.needs, self.paged, self.large = method, path, needs, paged, large
 
-    def __call__(self, context: Context, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        """For one operation that builds on another. The arguments are not checked."""
-        result: R = self.function(context, *args, **kwargs)
-        return result
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(self.function)
 
-    def perform(self, client: Client, /, *args: Any, **kwargs: Any) -> Any:
+    def perform(self, client: Caller, /, *args: Any, **kwargs: Any) -> Any:
         given = self.signature.bind(*args, **kwargs).arguments
         objects = {name: value for name in self._in_process if (value := given.pop(name, None)) is not None}
         arguments = self.check(given)
-        if not client.remote:
-            return self.function(client.context, **arguments, **objects)
-        if objects:
+        if objects and client.remote:
             raise BadInput(f"{min(objects)}: this needs a client with the database, and this one goes over HTTP.")
-        return client.remote.call(self, client.tenant, arguments)
+        return client.carry_out(self, arguments | objects)
 
     @property
     def has_body(self) -> bool:
@@ -100,7 +110,7 @@ class Operation(Method[P, R]):
 
     @cached_property
     def _hints(self) -> dict[str, Any]:
-        return get_type_hints(self.function, localns={"Context": Any}, include_extras=True)
+        return get_type_hints(self.function, include_extras=True)
 
     @cached_property
     def _in_process(self) -> list[str]:
@@ -120,10 +130,11 @@ class Operation(Method[P, R]):
         return TypeAdapter(self._hints["return"])
 
     def check(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Returns every argument of the signature, with its default if it is not given."""
         if isinstance(given.get("debounce"), timedelta):
             raise BadInput("debounce: it says which runs replace each other, as an id does. Give the time as `delay`.")
         try:
-            return vars(self.arguments.model_validate({name: _plain(value) for name, value in given.items()}))
+            checked = self.arguments.model_validate({name: _plain(value) for name, value in given.items()})
         except ValidationError as error:
             first = error.errors()[0]
             subject = str(first["loc"][0])[:128] if first["loc"] else "An argument's name"
@@ -134,6 +145,7 @@ class Operation(Method[P, R]):
             if first["type"] == "string_type":
                 cause = f"it must be text, not {type(first['input']).__name__}"
             raise BadInput(f"{subject}: {cause}.") from None
+        return vars(checked) | {name: self.signature.parameters[name].default for name in self._in_process}
 
 
 def _plain(value: Any) -> Any:
@@ -142,9 +154,10 @@ def _plain(value: Any) -> Any:
 
 def operation(
     method: str, path: str, needs: Needs, *, paged: tuple[str, str] | None = None, large: bool = False
-) -> Callable[[Callable[Concatenate[Context, P], R]], Operation[P, R]]:
-    """`path` is under `/api/v1/tenants/{tenant}/`. The other arguments are the query of a GET or DELETE, or else JSON.
+) -> Callable[[Callable[P, R]], Operation[P, R]]:
+    """Declares an operation, whose `path` is under `/api/v1/tenants/{tenant}/`.
 
+    Arguments that are not in the path are the query of a GET or DELETE, or else JSON.
     `paged` names the argument that asks for the next page, and the field of the last entry that it takes.
     A `large` body may be the size of a definition file.
     """
@@ -152,9 +165,9 @@ def operation(
 
 
 @overload
-def on_client(function: Callable[Concatenate[Client, P], Steps[R]]) -> Method[P, R]: ...
+def on_client(function: Callable[Concatenate[Caller, P], Steps[R]]) -> Method[P, R]: ...
 @overload
-def on_client(function: Callable[Concatenate[Client, P], R]) -> Method[P, R]: ...
+def on_client(function: Callable[Concatenate[Caller, P], R]) -> Method[P, R]: ...
 def on_client(function: Callable[..., Any]) -> Method[..., Any]:
-    """A method with no route. It runs on the caller's side, such as to read files, and calls other methods."""
+    """Declares a method with no route. It runs on the caller's side, such as to read files, and calls other methods."""
     return Method(function)

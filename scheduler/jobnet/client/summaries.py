@@ -31,7 +31,7 @@ _RERUN_TERMS = {
 
 
 def summary_of(action: str, options: Mapping[str, Any]) -> str:
-    """It follows the name of who did it, as in "declined pay"."""
+    """An action in words that follow the name of who did it, as in "declined pay"."""
     job = options.get("job")
     if action in ("release", "override_job"):
         return f"{_DECISIONS.get(options.get('action', ''), 'cleared the override of')} {job}"

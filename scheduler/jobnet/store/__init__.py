@@ -1,7 +1,7 @@
 """Tables, migrations and every query.
 
-After `from jobnet import store`, a module is loaded on its first use, as in `store.runs.page(...)`. So the operations
-can be imported without SQLAlchemy, as a client over HTTP does.
+After `from jobnet import store`, a module is loaded on its first use, as in `store.runs.page(...)`. So `simulate`,
+whose modules also serve `forecast`, runs without loading SQLAlchemy, and a command loads only its own queries.
 """
 
 from importlib import import_module
@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
+        if name == "Connection":
+            return import_module("sqlalchemy").Connection
         if find_spec(f"{__name__}.{name}") is None:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return import_module(f"{__name__}.{name}")

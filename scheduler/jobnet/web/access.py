@@ -6,7 +6,8 @@ from fastapi import Request
 
 from jobnet.client import Client
 from jobnet.client.arguments import Needs, Role
-from jobnet.client.operations.tokens import Token, authenticate
+from jobnet.client.implementations.tokens import authenticate
+from jobnet.client.operations.tokens import Token
 from jobnet.definitions.names import check_name
 from jobnet.errors import Denied, NoValidToken, OtherTenant
 

@@ -42,7 +42,7 @@ def _endpoint(route: Operation[..., Any]) -> Callable[[Request], Awaitable[Respo
     def answer(request: Request, client: Client, body: bytes) -> Response:
         arguments = route.check(_given(route, request, body))
         with tracing.under(request.headers.get("traceparent")):
-            result = route(client.context, **arguments)
+            result = client.carry_out(route, arguments)
         headers = {}
         if route.paged and len(result) == arguments["limit"]:
             argument, field = route.paged

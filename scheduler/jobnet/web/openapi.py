@@ -83,7 +83,7 @@ def _operation(route: Operation[..., Any], result: Json) -> Json:
         "operationId": route.name.rstrip("_"),
         "summary": route.name.replace("_", " ").strip(),
         "description": f"{inspect.getdoc(route.function)}\n\nNeeds {holder_of(route.needs)}.",
-        "tags": [route.function.__module__.rpartition(".")[2]],
+        "tags": [route.topic],
         "parameters": parameters,
         "responses": {"200": done} | {status: {"$ref": f"#/components/responses/{status}"} for status in REFUSALS},
     }

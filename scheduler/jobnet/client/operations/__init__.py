@@ -1,5 +1,6 @@
-"""What a client can do, with one module for each topic. `client/table.py` makes each function a method.
+"""What a client can do: each operation's route, role, signature and docstring, and the types of its results.
 
-A client over HTTP imports these modules for their signatures, so at import they load neither SQLAlchemy nor the engine.
-They reach queries as `store.runs.page(...)`, and import the engine where they call it.
+There is one module for each topic, and `client/table.py` makes each operation a method. An `@operation` has no body:
+the function of the same name, in the module of the same name in `client/implementations`, does the work.
+A client over HTTP loads these modules, so they import neither the store nor the engine.
 """

@@ -1,38 +1,21 @@
 """What will happen, from the live state."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING, Any
-from zoneinfo import ZoneInfo
+from typing import Any
 
 from jobnet import limits
 from jobnet.client.arguments import InProcess, Limit, Name, When
 from jobnet.client.operation import operation
-from jobnet.errors import BadInput
-from jobnet.timing.instants import Instant, format_time, parse_duration, parse_time, to_instant
 from jobnet.views import Outlook, Run
-
-if TYPE_CHECKING:
-    from jobnet.client.context import Context
 
 
 @operation("GET", "forecast", "viewer")
-def forecast(
-    context: Context, jobnet: Name | None = None, *, start: When | None = None, until: When = "24h"
-) -> list[Run]:
+def forecast(jobnet: Name | None = None, *, start: When | None = None, until: When = "24h") -> list[Run]:
     """The live runs and those to come, as they will end up. `until` is a time, or a duration from now."""
-    played = outlook(context, jobnet, start=start, until=until)
-    if played.cut_short:
-        raise BadInput(f"That period has more than {limits.RUNS_AT_ONCE:,} runs; forecast a shorter one.")
-    return played.runs
 
 
 @operation("POST", "outlook", "viewer")
 def outlook(
-    context: Context,
     jobnet: Name | None = None,
     *,
     start: When | None = None,
@@ -45,39 +28,3 @@ def outlook(
 
     It stops early once the tenant has `limit` runs.
     """
-    from jobnet.definitions.loading import validate
-    from jobnet.simulation.forecast import live_counts, playback_from
-    from jobnet.simulation.history import History
-    from jobnet.simulation.neighbours import Allowance
-    from jobnet.simulation.what_if import WhatIf
-
-    supposed = validate(WhatIf, what_if or {})
-    context.limits.check_what_if(len(supposed.nodes or ()) + len(supposed.jobs) + len(supposed.script))
-    for tenant in (*supposed.tenants, *(step.tenant or context.tenant for step in supposed.script)):
-        context.require_access(tenant)
-    if context.confined:
-        supposed.confine_to(context.tenant)
-    with context.limits.forecasting(context.tenant), context.database.snapshot() as connection:
-        allowance = Allowance(context.tenant, limit, context.limits.forecast_seconds)
-        now = context.database.now(connection)
-        zone = context.zone_of(connection, jobnet) if jobnet else context.usual_zone(connection)
-        begins, ends = (from_now(each, now, zone) for each in (start or "0s", until))
-        if ends <= max(begins, now):
-            raise BadInput("A forecast must end in the future, and after it begins.")
-        history, most = History(connection, context.catalog, now), limit + allowance.runs_of_others
-        start_playback = partial(playback_from, history, supposed, context.tenant, zone, ends, most)
-        playback, reached = allowance.play(start_playback, live_counts(connection), ends, progress)
-        played = playback.outlook(reached, context.tenant, jobnet)
-    if start:
-        played.runs = [run for run in played.runs if to_instant(run.scheduled_at) >= begins]
-        played.deadlines = [each for each in played.deadlines if to_instant(each.due_at) >= begins]
-    if reached < ends:
-        played.cut_short = True
-        played.notes.append(f"The forecast stops at {format_time(reached, zone)}, after {limit:,} runs.")
-    return played
-
-
-def from_now(when: When, now: Instant, zone: ZoneInfo, direction: int = 1) -> Instant:
-    """A time, or a duration from now."""
-    text = str(when).strip()
-    return parse_time(text, zone) if re.match(r"\d{4}[-/]", text) else now + direction * parse_duration(text)

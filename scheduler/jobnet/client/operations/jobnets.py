@@ -1,35 +1,14 @@
 """Stored jobnets and their triggers: what there is, and what comes next."""
 
-from __future__ import annotations
-
-import heapq
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from itertools import islice
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
 
-from jobnet import store
-from jobnet.client import pause_views
 from jobnet.client.arguments import Limit, Name, Words
 from jobnet.client.operation import operation
-from jobnet.client.pause_views import Pause
-from jobnet.definitions.params import texts_of
-from jobnet.timing.calendars import CalendarExhausted
-from jobnet.timing.instants import UTC, Instant, to_datetime
-from jobnet.views import moment
-
-if TYPE_CHECKING:
-    from jobnet.client.context import Context
-    from jobnet.engine.records import Cursor
-    from jobnet.engine.triggers.projection import Projection
-
-
-JOBNETS_READ_AT_ONCE = 900
-SCHEDULES_LISTED = 10
+from jobnet.client.operations.pauses import Pause
 
 
 @dataclass
@@ -53,14 +32,14 @@ class JobnetSummary:
     overlap: str
     paused: bool
     params: dict[str, str]
-    """Those that a submission may set."""
+    """The parameters that a submission may set."""
     jobs: list[str]
     triggers: list[TriggerSummary]
     next_at: datetime | None
     last_run: str | None
     last_state: str | None
     pauses: list[Pause] = field(default_factory=list)
-    """Those in force or to come: its tenant's, its own and its triggers'."""
+    """The pauses in force or to come: its tenant's, its own and its triggers'."""
     schedules: int = 0
     """How many run-time schedules it has. `triggers` ends with the few that are due first."""
 
@@ -77,159 +56,15 @@ class Upcoming:
 
 
 @operation("GET", "jobnets", "viewer", paged=("after", "name"))
-def list_(
-    context: Context, *, containing: Words | None = None, after: Name | None = None, limit: Limit = 1000
-) -> list[JobnetSummary]:
+def list_(*, containing: Words | None = None, after: Name | None = None, limit: Limit = 1000) -> list[JobnetSummary]:
     """By name. For the next page, pass the last name as `after`."""
-    with context.database.read() as connection:
-        now = context.database.now(connection)
-        heads = store.jobnets.page(connection, context.tenant, limit, now, containing=containing, after=after)
-        return [
-            summary
-            for first in range(0, len(heads), JOBNETS_READ_AT_ONCE)
-            for summary in _summaries(context, connection, heads[first : first + JOBNETS_READ_AT_ONCE])
-        ]
 
 
 @operation("GET", "jobnets/{jobnet}", "viewer")
-def jobnet(context: Context, jobnet: Name) -> JobnetSummary:
+def jobnet(jobnet: Name) -> JobnetSummary:
     """One entry of `list`."""
-    with context.database.read() as connection:
-        if heads := store.jobnets.page(connection, context.tenant, 1, context.database.now(connection), name=jobnet):
-            return _summaries(context, connection, heads)[0]
-        raise context.no_jobnet(connection, jobnet)
 
 
 @operation("GET", "next", "viewer")
-def next_(
-    context: Context, jobnet: Name | None = None, *, count: Annotated[int, Field(ge=1, le=10_000)] = 10
-) -> list[Upcoming]:
+def next_(jobnet: Name | None = None, *, count: Annotated[int, Field(ge=1, le=10_000)] = 10) -> list[Upcoming]:
     """The next firings by the clock alone. `forecast` takes overlap and capacity into account too."""
-    from jobnet.client.projections import project
-
-    with context.database.read() as connection:
-        now = context.head(connection, jobnet).now if jobnet else context.database.now(connection)
-        if jobnet:
-            known = store.cursors.live(connection, context.tenant, [jobnet])
-            known += store.schedules.soonest(connection, context.tenant, jobnet, count + 100)
-        else:
-            known = store.cursors.soonest(connection, context.tenant, count + 1000)
-        # A moved firing may come long before or after its cursor's next time.
-        moves = [each for each in store.overrides.pending(connection, context.tenant) if jobnet in (None, each.jobnet)]
-        for name, key in {(each.jobnet, each.firings[-1].key) for each in moves if each.firings}:
-            known += filter(None, [store.cursors.named(connection, context.tenant, name, key)])
-        streams = map(_upcoming, project(context, connection, list({each.id: each for each in known}.values()), now))
-    return [*islice(heapq.merge(*streams, key=lambda each: each.at.timestamp()), count)]
-
-
-def _summaries(
-    context: Context, connection: store.Connection, heads: list[store.jobnets.Listed]
-) -> list[JobnetSummary]:
-    from jobnet.client.projections import project
-    from jobnet.engine.runs.submissions import declared_params
-
-    now, known = context.database.now(connection), defaultdict(list)
-    cursors = store.cursors.live(connection, context.tenant, [head.name for head in heads])
-    schedules = store.schedules.counts(connection, context.tenant, [head.name for head in heads])
-    for name in schedules:
-        some = store.schedules.soonest(connection, context.tenant, name, SCHEDULES_LISTED)
-        some += store.schedules.page(connection, context.tenant, name, SCHEDULES_LISTED)
-        cursors += list({each.id: each for each in some}.values())[:SCHEDULES_LISTED]
-    for cursor in cursors:
-        known[cursor.jobnet].append(cursor)
-    projections = {each.cursor.id: each for each in project(context, connection, cursors, now)}
-    context.catalog.prefetch(connection, (head.version for head in heads))
-    summaries, pauses = [], _pauses(context, connection, heads, known, now)
-    for head in heads:
-        definition = context.definition(connection, head.version)
-        plan = definition.plan_at(now) if definition else None
-        triggers = [summarise(cursor, projections.get(cursor.id)) for cursor in known[head.name]]
-        summaries.append(
-            JobnetSummary(
-                context.tenant,
-                head.name,
-                definition.description if definition else "Its stored definition is broken; apply it again.",
-                head.number,
-                (plan.zone if plan else UTC).key,
-                plan.overlap if plan else "wait",
-                any(each.in_force and each.scope == "jobnet" for each in pauses[head.name]),
-                texts_of(declared_params(definition, now)) if definition else {},
-                [*plan.jobs] if plan else [],
-                triggers,
-                min((each.next_at for each in triggers if each.next_at), key=datetime.timestamp, default=None),
-                head.last_run,
-                "waiting" if head.last_state == "new" else head.last_state,
-                pauses[head.name],
-                schedules.get(head.name, 0),
-            )
-        )
-    return summaries
-
-
-def _pauses(
-    context: Context,
-    connection: store.Connection,
-    heads: list[store.jobnets.Listed],
-    known: dict[str, list[Cursor]],
-    now: Instant,
-) -> dict[str, list[Pause]]:
-    from jobnet.engine.triggers.cursors import Pause as Cause
-
-    tenant, windows, commands = context.tenant, defaultdict(list), defaultdict(list)
-    for window in store.overrides.windows(connection, tenant, [head.name for head in heads], now):
-        windows[window.jobnet].append(window)
-    is_paused = any(each.paused for each in store.tenants.by_name(connection, tenant))
-    of_tenant = pause_views.of_tenant(context, connection, is_paused, windows[None], now)
-    triggers = {
-        name: {each.key.rpartition("/")[2] for each in cursors if each.pauses & Cause.TRIGGER}
-        for name, cursors in known.items()
-    }
-    paused = [head.name for head in heads if head.paused or triggers.get(head.name)]
-    for command in store.commands.given_to(connection, tenant, paused, ("pause", "resume")) if paused else ():
-        commands[command.subject, command.options.get("trigger")].append(command)
-    found = {}
-    for head in heads:
-        name, plain = head.name, triggers.get(head.name, set())
-        found[name] = [*of_tenant]
-        if head.paused or plain or windows[name]:
-            definition = context.definition(connection, head.version)
-            for trigger in (None, *sorted(plain | {each.trigger for each in windows[name] if each.trigger})):
-                found[name] += pause_views.of_scope(
-                    "trigger" if trigger else "jobnet",
-                    trigger,
-                    trigger in plain if trigger else head.paused,
-                    commands[name, trigger],
-                    [each for each in windows[name] if each.trigger == trigger],
-                    now,
-                    definition.own.zone if definition else UTC,
-                )
-    return found
-
-
-def summarise(cursor: Cursor, projection: Projection | None) -> TriggerSummary:
-    if projection is None:
-        return TriggerSummary(cursor.key, "", None, False, cursor.error or "it is not in the jobnet's definition")
-    schedule, first, error = projection.trigger.schedule, None, cursor.error
-    try:
-        first = next(projection.ahead(), None)
-    except CalendarExhausted as ran_out:
-        error = str(ran_out)
-    next_at = moment(first.at, schedule.zone) if first and not cursor.pauses else None
-    return TriggerSummary(cursor.key, schedule.describe(), next_at, projection.is_paused, error, bool(cursor.schedule))
-
-
-def _upcoming(projection: Projection) -> Iterator[Upcoming]:
-    """It looks one firing ahead, to tell whether that is the last that the calendar knows."""
-    trigger, last = projection.trigger, None
-    try:
-        for firing in projection.coming():
-            if last:
-                yield last
-            at = to_datetime(firing.at, trigger.schedule.zone)
-            last = Upcoming(projection.cursor.jobnet, trigger.name, at, firing.business_date)
-            last.moved_from = moment(firing.moved_from, trigger.schedule.zone)
-    except CalendarExhausted as error:
-        if last:
-            last.calendar_runs_out = error.day
-    if last:
-        yield last

@@ -1,35 +1,32 @@
 """Pausing a trigger, a jobnet or a tenant: from now on, or for a maintenance window."""
 
-from __future__ import annotations
+from dataclasses import dataclass
+from datetime import datetime
 
-from typing import TYPE_CHECKING, NamedTuple
-
-from jobnet import store
-from jobnet.client import pause_views
 from jobnet.client.arguments import Name, When, Words
 from jobnet.client.operation import operation
-from jobnet.client.pause_views import Pause
-from jobnet.definitions.names import hint
-from jobnet.errors import BadInput, NotFound
-from jobnet.timing.instants import format_time, parse_time
-
-if TYPE_CHECKING:
-    from zoneinfo import ZoneInfo
-
-    from jobnet.client.context import Context
 
 
-class _Scope(NamedTuple):
-    jobnet: str | None
+@dataclass
+class Pause:
+    """A pause that is in force, or a maintenance window that is in force or to come."""
+
+    scope: str
+    """`tenant`, `jobnet` or `trigger`."""
     trigger: str | None
-    keys: list[str] | None
-    """Of that trigger's cursors."""
-    zone: ZoneInfo
+    in_force: bool
+    begins: datetime | None
+    """This, `who` and `given_at` are None only for a plain pause whose record has been pruned."""
+    until: datetime | None
+    """None if it lasts until `resume`."""
+    catch_up: bool
+    who: str | None
+    given_at: datetime | None
+    comment: str | None
 
 
 @operation("POST", "jobnets/{jobnet}/pause", "operator")
 def pause(
-    context: Context,
     jobnet: Name,
     *,
     trigger: Name | None = None,
@@ -42,12 +39,10 @@ def pause(
 
     `start` and `until` make it a maintenance window. With `catch_up`, firings wait for its end.
     """
-    return _pause(context, jobnet, trigger, start, until, catch_up, comment)
 
 
 @operation("POST", "jobnets/{jobnet}/resume", "operator")
 def resume(
-    context: Context,
     jobnet: Name,
     *,
     trigger: Name | None = None,
@@ -58,12 +53,10 @@ def resume(
 
     It calls off the coming window that begins at `start`, or else all coming ones if nothing is paused now.
     """
-    return _resume(context, jobnet, trigger, start, comment)
 
 
 @operation("POST", "pause", "cluster")
 def tenant_pause(
-    context: Context,
     *,
     start: When | None = None,
     until: When | None = None,
@@ -71,95 +64,8 @@ def tenant_pause(
     comment: Words | None = None,
 ) -> Pause:
     """As `pause`, for every jobnet of this client's tenant."""
-    return _pause(context, None, None, start, until, catch_up, comment)
 
 
 @operation("POST", "resume", "cluster")
-def tenant_resume(context: Context, *, start: When | None = None, comment: Words | None = None) -> list[Pause]:
+def tenant_resume(*, start: When | None = None, comment: Words | None = None) -> list[Pause]:
     """Undo `tenant_pause`. Jobnets that were paused one by one stay so."""
-    return _resume(context, None, None, start, comment)
-
-
-def _lock(context: Context, connection: store.Connection, jobnet: str | None, trigger: str | None) -> _Scope:
-    tenant = context.tenant
-    if store.tenants.lock(connection, tenant) is None and jobnet is None:
-        raise NotFound(f"There is no tenant {tenant}.")
-    if jobnet is None:
-        return _Scope(None, None, None, context.usual_zone(connection))
-    definition, keys = context.head(connection, jobnet).definition, None
-    if trigger:
-        keys = [key for key, each in definition.triggers.items() if each.name == trigger]
-        if not keys and store.cursors.named(connection, tenant, jobnet, trigger) is None:
-            raise NotFound(f"{jobnet} has no trigger {trigger}{hint(trigger, definition.triggers)}.")
-        keys = keys or [trigger]
-    return _Scope(jobnet, trigger, keys, definition.own.zone)
-
-
-def _pause(
-    context: Context,
-    jobnet: str | None,
-    trigger: str | None,
-    start: When | None,
-    until: When | None,
-    catch_up: bool,
-    comment: str | None,
-) -> Pause:
-    from jobnet.engine.operators.overrides import Window
-
-    tenant = context.tenant
-    with context.database.write() as connection:
-        scope = _lock(context, connection, jobnet, trigger)
-        begins, ends = (None if each is None else parse_time(str(each), scope.zone) for each in (start, until))
-        now = context.database.hold_leader(connection)
-        if ends is not None and ends <= max(now, begins or now):
-            raise BadInput(f"The window must end after {'now' if ends <= now else 'it begins'}.")
-        when = max(now, begins or now), ends, catch_up
-        window = Window(context.backend.ids.run(now), tenant, jobnet, trigger, *when, context.who, now, comment)
-        options: dict[str, str | bool | None] = {"trigger": trigger}
-        if begins is None and ends is None and not catch_up:
-            store.pausing.set_paused(connection, context.catalog, now, True, tenant, jobnet, scope.keys)
-            if not trigger and store.schedules.exist(connection, tenant, jobnet):
-                # They may be too many to rewrite while the leader waits, so a window with no end pauses them.
-                store.overrides.put_windows(connection, [window])
-        else:
-            same = [
-                each
-                for each in store.overrides.windows(connection, tenant, [jobnet] if jobnet else [], now)
-                if (each.jobnet, each.trigger, each.begins) == (jobnet, trigger, window.begins)
-            ]
-            store.overrides.put_windows(connection, [window], same)
-            options["from"] = format_time(window.begins, scope.zone)
-            options |= {"until": format_time(ends, scope.zone) if ends else None, "catch_up": catch_up or None}
-        context.record(connection, "pause" if jobnet else "tenant pause", jobnet or tenant, comment, now, **options)
-    context.backend.wake("commands")
-    return pause_views.of_window(window, now, scope.zone)
-
-
-def _resume(
-    context: Context, jobnet: str | None, trigger: str | None, start: When | None, comment: str | None
-) -> list[Pause]:
-    tenant = context.tenant
-    with context.database.write() as connection:
-        scope = _lock(context, connection, jobnet, trigger)
-        now = context.database.hold_leader(connection)
-        stored = store.overrides.windows(connection, tenant, [jobnet] if jobnet else [], now)
-        windows = [each for each in stored if (each.jobnet, each.trigger) == (jobnet, trigger)]
-        options = {"trigger": trigger}
-        if start is not None:
-            begins = parse_time(str(start), scope.zone)
-            options["from"] = format_time(begins, scope.zone)
-            if not (windows := [each for each in windows if each.begins == begins]):
-                raise NotFound(f"No window of {trigger or jobnet or tenant} begins at {options['from']}.")
-        else:
-            was_paused = store.pausing.is_paused(connection, tenant, jobnet, scope.keys)
-            store.pausing.set_paused(connection, context.catalog, now, False, tenant, jobnet, scope.keys)
-            if (begun := [each for each in windows if each.begins <= now]) or was_paused:
-                windows = begun
-        views = [pause_views.of_window(each, now, scope.zone) for each in windows]
-        for window in windows:
-            window.ends = now
-        unbegun = [each for each in windows if each.begins >= now]
-        store.overrides.put_windows(connection, [each for each in windows if each not in unbegun], unbegun)
-        context.record(connection, "resume" if jobnet else "tenant resume", jobnet or tenant, comment, now, **options)
-    context.backend.wake("commands")
-    return views

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from jobnet import store
 from jobnet.client.context import Context
-from jobnet.client.operations.audit import record_of
+from jobnet.client.implementations.audit import record_of
 from jobnet.definitions.params import texts_of
 from jobnet.engine.records import JobRun, Run
 from jobnet.engine.runs.run_queues import NOT_LOOKED_AT

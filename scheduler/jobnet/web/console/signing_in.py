@@ -15,7 +15,8 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
 from jobnet import store
-from jobnet.client.operations.tokens import Token, authenticate, view_of
+from jobnet.client.implementations.tokens import authenticate, view_of
+from jobnet.client.operations.tokens import Token
 from jobnet.errors import BadInput, Denied
 from jobnet.timing.instants import DAY
 from jobnet.web.access import client_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from jobnet.client.trigger_history import OF_TENANT, FormerTrigger
+from jobnet.client.implementations.trigger_history import OF_TENANT, FormerTrigger
 from jobnet.engine.operators.overrides import Override, Window
 from jobnet.engine.operators.windows import describe
 from jobnet.engine.records import Gap, Run, Success
@@ -32,7 +32,7 @@ class Question:
     """The triggers that have a run of that minute or date."""
     tallies: list[Run]
     success: Callable[[str | None], Success | None]
-    """The last of a lock value when it began."""
+    """Gives a lock value's last success before that minute or date began."""
     pruned_until: Instant | None
     paired: Collection[tuple[int, str]]
     """Each cursor's id with a topic for which it holds an unpaired event."""
@@ -56,7 +56,7 @@ class Answers:
         self._told: set[Gap] = set()
 
     def clauses(self) -> list[str]:
-        """Each follows the trigger's name."""
+        """What there is to say about the trigger, as clauses that each follow its name."""
         question, found = self._question, []
         in_force = self._cursor.since < question.ends and self._former.until > question.begins
         try:

@@ -1,14 +1,12 @@
 """Stored cursors, with all that their projections need."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
 from jobnet import store
 from jobnet.client.context import Context
-from jobnet.client.overrides_in_edits import first_date
+from jobnet.client.implementations.carried_overrides import first_date
 from jobnet.engine.operators.overrides import Override, Window
 from jobnet.engine.records import Cursor
 from jobnet.engine.triggers.projection import Projection
@@ -25,7 +23,10 @@ def project(
     overridden: bool = True,
     past: bool = False,
 ) -> list[Projection]:
-    """A cursor whose definition is broken, or lacks its trigger, is left out. `past` is for earlier dates too."""
+    """The projection of each cursor, but for one whose definition is broken or lacks its trigger.
+
+    With `past`, the projections also know the overrides and windows of earlier dates.
+    """
     projections = []
     for some in chunks(cursors):
         context.catalog.prefetch(connection, (cursor.version for cursor in some))
@@ -43,7 +44,7 @@ def project(
 def add_overrides(
     context: Context, connection: store.Connection, projections: Sequence[Projection], since: Instant | None
 ) -> None:
-    """And windows. Without `since`, also those of the past."""
+    """Gives each projection its overrides and maintenance windows. Without `since`, it gets the past ones too."""
     overrides: dict[str, dict[str, list[Override]]] = defaultdict(dict)
     windows: dict[str | None, dict[str, Window]] = defaultdict(dict)
     first = None if since is None else first_date(since)

@@ -32,13 +32,13 @@ class Change:
     broken: list[str]
     """Its triggers that cannot fire, such as one whose calendar has run out of years."""
     notes: list[str] = field(default_factory=list)
-    """On new `at` times that are too long past to fire, and on nodes that give its tenant no work."""
+    """Sentences on new `at` times that are too long past to fire, and on nodes that give its tenant no work."""
     tonight: list[Move] = field(default_factory=list)
     """The firings of today's business date, or of the next 24 hours, that the edit drops or moves."""
     keys: list[Difference] = field(default_factory=list)
-    """This and the rest are for a dry run only."""
+    """The keys that the edit changes. Only a dry run fills this field and those below it."""
     appearing: list[Firing] = field(default_factory=list)
-    """In the next seven days."""
+    """The firings of the next seven days that the edit adds, as `going` has those that it takes away."""
     going: list[Firing] = field(default_factory=list)
     more_firings: bool = False
-    """Those two lists were cut short."""
+    """Whether `appearing` and `going` were cut short."""

@@ -10,7 +10,7 @@ from itertools import chain, groupby, islice, takewhile
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from jobnet.client.changes import Firing, Move
+from jobnet.client.operations.changes import Firing, Move
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.differences import differences
@@ -25,7 +25,7 @@ from jobnet.timing.schedule import Schedule
 
 WEEK = 7 * DAY
 FIRINGS_LISTED = 50
-"""For each jobnet, of those that appear or go."""
+"""The most firings that are listed as appearing or going, for each jobnet."""
 FIRINGS_COMPARED = 25_000
 YEARS_COMPARED = 2
 
@@ -51,7 +51,7 @@ class Previews:
         self._compared: dict[tuple[Any, ...], tuple[list[_Firing], bool]] = {}
 
     def of(self, tenant: str, jobnet: str) -> dict[str, Any]:
-        """Fields of its `Change`."""
+        """The fields that the preview adds to a jobnet's `Change`."""
         return self._fields.get((tenant, jobnet), {})
 
     def leave_out(self, tenant: str, jobnet: str, is_overridden: Callable[[Move], bool]) -> None:
@@ -158,7 +158,7 @@ def _unpaired(merged: Iterable[_Firing]) -> Iterator[_Firing]:
 
 
 def moves_firings(before: Body, after: Body, now: Instant) -> bool:
-    """For two bodies that differ only in their calendars. A day that is past, or closed anyway, moves nothing."""
+    """Whether a change of calendars alone moves a firing. A day that is past, or closed anyway, moves nothing."""
     old, new = compile_body(before).triggers, compile_body(after).triggers
     return any(
         trigger.timing != new[key].timing and _days_differ(trigger.schedule, new[key].schedule, now)

@@ -1,17 +1,15 @@
 """Why a jobnet did or did not run."""
 
-from __future__ import annotations
-
 from datetime import date
 from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from jobnet import store
-from jobnet.client import awaited
 from jobnet.client.context import Context
-from jobnet.client.trigger_answers import Answers, Question, by_whom
-from jobnet.client.trigger_history import TriggerHistory
+from jobnet.client.implementations import awaited
+from jobnet.client.implementations.trigger_answers import Answers, Question, by_whom
+from jobnet.client.implementations.trigger_history import TriggerHistory
 from jobnet.engine import records
 from jobnet.engine.operators.overrides import Effect, Override
 from jobnet.engine.states import DateOutcome, Origin
@@ -84,7 +82,7 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
 
 
 def _explain_override(override: Override, question: Question, dates: set[date], zone: ZoneInfo) -> str | None:
-    """What neither a run nor a trigger's own time tells."""
+    """A sentence on an override, if it has an effect that neither a run nor a trigger's own time tells."""
     by, day = by_whom(override, zone), date.fromisoformat(override.business_date)
     if override.job:
         is_asked = day in dates or (not question.day and day == local_date(question.begins, zone))

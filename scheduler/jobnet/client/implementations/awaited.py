@@ -1,7 +1,5 @@
 """For `why`: what has become of the jobnets that a run or a trigger waits for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -16,7 +14,7 @@ MOST_SENTENCES = 10
 
 
 def by_runs(context: Context, connection: store.Connection, runs: Iterable[Run]) -> list[str]:
-    """For runs that have their jobs."""
+    """Sentences on the trouble of the jobnets that these runs wait for. The runs must have their jobs loaded."""
     each = (_troubles(context, connection, _by_jobs(context, connection, run), run.business_date) for run in runs)
     return list(dict.fromkeys(chain.from_iterable(each)))
 
@@ -31,7 +29,7 @@ def for_want_of_a_run(
 
 
 def _by_jobs(context: Context, connection: store.Connection, run: Run) -> list[str]:
-    """The jobnets that its jobs wait for, or waited for in vain."""
+    """The jobnets that a run's jobs wait for, or waited for in vain."""
     definition = context.definition(connection, run.version)
     specs = run.plan_in(definition).jobs if definition else {}
     jobs = (job for job in (run.jobs or {}).values() if job.phase in (Phase.LISTENING, Phase.ERROR))
@@ -45,7 +43,7 @@ def _by_triggers(definition: Definition | None) -> list[str]:
 
 
 def _troubles(context: Context, connection: store.Connection, jobnets: list[str], day: str) -> Iterator[str]:
-    """Of those jobnets, and of those that they wait for in turn, each that will not succeed on that date by itself."""
+    """A sentence for each jobnet, among these and those that they wait for, that will not succeed that day unaided."""
     stored, todo, told = store.deadlines.SqlDeadlines(connection), list(dict.fromkeys(jobnets)), 0
     for name in todo:
         runs = stored.runs((context.tenant, name), day)

@@ -1,13 +1,11 @@
 """What an `apply` does to the overrides and maintenance windows of the jobnets that it changes."""
 
-from __future__ import annotations
-
 from functools import partial
 from itertools import groupby
 
 from jobnet import store
-from jobnet.client.changes import Move
-from jobnet.client.previews import Previews
+from jobnet.client.implementations.previews import Previews
+from jobnet.client.operations.changes import Move
 from jobnet.engine.operators.override_edits import Version, follow_edit
 from jobnet.engine.operators.overrides import Override, move_of, skip_of
 from jobnet.errors import Refused
@@ -18,7 +16,7 @@ NAMED_IN_A_REFUSAL = 10
 
 
 def first_date(now: Instant) -> str:
-    """In any zone, no earlier date has a firing to come, unless it is moved."""
+    """The earliest business date that may still have a firing to come, in any zone, unless one is moved."""
     return local_date(now - 3 * DAY, UTC).isoformat()
 
 
@@ -36,8 +34,8 @@ def refuse_orphans(orphans: list[Override]) -> None:
         )
 
 
-class OverridesInEdits:
-    """For one tenant, whose lock is held."""
+class CarriedOverrides:
+    """Carries one tenant's overrides and windows over to its jobnets' new versions. The tenant's lock is held."""
 
     def __init__(self, connection: store.Connection, tenant: str, now: Instant) -> None:
         self._connection, self._tenant, self._now = connection, tenant, now
@@ -46,7 +44,7 @@ class OverridesInEdits:
         overridden = store.overrides.between(connection, tenant, None, self._first)
         self._overridden = overridden
         self.jobnets = {each.jobnet for each in overridden} | {each.jobnet for each in self._windows}
-        """Those that have either."""
+        """The jobnets that have an override or a window of their own."""
         self._edits: dict[str, Edit] = {}
 
     def add(self, edit: Edit) -> None:
@@ -63,7 +61,7 @@ class OverridesInEdits:
         return bool(skip_of(overrides, move.trigger, at) or move_of(overrides, move.trigger, at))
 
     def follow(self, store_them: bool) -> None:
-        """The leader changes overrides too, so it must be held to store them."""
+        """Refuses edits that orphan an override. To store, the caller holds the leader, which changes overrides too."""
         orphans: list[Override] = []
         for name, edit in self._edits.items():
             overrides = store.overrides.between(self._connection, self._tenant, [name], self._first)

@@ -1,7 +1,5 @@
 """Checking and storing one run-time schedule, for `schedule` and for an `apply` that changes its calendar."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
@@ -10,7 +8,7 @@ from typing import Any
 
 from jobnet import store
 from jobnet.client.context import Context, Head
-from jobnet.client.overrides_in_edits import first_date, refuse_orphans
+from jobnet.client.implementations.carried_overrides import first_date, refuse_orphans
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.named_calendars import Keys
 from jobnet.definitions.reader import read
@@ -28,7 +26,7 @@ def checked_keys(
     name: str,
     keys: Mapping[str, Any],
 ) -> Keys:
-    """Read as a trigger of a jobnet that has all that a trigger must agree with. Its zone is written out."""
+    """Checks a schedule's keys as a trigger of a stand-in for its jobnet, and returns them with their zone."""
     own, tenant = definition.own, context.tenant
     stand_in = {
         "timezone": own.zone.key,
@@ -59,7 +57,7 @@ def replace_schedule(
     old: Cursor | None,
     now: Instant,
 ) -> Cursor:
-    """The caller holds the tenant's lock and the leader."""
+    """Stores a schedule and carries its overrides over. The caller holds the tenant's lock and the leader."""
     tenant, definition = context.tenant, head.definition
     pauses = store.schedules.pauses_of(connection, tenant, jobnet, now)
     cursor = store.schedules.put(connection, (tenant, jobnet), head.version, definition, name, keys, old, pauses, now)
@@ -77,7 +75,7 @@ def replace_schedule(
 
 
 def follow_calendars(context: Context, connection: store.Connection, changed: Mapping[str, Keys], now: Instant) -> None:
-    """The caller holds the tenant's lock and the leader."""
+    """Retimes the schedules that follow changed calendars. The caller holds the tenant's lock and the leader."""
     for cursor in store.schedules.following(connection, context.tenant, changed):
         keys = store.schedules.keys_of(cursor)
         keys["calendar"] = changed[keys["calendar"]["name"]]

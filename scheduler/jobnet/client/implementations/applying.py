@@ -1,21 +1,19 @@
 """Storing a checked input: its calendars, its jobnets and those that follow them, and the record of it."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 from jobnet import store
-from jobnet.client.changes import Change
 from jobnet.client.context import Context
-from jobnet.client.operations.jobnets import next_
-from jobnet.client.operations.nodes import barred
-from jobnet.client.overrides_in_edits import OverridesInEdits
-from jobnet.client.previews import Previews, moves_firings
-from jobnet.client.projections import add_successes
-from jobnet.client.scheduling import follow_calendars
+from jobnet.client.implementations.carried_overrides import CarriedOverrides
+from jobnet.client.implementations.jobnets import next_
+from jobnet.client.implementations.nodes import barred
+from jobnet.client.implementations.previews import Previews, moves_firings
+from jobnet.client.implementations.projections import add_successes
+from jobnet.client.implementations.scheduling import follow_calendars
+from jobnet.client.operations.changes import Change
 from jobnet.definitions.includes import Body
 from jobnet.definitions.loading import without_collection
 from jobnet.definitions.named_calendars import Keys, following, named_in
@@ -39,7 +37,7 @@ class Request:
     comment: str | None = None
     rolled_back_to: int | None = None
     progress: Callable[[int], None] | None = None
-    """Told how many jobnets are stored."""
+    """A callback that is told how many jobnets are stored."""
 
 
 def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Change]:
@@ -52,7 +50,7 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
             store.tenants.create_and_lock(connection, tenant)
         applying = Applying(context.database, connection, context.who, request.comment, secrets.SystemRandom())
         previews = Previews(applying.now, request.dry_run, partial(store.overrides.runs_on, connection))
-        overrides = {tenant: OverridesInEdits(connection, tenant, applying.now) for tenant in contexts}
+        overrides = {tenant: CarriedOverrides(connection, tenant, applying.now) for tenant in contexts}
         calendars = {
             tenant: store.calendars.by_name(connection, tenant) for tenant in contexts if bundle.calendars[tenant]
         }
@@ -134,7 +132,7 @@ def delete_jobnet(context: Context, jobnet: str, comment: str | None) -> None:
         if store.jobnets.version_of(connection, context.tenant, jobnet) is None:
             raise context.no_jobnet(connection, jobnet)
         applying = Applying(context.database, connection, context.who, comment, secrets.SystemRandom())
-        overrides = OverridesInEdits(connection, context.tenant, applying.now)
+        overrides = CarriedOverrides(connection, context.tenant, applying.now)
         applying.store(context.tenant, {}, {}, delete=[jobnet], on_edit=overrides.add)
         context.record(connection, "delete", jobnet, comment, applying.now)
         applying.finish()

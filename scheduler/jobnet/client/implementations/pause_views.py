@@ -1,39 +1,15 @@
 """Who has paused what, when and why."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import datetime
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from jobnet import store
+from jobnet.client.context import Context
+from jobnet.client.operations.pauses import Pause
+from jobnet.engine.operators.overrides import Window
+from jobnet.store.commands import StoredCommand
 from jobnet.timing.instants import Instant, to_datetime
 from jobnet.views import moment
-
-if TYPE_CHECKING:
-    from jobnet.client.context import Context
-    from jobnet.engine.operators.overrides import Window
-    from jobnet.store.commands import StoredCommand
-
-
-@dataclass
-class Pause:
-    """A pause that is in force, or a maintenance window that is in force or to come."""
-
-    scope: str
-    """`tenant`, `jobnet` or `trigger`."""
-    trigger: str | None
-    in_force: bool
-    begins: datetime | None
-    """This, `who` and `given_at` are None only for a plain pause whose record has been pruned."""
-    until: datetime | None
-    """None if it lasts until `resume`."""
-    catch_up: bool
-    who: str | None
-    given_at: datetime | None
-    comment: str | None
 
 
 def is_window(command: StoredCommand) -> bool:
@@ -55,7 +31,7 @@ def of_window(window: Window, now: Instant, zone: ZoneInfo) -> Pause:
 
 
 def of_plain(scope: str, trigger: str | None, commands: Iterable[StoredCommand], zone: ZoneInfo) -> Pause:
-    """`commands` are the pauses and resumptions of just that scope, oldest first."""
+    """The view of a plain pause. `commands` are the pauses and resumptions of just that scope, oldest first."""
     found = None
     for command in commands:
         if not is_window(command):
@@ -75,7 +51,7 @@ def of_scope(
     now: Instant,
     zone: ZoneInfo,
 ) -> list[Pause]:
-    """A plain pause, if it has one, and its windows. The one that stands for that pause is not told twice."""
+    """A scope's plain pause, if it has one, and its windows, but for the window that stands for that pause."""
     views = [of_window(each, now, zone) for each in windows]
     if not is_paused:
         return views

@@ -1,7 +1,5 @@
 """A jobnet's triggers as they were in some stretch of time, rebuilt from its versions and the record of pauses."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -9,8 +7,8 @@ from typing import NamedTuple
 
 from jobnet import store
 from jobnet.client.context import Context
-from jobnet.client.pause_views import is_window
-from jobnet.client.projections import add_overrides, project
+from jobnet.client.implementations.pause_views import is_window
+from jobnet.client.implementations.projections import add_overrides, project
 from jobnet.definitions.compiled import Trigger
 from jobnet.engine.records import Cursor, Gap
 from jobnet.engine.triggers.cursors import Pause
@@ -47,7 +45,7 @@ class TriggerHistory:
     def __init__(
         self, context: Context, connection: store.Connection, jobnet: str, now: Instant, schedules: Collection[str] = ()
     ) -> None:
-        """Of its run-time schedules it knows only those that are named, as they are now."""
+        """The history covers only those run-time schedules that `schedules` names, and as they are now."""
         self._context, self._connection, self._jobnet, self._now = context, connection, jobnet, now
         tenant = context.tenant
         told = store.commands.given_to(connection, tenant, [jobnet, tenant], ("delete", "pause", "resume", *OF_TENANT))
@@ -127,7 +125,7 @@ class TriggerHistory:
         projection.past_gaps = [*former.pauses]
 
     def _names(self, former: FormerTrigger) -> list[tuple[str, Instant, Instant]]:
-        """Its name, and those that it had before, each from when and until when. A pause follows a renaming."""
+        """A trigger's name and its former ones, each from when and until when. A pause follows a renaming."""
         name, ends = former.projection.trigger.name, former.until
         if not any("trigger" in row.options for row in self._commands):
             return []

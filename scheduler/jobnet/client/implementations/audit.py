@@ -1,0 +1,38 @@
+"""The record of who did what."""
+
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from jobnet import store
+from jobnet.client.arguments import When
+from jobnet.client.context import Context
+from jobnet.client.summaries import summary_of
+from jobnet.timing.instants import UTC, parse_time, to_datetime
+from jobnet.views import Record
+
+
+def audit(
+    context: Context, subject: str | None, *, limit: int, before: int | None, since: When | None, until: When | None
+) -> list[Record]:
+    begins, ends = (parse_time(str(each), UTC) if each else None for each in (since, until))
+    with context.database.read() as connection:
+        found = store.commands.page(connection, context.tenant, subject, limit, before, begins, ends)
+    return [record_of(each, UTC) for each in found]
+
+
+def record_of(command: store.commands.StoredCommand, zone: ZoneInfo) -> Record:
+    options = {name: value for name, value in command.options.items() if value and name != "version"}
+    return Record(
+        to_datetime(command.at, zone),
+        command.who,
+        command.action,
+        command.subject,
+        command.comment,
+        options,
+        command.done,
+        command.error,
+        command.id,
+        command.jobnet,
+        date.fromisoformat(command.business_date) if command.business_date else None,
+        summary_of(command.action, options),
+    )

@@ -1,0 +1,103 @@
+"""Nodes and their caps."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from jobnet import store
+from jobnet.client.context import Context
+from jobnet.client.operations.nodes import Node
+from jobnet.definitions.names import hint
+from jobnet.engine.placement.nodes import NodeFlags, NodeSettings, spec_of, why_barred
+from jobnet.errors import BadInput, NotFound
+from jobnet.timing.instants import to_datetime
+
+
+def nodes(context: Context) -> list[Node]:
+    with context.database.read() as connection:
+        now, stored = context.database.now(connection), store.nodes.by_name(connection)
+    found = []
+    for node in stored:
+        flags, spec = node.flags, node.spec
+        if context.confined and not spec.serves(context.tenant, None):
+            continue
+        found.append(
+            Node(
+                node.name,
+                node.shown_state,
+                to_datetime(node.since),
+                spec.jobnets,
+                node.hosted,
+                str(spec.jobs.peak if flags.jobs is None else flags.jobs),
+                spec.cap_at(now),
+                node.running,
+                node.queued,
+                flags.timezone or "UTC",
+                sorted(spec.groups),
+                spec.priority,
+                sorted(spec.tenants & {context.tenant} if context.confined else spec.tenants),
+                sorted(node.settings.flags.given().keys() - {"generation"}),
+            )
+        )
+    return found
+
+
+def node_set(
+    context: Context,
+    name: str,
+    *,
+    jobnets: int | None,
+    jobs: str | int | None,
+    timezone: str | None,
+    priority: int | None,
+    groups: list[str] | None,
+    reset: bool,
+    comment: str | None,
+) -> None:
+    given = {"jobnets": jobnets, "jobs": jobs, "timezone": timezone, "priority": priority, "groups": groups}
+    given = {flag: value for flag, value in given.items() if value is not None}
+    if not given and not reset:
+        raise BadInput("Nothing is changed: give a cap, a zone, a priority or groups, or reset the node.")
+    _change(context, name, "node set", comment, given, reset=reset)
+
+
+def node_drain(context: Context, name: str, *, comment: str | None) -> None:
+    _change(context, name, "node drain", comment, {}, drained=True)
+
+
+def node_resume(context: Context, name: str, *, comment: str | None) -> None:
+    _change(context, name, "node resume", comment, {}, drained=False)
+
+
+def node_reload(context: Context, name: str, *, comment: str | None) -> None:
+    _change(context, name, "node reload", comment, {}, reload=True)
+
+
+def barred(context: Context, tenants: Iterable[str]) -> dict[str, str]:
+    """For each of these tenants that a node leaves out to keep its secrets, a sentence that says so."""
+    with context.database.read() as connection:
+        specs = [node.spec for node in store.nodes.by_name(connection) if node.flags.trusted and node.state != "down"]
+    return {tenant: sentence for tenant in tenants if (sentence := why_barred(specs, tenant))}
+
+
+def _change(
+    context: Context,
+    name: str,
+    action: str,
+    comment: str | None,
+    flags: dict[str, Any],
+    reset: bool = False,
+    drained: bool | None = None,
+    reload: bool = False,
+) -> None:
+    with context.database.write() as connection:
+        now, settings = context.database.hold_leader(connection), store.nodes.settings(connection)
+        known = {node.name: node.own_flags for node in store.nodes.by_name(connection)}
+        if name not in known and name not in settings:
+            raise NotFound(f"There is no node {name}{hint(name, known)}.")
+        was = settings.get(name, NodeSettings())
+        generation = max(now, (was.flags.generation or 0) + 1) if reload else was.flags.generation
+        overrides = (NodeFlags() if reset else was.flags) | NodeFlags(**flags, generation=generation)
+        spec_of(name, known.get(name, NodeFlags()) | overrides)
+        store.nodes.put_settings(connection, name, NodeSettings(overrides, was.drained if drained is None else drained))
+        context.record(connection, action, name, comment, now, **flags, reset=reset)
+    context.backend.wake("commands")

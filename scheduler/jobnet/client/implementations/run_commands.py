@@ -1,0 +1,279 @@
+"""Commands to one run. Each is stored, and carried out by the scheduler in its next pass."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal
+
+from jobnet import store
+from jobnet.client.arguments import When
+from jobnet.client.context import Context
+from jobnet.client.implementations.runs import show
+from jobnet.client.operations.run_commands import Cancelled, Restarted
+from jobnet.client.summaries import summary_of
+from jobnet.engine import records
+from jobnet.engine.business_dates import dates
+from jobnet.engine.jobs.rerun import plan_rerun
+from jobnet.engine.messages import Rerun, action_of
+from jobnet.engine.operators import commands
+from jobnet.engine.operators.commands import graph_for
+from jobnet.errors import BadInput, Refused
+from jobnet.timing.instants import UTC, parse_time, to_datetime
+from jobnet.views import RunInFull
+
+Planned = Callable[[store.Connection, records.Run], dict[str, Any]]
+"""Gives the options that depend on the run as it stands, or refuses."""
+ANSWER_SECONDS = 10
+ITEMS_IN_AN_ANSWER = 20
+RUNS_CANCELLED_AT_ONCE = 900
+
+
+def cancel(context: Context, run_id: str, *, comment: str | None, key: str | None) -> RunInFull:
+    return give(context, run_id, "cancel", comment, key)
+
+
+def cancel_many(
+    context: Context,
+    jobnet: str | None,
+    *,
+    state: Literal["waiting", "running", "held"] | None,
+    since: When | None,
+    until: When | None,
+    among: list[str] | None,
+    dry_run: bool,
+    comment: str | None,
+) -> list[Cancelled]:
+    if not (jobnet or state or since or until or among):
+        raise BadInput("Name a run, or choose runs with --jobnet, --state, --since or --until.")
+    tenant, database = context.tenant, context.database
+    with database.read() as connection:
+        zone = context.zone_of(connection, jobnet) if jobnet else UTC
+        begins, ends = (parse_time(str(each), zone) if each else None for each in (since, until))
+        asked = store.commands.pending(connection, tenant, "cancel")
+        found = store.runs.cancellable(connection, tenant, jobnet, state, begins, ends, among)
+        picked = [run for run in found if run.id not in asked]
+        if not dry_run:
+            ids, picked = [run.id for run in picked], []
+            # Newest first, so that no cancellation frees the way for a run that is yet to get its own.
+            for first in range(0, len(ids), RUNS_CANCELLED_AT_ONCE):
+                with database.write() as writing:
+                    # With the leader held, one that has started meanwhile is no longer `waiting`.
+                    now, among = database.hold_leader(writing), ids[first : first + RUNS_CANCELLED_AT_ONCE]
+                    some = store.runs.cancellable(writing, tenant, jobnet, state, begins, ends, among)
+                    command = store.commands.new(tenant, "cancel", "", now, context.who, comment, {})
+                    store.commands.add_for_runs(writing, command, [run.id for run in some])
+                picked += some
+                context.backend.wake("commands")
+            mine, deadline = (
+                {run.id for run in picked},
+                time.monotonic() + ANSWER_SECONDS * context.has_leader(connection),
+            )
+            while (
+                asked := mine & store.commands.pending(connection, tenant, "cancel")
+            ) and time.monotonic() < deadline:
+                time.sleep(0.05)
+    return [
+        Cancelled(
+            run.id,
+            run.jobnet,
+            to_datetime(run.scheduled_at, zone),
+            "waiting" if run.state == "new" else run.state,
+            not dry_run and run.id not in asked,
+        )
+        for run in picked
+    ]
+
+
+def suspend(context: Context, run_id: str, *, comment: str | None, key: str | None) -> RunInFull:
+    return give(context, run_id, "suspend", comment, key)
+
+
+def continue_(context: Context, run_id: str, *, comment: str | None, key: str | None) -> RunInFull:
+    return give(context, run_id, "continue", comment, key)
+
+
+def release(
+    context: Context,
+    run_id: str,
+    job: str,
+    action: Literal["activate", "error", "pass", "bypass"],
+    *,
+    comment: str | None,
+    key: str | None,
+) -> RunInFull:
+    return give(context, run_id, "release", comment, key, {"job": job, "action": action})
+
+
+def mark(
+    context: Context,
+    run_id: str,
+    job: str,
+    state: Literal["finished", "warning", "error", "passed"],
+    *,
+    comment: str | None,
+    key: str | None,
+) -> RunInFull:
+    return give(context, run_id, "mark", comment, key, {"job": job, "state": state})
+
+
+def rerun(
+    context: Context,
+    run_id: str,
+    *,
+    from_job: str | None,
+    only: str | None,
+    all: bool,
+    latest: bool,
+    same_version: bool,
+    again: bool,
+    cascade: bool,
+    comment: str | None,
+    key: str | None,
+) -> RunInFull:
+    options = {"from": from_job, "only": only, "all": all, "latest": latest, "again": again, "cascade": cascade}
+    return give(context, run_id, "rerun", comment, key, options, partial(_version_for, context, options, same_version))
+
+
+def rerun_many(
+    context: Context, runs: list[str], *, latest: bool, same_version: bool, comment: str | None, key: str | None
+) -> list[Restarted]:
+    key, options = f"key:{key}" if key else context.backend.ids.attempt(), {"latest": latest}
+    planned, answers = partial(_version_for, context, options, same_version), []
+    with context.database.read() as connection:
+        for run_id in dict.fromkeys(runs):
+            try:
+                _store(context, connection, run_id, "rerun", comment, key, options, planned)
+            except BadInput as refusal:
+                answers.append(Restarted(run_id, refusal.sentence, False))
+            else:
+                answers.append(Restarted(run_id, None, False))
+        if given := [each for each in answers if not each.refusal]:
+            answer_to(context, connection, "rerun", given[-1].id, key)
+        for each in given:
+            if stored := store.commands.by_key(connection, context.tenant, "rerun", each.id, key):
+                each.refusal, each.done = stored.error, stored.done
+    return answers
+
+
+def _version_for(
+    context: Context, options: dict[str, Any], same_version: bool, connection: store.Connection, run: records.Run
+) -> dict[str, Any]:
+    jobs = options.get("from"), options.get("only"), options.get("all", False)
+    version = _plan_rerun(context, connection, run, *jobs, options["latest"], same_version)[0]
+    if run.ended_at is not None:
+        definition = context.catalog.get(connection, version)
+        asked = commands.as_rerun(run, version, definition, options.get("again", False))
+        dates.refuse_repeats(store.dates.SqlDates(connection.execute), definition, [asked])
+    return {"version": version}
+
+
+def rerun_plan(
+    context: Context,
+    run_id: str,
+    *,
+    from_job: str | None,
+    only: str | None,
+    all: bool,
+    latest: bool,
+    same_version: bool,
+) -> list[str]:
+    with context.database.read() as connection:
+        run = context.run(connection, run_id)
+        return _plan_rerun(context, connection, run, from_job, only, all, latest, same_version)[1]
+
+
+def _plan_rerun(
+    context: Context,
+    connection: store.Connection,
+    run: records.Run,
+    from_job: str | None,
+    only: str | None,
+    everything: bool,
+    latest: bool,
+    same_version: bool,
+) -> tuple[int, list[str]]:
+    if bool(from_job) + bool(only) + everything > 1 or (latest and same_version):
+        raise BadInput("Give at most one of --from, --only and --all, and one of --latest and --same-version.")
+    newest = store.jobnets.version_of(connection, context.tenant, run.jobnet) or run.version
+    if newest != run.version and not (latest or same_version):
+        raise Refused(
+            f"{run.jobnet} has changed since run {run.id} was made, so a version must be chosen.",
+            advice="Use --latest or --same-version.",
+        )
+    version = newest if latest else run.version
+    plan = run.plan_in(context.catalog.get(connection, version))
+    graph = graph_for(run, plan, Rerun(from_job, only), partial(store.jobs.items, connection, run.id))
+    rerun = plan_rerun(run, graph, from_job, only, everything)
+    again = {*rerun.reset, *rerun.resumed}
+    return version, [name for name in graph.in_order(plan.jobs) if name in again]
+
+
+def give(
+    context: Context,
+    run_id: str,
+    action: str,
+    comment: str | None,
+    key: str | None,
+    options: dict[str, Any] | None = None,
+    planned: Planned = lambda *_: {},
+) -> RunInFull:
+    """Stores a command to a run, and waits for a scheduler's answer. If none is up, the run shows it as not done."""
+    key = f"key:{key}" if key else context.backend.ids.attempt()
+    with context.database.read() as connection:
+        _store(context, connection, run_id, action, comment, key, options or {}, planned)
+        stored = answer_to(context, connection, action, run_id, key)
+    if stored and any((stored.options.get(name) or None) != (value or None) for name, value in (options or {}).items()):
+        raise Refused(f"That key has been used for another {action} of run {run_id}.", advice="Use a new key.")
+    if stored and stored.error:
+        raise Refused(stored.error)
+    return show(context, run_id, items=ITEMS_IN_AN_ANSWER, job=None)
+
+
+def _store(
+    context: Context,
+    connection: store.Connection,
+    run_id: str,
+    action: str,
+    comment: str | None,
+    key: str,
+    options: dict[str, Any],
+    planned: Planned,
+) -> None:
+    tenant, run = context.tenant, context.run(connection, run_id)
+    if store.commands.by_key(connection, tenant, action, run_id, key):
+        return
+    given = options | planned(connection, run)
+    if pending := store.commands.pending_for(connection, tenant, [run_id]):
+        if action == "release":
+            _require_undecided(given["job"], pending)
+    else:
+        plan = run.plan_in(context.catalog.get(connection, run.version))
+        commands.check(run, plan, action_of(action, given), partial(store.jobs.items, connection, run.id))
+    now = context.database.now(connection)
+    command = store.commands.new(tenant, action, run_id, now, context.who, comment, given, key=key)
+    context.database.begin(connection)
+    store.commands.add_for_runs(connection, command, [run_id])
+    connection.commit()
+    context.backend.wake("commands")
+
+
+def _require_undecided(job: str, pending: list[store.commands.StoredCommand]) -> None:
+    """The first decision on a held job stands, unless a rerun comes after it."""
+    for each in reversed(pending):
+        if each.action == "rerun":
+            return
+        if each.action in ("release", "mark") and each.options.get("job") == job:
+            said = f"{each.who} has already {summary_of(each.action, each.options)}"
+            raise Refused(f"{said}. That decision stands, and waits for a scheduler to carry it out.")
+
+
+def answer_to(
+    context: Context, connection: store.Connection, action: str, subject: str, key: str
+) -> store.commands.StoredCommand | None:
+    """The command, once a scheduler has carried it out, or at once if none is up."""
+    deadline = time.monotonic() + ANSWER_SECONDS * context.has_leader(connection)
+    while (stored := store.commands.by_key(connection, context.tenant, action, subject, key)) and not stored.done:
+        if time.monotonic() >= deadline:
+            break
+        time.sleep(0.01)
+    return stored

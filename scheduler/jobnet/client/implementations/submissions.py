@@ -1,0 +1,195 @@
+"""Starting work. Each is committed before it returns, or with the caller's `connection`, even with no scheduler up."""
+
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from jobnet import store
+from jobnet.client.arguments import Span, When, Words
+from jobnet.client.context import Context
+from jobnet.definitions.compiled import Definition
+from jobnet.definitions.names import check_params
+from jobnet.definitions.params import Params, text_of
+from jobnet.engine import records
+from jobnet.engine.business_dates import dates
+from jobnet.engine.runs.submissions import debounce, new_submission
+from jobnet.errors import BadInput, Refused
+from jobnet.store.submissions import Destination
+from jobnet.timing.hints import listed
+from jobnet.timing.instants import Instant, parse_date, parse_duration, parse_time
+from jobnet.views import Run
+from jobnet_worker import tracing
+
+
+def submit(
+    context: Context,
+    jobnet: str,
+    params: Params | None,
+    *,
+    key: str | None,
+    business_date: str | date | None,
+    delay: Span | None,
+    at: When | None,
+    debounce: str | None,
+    again: bool,
+    comment: str | None,
+    connection: object,
+) -> Run:
+    keys = [f"key:{key}"] if key else None
+    return _submit(
+        context,
+        jobnet,
+        [params or {}],
+        keys,
+        _Terms(_day(business_date), delay, at, again, debounce),
+        comment,
+        connection,
+    )[0]
+
+
+def submit_many(
+    context: Context,
+    jobnet: str,
+    params: list[Params],
+    *,
+    key: str | None,
+    business_date: str | date | None,
+    delay: Span | None,
+    at: When | None,
+    again: bool,
+    comment: str | None,
+    connection: object,
+) -> list[Run]:
+    keys = [f"batch:{number}:{key}" for number in range(len(params))] if key else None
+    return _submit(context, jobnet, params, keys, _Terms(_day(business_date), delay, at, again), comment, connection)
+
+
+@dataclass
+class _Terms:
+    business_date: str | None
+    delay: str | timedelta | None
+    at: When | None
+    again: bool
+    debounce: str | None = None
+
+    def due(self, now: Instant, definition: Definition) -> Instant | None:
+        if self.delay is not None and self.at is not None:
+            raise BadInput("Give a delay or a time, not both.")
+        if self.at is not None:
+            return parse_time(str(self.at), definition.plan_at(now).zone)
+        return None if self.delay is None else now + parse_duration(str(self.delay))
+
+
+def _submit(
+    context: Context,
+    jobnet: str,
+    params: list[Params],
+    keys: list[str] | None,
+    terms: _Terms,
+    comment: str | None,
+    callers: object,
+) -> list[Run]:
+    name, ids = (context.tenant, jobnet), context.backend.ids
+    with tracing.submitting(context.tenant, jobnet) as traceparent, context.database.read() as connection:
+        destination = _destination(context, connection, callers)
+        head = context.head(connection, jobnet)
+        context.limits.check_answer(len(params), len(params) * len(head.definition.plan_at(head.now).jobs))
+        business_date, due = terms.business_date, terms.due(head.now, head.definition)
+        runs = [
+            new_submission(ids, name, head.version, head.definition, head.now, check_params(each), business_date, due)
+            for each in params
+        ]
+        for run, key in zip(runs, keys or (), strict=False):
+            run.key = key
+        for run in runs:
+            run.who, run.again, run.traceparent = context.who, terms.again, traceparent
+            if terms.debounce is not None:
+                debounce(run, terms.debounce)
+
+        def stored_under_keys() -> list[records.Run]:
+            found = destination.runs_by_key(*name, keys or ())
+            for run in runs:
+                if (first := found.get(run.key)) and first.id != run.id:
+                    _require_same(
+                        first, run, context.definition(connection, first.version) or head.definition, business_date
+                    )
+            return [found.get(run.key, run) for run in runs]
+
+        if head.definition.business_dates != "any":
+            fresh = [run for first, run in zip(stored_under_keys(), runs, strict=True) if first is run]
+            dates.refuse_repeats(store.dates.SqlDates(connection.execute), head.definition, fresh)
+        with destination.together() if len(runs) > 1 or comment or terms.again else nullcontext():
+            if keys and len(runs) > 1:
+                stored_under_keys()  # So that a refusal leaves no part of the batch in a caller's transaction.
+            destination.add_runs(runs)
+            stored = stored_under_keys() if keys else runs
+            made = sum(first.id == run.id for first, run in zip(stored, runs, strict=True))
+            if (comment or terms.again) and made:
+                destination.add_command(
+                    store.commands.new(
+                        context.tenant,
+                        "submit",
+                        jobnet,
+                        head.now,
+                        context.who,
+                        comment,
+                        {"runs": made, "again": terms.again},
+                        done=True,
+                    )
+                )
+        what = "delayed" if runs and runs[0].not_before else "submissions"
+        destination.after_commit(lambda: context.backend.wake(what))
+        return context.views(connection, stored) if keys else context.new_views(head, runs)
+
+
+def _destination(context: Context, own: store.Connection, callers: object) -> Destination:
+    if callers is None:
+        return store.submissions.Own(context.database, own)
+    borrowed = store.borrowed.borrow(callers, context.loop)
+    borrowed.require_same(context.database, own)
+    return borrowed
+
+
+def _require_same(first: records.Run, again: records.Run, definition: Definition, business_date: str | None) -> None:
+    """Refuses a key that is used again for another submission. To give a default is the same as to leave it out."""
+    if other := _differing(first.params_in(definition), replace(first, params=again.params).params_in(definition)):
+        raise Refused(f"That key made run {first.id}, which has another value for {listed(other)}. Use a new key.")
+    if business_date not in (None, first.business_date):
+        raise Refused(f"That key made run {first.id}, whose business date is {first.business_date}. Use a new key.")
+
+
+def signal(
+    context: Context,
+    name: str,
+    params: Params | None,
+    *,
+    business_date: str | date | None,
+    key: str | None,
+    comment: str | None,
+) -> None:
+    day, checked = _day(business_date), check_params(params or {})
+    options = {"params": checked, "business_date": day}
+    with context.database.read() as connection:
+        now = context.database.now(connection)
+        command = store.commands.new(
+            context.tenant, "signal", name, now, context.who, comment, options, key=key, business_date=day
+        )
+        store.commands.add(connection, command)
+        first = store.commands.by_key(connection, context.tenant, "signal", name, key) if key else None
+    if first and (_differing(first.options.get("params", {}), checked) or first.business_date != day):
+        raise Refused(f"That key has sent {name} with other parameters or another business date. Use a new key.")
+    context.backend.wake("commands")
+
+
+def _differing(was: Params, now: Params) -> list[str]:
+    """The names of the parameters that differ. A value equals its text, which is all that the command line can give."""
+    shared = was.keys() & now.keys()
+    return [
+        name
+        for name in {**was, **now}
+        if name not in shared or (was[name] != now[name] and text_of(was[name]) != text_of(now[name]))
+    ]
+
+
+def _day(given: Words | date | None) -> str | None:
+    return None if given is None else parse_date(str(given)).isoformat()
