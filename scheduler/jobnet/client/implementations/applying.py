@@ -8,7 +8,6 @@ from functools import partial
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations.carried_overrides import CarriedOverrides
-from jobnet.client.implementations.jobnets import next_
 from jobnet.client.implementations.nodes import barred
 from jobnet.client.implementations.previews import Previews, moves_firings
 from jobnet.client.implementations.projections import add_successes
@@ -22,7 +21,7 @@ from jobnet.errors import Refused
 from jobnet.store.applying import Applied, Applying, Edit
 from jobnet.store.bulk import chunks
 from jobnet.timing.hints import listed
-from jobnet.timing.instants import UTC, Instant, to_instant
+from jobnet.timing.instants import UTC, Instant
 from jobnet.views import moment
 
 CHANGES_RECORDED = 100
@@ -49,18 +48,27 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
         for tenant in contexts:
             store.tenants.create_and_lock(connection, tenant)
         applying = Applying(context.database, connection, context.who, request.comment, secrets.SystemRandom())
-        previews = Previews(applying.now, request.dry_run, partial(store.overrides.runs_on, connection))
         overrides = {tenant: CarriedOverrides(connection, tenant, applying.now) for tenant in contexts}
+        previews = {
+            tenant: Previews(own, connection, overrides[tenant], applying.now, request.dry_run)
+            for tenant, own in contexts.items()
+        }
         calendars = {
             tenant: store.calendars.by_name(connection, tenant) for tenant in contexts if bundle.calendars[tenant]
         }
         new_names: dict[str, list[tuple[str, str]]] = {tenant: [] for tenant in contexts}
 
         def on_edit(edit: Edit) -> None:
-            previews.add(edit)
+            previews[edit.tenant].add(edit)
             overrides[edit.tenant].add(edit)
             if edit.before:
                 new_names[edit.tenant] += [(edit.name, each.key.rpartition("/")[2]) for each in edit.added]
+
+        def after_a_chunk(tenant: str, done: int) -> None:
+            # The connection is free here, and no more than a chunk's definitions are kept waiting.
+            previews[tenant].work_out()
+            if request.progress:
+                request.progress(done)
 
         for tenant, own in contexts.items():
             told = len(applying.results)
@@ -70,9 +78,10 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
                 stored,
                 bundle.resources[tenant],
                 prune=request.prune,
-                progress=request.progress,
+                progress=partial(after_a_chunk, tenant),
                 on_edit=on_edit,
             )
+            previews[tenant].work_out()
             if found := store.schedules.clash(connection, tenant, new_names[tenant]):
                 raise Refused(
                     f"{found[0]} has a run-time schedule {found[1]}. Give the trigger another name, "
@@ -82,6 +91,7 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
                 _prune_calendars(own, connection, bundle.calendars[tenant], request.comment, applying.now)
             _record(own, connection, applying.results[told:], request, applying.now)
             _count_from_successes(own, connection, applying.results[told:], applying.now)
+            previews[tenant].correct_next_firings(applying.results[told:])
         if not request.dry_run:
             applying.finish()
             for tenant, before in calendars.items():
@@ -89,14 +99,10 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
                 follow_calendars(contexts[tenant], connection, changed, applying.now)
         for each in overrides.values():
             each.follow(store_them=not request.dry_run)
-            each.correct(previews)
         if request.dry_run:
             connection.rollback()
-    for result in () if request.dry_run else applying.results:
-        if result.next_at and result.name in overrides[result.tenant].jobnets:
-            coming = next_(contexts[result.tenant], result.name, count=1)
-            result.next_at = to_instant(coming[0].at) if coming else None
-    context.backend.wake("commands")
+    if not request.dry_run:
+        context.backend.wake("commands")
     notes = {tenant: [sentence] for tenant, sentence in barred(context, contexts).items()}
     return [
         Change(
@@ -107,7 +113,7 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
             moment(each.next_at, each.zone or UTC),
             [*each.broken],
             [*each.notes, *notes.pop(each.tenant, ())],
-            **previews.of(each.tenant, each.name),
+            **previews[each.tenant].of(each.name),
         )
         for each in applying.results
     ]

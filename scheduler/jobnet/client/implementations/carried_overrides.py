@@ -1,23 +1,18 @@
 """What an `apply` does to the overrides and maintenance windows of the jobnets that it changes."""
 
-from functools import partial
+from collections.abc import Iterable
 from itertools import groupby
 
 from jobnet import store
-from jobnet.client.implementations.previews import Previews
-from jobnet.client.operations.changes import Move
+from jobnet.client.implementations.projections import first_date
 from jobnet.engine.operators.override_edits import Version, follow_edit
-from jobnet.engine.operators.overrides import Override, move_of, skip_of
+from jobnet.engine.operators.overrides import Override, Window
+from jobnet.engine.triggers.projection import Projection
 from jobnet.errors import Refused
 from jobnet.store.applying import Edit
-from jobnet.timing.instants import DAY, UTC, Instant, local_date, to_instant
+from jobnet.timing.instants import Instant
 
 NAMED_IN_A_REFUSAL = 10
-
-
-def first_date(now: Instant) -> str:
-    """The earliest business date that may still have a firing to come, in any zone, unless one is moved."""
-    return local_date(now - 3 * DAY, UTC).isoformat()
 
 
 def refuse_orphans(orphans: list[Override]) -> None:
@@ -40,55 +35,66 @@ class CarriedOverrides:
     def __init__(self, connection: store.Connection, tenant: str, now: Instant) -> None:
         self._connection, self._tenant, self._now = connection, tenant, now
         self._first = first_date(now)
-        self._windows = [each for each in store.overrides.windows(connection, tenant, after=now) if each.jobnet]
+        self._windows = store.overrides.windows(connection, tenant, after=now)
+        self._of_the_tenant = [each for each in self._windows if each.jobnet is None]
         overridden = store.overrides.between(connection, tenant, None, self._first)
-        self._overridden = overridden
-        self.jobnets = {each.jobnet for each in overridden} | {each.jobnet for each in self._windows}
+        self._jobnets = {each.jobnet for each in overridden} | {each.jobnet for each in self._windows}
         """The jobnets that have an override or a window of their own."""
         self._edits: dict[str, Edit] = {}
 
     def add(self, edit: Edit) -> None:
-        if edit.name in self.jobnets:
+        if edit.name in self._jobnets:
             self._edits[edit.name] = edit
 
-    def correct(self, previews: Previews) -> None:
-        for name in self._edits:
-            previews.leave_out(self._tenant, name, partial(self._is_overridden, name))
+    def may_change(self, jobnet: str, due_at: Instant) -> bool:
+        """Whether an override or a window may make the jobnet's next firing another than the one that is due then."""
+        return jobnet in self._jobnets or any(each.begins <= due_at for each in self._of_the_tenant)
 
-    def _is_overridden(self, jobnet: str, move: Move) -> bool:
-        day, at = move.business_date.isoformat(), to_instant(move.at)
-        overrides = [each for each in self._overridden if (each.jobnet, each.business_date) == (jobnet, day)]
-        return bool(skip_of(overrides, move.trigger, at) or move_of(overrides, move.trigger, at))
+    def foresee(self, projections: Iterable[Projection]) -> None:
+        """Changes the overrides and windows that these projections hold as `follow` will change the stored ones."""
+        # The projections of one jobnet share them.
+        for name, each in {each.cursor.jobnet: each for each in projections}.items():
+            if edit := self._edits.get(name):
+                self._carry_overrides(edit, [one for of_a_date in each.overrides.values() for one in of_a_date])
+                self._carry_windows(edit, each.windows)
 
     def follow(self, store_them: bool) -> None:
         """Refuses edits that orphan an override. To store, the caller holds the leader, which changes overrides too."""
         orphans: list[Override] = []
         for name, edit in self._edits.items():
             overrides = store.overrides.between(self._connection, self._tenant, [name], self._first)
-            if edit.definition and (former := edit.former):
-                kept = {each.key: each.since for each in store.cursors.live(self._connection, self._tenant, [name])}
-                old = Version(former, kept | {each.key: each.since for each in edit.retired})
-                new = Version(edit.definition, kept | {each.key: each.since for each in edit.added})
-                for _, of_a_date in groupby(overrides, key=lambda each: each.business_date):
-                    orphans += follow_edit(list(of_a_date), old, new, self._now)
+            orphans += self._carry_overrides(edit, overrides)
             if store_them:
                 store.overrides.put(self._connection, *((overrides, []) if edit.definition else ([], overrides)))
-                self._follow_windows(edit)
+                windows = self._carry_windows(edit, self._windows)
+                unbegun = [each for each in windows if each.ends is not None and each.ends <= each.begins]
+                store.overrides.put_windows(
+                    self._connection, [each for each in windows if each not in unbegun], unbegun
+                )
         refuse_orphans(orphans)
 
-    def _follow_windows(self, edit: Edit) -> None:
-        """A window ends with its jobnet, and follows its trigger to a new name."""
-        windows = [each for each in self._windows if each.jobnet == edit.name]
+    def _carry_overrides(self, edit: Edit, overrides: list[Override]) -> list[Override]:
+        """Ties a jobnet's overrides to the new version's firings, and returns the coming ones that match none."""
+        if not (edit.definition and (former := edit.former)):
+            return []
+        kept = {each.key: each.since for each in store.cursors.live(self._connection, self._tenant, [edit.name])}
+        old = Version(former, kept | {each.key: each.since for each in edit.retired})
+        new = Version(edit.definition, kept | {each.key: each.since for each in edit.added})
+        dates = groupby(overrides, key=lambda each: each.business_date)
+        return [orphan for _, of_a_date in dates for orphan in follow_edit(list(of_a_date), old, new, self._now)]
+
+    def _carry_windows(self, edit: Edit, windows: Iterable[Window]) -> list[Window]:
+        """A window ends with its jobnet, and follows its trigger to a new name. Returns the edited jobnet's own."""
+        own = [each for each in windows if each.jobnet == edit.name]
         names = {each.name for each in edit.definition.triggers.values()} if edit.definition else set()
         heirs = {each.timing: each.key.rpartition("/")[2] for each in edit.added}
         renamed = {each.key.rpartition("/")[2]: heirs[each.timing] for each in edit.retired if each.timing in heirs}
-        for window in windows:
+        for window in own:
             if edit.definition is None:
                 window.ends = self._now
             elif window.trigger in renamed and window.trigger not in names:
                 window.trigger = renamed[window.trigger]
-        unbegun = [each for each in windows if each.ends is not None and each.ends <= each.begins]
-        store.overrides.put_windows(self._connection, [each for each in windows if each not in unbegun], unbegun)
+        return own
 
 
 def _told(override: Override) -> str:

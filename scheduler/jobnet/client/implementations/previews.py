@@ -2,7 +2,8 @@
 
 import heapq
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
@@ -10,17 +11,23 @@ from itertools import chain, groupby, islice, takewhile
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
+from jobnet import store
+from jobnet.client.context import Context
+from jobnet.client.implementations.carried_overrides import CarriedOverrides
+from jobnet.client.implementations.projections import project, project_under
 from jobnet.client.operations.changes import Firing, Move
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.differences import differences
 from jobnet.definitions.includes import Body
-from jobnet.engine.records import Cursor, Run
+from jobnet.engine.operators.overrides import move_of, skip_of
+from jobnet.engine.records import Cursor
 from jobnet.engine.states import Origin
 from jobnet.engine.triggers.projection import Projection, firings_on
-from jobnet.store.applying import Edit
+from jobnet.store.applying import Applied, Edit
+from jobnet.store.bulk import chunks
 from jobnet.timing.calendars import CalendarExhausted
-from jobnet.timing.instants import DAY, Instant, local_date, to_datetime
+from jobnet.timing.instants import DAY, Instant, local_date, to_datetime, to_instant
 from jobnet.timing.schedule import Schedule
 
 WEEK = 7 * DAY
@@ -42,29 +49,72 @@ class _Firing(NamedTuple):
 
 
 class Previews:
-    """Any `apply` tells of tonight. A dry run also tells of the changed keys and of the week."""
+    """Compares what `next` says before and after one tenant's edits, from the same projections.
 
-    def __init__(self, now: Instant, dry_run: bool, runs_on: Callable[[str, str, str], list[Run]]) -> None:
-        """`runs_on` gives the runs of a tenant's jobnet on a business date."""
-        self._now, self._dry_run, self._runs_on = now, dry_run, runs_on
-        self._fields: dict[tuple[str, str], dict[str, Any]] = {}
+    Any `apply` tells of tonight. A dry run also tells of the changed keys and of the week.
+    """
+
+    def __init__(
+        self, context: Context, connection: store.Connection, carried: CarriedOverrides, now: Instant, dry_run: bool
+    ) -> None:
+        self._context, self._connection, self._carried = context, connection, carried
+        self._now, self._dry_run = now, dry_run
+        self._waiting: list[tuple[Edit, Definition | None]] = []
+        self._retired: set[int] = set()
+        self._fields: dict[str, dict[str, Any]] = {}
         self._compared: dict[tuple[Any, ...], tuple[list[_Firing], bool]] = {}
 
-    def of(self, tenant: str, jobnet: str) -> dict[str, Any]:
+    def of(self, jobnet: str) -> dict[str, Any]:
         """The fields that the preview adds to a jobnet's `Change`."""
-        return self._fields.get((tenant, jobnet), {})
-
-    def leave_out(self, tenant: str, jobnet: str, is_overridden: Callable[[Move], bool]) -> None:
-        """An edit changes nothing about tonight's firing if an override skips or moves it."""
-        if fields := self._fields.get((tenant, jobnet)):
-            fields["tonight"] = [each for each in fields.get("tonight", ()) if not is_overridden(each)]
+        return self._fields.get(jobnet, {})
 
     def add(self, edit: Edit) -> None:
-        if not self._dry_run and not (edit.retired and edit.after):
-            return
-        old = edit.former
-        found, more = self._compare(old, edit) if edit.retired or edit.added else ([], False)
-        fields: dict[str, Any] = {"tonight": self._tonight(found, old, edit)} if old and edit.after else {}
+        """Notes an edit for `work_out`. It reads nothing, since another thread may be writing on the connection."""
+        self._retired.update(each.id for each in edit.retired)
+        if self._dry_run or (edit.retired and edit.after):
+            self._waiting.append((edit, edit.former))
+
+    def work_out(self) -> None:
+        """Previews the edits that were added since the last call."""
+        edits, self._waiting = self._waiting, []
+        before = self._project((cursor, old) for edit, old in edits for cursor in edit.retired)
+        after = self._project((cursor, edit.definition) for edit, _ in edits for cursor in edit.added)
+        self._carried.foresee(chain.from_iterable(after.values()))
+        for edit, old in edits:
+            self._fields[edit.name] = self._preview(edit, old, before[edit.name], after[edit.name])
+
+    def correct_next_firings(self, results: Iterable[Applied]) -> None:
+        """A result's `next_at` comes from its cursors, which know of no override or window."""
+        unsure = {
+            each.name: each for each in results if each.next_at and self._carried.may_change(each.name, each.next_at)
+        }
+        for names in chunks(unsure):
+            stored = store.cursors.live(self._connection, self._context.tenant, names)
+            cursors = [each for each in stored if each.id not in self._retired]
+            projections, firsts = (
+                project(self._context, self._connection, cursors, self._now),
+                defaultdict[str, list[Instant]](list),
+            )
+            self._carried.foresee(projections)
+            for each in projections:
+                with suppress(CalendarExhausted):
+                    firsts[each.cursor.jobnet] += [firing.at for firing in islice(each.coming(), 1)]
+            for name in names:
+                unsure[name].next_at = min(firsts[name], default=None)
+
+    def _project(self, pairs: Iterable[tuple[Cursor, Definition | None]]) -> dict[str, list[Projection]]:
+        by_jobnet = defaultdict(list)
+        for each in project_under(self._context, self._connection, pairs, self._now):
+            by_jobnet[each.cursor.jobnet].append(each)
+        return by_jobnet
+
+    def _preview(
+        self, edit: Edit, old: Definition | None, before: list[Projection], after: list[Projection]
+    ) -> dict[str, Any]:
+        found, more = self._compare(before, after)
+        fields: dict[str, Any] = {}
+        if old and edit.after:
+            fields["tonight"] = [each for each in self._tonight(found, old, edit) if not _is_overridden(each, before)]
         if self._dry_run:
             fields |= {
                 "keys": list(differences(json.loads(edit.before), edit.after))
@@ -74,29 +124,24 @@ class Previews:
                 "going": [each.view() for each in found if not each.appears],
                 "more_firings": more,
             }
-        self._fields[edit.tenant, edit.name] = fields
+        return fields
 
-    def _compare(self, old: Definition | None, edit: Edit) -> tuple[list[_Firing], bool]:
+    def _compare(self, before: list[Projection], after: list[Projection]) -> tuple[list[_Firing], bool]:
         """The first firings that only one side has, and whether there may be more. A trigger's name does not count."""
-        sides = ((old, edit.retired, False), (edit.definition, edit.added, True))
         # Many jobnets of one input have the same triggers, in the same state.
-        key = tuple(tuple(map(_state, cursors)) for _, cursors, _ in sides)
+        key = tuple(map(_state, before)), tuple(map(_state, after))
         if key not in self._compared:
-            streams = [
-                self._coming(side, each, appears) for side, cursors, appears in sides if side for each in cursors
-            ]
+            streams = [*(self._coming(each, False) for each in before), *(self._coming(each, True) for each in after)]
             merged = heapq.merge(*streams, key=lambda each: each[:2])
             found = list(islice(_unpaired(islice(merged, FIRINGS_COMPARED)), FIRINGS_LISTED + 1))
             self._compared[key] = found[:FIRINGS_LISTED], len(found) > FIRINGS_LISTED or next(merged, None) is not None
         return self._compared[key]
 
-    def _coming(self, definition: Definition, cursor: Cursor, appears: bool) -> Iterator[_Firing]:
-        trigger = definition.triggers.get(cursor.key)
-        if trigger is None or not trigger.on_the_clock:
-            return
+    def _coming(self, projection: Projection, appears: bool) -> Iterator[_Firing]:
+        trigger = projection.trigger
         ends = self._now + (WEEK if self._dry_run else 3 * DAY)
         with suppress(CalendarExhausted):
-            for each in takewhile(lambda each: each.at < ends, Projection(trigger, cursor, self._now).coming()):
+            for each in takewhile(lambda each: each.at < ends, projection.coming()):
                 yield _Firing(each.at, each.business_date, appears, trigger.name, trigger.schedule.zone)
 
     def _tonight(self, found: list[_Firing], old: Definition, edit: Edit) -> list[Move]:
@@ -138,7 +183,7 @@ class Previews:
         if not new or all(cursor.since < self._now - 2 * DAY for cursor in edit.retired):
             return
         for each in {each.business_date: each for each in appearing if each.at < self._now + DAY}.values():
-            runs = self._runs_on(edit.tenant, edit.name, each.business_date.isoformat())
+            runs = store.overrides.runs_on(self._connection, edit.tenant, edit.name, each.business_date.isoformat())
             fired = [run for run in runs if run.origin == Origin.FIRING and not run.schedule and run.trigger]
             if fired and (run := fired[-1]).nominal_at < self._now:
                 with suppress(CalendarExhausted):
@@ -146,8 +191,24 @@ class Previews:
                         yield _Firing(run.nominal_at, each.business_date, False, run.trigger or "", each.zone)
 
 
-def _state(cursor: Cursor) -> tuple[Any, ...]:
-    return cursor.key, cursor.timing, cursor.since, cursor.next_at, cursor.count, cursor.pauses, tuple(cursor.gaps)
+def _is_overridden(move: Move, projections: list[Projection]) -> bool:
+    """An edit changes nothing about tonight's firing if an override skips or moves it."""
+    overrides = projections[0].overrides.get(move.business_date.isoformat(), ()) if projections else ()
+    at = to_instant(move.at)
+    return bool(skip_of(overrides, move.trigger, at) or move_of(overrides, move.trigger, at))
+
+
+def _state(projection: Projection) -> tuple[Any, ...]:
+    """All that a projection's coming firings depend on. The jobnet's name stands for its overrides."""
+    cursor = projection.cursor
+    progress = cursor.since, cursor.next_at, cursor.count, cursor.pauses, cursor.awaits_run, cursor.error
+    others = (
+        tuple(projection.gaps),
+        projection.success,
+        projection.live,
+        cursor.jobnet if projection.overrides else None,
+    )
+    return cursor.key, cursor.timing, *progress, *others
 
 
 def _unpaired(merged: Iterable[_Firing]) -> Iterator[_Firing]:

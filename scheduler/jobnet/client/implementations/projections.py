@@ -1,17 +1,22 @@
 """Stored cursors, with all that their projections need."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from jobnet import store
 from jobnet.client.context import Context
-from jobnet.client.implementations.carried_overrides import first_date
+from jobnet.definitions.compiled import Definition
 from jobnet.engine.operators.overrides import Override, Window
 from jobnet.engine.records import Cursor
 from jobnet.engine.triggers.projection import Projection
 from jobnet.store.bulk import chunks
-from jobnet.timing.instants import DAY, Instant
+from jobnet.timing.instants import DAY, UTC, Instant, local_date
+
+
+def first_date(now: Instant) -> str:
+    """The earliest business date that may still have a firing to come, in any zone, unless one is moved."""
+    return local_date(now - 3 * DAY, UTC).isoformat()
 
 
 def project(
@@ -27,14 +32,29 @@ def project(
 
     With `past`, the projections also know the overrides and windows of earlier dates.
     """
-    projections = []
+    pairs = []
     for some in chunks(cursors):
         context.catalog.prefetch(connection, (cursor.version for cursor in some))
-        for cursor in some:
-            if definition := context.definition(connection, cursor.version):
-                with suppress(LookupError, ValueError):
-                    trigger = cursor.trigger_in(definition)
-                    projections.append(Projection(trigger, cursor, now, lock=definition.lock_of_trigger(trigger)))
+        pairs += [(cursor, context.definition(connection, cursor.version)) for cursor in some]
+    return project_under(context, connection, pairs, now, overridden=overridden, past=past)
+
+
+def project_under(
+    context: Context,
+    connection: store.Connection,
+    pairs: Iterable[tuple[Cursor, Definition | None]],
+    now: Instant,
+    *,
+    overridden: bool = True,
+    past: bool = False,
+) -> list[Projection]:
+    """The projection of each cursor under the definition that it is paired with, which need not be stored."""
+    projections = []
+    for cursor, definition in pairs:
+        if definition:
+            with suppress(LookupError, ValueError):
+                trigger = cursor.trigger_in(definition)
+                projections.append(Projection(trigger, cursor, now, lock=definition.lock_of_trigger(trigger)))
     add_successes(context, connection, [each for each in projections if each.trigger.kind == "since_success"], now)
     if overridden:
         add_overrides(context, connection, projections, None if past else now)

@@ -8,7 +8,8 @@ from typing import Any
 
 from jobnet import store
 from jobnet.client.context import Context, Head
-from jobnet.client.implementations.carried_overrides import first_date, refuse_orphans
+from jobnet.client.implementations.carried_overrides import refuse_orphans
+from jobnet.client.implementations.projections import first_date
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.named_calendars import Keys
 from jobnet.definitions.reader import read
