@@ -4,6 +4,9 @@ from datetime import timedelta
 
 import pytest
 import yaml
+from sqlalchemy import inspect
+
+from jobnet import Client
 
 DAILY = "t: {business_day: '22:00'}"
 WINDOW = {"start": "2027-08-02 12:00", "until": "2027-08-04 12:00"}
@@ -75,3 +78,20 @@ def test_new_jobnets_meet_their_tenants_window_and_no_other_jobnets(rig):
         "new": [4, 5, 6, 7, 8],
     }
     assert [each.next_at.day for each in previews] == [4, 4]
+
+
+@pytest.mark.parametrize("method", ["apply", "apply_documents"])
+def test_a_dry_run_on_an_empty_database_makes_no_table(rig, method):
+    apply = getattr(rig.client, method)
+    [preview] = apply([document(DAILY)], dry_run=True)
+    with rig.database.read() as connection:
+        assert inspect(connection).get_table_names() == []
+    [change] = apply([document(DAILY)])
+    assert (preview.change, preview.version, preview.next_at) == ("created", 1, change.next_at)
+    assert firings(preview.appearing) == week(rig) != set()
+
+
+def test_a_dry_run_makes_no_sqlite_file(tmp_path):
+    with Client(home=tmp_path) as client:
+        assert client.apply(document(DAILY), dry_run=True)[0].appearing
+    assert list(tmp_path.iterdir()) == []

@@ -2,7 +2,10 @@
 
 import time
 import weakref
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property
+from tempfile import TemporaryDirectory
 
 import redis
 
@@ -22,13 +25,29 @@ class Backend:
         self._wake_again_at = 0.0
 
     @cached_property
-    def database(self) -> Database:
+    def _unprepared(self) -> Database:
         database = self._database or Database(self.settings.database())
         if self._database is None:
             # A pool refers to itself, so that of a dropped client would stay connected until a rare full collection.
             weakref.finalize(self, database.close)
-        schema.prepare(database)
         return database
+
+    @cached_property
+    def database(self) -> Database:
+        schema.prepare(self._unprepared)
+        return self._unprepared
+
+    @contextmanager
+    def for_a_dry_run(self) -> Iterator["Backend"]:
+        """Yields this backend, or one on a temporary database if using this one would create its tables."""
+        if "database" in vars(self) or not schema.is_empty(self._unprepared):
+            yield self
+            return
+        with (
+            TemporaryDirectory(prefix="jobnet-") as folder,
+            closing(Database(f"sqlite:///{folder}/jobnet.db", self._unprepared.clock)) as temporary,
+        ):
+            yield Backend(self.settings, temporary)
 
     @cached_property
     def redis(self) -> ClientSide:
@@ -46,5 +65,5 @@ class Backend:
                 return
 
     def close(self) -> None:
-        if "database" in vars(self):
-            self.database.close()
+        if "_unprepared" in vars(self):
+            self._unprepared.close()

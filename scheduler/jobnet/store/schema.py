@@ -1,5 +1,6 @@
 """Creating and upgrading the tables."""
 
+import os
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -37,6 +38,16 @@ def prepare(database: Database, upgrade: bool = False) -> None:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
         command.upgrade(config, "head")
+
+
+def is_empty(database: Database) -> bool:
+    """Whether `prepare` has yet to create the tables. Asking makes no SQLite file."""
+    if not database.postgresql and not database.where.startswith("file:"):
+        file = Path(database.where)
+        if os.path.isdir(file.parent) and not os.path.exists(file):
+            return True
+    with database.read() as connection:
+        return _revision(database, connection) is None
 
 
 def require_current(database: Database, connection: Connection) -> None:

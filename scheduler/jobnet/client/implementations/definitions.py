@@ -1,6 +1,8 @@
 """Applying, exporting and deleting definitions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from typing import Any
 
 from jobnet import store
@@ -29,16 +31,17 @@ def apply(
         if progress:
             progress("Storing", done, max(done, len(bundle.jobnets)))
 
-    bundle = read_input(
-        definitions,
-        context.tenant,
-        stored_in(context),
-        files=True,
-        prune=prune,
-        progress=progress,
-        on_calendar_file=on_calendar_file,
-    )
-    return store_bundle(context, bundle, Request(dry_run, prune, shared, comment, progress=tell))
+    with _for_applying(context, dry_run) as context:
+        bundle = read_input(
+            definitions,
+            context.tenant,
+            stored_in(context),
+            files=True,
+            prune=prune,
+            progress=progress,
+            on_calendar_file=on_calendar_file,
+        )
+        return store_bundle(context, bundle, Request(dry_run, prune, shared, comment, progress=tell))
 
 
 def apply_documents(
@@ -51,8 +54,16 @@ def apply_documents(
     comment: str | None,
 ) -> list[Change]:
     sources: Sequence[Source] = [Text(documents)] if isinstance(documents, str) else documents
-    bundle = read_input(sources, context.tenant, stored_in(context), files=False, prune=prune)
-    return store_bundle(context, bundle, Request(dry_run, prune, shared, comment))
+    with _for_applying(context, dry_run) as context:
+        bundle = read_input(sources, context.tenant, stored_in(context), files=False, prune=prune)
+        return store_bundle(context, bundle, Request(dry_run, prune, shared, comment))
+
+
+@contextmanager
+def _for_applying(context: Context, dry_run: bool) -> Iterator[Context]:
+    """A dry run must create no tables, not even by looking up a stored calendar."""
+    with context.backend.for_a_dry_run() if dry_run else nullcontext(context.backend) as backend:
+        yield replace(context, backend=backend)
 
 
 def stored_in(context: Context) -> Stored:
