@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from jobnet import Denied, JobnetError, Unreachable
-from jobnet.client.operations.tokens import authenticate
+from jobnet.client.implementations.tokens import authenticate
 from jobnet.run_views import SUSPENDED
 from jobnet.store import schema
 from jobnet_worker.protocol.messages import Listing, encode
