@@ -19,9 +19,9 @@ from benchmarks.scale.bank_nights import DAY, FILE_COMES, Bank, Night, median_of
 from benchmarks.workloads import Figures
 from jobnet import store
 from jobnet.definitions.compiled import Definition
-from jobnet.engine.business_dates.deadlines import time_of
-from jobnet.engine.states import ENDED_JOB, SUCCEEDED, Phase, RunState
-from jobnet.engine.triggers.projection import firings_on
+from jobnet.engine.records import ENDED_JOB, SUCCEEDED, Phase, RunState
+from jobnet.engine.runs.deadlines import time_of
+from jobnet.engine.timetable.projection import firings_on
 from jobnet.simulation.watch import Watch
 from jobnet.timing.instants import HOUR, MINUTE, Instant, to_instant
 

@@ -14,7 +14,6 @@ from benchmarks.processes import ROOT
 from jobnet import Client
 from jobnet.client.backend import Backend
 from jobnet.engine.core import Engine
-from jobnet.engine.ids import Ids
 from jobnet.engine.messages import (
     Action,
     Changes,
@@ -29,9 +28,7 @@ from jobnet.engine.messages import (
     Rerun,
     Started,
 )
-from jobnet.engine.placement.nodes import NodeFlags, spec_of
-from jobnet.engine.records import Run
-from jobnet.engine.states import NodeState, Phase, RunState
+from jobnet.engine.records import Ids, NodeFlags, NodeState, Phase, Run, RunState, spec_of
 from jobnet.store import bulk, rows, tables
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database

@@ -13,9 +13,7 @@ from benchmarks.sites import fresh_site
 from benchmarks.systems.with_jobnet import Jobnet
 from benchmarks.workloads import Figures
 from jobnet import store
-from jobnet.engine.business_dates.deadline_facts import DeadlineRecord
-from jobnet.engine.records import Attempt, JobRun, Run
-from jobnet.engine.states import Origin, Phase, RunState
+from jobnet.engine.records import Attempt, DeadlineRecord, JobRun, Origin, Phase, Run, RunState
 from jobnet.store import bulk, rows, tables
 from jobnet.timing.instants import DAY, HOUR, SECOND, Instant, to_instant
 

@@ -11,7 +11,7 @@ from benchmarks.sites import fresh_site
 from benchmarks.systems.with_jobnet import JOB, Jobnet
 from benchmarks.workloads import Figures
 from jobnet import store
-from jobnet.engine.triggers import edits
+from jobnet.planning import cursor_edits
 from jobnet.store import bulk, rows, tables
 
 SCHEDULES = 100_000
@@ -33,7 +33,7 @@ def _load(system: Jobnet, first: int, last: int) -> None:
         for number in range(first, last):
             keys = rows.to_json({"cron": _cron(number), "timezone": "UTC", "params": {"customer": number}})
             name, jobnet = f"customer-{number}", (context.tenant, "report")
-            cursor = edits.scheduled(jobnet, head.version, head.definition, name, keys, None, 0, head.now)
+            cursor = cursor_edits.scheduled(jobnet, head.version, head.definition, name, keys, None, 0, head.now)
             made.append(rows.trigger_row(cursor) | {"id": number + 1})
         for chunk in bulk.chunks(made, 5000):
             bulk.write(connection, (tables.triggers, "insert", chunk))

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from jobnet.definitions import compiled
 from jobnet.definitions.params import text_of, texts_of
 from jobnet.engine import records
-from jobnet.engine.jobs.graph import Graph
-from jobnet.engine.states import ENDED_JOB, Phase, RunState
+from jobnet.engine.graph.graph import Graph
+from jobnet.engine.records import ENDED_JOB, Phase, RunState
 from jobnet.timing.instants import UTC, to_datetime
 from jobnet.views import Attempt, Job, JobInFull, Run, RunInFull, moment
 

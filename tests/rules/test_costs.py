@@ -7,10 +7,8 @@ import pytest
 from jobnet import simulate
 from jobnet.definitions.reader import read
 from jobnet.engine.core import Engine
-from jobnet.engine.ids import Ids
 from jobnet.engine.messages import FilesSeen, Inputs, NodeChanged
-from jobnet.engine.placement.nodes import NodeFlags, spec_of
-from jobnet.engine.states import NodeState
+from jobnet.engine.records import Ids, NodeFlags, NodeState, spec_of
 from jobnet.simulation.memory import MemoryFacts
 
 JOBS = {"main": {"run": "work"}}

@@ -7,11 +7,9 @@ from itertools import count
 
 from jobnet.definitions.reader import read
 from jobnet.engine.core import Engine
-from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Cancel, Command, Ended, Inputs, NodeChanged, Rerun, Signal
-from jobnet.engine.placement.nodes import NodeFlags, spec_of
-from jobnet.engine.runs.submissions import new_submission
-from jobnet.engine.states import NodeState
+from jobnet.engine.records import Ids, NodeFlags, NodeState, spec_of
+from jobnet.planning.submissions import new_submission
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.store import rows
 from jobnet.timing.instants import UTC, parse_time

@@ -1,13 +1,11 @@
 """A listing of any size is taken a step's budget at a time."""
 
 from jobnet.definitions.reader import read
-from jobnet.engine.backlog import STEP_SIZE
 from jobnet.engine.core import Engine
-from jobnet.engine.ids import Ids
+from jobnet.engine.inputs.file_triggers import FILES_IN_A_TURN
+from jobnet.engine.memory.backlog import STEP_SIZE
 from jobnet.engine.messages import FilesSeen, Inputs, NodeChanged
-from jobnet.engine.placement.nodes import NodeFlags, spec_of
-from jobnet.engine.states import NodeState
-from jobnet.engine.triggers.files import FILES_IN_A_TURN
+from jobnet.engine.records import Ids, NodeFlags, NodeState, spec_of
 from jobnet.simulation.memory import MemoryFacts
 
 NOW = 1_800_000_000_000_000

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import redis
 from greenlet import getcurrent, greenlet
 
-from jobnet.engine.ids import Ids
+from jobnet.engine.records import Ids
 from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS
 from jobnet.store.leader_store import Superseded

@@ -16,7 +16,7 @@ from sqlalchemy import event
 
 from jobnet import Client
 from jobnet.client.backend import Backend
-from jobnet.engine.ids import Ids
+from jobnet.engine.records import Ids
 from jobnet.store import rows, schema, tables
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database

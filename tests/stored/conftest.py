@@ -10,7 +10,7 @@ from sqlalchemy import BigInteger, bindparam
 
 from jobnet import Client
 from jobnet.client.backend import Backend
-from jobnet.engine.ids import Ids
+from jobnet.engine.records import Ids
 from jobnet.service.leader import Leader, Resources
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database

@@ -37,7 +37,7 @@ def test_two_nodes_with_many_files_each_fire_once_for_each(rig):
 
 
 def test_a_file_is_forgotten_only_long_after_it_has_gone(rig, monkeypatch):
-    monkeypatch.setattr("jobnet.engine.triggers.known_files.GONE_FILES_REMEMBERED", 2)
+    monkeypatch.setattr("jobnet.engine.records.known_files.GONE_FILES_REMEMBERED", 2)
     rig.apply(net(PAIRED))
     for names in ("abcde", "e", "abcde", "e"):
         report(rig, "a", names)

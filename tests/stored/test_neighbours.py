@@ -4,10 +4,10 @@ from contextlib import suppress
 
 import pytest
 
+from jobnet.engine.inputs import event_triggers
 from jobnet.engine.jobs import flow
 from jobnet.engine.messages import Ended, FilesSeen, Poisoned
 from jobnet.engine.runs import lifecycle
-from jobnet.engine.triggers import events as event_triggers
 from jobnet.service import leader, orders, step_size
 from jobnet.store.leader_store import LeaderStore, Unwritable
 
@@ -83,7 +83,7 @@ def test_a_signal_that_is_half_delivered_reaches_the_rest_after_a_takeover_and_n
 
 
 def test_a_signal_to_many_triggers_fires_each_once_across_a_takeover(rig, passes, monkeypatch):
-    monkeypatch.setattr("jobnet.engine.awaiting.events.TRIGGERS_IN_A_TURN", 7)
+    monkeypatch.setattr("jobnet.engine.inputs.events.TRIGGERS_IN_A_TURN", 7)
     each = "{triggers: {t: {events: {any: [{signal: go}]}}}, jobs: {main: {run: 0s}}}"
     rig.apply("\n".join(f"n{number}: {each}" for number in range(100)))
     rig.play("08:01")

@@ -6,7 +6,7 @@ import pytest
 
 from jobnet import Refused
 from jobnet.cli import operations, schedules
-from jobnet.engine.operators import windows
+from jobnet.engine.runs import windows
 from jobnet.store import pruning, rows, set_aside
 from tests.harness.stored_runs import miscounted, whole_runs
 

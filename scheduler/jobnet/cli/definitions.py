@@ -76,7 +76,7 @@ def check(
 def _name_past_times(bundle: "Bundle") -> None:
     from jobnet.definitions.compiler import compile_body
     from jobnet.definitions.includes import variants
-    from jobnet.engine.triggers.edits import past_times
+    from jobnet.planning.cursor_edits import past_times
 
     now = time.time_ns() // 1000
     notes = (

@@ -50,7 +50,7 @@ def up(
     """Run everything on this machine, with no server to install."""
     from jobnet.cli.up import run_everything
     from jobnet.definitions.python.modules import load_app_before
-    from jobnet.engine.placement.nodes import NodeFlags, spec_of
+    from jobnet.engine.records import NodeFlags, spec_of
 
     spec_of("local", NodeFlags(jobnets, jobs, timezone, _split(groups)))
     _pool_bounds(autoscale)
@@ -115,7 +115,7 @@ def worker(
     """Run a worker. SIGTERM drains it; a second one cancels its jobs."""
     import redis
 
-    from jobnet.engine.placement.nodes import NodeFlags, spec_of
+    from jobnet.engine.records import NodeFlags, spec_of
     from jobnet.settings import load_settings, redis_unreachable
     from jobnet.timing.instants import SECOND
     from jobnet_worker.journal import FolderInUse

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import redis
 
-from jobnet.engine.ids import Ids
+from jobnet.engine.records import Ids
 from jobnet.settings import Settings
 from jobnet.store import schema
 from jobnet.store.catalog import Catalog

@@ -15,8 +15,8 @@ from jobnet.client.limits import Limits
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import hint
 from jobnet.engine import records
-from jobnet.engine.jobs.graph import FirstItems, Graph, ReadItems
-from jobnet.engine.runs.run_queues import NOT_LOOKED_AT
+from jobnet.engine.graph.graph import FirstItems, Graph, ReadItems
+from jobnet.engine.records import NOT_LOOKED_AT
 from jobnet.errors import BadInput, NotFound, OtherTenant
 from jobnet.run_views import view_of
 from jobnet.store.bulk import chunks

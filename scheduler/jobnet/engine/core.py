@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from itertools import islice
 
 from jobnet.definitions.compiled import Job, Plan, Watch
-from jobnet.engine.awaiting import events, files
-from jobnet.engine.backlog import STEP_SIZE, Timer
-from jobnet.engine.business_dates import deadlines
 from jobnet.engine.facts import Facts, FactsUnavailable
-from jobnet.engine.ids import Ids
-from jobnet.engine.jobs import flow, outputs, reports
+from jobnet.engine.inputs import commands, events, files, firing, intake, reports
+from jobnet.engine.jobs import flow, outputs
+from jobnet.engine.memory.backlog import STEP_SIZE, Timer
+from jobnet.engine.memory.capacity import Node
+from jobnet.engine.memory.state import State, Suppose
 from jobnet.engine.messages import (
     Changes,
     Command,
@@ -27,14 +27,18 @@ from jobnet.engine.messages import (
     Report,
     Withdrawn,
 )
-from jobnet.engine.operators import commands
-from jobnet.engine.placement import demand, items_ahead, send_ahead
-from jobnet.engine.placement.capacity import Node
-from jobnet.engine.records import QueueKey, Run
-from jobnet.engine.runs import admission, expiry, intake, lifecycle, overlap, waiting
-from jobnet.engine.state import State, Suppose
-from jobnet.engine.states import RunState
-from jobnet.engine.triggers import firing
+from jobnet.engine.records import Ids, QueueKey, Run, RunState
+from jobnet.engine.runs import (
+    admission,
+    deadlines,
+    demand,
+    expiry,
+    items_ahead,
+    lifecycle,
+    overlap,
+    send_ahead,
+    waiting,
+)
 from jobnet.timing.instants import SECOND, Duration, Instant
 
 HOLD_OFF = 2 * SECOND

@@ -8,13 +8,21 @@ from typing import Protocol
 
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
-from jobnet.engine.business_dates.date_facts import DateFacts
-from jobnet.engine.business_dates.deadline_facts import DeadlineFacts
 from jobnet.engine.messages import Event, RateUse
-from jobnet.engine.operators.overrides import OverrideFacts
-from jobnet.engine.records import Cursor, JobnetKey, JobRun, QueueKey, Run, Success, Tenant
-from jobnet.engine.triggers.known_files import KnownFiles
-from jobnet.engine.triggers.unpaired import Unpaired
+from jobnet.engine.records import (
+    Cursor,
+    DateFacts,
+    DeadlineFacts,
+    JobnetKey,
+    JobRun,
+    KnownFiles,
+    OverrideFacts,
+    QueueKey,
+    Run,
+    Success,
+    Tenant,
+    Unpaired,
+)
 from jobnet.timing.instants import Instant
 
 

@@ -7,13 +7,25 @@ from typing import Any, Literal, NamedTuple
 
 from jobnet.definitions.compiled import DEFAULT_SETTLE, Job, Watch
 from jobnet.definitions.params import Params
-from jobnet.engine.business_dates.date_facts import DateRecord
-from jobnet.engine.business_dates.deadline_facts import DeadlineCursor, DeadlineRecord
-from jobnet.engine.operators.overrides import Override
-from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobOverride, JobRun, NodeSpec, QueueKey, Run
-from jobnet.engine.states import NodeState, Phase
-from jobnet.engine.triggers.known_files import KnownFile
-from jobnet.engine.triggers.unpaired import HeldEvent
+from jobnet.engine.records import (
+    Attempt,
+    Blocker,
+    Cursor,
+    DateRecord,
+    DeadlineCursor,
+    DeadlineRecord,
+    HeldEvent,
+    JobnetKey,
+    JobOverride,
+    JobRun,
+    KnownFile,
+    NodeSpec,
+    NodeState,
+    Override,
+    Phase,
+    QueueKey,
+    Run,
+)
 from jobnet.timing.instants import Duration, Instant
 
 

@@ -11,9 +11,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from jobnet.engine.core import Engine
-from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Ended, Inputs, Poisoned, Report, Withdrawn
-from jobnet.engine.states import NodeState, Phase, RunState
+from jobnet.engine.records import Ids, NodeState, Phase, RunState
 from jobnet.service import orders
 from jobnet.service.membership import Membership, Verdicts
 from jobnet.service.quarantine import Quarantine

@@ -11,9 +11,7 @@ from typing import Any
 
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Dispatch, Ended, NodeChanged, Report, Started, Withdrawn
-from jobnet.engine.placement.nodes import NodeFlags, NodeSettings, spec_of
-from jobnet.engine.records import Attempt
-from jobnet.engine.states import NodeState, Phase
+from jobnet.engine.records import Attempt, NodeFlags, NodeSettings, NodeState, Phase, spec_of
 from jobnet.errors import BadInput
 from jobnet.timing.instants import SECOND, Duration, Instant
 from jobnet_worker.protocol.keys import PROTOCOL, SILENCE_SECONDS

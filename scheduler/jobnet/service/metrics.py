@@ -12,7 +12,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from jobnet import store
-from jobnet.engine.states import LIVE
+from jobnet.engine.records import LIVE
 from jobnet.service import jobnet_metrics
 from jobnet.service.stats import LAG_BOUNDS
 from jobnet.store.database import Database

@@ -5,7 +5,7 @@ from jobnet.definitions.names import variable_of
 from jobnet.definitions.params import Params, like, texts_of
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Dispatch, Ended, FilesSeen, Report, Started, Withdrawn
-from jobnet.engine.placement.send_ahead import ORDER_LASTS
+from jobnet.engine.runs.send_ahead import ORDER_LASTS
 from jobnet.timing.instants import to_datetime
 from jobnet_worker.protocol import messages
 from jobnet_worker.protocol.leader_side import Offer

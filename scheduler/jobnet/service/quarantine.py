@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Ended, FilesSeen, Poisoned, Report
-from jobnet.engine.states import Phase
+from jobnet.engine.records import Phase
 from jobnet.store.set_aside import Culprit, Entry, Kind, culprit_of
 from jobnet.timing.instants import MINUTE, Instant
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 import redis
 
 from jobnet.engine.facts import FactsUnavailable
-from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes
+from jobnet.engine.records import Ids
 from jobnet.errors import JobnetError, Unreachable
 from jobnet.service.alerts import AlertSender
 from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Resources

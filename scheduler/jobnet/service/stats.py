@@ -5,8 +5,8 @@ from collections import Counter
 from typing import Any
 
 from jobnet.engine.core import Engine
+from jobnet.engine.memory.capacity import Node
 from jobnet.engine.messages import Changes
-from jobnet.engine.placement.capacity import Node
 from jobnet.service.membership import Membership
 from jobnet.store import outcomes, rows, tables
 from jobnet.store.bulk import Write

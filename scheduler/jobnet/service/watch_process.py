@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from jobnet.engine.messages import Changes
-from jobnet.engine.states import FAILED, SUCCEEDED
+from jobnet.engine.records import FAILED, SUCCEEDED
 from jobnet.errors import Unreachable
 from jobnet.store import deadlines
 from jobnet.store.database import Database

@@ -8,8 +8,7 @@ from jobnet.definitions.loading import Source, validate
 from jobnet.definitions.names import hint
 from jobnet.definitions.reader import Bundle, read
 from jobnet.engine.messages import NodeChanged
-from jobnet.engine.placement.nodes import NodeFlags, spec_of
-from jobnet.engine.states import NodeState
+from jobnet.engine.records import NodeFlags, NodeState, spec_of
 from jobnet.errors import BadInput
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.playback import Playback

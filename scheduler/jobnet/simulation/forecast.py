@@ -8,8 +8,7 @@ from zoneinfo import ZoneInfo
 
 from jobnet import store
 from jobnet.engine.messages import NodeChanged
-from jobnet.engine.placement.nodes import NodeFlags, spec_of
-from jobnet.engine.states import NodeState
+from jobnet.engine.records import NodeFlags, NodeState, spec_of
 from jobnet.simulation.expectations import Expectations
 from jobnet.simulation.history import History
 from jobnet.simulation.memory import MemoryFacts

@@ -11,10 +11,9 @@ from statistics import median_low
 from typing import TYPE_CHECKING, NamedTuple
 
 from jobnet import store
-from jobnet.engine.jobs.graph import Graph
-from jobnet.engine.records import Cursor, JobnetKey, JobRun
-from jobnet.engine.states import JOB_SUCCEEDED
-from jobnet.engine.triggers.cursors import file_condition_of
+from jobnet.engine.graph.graph import Graph
+from jobnet.engine.records import JOB_SUCCEEDED, Cursor, JobnetKey, JobRun
+from jobnet.engine.timetable.cursors import file_condition_of
 from jobnet.errors import BadInput
 from jobnet.simulation.script import finds
 from jobnet.timing.instants import Duration, Instant

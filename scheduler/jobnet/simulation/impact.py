@@ -6,9 +6,7 @@ from datetime import date
 
 from jobnet import store
 from jobnet.definitions.waits import followed_jobnets
-from jobnet.engine.business_dates.deadline_facts import DeadlineRecord
-from jobnet.engine.records import Run
-from jobnet.engine.states import SUCCEEDED, RunState
+from jobnet.engine.records import SUCCEEDED, DeadlineRecord, Run, RunState
 from jobnet.simulation.lookahead import Coming, Lookahead, records_of, require_whole
 from jobnet.simulation.neighbours import Allowance
 from jobnet.simulation.paths import Obstacle

@@ -10,9 +10,8 @@ from typing import NamedTuple, TypeVar
 
 from jobnet import limits, store
 from jobnet.definitions.compiled import Definition
-from jobnet.engine.business_dates import deadlines
-from jobnet.engine.business_dates.deadline_facts import DeadlineCursor, DeadlineRecord
-from jobnet.engine.records import JobnetKey
+from jobnet.engine.records import DeadlineCursor, DeadlineRecord, JobnetKey
+from jobnet.engine.runs import deadlines
 from jobnet.errors import BadInput
 from jobnet.simulation.forecast import live_counts, playback_from
 from jobnet.simulation.history import History

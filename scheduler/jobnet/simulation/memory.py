@@ -13,15 +13,25 @@ from jobnet.definitions.compiled import Definition
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
-from jobnet.engine.business_dates import deadlines
 from jobnet.engine.facts import Facts
-from jobnet.engine.jobs.graph import Graph
+from jobnet.engine.graph.graph import Graph
 from jobnet.engine.messages import Changes, Event, RateUse
-from jobnet.engine.records import Attempt, Blocker, Cursor, JobnetKey, JobRun, QueueKey, Run, Success, Tenant
-from jobnet.engine.states import SUCCEEDED
-from jobnet.engine.triggers import cursors
-from jobnet.engine.triggers.known_files import KnownFiles
-from jobnet.engine.triggers.unpaired import Unpaired
+from jobnet.engine.records import (
+    SUCCEEDED,
+    Attempt,
+    Blocker,
+    Cursor,
+    JobnetKey,
+    JobRun,
+    KnownFiles,
+    QueueKey,
+    Run,
+    Success,
+    Tenant,
+    Unpaired,
+)
+from jobnet.engine.runs import deadlines
+from jobnet.engine.timetable import cursors
 from jobnet.errors import BadInput
 from jobnet.simulation.memory_dates import MemoryDates
 from jobnet.simulation.memory_deadlines import MemoryDeadlines

@@ -3,11 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from jobnet.engine.business_dates.date_facts import EVERY_LOCK, DateFacts, DateRecord
-from jobnet.engine.business_dates.dates import SETTLED
 from jobnet.engine.messages import Changes
-from jobnet.engine.records import Cursor, JobnetKey, QueueKey, Run
-from jobnet.engine.states import SUCCEEDED, DateOutcome, Origin, Reason
+from jobnet.engine.records import (
+    EVERY_LOCK,
+    SUCCEEDED,
+    Cursor,
+    DateFacts,
+    DateOutcome,
+    DateRecord,
+    JobnetKey,
+    Origin,
+    QueueKey,
+    Reason,
+    Run,
+)
+from jobnet.engine.runs.dates import SETTLED
 from jobnet.timing.instants import Instant
 
 

@@ -3,9 +3,8 @@
 import heapq
 from collections.abc import Iterable, Iterator
 
-from jobnet.engine.business_dates.deadline_facts import DeadlineCursor, DeadlineFacts, DeadlineRecord
 from jobnet.engine.messages import Changes
-from jobnet.engine.records import JobnetKey, Run
+from jobnet.engine.records import DeadlineCursor, DeadlineFacts, DeadlineRecord, JobnetKey, Run
 from jobnet.simulation.memory_dates import MemoryDates
 from jobnet.timing.instants import Instant
 

@@ -3,8 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from jobnet.engine.operators.overrides import Override, OverrideFacts, Window
-from jobnet.engine.records import JobnetKey
+from jobnet.engine.records import JobnetKey, Override, OverrideFacts, Window
 
 
 class MemoryOverrides:

@@ -5,10 +5,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from jobnet.definitions.compiled import Condition, Definition, Job, Plan
-from jobnet.engine.awaiting import waits
-from jobnet.engine.business_dates import deadlines
-from jobnet.engine.records import JobnetKey, JobRun, Run
-from jobnet.engine.states import ENDED_JOB, FAILED, SUCCEEDED, Phase, Reason, RunState
+from jobnet.engine.jobs import waits
+from jobnet.engine.records import ENDED_JOB, FAILED, SUCCEEDED, JobnetKey, JobRun, Phase, Reason, Run, RunState
+from jobnet.engine.runs import deadlines
 from jobnet.simulation.expectations import rounded
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.timing.instants import SECOND, Duration, Instant

@@ -11,11 +11,8 @@ from zoneinfo import ZoneInfo
 
 from jobnet.definitions.compiled import Job, Plan
 from jobnet.engine.core import Engine
-from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Changes, Dispatch, Ended, Inputs, NodeChanged, Report, Started
-from jobnet.engine.records import JobRun, Run, Tenant
-from jobnet.engine.runs.run_queues import NOT_LOOKED_AT
-from jobnet.engine.states import LIVE, SUCCEEDED, Phase, RunState
+from jobnet.engine.records import LIVE, NOT_LOOKED_AT, SUCCEEDED, Ids, JobRun, Phase, Run, RunState, Tenant
 from jobnet.errors import BadInput
 from jobnet.run_views import view_of
 from jobnet.simulation.expectations import Expectations

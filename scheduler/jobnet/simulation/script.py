@@ -9,18 +9,15 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from jobnet.definitions.names import hint
-from jobnet.engine.business_dates import dates
 from jobnet.engine.core import Engine
-from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Command, FilesSeen, Inputs, NodeChanged, action_of
-from jobnet.engine.operators.override_edits import DateEdit
-from jobnet.engine.operators.overrides import Window
-from jobnet.engine.records import JobnetKey, Run
-from jobnet.engine.runs import submissions
-from jobnet.engine.states import NodeState, Phase, Reason
-from jobnet.engine.triggers import cursors
-from jobnet.engine.triggers.projection import Projection
+from jobnet.engine.records import Ids, JobnetKey, NodeState, Phase, Reason, Run, Window
+from jobnet.engine.runs import dates
+from jobnet.engine.timetable import cursors
+from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput, Refused
+from jobnet.planning import submissions
+from jobnet.planning.override_edits import DateEdit
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.what_if import WHO, Step, WhatIf, stands_for
 from jobnet.timing.instants import Instant, format_time, parse_time

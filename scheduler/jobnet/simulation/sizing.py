@@ -8,10 +8,8 @@ from jobnet.definitions.compiled import ANY_NODE
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.reader import Bundle
 from jobnet.engine.messages import NodeChanged
-from jobnet.engine.placement.nodes import HIGHEST_CAP, NodeFlags, spec_of
-from jobnet.engine.records import NodeSpec
-from jobnet.engine.states import NodeState, RunState
-from jobnet.engine.triggers.cursors import topics_of
+from jobnet.engine.records import HIGHEST_CAP, NodeFlags, NodeSpec, NodeState, RunState, spec_of
+from jobnet.engine.timetable.cursors import topics_of
 from jobnet.errors import BadInput
 from jobnet.simulation.expectations import Expectations
 from jobnet.simulation.history import History

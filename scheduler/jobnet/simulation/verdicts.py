@@ -7,9 +7,8 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from jobnet.engine.business_dates import deadlines
-from jobnet.engine.business_dates.deadline_facts import DeadlineRecord
-from jobnet.engine.records import JobnetKey
+from jobnet.engine.records import DeadlineRecord, JobnetKey
+from jobnet.engine.runs import deadlines
 from jobnet.simulation.expectations import Guess
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.paths import Path, Paths, awaited_jobnets

@@ -11,8 +11,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from jobnet import limits
 from jobnet.definitions.exit_codes import HIGHEST
 from jobnet.definitions.names import check_params
-from jobnet.engine.operators.override_edits import Request
-from jobnet.engine.placement.nodes import NodeFlags, spec_of
+from jobnet.engine.records import NodeFlags, spec_of
+from jobnet.planning.override_edits import Request
 from jobnet.timing.instants import UTC, Duration, parse_date, parse_duration, parse_time
 
 WHO = "the script"

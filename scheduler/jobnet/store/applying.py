@@ -22,10 +22,11 @@ from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.export import refresh_includes
 from jobnet.definitions.named_calendars import named_in
 from jobnet.engine.records import Cursor, JobnetKey
-from jobnet.engine.triggers import cursors, edits
-from jobnet.engine.triggers.cursors import Pause
-from jobnet.engine.triggers.projection import Projection
+from jobnet.engine.timetable import cursors
+from jobnet.engine.timetable.cursors import Pause
+from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput
+from jobnet.planning import cursor_edits
 from jobnet.store import bulk, calendars, deadlines, jobnets, pausing, rows, schedules, tables, tenants, trigger_events
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant, parse_duration
@@ -199,12 +200,12 @@ class Applying:
                     self._deadlines[tenant, name] = definition if definition.has_deadline else None
             before = head.body if head and exists else None
             former, all_pauses = partial(_compiled, before), pauses | (Pause.JOBNET.value if paused else 0)
-            edit = edits.CursorEdit((tenant, name), definition, version, old, self.now, all_pauses, former)
+            edit = cursor_edits.CursorEdit((tenant, name), definition, version, old, self.now, all_pauses, former)
             for cursor in edit.added:
                 trigger, cursor.id = definition.triggers[cursor.key], next(self._ids)
                 if cursor.error:
                     result.broken += (f"Trigger {cursor.key} will not fire: {cursor.error}",)
-                if trigger.kind == "at" and (note := edits.past_times(cursor.key, trigger, self.now, former)):
+                if trigger.kind == "at" and (note := cursor_edits.past_times(cursor.key, trigger, self.now, former)):
                     result.notes += (note,)
                 added.append(rows.new_trigger_row(cursor))
                 for topic in cursors.topics_of(name, trigger):
@@ -281,7 +282,7 @@ class Applying:
             kept, gone = [], []
             for cursor in map(rows.trigger_of, connection.execute(rows.TRIGGERS.where(_triggers.id.in_(ids))).all()):
                 cursor.version, successor = self._retiring[cursor.id]
-                edits.retire(cursor, successor, self.now)
+                cursor_edits.retire(cursor, successor, self.now)
                 if cursor.error or cursor.due_at is None:
                     gone.append({"id": cursor.id})
                 else:

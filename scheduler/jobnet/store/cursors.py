@@ -6,8 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, func, select
 
-from jobnet.engine.records import Cursor
-from jobnet.engine.states import LIVE
+from jobnet.engine.records import LIVE, Cursor
 from jobnet.store import rows, tables
 from jobnet.store.facts import MADE_AHEAD
 from jobnet.timing.instants import Instant

@@ -5,9 +5,19 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Result, Select, exists, func, select, text
 
-from jobnet.engine.business_dates.date_facts import EVERY_LOCK, DateRecord
-from jobnet.engine.records import JobnetKey, QueueKey, Run
-from jobnet.engine.states import LIVE, SUCCEEDED, DateOutcome, Origin, Reason, RunState
+from jobnet.engine.records import (
+    EVERY_LOCK,
+    LIVE,
+    SUCCEEDED,
+    DateOutcome,
+    DateRecord,
+    JobnetKey,
+    Origin,
+    QueueKey,
+    Reason,
+    Run,
+    RunState,
+)
 from jobnet.store import rows, tables
 from jobnet.timing.instants import Instant
 

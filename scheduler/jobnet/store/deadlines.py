@@ -8,11 +8,10 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, exc, func, select, true
 
 from jobnet.definitions.compiled import Definition
-from jobnet.engine.business_dates import deadlines
-from jobnet.engine.business_dates.deadline_facts import DeadlineCursor, DeadlineRecord
 from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.messages import Alert, Changes
-from jobnet.engine.records import JobnetKey, Run
+from jobnet.engine.records import DeadlineCursor, DeadlineRecord, JobnetKey, Run
+from jobnet.engine.runs import deadlines
 from jobnet.store import bulk, direct, rows, tables
 from jobnet.store.database import Database
 from jobnet.store.fair_reads import FairQuery, FairReader

@@ -11,10 +11,7 @@ from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
 from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.messages import Event, Poisoned, RateUse
-from jobnet.engine.records import Cursor, JobnetKey, JobRun, QueueKey, Run, Success, Tenant
-from jobnet.engine.states import LIVE
-from jobnet.engine.triggers.known_files import KnownFiles
-from jobnet.engine.triggers.unpaired import Unpaired
+from jobnet.engine.records import LIVE, Cursor, JobnetKey, JobRun, KnownFiles, QueueKey, Run, Success, Tenant, Unpaired
 from jobnet.store import direct, rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog

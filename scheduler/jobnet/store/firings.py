@@ -6,9 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from jobnet.engine.records import Run, Success
-from jobnet.engine.states import LIVE, SUCCEEDED
-from jobnet.engine.triggers.backfill import PastRun
+from jobnet.engine.records import LIVE, SUCCEEDED, Run, Success
+from jobnet.planning.backfill import PastRun
 from jobnet.store import bulk, rows, tables
 from jobnet.timing.instants import DAY, Instant
 

@@ -5,8 +5,7 @@ import json
 from sqlalchemy import Connection, and_, bindparam, select, text
 
 from jobnet.engine.messages import Command, action_of
-from jobnet.engine.placement.nodes import NodeFlags, NodeSettings
-from jobnet.engine.records import Run
+from jobnet.engine.records import NodeFlags, NodeSettings, Run
 from jobnet.store import direct, rows, tables
 from jobnet.store.fair_reads import FairQuery, FairReader
 from jobnet.timing.instants import Instant

@@ -6,8 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, Table, bindparam, case, null, select
 
 from jobnet.engine.messages import Poisoned
-from jobnet.engine.records import JobRun, Jobs, Run
-from jobnet.engine.states import ENDED_JOB, SHOWN_AS, URGENT_FIRST, Phase
+from jobnet.engine.records import ENDED_JOB, SHOWN_AS, URGENT_FIRST, JobRun, Jobs, Phase, Run
 from jobnet.store import rows, tables
 from jobnet.store.bulk import chunks
 

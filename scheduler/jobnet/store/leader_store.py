@@ -8,8 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, bindparam, exc, select
 
 from jobnet.engine.messages import Changes, Command
-from jobnet.engine.placement.nodes import NodeSettings
-from jobnet.engine.records import QueueKey
+from jobnet.engine.records import NodeSettings, QueueKey
 from jobnet.store import bulk, deadlines, direct, inbox, overrides, rows, schema, set_aside, tables, trigger_events
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database

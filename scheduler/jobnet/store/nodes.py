@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from jobnet.engine.placement.nodes import NodeFlags, NodeSettings, spec_of
-from jobnet.engine.records import NodeSpec
+from jobnet.engine.records import NodeFlags, NodeSettings, NodeSpec, spec_of
 from jobnet.store import bulk, inbox, rows, tables
 from jobnet.timing.instants import Instant
 

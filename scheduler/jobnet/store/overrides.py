@@ -9,8 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Result, Select, exists, select
 
-from jobnet.engine.operators.overrides import Effect, Identity, Override, Window
-from jobnet.engine.records import JobnetKey, Run
+from jobnet.engine.records import Effect, Identity, JobnetKey, Override, Run, Window
 from jobnet.store import bulk, rows, tables
 from jobnet.timing.instants import Instant
 

@@ -2,8 +2,9 @@
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from jobnet.engine.triggers import cursors, edits
-from jobnet.engine.triggers.cursors import Pause
+from jobnet.engine.timetable import cursors
+from jobnet.engine.timetable.cursors import Pause
+from jobnet.planning import cursor_edits
 from jobnet.store import bulk, rows, tables
 from jobnet.store.catalog import Catalog
 from jobnet.timing.instants import Instant
@@ -78,5 +79,5 @@ def stop_retired(connection: Connection, now: Instant, *chosen: ColumnElement[bo
     query = rows.TRIGGERS.where(*chosen, tables.triggers.c.version.is_not(None))
     retired = [rows.trigger_of(row) for row in connection.execute(query)]
     for cursor in retired:
-        edits.stop_retired(cursor, now)
+        cursor_edits.stop_retired(cursor, now)
     bulk.write(connection, (tables.triggers, "update", [rows.trigger_row(cursor) for cursor in retired]))

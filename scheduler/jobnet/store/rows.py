@@ -11,9 +11,8 @@ from typing import Any
 from sqlalchemy import Select, func, select
 
 from jobnet.engine.messages import Event, Poisoned
-from jobnet.engine.records import Attempt, Cursor, Expansion, Gap, Item, JobRun, Run
-from jobnet.engine.states import Origin, Phase, Reason, RunState
-from jobnet.engine.triggers.cursors import Pause
+from jobnet.engine.records import Attempt, Cursor, Expansion, Gap, Item, JobRun, Origin, Phase, Reason, Run, RunState
+from jobnet.engine.timetable.cursors import Pause
 from jobnet.store import tables
 
 Values = dict[str, Any]

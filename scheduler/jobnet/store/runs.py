@@ -6,8 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnExpressionArgument, Connection, Select, func, or_, select, text, tuple_, union_all
 
-from jobnet.engine.records import QueueKey, Run
-from jobnet.engine.states import LIVE, SUCCEEDED
+from jobnet.engine.records import LIVE, SUCCEEDED, QueueKey, Run
 from jobnet.store import bulk, rows, tables
 from jobnet.timing.instants import Instant
 

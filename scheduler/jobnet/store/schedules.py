@@ -12,8 +12,9 @@ from sqlalchemy import ColumnElement, Connection, Select, exists, func, select, 
 
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.records import Cursor, JobnetKey
-from jobnet.engine.triggers import cursors, edits
-from jobnet.engine.triggers.cursors import Pause
+from jobnet.engine.timetable import cursors
+from jobnet.engine.timetable.cursors import Pause
+from jobnet.planning import cursor_edits
 from jobnet.store import bulk, rows, tables, trigger_events
 from jobnet.timing.instants import Instant
 
@@ -85,13 +86,13 @@ def put(
     now: Instant,
 ) -> Cursor:
     """The caller holds the leader. As with any trigger, only a change of timing makes a new cursor."""
-    cursor = edits.scheduled(jobnet, version, definition, name, rows.to_json(keys), old, pauses, now)
+    cursor = cursor_edits.scheduled(jobnet, version, definition, name, rows.to_json(keys), old, pauses, now)
     if cursor is old:
         bulk.write(connection, (tables.triggers, "update", [{"id": cursor.id, "schedule": cursor.schedule}]))
         return cursor
     cursor.id, trigger = secrets.randbits(62), cursor.trigger_in(definition)
     if old:
-        edits.retire(old, (cursor, trigger), now)
+        cursor_edits.retire(old, (cursor, trigger), now)
         _store_retired(connection, [old])
     topics = [rows.subscription_row(cursor, topic) for topic in cursors.topics_of(jobnet[1], trigger)]
     bulk.write(
@@ -103,7 +104,7 @@ def put(
 def remove(connection: Connection, removed: list[Cursor], now: Instant) -> None:
     """The caller holds the leader. Firings that were due before now are still made."""
     for cursor in removed:
-        edits.stop_retired(cursor, now) if cursor.retired else edits.retire(cursor, None, now)
+        cursor_edits.stop_retired(cursor, now) if cursor.retired else cursor_edits.retire(cursor, None, now)
     _store_retired(connection, removed)
 
 

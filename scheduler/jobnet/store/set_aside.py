@@ -8,8 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Table, select
 
 from jobnet.engine.messages import Command, Event, FilesSeen, Subject
-from jobnet.engine.records import Cursor, Run
-from jobnet.engine.states import ENDED_JOB, IN_FLIGHT, DateOutcome, Phase, RunState
+from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, Cursor, DateOutcome, Phase, Run, RunState
 from jobnet.store import bulk, rows, tables
 from jobnet.store.rows import Values
 from jobnet.timing.instants import DAY, Instant

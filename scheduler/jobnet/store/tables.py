@@ -18,7 +18,7 @@ from sqlalchemy import (
     text,
 )
 
-from jobnet.engine.states import Origin, Phase, RunState
+from jobnet.engine.records import Origin, Phase, RunState
 
 metadata = MetaData()
 

@@ -6,8 +6,7 @@ from collections.abc import Collection
 from sqlalchemy import Connection, select
 
 from jobnet.engine.messages import Changes
-from jobnet.engine.triggers.known_files import KnownFile, KnownFiles
-from jobnet.engine.triggers.unpaired import HeldEvent, Unpaired
+from jobnet.engine.records import HeldEvent, KnownFile, KnownFiles, Unpaired
 from jobnet.store import bulk, rows, tables
 
 _held, _files = tables.unpaired_events.c, tables.known_files.c

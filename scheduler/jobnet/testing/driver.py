@@ -13,12 +13,9 @@ from jobnet.definitions.includes import variants
 from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
 from jobnet.engine.core import Engine
-from jobnet.engine.ids import Ids
 from jobnet.engine.messages import Action, Command, Ended, FilesSeen, Inputs, Mark, NodeChanged, Release, Started
-from jobnet.engine.placement.nodes import NodeFlags, spec_of
-from jobnet.engine.records import JobnetKey, JobRun
-from jobnet.engine.runs.submissions import new_submission
-from jobnet.engine.states import NodeState, Phase
+from jobnet.engine.records import Ids, JobnetKey, JobRun, NodeFlags, NodeState, Phase, spec_of
+from jobnet.planning.submissions import new_submission
 from jobnet.run_views import view_of
 from jobnet.service.orders import offer_of
 from jobnet.simulation.memory import MemoryFacts

@@ -6,9 +6,8 @@ from itertools import chain
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.definitions.compiled import Definition
-from jobnet.engine.business_dates import deadlines
-from jobnet.engine.records import Run
-from jobnet.engine.states import Phase, RunState
+from jobnet.engine.records import Phase, Run, RunState
+from jobnet.engine.runs import deadlines
 
 MOST_SENTENCES = 10
 

@@ -7,10 +7,10 @@ from jobnet.client.implementations.projections import project
 from jobnet.client.operations.backfills import Backfill, LeftOut
 from jobnet.definitions.compiled import Definition
 from jobnet.engine import records
-from jobnet.engine.states import Origin
-from jobnet.engine.triggers.backfill import Cause, PastFiring, find_causes, firings_between, runs_to_come
-from jobnet.engine.triggers.projection import Projection
+from jobnet.engine.records import Origin
+from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput, Refused
+from jobnet.planning.backfill import Cause, PastFiring, find_causes, firings_between, runs_to_come
 from jobnet.timing.instants import Instant, bare_date, parse_time, to_datetime
 
 SCHEDULES = 500

@@ -5,10 +5,10 @@ from itertools import groupby
 
 from jobnet import store
 from jobnet.client.implementations.projections import first_date
-from jobnet.engine.operators.override_edits import Version, follow_edit
-from jobnet.engine.operators.overrides import Override, Window
-from jobnet.engine.triggers.projection import Projection
+from jobnet.engine.records import Override, Window
+from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import Refused
+from jobnet.planning.override_edits import Version, follow_edit
 from jobnet.store.applying import Edit
 from jobnet.timing.instants import Instant
 

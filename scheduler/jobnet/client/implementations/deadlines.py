@@ -11,7 +11,7 @@ from jobnet.client.implementations.definitions import export
 from jobnet.client.implementations.forecasts import from_now
 from jobnet.definitions.loading import validate
 from jobnet.definitions.reader import read
-from jobnet.engine.placement.nodes import NodeFlags
+from jobnet.engine.records import NodeFlags
 from jobnet.errors import BadInput, NotFound
 from jobnet.simulation.history import History
 from jobnet.simulation.impact import impact_of

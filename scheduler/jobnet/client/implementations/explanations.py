@@ -11,8 +11,7 @@ from jobnet.client.implementations import awaited
 from jobnet.client.implementations.trigger_answers import Answers, Question, by_whom
 from jobnet.client.implementations.trigger_history import TriggerHistory
 from jobnet.engine import records
-from jobnet.engine.operators.overrides import Effect, Override
-from jobnet.engine.states import DateOutcome, Origin
+from jobnet.engine.records import DateOutcome, Effect, Origin, Override
 from jobnet.timing.instants import (
     DAY,
     MINUTE,

@@ -7,7 +7,7 @@ from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.operations.nodes import Node
 from jobnet.definitions.names import hint
-from jobnet.engine.placement.nodes import NodeFlags, NodeSettings, spec_of, why_barred
+from jobnet.engine.records import NodeFlags, NodeSettings, spec_of, why_barred
 from jobnet.errors import BadInput, NotFound
 from jobnet.timing.instants import to_datetime
 

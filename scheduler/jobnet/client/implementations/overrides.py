@@ -9,9 +9,9 @@ from jobnet.client.context import Context
 from jobnet.client.implementations.projections import project
 from jobnet.client.implementations.run_commands import answer_to, give
 from jobnet.client.operations.overrides import Day, Jobs, Override
-from jobnet.engine.operators import overrides as records
-from jobnet.engine.operators.override_edits import DateEdit, Request
+from jobnet.engine.records import overrides as records
 from jobnet.errors import BadInput, NotFound, Refused
+from jobnet.planning.override_edits import DateEdit, Request
 from jobnet.timing.instants import DAY, local_date, parse_date
 from jobnet.views import moment
 

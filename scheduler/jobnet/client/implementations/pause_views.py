@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.operations.pauses import Pause
-from jobnet.engine.operators.overrides import Window
+from jobnet.engine.records import Window
 from jobnet.store.commands import StoredCommand
 from jobnet.timing.instants import Instant, to_datetime
 from jobnet.views import moment

@@ -9,7 +9,7 @@ from jobnet.client.context import Context
 from jobnet.client.implementations import pause_views
 from jobnet.client.operations.pauses import Pause
 from jobnet.definitions.names import hint
-from jobnet.engine.operators.overrides import Window
+from jobnet.engine.records import Window
 from jobnet.errors import BadInput, NotFound
 from jobnet.timing.instants import format_time, parse_time
 

@@ -7,9 +7,8 @@ from contextlib import suppress
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.definitions.compiled import Definition
-from jobnet.engine.operators.overrides import Override, Window
-from jobnet.engine.records import Cursor
-from jobnet.engine.triggers.projection import Projection
+from jobnet.engine.records import Cursor, Override, Window
+from jobnet.engine.timetable.projection import Projection
 from jobnet.store.bulk import chunks
 from jobnet.timing.instants import DAY, UTC, Instant, local_date
 

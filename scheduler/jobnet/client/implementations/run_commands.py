@@ -12,11 +12,11 @@ from jobnet.client.implementations.runs import show
 from jobnet.client.operations.run_commands import Cancelled, Restarted
 from jobnet.client.summaries import summary_of
 from jobnet.engine import records
-from jobnet.engine.business_dates import dates
-from jobnet.engine.jobs.rerun import plan_rerun
+from jobnet.engine.graph.checks import check, graph_for
+from jobnet.engine.graph.rerun import plan_rerun
+from jobnet.engine.inputs import commands
 from jobnet.engine.messages import Rerun, action_of
-from jobnet.engine.operators import commands
-from jobnet.engine.operators.commands import graph_for
+from jobnet.engine.runs import dates
 from jobnet.errors import BadInput, Refused
 from jobnet.timing.instants import UTC, parse_time, to_datetime
 from jobnet.views import RunInFull
@@ -248,7 +248,7 @@ def _store(
             _require_undecided(given["job"], pending)
     else:
         plan = run.plan_in(context.catalog.get(connection, run.version))
-        commands.check(run, plan, action_of(action, given), partial(store.jobs.items, connection, run.id))
+        check(run, plan, action_of(action, given), partial(store.jobs.items, connection, run.id))
     now = context.database.now(connection)
     command = store.commands.new(tenant, action, run_id, now, context.who, comment, given, key=key)
     context.database.begin(connection)

@@ -10,7 +10,7 @@ from jobnet.client.arguments import When
 from jobnet.client.context import Context, item_readers
 from jobnet.client.implementations.audit import record_of
 from jobnet.client.operations.runs import Output, RunState
-from jobnet.engine.jobs.graph import Graph
+from jobnet.engine.graph.graph import Graph
 from jobnet.run_views import started_attempts
 from jobnet.timing.instants import UTC, parse_time, parse_zone
 from jobnet.views import Run, RunInFull

@@ -13,8 +13,8 @@ from jobnet.client.implementations.projections import first_date
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.named_calendars import Keys
 from jobnet.definitions.reader import read
-from jobnet.engine.operators.override_edits import Version, follow_edit
 from jobnet.engine.records import Cursor
+from jobnet.planning.override_edits import Version, follow_edit
 from jobnet.timing.daily import format_clock
 from jobnet.timing.instants import Instant
 

@@ -11,9 +11,9 @@ from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params, text_of
 from jobnet.engine import records
-from jobnet.engine.business_dates import dates
-from jobnet.engine.runs.submissions import debounce, new_submission
+from jobnet.engine.runs import dates
 from jobnet.errors import BadInput, Refused
+from jobnet.planning.submissions import debounce, new_submission
 from jobnet.store.submissions import Destination
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import Instant, parse_date, parse_duration, parse_time

@@ -6,12 +6,11 @@ from datetime import date
 from zoneinfo import ZoneInfo
 
 from jobnet.client.implementations.trigger_history import OF_TENANT, FormerTrigger
-from jobnet.engine.operators.overrides import Override, Window
-from jobnet.engine.operators.windows import describe
-from jobnet.engine.records import Gap, Run, Success
-from jobnet.engine.triggers import omissions
-from jobnet.engine.triggers.cursors import gap_over, topic_of
-from jobnet.engine.triggers.projection import Firing
+from jobnet.engine.records import Gap, Override, Run, Success, Window
+from jobnet.engine.runs.windows import describe
+from jobnet.engine.timetable import omissions
+from jobnet.engine.timetable.cursors import gap_over, topic_of
+from jobnet.engine.timetable.projection import Firing
 from jobnet.store.commands import StoredCommand
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import Instant, format_time

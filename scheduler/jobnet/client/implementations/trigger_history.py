@@ -11,8 +11,8 @@ from jobnet.client.implementations.pause_views import is_window
 from jobnet.client.implementations.projections import add_overrides, project
 from jobnet.definitions.compiled import Trigger
 from jobnet.engine.records import Cursor, Gap
-from jobnet.engine.triggers.cursors import Pause
-from jobnet.engine.triggers.projection import Projection
+from jobnet.engine.timetable.cursors import Pause
+from jobnet.engine.timetable.projection import Projection
 from jobnet.store.commands import StoredCommand
 from jobnet.timing.instants import Instant
 from jobnet.timing.periods import DAWN, DUSK

@@ -7,7 +7,7 @@ from jobnet.client.context import Context
 from jobnet.client.implementations.run_commands import answer_to, give
 from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params
-from jobnet.engine.states import DateOutcome
+from jobnet.engine.records import DateOutcome
 from jobnet.errors import BadInput, NotFound, Refused
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import parse_date

@@ -1,1 +1,1 @@
-"""The jobs within a run: their graph, their flow, and their way to a node."""
+"""The jobs within a run: their flow, and their way to a node."""

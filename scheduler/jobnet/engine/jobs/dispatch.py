@@ -5,14 +5,13 @@ from functools import lru_cache
 from itertools import islice
 
 from jobnet.definitions.compiled import ANY_NODE, Job
-from jobnet.engine.jobs.active import Active, Needs
+from jobnet.engine.jobs import slots
 from jobnet.engine.jobs.phases import set_phase
-from jobnet.engine.placement import slots
-from jobnet.engine.placement.capacity import Node, best
-from jobnet.engine.placement.turns import Turns
-from jobnet.engine.records import Attempt, JobRun
-from jobnet.engine.state import State
-from jobnet.engine.states import NodeState, Phase
+from jobnet.engine.memory.active import Active, Needs
+from jobnet.engine.memory.capacity import Node, best
+from jobnet.engine.memory.state import State
+from jobnet.engine.memory.turns import Turns
+from jobnet.engine.records import Attempt, JobRun, NodeState, Phase
 from jobnet.timing.instants import Instant
 
 _SERVING = (NodeState.UP, NodeState.DRAINING)

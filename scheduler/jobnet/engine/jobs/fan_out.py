@@ -12,13 +12,13 @@ from typing import Any
 from jobnet import limits
 from jobnet.definitions.compiled import Job
 from jobnet.definitions.params import size_of
-from jobnet.engine.jobs import flow, items, outcomes, rerun
-from jobnet.engine.jobs.active import Active
-from jobnet.engine.jobs.graph import Graph, list_name, names_in
+from jobnet.engine.graph import outcomes, rerun
+from jobnet.engine.graph.graph import Graph, list_name, names_in
+from jobnet.engine.jobs import flow, items
 from jobnet.engine.jobs.phases import MOST_QUEUED, close_attempt
-from jobnet.engine.records import Expansion, JobRun, Jobs
-from jobnet.engine.state import State
-from jobnet.engine.states import FAILED, Phase
+from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import FAILED, Expansion, JobRun, Jobs, Phase
 from jobnet.errors import Refused
 
 JOBS_IN_A_TURN = 100

@@ -5,15 +5,14 @@ from collections.abc import Iterable, Iterator
 
 from jobnet.definitions.compiled import Job, Plan, with_items
 from jobnet.definitions.params import Params
-from jobnet.engine.awaiting import waits
-from jobnet.engine.jobs import dispatch, items, outcomes, outputs, phases
-from jobnet.engine.jobs.active import Active
-from jobnet.engine.jobs.graph import Graph
+from jobnet.engine.graph import outcomes
+from jobnet.engine.graph.graph import Graph
+from jobnet.engine.graph.rerun import RerunPlan
+from jobnet.engine.jobs import dispatch, items, outputs, phases, waits
 from jobnet.engine.jobs.phases import close_attempt, open_attempt, set_phase
-from jobnet.engine.jobs.rerun import RerunPlan
-from jobnet.engine.records import JobRun, Run
-from jobnet.engine.state import State
-from jobnet.engine.states import ENDED_JOB, IN_FLIGHT, Phase
+from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JobRun, Phase, Run
 from jobnet.errors import BadInput
 from jobnet.timing.instants import DAY, Duration, Instant, format_duration, format_time
 

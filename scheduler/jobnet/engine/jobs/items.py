@@ -5,12 +5,11 @@ from typing import Any
 
 from jobnet.definitions.compiled import Job
 from jobnet.definitions.params import as_list, check_items, text_of
+from jobnet.engine.graph.graph import list_name, names_in
 from jobnet.engine.jobs import outputs, phases
-from jobnet.engine.jobs.active import Active, Progress
-from jobnet.engine.jobs.graph import list_name, names_in
-from jobnet.engine.records import Expansion, Item, JobRun
-from jobnet.engine.state import State
-from jobnet.engine.states import ENDED_JOB, FAILED, Phase
+from jobnet.engine.memory.active import Active, Progress
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import ENDED_JOB, FAILED, Expansion, Item, JobRun, Phase
 from jobnet.errors import BadInput
 from jobnet.timing.hints import hint, quoted
 

@@ -11,9 +11,8 @@ from typing import Any
 from jobnet import limits
 from jobnet.definitions.compiled import Job
 from jobnet.definitions.params import Params, size_of
-from jobnet.engine.jobs.active import Active, Layers
-from jobnet.engine.records import JobRun
-from jobnet.engine.states import ENDED_JOB
+from jobnet.engine.memory.active import Active, Layers
+from jobnet.engine.records import ENDED_JOB, JobRun
 
 FEW_ITEMS = 100
 """More items than this are not each sent a copy of a large value."""

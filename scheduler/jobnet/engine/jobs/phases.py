@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 from jobnet.definitions.compiled import Job
-from jobnet.engine.jobs.active import Active
-from jobnet.engine.jobs.graph import Graph
-from jobnet.engine.records import Attempt, JobRun, Run
-from jobnet.engine.state import State
-from jobnet.engine.states import ENDED_JOB, FAILED, Phase
+from jobnet.engine.graph.graph import Graph
+from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import ENDED_JOB, FAILED, Attempt, JobRun, Phase, Run
 from jobnet.timing.instants import Instant
 
 MOST_QUEUED = 500

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from jobnet.engine.jobs import dispatch
-from jobnet.engine.placement.capacity import Hosts
-from jobnet.engine.placement.turns import Turns
+from jobnet.engine.memory.capacity import Hosts
+from jobnet.engine.memory.run_queues import Candidate
+from jobnet.engine.memory.state import State
+from jobnet.engine.memory.turns import Turns
 from jobnet.engine.runs import lifecycle, waiting
-from jobnet.engine.runs.run_queues import Candidate
-from jobnet.engine.state import State
 
 
 def admit(state: State, holds_off: Callable[[str], bool] | None) -> bool:

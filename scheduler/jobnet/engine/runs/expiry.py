@@ -2,12 +2,10 @@
 
 from functools import partial
 
-from jobnet.engine.backlog import Timer
-from jobnet.engine.business_dates import dates
-from jobnet.engine.records import Blocker, Run
-from jobnet.engine.runs import lateness, lifecycle, waiting
-from jobnet.engine.state import State
-from jobnet.engine.states import Reason, RunState
+from jobnet.engine.memory.backlog import Timer
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import Blocker, Reason, Run, RunState
+from jobnet.engine.runs import dates, lateness, lifecycle, waiting
 from jobnet.timing.instants import SECOND, Instant, format_time
 
 WAKING_TAKES = SECOND

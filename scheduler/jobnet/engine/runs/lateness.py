@@ -1,8 +1,7 @@
 """A jobnet's `late` deadlines, which only ever raise an alert."""
 
-from jobnet.engine.records import Run
-from jobnet.engine.state import State
-from jobnet.engine.states import Origin, RunState
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import Origin, Run, RunState
 from jobnet.timing.instants import format_time
 
 LATE = ":late"

@@ -3,19 +3,16 @@
 from collections.abc import Iterable, Iterator
 
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine.awaiting import waits
-from jobnet.engine.business_dates import dates, deadlines
-from jobnet.engine.jobs import dispatch, fan_out, flow, outcomes, phases
-from jobnet.engine.jobs.active import Active
-from jobnet.engine.jobs.graph import Graph
+from jobnet.engine.graph import outcomes
+from jobnet.engine.graph.graph import Graph
+from jobnet.engine.jobs import dispatch, fan_out, flow, phases, slots, waits
+from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.capacity import Node
+from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event
-from jobnet.engine.placement import slots
-from jobnet.engine.placement.capacity import Node
-from jobnet.engine.records import Jobs, Run
-from jobnet.engine.runs import lateness, notices, trouble, waiting
-from jobnet.engine.state import State
-from jobnet.engine.states import ENDED_JOB, IN_FLIGHT, SUCCEEDED, Phase, Reason, RunState
-from jobnet.engine.triggers import cursors
+from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, SUCCEEDED, Jobs, Phase, Reason, Run, RunState
+from jobnet.engine.runs import dates, deadlines, lateness, notices, trouble, waiting
+from jobnet.engine.timetable import cursors
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Instant
 

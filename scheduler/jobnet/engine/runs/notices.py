@@ -1,8 +1,7 @@
 """The alerts that the end of a run raises."""
 
-from jobnet.engine.records import Run
-from jobnet.engine.state import State
-from jobnet.engine.states import SUCCEEDED, RunState
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import SUCCEEDED, Run, RunState
 from jobnet.timing.instants import Instant, format_time
 
 

@@ -5,13 +5,10 @@ from itertools import chain
 
 from jobnet import limits
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine.business_dates import dates
-from jobnet.engine.operators import overriding, windows
-from jobnet.engine.records import Run
-from jobnet.engine.runs import expiry, lifecycle, waiting
-from jobnet.engine.runs.run_queues import RunQueue
-from jobnet.engine.state import State
-from jobnet.engine.states import Reason, RunState
+from jobnet.engine.memory.run_queues import RunQueue
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import Reason, Run, RunState
+from jobnet.engine.runs import dates, expiry, lifecycle, overriding, waiting, windows
 
 
 def enter(state: State, run: Run, trigger: Trigger) -> bool:

@@ -1,11 +1,10 @@
 """What in a run needs a person: a held job, or a failed one. It is kept on the run, where an index finds it."""
 
-from jobnet.engine.jobs import outcomes
-from jobnet.engine.jobs.active import Active
-from jobnet.engine.jobs.graph import Graph
-from jobnet.engine.records import Run
-from jobnet.engine.state import State
-from jobnet.engine.states import FAILED, Phase
+from jobnet.engine.graph import outcomes
+from jobnet.engine.graph.graph import Graph
+from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import FAILED, Phase, Run
 
 NAMES_IN_AN_ALERT = 10
 

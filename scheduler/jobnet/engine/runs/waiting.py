@@ -5,13 +5,11 @@ from dataclasses import astuple
 from math import inf
 
 from jobnet.definitions.compiled import Job, Plan
-from jobnet.engine.business_dates import dates
-from jobnet.engine.operators import windows
-from jobnet.engine.placement.capacity import Hosts
-from jobnet.engine.records import Blocker, JobnetKey, Run
-from jobnet.engine.runs.run_queues import NOT_LOOKED_AT, JobnetRuns, RunQueue, Terms
-from jobnet.engine.state import State
-from jobnet.engine.states import NodeState, Origin, Reason, RunState
+from jobnet.engine.memory.capacity import Hosts
+from jobnet.engine.memory.run_queues import JobnetRuns, RunQueue, Terms
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import NOT_LOOKED_AT, Blocker, JobnetKey, NodeState, Origin, Reason, Run, RunState
+from jobnet.engine.runs import dates, windows
 from jobnet.timing.instants import SECOND, Duration, format_time
 
 EXCLUSION = ":exclude"

@@ -10,9 +10,7 @@ from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations.audit import record_of
 from jobnet.definitions.params import texts_of
-from jobnet.engine.records import JobRun, Run
-from jobnet.engine.runs.run_queues import NOT_LOOKED_AT
-from jobnet.engine.states import SUCCEEDED
+from jobnet.engine.records import NOT_LOOKED_AT, SUCCEEDED, JobRun, Run
 from jobnet.run_views import SUSPENDED, is_superseded
 from jobnet.store.listing import Brief, Filter
 from jobnet.timing.instants import DAY, UTC, to_datetime

@@ -13,7 +13,7 @@ from jobnet import store
 from jobnet.client import Client
 from jobnet.client.implementations.projections import project
 from jobnet.client.operations.overrides import Override
-from jobnet.engine.triggers.projection import Projection
+from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Instant, local_date, parse_time, to_datetime
 

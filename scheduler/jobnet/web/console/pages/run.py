@@ -8,7 +8,7 @@ from fastapi.responses import PlainTextResponse
 
 from jobnet.client.arguments import Name, Words
 from jobnet.client.operations.runs import Output
-from jobnet.engine.states import SUCCEEDED, URGENT_FIRST
+from jobnet.engine.records import SUCCEEDED, URGENT_FIRST
 from jobnet.errors import NotFound
 from jobnet.views import JobInFull, RunInFull
 from jobnet.web.console.graph import graph_of

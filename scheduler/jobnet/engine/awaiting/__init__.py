@@ -1,1 +1,0 @@
-"""Signals, files and other jobnets' successes, and the jobs that wait for them."""

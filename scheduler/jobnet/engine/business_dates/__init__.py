@@ -1,1 +1,0 @@
-"""What becomes of each business date: once, in order, and by its deadline."""

@@ -1,0 +1,69 @@
+"""Whether a command fits its run. Clients ask this too, so that a refusal needs no scheduler."""
+
+from jobnet.definitions.compiled import Plan
+from jobnet.engine.graph.graph import Graph, ReadItems
+from jobnet.engine.messages import (
+    Action,
+    Cancel,
+    Mark,
+    OverrideJob,
+    Release,
+    Rerun,
+    Suspend,
+    Waive,
+)
+from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JOB_SUCCEEDED, SUCCEEDED, JobRun, Phase, Run, RunState
+from jobnet.errors import Refused
+
+
+def graph_for(run: Run, plan: Plan, action: Action, read: ReadItems) -> Graph:
+    """With the job that the command names, which may be of an item."""
+    graph = Graph.of(run, plan)
+    if isinstance(action, Release | Mark | OverrideJob):
+        graph.reach(action.job, read, run.id)
+    elif isinstance(action, Rerun) and (chosen := action.start or action.only):
+        graph.reach(chosen, read, run.id)
+    return graph
+
+
+def check(run: Run, plan: Plan, action: Action, read: ReadItems) -> None:
+    """Refuse a command that does not fit the run."""
+    if isinstance(action, Cancel | Suspend | OverrideJob) and run.ended_at is not None:
+        raise Refused(f"Run {run.id} has already ended {run.state}.")
+    if isinstance(action, Suspend) and not action.suspended and not run.suspended:
+        raise Refused(f"Run {run.id} is not suspended.")
+    if isinstance(action, Waive):
+        _check_waive(run)
+    if not isinstance(action, Release | Mark | OverrideJob):
+        return
+    name, graph = action.job, graph_for(run, plan, action, read)
+    job = graph.jobs[name]
+    if isinstance(action, Release):
+        if job.phase != Phase.HELD:
+            raise Refused(f"Job {name} is {job.state}, not held.")
+    elif isinstance(action, OverrideJob):
+        if job.item:
+            raise Refused(f"Job {name} belongs to an item; override {job.item.fan_out} as a whole.")
+        if action.action and job.phase in (*IN_FLIGHT, Phase.NESTED, *ENDED_JOB):
+            raise Refused(f"Job {name} is {job.state}; only one that has yet to start can be held or bypassed.")
+    elif job.phase in (*IN_FLIGHT, Phase.IDLE) or run.state == RunState.WAITING:
+        raise Refused(f"Job {name} is {job.state}; mark settles a job that has ended or is waiting for something.")
+    elif graph.plan.jobs[name].children:
+        raise Refused(f"Job {name} takes its state from the jobs that it includes; mark one of those.")
+    elif job.expansion and not job.expansion.too_large:
+        raise Refused(f"Job {name} takes its state from its items; mark one of those, such as {name}/0.")
+    elif action.state == Phase.PASSED and _has_done_its_work(job):
+        raise Refused(f"Job {name} has done its work, so it cannot be marked passed, which says that it was left out.")
+
+
+def _has_done_its_work(job: JobRun) -> bool:
+    """Also if it has been marked otherwise since."""
+    return bool(job.attempts) and job.attempts[-1].state in JOB_SUCCEEDED and (job.tried or job.phase in JOB_SUCCEEDED)
+
+
+def _check_waive(run: Run) -> None:
+    if run.state in SUCCEEDED:
+        raise Refused(f"Run {run.id} has succeeded, so nothing waits for it.")
+    if run.ended_at is None:
+        state = "waiting" if run.state == RunState.NEW else run.state
+        raise Refused(f"Run {run.id} is still {state}. Cancel it first, or let it end.")

@@ -1,0 +1,1 @@
+"""What comes into a step: submissions, reports, commands, events, files and due triggers."""

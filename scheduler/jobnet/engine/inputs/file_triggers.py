@@ -1,0 +1,73 @@
+"""A node's listing of files, as it reaches the triggers that await them."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from jobnet.engine.inputs import event_triggers
+from jobnet.engine.memory.state import State
+from jobnet.engine.messages import Event, FilesSeen
+from jobnet.engine.records import Cursor, KnownFile, KnownFiles, digest_of
+from jobnet.engine.timetable import cursors
+
+FILES_IN_A_TURN = 25
+
+
+def offer(state: State, tenant: str, topic: str, seen: FilesSeen) -> Iterator[bool]:
+    """Yields after each turn, and the next may come in a later step."""
+    for cursor in state.listeners(tenant, topic):
+        if not cursor.error:
+            yield from _Listing(state, cursor, topic, seen).turns()
+
+
+class _Listing:
+    def __init__(self, state: State, cursor: Cursor, topic: str, seen: FilesSeen) -> None:
+        self._state, self._cursor, self._topic, self._seen = state, cursor, topic, seen
+        self._known: KnownFiles = state.facts.known_files(cursor.id, topic)
+
+    def turns(self) -> Iterator[bool]:
+        seen, known, listed = self._seen, self._known, set()
+        for first in range(0, len(seen.files), FILES_IN_A_TURN):
+            changed = []
+            for path, signature, appeared in seen.files[first : first + FILES_IN_A_TURN]:
+                if self._counts(appeared):
+                    listed.add(digest := digest_of(self._topic, path, signature))
+                    if known.present.get(digest) not in self._state.capacity.nodes:
+                        changed.append((digest, path, appeared))
+            if changed and not self._still_listens():
+                return
+            for digest, path, appeared in changed:
+                self._take(digest, path, appeared)
+            yield True
+        went = (digest for digest, node in list(known.present.items()) if node == seen.node and digest not in listed)
+        while (some := list(islice(went, FILES_IN_A_TURN))) and self._still_listens():
+            for digest in some:
+                self._put(KnownFile(digest, self._topic, seen.node, self._state.now))
+            yield True
+        while some := list(islice(known.forget_old(self._state.now), FILES_IN_A_TURN)):
+            self._state.changes.known_files.update({(self._cursor.id, digest): None for digest in some})
+            yield True
+
+    def _counts(self, appeared: int) -> bool:
+        return appeared >= self._cursor.since and not cursors.gap_over(self._cursor.gaps, appeared, appeared)
+
+    def _still_listens(self) -> bool:
+        """A command may have come since the last turn. What a pause leaves over is taken from a later listing."""
+        state = self._state
+        cursor = state.changes.triggers.get(self._cursor.id) or state.facts.trigger(self._cursor.id)
+        if cursor is None or cursor.error or cursor.pauses:
+            return False
+        self._cursor = cursor
+        return True
+
+    def _take(self, digest: str, path: str, appeared: int) -> None:
+        state, is_new = self._state, digest not in self._known
+        if self._counts(appeared):
+            self._put(KnownFile(digest, self._topic, self._seen.node))
+            if is_new:
+                event_triggers.offer(
+                    state, self._cursor, Event(self._cursor.tenant, self._topic, state.now, {"file": path})
+                )
+
+    def _put(self, file: KnownFile) -> None:
+        self._known.put(file)
+        self._state.changes.known_files[self._cursor.id, file.digest] = file

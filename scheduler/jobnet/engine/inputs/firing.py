@@ -1,0 +1,271 @@
+"""Due triggers become runs: one for every firing, however late it is looked at."""
+
+import heapq
+from contextlib import suppress
+from dataclasses import replace
+from operator import attrgetter
+
+from jobnet.definitions.compiled import Plan, Trigger
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import Cursor, Origin, Override, Reason, Run, RunState, Success, move_of, skip_of
+from jobnet.engine.runs import expiry, lifecycle, overlap, overriding, windows
+from jobnet.engine.timetable import cursors
+from jobnet.engine.timetable.projection import Firing, Projection, run_key
+from jobnet.errors import BadInput
+from jobnet.timing.calendars import CalendarExhausted
+from jobnet.timing.instants import MINUTE, SECOND, Instant, format_time
+from jobnet.timing.rules import Occurrence
+
+TRIGGERS_IN_A_STEP = 250
+MISSES_KEPT_APART = 1000
+MISSES_COUNTED_AT_ONCE = 5000
+
+START_WITHIN: dict[str, int | str] = {
+    "cron": "next",
+    "quartz": "next",
+    "nth_business_day": "next",
+    "datetime": MINUTE,
+    "business_day": MINUTE,
+}
+Made = set[tuple[str, str, str]]
+"""The tenant, jobnet and key of each run that this step has made."""
+
+
+def fire_due(state: State) -> set[str]:
+    """Fire each tenant's triggers in order of time, the tenants in turns. Returns those that may have more due."""
+    limit = min(TRIGGERS_IN_A_STEP, state.budget.size)
+    stored = state.facts.due_triggers(state.now, limit)
+    if not stored and not state.changes.triggers:
+        _act_on_overrides(state, state.now)
+        return set()
+    # Beyond the last that was read of a tenant, an unread one might come first.
+    horizons = {each.tenant: each.due_at or state.now for each in stored} if len(stored) >= limit else {}
+    known = {cursor.id: cursor for cursor in stored} | state.changes.triggers
+    state.facts.prefetch(cursor.version for cursor in stored)
+    due: dict[str, list[tuple[Instant, str, str, str, int]]] = {}
+    made: Made = set()
+
+    def line_up(cursor: Cursor) -> None:
+        if cursor.due_at is not None and cursor.due_at <= horizons.get(cursor.tenant, state.now):
+            heapq.heappush(due.setdefault(cursor.tenant, []), _turn(cursor))
+
+    for cursor in known.values():
+        line_up(cursor)
+    for _ in range(state.budget.size):
+        if not due:
+            break
+        tenant = next(iter(due))
+        turns = due.pop(tenant)
+        cursor = state.subject = known[heapq.heappop(turns)[-1]]
+        if turns:
+            due[tenant] = turns
+        if cursor.due_at is not None and cursor.due_at <= horizons.get(tenant, state.now):
+            state.changes.triggers[cursor.id] = cursor
+            _act_on_overrides(state, cursor.due_at)
+            state.subject = cursor
+            if not _look_at(state, cursor, made):
+                due.pop(tenant, None)
+                horizons.setdefault(tenant, state.now)
+                continue
+            line_up(cursor)
+    if not horizons and not due:
+        _act_on_overrides(state, state.now)
+    return {*horizons, *due}
+
+
+def _act_on_overrides(state: State, until: Instant) -> None:
+    """In their turn among the cursors, which forget a pause once they are past it."""
+    due = state.facts.overrides.due()
+    while due and (at := due[0].due_at or 0) <= until:
+        override = due.popleft()
+        override.due_at, state.changes.overrides[override.id] = None, override
+        if override.firings:
+            _make_moved(state, override, at)
+        else:
+            overriding.waive(state, override)
+
+
+def _make_moved(state: State, move: Override, due_at: Instant) -> None:
+    """A pause takes it by its new time alone."""
+    firing = move.firings[-1]
+    if (cursor := state.facts.cursor_of(move.jobnet_key, firing.key)) is None or cursor.error:
+        return
+    cursor = state.subject = state.changes.triggers.get(cursor.id, cursor)
+    if cursors.gap_over(cursor.gaps, due_at, due_at) or windows.drops(state, cursor, firing.trigger, due_at, due_at):
+        return
+    move.made, key = True, run_key(firing.key, firing.at)
+    # What is known of the cursor's own firings says nothing about this one, which it may have passed.
+    if not state.facts.is_made(replace(cursor, id=0), key):
+        trigger = cursor.trigger_in(state.facts.definition(cursor.version))
+        run = new_run(state, cursor, trigger, firing.at, move.business_date, key)
+        if trigger.kind == "every":
+            run.trigger_id = None  # Its cursor counts it as it passes, and does not wait for it.
+        if not move.cleared:
+            run.scheduled_at, run.moved_from = due_at, firing.at
+        run.not_before = due_at
+        enter_moved(state, run)
+
+
+def enter_moved(state: State, run: Run) -> None:
+    """A firing whose new time has come, or whose move was cleared after its own. Its deadline counts from then."""
+    trigger, due_at = run.trigger_in(state.facts.definition(run.version)), run.not_before or run.scheduled_at
+    assert trigger is not None
+    following = None
+    with suppress(CalendarExhausted):
+        following = trigger.schedule.next_after(max(due_at, run.nominal_at)) if trigger.on_the_clock else None
+    run.reason = run.detail = None
+    run.waited_for = Reason.OPERATOR if due_at > run.scheduled_at else None
+    run.deadline = deadline_of(state.plan(run), trigger, due_at, following.at if following else None, state.now)
+    if not overlap.enter(state, run, trigger):
+        expiry.miss(state, run, run.deadline or state.now)
+
+
+def _turn(cursor: Cursor) -> tuple[Instant, str, str, str, int]:
+    return cursor.due_at or 0, cursor.tenant, cursor.jobnet, cursor.key, cursor.id
+
+
+def _look_at(state: State, cursor: Cursor, made: Made) -> bool:
+    """Returns False once the step has done its share of counting."""
+    run = None
+    with cursors.set_aside_on_error(cursor):
+        if cursor.error:
+            raise BadInput(cursor.error)
+        trigger = cursor.trigger_in(state.facts.definition(cursor.version))
+        if firing := _due_firing(state, cursor, trigger):
+            run = _take(state, cursor, trigger, firing, made)
+    if run is None:
+        return True
+    if overlap.enter(state, run, trigger) or run.deadline is None:
+        cursor.misses, cursor.tally = 0, None
+    elif cursor.misses < MISSES_KEPT_APART:
+        cursor.misses += 1
+        expiry.miss(state, run, run.deadline)
+    else:
+        return _tally(state, cursor, trigger, run)
+    return True
+
+
+def _due_firing(state: State, cursor: Cursor, trigger: Trigger) -> Firing | None:
+    """The firing that the cursor points at. If the projection has none there, the cursor moves to its first."""
+    assert cursor.next_at is not None
+    projection = Projection(trigger, cursor, state.now)
+    if trigger.kind == "since_success":
+        lock = state.facts.definition(cursor.version).lock_of_trigger(trigger)
+        key = cursor.tenant, cursor.jobnet, lock or ""
+        if state.run_queues.has_runs(key):
+            # The end of a run with a lock value wakes no trigger, as there may be one for each of many values.
+            cursors.disarm(cursor)
+            if lock or state.run_queues.by_jobnet[key[:2]].queues.keys() != {key}:
+                cursors.arm(cursor, trigger, state.now)
+            return None
+        just_now = (Success.of(run) for run in state.successes.get(key[:2], ()) if lock in (None, run.lock))
+        successes = [state.facts.last_success(key), *just_now]
+        projection.success = max(filter(None, successes), key=attrgetter("scheduled_at"), default=None)
+    firing = next(projection.ahead(), None)
+    if firing is None:
+        cursors.disarm(cursor)
+    elif (firing.at, firing.due_at) != (cursor.next_at, cursor.due_at):
+        cursor.next_at, cursor.due_at = firing.at, firing.due_at
+        return None
+    return firing
+
+
+def _take(state: State, cursor: Cursor, trigger: Trigger, firing: Firing, made: Made) -> Run | None:
+    """Move the cursor on, and make the firing's run unless it has one."""
+    key = run_key(cursor.key, firing.at)
+    overrides = state.facts.overrides.on((cursor.tenant, cursor.jobnet), firing.business_date.isoformat())
+    moved = bool(overrides) and move_of(overrides, trigger.name, firing.at) is not None
+    has_run = moved or (cursor.tenant, cursor.jobnet, key) in made or state.facts.is_made(cursor, key)
+    cursor.last_at = firing.at
+    cursors.forget_gaps(cursor, firing.at)
+    if has_run or windows.drops(state, cursor, trigger.name, firing.at, firing.due_at):
+        cursor.count += has_run and trigger.kind == "every"
+        cursors.arm(cursor, trigger, firing.at)
+        return None
+    made.add((cursor.tenant, cursor.jobnet, key))
+    run = new_run(state, cursor, trigger, firing.at, firing.business_date.isoformat(), key)
+    cursors.arm(cursor, trigger, firing.at)
+    run.deadline = deadline_of(state.plan(run), trigger, firing.due_at, cursor.due_at, state.now)
+    if trigger.kind == "every":
+        cursor.awaits_run = True
+        cursors.disarm(cursor)
+    return run
+
+
+def new_run(state: State, cursor: Cursor, trigger: Trigger, at: Instant, business_date: str, key: str) -> Run:
+    return Run(
+        state.ids.run(state.now),
+        cursor.tenant,
+        cursor.jobnet,
+        cursor.version,
+        at,
+        business_date,
+        origin=Origin.FIRING,
+        trigger=trigger.name,
+        trigger_id=cursor.id,
+        key=key,
+        schedule=cursor.schedule,
+    )
+
+
+def deadline_of(
+    plan: Plan, trigger: Trigger, due_at: Instant, following: Instant | None, now: Instant
+) -> Instant | None:
+    within: int | str | None = trigger.start_within
+    if not trigger.catch_up and now - due_at > MINUTE:
+        return due_at + (min(within, MINUTE) if isinstance(within, int) else MINUTE)
+    if within is None:
+        within = "forever" if plan.overlap == "hold_one" else START_WITHIN.get(trigger.kind, "forever")
+    if isinstance(within, int):
+        # No live scheduler looks at the very instant, so `0s` would otherwise never start.
+        just_woke = within < SECOND and now - due_at < expiry.WAKING_TAKES
+        return max(due_at + within, now) if just_woke else due_at + within
+    if within == "next" and following is not None:
+        return max(following, due_at + MINUTE)
+    return None
+
+
+def _tally(state: State, cursor: Cursor, trigger: Trigger, first: Run) -> bool:
+    """Let one run stand for this missed firing and those that follow it in the outage."""
+    tally = state.find_run(cursor.tally) if cursor.tally else None
+    if tally is None or tally.state != RunState.MISSED:
+        tally = first
+        cursor.tally = tally.id
+        lifecycle.drop(state, tally, RunState.MISSED, Reason.SCHEDULER_DOWN, "No scheduler looked in time.")
+    else:
+        tally.stands_for += 1
+    plan = state.plan(first)
+    counted = 0
+    with cursors.set_aside_on_error(cursor):
+        following = trigger.schedule.next_after(cursor.next_at - 1, cursor.since) if cursor.next_at else None
+        while (
+            counted < MISSES_COUNTED_AT_ONCE
+            and cursor.next_at
+            and cursor.due_at
+            and not cursors.gap_over(cursor.gaps, cursor.next_at, cursor.due_at)
+            and not (following and _is_changed(state, first, trigger, following, cursor.due_at))
+        ):
+            following = trigger.schedule.next_after(cursor.next_at, cursor.since)
+            following_due = following and following.at + cursor.due_at - cursor.next_at
+            deadline = deadline_of(plan, trigger, cursor.due_at, following_due or None, state.now)
+            if deadline is None or deadline >= state.now:
+                break
+            counted += 1
+            cursor.last_at = cursor.next_at
+            cursors.arm(cursor, trigger, cursor.next_at)
+    tally.stands_for += counted
+    until = format_time(cursor.last_at or tally.scheduled_at, plan.zone)
+    tally.detail = (
+        f"This run stands for {tally.stands_for} firings, up to {until}, that no scheduler looked at in time."
+    )
+    state.save(tally)
+    return counted < MISSES_COUNTED_AT_ONCE
+
+
+def _is_changed(state: State, like: Run, trigger: Trigger, firing: Occurrence, due_at: Instant) -> bool:
+    """Whether an override or a window has a say about a firing of that run's trigger."""
+    facts, jobnet = state.facts.overrides, like.jobnet_key
+    overrides = facts.on(jobnet, firing.business_date.isoformat())
+    return bool(skip_of(overrides, trigger.name, firing.at) or move_of(overrides, trigger.name, firing.at)) or any(
+        each.trigger in (None, trigger.name) and each.holds(firing.at, due_at) for each in facts.windows(jobnet)
+    )

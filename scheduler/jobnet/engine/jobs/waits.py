@@ -1,0 +1,59 @@
+"""`wait_for` jobs: what each awaits, and whether it has come already."""
+
+import re
+from dataclasses import replace
+from datetime import date
+
+from jobnet.definitions.compiled import Condition
+from jobnet.definitions.params import Params
+from jobnet.engine.jobs import jobnet_waits
+from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import JobRun, Phase, Run
+
+_DATE_FIELD = re.compile(r"\{business_date(?::([^}]*))?\}")
+
+
+def for_run(run: Run, condition: Condition) -> Condition:
+    if condition.kind != "file":
+        return condition
+    day = date.fromisoformat(run.business_date)
+    return replace(condition, subject=_DATE_FIELD.sub(lambda found: format(day, found[1] or ""), condition.subject))
+
+
+def describe(run: Run, condition: Condition) -> str:
+    if condition.kind == "jobnet":
+        return jobnet_waits.describe(run, condition)
+    return f"Waits for {condition.kind} {for_run(run, condition).subject}."
+
+
+def outcome_now(state: State, run: Run, condition: Condition) -> tuple[Phase, str | None, Params] | None:
+    """How the wait ends, and the job's outputs, by what has come so far. Workers report the files already there."""
+    if condition.kind == "signal":
+        params = state.recall(state.facts.dated_signal, run.tenant, condition.subject, run.business_date)
+        return None if params is None else (Phase.FINISHED, None, params)
+    if condition.kind == "jobnet" and (verdict := jobnet_waits.verdict(state, run, condition)):
+        return *verdict, {}
+    return None
+
+
+def found_a_file(active: Active, job: JobRun) -> bool:
+    """On the run's own node, where it must then go on."""
+    spec = active.plan.jobs.get(job.name) if job.phase == Phase.FINISHED and job.outputs else None
+    return bool(spec and spec.awaits and spec.awaits.kind == "file" and not spec.awaits.agent)
+
+
+def _awaited(active: Active, job: JobRun) -> Condition:
+    condition = active.plan.jobs[job.name].awaits
+    assert condition
+    return for_run(active.run, condition)
+
+
+def listen(state: State, active: Active, job: JobRun) -> None:
+    state.waiters.add((active, job.name), _awaited(active, job))
+    if job.at:
+        state.set_timer(job.at, active.run, job.name)
+
+
+def unlisten(state: State, active: Active, job: JobRun) -> None:
+    state.waiters.remove((active, job.name), _awaited(active, job))

@@ -1,0 +1,87 @@
+"""What the engine derives for a run from its start to its end."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from jobnet.definitions.compiled import Definition, Plan
+from jobnet.definitions.params import Params
+from jobnet.engine.graph.graph import Graph
+from jobnet.engine.memory.capacity import Hosts, Node
+from jobnet.engine.records import Phase, Run
+from jobnet.timing.instants import Instant
+
+
+class Needs(NamedTuple):
+    """What a queued job needs. Jobs that need the same queue together, so a blocked one delays no other kind."""
+
+    tenant: str
+    host: str | None
+    """None for a job that names an agent."""
+    agent: str | None
+    movable: bool
+    uses: tuple[str, ...]
+    queueless: bool
+    home: str | None = None
+    """The run's host, if that is one of the agent's nodes: it takes the job even while it drains."""
+
+
+Layers = tuple[dict[str, tuple[int, Any]], ...]
+"""Outputs, each with how often it has been overwritten. A later layer hides an earlier one."""
+
+
+@dataclass(slots=True, eq=False)
+class Progress:
+    """What a `for_each` job that is under way keeps at hand."""
+
+    elements: list[Any] | None = None
+    withheld: Params | None = None
+    """The parameters that its items do not get."""
+    stride: int = 1
+    """How many items to read at once. It grows while a rerun finds none that failed."""
+    joined: list[Params] = field(default_factory=list)
+    joined_bytes: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Active(Graph):
+    run: Run
+    definition: Definition
+    tick: int
+    last_at: Instant
+    host: Node | None = None
+    """Set while it holds a slot."""
+    pinned: bool = False
+    """It has files on its node, and so goes on there."""
+    returning: Hosts | None = None
+    open: int = 0
+    phases: Counter[Phase] = field(default_factory=Counter)
+    ended_before: dict[str, int] = field(default_factory=dict)
+    """For a job that waits for several, how many of them have ended."""
+    ended_within: dict[str, int] = field(default_factory=dict)
+    """For an `include` job, how many of its children have ended."""
+    queued: dict[str, Needs | None] = field(default_factory=dict)
+    handed: dict[str, Layers] = field(default_factory=dict)
+    """The outputs that each ended job hands on."""
+    newly_held: list[str] = field(default_factory=list)
+    blame_is_stale: bool = False
+    progress: dict[str, Progress] = field(default_factory=dict)
+    turns: dict[str, None] = field(default_factory=dict)
+    """The `for_each` jobs that may have items to open or to join."""
+    to_stop: list[str] = field(default_factory=list)
+    """The jobs of items that a cancel has yet to reach."""
+    has_backlog: bool = False
+    """It is in line for those two."""
+
+    def progress_of(self, name: str) -> Progress:
+        if name not in self.progress:
+            self.progress[name] = Progress()
+        return self.progress[name]
+
+
+def is_single(plan: Plan) -> bool:
+    """Whether a run is one job in a slot of its host, so that its two slots are taken and freed together."""
+    if len(plan.jobs) != 1:
+        return False
+    [job] = plan.jobs.values()
+    return job.kind in ("run", "call", "task", "http") and not (job.agent or job.queueless or job.fan_out)

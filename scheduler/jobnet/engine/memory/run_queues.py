@@ -1,0 +1,250 @@
+"""Live runs, in a queue for each jobnet or lock value: their order, the lock, and which of them lack only a slot."""
+
+import heapq
+from bisect import bisect_left, insort
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.capacity import Hosts, Share
+from jobnet.engine.records import Blocker, JobnetKey, Origin, QueueKey, Reason, Run
+from jobnet.timing.instants import Instant
+
+K = TypeVar("K")
+
+
+class Terms(NamedTuple):
+    """What admission needs of a waiting run's definition, kept so that many waiting jobnets need none loaded."""
+
+    run: str
+    locked: bool
+    max_runs: int | None
+    priority: int
+    agent: str | None
+    lock_names: tuple[str, ...]
+    slotless: bool
+    previous: Blocker | None
+
+
+@dataclass(slots=True, eq=False)
+class RunQueue:
+    key: QueueKey
+    jobnet: "JobnetRuns"
+    waiting: list[Run] = field(default_factory=list)
+    """In start order, without those kept by `exclude` or by a maintenance window."""
+    excluded: int = 0
+    firings: dict[str, Run] = field(default_factory=dict)
+    """The waiting runs that a trigger made, excluded or not."""
+    active: dict[str, Run] = field(default_factory=dict)
+    holder: str | None = None
+    ready: tuple[Hosts, str] | None = None
+    """Its first waiting run, if that lacks only a slot."""
+    terms: Terms | None = None
+    """Of its first waiting run."""
+    blocker: Blocker | None = None
+    by_date: bool = False
+    parked: bool = False
+
+    def order(self, run: Run) -> tuple[str | bool, Instant, str, str]:
+        trigger = (run.trigger or "") if run.origin == Origin.FIRING else ""
+        return run.business_date if self.by_date else run.gives_way, run.scheduled_at, trigger, run.id
+
+    @property
+    def in_use(self) -> bool:
+        return bool(self.waiting or self.excluded or self.active)
+
+
+class Candidate(NamedTuple):
+    """A run that lacks only a slot. Among a tenant's, the lowest goes first."""
+
+    gives_way: bool
+    is_new: bool
+    """Runs that gave back their slot go before new ones."""
+    rank: int
+    at: Instant
+    jobnet: str
+    run: str
+
+
+@dataclass(slots=True, eq=False)
+class JobnetRuns:
+    """What a jobnet's queues share."""
+
+    queues: dict[QueueKey, RunQueue] = field(default_factory=dict)
+    active: dict[str, Run] = field(default_factory=dict)
+    lock_names: dict[tuple[str, ...], int] = field(default_factory=dict)
+    """How many locks are held under each `lock`. Those from before and after an edit would not keep each other out."""
+    backfills: dict[str, int] = field(default_factory=dict)
+    parked: list[tuple[Candidate, QueueKey]] = field(default_factory=list)
+    """Queues that only the jobnet's other runs hold back. One is woken at a time, however many there are."""
+    paused: dict[str, Run] = field(default_factory=dict)
+    """The firings that await the end of a maintenance window."""
+    windows: list[tuple[object, ...]] = field(default_factory=list)
+    """As they were when the first of those began to wait, or when all were last reviewed."""
+
+
+def _count(counts: dict[K, int], key: K, step: int) -> None:
+    if total := counts.get(key, 0) + step:
+        counts[key] = total
+    else:
+        del counts[key]
+
+
+def _candidate(run: Run, terms: Terms) -> Candidate:
+    return Candidate(run.gives_way, True, -terms.priority, run.scheduled_at, run.jobnet, run.id)
+
+
+class RunQueues:
+    def __init__(self) -> None:
+        self.by_key: dict[QueueKey, RunQueue] = {}
+        self.by_jobnet: dict[JobnetKey, JobnetRuns] = {}
+        self.touched: dict[QueueKey, RunQueue] = {}
+        """Those to look at again before the step ends."""
+        self.stale: dict[QueueKey, RunQueue] = {}
+        """Those whose stored reason may be out of date. A few are looked at in each step."""
+        self.awaiting_dates: dict[QueueKey, RunQueue] = {}
+        self.standing_still: dict[QueueKey, RunQueue] = {}
+        """Those whose deadlines wait for a backfill."""
+        self.ready: dict[Hosts, list[tuple[Candidate, QueueKey]]] = {}
+        self.returning: dict[Hosts, dict[str, Active]] = {}
+        self.last_slotless: dict[str, int] = {}
+
+    def slotless_share(self, tenant: str) -> Share:
+        return 0, self.last_slotless.get(tenant, 0), tenant
+
+    def touch(self, key: QueueKey) -> RunQueue:
+        queue = self.by_key.get(key)
+        if queue is None:
+            jobnet = self.by_jobnet.get(key[:2]) or self.by_jobnet.setdefault(key[:2], JobnetRuns())
+            queue = self.by_key[key] = jobnet.queues[key] = RunQueue(key, jobnet)
+        self.touched[key] = queue
+        return queue
+
+    def discard(self, queue: RunQueue) -> None:
+        del self.by_key[queue.key], queue.jobnet.queues[queue.key]
+        if not queue.jobnet.queues:
+            del self.by_jobnet[queue.key[:2]]
+
+    def reconsider(self, key: QueueKey | JobnetKey | None = None) -> None:
+        """What earlier dates mean for a queue, for all of a jobnet, or for all that wait for one, may have changed."""
+        if key and len(key) == 3:
+            self.touch(key).terms = None
+            return
+        for each, queue in self.awaiting_dates.items():
+            if key in (None, each[:2]):
+                queue.terms, self.stale[each] = None, queue
+
+    def has_runs(self, key: QueueKey) -> bool:
+        """Whether any is waiting or active. With no lock value, of the whole jobnet."""
+        if key[2]:
+            return key in self.by_key and self.by_key[key].in_use
+        jobnet = key[:2]
+        return jobnet in self.by_jobnet and any(queue.in_use for queue in self.by_jobnet[jobnet].queues.values())
+
+    def runs_of(self, jobnet: JobnetKey) -> Iterator[Run]:
+        for queue in self.by_jobnet[jobnet].queues.values() if jobnet in self.by_jobnet else ():
+            yield from queue.active.values()
+            yield from queue.waiting
+
+    def add(self, run: Run, by_date: bool) -> None:
+        queue = self.touch(run.queue_key)
+        if by_date and not queue.by_date:
+            queue.by_date = True
+            queue.waiting.sort(key=queue.order)
+        if run.is_firing:
+            queue.firings[run.id] = run
+        if run.reason == Reason.PAUSED:
+            queue.jobnet.paused[run.id] = run
+        if run.reason in (Reason.EXCLUDED, Reason.PAUSED):
+            queue.excluded += 1
+        else:
+            insort(queue.waiting, run, key=queue.order)
+
+    def remove(self, run: Run) -> RunQueue:
+        queue = self.touch(run.queue_key)
+        queue.firings.pop(run.id, None)
+        queue.jobnet.paused.pop(run.id, None)
+        if run.reason in (Reason.EXCLUDED, Reason.PAUSED):
+            queue.excluded -= 1
+        elif queue.waiting[0] is run:
+            del queue.waiting[0]
+        else:
+            del queue.waiting[bisect_left(queue.waiting, queue.order(run), key=queue.order)]
+        if queue.ready and queue.ready[1] == run.id:
+            queue.ready = None
+        queue.terms = None
+        return queue
+
+    def activate(self, active: Active) -> None:
+        run = active.run
+        queue = self.touch(run.queue_key)
+        queue.active[run.id] = queue.jobnet.active[run.id] = run
+        if active.plan.overlap != "allow":
+            queue.holder = run.id
+        self._count(queue, active, +1)
+
+    def deactivate(self, active: Active) -> bool:
+        """Returns whether that frees the lock."""
+        run = active.run
+        queue = self.touch(run.queue_key)
+        del queue.active[run.id], queue.jobnet.active[run.id]
+        self._count(queue, active, -1)
+        if queue.holder != run.id:
+            return False
+        queue.holder = None
+        return True
+
+    def _count(self, queue: RunQueue, active: Active, step: int) -> None:
+        if active.plan.overlap != "allow":
+            _count(queue.jobnet.lock_names, active.definition.lock, step)
+        if active.run.backfill:
+            _count(queue.jobnet.backfills, active.run.backfill, step)
+
+    def offer(self, queue: RunQueue, hosts: Hosts, terms: Terms) -> None:
+        """Its first run lacks only a slot."""
+        run = queue.waiting[0]
+        if queue.ready != (hosts, run.id):
+            queue.ready = hosts, run.id
+            heapq.heappush(self.ready.setdefault(hosts, []), (_candidate(run, terms), queue.key))
+
+    def park(self, queue: RunQueue, terms: Terms) -> None:
+        if not queue.parked:
+            queue.parked = True
+            heapq.heappush(queue.jobnet.parked, (_candidate(queue.waiting[0], terms), queue.key))
+
+    def unpark(self, jobnet: JobnetRuns) -> RunQueue | None:
+        while jobnet.parked:
+            if (queue := jobnet.queues.get(heapq.heappop(jobnet.parked)[1])) and queue.parked:
+                queue.parked = False
+                return self.touch(queue.key)
+        return None
+
+    def set_returning(self, active: Active, returning: bool) -> None:
+        run = active.run
+        if returning and not active.returning:
+            active.returning = Hosts(run.tenant, active.plan.agent, run.node, active.pinned, False, run.gives_way)
+            self.returning.setdefault(active.returning, {})[run.id] = active
+        elif active.returning and not returning:
+            del self.returning[active.returning][run.id]
+            if not self.returning[active.returning]:
+                del self.returning[active.returning]
+            active.returning = None
+
+    def first_returning(self, hosts: Hosts) -> Candidate | None:
+        if runs := self.returning.get(hosts):
+            active = next(iter(runs.values()))
+            return Candidate(hosts.gives_way, False, 0, active.tick, "", active.run.id)
+        return None
+
+    def first(self, hosts: Hosts) -> Candidate | None:
+        if hosts in self.returning:
+            return self.first_returning(hosts)
+        entries = self.ready.get(hosts)
+        while entries:
+            candidate, key = entries[0]
+            if (queue := self.by_key.get(key)) and queue.ready == (hosts, candidate.run):
+                return candidate
+            heapq.heappop(entries)
+        self.ready.pop(hosts, None)
+        return None

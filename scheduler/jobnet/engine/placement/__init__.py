@@ -1,1 +1,0 @@
-"""Nodes, slots and resources, and who gets them next."""

@@ -1,0 +1,127 @@
+"""What operators have changed about one business date, or one stretch of time, with no edit of a definition.
+
+Clients store these. `overriding` is what the engine does with them, and `override_edits` how they are given.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import NamedTuple, Protocol
+
+from jobnet.engine.records.cursors import Gap
+from jobnet.engine.records.dates import EVERY_LOCK
+from jobnet.engine.records.runs import JobnetKey
+from jobnet.timing.instants import Instant
+
+
+class Effect(StrEnum):
+    SKIP = auto()
+    MOVE = auto()
+    HOLD = auto()
+    BYPASS = auto()
+
+
+class Identity(NamedTuple):
+    """Of a firing on the clock."""
+
+    at: Instant
+    key: str
+    """Its trigger's."""
+
+    @property
+    def trigger(self) -> str:
+        return self.key.rpartition("/")[2]
+
+
+@dataclass(slots=True, eq=False)
+class Override:
+    """One effect on the firings of a date, or on those of them that `trigger` and `at` select."""
+
+    id: str
+    """Later ones sort later."""
+    tenant: str
+    jobnet: str
+    business_date: str
+    effect: Effect
+    trigger: str | None
+    at: Instant | None
+    who: str
+    given_at: Instant
+    comment: str | None = None
+    job: str | None = None
+    lock: str = EVERY_LOCK
+    """The lock value whose date a skip waives."""
+    to: Instant | None = None
+    firings: tuple[Identity, ...] = ()
+    """The one firing that a move takes from its cursor is the last. Any before it are what it was before a retiming.
+
+    A move has none if it delays the runs that events make.
+    """
+    due_at: Instant | None = None
+    """When the engine has yet to act on it: to make a moved firing, or to waive a skipped date."""
+    made: bool = False
+    """The moved firing has its run."""
+    cleared: bool = False
+    """A move outlives `--clear` where it alone keeps its firing from being made twice, or not at all."""
+
+    @property
+    def jobnet_key(self) -> JobnetKey:
+        return self.tenant, self.jobnet
+
+    def selects(self, trigger: str | None, at: Instant) -> bool:
+        return self.trigger in (None, trigger) and self.at in (None, at)
+
+    def takes(self, trigger: str | None, at: Instant) -> bool:
+        return any(each.at == at and each.trigger == trigger for each in self.firings)
+
+
+def skip_of(overrides: Iterable[Override], trigger: str | None, at: Instant) -> Override | None:
+    return next((each for each in overrides if each.effect == Effect.SKIP and each.selects(trigger, at)), None)
+
+
+def move_of(overrides: Iterable[Override], trigger: str | None, at: Instant) -> Override | None:
+    return next((each for each in overrides if each.takes(trigger, at)), None)
+
+
+@dataclass(slots=True, eq=False)
+class Window:
+    """A maintenance window of a tenant, a jobnet or a trigger. Unlike a plain pause, it changes no cursor."""
+
+    id: str
+    tenant: str
+    jobnet: str | None
+    trigger: str | None
+    begins: Instant
+    ends: Instant | None
+    catch_up: bool
+    """Its firings are made, and wait for its end."""
+    who: str
+    given_at: Instant
+    comment: str | None = None
+
+    @property
+    def gap(self) -> Gap:
+        return Gap(self.begins, self.ends)
+
+    def holds(self, first: Instant, last: Instant) -> bool:
+        """Any instant from `first` to `last`."""
+        return self.begins <= last and (self.ends is None or first < self.ends)
+
+
+def pausing(windows: Iterable[Window], trigger: str) -> list[Gap]:
+    """The stretches in which they let that trigger make no firing."""
+    return [each.gap for each in windows if not each.catch_up and each.trigger in (None, trigger)]
+
+
+class OverrideFacts(Protocol):
+    """Each answer holds the same objects as the last, which the engine changes along with the rows."""
+
+    def on(self, jobnet: JobnetKey, day: str) -> Sequence[Override]:
+        """Oldest first."""
+
+    def due(self) -> deque[Override]:
+        """Those that have a `due_at`, in its order."""
+
+    def windows(self, jobnet: JobnetKey) -> Sequence[Window]:
+        """Its own and its tenant's."""

@@ -1,0 +1,351 @@
+"""A run, with its jobs and their attempts."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from jobnet.definitions.compiled import Definition, Job, Plan, Trigger
+from jobnet.definitions.compiler import compile_schedule
+from jobnet.definitions.params import Params
+from jobnet.engine.records.states import (
+    ENDED_JOB,
+    FAILED,
+    JOB_MOVES,
+    RUN_MOVES,
+    SHOWN_AS,
+    URGENT_FIRST,
+    IllegalMove,
+    Origin,
+    Phase,
+    Reason,
+    RunState,
+)
+from jobnet.timing.instants import Duration, Instant
+
+JobnetKey = tuple[str, str]
+"""Tenant and name."""
+QueueKey = tuple[str, str, str]
+"""Tenant, jobnet, and the value of its `lock` or nothing."""
+
+
+class Blocker(NamedTuple):
+    """What is in a run's way."""
+
+    reason: Reason
+    detail: str
+
+
+NOT_LOOKED_AT = Blocker(Reason.SCHEDULER_DOWN, "No scheduler has looked at it yet.")
+
+
+@dataclass(slots=True)
+class Attempt:
+    id: str
+    node: str | None
+    """None for `include` and `wait_for` jobs, which no worker executes."""
+    sent_at: Instant
+    started_at: Instant | None = None
+    ended_at: Instant | None = None
+    state: Phase | None = None
+    exit_code: int | None = None
+    detail: str | None = None
+    incarnation: str = ""
+    life: str = ""
+    """The Redis life in which it was first offered."""
+    lease: Duration = 0
+    ahead: bool = False
+    """It is of an item, and was sent to a node that was full."""
+
+
+class Item(NamedTuple):
+    """Which item a job is, or lies within."""
+
+    fan_out: str
+    """The `for_each` job."""
+    number: int
+    expansion: int
+    element: Any = None
+    """Only on the item's own job."""
+
+
+@dataclass(slots=True)
+class Expansion:
+    """What a `for_each` job has become, in counts, so that nothing has to read its items to know."""
+
+    number: int
+    """That of the attempt which made it. An item's record with another is left from an earlier expansion."""
+    width: int
+    next: int = 0
+    """The item to open next, or for a rerun to look at."""
+    revisits: bool = False
+    """Whether the items from there on may have records."""
+    counts: dict[str, int] = field(default_factory=dict)
+    """The items that have been opened, by phase."""
+    queued: int = 0
+    unknown: int = 0
+    """These two count jobs at any depth."""
+    declined: bool = False
+    failure: str | None = None
+    """The first."""
+    failed_at: Instant | None = None
+    too_large: bool = False
+    """Its items' outputs are, for the jobs that follow."""
+
+    def made(self, job: "JobRun") -> bool:
+        return job.item is not None and job.item.expansion == self.number
+
+    def count(self, phase: Phase, step: int) -> None:
+        if left := self.counts.pop(phase, 0) + step:
+            self.counts[phase] = left
+
+    @property
+    def open(self) -> int:
+        return sum(count for phase, count in self.counts.items() if phase not in ENDED_JOB)
+
+    @property
+    def unopened(self) -> int:
+        return self.width - sum(self.counts.values())
+
+    @property
+    def failed(self) -> bool:
+        return any(phase in self.counts for phase in FAILED)
+
+
+_NO_OUTPUTS: Params = {}
+"""Shared, since most jobs have none. A job's outputs are replaced, never changed."""
+
+
+@dataclass(slots=True, eq=False)
+class JobRun:
+    """A job within one run."""
+
+    name: str
+    phase: Phase = Phase.IDLE
+    at: Instant = 0
+    """When it was queued, when its wait is over, or when it ended."""
+    attempts: tuple[Attempt, ...] = ()
+    """The latest few."""
+    earlier: int = 0
+    """How many came before those, and are stored apart."""
+    outputs: Params = field(default_factory=lambda: _NO_OUTPUTS)
+    detail: str | None = None
+    failures: int = 0
+    """Retries used since it was last activated."""
+    inherited: bool = False
+    """It ended by another job's doing, without running."""
+    forced: bool = False
+    """A rerun activates it whatever its predecessors' states."""
+    spent: bool = False
+    """It has `reschedule: false` and belonged to an earlier run."""
+    again: dict[str, Any] | None = None
+    """What a Celery task's `self.retry()` hands to its next attempt."""
+    tried: bool = False
+    """An attempt has ended since it was last activated."""
+    bypassed: bool = False
+    """It is `passed`, and counts as `finished`."""
+    item: Item | None = None
+    expansion: Expansion | None = None
+
+    @property
+    def is_item(self) -> bool:
+        return self.item is not None and self.name == f"{self.item.fan_out}/{self.item.number}"
+
+    @property
+    def ended_by_attempt(self) -> bool:
+        """Rather than by another job's doing, or an operator's."""
+        return self.tried and self.attempts[-1].state == self.phase
+
+    @property
+    def exit_code(self) -> int | None:
+        return self.attempts[-1].exit_code if self.ended_by_attempt else None
+
+    @property
+    def failed_at(self) -> Instant:
+        first_item = self.expansion.failed_at if self.expansion else None
+        return first_item or max(self.at, (self.attempts[-1].ended_at or 0) if self.attempts else 0)
+
+    @property
+    def items(self) -> dict[str, int] | None:
+        """By the states that users see, the most urgent first."""
+        if self.expansion is None:
+            return None
+        counts = dict.fromkeys(URGENT_FIRST, 0)
+        counts["cancelled" if self.phase in ENDED_JOB else "pending"] = self.expansion.unopened
+        for phase, count in self.expansion.counts.items():
+            counts[SHOWN_AS.get(Phase(phase)) or str(phase)] += count
+        return {state: count for state, count in counts.items() if count}
+
+    @property
+    def summary(self) -> str | None:
+        """Its detail, and how its items stand."""
+        if self.expansion is None:
+            return self.detail
+        width, counts = self.expansion.width, ", ".join(f"{n:,} {state}" for state, n in (self.items or {}).items())
+        told = f"{width:,} item{'s' * (width != 1)}: {counts}." if width else "Its list is empty."
+        return " ".join(filter(None, (self.detail, told, self.expansion.failure if self.expansion.failed else None)))
+
+    @property
+    def state(self) -> str:
+        return SHOWN_AS.get(self.phase) or str(self.phase)
+
+    def move(self, phase: Phase, detail: str | None = None) -> None:
+        if phase != self.phase and phase not in JOB_MOVES[self.phase]:
+            raise IllegalMove(f"job {self.name} cannot go from {self.phase} to {phase}")
+        self.phase, self.detail = phase, detail
+
+
+class Jobs(dict[str, JobRun]):
+    """A run's jobs by name. One that nothing has happened to takes no memory until it is asked for."""
+
+    __slots__ = ()
+
+    def __missing__(self, name: str) -> JobRun:
+        job = self[name] = JobRun(name)
+        return job
+
+
+JobOverride = Literal["hold", "bypass"]
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    id: str
+    tenant: str
+    jobnet: str
+    version: int
+    scheduled_at: Instant
+    business_date: str
+    params: Params | None = None
+    """Only those of the submission or event."""
+    trigger: str | None = None
+    trigger_id: int | None = None
+    key: str | None = None
+    """Unique within the jobnet: it makes one run per firing or idempotency key."""
+    origin: Origin = Origin.SUBMISSION
+    state: RunState = RunState.NEW
+    reason: Reason | None = None
+    detail: str | None = None
+    not_before: Instant | None = None
+    """The end of the jitter of a firing that an event made, or of a submission's delay."""
+    deadline: Instant | None = None
+    started_at: Instant | None = None
+    ended_at: Instant | None = None
+    node: str | None = None
+    hosted: bool = False
+    """Whether it holds a slot on that node."""
+    rerun: bool = False
+    suspended: bool = False
+    cancelling: bool = False
+    late: str | None = None
+    """The last `late` deadline that it passed: `start` or `end`."""
+    stands_for: int = 1
+    waited_for: Reason | None = None
+    """The reason that it had until it started."""
+    who: str | None = None
+    """Who submitted it."""
+    traceparent: str | None = None
+    lock: str | None = None
+    """Its values of the parameters that the jobnet's `lock` names."""
+    again: bool = False
+    """It may run a business date that is done."""
+    announced: bool = False
+    """Its success has already fired the triggers that follow its jobnet."""
+    backfill: str | None = None
+    """Shared by the runs of one backfill, of which at most `max_parallel` are active."""
+    max_parallel: int | None = None
+    deadline_left: Duration | None = None
+    """In place of `deadline`, while that stands still for a backfill."""
+    debounce: str | None = None
+    moved_from: Instant | None = None
+    """The time of its firing, if an operator has moved it."""
+    schedule: str | None = None
+    """The keys of the run-time schedule that made it, as its cursor had them."""
+    plan_by_time: bool = False
+    """Release 0.1.0 made it, and chose its plan by its scheduled time alone."""
+    cancelled_twice: bool = False
+    overrides: dict[str, JobOverride] | None = None
+    """By job, what becomes of it when it is activated."""
+    has_held: bool = False
+    """One of its jobs is held, whether or not others go on."""
+    failed_job: str | None = None
+    """Its first failure that stands, also while it goes on."""
+    jobs: Jobs | None = None
+    """None until it starts, which keeps a waiting run small."""
+
+    @property
+    def jobnet_key(self) -> JobnetKey:
+        return self.tenant, self.jobnet
+
+    @property
+    def sent_ahead(self) -> bool:
+        """Its order is with a full node. The engine counts it as running, and it is stored and shown as waiting."""
+        return self.hosted and self.started_at is None
+
+    @property
+    def is_firing(self) -> bool:
+        """Whether overlap policies may skip, miss or replace it."""
+        return self.origin == Origin.FIRING and not self.rerun
+
+    @property
+    def queue_key(self) -> QueueKey:
+        return self.tenant, self.jobnet, self.lock or ""
+
+    @property
+    def gives_way(self) -> bool:
+        return self.origin == Origin.BACKFILL and not self.rerun
+
+    @property
+    def nominal_at(self) -> Instant:
+        """Its time before any move."""
+        return self.scheduled_at if self.moved_from is None else self.moved_from
+
+    @property
+    def stands_at(self) -> Instant:
+        """The latest firing whose work it does, for those who wait for its jobnet."""
+        return max(self.scheduled_at, self.nominal_at)
+
+    @property
+    def counts_from(self) -> Instant:
+        """How recent its success is. Work that is done afterwards is as old as what it was for."""
+        afterwards = self.rerun or self.origin == Origin.BACKFILL
+        return self.scheduled_at if afterwards else self.ended_at or self.scheduled_at
+
+    def lock_in(self, definition: Definition) -> str | None:
+        return definition.lock_of(self.params_in(definition)) if definition.lock else None
+
+    def move(self, state: RunState) -> None:
+        if state != self.state and state not in RUN_MOVES[self.state]:
+            raise IllegalMove(f"run {self.id} cannot go from {self.state} to {state}")
+        self.state = state
+
+    def stops(self, spec: Job) -> bool:
+        """Whether a cancel has reached that job."""
+        return self.cancelling and (self.cancelled_twice or not spec.spared)
+
+    def plan_in(self, definition: Definition) -> Plan:
+        return definition.plan_at(self.nominal_at, None if self.plan_by_time else self.business_date)
+
+    def trigger_in(self, definition: Definition) -> Trigger | None:
+        if self.trigger is None:
+            return None
+        if self.schedule:
+            return compile_schedule(self.trigger, self.schedule, definition.own.day.starts)
+        plan = self.plan_in(definition)
+        return definition.triggers.get(f"{plan.name}/{self.trigger}") or definition.triggers.get(self.trigger)
+
+    def params_in(self, definition: Definition) -> Params:
+        trigger = self.trigger_in(definition)
+        own = self.plan_in(definition).params
+        return {**own, **(trigger.params if trigger else {}), **(self.params or {})}
+
+
+class Success(NamedTuple):
+    """What a `since_success` trigger counts from."""
+
+    scheduled_at: Instant
+    started_at: Instant | None
+    """None for a backfill, which counts by its scheduled time."""
+
+    @classmethod
+    def of(cls, run: Run, starts_at: Instant | None = None) -> "Success":
+        """`starts_at` is for a run that has yet to start."""
+        return cls(run.scheduled_at, None if run.origin == Origin.BACKFILL else run.started_at or starts_at)

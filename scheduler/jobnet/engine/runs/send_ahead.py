@@ -1,0 +1,282 @@
+"""Orders for a full node, so that a slot which ends a short job need not wait for the leader's next commit.
+
+A run that is sent ahead holds its lock and counts against every limit, as if it had started. Only its node's caps are
+passed, and the node keeps those itself: it has one process for each slot. That is enough only while each run that it
+hosts is one job, so no other node gets any.
+
+To users the run is still waiting. It starts when its order is claimed. An order that is not claimed soon, or that
+stands in the way of other work, is recalled, and its run goes back to its place in the queue.
+"""
+
+from collections.abc import Callable
+from itertools import chain
+
+from jobnet.definitions.compiled import Job
+from jobnet.engine.jobs import dispatch, slots
+from jobnet.engine.memory.active import Active, is_single
+from jobnet.engine.memory.capacity import Hosts, Node
+from jobnet.engine.memory.run_queues import Candidate
+from jobnet.engine.memory.state import State
+from jobnet.engine.memory.turns import Turns
+from jobnet.engine.messages import Dispatch, Ended
+from jobnet.engine.records import JobRun, NodeState, Phase, Run, RunState
+from jobnet.engine.runs import lifecycle, overriding, waiting
+from jobnet.timing.instants import SECOND, Duration, Instant
+
+HORIZON = SECOND // 20
+"""A node gets as many orders ahead as it has just ended jobs in this time, and only of jobs that took less."""
+PATIENCE = SECOND // 4
+"""After this, an order that is not known to have started is recalled."""
+ORDER_LASTS = SECOND
+"""After this, it cannot be claimed, even if no leader is left to recall it."""
+MARGIN = 5 * SECOND
+"""Nothing is sent ahead this close to a time when it may not start. It covers a leader that stalls for its lease."""
+KINDS_OF_WORK_REMEMBERED = 10_000
+
+
+def note_end(state: State, active: Active, sent: Dispatch, report: Ended) -> None:
+    ahead, node = state.ahead, state.capacity.nodes.get(sent.attempt.node or "") if sent.job.item else active.host
+    if not ahead.enabled or node is None or report.started_at is None or (node.compound and not sent.job.item):
+        return
+    work = _work(active.run, active.plan.jobs[sent.job.name])
+    if report.at - report.started_at >= HORIZON:
+        ahead.short.discard(work)
+        return
+    if len(ahead.short) >= KINDS_OF_WORK_REMEMBERED:
+        ahead.short.clear()
+    ahead.short.add(work)
+    # By the node's own clock, so that a slow pass does not pass for a slow node.
+    node.ends.append(report.at)
+    while not report.at - HORIZON <= node.ends[0] <= report.at + HORIZON:
+        node.ends.popleft()
+    ahead.flowing[node] = None
+
+
+def is_short(state: State, run: Run, spec: Job) -> bool:
+    return _work(run, spec) in state.ahead.short
+
+
+def _work(run: Run, spec: Job) -> int:
+    """Jobnets that run the same thing are judged together."""
+    return hash((run.tenant, spec.work and spec.work.target))
+
+
+def step(state: State, holds_off: Callable[[str], bool] | None, revised: bool) -> None:
+    """After admission has filled every slot that it could."""
+    ahead = state.ahead
+    if not ahead.enabled:
+        return
+    recall(state, ahead.orders, _must_recall, revised)
+    if ahead.flowing and state.run_queues.ready:
+        _top_up(state, [node for node in ahead.flowing if _has_room(state, node)], holds_off)
+    ahead.flowing.clear()
+
+
+def recall(
+    state: State,
+    by_node: dict[Node, dict[str, Dispatch]],
+    must: Callable[[State, Node, dict[str, Dispatch]], bool],
+    revised: bool,
+) -> None:
+    """All of a node's orders at once: after an edit, when the oldest has waited too long, or when it `must`."""
+    recalled = state.ahead.recalled
+    for node, orders in by_node.items():
+        if not orders.keys() <= recalled and (revised or state.now >= _recall_at(orders) or must(state, node, orders)):
+            state.changes.recalls += [attempt for attempt in orders if attempt not in recalled]
+            recalled.update(orders)
+
+
+def next_wake(state: State) -> Instant | None:
+    """For the orders of items too."""
+    ahead = state.ahead
+    every = chain(ahead.orders.values(), ahead.items.values()) if ahead.enabled else ()
+    return min((_recall_at(orders) for orders in every if not orders.keys() <= ahead.recalled), default=None)
+
+
+def slack(state: State) -> Duration:
+    """How long the next step can be put off, so that one commit serves many results, with no slot left idle.
+
+    Zero unless most of the cluster's jobs are on nodes that are well supplied, since all other work waits too.
+    """
+    ahead = state.ahead
+    supplied = sum(node.running for node in ahead.orders if node.running >= 3 * node.cap)
+    return HORIZON // 5 if 2 * supplied > len(state.attempts) and not ahead.recalled else 0
+
+
+def _recall_at(orders: dict[str, Dispatch]) -> Instant:
+    return next(iter(orders.values())).attempt.sent_at + PATIENCE
+
+
+def _must_recall(state: State, node: Node, orders: dict[str, Dispatch]) -> bool:
+    if not _keeps_its_own_caps(state, node) or _is_awaited(state, node):
+        return True
+    if any(attempt.id in orders for attempt in state.changes.stops):
+        return True
+    lowest = state.ahead.lowest_priority[node]
+    return any(
+        hosts.tenant in lowest
+        and not hosts.gives_way
+        and (first := state.run_queues.first(hosts))
+        and -first.rank > lowest[hosts.tenant]
+        and _may_host(node, hosts)
+        for hosts in list(state.run_queues.ready)
+    )
+
+
+def _keeps_its_own_caps(state: State, node: Node) -> bool:
+    return node.cap == node.spec.jobnets and not node.compound and keeps_its_job_cap(state, node)
+
+
+def keeps_its_job_cap(state: State, node: Node) -> bool:
+    change = node.spec.jobs.next_change(state.now) if state.capacity.caps_change else None
+    steady = change is None or change > state.now + MARGIN
+    return steady and node.state == NodeState.UP and node.cap == node.spec.peak
+
+
+def _is_awaited(state: State, node: Node) -> bool:
+    """By a queued job, or by a run that gave back its slot. Both go before new runs."""
+    if node.queued or any(_may_host(node, hosts) and not hosts.gives_way for hosts in state.run_queues.returning):
+        return True
+    return any(
+        needs.host is None and node.spec.serves(needs.tenant, needs.agent) and dispatch.has_resources(state, needs)
+        for needs in state.job_queues.lengths
+    )
+
+
+def _may_host(node: Node, hosts: Hosts) -> bool:
+    if hosts.slotless or (hosts.pinned and hosts.node != node.spec.name):
+        return False
+    return node.spec.serves(hosts.tenant, hosts.agent)
+
+
+def _has_room(state: State, node: Node) -> bool:
+    orders = state.ahead.orders.get(node)
+    if orders and next(iter(orders)) in state.ahead.recalled:
+        return False
+    full = node.cap <= min(node.hosted, node.running)
+    return full and room(node) > 0 and _keeps_its_own_caps(state, node) and not _is_awaited(state, node)
+
+
+def room(node: Node) -> int:
+    return node.cap + len(node.ends) - node.running
+
+
+def _top_up(state: State, nodes: list[Node], holds_off: Callable[[str], bool] | None) -> None:
+    """In the order of admission. A run that cannot go ahead keeps its turn: nothing is sent past it."""
+    queues, capacity, budget = state.run_queues, state.capacity, state.budget
+
+    def first(hosts: Hosts) -> Candidate | None:
+        return None if capacity.at_quota(hosts.tenant) else queues.first(hosts)
+
+    turns: Turns[Hosts] = Turns(capacity.run_share, first)
+    turns.add(list(queues.ready) if nodes else ())
+    limit = budget.limit(step)
+    while nodes and budget.rows() < limit and (hosts := turns.pop()):
+        able = [node for node in nodes if _may_host(node, hosts)]
+        if not able or (candidate := first(hosts)) is None or (holds_off and holds_off(hosts.tenant)):
+            continue
+        run = state.subject = state.runs[candidate.run]
+        queue = state.queue_of(run)
+        if not candidate.is_new or not _may_go_ahead(state, run):
+            nodes = [node for node in nodes if node not in able]
+            continue
+        if len(queue.jobnet.queues) == 1 or not waiting.nominate(state, queue):
+            node = max(able, key=room)
+            _send(state, run, node)
+            if room(node) <= 0:
+                nodes.remove(node)
+        waiting.nominate(state, queue)
+        more = [queue, waiting.wake_parked(state, queue.jobnet)] if queue.jobnet.parked else [queue]
+        turns.add(dict.fromkeys([hosts, *(each.ready[0] for each in more if each and each.ready)]))
+        limit -= 1
+    state.subject = None
+    lifecycle.settle(state)
+    budget.stop(step, limit)
+
+
+def _may_go_ahead(state: State, run: Run) -> bool:
+    """Only a run whose start is easily undone, and that no rule would replace or skip for not having started."""
+    definition = state.facts.definition(run.version)
+    plan = run.plan_in(definition)
+    if run.rerun or run.gives_way or run.debounce or run.started_at is not None or not is_single(plan):
+        return False
+    [spec] = plan.jobs.values()
+    if spec.uses or spec.hold or spec.offset or spec.always or not spec.reschedule:
+        return False
+    if not is_short(state, run, spec):
+        return False
+    if plan.overlap not in ("allow", "wait") or definition.business_dates == "in_order":
+        return False
+    trigger = run.trigger_in(definition) if run.is_firing else None
+    if trigger and (trigger.kind == "every" or trigger.coalesce):
+        return False
+    limits = run.deadline, trigger.schedule.next_exclusion(state.now) if trigger else None
+    return all(at is None or at > state.now + MARGIN for at in limits)
+
+
+def _send(state: State, run: Run, node: Node) -> None:
+    lifecycle.start(state, run, node, ahead=True)
+    active = state.active[run.id]
+    [job] = active.jobs.values()
+    if needs := active.queued.get(job.name):
+        dispatch.send(state, active, job, node, needs)
+        take_up(state, active)
+    else:
+        _start(state, run, state.now)  # An override has held or bypassed its job.
+
+
+def take_up(state: State, active: Active) -> None:
+    """A run whose order has gone out, from this engine or an earlier one."""
+    [job], node, ahead = active.jobs.values(), active.host, state.ahead
+    assert node
+    ahead.orders.setdefault(node, {})[job.attempts[-1].id] = state.attempts[job.attempts[-1].id]
+    lowest, tenant = ahead.lowest_priority.setdefault(node, {}), active.run.tenant
+    lowest[tenant] = min(lowest.get(tenant, active.plan.priority), active.plan.priority)
+
+
+def restore(state: State, run: Run) -> None:
+    run.move(RunState.RUNNING)
+    run.reason = run.detail = None
+    lifecycle.restore(state, run)
+    take_up(state, state.active[run.id])
+    waiting.nominate(state, state.queue_of(run))
+
+
+def claimed(state: State, active: Active, sent: Dispatch, at: Instant | None) -> None:
+    """The run has started at that time; with None, it was cancelled first."""
+    _forget(state, active, sent)
+    if at is not None:
+        _start(state, active.run, at)
+
+
+def _start(state: State, run: Run, at: Instant) -> None:
+    run.started_at, run.deadline, run.deadline_left = at, None, None
+    state.changes.started.append(run)
+    state.save(run)
+
+
+def _forget(state: State, active: Active, sent: Dispatch) -> None:
+    ahead, node = state.ahead, active.host
+    assert node
+    del ahead.orders[node][sent.attempt.id]
+    ahead.recalled.discard(sent.attempt.id)
+    if not ahead.orders[node]:
+        del ahead.orders[node], ahead.lowest_priority[node]
+
+
+def given_back(state: State, active: Active, sent: Dispatch) -> bool:
+    """Its order will never start. Returns whether the run waits again, as it does unless an operator has stopped it."""
+    run, job = active.run, sent.job
+    if run.cancelling or run.suspended:
+        claimed(state, active, sent, None if run.cancelling else state.now)
+        return False
+    _forget(state, active, sent)
+    slots.free_job_slot(state, active, job)
+    state.changes.jobs[run.id, job.name] = JobRun(job.name, Phase.IDLE)
+    lifecycle.deactivate(state, active)
+    state.unsettled.pop(run.id, None)
+    run.node = run.jobs = None
+    waiting.join(state, run)
+    overriding.apply(state, run)  # One may have come while its order was out.
+    state.save(run)
+    return True

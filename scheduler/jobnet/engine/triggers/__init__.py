@@ -1,1 +1,0 @@
-"""When triggers fire: their cursors, the projection of their firings, and events."""

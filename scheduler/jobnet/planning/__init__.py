@@ -1,0 +1,1 @@
+"""What clients and scripts work out before they store it: submissions, backfills, and edits."""

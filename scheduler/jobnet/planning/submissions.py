@@ -1,0 +1,54 @@
+"""A submission's run, as it is before any scheduler has looked at it."""
+
+from collections.abc import Collection, Iterable
+
+from jobnet.definitions.compiled import Definition
+from jobnet.definitions.names import hint
+from jobnet.engine.records import Ids, JobnetKey, Reason, Run
+from jobnet.errors import BadInput
+from jobnet.timing.instants import Instant, format_time
+
+
+def new_submission(
+    ids: Ids,
+    jobnet: JobnetKey,
+    version: int,
+    definition: Definition,
+    now: Instant,
+    params: dict[str, str],
+    business_date: str | None,
+    at: Instant | None = None,
+) -> Run:
+    """With `at` it is delayed until then."""
+    made, now = now, max(now, at or now)
+    day = business_date or definition.business_date(now).isoformat()
+    plan = definition.plan_at(now, day)
+    if not plan.jobs:
+        raise BadInput(f"{jobnet[1]} has no jobs now: none of its plans is in force.")
+    if unknown := [name for name in params if name not in plan.params]:
+        require_declared(jobnet[1], unknown, declared_params(definition, now, day))
+    run = Run(ids.run(made), *jobnet, version, now, day, params or None)
+    run.lock = run.lock_in(definition)
+    if now > made:
+        run.reason, run.detail = Reason.NOT_DUE, f"It is delayed until {format_time(now, plan.zone)}."
+        run.not_before = now
+    return run
+
+
+def require_declared(jobnet: str, names: Iterable[str], declared: Collection[str]) -> None:
+    for name in names:
+        if name not in declared:
+            advice = hint(name, declared) or f"; it has {', '.join(declared) or 'none'}"
+            raise BadInput(f"{jobnet} declares no parameter {name}{advice}.")
+
+
+def debounce(run: Run, value: str) -> None:
+    """A scheduler must see it at once, delayed or not, to skip the run before it."""
+    run.debounce, run.not_before = value, None
+
+
+def declared_params(definition: Definition, now: Instant, business_date: str | None = None) -> dict[str, str]:
+    """The names that a submission may set, with their defaults."""
+    plan = definition.plan_at(now, business_date)
+    of_triggers = {name: "" for trigger in definition.triggers.values() for name in trigger.params}
+    return of_triggers | {name: value for job in plan.jobs.values() for name, value in job.params.items()} | plan.params
