@@ -8,7 +8,7 @@ from jobnet.definitions import compiled
 from jobnet.definitions.params import text_of, texts_of
 from jobnet.engine import records
 from jobnet.engine.graph.graph import Graph
-from jobnet.engine.records import ENDED_JOB, Phase, RunState
+from jobnet.engine.records import Phase, RunState
 from jobnet.timing.instants import UTC, to_datetime
 from jobnet.views import Attempt, Job, JobInFull, Run, RunInFull, moment
 
@@ -71,11 +71,7 @@ def started_attempts(job: records.JobRun) -> list[records.Attempt]:
 
 
 def is_superseded(job: records.JobRun) -> bool:
-    last = job.attempts[-1] if job.attempts else None
-    if last is None or last.ended_at is None or job.tried:
-        return False
-    # Release 0.1.0 did not store `tried`.
-    return job.phase not in ENDED_JOB or job.phase != last.state or job.at > last.ended_at
+    return bool(job.attempts) and job.attempts[-1].ended_at is not None and not job.tried
 
 
 def _job(job: records.JobRun, zone: ZoneInfo) -> Job:

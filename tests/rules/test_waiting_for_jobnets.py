@@ -104,11 +104,31 @@ def test_a_run_that_awaits_a_file_goes_on_where_it_was_found():
     assert (case.run("a").node, case.jobs("a")["load"]) == ("far", "finished 10:30-10:31")
 
 
-def test_a_wait_for_the_follower_of_a_skipped_jobnet_ends_when_the_follower_is_waived_too():
-    case = play(
-        waiter("'10:00'")
-        + "first: {trigger: '09:00'}\nx: {trigger: {events: {any: [{jobnet: first}]}}}\n"
-        + "script: [{at: '08:30', override: first, date: 2027-08-02, skip: true},"
-        + " {at: '11:00', waive: x, date: 2027-08-02}]"
-    )
-    assert case.told("w") == ["10:00 error 10:00-11:00"]
+SKIP_FIRST = "script: [{at: '08:30', override: first, date: 2027-08-02, skip: true}]"
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        "x: {trigger: {events: {any: [{jobnet: first}]}}}",
+        "x: {trigger: {events: {all: [{jobnet: first}, {signal: s}]}}}",
+        "x: {trigger: '08:45', jobs: {in: {wait_for: {jobnet: first}}, main: {after: in}}}",
+        "y: {trigger: '08:45', jobs: {in: {wait_for: {jobnet: first}}}}\nx: {trigger: {events: {any: [{jobnet: y}]}}}",
+    ],
+)
+@pytest.mark.parametrize(("due", "ended"), [("08:00", "09:00"), ("10:00", "10:00")])
+def test_a_skip_ends_the_waits_further_downstream(between, due, ended):
+    case = play(waiter(f"'{due}'") + f"first: {{trigger: '09:00'}}\n{between}\n{SKIP_FIRST}")
+    assert case.told("w") == [f"{due} error {due}-{ended}"]
+    assert [job.detail for job in case.run("w").jobs.values() if job.attempts] == [
+        "An operator skipped or waived 2027-08-02 of first, which x follows."
+    ]
+
+
+@pytest.mark.parametrize(
+    "triggers",
+    ["{t: {events: {any: [{jobnet: first}, {signal: s}]}}}", "{t: {events: {any: [{jobnet: first}]}}, late: '23:59'}"],
+)
+def test_a_wait_goes_on_while_its_jobnet_may_fire_without_the_one_that_is_skipped(triggers):
+    case = play(waiter("'10:00'") + f"first: {{trigger: '09:00'}}\nx: {{triggers: {triggers}}}\n{SKIP_FIRST}")
+    assert case.told("w") == ["10:00 running 10:00-"]

@@ -67,13 +67,21 @@ def test_a_firing_that_an_edit_in_an_outage_left_to_make_stands_in(rig):
     assert backfill(rig) == ([], {"02 10:00": "not_handled"})
 
 
-def test_pruned_history_is_left_out(rig):
+def test_pruning_changes_nothing_for_a_backfill(rig):
     rig.apply(net("{cron: '0 9 * * *'}"))
     rig.play("2027-08-04 10:00")
     assert rig.client.prune("1d") == 2
-    assert backfill(rig) == ([], {"02 09:00": "pruned", "03 09:00": "pruned", "04 09:00": "has_run"})
+    assert backfill(rig, "2027-08-01") == (["01 09:00"], dict.fromkeys(("02 09:00", "03 09:00", "04 09:00"), "has_run"))
     assert "pruned" in why(rig, "2027-08-02")
     assert len(backfill(rig, again=True)[0]) == 3
+
+
+def test_a_pruned_date_with_more_runs_than_its_record_holds_is_left_out(rig):
+    rig.apply(net("{cron: '*/20 * * * *'}"))
+    rig.play("2027-08-04 10:00")
+    rig.client.prune("1h")
+    made, left_out = backfill(rig, "2027-08-03", "2027-08-04")
+    assert (made, len(left_out), left_out["03 12:00"]) == ([], 72, "pruned")
 
 
 def test_the_runs_of_one_backfill_share_its_cap(rig):

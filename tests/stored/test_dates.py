@@ -23,17 +23,18 @@ def test_a_dates_success_outlives_its_run(rig):
         rig.client.submit("a", business_date="2027-08-02")
 
 
-def test_a_dates_failure_outlives_its_run_and_a_takeover(rig):
+def test_a_failure_that_later_dates_wait_for_is_pruned_only_once_it_is_waived(rig):
     rig.apply(nightly("in_order", "1m error"))
     rig.play("2027-08-03 09:00")
-    assert rig.client.prune("1h") == 1
+    assert rig.client.prune("1h") == 0
     rig.take_over()
     rig.play("2027-08-04 09:00")
     rig.take_over()
     rig.play("2027-08-04 10:00")
-    assert told(rig) == ["03 waiting previous"]
+    assert told(rig) == ["02 error", "03 waiting previous"]
     rig.client.waive("a", date="2027-08-02")
-    rig.play("2027-08-04 11:00")
+    rig.play("2027-08-04 12:00")
+    assert rig.client.prune("1h") == 1
     assert told(rig) == ["03 error"]
 
 

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from jobnet.engine.timetable.projection import firings_on
+from jobnet.engine.timetable.due import firings_on
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import HOUR, parse_zone, to_datetime
 from jobnet.timing.periods import BusinessDay

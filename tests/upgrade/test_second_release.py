@@ -102,7 +102,6 @@ def test_a_later_firing_of_a_done_date_is_skipped(upgraded, orders):
     assert [run.reason for run in upgraded.client.runs("once-twice-a-day", state="skipped")] == ["done"]
 
 
-@pytest.mark.xfail(strict=True, reason="A date is still free again when a run fails after one of its jobs succeeded.")
 @pytest.mark.parametrize(
     ("jobnet", "day"), [("once", "07-22"), ("once-locked", "07-22"), ("ordered-half-done", "07-31")]
 )
@@ -116,7 +115,6 @@ def test_a_jobnet_with_a_lock_may_run_today_again(upgraded, orders):
     assert ran(orders, "any-locked") == ["08-02 post"]
 
 
-@pytest.mark.xfail(strict=True, reason="With a lock, a success from before `once` was set does not count yet.")
 def test_a_jobnet_with_a_lock_that_gets_once_does_not_run_today_again(upgraded, orders):
     document = yaml.safe_load((SECOND_RELEASE / "jobs.yaml").read_text())
     document["jobnets"]["any-locked"]["business_dates"] = "once"

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from itertools import islice
 
 from jobnet.definitions.compiled import Job, Plan, Watch
+from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.facts import Facts, FactsUnavailable
 from jobnet.engine.inputs import commands, events, files, firing, intake, reports
 from jobnet.engine.jobs import flow, outputs
@@ -82,6 +83,7 @@ class Engine:
         for sent in state.attempts.values() if sends_ahead else ():
             items_ahead.take_up(state, sent)
         events.restore(state)
+        events.recheck_due(state)
         state.run_queues.stale, state.run_queues.touched = state.run_queues.touched, {}
 
     @contextmanager
@@ -104,11 +106,8 @@ class Engine:
             self._start(behind, inputs.revised)
         deadlines.judge_due(state)
         events.store_the_rest(state)
-        changes, state.changes = state.changes, Changes()
+        changes = state.end_step()
         self._commands.difference_update(changes.commands)
-        state.successes.clear()
-        state.answers.clear()
-        state.budget.spent.clear()
         return changes
 
     def _take_inputs(self, inputs: Inputs) -> None:
@@ -120,7 +119,8 @@ class Engine:
         if inputs.submissions:
             intake.take(state, inputs.submissions)
         if inputs.revised:
-            state.run_queues.reconsider()
+            state.run_queues.reconsider_awaited_dates()
+            events.recheck_due(state)
             waiting.review_paused(state)
         expiry.pass_deadlines(state, before=state.now - expiry.WAKING_TAKES)
         for event in inputs.events:
@@ -236,6 +236,11 @@ class Engine:
     def attempts(self) -> Mapping[str, Dispatch]:
         """Those that were sent to a node and are not over."""
         return self._state.attempts
+
+    @property
+    def ledger(self) -> Ledger:
+        """For reading only."""
+        return self._state.ledger
 
     @property
     def nodes(self) -> Mapping[str, Node]:

@@ -1,9 +1,11 @@
-"""The one narrow way in which the engine reads what is stored.
+"""The one way in which the engine reads what is stored.
 
-Answers reflect the last committed step. The engine lays its own uncommitted changes over them.
+Each answer is rows, chosen by their columns, and never a judgment about them. Answers reflect the last committed step,
+and the engine lays its own uncommitted changes over them.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Protocol
 
 from jobnet.definitions.compiled import Definition
@@ -11,23 +13,65 @@ from jobnet.definitions.params import Params
 from jobnet.engine.messages import Event, RateUse
 from jobnet.engine.records import (
     Cursor,
-    DateFacts,
-    DeadlineFacts,
+    DateKey,
+    DateRecord,
+    DateSearch,
+    DeadlineCursor,
+    DeadlineRecord,
     JobnetKey,
     JobRun,
     KnownFiles,
-    OverrideFacts,
+    Override,
     QueueKey,
     Run,
-    Success,
     Tenant,
     Unpaired,
+    Version,
+    Window,
 )
 from jobnet.timing.instants import Instant
 
 
 class FactsUnavailable(Exception):
     """The store failed. Unlike a broken record, this ends the step."""
+
+
+class DateFacts(Protocol):
+    """What a ledger reads."""
+
+    def records(self, keys: Collection[DateKey]) -> Iterable[DateRecord]:
+        """The records that there are of these keys, in no order."""
+
+    def search(self, key: QueueKey, search: DateSearch) -> Iterator[DateRecord]:
+        """The records that the search finds, by date. They are read as they are asked for."""
+
+    def runs(self, jobnet: JobnetKey, day: str, limit: int) -> list[Run]:
+        """The latest runs of a business date, by scheduled time and id. They may lack their jobs."""
+
+    def run(self, run_id: str) -> Run | None:
+        """A run with its jobs, if it ever started, but with no items."""
+
+
+class DeadlineFacts(Protocol):
+    def next_look(self) -> Instant | None: ...
+
+    def due(self, now: Instant, limit: int) -> list[DeadlineCursor]:
+        """The cursors that are due, oldest first. If `limit` are, other tenants' first ones may follow."""
+
+    def record(self, jobnet: JobnetKey, day: str) -> DeadlineRecord | None: ...
+
+
+class OverrideFacts(Protocol):
+    """Each answer holds the same objects as the last, which the engine changes along with the rows."""
+
+    def on(self, jobnet: JobnetKey, day: str) -> Sequence[Override]:
+        """The overrides of a business date, oldest first."""
+
+    def due(self) -> deque[Override]:
+        """The overrides that have a `due_at`, in its order."""
+
+    def windows(self, jobnet: JobnetKey) -> Sequence[Window]:
+        """The maintenance windows of a jobnet and of its tenant."""
 
 
 class Facts(Protocol):
@@ -45,34 +89,40 @@ class Facts(Protocol):
     def prefetch(self, versions: Iterable[int]) -> None:
         """A hint that these definitions are about to be read."""
 
+    def versions(self, jobnet: JobnetKey) -> Iterator[Version]:
+        """A jobnet's versions, newest first. They are read as they are asked for."""
+
     def tenant(self, name: str) -> Tenant: ...
 
     def due_triggers(self, now: Instant, limit: int) -> list[Cursor]:
-        """Oldest first, then by tenant, jobnet and key. If `limit` are due, other tenants' first ones follow."""
+        """The due cursors by time, tenant, jobnet and key. If `limit` are due, other tenants' first ones may follow."""
 
     def next_due(self) -> Instant | None: ...
 
     def trigger(self, trigger_id: int) -> Cursor | None: ...
 
     def cursor_of(self, jobnet: JobnetKey, key: str) -> Cursor | None:
-        """The one that is not retired."""
+        """The cursor of a trigger or run-time schedule, unless it is retired."""
+
+    def schedules(self, jobnet: JobnetKey, lock: str, limit: int) -> list[Cursor]:
+        """The run-time schedules of a lock value, or with none of all: `limit` due soonest, and as many not due."""
 
     def is_made(self, cursor: Cursor, run_key: str) -> bool:
-        """Whether a backfill, or an earlier trigger of that name, has made the run of the cursor's firing."""
+        """Whether the cursor's jobnet has a run with that key."""
 
     def unpaired(self, trigger_id: int) -> Unpaired:
-        """The same object each time, which the engine changes along with the rows."""
+        """The events that a trigger holds. It is one object each time, which the engine changes with the rows."""
 
     def known_files(self, trigger_id: int, topic: str) -> KnownFiles:
-        """Likewise."""
+        """The files that a trigger has seen. It is one object each time, which the engine changes with the rows."""
 
     def has_listeners(self, tenant: str, topic: str) -> bool: ...
 
     def listeners(self, tenant: str, topic: str, after: int, limit: int | None) -> list[Cursor]:
-        """The triggers that await it, by id from `after` on."""
+        """The triggers that await a topic, by id from `after` on."""
 
     def pending_events(self) -> list[Event]:
-        """Oldest first."""
+        """The events that are partly delivered, oldest first."""
 
     def file_topics(self) -> Collection[tuple[str, str, int]]:
         """The tenant and topic of each file that triggers await, with a mark that changes when they do.
@@ -80,26 +130,23 @@ class Facts(Protocol):
         It is the same object for as long as none changes.
         """
 
-    def run(self, run_id: str) -> Run | None:
-        """With its jobs, if it ever started, but with no items."""
-
     def items(self, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
         """The records that there are of these jobs of items."""
 
-    def last_success(self, key: QueueKey) -> Success | None:
-        """The latest by scheduled time. With no lock value, of the whole jobnet."""
+    def last_success(self, key: QueueKey) -> Run | None:
+        """The successful run that was scheduled last. With no lock value, it is that of the whole jobnet."""
 
     def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:
-        """Its runs with that `debounce` that have neither started nor ended."""
+        """A jobnet's runs with that `debounce` that have neither started nor ended."""
 
     def rate_uses(self, now: Instant) -> list[RateUse]:
-        """Those that still count."""
+        """The uses of rates that last beyond `now`."""
 
     def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
-        """The parameters of the latest such signal."""
+        """The parameters of the latest signal with that name and date."""
 
     def failing(self, jobnet: JobnetKey) -> Instant | None:
-        """The scheduled time of its failure that no `recovered` alert has followed yet."""
+        """The scheduled time of a jobnet's failure that no `recovered` alert has followed yet."""
 
     def spent(self, jobnet: JobnetKey, jobs: Collection[str]) -> Collection[str]:
-        """Those of its `reschedule: false` jobs that have had their run."""
+        """Which of these `reschedule: false` jobs have had their run."""

@@ -284,8 +284,7 @@ class Changes:
     """The reason and detail that all of a queue's waiting runs share, so that none is rewritten."""
     events: dict[str, Event | None] = field(default_factory=dict)
     """Those that are partly delivered, and None for each that is done with."""
-    dates: dict[QueueKey, dict[tuple[str, str], DateRecord]] = field(default_factory=dict)
-    """By business date and run."""
+    dates: list[DateRecord] = field(default_factory=list)
     deadlines: dict[tuple[str, str, str], DeadlineRecord] = field(default_factory=dict)
     """By tenant, jobnet and business date."""
     deadline_cursors: list[DeadlineCursor] = field(default_factory=list)

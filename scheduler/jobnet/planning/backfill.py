@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -11,11 +11,15 @@ from itertools import count, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from jobnet import limits
+from jobnet.definitions.compiled import Definition
+from jobnet.engine.dates import once
+from jobnet.engine.records import DateOutcome, DateRecord
 from jobnet.engine.timetable.omissions import CountUsed, Overridden
 from jobnet.engine.timetable.projection import Projection, origin_for, run_key
 from jobnet.errors import BadInput
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import Instant
+from jobnet.timing.periods import DUSK
 from jobnet.timing.rules import Occurrence
 
 FIRINGS_COMPARED = 10 * limits.RUNS_AT_ONCE
@@ -29,6 +33,18 @@ class Cause(StrEnum):
     NOT_HANDLED = "not_handled"
     PRUNED = "pruned"
     OPERATOR = "operator"
+    DONE = "done"
+
+
+class PrunedHistory(NamedTuple):
+    until: Instant
+    """Runs that were scheduled before this may have been pruned."""
+    unrecorded_until: Instant
+    """Those before this may also have no entry in the ledger."""
+
+    def hides_runs(self, record: DateRecord, starts: Instant) -> bool:
+        """Whether a date that `starts` then may have had runs of which nothing is left."""
+        return starts < (self.unrecorded_until if record.complete else self.until)
 
 
 class PastRun(NamedTuple):
@@ -59,6 +75,8 @@ class PastFiring:
     """The run that is the cause."""
     run_key: str = ""
     """For the run that a backfill makes."""
+    has_own_run: bool = False
+    """It has a run, even if only one that never started."""
 
     @property
     def identity(self) -> Identity:
@@ -98,9 +116,15 @@ def runs_to_come(retired: Iterable[Projection]) -> Iterator[PastRun]:
                 yield PastRun(None, projection.trigger.name, each.at, each.business_date.isoformat(), None, True)
 
 
-def find_causes(
-    firings: list[PastFiring], projections: Sequence[Projection], runs: Sequence[PastRun], pruned_until: Instant | None
-) -> None:
+def pruned_runs(record: DateRecord, stored: Collection[str | None], schedules: Collection[str]) -> Iterator[PastRun]:
+    """The date's runs that only its record still tells of. Of those that run-time schedules made, only `schedules`'."""
+    for each in record.runs:
+        if each.source not in stored and (not each.by_schedule or each.trigger in schedules):
+            counts = each.started or each.outcome == DateOutcome.LIVE
+            yield PastRun(each.source, each.trigger, each.nominal_at, record.business_date, None, counts)
+
+
+def find_causes(firings: list[PastFiring], projections: Sequence[Projection], runs: Sequence[PastRun]) -> None:
     """Fill in each firing's `cause` and `run_key`.
 
     `projections` are of all the jobnet's triggers on the clock, and `runs` are all that lie in the firings' period or
@@ -134,15 +158,26 @@ def find_causes(
         for firing, run in _nearest(free, [each for each in others if each.identity not in times]):
             firing.cause, firing.run = Cause.STAND_IN if run.id else Cause.NOT_HANDLED, run.id
 
-    days = {each.cursor.key: each.trigger.schedule.day for each in projections}
     taken = {run.key for run in runs}
     for firing in firings:
-        # A run of any time of its date may have stood in for it. One of its own that is left shows what became of it.
-        in_pruned = pruned_until is not None and days[firing.key].start_of(firing.business_date) < pruned_until
-        if not firing.cause and in_pruned and firing.identity not in own:
-            firing.cause = Cause.PRUNED
+        firing.has_own_run = firing.identity in own
         first = run_key(firing.key, firing.at)
         firing.run_key = next(key for n in count(1) if (key := first if n == 1 else f"{first}:{n}") not in taken)
+
+
+def leave_out_by_date(
+    firing: PastFiring, projection: Projection, definition: Definition, record: DateRecord, pruned: PrunedHistory
+) -> None:
+    """Give a firing that has no cause yet the one that its date's record has for it, if any."""
+    done = (each for each in record.having(DateOutcome.SUCCEEDED) if not each.origin)
+    if definition.business_dates != "any" and (taker := once.taker(record)):
+        firing.cause, firing.run = Cause.DONE, taker.source if taker.origin else None
+    elif any(each.nominal_at in (firing.at, DUSK) for each in done):
+        firing.cause = Cause.DONE
+    elif not firing.has_own_run and pruned.hides_runs(
+        record, projection.trigger.schedule.day.start_of(firing.business_date)
+    ):
+        firing.cause = Cause.PRUNED  # A run of any time of its date may have stood in for it.
 
 
 def _whole_date(projections: Sequence[Projection], day: date) -> Iterator[PastFiring]:

@@ -95,10 +95,10 @@ def scheduled(
     with suppress(ValueError, LookupError):
         former = old.trigger_in(definition) if old else None
     if old and former and former.timing == trigger.timing and not old.error:
-        old.schedule = keys
+        old.schedule, old.lock = keys, definition.lock_of_trigger(trigger)
         return old
     cursor = cursors.new_cursor(jobnet, name, trigger, version, now, pauses | (old.pauses if old else 0))
-    cursor.schedule = keys
+    cursor.schedule, cursor.lock = keys, definition.lock_of_trigger(trigger)
     if old and old.last_at is not None and cursor.next_at is not None and cursor.next_at <= old.last_at:
         cursors.arm(cursor, trigger, old.last_at)
     return cursor

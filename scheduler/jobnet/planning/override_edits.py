@@ -11,7 +11,6 @@ from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import hint
 from jobnet.engine.records import (
     ENDED_JOB,
-    EVERY_LOCK,
     IN_FLIGHT,
     Effect,
     Identity,
@@ -24,7 +23,8 @@ from jobnet.engine.records import (
     skip_of,
 )
 from jobnet.engine.timetable import omissions
-from jobnet.engine.timetable.projection import Projection, firings_on
+from jobnet.engine.timetable.due import firings_on
+from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput, NotFound, Refused
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.clock_changes import DAY_SECONDS
@@ -85,7 +85,8 @@ class DateEdit:
     overrides: list[Override]
     now: Instant
     new_id: Callable[[], str]
-    pruned_until: Instant | None = None
+    had_runs: bool = False
+    """The date has had runs, or may have, even if they are pruned."""
     has_schedules: bool = False
     """It has run-time schedules that `projections` leaves out."""
     removed: list[Override] = field(default_factory=list)
@@ -140,8 +141,7 @@ class DateEdit:
             waits = run.is_firing and run.state in (RunState.NEW, RunState.WAITING)
             if waits and run.trigger and (made_by is None or made_by.on_the_clock):
                 coming.add(Identity(run.nominal_at, run.trigger))
-        pruned = (self.pruned_until or 0) > self.definition.day_on(self.day).start_of(self.day)
-        return sorted(coming or (() if self.runs or pruned else gone))
+        return sorted(coming or (() if self.runs or self.had_runs else gone))
 
     def _firings(self, trigger: str | None, at: Instant | None) -> Iterator[tuple[Identity, bool]]:
         """Each with whether its cursor has passed it."""
@@ -203,7 +203,7 @@ class DateEdit:
             self.definition.lock_of_trigger(each.trigger) for each in self.projections if each.trigger.name in names
         }
         if len(locks) == 1:
-            skip.lock = locks.pop() or EVERY_LOCK
+            skip.lock = locks.pop() or ""
         self.overrides.append(skip)
         self._waive_only_whole_dates()
 
@@ -214,7 +214,7 @@ class DateEdit:
         firings = self._open_firings(None, None) if narrowed else []
         left = {locks.get(each.trigger) for each in firings if not skip_of(self.overrides, *_named(each))}
         for skip in narrowed:
-            if left and (skip.lock == EVERY_LOCK or skip.lock in left):
+            if left and (not skip.lock or skip.lock in left):
                 skip.due_at = None
 
     def _move(self, move: Override, firings: list[Identity], to: Instant) -> None:

@@ -45,13 +45,15 @@ class Pruner:
         began = time.monotonic()
         with self._database.read() as connection:
             expiries = pruning.past_their_keep(connection, self._database.now(connection))
-            searched = time.monotonic() - began
+            searched, deleted = time.monotonic() - began, 0
             while expiries and not self._over.is_set():
                 unfinished = []
                 for tenant, group in groupby(expiries, key=lambda each: each.tenant):
                     own = list(group)
                     runs = pruning.old_runs(connection, own, RUNS_OF_A_JOBNET)
-                    if pruning.delete_runs(self._database, tenant, runs) >= RUNS_OF_A_JOBNET:
+                    deleted += (count := pruning.delete_runs(self._database, tenant, runs))
+                    if count >= RUNS_OF_A_JOBNET:
                         unfinished += own
                 expiries = unfinished
-        return max(SHORTEST_REST_SECONDS, searched * REST_FOR_A_SEARCH)
+        # A round that finds only runs which must be spared is all search.
+        return max(SHORTEST_REST_SECONDS, (searched if deleted else time.monotonic() - began) * REST_FOR_A_SEARCH)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from jobnet import store
 from jobnet.definitions.compiled import Definition, Job, Plan
+from jobnet.engine.dates import deadlines
 from jobnet.engine.jobs import waits
 from jobnet.engine.messages import Action, Command, Event, Inputs, Mark, Release, Rerun
 from jobnet.engine.records import Attempt, Cursor, JobnetKey, JobRun, Phase, Run
-from jobnet.engine.runs import deadlines
 from jobnet.engine.timetable.cursors import file_condition_of
 from jobnet.errors import BadInput
 from jobnet.simulation.history import History, expected

@@ -44,10 +44,10 @@ def playback_from(
     connection, catalog, now = history.connection, history.catalog, history.now
     past = SqlFacts(connection, catalog)
     facts = MemoryFacts(past)
-    facts.runs = {run.id: run for run in past.live_runs(without)}
+    facts.dates.add((), past.live_runs(without))
     inbox = Inbox(connection)
     submissions = [run for run in inbox.submissions(most) + inbox.delayed(most, until - 1) if run.tenant not in without]
-    facts.runs |= {run.id: run for run in submissions}
+    facts.dates.add((), submissions)
     cursors = store.cursors.that_may_fire(connection, until, most, without)
     for cursor, topics in cursors:
         facts.add_cursor(cursor, topics)

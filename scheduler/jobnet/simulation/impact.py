@@ -102,9 +102,7 @@ class _Inquiry:
                     # One that is yet to come has another id in each playback.
                     found[each.id if state else f"{each.jobnet}/{each.key}"] = each, state
         for name in sorted(self.followers - {run.jobnet}):
-            for each in store.deadlines.SqlDeadlines(self._lookahead.connection).runs(
-                (run.tenant, name), run.business_date
-            ):
+            for each in store.dates.ledger(self._lookahead.connection).runs((run.tenant, name), run.business_date):
                 if each.state == RunState.ERROR and run.scheduled_at <= (each.ended_at or 0) <= now:
                     found[each.id] = each, each.state
         return [

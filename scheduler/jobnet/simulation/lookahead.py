@@ -10,12 +10,12 @@ from typing import NamedTuple, TypeVar
 
 from jobnet import limits, store
 from jobnet.definitions.compiled import Definition
+from jobnet.engine.dates import deadlines
 from jobnet.engine.records import DeadlineCursor, DeadlineRecord, JobnetKey
-from jobnet.engine.runs import deadlines
 from jobnet.errors import BadInput
 from jobnet.simulation.forecast import live_counts, playback_from
 from jobnet.simulation.history import History
-from jobnet.simulation.memory_deadlines import MemoryDeadlines
+from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.neighbours import Allowance
 from jobnet.simulation.playback import Playback
 from jobnet.simulation.what_if import WhatIf
@@ -90,7 +90,7 @@ class Lookahead:
         self._history.will_ask(each.jobnet for each in wanted)
         playback = playback_from(self._history, WhatIf(), "", UTC, until, most, without, tenants)
         pending, records = sorted(wanted), playback.facts.deadlines
-        self._preload(records, wanted)
+        self._preload(playback.facts, wanted)
 
         def is_decided(each: Coming) -> bool:
             record = records.record(each.jobnet, each.business_date)
@@ -106,13 +106,15 @@ class Lookahead:
         playback.is_done = all_decided
         return playback
 
-    def _preload(self, memory: MemoryDeadlines, wanted: Collection[Coming]) -> None:
+    def _preload(self, facts: MemoryFacts, wanted: Collection[Coming]) -> None:
         for tenant, own in groupby(sorted(wanted, key=lambda each: each.jobnet), lambda each: each.jobnet[0]):
             for some in chunks(own, DATES_IN_A_QUERY):
                 names, days = sorted({each.jobnet[1] for each in some}), {each.business_date for each in some}
                 records, runs = store.deadlines.of_dates(self.connection, tenant, names, days)
                 store.jobs.with_jobs(self.connection, runs or [], outputs=False)
-                memory.preload((((tenant, name), day) for name in names for day in days), records, runs)
+                dates = [((tenant, name), day) for name in names for day in days]
+                facts.deadlines.preload(dates, records)
+                facts.dates.preload(dates, runs)
 
     def play(
         self,

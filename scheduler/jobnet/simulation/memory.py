@@ -4,7 +4,7 @@ import heapq
 import sys
 from bisect import bisect_right, insort
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count
 from operator import attrgetter
@@ -13,6 +13,7 @@ from jobnet.definitions.compiled import Definition
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
+from jobnet.engine.dates import deadlines
 from jobnet.engine.facts import Facts
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.messages import Changes, Event, RateUse
@@ -26,11 +27,10 @@ from jobnet.engine.records import (
     KnownFiles,
     QueueKey,
     Run,
-    Success,
     Tenant,
     Unpaired,
+    Version,
 )
-from jobnet.engine.runs import deadlines
 from jobnet.engine.timetable import cursors
 from jobnet.errors import BadInput
 from jobnet.simulation.memory_dates import MemoryDates
@@ -39,8 +39,8 @@ from jobnet.simulation.memory_overrides import MemoryOverrides
 from jobnet.timing.instants import Instant
 
 
-def _latest(successes: Iterable[Success | None]) -> Success | None:
-    return max(filter(None, successes), key=lambda each: each.scheduled_at, default=None)
+def _latest(runs: Iterable[Run | None]) -> Run | None:
+    return max(filter(None, runs), key=attrgetter("scheduled_at", "id"), default=None)
 
 
 class MemoryFacts:
@@ -48,15 +48,16 @@ class MemoryFacts:
 
     def __init__(self, past: Facts | None = None) -> None:
         self._past = past
-        self.dates = MemoryDates(past.dates if past else None)
-        self.deadlines = MemoryDeadlines(past.deadlines if past else None, self.dates)
+        self.runs: dict[str, Run] = {}
+        self.dates = MemoryDates(past.dates if past else None, self.runs)
+        self.deadlines = MemoryDeadlines(past.deadlines if past else None)
         self.overrides = MemoryOverrides(past.overrides if past else None)
         self._named: dict[tuple[JobnetKey, str], Cursor] = {}
         self._debounced: dict[tuple[str, str, str], dict[str, Run]] = defaultdict(dict)
         self.definitions: dict[int, Definition] = {}
+        self._applied: dict[JobnetKey, Version] = {}
         self.heads: dict[JobnetKey, int] = {}
         self.tenants: dict[str, Tenant] = {}
-        self.runs: dict[str, Run] = {}
         self.item_jobs: dict[tuple[str, str], JobRun] = {}
         self.attempts: dict[tuple[str, str, int], Attempt] = {}
         self.blockers: dict[QueueKey, Blocker | None] = {}
@@ -66,7 +67,7 @@ class MemoryFacts:
         self._listeners: dict[tuple[str, str], list[Cursor]] = {}
         self._files: list[tuple[str, str, int]] = []
         self._successes: dict[QueueKey, set[str]] = defaultdict(set)
-        self._last_success: dict[QueueKey, Success | None] = {}
+        self._last_success: dict[QueueKey, Run | None] = {}
         self._unpaired: dict[int, Unpaired] = defaultdict(Unpaired)
         self._known_files: dict[tuple[int, str], KnownFiles] = defaultdict(KnownFiles)
         self._signals: dict[tuple[str, str, str], Params] = {}
@@ -78,7 +79,7 @@ class MemoryFacts:
         for jobnet, body in bundle.jobnets.items():
             version = self.heads[jobnet] = next(ids)
             definition = self.definitions[version] = compile_body(body)
-            self.dates.heads[jobnet] = now, version
+            self._applied[jobnet] = Version(version, now)
             if definition.has_deadline:
                 self.deadlines.add_cursor(deadlines.cursor_for(jobnet, definition, version, now))
             for key, trigger in definition.triggers.items():
@@ -88,7 +89,6 @@ class MemoryFacts:
 
     def add_cursor(self, cursor: Cursor, topics: Iterable[str]) -> None:
         self.cursors[cursor.id] = cursor
-        self.dates.add_cursor(cursor)
         if not cursor.retired:
             self._named[(cursor.tenant, cursor.jobnet), cursor.key] = cursor
         for topic in topics:
@@ -106,11 +106,10 @@ class MemoryFacts:
         self._signals[tenant, name, business_date] = params
 
     def commit(self, changes: Changes) -> None:
-        self.runs.update(changes.runs)
         self.item_jobs.update((key, job) for key, job in changes.jobs.items() if job.item)
         self.attempts.update(changes.attempts)
         self.blockers.update(changes.blockers)
-        self.dates.commit(changes)
+        self.dates.add(changes.dates, changes.runs.values())
         self.deadlines.commit(changes)
         for cursor in changes.triggers.values():
             self.cursors[cursor.id] = cursor
@@ -129,7 +128,7 @@ class MemoryFacts:
         if run.state in SUCCEEDED:
             self._successes[key].add(run.id)
             if key in self._last_success:
-                self._last_success[key] = _latest([Success.of(run), self._last_success[key]])
+                self._last_success[key] = _latest([run, self._last_success[key]])
         elif run.id in self._successes[key]:
             self._successes[key].remove(run.id)
             self._last_success.pop(key, None)
@@ -141,8 +140,8 @@ class MemoryFacts:
 
     def current(self, jobnet: JobnetKey) -> Definition | None:
         """None if it is unknown or broken."""
-        if jobnet not in self.heads and (head := next(self.dates.versions(jobnet), None)):
-            self.heads[jobnet] = head[1]
+        if jobnet not in self.heads and (head := next(self.versions(jobnet), None)):
+            self.heads[jobnet] = head.id
         try:
             return self.definition(self.heads[jobnet]) if jobnet in self.heads else None
         except BadInput:
@@ -151,6 +150,11 @@ class MemoryFacts:
     def prefetch(self, versions: Iterable[int]) -> None:
         if self._past:
             self._past.prefetch(version for version in versions if version not in self.definitions)
+
+    def versions(self, jobnet: JobnetKey) -> Iterator[Version]:
+        if jobnet in self._applied:
+            return iter([self._applied[jobnet]])
+        return self._past.versions(jobnet) if self._past else iter(())
 
     def tenant(self, name: str) -> Tenant:
         return self.tenants.get(name) or (self._past.tenant(name) if self._past else Tenant())
@@ -175,6 +179,10 @@ class MemoryFacts:
     def cursor_of(self, jobnet: JobnetKey, key: str) -> Cursor | None:
         return self._named.get((jobnet, key)) or (self._past.cursor_of(jobnet, key) if self._past else None)
 
+    def schedules(self, jobnet: JobnetKey, lock: str, limit: int) -> list[Cursor]:
+        stored = self._past.schedules(jobnet, lock, limit) if self._past else []
+        return [self.cursors.get(each.id, each) for each in stored]
+
     def is_made(self, cursor: Cursor, run_key: str) -> bool:
         return (cursor.tenant, cursor.jobnet, run_key) in self.run_keys
 
@@ -198,9 +206,6 @@ class MemoryFacts:
     def file_topics(self) -> Collection[tuple[str, str, int]]:
         return self._files
 
-    def run(self, run_id: str) -> Run | None:
-        return self.runs.get(run_id) or (self._past.run(run_id) if self._past else None)
-
     def items(self, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
         found = {name: job for name in names if (job := self.item_jobs.get((run_id, name)))}
         if self._past and (missing := [name for name in names if name not in found]):
@@ -212,12 +217,10 @@ class MemoryFacts:
         plan = run.plan_in(self.definition(run.version))
         return Graph.with_items(run, plan, lambda holder, limit: (), partial(self.items, run.id), sys.maxsize)
 
-    def last_success(self, key: QueueKey) -> Success | None:
+    def last_success(self, key: QueueKey) -> Run | None:
         if key not in self._last_success:
-            found = [Success.of(self.runs[each]) for each in self._successes[key]]
-            if self._past and (stored := self._past.last_success(key)) is not None:
-                found.append(stored)
-            self._last_success[key] = _latest(found)
+            stored = self._past.last_success(key) if self._past else None
+            self._last_success[key] = _latest([stored, *map(self.runs.get, self._successes[key])])
         return self._last_success[key]
 
     def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:

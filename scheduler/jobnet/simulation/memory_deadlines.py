@@ -3,34 +3,26 @@
 import heapq
 from collections.abc import Iterable, Iterator
 
+from jobnet.engine.facts import DeadlineFacts
 from jobnet.engine.messages import Changes
-from jobnet.engine.records import DeadlineCursor, DeadlineFacts, DeadlineRecord, JobnetKey, Run
-from jobnet.simulation.memory_dates import MemoryDates
+from jobnet.engine.records import DeadlineCursor, DeadlineRecord, JobnetKey
 from jobnet.timing.instants import Instant
 
 
 class MemoryDeadlines:
-    def __init__(self, past: DeadlineFacts | None, dates: MemoryDates) -> None:
-        self._past, self._dates = past, dates
+    def __init__(self, past: DeadlineFacts | None) -> None:
+        self._past = past
         self._cursors: list[DeadlineCursor] = []
-        self._stored_runs: dict[tuple[JobnetKey, str], list[Run]] = {}
         self._stored_records: dict[tuple[JobnetKey, str], DeadlineRecord | None] = {}
         self.records: dict[tuple[str, str, str], DeadlineRecord] = {}
 
     def add_cursor(self, cursor: DeadlineCursor) -> None:
         heapq.heappush(self._cursors, cursor)
 
-    def preload(
-        self, dates: Iterable[tuple[JobnetKey, str]], records: Iterable[DeadlineRecord], runs: Iterable[Run] | None
-    ) -> None:
-        """What is stored about those dates, which saves asking for each."""
-        for each in dates:
-            self._stored_records[each] = None
-            if runs is not None:
-                self._stored_runs[each] = []
+    def preload(self, dates: Iterable[tuple[JobnetKey, str]], records: Iterable[DeadlineRecord]) -> None:
+        """Take all that is stored about those dates, which saves asking for each."""
+        self._stored_records |= dict.fromkeys(dates)
         self._stored_records |= {((each.tenant, each.jobnet), each.business_date): each for each in records}
-        for run in runs or ():
-            self._stored_runs[run.jobnet_key, run.business_date].append(run)
 
     def commit(self, changes: Changes) -> None:
         self.records.update(changes.deadlines)
@@ -55,9 +47,3 @@ class MemoryDeadlines:
     def decided(self, begins: Instant, until: Instant) -> Iterator[DeadlineRecord]:
         """Those that were played, and are due in that period."""
         return (each for each in self.records.values() if begins <= each.due_at < until and each.is_decided)
-
-    def runs(self, jobnet: JobnetKey, day: str) -> list[Run]:
-        if self._past and (jobnet, day) not in self._stored_runs:
-            self._stored_runs[jobnet, day] = self._past.runs(jobnet, day)
-        stored = self._stored_runs.get((jobnet, day), ())
-        return list({run.id: run for run in (*stored, *self._dates.runs_on(jobnet, day))}.values())

@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Sequence
 
-from jobnet.engine.records import JobnetKey, Override, OverrideFacts, Window
+from jobnet.engine.facts import OverrideFacts
+from jobnet.engine.records import JobnetKey, Override, Window
 
 
 class MemoryOverrides:

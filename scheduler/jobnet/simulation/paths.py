@@ -5,9 +5,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from jobnet.definitions.compiled import Condition, Definition, Job, Plan
+from jobnet.engine.dates import deadlines
+from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.jobs import waits
 from jobnet.engine.records import ENDED_JOB, FAILED, SUCCEEDED, JobnetKey, JobRun, Phase, Reason, Run, RunState
-from jobnet.engine.runs import deadlines
 from jobnet.simulation.expectations import rounded
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.timing.instants import SECOND, Duration, Instant
@@ -73,6 +74,7 @@ class Paths:
     ) -> None:
         """A forecast begins with the `stored` runs. From then on, some runs' jobs were seen to lack a resource."""
         self._facts, self._begins, self._stored, self._short = facts, begins, stored, short_of_resources
+        self._ledger = Ledger(facts.dates)
         self._parts: dict[str | Date, _Part] = {}
 
     def stored_id(self, run: Run) -> str | None:
@@ -80,7 +82,7 @@ class Paths:
 
     def run_of(self, jobnet: JobnetKey, day: str, ended_by: Instant | None = None) -> Run | None:
         """The success that came last by then, or without `ended_by` the first. Failing that, its latest run."""
-        runs = self._facts.deadlines.runs(jobnet, day)
+        runs = self._ledger.runs(jobnet, day)
         if ended_by is not None:
             in_time = [run for run in runs if run.state in SUCCEEDED and (run.ended_at or 0) <= ended_by]
             return max(in_time, key=lambda run: run.ended_at or 0, default=None)
@@ -102,7 +104,7 @@ class Paths:
         return Path(steps[LONGEST_PATH - 1 :: -1], detail, obstacle)
 
     def _unmet(self, tenant: str, jobnet: str, day: str) -> Run | Date:
-        runs = self._facts.deadlines.runs((tenant, jobnet), day)
+        runs = self._ledger.runs((tenant, jobnet), day)
         return deadlines.latest_run(runs) or ((tenant, jobnet), day)
 
     def _of_date(self, jobnet: JobnetKey, day: str) -> _Part:
@@ -128,7 +130,7 @@ class Paths:
         if run.started_at is None or run.state == RunState.WAITING:
             return self._of_unstarted(run)
         if run.jobs is None or run.id in self._facts.runs:
-            run = self._facts.run(run.id) or run
+            run = self._facts.dates.run(run.id) or run
         plan, steps, detail, obstacle = run.plan_in(definition), [], None, Obstacle.OTHER
         jobs = {name: job for name, job in (run.jobs or {}).items() if name in plan.jobs}
         for job, spec, ready in _chain(run, plan, jobs):

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from jobnet.definitions.compiled import Job, Plan
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Changes, Dispatch, Ended, Inputs, NodeChanged, Report, Started
-from jobnet.engine.records import LIVE, NOT_LOOKED_AT, SUCCEEDED, Ids, JobRun, Phase, Run, RunState, Tenant
+from jobnet.engine.records import LIVE, NOT_LOOKED_AT, DateOutcome, Ids, JobRun, Phase, Run, RunState, Tenant
 from jobnet.errors import BadInput
 from jobnet.run_views import view_of
 from jobnet.simulation.expectations import Expectations
@@ -125,7 +125,7 @@ class Playback:
         if script.scheduler_up:
             self._engine.take_reports(now, self._reports)
             self._reports.clear()
-        script.act(now)
+        script.act(now, self._engine.ledger)
         if not script.scheduler_up:
             return
         inputs = replace(script.inputs, reports=list(self._reports))
@@ -284,8 +284,8 @@ class Playback:
         for job in (run.jobs or {}).values():
             spec = self._plan(run).jobs.get(job.name) if job.phase == Phase.LISTENING else None
             if spec and spec.awaits and spec.awaits.kind == "jobnet":
-                others = self.facts.deadlines.runs((run.tenant, spec.awaits.subject), run.business_date)
-                if others and all(each.ended_at is not None and each.state not in SUCCEEDED for each in others):
+                other = self._engine.ledger.on((run.tenant, spec.awaits.subject), run.business_date)
+                if other.runs and other.success_at is None and not other.having(DateOutcome.LIVE):
                     yield spec.awaits.subject
 
     def _ends_late(self, run: Run, until: Instant) -> bool:

@@ -1,5 +1,6 @@
 """The what-if file's script, turned into the engine's inputs as its times come."""
 
+import sys
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,9 +11,10 @@ from zoneinfo import ZoneInfo
 
 from jobnet.definitions.names import hint
 from jobnet.engine.core import Engine
+from jobnet.engine.dates import once
+from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.messages import Command, FilesSeen, Inputs, NodeChanged, action_of
-from jobnet.engine.records import Ids, JobnetKey, NodeState, Phase, Reason, Run, Window
-from jobnet.engine.runs import dates
+from jobnet.engine.records import DateOutcome, Ids, JobnetKey, NodeState, Phase, Reason, Run, Window
 from jobnet.engine.timetable import cursors
 from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput, Refused
@@ -35,6 +37,7 @@ ON_A_JOBNET = (
     "waive",
     "override",
 )
+SETTLED = DateOutcome.SUCCEEDED, DateOutcome.WAIVED, DateOutcome.SKIPPED
 
 
 class Script:
@@ -110,7 +113,7 @@ class Script:
     def refused(self, at: Instant, action: str, why: str) -> None:
         self.notes.append(f"The {action} at {format_time(at, self._zone)} is refused: {why}")
 
-    def act(self, now: Instant) -> None:
+    def act(self, now: Instant, ledger: Ledger) -> None:
         while self._steps and self._steps[0][0] <= now:
             step = self._steps.popleft()[1]
             action, subject = step.what
@@ -133,9 +136,9 @@ class Script:
             elif action == "file":
                 self._files.append((subject, step.agent, now))
             elif action == "submit":
-                self._submit(step, business_date, now)
+                self._submit(step, business_date, now, ledger)
             elif action == "waive":
-                self._waive(step, now)
+                self._waive(step, now, ledger)
             elif action == "signal":
                 self._command(step, subject, now, {"params": step.params, "business_date": business_date})
                 if business_date:
@@ -143,7 +146,7 @@ class Script:
             else:
                 self._operate(step, action, subject.partition("/")[2] or None, now)
 
-    def _submit(self, step: Step, business_date: str | None, now: Instant) -> None:
+    def _submit(self, step: Step, business_date: str | None, now: Instant, ledger: Ledger) -> None:
         version = self._facts.heads[key := self._jobnet(step)]
         definition = self._facts.definition(version)
         at = parse_time(step.due, self._zone) if step.due else now + (step.delay or 0)
@@ -152,27 +155,24 @@ class Script:
         if step.debounce is not None:
             submissions.debounce(run, step.debounce)
         try:
-            dates.refuse_repeats(self._facts.dates, definition, [run])
+            unread = (each for each in self.inputs.submissions if each.jobnet_key == key)
+            once.refuse_repeats(ledger, definition, [run], unread)
         except Refused as refusal:
             self.refused(now, "submit", str(refusal))
             return
-        self._facts.runs[run.id] = run
-        self._facts.dates.add_run(run)
+        self._facts.dates.add((), [run])
         self.inputs.submissions.append(run)
 
-    def _waive(self, step: Step, now: Instant) -> None:
+    def _waive(self, step: Step, now: Instant, ledger: Ledger) -> None:
         """Without a date: that of the latest run which has ended, and whose date has had no success and no waiver."""
-        key, facts = self._jobnet(step), self._facts.dates
+        key = self._jobnet(step)
         if step.day:
             self._command(step, key[1], now, {"date": step.day.isoformat()})
             return
         ended = [run for run in self._facts.runs.values() if run.jobnet_key == key and run.ended_at is not None]
         for run in sorted(ended, key=lambda run: (run.business_date, run.scheduled_at), reverse=True):
-            outcomes = {
-                dates.outcome_of(run),
-                *(each.outcome for each in facts.records(run.queue_key, run.business_date)),
-            }
-            if run.reason != Reason.DONE and outcomes.isdisjoint(dates.SETTLED):
+            outcomes = {each.outcome for each in ledger.on(run.queue_key, run.business_date).entries}
+            if run.reason != Reason.DONE and outcomes.isdisjoint(SETTLED):
                 self._command(step, run.id, now, {})
                 return
         self.refused(now, "waive", f"No run of {key[1]} blocks a later one; name a `date`.")
@@ -187,7 +187,7 @@ class Script:
         projections = [
             Projection(each.trigger_in(facts.definition(each.version)), each, now) for each in known.values()
         ]
-        runs = [facts.runs.get(run.id, run) for run in facts.deadlines.runs(key, day)]
+        runs = facts.dates.runs(key, day, sys.maxsize)[::-1]
         overrides = list(map(replace, facts.overrides.on(key, day)))
         edit = DateEdit(key, step.day, definition, projections, runs, overrides, now, lambda: self._ids.run(now))
         try:
@@ -199,9 +199,10 @@ class Script:
         self._command(step, key[1], now, edit.options)
 
     def _pause(self, jobnet: JobnetKey, paused: bool, now: Instant) -> None:
+        self.inputs.revised = True
         for window in () if paused else self._facts.overrides.windows(jobnet):
             if window.jobnet and not window.trigger and window.holds(now, now):
-                window.ends, self.inputs.revised = now, True
+                window.ends = now
         for cursor in self._facts.cursors.values():
             if (cursor.tenant, cursor.jobnet) != jobnet or cursor.retired:
                 continue

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from jobnet.engine.dates import deadlines
 from jobnet.engine.records import DeadlineRecord, JobnetKey
-from jobnet.engine.runs import deadlines
 from jobnet.simulation.expectations import Guess
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.paths import Path, Paths, awaited_jobnets

@@ -13,9 +13,9 @@ from datetime import date, datetime
 from functools import partial
 
 from jobnet import limits, store
+from jobnet.engine.dates import deadlines
 from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.messages import Alert, AlertSubject
-from jobnet.engine.runs import deadlines
 from jobnet.errors import BadInput, Unreachable
 from jobnet.simulation.forecast import live_counts
 from jobnet.simulation.lookahead import Coming, Lookahead, records_of

@@ -80,6 +80,11 @@ def _compiled(body: str | None) -> Definition | None:
         return None
 
 
+def _locking(definition: Definition | None) -> object:
+    """All that decides the lock value of a run-time schedule."""
+    return definition and (definition.lock, definition.lock_of(definition.own.params))
+
+
 class Applying:
     def __init__(
         self, database: Database, connection: Connection, who: str, comment: str | None, random: Random
@@ -93,6 +98,8 @@ class Applying:
         self._rows_added = 0
         self._had_deadlines: set[str] = set()
         self._deadlines: dict[JobnetKey, Definition | None] = {}
+        self._relocked: dict[JobnetKey, Definition] = {}
+        """The jobnets whose run-time schedules may now have other lock values."""
         self._retiring: dict[int, tuple[int, tuple[Cursor, Trigger] | None]] = {}
         """For each old trigger: the version that it last had, and what replaces it."""
 
@@ -194,8 +201,10 @@ class Applying:
                     | {"includes": "included" in body, "paused": paused, "deleted": False}
                     | {"keep": parse_duration(body["keep"]) if "keep" in body else None}
                 )
-                if exists:
+                if head and exists:
                     updated[name] = definition
+                    if _locking(definition) != _locking(_compiled(head.body)):
+                        self._relocked[tenant, name] = definition
                 if definition.has_deadline or name in self._had_deadlines:
                     self._deadlines[tenant, name] = definition if definition.has_deadline else None
             before = head.body if head and exists else None
@@ -252,6 +261,7 @@ class Applying:
         bulk.write(
             self._connection,
             (tables.jobnets, "update", [{"tenant": tenant, "name": name, "deleted": True} for name in heads]),
+            (tables.versions, "update", [{"id": head.version, "deleted_at": self.now} for head in heads.values()]),
         )
         self._connection.execute(
             tables.spent.delete().where(tables.spent.c.tenant == tenant, tables.spent.c.jobnet.in_(names))
@@ -277,6 +287,8 @@ class Applying:
                     connection.execute(table.delete().where(table.c.tenant == tenant, table.c.jobnet.in_(own)))
                 schedules.remove_all(connection, tenant, own, self.now)
                 pausing.stop_retired(connection, self.now, _triggers.tenant == tenant, _triggers.jobnet.in_(own))
+        for jobnet, definition in self._relocked.items():
+            schedules.follow_lock(connection, jobnet, definition)
         deadlines.follow_edits(connection, self._deadlines, self.now)
         for ids in bulk.chunks(self._retiring):
             kept, gone = [], []

@@ -1,115 +1,103 @@
-"""What is stored about jobnets' business dates."""
+"""The records of business dates, and the runs of one date."""
 
-from collections.abc import Callable, Iterator, Mapping
+import json
+from collections.abc import Collection, Iterator
+from functools import cache, partial
 from typing import Any
 
-from sqlalchemy import ColumnElement, Result, Select, exists, func, select, text
+from sqlalchemy import Connection, Select, Text, and_, bindparam, func, literal_column, select, text, true
 
-from jobnet.engine.records import (
-    EVERY_LOCK,
-    LIVE,
-    SUCCEEDED,
-    DateOutcome,
-    DateRecord,
-    JobnetKey,
-    Origin,
-    QueueKey,
-    Reason,
-    Run,
-    RunState,
+from jobnet.engine.dates.ledger import Ledger
+from jobnet.engine.records import DateKey, DateOutcome, DateRecord, DateSearch, Entry, JobnetKey, Origin, QueueKey, Run
+from jobnet.store import direct, rows, tables
+from jobnet.store.direct import query
+from jobnet.store.jobs import with_jobs
+
+FIRST_PAGE = 4
+_dates, _runs = tables.dates.c, tables.runs.c
+_OUTCOMES, _ORIGINS = ({each.value: each for each in kind} for kind in (DateOutcome, Origin))
+_OF_JOBNET = _runs.tenant == bindparam("tenant"), _runs.jobnet == bindparam("jobnet")
+_RUNS = (
+    rows.RUNS.where(*_OF_JOBNET, _runs.business_date == bindparam("day"))
+    .order_by(_runs.scheduled_at.desc(), _runs.id.desc())
+    .limit(bindparam("limit"))
 )
-from jobnet.store import rows, tables
-from jobnet.timing.instants import Instant
-
-A_FEW = 50
-_dates, _runs, _versions = tables.dates.c, tables.runs.c, tables.versions.c
 
 
-def _of(table: Any, jobnet: JobnetKey | QueueKey) -> ColumnElement[bool]:
-    mine: ColumnElement[bool] = (table.tenant == jobnet[0]) & (table.jobnet == jobnet[1])
-    return mine
+def row_of(record: DateRecord) -> rows.Values:
+    return record._asdict() | {"entries": rows.to_json(record.entries)}
+
+
+def _record_of(row: tuple[Any, ...]) -> DateRecord:
+    stored = DateRecord._make(row)
+    entries = (Entry._make((*e[:2], _OUTCOMES[e[2]], *e[3:8], _ORIGINS.get(e[8]), *e[9:])) for e in json.loads(row[4]))
+    return stored._replace(entries=tuple(entries), complete=bool(stored.complete), unsettled=bool(stored.unsettled))
+
+
+@cache
+def _by_keys(postgresql: bool) -> Select[*tuple[Any, ...]]:
+    """The keys come as one JSON list, so that one prepared statement serves any number of them."""
+    keys = bindparam("keys", type_=Text)
+    given = (
+        func.json_array_elements(keys.op("::")(literal_column("json"))) if postgresql else func.json_each(keys)
+    ).table_valued("value")
+    part = "value ->> {}" if postgresql else "json_extract(value, '$[{}]')"
+    same = (column == literal_column(part.format(number)) for number, column in enumerate(tables.dates.primary_key))
+    return select(tables.dates).join_from(given, tables.dates, and_(*same))
+
+
+@cache
+def _search(unsettled: bool, succeeded: bool, newest_first: bool) -> Select[*tuple[Any, ...]]:
+    found = select(tables.dates).filter_by(
+        tenant=bindparam("tenant"), jobnet=bindparam("jobnet"), lock=bindparam("lock")
+    )
+    found = found.where(_dates.business_date > bindparam("after"), _dates.business_date < bindparam("before"))
+    found = found.where(text("unsettled") if unsettled else true())
+    found = found.where(_dates.success_at >= bindparam("success_since") if succeeded else true())
+    return found.order_by(_dates.business_date.desc() if newest_first else _dates.business_date).limit(
+        bindparam("limit")
+    )
 
 
 class SqlDates:
-    def __init__(self, execute: Callable[[Select[*tuple[Any, ...]]], Result[*tuple[Any, ...]]]) -> None:
-        self._execute = execute
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._fetch = query(partial(direct.fetch, connection))
 
-    def _first(self, query: Select[*tuple[Any, ...]]) -> Any:
-        return self._execute(query.limit(1)).scalar()
+    def records(self, keys: Collection[DateKey]) -> list[DateRecord]:
+        by_keys = _by_keys(self._connection.dialect.name == "postgresql")
+        return list(map(_record_of, self._fetch(by_keys, keys=rows.to_json(list(keys)))))
 
-    def records(self, key: QueueKey, day: str) -> list[DateRecord]:
-        query = select(tables.dates).where(_of(_dates, key), _dates.lock.in_((key[2], EVERY_LOCK)))
-        found = map(DateRecord._make, self._execute(query.where(_dates.business_date == day)))
-        return [each._replace(outcome=DateOutcome(each.outcome)) for each in found]
+    def search(self, key: QueueKey, search: DateSearch) -> Iterator[DateRecord]:
+        statement, limit = _search(search.unsettled, search.success_since is not None, search.newest_first), FIRST_PAGE
+        values = search._asdict() | {"tenant": key[0], "jobnet": key[1], "lock": key[2]}
+        while True:
+            yield from map(_record_of, found := self._fetch(statement, **values, limit=limit))
+            if len(found) < limit:
+                return
+            values["before" if search.newest_first else "after"], limit = found[-1][3], 4 * limit
 
-    def unsettled(self, key: QueueKey, before: str) -> list[str]:
-        other = tables.dates.alias("other").c
-        settled = exists().where(
-            _of(other, key),
-            other.lock.in_((key[2], EVERY_LOCK)),
-            other.business_date == _dates.business_date,
-            other.outcome.in_((DateOutcome.SUCCEEDED, DateOutcome.WAIVED)),
-        )
-        query = select(_dates.business_date).distinct().where(_of(_dates, key), _dates.lock == key[2])
-        query = query.where(text(tables.UNSETTLED), _dates.business_date < before, ~settled)
-        return list(self._execute(query.order_by(_dates.business_date).limit(A_FEW)).scalars())
+    def runs(self, jobnet: JobnetKey, day: str, limit: int) -> list[Run]:
+        return list(map(rows.run_of, self._fetch(_RUNS, tenant=jobnet[0], jobnet=jobnet[1], day=day, limit=limit)))
 
-    def last_succeeded(self, key: QueueKey, before: str) -> str | None:
-        query = select(_dates.business_date).where(_of(_dates, key), _dates.lock == key[2], _dates.ordered)
-        query = query.where(_dates.business_date < before, _dates.outcome == DateOutcome.SUCCEEDED)
-        found: str | None = self._first(query.order_by(_dates.business_date.desc()))
-        return found
+    @query
+    def run(self, run_id: str) -> Run | None:
+        row = self._connection.execute(rows.RUNS.where(_runs.id == run_id)).first()
+        return with_jobs(self._connection, [rows.run_of(row)])[0] if row else None
 
-    def is_waived(self, jobnet: JobnetKey, day: str) -> bool:
-        query = select(_dates.outcome).where(_of(_dates, jobnet), text("outcome = 'waived'"))
-        return self._first(query.where(_dates.business_date == day)) is not None
 
-    def takers(self, key: QueueKey, day: str) -> list[Run]:
-        query = rows.RUNS.where(_of(_runs, key), _runs.business_date == day)
-        # With many lock values this would read all the date's runs. Their records tell of all but the unread ones.
-        if key[2]:
-            query = query.where(_runs.lock == key[2], text(tables.UNREAD))
-        else:
-            query = query.where(_runs.lock.is_(None), _runs.state.in_((RunState.NEW, *LIVE, *SUCCEEDED)))
-        return [rows.run_of(row) for row in self._execute(query.limit(A_FEW))]
+def ledger(connection: Connection) -> Ledger:
+    return Ledger(SqlDates(connection))
 
-    def versions(self, jobnet: JobnetKey) -> Iterator[tuple[Instant, int]]:
-        query = select(_versions.number, _versions.applied_at, _versions.id).where(_of(_versions, jobnet))
-        page = query = query.order_by(_versions.number.desc()).limit(4)
-        while found := self._execute(page).all():
-            yield from ((applied_at, version) for _, applied_at, version in found)
-            page = query.where(_versions.number < found[-1][0])
 
-    def origins(self, jobnet: JobnetKey) -> Mapping[str, Instant]:
-        triggers = tables.triggers.c
-        return dict(
-            self._execute(
-                select(triggers.timing, triggers.since).where(_of(triggers, jobnet), triggers.schedule.is_(None))
-            ).all()
-        )
-
-    def _successes(self, jobnet: JobnetKey, *columns: Any) -> Select[*tuple[Any, ...]]:
-        return select(*columns).where(_of(_runs, jobnet), _runs.state.in_(SUCCEEDED))
-
-    def success_on(self, jobnet: JobnetKey, day: str) -> Instant | None:
-        query = self._successes(jobnet, *rows.RUNS.selected_columns).where(_runs.business_date == day)
-        latest = self._execute(query.order_by(_runs.scheduled_at.desc()).limit(A_FEW))
-        return max((rows.run_of(row).stands_at for row in latest), default=None)
-
-    def has_later_success(self, jobnet: JobnetKey, day: str) -> bool:
-        query = self._successes(jobnet, _runs.id).where(_runs.business_date > day)
-        return self._first(query.order_by(_runs.business_date)) is not None
-
-    def has_success_since(self, jobnet: JobnetKey, at: Instant) -> bool:
-        query = self._successes(jobnet, *rows.RUNS.selected_columns).order_by(_runs.scheduled_at.desc())
-        return any(rows.run_of(row).counts_from >= at for row in self._execute(query.limit(A_FEW)).all())
-
-    def latest_firing(self, jobnet: JobnetKey, day: str, until: Instant) -> Instant | None:
-        query = select(_runs.scheduled_at).where(_of(_runs, jobnet), _runs.business_date == day)
-        query = query.where(_runs.scheduled_at <= until, _runs.origin == Origin.FIRING)
-        query = query.where(func.coalesce(_runs.reason, "") != Reason.DONE)
-        found: Instant | None = self._first(query.order_by(_runs.scheduled_at.desc()))
-        return found
-
-    def has_run(self, jobnet: JobnetKey, day: str) -> bool:
-        return self._first(select(_runs.id).where(_of(_runs, jobnet), _runs.business_date == day)) is not None
+def unread(connection: Connection, runs: Collection[Run]) -> list[Run]:
+    """The runs that no scheduler has taken in, of the same dates and lock values as these runs of one jobnet."""
+    found = rows.RUNS.where(
+        *_OF_JOBNET, text(tables.UNREAD), _runs.business_date.in_({run.business_date for run in runs})
+    )
+    one = next(iter(runs), None)
+    if one and one.lock and len(runs) == 1:
+        found = found.where(_runs.lock == one.lock)
+    return (
+        list(map(rows.run_of, connection.execute(found, {"tenant": one.tenant, "jobnet": one.jobnet}))) if one else []
+    )

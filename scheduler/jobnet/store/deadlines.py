@@ -1,32 +1,25 @@
 """The deadlines of business dates: each jobnet's cursor, what became of each date, and the `at_risk` alerts."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, exc, func, select, true
 
 from jobnet.definitions.compiled import Definition
-from jobnet.engine.facts import FactsUnavailable
+from jobnet.engine.dates import deadlines
 from jobnet.engine.messages import Alert, Changes
 from jobnet.engine.records import DeadlineCursor, DeadlineRecord, JobnetKey, Run
-from jobnet.engine.runs import deadlines
 from jobnet.store import bulk, direct, rows, tables
 from jobnet.store.database import Database
 from jobnet.store.fair_reads import FairQuery, FairReader
 from jobnet.timing.instants import Instant
 
-A_FEW = 50
 _cursors, _records, _runs = tables.deadline_cursors.c, tables.deadlines.c, tables.runs.c
 _jobnets = tables.jobnets.c
 
 
-def _of_date(table: Any) -> list[Any]:
-    return [table.tenant == bindparam("tenant"), table.jobnet == bindparam("jobnet"), table.business_date == _DAY]
-
-
-_DAY = bindparam("day", type_=_runs.business_date.type)
 _VERSION = select(_jobnets.version).where(_jobnets.tenant == _cursors.tenant, _jobnets.name == _cursors.jobnet)
 _CURSORS = select(
     *(_cursors.look_at, _cursors.tenant, _cursors.jobnet, _cursors.business_date),
@@ -34,26 +27,14 @@ _CURSORS = select(
 )
 _DUE = FairQuery(_CURSORS, _cursors.tenant, _cursors.look_at <= bindparam("now"), _cursors.look_at)
 _NEXT_LOOK = select(_cursors.look_at).order_by(_cursors.look_at).limit(1)
-_RECORD = select(tables.deadlines).where(*_of_date(_records))
-_LATEST_RUNS = rows.RUNS.where(*_of_date(_runs)).order_by(_runs.scheduled_at.desc()).limit(A_FEW)
-_FIRST_SUCCESS = (
-    rows.RUNS.where(*_of_date(_runs), (_runs.state == "finished") | (_runs.state == "warning"))
-    .order_by(_runs.scheduled_at)
-    .limit(1)
+_RECORD = select(tables.deadlines).filter_by(
+    **{name: bindparam(name) for name in ("tenant", "jobnet", "business_date")}
 )
 
 
 def _record_of(row: Iterable[Any]) -> DeadlineRecord:
     record = DeadlineRecord._make(row)
     return record._replace(missed=bool(record.missed))
-
-
-@contextmanager
-def _asking() -> Iterator[None]:
-    try:
-        yield
-    except exc.SQLAlchemyError as error:
-        raise FactsUnavailable(str(getattr(error, "orig", error))) from error
 
 
 class SqlDeadlines:
@@ -68,24 +49,16 @@ class SqlDeadlines:
     def next_look(self) -> Instant | None:
         return self._next_look
 
+    @direct.query
     def due(self, now: Instant, limit: int) -> list[DeadlineCursor]:
         if self._next_look is None or self._next_look > now:
             return []
-        with _asking():
-            return list(map(DeadlineCursor._make, self._due.read(limit, now=now)))
+        return list(map(DeadlineCursor._make, self._due.read(limit, now=now)))
 
-    def _fetch(self, query: Any, jobnet: JobnetKey, day: str) -> list[tuple[Any, ...]]:
-        with _asking():
-            return direct.fetch(self._connection, query, tenant=jobnet[0], jobnet=jobnet[1], day=day)
-
+    @direct.query
     def record(self, jobnet: JobnetKey, day: str) -> DeadlineRecord | None:
-        return next(map(_record_of, self._fetch(_RECORD, jobnet, day)), None)
-
-    def runs(self, jobnet: JobnetKey, day: str) -> list[Run]:
-        found = self._fetch(_LATEST_RUNS, jobnet, day)
-        if len(found) == A_FEW:
-            found += self._fetch(_FIRST_SUCCESS, jobnet, day)
-        return [rows.run_of(row) for row in found]
+        found = direct.fetch(self._connection, _RECORD, tenant=jobnet[0], jobnet=jobnet[1], business_date=day)
+        return next(map(_record_of, found), None)
 
 
 def _cursor_row(cursor: DeadlineCursor) -> rows.Values:

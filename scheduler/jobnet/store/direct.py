@@ -3,12 +3,17 @@
 Values are neither converted nor watched by SQLAlchemy, and a transaction must have been started by `Database.begin`.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import Any, cast
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec, TypeVar, cast
 
 from sqlalchemy import ClauseElement, Connection, Dialect, exc
 from sqlalchemy.sql.compiler import SQLCompiler
+
+from jobnet.engine.facts import FactsUnavailable
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 def run(connection: Connection, sql: str, values: Sequence[Any] | Mapping[str, Any] = (), **options: Any) -> Any:
@@ -37,3 +42,16 @@ def fetch(connection: Connection, statement: ClauseElement, **given: Any) -> lis
     ordered = [values[name] for name in compiled.positiontup or ()] if compiled.positional else values
     options = {"prepare": True} if connection.dialect.name == "postgresql" else {}
     return list(run(connection, compiled.string, ordered, **options).fetchall())
+
+
+def query(method: Callable[P, R]) -> Callable[P, R]:
+    """Has a failure of the database end the step, where any other error would set a record aside."""
+
+    @wraps(method)
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return method(*args, **kwargs)
+        except exc.SQLAlchemyError as error:
+            raise FactsUnavailable(str(getattr(error, "orig", error))) from error
+
+    return guarded

@@ -1,17 +1,38 @@
 """The engine's facts, from SQL."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import wraps
-from typing import ParamSpec, TypeVar
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, Text, bindparam, cast, exc, func, literal, select, text
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    Connection,
+    Text,
+    bindparam,
+    cast,
+    func,
+    literal,
+    select,
+    text,
+    union_all,
+)
 
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
-from jobnet.engine.facts import FactsUnavailable
 from jobnet.engine.messages import Event, Poisoned, RateUse
-from jobnet.engine.records import LIVE, Cursor, JobnetKey, JobRun, KnownFiles, QueueKey, Run, Success, Tenant, Unpaired
+from jobnet.engine.records import (
+    LIVE,
+    Cursor,
+    JobnetKey,
+    JobRun,
+    KnownFiles,
+    QueueKey,
+    Run,
+    Tenant,
+    Unpaired,
+    Version,
+)
 from jobnet.store import direct, rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
@@ -22,9 +43,6 @@ from jobnet.store.jobs import items, with_jobs, with_open_items
 from jobnet.store.overrides import SqlOverrides
 from jobnet.store.trigger_events import Remembered
 from jobnet.timing.instants import Instant
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 _triggers, _runs, _topics = tables.triggers.c, tables.runs.c, tables.subscriptions.c
 _FIRINGS_OF_TRIGGER = literal("firing:") + _triggers.key
@@ -53,20 +71,30 @@ _LISTENERS = (
     .order_by(_topics.trigger_id)
     .limit(bindparam("limit"))
 )
+_versions = tables.versions.c
+_VERSIONS = (
+    select(_versions.number, _versions.id, _versions.applied_at, _versions.deleted_at)
+    .filter_by(tenant=bindparam("tenant"), jobnet=bindparam("jobnet"))
+    .where(_versions.number < bindparam("before"))
+    .order_by(_versions.number.desc())
+    .limit(8)
+)
+
+
+def _schedules(*of_lock: ColumnElement[bool]) -> CompoundSelect[*tuple[Any, ...]]:
+    mine = rows.TRIGGERS.where(_triggers.tenant == bindparam("tenant"), _triggers.jobnet == bindparam("jobnet"))
+    mine = mine.where(_triggers.schedule.is_not(None), _triggers.version.is_(None), *of_lock).limit(bindparam("limit"))
+    halves = (
+        mine.where(_triggers.due_at.is_not(None)).order_by(_triggers.due_at),
+        mine.where(_triggers.due_at.is_(None)),
+    )
+    return union_all(*(select(each.subquery()) for each in halves))
+
+
+_SCHEDULES = _schedules(), _schedules(_triggers.lock == bindparam("lock"))
 _SUCCESS = text("state IN ('finished', 'warning')")
 _FAILING = select(tables.failing.c.scheduled_at).filter_by(tenant=bindparam("tenant"), jobnet=bindparam("jobnet"))
 _DEFAULT_TENANT = Tenant()
-
-
-def _query(method: Callable[P, R]) -> Callable[P, R]:
-    @wraps(method)
-    def guarded(*args: P.args, **kwargs: P.kwargs) -> R:
-        try:
-            return method(*args, **kwargs)
-        except exc.SQLAlchemyError as error:
-            raise FactsUnavailable(str(getattr(error, "orig", error))) from error
-
-    return guarded
 
 
 class SqlFacts:
@@ -74,7 +102,7 @@ class SqlFacts:
 
     def __init__(self, connection: Connection, catalog: Catalog) -> None:
         self._connection, self._catalog = connection, catalog
-        self.dates = SqlDates(_query(connection.execute))
+        self.dates = SqlDates(connection)
         self.deadlines = SqlDeadlines(connection)
         self._due = FairReader(connection, _DUE)
         self._remembered = Remembered(connection)
@@ -93,7 +121,7 @@ class SqlFacts:
         self._topics = {(tenant, topic) for tenant, topic, _ in marks}
         self._files = [(tenant, topic, int(mark)) for tenant, topic, mark in marks if topic.startswith("file:")]
         self._remembered.drop_retired()
-        self.overrides = SqlOverrides(_query(self._connection.execute))
+        self.overrides = SqlOverrides(direct.query(self._connection.execute))
         self.deadlines.look_ahead()
         self.look_ahead()
 
@@ -111,13 +139,20 @@ class SqlFacts:
                 self.prefetch(run.version for run in chunk)
                 yield from with_open_items(self._connection, with_jobs(self._connection, chunk, strict=True))
 
-    @_query
+    @direct.query
     def definition(self, version: int) -> Definition:
         return self._catalog.get(self._connection, version)
 
-    @_query
+    @direct.query
     def prefetch(self, versions: Iterable[int]) -> None:
         self._catalog.prefetch(self._connection, versions)
+
+    def versions(self, jobnet: JobnetKey) -> Iterator[Version]:
+        fetch, before = direct.query(direct.fetch), 2**31 - 1
+        while found := fetch(self._connection, _VERSIONS, tenant=jobnet[0], jobnet=jobnet[1], before=before):
+            yield from (Version(*row[1:]) for row in found)
+            if (before := found[-1][0]) == 1:
+                return
 
     def tenant_names(self) -> list[str]:
         return sorted(self._tenants)
@@ -125,7 +160,7 @@ class SqlFacts:
     def tenant(self, name: str) -> Tenant:
         return self._tenants.get(name, _DEFAULT_TENANT)
 
-    @_query
+    @direct.query
     def due_triggers(self, now: Instant, limit: int) -> list[Cursor]:
         self._none_made = set()
         if self._next_due is None or self._next_due > now:
@@ -134,44 +169,49 @@ class SqlFacts:
         self._none_made = {row[0] for row in found if row[-1] is None}
         return [rows.trigger_of(row[:-1]) for row in found]
 
-    @_query
+    @direct.query
     def is_made(self, cursor: Cursor, run_key: str) -> bool:
         if cursor.id in self._none_made:
             return False
         query = select(_runs.id).where(_runs.tenant == cursor.tenant, _runs.jobnet == cursor.jobnet)
         return self._connection.execute(query.where(_runs.key == run_key)).first() is not None
 
-    @_query
+    @direct.query
     def unpaired(self, trigger_id: int) -> Unpaired:
         return self._remembered.unpaired(trigger_id)
 
-    @_query
+    @direct.query
     def known_files(self, trigger_id: int, topic: str) -> KnownFiles:
         return self._remembered.known_files(trigger_id, topic)
 
     def next_due(self) -> Instant | None:
         return self._next_due
 
-    @_query
+    @direct.query
     def trigger(self, trigger_id: int) -> Cursor | None:
         row = self._connection.execute(_TRIGGER, {"id": trigger_id}).first()
         return rows.trigger_of(row) if row else None
 
-    @_query
+    @direct.query
     def cursor_of(self, jobnet: JobnetKey, key: str) -> Cursor | None:
         mine = _triggers.tenant == jobnet[0], _triggers.jobnet == jobnet[1], _triggers.key == key
         row = self._connection.execute(rows.TRIGGERS.where(*mine, _triggers.version.is_(None))).first()
         return rows.trigger_of(row) if row else None
 
+    @direct.query
+    def schedules(self, jobnet: JobnetKey, lock: str, limit: int) -> list[Cursor]:
+        values = {"tenant": jobnet[0], "jobnet": jobnet[1], "lock": lock, "limit": limit}
+        return [rows.trigger_of(row) for row in direct.fetch(self._connection, _SCHEDULES[bool(lock)], **values)]
+
     def has_listeners(self, tenant: str, topic: str) -> bool:
         return (tenant, topic) in self._topics
 
-    @_query
+    @direct.query
     def listeners(self, tenant: str, topic: str, after: int, limit: int | None) -> list[Cursor]:
         values = {"tenant": tenant, "topic": rows.short_key(topic), "after": after, "limit": limit or 2**31}
         return [rows.trigger_of(row) for row in self._connection.execute(_LISTENERS, values)]
 
-    @_query
+    @direct.query
     def pending_events(self) -> list[Event]:
         events = []
         for event_id, record in self._connection.execute(select(tables.events).order_by(tables.events.c.id)):
@@ -184,33 +224,28 @@ class SqlFacts:
     def file_topics(self) -> Collection[tuple[str, str, int]]:
         return self._files
 
-    @_query
-    def run(self, run_id: str) -> Run | None:
-        row = self._connection.execute(rows.RUNS.where(_runs.id == run_id)).first()
-        return with_jobs(self._connection, [rows.run_of(row)])[0] if row else None
-
-    @_query
+    @direct.query
     def items(self, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
         return items(self._connection, run_id, names)
 
-    @_query
-    def last_success(self, key: QueueKey) -> Success | None:
+    @direct.query
+    def last_success(self, key: QueueKey) -> Run | None:
         query = rows.RUNS.where(_runs.tenant == key[0], _runs.jobnet == key[1], _SUCCESS)
         query = query.where(_runs.lock == key[2]) if key[2] else query
-        row = self._connection.execute(query.order_by(_runs.scheduled_at.desc()).limit(1)).first()
-        return Success.of(rows.run_of(row)) if row else None
+        row = self._connection.execute(query.order_by(_runs.scheduled_at.desc(), _runs.id.desc()).limit(1)).first()
+        return rows.run_of(row) if row else None
 
-    @_query
+    @direct.query
     def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:
         query = rows.RUNS.where(_runs.tenant == jobnet[0], _runs.jobnet == jobnet[1], text(tables.DEBOUNCED))
         return [rows.run_of(row) for row in self._connection.execute(query.where(_runs.debounce == value))]
 
-    @_query
+    @direct.query
     def rate_uses(self, now: Instant) -> list[RateUse]:
         query = select(tables.rate_uses).where(tables.rate_uses.c.until > now)
         return [RateUse._make(row) for row in self._connection.execute(query)]
 
-    @_query
+    @direct.query
     def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
         sent = tables.commands.c
         query = select(sent.options).where(
@@ -219,12 +254,12 @@ class SqlFacts:
         options = self._connection.execute(query.order_by(sent.id.desc()).limit(1)).scalar()
         return None if options is None else dict(json.loads(options)["params"])
 
-    @_query
+    @direct.query
     def failing(self, jobnet: JobnetKey) -> Instant | None:
         found = direct.fetch(self._connection, _FAILING, tenant=jobnet[0], jobnet=jobnet[1])
         return found[0][0] if found else None
 
-    @_query
+    @direct.query
     def spent(self, jobnet: JobnetKey, jobs: Collection[str]) -> Collection[str]:
         marks = tables.spent.c
         query = select(marks.job).where(marks.tenant == jobnet[0], marks.jobnet == jobnet[1])

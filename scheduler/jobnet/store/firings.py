@@ -7,9 +7,10 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from jobnet.engine.records import LIVE, SUCCEEDED, Run, Success
-from jobnet.planning.backfill import PastRun
+from jobnet.planning.backfill import PastRun, PrunedHistory
 from jobnet.store import bulk, rows, tables
 from jobnet.timing.instants import DAY, Instant
+from jobnet.timing.periods import DAWN
 
 DATED_AHEAD = 62 * DAY
 """How long before its date a run may have been submitted and still be shown with it. It keeps old history unread."""
@@ -136,3 +137,9 @@ def _latest(
 def pruned_until(connection: Connection, tenant: str, jobnet: str) -> Instant | None:
     query = select(_jobnets.pruned_until).where(_jobnets.tenant == tenant, _jobnets.name == jobnet)
     return connection.execute(query).scalar()
+
+
+def pruned_history(connection: Connection, tenant: str, jobnet: str) -> PrunedHistory:
+    query = select(_jobnets.pruned_until, _jobnets.unrecorded_until)
+    found = connection.execute(query.where(_jobnets.tenant == tenant, _jobnets.name == jobnet)).one()
+    return PrunedHistory(*(DAWN if each is None else each for each in found))

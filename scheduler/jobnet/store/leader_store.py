@@ -9,7 +9,19 @@ from sqlalchemy import Connection, Table, bindparam, exc, select
 
 from jobnet.engine.messages import Changes, Command
 from jobnet.engine.records import NodeSettings, QueueKey
-from jobnet.store import bulk, deadlines, direct, inbox, overrides, rows, schema, set_aside, tables, trigger_events
+from jobnet.store import (
+    bulk,
+    dates,
+    deadlines,
+    direct,
+    inbox,
+    overrides,
+    rows,
+    schema,
+    set_aside,
+    tables,
+    trigger_events,
+)
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.store.facts import SqlFacts
@@ -176,7 +188,7 @@ class LeaderStore:
                 "add",
                 [{"tenant": mark[0], "jobnet": mark[1], "job": rows.short_key(mark[2])} for mark in changes.spent],
             ),
-            (tables.dates, "put", [each._asdict() for queue in changes.dates.values() for each in queue.values()]),
+            (tables.dates, "put", list(map(dates.row_of, changes.dates))),
             (tables.overrides, "put", list(map(overrides.row_of, changes.overrides.values()))),
             (tables.rate_uses, "add", [each._asdict() for each in changes.rate_uses]),
             (tables.events, "put", [rows.event_row(event) for event in changes.events.values() if event]),

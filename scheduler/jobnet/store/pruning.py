@@ -6,16 +6,20 @@ The leader goes back to an ended run only for a stored command. So a run with a 
 
 import time
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select, tuple_
+from sqlalchemy import Boolean, ColumnElement, Connection, bindparam, exists, func, select, tuple_
 
-from jobnet.store import bulk, tables, tenants
+from jobnet.engine.dates.in_order import awaits_rerun
+from jobnet.store import bulk, dates, tables, tenants
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant
+from jobnet.timing.periods import DAWN
 
 ROWS_AT_ONCE = 900
 _runs, _jobnets, _commands = tables.runs.c, tables.jobnets.c, tables.commands.c
+_dates = tables.dates.c
 _PARTS = tables.items, tables.jobs, tables.attempts, tables.outputs
 _SUCCEEDED = ("finished", "warning")
 
@@ -36,8 +40,8 @@ class OldRun(NamedTuple):
 
 
 def _is_old(tenant: Any, jobnet: Any, before: Any, deleted: Any) -> list[ColumnElement[bool]]:
-    """A jobnet that exists keeps its latest success, since `since_success` counts from it."""
-    later = tables.runs.alias("later").c
+    """A jobnet that exists keeps its latest success, and with a `since_success` trigger that of each lock value."""
+    later, topics = tables.runs.alias("later").c, tables.subscriptions.c
     superseded = exists().where(
         later.tenant == _runs.tenant,
         later.jobnet == _runs.jobnet,
@@ -45,8 +49,25 @@ def _is_old(tenant: Any, jobnet: Any, before: Any, deleted: Any) -> list[ColumnE
         (later.scheduled_at > _runs.scheduled_at) | (later.id > _runs.id),
         later.state.in_(_SUCCEEDED),
     )
+    counted = exists().where(topics.tenant == _runs.tenant, topics.topic == "ended:" + _runs.jobnet)
+    spare = (superseded & (_runs.lock.is_(None) | ~counted)) | superseded.where(later.lock == _runs.lock)
     ended = _runs.tenant == tenant, _runs.jobnet == jobnet, _runs.scheduled_at < before, _runs.ended_at < before
-    return [*ended, _runs.state.not_in(_SUCCEEDED) | deleted | superseded]
+    return [*ended, _runs.state.not_in(_SUCCEEDED) | deleted | spare]
+
+
+_OWN, _ITEMS = (
+    select(func.count()).where(each.c.run_id == _runs.id).scalar_subquery() for each in (tables.jobs, tables.items)
+)
+_OLD_RUNS = (
+    select(_runs.id, _runs.scheduled_at, _runs.state, _runs.lock, _runs.business_date, (_OWN + _ITEMS).label("jobs"))
+    .where(*_is_old(bindparam("tenant"), bindparam("jobnet"), bindparam("before"), bindparam("deleted", type_=Boolean)))
+    .where(
+        tuple_(_runs.scheduled_at, _runs.id)
+        > tuple_(bindparam("at", type_=_runs.scheduled_at.type), bindparam("after"))
+    )
+    .order_by(_runs.scheduled_at, _runs.id)
+    .limit(ROWS_AT_ONCE)
+)
 
 
 def _expiries(connection: Connection, before: Any, *which: ColumnElement[bool]) -> list[Expiry]:
@@ -67,15 +88,23 @@ def past_their_keep(connection: Connection, now: Instant) -> list[Expiry]:
 
 
 def old_runs(connection: Connection, expiries: Iterable[Expiry], most_of_each: int | None = None) -> Iterator[OldRun]:
-    own, items = (select(func.count()).where(each.c.run_id == _runs.id) for each in (tables.jobs, tables.items))
-    jobs = own.scalar_subquery() + items.scalar_subquery()
-    deleted = bindparam("deleted", type_=_jobnets.deleted.type)
-    old = _is_old(bindparam("tenant"), bindparam("jobnet"), bindparam("before"), deleted)
-    query = select(_runs.id, _runs.jobnet, _runs.scheduled_at, jobs).where(*old).order_by(_runs.scheduled_at)
-    query = query.limit(most_of_each)
+    """Yields the runs to prune, which leaves out those whose rerun is the way on from their date."""
     for expiry in expiries:
-        for row in connection.execute(query, expiry._asdict()).all():
-            yield OldRun(row[0], row[1], row[2], row[3], expiry.before)
+        yield from islice(_old_runs_of(connection, expiry), most_of_each)
+
+
+def _old_runs_of(connection: Connection, expiry: Expiry) -> Iterator[OldRun]:
+    at, after = DAWN, ""
+    while found := connection.execute(_OLD_RUNS, expiry._asdict() | {"at": at, "after": after}).all():
+        ledger, jobnet = dates.ledger(connection), expiry[:2]
+        failed = {} if expiry.deleted else {row.id: row for row in found if row.state not in _SUCCEEDED}
+        ledger.read((*jobnet, row.lock or "", row.business_date) for row in failed.values())
+        for row in found:
+            if row.id not in failed or not awaits_rerun(
+                ledger.on((*jobnet, row.lock or ""), row.business_date), row.id
+            ):
+                yield OldRun(row.id, expiry.jobnet, row.scheduled_at, row.jobs, expiry.before)
+        at, after = found[-1].scheduled_at, found[-1].id
 
 
 def delete_runs(database: Database, tenant: str, runs: Iterable[OldRun]) -> int:
@@ -146,6 +175,13 @@ def _delete(connection: Connection, tenant: str, batch: list[OldRun]) -> int:
         mark = tables.jobnets.update().where(_jobnets.tenant == tenant, _jobnets.name == bindparam("jobnet"), behind)
         values = [{"jobnet": jobnet, "until": until} for jobnet, until in reached.items()]
         connection.execute(mark.values(pruned_until=bindparam("until")), values)
+    for jobnet, before in {run.jobnet: run.before for run in batch}.items():
+        key, its = (
+            tables.dates.primary_key,
+            (_dates.tenant == tenant, _dates.jobnet == jobnet, _dates.prunable_at < before),
+        )
+        some = select(*key).where(*its).limit(2 * ROWS_AT_ONCE).with_for_update(skip_locked=True)
+        connection.execute(tables.dates.delete().where(tuple_(*key).in_(some)))
     return len(gone)
 
 

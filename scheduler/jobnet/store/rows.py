@@ -117,7 +117,6 @@ def job_row(run_id: str, job: JobRun) -> Values:
 
 
 def job_of(name: str, phase: str, text: str, outputs: str | None = None) -> JobRun:
-    """The first release kept a job's outputs, and all its attempts, in its record."""
     record = json.loads(text)
     record["attempts"] = tuple(map(_attempt_of, record["attempts"]))
     if outputs:

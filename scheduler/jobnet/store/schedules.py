@@ -88,7 +88,10 @@ def put(
     """The caller holds the leader. As with any trigger, only a change of timing makes a new cursor."""
     cursor = cursor_edits.scheduled(jobnet, version, definition, name, rows.to_json(keys), old, pauses, now)
     if cursor is old:
-        bulk.write(connection, (tables.triggers, "update", [{"id": cursor.id, "schedule": cursor.schedule}]))
+        bulk.write(
+            connection,
+            (tables.triggers, "update", [{"id": cursor.id, "schedule": cursor.schedule, "lock": cursor.lock}]),
+        )
         return cursor
     cursor.id, trigger = secrets.randbits(62), cursor.trigger_in(definition)
     if old:
@@ -99,6 +102,14 @@ def put(
         connection, (tables.triggers, "insert", [rows.trigger_row(cursor)]), (tables.subscriptions, "insert", topics)
     )
     return cursor
+
+
+def follow_lock(connection: Connection, jobnet: JobnetKey, definition: Definition) -> None:
+    """Store the lock value that each schedule has under an edited definition. The caller holds the leader."""
+    found = connection.execute(select(_triggers.id, _triggers.schedule).where(_of(*jobnet), _LIVE)).all()
+    params = ((cursor_id, definition.own.params | json.loads(keys).get("params", {})) for cursor_id, keys in found)
+    for chunk in bulk.chunks({"id": cursor_id, "lock": definition.lock_of(each)} for cursor_id, each in params):
+        bulk.write(connection, (tables.triggers, "update", chunk))
 
 
 def remove(connection: Connection, removed: list[Cursor], now: Instant) -> None:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Table, select
 
 from jobnet.engine.messages import Command, Event, FilesSeen, Subject
-from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, Cursor, DateOutcome, Phase, Run, RunState
-from jobnet.store import bulk, rows, tables
+from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, Cursor, Phase, Run, RunState
+from jobnet.store import bulk, dates, rows, tables
 from jobnet.store.rows import Values
 from jobnet.timing.instants import DAY, Instant
 
@@ -97,15 +97,16 @@ def _end_run(connection: Connection, run_id: str, detail: str, now: Instant) -> 
         connection.execute(tables.jobs.update().where(*idle).values(phase=Phase.CANCELLED))
     else:
         values |= {"state": RunState.ERROR, "ended_at": now, "hosted": False, "deadline": None, "suspended": False}
-        date = tables.dates.update().filter_by(tenant=run.tenant, jobnet=run.jobnet, lock=run.lock or "")
-        outcome = DateOutcome.UNKNOWN if flying else DateOutcome.FAILED
-        connection.execute(date.filter_by(business_date=run.business_date, run_id=run_id).values(outcome=outcome))
         for table in both:
             _count_items_as_ended(connection, table, run_id, flying)
             jobs = table.update().where(table.c.run_id == run_id, table.c.phase.not_in(ENDED_JOB))
             connection.execute(jobs.where(table.c.phase.in_(IN_FLIGHT)).values(phase=Phase.UNKNOWN))
             connection.execute(jobs.values(phase=Phase.CANCELLED))
     bulk.write(connection, (tables.runs, "update", [values]))
+    if "ended_at" in values and (ended := dates.SqlDates(connection).run(run_id)):
+        ledger = dates.ledger(connection)
+        ledger.set_aside(ended, now)
+        bulk.write(connection, (tables.dates, "put", list(map(dates.row_of, ledger.take_changes()))))
     return True
 
 

@@ -84,6 +84,8 @@ jobnets = Table(
     Column("keep", BigInteger),
     # Runs that were scheduled before this may have been pruned.
     Column("pruned_until", BigInteger),
+    # Those before this were pruned by a release that kept no record of their dates.
+    Column("unrecorded_until", BigInteger),
     _partial("jobnet_jobnets_including", "tenant", where="includes"),
 )
 
@@ -98,6 +100,7 @@ versions = Table(
     _required("applied_at", BigInteger),
     _required("who", Text),
     Column("comment", Text),
+    Column("deleted_at", BigInteger),
     Index("jobnet_versions_number", "tenant", "jobnet", "number", unique=True),
 )
 
@@ -128,6 +131,8 @@ triggers = Table(
     Column("misses", Integer, nullable=False, server_default="0"),
     Column("tally", Name),
     Column("schedule", Text),  # JSON
+    Column("lock", Name),
+    _partial("jobnet_triggers_by_lock", "tenant", "jobnet", "lock", "due_at", where="lock IS NOT NULL"),
     Index("jobnet_triggers_jobnet", "tenant", "jobnet", "key"),
     _partial("jobnet_triggers_declared", "tenant", "jobnet", where="schedule IS NULL"),
     _partial("jobnet_triggers_scheduled", "tenant", "jobnet", "due_at", where="schedule IS NOT NULL"),
@@ -186,7 +191,6 @@ spent = Table("jobnet_spent", metadata, _key("tenant"), _key("jobnet"), _key("jo
 UNREAD = "state = 'new' AND not_before IS NULL"
 DELAYED = "state = 'new' AND not_before IS NOT NULL"
 DEBOUNCED = "debounce IS NOT NULL AND started_at IS NULL AND ended_at IS NULL"
-UNSETTLED = "ordered AND outcome NOT IN ('succeeded', 'waived')"
 """Queries spell these as their partial indexes do, which a bound value would not match."""
 
 HAS_HELD = "state = 'running' AND has_held"
@@ -259,7 +263,7 @@ runs = Table(
     Index("jobnet_runs_by_state", "state", "tenant", "scheduled_at", "id"),
 )
 
-# What became of each business date of a `once` or `in_order` jobnet, and each date that was waived. Never pruned.
+# What became of each business date. The row with no lock value is that of the whole jobnet.
 dates = Table(
     "jobnet_dates",
     metadata,
@@ -267,11 +271,13 @@ dates = Table(
     _key("jobnet"),
     _key("lock"),
     _key("business_date"),
-    _key("run_id"),
-    _required("outcome"),
-    _required("ordered", Boolean),
-    _partial("jobnet_dates_unsettled", "tenant", "jobnet", "lock", "business_date", where=UNSETTLED),
-    _partial("jobnet_dates_waived", "tenant", "jobnet", "business_date", where="outcome = 'waived'"),
+    _required("entries", Text),  # JSON
+    _required("complete", Boolean),
+    _required("unsettled", Boolean),
+    Column("success_at", BigInteger),
+    Column("prunable_at", BigInteger),
+    _partial("jobnet_dates_unsettled", "tenant", "jobnet", "lock", "business_date", where="unsettled"),
+    _partial("jobnet_dates_prunable", "tenant", "jobnet", "prunable_at", where="prunable_at IS NOT NULL"),
 )
 
 # One thing that an operator has changed about a business date.

@@ -6,8 +6,8 @@ from itertools import chain
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.definitions.compiled import Definition
+from jobnet.engine.dates import deadlines
 from jobnet.engine.records import Phase, Run, RunState
-from jobnet.engine.runs import deadlines
 
 MOST_SENTENCES = 10
 
@@ -22,7 +22,7 @@ def for_want_of_a_run(
     context: Context, connection: store.Connection, jobnet: str, definition: Definition, day: str
 ) -> list[str]:
     followed = _by_triggers(definition)
-    if not followed or store.dates.SqlDates(connection.execute).has_run((context.tenant, jobnet), day):
+    if not followed or store.dates.ledger(connection).has_run((context.tenant, jobnet), day):
         return []
     return list(_troubles(context, connection, followed, day))
 
@@ -43,12 +43,11 @@ def _by_triggers(definition: Definition | None) -> list[str]:
 
 def _troubles(context: Context, connection: store.Connection, jobnets: list[str], day: str) -> Iterator[str]:
     """A sentence for each jobnet, among these and those that they wait for, that will not succeed that day unaided."""
-    stored, todo, told = store.deadlines.SqlDeadlines(connection), list(dict.fromkeys(jobnets)), 0
+    ledger, todo, told = store.dates.ledger(connection), list(dict.fromkeys(jobnets)), 0
     for name in todo:
-        runs = stored.runs((context.tenant, name), day)
-        if deadlines.first_success(runs) or told == MOST_SENTENCES:
+        if ledger.on((context.tenant, name), day).first_success or told == MOST_SENTENCES:
             continue
-        if (run := deadlines.latest_run(runs)) is None:
+        if (run := deadlines.latest_run(ledger.runs((context.tenant, name), day))) is None:
             version = store.jobnets.version_of(connection, context.tenant, name)
             further = _by_triggers(None if version is None else context.definition(connection, version))
         else:

@@ -10,7 +10,15 @@ from jobnet.engine import records
 from jobnet.engine.records import Origin
 from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput, Refused
-from jobnet.planning.backfill import Cause, PastFiring, find_causes, firings_between, runs_to_come
+from jobnet.planning.backfill import (
+    Cause,
+    PastFiring,
+    find_causes,
+    firings_between,
+    leave_out_by_date,
+    pruned_runs,
+    runs_to_come,
+)
 from jobnet.timing.instants import Instant, bare_date, parse_time, to_datetime
 
 SCHEDULES = 500
@@ -38,7 +46,7 @@ def backfill(
             raise BadInput("The period must end after it begins.")
         timed = _timed(context, connection, jobnet, trigger, head.now)
         schedules = {each.cursor.key: each.cursor.schedule for each in timed if not each.cursor.retired}
-        firings = _firings(context, connection, timed, jobnet, trigger, begins, ends)
+        firings = _firings(context, connection, timed, jobnet, head.definition, trigger, begins, ends)
         backfill_id = ids.run(head.now)
         runs = [
             records.Run(
@@ -108,6 +116,7 @@ def _firings(
     connection: store.Connection,
     timed: list[Projection],
     jobnet: str,
+    definition: Definition,
     trigger: str | None,
     begins: Instant,
     ends: Instant,
@@ -118,17 +127,19 @@ def _firings(
         raise Refused(f"{jobnet} has no trigger{f' {trigger}' if trigger else ''} that fires at set times.")
     firings = firings_between(chosen, begins, ends)
     if dates := [each.business_date for each in firings]:
-        runs = store.firings.past_runs(
-            connection,
-            context.tenant,
-            jobnet,
-            begins,
-            ends,
-            (min(dates), max(dates)),
-            [each.cursor.key for each in timed if each.cursor.schedule],
-        )
+        key, schedules = (context.tenant, jobnet), [each.cursor.key for each in timed if each.cursor.schedule]
+        runs = store.firings.past_runs(connection, *key, begins, ends, (min(dates), max(dates)), schedules)
+        by_key = {each.cursor.key: each for each in live}
+        locks = {name: definition.lock_of_trigger(each.trigger) or "" for name, each in by_key.items()}
+        ledger, stored = store.dates.ledger(connection), {run.id for run in runs}
+        ledger.read((*key, locks[each.key], str(each.business_date)) for each in firings)
+        runs += (run for day in set(dates) for run in pruned_runs(ledger.on(key, str(day)), stored, schedules))
         made = {run.identity for run in runs}
         to_come = runs_to_come(each for each in timed if each.cursor.retired)
         runs += [run for run in to_come if run.identity not in made]
-        find_causes(firings, live, runs, store.firings.pruned_until(connection, context.tenant, jobnet))
+        find_causes(firings, live, runs)
+        pruned = store.firings.pruned_history(connection, *key)
+        for each in (each for each in firings if not each.cause):
+            record = ledger.on((*key, locks[each.key]), str(each.business_date))
+            leave_out_by_date(each, by_key[each.key], definition, record, pruned)
     return firings

@@ -11,7 +11,7 @@ from jobnet.client.implementations import awaited
 from jobnet.client.implementations.trigger_answers import Answers, Question, by_whom
 from jobnet.client.implementations.trigger_history import TriggerHistory
 from jobnet.engine import records
-from jobnet.engine.records import DateOutcome, Effect, Origin, Override
+from jobnet.engine.records import WAIVE, Effect, Origin, Override
 from jobnet.timing.instants import (
     DAY,
     MINUTE,
@@ -68,8 +68,8 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
                 silent += awaited.for_want_of_a_run(context, connection, jobnet, current, each)
         dates = {day} if day else {run.business_date for run in runs}
         if day:
-            known = store.dates.SqlDates(connection.execute).records((tenant, jobnet, ""), day.isoformat())
-            if any(each.outcome == DateOutcome.WAIVED and not each.run_id for each in known):
+            record = store.dates.ledger(connection).on((tenant, jobnet), day.isoformat())
+            if any(each.source == WAIVE for each in record.entries):
                 silent.append(f"{day} is waived, so nothing waits for it; `jobnet audit {jobnet}` tells by whom.")
         overrides = store.overrides.between(connection, tenant, [jobnet])
     changes = [

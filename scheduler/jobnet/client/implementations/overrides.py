@@ -68,6 +68,13 @@ def _override_date(context: Context, jobnet: str, day: date, request: Request) -
         cursors = store.cursors.with_retired(connection, tenant, jobnet)
         cursors += store.schedules.named(connection, tenant, jobnet, [each for each in named if each])
         runs = store.overrides.runs_on(connection, tenant, jobnet, text, request.trigger)
+        record, pruned = (
+            store.dates.ledger(connection).on((tenant, jobnet), text),
+            store.firings.pruned_history(connection, tenant, jobnet),
+        )
+        had_runs = pruned.hides_runs(record, definition.day_on(day).start_of(day)) or any(
+            not each.by_schedule or request.trigger in (None, each.trigger) for each in record.runs
+        )
         edit = DateEdit(
             (tenant, jobnet),
             day,
@@ -77,7 +84,7 @@ def _override_date(context: Context, jobnet: str, day: date, request: Request) -
             stored,
             now,
             lambda: ids.run(now),
-            store.firings.pruned_until(connection, tenant, jobnet),
+            had_runs,
             store.schedules.exist(connection, tenant, jobnet),
         )
         if request.hold or request.bypass:

@@ -21,7 +21,8 @@ from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.differences import differences
 from jobnet.definitions.includes import Body
 from jobnet.engine.records import Cursor, Origin, move_of, skip_of
-from jobnet.engine.timetable.projection import Projection, firings_on
+from jobnet.engine.timetable.due import firings_on
+from jobnet.engine.timetable.projection import Projection
 from jobnet.store.applying import Applied, Edit
 from jobnet.store.bulk import chunks
 from jobnet.timing.calendars import CalendarExhausted

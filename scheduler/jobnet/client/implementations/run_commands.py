@@ -12,11 +12,10 @@ from jobnet.client.implementations.runs import show
 from jobnet.client.operations.run_commands import Cancelled, Restarted
 from jobnet.client.summaries import summary_of
 from jobnet.engine import records
+from jobnet.engine.dates import once
 from jobnet.engine.graph.checks import check, graph_for
 from jobnet.engine.graph.rerun import plan_rerun
-from jobnet.engine.inputs import commands
 from jobnet.engine.messages import Rerun, action_of
-from jobnet.engine.runs import dates
 from jobnet.errors import BadInput, Refused
 from jobnet.timing.instants import UTC, parse_time, to_datetime
 from jobnet.views import RunInFull
@@ -162,8 +161,10 @@ def _version_for(
     version = _plan_rerun(context, connection, run, *jobs, options["latest"], same_version)[0]
     if run.ended_at is not None:
         definition = context.catalog.get(connection, version)
-        asked = commands.as_rerun(run, version, definition, options.get("again", False))
-        dates.refuse_repeats(store.dates.SqlDates(connection.execute), definition, [asked])
+        asked = once.as_rerun(run, version, definition, options.get("again", False))
+        once.refuse_repeats(
+            store.dates.ledger(connection), definition, [asked], store.dates.unread(connection, [asked])
+        )
     return {"version": version}
 
 

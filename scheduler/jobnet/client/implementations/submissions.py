@@ -11,7 +11,7 @@ from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params, text_of
 from jobnet.engine import records
-from jobnet.engine.runs import dates
+from jobnet.engine.dates import once
 from jobnet.errors import BadInput, Refused
 from jobnet.planning.submissions import debounce, new_submission
 from jobnet.store.submissions import Destination
@@ -117,7 +117,9 @@ def _submit(
 
         if head.definition.business_dates != "any":
             fresh = [run for first, run in zip(stored_under_keys(), runs, strict=True) if first is run]
-            dates.refuse_repeats(store.dates.SqlDates(connection.execute), head.definition, fresh)
+            once.refuse_repeats(
+                store.dates.ledger(connection), head.definition, fresh, store.dates.unread(connection, fresh)
+            )
         with destination.together() if len(runs) > 1 or comment or terms.again else nullcontext():
             if keys and len(runs) > 1:
                 stored_under_keys()  # So that a refusal leaves no part of the batch in a caller's transaction.

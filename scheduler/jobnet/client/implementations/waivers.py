@@ -35,11 +35,15 @@ def waive(
         if given and set(given) != set(names):
             raise BadInput(f"The lock of {subject} names {listed(names) if names else 'no parameter'}; give just that.")
         lock = head.definition.lock_of(given) if given else None
-        records = store.dates.SqlDates(connection.execute).records((tenant, subject, lock or ""), day)
-        if any(each.outcome == DateOutcome.SUCCEEDED for each in records):
+        record = store.dates.ledger(connection).on((tenant, subject, lock or ""), day)
+        # One value's success leaves the others to be waived.
+        if (
+            any(lock or not each.lock for each in record.having(DateOutcome.SUCCEEDED))
+            and head.definition.business_dates != "any"
+        ):
             raise Refused(f"{day} of {subject} has succeeded, so nothing waits for it.")
         is_ahead = day > head.definition.business_date(head.now).isoformat()
-        if is_ahead and not records and any(each.on_the_clock for each in head.definition.triggers.values()):
+        if is_ahead and not record.entries and any(each.on_the_clock for each in head.definition.triggers.values()):
             raise Refused(
                 f"{day} of {subject} has not begun, and a waiver would not stop it from firing.",
                 advice=f"To leave it out: `jobnet override {subject} --date {day} --skip`.",

@@ -18,7 +18,7 @@ class LeftOut:
     at: datetime
     business_date: date
     reason: str
-    """`has_run`, `stand_in` (another run counts for it), `not_handled` (by the scheduler), `operator` or `pruned`."""
+    """`has_run`, `stand_in` (another run counts for it), `done`, `not_handled` (yet), `operator` or `pruned`."""
     run: str | None
     """The run that is the reason."""
 

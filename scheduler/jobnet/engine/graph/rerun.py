@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from jobnet.definitions.compiled import Plan, with_items
+from jobnet.definitions.compiled import Job, Plan, with_items
 from jobnet.engine.graph import outcomes
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.records import ENDED_JOB, FAILED, IN_FLIGHT, Phase, Run, RunState
@@ -42,6 +42,32 @@ def plan_rerun(run: Run, graph: Graph, start: str | None, only: str | None, ever
         roots, resumed = _failed(graph)
     new = [name for name in plan.jobs if jobs[name].phase == Phase.IDLE] if run.ended_at is not None else []
     return _plan(run, graph, roots, resumed, new, chosen, follow=not only)
+
+
+def repeats_no_work(graph: Graph) -> bool:
+    """Whether a plain rerun of an ended run needs nobody's say: no job was declined, and none ran after a failure."""
+    specs, jobs = graph.plan.jobs, graph.jobs
+    roots, resumed = _failed(graph)
+    for name in specs:
+        job, expansion = jobs[name], graph.expansion(name)
+        if (job.phase == Phase.ERROR and not (job.tried or job.inherited)) or (expansion and expansion.declined):
+            return False
+    # Items are not read, so one whose jobs could run after a failure is taken to have done so.
+    within = (each for name in resumed for each in with_items([specs[name]]) if each.name != name and each.after)
+    if any(each.always or each.recovers or _may_follow_a_failure(each) for each in within):
+        return False
+    failed = [*roots, *resumed]
+    holders = _reach(graph.plan, [], failed, follow=False)[1]
+    after, todo = set[str](), [each for name in holders for each in specs[name].followers]
+    while todo:
+        if (name := todo.pop()) not in after:
+            after.add(name)
+            todo += (*specs[name].followers, *specs[name].children)
+    return bool(failed) and not any(jobs[name].tried for name in after)
+
+
+def _may_follow_a_failure(spec: Job) -> bool:
+    return any(action in ("activate", "wait") for key, action in spec.when.items() if key == "error" or key.isdecimal())
 
 
 def plan_item(run: Run, graph: Graph) -> RerunPlan:

@@ -8,8 +8,9 @@ from collections import deque
 from functools import partial
 from math import inf
 
+from jobnet.engine.dates.waits import verdict
 from jobnet.engine.inputs import event_triggers
-from jobnet.engine.jobs import flow, jobnet_waits
+from jobnet.engine.jobs import flow
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event
 from jobnet.engine.records import Phase
@@ -28,6 +29,12 @@ def deliver(state: State, up_to: float = inf, tenant: str | None = None) -> None
 def restore(state: State) -> None:
     for event in state.facts.pending_events():
         state.events.of(event.tenant).append(event)
+
+
+def recheck_due(state: State) -> None:
+    """Have each `if_due` job look again, since an edit may have taken away the firing that it waits for."""
+    for tenant, topic in state.waiters.if_due:
+        state.announce(Event(tenant, topic, state.now, fires=False))
 
 
 def store_the_rest(state: State) -> None:
@@ -57,7 +64,7 @@ def _find_waiters(state: State, event: Event) -> None:
     if taken_at is None:
         event.taken_at = state.now
         state.unstored[event] = None
-    for active, name in list(state.waiters.of_topic(event.tenant, event.topic)):
+    for active, name in list(state.waiters.of_tenant(event.tenant).get(event.topic, ())):
         attempt = active.jobs[name].attempts[-1]
         if attempt.sent_at < (taken_at or state.now):
             event.waiters.append((active.run.id, name, attempt.id))
@@ -74,9 +81,9 @@ def _meet(state: State, event: Event, run_id: str, name: str, attempt: str) -> N
     outer, state.subject = state.subject, active.run
     run, awaits, day = active.run, active.plan.jobs[name].awaits, event.business_date
     if awaits and awaits.kind == "jobnet":
-        may_count = awaits.within is not None or (day or "") >= run.business_date
-        if may_count and (verdict := jobnet_waits.verdict(state, run, awaits)):
-            flow.event_came(state, active, job, event.at, {}, *verdict)
+        may_count = awaits.if_due or (day and (awaits.within is not None or day >= run.business_date))
+        if may_count and (found := verdict(state.ledger, state.timetable, run, awaits)):
+            flow.event_came(state, active, job, event.at, {}, *found)
     elif day in (None, run.business_date):
         flow.event_came(state, active, job, event.at, event.params)
     lifecycle.settle(state)

@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from jobnet.definitions.compiled import Plan, Trigger
 from jobnet.engine.memory.state import State
+from jobnet.engine.messages import Event
 from jobnet.engine.records import Cursor, Origin, Override, Reason, Run, RunState, Success, move_of, skip_of
 from jobnet.engine.runs import expiry, lifecycle, overlap, overriding, windows
 from jobnet.engine.timetable import cursors
@@ -158,9 +159,9 @@ def _due_firing(state: State, cursor: Cursor, trigger: Trigger) -> Firing | None
             if lock or state.run_queues.by_jobnet[key[:2]].queues.keys() != {key}:
                 cursors.arm(cursor, trigger, state.now)
             return None
-        just_now = (Success.of(run) for run in state.successes.get(key[:2], ()) if lock in (None, run.lock))
-        successes = [state.facts.last_success(key), *just_now]
-        projection.success = max(filter(None, successes), key=attrgetter("scheduled_at"), default=None)
+        just_now = (run for run in state.successes.get(key[:2], ()) if lock in (None, run.lock))
+        successes = map(Success.of, filter(None, [state.facts.last_success(key), *just_now]))
+        projection.success = max(successes, key=attrgetter("scheduled_at"), default=None)
     firing = next(projection.ahead(), None)
     if firing is None:
         cursors.disarm(cursor)
@@ -180,6 +181,8 @@ def _take(state: State, cursor: Cursor, trigger: Trigger, firing: Firing, made: 
     cursors.forget_gaps(cursor, firing.at)
     if has_run or windows.drops(state, cursor, trigger.name, firing.at, firing.due_at):
         cursor.count += has_run and trigger.kind == "every"
+        if trigger.count is not None:  # Its last firings move, so an `if_due` job may have nothing left to wait for.
+            state.announce(Event(cursor.tenant, f"jobnet:{cursor.jobnet}", state.now, fires=False))
         cursors.arm(cursor, trigger, firing.at)
         return None
     made.add((cursor.tenant, cursor.jobnet, key))

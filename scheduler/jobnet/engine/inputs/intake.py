@@ -3,7 +3,7 @@
 from jobnet.engine.inputs import firing
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import Reason, Run, RunState
-from jobnet.engine.runs import dates, lifecycle, overriding, waiting
+from jobnet.engine.runs import lifecycle, overriding, repeats, waiting
 
 
 def take(state: State, runs: list[Run]) -> None:
@@ -21,9 +21,7 @@ def take(state: State, runs: list[Run]) -> None:
             run.not_before = run.scheduled_at
         elif run.is_firing:
             firing.enter_moved(state, run)
-        elif why := dates.taken(state, run):
-            lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, why)
-        else:
+        elif not repeats.skip(state, run):
             overriding.apply(state, run)
             waiting.join(state, run)
         state.save(run)

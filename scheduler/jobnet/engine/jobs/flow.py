@@ -283,7 +283,7 @@ def start_again(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail: 
 
     def move(job: JobRun, phase: Phase) -> None:
         job.inherited = job.tried = job.bypassed = False
-        job.outputs = {}
+        job.outputs, job.worked = {}, job.has_worked
         if active:
             active.handed.pop(job.name, None)
             set_phase(state, active, job, phase)

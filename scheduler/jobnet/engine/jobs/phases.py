@@ -68,6 +68,7 @@ def count_within(state: State, run: Run, graph: Graph, job: JobRun, queued: int,
         assert holder.expansion
         holder.expansion.queued += queued
         holder.expansion.unknown += unknown
+        holder.worked |= job.has_worked
         state.changes.jobs[run.id, holder.name] = holder
         if queued < 0 and holder.expansion.queued == MOST_QUEUED // 2 and isinstance(graph, Active):
             state.give_turn(graph, holder.name)

@@ -6,10 +6,11 @@ from datetime import date
 
 from jobnet.definitions.compiled import Condition
 from jobnet.definitions.params import Params
-from jobnet.engine.jobs import jobnet_waits
+from jobnet.engine.dates.waits import verdict
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import JobRun, Phase, Run
+from jobnet.timing.instants import format_duration
 
 _DATE_FIELD = re.compile(r"\{business_date(?::([^}]*))?\}")
 
@@ -22,8 +23,11 @@ def for_run(run: Run, condition: Condition) -> Condition:
 
 
 def describe(run: Run, condition: Condition) -> str:
+    if condition.within is not None:
+        within = format_duration(condition.within)
+        return f"Waits for a run of {condition.subject} to succeed, since none did within {within}."
     if condition.kind == "jobnet":
-        return jobnet_waits.describe(run, condition)
+        return f"Waits for a run of {condition.subject} for {run.business_date} to succeed."
     return f"Waits for {condition.kind} {for_run(run, condition).subject}."
 
 
@@ -32,8 +36,8 @@ def outcome_now(state: State, run: Run, condition: Condition) -> tuple[Phase, st
     if condition.kind == "signal":
         params = state.recall(state.facts.dated_signal, run.tenant, condition.subject, run.business_date)
         return None if params is None else (Phase.FINISHED, None, params)
-    if condition.kind == "jobnet" and (verdict := jobnet_waits.verdict(state, run, condition)):
-        return *verdict, {}
+    if condition.kind == "jobnet" and (found := verdict(state.ledger, state.timetable, run, condition)):
+        return *found, {}
     return None
 
 

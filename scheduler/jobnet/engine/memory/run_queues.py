@@ -2,7 +2,6 @@
 
 import heapq
 from bisect import bisect_left, insort
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
@@ -126,14 +125,22 @@ class RunQueues:
         if not queue.jobnet.queues:
             del self.by_jobnet[queue.key[:2]]
 
-    def reconsider(self, key: QueueKey | JobnetKey | None = None) -> None:
-        """What earlier dates mean for a queue, for all of a jobnet, or for all that wait for one, may have changed."""
-        if key and len(key) == 3:
-            self.touch(key).terms = None
-            return
-        for each, queue in self.awaiting_dates.items():
-            if key in (None, each[:2]):
-                queue.terms, self.stale[each] = None, queue
+    def reconsider(self, key: QueueKey) -> None:
+        """What the queue's first run needs may have changed."""
+        self.touch(key).terms = None
+
+    def reconsider_awaited_dates(self) -> None:
+        """An edit may have changed which dates are due."""
+        for key, queue in self.awaiting_dates.items():
+            queue.terms, self.stale[key] = None, queue
+
+    def reconsider_dates(self, key: QueueKey) -> None:
+        """A date of that lock value has changed, or with no value a date of every queue of the jobnet."""
+        queues = self.by_jobnet[key[:2]].queues if key[:2] in self.by_jobnet else {}
+        for each in (key, (key[0], key[1], "")) if key[2] else queues:
+            if (queue := queues.get(each)) and queue.by_date:
+                queue.terms = None
+                (self.touched if key[2] or len(queues) == 1 else self.stale)[each] = queue
 
     def has_runs(self, key: QueueKey) -> bool:
         """Whether any is waiting or active. With no lock value, of the whole jobnet."""
@@ -141,11 +148,6 @@ class RunQueues:
             return key in self.by_key and self.by_key[key].in_use
         jobnet = key[:2]
         return jobnet in self.by_jobnet and any(queue.in_use for queue in self.by_jobnet[jobnet].queues.values())
-
-    def runs_of(self, jobnet: JobnetKey) -> Iterator[Run]:
-        for queue in self.by_jobnet[jobnet].queues.values() if jobnet in self.by_jobnet else ():
-            yield from queue.active.values()
-            yield from queue.waiting
 
     def add(self, run: Run, by_date: bool) -> None:
         queue = self.touch(run.queue_key)

@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import Any, TypeVar, TypeVarTuple
 
 from jobnet.definitions.compiled import Job, Plan
+from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.facts import Facts
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.backlog import Backlog, Budget, Timers
@@ -19,6 +20,7 @@ from jobnet.engine.memory.run_queues import RunQueue, RunQueues
 from jobnet.engine.memory.waiters import Waiter, Waiters
 from jobnet.engine.messages import Alert, AttemptReport, Changes, Command, Dispatch, Event, FilesSeen, Subject
 from jobnet.engine.records import Cursor, Ids, JobnetKey, JobRun, Jobs, Run
+from jobnet.engine.timetable.due import Timetable
 from jobnet.timing.instants import Instant, local_date
 
 A = TypeVarTuple("A")
@@ -64,6 +66,8 @@ class State:
         self.ids = ids
         self.now = now
         self.changes = Changes()
+        self.ledger = Ledger(facts.dates)
+        self._timetable: Timetable | None = None
         self.ticks = count(1)
         self.subject: Subject | None = None
         """The record that is being worked on, and is set aside if that fails."""
@@ -113,12 +117,26 @@ class State:
         answer: R = self.answers[key]
         return answer
 
+    @property
+    def timetable(self) -> Timetable:
+        self._timetable = self._timetable or Timetable(self.facts, self.now, self.changes.triggers)
+        return self._timetable
+
+    def end_step(self) -> Changes:
+        """Returns the step's changes, and forgets what held only within it."""
+        changes, self.changes, self._timetable = self.changes, Changes(), None
+        changes.dates = self.ledger.take_changes()
+        self.successes.clear()
+        self.answers.clear()
+        self.budget.spent.clear()
+        return changes
+
     def save(self, run: Run) -> None:
         self.changes.runs[run.id] = run
 
     def announce(self, event: Event) -> None:
         """In order of arrival, which after an outage is not the order in which they are read."""
-        if self.waiters.of_topic(event.tenant, event.topic) or (
+        if event.topic in self.waiters.of_tenant(event.tenant) or (
             event.fires and self.facts.has_listeners(event.tenant, event.topic)
         ):
             insort(self.events.of(event.tenant), event, key=attrgetter("at"))
@@ -155,7 +173,7 @@ class State:
         return self.runs.get(stored.id) or self.changes.runs.get(stored.id, stored)
 
     def find_run(self, run_id: str) -> Run | None:
-        return self.runs.get(run_id) or self.changes.runs.get(run_id) or self.facts.run(run_id)
+        return self.runs.get(run_id) or self.changes.runs.get(run_id) or self.facts.dates.run(run_id)
 
     def listeners(self, tenant: str, topic: str, after: int = -1, limit: int | None = None) -> list[Cursor]:
         """By id, with this step's changes."""

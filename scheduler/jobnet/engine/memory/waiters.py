@@ -1,9 +1,11 @@
 """The `wait_for` jobs that are waiting, by what they await."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from jobnet.definitions.compiled import Condition, Watch
 from jobnet.engine.memory.active import Active
+from jobnet.engine.timetable.cursors import topic_of
 
 Waiter = tuple[Active, str]
 """A run, and its job's name."""
@@ -11,20 +13,26 @@ Waiter = tuple[Active, str]
 
 class Waiters:
     def __init__(self) -> None:
-        self._by_topic: dict[tuple[str, str], dict[Waiter, None]] = {}
+        self._by_topic: dict[str, dict[str, dict[Waiter, None]]] = {}
+        self.if_due: Counter[tuple[str, str]] = Counter()
+        """By tenant and topic, how many of the jobs have `if_due`."""
         self.by_watch: dict[Watch, dict[Waiter, Condition]] = {}
         self.revision = 0
         """Raised when those who await files change."""
 
-    def of_topic(self, tenant: str, topic: str) -> Mapping[Waiter, None]:
-        return self._by_topic.get((tenant, topic), {})
+    def of_tenant(self, tenant: str) -> Mapping[str, Mapping[Waiter, None]]:
+        """The jobs that await a signal or a jobnet, by topic."""
+        return self._by_topic.get(tenant, {})
 
     def add(self, waiter: Waiter, condition: Condition) -> None:
         if condition.kind == "file":
             self.by_watch.setdefault(condition.watch, {})[waiter] = condition
             self.revision += 1
-        else:
-            self._by_topic.setdefault(_topic(waiter, condition), {})[waiter] = None
+            return
+        tenant, topic = key = waiter[0].run.tenant, topic_of(condition)
+        self._by_topic.setdefault(tenant, {}).setdefault(topic, {})[waiter] = None
+        if condition.if_due:
+            self.if_due[key] += 1
 
     def remove(self, waiter: Waiter, condition: Condition) -> None:
         if condition.kind == "file":
@@ -32,12 +40,10 @@ class Waiters:
             del self.by_watch[condition.watch][waiter]
             if not self.by_watch[condition.watch]:
                 del self.by_watch[condition.watch]
-        else:
-            topic = _topic(waiter, condition)
-            del self._by_topic[topic][waiter]
-            if not self._by_topic[topic]:
-                del self._by_topic[topic]
-
-
-def _topic(waiter: Waiter, condition: Condition) -> tuple[str, str]:
-    return waiter[0].run.tenant, f"{condition.kind}:{condition.subject}"
+            return
+        tenant, topic = key = waiter[0].run.tenant, topic_of(condition)
+        del self._by_topic[tenant][topic][waiter]
+        if not self._by_topic[tenant][topic]:
+            del self._by_topic[tenant][topic]
+        if condition.if_due and (left := self.if_due.pop(key) - 1):
+            self.if_due[key] = left

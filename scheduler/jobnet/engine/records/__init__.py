@@ -1,12 +1,20 @@
 """What the engine keeps and the store saves, and the states that these records can be in."""
 
 from jobnet.engine.records.cursors import Cursor, Gap
-from jobnet.engine.records.dates import EVERY_LOCK, DateFacts, DateRecord
-from jobnet.engine.records.deadlines import DeadlineCursor, DeadlineFacts, DeadlineRecord
+from jobnet.engine.records.dates import (
+    WAIVE,
+    DateKey,
+    DateOutcome,
+    DateRecord,
+    DateSearch,
+    DeadlineCursor,
+    DeadlineRecord,
+    Entry,
+)
 from jobnet.engine.records.ids import Ids
 from jobnet.engine.records.known_files import KnownFile, KnownFiles, digest_of
 from jobnet.engine.records.nodes import HIGHEST_CAP, NodeFlags, NodeSettings, NodeSpec, Tenant, spec_of, why_barred
-from jobnet.engine.records.overrides import Effect, Identity, Override, OverrideFacts, Window, move_of, pausing, skip_of
+from jobnet.engine.records.overrides import Effect, Identity, Override, Window, move_of, pausing, skip_of
 from jobnet.engine.records.runs import (
     NOT_LOOKED_AT,
     Attempt,
@@ -20,6 +28,7 @@ from jobnet.engine.records.runs import (
     QueueKey,
     Run,
     Success,
+    Version,
 )
 from jobnet.engine.records.states import (
     ENDED_JOB,
@@ -30,7 +39,6 @@ from jobnet.engine.records.states import (
     SHOWN_AS,
     SUCCEEDED,
     URGENT_FIRST,
-    DateOutcome,
     NodeState,
     Origin,
     Phase,

@@ -44,6 +44,8 @@ class Cursor:
     """The run that stands for the rest of them."""
     schedule: str | None = None
     """For a run-time schedule, which is in no definition: its keys, as JSON."""
+    lock: str | None = None
+    """The lock value of a run-time schedule's runs, by which it is found."""
 
     def trigger_in(self, definition: Definition) -> Trigger:
         if self.schedule:

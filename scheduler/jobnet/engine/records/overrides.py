@@ -3,14 +3,12 @@
 Clients store these. `overriding` is what the engine does with them, and `override_edits` how they are given.
 """
 
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from jobnet.engine.records.cursors import Gap
-from jobnet.engine.records.dates import EVERY_LOCK
 from jobnet.engine.records.runs import JobnetKey
 from jobnet.timing.instants import Instant
 
@@ -50,8 +48,8 @@ class Override:
     given_at: Instant
     comment: str | None = None
     job: str | None = None
-    lock: str = EVERY_LOCK
-    """The lock value whose date a skip waives."""
+    lock: str = ""
+    """The lock value whose date a skip waives. With none it waives that of every value."""
     to: Instant | None = None
     firings: tuple[Identity, ...] = ()
     """The one firing that a move takes from its cursor is the last. Any before it are what it was before a retiming.
@@ -112,16 +110,3 @@ class Window:
 def pausing(windows: Iterable[Window], trigger: str) -> list[Gap]:
     """The stretches in which they let that trigger make no firing."""
     return [each.gap for each in windows if not each.catch_up and each.trigger in (None, trigger)]
-
-
-class OverrideFacts(Protocol):
-    """Each answer holds the same objects as the last, which the engine changes along with the rows."""
-
-    def on(self, jobnet: JobnetKey, day: str) -> Sequence[Override]:
-        """Oldest first."""
-
-    def due(self) -> deque[Override]:
-        """Those that have a `due_at`, in its order."""
-
-    def windows(self, jobnet: JobnetKey) -> Sequence[Window]:
-        """Its own and its tenant's."""

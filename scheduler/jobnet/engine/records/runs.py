@@ -10,6 +10,7 @@ from jobnet.engine.records.states import (
     ENDED_JOB,
     FAILED,
     JOB_MOVES,
+    JOB_SUCCEEDED,
     RUN_MOVES,
     SHOWN_AS,
     URGENT_FIRST,
@@ -142,8 +143,16 @@ class JobRun:
     """An attempt has ended since it was last activated."""
     bypassed: bool = False
     """It is `passed`, and counts as `finished`."""
+    worked: bool = False
+    """It had succeeded before a rerun, or a job of one of its items has."""
     item: Item | None = None
     expansion: Expansion | None = None
+
+    @property
+    def has_worked(self) -> bool:
+        """Whether it has done anything that must not be repeated by accident. To wait is no such work."""
+        is_executed = not self.attempts or self.attempts[-1].node is not None
+        return self.worked or (self.phase in JOB_SUCCEEDED and is_executed)
 
     @property
     def is_item(self) -> bool:
@@ -298,17 +307,6 @@ class Run:
         """Its time before any move."""
         return self.scheduled_at if self.moved_from is None else self.moved_from
 
-    @property
-    def stands_at(self) -> Instant:
-        """The latest firing whose work it does, for those who wait for its jobnet."""
-        return max(self.scheduled_at, self.nominal_at)
-
-    @property
-    def counts_from(self) -> Instant:
-        """How recent its success is. Work that is done afterwards is as old as what it was for."""
-        afterwards = self.rerun or self.origin == Origin.BACKFILL
-        return self.scheduled_at if afterwards else self.ended_at or self.scheduled_at
-
     def lock_in(self, definition: Definition) -> str | None:
         return definition.lock_of(self.params_in(definition)) if definition.lock else None
 
@@ -336,6 +334,12 @@ class Run:
         trigger = self.trigger_in(definition)
         own = self.plan_in(definition).params
         return {**own, **(trigger.params if trigger else {}), **(self.params or {})}
+
+
+class Version(NamedTuple):
+    id: int
+    applied_at: Instant
+    deleted_at: Instant | None = None
 
 
 class Success(NamedTuple):

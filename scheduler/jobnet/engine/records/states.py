@@ -60,16 +60,6 @@ class Reason(StrEnum):
     PAUSED = auto()
 
 
-class DateOutcome(StrEnum):
-    """What one run, or an operator, has made of a business date."""
-
-    LIVE = auto()
-    UNKNOWN = auto()
-    FAILED = auto()
-    SUCCEEDED = auto()
-    WAIVED = auto()
-
-
 class NodeState(StrEnum):
     UP = auto()
     DRAINING = auto()

@@ -37,7 +37,7 @@ def _on_timer(state: State, timer: Timer) -> None:
     elif run and run.state == RunState.WAITING and run.deadline == at:
         # Under `skip`, a firing waits with no limit for a rerun or submission that overtook it.
         overtaken = state.plan(run).overlap == "skip" and state.queue_of(run).active and not run.reason
-        if overtaken or dates.previous(state, run):
+        if overtaken or dates.awaited_date(state, run):
             run.deadline = None
             state.save(run)
         else:

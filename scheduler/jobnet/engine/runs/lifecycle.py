@@ -11,7 +11,7 @@ from jobnet.engine.memory.capacity import Node
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event
 from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, SUCCEEDED, Jobs, Phase, Reason, Run, RunState
-from jobnet.engine.runs import dates, deadlines, lateness, notices, trouble, waiting
+from jobnet.engine.runs import dates, lateness, notices, trouble, waiting
 from jobnet.engine.timetable import cursors
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Instant
@@ -27,6 +27,7 @@ def readable(state: State, runs: Iterable[Run]) -> Iterator[Run]:
             run.move(RunState.ERROR)
             run.reason, run.detail = None, f"It is set aside: {error}."
             run.ended_at, run.hosted = state.now, False
+            state.ledger.set_aside(run, state.now)
             state.save(run)
         else:
             yield run
@@ -178,16 +179,18 @@ def drop(state: State, run: Run, ended: RunState, reason: Reason | None, detail:
     """End a run that never started, whether or not it got as far as waiting."""
     if run.id in state.runs:
         state.run_queues.remove(run)
+    # A delayed submission that never fell due, and a run whose date another had taken, say nothing about that date.
+    counts = run.rerun or (reason != Reason.DONE and (run.reason != Reason.NOT_DUE or run.is_firing))
     run.reason, run.detail = reason, detail
     if run.jobs:
         graph = Graph(state.plan(run), run.jobs)
         for job in [each for each in run.jobs.values() if each.phase not in ENDED_JOB]:
             phases.move(state, run, graph, job, Phase.CANCELLED, detail)
     tell_repeat_trigger(state, run, started=False)
-    close(state, run, ended, state.now)
+    close(state, run, ended, state.now, counts=counts)
 
 
-def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = False) -> None:
+def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = False, counts: bool = True) -> None:
     state.runs.pop(run.id, None)
     succeeded_before = run.state in SUCCEEDED
     run.move(ended)
@@ -196,8 +199,8 @@ def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = F
     if marked:
         at = state.now
     notices.run_ended(state, run, marked)
-    dates.note(state, run)
-    deadlines.run_ended(state, run, at)
+    if not (succeeded_before and ended in SUCCEEDED):
+        dates.note(state, run, at, counts)
     if jobnet := state.run_queues.by_jobnet.get(run.jobnet_key):
         waiting.wake_parked(state, jobnet)
     if ended in SUCCEEDED and not succeeded_before:

@@ -5,10 +5,11 @@ from itertools import chain
 
 from jobnet import limits
 from jobnet.definitions.compiled import Trigger
+from jobnet.engine.dates import once
 from jobnet.engine.memory.run_queues import RunQueue
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import Reason, Run, RunState
-from jobnet.engine.runs import dates, expiry, lifecycle, overriding, waiting, windows
+from jobnet.engine.runs import dates, expiry, lifecycle, overriding, repeats, waiting, windows
 
 
 def enter(state: State, run: Run, trigger: Trigger) -> bool:
@@ -16,13 +17,12 @@ def enter(state: State, run: Run, trigger: Trigger) -> bool:
     run.lock = run.lock_in(state.facts.definition(run.version))
     if overriding.apply(state, run):
         return True
-    if dates.is_guarded(run, state.facts.definition(run.version)):
+    if once.is_guarded(run, state.facts.definition(run.version)):
         _miss_the_overdue(state, state.queue_of(run))
-    if why := dates.taken(state, run):
-        lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, why)
-        return True
-    if run.deadline is not None and (windows.caught(state, run, trigger) or dates.previous(state, run)):
+    if run.deadline is not None and (windows.caught(state, run, trigger) or dates.awaited_date(state, run)):
         run.deadline = None
+    if repeats.skip(state, run):
+        return True
     if run.deadline is not None and run.deadline < state.now:
         return False
     _apply_policy(state, run, trigger)
@@ -33,7 +33,9 @@ def _miss_the_overdue(state: State, queue: RunQueue) -> None:
     """Now, and not at the end of the step, or such a firing would take its date from the next and then not run it."""
     for run in [each for each in queue.firings.values() if each.deadline is not None and each.deadline <= state.now]:
         assert run.deadline is not None
-        if (run.deadline < state.now or not waiting.may_start(state, queue, run)) and not dates.previous(state, run):
+        if (run.deadline < state.now or not waiting.may_start(state, queue, run)) and not dates.awaited_date(
+            state, run
+        ):
             expiry.miss(state, run, run.deadline)
 
 

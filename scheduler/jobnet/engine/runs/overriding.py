@@ -6,9 +6,21 @@ is already waiting goes back to the store as a delayed run.
 
 from collections.abc import Iterator
 
+from jobnet.engine.jobs import flow, phases
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Revise
-from jobnet.engine.records import Effect, JobnetKey, JobOverride, Override, Reason, Run, RunState, move_of, skip_of
+from jobnet.engine.records import (
+    Effect,
+    JobnetKey,
+    JobOverride,
+    Override,
+    Phase,
+    Reason,
+    Run,
+    RunState,
+    move_of,
+    skip_of,
+)
 from jobnet.engine.runs import dates, lifecycle
 from jobnet.timing.instants import Instant, format_time
 
@@ -57,7 +69,7 @@ def _reschedule(state: State, run: Run, to: Instant, move: Override | None) -> N
         run.trigger_id = None  # Its cursor has counted it, and does not wait for it.
     run.move(RunState.NEW)
     run.reason = run.detail = run.deadline = run.deadline_left = None
-    dates.note(state, run)
+    dates.note(state, run, state.now)
     run.moved_from, run.scheduled_at = run.nominal_at if move else None, to
     run.reason, run.not_before = Reason.NOT_DUE, max(to, state.now)
     if move:
@@ -67,13 +79,13 @@ def _reschedule(state: State, run: Run, to: Instant, move: Override | None) -> N
 
 def waive(state: State, skip: Override) -> None:
     """Once a skipped date's time has come, nothing waits for it, even if a pause has left it without a run."""
-    dates.waive(state, skip.jobnet_key, skip.lock, skip.business_date, skip.id)
+    dates.waive(state, (*skip.jobnet_key, skip.lock), skip.business_date, skip.given_at, skip)
 
 
 def revise(state: State, jobnet: JobnetKey, asked: Revise) -> Iterator[tuple[Run, str, JobOverride]]:
     """Yields each job that is newly held or bypassed, since it may have been activated and be waiting."""
     for skip, lock in asked.unskipped:
-        dates.unwaive(state, jobnet, lock, asked.business_date, skip)
+        dates.decide(state, (*jobnet, lock), asked.business_date, skip, None)
     for run in filter(None, map(state.find_run, asked.runs)):
         if run.ended_at is None:
             before = run.overrides or {}
@@ -82,3 +94,22 @@ def revise(state: State, jobnet: JobnetKey, asked: Revise) -> Iterator[tuple[Run
                 state.run_queues.reconsider(run.queue_key)
             state.save(run)
             yield from ((run, job, each) for job, each in (run.overrides or {}).items() if before.get(job) != each)
+
+
+def override_job(state: State, run: Run, name: str, override: JobOverride | None) -> None:
+    """It acts when the job is activated, or at once if the job has been and is still waiting for something."""
+    others = {job: each for job, each in (run.overrides or {}).items() if job != name}
+    run.overrides = {**others, name: override} if override else others or None
+    state.save(run)
+    if run.state == RunState.WAITING:
+        state.run_queues.reconsider(run.queue_key)
+    active = state.active.get(run.id)
+    job = active.jobs.get(name) if active and override else None
+    if active and job and job.phase in (Phase.HELD, Phase.TIMED, Phase.LISTENING, Phase.QUEUED):
+        if override == "bypass":
+            flow.interrupt(state, active, job, Phase.PASSED, flow.BYPASSED_BY_OVERRIDE)
+            flow.release(state, active, job, override, flow.BYPASSED_BY_OVERRIDE)
+        elif job.phase != Phase.HELD:
+            flow.interrupt(state, active, job, Phase.CANCELLED, flow.HELD_BY_OVERRIDE)
+            job.tried = False
+            phases.set_phase(state, active, job, Phase.HELD, flow.HELD_BY_OVERRIDE)

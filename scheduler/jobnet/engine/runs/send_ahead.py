@@ -205,7 +205,7 @@ def _may_go_ahead(state: State, run: Run) -> bool:
         return False
     if not is_short(state, run, spec):
         return False
-    if plan.overlap not in ("allow", "wait") or definition.business_dates == "in_order":
+    if plan.overlap not in ("allow", "wait") or definition.business_dates != "any":
         return False
     trigger = run.trigger_in(definition) if run.is_firing else None
     if trigger and (trigger.kind == "every" or trigger.coalesce):

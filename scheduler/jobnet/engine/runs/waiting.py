@@ -19,7 +19,7 @@ DEADLINE = ":deadline"
 
 def join(state: State, run: Run) -> None:
     _join(state, run)
-    dates.note(state, run)
+    dates.note(state, run, state.now)
 
 
 def _join(state: State, run: Run) -> None:
@@ -80,7 +80,7 @@ def terms_of(state: State, queue: RunQueue) -> Terms:
         plan = run.plan_in(definition)
         first = (job for job in plan.jobs.values() if not job.after and not job.parent)
         slotless = run.jobs is None and _all_wait(run, plan, first, max(0, state.now - run.scheduled_at))
-        previous = dates.previous(state, run) if queue.by_date else None
+        previous = dates.awaited_date(state, run) if queue.by_date else None
         queue.terms = Terms(
             run.id,
             plan.overlap != "allow",

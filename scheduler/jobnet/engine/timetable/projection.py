@@ -13,7 +13,7 @@ from itertools import takewhile
 from math import inf
 from typing import NamedTuple
 
-from jobnet.definitions.compiled import Definition, Trigger
+from jobnet.definitions.compiled import Trigger
 from jobnet.engine.records import Cursor, Gap, Override, Success, Window, move_of, pausing, skip_of
 from jobnet.engine.timetable import omissions
 from jobnet.engine.timetable.cursors import gap_over, jitter_of
@@ -44,22 +44,6 @@ def origin_for(trigger: Trigger, since: Instant, begins: Instant) -> Instant:
     if trigger.kind != "every" or since <= begins:
         return since
     return since + (begins - since) // trigger.schedule.interval * trigger.schedule.interval
-
-
-def firings_on(
-    definition: Definition, day: date, since: Mapping[str, Instant] | None = None
-) -> list[tuple[Instant, str]]:
-    """The time and trigger key of each firing of a business date, in order, by the definition alone.
-
-    So pauses and counts are ignored. `since` gives, by key, when each `every` without `begins` was applied; one that
-    it lacks counts from the start of the day. It raises `CalendarExhausted` for a date that a calendar does not know.
-    """
-    found = []
-    for key, trigger in definition.triggers.items():
-        if trigger.on_the_clock:
-            origin = since[key] if since and key in since else trigger.schedule.day.start_of(day)
-            found += [(each.at, key) for each in trigger.schedule.on(day, origin)]
-    return sorted(found)
 
 
 @dataclass(slots=True)

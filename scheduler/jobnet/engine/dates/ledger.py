@@ -1,0 +1,171 @@
+"""One record of each business date: for the whole jobnet, and for each value of its lock.
+
+An entry goes into the record of its lock value and into that of the whole jobnet. One with no value counts for every
+value. So a date stays done, failed or waived when `once` or `lock` comes or goes, and when its runs are pruned.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date
+from operator import attrgetter
+
+from jobnet.engine.facts import DateFacts
+from jobnet.engine.records import (
+    SUCCEEDED,
+    DateKey,
+    DateOutcome,
+    DateRecord,
+    DateSearch,
+    Entry,
+    JobnetKey,
+    Origin,
+    Phase,
+    QueueKey,
+    Reason,
+    Run,
+    RunState,
+)
+from jobnet.timing.clock_changes import day_of
+from jobnet.timing.instants import DAY, Instant
+
+ENTRIES_KEPT_WHOLE = 32
+RECORDS_CACHED = 10_000
+RUNS_READ = 50
+_stands_at = attrgetter("stands_at")
+
+
+def outcome_of(run: Run) -> DateOutcome:
+    if run.ended_at is None:
+        return DateOutcome.LIVE
+    if run.state in SUCCEEDED:
+        return DateOutcome.SUCCEEDED
+    jobs = (run.jobs or {}).values()
+    if any(job.phase == Phase.UNKNOWN or (job.expansion and job.expansion.unknown) for job in jobs):
+        return DateOutcome.UNKNOWN
+    if any(job.has_worked for job in jobs):
+        return DateOutcome.PARTLY_DONE
+    return DateOutcome.SKIPPED if run.reason == Reason.OPERATOR else DateOutcome.FAILED
+
+
+def entry_of(run: Run, mode: str, at: Instant, awaited: str | None = None) -> Entry:
+    # Work that is done afterwards is as old as what it was for.
+    counts_from = run.scheduled_at if run.rerun or run.origin == Origin.BACKFILL else run.ended_at or at
+    outcome = run.id, run.lock or "", outcome_of(run), at, run.scheduled_at, run.nominal_at, counts_from
+    return Entry(*outcome, run.trigger, run.origin, mode, run.started_at is not None, run.schedule is not None, awaited)
+
+
+def is_settled(entries: Collection[Entry]) -> bool:
+    """Whether later dates may go on. A skip does not make up for a run that has failed, or has yet to end."""
+    outcomes = {each.outcome for each in entries}
+    if DateOutcome.SUCCEEDED in outcomes or DateOutcome.WAIVED in outcomes:
+        return True
+    return all(each.outcome == DateOutcome.SKIPPED or each.mode != "in_order" for each in entries)
+
+
+def record_of(key: DateKey, entries: Collection[Entry], complete: bool = True) -> DateRecord:
+    success_at = max((each.counts_from for each in entries if each.outcome == DateOutcome.SUCCEEDED), default=None)
+    prunable_at = None
+    if key[2] and all(each.origin and each.mode == "any" for each in entries):
+        prunable_at = max([(day_of(date.fromisoformat(key[3])) + 3) * DAY, *(each.at for each in entries)])
+    return DateRecord(*key, tuple(entries), complete, not is_settled(entries), success_at, prunable_at)
+
+
+def _telling(entries: Iterable[Entry]) -> set[Entry]:
+    """The few entries of a busy date from which every rule gets the same answer as from all, with some to spare."""
+    kinds: dict[object, list[Entry]] = defaultdict(list)
+    in_order = sorted(entries, key=_stands_at)
+    for each in in_order:
+        kinds[not each.lock, each.outcome, each.mode, each.origin].append(each)
+    kept = {each for kind in kinds.values() for each in (kind[0], *kind[-2:])}
+    if successes := [each for each in in_order if each.outcome == DateOutcome.SUCCEEDED]:
+        kept |= {min(successes, key=attrgetter("at")), max(successes, key=attrgetter("counts_from"))}
+        last = successes[-1].stands_at
+        kept.update([each for each in in_order if each.scheduled_at > last and each.origin == Origin.FIRING][:2])
+    return kept
+
+
+class Ledger:
+    """The stored records with a step's changes laid over them. Only the leader writes them, so it may cache them.
+
+    An entry is merged only when its record is asked for, or when the step ends, so one query serves a step's runs.
+    """
+
+    def __init__(self, facts: DateFacts) -> None:
+        self._facts = facts
+        self._known: dict[DateKey, DateRecord] = {}
+        self._changed: dict[QueueKey, dict[str, DateRecord]] = {}
+        self._unmerged: dict[QueueKey, dict[str, dict[str, Entry | None]]] = {}
+        self._runs: dict[str, Run] = {}
+
+    def put(self, key: QueueKey, day: str, source: str, entry: Entry | None) -> None:
+        """Store what that source has made of the date. None takes its entry out."""
+        self._unmerged.setdefault(key, {}).setdefault(day, {})[source] = entry
+        if key[2]:
+            self.put((key[0], key[1], ""), day, source, entry)
+
+    def note(self, run: Run, entry: Entry | None) -> None:
+        """Store what the run has made of its date. With no entry, it does not count for that date at all."""
+        self._runs[run.id] = run
+        self.put(run.queue_key, run.business_date, run.id, entry)
+
+    def set_aside(self, run: Run, at: Instant) -> None:
+        """Note the end of a run whose definition may be broken."""
+        entries = self.on(run.queue_key, run.business_date).entries
+        self.note(run, entry_of(run, next((each.mode for each in entries if each.source == run.id), "any"), at))
+
+    def read(self, keys: Iterable[DateKey]) -> None:
+        """Read these records at once, with those of their whole jobnets, to save asking for each."""
+        both = (each for key in keys for each in (key, (key[0], key[1], "", key[3])))
+        if missing := {key: DateRecord(*key) for key in both if key not in self._known}:
+            self._known |= missing | {each.key: each for each in self._facts.records(missing)}
+
+    def _merge(self, keys: Iterable[QueueKey]) -> None:
+        unmerged = {key: days for key in keys if (days := self._unmerged.pop(key, None))}
+        self.read((*key, day) for key, days in unmerged.items() for day in days)
+        for key, days in unmerged.items():
+            for day, changes in days.items():
+                before = self._known[*key, day]
+                merged = {each.source: each for each in before.entries} | changes
+                entries: Collection[Entry] = tuple(filter(None, merged.values()))
+                if entries != before.entries:
+                    if not (complete := before.complete and len(entries) <= ENTRIES_KEPT_WHOLE):
+                        entries = sorted(_telling(entries))
+                    record = self._known[*key, day] = record_of((*key, day), entries, complete)
+                    self._changed.setdefault(key, {})[day] = record
+
+    def on(self, key: JobnetKey | QueueKey, day: str) -> DateRecord:
+        """All that counts for the date of that lock value, or with none for the whole jobnet."""
+        tenant, jobnet, lock = *key[:2], key[2] if len(key) == 3 else ""
+        self._merge([(tenant, jobnet, lock), (tenant, jobnet, "")])
+        self.read([(tenant, jobnet, lock, day)])
+        whole, own = self._known[tenant, jobnet, "", day], self._known[tenant, jobnet, lock, day]
+        if not lock:
+            return whole
+        entries = {each.source: each for each in (*whole.entries, *own.entries) if each.lock in ("", lock)}
+        return record_of(own.key, entries.values(), own.complete)
+
+    def search(self, key: QueueKey, search: DateSearch) -> Iterator[DateRecord]:
+        self._merge([key])
+        return search.in_both(self._changed.get(key, {}), self._facts.search(key, search))
+
+    def runs(self, jobnet: JobnetKey, day: str) -> list[Run]:
+        """Some of the date's runs that are not pruned: its latest ones, and its first success."""
+        found = {run.id: self._runs.get(run.id, run) for run in self._facts.runs(jobnet, day, RUNS_READ)}
+        first = self.on(jobnet, day).first_success if len(found) == RUNS_READ else None
+        if first and first.source not in found and (run := self._facts.run(first.source)):
+            found[run.id] = run
+        return list(found.values())
+
+    def has_run(self, jobnet: JobnetKey, day: str) -> bool:
+        """A delayed run counts too, though it has no entry until it is due."""
+        record = self.on(jobnet, day)
+        return bool(record.runs) or any(run.state == RunState.NEW for run in self.runs(jobnet, day))
+
+    def take_changes(self) -> list[DateRecord]:
+        """Returns the records to store. Call it as the step ends."""
+        self._merge(list(self._unmerged))
+        changed = [record for days in self._changed.values() for record in days.values()]
+        self._changed, self._runs = {}, {}
+        if len(self._known) > RECORDS_CACHED:
+            self._known = {}
+        return changed

@@ -1,0 +1,70 @@
+"""Running each business date once: which run or decision has taken a date from the next run."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from jobnet.definitions.compiled import Definition
+from jobnet.engine.dates.ledger import Ledger, entry_of
+from jobnet.engine.records import SUCCEEDED, DateOutcome, DateRecord, Entry, Reason, Run
+from jobnet.errors import Refused
+
+_TAKING = {
+    DateOutcome.SUCCEEDED: "has succeeded",
+    DateOutcome.LIVE: "is waiting or active",
+    DateOutcome.UNKNOWN: "has an unknown job that nobody has settled",
+    DateOutcome.PARTLY_DONE: "has done part of its work",
+}
+"""The outcomes that take a date. The first that it has is given as the reason."""
+UNFINISHED = (DateOutcome.UNKNOWN, DateOutcome.PARTLY_DONE)
+
+
+def is_guarded(run: Run, definition: Definition) -> bool:
+    """Whether another run of its date stops it."""
+    return definition.business_dates != "any" and not run.again
+
+
+def taker(record: DateRecord, run_id: str = "", has_turn: bool = False) -> Entry | None:
+    """What keeps that run from the date, if anything does.
+
+    A run that has yet to start is asked again when it `has_turn`, so it is in the way of none that has got further.
+    """
+    has_turn |= any(each.source == run_id and each.outcome in UNFINISHED for each in record.entries)
+    others = [each for each in record.entries if each.source != run_id]
+    if has_turn:
+        others = [each for each in others if each.outcome != DateOutcome.LIVE or each.started]
+    return next((each for outcome in _TAKING for each in others if each.outcome == outcome), None)
+
+
+def why_taken(run: Run, entry: Entry) -> str:
+    day, lock = run.business_date, f" ({run.lock})" if run.lock else ""
+    cause = f"run {entry.source} for {day} {_TAKING[entry.outcome]}" if entry.origin else f"{day} was done elsewhere"
+    return f"{run.jobnet}{lock} runs each business date once, and {cause}."
+
+
+def refuse_repeats(ledger: Ledger, definition: Definition, runs: Sequence[Run], unread: Iterable[Run] = ()) -> None:
+    """Refuse submissions, or a rerun, of dates that are taken. The leader skips any that a race lets through.
+
+    `unread` are the jobnet's runs that no scheduler has taken in, and that therefore have no entry yet.
+    """
+    if definition.business_dates == "any":
+        return
+    runs = [run for run in runs if run.reason != Reason.NOT_DUE]
+    ledger.read((*run.queue_key, run.business_date) for run in runs)
+    first = {(run.lock_in(definition), run.business_date): run for run in unread if run.reason != Reason.NOT_DUE}
+    for run in runs:
+        record, earlier = (
+            ledger.on(run.queue_key, run.business_date),
+            first.setdefault((run.lock, run.business_date), run),
+        )
+        if earlier is not run:
+            record = record._replace(entries=(*record.entries, entry_of(earlier, "once", earlier.scheduled_at)))
+        if is_guarded(run, definition) and (entry := taker(record, run.id)):
+            finish = f"To finish it: `jobnet rerun {entry.source}`. " * (entry.outcome == DateOutcome.PARTLY_DONE)
+            raise Refused(why_taken(run, entry), advice=f"{finish}To run that date again, say --again.")
+
+
+def as_rerun(run: Run, version: int, definition: Definition, again: bool) -> Run:
+    """Returns the run as it is asked whether its date is taken. A run that had succeeded is the one that took it."""
+    return replace(
+        run, version=version, lock=run.lock_in(definition), again=again or run.state in SUCCEEDED, reason=None
+    )

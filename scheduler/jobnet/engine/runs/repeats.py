@@ -1,0 +1,56 @@
+"""What becomes of a run whose business date is taken: it is skipped, and either mends the date or tells someone."""
+
+from jobnet.definitions.compiled import Trigger
+from jobnet.engine.dates import once
+from jobnet.engine.graph.graph import Graph
+from jobnet.engine.graph.rerun import repeats_no_work
+from jobnet.engine.memory.state import State
+from jobnet.engine.messages import Rerun
+from jobnet.engine.records import DateOutcome, DateRecord, Entry, Reason, Run, RunState
+from jobnet.engine.runs import lifecycle, reruns, windows
+
+
+def skip(state: State, run: Run, has_turn: bool = False) -> bool:
+    """Skip the run if its date is taken, and return whether it was. Ask as it is made, and when it `has_turn`."""
+    definition = state.facts.definition(run.version)
+    if run.rerun or not once.is_guarded(run, definition):
+        return False
+    record = state.ledger.on(run.queue_key, run.business_date)
+    if (taker := once.taker(record, run.id, has_turn)) is None:
+        return False
+    trigger, why = run.trigger_in(definition) if run.is_firing else None, once.why_taken(run, taker)
+    if trigger and (failed := _to_rerun(state, run, trigger, record, taker)):
+        if windows.holding(state, run, trigger):
+            return False  # No job may start until the window ends, and then it has its turn.
+        lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, f"{why} This firing reruns what failed there.")
+        failed.overrides = (failed.overrides or {}) | (run.overrides or {}) or None
+        reruns.start(state, failed, Rerun(), f"trigger {trigger.name}")
+    elif taker.outcome in once.UNFINISHED:
+        drop(state, run, f"{why} That run needs an operator.", is_missed=trigger is not None)
+    else:
+        drop(state, run, why)
+    return True
+
+
+def drop(state: State, run: Run, why: str, is_missed: bool = False) -> None:
+    """End a run as `done`. If a file or signal made it, that input goes unread, which is a miss too."""
+    trigger = run.trigger_in(state.facts.definition(run.version)) if run.is_firing else None
+    if trigger and any(each.kind != "jobnet" for each in trigger.conditions):
+        file = (run.params or {}).get("file")
+        why, is_missed = f"{why} {f'The file {file}' if file else 'Its input'} goes unread.", True
+    lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, why)
+    if is_missed:
+        state.alert(run, "missed", why)
+
+
+def _to_rerun(state: State, firing: Run, trigger: Trigger, record: DateRecord, taker: Entry) -> Run | None:
+    """Returns the run that took the date, if a plain rerun of it is all that the firing could be meant for."""
+    is_late = firing.deadline is not None and firing.deadline < state.now
+    if is_late or not trigger.on_the_clock or taker.outcome != DateOutcome.PARTLY_DONE:
+        return None
+    if record.having(DateOutcome.WAIVED) or once.taker(record, taker.source):
+        return None
+    run = state.find_run(taker.source)
+    if run is None or run.state != RunState.ERROR or run.version != firing.version:
+        return None
+    return run if repeats_no_work(Graph.of(run, state.plan(run))) else None

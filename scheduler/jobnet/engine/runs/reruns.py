@@ -1,0 +1,55 @@
+"""A rerun of a run that is active, or has ended."""
+
+from functools import partial
+
+from jobnet.engine.dates import once
+from jobnet.engine.graph.checks import graph_for
+from jobnet.engine.graph.rerun import plan_rerun
+from jobnet.engine.jobs import flow, items
+from jobnet.engine.memory.state import State
+from jobnet.engine.messages import (
+    Rerun,
+)
+from jobnet.engine.records import (
+    SUCCEEDED,
+    Jobs,
+    Run,
+)
+from jobnet.engine.runs import dates, overriding, waiting
+from jobnet.errors import Refused
+
+
+def start(state: State, run: Run, asked: Rerun, who: str) -> None:
+    active = state.active.get(run.id)
+    version = asked.version or run.version
+    if active and version != run.version:
+        raise Refused(
+            f"Run {run.id} is still active, so it keeps its version. Cancel it first, or keep the same version."
+        )
+    plan = run.plan_in(state.facts.definition(version))
+    graph = graph_for(run, plan, asked, partial(state.read_items, run))
+    rerun = plan_rerun(run, graph, asked.start, asked.only, asked.everything)
+    definition = state.facts.definition(version)
+    if not active:
+        once.refuse_repeats(state.ledger, definition, [once.as_rerun(run, version, definition, asked.again)])
+        dates.decide(state, run.queue_key, run.business_date, run.id, None)  # Its new version may have another lock.
+    run.announced = not asked.cascade and (run.announced or run.state in SUCCEEDED)
+    if chosen := asked.start or asked.only:
+        graph.jobs[chosen].spent = False
+        if run.overrides and run.overrides.get(chosen) == "bypass":
+            overriding.override_job(state, run, chosen, None)
+    state.save(run)
+    if active:
+        for job in graph.jobs.values():
+            if job.item and job.name not in active.plan.jobs:
+                items.add(active, active.plan.jobs[job.item.fan_out], job.item.number, graph.jobs)
+        flow.start_again(state, run, active, rerun, f"Rerun by {who}.")
+        return
+    flow.start_again(state, run, graph, rerun, f"Rerun by {who}.")
+    run.jobs = Jobs({**(run.jobs or {}), **graph.jobs})
+    run.version, run.rerun, run.ended_at, run.failed_job = version, True, None, None
+    run.cancelling = run.cancelled_twice = False
+    if run in state.successes.get(run.jobnet_key, ()):
+        state.successes[run.jobnet_key].remove(run)
+    run.lock = run.lock_in(definition)
+    waiting.join(state, run)
