@@ -110,7 +110,7 @@ def test_broken_text(source: str, cause: str) -> None:
         ({"since_success": "6h", "exclude": [], "time": "9:00"}, "days or longer"),
         ({"events": {"all": [{"signal": "a"}, {"signal": "a"}]}}, "listed twice"),
         ({"events": {"any": []}}, "empty"),
-        ({"events": {"any": {"file": "{business_date:%d}"}}}, "only a wait_for"),
+        ({"events": {"any": {"file": "{business_date:%d}"}}}, "must spell a whole one"),
     ],
 )
 def test_each_mistake_of_a_trigger_gets_one_message(trigger: dict[str, Any], cause: str) -> None:

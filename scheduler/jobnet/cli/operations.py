@@ -145,11 +145,34 @@ def waive(
 ) -> None:
     """Give up a business date, so that later ones go on. With -p, for one value of the jobnet's lock."""
     client = connect(tenant, None if date else subject)
-    done = client.waive(subject, date=date, params=pairs(params), comment=comment)
+    answered = client.waive(subject, date=date, params=pairs(params), comment=comment)
+    _report_date(
+        answered, json, f"{date} of {subject} is waived." if date else f"The business date of run {subject} is waived."
+    )
+
+
+@app.command()
+def done(
+    subject: Annotated[str, typer.Argument(metavar="RUN|JOBNET")],
+    date: Annotated[str | None, typer.Option("--date", metavar="DATE", help="The jobnet's business date.")] = None,
+    params: Params = None,
+    at: Annotated[str | None, typer.Option("--at", metavar="TIME", help="When it was done. Default: now.")] = None,
+    cascade: Annotated[bool, typer.Option("--cascade", help="Also fire the triggers that follow the jobnet.")] = False,
+    tenant: Tenant = None,
+    comment: Comment = None,
+    json: Json = False,
+) -> None:
+    """Record that a run's work, or a business date, was done elsewhere. With -p, for one value of the jobnet's lock."""
+    client = connect(tenant, None if date else subject)
+    answered = client.done(subject, date=date, params=pairs(params), at=at, cascade=cascade, comment=comment)
+    _report_date(answered, json, f"{f'{date} of {subject}' if date else f'The work of run {subject}'} counts as done.")
+
+
+def _report_date(answered: bool, json: bool, sentence: str) -> None:
     if json:
-        print_json({"done": done})
-    elif done:
-        say(f"{date} of {subject} is waived." if date else f"The business date of run {subject} is waived.")
+        print_json({"done": answered})
+    elif answered:
+        say(sentence)
     else:
         complain("No scheduler has answered. The command is stored, and acts when one does.")
 

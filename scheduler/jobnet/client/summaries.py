@@ -10,6 +10,7 @@ _VERBS = {
     "cancel": "cancelled",
     "continue": "continued",
     "delete": "deleted",
+    "done": "recorded as done elsewhere",
     "override": "overrode",
     "pause": "paused",
     "prune": "pruned",
@@ -44,7 +45,7 @@ def summary_of(action: str, options: Mapping[str, Any]) -> str:
     details = ", ".join(
         _detail(_NAMES.get(name, name), value)
         for name, value in options.items()
-        if action != "override" or name not in _FOR_THE_ENGINE
+        if value is not None and (action != "override" or name not in _FOR_THE_ENGINE)
     )
     return _VERBS.get(action, action) + (f" ({details})" if details else "")
 

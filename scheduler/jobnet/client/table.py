@@ -81,6 +81,7 @@ class Methods:
     rerun_plan = run_commands.rerun_plan
 
     waive = waivers.waive
+    done = waivers.done
 
     why = why.why
 

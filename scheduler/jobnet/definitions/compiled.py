@@ -1,12 +1,12 @@
 """A jobnet as the engine reads it: defaults applied, includes unfolded, times and durations in microseconds."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from jobnet.definitions import locks
+from jobnet.definitions import dated_globs, locks
 from jobnet.definitions.params import Params
 from jobnet.timing.calendars import Calendar
 from jobnet.timing.instants import SECOND, Duration, Instant
@@ -46,7 +46,13 @@ class Condition:
 
     @property
     def watch(self) -> Watch:
-        return self.subject, self.settle
+        return dated_globs.for_any_date(self.subject), self.settle
+
+    def on(self, business_date: str) -> "Condition":
+        """What a `wait_for` job of that date awaits."""
+        if self.kind != "file":
+            return self
+        return replace(self, subject=dated_globs.filled(self.subject, date.fromisoformat(business_date)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from jobnet.definitions import validators
+from jobnet.definitions import dated_globs, validators
 from jobnet.definitions.names import check_params
 from jobnet.definitions.problems import KeyPath, Place
 from jobnet.definitions.validators import (
@@ -46,7 +46,6 @@ _DURATION = {"anyOf": [{"type": "string", "pattern": r"^\s*(0|([\d.]+\s*[A-Za-z]
 # Editors that follow YAML 1.1 see an unquoted 22:00 as the number 1320.
 _CLOCK = {"type": ["string", "integer"], "pattern": r"^\s*\d\d?:\d\d(:\d\d)?\s*$"}
 _TIME = {"type": ["string", "integer"], "pattern": r"^\s*\d{4}"}
-_DATE_FIELD = re.compile(r"\{business_date(?::([^{}]+))?\}")
 
 
 @lru_cache(maxsize=4096)
@@ -120,10 +119,10 @@ def _position(position: int) -> int:
 
 
 def _glob(text: str) -> str:
-    for field in _DATE_FIELD.finditer(text):
+    for field in dated_globs.FIELD.finditer(text):
         if not re.fullmatch(r"([^%]|%-?[aAbBdejmuUVwWyY]|%[CFGg%])*", field[1] or ""):
             raise BadInput(f"{quoted(field[0])} is not a date format: use codes such as %Y, %m and %d")
-    for rest in re.findall(r"\{(\w+)", _DATE_FIELD.sub("", text)):
+    for rest in re.findall(r"\{(\w+)", dated_globs.FIELD.sub("", text)):
         if hint(rest, ["business_date"]):
             raise BadInput(f"{quoted(text)} has a broken field: write it like {{business_date:%Y%m%d}}")
     return text.replace("{business_date}", "{business_date:%Y-%m-%d}")
@@ -148,8 +147,10 @@ def _conditions(conditions: list[dict[str, str]]) -> list[dict[str, str]]:
     seen = set()
     for condition in conditions:
         kind, subject = next(iter(condition.items()))
-        if _DATE_FIELD.search(condition.get("file", "")):
-            raise BadInput("a trigger has no business date yet, so only a wait_for job can use {business_date}")
+        if dated_globs.FIELD.search(glob := condition.get("file", "")) and not dated_globs.tells_the_date(glob):
+            raise BadInput(
+                f"a trigger takes its date from {quoted(glob)}, which must spell a whole one, as %Y%m%d does"
+            )
         if condition.keys() & {"if_due", "within"}:
             raise BadInput("a trigger fires on each success, so only a wait_for job takes if_due and within")
         if (key := tuple(condition.items())) in seen:

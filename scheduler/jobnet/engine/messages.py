@@ -26,7 +26,7 @@ from jobnet.engine.records import (
     QueueKey,
     Run,
 )
-from jobnet.timing.instants import Duration, Instant
+from jobnet.timing.instants import UTC, Duration, Instant, parse_time
 
 
 @dataclass(slots=True)
@@ -135,6 +135,16 @@ class Waive:
 
 
 @dataclass(slots=True)
+class Done:
+    """The work of a run, or with `business_date` of a jobnet's date, was done elsewhere."""
+
+    business_date: str | None = None
+    lock: str | None = None
+    at: Instant | None = None
+    cascade: bool = False
+
+
+@dataclass(slots=True)
 class Revise:
     """A client has changed the overrides of a date of the jobnet that is the subject."""
 
@@ -147,7 +157,7 @@ class Revise:
     """The jobs whose hold or bypass is gone."""
 
 
-Action = Revise | Signal | Cancel | Suspend | Release | OverrideJob | Mark | Rerun | Waive
+Action = Revise | Signal | Cancel | Suspend | Release | OverrideJob | Mark | Rerun | Waive | Done
 
 
 def action_of(name: str, options: Mapping[str, Any]) -> Action:
@@ -172,6 +182,9 @@ def action_of(name: str, options: Mapping[str, Any]) -> Action:
             return Revise(options["date"], *(options.get(name, []) for name in ("runs", "unskipped", "freed")))
         case "waive":
             return Waive(options.get("date"), options.get("lock"))
+        case "done":
+            at = parse_time(options["at"], UTC) if options.get("at") else None
+            return Done(options.get("date"), options.get("lock"), at, bool(options.get("cascade")))
     raise ValueError(f"this scheduler knows no command {name}")
 
 

@@ -77,6 +77,15 @@ class CursorEdit:
             self.added.append(cursor)
             if old:
                 self.heirs[old.id] = cursor
+                if trigger.conditions and (before := former()) and old.key in before.triggers:
+                    _inherit_files(cursor, trigger, old, before.triggers[old.key])
+
+
+def _inherit_files(heir: Cursor, trigger: Trigger, old: Cursor, former: Trigger) -> None:
+    """A file that came before the edit still fires, unless a new glob might take for new one that has fired."""
+    files = {each for each in trigger.conditions if each.kind == "file"}
+    if files and files <= set(former.conditions):
+        heir.files_since = old.files_since or old.since
 
 
 def scheduled(
@@ -101,6 +110,8 @@ def scheduled(
     cursor.schedule, cursor.lock = keys, definition.lock_of_trigger(trigger)
     if old and old.last_at is not None and cursor.next_at is not None and cursor.next_at <= old.last_at:
         cursors.arm(cursor, trigger, old.last_at)
+    if old and former:
+        _inherit_files(cursor, trigger, old, former)
     return cursor
 
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from jobnet import store
 from jobnet.definitions.compiled import Definition, Job, Plan
+from jobnet.definitions.dated_globs import for_any_date
 from jobnet.engine.dates import deadlines
-from jobnet.engine.jobs import waits
 from jobnet.engine.messages import Action, Command, Event, Inputs, Mark, Release, Rerun
-from jobnet.engine.records import Attempt, Cursor, JobnetKey, JobRun, Phase, Run
-from jobnet.engine.timetable.cursors import file_condition_of
+from jobnet.engine.records import Attempt, Cursor, JobnetKey, JobRun, Phase, Run, pausing
+from jobnet.engine.timetable.cursors import file_condition_of, gap_over
 from jobnet.errors import BadInput
 from jobnet.simulation.history import History, expected
 from jobnet.simulation.memory import MemoryFacts
@@ -79,7 +79,7 @@ class Expectations:
 
     def _is_scripted(self, tenant: str, kind: str, subject: str) -> bool:
         if kind == "file":
-            return any(each[:2] == (tenant, kind) and finds(subject, each[2]) for each in self._scripted)
+            return any(each[:2] == (tenant, kind) and finds(for_any_date(subject), each[2]) for each in self._scripted)
         return (tenant, kind, subject) in self._scripted
 
     def duration(self, run: Run, spec: Job, elapsed: Duration) -> Duration:
@@ -144,7 +144,7 @@ class Expectations:
         if is_held:
             kind, subject, what = "release", name, f"The release of {name}"
         elif spec.awaits and spec.awaits.kind != "jobnet":
-            kind, subject = spec.awaits.kind, waits.for_run(run, spec.awaits).subject
+            kind, subject = spec.awaits.kind, spec.awaits.on(run.business_date).subject
             what = f"The {kind} {subject}, which {name} awaits,"
         else:
             return
@@ -214,6 +214,13 @@ class Expectations:
                     text = f"The {kind} {subject}, which starts {each.jobnet}, {verdict}."
                     self._guess((tenant, each.jobnet), day, text, never_seen)
 
+    def _after_windows(self, cursor: Cursor, at: Instant) -> Instant:
+        """When a node's listing of a file that comes then first reaches the trigger."""
+        gaps = pausing(self._facts.overrides.windows((cursor.tenant, cursor.jobnet)), cursor.key.rpartition("/")[2])
+        while (gap := gap_over(gaps, at, at)) and gap.end:
+            at = gap.end
+        return at
+
     def _expect_arrivals(
         self, cursors: list[Cursor], topic: str, until: Instant
     ) -> Iterator[tuple[str | None, str, bool]]:
@@ -250,8 +257,11 @@ class Expectations:
                 if is_overdue and at >= last:
                     yield day.isoformat(), f"is long overdue for {day}, and is taken not to come", False
                 elif at < until:
-                    event = Event(cursor.tenant, topic, at, {}, day.isoformat() if is_dated else None)
-                    heapq.heappush(self._coming, (at, -next(self._numbers), event, None))
+                    seen_at = (
+                        min(self._after_windows(each, at) for each in cursors) if topic.startswith("file:") else at
+                    )
+                    event = Event(cursor.tenant, topic, seen_at, {}, str(day) if is_dated or seen_at > at else None)
+                    heapq.heappush(self._coming, (seen_at, -next(self._numbers), event, None))
                     if number == come:
                         how = "is overdue, and is expected" if is_overdue else "is expected as usual,"
                         more = f", the first of {usual_count - come}" if usual_count - come > 1 else ""

@@ -11,6 +11,7 @@ from statistics import median_low
 from typing import TYPE_CHECKING, NamedTuple
 
 from jobnet import store
+from jobnet.definitions import dated_globs
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.records import JOB_SUCCEEDED, Cursor, JobnetKey, JobRun
 from jobnet.engine.timetable.cursors import file_condition_of
@@ -120,5 +121,9 @@ class History:
                 self._arrivals[key] = store.samples.signals(self.connection, cursor.tenant, name)
             else:
                 glob, files = file_condition_of(topic).subject, store.samples.files(self.connection, cursor)
-                self._arrivals[key] = [store.samples.PastArrival(at, None) for at, path in files if finds(glob, path)]
+                plain = dated_globs.for_any_date(glob)
+                days = (
+                    (at, plain != glob and dated_globs.date_in(glob, path)) for at, path in files if finds(plain, path)
+                )
+                self._arrivals[key] = [store.samples.PastArrival(at, str(day) if day else None) for at, day in days]
         return self._arrivals[key]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from jobnet.definitions.compiled import Condition, Definition, Job, Plan
 from jobnet.engine.dates import deadlines
 from jobnet.engine.dates.ledger import Ledger
-from jobnet.engine.jobs import waits
 from jobnet.engine.records import ENDED_JOB, FAILED, SUCCEEDED, JobnetKey, JobRun, Phase, Reason, Run, RunState
 from jobnet.simulation.expectations import rounded
 from jobnet.simulation.memory import MemoryFacts
@@ -149,7 +148,7 @@ class Paths:
                 obstacle = _OBSTACLES.get(job.phase, Obstacle.OTHER)
             if spec.awaits and job.attempts:
                 lasted = None if job.phase != Phase.FINISHED else _ended_at(job) - job.attempts[-1].sent_at
-                awaited = waits.for_run(run, spec.awaits)
+                awaited = spec.awaits.on(run.business_date)
                 if awaited.kind != "jobnet":
                     steps += _wait(f"{awaited.kind} {awaited.subject}", lasted)
                 elif lasted is None or lasted > 0:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from itertools import count
+from itertools import count, islice
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -35,6 +35,7 @@ ON_A_JOBNET = (
     "pause",
     "resume",
     "waive",
+    "done",
     "override",
 )
 SETTLED = DateOutcome.SUCCEEDED, DateOutcome.WAIVED, DateOutcome.SKIPPED
@@ -59,6 +60,8 @@ class Script:
         self._given: dict[int, tuple[Instant, str]] = {}
         self._files: list[tuple[str, str | None, Instant]] = []
         self._reported: dict[tuple[str, str, int], object] = {}
+        self._window_ends: list[Instant] = []
+        """A node repeats its listings, which matters only when a pause has ended."""
         self.nodes = {node.spec.name: node for node in nodes}
         self.inputs = Inputs()
         self.scheduler_up = True
@@ -93,6 +96,8 @@ class Script:
         job = subject.partition("/")[2] if action in ("release", "mark") else step.start or step.only
         if job is not None and not any(stands_for(each, job) for each in jobs):
             raise BadInput(f"{name} has no job {job}{hint(job, jobs)}." if job else "write JOBNET/JOB.")
+        if action == "done" and step.params and set(step.params) != set(definition.lock):
+            raise BadInput(f"its `params` must be just those that the lock of {name} names.")
         if step.until and parse_time(step.until, self._zone) <= parse_time(step.at, self._zone):
             raise BadInput("the window must end after it begins.")
         for each in (*step.hold, *step.bypass):
@@ -104,7 +109,7 @@ class Script:
 
     @property
     def next_at(self) -> Instant | None:
-        return self._steps[0][0] if self._steps else None
+        return min([*self._window_ends[:1], *(at for at, _ in islice(self._steps, 1))], default=None)
 
     def answered(self, command: int, refusal: str | None) -> None:
         if refusal and command in self._given:
@@ -114,6 +119,9 @@ class Script:
         self.notes.append(f"The {action} at {format_time(at, self._zone)} is refused: {why}")
 
     def act(self, now: Instant, ledger: Ledger) -> None:
+        while self._window_ends and self._window_ends[0] <= now:
+            del self._window_ends[0]
+            self._reported.clear()
         while self._steps and self._steps[0][0] <= now:
             step = self._steps.popleft()[1]
             action, subject = step.what
@@ -131,20 +139,31 @@ class Script:
                 ends = parse_time(step.until, self._zone) if step.until else None
                 window = Window(self._ids.run(now), *self._jobnet(step), None, now, ends, step.catch_up, WHO, now)
                 self._facts.overrides.added_windows.append(window)
+                self._await_windows(now)
             elif action in ("pause", "resume"):
                 self._pause(self._jobnet(step), action == "pause", now)
             elif action == "file":
                 self._files.append((subject, step.agent, now))
+                self._await_windows(now)
             elif action == "submit":
                 self._submit(step, business_date, now, ledger)
             elif action == "waive":
                 self._waive(step, now, ledger)
+            elif action == "done":
+                lock = self._facts.definition(self._facts.heads[self._jobnet(step)]).lock_of(step.params)
+                options = {"date": str(step.day), "lock": lock if step.params else None, "cascade": step.cascade}
+                self._command(step, subject, now, options)
             elif action == "signal":
                 self._command(step, subject, now, {"params": step.params, "business_date": business_date})
                 if business_date:
                     self._facts.note_signal(step.tenant or self._tenant, subject, business_date, step.params)
             else:
                 self._operate(step, action, subject.partition("/")[2] or None, now)
+
+    def _await_windows(self, now: Instant) -> None:
+        jobnets = {(each.tenant, each.jobnet) for each in self._facts.cursors.values()} if self._files else ()
+        ends = {window.ends or now for jobnet in jobnets for window in self._facts.overrides.windows(jobnet)}
+        self._window_ends = sorted(at for at in ends if at > now)
 
     def _submit(self, step: Step, business_date: str | None, now: Instant, ledger: Ledger) -> None:
         version = self._facts.heads[key := self._jobnet(step)]
@@ -200,6 +219,7 @@ class Script:
 
     def _pause(self, jobnet: JobnetKey, paused: bool, now: Instant) -> None:
         self.inputs.revised = True
+        self._reported.clear()
         for window in () if paused else self._facts.overrides.windows(jobnet):
             if window.jobnet and not window.trigger and window.holds(now, now):
                 window.ends = now

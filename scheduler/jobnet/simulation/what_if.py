@@ -18,14 +18,16 @@ from jobnet.timing.instants import UTC, Duration, parse_date, parse_duration, pa
 WHO = "the script"
 ACTIONS = (
     *("submit", "rerun", "release", "mark", "cancel", "suspend", "continue_", "signal", "file"),
-    *("scheduler", "pause", "resume", "join", "drain", "waive", "override"),
+    *("scheduler", "pause", "resume", "join", "drain", "waive", "done", "override"),
 )
 OPTIONS = {
-    **dict.fromkeys(("start", "only", "all", "cascade"), ("rerun",)),
-    **dict.fromkeys(("params", "business_date"), ("submit", "signal")),
+    **dict.fromkeys(("start", "only", "all"), ("rerun",)),
+    "cascade": ("rerun", "done"),
+    "params": ("submit", "signal", "done"),
+    "business_date": ("submit", "signal"),
     "again": ("submit", "rerun"),
     **dict.fromkeys(("delay", "due", "debounce"), ("submit",)),
-    "day": ("waive", "override"),
+    "day": ("waive", "done", "override"),
     **dict.fromkeys(("skip", "move", "hold", "bypass", "clear", "trigger", "firing"), ("override",)),
     **dict.fromkeys(("until", "catch_up"), ("pause",)),
     "action": ("release",),
@@ -103,6 +105,7 @@ class Step(_Keys):
     join: str | None = None
     drain: str | None = None
     waive: str | None = None
+    done: str | None = None
     override: str | None = None
 
     start: str | None = Field(None, alias="from")
@@ -139,6 +142,8 @@ class Step(_Keys):
         for key, actions in OPTIONS.items():
             if key in self.model_fields_set and action not in actions:
                 raise ValueError(f"`{Step.model_fields[key].alias or key}` goes only with {' or '.join(actions)}")
+        if self.done is not None and self.day is None:
+            raise ValueError("`done` needs a `date`")
         if self.override is not None:
             if self.day is None:
                 raise ValueError("an override needs a `date`")

@@ -295,6 +295,8 @@ class Applying:
             for cursor in map(rows.trigger_of, connection.execute(rows.TRIGGERS.where(_triggers.id.in_(ids))).all()):
                 cursor.version, successor = self._retiring[cursor.id]
                 cursor_edits.retire(cursor, successor, self.now)
+                if successor:
+                    trigger_events.hand_over(connection, cursor.id, successor[0])
                 if cursor.error or cursor.due_at is None:
                     gone.append({"id": cursor.id})
                 else:

@@ -96,6 +96,7 @@ def put(
     cursor.id, trigger = secrets.randbits(62), cursor.trigger_in(definition)
     if old:
         cursor_edits.retire(old, (cursor, trigger), now)
+        trigger_events.hand_over(connection, old.id, cursor)
         _store_retired(connection, [old])
     topics = [rows.subscription_row(cursor, topic) for topic in cursors.topics_of(jobnet[1], trigger)]
     bulk.write(

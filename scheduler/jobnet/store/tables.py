@@ -132,6 +132,7 @@ triggers = Table(
     Column("tally", Name),
     Column("schedule", Text),  # JSON
     Column("lock", Name),
+    Column("files_since", BigInteger),
     _partial("jobnet_triggers_by_lock", "tenant", "jobnet", "lock", "due_at", where="lock IS NOT NULL"),
     Index("jobnet_triggers_jobnet", "tenant", "jobnet", "key"),
     _partial("jobnet_triggers_declared", "tenant", "jobnet", where="schedule IS NULL"),

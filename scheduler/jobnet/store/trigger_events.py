@@ -6,7 +6,7 @@ from collections.abc import Collection
 from sqlalchemy import Connection, select
 
 from jobnet.engine.messages import Changes
-from jobnet.engine.records import HeldEvent, KnownFile, KnownFiles, Unpaired
+from jobnet.engine.records import Cursor, HeldEvent, KnownFile, KnownFiles, Unpaired
 from jobnet.store import bulk, rows, tables
 
 _held, _files = tables.unpaired_events.c, tables.known_files.c
@@ -70,3 +70,9 @@ def forget(connection: Connection, trigger_ids: Collection[int]) -> None:
     """The caller holds the leader."""
     for table in (tables.unpaired_events, tables.known_files):
         connection.execute(table.delete().where(table.c.trigger_id.in_(trigger_ids)))
+
+
+def hand_over(connection: Connection, retired: int, heir: Cursor) -> None:
+    """Give a retimed trigger the files that it has fired for, if it goes on with them. The caller holds the leader."""
+    if heir.files_since is not None:
+        connection.execute(tables.known_files.update().filter_by(trigger_id=retired).values(trigger_id=heir.id))

@@ -1,5 +1,6 @@
 """Why a jobnet did or did not run."""
 
+from collections.abc import Iterator
 from datetime import date
 from functools import cache
 from typing import Any
@@ -11,7 +12,7 @@ from jobnet.client.implementations import awaited
 from jobnet.client.implementations.trigger_answers import Answers, Question, by_whom
 from jobnet.client.implementations.trigger_history import TriggerHistory
 from jobnet.engine import records
-from jobnet.engine.records import WAIVE, Effect, Origin, Override
+from jobnet.engine.records import WAIVE, DateOutcome, DateRecord, Effect, Origin, Override
 from jobnet.timing.instants import (
     DAY,
     MINUTE,
@@ -68,9 +69,7 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
                 silent += awaited.for_want_of_a_run(context, connection, jobnet, current, each)
         dates = {day} if day else {run.business_date for run in runs}
         if day:
-            record = store.dates.ledger(connection).on((tenant, jobnet), day.isoformat())
-            if any(each.source == WAIVE for each in record.entries):
-                silent.append(f"{day} is waived, so nothing waits for it; `jobnet audit {jobnet}` tells by whom.")
+            silent += _explain_decisions(store.dates.ledger(connection).on((tenant, jobnet), str(day)), zone)
         overrides = store.overrides.between(connection, tenant, [jobnet])
     changes = [
         _explain_override(each, question, dates, zone)
@@ -78,6 +77,16 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
         if trigger is None or each.trigger in (None, trigger)
     ]
     return [*(_explain_run(run, zone) for run in runs), *filter(None, changes), *silent], runs
+
+
+def _explain_decisions(record: DateRecord, zone: ZoneInfo) -> Iterator[str]:
+    day, audit = record.business_date, f"`jobnet audit {record.jobnet}` tells by whom."
+    for each in record.entries:
+        what = f"{day} ({each.lock})" if each.lock else day
+        if each.source.startswith(WAIVE):
+            yield f"{what} is waived, so nothing waits for it; {audit}"
+        elif each.outcome == DateOutcome.SUCCEEDED and not each.origin:
+            yield f"{what} is recorded as done elsewhere at {format_time(each.at, zone)}; {audit}"
 
 
 def _explain_override(override: Override, question: Question, dates: set[date], zone: ZoneInfo) -> str | None:

@@ -15,7 +15,7 @@ from jobnet.run_views import started_attempts
 from jobnet.timing.instants import UTC, parse_time, parse_zone
 from jobnet.views import Run, RunInFull
 
-RUN_ACTIONS = ("cancel", "suspend", "continue", "rerun", "release", "mark", "waive", "override_job")
+RUN_ACTIONS = ("cancel", "suspend", "continue", "rerun", "release", "mark", "waive", "done", "override_job")
 
 
 def runs(

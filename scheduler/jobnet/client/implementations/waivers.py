@@ -1,16 +1,18 @@
-"""Letting work go on without a business date."""
+"""Letting work go on without a run of a business date."""
 
-from datetime import date
+from collections.abc import Callable
+from datetime import date, datetime
+from typing import Any
 
 from jobnet import store
-from jobnet.client.context import Context
+from jobnet.client.context import Context, Head
 from jobnet.client.implementations.run_commands import answer_to, give
 from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params
-from jobnet.engine.records import DateOutcome
+from jobnet.engine.records import DateOutcome, DateRecord
 from jobnet.errors import BadInput, NotFound, Refused
 from jobnet.timing.hints import listed
-from jobnet.timing.instants import parse_date
+from jobnet.timing.instants import bare_date, format_time, parse_date, parse_time, to_datetime
 
 
 def waive(
@@ -22,39 +24,87 @@ def waive(
     comment: str | None,
     key: str | None,
 ) -> bool:
-    if date is None:
-        try:
-            return all(each.done for each in give(context, subject, "waive", comment, key).commands)
-        except NotFound as error:
-            raise NotFound(f"{error} To waive a date of a jobnet, give the date too.") from None
-    day, given, tenant = parse_date(str(date)).isoformat(), check_params(params or {}), context.tenant
-    key = f"key:{key}" if key else context.backend.ids.attempt()
-    with context.database.read() as connection:
-        head = context.head(connection, subject)
-        names = head.definition.lock
-        if given and set(given) != set(names):
-            raise BadInput(f"The lock of {subject} names {listed(names) if names else 'no parameter'}; give just that.")
-        lock = head.definition.lock_of(given) if given else None
-        record = store.dates.ledger(connection).on((tenant, subject, lock or ""), day)
-        # One value's success leaves the others to be waived.
-        if (
-            any(lock or not each.lock for each in record.having(DateOutcome.SUCCEEDED))
-            and head.definition.business_dates != "any"
-        ):
+    def check(head: Head, record: DateRecord) -> None:
+        day, definition = record.business_date, head.definition
+        # Where a date may have several runs, or has one for each lock value, a success leaves others to give up.
+        successes = record.having(DateOutcome.SUCCEEDED) if definition.business_dates != "any" else []
+        if any(record.lock or not each.lock for each in successes):
             raise Refused(f"{day} of {subject} has succeeded, so nothing waits for it.")
-        is_ahead = day > head.definition.business_date(head.now).isoformat()
-        if is_ahead and not record.entries and any(each.on_the_clock for each in head.definition.triggers.values()):
+        is_ahead = day > definition.business_date(head.now).isoformat()
+        if is_ahead and not record.entries and any(each.on_the_clock for each in definition.triggers.values()):
             raise Refused(
                 f"{day} of {subject} has not begun, and a waiver would not stop it from firing.",
                 advice=f"To leave it out: `jobnet override {subject} --date {day} --skip`.",
             )
-        options = {"date": day, "lock": lock}
+
+    if date is None:
+        return _give_to_run(context, "waive", subject, {}, comment, key)
+    return _give_to_date(context, "waive", subject, date, params, {}, comment, key, check)
+
+
+def done(
+    context: Context,
+    subject: str,
+    *,
+    date: str | date | None,
+    params: Params | None,
+    at: str | datetime | date | None,
+    cascade: bool,
+    comment: str | None,
+    key: str | None,
+) -> bool:
+    options: dict[str, Any] = {"cascade": True} if cascade else {}
+    if at is not None:
+        if bare_date(str(at)):
+            raise BadInput(f"{at} has no time of day.", advice="To name the business date, use --date.")
+        with context.database.read() as connection:
+            jobnet = subject if date else context.run(connection, subject, jobs=False).jobnet
+            zone = context.zone_of(connection, jobnet)
+            if (instant := parse_time(str(at), zone)) > context.database.now(connection):
+                raise BadInput(f"{format_time(instant, zone)} is still to come, so nothing was done then.")
+        options["at"] = to_datetime(instant, zone).isoformat()
+    if date is None:
+        return _give_to_run(context, "done", subject, options, comment, key)
+    return _give_to_date(context, "done", subject, date, params, options, comment, key)
+
+
+def _give_to_run(
+    context: Context, action: str, run_id: str, options: dict[str, Any], comment: str | None, key: str | None
+) -> bool:
+    try:
+        return all(each.done for each in give(context, run_id, action, comment, key, options).commands)
+    except NotFound as error:
+        raise NotFound(f"{error} For a date of a jobnet, give the date too.") from None
+
+
+def _give_to_date(
+    context: Context,
+    action: str,
+    jobnet: str,
+    business_date: str | date,
+    params: Params | None,
+    options: dict[str, Any],
+    comment: str | None,
+    key: str | None,
+    check: Callable[[Head, DateRecord], None] | None = None,
+) -> bool:
+    day, given, tenant = parse_date(str(business_date)).isoformat(), check_params(params or {}), context.tenant
+    key = f"key:{key}" if key else context.backend.ids.attempt()
+    with context.database.read() as connection:
+        head = context.head(connection, jobnet)
+        names = head.definition.lock
+        if given and set(given) != set(names):
+            raise BadInput(f"The lock of {jobnet} names {listed(names) if names else 'no parameter'}; give just that.")
+        lock = head.definition.lock_of(given) if given else None
+        if check:
+            check(head, store.dates.ledger(connection).on((tenant, jobnet, lock or ""), day))
+        options = {"date": day, "lock": lock} | options
         command = store.commands.new(
-            tenant, "waive", subject, head.now, context.who, comment, options, key=key, business_date=day
+            tenant, action, jobnet, head.now, context.who, comment, options, key=key, business_date=day
         )
         store.commands.add(connection, command)
         context.backend.wake("commands")
-        stored = answer_to(context, connection, "waive", subject, key)
+        stored = answer_to(context, connection, action, jobnet, key)
     if stored and stored.options != options:
-        raise Refused(f"That key has been used to waive another date of {subject}. Use a new key.")
+        raise Refused(f"That key has been used for another date of {jobnet}, or other terms. Use a new key.")
     return bool(stored and stored.done)

@@ -5,6 +5,7 @@ from jobnet.engine.graph.graph import Graph, ReadItems
 from jobnet.engine.messages import (
     Action,
     Cancel,
+    Done,
     Mark,
     OverrideJob,
     Release,
@@ -32,8 +33,13 @@ def check(run: Run, plan: Plan, action: Action, read: ReadItems) -> None:
         raise Refused(f"Run {run.id} has already ended {run.state}.")
     if isinstance(action, Suspend) and not action.suspended and not run.suspended:
         raise Refused(f"Run {run.id} is not suspended.")
-    if isinstance(action, Waive):
-        _check_waive(run)
+    if isinstance(action, Waive | Done):
+        if run.state in SUCCEEDED:
+            raise Refused(f"Run {run.id} has succeeded, so nothing waits for it.")
+        is_waiting = run.state in (RunState.NEW, RunState.WAITING) and not run.sent_ahead
+        if run.ended_at is None and not (is_waiting and isinstance(action, Done)):
+            state = "waiting" if is_waiting else "starting" if run.sent_ahead else run.state
+            raise Refused(f"Run {run.id} is still {state}. Cancel it first, or let it end.")
     if not isinstance(action, Release | Mark | OverrideJob):
         return
     name, graph = action.job, graph_for(run, plan, action, read)
@@ -59,11 +65,3 @@ def check(run: Run, plan: Plan, action: Action, read: ReadItems) -> None:
 def _has_done_its_work(job: JobRun) -> bool:
     """Also if it has been marked otherwise since."""
     return bool(job.attempts) and job.attempts[-1].state in JOB_SUCCEEDED and (job.tried or job.phase in JOB_SUCCEEDED)
-
-
-def _check_waive(run: Run) -> None:
-    if run.state in SUCCEEDED:
-        raise Refused(f"Run {run.id} has succeeded, so nothing waits for it.")
-    if run.ended_at is None:
-        state = "waiting" if run.state == RunState.NEW else run.state
-        raise Refused(f"Run {run.id} is still {state}. Cancel it first, or let it end.")

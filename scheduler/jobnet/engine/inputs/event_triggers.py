@@ -1,6 +1,5 @@
 """Triggers that fire on signals, files and other jobnets' successes."""
 
-from collections.abc import Sequence
 from datetime import date
 
 from jobnet.definitions.compiled import Trigger
@@ -10,21 +9,23 @@ from jobnet.engine.messages import Event
 from jobnet.engine.records import Cursor, HeldEvent, Run
 from jobnet.engine.runs import expiry, overlap, windows
 from jobnet.engine.timetable import cursors
+from jobnet.timing.instants import Instant
 
 
-def offer(state: State, cursor: Cursor, event: Event) -> None:
+def offer(state: State, cursor: Cursor, event: Event, came_at: Instant | None = None) -> None:
+    """`came_at` is when a file was written, which gives its date however late it is seen."""
     if cursor.error:
         return
     state.changes.triggers[cursor.id] = cursor
     run = None
     with cursors.set_aside_on_error(cursor):
         trigger = cursor.trigger_in(state.facts.definition(cursor.version))
-        run = _complete(state, cursor, trigger, event)
+        run = _complete(state, cursor, trigger, event, came_at or event.at)
     if run and not overlap.enter(state, run, trigger):
         expiry.miss(state, run, run.deadline or state.now)
 
 
-def _complete(state: State, cursor: Cursor, trigger: Trigger, event: Event) -> Run | None:
+def _complete(state: State, cursor: Cursor, trigger: Trigger, event: Event, came_at: Instant) -> Run | None:
     """The run that this event makes, alone or by completing a set."""
     used_up = trigger.count is not None and cursor.count >= trigger.count
     if used_up or event.at < cursor.since or cursors.gap_over(cursor.gaps, event.at, event.at):
@@ -32,17 +33,16 @@ def _complete(state: State, cursor: Cursor, trigger: Trigger, event: Event) -> R
     if windows.drops(state, cursor, trigger.name, event.at, event.at):
         return None
     schedule = trigger.schedule
-    day = date.fromisoformat(event.business_date) if event.business_date else schedule.day.date_at(event.at)
+    day = date.fromisoformat(event.business_date) if event.business_date else schedule.day.date_at(came_at)
     if not schedule.covers(event.at, day):
         return None
-    chosen: Sequence[Event | HeldEvent] | None = (
-        _complete_set(state, cursor, trigger, event) if trigger.needs_all else [event]
-    )
+    newest = HeldEvent(0, event.topic, came_at, event.business_date, event.params)
+    chosen = _complete_set(state, cursor, trigger, newest) if trigger.needs_all else [newest]
     if chosen is None:
         return None
     cursor.count += 1
-    at = chosen[-1].at
-    dated = next((each.business_date for each in chosen if each.business_date), schedule.day.date_at(at).isoformat())
+    at, last_day = max(event.at, chosen[-1].at), schedule.day.date_at(chosen[-1].at)
+    dated = next((each.business_date for each in chosen if each.business_date), last_day.isoformat())
     run = firing.new_run(state, cursor, trigger, at, dated, f"trigger:{cursor.id}:set-{cursor.count}")
     run.params = {key: value for each in chosen for key, value in each.params.items()} or None
     run.not_before = at + cursors.jitter_of(cursor, trigger) if trigger.jitter else None
@@ -50,10 +50,10 @@ def _complete(state: State, cursor: Cursor, trigger: Trigger, event: Event) -> R
     return run
 
 
-def _complete_set(state: State, cursor: Cursor, trigger: Trigger, event: Event) -> list[HeldEvent] | None:
-    """Or else the event is held."""
+def _complete_set(state: State, cursor: Cursor, trigger: Trigger, event: HeldEvent) -> list[HeldEvent] | None:
+    """Returns the set that the event completes, oldest first. If it completes none, it is held."""
     unpaired = state.facts.unpaired(cursor.id)
-    newest = HeldEvent(unpaired.next_number, event.topic, event.at, event.business_date, event.params)
+    newest = event._replace(number=unpaired.next_number)
     others = [topic for topic in cursors.topics_of(cursor.jobnet, trigger) if topic != event.topic]
     partners = unpaired.take_partners(others, event.business_date)
     if partners is None:

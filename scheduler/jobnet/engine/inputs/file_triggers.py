@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from jobnet.definitions import dated_globs
 from jobnet.engine.inputs import event_triggers
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event, FilesSeen
 from jobnet.engine.records import Cursor, KnownFile, KnownFiles, digest_of
+from jobnet.engine.runs import windows
 from jobnet.engine.timetable import cursors
 
 FILES_IN_A_TURN = 25
@@ -23,6 +25,8 @@ class _Listing:
     def __init__(self, state: State, cursor: Cursor, topic: str, seen: FilesSeen) -> None:
         self._state, self._cursor, self._topic, self._seen = state, cursor, topic, seen
         self._known: KnownFiles = state.facts.known_files(cursor.id, topic)
+        self._glob = cursors.file_condition_of(topic).subject
+        self._is_dated = bool(dated_globs.FIELD.search(self._glob))
 
     def turns(self) -> Iterator[bool]:
         seen, known, listed = self._seen, self._known, set()
@@ -48,25 +52,27 @@ class _Listing:
             yield True
 
     def _counts(self, appeared: int) -> bool:
-        return appeared >= self._cursor.since and not cursors.gap_over(self._cursor.gaps, appeared, appeared)
+        """What was there before the trigger was first applied does not fire it."""
+        return appeared >= (self._cursor.files_since or self._cursor.since)
 
     def _still_listens(self) -> bool:
-        """A command may have come since the last turn. What a pause leaves over is taken from a later listing."""
+        """A command may have come since the last turn. What a pause leaves over is taken from a listing after it."""
         state = self._state
         cursor = state.changes.triggers.get(self._cursor.id) or state.facts.trigger(self._cursor.id)
         if cursor is None or cursor.error or cursor.pauses:
+            return False
+        if windows.drops(state, cursor, cursor.key.rpartition("/")[2], state.now, state.now):
             return False
         self._cursor = cursor
         return True
 
     def _take(self, digest: str, path: str, appeared: int) -> None:
         state, is_new = self._state, digest not in self._known
-        if self._counts(appeared):
-            self._put(KnownFile(digest, self._topic, self._seen.node))
-            if is_new:
-                event_triggers.offer(
-                    state, self._cursor, Event(self._cursor.tenant, self._topic, state.now, {"file": path})
-                )
+        self._put(KnownFile(digest, self._topic, self._seen.node))
+        day = dated_globs.date_in(self._glob, path) if is_new and self._is_dated else None
+        if is_new and (day or not self._is_dated):
+            event = Event(self._cursor.tenant, self._topic, state.now, {"file": path}, str(day) if day else None)
+            event_triggers.offer(state, self._cursor, event, min(appeared, state.now))
 
     def _put(self, file: KnownFile) -> None:
         self._known.put(file)

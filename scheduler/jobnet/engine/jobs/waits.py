@@ -1,9 +1,5 @@
 """`wait_for` jobs: what each awaits, and whether it has come already."""
 
-import re
-from dataclasses import replace
-from datetime import date
-
 from jobnet.definitions.compiled import Condition
 from jobnet.definitions.params import Params
 from jobnet.engine.dates.waits import verdict
@@ -12,15 +8,6 @@ from jobnet.engine.memory.state import State
 from jobnet.engine.records import JobRun, Phase, Run
 from jobnet.timing.instants import format_duration
 
-_DATE_FIELD = re.compile(r"\{business_date(?::([^}]*))?\}")
-
-
-def for_run(run: Run, condition: Condition) -> Condition:
-    if condition.kind != "file":
-        return condition
-    day = date.fromisoformat(run.business_date)
-    return replace(condition, subject=_DATE_FIELD.sub(lambda found: format(day, found[1] or ""), condition.subject))
-
 
 def describe(run: Run, condition: Condition) -> str:
     if condition.within is not None:
@@ -28,7 +15,7 @@ def describe(run: Run, condition: Condition) -> str:
         return f"Waits for a run of {condition.subject} to succeed, since none did within {within}."
     if condition.kind == "jobnet":
         return f"Waits for a run of {condition.subject} for {run.business_date} to succeed."
-    return f"Waits for {condition.kind} {for_run(run, condition).subject}."
+    return f"Waits for {condition.kind} {condition.on(run.business_date).subject}."
 
 
 def outcome_now(state: State, run: Run, condition: Condition) -> tuple[Phase, str | None, Params] | None:
@@ -50,7 +37,7 @@ def found_a_file(active: Active, job: JobRun) -> bool:
 def _awaited(active: Active, job: JobRun) -> Condition:
     condition = active.plan.jobs[job.name].awaits
     assert condition
-    return for_run(active.run, condition)
+    return condition.on(active.run.business_date)
 
 
 def listen(state: State, active: Active, job: JobRun) -> None:

@@ -46,6 +46,8 @@ class Cursor:
     """For a run-time schedule, which is in no definition: its keys, as JSON."""
     lock: str | None = None
     """The lock value of a run-time schedule's runs, by which it is found."""
+    files_since: Instant | None = None
+    """In place of `since`, from when files count. A trigger that is retimed goes on with those that it awaited."""
 
     def trigger_in(self, definition: Definition) -> Trigger:
         if self.schedule:

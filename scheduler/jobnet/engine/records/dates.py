@@ -52,6 +52,7 @@ class Entry(NamedTuple):
     mode: str = "any"
     """The `business_dates` that the run was made under. Later dates wait for it only if that is `in_order`."""
     started: bool = False
+    """The run has started, or the `done` has fired the triggers that follow its jobnet."""
     by_schedule: bool = False
     awaited: str | None = None
     """The jobnet for want of which the run failed."""

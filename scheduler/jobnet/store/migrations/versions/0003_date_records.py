@@ -30,6 +30,7 @@ def upgrade() -> None:
     _rewrite_jobs()
     _note_deletions()
     _note_locks_of_schedules()
+    _leave_files_of_past_pauses()
     _spell_every_lock_as_none()
     _record_dates()
 
@@ -138,6 +139,17 @@ def _lock_of(template: str, params: dict[str, Any]) -> str:
     names = sorted({name.strip() for name in re.findall(r"\{([^{}]*)\}", template)})
     text = " ".join(f"{name}={word(params.get(name, ''))}" for name in names)
     return text if len(text) <= 120 else f"{text[:88]}#{blake2b(text.encode(), digest_size=16).hexdigest()}"
+
+
+def _leave_files_of_past_pauses() -> None:
+    """Those were passed over, and may have been dealt with by hand. They must not fire now."""
+    op.add_column("jobnet_triggers", sa.Column("files_since", sa.BigInteger))
+    awaiting = "gaps IS NOT NULL AND id IN (SELECT trigger_id FROM jobnet_subscriptions WHERE topic LIKE 'file:%')"
+    rows = (
+        {"id": row.id, "since": max((end for _, end in json.loads(row.gaps) if end is not None), default=None)}
+        for row in _read("jobnet_triggers", "gaps", "id", awaiting)
+    )
+    _write("UPDATE jobnet_triggers SET files_since = :since WHERE id = :id", rows)
 
 
 def _spell_every_lock_as_none() -> None:
