@@ -3,8 +3,7 @@
 from jobnet.definitions.reader import read
 from jobnet.engine.core import Engine
 from jobnet.engine.inputs.file_triggers import FILES_IN_A_TURN
-from jobnet.engine.memory.backlog import STEP_SIZE
-from jobnet.engine.messages import FilesSeen, Inputs, NodeChanged
+from jobnet.engine.messages import STEP_SIZE, FilesSeen, Inputs, NodeChanged
 from jobnet.engine.records import Ids, NodeFlags, NodeState, spec_of
 from jobnet.simulation.memory import MemoryFacts
 

@@ -71,7 +71,7 @@ class Judge:
             world.log("end", order.run, order.job, seen.state)
 
     def note_sent_ahead(self, engine):
-        self.sent_ahead |= {key: sent.run.deadline for key, sent in engine.attempts.items() if sent.ahead}
+        self.sent_ahead |= {key: sent.run.start_deadline for key, sent in engine.attempts.items() if sent.ahead}
 
     def after_a_pass(self, engine):
         self.note_sent_ahead(engine)

@@ -13,7 +13,7 @@ _SPELLINGS = {
     **dict.fromkeys("mdyUWVCg", r"\d\d"),
     **dict.fromkeys("uw", r"\d"),
     **dict.fromkeys("ab", "[A-Z][a-z]{2}"),
-    **dict.fromkeys("AB", "[A-Z][a-z]+(?:day|ary|ch|il|ay|ne|ly|st|ber)"),
+    **dict.fromkeys("AB", "[A-Z][a-z]*(?:day|ary|ch|il|ay|ne|ly|st|ber)"),
     "j": r"\d{3}",
     "e": r"[ \d]\d",
 }

@@ -14,10 +14,11 @@ from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.facts import Facts, FactsUnavailable
 from jobnet.engine.inputs import commands, events, files, firing, intake, reports
 from jobnet.engine.jobs import flow, outputs
-from jobnet.engine.memory.backlog import STEP_SIZE, Timer
+from jobnet.engine.memory.backlog import Timer
 from jobnet.engine.memory.capacity import Node
 from jobnet.engine.memory.state import State, Suppose
 from jobnet.engine.messages import (
+    STEP_SIZE,
     Changes,
     Command,
     Dispatch,
@@ -34,10 +35,10 @@ from jobnet.engine.runs import (
     deadlines,
     demand,
     expiry,
-    items_ahead,
     lifecycle,
     overlap,
     send_ahead,
+    start_deadlines,
     waiting,
 )
 from jobnet.timing.instants import SECOND, Duration, Instant
@@ -65,7 +66,7 @@ class Engine:
         """
         state = self._state = State(facts, ids, now, suppose)
         state.ahead.enabled = sends_ahead
-        self._again = True
+        self._has_more = True
         self._behind_since: dict[str | None, Instant] = {}
         """For each tenant with inputs left over, and under None for any."""
         self._commands: set[int] = set()
@@ -81,7 +82,7 @@ class Engine:
                     lifecycle.restore(state, run)
                 expiry.watch_arrivals(state)
         for sent in state.attempts.values() if sends_ahead else ():
-            items_ahead.take_up(state, sent)
+            send_ahead.take_up_item(state, sent)
         events.restore(state)
         events.recheck_due(state)
         state.run_queues.stale, state.run_queues.touched = state.run_queues.touched, {}
@@ -122,7 +123,7 @@ class Engine:
             state.run_queues.reconsider_awaited_dates()
             events.recheck_due(state)
             waiting.review_paused(state)
-        expiry.pass_deadlines(state, before=state.now - expiry.WAKING_TAKES)
+        expiry.pass_due(state, before=state.now - start_deadlines.WAKING_TAKES)
         for event in inputs.events:
             state.announce(event)
         for command in inputs.commands:
@@ -175,7 +176,7 @@ class Engine:
         state = self._state
         at, run_id, subject, _ = timer
         run = state.subject = state.runs.get(run_id)
-        if run and subject == waiting.EXCLUSION and run.state == RunState.WAITING and run.is_firing:
+        if run and subject == waiting.EXCLUSION and run.is_queued and run.is_firing:
             state.run_queues.remove(run)
             waiting.join(state, run)
             state.save(run)
@@ -185,20 +186,19 @@ class Engine:
     def _start(self, behind: set[str], revised: bool) -> None:
         state = self._state
         queues = state.run_queues
-        expiry.pass_deadlines(state, before=state.now)
+        expiry.pass_due(state, before=state.now)
         if queues.stale:
             queues.touched.update(islice(queues.stale.items(), state.budget.size))
         holds_off = self._holds_off(behind)
-        again = admission.admit(state, holds_off) or bool(behind)
-        items_ahead.step(state, revised)
+        has_more = admission.admit(state, holds_off) or bool(behind)
         send_ahead.step(state, holds_off, revised)
-        overlap.look_again(state, holds_off)
-        again |= bool(state.events.by_tenant)
+        overlap.recheck(state, holds_off)
+        has_more |= bool(state.events.by_tenant)
         events.deliver(state)
         expiry.watch_arrivals(state)
-        if not again:
-            expiry.pass_deadlines(state, before=state.now + 1)
-        self._again = waiting.record(state) or again or bool(queues.stale or state.deadlines.due.by_tenant)
+        if not has_more:
+            expiry.pass_due(state, before=state.now + 1)
+        self._has_more = waiting.record(state) or has_more or bool(queues.stale or state.expiries.due.by_tenant)
 
     def _holds_off(self, behind: set[str]) -> Callable[[str], bool] | None:
         now, was = self._state.now, self._behind_since
@@ -223,9 +223,9 @@ class Engine:
     def next_wake(self) -> Instant | None:
         """When to step again if no input comes. Ask once the last step's changes are stored."""
         state = self._state
-        if self._again or state.fan_outs.by_tenant:
+        if self._has_more or state.fan_outs.by_tenant:
             return state.now
-        times = [state.facts.next_due(), state.timers.next_at, state.deadlines.next_at, state.rates.next_at(state.now)]
+        times = [state.facts.next_due(), state.timers.next_at, state.expiries.next_at, state.rates.next_at(state.now)]
         times.append(send_ahead.next_wake(state))
         times.append(state.facts.deadlines.next_look())
         times.append(due[0].due_at if (due := state.facts.overrides.due()) else None)
@@ -248,7 +248,7 @@ class Engine:
 
     @property
     def slack(self) -> Duration:
-        return 0 if self._again else send_ahead.slack(self._state)
+        return 0 if self._has_more else send_ahead.slack(self._state)
 
     @property
     def recalled(self) -> Collection[str]:
@@ -259,13 +259,15 @@ class Engine:
         """By a report that a later step will take. Offered again meanwhile, its job would run twice."""
         return (attempt, Withdrawn) in self._state.reported
 
-    def ahead_on(self, node: Node) -> int:
-        """How many of its hosted runs, and of its running jobs, may only be waiting for one of its slots."""
-        return len(self._state.ahead.orders.get(node, ()))
-
-    def items_ahead_on(self, node: Node) -> int:
-        """Likewise of its running jobs alone."""
-        return len(self._state.ahead.items.get(node, ()))
+    def in_use(self, name: str) -> tuple[int, int]:
+        """A node's hosted runs and running jobs, without those that were sent ahead and wait there for a slot."""
+        node, ahead = self.nodes[name], self._state.ahead
+        runs, items, beyond = (
+            len(ahead.orders.get(node, ())),
+            len(ahead.items.get(node, ())),
+            max(0, node.running - node.cap),
+        )
+        return node.hosted - min(runs, beyond), node.running - min(runs + items, beyond)
 
     def run_of_attempt(self, attempt: str) -> Run | None:
         """Also after a step that failed halfway."""

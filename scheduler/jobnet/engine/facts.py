@@ -133,8 +133,8 @@ class Facts(Protocol):
     def items(self, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
         """The records that there are of these jobs of items."""
 
-    def last_success(self, key: QueueKey) -> Run | None:
-        """The successful run that was scheduled last. With no lock value, it is that of the whole jobnet."""
+    def last_success(self, key: QueueKey, but: Collection[str] = ()) -> Run | None:
+        """The successful run that was scheduled last, `but` for those. With no lock value, it is of any value."""
 
     def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:
         """A jobnet's runs with that `debounce` that have neither started nor ended."""

@@ -26,7 +26,10 @@ from jobnet.engine.records import (
     QueueKey,
     Run,
 )
-from jobnet.timing.instants import UTC, Duration, Instant, parse_time
+from jobnet.timing.instants import SECOND, UTC, Duration, Instant, parse_time
+
+STEP_SIZE = 1000
+"""How many rows each loop of a step may change, unless its driver asks for fewer."""
 
 
 @dataclass(slots=True)
@@ -52,7 +55,7 @@ class Ended:
     detail: str | None = None
     outputs: Params = field(default_factory=dict)
     retry_in: Duration | None = None
-    again: dict[str, Any] | None = None
+    retry_state: dict[str, Any] | None = None
 
 
 @dataclass(slots=True)
@@ -245,6 +248,11 @@ class Dispatch:
     def ahead(self) -> bool:
         """Its order soon lapses, and is recalled rather than sent again."""
         return self.attempt.ahead or self.run.sent_ahead
+
+    @property
+    def lapses_after(self) -> Duration:
+        """How long its order can be claimed, even if no leader is left to recall it. Zero is for ever."""
+        return SECOND if self.ahead else 0
 
     @property
     def stopped(self) -> bool:

@@ -5,7 +5,6 @@ from jobnet.definitions.names import variable_of
 from jobnet.definitions.params import Params, like, texts_of
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Dispatch, Ended, FilesSeen, Report, Started, Withdrawn
-from jobnet.engine.runs.send_ahead import ORDER_LASTS
 from jobnet.timing.instants import to_datetime
 from jobnet_worker.protocol import messages
 from jobnet_worker.protocol.leader_side import Offer
@@ -28,7 +27,7 @@ def offer_of(engine: Engine, sent: Dispatch) -> Offer:
         params,
         spec.timeout,
         attempt.lease,
-        sent.job.again,
+        sent.job.retry_state,
         _variables(params),
         sent.job.earlier + len(sent.job.attempts),
         spec.grace,
@@ -46,7 +45,7 @@ def offer_of(engine: Engine, sent: Dispatch) -> Offer:
         attempt.incarnation,
         lock,
         spec.queueless,
-        ORDER_LASTS // 1000 if sent.ahead else 0,
+        sent.lapses_after // 1000,
     )
 
 

@@ -5,7 +5,6 @@ from collections import Counter
 from typing import Any
 
 from jobnet.engine.core import Engine
-from jobnet.engine.memory.capacity import Node
 from jobnet.engine.messages import Changes
 from jobnet.service.membership import Membership
 from jobnet.store import outcomes, rows, tables
@@ -45,7 +44,7 @@ class Stats:
                 self._lags[bisect_left(LAG_BOUNDS, lag)] += 1
                 self._lag_sum += lag
         for name in {sent.attempt.node or "" for sent in changes.dispatches}:
-            self._peaks[name] = max(self._peaks.get(name, 0), _running(engine, engine.nodes[name]))
+            self._peaks[name] = max(self._peaks.get(name, 0), engine.in_use(name)[1])
         return [self._outcomes.write(store_all)]
 
     def writes(self, engine: Engine, membership: Membership, now: Instant) -> list[Write]:
@@ -61,8 +60,8 @@ class Stats:
                 "incarnation": node.incarnation,
                 "flags": member.flags,
             }
-            beyond, running = min(engine.ahead_on(node), max(0, node.running - node.cap)), _running(engine, node)
-            row |= {"hosted": node.hosted - beyond, "running": running}
+            hosted, running = engine.in_use(name)
+            row |= {"hosted": hosted, "running": running}
             row |= {"since": member.since, "queued": node.queued}
             if self._is_news("node", name, row):
                 nodes.append(row | {"flags": rows.to_json(member.flags.given())})
@@ -93,8 +92,3 @@ class Stats:
         news = self._written.get((kind, name)) != row
         self._written[kind, name] = row
         return news
-
-
-def _running(engine: Engine, node: Node) -> int:
-    """Without the orders that were sent ahead, and wait on the node for a slot."""
-    return node.running - min(engine.ahead_on(node) + engine.items_ahead_on(node), max(0, node.running - node.cap))

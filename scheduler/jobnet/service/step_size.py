@@ -1,6 +1,6 @@
 """How much each loop of a step may do. Rows differ in cost, so it follows how long the passes really take."""
 
-from jobnet.engine.memory.backlog import STEP_SIZE
+from jobnet.engine.messages import STEP_SIZE
 
 LONG_PASS_SECONDS = 0.08
 """A run needs a few passes to start, and should wait well under a second for another tenant's work."""

@@ -52,7 +52,7 @@ class MemoryFacts:
         self.dates = MemoryDates(past.dates if past else None, self.runs)
         self.deadlines = MemoryDeadlines(past.deadlines if past else None)
         self.overrides = MemoryOverrides(past.overrides if past else None)
-        self._named: dict[tuple[JobnetKey, str], Cursor] = {}
+        self._named: dict[tuple[JobnetKey, str], int] = {}
         self._debounced: dict[tuple[str, str, str], dict[str, Run]] = defaultdict(dict)
         self.definitions: dict[int, Definition] = {}
         self._applied: dict[JobnetKey, Version] = {}
@@ -67,6 +67,7 @@ class MemoryFacts:
         self._listeners: dict[tuple[str, str], list[Cursor]] = {}
         self._files: list[tuple[str, str, int]] = []
         self._successes: dict[QueueKey, set[str]] = defaultdict(set)
+        self._taken_back: dict[QueueKey, set[str]] = defaultdict(set)
         self._last_success: dict[QueueKey, Run | None] = {}
         self._unpaired: dict[int, Unpaired] = defaultdict(Unpaired)
         self._known_files: dict[tuple[int, str], KnownFiles] = defaultdict(KnownFiles)
@@ -90,7 +91,7 @@ class MemoryFacts:
     def add_cursor(self, cursor: Cursor, topics: Iterable[str]) -> None:
         self.cursors[cursor.id] = cursor
         if not cursor.retired:
-            self._named[(cursor.tenant, cursor.jobnet), cursor.key] = cursor
+            self._named[(cursor.tenant, cursor.jobnet), cursor.key] = cursor.id
         for topic in topics:
             listeners = self._listeners.setdefault((cursor.tenant, topic), [])
             insort(listeners, cursor, key=attrgetter("id"))
@@ -129,8 +130,9 @@ class MemoryFacts:
             self._successes[key].add(run.id)
             if key in self._last_success:
                 self._last_success[key] = _latest([run, self._last_success[key]])
-        elif run.id in self._successes[key]:
-            self._successes[key].remove(run.id)
+        elif run.rerun or run.announced:  # It may have succeeded before.
+            self._successes[key].discard(run.id)
+            self._taken_back[key].add(run.id)
             self._last_success.pop(key, None)
 
     def definition(self, version: int) -> Definition:
@@ -177,7 +179,9 @@ class MemoryFacts:
         return self.cursors.get(trigger_id) or (self._past.trigger(trigger_id) if self._past else None)
 
     def cursor_of(self, jobnet: JobnetKey, key: str) -> Cursor | None:
-        return self._named.get((jobnet, key)) or (self._past.cursor_of(jobnet, key) if self._past else None)
+        if (jobnet, key) in self._named:
+            return self.cursors[self._named[jobnet, key]]
+        return self._past.cursor_of(jobnet, key) if self._past else None
 
     def schedules(self, jobnet: JobnetKey, lock: str, limit: int) -> list[Cursor]:
         stored = self._past.schedules(jobnet, lock, limit) if self._past else []
@@ -217,16 +221,18 @@ class MemoryFacts:
         plan = run.plan_in(self.definition(run.version))
         return Graph.with_items(run, plan, lambda holder, limit: (), partial(self.items, run.id), sys.maxsize)
 
-    def last_success(self, key: QueueKey) -> Run | None:
-        if key not in self._last_success:
-            stored = self._past.last_success(key) if self._past else None
-            self._last_success[key] = _latest([stored, *map(self.runs.get, self._successes[key])])
+    def last_success(self, key: QueueKey, but: Collection[str] = ()) -> Run | None:
+        if but or key not in self._last_success:
+            stored = self._past.last_success(key, {*but, *self._taken_back[key]}) if self._past else None
+            found = _latest([stored, *map(self.runs.get, self._successes[key].difference(but))])
+            return found if but else self._last_success.setdefault(key, found)
         return self._last_success[key]
 
     def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:
         stored = self._past.debounced(jobnet, value) if self._past else []
         found = {run.id: self.runs.get(run.id, run) for run in stored} | self._debounced.pop((*jobnet, value), {})
-        return [run for run in found.values() if run.started_at is None and run.ended_at is None]
+        waiting = {key: run for key, run in found.items() if run.started_at is None and run.ended_at is None}
+        return list(self._debounced.setdefault((*jobnet, value), waiting).values())
 
     def rate_uses(self, now: Instant) -> list[RateUse]:
         return self._past.rate_uses(now) if self._past else []
@@ -236,7 +242,7 @@ class MemoryFacts:
         return self._past.dated_signal(tenant, name, business_date) if found is None and self._past else found
 
     def failing(self, jobnet: JobnetKey) -> Instant | None:
-        return None  # A simulation sends no alerts.
+        return self._past.failing(jobnet) if self._past else None
 
     def spent(self, jobnet: JobnetKey, jobs: Collection[str]) -> Collection[str]:
-        return self._spent[jobnet].union(self._past.spent(jobnet, jobs) if self._past else ())
+        return self._spent[jobnet].intersection(jobs).union(self._past.spent(jobnet, jobs) if self._past else ())

@@ -229,8 +229,8 @@ class SqlFacts:
         return items(self._connection, run_id, names)
 
     @direct.query
-    def last_success(self, key: QueueKey) -> Run | None:
-        query = rows.RUNS.where(_runs.tenant == key[0], _runs.jobnet == key[1], _SUCCESS)
+    def last_success(self, key: QueueKey, but: Collection[str] = ()) -> Run | None:
+        query = rows.RUNS.where(_runs.tenant == key[0], _runs.jobnet == key[1], _SUCCESS, _runs.id.not_in(but))
         query = query.where(_runs.lock == key[2]) if key[2] else query
         row = self._connection.execute(query.order_by(_runs.scheduled_at.desc(), _runs.id.desc()).limit(1)).first()
         return rows.run_of(row) if row else None

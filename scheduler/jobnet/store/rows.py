@@ -70,8 +70,6 @@ def run_row(run: Run) -> Values:
     row = dict(zip(_RUN, _run_values(run), strict=True))
     row["params"] = to_json(run.params) if run.params else None
     row["overrides"] = to_json(run.overrides) if run.overrides else None
-    if run.sent_ahead:
-        row |= {"state": RunState.WAITING, "reason": Reason.NO_SLOT, "detail": f"It is next in line on {run.node}."}
     return row
 
 

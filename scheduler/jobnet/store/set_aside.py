@@ -96,7 +96,13 @@ def _end_run(connection: Connection, run_id: str, detail: str, now: Instant) -> 
         idle = _jobs.run_id == run_id, _jobs.phase.not_in((*ENDED_JOB, *IN_FLIGHT, Phase.NESTED))
         connection.execute(tables.jobs.update().where(*idle).values(phase=Phase.CANCELLED))
     else:
-        values |= {"state": RunState.ERROR, "ended_at": now, "hosted": False, "deadline": None, "suspended": False}
+        values |= {
+            "state": RunState.ERROR,
+            "ended_at": now,
+            "hosted": False,
+            "start_deadline": None,
+            "suspended": False,
+        }
         for table in both:
             _count_items_as_ended(connection, table, run_id, flying)
             jobs = table.update().where(table.c.run_id == run_id, table.c.phase.not_in(ENDED_JOB))

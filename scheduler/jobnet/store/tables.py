@@ -217,7 +217,7 @@ runs = Table(
     Column("reason", Name),
     Column("detail", Text),
     Column("not_before", BigInteger),
-    Column("deadline", BigInteger),
+    Column("start_deadline", BigInteger),
     Column("started_at", BigInteger),
     Column("ended_at", BigInteger),
     Column("node", Name),
@@ -241,7 +241,7 @@ runs = Table(
     Column("announced", Boolean),
     Column("backfill", Name),
     Column("max_parallel", Integer),
-    Column("deadline_left", BigInteger),
+    Column("start_deadline_left", BigInteger),
     Column("debounce", Name),
     Column("moved_from", BigInteger),
     Column("schedule", Text),  # JSON

@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo
 
 from jobnet.client.implementations.trigger_history import OF_TENANT, FormerTrigger
 from jobnet.engine.records import Gap, Override, Run, Success, Window
-from jobnet.engine.runs.windows import describe
 from jobnet.engine.timetable import omissions
 from jobnet.engine.timetable.cursors import gap_over, topic_of
 from jobnet.engine.timetable.projection import Firing
@@ -150,7 +149,7 @@ class Answers:
         at = self._time(firing.at)
         match reason:
             case None if window := self._catching_up(firing):
-                return f"is due at {at}, and its run will wait: {describe(window, self._schedule.zone)[:-1]}"
+                return f"is due at {at}, and its run will wait: {window.describe(self._schedule.zone)[:-1]}"
             case omissions.Overridden(override):
                 return self._overridden(at, override)
             case None:

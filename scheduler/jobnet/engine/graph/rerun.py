@@ -93,8 +93,8 @@ def _plan(
             _check(run, graph, name, afresh=name in reset)
     # A job that had got past its gate goes straight on; one that had not meets the gate again.
     past_gate = {name for name in roots if chosen or (jobs[name].attempts and not jobs[name].inherited)}
-    again = reset | reopened
-    forced = {name for name in past_gate if again.isdisjoint(plan.jobs[name].waits_for)}
+    restarted = reset | reopened
+    forced = {name for name in past_gate if restarted.isdisjoint(plan.jobs[name].waits_for)}
     return RerunPlan([name for name in plan.jobs if name in reset], forced, resumed, reopened)
 
 

@@ -7,7 +7,7 @@ from jobnet.engine.inputs import firing
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event
 from jobnet.engine.records import Cursor, HeldEvent, Run
-from jobnet.engine.runs import expiry, overlap, windows
+from jobnet.engine.runs import expiry, overlap, start_deadlines, windows
 from jobnet.engine.timetable import cursors
 from jobnet.timing.instants import Instant
 
@@ -22,7 +22,7 @@ def offer(state: State, cursor: Cursor, event: Event, came_at: Instant | None = 
         trigger = cursor.trigger_in(state.facts.definition(cursor.version))
         run = _complete(state, cursor, trigger, event, came_at or event.at)
     if run and not overlap.enter(state, run, trigger):
-        expiry.miss(state, run, run.deadline or state.now)
+        expiry.miss(state, run)
 
 
 def _complete(state: State, cursor: Cursor, trigger: Trigger, event: Event, came_at: Instant) -> Run | None:
@@ -46,7 +46,7 @@ def _complete(state: State, cursor: Cursor, trigger: Trigger, event: Event, came
     run = firing.new_run(state, cursor, trigger, at, dated, f"trigger:{cursor.id}:set-{cursor.count}")
     run.params = {key: value for each in chosen for key, value in each.params.items()} or None
     run.not_before = at + cursors.jitter_of(cursor, trigger) if trigger.jitter else None
-    run.deadline = firing.deadline_of(state.plan(run), trigger, run.not_before or at, None, state.now)
+    start_deadlines.give(state, run, trigger, run.not_before or at, None)
     return run
 
 

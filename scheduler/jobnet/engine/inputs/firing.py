@@ -5,29 +5,22 @@ from contextlib import suppress
 from dataclasses import replace
 from operator import attrgetter
 
-from jobnet.definitions.compiled import Plan, Trigger
+from jobnet.definitions.compiled import Trigger
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event
 from jobnet.engine.records import Cursor, Origin, Override, Reason, Run, RunState, Success, move_of, skip_of
-from jobnet.engine.runs import expiry, lifecycle, overlap, overriding, windows
+from jobnet.engine.runs import expiry, lifecycle, overlap, overriding, start_deadlines, windows
 from jobnet.engine.timetable import cursors
 from jobnet.engine.timetable.projection import Firing, Projection, run_key
 from jobnet.errors import BadInput
 from jobnet.timing.calendars import CalendarExhausted
-from jobnet.timing.instants import MINUTE, SECOND, Instant, format_time
+from jobnet.timing.instants import Instant, format_time
 from jobnet.timing.rules import Occurrence
 
 TRIGGERS_IN_A_STEP = 250
 MISSES_KEPT_APART = 1000
 MISSES_COUNTED_AT_ONCE = 5000
 
-START_WITHIN: dict[str, int | str] = {
-    "cron": "next",
-    "quartz": "next",
-    "nth_business_day": "next",
-    "datetime": MINUTE,
-    "business_day": MINUTE,
-}
 Made = set[tuple[str, str, str]]
 """The tenant, jobnet and key of each run that this step has made."""
 
@@ -116,9 +109,9 @@ def enter_moved(state: State, run: Run) -> None:
         following = trigger.schedule.next_after(max(due_at, run.nominal_at)) if trigger.on_the_clock else None
     run.reason = run.detail = None
     run.waited_for = Reason.OPERATOR if due_at > run.scheduled_at else None
-    run.deadline = deadline_of(state.plan(run), trigger, due_at, following.at if following else None, state.now)
+    start_deadlines.give(state, run, trigger, due_at, following.at if following else None)
     if not overlap.enter(state, run, trigger):
-        expiry.miss(state, run, run.deadline or state.now)
+        expiry.miss(state, run)
 
 
 def _turn(cursor: Cursor) -> tuple[Instant, str, str, str, int]:
@@ -136,11 +129,11 @@ def _look_at(state: State, cursor: Cursor, made: Made) -> bool:
             run = _take(state, cursor, trigger, firing, made)
     if run is None:
         return True
-    if overlap.enter(state, run, trigger) or run.deadline is None:
+    if overlap.enter(state, run, trigger):
         cursor.misses, cursor.tally = 0, None
     elif cursor.misses < MISSES_KEPT_APART:
         cursor.misses += 1
-        expiry.miss(state, run, run.deadline)
+        expiry.miss(state, run)
     else:
         return _tally(state, cursor, trigger, run)
     return True
@@ -188,7 +181,7 @@ def _take(state: State, cursor: Cursor, trigger: Trigger, firing: Firing, made: 
     made.add((cursor.tenant, cursor.jobnet, key))
     run = new_run(state, cursor, trigger, firing.at, firing.business_date.isoformat(), key)
     cursors.arm(cursor, trigger, firing.at)
-    run.deadline = deadline_of(state.plan(run), trigger, firing.due_at, cursor.due_at, state.now)
+    start_deadlines.give(state, run, trigger, firing.due_at, cursor.due_at)
     if trigger.kind == "every":
         cursor.awaits_run = True
         cursors.disarm(cursor)
@@ -209,23 +202,6 @@ def new_run(state: State, cursor: Cursor, trigger: Trigger, at: Instant, busines
         key=key,
         schedule=cursor.schedule,
     )
-
-
-def deadline_of(
-    plan: Plan, trigger: Trigger, due_at: Instant, following: Instant | None, now: Instant
-) -> Instant | None:
-    within: int | str | None = trigger.start_within
-    if not trigger.catch_up and now - due_at > MINUTE:
-        return due_at + (min(within, MINUTE) if isinstance(within, int) else MINUTE)
-    if within is None:
-        within = "forever" if plan.overlap == "hold_one" else START_WITHIN.get(trigger.kind, "forever")
-    if isinstance(within, int):
-        # No live scheduler looks at the very instant, so `0s` would otherwise never start.
-        just_woke = within < SECOND and now - due_at < expiry.WAKING_TAKES
-        return max(due_at + within, now) if just_woke else due_at + within
-    if within == "next" and following is not None:
-        return max(following, due_at + MINUTE)
-    return None
 
 
 def _tally(state: State, cursor: Cursor, trigger: Trigger, first: Run) -> bool:
@@ -250,7 +226,7 @@ def _tally(state: State, cursor: Cursor, trigger: Trigger, first: Run) -> bool:
         ):
             following = trigger.schedule.next_after(cursor.next_at, cursor.since)
             following_due = following and following.at + cursor.due_at - cursor.next_at
-            deadline = deadline_of(plan, trigger, cursor.due_at, following_due or None, state.now)
+            deadline = start_deadlines.of_firing(plan, trigger, cursor.due_at, following_due or None, state.now)
             if deadline is None or deadline >= state.now:
                 break
             counted += 1

@@ -7,7 +7,7 @@ from jobnet.engine.jobs.phases import set_phase
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import AttemptReport, Ended, Started
 from jobnet.engine.records import Phase
-from jobnet.engine.runs import items_ahead, send_ahead
+from jobnet.engine.runs import send_ahead
 
 
 def receive(state: State, report: AttemptReport) -> None:
@@ -30,20 +30,18 @@ def _take(state: State, report: AttemptReport) -> None:
     state.subject = report
     active, job, attempt = state.active[sent.run.id], sent.job, sent.attempt
     earliest, latest = attempt.sent_at, state.now  # A worker's clock may be off.
-    if attempt.ahead:
-        items_ahead.forget(state, sent)
     if isinstance(report, Started):
         if job.phase == Phase.SENT:
             attempt.started_at = max(earliest, min(report.at, latest))
-            if sent.run.sent_ahead:
-                send_ahead.claimed(state, active, sent, attempt.started_at)
+            if sent.ahead:
+                send_ahead.claimed(state, sent, attempt.started_at)
             set_phase(state, active, job, Phase.RUNNING)
             slots.note_start(state, active, job, attempt.started_at)
     elif isinstance(report, Ended):
         if attempt.started_at is None and (report.started_at is not None or report.state != Phase.CANCELLED):
             attempt.started_at = max(earliest, min(report.started_at or earliest, latest))
-        if sent.run.sent_ahead:
-            send_ahead.claimed(state, active, sent, attempt.started_at)
+        if sent.ahead:
+            send_ahead.claimed(state, sent, attempt.started_at)
         send_ahead.note_end(state, active, sent, report)
         # Of an attempt that was lost, nobody knows when it started.
         slots.note_start(
@@ -51,10 +49,10 @@ def _take(state: State, report: AttemptReport) -> None:
         )
         slots.free_job_slot(state, active, job)
         attempt.exit_code = report.exit_code
-        job.outputs, job.again = report.outputs, report.again
+        job.outputs, job.retry_state = report.outputs, report.retry_state
         at = max(earliest, min(report.at, latest))
         flow.attempt_ended(state, active, job, Phase(report.state), at, report.detail, report.retry_in)
-    elif job.phase == Phase.SENT and not (sent.run.sent_ahead and send_ahead.given_back(state, active, sent)):
+    elif job.phase == Phase.SENT and not (sent.ahead and send_ahead.given_back(state, active, sent)):
         slots.free_job_slot(state, active, job)
         job.attempts = job.attempts[:-1]
         if sent.stopped:

@@ -97,9 +97,9 @@ def _open(
     if before.phase in (*FAILED, Phase.CANCELLED):
         # It is refused if it has become unknown since the rerun was given.
         with suppress(Refused):
-            again = rerun.plan_item(active.run, _item_alone(active, spec, number, stored))
+            planned = rerun.plan_item(active.run, _item_alone(active, spec, number, stored))
             items.add(active, spec, number, stored)
-            flow.start_again(state, active.run, active, again, "Its items are rerun.")
+            flow.restart_jobs(state, active.run, active, planned, "Its items are rerun.")
             return True
     return False
 

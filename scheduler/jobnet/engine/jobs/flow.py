@@ -33,7 +33,7 @@ def take_up(state: State, active: Active) -> None:
     phases.count(active, active.plan.jobs.values())
     if active.jobs:
         active.blame_is_stale = True
-        outputs.recall(active, [active.plan.jobs[name] for name in active.plan.order])
+        outputs.rebuild(active, [active.plan.jobs[name] for name in active.plan.order])
         items.take_up(state, active)
 
 
@@ -277,7 +277,7 @@ def stop_job(state: State, active: Active, name: str, even_idle: bool = False) -
         end(state, active, job, Phase.CANCELLED, state.now, run.detail)
 
 
-def start_again(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail: str) -> None:
+def restart_jobs(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail: str) -> None:
     """The graph is the run's `Active`, unless it has ended and must first wait for a slot."""
     active = graph if isinstance(graph, Active) else None
 
@@ -296,7 +296,7 @@ def start_again(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail: 
             interrupt(state, active, job, Phase.CANCELLED, detail)
         if job.expansion:
             phases.count_within(state, run, graph, job, 0, -job.expansion.unknown)
-        job.again, job.expansion, job.failures, job.forced = None, None, 0, name in rerun.forced
+        job.retry_state, job.expansion, job.failures, job.forced = None, None, 0, name in rerun.forced
         move(job, Phase.IDLE)
     resumed, reopened = set(rerun.resumed), sorted(rerun.reopened)
     for name in reopened:

@@ -45,7 +45,7 @@ def add(active: Active, holder: Job, number: int, stored: Mapping[str, JobRun], 
     specs = active.add_item(holder, number, stored, element)
     phases.count(active, specs)
     if len(specs) > 1:
-        outputs.recall(active, specs)
+        outputs.rebuild(active, specs)
     return specs
 
 

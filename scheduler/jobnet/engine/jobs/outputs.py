@@ -18,8 +18,8 @@ FEW_ITEMS = 100
 """More items than this are not each sent a copy of a large value."""
 
 
-def recall(active: Active, specs: Sequence[Job]) -> None:
-    """For jobs in the order of the flow, in which one that includes others comes before them but ends after them."""
+def rebuild(active: Active, specs: Sequence[Job]) -> None:
+    """Work out what ended jobs hand on. In `specs`, one that includes others comes before them, but ends later."""
     holding: list[Job] = []
     for spec in (*specs, None):
         while holding and (spec is None or spec.parent != holding[-1].name):

@@ -21,7 +21,7 @@ def describe(run: Run, condition: Condition) -> str:
 def outcome_now(state: State, run: Run, condition: Condition) -> tuple[Phase, str | None, Params] | None:
     """How the wait ends, and the job's outputs, by what has come so far. Workers report the files already there."""
     if condition.kind == "signal":
-        params = state.recall(state.facts.dated_signal, run.tenant, condition.subject, run.business_date)
+        params = state.ask_once(state.facts.dated_signal, run.tenant, condition.subject, run.business_date)
         return None if params is None else (Phase.FINISHED, None, params)
     if condition.kind == "jobnet" and (found := verdict(state.ledger, state.timetable, run, condition)):
         return *found, {}

@@ -9,11 +9,11 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
+from jobnet.engine.messages import STEP_SIZE
 from jobnet.timing.instants import Instant
 
 T = TypeVar("T")
 
-STEP_SIZE = 1000
 TIMERS_SORTED_IN_A_STEP = 50_000
 
 

@@ -119,13 +119,13 @@ class Capacity:
                 return former
             if hosts.pinned:
                 return None
-        self._rank_again()
+        self._rerank()
         for rank in self._ranking:
             if (node := self.roomy[rank[-1]]).spec.serves(hosts.tenant, hosts.agent):
                 return node
         return None
 
-    def _rank_again(self) -> None:
+    def _rerank(self) -> None:
         for node in self._to_rank:
             if node.rank:
                 del self._ranking[bisect_left(self._ranking, node.rank)]

@@ -47,9 +47,9 @@ class Ahead:
 
     enabled: bool = False
     orders: dict[Node, dict[str, Dispatch]] = field(default_factory=dict)
-    """Those that are not known to have started, oldest first."""
+    """The orders of runs that are not known to have started, oldest first."""
     items: dict[Node, dict[str, Dispatch]] = field(default_factory=dict)
-    """Likewise, for the jobs of items."""
+    """The orders of items that are not known to have started, oldest first."""
     lowest_priority: dict[Node, dict[str, int]] = field(default_factory=dict)
     """By tenant, since the node last had none."""
     recalled: set[str] = field(default_factory=set)
@@ -93,9 +93,9 @@ class State:
         self.looked_at = 0
         """Jobs of items that were read or passed over. Each costs a budget as much as a row."""
         self.timers = Timers(self.budget)
-        """Due before runs start: offsets, retries and exclusions."""
-        self.deadlines = Timers(self.budget)
-        """Due after runs start."""
+        """These are due before runs start: offsets, retries and exclusions."""
+        self.expiries = Timers(self.budget)
+        """These are due after runs start: start deadlines and `late` limits."""
 
         # Work that one rule leaves for another within a step.
         self.unsettled: dict[str, Active] = {}
@@ -110,8 +110,8 @@ class State:
         changes = self.changes
         return self.looked_at + len(changes.runs) + len(changes.jobs) + len(changes.triggers) + len(changes.known_files)
 
-    def recall(self, ask: Callable[[*A], R], *arguments: *A) -> R:
-        """A fact that many may ask for in one step."""
+    def ask_once(self, ask: Callable[[*A], R], *arguments: *A) -> R:
+        """Returns a fact that many may want in one step."""
         if (key := (ask, *arguments)) not in self.answers:
             self.answers[key] = ask(*arguments)
         answer: R = self.answers[key]

@@ -7,10 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from jobnet.engine.records.cursors import Gap
 from jobnet.engine.records.runs import JobnetKey
-from jobnet.timing.instants import Instant
+from jobnet.timing.instants import Instant, format_time
 
 
 class Effect(StrEnum):
@@ -105,6 +106,11 @@ class Window:
     def holds(self, first: Instant, last: Instant) -> bool:
         """Any instant from `first` to `last`."""
         return self.begins <= last and (self.ends is None or first < self.ends)
+
+    def describe(self, zone: ZoneInfo) -> str:
+        until = "it is resumed" if self.ends is None else format_time(self.ends, zone)
+        paused = self.jobnet or f"tenant {self.tenant}"
+        return f"{self.who} has paused {paused} until {until}{f' ({self.comment})' if self.comment else ''}."
 
 
 def pausing(windows: Iterable[Window], trigger: str) -> list[Gap]:

@@ -137,7 +137,7 @@ class JobRun:
     """A rerun activates it whatever its predecessors' states."""
     spent: bool = False
     """It has `reschedule: false` and belonged to an earlier run."""
-    again: dict[str, Any] | None = None
+    retry_state: dict[str, Any] | None = None
     """What a Celery task's `self.retry()` hands to its next attempt."""
     tried: bool = False
     """An attempt has ended since it was last activated."""
@@ -235,7 +235,8 @@ class Run:
     detail: str | None = None
     not_before: Instant | None = None
     """The end of the jitter of a firing that an event made, or of a submission's delay."""
-    deadline: Instant | None = None
+    start_deadline: Instant | None = None
+    """Only `runs/start_deadlines` sets it."""
     started_at: Instant | None = None
     ended_at: Instant | None = None
     node: str | None = None
@@ -261,8 +262,8 @@ class Run:
     backfill: str | None = None
     """Shared by the runs of one backfill, of which at most `max_parallel` are active."""
     max_parallel: int | None = None
-    deadline_left: Duration | None = None
-    """In place of `deadline`, while that stands still for a backfill."""
+    start_deadline_left: Duration | None = None
+    """In place of `start_deadline`, while that stands still for a backfill."""
     debounce: str | None = None
     moved_from: Instant | None = None
     """The time of its firing, if an operator has moved it."""
@@ -286,8 +287,13 @@ class Run:
 
     @property
     def sent_ahead(self) -> bool:
-        """Its order is with a full node. The engine counts it as running, and it is stored and shown as waiting."""
+        """Its order is with a full node. It is still waiting, but has its lock and counts against every limit."""
         return self.hosted and self.started_at is None
+
+    @property
+    def is_queued(self) -> bool:
+        """Whether it waits in its run queue."""
+        return self.state == RunState.WAITING and not self.hosted
 
     @property
     def is_firing(self) -> bool:

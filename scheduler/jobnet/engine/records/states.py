@@ -104,8 +104,7 @@ RUN_MOVES: dict[RunState, set[RunState]] = {
     RunState.NEW: {RunState.WAITING, *_DROPPED},
     # A firing that an operator moves to later is delayed again.
     RunState.WAITING: {RunState.RUNNING, RunState.NEW, *_DROPPED},
-    # A run that was sent ahead waits again if its order is recalled.
-    RunState.RUNNING: {RunState.HELD, RunState.WAITING, *_OUTCOMES},
+    RunState.RUNNING: {RunState.HELD, *_OUTCOMES},
     RunState.HELD: {RunState.RUNNING, *_OUTCOMES},
     # A `mark` changes the outcome, and a rerun waits its turn again.
     **{state: {RunState.WAITING, *_OUTCOMES} for state in (*SUCCEEDED, RunState.ERROR)},

@@ -7,7 +7,7 @@ from jobnet.engine.memory.capacity import Hosts
 from jobnet.engine.memory.run_queues import Candidate
 from jobnet.engine.memory.state import State
 from jobnet.engine.memory.turns import Turns
-from jobnet.engine.runs import lifecycle, repeats, waiting
+from jobnet.engine.runs import lifecycle, repeats, start_deadlines, waiting
 
 
 def admit(state: State, holds_off: Callable[[str], bool] | None) -> bool:
@@ -56,7 +56,7 @@ def _start_runs(state: State, holds_off: Callable[[str], bool] | None, slotless:
         queue = state.queue_of(run)
         if node and not candidate.is_new:
             lifecycle.go_on(state, state.active[run.id], node)
-        elif run.deadline is not None and run.deadline < state.now:
+        elif start_deadlines.has_passed(run, state.now):
             continue  # More deadlines have passed than one step takes, and this one's turn is yet to come.
         elif len(queue.jobnet.queues) > 1 and waiting.nominate(state, queue):
             pass  # Since it was offered, a run of another lock value has reached the jobnet's `max_runs`.

@@ -34,7 +34,7 @@ DATES_IN_A_STEP = 50
 
 
 def _record_of(state: State, jobnet: JobnetKey, day: str) -> DeadlineRecord | None:
-    return state.changes.deadlines.get((*jobnet, day)) or state.recall(state.facts.deadlines.record, jobnet, day)
+    return state.changes.deadlines.get((*jobnet, day)) or state.ask_once(state.facts.deadlines.record, jobnet, day)
 
 
 def _store(state: State, record: DeadlineRecord) -> None:
@@ -91,7 +91,9 @@ def _judge(state: State, cursor: DeadlineCursor, definition: Definition, day: da
             _store(state, record._replace(due_at=due_at))
         return True
     runs = list(map(state.current, state.ledger.runs(jobnet, cursor.business_date)))
-    is_going = any(run.state == RunState.RUNNING for run in runs) or cursor.tenant in state.reports.by_tenant
+    is_going = (
+        any(run.state == RunState.RUNNING or run.sent_ahead for run in runs) or cursor.tenant in state.reports.by_tenant
+    )
     is_firing = (due := state.facts.next_due()) is not None and due < due_at
     if cursor.look_at <= due_at and (is_going or is_firing):
         return False

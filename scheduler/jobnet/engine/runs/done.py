@@ -22,7 +22,7 @@ def record(state: State, command: Command, asked: Done, key: QueueKey, day: str,
     definition = state.timetable.definition(jobnet)
     waiting = _waiting(state, key, day) if definition and definition.business_dates != "any" else []
     for each in dict.fromkeys([run, *waiting]):
-        if each and each.state in (RunState.NEW, RunState.WAITING) and not each.sent_ahead:
+        if each and (each.state == RunState.NEW or each.is_queued):
             repeats.drop(state, each, f"{command.who} has recorded that {day} was done elsewhere.")
     if definition and definition.has_deadline:
         deadlines.follow(state, jobnet, definition, day, None)

@@ -5,11 +5,8 @@ from functools import partial
 from jobnet.engine.memory.backlog import Timer
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import Blocker, Reason, Run, RunState
-from jobnet.engine.runs import dates, lateness, lifecycle, waiting
-from jobnet.timing.instants import SECOND, Instant, format_time
-
-WAKING_TAKES = SECOND
-"""A live scheduler wakes a little after a deadline. Any later than this, it was not looking."""
+from jobnet.engine.runs import dates, lateness, lifecycle, start_deadlines, waiting
+from jobnet.timing.instants import Instant, format_time
 
 
 def watch_arrivals(state: State) -> None:
@@ -17,15 +14,14 @@ def watch_arrivals(state: State) -> None:
     for run in state.arrived:
         if run.id in state.runs:
             lateness.watch(state, run)
-            if run.deadline is not None:
-                state.deadlines.set(run.deadline, run.tenant, run.id, waiting.DEADLINE)
+            start_deadlines.watch(state, run)
     state.arrived.clear()
 
 
-def pass_deadlines(state: State, before: Instant) -> None:
-    state.deadlines.collect(before)
-    if state.deadlines.due.by_tenant:
-        state.deadlines.due.work_off(partial(_on_timer, state))
+def pass_due(state: State, before: Instant) -> None:
+    state.expiries.collect(before)
+    if state.expiries.due.by_tenant:
+        state.expiries.due.work_off(partial(_on_timer, state))
         state.subject = None
 
 
@@ -34,22 +30,22 @@ def _on_timer(state: State, timer: Timer) -> None:
     run = state.subject = state.runs.get(run_id)
     if run and subject == lateness.LATE:
         lateness.check(state, run)
-    elif run and run.state == RunState.WAITING and run.deadline == at:
+    elif run and run.is_queued and run.start_deadline == at:
         # Under `skip`, a firing waits with no limit for a rerun or submission that overtook it.
         overtaken = state.plan(run).overlap == "skip" and state.queue_of(run).active and not run.reason
         if overtaken or dates.awaited_date(state, run):
-            run.deadline = None
+            start_deadlines.lift(run)
             state.save(run)
         else:
-            miss(state, run, at)
+            miss(state, run)
 
 
-def miss(state: State, run: Run, deadline: Instant) -> None:
-    lifecycle.drop(state, run, RunState.MISSED, *_why_missed(state, run, deadline))
+def miss(state: State, run: Run) -> None:
+    lifecycle.drop(state, run, RunState.MISSED, *_why_missed(state, run, run.start_deadline or state.now))
 
 
 def _why_missed(state: State, run: Run, deadline: Instant) -> Blocker:
-    if run.id in state.runs and deadline >= state.now - WAKING_TAKES:
+    if run.id in state.runs and deadline >= state.now - start_deadlines.WAKING_TAKES:
         if run.reason and run.detail:
             return Blocker(run.reason, run.detail)
         if found := waiting.blocker(state, state.queue_of(run), {}):

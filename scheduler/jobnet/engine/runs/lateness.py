@@ -11,7 +11,7 @@ def watch(state: State, run: Run) -> None:
     plan = state.plan(run)
     for limit in (plan.late_start, plan.late_end):
         if limit is not None:
-            state.deadlines.set(run.scheduled_at + limit, run.tenant, run.id, LATE)
+            state.expiries.set(run.scheduled_at + limit, run.tenant, run.id, LATE)
 
 
 def check(state: State, run: Run) -> None:

@@ -11,7 +11,7 @@ from jobnet.engine.memory.capacity import Node
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event
 from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, SUCCEEDED, Jobs, Phase, Reason, Run, RunState
-from jobnet.engine.runs import dates, lateness, notices, trouble, waiting
+from jobnet.engine.runs import dates, lateness, notices, start_deadlines, trouble, waiting
 from jobnet.engine.timetable import cursors
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Instant
@@ -34,22 +34,29 @@ def readable(state: State, runs: Iterable[Run]) -> Iterator[Run]:
     state.subject = None
 
 
-def start(state: State, run: Run, node: Node | None, ahead: bool = False) -> None:
-    """Without a node, it starts with its lock alone. One that is sent `ahead` has no start, and keeps its deadline."""
-    queue = state.run_queues.remove(run)
-    first_time = run.started_at is None
+def start(state: State, run: Run, node: Node | None) -> None:
+    """Without a node, it starts with its lock alone."""
+    queue, first_time = state.run_queues.remove(run), run.started_at is None
     if first_time:
-        run.waited_for = waiting.waited_for(state, queue, run) or (Reason.NO_SLOT if ahead else None)
-    if first_time and not ahead:
-        run.started_at = state.now
+        run.waited_for = waiting.waited_for(state, queue, run)
+    note_start(state, run, state.now)
+    take_lock(state, run, node, first_time)
+
+
+def note_start(state: State, run: Run, at: Instant) -> None:
+    if run.started_at is None:
+        run.started_at = at
         state.changes.started.append(run)
     run.move(RunState.RUNNING)
-    run.reason = run.detail = None
-    if not ahead:
-        run.deadline = run.deadline_left = None
+    run.reason, run.detail = None, run.detail if run.cancelling else None
+    start_deadlines.lift(run)
     state.save(run)
+
+
+def take_lock(state: State, run: Run, node: Node | None, first_time: bool) -> Active:
+    """Give a run that has left its queue its lock and its slot, and let its first jobs go."""
     active = _activate(state, run)
-    if queue.holder == run.id:
+    if state.queue_of(run).holder == run.id:
         state.changes.locks[run.queue_key] = run.id
     if first_time:
         _spend_one_off_jobs(state, active)
@@ -57,6 +64,7 @@ def start(state: State, run: Run, node: Node | None, ahead: bool = False) -> Non
         slots.host(state, active, node)
     tell_repeat_trigger(state, run, started=True)
     flow.advance(state, active, active.plan.jobs)
+    return active
 
 
 def _activate(state: State, run: Run) -> Active:
@@ -145,7 +153,7 @@ def _settle_slot(state: State, active: Active) -> None:
         or (not run.suspended and (phases[Phase.QUEUED] or phases[Phase.TIMED] or phases[Phase.LISTENING]))
     )
     current = RunState.RUNNING if moving else RunState.HELD
-    if run.state != current:
+    if run.state != current and not run.sent_ahead:
         run.move(current)
         state.save(run)
 
@@ -194,7 +202,8 @@ def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = F
     state.runs.pop(run.id, None)
     succeeded_before = run.state in SUCCEEDED
     run.move(ended)
-    run.ended_at, run.deadline, run.deadline_left, run.suspended = at, None, None, False
+    run.ended_at, run.suspended = at, False
+    start_deadlines.lift(run)
     state.save(run)
     if marked:
         at = state.now

@@ -9,7 +9,7 @@ from jobnet.engine.dates import once
 from jobnet.engine.memory.run_queues import RunQueue
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import Reason, Run, RunState
-from jobnet.engine.runs import dates, expiry, lifecycle, overriding, repeats, waiting, windows
+from jobnet.engine.runs import dates, expiry, lifecycle, overriding, repeats, start_deadlines, waiting, windows
 
 
 def enter(state: State, run: Run, trigger: Trigger) -> bool:
@@ -19,29 +19,27 @@ def enter(state: State, run: Run, trigger: Trigger) -> bool:
         return True
     if once.is_guarded(run, state.facts.definition(run.version)):
         _miss_the_overdue(state, state.queue_of(run))
-    if run.deadline is not None and (windows.caught(state, run, trigger) or dates.awaited_date(state, run)):
-        run.deadline = None
+    if run.start_deadline is not None and (windows.caught(state, run, trigger) or dates.awaited_date(state, run)):
+        start_deadlines.lift(run)
     if repeats.skip(state, run):
         return True
-    if run.deadline is not None and run.deadline < state.now:
+    if start_deadlines.has_passed(run, state.now):
         return False
     _apply_policy(state, run, trigger)
     return True
 
 
 def _miss_the_overdue(state: State, queue: RunQueue) -> None:
-    """Now, and not at the end of the step, or such a firing would take its date from the next and then not run it."""
-    for run in [each for each in queue.firings.values() if each.deadline is not None and each.deadline <= state.now]:
-        assert run.deadline is not None
-        if (run.deadline < state.now or not waiting.may_start(state, queue, run)) and not dates.awaited_date(
-            state, run
-        ):
-            expiry.miss(state, run, run.deadline)
+    """Miss them before the step ends, or such a firing would take its date from the next and then not run it."""
+    for run in [each for each in queue.firings.values() if start_deadlines.has_passed(each, state.now + 1)]:
+        is_over = start_deadlines.has_passed(run, state.now) or not waiting.may_start(state, queue, run)
+        if is_over and not dates.awaited_date(state, run):
+            expiry.miss(state, run)
 
 
 def _staying(state: State, queue: RunQueue) -> Iterator[Run]:
     """A firing whose deadline is this instant either starts now or is missed, so it is in no newer one's way."""
-    return (each for each in queue.firings.values() if each.deadline is None or each.deadline > state.now)
+    return (each for each in queue.firings.values() if not start_deadlines.has_passed(each, state.now + 1))
 
 
 def _apply_policy(state: State, run: Run, trigger: Trigger) -> None:
@@ -58,7 +56,7 @@ def _apply_policy(state: State, run: Run, trigger: Trigger) -> None:
             (each for each in chain(queue.active.values(), _staying(state, queue)) if each.is_firing), None
         )
         if queue.active or any(not each.is_firing and not each.gives_way for each in queue.waiting):
-            run.deadline = None
+            start_deadlines.lift(run)
     elif policy == "hold_one":
         in_the_way = _held_one(state, queue, run)
     elif policy == "replace":
@@ -82,8 +80,8 @@ def _held_one(state: State, queue: RunQueue, run: Run) -> Run | None:
     return firings[-1] if firings else None
 
 
-def look_again(state: State, holds_off: Callable[[str], bool] | None) -> None:
-    """At the firings of this step, now that it is known which of those before them have started."""
+def recheck(state: State, holds_off: Callable[[str], bool] | None) -> None:
+    """Apply the policy to this step's firings once more, now that it is known which before them have started."""
     for run in state.arrived:
         queue = state.run_queues.by_key.get(run.queue_key)
         if not queue or run.id not in queue.firings or (holds_off and holds_off(run.tenant)):
@@ -102,7 +100,7 @@ def _replace(state: State, queue: RunQueue, run: Run) -> None:
     for older in [each for each in queue.active.values() if each.is_firing and not each.cancelling]:
         lifecycle.cancel(state, older, detail)
     for older in list(queue.firings.values()):
-        if older.deadline is None or older.deadline > state.now:
+        if not start_deadlines.has_passed(older, state.now + 1):
             lifecycle.drop(state, older, RunState.SKIPPED, Reason.OVERLAP, detail)
         else:
-            expiry.miss(state, older, older.deadline)
+            expiry.miss(state, older)

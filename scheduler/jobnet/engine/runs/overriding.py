@@ -21,7 +21,7 @@ from jobnet.engine.records import (
     move_of,
     skip_of,
 )
-from jobnet.engine.runs import dates, lifecycle
+from jobnet.engine.runs import dates, lifecycle, start_deadlines
 from jobnet.timing.instants import Instant, format_time
 
 
@@ -34,7 +34,7 @@ def apply(state: State, run: Run) -> bool:
         if each.job and each.selects(run.trigger, run.nominal_at):
             action: JobOverride = "hold" if each.effect == Effect.HOLD else "bypass"
             run.overrides = {**(run.overrides or {}), each.job: action}
-    if not run.is_firing or run.state not in (RunState.NEW, RunState.WAITING):
+    if not run.is_firing or not (run.state == RunState.NEW or run.is_queued):
         return False
     if skip := skip_of(overrides, run.trigger, run.nominal_at):
         lifecycle.drop(state, run, RunState.SKIPPED, Reason.OPERATOR, _by("Skipped", skip))
@@ -68,7 +68,8 @@ def _reschedule(state: State, run: Run, to: Instant, move: Override | None) -> N
     if lifecycle.tell_repeat_trigger(state, run, started=True):
         run.trigger_id = None  # Its cursor has counted it, and does not wait for it.
     run.move(RunState.NEW)
-    run.reason = run.detail = run.deadline = run.deadline_left = None
+    run.reason = run.detail = None
+    start_deadlines.lift(run)
     dates.note(state, run, state.now)
     run.moved_from, run.scheduled_at = run.nominal_at if move else None, to
     run.reason, run.not_before = Reason.NOT_DUE, max(to, state.now)
@@ -90,7 +91,7 @@ def revise(state: State, jobnet: JobnetKey, asked: Revise) -> Iterator[tuple[Run
         if run.ended_at is None:
             before = run.overrides or {}
             run.overrides = {job: each for job, each in before.items() if job not in asked.freed} or None
-            if not apply(state, run) and run.state == RunState.WAITING:
+            if not apply(state, run) and run.is_queued:
                 state.run_queues.reconsider(run.queue_key)
             state.save(run)
             yield from ((run, job, each) for job, each in (run.overrides or {}).items() if before.get(job) != each)
@@ -101,7 +102,7 @@ def override_job(state: State, run: Run, name: str, override: JobOverride | None
     others = {job: each for job, each in (run.overrides or {}).items() if job != name}
     run.overrides = {**others, name: override} if override else others or None
     state.save(run)
-    if run.state == RunState.WAITING:
+    if run.is_queued:
         state.run_queues.reconsider(run.queue_key)
     active = state.active.get(run.id)
     job = active.jobs.get(name) if active and override else None

@@ -7,7 +7,7 @@ from jobnet.engine.graph.rerun import repeats_no_work
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Rerun
 from jobnet.engine.records import DateOutcome, DateRecord, Entry, Reason, Run, RunState
-from jobnet.engine.runs import lifecycle, reruns, windows
+from jobnet.engine.runs import lifecycle, reruns, start_deadlines, windows
 
 
 def skip(state: State, run: Run, has_turn: bool = False) -> bool:
@@ -45,7 +45,7 @@ def drop(state: State, run: Run, why: str, is_missed: bool = False) -> None:
 
 def _to_rerun(state: State, firing: Run, trigger: Trigger, record: DateRecord, taker: Entry) -> Run | None:
     """Returns the run that took the date, if a plain rerun of it is all that the firing could be meant for."""
-    is_late = firing.deadline is not None and firing.deadline < state.now
+    is_late = start_deadlines.has_passed(firing, state.now)
     if is_late or not trigger.on_the_clock or taker.outcome != DateOutcome.PARTLY_DONE:
         return None
     if record.having(DateOutcome.WAIVED) or once.taker(record, taker.source):

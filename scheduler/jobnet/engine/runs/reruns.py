@@ -43,9 +43,9 @@ def start(state: State, run: Run, asked: Rerun, who: str) -> None:
         for job in graph.jobs.values():
             if job.item and job.name not in active.plan.jobs:
                 items.add(active, active.plan.jobs[job.item.fan_out], job.item.number, graph.jobs)
-        flow.start_again(state, run, active, rerun, f"Rerun by {who}.")
+        flow.restart_jobs(state, run, active, rerun, f"Rerun by {who}.")
         return
-    flow.start_again(state, run, graph, rerun, f"Rerun by {who}.")
+    flow.restart_jobs(state, run, graph, rerun, f"Rerun by {who}.")
     run.jobs = Jobs({**(run.jobs or {}), **graph.jobs})
     run.version, run.rerun, run.ended_at, run.failed_job = version, True, None, None
     run.cancelling = run.cancelled_twice = False

@@ -6,20 +6,24 @@ hosts is one job, so no other node gets any.
 
 To users the run is still waiting. It starts when its order is claimed. An order that is not claimed soon, or that
 stands in the way of other work, is recalled, and its run goes back to its place in the queue.
+
+The items of a `for_each` job go ahead on the same terms. Their run has its lock and its host already, so only the
+node's job cap is passed. To users such an item is still queued.
 """
 
 from collections.abc import Callable
+from dataclasses import fields
 from itertools import chain
 
-from jobnet.definitions.compiled import Job
+from jobnet.definitions.compiled import Job, Trigger
 from jobnet.engine.jobs import dispatch, slots
-from jobnet.engine.memory.active import Active, is_single
+from jobnet.engine.memory.active import Active, Needs, is_single
 from jobnet.engine.memory.capacity import Hosts, Node
 from jobnet.engine.memory.run_queues import Candidate
 from jobnet.engine.memory.state import State
 from jobnet.engine.memory.turns import Turns
 from jobnet.engine.messages import Dispatch, Ended
-from jobnet.engine.records import JobRun, NodeState, Phase, Run, RunState
+from jobnet.engine.records import JobRun, NodeState, Phase, Reason, Run, RunState
 from jobnet.engine.runs import lifecycle, overriding, waiting
 from jobnet.timing.instants import SECOND, Duration, Instant
 
@@ -27,11 +31,34 @@ HORIZON = SECOND // 20
 """A node gets as many orders ahead as it has just ended jobs in this time, and only of jobs that took less."""
 PATIENCE = SECOND // 4
 """After this, an order that is not known to have started is recalled."""
-ORDER_LASTS = SECOND
-"""After this, it cannot be claimed, even if no leader is left to recall it."""
 MARGIN = 5 * SECOND
 """Nothing is sent ahead this close to a time when it may not start. It covers a leader that stalls for its lease."""
 KINDS_OF_WORK_REMEMBERED = 10_000
+
+
+def _has_only(kind: type, *allowed: str) -> Callable[[object], bool]:
+    """Returns a test that a record has nothing set but these fields. So a new key keeps its runs from going ahead."""
+    others = [each.name for each in fields(kind) if each.name not in allowed]
+    return lambda record: not any(map(record.__getattribute__, others))
+
+
+_is_plain_run = _has_only(
+    Run,
+    *("id", "tenant", "jobnet", "version", "scheduled_at", "business_date", "params", "key", "origin", "state"),
+    *("trigger", "trigger_id", "schedule", "moved_from", "not_before", "start_deadline", "start_deadline_left"),
+    *("late", "stands_for", "waited_for", "who", "traceparent", "lock", "again", "plan_by_time"),
+)
+_is_plain_job = _has_only(
+    Job,
+    *("name", "kind", "pattern", "rank", "when", "recovers_when", "params", "work", "timeout", "grace"),
+    *("retries", "retry_delay", "backoff", "idempotent", "restart", "reschedule"),
+)
+_is_plain_trigger = _has_only(
+    Trigger,
+    *("name", "kind", "timing", "schedule", "params", "start_within", "catch_up", "jitter", "count"),
+    *("conditions", "needs_all"),
+)
+_TRIGGER_KINDS = ("cron", "quartz", "nth_business_day", "datetime", "business_day", "at", "since_success", "events")
 
 
 def note_end(state: State, active: Active, sent: Dispatch, report: Ended) -> None:
@@ -52,7 +79,7 @@ def note_end(state: State, active: Active, sent: Dispatch, report: Ended) -> Non
     ahead.flowing[node] = None
 
 
-def is_short(state: State, run: Run, spec: Job) -> bool:
+def _is_short(state: State, run: Run, spec: Job) -> bool:
     return _work(run, spec) in state.ahead.short
 
 
@@ -62,17 +89,25 @@ def _work(run: Run, spec: Job) -> int:
 
 
 def step(state: State, holds_off: Callable[[str], bool] | None, revised: bool) -> None:
-    """After admission has filled every slot that it could."""
+    """Call after admission has filled every slot that it could."""
     ahead = state.ahead
     if not ahead.enabled:
         return
-    recall(state, ahead.orders, _must_recall, revised)
+    _recall(state, ahead.items, _must_recall_items, revised)
+    if ahead.flowing and state.job_queues.lengths:
+        limit = state.budget.limit(_top_up_items)
+        for node in ahead.flowing:
+            _top_up_items(state, node, limit)
+        state.subject = None
+        lifecycle.settle(state)
+        state.budget.stop(_top_up_items, limit)
+    _recall(state, ahead.orders, _must_recall, revised)
     if ahead.flowing and state.run_queues.ready:
         _top_up(state, [node for node in ahead.flowing if _has_room(state, node)], holds_off)
     ahead.flowing.clear()
 
 
-def recall(
+def _recall(
     state: State,
     by_node: dict[Node, dict[str, Dispatch]],
     must: Callable[[State, Node, dict[str, Dispatch]], bool],
@@ -87,7 +122,7 @@ def recall(
 
 
 def next_wake(state: State) -> Instant | None:
-    """For the orders of items too."""
+    """When the oldest order of a run or an item is to be recalled."""
     ahead = state.ahead
     every = chain(ahead.orders.values(), ahead.items.values()) if ahead.enabled else ()
     return min((_recall_at(orders) for orders in every if not orders.keys() <= ahead.recalled), default=None)
@@ -123,11 +158,15 @@ def _must_recall(state: State, node: Node, orders: dict[str, Dispatch]) -> bool:
     )
 
 
+def _must_recall_items(state: State, node: Node, orders: dict[str, Dispatch]) -> bool:
+    return not _keeps_its_job_cap(state, node) or any(sent.run.suspended or sent.stopped for sent in orders.values())
+
+
 def _keeps_its_own_caps(state: State, node: Node) -> bool:
-    return node.cap == node.spec.jobnets and not node.compound and keeps_its_job_cap(state, node)
+    return node.cap == node.spec.jobnets and not node.compound and _keeps_its_job_cap(state, node)
 
 
-def keeps_its_job_cap(state: State, node: Node) -> bool:
+def _keeps_its_job_cap(state: State, node: Node) -> bool:
     change = node.spec.jobs.next_change(state.now) if state.capacity.caps_change else None
     steady = change is None or change > state.now + MARGIN
     return steady and node.state == NodeState.UP and node.cap == node.spec.peak
@@ -154,10 +193,10 @@ def _has_room(state: State, node: Node) -> bool:
     if orders and next(iter(orders)) in state.ahead.recalled:
         return False
     full = node.cap <= min(node.hosted, node.running)
-    return full and room(node) > 0 and _keeps_its_own_caps(state, node) and not _is_awaited(state, node)
+    return full and _room(node) > 0 and _keeps_its_own_caps(state, node) and not _is_awaited(state, node)
 
 
-def room(node: Node) -> int:
+def _room(node: Node) -> int:
     return node.cap + len(node.ends) - node.running
 
 
@@ -181,9 +220,9 @@ def _top_up(state: State, nodes: list[Node], holds_off: Callable[[str], bool] | 
             nodes = [node for node in nodes if node not in able]
             continue
         if len(queue.jobnet.queues) == 1 or not waiting.nominate(state, queue):
-            node = max(able, key=room)
+            node = max(able, key=_room)
             _send(state, run, node)
-            if room(node) <= 0:
+            if _room(node) <= 0:
                 nodes.remove(node)
         waiting.nominate(state, queue)
         more = [queue, waiting.wake_parked(state, queue.jobnet)] if queue.jobnet.parked else [queue]
@@ -195,37 +234,33 @@ def _top_up(state: State, nodes: list[Node], holds_off: Callable[[str], bool] | 
 
 
 def _may_go_ahead(state: State, run: Run) -> bool:
-    """Only a run whose start is easily undone, and that no rule would replace or skip for not having started."""
+    """Only a run may whose start is easily undone, and that no rule would replace or skip for not having started."""
     definition = state.facts.definition(run.version)
     plan = run.plan_in(definition)
-    if run.rerun or run.gives_way or run.debounce or run.started_at is not None or not is_single(plan):
+    if not (is_single(plan) and plan.overlap in ("allow", "wait") and definition.business_dates == "any"):
         return False
     [spec] = plan.jobs.values()
-    if spec.uses or spec.hold or spec.offset or spec.always or not spec.reschedule:
-        return False
-    if not is_short(state, run, spec):
-        return False
-    if plan.overlap not in ("allow", "wait") or definition.business_dates != "any":
+    if not (_is_plain_run(run) and _is_plain_job(spec) and spec.reschedule and _is_short(state, run, spec)):
         return False
     trigger = run.trigger_in(definition) if run.is_firing else None
-    if trigger and (trigger.kind == "every" or trigger.coalesce):
+    if trigger and not (trigger.kind in _TRIGGER_KINDS and _is_plain_trigger(trigger)):
         return False
-    limits = run.deadline, trigger.schedule.next_exclusion(state.now) if trigger else None
+    limits = run.start_deadline, trigger.schedule.next_exclusion(state.now) if trigger else None
     return all(at is None or at > state.now + MARGIN for at in limits)
 
 
 def _send(state: State, run: Run, node: Node) -> None:
-    lifecycle.start(state, run, node, ahead=True)
-    active = state.active[run.id]
+    run.waited_for = waiting.waited_for(state, state.run_queues.remove(run), run) or Reason.NO_SLOT
+    run.reason, run.detail = Reason.NO_SLOT, f"It is next in line on {node.spec.name}."
+    active = lifecycle.take_lock(state, run, node, first_time=True)
     [job] = active.jobs.values()
-    if needs := active.queued.get(job.name):
-        dispatch.send(state, active, job, node, needs)
-        take_up(state, active)
-    else:
-        _start(state, run, state.now)  # An override has held or bypassed its job.
+    needs = active.queued[job.name]
+    assert needs
+    dispatch.send(state, active, job, node, needs)
+    _take_up(state, active)
 
 
-def take_up(state: State, active: Active) -> None:
+def _take_up(state: State, active: Active) -> None:
     """A run whose order has gone out, from this engine or an earlier one."""
     [job], node, ahead = active.jobs.values(), active.host, state.ahead
     assert node
@@ -235,42 +270,72 @@ def take_up(state: State, active: Active) -> None:
 
 
 def restore(state: State, run: Run) -> None:
-    run.move(RunState.RUNNING)
-    run.reason = run.detail = None
     lifecycle.restore(state, run)
-    take_up(state, state.active[run.id])
+    _take_up(state, state.active[run.id])
     waiting.nominate(state, state.queue_of(run))
 
 
-def claimed(state: State, active: Active, sent: Dispatch, at: Instant | None) -> None:
-    """The run has started at that time; with None, it was cancelled first."""
-    _forget(state, active, sent)
-    if at is not None:
-        _start(state, active.run, at)
+def _top_up_items(state: State, node: Node, limit: int) -> None:
+    """Send items only while one queue alone wants the node, or a slot that frees would not go to whose turn it is."""
+    orders = state.ahead.items.get(node)
+    if node.running < node.cap or (orders and next(iter(orders)) in state.ahead.recalled):
+        return
+    rivals = [needs for needs in state.job_queues.lengths if _wants(state, needs, node)]
+    if len(rivals) != 1 or rivals[0].uses or not _keeps_its_job_cap(state, node):
+        return
+    while _room(node) > 0 and state.budget.rows() < limit and (first := state.job_queues.first(rivals[0])):
+        name, active = first[-2:]
+        job, state.subject = active.jobs[name], active.run
+        if not job.item or active.run.gives_way or not _is_short(state, active.run, active.plan.jobs[name]):
+            return
+        dispatch.send(state, active, job, node, rivals[0])
+        job.attempts[-1].ahead = True
+        take_up_item(state, state.attempts[job.attempts[-1].id])
 
 
-def _start(state: State, run: Run, at: Instant) -> None:
-    run.started_at, run.deadline, run.deadline_left = at, None, None
-    state.changes.started.append(run)
-    state.save(run)
+def _wants(state: State, needs: Needs, node: Node) -> bool:
+    fits = needs.host == node.spec.name if needs.host else node.spec.serves(needs.tenant, needs.agent)
+    return fits and not needs.queueless and dispatch.has_resources(state, needs)
 
 
-def _forget(state: State, active: Active, sent: Dispatch) -> None:
-    ahead, node = state.ahead, active.host
-    assert node
-    del ahead.orders[node][sent.attempt.id]
-    ahead.recalled.discard(sent.attempt.id)
-    if not ahead.orders[node]:
-        del ahead.orders[node], ahead.lowest_priority[node]
+def take_up_item(state: State, sent: Dispatch) -> None:
+    """Follow an item's order that has gone out, from this engine or an earlier one."""
+    if (
+        sent.attempt.ahead
+        and sent.job.phase == Phase.SENT
+        and (node := state.capacity.nodes.get(sent.attempt.node or ""))
+    ):
+        state.ahead.items.setdefault(node, {})[sent.attempt.id] = sent
+
+
+def _forget(state: State, sent: Dispatch) -> None:
+    ahead, node = state.ahead, state.capacity.nodes.get(sent.attempt.node or "")
+    by_node = ahead.items if sent.attempt.ahead else ahead.orders
+    if node and by_node.get(node, {}).pop(sent.attempt.id, None):
+        ahead.recalled.discard(sent.attempt.id)
+        if not by_node[node]:
+            del by_node[node]
+            if by_node is ahead.orders:
+                del ahead.lowest_priority[node]
+
+
+def claimed(state: State, sent: Dispatch, at: Instant | None) -> None:
+    """An order that went ahead has started at that time. With None, it was cancelled first."""
+    _forget(state, sent)
+    if sent.run.sent_ahead and at is not None:
+        lifecycle.note_start(state, sent.run, at)
+    elif sent.run.sent_ahead:
+        sent.run.move(RunState.RUNNING)  # Only until its job has been ended, in this step.
+        sent.run.reason = None
 
 
 def given_back(state: State, active: Active, sent: Dispatch) -> bool:
-    """Its order will never start. Returns whether the run waits again, as it does unless an operator has stopped it."""
+    """An order that went ahead will never start. Returns whether its run is back in its queue."""
     run, job = active.run, sent.job
-    if run.cancelling or run.suspended:
-        claimed(state, active, sent, None if run.cancelling else state.now)
+    if not run.sent_ahead or run.cancelling or run.suspended:
+        claimed(state, sent, None if run.cancelling else state.now)
         return False
-    _forget(state, active, sent)
+    _forget(state, sent)
     slots.free_job_slot(state, active, job)
     state.changes.jobs[run.id, job.name] = JobRun(job.name, Phase.IDLE)
     lifecycle.deactivate(state, active)

@@ -9,12 +9,11 @@ from jobnet.engine.memory.capacity import Hosts
 from jobnet.engine.memory.run_queues import JobnetRuns, RunQueue, Terms
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import NOT_LOOKED_AT, Blocker, JobnetKey, NodeState, Origin, Reason, Run, RunState
-from jobnet.engine.runs import dates, windows
+from jobnet.engine.runs import dates, start_deadlines, windows
 from jobnet.timing.instants import SECOND, Duration, format_time
 
 EXCLUSION = ":exclude"
-DEADLINE = ":deadline"
-"""Timers' subjects. No job can have these names."""
+"""The subject of a timer. No job can have this name."""
 
 
 def join(state: State, run: Run) -> None:
@@ -32,7 +31,7 @@ def _join(state: State, run: Run) -> None:
         jitter_ends = run.not_before if run.not_before and run.not_before > state.now else None
         if window := windows.holding(state, run, trigger):
             run.reason = run.waited_for = Reason.PAUSED
-            run.detail = windows.describe(window, trigger.schedule.zone)
+            run.detail = window.describe(trigger.schedule.zone)
             if not (jobnet := state.queue_of(run).jobnet).paused:
                 _note_windows(state, run.jobnet_key, jobnet)
             if window.ends is not None:
@@ -68,7 +67,7 @@ def restore(state: State, run: Run) -> None:
         state.save(run)
     queue = state.queue_of(run)
     queue.blocker = NOT_LOOKED_AT if queue.waiting else None
-    if run.deadline_left is not None:
+    if run.start_deadline_left is not None:
         state.run_queues.standing_still[queue.key] = queue
     nominate(state, queue)
 
@@ -207,7 +206,7 @@ def record(state: State) -> bool:
         elif queues.awaiting_dates:
             queues.awaiting_dates.pop(queue.key, None)
         if queue.firings or queues.standing_still:
-            _stop_deadlines(state, queue, _is_behind_a_backfill(state, queue))
+            start_deadlines.stand_still(state, queue, _is_behind_a_backfill(state, queue))
         if not queue.in_use:
             queues.discard(queue)
         queues.stale.pop(queue.key, None)
@@ -223,21 +222,3 @@ def _is_behind_a_backfill(state: State, queue: RunQueue) -> bool:
         active = queue.jobnet.active if queue.parked else queue.active
         return any(run.gives_way for run in active.values())
     return queue.ready is not None and state.capacity.backfill_holds_a_slot(queue.ready[0])
-
-
-def _stop_deadlines(state: State, queue: RunQueue, stop: bool) -> None:
-    """Or let them run on."""
-    standing_still = state.run_queues.standing_still
-    if stop:
-        standing_still[queue.key] = queue
-    elif not standing_still.pop(queue.key, None):
-        return
-    for run in queue.firings.values():
-        if stop and run.deadline is not None:
-            run.deadline_left, run.deadline = max(0, run.deadline - state.now), None
-        elif not stop and run.deadline_left is not None:
-            run.deadline, run.deadline_left = state.now + run.deadline_left, None
-            state.deadlines.set(run.deadline, run.tenant, run.id, DEADLINE)
-        else:
-            continue
-        state.save(run)

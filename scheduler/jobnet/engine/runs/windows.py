@@ -1,12 +1,10 @@
 """What maintenance windows do to firings."""
 
-from zoneinfo import ZoneInfo
-
 from jobnet.definitions.compiled import Trigger
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import Cursor, Run, Window, pausing
 from jobnet.engine.timetable.cursors import gap_over
-from jobnet.timing.instants import Instant, format_time
+from jobnet.timing.instants import Instant
 
 
 def drops(state: State, cursor: Cursor, trigger: str, first: Instant, last: Instant) -> bool:
@@ -30,9 +28,3 @@ def holding(state: State, run: Run, trigger: Trigger) -> Window | None:
     """The window whose end a firing must await. One that falls due in a window also awaits any that adjoins it."""
     window = next((each for each in _catching_up(state, run) if each.holds(state.now, state.now)), None)
     return window if window and caught(state, run, trigger) else None
-
-
-def describe(window: Window, zone: ZoneInfo) -> str:
-    until = "it is resumed" if window.ends is None else format_time(window.ends, zone)
-    paused = window.jobnet or f"tenant {window.tenant}"
-    return f"{window.who} has paused {paused} until {until}{f' ({window.comment})' if window.comment else ''}."

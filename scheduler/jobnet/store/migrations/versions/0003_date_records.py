@@ -27,6 +27,8 @@ to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def upgrade() -> None:
+    for name in ("deadline", "deadline_left"):
+        _execute(f"ALTER TABLE jobnet_runs RENAME COLUMN {name} TO start_{name}")
     _rewrite_jobs()
     _note_deletions()
     _note_locks_of_schedules()
@@ -62,7 +64,7 @@ def _partial(name: str, table: str, *columns: str, where: str) -> None:
 
 def _rewrite_jobs() -> None:
     """The first release kept outputs in a job's record, and did not store `tried`. Neither release stored `worked`."""
-    keys = " OR ".join(f"""record LIKE '%"{key}":%'""" for key in ("outputs", "expansion"))
+    keys = " OR ".join(f"""record LIKE '%"{key}":%'""" for key in ("outputs", "expansion", "again"))
     several = """record LIKE '%"state":"finished"%' OR record LIKE '%"state":"warning"%'"""
     old = f"""{keys} OR record NOT LIKE '%"tried":%' OR (phase NOT IN {SUCCEEDED} AND ({several}))"""
     for table in ("jobnet_jobs", "jobnet_items"):
@@ -75,6 +77,8 @@ def _rewritten(row: Any) -> dict[str, Any] | None:
     try:
         record = json.loads(row.record)
         before, attempts, outputs = dict(record), record["attempts"], record.pop("outputs", None)
+        if "again" in record:
+            record["retry_state"] = record.pop("again")
         last = attempts[-1] if attempts else {}
         if last.get("state") == row.phase and record.get("at", 0) <= (last["ended_at"] or 0):
             record["tried"] = True
