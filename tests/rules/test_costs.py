@@ -27,13 +27,23 @@ def daily_runs(size):
     return {"jobnets": {"a": {"triggers": {"t": {"every": "1d", "count": size}}, "jobs": JOBS}}}
 
 
+def waiters_that_time_out_beside_failures(size):
+    def each_minute(jobs):
+        return {"overlap": "allow", "triggers": {"t": {"every": "1m", "count": size}}, "jobs": jobs}
+
+    waits = {"in": {"wait_for": {"jobnet": "x"}, "timeout": "8h"}}
+    return {"jobnets": {"x": each_minute({"main": {"run": "work", "timeout": "1s"}}), "w": each_minute(waits)}}
+
+
 def calls(definitions, until="2030-01-01"):
     with cProfile.Profile() as profile:
         simulate(definitions, "2027-08-02", until, {"nodes": {"n": {"jobnets": 400}}})
     return sum(entry.callcount for entry in profile.getstats())
 
 
-@pytest.mark.parametrize("definitions", [tenants_due_at_once, runs_for_absent_agents, daily_runs])
+@pytest.mark.parametrize(
+    "definitions", [tenants_due_at_once, runs_for_absent_agents, daily_runs, waiters_that_time_out_beside_failures]
+)
 def test_four_times_the_input_is_about_four_times_the_work(definitions):
     calls(definitions(1))  # Imports and caches would otherwise count against the smaller input.
     assert calls(definitions(400)) < 5 * calls(definitions(100))

@@ -88,3 +88,18 @@ def test_a_waiting_run_is_skipped_if_its_date_has_succeeded_by_its_turn():
     busy = "nodes: {n: {jobnets: 1}}\nbusy: {trigger: '09:30', takes: 2h}"
     case = play(f"{busy}\na: {{{TWICE}, ends: error}}\nscript: {script}")
     assert case.told("a") == ["09:00 finished 09:00-09:01", "10:00 skipped done"]
+
+
+def test_a_firing_whose_turn_comes_in_another_window_waits_for_that_too():
+    windows = [
+        f"{{at: '{at}', pause: a, until: '2027-08-02 {until}', catch_up: true}}"
+        for at, until in (("09:30", "11:00"), ("11:30", "13:00"))
+    ]
+    busy = "nodes: {n: {jobnets: 1}}\nbusy: {trigger: '10:30', takes: 90m}"
+    case = play(f"{busy}\na: {{{TWICE}, jobs: {{{FLAKY}}}}}\nscript: [{', '.join(windows)}]")
+    assert case.told("a") == ["09:00 finished 09:00-13:01", "10:00 skipped done"]
+
+
+def test_a_job_that_was_marked_finished_after_the_failure_is_not_run():
+    script = "[{at: '09:30', mark: a/pay, state: finished}]"
+    assert not play(f"a: {{{TWICE}, jobs: {{{FLAKY}, pay: {{after: report}}}}}}\nscript: {script}").runs()[0].rerun

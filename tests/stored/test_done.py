@@ -94,3 +94,10 @@ def test_what_does_not_fit_is_refused(rig):
         rig.client.done("a")
     with pytest.raises(NotFound):
         rig.client.acting("other").done("a", date="2027-08-02")
+
+
+def test_why_says_that_it_has_fired_no_follower(rig):
+    rig.apply(nightly("once") + FOLLOWER)
+    rig.client.done("a", date="2027-08-02")
+    rig.play("23:00")
+    assert "unless `done` says --cascade" in " ".join(rig.client.why("b", "2027-08-02").sentences)

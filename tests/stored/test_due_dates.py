@@ -167,3 +167,39 @@ def test_the_records_of_lock_values_go_with_history_unless_dates_run_once(rig, m
     rig.play("2027-08-09 10:00")
     assert rig.client.prune("1d") == 3
     assert rig.sql("SELECT count(*) FROM jobnet_dates") == [(rows,)]
+
+
+HALF = "a: {business_dates: once, jobs: {post: {run: 1h}, report: {run: 1m error, after: post}}}"
+
+
+def test_of_two_runs_that_are_partly_done_either_may_be_finished_but_not_beside_the_other(rig):
+    rig.apply(HALF)
+    first = rig.client.submit("a")
+    rig.play("10:00")
+    second = rig.client.submit("a", again=True)
+    rig.play("10:30")
+    with pytest.raises(Refused, match=f"{second.id} for 2027-08-02 is waiting or active"):
+        rig.client.rerun(first.id)
+    rig.play("12:00")
+    rig.client.rerun(second.id)
+    rig.play("13:00")
+    assert rig.client.show(second.id).jobs["report"].attempts == 2
+
+
+def test_many_lock_values_that_get_once_keep_their_dates_through_pruning(rig):
+    rig.apply(net(more=LOCKED))
+    rig.client.submit_many("a", [{"n": value} for value in range(40)])
+    rig.play("2027-08-09 09:00")
+    rig.apply(net(more=f"business_dates: once, {LOCKED}"))
+    assert rig.client.prune("1d") == 39
+    with pytest.raises(Refused, match="has succeeded"):
+        rig.client.submit("a", {"n": 20}, business_date="2027-08-02")
+
+
+def test_a_broken_record_takes_its_own_date_and_stops_no_other(rig):
+    rig.apply(nightly("once", cron="0 9,10 * * *"))
+    rig.play("09:30")
+    rig.sql("UPDATE jobnet_dates SET entries = '[[1'")
+    rig.take_over()
+    rig.play("2027-08-03 09:30")
+    assert told(rig) == ["02 finished", "02 skipped done", "03 finished"]

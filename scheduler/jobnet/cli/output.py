@@ -6,12 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jobnet.cli.options import (
-    Json,
-    RunId,
-    Tenant,
-    connect,
-)
+from jobnet.cli.options import Json, RunId, Tenant, connect
 from jobnet.cli.printing import complain, print_json
 from jobnet.cli.run_tables import Items, how_many, items_left_out
 

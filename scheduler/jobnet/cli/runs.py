@@ -5,13 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from jobnet.cli.definitions import mention_other_tenants
-from jobnet.cli.options import (
-    AnyJobnet,
-    Json,
-    RunId,
-    Tenant,
-    connect,
-)
+from jobnet.cli.options import AnyJobnet, Json, RunId, Tenant, connect
 from jobnet.cli.printing import complain, print_json, say
 from jobnet.cli.run_tables import Items, how_many, print_records, print_run, print_runs
 

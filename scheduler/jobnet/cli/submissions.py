@@ -5,19 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jobnet.cli.options import (
-    BusinessDate,
-    Comment,
-    DryRun,
-    Jobnet,
-    Json,
-    Key,
-    Params,
-    Tenant,
-    Wait,
-    connect,
-    pairs,
-)
+from jobnet.cli.options import BusinessDate, Comment, DryRun, Jobnet, Json, Key, Params, Tenant, Wait, connect, pairs
 from jobnet.cli.printing import complain, print_json, say, table
 from jobnet.cli.run_tables import other_date, print_run
 

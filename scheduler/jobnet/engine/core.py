@@ -121,6 +121,7 @@ class Engine:
             intake.take(state, inputs.submissions)
         if inputs.revised:
             state.run_queues.reconsider_awaited_dates()
+            state.ledger.forget()
             events.recheck_due(state)
             waiting.review_paused(state)
         expiry.pass_due(state, before=state.now - start_deadlines.WAKING_TAKES)
@@ -177,9 +178,7 @@ class Engine:
         at, run_id, subject, _ = timer
         run = state.subject = state.runs.get(run_id)
         if run and subject == waiting.EXCLUSION and run.is_queued and run.is_firing:
-            state.run_queues.remove(run)
-            waiting.join(state, run)
-            state.save(run)
+            waiting.rejoin(state, run)
         elif (active := state.active.get(run_id)) and subject in active.jobs:
             flow.on_timer(state, active, active.jobs[subject], at)
 
@@ -193,12 +192,16 @@ class Engine:
         has_more = admission.admit(state, holds_off) or bool(behind)
         send_ahead.step(state, holds_off, revised)
         overlap.recheck(state, holds_off)
-        has_more |= bool(state.events.by_tenant)
+        has_more |= bool(state.events.by_tenant or state.given_up)
         events.deliver(state)
         expiry.watch_arrivals(state)
         if not has_more:
             expiry.pass_due(state, before=state.now + 1)
-        self._has_more = waiting.record(state) or has_more or bool(queues.stale or state.expiries.due.by_tenant)
+        self._has_more = (
+            waiting.record(state)
+            or has_more
+            or bool(state.given_up or state.events.by_tenant or queues.stale or state.expiries.due.by_tenant)
+        )
 
     def _holds_off(self, behind: set[str]) -> Callable[[str], bool] | None:
         now, was = self._state.now, self._behind_since

@@ -85,7 +85,7 @@ class Paths:
         if ended_by is not None:
             in_time = [run for run in runs if run.state in SUCCEEDED and (run.ended_at or 0) <= ended_by]
             return max(in_time, key=lambda run: run.ended_at or 0, default=None)
-        return deadlines.first_success(runs) or deadlines.latest_run(runs)
+        return deadlines.deciding_run(runs)
 
     def to(self, jobnet: JobnetKey, day: str) -> Path:
         steps: list[Step] = []
@@ -103,8 +103,7 @@ class Paths:
         return Path(steps[LONGEST_PATH - 1 :: -1], detail, obstacle)
 
     def _unmet(self, tenant: str, jobnet: str, day: str) -> Run | Date:
-        runs = self._ledger.runs((tenant, jobnet), day)
-        return deadlines.latest_run(runs) or ((tenant, jobnet), day)
+        return self.run_of((tenant, jobnet), day) or ((tenant, jobnet), day)
 
     def _of_date(self, jobnet: JobnetKey, day: str) -> _Part:
         definition = self._facts.current(jobnet)

@@ -29,9 +29,16 @@ def row_of(record: DateRecord) -> rows.Values:
 
 
 def _record_of(row: tuple[Any, ...]) -> DateRecord:
+    """One whose entries are broken counts as unknown, so that it stops no other date and runs nothing twice."""
     stored = DateRecord._make(row)
-    entries = (Entry._make((*e[:2], _OUTCOMES[e[2]], *e[3:8], _ORIGINS.get(e[8]), *e[9:])) for e in json.loads(row[4]))
-    return stored._replace(entries=tuple(entries), complete=bool(stored.complete), unsettled=bool(stored.unsettled))
+    try:
+        lists = json.loads(row[4])
+        entries = tuple(Entry._make((*e[:2], _OUTCOMES[e[2]], *e[3:8], _ORIGINS.get(e[8]), *e[9:])) for e in lists)
+    except (ValueError, TypeError, LookupError):
+        entries = (
+            Entry("(its record is broken)", stored.lock, DateOutcome.UNKNOWN, 0, 0, 0, 0, None, Origin.SUBMISSION),
+        )
+    return stored._replace(entries=entries, complete=bool(stored.complete), unsettled=bool(stored.unsettled))
 
 
 @cache

@@ -21,18 +21,7 @@ from sqlalchemy import (
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
 from jobnet.engine.messages import Event, Poisoned, RateUse
-from jobnet.engine.records import (
-    LIVE,
-    Cursor,
-    JobnetKey,
-    JobRun,
-    KnownFiles,
-    QueueKey,
-    Run,
-    Tenant,
-    Unpaired,
-    Version,
-)
+from jobnet.engine.records import LIVE, Cursor, JobnetKey, JobRun, KnownFiles, QueueKey, Run, Tenant, Unpaired, Version
 from jobnet.store import direct, rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog

@@ -134,11 +134,6 @@ def _latest(
         yield from map(rows.run_of, connection.execute(rows.RUNS.where(_runs.id.in_(ids))))
 
 
-def pruned_until(connection: Connection, tenant: str, jobnet: str) -> Instant | None:
-    query = select(_jobnets.pruned_until).where(_jobnets.tenant == tenant, _jobnets.name == jobnet)
-    return connection.execute(query).scalar()
-
-
 def pruned_history(connection: Connection, tenant: str, jobnet: str) -> PrunedHistory:
     query = select(_jobnets.pruned_until, _jobnets.unrecorded_until)
     found = connection.execute(query.where(_jobnets.tenant == tenant, _jobnets.name == jobnet)).one()

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Boolean, ColumnElement, Connection, bindparam, exists, func, select, tuple_
 
 from jobnet.engine.dates.in_order import awaits_rerun
-from jobnet.store import bulk, dates, tables, tenants
+from jobnet.store import bulk, dates, jobnets, tables, tenants
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant
 from jobnet.timing.periods import DAWN
@@ -175,7 +175,11 @@ def _delete(connection: Connection, tenant: str, batch: list[OldRun]) -> int:
         mark = tables.jobnets.update().where(_jobnets.tenant == tenant, _jobnets.name == bindparam("jobnet"), behind)
         values = [{"jobnet": jobnet, "until": until} for jobnet, until in reached.items()]
         connection.execute(mark.values(pruned_until=bindparam("until")), values)
-    for jobnet, before in {run.jobnet: run.before for run in batch}.items():
+    expiries = {run.jobnet: run.before for run in batch}
+    for jobnet, body in jobnets.bodies(connection, tenant, expiries).items():
+        if body.get("business_dates", "any") != "any":
+            del expiries[jobnet]
+    for jobnet, before in expiries.items():
         key, its = (
             tables.dates.primary_key,
             (_dates.tenant == tenant, _dates.jobnet == jobnet, _dates.prunable_at < before),

@@ -24,7 +24,7 @@ def for_want_of_a_run(
     followed = _by_triggers(definition)
     if not followed or store.dates.ledger(connection).has_run((context.tenant, jobnet), day):
         return []
-    return list(_troubles(context, connection, followed, day))
+    return list(_troubles(context, connection, followed, day, by_triggers=True))
 
 
 def _by_jobs(context: Context, connection: store.Connection, run: Run) -> list[str]:
@@ -41,15 +41,22 @@ def _by_triggers(definition: Definition | None) -> list[str]:
     return [each.subject for trigger in triggers for each in trigger.conditions if each.kind == "jobnet"]
 
 
-def _troubles(context: Context, connection: store.Connection, jobnets: list[str], day: str) -> Iterator[str]:
+def _troubles(
+    context: Context, connection: store.Connection, jobnets: list[str], day: str, by_triggers: bool = False
+) -> Iterator[str]:
     """A sentence for each jobnet, among these and those that they wait for, that will not succeed that day unaided."""
     ledger, todo, told = store.dates.ledger(connection), list(dict.fromkeys(jobnets)), 0
+    followed = set(jobnets if by_triggers else ())
     for name in todo:
-        if ledger.on((context.tenant, name), day).first_success or told == MOST_SENTENCES:
+        success = ledger.on((context.tenant, name), day).first_success
+        if success and not (success.origin or success.started) and name in followed:
+            yield f"{name} was done elsewhere for {day}, which fires no trigger unless `done` says --cascade."
+        if success or told == MOST_SENTENCES:
             continue
-        if (run := deadlines.latest_run(ledger.runs((context.tenant, name), day))) is None:
+        if (run := deadlines.deciding_run(ledger.runs((context.tenant, name), day))) is None:
             version = store.jobnets.version_of(connection, context.tenant, name)
             further = _by_triggers(None if version is None else context.definition(connection, version))
+            followed.update(further)
         else:
             further = _by_jobs(context, connection, store.jobs.with_jobs(connection, [run], outputs=False)[0])
             if trouble := _trouble(run):

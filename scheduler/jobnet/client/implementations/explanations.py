@@ -139,7 +139,7 @@ def _question(
         fired | {run.trigger for run in due},
         store.firings.tallies(connection, tenant, jobnet, begins, ends),
         success,
-        store.firings.pruned_until(connection, tenant, jobnet),
+        store.firings.pruned_history(connection, tenant, jobnet).until,
         store.cursors.unpaired_topics(connection, tenant, jobnet),
     )
 

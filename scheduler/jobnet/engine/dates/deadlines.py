@@ -1,19 +1,13 @@
 """A jobnet's `deadline`: each business date that it applies to needs a success by a time of that business day."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import date
 
 from jobnet.definitions.compiled import Definition, Plan
 from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.dates.waits import is_due, left_by_operators
-from jobnet.engine.records import (
-    SUCCEEDED,
-    DateOutcome,
-    DeadlineCursor,
-    JobnetKey,
-    Run,
-)
+from jobnet.engine.records import SUCCEEDED, DateOutcome, DeadlineCursor, JobnetKey, Run
 from jobnet.engine.timetable.due import Timetable
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import DAY, SECOND, Instant
@@ -68,12 +62,10 @@ def needs_success(ledger: Ledger, timetable: Timetable, jobnet: JobnetKey, defin
     return bool(plan.deadline.calendar) or is_due(ledger, timetable, jobnet, str(day))
 
 
-def first_success(runs: Iterable[Run]) -> Run | None:
-    return min((run for run in runs if run.state in SUCCEEDED), key=lambda run: run.ended_at or 0, default=None)
-
-
-def latest_run(runs: Iterable[Run]) -> Run | None:
-    """The one to look at for a date with no success: a live one, else one that started."""
+def deciding_run(runs: Collection[Run]) -> Run | None:
+    """Returns the date's run to look at: its first success, else a live one, else the latest that started."""
+    if successes := [run for run in runs if run.state in SUCCEEDED]:
+        return min(successes, key=lambda run: run.ended_at or 0)
     return max(
         runs, key=lambda run: (run.ended_at is None, run.started_at is not None, run.scheduled_at, run.id), default=None
     )

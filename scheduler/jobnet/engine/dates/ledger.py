@@ -96,6 +96,7 @@ class Ledger:
         self._changed: dict[QueueKey, dict[str, DateRecord]] = {}
         self._unmerged: dict[QueueKey, dict[str, dict[str, Entry | None]]] = {}
         self._runs: dict[str, Run] = {}
+        self._stored_runs: dict[tuple[JobnetKey, str], list[Run]] = {}
 
     def put(self, key: QueueKey, day: str, source: str, entry: Entry | None) -> None:
         """Store what that source has made of the date. None takes its entry out."""
@@ -150,7 +151,9 @@ class Ledger:
 
     def runs(self, jobnet: JobnetKey, day: str) -> list[Run]:
         """Some of the date's runs that are not pruned: its latest ones, and its first success."""
-        found = {run.id: self._runs.get(run.id, run) for run in self._facts.runs(jobnet, day, RUNS_READ)}
+        if (jobnet, day) not in self._stored_runs:
+            self._stored_runs[jobnet, day] = self._facts.runs(jobnet, day, RUNS_READ)
+        found = {run.id: self._runs.get(run.id, run) for run in self._stored_runs[jobnet, day]}
         first = self.on(jobnet, day).first_success if len(found) == RUNS_READ else None
         if first and first.source not in found and (run := self._facts.run(first.source)):
             found[run.id] = run
@@ -161,11 +164,15 @@ class Ledger:
         record = self.on(jobnet, day)
         return bool(record.runs) or any(run.state == RunState.NEW for run in self.runs(jobnet, day))
 
+    def forget(self) -> None:
+        """Read the stored records afresh, since pruning may have deleted some."""
+        self._known = {each.key: each for days in self._changed.values() for each in days.values()}
+
     def take_changes(self) -> list[DateRecord]:
         """Returns the records to store. Call it as the step ends."""
         self._merge(list(self._unmerged))
         changed = [record for days in self._changed.values() for record in days.values()]
-        self._changed, self._runs = {}, {}
+        self._changed, self._runs, self._stored_runs = {}, {}, {}
         if len(self._known) > RECORDS_CACHED:
-            self._known = {}
+            self.forget()
         return changed

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.dates.ledger import Ledger, entry_of
-from jobnet.engine.records import SUCCEEDED, DateOutcome, DateRecord, Entry, Reason, Run
+from jobnet.engine.records import SUCCEEDED, DateOutcome, DateRecord, Entry, Origin, Reason, Run
 from jobnet.errors import Refused
 
 _TAKING = {
@@ -26,12 +26,17 @@ def is_guarded(run: Run, definition: Definition) -> bool:
 def taker(record: DateRecord, run_id: str = "", has_turn: bool = False) -> Entry | None:
     """What keeps that run from the date, if anything does.
 
-    A run that has yet to start is asked again when it `has_turn`, so it is in the way of none that has got further.
+    A run is asked again when it `has_turn`, and those that wait behind it are then not in its way. A run that is partly
+    done may be finished beside others that are, and beside a firing that has yet to be asked again.
     """
-    has_turn |= any(each.source == run_id and each.outcome in UNFINISHED for each in record.entries)
-    others = [each for each in record.entries if each.source != run_id]
-    if has_turn:
-        others = [each for each in others if each.outcome != DateOutcome.LIVE or each.started]
+    is_partly_done = any(each.source == run_id for each in record.having(DateOutcome.PARTLY_DONE))
+
+    def gives_way(other: Entry) -> bool:
+        if other.outcome == DateOutcome.LIVE and not other.started:
+            return has_turn or (is_partly_done and other.origin == Origin.FIRING)
+        return is_partly_done and other.outcome == DateOutcome.PARTLY_DONE
+
+    others = [each for each in record.entries if each.source != run_id and not gives_way(each)]
     return next((each for outcome in _TAKING for each in others if each.outcome == outcome), None)
 
 

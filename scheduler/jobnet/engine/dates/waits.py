@@ -33,7 +33,7 @@ def verdict(ledger: Ledger, timetable: Timetable, run: Run, condition: Condition
         return Verdict(Phase.FINISHED)
     if condition.if_due and not is_due(ledger, timetable, other, day):
         return Verdict(Phase.FINISHED, f"{other[1]} is not due on {day}.")
-    if cause := _given_up(ledger, timetable, other, day, {}):
+    if cause := given_up(ledger, timetable, other, day):
         further = "" if cause == other[1] else f", which {other[1]} follows"
         return Verdict(Phase.ERROR, f"An operator skipped or waived {day} of {cause}{further}.")
     return None
@@ -41,8 +41,7 @@ def verdict(ledger: Ledger, timetable: Timetable, run: Run, condition: Condition
 
 def is_due(ledger: Ledger, timetable: Timetable, jobnet: JobnetKey, day: str) -> bool:
     """Whether the date has a run or a firing."""
-    on = date.fromisoformat(day)
-    return ledger.has_run(jobnet, day) or may_be_due(timetable.around(jobnet, on), on)
+    return ledger.has_run(jobnet, day) or timetable.has_firing(jobnet, date.fromisoformat(day))
 
 
 def _has_succeeded(ledger: Ledger, timetable: Timetable, other: JobnetKey, day: str, until: Instant) -> bool:
@@ -76,16 +75,17 @@ def left_by_operators(timetable: Timetable, record: DateRecord) -> list[Entry] |
     return None if may_be_due(stretches, day, last + 1, overrides) else runs
 
 
-def _given_up(
-    ledger: Ledger, timetable: Timetable, jobnet: JobnetKey, day: str, known: dict[str, str | None]
+def given_up(
+    ledger: Ledger, timetable: Timetable, jobnet: JobnetKey, day: str, asked: dict[str, str | None] | None = None
 ) -> str | None:
     """Returns the jobnet whose skip or waiver leaves this one with no success to come: itself, or one before it."""
+    known = {} if asked is None else asked
 
     def before(name: str) -> str | None:
         if name not in known:
             known[name] = None  # Triggers may follow one another in a circle.
             if ledger.on((jobnet[0], name), day).success_at is None:
-                known[name] = _given_up(ledger, timetable, (jobnet[0], name), day, known)
+                known[name] = given_up(ledger, timetable, (jobnet[0], name), day, known)
         return known[name]
 
     record = ledger.on(jobnet, day)

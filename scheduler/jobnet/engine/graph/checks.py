@@ -2,17 +2,7 @@
 
 from jobnet.definitions.compiled import Plan
 from jobnet.engine.graph.graph import Graph, ReadItems
-from jobnet.engine.messages import (
-    Action,
-    Cancel,
-    Done,
-    Mark,
-    OverrideJob,
-    Release,
-    Rerun,
-    Suspend,
-    Waive,
-)
+from jobnet.engine.messages import Action, Cancel, Done, Mark, OverrideJob, Release, Rerun, Suspend, Waive
 from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JOB_SUCCEEDED, SUCCEEDED, JobRun, Phase, Run, RunState
 from jobnet.errors import Refused
 

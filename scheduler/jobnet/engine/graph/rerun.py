@@ -63,7 +63,7 @@ def repeats_no_work(graph: Graph) -> bool:
         if (name := todo.pop()) not in after:
             after.add(name)
             todo += (*specs[name].followers, *specs[name].children)
-    return bool(failed) and not any(jobs[name].tried for name in after)
+    return bool(failed) and not any(jobs[name].tried or jobs[name].has_worked for name in after)
 
 
 def _may_follow_a_failure(spec: Job) -> bool:

@@ -20,13 +20,7 @@ from jobnet.engine.messages import (
     Suspend,
     Waive,
 )
-from jobnet.engine.records import (
-    ENDED_JOB,
-    SUCCEEDED,
-    QueueKey,
-    Run,
-    RunState,
-)
+from jobnet.engine.records import ENDED_JOB, SUCCEEDED, QueueKey, Run, RunState
 from jobnet.engine.runs import dates, done, lifecycle, overriding, reruns, trouble
 from jobnet.errors import BadInput, NotFound
 

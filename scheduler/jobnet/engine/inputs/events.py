@@ -14,12 +14,13 @@ from jobnet.engine.jobs import flow
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event
 from jobnet.engine.records import Phase
-from jobnet.engine.runs import lifecycle
+from jobnet.engine.runs import dates, lifecycle
 
 TRIGGERS_IN_A_TURN = 100
 
 
 def deliver(state: State, up_to: float = inf, tenant: str | None = None) -> None:
+    dates.tell_given_up(state)
     if state.events.by_tenant:
         outer, tenants = state.subject, None if tenant is None else [tenant]
         state.events.work_off(partial(_deliver_some, state), lambda event: event.at <= up_to, tenants)
@@ -38,6 +39,7 @@ def recheck_due(state: State) -> None:
 
 
 def store_the_rest(state: State) -> None:
+    dates.tell_given_up(state)
     for event in state.unstored:
         event.id = event.id or state.ids.run(state.now)
         state.changes.events[event.id] = event

@@ -7,9 +7,8 @@ from operator import attrgetter
 
 from jobnet.definitions.compiled import Trigger
 from jobnet.engine.memory.state import State
-from jobnet.engine.messages import Event
 from jobnet.engine.records import Cursor, Origin, Override, Reason, Run, RunState, Success, move_of, skip_of
-from jobnet.engine.runs import expiry, lifecycle, overlap, overriding, start_deadlines, windows
+from jobnet.engine.runs import dates, expiry, lifecycle, overlap, overriding, start_deadlines, windows
 from jobnet.engine.timetable import cursors
 from jobnet.engine.timetable.projection import Firing, Projection, run_key
 from jobnet.errors import BadInput
@@ -175,7 +174,7 @@ def _take(state: State, cursor: Cursor, trigger: Trigger, firing: Firing, made: 
     if has_run or windows.drops(state, cursor, trigger.name, firing.at, firing.due_at):
         cursor.count += has_run and trigger.kind == "every"
         if trigger.count is not None:  # Its last firings move, so an `if_due` job may have nothing left to wait for.
-            state.announce(Event(cursor.tenant, f"jobnet:{cursor.jobnet}", state.now, fires=False))
+            dates.recheck_due(state, (cursor.tenant, cursor.jobnet))
         cursors.arm(cursor, trigger, firing.at)
         return None
     made.add((cursor.tenant, cursor.jobnet, key))

@@ -101,6 +101,8 @@ class State:
         self.unsettled: dict[str, Active] = {}
         self.arrived: list[Run] = []
         self.successes: dict[JobnetKey, list[Run]] = {}
+        self.given_up: dict[tuple[str, str], None] = {}
+        """Each tenant and business date for which a jobnet is newly given up."""
         self.unstored: dict[Event, None] = {}
         """Events that have come, or got further, and are not yet delivered to all."""
         self.answers: dict[tuple[Any, ...], Any] = {}

@@ -2,9 +2,10 @@
 
 from jobnet.engine.dates import in_order
 from jobnet.engine.dates.ledger import entry_of
+from jobnet.engine.dates.waits import given_up
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event
-from jobnet.engine.records import SUCCEEDED, WAIVE, Blocker, DateOutcome, Entry, Override, QueueKey, Run
+from jobnet.engine.records import SUCCEEDED, WAIVE, Blocker, DateOutcome, Entry, JobnetKey, Override, QueueKey, Run
 from jobnet.engine.runs import deadlines
 from jobnet.timing.instants import Instant
 
@@ -20,7 +21,10 @@ def note(state: State, run: Run, at: Instant, counts: bool = True) -> None:
         if definition.has_deadline:
             deadlines.follow(state, run.jobnet_key, definition, run.business_date, run.id)
         if run.state not in SUCCEEDED:
-            _tell_waiters(state, run.queue_key, run.business_date)
+            _note_if_given_up(state, run.jobnet_key, run.business_date)
+            trigger = run.trigger_in(definition)
+            if not counts or (trigger and trigger.count is not None):
+                recheck_due(state, run.jobnet_key)
 
 
 def decide(state: State, key: QueueKey, day: str, source: str, entry: Entry | None) -> None:
@@ -34,18 +38,28 @@ def waive(state: State, key: QueueKey, day: str, at: Instant, skip: Override | N
     source = skip.id if skip else f"{WAIVE} {key[2]}".strip()
     if all(each.source != source for each in state.ledger.on(key, day).entries):
         decide(state, key, day, source, Entry(source, key[2], DateOutcome.WAIVED, at, at, at, at))
-    _tell_waiters(state, key, day)
+    _note_if_given_up(state, key[:2], day)
 
 
-def _tell_waiters(state: State, key: QueueKey, day: str) -> None:
-    """Tell those who await the jobnet that it has no success. If it may be given up, tell those downstream too."""
-    tenant, topics = key[0], [f"jobnet:{key[1]}"]
-    if awaited := state.waiters.of_tenant(tenant):
-        entries = state.ledger.on(key[:2], day).entries
-        if any(each.outcome in (DateOutcome.WAIVED, DateOutcome.SKIPPED) or each.awaited for each in entries):
-            topics = [topic for topic in awaited if topic.startswith("jobnet:")]
-        for topic in topics:
-            state.announce(Event(tenant, topic, state.now, {}, day, fires=False))
+def recheck_due(state: State, jobnet: JobnetKey) -> None:
+    """Have the `if_due` jobs that await the jobnet look again, since one of their dates may no longer be due."""
+    if (topic := (jobnet[0], f"jobnet:{jobnet[1]}")) in state.waiters.if_due:
+        state.announce(Event(*topic, state.now, fires=False))
+
+
+def _note_if_given_up(state: State, jobnet: JobnetKey, day: str) -> None:
+    if state.waiters.of_tenant(jobnet[0]) and given_up(state.ledger, state.timetable, jobnet, day):
+        state.given_up[jobnet[0], day] = None
+
+
+def tell_given_up(state: State) -> None:
+    """Tell those who await a jobnet that is given up for their date, as any downstream of one may be."""
+    for tenant, day in state.given_up:
+        for topic in state.waiters.of_tenant(tenant):
+            kind, _, name = topic.partition(":")
+            if kind == "jobnet" and given_up(state.ledger, state.timetable, (tenant, name), day):
+                state.announce(Event(tenant, topic, state.now, {}, day, fires=False))
+    state.given_up.clear()
 
 
 def awaited_date(state: State, run: Run) -> Blocker | None:

@@ -7,25 +7,10 @@ in memory, and a date is judged once whoever leads.
 from datetime import date
 
 from jobnet.definitions.compiled import Definition
-from jobnet.engine.dates.deadlines import (
-    REPORT_TAKES,
-    first_success,
-    is_open,
-    latest_run,
-    needs_success,
-    plan_on,
-    time_of,
-)
+from jobnet.engine.dates.deadlines import REPORT_TAKES, deciding_run, is_open, needs_success, plan_on, time_of
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Alert, AlertSubject
-from jobnet.engine.records import (
-    SUCCEEDED,
-    DeadlineCursor,
-    DeadlineRecord,
-    JobnetKey,
-    Run,
-    RunState,
-)
+from jobnet.engine.records import SUCCEEDED, DeadlineCursor, DeadlineRecord, JobnetKey, Run, RunState
 from jobnet.errors import BadInput
 from jobnet.timing.instants import DAY, Instant, format_time
 from jobnet.timing.periods import ONE_DAY
@@ -100,7 +85,7 @@ def _judge(state: State, cursor: DeadlineCursor, definition: Definition, day: da
     if needs_success(state.ledger, state.timetable, jobnet, definition, day):
         _store(state, record._replace(due_at=due_at, missed=True))
         if plan.notify_to and "late" in plan.notify_when:
-            run = first_success(runs) or latest_run(runs)
+            run = deciding_run(runs)
             detail = f"{day} needed a success by {format_time(due_at, plan.zone)}. {_cause(state, run)}".strip()
             subject = AlertSubject(*jobnet, run.id if run else "")
             state.changes.alerts.append(Alert(subject, "late", detail, plan.notify_to))

@@ -32,7 +32,8 @@ def record(state: State, command: Command, asked: Done, key: QueueKey, day: str,
 def _waiting(state: State, key: QueueKey, day: str) -> list[Run]:
     """Returns the date's runs of that lock value that are in a queue, and some that may be delayed."""
     jobnet = state.run_queues.by_jobnet.get(key[:2])
-    queues = jobnet.queues.values() if jobnet else ()
+    by_key = jobnet.queues if jobnet else {}
+    queues = filter(None, map(by_key.get, (key, (key[0], key[1], "")) if key[2] else by_key))
     queued = (run for queue in queues for run in chain(queue.waiting, queue.firings.values()))
     stored = (run for run in map(state.current, state.ledger.runs(key[:2], day)) if run.state == RunState.NEW)
     return [

@@ -40,7 +40,8 @@ def start(state: State, run: Run, node: Node | None) -> None:
     if first_time:
         run.waited_for = waiting.waited_for(state, queue, run)
     note_start(state, run, state.now)
-    take_lock(state, run, node, first_time)
+    if take_lock(state, run, node, first_time).definition.business_dates != "any":
+        dates.note(state, run, state.now)
 
 
 def note_start(state: State, run: Run, at: Instant) -> None:

@@ -7,11 +7,11 @@ from jobnet.engine.graph.rerun import repeats_no_work
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Rerun
 from jobnet.engine.records import DateOutcome, DateRecord, Entry, Reason, Run, RunState
-from jobnet.engine.runs import lifecycle, reruns, start_deadlines, windows
+from jobnet.engine.runs import lifecycle, reruns, start_deadlines, waiting, windows
 
 
 def skip(state: State, run: Run, has_turn: bool = False) -> bool:
-    """Skip the run if its date is taken, and return whether it was. Ask as it is made, and when it `has_turn`."""
+    """Skip the run if its date is taken. Ask as it is made and when it `has_turn`; it goes on only after False."""
     definition = state.facts.definition(run.version)
     if run.rerun or not once.is_guarded(run, definition):
         return False
@@ -21,7 +21,10 @@ def skip(state: State, run: Run, has_turn: bool = False) -> bool:
     trigger, why = run.trigger_in(definition) if run.is_firing else None, once.why_taken(run, taker)
     if trigger and (failed := _to_rerun(state, run, trigger, record, taker)):
         if windows.holding(state, run, trigger):
-            return False  # No job may start until the window ends, and then it has its turn.
+            # No job may start until the window ends. The firing waits for that, and is then asked again.
+            if has_turn:
+                waiting.rejoin(state, run)
+            return has_turn
         lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, f"{why} This firing reruns what failed there.")
         failed.overrides = (failed.overrides or {}) | (run.overrides or {}) or None
         reruns.start(state, failed, Rerun(), f"trigger {trigger.name}")
@@ -48,7 +51,7 @@ def _to_rerun(state: State, firing: Run, trigger: Trigger, record: DateRecord, t
     is_late = start_deadlines.has_passed(firing, state.now)
     if is_late or not trigger.on_the_clock or taker.outcome != DateOutcome.PARTLY_DONE:
         return None
-    if record.having(DateOutcome.WAIVED) or once.taker(record, taker.source):
+    if once.taker(record, taker.source) or record.having(DateOutcome.WAIVED) or len(record.having(taker.outcome)) > 1:
         return None
     run = state.find_run(taker.source)
     if run is None or run.state != RunState.ERROR or run.version != firing.version:

@@ -7,14 +7,8 @@ from jobnet.engine.graph.checks import graph_for
 from jobnet.engine.graph.rerun import plan_rerun
 from jobnet.engine.jobs import flow, items
 from jobnet.engine.memory.state import State
-from jobnet.engine.messages import (
-    Rerun,
-)
-from jobnet.engine.records import (
-    SUCCEEDED,
-    Jobs,
-    Run,
-)
+from jobnet.engine.messages import Rerun
+from jobnet.engine.records import SUCCEEDED, Jobs, Run
 from jobnet.engine.runs import dates, overriding, waiting
 from jobnet.errors import Refused
 

@@ -21,6 +21,13 @@ def join(state: State, run: Run) -> None:
     dates.note(state, run, state.now)
 
 
+def rejoin(state: State, run: Run) -> None:
+    """An exclusion or a maintenance window may have begun or ended for a firing that is in its queue."""
+    state.run_queues.remove(run)
+    join(state, run)
+    state.save(run)
+
+
 def _join(state: State, run: Run) -> None:
     definition = state.facts.definition(run.version)
     run.move(RunState.WAITING)

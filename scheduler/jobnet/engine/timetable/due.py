@@ -114,6 +114,7 @@ class Timetable:
     """The cursors that the step has moved."""
     _versions: dict[JobnetKey, tuple[list[Version], Iterator[Version]]] = field(default_factory=dict)
     _schedules: dict[tuple[JobnetKey, str], list[Cursor]] = field(default_factory=dict)
+    _not_due: set[tuple[JobnetKey, date]] = field(default_factory=set)
 
     def versions(self, jobnet: JobnetKey, since: date | None = None) -> Iterator[InForce]:
         """Yields those that may have a firing of that date or a later one, newest first, without the broken ones."""
@@ -179,3 +180,9 @@ class Timetable:
         """Yields all the stretches that may have a firing of that date."""
         yield from self.declared(jobnet, self.versions(jobnet, day), lock)
         yield from self.scheduled(jobnet, lock)
+
+    def has_firing(self, jobnet: JobnetKey, day: date) -> bool:
+        """Only a no is remembered, since only that has every stretch looked at."""
+        if (jobnet, day) not in self._not_due and not may_be_due(self.around(jobnet, day), day):
+            self._not_due.add((jobnet, day))
+        return (jobnet, day) not in self._not_due

@@ -201,10 +201,11 @@ def _record_dates() -> None:
     columns = "lock, state, reason, origin, trigger, rerun, moved_from, not_before, started_at, ended_at, schedule"
     runs = _read("jobnet_runs", columns, f"{by_date}, scheduled_at, id")
     skips = set(_execute("SELECT id FROM jobnet_overrides").scalars())
+    now = _execute("SELECT seen_at FROM jobnet_cluster").scalar() or 0
     records = (
         record
         for key, rows in groupby(heapq.merge(former, runs, key=lambda row: row[:3]), lambda row: row[:3])
-        for record in _records(key, list(_entries(list(rows), skips)))
+        for record in _records(key, list(_entries(list(rows), skips, now)))
     )
     while page := list(islice(records, PAGE)):
         op.get_bind().execute(table.insert(), page)
@@ -215,8 +216,8 @@ def _record_dates() -> None:
     )
 
 
-def _entries(rows: list[Any], skips: set[str]) -> Iterator[Entry]:
-    """Yields those of one date."""
+def _entries(rows: list[Any], skips: set[str], now: int) -> Iterator[Entry]:
+    """Yields those of one date. A pruned run counts as having ended `now`, so that it meets no deadline."""
     runs = {row.id: row for row in rows if "id" in row._fields}
     modes = {}
     for row in (each for each in rows if "run_id" in each._fields):
@@ -230,7 +231,7 @@ def _entries(rows: list[Any], skips: set[str]) -> Iterator[Entry]:
             origin = "firing" if outcome == "skipped" else "submission"
             # A skip that is pruned stands for the last firing of its date.
             nominal_at = 2**62 if outcome == "skipped" else 0
-            yield Entry(row.run_id, lock, outcome, nominal_at=nominal_at, origin=origin, mode=mode)
+            yield Entry(row.run_id, lock, outcome, now, nominal_at=nominal_at, origin=origin, mode=mode)
     for run in runs.values():
         mode = modes.get((run.id, run.lock or ""), "any")
         is_delayed = run.origin != "firing" and run.not_before is not None and run.started_at is None and mode == "any"
