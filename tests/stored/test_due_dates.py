@@ -158,8 +158,8 @@ def test_pruning_spares_the_success_that_each_lock_value_counts_from(rig):
     ) == ["02 08:00", "02 09:00", "04 09:00"]
 
 
-@pytest.mark.parametrize(("mode", "rows"), [("any", 3), ("once", 6)])
-def test_the_records_of_lock_values_go_with_history_unless_dates_run_once(rig, mode, rows):
+@pytest.mark.parametrize(("mode", "rows"), [("any", 2), ("once", 6)])
+def test_lock_values_have_records_of_their_own_only_where_dates_run_once(rig, mode, rows):
     rig.apply(net(more=f"business_dates: {mode}, {LOCKED}"))
     rig.client.submit_many("a", [{"n": value} for value in range(3)])
     rig.play("2027-08-09 09:00")
@@ -186,14 +186,18 @@ def test_of_two_runs_that_are_partly_done_either_may_be_finished_but_not_beside_
     assert rig.client.show(second.id).jobs["report"].attempts == 2
 
 
-def test_many_lock_values_that_get_once_keep_their_dates_through_pruning(rig):
+def test_each_of_many_lock_values_keeps_its_date_when_once_is_set(rig):
     rig.apply(net(more=LOCKED))
     rig.client.submit_many("a", [{"n": value} for value in range(40)])
-    rig.play("2027-08-09 09:00")
+    rig.play("12:00")
     rig.apply(net(more=f"business_dates: once, {LOCKED}"))
-    assert rig.client.prune("1d") == 39
     with pytest.raises(Refused, match="has succeeded"):
-        rig.client.submit("a", {"n": 20}, business_date="2027-08-02")
+        rig.client.submit("a", {"n": 20})
+    rig.client.submit("a", {"n": 40})
+    rig.play("13:00")
+    assert (len(rig.client.runs("a", state="finished")), rig.client.prune("1m")) == (41, 40)
+    with pytest.raises(Refused, match="or another that is pruned"):
+        rig.client.submit("a", {"n": 20})
 
 
 def test_a_broken_record_takes_its_own_date_and_stops_no_other(rig):

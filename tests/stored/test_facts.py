@@ -185,11 +185,12 @@ def test_a_search_finds_one_lock_values_records_in_order(store, search, days):
 
 def test_a_dates_runs_are_the_latest_as_they_now_stand(store):
     waiting = run_of(store, "2", 2, RunState.WAITING)
-    commit_runs(store, run_of(store, "1", 1), waiting, run_of(store, "4", 4, day="2027-08-03"))
+    commit_runs(store, run_of(store, "1", 1, lock="customer=1"), waiting, run_of(store, "4", 4, day="2027-08-03"))
     commit_runs(store, run_of(store, "2", 2, RunState.ERROR), run_of(store, "3", 2, RunState.NEW))
-    assert [(run.id, run.state) for run in store.facts.dates.runs(A, TODAY, 2)] == [("3", "new"), ("2", "error")]
-    assert [run.id for run in store.facts.dates.runs(A, TODAY, 9)] == ["3", "2", "1"]
+    assert [(run.id, run.state) for run in store.facts.dates.runs((*A, ""), TODAY, 2)] == [("3", "new"), ("2", "error")]
+    assert [run.id for run in store.facts.dates.runs((*A, ""), TODAY, 9)] == ["3", "2", "1"]
     assert store.facts.dates.run("1").jobs["main"].phase == Phase.FINISHED
+    assert [run.id for run in store.facts.dates.runs((*A, "customer=1"), TODAY, 9)] == ["1"]
     assert store.facts.dates.run("5") is None
 
 

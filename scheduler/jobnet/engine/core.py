@@ -121,7 +121,6 @@ class Engine:
             intake.take(state, inputs.submissions)
         if inputs.revised:
             state.run_queues.reconsider_awaited_dates()
-            state.ledger.forget()
             events.recheck_due(state)
             waiting.review_paused(state)
         expiry.pass_due(state, before=state.now - start_deadlines.WAKING_TAKES)

@@ -45,8 +45,8 @@ class DateFacts(Protocol):
     def search(self, key: QueueKey, search: DateSearch) -> Iterator[DateRecord]:
         """The records that the search finds, by date. They are read as they are asked for."""
 
-    def runs(self, jobnet: JobnetKey, day: str, limit: int) -> list[Run]:
-        """The latest runs of a business date, by scheduled time and id. They may lack their jobs."""
+    def runs(self, key: QueueKey, day: str, limit: int) -> list[Run]:
+        """A date's latest runs of that lock value, or of any, by scheduled time and id. They may lack their jobs."""
 
     def run(self, run_id: str) -> Run | None:
         """A run with its jobs, if it ever started, but with no items."""

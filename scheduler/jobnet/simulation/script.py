@@ -206,7 +206,7 @@ class Script:
         projections = [
             Projection(each.trigger_in(facts.definition(each.version)), each, now) for each in known.values()
         ]
-        runs = facts.dates.runs(key, day, sys.maxsize)[::-1]
+        runs = facts.dates.runs((*key, ""), day, sys.maxsize)[::-1]
         overrides = list(map(replace, facts.overrides.on(key, day)))
         edit = DateEdit(key, step.day, definition, projections, runs, overrides, now, lambda: self._ids.run(now))
         try:

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, Text, and_, bindparam, func, literal_column, select, text, true
 
 from jobnet.engine.dates.ledger import Ledger
-from jobnet.engine.records import DateKey, DateOutcome, DateRecord, DateSearch, Entry, JobnetKey, Origin, QueueKey, Run
+from jobnet.engine.records import DateKey, DateOutcome, DateRecord, DateSearch, Entry, Origin, QueueKey, Run
 from jobnet.store import direct, rows, tables
 from jobnet.store.direct import query
 from jobnet.store.jobs import with_jobs
@@ -22,6 +22,7 @@ _RUNS = (
     .order_by(_runs.scheduled_at.desc(), _runs.id.desc())
     .limit(bindparam("limit"))
 )
+_RUNS_OF_LOCK = _RUNS.where(_runs.lock == bindparam("lock"))
 
 
 def row_of(record: DateRecord) -> rows.Values:
@@ -84,8 +85,11 @@ class SqlDates:
                 return
             values["before" if search.newest_first else "after"], limit = found[-1][3], 4 * limit
 
-    def runs(self, jobnet: JobnetKey, day: str, limit: int) -> list[Run]:
-        return list(map(rows.run_of, self._fetch(_RUNS, tenant=jobnet[0], jobnet=jobnet[1], day=day, limit=limit)))
+    def runs(self, key: QueueKey, day: str, limit: int) -> list[Run]:
+        found = self._fetch(
+            _RUNS_OF_LOCK if key[2] else _RUNS, tenant=key[0], jobnet=key[1], lock=key[2], day=day, limit=limit
+        )
+        return list(map(rows.run_of, found))
 
     @query
     def run(self, run_id: str) -> Run | None:

@@ -12,14 +12,13 @@ from typing import Any, NamedTuple
 from sqlalchemy import Boolean, ColumnElement, Connection, bindparam, exists, func, select, tuple_
 
 from jobnet.engine.dates.in_order import awaits_rerun
-from jobnet.store import bulk, dates, jobnets, tables, tenants
+from jobnet.store import bulk, dates, tables, tenants
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant
 from jobnet.timing.periods import DAWN
 
 ROWS_AT_ONCE = 900
 _runs, _jobnets, _commands = tables.runs.c, tables.jobnets.c, tables.commands.c
-_dates = tables.dates.c
 _PARTS = tables.items, tables.jobs, tables.attempts, tables.outputs
 _SUCCEEDED = ("finished", "warning")
 
@@ -101,7 +100,7 @@ def _old_runs_of(connection: Connection, expiry: Expiry) -> Iterator[OldRun]:
         ledger.read((*jobnet, row.lock or "", row.business_date) for row in failed.values())
         for row in found:
             if row.id not in failed or not awaits_rerun(
-                ledger.on((*jobnet, row.lock or ""), row.business_date), row.id
+                ledger.on((*jobnet, row.lock or ""), row.business_date, reads_runs=False), row.id
             ):
                 yield OldRun(row.id, expiry.jobnet, row.scheduled_at, row.jobs, expiry.before)
         at, after = found[-1].scheduled_at, found[-1].id
@@ -175,17 +174,6 @@ def _delete(connection: Connection, tenant: str, batch: list[OldRun]) -> int:
         mark = tables.jobnets.update().where(_jobnets.tenant == tenant, _jobnets.name == bindparam("jobnet"), behind)
         values = [{"jobnet": jobnet, "until": until} for jobnet, until in reached.items()]
         connection.execute(mark.values(pruned_until=bindparam("until")), values)
-    expiries = {run.jobnet: run.before for run in batch}
-    for jobnet, body in jobnets.bodies(connection, tenant, expiries).items():
-        if body.get("business_dates", "any") != "any":
-            del expiries[jobnet]
-    for jobnet, before in expiries.items():
-        key, its = (
-            tables.dates.primary_key,
-            (_dates.tenant == tenant, _dates.jobnet == jobnet, _dates.prunable_at < before),
-        )
-        some = select(*key).where(*its).limit(2 * ROWS_AT_ONCE).with_for_update(skip_locked=True)
-        connection.execute(tables.dates.delete().where(tuple_(*key).in_(some)))
     return len(gone)
 
 

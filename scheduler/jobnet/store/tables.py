@@ -276,9 +276,7 @@ dates = Table(
     _required("complete", Boolean),
     _required("unsettled", Boolean),
     Column("success_at", BigInteger),
-    Column("prunable_at", BigInteger),
     _partial("jobnet_dates_unsettled", "tenant", "jobnet", "lock", "business_date", where="unsettled"),
-    _partial("jobnet_dates_prunable", "tenant", "jobnet", "prunable_at", where="prunable_at IS NOT NULL"),
 )
 
 # One thing that an operator has changed about a business date.

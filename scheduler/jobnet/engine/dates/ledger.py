@@ -2,11 +2,12 @@
 
 An entry goes into the record of its lock value and into that of the whole jobnet. One with no value counts for every
 value. So a date stays done, failed or waived when `once` or `lock` comes or goes, and when its runs are pruned.
+
+Only `once` and `in_order` give each value a record for its runs, since other jobnets may have a value for each run.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from datetime import date
 from operator import attrgetter
 
 from jobnet.engine.facts import DateFacts
@@ -25,10 +26,10 @@ from jobnet.engine.records import (
     Run,
     RunState,
 )
-from jobnet.timing.clock_changes import day_of
-from jobnet.timing.instants import DAY, Instant
+from jobnet.timing.instants import Instant
 
 ENTRIES_KEPT_WHOLE = 32
+ENTRIES_OF_A_BUSY_DATE = 12
 RECORDS_CACHED = 10_000
 RUNS_READ = 50
 _stands_at = attrgetter("stands_at")
@@ -64,10 +65,11 @@ def is_settled(entries: Collection[Entry]) -> bool:
 
 def record_of(key: DateKey, entries: Collection[Entry], complete: bool = True) -> DateRecord:
     success_at = max((each.counts_from for each in entries if each.outcome == DateOutcome.SUCCEEDED), default=None)
-    prunable_at = None
-    if key[2] and all(each.origin and each.mode == "any" for each in entries):
-        prunable_at = max([(day_of(date.fromisoformat(key[3])) + 3) * DAY, *(each.at for each in entries)])
-    return DateRecord(*key, tuple(entries), complete, not is_settled(entries), success_at, prunable_at)
+    return DateRecord(*key, tuple(entries), complete, not is_settled(entries), success_at)
+
+
+def _is_unguarded(entry: Entry) -> bool:
+    return entry.origin is not None and entry.mode == "any"
 
 
 def _telling(entries: Iterable[Entry]) -> set[Entry]:
@@ -94,15 +96,15 @@ class Ledger:
         self._facts = facts
         self._known: dict[DateKey, DateRecord] = {}
         self._changed: dict[QueueKey, dict[str, DateRecord]] = {}
-        self._unmerged: dict[QueueKey, dict[str, dict[str, Entry | None]]] = {}
+        self._unmerged: dict[QueueKey, dict[str, dict[str, Entry | None]]] = defaultdict(lambda: defaultdict(dict))
         self._runs: dict[str, Run] = {}
-        self._stored_runs: dict[tuple[JobnetKey, str], list[Run]] = {}
+        self._stored_runs: dict[tuple[QueueKey, str], list[Run]] = {}
 
     def put(self, key: QueueKey, day: str, source: str, entry: Entry | None) -> None:
         """Store what that source has made of the date. None takes its entry out."""
-        self._unmerged.setdefault(key, {}).setdefault(day, {})[source] = entry
-        if key[2]:
-            self.put((key[0], key[1], ""), day, source, entry)
+        self._unmerged[key[0], key[1], ""][day][source] = entry
+        if key[2] and not (entry and _is_unguarded(entry)):
+            self._unmerged[key][day][source] = entry
 
     def note(self, run: Run, entry: Entry | None) -> None:
         """Store what the run has made of its date. With no entry, it does not count for that date at all."""
@@ -129,12 +131,13 @@ class Ledger:
                 merged = {each.source: each for each in before.entries} | changes
                 entries: Collection[Entry] = tuple(filter(None, merged.values()))
                 if entries != before.entries:
-                    if not (complete := before.complete and len(entries) <= ENTRIES_KEPT_WHOLE):
+                    complete = before.complete and len(entries) <= ENTRIES_KEPT_WHOLE
+                    if not complete and len(entries) > ENTRIES_OF_A_BUSY_DATE:
                         entries = sorted(_telling(entries))
                     record = self._known[*key, day] = record_of((*key, day), entries, complete)
                     self._changed.setdefault(key, {})[day] = record
 
-    def on(self, key: JobnetKey | QueueKey, day: str) -> DateRecord:
+    def on(self, key: JobnetKey | QueueKey, day: str, reads_runs: bool = True) -> DateRecord:
         """All that counts for the date of that lock value, or with none for the whole jobnet."""
         tenant, jobnet, lock = *key[:2], key[2] if len(key) == 3 else ""
         self._merge([(tenant, jobnet, lock), (tenant, jobnet, "")])
@@ -142,8 +145,28 @@ class Ledger:
         whole, own = self._known[tenant, jobnet, "", day], self._known[tenant, jobnet, lock, day]
         if not lock:
             return whole
-        entries = {each.source: each for each in (*whole.entries, *own.entries) if each.lock in ("", lock)}
-        return record_of(own.key, entries.values(), own.complete)
+        left_out = self._left_out(whole, lock) if reads_runs and not whole.complete else ()
+        entries = {each.source: each for each in (*left_out, *whole.entries, *own.entries) if each.lock in ("", lock)}
+        return record_of(own.key, entries.values(), whole.complete)
+
+    def _left_out(self, whole: DateRecord, lock: str) -> Iterator[Entry]:
+        """Yields entries for a value's runs from before `once` was set, where a busy date's record has dropped them."""
+        unguarded = [each for each in whole.entries if each.lock and _is_unguarded(each)]
+        for run in self._latest((whole.tenant, whole.jobnet, lock), whole.business_date) if unguarded else ():
+            if run.started_at is not None or run.state == RunState.WAITING:
+                with_jobs = run if run.jobs or run.state in SUCCEEDED else self._facts.run(run.id) or run
+                yield entry_of(with_jobs, "any", run.ended_at or run.scheduled_at)
+        first = next(
+            (each for each in sorted(unguarded, key=_stands_at) if each.outcome == DateOutcome.SUCCEEDED), None
+        )
+        if first and first.source not in self._runs and self._facts.run(first.source) is None:
+            # Nobody can tell which values the pruned runs had, so they count for all.
+            yield first._replace(source=f"{first.source}, or another that is pruned,", lock="")
+
+    def _latest(self, key: QueueKey, day: str) -> list[Run]:
+        if (key, day) not in self._stored_runs:
+            self._stored_runs[key, day] = self._facts.runs(key, day, RUNS_READ)
+        return [self._runs.get(run.id, run) for run in self._stored_runs[key, day]]
 
     def search(self, key: QueueKey, search: DateSearch) -> Iterator[DateRecord]:
         self._merge([key])
@@ -151,9 +174,7 @@ class Ledger:
 
     def runs(self, jobnet: JobnetKey, day: str) -> list[Run]:
         """Some of the date's runs that are not pruned: its latest ones, and its first success."""
-        if (jobnet, day) not in self._stored_runs:
-            self._stored_runs[jobnet, day] = self._facts.runs(jobnet, day, RUNS_READ)
-        found = {run.id: self._runs.get(run.id, run) for run in self._stored_runs[jobnet, day]}
+        found = {run.id: run for run in self._latest((*jobnet, ""), day)}
         first = self.on(jobnet, day).first_success if len(found) == RUNS_READ else None
         if first and first.source not in found and (run := self._facts.run(first.source)):
             found[run.id] = run
@@ -164,15 +185,11 @@ class Ledger:
         record = self.on(jobnet, day)
         return bool(record.runs) or any(run.state == RunState.NEW for run in self.runs(jobnet, day))
 
-    def forget(self) -> None:
-        """Read the stored records afresh, since pruning may have deleted some."""
-        self._known = {each.key: each for days in self._changed.values() for each in days.values()}
-
     def take_changes(self) -> list[DateRecord]:
         """Returns the records to store. Call it as the step ends."""
         self._merge(list(self._unmerged))
         changed = [record for days in self._changed.values() for record in days.values()]
         self._changed, self._runs, self._stored_runs = {}, {}, {}
         if len(self._known) > RECORDS_CACHED:
-            self.forget()
+            self._known = {}
         return changed

@@ -76,8 +76,6 @@ class DateRecord(NamedTuple):
     """Under `in_order`, it has had a run and neither a success nor a waiver."""
     success_at: Instant | None = None
     """The `counts_from` of its most recent success."""
-    prunable_at: Instant | None = None
-    """A lock value's record goes with history of this age, unless a date is to run only once."""
 
     @property
     def key(self) -> DateKey:

@@ -8,7 +8,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import date
 from hashlib import blake2b
 from itertools import groupby, islice
 from typing import Any, NamedTuple
@@ -21,7 +20,6 @@ down_revision = "0002"
 
 Name = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 PAGE = 10_000
-DAY = 86_400_000_000
 SUCCEEDED = ("finished", "warning")
 to_json = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -195,7 +193,7 @@ def _record_dates() -> None:
         *(sa.Column(name, Name, primary_key=True) for name in ("tenant", "jobnet", "lock", "business_date")),
         sa.Column("entries", sa.Text, nullable=False),
         *(sa.Column(name, sa.Boolean, nullable=False) for name in ("complete", "unsettled")),
-        *(sa.Column(name, sa.BigInteger) for name in ("success_at", "prunable_at")),
+        sa.Column("success_at", sa.BigInteger),
     )
     former = _read("jobnet_former_dates", "outcome, ordered", f"{by_date}, lock, run_id")
     columns = "lock, state, reason, origin, trigger, rerun, moved_from, not_before, started_at, ended_at, schedule"
@@ -211,9 +209,6 @@ def _record_dates() -> None:
         op.get_bind().execute(table.insert(), page)
     op.drop_table("jobnet_former_dates")
     _partial("jobnet_dates_unsettled", "jobnet_dates", "tenant", "jobnet", "lock", "business_date", where="unsettled")
-    _partial(
-        "jobnet_dates_prunable", "jobnet_dates", "tenant", "jobnet", "prunable_at", where="prunable_at IS NOT NULL"
-    )
 
 
 def _entries(rows: list[Any], skips: set[str], now: int) -> Iterator[Entry]:
@@ -260,19 +255,15 @@ def _outcome(run: Any) -> str:
 
 
 def _records(key: tuple[str, str, str], entries: list[Entry]) -> Iterator[dict[str, Any]]:
-    """Yields the record of the whole jobnet, and that of each lock value."""
+    """Yields the record of the whole jobnet, and that of each lock value under `once` or `in_order`."""
     by_lock: dict[str, dict[str, Entry]] = defaultdict(dict)
     for each in entries:
-        by_lock[""][each.source] = by_lock[each.lock][each.source] = each
+        for lock in ("", each.lock) if each.mode != "any" or not each.origin else ("",):
+            by_lock[lock][each.source] = each
     for lock, own in by_lock.items():
         kept = list(own.values()) if len(own) <= 32 else _telling(own.values())
         outcomes = {each.outcome for each in kept}
         is_open = any(each.mode == "in_order" and each.outcome != "skipped" for each in kept)
-        prunable_at = None
-        if lock and all(each.origin and each.mode == "any" for each in kept):
-            prunable_at = max(
-                ((date.fromisoformat(key[2]) - date(1970, 1, 1)).days + 3) * DAY, *(each.at for each in kept)
-            )
         yield {
             "tenant": key[0],
             "jobnet": key[1],
@@ -282,7 +273,6 @@ def _records(key: tuple[str, str, str], entries: list[Entry]) -> Iterator[dict[s
             "complete": len(own) <= 32,
             "unsettled": is_open and outcomes.isdisjoint({"succeeded", "waived"}),
             "success_at": max((each.counts_from for each in kept if each.outcome == "succeeded"), default=None),
-            "prunable_at": prunable_at,
         }
 
 
