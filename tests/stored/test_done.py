@@ -101,3 +101,25 @@ def test_why_says_that_it_has_fired_no_follower(rig):
     rig.client.done("a", date="2027-08-02")
     rig.play("23:00")
     assert "unless `done` says --cascade" in " ".join(rig.client.why("b", "2027-08-02").sentences)
+
+
+@pytest.mark.parametrize("mode", ["any", "once"])
+def test_one_date_fires_its_followers_once_however_it_is_said(rig, mode):
+    rig.apply(nightly(mode, "1m error") + FOLLOWER)
+    rig.play("23:00")
+    failed = rig.client.runs("a")[0]
+    rig.client.done(failed.id, cascade=True)
+    rig.client.done("a", date="2027-08-02", cascade=True)
+    rig.apply(nightly(mode))
+    rig.client.rerun(failed.id, latest=True, again=True)
+    rig.play("23:30")
+    assert (told(rig), told(rig, "b")) == (["02 finished"], ["02 finished"])
+
+
+def test_a_date_that_runs_once_cannot_be_done_while_its_run_is_active_or_far_ahead(rig):
+    rig.apply(nightly("once", "1h"))
+    rig.play("22:30")
+    with pytest.raises(Refused, match="still running"):
+        rig.client.done("a", date="2027-08-02")
+    with pytest.raises(BadInput, match="31 days ahead"):
+        rig.client.done("a", date="2028-08-02")

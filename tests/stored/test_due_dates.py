@@ -207,3 +207,30 @@ def test_a_broken_record_takes_its_own_date_and_stops_no_other(rig):
     rig.take_over()
     rig.play("2027-08-03 09:30")
     assert told(rig) == ["02 finished", "02 skipped done", "03 finished"]
+
+
+@pytest.mark.parametrize("pause", [{}, {"trigger": "s"}], ids=str)
+@pytest.mark.parametrize("deleted", [False, True])
+def test_a_schedules_date_stays_due_when_it_is_retimed_or_deleted(rig, pause, deleted):
+    rig.apply(net(more="business_dates: in_order, "))
+    rig.client.schedule("a", "s", cron="0 22 * * *")
+    rig.client.pause("a", **pause)
+    rig.play("2027-08-03 09:00")
+    rig.client.unschedule("a", "s") if deleted else rig.client.schedule("a", "s", cron="0 7 1 1 *")
+    rig.client.submit("a")
+    rig.play("2027-08-03 10:00")
+    assert told(rig) == ["03 waiting previous"]
+
+
+def test_without_its_lock_a_jobnet_waits_for_each_values_failure(rig):
+    rig.apply(net(more=f"business_dates: in_order, {LOCKED}", job="1m error"))
+    failed = rig.client.submit("a", {"n": 2})
+    rig.client.done("a", date="2027-08-02", params={"n": 1})
+    rig.play("2027-08-03 09:00")
+    rig.apply(net(more="business_dates: in_order, "))
+    rig.client.submit("a")
+    rig.play("2027-08-03 10:00")
+    assert told(rig) == ["02 error", "03 waiting previous"]
+    rig.client.waive(failed.id)
+    rig.play("2027-08-03 11:00")
+    assert told(rig) == ["02 error", "03 finished"]

@@ -311,6 +311,9 @@ def test_schedules_come_by_lock_value_and_the_soonest_first(store):
     store.rig.client.pause("a", trigger="paused")
     assert {each.key for each in store.facts.schedules(A, "customer=1", 1)} == {"y", "paused"}
     assert {each.key for each in store.facts.schedules(A, "", 9)} == {"x", "y", "z", "paused"}
+    store.rig.client.unschedule("a", "paused")
+    asked = ("", NOW - 1), ("customer=1", NOW - 1), ("customer=2", NOW - 1), ("", NOW)
+    assert [len(store.facts.former_schedules(A, *each, 9)) for each in asked] == [1, 1, 0, 0]
 
 
 def test_the_contract_asks_every_question():

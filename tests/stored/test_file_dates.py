@@ -74,3 +74,22 @@ def test_files_that_were_written_on_either_side_of_midnight_still_make_a_set(rig
     list_files(rig, "2027-08-05 09:00", "/in/y", y="2027-08-03 00:10")
     list_files(rig, "2027-08-05 09:00", "/in/x", x="23:50")
     assert [str(run.business_date) for run in rig.client.runs("a")] == ["2027-08-03"]
+
+
+@pytest.mark.parametrize("glob", ["/in/*", "/in/?*"])
+def test_an_edit_during_a_pause_loses_no_file_and_repeats_none(rig, glob):
+    rig.apply(net())
+    list_files(rig, "10:00", x="09:00")
+    rig.client.pause("a")
+    rig.play("2027-08-03 10:00")
+    rig.apply(net(glob).replace("'}}", "', agent: a}}"))
+    rig.client.resume("a")
+    list_files(rig, "2027-08-03 11:00", glob, old="07:00", x="09:00", y="2027-08-03 09:00")
+    assert made(rig) == ["x 08-02 ran", "y 08-03 ran"]
+
+
+def test_a_chmod_does_not_fire_a_file_that_was_there_before(rig):
+    rig.apply(net())
+    list_files(rig, "09:00", old="07:00")
+    list_files(rig, "10:00", old="09:30")
+    assert made(rig) == []

@@ -165,7 +165,13 @@ def done(
     """Record that a run's work, or a business date, was done elsewhere. With -p, for one value of the jobnet's lock."""
     client = connect(tenant, None if date else subject)
     answered = client.done(subject, date=date, params=pairs(params), at=at, cascade=cascade, comment=comment)
-    _report_date(answered, json, f"{f'{date} of {subject}' if date else f'The work of run {subject}'} counts as done.")
+    _report_date(answered, json, f"{_named(subject, date, params)} counts as done.")
+
+
+def _named(subject: str, date: str | None, params: list[str] | None) -> str:
+    if date is None:
+        return f"The work of run {subject}"
+    return f"{date} of {subject}" + (f" ({', '.join(params)})" if params else "")
 
 
 def _report_date(answered: bool, json: bool, sentence: str) -> None:

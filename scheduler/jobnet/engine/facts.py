@@ -18,6 +18,7 @@ from jobnet.engine.records import (
     DateSearch,
     DeadlineCursor,
     DeadlineRecord,
+    FormerSchedule,
     JobnetKey,
     JobRun,
     KnownFiles,
@@ -106,6 +107,9 @@ class Facts(Protocol):
 
     def schedules(self, jobnet: JobnetKey, lock: str, limit: int) -> list[Cursor]:
         """The run-time schedules of a lock value, or with none of all: `limit` due soonest, and as many not due."""
+
+    def former_schedules(self, jobnet: JobnetKey, lock: str, since: Instant, limit: int) -> list[FormerSchedule]:
+        """The schedules of a lock value, or with none of all, that ended after `since`, the first to end first."""
 
     def is_made(self, cursor: Cursor, run_key: str) -> bool:
         """Whether the cursor's jobnet has a run with that key."""

@@ -77,15 +77,16 @@ class CursorEdit:
             self.added.append(cursor)
             if old:
                 self.heirs[old.id] = cursor
-                if trigger.conditions and (before := former()) and old.key in before.triggers:
-                    _inherit_files(cursor, trigger, old, before.triggers[old.key])
 
 
-def _inherit_files(heir: Cursor, trigger: Trigger, old: Cursor, former: Trigger) -> None:
-    """A file that came before the edit still fires, unless a new glob might take for new one that has fired."""
-    files = {each for each in trigger.conditions if each.kind == "file"}
-    if files and files <= set(former.conditions):
-        heir.files_since = old.files_since or old.since
+def inherit_files(heir: Cursor, trigger: Trigger, old: Cursor, former: Trigger) -> None:
+    """A file that came before the edit, and has yet to fire, still does. The leader must be held."""
+    files, before = ({each for each in one.conditions if each.kind == "file"} for one in (trigger, former))
+    if files and before:
+        heir.files_since, heir.last_at = old.files_since or old.since, old.last_at
+        if not files <= before and old.last_at is not None:
+            # A file is known only under its own watch, so a new one takes up after the last file that fired.
+            heir.files_since = max(heir.files_since, old.last_at + 1)
 
 
 def scheduled(
@@ -111,7 +112,7 @@ def scheduled(
     if old and old.last_at is not None and cursor.next_at is not None and cursor.next_at <= old.last_at:
         cursors.arm(cursor, trigger, old.last_at)
     if old and former:
-        _inherit_files(cursor, trigger, old, former)
+        inherit_files(cursor, trigger, old, former)
     return cursor
 
 

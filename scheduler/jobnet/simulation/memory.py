@@ -22,6 +22,7 @@ from jobnet.engine.records import (
     Attempt,
     Blocker,
     Cursor,
+    FormerSchedule,
     JobnetKey,
     JobRun,
     KnownFiles,
@@ -186,6 +187,9 @@ class MemoryFacts:
     def schedules(self, jobnet: JobnetKey, lock: str, limit: int) -> list[Cursor]:
         stored = self._past.schedules(jobnet, lock, limit) if self._past else []
         return [self.cursors.get(each.id, each) for each in stored]
+
+    def former_schedules(self, jobnet: JobnetKey, lock: str, since: Instant, limit: int) -> list[FormerSchedule]:
+        return self._past.former_schedules(jobnet, lock, since, limit) if self._past else []
 
     def is_made(self, cursor: Cursor, run_key: str) -> bool:
         return (cursor.tenant, cursor.jobnet, run_key) in self.run_keys

@@ -98,6 +98,8 @@ class Applying:
         self._rows_added = 0
         self._had_deadlines: set[str] = set()
         self._deadlines: dict[JobnetKey, Definition | None] = {}
+        self._awaited: dict[int, Trigger] = {}
+        """For each old trigger that one on events replaces: what it was."""
         self._relocked: dict[JobnetKey, Definition] = {}
         """The jobnets whose run-time schedules may now have other lock values."""
         self._retiring: dict[int, tuple[int, tuple[Cursor, Trigger] | None]] = {}
@@ -222,6 +224,13 @@ class Applying:
             for cursor in edit.retired:
                 heir = edit.heirs.get(cursor.id)
                 self._retiring[cursor.id] = cursor.version, (heir, definition.triggers[heir.key]) if heir else None
+                if (
+                    heir
+                    and definition.triggers[heir.key].conditions
+                    and (was := former())
+                    and cursor.key in was.triggers
+                ):
+                    self._awaited[cursor.id] = was.triggers[cursor.key]
             due = []
             for cursor in (*edit.kept.values(), *edit.added):
                 if (trigger := definition.triggers[cursor.key]).kind == "since_success":
@@ -295,8 +304,10 @@ class Applying:
             for cursor in map(rows.trigger_of, connection.execute(rows.TRIGGERS.where(_triggers.id.in_(ids))).all()):
                 cursor.version, successor = self._retiring[cursor.id]
                 cursor_edits.retire(cursor, successor, self.now)
-                if successor:
+                if successor and cursor.id in self._awaited:
+                    cursor_edits.inherit_files(*successor, cursor, self._awaited[cursor.id])
                     trigger_events.hand_over(connection, cursor.id, successor[0])
+                    bulk.write(connection, (tables.triggers, "update", [rows.trigger_row(successor[0])]))
                 if cursor.error or cursor.due_at is None:
                     gone.append({"id": cursor.id})
                 else:

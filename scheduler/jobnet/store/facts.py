@@ -21,7 +21,19 @@ from sqlalchemy import (
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
 from jobnet.engine.messages import Event, Poisoned, RateUse
-from jobnet.engine.records import LIVE, Cursor, JobnetKey, JobRun, KnownFiles, QueueKey, Run, Tenant, Unpaired, Version
+from jobnet.engine.records import (
+    LIVE,
+    Cursor,
+    FormerSchedule,
+    JobnetKey,
+    JobRun,
+    KnownFiles,
+    QueueKey,
+    Run,
+    Tenant,
+    Unpaired,
+    Version,
+)
 from jobnet.store import direct, rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
@@ -81,6 +93,10 @@ def _schedules(*of_lock: ColumnElement[bool]) -> CompoundSelect[*tuple[Any, ...]
 
 
 _SCHEDULES = _schedules(), _schedules(_triggers.lock == bindparam("lock"))
+_former = tables.former_schedules.c
+_FORMER = select(tables.former_schedules).filter_by(tenant=bindparam("tenant"), jobnet=bindparam("jobnet"))
+_FORMER = _FORMER.where(_former.until > bindparam("since")).order_by(_former.until).limit(bindparam("limit"))
+_FORMER_OF_LOCK = _FORMER.where(_former.lock == bindparam("lock"))
 _SUCCESS = text("state IN ('finished', 'warning')")
 _FAILING = select(tables.failing.c.scheduled_at).filter_by(tenant=bindparam("tenant"), jobnet=bindparam("jobnet"))
 _DEFAULT_TENANT = Tenant()
@@ -191,6 +207,14 @@ class SqlFacts:
     def schedules(self, jobnet: JobnetKey, lock: str, limit: int) -> list[Cursor]:
         values = {"tenant": jobnet[0], "jobnet": jobnet[1], "lock": lock, "limit": limit}
         return [rows.trigger_of(row) for row in direct.fetch(self._connection, _SCHEDULES[bool(lock)], **values)]
+
+    @direct.query
+    def former_schedules(self, jobnet: JobnetKey, lock: str, since: Instant, limit: int) -> list[FormerSchedule]:
+        query = _FORMER_OF_LOCK if lock else _FORMER
+        found = direct.fetch(
+            self._connection, query, tenant=jobnet[0], jobnet=jobnet[1], lock=lock, since=since, limit=limit
+        )
+        return list(map(FormerSchedule._make, found))
 
     def has_listeners(self, tenant: str, topic: str) -> bool:
         return (tenant, topic) in self._topics

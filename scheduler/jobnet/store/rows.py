@@ -162,7 +162,6 @@ def new_trigger_row(cursor: Cursor) -> Values:
         "since": cursor.since,
         "next_at": cursor.next_at,
         "due_at": cursor.due_at,
-        "files_since": cursor.files_since,
         "count": 0,
         "pauses": cursor.pauses,
         "error": cursor.error,

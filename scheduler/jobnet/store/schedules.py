@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, exists, func, select, tuple_
 
 from jobnet.definitions.compiled import Definition
-from jobnet.engine.records import Cursor, JobnetKey
+from jobnet.engine.records import Cursor, FormerSchedule, JobnetKey
 from jobnet.engine.timetable import cursors
 from jobnet.engine.timetable.cursors import Pause
 from jobnet.planning import cursor_edits
@@ -95,6 +95,7 @@ def put(
         return cursor
     cursor.id, trigger = secrets.randbits(62), cursor.trigger_in(definition)
     if old:
+        _remember(connection, [old], now)
         cursor_edits.retire(old, (cursor, trigger), now)
         trigger_events.hand_over(connection, old.id, cursor)
         _store_retired(connection, [old])
@@ -115,9 +116,19 @@ def follow_lock(connection: Connection, jobnet: JobnetKey, definition: Definitio
 
 def remove(connection: Connection, removed: list[Cursor], now: Instant) -> None:
     """The caller holds the leader. Firings that were due before now are still made."""
+    _remember(connection, removed, now)
     for cursor in removed:
         cursor_edits.stop_retired(cursor, now) if cursor.retired else cursor_edits.retire(cursor, None, now)
     _store_retired(connection, removed)
+
+
+def _remember(connection: Connection, ending: list[Cursor], now: Instant) -> None:
+    former = (
+        FormerSchedule(each.id, each.tenant, each.jobnet, each.key, each.lock, each.schedule, each.since, now)
+        for each in ending
+        if each.schedule and not each.retired and (each.gaps or each.last_at is not None or (each.next_at or now) < now)
+    )
+    bulk.write(connection, (tables.former_schedules, "add", [each._asdict() for each in former]))
 
 
 def _store_retired(connection: Connection, retired: list[Cursor]) -> None:

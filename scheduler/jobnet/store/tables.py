@@ -142,6 +142,22 @@ triggers = Table(
     _partial("jobnet_triggers_broken", "tenant", where="error IS NOT NULL"),
 )
 
+# Each run-time schedule that was retimed or deleted after one of its times, whose date stays due. Never pruned.
+former_schedules = Table(
+    "jobnet_former_schedules",
+    metadata,
+    _key("id", BigInteger),
+    _required("tenant"),
+    _required("jobnet"),
+    _required("key"),
+    Column("lock", Name),
+    _required("schedule", Text),  # JSON
+    _required("since", BigInteger),
+    _required("until", BigInteger),
+    Index("jobnet_former_schedules_by_time", "tenant", "jobnet", "until"),
+    Index("jobnet_former_schedules_by_lock", "tenant", "jobnet", "lock", "until"),
+)
+
 subscriptions = Table(
     "jobnet_subscriptions",
     metadata,

@@ -12,7 +12,7 @@ from jobnet.client.implementations import awaited
 from jobnet.client.implementations.trigger_answers import Answers, Question, by_whom
 from jobnet.client.implementations.trigger_history import TriggerHistory
 from jobnet.engine import records
-from jobnet.engine.records import WAIVE, DateOutcome, DateRecord, Effect, Origin, Override
+from jobnet.engine.records import SUCCEEDED, WAIVE, DateOutcome, DateRecord, Effect, Origin, Override
 from jobnet.timing.instants import (
     DAY,
     MINUTE,
@@ -68,8 +68,8 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
             for each in map(str, [today] if day else [today - ONE_DAY, today]):
                 silent += awaited.for_want_of_a_run(context, connection, jobnet, current, each)
         dates = {day} if day else {run.business_date for run in runs}
-        if day:
-            silent += _explain_decisions(store.dates.ledger(connection).on((tenant, jobnet), str(day)), zone)
+        for asked in sorted(dates | {run.business_date for run in runs if run.state not in SUCCEEDED}):
+            silent += _explain_decisions(store.dates.ledger(connection).on((tenant, jobnet), str(asked)), zone)
         overrides = store.overrides.between(connection, tenant, [jobnet])
     changes = [
         _explain_override(each, question, dates, zone)

@@ -9,10 +9,14 @@ from jobnet.client.context import Context, Head
 from jobnet.client.implementations.run_commands import answer_to, give
 from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params
-from jobnet.engine.records import DateOutcome, DateRecord
+from jobnet.engine.dates import once
+from jobnet.engine.dates.ledger import Ledger
+from jobnet.engine.records import DateOutcome, QueueKey
 from jobnet.errors import BadInput, NotFound, Refused
 from jobnet.timing.hints import listed
-from jobnet.timing.instants import bare_date, format_time, parse_date, parse_time, to_datetime
+from jobnet.timing.instants import DAY, bare_date, format_time, parse_date, parse_time, to_datetime
+
+DAYS_AHEAD = 31
 
 
 def waive(
@@ -24,8 +28,8 @@ def waive(
     comment: str | None,
     key: str | None,
 ) -> bool:
-    def check(head: Head, record: DateRecord) -> None:
-        day, definition = record.business_date, head.definition
+    def check(head: Head, ledger: Ledger, key: QueueKey, day: str) -> None:
+        record, definition = ledger.on(key, day), head.definition
         # Where a date may have several runs, or has one for each lock value, a success leaves others to give up.
         successes = record.having(DateOutcome.SUCCEEDED) if definition.business_dates != "any" else []
         if any(record.lock or not each.lock for each in successes):
@@ -53,6 +57,11 @@ def done(
     comment: str | None,
     key: str | None,
 ) -> bool:
+    def check(head: Head, ledger: Ledger, key: QueueKey, day: str) -> None:
+        if day > head.definition.business_date(head.now + DAYS_AHEAD * DAY).isoformat():
+            raise BadInput(f"{day} is more than {DAYS_AHEAD} days ahead, and `done` cannot be taken back.")
+        once.refuse_done(head.definition, ledger.runs(key[:2], day), key[2])
+
     options: dict[str, Any] = {"cascade": True} if cascade else {}
     if at is not None:
         if bare_date(str(at)):
@@ -65,7 +74,7 @@ def done(
         options["at"] = to_datetime(instant, zone).isoformat()
     if date is None:
         return _give_to_run(context, "done", subject, options, comment, key)
-    return _give_to_date(context, "done", subject, date, params, options, comment, key)
+    return _give_to_date(context, "done", subject, date, params, options, comment, key, check)
 
 
 def _give_to_run(
@@ -86,7 +95,7 @@ def _give_to_date(
     options: dict[str, Any],
     comment: str | None,
     key: str | None,
-    check: Callable[[Head, DateRecord], None] | None = None,
+    check: Callable[[Head, Ledger, QueueKey, str], None],
 ) -> bool:
     day, given, tenant = parse_date(str(business_date)).isoformat(), check_params(params or {}), context.tenant
     key = f"key:{key}" if key else context.backend.ids.attempt()
@@ -94,10 +103,10 @@ def _give_to_date(
         head = context.head(connection, jobnet)
         names = head.definition.lock
         if given and set(given) != set(names):
-            raise BadInput(f"The lock of {jobnet} names {listed(names) if names else 'no parameter'}; give just that.")
+            named = f"The lock of {jobnet} names {listed(names)}; give just that." if names else None
+            raise BadInput(named or f"{jobnet} has no lock, so no parameter chooses among its runs.")
         lock = head.definition.lock_of(given) if given else None
-        if check:
-            check(head, store.dates.ledger(connection).on((tenant, jobnet, lock or ""), day))
+        check(head, store.dates.ledger(connection), (tenant, jobnet, lock or ""), day)
         options = {"date": day, "lock": lock} | options
         command = store.commands.new(
             tenant, action, jobnet, head.now, context.who, comment, options, key=key, business_date=day
@@ -107,4 +116,6 @@ def _give_to_date(
         stored = answer_to(context, connection, action, jobnet, key)
     if stored and stored.options != options:
         raise Refused(f"That key has been used for another date of {jobnet}, or other terms. Use a new key.")
+    if stored and stored.error:
+        raise Refused(stored.error)
     return bool(stored and stored.done)

@@ -9,7 +9,7 @@ from jobnet.definitions.compiled import Definition
 from jobnet.engine.dates.ledger import Ledger, is_settled
 from jobnet.engine.dates.once import UNFINISHED
 from jobnet.engine.records import Blocker, DateOutcome, DateRecord, DateSearch, Origin, QueueKey, Reason, Run, RunState
-from jobnet.engine.timetable.due import InForce, Stretch, Timetable, due_dates, may_be_due
+from jobnet.engine.timetable.due import InForce, Stretch, Timetable, due_dates, earliest, may_be_due
 from jobnet.timing.periods import DAWN
 
 
@@ -39,7 +39,8 @@ def awaited_date(ledger: Ledger, timetable: Timetable, run: Run) -> Blocker | No
         # A new value goes on from where the jobnet was before it had a lock.
         keys.append((*jobnet, ""))
         after = _last_success(ledger, keys[-1], before, of_no_value=True)
-    stretches = [*timetable.declared(jobnet, versions, lock), *timetable.scheduled(jobnet, lock, versions[-1].begins)]
+    since = max(versions[-1].begins, earliest(after) if after else DAWN)
+    stretches = [*timetable.declared(jobnet, versions, lock), *timetable.scheduled(jobnet, lock, since)]
     unsettled = (ledger.search(key, DateSearch(before=before, unsettled=True)) for key in keys)
     with_runs = ((each.business_date for each in records) for records in unsettled)
     for day in heapq.merge(*with_runs, map(str, due_dates(stretches, after, date.fromisoformat(before)))):

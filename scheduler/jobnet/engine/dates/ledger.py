@@ -56,11 +56,10 @@ def entry_of(run: Run, mode: str, at: Instant, awaited: str | None = None) -> En
 
 
 def is_settled(entries: Collection[Entry]) -> bool:
-    """Whether later dates may go on. A skip does not make up for a run that has failed, or has yet to end."""
-    outcomes = {each.outcome for each in entries}
-    if DateOutcome.SUCCEEDED in outcomes or DateOutcome.WAIVED in outcomes:
-        return True
-    return all(each.outcome == DateOutcome.SKIPPED or each.mode != "in_order" for each in entries)
+    """Whether later dates may go on. Neither a skip nor another lock value's success makes up for a run that failed."""
+    settled = {each.lock for each in entries if each.outcome in (DateOutcome.SUCCEEDED, DateOutcome.WAIVED)}
+    awaited = (each.lock for each in entries if each.mode == "in_order" and each.outcome != DateOutcome.SKIPPED)
+    return "" in settled or all(lock in settled if lock else settled for lock in awaited)
 
 
 def record_of(key: DateKey, entries: Collection[Entry], complete: bool = True) -> DateRecord:

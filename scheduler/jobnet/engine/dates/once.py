@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.dates.ledger import Ledger, entry_of
-from jobnet.engine.records import SUCCEEDED, DateOutcome, DateRecord, Entry, Origin, Reason, Run
+from jobnet.engine.records import SUCCEEDED, DateOutcome, DateRecord, Entry, Origin, Reason, Run, RunState
 from jobnet.errors import Refused
+from jobnet.timing.instants import Instant
+from jobnet.timing.periods import DUSK
 
 _TAKING = {
     DateOutcome.SUCCEEDED: "has succeeded",
@@ -64,7 +66,8 @@ def refuse_repeats(ledger: Ledger, definition: Definition, runs: Sequence[Run], 
         if earlier is not run:
             record = record._replace(entries=(*record.entries, entry_of(earlier, "once", earlier.scheduled_at)))
         if is_guarded(run, definition) and (entry := taker(record, run.id)):
-            finish = f"To finish it: `jobnet rerun {entry.source}`. " * (entry.outcome == DateOutcome.PARTLY_DONE)
+            left = ledger.runs(run.jobnet_key, run.business_date) if entry.outcome == DateOutcome.PARTLY_DONE else []
+            finish = f"To finish it: `jobnet rerun {entry.source}`. " * any(each.id == entry.source for each in left)
             raise Refused(why_taken(run, entry), advice=f"{finish}To run that date again, say --again.")
 
 
@@ -73,3 +76,19 @@ def as_rerun(run: Run, version: int, definition: Definition, again: bool) -> Run
     return replace(
         run, version=version, lock=run.lock_in(definition), again=again or run.state in SUCCEEDED, reason=None
     )
+
+
+def has_fired(record: DateRecord, definition: Definition, firing: Instant, by_done: bool = False) -> bool:
+    """Whether a success, or only one `by_done`, has fired the jobnet's followers for that firing. `DUSK` is for any."""
+    fired = (each for each in record.having(DateOutcome.SUCCEEDED) if each.started and not (by_done and each.origin))
+    return any(
+        definition.business_dates != "any" or DUSK in (firing, each.nominal_at) or firing == each.nominal_at
+        for each in fired
+    )
+
+
+def refuse_done(definition: Definition, runs: Iterable[Run], lock: str) -> None:
+    """A run that is active would go on to do the work that `done` says is done."""
+    for run in runs if definition.business_dates != "any" else ():
+        if run.state in (RunState.RUNNING, RunState.HELD) and (not lock or run.lock in (None, lock)):
+            raise Refused(f"Run {run.id} for {run.business_date} is still {run.state}. Cancel it first, or let it end.")

@@ -33,10 +33,9 @@ class _Listing:
         for first in range(0, len(seen.files), FILES_IN_A_TURN):
             changed = []
             for path, signature, appeared in seen.files[first : first + FILES_IN_A_TURN]:
-                if self._counts(appeared):
-                    listed.add(digest := digest_of(self._topic, path, signature))
-                    if known.present.get(digest) not in self._state.capacity.nodes:
-                        changed.append((digest, path, appeared))
+                listed.add(digest := digest_of(self._topic, path, signature))
+                if known.present.get(digest) not in self._state.capacity.nodes:
+                    changed.append((digest, path, appeared))
             if changed and not self._still_listens():
                 return
             for digest, path, appeared in changed:
@@ -51,10 +50,6 @@ class _Listing:
             self._state.changes.known_files.update({(self._cursor.id, digest): None for digest in some})
             yield True
 
-    def _counts(self, appeared: int) -> bool:
-        """What was there before the trigger was first applied does not fire it."""
-        return appeared >= (self._cursor.files_since or self._cursor.since)
-
     def _still_listens(self) -> bool:
         """A command may have come since the last turn. What a pause leaves over is taken from a listing after it."""
         state = self._state
@@ -67,12 +62,16 @@ class _Listing:
         return True
 
     def _take(self, digest: str, path: str, appeared: int) -> None:
-        state, is_new = self._state, digest not in self._known
+        """A file from before the trigger was first applied is only noted, so that no `chmod` passes for its arrival."""
+        state, cursor, is_new = self._state, self._cursor, digest not in self._known
         self._put(KnownFile(digest, self._topic, self._seen.node))
-        day = dated_globs.date_in(self._glob, path) if is_new and self._is_dated else None
-        if is_new and (day or not self._is_dated):
-            event = Event(self._cursor.tenant, self._topic, state.now, {"file": path}, str(day) if day else None)
-            event_triggers.offer(state, self._cursor, event, min(appeared, state.now))
+        if not is_new or appeared < (cursor.files_since or cursor.since):
+            return
+        day = dated_globs.date_in(self._glob, path) if self._is_dated else None
+        if day or not self._is_dated:
+            cursor.last_at = max(appeared, cursor.last_at or appeared)
+            event = Event(cursor.tenant, self._topic, state.now, {"file": path}, str(day) if day else None)
+            event_triggers.offer(state, cursor, event, min(appeared, state.now))
 
     def _put(self, file: KnownFile) -> None:
         self._known.put(file)

@@ -1,6 +1,6 @@
 """What the engine keeps and the store saves, and the states that these records can be in."""
 
-from jobnet.engine.records.cursors import Cursor, Gap
+from jobnet.engine.records.cursors import Cursor, FormerSchedule, Gap
 from jobnet.engine.records.dates import (
     WAIVE,
     DateKey,

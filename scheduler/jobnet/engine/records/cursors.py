@@ -30,6 +30,7 @@ class Cursor:
     due_at: Instant | None = None
     """`next_at` plus jitter; None while paused, over, broken, or waiting for a run or an event."""
     last_at: Instant | None = None
+    """The time of its last firing on the clock, or when its latest file was written."""
     count: int = 0
     pauses: int = 0
     retired: bool = False
@@ -53,3 +54,16 @@ class Cursor:
         if self.schedule:
             return compile_schedule(self.key, self.schedule, definition.own.day.starts)
         return definition.triggers[self.key]
+
+
+class FormerSchedule(NamedTuple):
+    """A run-time schedule as it was until it was retimed or deleted."""
+
+    id: int
+    tenant: str
+    jobnet: str
+    key: str
+    lock: str | None
+    schedule: str
+    since: Instant
+    until: Instant

@@ -27,7 +27,10 @@ def start(state: State, run: Run, asked: Rerun, who: str) -> None:
     if not active:
         once.refuse_repeats(state.ledger, definition, [once.as_rerun(run, version, definition, asked.again)])
         dates.decide(state, run.queue_key, run.business_date, run.id, None)  # Its new version may have another lock.
-    run.announced = not asked.cascade and (run.announced or run.state in SUCCEEDED)
+    was_done = once.has_fired(
+        state.ledger.on(run.queue_key, run.business_date), definition, run.nominal_at, by_done=True
+    )
+    run.announced = not asked.cascade and (run.announced or run.state in SUCCEEDED or was_done)
     if chosen := asked.start or asked.only:
         graph.jobs[chosen].spent = False
         if run.overrides and run.overrides.get(chosen) == "bypass":

@@ -13,6 +13,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from jobnet.definitions.compiled import Definition, Trigger
+from jobnet.definitions.compiler import compile_schedule
 from jobnet.engine.facts import Facts
 from jobnet.engine.records import Cursor, JobnetKey, Override, Version, skip_of
 from jobnet.engine.timetable.projection import Firing, Projection
@@ -98,6 +99,11 @@ def due_dates(stretches: Iterable[Stretch], after: date | None, before: date) ->
     return heapq.merge(*map(of, stretches))
 
 
+def earliest(day: date) -> Instant:
+    """A time before that date begins in any zone."""
+    return (day_of(day) - 1) * DAY
+
+
 class InForce(NamedTuple):
     definition: Definition
     begins: Instant
@@ -121,7 +127,7 @@ class Timetable:
         if jobnet not in self._versions:
             self._versions[jobnet] = [], self.facts.versions(jobnet)
         (read, unread), ends, number = self._versions[jobnet], DUSK, 0
-        while since is None or ends > (day_of(since) - 1) * DAY:  # No zone is a whole day ahead.
+        while since is None or ends > earliest(since):
             if number == len(read):
                 if (version := next(unread, None)) is None:
                     return
@@ -168,18 +174,24 @@ class Timetable:
             origin = earlier.begins
         return origin
 
-    def scheduled(self, jobnet: JobnetKey, lock: str = "", since: Instant = DAWN) -> Iterator[Stretch]:
-        """Yields the stretches of its run-time schedules, which are known only as they are now."""
+    def scheduled(self, jobnet: JobnetKey, lock: str, since: Instant) -> Iterator[Stretch]:
+        """Yields the stretches of its run-time schedules from `since` on."""
         for cursor, trigger in self.schedules(jobnet, lock):
             if trigger.on_the_clock:
                 projection = Projection(trigger, cursor, self.now) if trigger.kind == "every" else None
                 begins = max(since, cursor.since)
                 yield Stretch(cursor.key, trigger, cursor.since, begins, DUSK, cursor.lock or "", projection)
+        for each in self.facts.former_schedules(jobnet, lock, since, SCHEDULES_ASKED):
+            definition = self.definition(jobnet)
+            with suppress(ValueError, LookupError):
+                trigger = compile_schedule(each.key, each.schedule, definition.own.day.starts if definition else 0)
+                if trigger.on_the_clock and trigger.count is None:
+                    yield Stretch(each.key, trigger, each.since, max(since, each.since), each.until, each.lock or "")
 
     def around(self, jobnet: JobnetKey, day: date, lock: str = "") -> Iterator[Stretch]:
         """Yields all the stretches that may have a firing of that date."""
         yield from self.declared(jobnet, self.versions(jobnet, day), lock)
-        yield from self.scheduled(jobnet, lock)
+        yield from self.scheduled(jobnet, lock, earliest(day))
 
     def has_firing(self, jobnet: JobnetKey, day: date) -> bool:
         """Only a no is remembered, since only that has every stretch looked at."""

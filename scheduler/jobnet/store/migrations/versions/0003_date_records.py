@@ -29,7 +29,7 @@ def upgrade() -> None:
         _execute(f"ALTER TABLE jobnet_runs RENAME COLUMN {name} TO start_{name}")
     _rewrite_jobs()
     _note_deletions()
-    _note_locks_of_schedules()
+    _extend_schedules()
     _leave_files_of_past_pauses()
     _spell_every_lock_as_none()
     _record_dates()
@@ -111,11 +111,23 @@ def _note_deletions() -> None:
     _write(sql, (row._asdict() for row in deletions))
 
 
-def _note_locks_of_schedules() -> None:
+def _extend_schedules() -> None:
     op.add_column("jobnet_triggers", sa.Column("lock", Name))
     _partial(
         "jobnet_triggers_by_lock", "jobnet_triggers", "tenant", "jobnet", "lock", "due_at", where="lock IS NOT NULL"
     )
+    op.create_table(
+        "jobnet_former_schedules",
+        sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
+        *(sa.Column(name, Name, nullable=False) for name in ("tenant", "jobnet", "key")),
+        sa.Column("lock", Name),
+        sa.Column("schedule", sa.Text, nullable=False),
+        *(sa.Column(name, sa.BigInteger, nullable=False) for name in ("since", "until")),
+    )
+    for name, lock in (("time", []), ("lock", ["lock"])):
+        op.create_index(
+            f"jobnet_former_schedules_by_{name}", "jobnet_former_schedules", ["tenant", "jobnet", *lock, "until"]
+        )
     locked = """SELECT j.tenant, j.name, v.body FROM jobnet_jobnets j JOIN jobnet_versions v ON v.id = j.version"""
     bodies = {
         (tenant, name): json.loads(body)
@@ -146,10 +158,12 @@ def _lock_of(template: str, params: dict[str, Any]) -> str:
 def _leave_files_of_past_pauses() -> None:
     """Those were passed over, and may have been dealt with by hand. They must not fire now."""
     op.add_column("jobnet_triggers", sa.Column("files_since", sa.BigInteger))
-    awaiting = "gaps IS NOT NULL AND id IN (SELECT trigger_id FROM jobnet_subscriptions WHERE topic LIKE 'file:%')"
+    awaiting = "id IN (SELECT trigger_id FROM jobnet_subscriptions WHERE topic LIKE 'file:%')"
+    # No release stored when its last file came, so an edit of its glob takes up from the upgrade.
+    _execute(f"UPDATE jobnet_triggers SET last_at = (SELECT seen_at FROM jobnet_cluster) WHERE {awaiting}")
     rows = (
         {"id": row.id, "since": max((end for _, end in json.loads(row.gaps) if end is not None), default=None)}
-        for row in _read("jobnet_triggers", "gaps", "id", awaiting)
+        for row in _read("jobnet_triggers", "gaps", "id", f"gaps IS NOT NULL AND {awaiting}")
     )
     _write("UPDATE jobnet_triggers SET files_since = :since WHERE id = :id", rows)
 
@@ -262,8 +276,8 @@ def _records(key: tuple[str, str, str], entries: list[Entry]) -> Iterator[dict[s
             by_lock[lock][each.source] = each
     for lock, own in by_lock.items():
         kept = list(own.values()) if len(own) <= 32 else _telling(own.values())
-        outcomes = {each.outcome for each in kept}
-        is_open = any(each.mode == "in_order" and each.outcome != "skipped" for each in kept)
+        settled = {each.lock for each in kept if each.outcome in ("succeeded", "waived")}
+        awaited = (each.lock for each in kept if each.mode == "in_order" and each.outcome != "skipped")
         yield {
             "tenant": key[0],
             "jobnet": key[1],
@@ -271,7 +285,7 @@ def _records(key: tuple[str, str, str], entries: list[Entry]) -> Iterator[dict[s
             "business_date": key[2],
             "entries": to_json(kept),
             "complete": len(own) <= 32,
-            "unsettled": is_open and outcomes.isdisjoint({"succeeded", "waived"}),
+            "unsettled": "" not in settled and not all(each in settled if each else settled for each in awaited),
             "success_at": max((each.counts_from for each in kept if each.outcome == "succeeded"), default=None),
         }
 
