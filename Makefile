@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint versions seeds chaos bench pins
+.PHONY: demo test lint versions seeds year chaos bench pins
 
 # Everything on this machine, on an example. Its state is kept in .demo/.
 demo: .venv/installed
@@ -23,6 +23,9 @@ versions: .venv/installed-dev
 
 seeds: .venv/installed-dev
 	$(BIN)/python -m tests.seeded $(or $(ARGS),0 9999)
+
+year: .venv/installed-dev
+	$(BIN)/python -m tests.year $(or $(ARGS),0 1999 --jobs 2)
 
 chaos: .venv/installed-dev
 	$(BIN)/python -m tests.chaos $(ARGS)

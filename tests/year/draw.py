@@ -1,0 +1,256 @@
+"""Draws a story from a seed. Each seed turns on only some features, so that those meet often."""
+
+from random import Random
+
+from jobnet import Client
+from tests.year.draw_definitions import FEATURES, NAMES, Definitions
+from tests.year.story import DAY, HOUR, MINUTE, NEIGHBOUR, add_days, instant, written
+
+DEEDS = (
+    *("submit", "submit_many", "backfill", "rerun", "mark", "cancel", "suspend", "waive", "done", "override", "pause"),
+    *("window", "schedule", "edit", "rename", "delete", "prune", "outage", "worker", "capacity", "ask", "burst"),
+)
+"""Each is a method of `Steps`, and a feature."""
+IMPLIED = {"files": "file", "signals": "signal", "holds": "release", "calendar": "close", "keep": "sweep"}
+"""The deeds that come with a feature of the definitions."""
+LIKELY = {"failures": 0.65, "waits": 0.55, "once": 0.5, "in_order": 0.45, "submit": 0.6, "edit": 0.5, "files": 0.4}
+TWINS = {
+    "pruning": {"prune", "keep"},
+    "failovers": {"nodes", "capacity", "worker"},
+    "lock": {"lock"},
+    "simulate": {
+        *("submit_many", "backfill", "mark", "cancel", "suspend", "schedule", "edit", "rename", "delete", "prune"),
+        *("worker", "capacity", "burst", "keep", "nodes", "rare files"),
+    },
+}
+"""The features that each twin cannot have. A new leader may choose another node, and a what-if has few verbs."""
+MISSING = set() if hasattr(Client, "done") else {"done", "dated files"}
+
+
+def draw(seed):
+    random = Random(seed)
+    twin = random.choice(["pruning", *TWINS])
+    features = {each for each in (*FEATURES, *DEEDS) if random.random() < LIKELY.get(each, 0.3)} - TWINS[twin] - MISSING
+    days = random.choice([6, 6, 8, 8, 8, 10, 12, 21, 35, 120, 365])
+    # Most stories begin shortly before a change of the clocks, which is also near the end of a month.
+    first = add_days(random.choice(["2027-03-28", "2027-10-31", "2027-12-31"]), -random.randrange(1, min(days, 20)))
+    begins = instant(f"{first} {random.choice(['01', '08', '08', '21'])}:07:11")
+    definitions = Definitions(random, features, begins, days)
+    story = {"seed": seed, "twin": twin, "top": definitions.top(), "nodes": definitions.nodes()}
+    return story | {"steps": Steps(definitions, twin == "simulate").draw()}
+
+
+class Steps:
+    """A deed adds steps at `self.at` and after it, mostly about the jobnet `self.name`."""
+
+    def __init__(self, definitions, scripted):
+        """A `scripted` story keeps to what a what-if file can say."""
+        self.definitions, self.scripted, self.random = definitions, scripted, definitions.random
+        self.has, self.pick, self.some = definitions.has, definitions.pick, definitions.some
+        self.jobnets, self.steps, self.at, self.name = definitions.jobnets(), [], definitions.begins, "x"
+
+    def draw(self):
+        begins, length = self.at, self.definitions.days * DAY + 97
+        self.add("apply", jobnets=self.jobnets)
+        self.add("apply", jobnets=self.definitions.neighbour(), tenant=NEIGHBOUR)
+        deeds = [each for each in DEEDS if self.has(each)] + [IMPLIED[each] for each in IMPLIED if self.has(each)] * 2
+        for _ in range(self.random.randint(6, 14) if deeds else 0):
+            # Half of all deeds follow closely on the last, and are about the same jobnet.
+            if self.at == begins or self.random.random() < 0.5:
+                self.at = begins + self.random.randrange(MINUTE, length)
+                self.name = self.pick(*(name for name in NAMES if name in self.jobnets))
+            self.at += self.random.randrange(MINUTE, self.pick(HOUR, 8 * HOUR))
+            getattr(self, self.pick(*deeds))()
+        steps = sorted(each for each in self.steps if each[0] < begins + length)
+        return [[written(at), verb, keys] for at, _, verb, keys in steps] + [[written(begins + length), "repair", {}]]
+
+    def add(self, verb, after=0, **arguments):
+        self.steps.append((self.at + after, len(self.steps), verb, arguments))
+
+    def span(self):
+        return self.random.randrange(MINUTE, self.pick(3 * HOUR, DAY, 3 * DAY) * (1 + self.definitions.days // 30))
+
+    def date(self, *offsets):
+        return add_days(written(self.at)[:10], self.pick(*offsets))
+
+    def params(self):
+        return {"params": {"customer": self.pick("1", "2")}} if self.has("lock", 0.5) else {}
+
+    def run(self, *states):
+        """The player takes the latest run that fits."""
+        return {"jobnet": self.name} | ({"state": state} if (state := self.pick(*states)) else {})
+
+    def whose(self):
+        return {"jobnet": "x", "tenant": NEIGHBOUR} if self.random.random() < 0.1 else {"jobnet": self.name}
+
+    def submit(self):
+        keys = self.pick({}, {}, *[{"business_date": self.date(0, -1, -1, -2, -3, 1)}] * 3, {"delay": "5h"})
+        keys = keys | self.params() | self.some(0.1, again=True)
+        if self.random.random() < 0.1:
+            keys |= {"delay": "2h", "debounce": "d"}
+            self.add("submit", HOUR, jobnet=self.name, **keys)
+        self.add("submit", **self.whose(), **keys)
+
+    def submit_many(self):
+        customers = [{"customer": each} for each in self.pick("12", "11", "123")]
+        self.add("submit_many", jobnet=self.name, params=customers, **self.some(0.3, again=True))
+
+    def burst(self):
+        """Many short runs overtake a long one, soon after whose end the other jobnets run."""
+        self.add("edit", jobnet="x", keys={"overlap": "allow", "business_dates": None, "max_runs": None})
+        self.add("submit", 1, jobnet="x", params={"takes": "5h"})
+        self.add("submit_many", MINUTE, jobnet="x", params=[{"takes": "1m"}], times=self.pick(5, 55, 55))
+        for name in self.jobnets.keys() & {"y"}:
+            self.add("submit", 5 * HOUR * len(self.jobnets["x"]["jobs"]) + 30 * MINUTE, jobnet=name, again=True)
+        self.at += 6 * HOUR
+
+    def backfill(self):
+        keys = self.some(0.15, again=True, max_parallel=1, trigger="t")
+        self.add("backfill", jobnet=self.name, start=self.date(-1, -2, -4), until=self.date(0), **keys)
+
+    def rerun(self):
+        how = self.pick({}, {}, {}, {"all": True}, {"only": "post"}, {"from_job": "post"})
+        how = how | self.some(0.1, again=True, cascade=True)
+        version = {self.pick("latest", "same_version"): True}
+        if self.scripted:
+            self.add("rerun", of={"jobnet": self.name, "started": True}, **how)
+        elif self.random.random() < 0.15:
+            self.add("rerun_many", jobnet=self.name, **version)
+        else:
+            self.add("rerun", of=self.run("error", "error", "error", "skipped", "missed", None), **how, **version)
+
+    def mark(self):
+        state = self.pick("finished", "finished", "error", "passed", "warning")
+        self.add("mark", of=self.run("error", "error", None), job=self.pick("post", "report", "gate"), state=state)
+
+    def release(self):
+        action = self.pick("activate", "activate", "activate", "error", "pass", "bypass")
+        for after in () if self.scripted else (0, self.span()):
+            self.add("release", after, of=self.run("held"), action=action)
+
+    def cancel(self):
+        if self.random.random() < 0.3:
+            self.add("cancel_many", jobnet=self.name, **self.some(0.5, state="waiting"))
+        else:
+            self.add("cancel", of=self.run("running", "waiting", "held", None))
+
+    def suspend(self):
+        self.add("suspend", of=self.run("running", "waiting"))
+        self.add("continue_", self.span(), of=self.run("held"))
+
+    def waive(self):
+        if self.scripted or self.random.random() < 0.6:
+            self.add("waive", **self.whose(), date=self.date(0, -1, -2), **({} if self.scripted else self.params()))
+        else:
+            self.add("waive", of=self.run("error", "missed", "cancelled"))
+
+    def done(self):
+        if self.scripted:
+            self.add("done", **self.whose(), date=self.date(0, -1, -2))
+            return
+        keys = self.some(0.25, cascade=True, at=written(self.at - self.span()))
+        if self.random.random() < 0.6:
+            self.add("done", **self.whose(), date=self.date(0, 0, -1, -2), **self.params(), **keys)
+        else:
+            self.add("done", of=self.run("error", "waiting", "missed", "cancelled"), **keys)
+
+    def override(self):
+        move = {"move": self.pick("12:00", "25:00")}
+        how = self.pick(*[{"skip": True}] * 4, move, move, {"hold": "post"}, {"bypass": self.pick("post", "gate")})
+        which = {"jobnet": self.pick("x", self.name), "date": self.date(0, 1, 1, 2)}
+        self.add("override", **which, **how, **self.some(0.15, trigger="t"))
+        if self.random.random() < 0.2:
+            self.add("override", self.span(), **which, clear=True)
+
+    def pause(self):
+        which = self.whose() | ({} if self.scripted else self.some(0.2, trigger=self.pick("t", "s")))
+        prefix, which = ("tenant_", {}) if not self.scripted and self.random.random() < 0.2 else ("", which)
+        self.add(f"{prefix}pause", **which)
+        self.add(f"{prefix}resume", self.span(), **which)
+
+    def window(self):
+        start = 0 if self.scripted else self.pick(0, self.span())
+        keys = {"until": written(self.at + start + self.span())} | self.some(0.5, catch_up=True)
+        keys |= {"start": written(self.at + start)} if start else {}
+        if not self.scripted and self.random.random() < 0.2:
+            self.add("tenant_pause", **keys)
+        else:
+            self.add("pause", jobnet=self.name, **keys)
+
+    def schedule(self):
+        self.add("schedule_set", jobnet=self.name, name="s", keys=self.definitions.clock() | self.params())
+        if self.random.random() < 0.3:
+            self.add("unschedule", self.span(), jobnet=self.name, name="s")
+
+    def edit(self):
+        """Its `keys` are dotted paths, and None removes one."""
+        new = self.definitions.jobnet(self.name)
+        once = {"business_dates": self.pick("once", "once", "in_order"), "overlap": None}
+        keys = self.pick(
+            *[once] * 3,
+            {"business_dates": None},
+            {"lock": "{customer}" if self.has("lock", 0.6) else None, "max_runs": None},
+            {"triggers.t": new.get("triggers", {}).get("t")},
+            {"jobs.post.run": self.definitions.work()},
+            {"jobs": {name: job for name, job in new["jobs"].items() if "include" not in job}},
+            {key: new.get(key) for key in ("overlap", "deadline", "keep", "plans")},
+        )
+        self.add("edit", jobnet=self.name, keys=keys)
+        if keys is once:
+            self.add("submit", MINUTE, jobnet=self.name, business_date=self.date(0, -1), **self.params())
+        if self.random.random() < 0.2:
+            self.add("rollback", self.span(), jobnet=self.name)
+
+    def rename(self):
+        self.add("rename_trigger", jobnet=self.name, old="t", new="renamed")
+
+    def delete(self):
+        self.add("delete", jobnet=self.name)
+        self.add("rollback", self.span(), jobnet=self.name)
+
+    def close(self):
+        if not self.scripted:
+            self.add("calendar", keys={self.pick("closed", "closed", "open"): [self.date(0, 1, 2)]})
+
+    def file(self):
+        watching = [name for name, jobnet in self.jobnets.items() if f"/in/{name}" in str(jobnet)]
+        self.name = self.pick(*watching or "x")
+        for day in range(self.pick(1, 2, 3)):
+            path = f"/in/{self.name}-{self.date(day, day, day - 3).replace('-', '')}-{len(self.steps)}.csv"
+            self.add("file", day * DAY, path=path)
+            if not self.scripted and self.random.random() < 0.15:
+                self.add("remove", day * DAY + self.span(), path=path)
+
+    def signal(self):
+        self.add("signal", name="go", **self.some(0.4, business_date=self.date(0, -1, 1)), **self.params())
+
+    def prune(self):
+        self.add("prune", older_than=self.pick("1h", "1d", "3d"), **self.some(0.2, audit=True))
+        if self.random.random() < 0.1:
+            self.add("prune_audit", older_than="1d")
+
+    def sweep(self):
+        self.add("sweep")
+
+    def outage(self):
+        self.add("scheduler_down")
+        self.add("scheduler_up", self.span())
+
+    def worker(self):
+        node = self.pick("a", "a", "b") if self.has("nodes") else "a"
+        self.add("worker_down", node=node)
+        self.add("worker_up", self.pick(MINUTE, self.span(), self.span()), node=node)
+
+    def capacity(self):
+        verb, keys, undo, undo_keys = self.pick(
+            ("node_drain", {"name": "a"}, "node_resume", {"name": "a"}),
+            ("node_set", {"name": "a", "jobs": "1"}, "node_set", {"name": "a", "reset": True}),
+            ("tenant_set", {"max_runs": 1, "weight": 2}, "tenant_set", {"no_max_runs": True}),
+        )
+        self.add(verb, **keys)
+        self.add(undo, self.span(), **undo_keys)
+
+    def ask(self):
+        self.add("next", jobnet=self.name, count=3)
+        verb = self.pick("why", "forecast", "deadlines", "impact", "show")
+        self.add(verb, **({"of": self.run("error", None)} if verb in ("impact", "show") else {"jobnet": self.name}))

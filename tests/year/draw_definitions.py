@@ -1,0 +1,210 @@
+"""Draws jobnets. Each has the same few job and trigger names, so that a step fits whichever jobnet it names."""
+
+from tests.year.story import add_days, written
+
+NAMES = ("x", "y", "z")
+"""A jobnet follows, or waits for, only those before it."""
+FEATURES = (
+    *("once", "in_order", "lock", "waits", "followers", "files", "dated files", "signals", "calendar", "intervals"),
+    *("rare keys", "plans", "deadline", "holds", "flows", "failures", "overlap", "resources", "nodes", "night", "keep"),
+    "rare files",
+)
+
+
+def on_the_clock(trigger):
+    return trigger.keys().isdisjoint({"events", "since_success"})
+
+
+class Definitions:
+    def __init__(self, random, features, begins, days):
+        self.random, self.features, self.begins, self.days = random, features, begins, days
+        self.pick = lambda *choices: random.choice(choices)
+        self._on_the_clock = {}
+
+    def has(self, feature, chance=1.0):
+        return feature in self.features and self.random.random() < chance
+
+    def some(self, chance, **keys):
+        return {key: value for key, value in keys.items() if self.random.random() < chance}
+
+    def day(self):
+        return add_days(written(self.begins)[:10], self.random.randrange(self.days))
+
+    def top(self):
+        top = {"timezone": "Europe/Paris", "defaults": {"jobnet": {"notify": {"to": "ops", "when": ["missed"]}}}}
+        if self.has("night"):
+            top["day_starts"] = "05:00"
+        if self.has("calendar"):
+            top["calendars"] = {"bank": self.calendar()}
+        if self.has("resources"):
+            top["resources"] = {"db": self.pick(1, 1, 2), "crm": self.pick("1/h", "2/3h", "3/30m")}
+        if self.has("rare keys"):
+            top["defaults"] |= self.some(0.5, job={"retry_delay": "20m"}, trigger={"coalesce": False})
+        return top
+
+    def calendar(self):
+        weekend = self.pick(["sat", "sun"], ["sun"], [])
+        return {"weekend": weekend} | self.some(0.5, holidays="FR", closed=[self.day(), self.day()], open=[self.day()])
+
+    def nodes(self):
+        if not self.has("nodes"):
+            return {"a": {"jobnets": 60, "jobs": "60", "groups": ["batch"]}}
+        jobs = self.pick("1", "2", "08:00-18:00=1,18:00-08:00=3")
+        return {
+            "a": {"jobnets": self.pick(1, 2, 5), "jobs": jobs, "timezone": "Europe/Paris", "groups": ["batch"]},
+            "b": {"jobnets": self.pick(1, 2), "jobs": "1"},
+        }
+
+    def jobnets(self):
+        jobnets = {name: self.jobnet(name) for name in NAMES[: self.pick(2, 3, 3) if self.linked else self.pick(1, 2)]}
+        included = any("include" in job for each in jobnets.values() for job in each["jobs"].values())
+        return jobnets | ({"part": {"jobs": {"main": {"run": self.work()}}}} if included else {})
+
+    @property
+    def linked(self):
+        return self.has("waits") or self.has("followers")
+
+    def neighbour(self):
+        triggers = {"t": {"cron": f"0 22 {'* * 2' if self.days < 40 else '9 * *'}"}}
+        return {"x": {"business_dates": "once", "triggers": triggers, "jobs": {"post": {"run": "10m 30% error"}}}}
+
+    def jobnet(self, name):
+        earlier = NAMES[: NAMES.index(name)]
+        triggers = {"t": self.trigger(name, earlier)}
+        jobnet = {"triggers": triggers, "jobs": self.jobs(earlier)}
+        if self.random.random() < 0.12:
+            triggers["u"] = self.trigger(name, earlier)
+        elif self.random.random() < 0.08:
+            del jobnet["triggers"]
+        self._on_the_clock.setdefault(name, bool(jobnet.get("triggers")) and all(map(on_the_clock, triggers.values())))
+        if modes := [mode for mode in ("once", "in_order") if self.has(mode, 0.6)]:
+            jobnet["business_dates"] = self.pick(*modes)
+        if self.has("lock", 0.6):
+            jobnet["lock"] = "{customer}"
+        if "in_order" not in modes and self.has("overlap", 0.7):
+            jobnet["overlap"] = self.pick("skip", "hold_one", "replace", "allow")
+        if ("lock" in jobnet or jobnet.get("overlap") == "allow") and self.has("overlap", 0.4):
+            jobnet["max_runs"] = self.pick(1, 2)
+        if self.has("deadline", 0.6):
+            jobnet["deadline"] = self.deadline(jobnet)
+        if self.has("keep", 0.7):
+            jobnet["keep"] = self.pick("1h", "1d", "3d")
+        if self.has("nodes"):
+            jobnet |= self.some(0.3, priority=self.pick(-1, 5), agent=self.pick("batch", "b"))
+        if self.has("rare keys"):
+            late = {"start": "10m", "end": "2h"}
+            jobnet |= self.some(0.1, late=late, timezone="Asia/Tokyo", day_starts="04:00", params={"region": "east"})
+            jobnet |= self.some(0.2 * ({"post", "report"} >= set(jobnet["jobs"])), serial=True)
+        if self.has("plans", 0.5):
+            first = self.day()
+            keys = self.some(0.5, triggers={"p": self.clock()}, priority=3, jobs=self.jobs(()))
+            jobnet["plans"] = {"peak": {"begins": first, "ends": add_days(first, self.pick(0, 2, 6)), **keys}}
+        return jobnet
+
+    def deadline(self, jobnet):
+        at = self.pick("12:00", "22:30", "31:00")
+        if any(map(on_the_clock, jobnet.get("triggers", {}).values())) and self.random.random() < 0.7:
+            return at
+        return {"at": at, "calendar": "bank" if self.has("calendar") else {"weekend": ["sat", "sun"]}}
+
+    def trigger(self, name, earlier):
+        events = [{"jobnet": earlier[-1]}] if earlier and self.has("followers", 0.9 - 0.3 * len(earlier)) else []
+        if self.has("files", 0.5):
+            glob = "{business_date:%Y%m%d}-*" if self.has("dated files", 0.6) else "*"
+            events.append({"file": f"/in/{name}-{glob}.csv"} | self.some(0.3 * self.has("rare files"), settle="30s", agent="batch"))
+        if self.has("signals", 0.3):
+            events.append({"signal": "go"})
+        if events:
+            trigger = {"events": {self.pick("any", "any", "all") if events[1:] else "any": events}}
+            trigger |= self.some(0.05, count=2)
+        elif self.has("intervals", 0.5):
+            days = f"{1 + self.days // 10}d"
+            stale = {"since_success": days[:-1] + " days", "time": "06:30"}
+            trigger = self.pick({"every": days}, {"every": days, "count": 2}, {"every": "9h", "count": 3}, stale)
+        else:
+            trigger = self.clock()
+        if self.has("lock", 0.4):
+            trigger["params"] = {"customer": self.pick("1", "2")}
+        if self.has("overlap"):
+            trigger |= self.some(0.2, start_within=self.pick("30m", "forever"))
+            trigger |= self.some(0.2 * (not self.has("in_order")), coalesce=True)
+        if self.has("rare keys"):
+            trigger |= self.some(0.1, jitter="5m", exclude=["21:45-22:15"], begins=self.day())
+            trigger |= self.some(0.05, enabled=False, timezone="UTC", ends=add_days(self.day(), self.days // 2))
+        return {key: value for key, value in trigger.items() if key != "ends" or "begins" not in trigger}
+
+    def clock(self):
+        """The longer the story, the rarer its firings."""
+        hour, minute = self.pick((2, 30), (6, 0), (6, 0), (22, 0), (22, 0), (23, 30))
+        hours = self.pick(hour, hour, hour, "22,23")
+        monthly, weekly = self.days > 70, self.days > 12
+        weekdays = "*" if monthly else self.pick("1", "0", "2,5") if weekly else self.pick("*", "*", "*", "1-5", "1,4")
+        day = self.pick(1, 25, 31) if monthly else "*"
+        trigger = {"cron": f"{minute} {hours} {day} * {weekdays}"}
+        if self.has("rare keys", 0.5):
+            times = sorted({f"{self.day()} {hour:02}:{minute:02}" for _ in range(3)})
+            fields = {"days": [1, 25]} if monthly else {"weekdays": ["mon", "thu", "sun"][: 1 if weekly else 3]}
+            fields |= self.some(0.3, years=[2027], months=[3, 4, 10, 11])
+            trigger = self.pick(
+                {"at": times},
+                {"datetime": {"hours": [hour], "minutes": [minute], **fields}},
+                {"quartz": f"0 {minute} {hour} {25 if weekly else '*'} * ?"},
+            )
+            trigger |= self.some(0.3, catch_up=False)
+        if self.has("calendar", 0.7):
+            time = self.pick("06:00", "22:00", "25:00", "26:30")
+            if self.random.random() < 0.4:
+                trigger = {"nth_business_day": [1, -1], "time": time} if weekly else {"business_day": time}
+            else:
+                trigger |= self.some(0.3, if_closed=self.pick("previous", "next", "run"), shift=self.pick(-1, 1))
+            trigger["calendar"] = "bank"
+        return trigger
+
+    def work(self):
+        takes = self.pick("1m", "10m", "10m", "40m", "3h", *["30h"] * self.has("overlap", 0.7))
+        ends = f" {self.pick(20, 40, 60)}% {self.pick(*['error'] * 6, 'warning')}" if self.has("failures", 0.6) else ""
+        return takes + ends
+
+    def job(self, **keys):
+        job = {"run": self.work(), **keys}
+        if self.has("failures", 0.2):
+            job |= {"retries": 1} | self.some(0.4, retry_delay="30m", backoff=2, idempotent=True, timeout="2h")
+        if self.has("holds", 0.2):
+            job["hold"] = True
+        if self.has("resources", 0.6):
+            job["uses"] = self.pick(["db"], ["crm"], ["db", "crm"])
+        if self.has("nodes"):
+            job |= self.some(0.15, agent=self.pick("batch", "b", "*"), queueless=True)
+        if self.has("flows"):
+            job |= self.some(0.08, offset="2h", restart=False, reschedule=False, params={"size": "3"})
+        return job
+
+    def jobs(self, earlier):
+        gate = self.gate(earlier)
+        jobs = {"gate": gate, "post": self.job(after="gate")} if gate else {"post": self.job()}
+        if self.random.random() < (0.7 if self.has("failures") else 0.2):
+            jobs["report"] = self.job(after="post")
+        if self.has("flows", 0.6):
+            when = self.some(0.5, finished="pass", warning="activate", error="activate", unknown="wait", passed="pass")
+            items = {"for_each": ["p", "q", "r"], "item": "part", "max_parallel": self.pick(1, 2)}
+            jobs |= self.pick(
+                {"spare": {"run": self.work(), "recovers": "post"}},
+                {"tidy": self.job(after="post", always=True)},
+                {"tidy": self.job(after="post", when=when or {"error": "wait"})},
+                {"report": self.job(after="post", **items)},
+                {"report": {"include": "part", "after": "post"}},
+            )
+        return jobs
+
+    def gate(self, earlier):
+        if earlier and self.has("waits", 0.85):
+            other = self.pick(earlier[-1], *earlier)
+            if_due = [{"if_due": True}] * 2 * self._on_the_clock[other]
+            event = {"jobnet": other} | self.pick({}, {}, *if_due, {"within": self.pick("1h", "1h", "12h")})
+        elif self.has("files", 0.1):
+            event = {"file": "/in/x-{business_date:%Y%m%d}-*.csv"}
+        elif self.has("signals", 0.2):
+            event = {"signal": "go"}
+        else:
+            return None
+        return {"wait_for": event} | self.some(0.5, timeout=self.pick("2h", "8h", "2d"))

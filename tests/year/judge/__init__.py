@@ -1,0 +1,22 @@
+"""Holds a tenant's record against the manual. It imports nothing of jobnet.
+
+Each check yields complaints, each a few words that name its kind and a sentence. A check speaks only where the manual is
+certain, so it tells what is *sure* from what is *possible*: a wait must end after a sure success, and may end only after
+a possible one. A promise holds for a run only if each definition that the run may have had makes it.
+"""
+
+from tests.year.judge import dates, deadlines, firings, limits, waits
+from tests.year.judge.history import History
+
+CHECKS = (
+    *(dates.once, dates.in_order, dates.blockers_are_kept, dates.unread_input_is_reported),
+    *(firings.on_the_clock, firings.as_next_said, firings.counts, firings.files, firings.signals, firings.followers),
+    *(waits.end_when_they_should, waits.end_only_then, waits.nothing_is_left),
+    *(limits.locks, limits.caps, limits.resources, limits.approvals, limits.starts, limits.runs_agree_with_the_log),
+    *(deadlines.verdicts, deadlines.are_listed),
+)
+
+
+def judge(record, client):
+    history = History(record, client)
+    return [(kind, f"{record.tenant}: {sentence}") for check in CHECKS for kind, sentence in check(history)]

@@ -1,0 +1,131 @@
+"""The promises of `once` and `in_order`."""
+
+import re
+
+from tests.year.judge.history import named
+from tests.year.record import SUCCEEDED
+from tests.year.story import written
+
+
+def _runs_once(history, run, until):
+    return history.agreed(run, until, lambda each: "business_dates" in each)
+
+
+def _was_asked_for(history, run, until):
+    """Whether someone asked for this run's work to be repeated, or said that it had not been done."""
+    ways = {"all", "only", "from_job", "state"}
+    repeats = (act for act in history.acts("rerun", "mark", run=run) if act.at <= until)
+    return history.is_again(run) or any(ways & act.arguments.keys() for act in repeats)
+
+
+def _share_a_date(history, run, other, until):
+    """Two customers have the same dates only if neither run can have had a lock value."""
+    since = min(history.made_at(run), history.made_at(other))
+    if not all(history.definitions(run.jobnet, since, until)):
+        return False
+    first_has_lock = history.has_lock(run.jobnet, history.made_at(other), until if other.rerun else other.started_at)
+    both_have_locks = first_has_lock and history.has_lock(run.jobnet, history.made_at(run), until)
+    return run.params["customer"] == other.params["customer"] or not both_have_locks
+
+
+def once(history):
+    """A job that has succeeded for a date does not start again, nor does a run start for a date that is `done`."""
+    succeeded = {}
+    for attempt in history.log:
+        run, key, now = history.runs[attempt.run], (attempt.jobnet, attempt.date, attempt.job), attempt.start
+        if key in succeeded and _runs_once(history, run, now) and not _was_asked_for(history, run, now):
+            for first in succeeded[key]:
+                other = history.runs[first.run]
+                if other is run:
+                    # A rerun repeats all that follows a failed job, and `tidy` runs after a failure too.
+                    is_repeat = attempt.job != "tidy" or not history.acts("rerun", run=run)
+                else:
+                    is_repeat = first.end <= history.attempts[run.id][0].start and _share_a_date(
+                        history, run, other, now
+                    )
+                if is_repeat and not _was_asked_for(history, other, now):
+                    was_once = _runs_once(history, other, first.start)
+                    kind = f"once: repeated after a run that {'succeeded' if other.state in SUCCEEDED else 'failed'}"
+                    where = f"{attempt.job} of {named(run)} starts at {written(now)}"
+                    yield kind + " before the edit" * (not was_once), f"{where}, but succeeded at {written(first.end)}."
+        if attempt.state in SUCCEEDED:
+            succeeded.setdefault(key, []).append(attempt)
+    for run in history.runs.values():
+        if run.started_at and _runs_once(history, run, run.started_at) and not history.is_again(run):
+            for done in history.successes[run.jobnet]:
+                applies = not done.run and done.date == run.business_date and done.latest < run.started_at
+                exists = applies and all(history.definitions(run.jobnet, done.earliest, run.started_at))
+                if exists and done.customer in (None, run.params["customer"]) and not history.acts("rerun", run=run):
+                    yield "once: a date that is done runs", f"{named(run)} starts at {written(run.started_at)}."
+
+
+def in_order(history):
+    """A run starts only once each earlier date that was due, or had a run, has succeeded or been given up."""
+    for run in history.runs.values():
+        now, customer = run.started_at, run.params["customer"]
+        if not now or not history.agreed(run, now, lambda each: each.get("business_dates") == "in_order"):
+            continue
+        earlier = [
+            (at, day, trigger.customer, "was due")
+            for trigger, at, day in history.firings
+            if trigger.jobnet == run.jobnet and at < now and (trigger.name != "s" or trigger.until > now)
+        ]
+        earlier += [
+            (history.made_at(each), each.business_date, each.params["customer"], "has a run")
+            for each in history.runs_of(run.jobnet)
+            if each.started_at and each.started_at < now
+        ]
+        succeeded = {each.date for each in history.successes[run.jobnet] if each.earliest <= now}
+        for since, day, whose, cause in earlier:
+            if day >= run.business_date:
+                continue
+            rules = {
+                (each.get("business_dates"), "lock" in each)
+                for each in history.definitions(run.jobnet, min(since, history.made_at(run)), now)
+            }
+            counts = rules == {("in_order", False)} or (rules == {("in_order", True)} and whose == customer)
+            is_passed = cause == "was due" and any(day < each for each in succeeded - {run.business_date})
+            if counts and not is_passed and not _may_be_settled(history, run, day, now):
+                yield (
+                    f"in_order: a date that {cause} is passed",
+                    f"{named(run)} starts at {written(now)}, before {day}.",
+                )
+                break
+
+
+def _may_be_settled(history, run, day, now):
+    for success in history.successes[run.jobnet]:
+        if success.date == day and success.earliest <= now:
+            locked = history.definitions(
+                run.jobnet, history.made_at(success.run) if success.run else success.earliest, now
+            )
+            if success.customer in (None, run.params["customer"]) or not all("lock" in each for each in locked):
+                return True
+    acts = history.acts("waive", "override", jobnet=run.jobnet, date=day)
+    return any(act.at <= now and (act.verb == "waive" or "skip" in act.arguments) for act in acts)
+
+
+def blockers_are_kept(history):
+    """Pruning leaves a failed run of the date that a later one waits for."""
+    for at, before, after in history.record.prunings:
+        for run in after:
+            day = run.state == "waiting" and run.reason == "previous" and re.search(r"\d{4}-\d\d-\d\d", run.detail)
+            if day and history.seen_by(at) == at and all(history.definitions(run.jobnet, history.made_at(run), at)):
+                key = run.jobnet, day[0], run.params["customer"]
+                was, stays = (
+                    [each for each in runs if (each.jobnet, each.business_date, each.params["customer"]) == key]
+                    for runs in (before, after)
+                )
+                ordered = (each for each in was if history.agreed(each, at, lambda each: each.get("business_dates")))
+                if not stays and any(each.state == "error" for each in ordered):
+                    yield "pruning: a run to rerun is gone", f"At {written(at)}, {named(run)} says: {run.detail}"
+
+
+def unread_input_is_reported(history):
+    """A run that a file or signal made, and that is skipped as `done`, sends the `missed` alert."""
+    alerted = {history.runs[run].business_date for what, run in history.record.alerts if run in history.runs}
+    for run in history.runs.values():
+        if run.reason == "done" and "file" in run.params and run.business_date not in alerted:
+            notifies = history.agreed(run, run.ended_at, lambda each: each.get("notify", {}).get("when"))
+            if notifies and history.agreed(run, run.ended_at, lambda each: each.get("notify", {}).get("to")):
+                yield "files: unread with no alert", f"{named(run)} is skipped, and {run.params['file']} is unread."

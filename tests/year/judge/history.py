@@ -1,0 +1,144 @@
+"""The questions that several checks ask of a record."""
+
+import math
+from collections import defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+from tests.year.judge.due import triggers_of
+from tests.year.record import SUCCEEDED
+from tests.year.story import instant, seconds, written
+
+
+class Success(NamedTuple):
+    """It came between `earliest` and `latest`, and surely stood until `until`. `run` is None for `done`."""
+
+    date: str
+    customer: str | None
+    earliest: float
+    latest: float
+    until: float
+    run: object
+
+
+class History:
+    def __init__(self, record, client):
+        self.record, self.client, self.log, self.ends = record, client, record.log, record.ends
+        self.runs = {run.id: run for run in record.runs}
+        self.triggers = triggers_of(record.stored)
+        self.firings = [
+            (each, at, day) for each in self.triggers if each.is_fixed for at, day in each.firings(self.ends)
+        ]
+        self.attempts, self._made_at, self._again = defaultdict(list), {}, set()
+        for attempt in self.log:
+            self.attempts[attempt.run].append(attempt)
+        for act in self.acts("submit", "submit_many", "backfill"):
+            made = (
+                act.answer.runs if act.verb == "backfill" else act.answer if act.verb == "submit_many" else [act.answer]
+            )
+            self._made_at |= {run.id: act.at for run in made}
+            self._again |= {run.id for run in made if act.arguments.get("again")}
+        ups = [act.at for act in self.acts("scheduler_up")]
+        self.outages = [(act.at, min(at for at in ups if at >= act.at)) for act in self.acts("scheduler_down")]
+        self.successes = defaultdict(list)
+        for views in record.views.values():
+            self.successes[views[0].jobnet] += self._successes_of(views)
+        for act in self.acts("done"):
+            customer = act.run.params["customer"] if act.run else act.arguments.get("params", {}).get("customer")
+            at = instant(act.arguments["at"]) if "at" in act.arguments else act.at
+            self.successes[act.jobnet].append(Success(act.date, customer, at, self.seen_by(act.at), math.inf, None))
+
+    def _successes_of(self, views):
+        run, found = views[-1], {}
+        changes = self.acts("rerun", "mark", run=run)
+        for view in views:
+            if view.state in SUCCEEDED:
+                marked = any(act.verb == "mark" and act.at <= view.seen_at for act in changes)
+                latest = view.seen_at if marked else self.seen_by(view.ended_at)
+                pending = (act.at for act in changes if self.seen_by(act.at) >= latest)
+                found.setdefault(view.ended_at, (view.ended_at, latest, min(pending, default=math.inf)))
+        # What is given to a run while no scheduler is up may make a success that no answer shows.
+        unseen = [(act.at, math.inf, 0) for act in changes if act.verb == "mark" and self.seen_by(act.at) > act.at]
+        return [Success(run.business_date, run.params["customer"], *each, run) for each in (*found.values(), *unseen)]
+
+    def acts(self, *verbs, jobnet=None, date=None, run=None):
+        return [
+            act
+            for act in self.record.acts
+            if act.verb in verbs
+            and jobnet in (None, act.jobnet)
+            and date in (None, act.date)
+            and (run is None or (act.run and act.run.id == run.id))
+        ]
+
+    def runs_of(self, jobnet, date=None):
+        return [run for run in self.runs.values() if run.jobnet == jobnet and date in (None, run.business_date)]
+
+    def seen_by(self, at):
+        """The instant by which a scheduler has seen what happened at `at`."""
+        return max([at, *(up for down, up in self.outages if down <= at <= up)])
+
+    def made_at(self, run):
+        return self._made_at.get(run.id) or min(run.scheduled_at, run.moved_from or math.inf)
+
+    def is_again(self, run):
+        return run.id in self._again or any(act.arguments.get("again") for act in self.acts("rerun", run=run))
+
+    def definitions(self, jobnet, since, until):
+        """Each that was in force in that time, and each as its plan changes it. A deleted jobnet's is empty."""
+        spans = pairwise([*self.record.stored, (math.inf,)])
+        own = [old[1].get(jobnet, {}) for old, new in spans if old[0] <= until and new[0] >= since] or [{}]
+        return own + [each | plan for each in own for plan in each.get("plans", {}).values()]
+
+    def agreed(self, run, until, read):
+        """What `read` finds in each definition that the run may have had by then, or None if they differ."""
+        first, *others = map(read, self.definitions(run.jobnet, self.made_at(run), until))
+        return first if all(each == first for each in others) else None
+
+    def job_key(self, attempt, key):
+        name = attempt.job.split("/")[0]
+        return self.agreed(
+            self.runs[attempt.run], attempt.start, lambda each: each.get("jobs", {}).get(name, {}).get(key)
+        )
+
+    def has_lock(self, jobnet, since, until):
+        """Whether the jobnet had a `lock` at any moment of that time."""
+        return any("lock" in each for each in self.definitions(jobnet, since, until))
+
+    def may_be_paused(self, trigger, since, until):
+        """Whether a pause or window of the trigger may have touched that time."""
+        until += seconds(trigger.keys.get("jitter", "0s"))
+        return any(begins <= until and ends >= since for _, begins, ends, _ in self._pauses(trigger))
+
+    def is_paused(self, trigger, at):
+        """Whether it is sure that a pause kept the trigger from firing."""
+        pauses = [each for each in self._pauses(trigger) if each[1] <= at <= each[2]]
+        catching_up = any(act.arguments.get("catch_up") for act, *_ in pauses)
+        return not catching_up and any(begins < at < surely_until for _, begins, _, surely_until in pauses)
+
+    def _pauses(self, trigger):
+        """Each with its beginning, and the latest and the earliest that it may have ended."""
+        for act in self.acts("pause", jobnet=trigger.jobnet) + self.acts("tenant_pause"):
+            keys = act.arguments
+            if keys.get("trigger", trigger.name) == trigger.name:
+                begins = instant(keys["start"]) if "start" in keys else act.at
+                ends = instant(keys["until"]) if "until" in keys else math.inf
+                later = [each for each in self.record.acts if each.at >= act.at and each.jobnet == act.jobnet]
+                undoing = (
+                    "resume",
+                    "tenant_resume",
+                    "delete",
+                    *["unschedule", "edit", "rename_trigger", "rollback"] * ("trigger" in keys),
+                )
+                resumes = [each for each in later if each.verb in undoing]
+                sure = (
+                    each.at
+                    for each in resumes
+                    if each.verb.endswith("resume") and each.arguments.get("trigger") == keys.get("trigger")
+                    if each.at >= begins
+                )
+                yield act, begins, min([ends, *sure]), min([ends, *(each.at for each in resumes)])
+
+
+def named(run):
+    return f"{run.jobnet}'s run of {written(run.scheduled_at)} for {run.business_date}"

@@ -1,0 +1,92 @@
+"""What a played story leaves of one tenant: its jobs' own log, what people did, and what the client answered."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from types import SimpleNamespace
+
+SUCCEEDED = ("finished", "warning")
+LIVE = ("waiting", "running", "held")
+
+
+@dataclass
+class Attempt:
+    tenant: str
+    jobnet: str
+    job: str
+    run: str
+    date: str
+    scheduled_at: float
+    params: dict
+    number: int
+    node: str
+    start: float
+    end: float = math.inf
+    state: str = ""
+    meant: tuple = ()
+    """The seconds that it would have taken, and its state, if nothing had stopped it."""
+
+
+@dataclass
+class Act:
+    """A step that was not refused. `run` is the run that it was given to, as that stood just before."""
+
+    at: float
+    verb: str
+    arguments: dict
+    run: SimpleNamespace | None = None
+    answer: object = None
+
+    @property
+    def jobnet(self):
+        return self.run.jobnet if self.run else self.arguments.get("jobnet")
+
+    @property
+    def date(self):
+        return self.run.business_date if self.run else self.arguments.get("date")
+
+
+@dataclass
+class Record:
+    tenant: str
+    nodes: dict
+    resources: dict
+    log: list = field(default_factory=list)
+    acts: list = field(default_factory=list)
+    refused: list = field(default_factory=list)
+    """The time and verb of each step that was refused, and the refusal."""
+    stored: list = field(default_factory=list)
+    """Each change to what is applied: its time, and the jobnets, schedules and calendars from then on."""
+    views: dict = field(default_factory=lambda: defaultdict(list))
+    """By a run's id, each answer that showed it, with the time as `seen_at`. So a run outlives its pruning here."""
+    prunings: list = field(default_factory=list)
+    """The time of each pruning, and the runs before and after it."""
+    picked: list = field(default_factory=list)
+    """The runs that steps were given to, also those that were refused."""
+    before_repair: list = field(default_factory=list)
+    deadlines: list = field(default_factory=list)
+    alerts: list = field(default_factory=list)
+    ends: float = math.inf
+
+    def see(self, run, now):
+        view = plain(run)
+        view.seen_at = now
+        self.views[run.id].append(view)
+        return view
+
+    @property
+    def runs(self):
+        """Each run as it was last seen."""
+        return [views[-1] for views in self.views.values()]
+
+
+def plain(answer):
+    """A client's answer with its instants as seconds and its dates as text, like those of a story."""
+    if isinstance(answer, date):
+        return answer.timestamp() if isinstance(answer, datetime) else str(answer)
+    if isinstance(answer, dict):
+        return {key: plain(value) for key, value in answer.items()}
+    if isinstance(answer, list):
+        return [plain(each) for each in answer]
+    return SimpleNamespace(**plain(vars(answer))) if hasattr(answer, "__dataclass_fields__") else answer

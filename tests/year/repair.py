@@ -1,0 +1,101 @@
+"""The end of a story. Jobs succeed from now on, and an operator does what the client's answers say is needed."""
+
+import re
+
+from tests.year.record import LIVE
+from tests.year.story import DAY, HOUR, TENANT
+
+PATIENCE = 3 * DAY
+"""The operator gives up when no run from before the repair has ended for this long."""
+
+
+def repair(player):
+    cluster, tenants, began = player.cluster, player.tenants.values(), player.cluster.now
+    for tenant in tenants:
+        tenant.record.before_repair = tenant.runs()
+    player.repaired = True
+    _restore_service(player)
+    tried, left, progress_at, rest = set(), None, began, HOUR / 4
+    while cluster.now - progress_at < PATIENCE:
+        live = [(tenant, run) for tenant in tenants for state in LIVE for run in tenant.runs(state=state)]
+        old = {run.id for _, run in live if run.scheduled_at <= began}
+        if not old and left is not None:
+            return
+        helped = [_help(tenant, run, live, tried) for tenant, run in reversed(live)]
+        if old != left:
+            left, progress_at = old, cluster.now
+        rest = HOUR / 4 if any(helped) or progress_at == cluster.now else 2 * rest
+        cluster.play(cluster.now + rest)
+
+
+def _restore_service(player):
+    do = player.tenants[TENANT].do
+    do("scheduler_up")
+    for name, worker in player.cluster.workers.items():
+        if not worker.up:
+            do("worker_up", node=name)
+    undo = {
+        "pause": lambda keys: ("resume", {key: keys[key] for key in ("jobnet", "trigger") if key in keys}),
+        "tenant_pause": lambda keys: ("tenant_resume", {}),
+        "tenant_set": lambda keys: ("tenant_set", {"no_max_runs": True}),
+        "node_drain": lambda keys: ("node_resume", keys),
+    }
+    for tenant in player.tenants.values():
+        for verb, keys in [undo[act.verb](act.arguments) for act in tenant.record.acts if act.verb in undo]:
+            tenant.do(verb, **keys)
+
+
+def _help(tenant, run, live, tried):
+    """Returns whether there was anything to do for this run."""
+
+    def once(*what):
+        new = (tenant, *what) not in tried
+        tried.add((tenant, *what))
+        return new
+
+    def is_coming(jobnet, day, customer=None):
+        return any(
+            (owner, each.jobnet, each.business_date) == (tenant, jobnet, day)
+            and customer in (None, each.params["customer"])
+            for owner, each in live
+        )
+
+    this, day = {"id": run.id}, run.business_date
+    if run.suspended:
+        return tenant.do("continue_", this)
+    if any(job.state == "held" for job in run.jobs.values()):
+        return tenant.do("release", this, action="activate")
+    if run.reason == "previous" and (named := re.search(r"\d{4}-\d\d-\d\d", run.detail)):
+        customer = run.params["customer"]
+        if is_coming(run.jobnet, named[0], customer if "lock" in tenant.jobnets.get(run.jobnet, ()) else None):
+            return False
+        if run.jobnet not in tenant.jobnets:
+            return tenant.do("cancel", this)
+        if once("rerun", run.jobnet, named[0], customer) and _rerun(tenant, run.jobnet, named[0], customer):
+            return True
+        return once("waive", run.jobnet, named[0], customer) and tenant.do("waive", jobnet=run.jobnet, date=named[0])
+    gate = run.jobs.get("gate")
+    match re.match(r"Waits for (a run of|file|signal) (\S+?)\.?(?: |$)", gate and gate.detail or ""):
+        case None:
+            return False
+        case found if gate.state != "pending":
+            return False
+        case found if found[1] == "file":
+            return once(found[2]) and tenant.do("file", path=found[2].replace("*", "late"))
+        case found if found[1] == "signal":
+            return once(run.id) and tenant.do("signal", name=found[2], business_date=day)
+        case found if found[2] not in tenant.jobnets:
+            return tenant.do("cancel", this)
+        case found:
+            needed = not is_coming(found[2], day) and once(run.id, run.scheduled_at <= tenant.cluster.now)
+            return needed and tenant.do("submit", jobnet=found[2], business_date=day, again=True)
+
+
+def _rerun(tenant, jobnet, day, customer):
+    for run in tenant.runs(jobnet, state="error"):
+        if (run.business_date, run.params["customer"]) == (day, customer):
+            for name, job in run.jobs.items():
+                if job.state == "unknown":
+                    tenant.do("mark", {"id": run.id}, job=name, state="error")
+            return tenant.do("rerun", {"id": run.id}, same_version=True)
+    return False
