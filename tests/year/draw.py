@@ -13,7 +13,23 @@ DEEDS = (
 """Each is a method of `Steps`, and a feature."""
 IMPLIED = {"files": "file", "signals": "signal", "holds": "release", "calendar": "close", "keep": "sweep"}
 """The deeds that come with a feature of the definitions."""
-LIKELY = {"failures": 0.65, "waits": 0.55, "once": 0.5, "in_order": 0.45, "submit": 0.6, "edit": 0.5, "files": 0.4}
+THEMES = (
+    {"once", "failures", "submit", "rerun"},
+    {"once", "lock", "edit"},
+    {"in_order", "failures", "keep"},
+    {"in_order", "failures", "done", "waive", "backfill"},
+    {"waits", "if_due", "intervals", "submit"},
+    {"waits", "within", "burst"},
+    {"waits", "prune", "submit", "backfill"},
+    {"waits", "followers", "override"},
+    {"files", "once", "worker"},
+    {"files", "pause", "window"},
+    {"schedule", "pause", "in_order", "deadline"},
+    {"schedule", "waits", "if_due", "submit"},
+    *[set()] * 4,
+)
+"""Features that bear on one another. A story has all of one theme, and draws them more often than its others."""
+LIKELY = {"failures": 0.6, "waits": 0.4, "once": 0.4, "in_order": 0.35, "submit": 0.5, "edit": 0.4, "burst": 0.03}
 TWINS = {
     "pruning": {"prune", "keep"},
     "failovers": {"nodes", "capacity", "worker"},
@@ -29,13 +45,15 @@ MISSING = set() if hasattr(Client, "done") else {"done", "dated files"}
 
 def draw(seed):
     random = Random(seed)
-    twin = random.choice(["pruning", *TWINS])
-    features = {each for each in (*FEATURES, *DEEDS) if random.random() < LIKELY.get(each, 0.3)} - TWINS[twin] - MISSING
+    theme = THEMES[seed % len(THEMES)]
+    twin = random.choice([name for name, lacking in TWINS.items() if lacking.isdisjoint(theme)])
+    drawn = {each for each in (*FEATURES, *DEEDS) if Random(f"{seed} {each}").random() < LIKELY.get(each, 0.27)}
+    features = (drawn | theme) - TWINS[twin] - MISSING
     days = random.choice([6, 6, 8, 8, 8, 10, 12, 21, 35, 120, 365])
     # Most stories begin shortly before a change of the clocks, which is also near the end of a month.
     first = add_days(random.choice(["2027-03-28", "2027-10-31", "2027-12-31"]), -random.randrange(1, min(days, 20)))
     begins = instant(f"{first} {random.choice(['01', '08', '08', '21'])}:07:11")
-    definitions = Definitions(random, features, begins, days)
+    definitions = Definitions(random, features, theme, begins, days)
     story = {"seed": seed, "twin": twin, "top": definitions.top(), "nodes": definitions.nodes()}
     return story | {"steps": Steps(definitions, twin == "simulate").draw()}
 
@@ -53,11 +71,13 @@ class Steps:
         begins, length = self.at, self.definitions.days * DAY + 97
         self.add("apply", jobnets=self.jobnets)
         self.add("apply", jobnets=self.definitions.neighbour(), tenant=NEIGHBOUR)
-        deeds = [each for each in DEEDS if self.has(each)] + [IMPLIED[each] for each in IMPLIED if self.has(each)] * 2
-        for _ in range(self.random.randint(6, 14) if deeds else 0):
+        features = [each for each in (*DEEDS, *IMPLIED) if self.has(each)]
+        features += [each for each in features if each in self.definitions.theme and each != "burst"] * 3
+        deeds = [IMPLIED.get(each, each) for each in features]
+        for count in range(self.random.randint(8, 16) if deeds else 0):
             # Half of all deeds follow closely on the last, and are about the same jobnet.
-            if self.at == begins or self.random.random() < 0.5:
-                self.at = begins + self.random.randrange(MINUTE, length)
+            if not count or self.random.random() < 0.5:
+                self.at = begins + self.random.randrange(length if count else HOUR)
                 self.name = self.pick(*(name for name in NAMES if name in self.jobnets))
             self.at += self.random.randrange(MINUTE, self.pick(HOUR, 8 * HOUR))
             getattr(self, self.pick(*deeds))()
@@ -228,6 +248,7 @@ class Steps:
         self.add("prune", older_than=self.pick("1h", "1d", "3d"), **self.some(0.2, audit=True))
         if self.random.random() < 0.1:
             self.add("prune_audit", older_than="1d")
+        self.add("submit", MINUTE, jobnet=self.name, business_date=self.date(-2, -3))
 
     def sweep(self):
         self.add("sweep")

@@ -7,7 +7,7 @@ NAMES = ("x", "y", "z")
 FEATURES = (
     *("once", "in_order", "lock", "waits", "followers", "files", "dated files", "signals", "calendar", "intervals"),
     *("rare keys", "plans", "deadline", "holds", "flows", "failures", "overlap", "resources", "nodes", "night", "keep"),
-    "rare files",
+    *("rare files", "if_due", "within"),
 )
 
 
@@ -16,13 +16,13 @@ def on_the_clock(trigger):
 
 
 class Definitions:
-    def __init__(self, random, features, begins, days):
-        self.random, self.features, self.begins, self.days = random, features, begins, days
+    def __init__(self, random, features, theme, begins, days):
+        self.random, self.features, self.theme, self.begins, self.days = random, features, theme, begins, days
         self.pick = lambda *choices: random.choice(choices)
         self._on_the_clock = {}
 
     def has(self, feature, chance=1.0):
-        return feature in self.features and self.random.random() < chance
+        return feature in self.features and self.random.random() < chance ** (0.3 if feature in self.theme else 1)
 
     def some(self, chance, **keys):
         return {key: value for key, value in keys.items() if self.random.random() < chance}
@@ -108,7 +108,7 @@ class Definitions:
         return {"at": at, "calendar": "bank" if self.has("calendar") else {"weekend": ["sat", "sun"]}}
 
     def trigger(self, name, earlier):
-        events = [{"jobnet": earlier[-1]}] if earlier and self.has("followers", 0.9 - 0.3 * len(earlier)) else []
+        events = [{"jobnet": earlier[-1]}] if earlier and self.has("followers", 0.6 / len(earlier) ** 6) else []
         if self.has("files", 0.5):
             glob = "{business_date:%Y%m%d}-*" if self.has("dated files", 0.6) else "*"
             events.append({"file": f"/in/{name}-{glob}.csv"} | self.some(0.3 * self.has("rare files"), settle="30s", agent="batch"))
@@ -199,9 +199,12 @@ class Definitions:
     def gate(self, earlier):
         if earlier and self.has("waits", 0.85):
             other = self.pick(earlier[-1], *earlier)
-            if_due = [{"if_due": True}] * 2 * self._on_the_clock[other]
-            event = {"jobnet": other} | self.pick({}, {}, *if_due, {"within": self.pick("1h", "1h", "12h")})
-        elif self.has("files", 0.1):
+            event = {"jobnet": other}
+            if self._on_the_clock[other] and self.has("if_due", 0.7):
+                event["if_due"] = True
+            elif self.has("within", 0.7):
+                event["within"] = self.pick("1h", "1h", "12h")
+        elif self.has("files", 0.05):
             event = {"file": "/in/x-{business_date:%Y%m%d}-*.csv"}
         elif self.has("signals", 0.2):
             event = {"signal": "go"}

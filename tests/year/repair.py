@@ -10,17 +10,18 @@ PATIENCE = 3 * DAY
 
 
 def repair(player):
-    cluster, tenants, began = player.cluster, player.tenants.values(), player.cluster.now
+    cluster, tenants, began = player.cluster, list(player.tenants.values()), player.cluster.now
     for tenant in tenants:
         tenant.record.before_repair = tenant.runs()
     player.repaired = True
     _restore_service(player)
     tried, left, progress_at, rest = set(), None, began, HOUR / 4
     while cluster.now - progress_at < PATIENCE:
-        live = [(tenant, run) for tenant in tenants for state in LIVE for run in tenant.runs(state=state)]
+        live = [(tenant, run) for tenant in tenants for run in tenant.runs() if run.state in LIVE]
         old = {run.id for _, run in live if run.scheduled_at <= began}
         if not old and left is not None:
             return
+        tenants = [tenant for tenant in tenants if any(owner is tenant and run.id in old for owner, run in live)]
         helped = [_help(tenant, run, live, tried) for tenant, run in reversed(live)]
         if old != left:
             left, progress_at = old, cluster.now
