@@ -15,7 +15,7 @@ IMPLIED = {"files": "file", "signals": "signal", "holds": "release", "calendar":
 """The deeds that come with a feature of the definitions."""
 THEMES = (
     {"once", "failures", "submit", "rerun"},
-    {"once", "lock", "edit"},
+    {"lock", "edit"},
     {"in_order", "failures", "keep"},
     {"in_order", "failures", "done", "waive", "backfill"},
     {"waits", "if_due", "intervals", "submit"},
@@ -47,9 +47,10 @@ def draw(seed):
     random = Random(seed)
     theme = THEMES[seed % len(THEMES)]
     twin = random.choice([name for name, lacking in TWINS.items() if lacking.isdisjoint(theme)])
-    drawn = {each for each in (*FEATURES, *DEEDS) if Random(f"{seed} {each}").random() < LIKELY.get(each, 0.27)}
+    odds = {each: LIKELY.get(each, 0.3) * (0.65 if theme else 1.15) for each in (*FEATURES, *DEEDS)}
+    drawn = {each for each in odds if Random(f"{seed} {each}").random() < odds[each]}
     features = (drawn | theme) - TWINS[twin] - MISSING
-    days = random.choice([6, 6, 8, 8, 8, 10, 12, 21, 35, 120, 365])
+    days = random.choice([6, 8, 8, 10, 12, 21] if theme else [8, 12, 21, 35, 120, 365])
     # Most stories begin shortly before a change of the clocks, which is also near the end of a month.
     first = add_days(random.choice(["2027-03-28", "2027-10-31", "2027-12-31"]), -random.randrange(1, min(days, 20)))
     begins = instant(f"{first} {random.choice(['01', '08', '08', '21'])}:07:11")
@@ -72,15 +73,15 @@ class Steps:
         self.add("apply", jobnets=self.jobnets)
         self.add("apply", jobnets=self.definitions.neighbour(), tenant=NEIGHBOUR)
         features = [each for each in (*DEEDS, *IMPLIED) if self.has(each)]
-        features += [each for each in features if each in self.definitions.theme and each != "burst"] * 3
-        deeds = [IMPLIED.get(each, each) for each in features]
-        for count in range(self.random.randint(8, 16) if deeds else 0):
+        features += [each for each in features if each in self.definitions.theme] * 3
+        self.deeds = [IMPLIED.get(each, each) for each in features]
+        for count in range(self.random.randint(8, 16) if self.deeds else 0):
             # Half of all deeds follow closely on the last, and are about the same jobnet.
             if not count or self.random.random() < 0.5:
                 self.at = begins + self.random.randrange(length if count else HOUR)
                 self.name = self.pick(*(name for name in NAMES if name in self.jobnets))
             self.at += self.random.randrange(MINUTE, self.pick(HOUR, 8 * HOUR))
-            getattr(self, self.pick(*deeds))()
+            getattr(self, self.pick(*self.deeds))()
         steps = sorted(each for each in self.steps if each[0] < begins + length)
         return [[written(at), verb, keys] for at, _, verb, keys in steps] + [[written(begins + length), "repair", {}]]
 
@@ -89,6 +90,15 @@ class Steps:
 
     def span(self):
         return self.random.randrange(MINUTE, self.pick(3 * HOUR, DAY, 3 * DAY) * (1 + self.definitions.days // 30))
+
+    def lasting(self):
+        """Draws how long something lasts that begins now, and often another deed that falls into that time."""
+        begins, span = self.at, self.span()
+        if self.random.random() < 0.5:
+            self.at += self.random.randrange(1, span)
+            getattr(self, self.pick(*self.deeds))()
+            self.at = begins
+        return span
 
     def date(self, *offsets):
         return add_days(written(self.at)[:10], self.pick(*offsets))
@@ -117,10 +127,11 @@ class Steps:
 
     def burst(self):
         """Many short runs overtake a long one, soon after whose end the other jobnets run."""
+        self.deeds = [each for each in self.deeds if each != "burst"] or ["ask"]
         self.add("edit", jobnet="x", keys={"overlap": "allow", "business_dates": None, "max_runs": None})
         self.add("submit", 1, jobnet="x", params={"takes": "5h"})
-        self.add("submit_many", MINUTE, jobnet="x", params=[{"takes": "1m"}], times=self.pick(5, 55, 55))
-        for name in self.jobnets.keys() & {"y"}:
+        self.add("submit_many", MINUTE, jobnet="x", params=[{"takes": "1m"}], times=self.pick(5, 55, 55, 55))
+        for name in NAMES[1:]:
             self.add("submit", 5 * HOUR * len(self.jobnets["x"]["jobs"]) + 30 * MINUTE, jobnet=name, again=True)
         self.at += 6 * HOUR
 
@@ -186,11 +197,11 @@ class Steps:
         which = self.whose() | ({} if self.scripted else self.some(0.2, trigger=self.pick("t", "s")))
         prefix, which = ("tenant_", {}) if not self.scripted and self.random.random() < 0.2 else ("", which)
         self.add(f"{prefix}pause", **which)
-        self.add(f"{prefix}resume", self.span(), **which)
+        self.add(f"{prefix}resume", self.lasting(), **which)
 
     def window(self):
         start = 0 if self.scripted else self.pick(0, self.span())
-        keys = {"until": written(self.at + start + self.span())} | self.some(0.5, catch_up=True)
+        keys = {"until": written(self.at + start + self.lasting())} | self.some(0.5, catch_up=True)
         keys |= {"start": written(self.at + start)} if start else {}
         if not self.scripted and self.random.random() < 0.2:
             self.add("tenant_pause", **keys)
@@ -255,12 +266,12 @@ class Steps:
 
     def outage(self):
         self.add("scheduler_down")
-        self.add("scheduler_up", self.span())
+        self.add("scheduler_up", self.lasting())
 
     def worker(self):
         node = self.pick("a", "a", "b") if self.has("nodes") else "a"
         self.add("worker_down", node=node)
-        self.add("worker_up", self.pick(MINUTE, self.span(), self.span()), node=node)
+        self.add("worker_up", MINUTE if self.random.random() < 0.2 else self.lasting(), node=node)
 
     def capacity(self):
         verb, keys, undo, undo_keys = self.pick(

@@ -56,7 +56,7 @@ class Definitions:
         }
 
     def jobnets(self):
-        jobnets = {name: self.jobnet(name) for name in NAMES[: self.pick(2, 3, 3) if self.linked else self.pick(1, 2)]}
+        jobnets = {name: self.jobnet(name) for name in NAMES[: self.pick(2, 3, 3, 3) if self.linked else self.pick(1, 2)]}
         included = any("include" in job for each in jobnets.values() for job in each["jobs"].values())
         return jobnets | ({"part": {"jobs": {"main": {"run": self.work()}}}} if included else {})
 
@@ -198,7 +198,7 @@ class Definitions:
 
     def gate(self, earlier):
         if earlier and self.has("waits", 0.85):
-            other = self.pick(earlier[-1], *earlier)
+            other = self.pick(earlier[-1], earlier[-1], *earlier)
             event = {"jobnet": other}
             if self._on_the_clock[other] and self.has("if_due", 0.7):
                 event["if_due"] = True

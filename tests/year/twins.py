@@ -64,10 +64,14 @@ def failovers(story, records, play):
 
 
 def lock(story, records, play):
-    """Every jobnet gets a lock on a parameter that no run sets."""
+    """Every jobnet gets a lock on a parameter that no run sets, and a step that names a date names that one value too."""
     defaults = story["top"].get("defaults", {})
     defaults = defaults | {"jobnet": defaults.get("jobnet", {}) | {"lock": "{site}"}}
-    return _outcomes(records), _outcomes(play(story | {"top": story["top"] | {"defaults": defaults}}))
+    steps = [
+        [at, verb, keys | {"params": {"site": PARAMS["site"]}} if verb in ("waive", "done") and "date" in keys else keys]
+        for at, verb, keys in story["steps"]
+    ]
+    return _outcomes(records), _outcomes(play(story | {"top": story["top"] | {"defaults": defaults}, "steps": steps}))
 
 
 def in_memory(story, records, play):
