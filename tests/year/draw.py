@@ -29,6 +29,8 @@ THEMES = (
     *[set()] * 4,
 )
 """Features that bear on one another. A story has all of one theme, and draws them more often than its others."""
+RIVALS = ("files", "signals", "followers", "intervals", "if_due", "within", "plans")
+"""These take the place of one another, or of a theme's triggers."""
 LIKELY = {"failures": 0.6, "waits": 0.4, "once": 0.4, "in_order": 0.35, "submit": 0.5, "edit": 0.4, "burst": 0.03}
 TWINS = {
     "pruning": {"prune", "keep"},
@@ -48,6 +50,7 @@ def draw(seed):
     theme = THEMES[seed % len(THEMES)]
     twin = random.choice([name for name, lacking in TWINS.items() if lacking.isdisjoint(theme)])
     odds = {each: LIKELY.get(each, 0.3) * (0.65 if theme else 1.15) for each in (*FEATURES, *DEEDS)}
+    odds |= dict.fromkeys(RIVALS if theme else (), 0.08)
     drawn = {each for each in odds if Random(f"{seed} {each}").random() < odds[each]}
     features = (drawn | theme) - TWINS[twin] - MISSING
     days = random.choice([6, 8, 8, 10, 12, 21] if theme else [8, 12, 21, 35, 120, 365])

@@ -56,7 +56,9 @@ class Definitions:
         }
 
     def jobnets(self):
-        jobnets = {name: self.jobnet(name) for name in NAMES[: self.pick(2, 3, 3, 3) if self.linked else self.pick(1, 2)]}
+        jobnets = {
+            name: self.jobnet(name) for name in NAMES[: self.pick(2, 3, 3, 3) if self.linked else self.pick(1, 2)]
+        }
         included = any("include" in job for each in jobnets.values() for job in each["jobs"].values())
         return jobnets | ({"part": {"jobs": {"main": {"run": self.work()}}}} if included else {})
 
@@ -108,16 +110,21 @@ class Definitions:
         return {"at": at, "calendar": "bank" if self.has("calendar") else {"weekend": ["sat", "sun"]}}
 
     def trigger(self, name, earlier):
-        events = [{"jobnet": earlier[-1]}] if earlier and self.has("followers", 0.6 / len(earlier) ** 6) else []
+        events = (
+            [{"jobnet": earlier[-1]}] if earlier and self.has("followers", 0.6 if len(earlier) == 1 else 0.005) else []
+        )
         if self.has("files", 0.5):
             glob = "{business_date:%Y%m%d}-*" if self.has("dated files", 0.6) else "*"
-            events.append({"file": f"/in/{name}-{glob}.csv"} | self.some(0.3 * self.has("rare files"), settle="30s", agent="batch"))
+            events.append(
+                {"file": f"/in/{name}-{glob}.csv"}
+                | self.some(0.3 * self.has("rare files"), settle="30s", agent="batch")
+            )
         if self.has("signals", 0.3):
             events.append({"signal": "go"})
         if events:
             trigger = {"events": {self.pick("any", "any", "all") if events[1:] else "any": events}}
             trigger |= self.some(0.05, count=2)
-        elif self.has("intervals", 0.5):
+        elif self.has("intervals", 0.02 if earlier and self.linked else 0.5):
             days = f"{1 + self.days // 10}d"
             stale = {"since_success": days[:-1] + " days", "time": "06:30"}
             trigger = self.pick({"every": days}, {"every": days, "count": 2}, {"every": "9h", "count": 3}, stale)

@@ -87,9 +87,12 @@ def _help(tenant, run, live, tried):
             return once(run.id) and tenant.do("signal", name=found[2], business_date=day)
         case found if found[2] not in tenant.jobnets:
             return tenant.do("cancel", this)
+        case found if is_coming(found[2], day):
+            return False
+        case found if once("submit", run.id):
+            return tenant.do("submit", jobnet=found[2], business_date=day, again=True)
         case found:
-            needed = not is_coming(found[2], day) and once(run.id, run.scheduled_at <= tenant.cluster.now)
-            return needed and tenant.do("submit", jobnet=found[2], business_date=day, again=True)
+            return once("waive", run.id) and tenant.do("waive", jobnet=found[2], date=day)
 
 
 def _rerun(tenant, jobnet, day, customer):

@@ -68,7 +68,11 @@ def lock(story, records, play):
     defaults = story["top"].get("defaults", {})
     defaults = defaults | {"jobnet": defaults.get("jobnet", {}) | {"lock": "{site}"}}
     steps = [
-        [at, verb, keys | {"params": {"site": PARAMS["site"]}} if verb in ("waive", "done") and "date" in keys else keys]
+        [
+            at,
+            verb,
+            keys | {"params": {"site": PARAMS["site"]}} if verb in ("waive", "done") and "date" in keys else keys,
+        ]
         for at, verb, keys in story["steps"]
     ]
     return _outcomes(records), _outcomes(play(story | {"top": story["top"] | {"defaults": defaults}, "steps": steps}))

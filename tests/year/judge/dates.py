@@ -2,7 +2,7 @@
 
 import re
 
-from tests.year.judge.history import named
+from tests.year.judge.history import is_locked, named
 from tests.year.record import SUCCEEDED
 from tests.year.story import written
 
@@ -80,7 +80,7 @@ def in_order(history):
             if day >= run.business_date:
                 continue
             rules = {
-                (each.get("business_dates"), "lock" in each)
+                (each.get("business_dates"), is_locked(each))
                 for each in history.definitions(run.jobnet, min(since, history.made_at(run)), now)
             }
             counts = rules == {("in_order", False)} or (rules == {("in_order", True)} and whose == customer)
@@ -99,7 +99,7 @@ def _may_be_settled(history, run, day, now):
             locked = history.definitions(
                 run.jobnet, history.made_at(success.run) if success.run else success.earliest, now
             )
-            if success.customer in (None, run.params["customer"]) or not all("lock" in each for each in locked):
+            if success.customer in (None, run.params["customer"]) or not all(is_locked(each) for each in locked):
                 return True
     acts = history.acts("waive", "override", jobnet=run.jobnet, date=day)
     return any(act.at <= now and (act.verb == "waive" or "skip" in act.arguments) for act in acts)

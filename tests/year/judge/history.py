@@ -103,7 +103,7 @@ class History:
 
     def has_lock(self, jobnet, since, until):
         """Whether the jobnet had a `lock` at any moment of that time."""
-        return any("lock" in each for each in self.definitions(jobnet, since, until))
+        return any(is_locked(each) for each in self.definitions(jobnet, since, until))
 
     def may_be_paused(self, trigger, since, until):
         """Whether a pause or window of the trigger may have touched that time."""
@@ -142,3 +142,8 @@ class History:
 
 def named(run):
     return f"{run.jobnet}'s run of {written(run.scheduled_at)} for {run.business_date}"
+
+
+def is_locked(definition):
+    """Whether each customer has a lock, and dates, of their own."""
+    return definition.get("lock") == "{customer}"

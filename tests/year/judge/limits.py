@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 
 from tests.year.judge.due import is_excluded
-from tests.year.judge.history import named
+from tests.year.judge.history import is_locked, named
 from tests.year.record import SUCCEEDED
 from tests.year.story import seconds, written
 
@@ -26,7 +26,7 @@ def locks(history):
         runs = {each.run: history.runs[each.run] for each in running if each.jobnet == attempt.jobnet}
         if len(runs) > 1:
             rules = history.definitions(attempt.jobnet, min(map(history.made_at, runs.values())), attempt.start)
-            if any("lock" in each for each in rules):
+            if any(is_locked(each) for each in rules):
                 rivals = [run for run in runs.values() if run.params["customer"] == attempt.params["customer"]]
             else:
                 rivals = runs

@@ -70,42 +70,42 @@ def _sure_ends(history, run, event, began, until):
             )
             if stands_at >= needed or all("business_dates" in each for each in definitions):
                 yield "a success" if success.run else "done", success.latest
-    exists = all(history.definitions(other, history.made_at(run), until))
-    if event.get("if_due") and exists and not due and not any(history.made_at(each) <= until for each in runs):
-        counted = [each for each in history.triggers if each.jobnet == other and "count" in each.keys]
-        # A count that is used up after the wait began may be noticed only at the date's end.
-        used_at = [each.started_at or 0 for each in history.runs_of(other) if counted and each.business_date < day]
-        if max(used_at, default=0) < began:
-            yield "a date that is not due", began
-    if exists and "within" not in event:
-        if not runs:
-            yield from (
-                ("a waiver", act.at)
-                for act in history.acts("waive", jobnet=other, date=day)
-                if "params" not in act.arguments
-            )
-        yield from _skips(history, other, day, until, "a skip")
-
-
-def _skips(history, jobnet, day, until, cause):
-    """When the date was given up by a skip of all its firings, or of those of the only jobnet that triggers this one."""
-    runs, overrides = history.runs_of(jobnet, day), history.acts("override", jobnet=jobnet, date=day)
-    triggers = [each for each in history.triggers if each.jobnet == jobnet and each.since <= until]
-    if any(each.until <= until for each in triggers) or any(run.reason != "operator" for run in runs):
+    if not all(history.definitions(other, history.made_at(run), until)):
         return
-    if history.acts("done", jobnet=jobnet, date=day):
+    if event.get("if_due") and not _runs_by(history, other, day, began):
+        counted = any(each.jobnet == other and "count" in each.keys for each in history.triggers)
+        # A count that is used up only after the wait has begun may be noticed later.
+        starts = [each.started_at or 0 for each in history.runs_of(other) if counted and each.business_date < day]
+        if max(starts, default=0) < began and not any(_may_be_due(history, other, day, began, history.seen_by(began))):
+            yield "a date that is not due", began
+    if "within" not in event:
+        for act in history.acts("waive", jobnet=other, date=day):
+            if "params" not in act.arguments and not _runs_by(history, other, day, max(act.at, began)):
+                yield "a waiver", act.at
+        yield from _skips(history, other, day, began, until)
+
+
+def _runs_by(history, jobnet, day, at):
+    return [run for run in history.runs_of(jobnet, day) if history.made_at(run) <= history.seen_by(at)]
+
+
+def _skips(history, jobnet, day, began, until):
+    """When a date was given up by a skip of all its firings, or of those of the only jobnet that triggers this one."""
+    overrides = history.acts("override", "done", jobnet=jobnet, date=day)
+    triggers = [each for each in history.triggers if each.jobnet == jobnet and each.since <= until]
+    if not triggers or any(each.until <= until or {"jitter", "count"} & each.keys.keys() for each in triggers):
         return
     if [act.arguments.keys() for act in overrides] == [{"jobnet", "date", "skip"}]:
-        if runs and all(each.is_fixed for each in triggers):
-            times = [at for each in triggers for at in each.times_on(day)]
-            yield (
-                cause,
-                max([overrides[0].at, *times]) + max(seconds(each.keys.get("jitter", "0s")) for each in triggers),
-            )
-    elif len(triggers) == 1 and not runs and not overrides and triggers[0].covers(day):
+        at = max([overrides[0].at, began, *(at for each in triggers for at in each.times_on(day))])
+        reasons = {run.reason if not run.rerun else None for run in _runs_by(history, jobnet, day, at)}
+        if reasons == {"operator"} and all(each.is_fixed for each in triggers):
+            yield "a skip", at
+    elif len(triggers) == 1 and not overrides and triggers[0].covers(day):
         match triggers[0].keys:
-            case {"events": {"any": [{"jobnet": upstream}]}} if "count" not in triggers[0].keys:
-                yield from _skips(history, upstream, day, until, "a skip upstream")
+            case {"events": {"any": [{"jobnet": upstream}]}}:
+                for _, at in _skips(history, upstream, day, began, until):
+                    if not _runs_by(history, jobnet, day, at):
+                        yield "a skip upstream", at
 
 
 def end_when_they_should(history):
