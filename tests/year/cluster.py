@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from jobnet import Client
 from jobnet.client.backend import Backend
-from jobnet.engine.ids import Ids
+from jobnet.engine.records import Ids
 from jobnet.service.leader import Leader, Resources
 from jobnet.service.retention import Pruner
 from jobnet.store.catalog import Catalog
@@ -56,7 +56,7 @@ class Cluster(ExitStack):
     def __init__(self, database, now, nodes, outcome_of):
         """`outcome_of(attempt, line)` gives the seconds that an attempt takes, and its state."""
         super().__init__()
-        self.enter_context(patch("jobnet.client.operations.run_commands.ANSWER_SECONDS", 0))
+        self.enter_context(patch("jobnet.client.implementations.run_commands.ANSWER_SECONDS", 0))
         self.now, self.outcome_of, self._database, self._ids = now, outcome_of, database, Ids(Random(0))
         database.clock = lambda: round(self.now * MICRO)
         self.redis = Connection(RedisModel(lambda: self.now, lambda key, value, push: push()), lambda: None)

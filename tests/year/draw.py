@@ -2,13 +2,13 @@
 
 from random import Random
 
-from jobnet import Client
 from tests.year.draw_definitions import FEATURES, NAMES, Definitions
 from tests.year.story import DAY, HOUR, MINUTE, NEIGHBOUR, add_days, instant, written
 
 DEEDS = (
     *("submit", "submit_many", "backfill", "rerun", "mark", "cancel", "suspend", "waive", "done", "override", "pause"),
     *("window", "schedule", "edit", "rename", "delete", "prune", "outage", "worker", "capacity", "ask", "burst"),
+    "skip",
 )
 """Each is a method of `Steps`, and a feature."""
 IMPLIED = {"files": "file", "signals": "signal", "holds": "release", "calendar": "close", "keep": "sweep"}
@@ -21,8 +21,8 @@ THEMES = (
     {"waits", "if_due", "intervals", "submit"},
     {"waits", "within", "burst"},
     {"waits", "prune", "submit", "backfill"},
-    {"waits", "followers", "override"},
-    {"files", "once", "worker"},
+    {"waits", "followers", "skip"},
+    {"files", "once", "worker", "outage"},
     {"files", "pause", "window"},
     {"schedule", "pause", "in_order", "deadline"},
     {"schedule", "waits", "if_due", "submit"},
@@ -42,7 +42,6 @@ TWINS = {
     },
 }
 """The features that each twin cannot have. A new leader may choose another node, and a what-if has few verbs."""
-MISSING = set() if hasattr(Client, "done") else {"done", "dated files"}
 
 
 def draw(seed):
@@ -52,8 +51,8 @@ def draw(seed):
     odds = {each: LIKELY.get(each, 0.3) * (0.65 if theme else 1.15) for each in (*FEATURES, *DEEDS)}
     odds |= dict.fromkeys(RIVALS if theme else (), 0.08)
     drawn = {each for each in odds if Random(f"{seed} {each}").random() < odds[each]}
-    features = (drawn | theme) - TWINS[twin] - MISSING
-    days = random.choice([6, 8, 8, 10, 12, 21] if theme else [8, 12, 21, 35, 120, 365])
+    features = (drawn | theme) - TWINS[twin]
+    days = random.choice([6, 8, 8, 10, 12] if theme else [8, 12, 21, 35, 120, 365])
     # Most stories begin shortly before a change of the clocks, which is also near the end of a month.
     first = add_days(random.choice(["2027-03-28", "2027-10-31", "2027-12-31"]), -random.randrange(1, min(days, 20)))
     begins = instant(f"{first} {random.choice(['01', '08', '08', '21'])}:07:11")
@@ -92,12 +91,14 @@ class Steps:
         self.steps.append((self.at + after, len(self.steps), verb, arguments))
 
     def span(self):
-        return self.random.randrange(MINUTE, self.pick(3 * HOUR, DAY, 3 * DAY) * (1 + self.definitions.days // 30))
+        return self.random.randrange(
+            MINUTE, self.pick(3 * HOUR, DAY, 2 * DAY, 3 * DAY) * (1 + self.definitions.days // 30)
+        )
 
     def lasting(self):
         """Draws how long something lasts that begins now, and often another deed that falls into that time."""
         begins, span = self.at, self.span()
-        if self.random.random() < 0.5:
+        if self.random.random() < 0.6:
             self.at += self.random.randrange(1, span)
             getattr(self, self.pick(*self.deeds))()
             self.at = begins
@@ -188,9 +189,12 @@ class Steps:
         else:
             self.add("done", of=self.run("error", "waiting", "missed", "cancelled"), **keys)
 
+    def skip(self):
+        self.add("override", jobnet=self.pick("x", self.name), date=self.date(0, 1, 2), skip=True)
+
     def override(self):
         move = {"move": self.pick("12:00", "25:00")}
-        how = self.pick(*[{"skip": True}] * 4, move, move, {"hold": "post"}, {"bypass": self.pick("post", "gate")})
+        how = self.pick({"skip": True}, move, move, {"hold": "post"}, {"bypass": self.pick("post", "gate")})
         which = {"jobnet": self.pick("x", self.name), "date": self.date(0, 1, 1, 2)}
         self.add("override", **which, **how, **self.some(0.15, trigger="t"))
         if self.random.random() < 0.2:

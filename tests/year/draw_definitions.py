@@ -145,7 +145,7 @@ class Definitions:
         hour, minute = self.pick((2, 30), (6, 0), (6, 0), (22, 0), (22, 0), (23, 30))
         hours = self.pick(hour, hour, hour, "22,23")
         monthly, weekly = self.days > 70, self.days > 12
-        weekdays = "*" if monthly else self.pick("1", "0", "2,5") if weekly else self.pick("*", "*", "*", "1-5", "1,4")
+        weekdays = "*" if monthly else self.pick("1", "0", "2,5") if weekly else self.pick(*"****", "1-5", "1,4")
         day = self.pick(1, 25, 31) if monthly else "*"
         trigger = {"cron": f"{minute} {hours} {day} * {weekdays}"}
         if self.has("rare keys", 0.5):

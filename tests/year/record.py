@@ -1,6 +1,7 @@
 """What a played story leaves of one tenant: its jobs' own log, what people did, and what the client answered."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -79,6 +80,12 @@ class Record:
     def runs(self):
         """Each run as it was last seen."""
         return [views[-1] for views in self.views.values()]
+
+
+def awaited_date(run):
+    """The earlier date that a run of an `in_order` jobnet says it waits for."""
+    named = run.state == "waiting" and run.reason == "previous" and re.search(r"\d{4}-\d\d-\d\d", run.detail)
+    return named[0] if named else None
 
 
 def plain(answer):

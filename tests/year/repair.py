@@ -2,7 +2,7 @@
 
 import re
 
-from tests.year.record import LIVE
+from tests.year.record import LIVE, awaited_date
 from tests.year.story import DAY, HOUR, TENANT
 
 PATIENCE = 3 * DAY
@@ -66,15 +66,15 @@ def _help(tenant, run, live, tried):
         return tenant.do("continue_", this)
     if any(job.state == "held" for job in run.jobs.values()):
         return tenant.do("release", this, action="activate")
-    if run.reason == "previous" and (named := re.search(r"\d{4}-\d\d-\d\d", run.detail)):
+    if earlier := awaited_date(run):
         customer = run.params["customer"]
-        if is_coming(run.jobnet, named[0], customer if "lock" in tenant.jobnets.get(run.jobnet, ()) else None):
+        if is_coming(run.jobnet, earlier, customer if "lock" in tenant.jobnets.get(run.jobnet, ()) else None):
             return False
         if run.jobnet not in tenant.jobnets:
             return tenant.do("cancel", this)
-        if once("rerun", run.jobnet, named[0], customer) and _rerun(tenant, run.jobnet, named[0], customer):
+        if once("rerun", run.jobnet, earlier, customer) and _rerun(tenant, run.jobnet, earlier, customer):
             return True
-        return once("waive", run.jobnet, named[0], customer) and tenant.do("waive", jobnet=run.jobnet, date=named[0])
+        return once("waive", run.jobnet, earlier, customer) and tenant.do("waive", jobnet=run.jobnet, date=earlier)
     gate = run.jobs.get("gate")
     match re.match(r"Waits for (a run of|file|signal) (\S+?)\.?(?: |$)", gate and gate.detail or ""):
         case None:

@@ -10,6 +10,7 @@ from tests.year.judge.history import History
 
 CHECKS = (
     *(dates.once, dates.in_order, dates.blockers_are_kept, dates.unread_input_is_reported),
+    *(dates.done_has_a_cause, dates.second_try, dates.blockers_have_a_cause),
     *(firings.on_the_clock, firings.as_next_said, firings.counts, firings.files, firings.signals, firings.followers),
     *(waits.end_when_they_should, waits.end_only_then, waits.nothing_is_left),
     *(limits.locks, limits.caps, limits.resources, limits.approvals, limits.starts, limits.runs_agree_with_the_log),

@@ -1,10 +1,10 @@
 """The promises of `once` and `in_order`."""
 
-import re
+import math
 
 from tests.year.judge.history import is_locked, named
-from tests.year.record import SUCCEEDED
-from tests.year.story import written
+from tests.year.record import SUCCEEDED, awaited_date
+from tests.year.story import HOUR, written
 
 
 def _runs_once(history, run, until):
@@ -59,6 +59,41 @@ def once(history):
                     yield "once: a date that is done runs", f"{named(run)} starts at {written(run.started_at)}."
 
 
+def done_has_a_cause(history):
+    """A run is skipped as `done` only for a date that another run has, or has done a part of."""
+    for run in history.runs.values():
+        if run.reason == "done" and not history.acts("done", jobnet=run.jobnet, date=run.business_date):
+            locked = all(map(is_locked, history.definitions(run.jobnet, history.record.stored[0][0], history.ends)))
+            others = [each for each in history.runs_of(run.jobnet, run.business_date) if each is not run]
+            if not any(
+                (each.ended_at or math.inf) >= run.scheduled_at
+                or each.state in SUCCEEDED
+                or history.acts("mark", "rerun", run=each)
+                or any(attempt.state in (*SUCCEEDED, "lost") for attempt in history.attempts[each.id])
+                or any(job.state == "unknown" for job in each.jobs.values())
+                for each in others
+                if not locked or each.params["customer"] == run.params["customer"]
+            ):
+                yield "once: a free date is skipped", f"{named(run)} says: {run.detail}"
+
+
+def second_try(history):
+    """A firing on the clock reruns the run of its date in which `post` succeeded and `report` failed."""
+    for trigger, at, day in history.firings:
+        runs = sorted(history.runs_of(trigger.jobnet, day), key=history.made_at)
+        if len(runs) != 2 or (runs[1].scheduled_at, runs[1].reason) != (at, "done") or history.seen_by(at) != at:
+            continue
+        first, attempts = runs[0], history.attempts[runs[0].id]
+        before = [(each.job, each.state) for each in attempts if each.end < at]
+        definition, *edits = history.definitions(first.jobnet, history.made_at(first), at + HOUR)
+        is_plain = not edits and definition["jobs"].keys() == {"post", "report"} and "retries" not in str(definition)
+        is_touched = any(act.date == day for act in history.record.acts) or history.record.prunings
+        is_same = (first.params["customer"], history.outages) == (trigger.customer, []) and not history.acts("calendar")
+        if is_plain and is_same and not is_touched and before == [("post", "finished"), ("report", "error")]:
+            if not first.rerun and first.state == "error":
+                yield "once: no second try", f"{named(first)} stays failed at {written(at)}."
+
+
 def in_order(history):
     """A run starts only once each earlier date that was due, or had a run, has succeeded or been given up."""
     for run in history.runs.values():
@@ -105,13 +140,29 @@ def _may_be_settled(history, run, day, now):
     return any(act.at <= now and (act.verb == "waive" or "skip" in act.arguments) for act in acts)
 
 
+def blockers_have_a_cause(history):
+    """A run waits only for an earlier date that has a run or may have been due, and that has had no success."""
+    for run in (view for views in history.record.views.values() for view in views):
+        if (day := awaited_date(run)) and history.seen_by(run.seen_at) == run.seen_at:
+            triggers = [each for each in history.triggers if each.jobnet == run.jobnet]
+            was_due = any("every" in each.keys or each.times_on(day) for each in triggers)
+            is_settled = any(
+                each.date == day and each.latest < run.seen_at < each.until
+                for each in history.successes[run.jobnet]
+                if each.customer in (None, run.params["customer"])
+                and all(history.definitions(run.jobnet, history.record.stored[0][0], run.seen_at))
+            )
+            if is_settled or day >= run.business_date or not (was_due or history.runs_of(run.jobnet, day)):
+                yield "in_order: waits for no cause", f"At {written(run.seen_at)}, {named(run)} says: {run.detail}"
+
+
 def blockers_are_kept(history):
     """Pruning leaves a failed run of the date that a later one waits for."""
     for at, before, after in history.record.prunings:
         for run in after:
-            day = run.state == "waiting" and run.reason == "previous" and re.search(r"\d{4}-\d\d-\d\d", run.detail)
+            day = awaited_date(run)
             if day and history.seen_by(at) == at and all(history.definitions(run.jobnet, history.made_at(run), at)):
-                key = run.jobnet, day[0], run.params["customer"]
+                key = run.jobnet, day, run.params["customer"]
                 was, stays = (
                     [each for each in runs if (each.jobnet, each.business_date, each.params["customer"]) == key]
                     for runs in (before, after)
