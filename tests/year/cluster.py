@@ -64,7 +64,7 @@ class Cluster(ExitStack):
         self._backend = Backend(Client().backend.settings, database)
         self._backend.redis, self._backend.ids = ClientSide(self.redis, "year"), self._ids
         self._backend.database  # noqa: B018  # Creates the tables.
-        self._term, self.leader, self._looks = self.enter_context(ExitStack()), None, []
+        self._term, self.leader, self.looks = self.enter_context(ExitStack()), None, []
         self.log, self.files = [], {}
         self.workers = {name: Worker(self, name, flags) for name, flags in nodes.items()}
 
@@ -94,7 +94,7 @@ class Cluster(ExitStack):
     def notice_silence(self):
         """A real leader looks at its nodes each second. This one looks when a silence begins to count."""
         if not all(worker.up for worker in self.workers.values()):
-            self._looks += [self.now + SILENCE_SECONDS + 1, self.now + LEASE + 1]
+            self.looks += [self.now + SILENCE_SECONDS + 1, self.now + LEASE + 1]
 
     def sweep(self):
         Pruner(self._database).prune()
@@ -109,7 +109,7 @@ class Cluster(ExitStack):
         passes = 0
         while True:
             wake = self.leader and self.leader.next_wake()
-            times = [*self._looks, *(at for worker in self.workers.values() for at in worker.times())]
+            times = [*self.looks, *(at for worker in self.workers.values() for at in worker.times())]
             at = min([*times, wake / MICRO if wake else until + 1])
             if at > until:
                 self.now = until
@@ -120,14 +120,14 @@ class Cluster(ExitStack):
             self.one_pass()
 
     def one_pass(self):
-        self._looks = [at for at in self._looks if at > self.now]
+        self.looks = [at for at in self.looks if at > self.now]
         for worker in self.workers.values():
             worker.report()
         if self.leader:
             reports, wakes = self._link.receive(0, 500)
             self.leader.run_pass(reports, wakes | {"nodes"})
             if any([worker.obey() for worker in self.workers.values()]):  # noqa: C419  # Each must obey.
-                self._looks.append(self.now)
+                self.looks.append(self.now)
 
 
 class Worker:
@@ -176,7 +176,6 @@ class Worker:
             self._unacknowledged[key] = self._running.pop(key)
             self._send_result(key, self._unacknowledged[key])
         self.beat()
-        # A real worker repeats its listings every ten seconds.
         self._listed = {}
         self._list_files()
 

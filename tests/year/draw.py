@@ -3,7 +3,7 @@
 from random import Random
 
 from tests.year.draw_definitions import FEATURES, NAMES, Definitions
-from tests.year.story import DAY, HOUR, MINUTE, NEIGHBOUR, add_days, instant, written
+from tests.year.story import DAY, HOUR, MINUTE, NEIGHBOUR, add_days, exactly, instant, written
 
 DEEDS = (
     *("submit", "submit_many", "backfill", "rerun", "mark", "cancel", "suspend", "waive", "done", "override", "pause"),
@@ -183,7 +183,7 @@ class Steps:
         if self.scripted:
             self.add("done", **self.whose(), date=self.date(0, -1, -2))
             return
-        keys = self.some(0.25, cascade=True, at=written(self.at - self.span()))
+        keys = self.some(0.25, cascade=True, at=exactly(self.at - self.span()))
         if self.random.random() < 0.6:
             self.add("done", **self.whose(), date=self.date(0, 0, -1, -2), **self.params(), **keys)
         else:
@@ -208,8 +208,8 @@ class Steps:
 
     def window(self):
         start = 0 if self.scripted else self.pick(0, self.span())
-        keys = {"until": written(self.at + start + self.lasting())} | self.some(0.5, catch_up=True)
-        keys |= {"start": written(self.at + start)} if start else {}
+        keys = {"until": exactly(self.at + start + self.lasting())} | self.some(0.5, catch_up=True)
+        keys |= {"start": exactly(self.at + start)} if start else {}
         if not self.scripted and self.random.random() < 0.2:
             self.add("tenant_pause", **keys)
         else:

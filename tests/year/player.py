@@ -8,7 +8,7 @@ from jobnet.errors import BadInput
 from tests.year.cluster import Cluster
 from tests.year.record import Act, Record, plain
 from tests.year.repair import repair
-from tests.year.story import NEIGHBOUR, TENANT, instant, seconds, written
+from tests.year.story import NEIGHBOUR, TENANT, exactly, instant, seconds
 
 PARAMS = {"customer": "0", "site": "one", "takes": ""}
 """Every jobnet declares these. A run with `takes` has jobs that succeed after that long."""
@@ -71,6 +71,9 @@ class Tenant:
             return False
         for tenant in self.player.tenants.values() if verb.startswith(OF_THE_CLUSTER) else [self]:
             tenant.record.acts.append(Act(now, verb, arguments, run, plain(answer)))
+        if verb.endswith("pause") and "until" in arguments:
+            # A real worker repeats its listings every ten seconds, so a file is offered again when the window ends.
+            self.cluster.looks.append(instant(arguments["until"]))
         self.cluster.one_pass()
         self.cluster.play(self.cluster.now)
         return True
@@ -91,7 +94,7 @@ class Tenant:
         record.alerts = [(what, run) for tenant, what, run in self.cluster.alerts() if tenant == record.tenant]
         record.ends = now
         if "deadline" in str(record.stored):
-            record.deadlines = plain(self.client.deadlines(since=written(record.stored[0][0] - 1), until=written(now)))
+            record.deadlines = plain(self.client.deadlines(since=exactly(record.stored[0][0] - 1), until=exactly(now)))
 
     def _store(self):
         """Notes what is applied now, with each jobnet's share of its document's keys."""

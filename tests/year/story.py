@@ -27,6 +27,11 @@ def written(at):
     return (moment if moment.fold else moment.replace(tzinfo=None)).isoformat(" ", "seconds")
 
 
+def exactly(at):
+    """The client reads a time with no offset in the zone of the jobnet, which may have its own."""
+    return datetime.fromtimestamp(at, ZONE).isoformat(" ", "seconds")
+
+
 def seconds(duration):
     return int(duration[:-1] or 1) * {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY}[duration[-1]]
 

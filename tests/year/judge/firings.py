@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from tests.year.judge.due import business_date
 from tests.year.judge.history import named
-from tests.year.story import DAY, HOUR, written
+from tests.year.story import DAY, HOUR, exactly, written
 
 QUESTIONS = 2
 """How many firings without a run are put to `why`, which is slow."""
@@ -41,7 +41,7 @@ def on_the_clock(history):
             yield "firings: lost", f"{firing} has no run."
         elif asked < QUESTIONS and trigger.until == math.inf and not history.acts("prune", "prune_audit"):
             asked += 1
-            answer = " ".join(history.client.why(trigger.jobnet, written(at), trigger=trigger.name).sentences)
+            answer = " ".join(history.client.why(trigger.jobnet, exactly(at), trigger=trigger.name).sentences)
             if "pause" not in answer and "skipped" not in answer:
                 yield "firings: no reason", f"{firing} has no run, and why says: {answer}"
     for jobnet, name, at, day in made:
