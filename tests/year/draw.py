@@ -34,14 +34,17 @@ RIVALS = ("files", "signals", "followers", "intervals", "if_due", "within", "pla
 LIKELY = {"failures": 0.6, "waits": 0.4, "once": 0.4, "in_order": 0.35, "submit": 0.5, "edit": 0.4, "burst": 0.03}
 TWINS = {
     "pruning": {"prune", "keep"},
-    "failovers": {"nodes", "capacity", "worker"},
+    "failovers": {"nodes", "capacity", "worker", "resources"},
     "lock": {"lock"},
     "simulate": {
         *("submit_many", "backfill", "mark", "cancel", "suspend", "schedule", "edit", "rename", "delete", "prune"),
         *("worker", "capacity", "burst", "keep", "nodes", "rare files"),
     },
 }
-"""The features that each twin cannot have. A new leader may choose another node, and a what-if has few verbs."""
+"""The features that each twin cannot have.
+
+A new leader may choose another node, or another of the jobs that were queued in one instant. A what-if has few verbs.
+"""
 
 
 def draw(seed):

@@ -19,8 +19,8 @@ OF_THE_CLUSTER = ("scheduler_", "worker_", "node_", "file", "remove", "repair")
 @contextmanager
 def play(story, database):
     """Yields the tenants, whose clients still answer."""
-    with Cluster(database, instant(story["steps"][0][0]), story["nodes"], None) as cluster:
-        player = Player(story, cluster)
+    player = Player(story, database)
+    with player.cluster as cluster:
         cluster.take_over()
         for at, verb, arguments in story["steps"]:
             cluster.play(max(instant(at), cluster.now))
@@ -33,10 +33,10 @@ def play(story, database):
 
 
 class Player:
-    def __init__(self, story, cluster):
-        self.story, self.cluster, self.repaired = story, cluster, False
+    def __init__(self, story, database):
+        self.story, self.repaired = story, False
+        self.cluster = Cluster(database, instant(story["steps"][0][0]), story["nodes"], self._outcome_of)
         self.tenants = {name: Tenant(self, name) for name in (TENANT, NEIGHBOUR)}
-        cluster.outcome_of = self._outcome_of
 
     def _outcome_of(self, attempt, line):
         """It depends on no other attempt, so it stays the same when a story is shrunk or played in another way."""

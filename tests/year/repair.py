@@ -76,7 +76,7 @@ def _help(tenant, run, live, tried):
             return True
         return once("waive", run.jobnet, earlier, customer) and tenant.do("waive", jobnet=run.jobnet, date=earlier)
     gate = run.jobs.get("gate")
-    match re.match(r"Waits for (a run of|file|signal) (\S+?)\.?(?: |$)", gate and gate.detail or ""):
+    match re.match(r"Waits for (a run of|file|signal) (\S+?)\.?(?: |$)", (gate and gate.detail) or ""):
         case None:
             return False
         case found if gate.state != "pending":

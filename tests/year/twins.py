@@ -47,7 +47,7 @@ def _with_steps(story, steps):
 
 
 def pruning(story, records, play):
-    """It prunes all but the history that is used later: the runs that get a command or a rerun, and backfilled dates."""
+    """It spares only the history that is used later: runs that get a command or a rerun, and backfilled dates."""
     record, steps = records[0], []
     used = [(run.seen_at, run.scheduled_at) for run in record.picked]
     used += [(run.ended_at or math.inf, run.scheduled_at) for run in record.runs if run.rerun]
@@ -64,7 +64,7 @@ def failovers(story, records, play):
 
 
 def lock(story, records, play):
-    """Every jobnet gets a lock on a parameter that no run sets, and a step that names a date names that one value too."""
+    """Every jobnet gets a lock that has only one value, which each waiver and `done` of a date names."""
     defaults = story["top"].get("defaults", {})
     defaults = defaults | {"jobnet": defaults.get("jobnet", {}) | {"lock": "{site}"}}
     steps = [

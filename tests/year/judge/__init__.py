@@ -1,8 +1,8 @@
 """Holds a tenant's record against the manual. It imports nothing of jobnet.
 
-Each check yields complaints, each a few words that name its kind and a sentence. A check speaks only where the manual is
-certain, so it tells what is *sure* from what is *possible*: a wait must end after a sure success, and may end only after
-a possible one. A promise holds for a run only if each definition that the run may have had makes it.
+A check yields complaints, each a few words that name its kind, and a sentence. It speaks only where the manual is
+certain, so it tells what is *sure* from what is *possible*: a wait must end after a sure success, and may end only
+after a possible one. A promise holds for a run only if each definition that the run may have had makes it.
 """
 
 from tests.year.judge import dates, deadlines, firings, limits, waits

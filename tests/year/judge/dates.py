@@ -89,9 +89,9 @@ def second_try(history):
         is_plain = not edits and definition["jobs"].keys() == {"post", "report"} and "retries" not in str(definition)
         is_touched = any(act.date == day for act in history.record.acts) or history.record.prunings
         is_same = (first.params["customer"], history.outages) == (trigger.customer, []) and not history.acts("calendar")
-        if is_plain and is_same and not is_touched and before == [("post", "finished"), ("report", "error")]:
-            if not first.rerun and first.state == "error":
-                yield "once: no second try", f"{named(first)} stays failed at {written(at)}."
+        stays_failed = before == [("post", "finished"), ("report", "error")] and first.state == "error"
+        if is_plain and is_same and not is_touched and stays_failed and not first.rerun:
+            yield "once: no second try", f"{named(first)} stays failed at {written(at)}."
 
 
 def in_order(history):

@@ -52,6 +52,6 @@ def are_listed(history):
         is_known = any(
             each.jobnet == jobnet and each.since < due_at and each.times_on(day) for each in history.triggers
         )
-        if stands and begins < due_at < history.ends and not excused and (is_known or isinstance(deadline, dict)):
-            if listed.get((jobnet, day)) != due_at:
-                yield "deadlines: not listed", f"{jobnet} needs a success for {day} by {written(due_at)}."
+        counts = stands and begins < due_at < history.ends and (is_known or isinstance(deadline, dict))
+        if counts and not excused and listed.get((jobnet, day)) != due_at:
+            yield "deadlines: not listed", f"{jobnet} needs a success for {day} by {written(due_at)}."

@@ -10,7 +10,7 @@ from tests.year.story import DAY, seconds, written
 
 
 def _waits(history):
-    """Each wait for a jobnet that an answer showed: its run, its job, what it awaits, and how long it is known to last."""
+    """Each wait for a jobnet that an answer showed: its run, its job, its event, and until when it lasted."""
     for views in history.record.views.values():
         latest = {view.jobs["gate"].started_at: view for view in views if "gate" in view.jobs}
         for began, run in latest.items():
