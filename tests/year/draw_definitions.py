@@ -129,7 +129,7 @@ class Definitions:
             stale = {"since_success": days[:-1] + " days", "time": "06:30"}
             trigger = self.pick({"every": days}, {"every": days, "count": 2}, {"every": "9h", "count": 3}, stale)
         else:
-            trigger = self.clock()
+            trigger = self.clock(sparse=self.has("schedule", 0.5))
         if self.has("lock", 0.4):
             trigger["params"] = {"customer": self.pick("1", "2")}
         if self.has("overlap"):
@@ -140,11 +140,11 @@ class Definitions:
             trigger |= self.some(0.05, enabled=False, timezone="UTC", ends=add_days(self.day(), self.days // 2))
         return {key: value for key, value in trigger.items() if key != "ends" or "begins" not in trigger}
 
-    def clock(self):
-        """The longer the story, the rarer its firings."""
+    def clock(self, sparse=False):
+        """The longer the story, the rarer its firings. A `sparse` trigger leaves dates to a schedule."""
         hour, minute = self.pick((2, 30), (6, 0), (6, 0), (22, 0), (22, 0), (23, 30))
         hours = self.pick(hour, hour, hour, "22,23")
-        monthly, weekly = self.days > 70, self.days > 12
+        monthly, weekly = self.days > 70, sparse or self.days > 12
         weekdays = "*" if monthly else self.pick("1", "0", "2,5") if weekly else self.pick(*"****", "1-5", "1,4")
         day = self.pick(1, 25, 31) if monthly else "*"
         trigger = {"cron": f"{minute} {hours} {day} * {weekdays}"}

@@ -95,7 +95,7 @@ def _skips(history, jobnet, day, began, until):
     triggers = [each for each in history.triggers if each.jobnet == jobnet and each.since <= until]
     if not triggers or any(each.until <= until or {"jitter", "count"} & each.keys.keys() for each in triggers):
         return
-    if [act.arguments.keys() for act in overrides] == [{"jobnet", "date", "skip"}]:
+    if overrides and all(act.arguments.keys() == {"jobnet", "date", "skip"} for act in overrides):
         at = max([overrides[0].at, began, *(at for each in triggers for at in each.times_on(day))])
         reasons = {run.reason if not run.rerun else None for run in _runs_by(history, jobnet, day, at)}
         if reasons == {"operator"} and all(each.is_fixed for each in triggers):
