@@ -29,6 +29,24 @@ def test_values_that_are_offered_together_do_not_pass_max_runs():
     assert case.starts() == ["09:00", "09:00", "09:01", "09:01", "09:02"]
 
 
+def test_a_value_whose_turn_is_lost_passes_it_on():
+    case = play(f"""
+        a:
+          {{lock: '{{c}}', params: {{c: x}}, max_runs: 1, takes: 10m,
+           trigger: {{at: '09:01', exclude: ['09:20-12:00'], start_within: 9h}}}}
+        b: {{takes: 1h, priority: 9, trigger: {{at: '09:03', start_within: 1h}}}}
+        nodes: {{n: {{jobnets: 1}}}}
+        {submits(("09:00", "y"), ("09:02", "z"))}""")
+    assert case.starts("a") == ["09:00", "12:00", "10:10"]
+
+
+def test_a_value_has_the_place_of_the_run_that_is_now_its_first():
+    script = submits(("09:00", "w"), ("09:03", "y"), ("09:04", "x"))
+    trigger = "trigger: {at: '09:01', exclude: ['09:05-12:00'], start_within: 9h}"
+    case = play(f"a: {{lock: '{{c}}', params: {{c: x}}, max_runs: 1, takes: 10m, {trigger}}}\n{script}")
+    assert case.starts() == ["09:00", "12:00", "09:10", "09:20"]
+
+
 def test_the_overlap_policy_holds_for_each_value():
     case = play("""
         a:

@@ -20,6 +20,14 @@ def test_a_firing_of_the_same_instant_counts_whichever_is_made_first():
     assert case.told("w") == ["01:00 finished 01:00-01:10"]
 
 
+@pytest.mark.parametrize(("ends", "told"), [("finished", "finished 09:30-11:00"), ("error", "running 09:30-")])
+def test_a_missed_firing_leaves_the_wait_to_the_one_that_runs_at_the_same_instant(ends, told):
+    triggers = "{t: {cron: '0 9 * * *', start_within: 1h}, u: {cron: '0 9 * * *', start_within: 1h}}"
+    case = play(waiter("'09:30'") + f"x: {{triggers: {triggers}, takes: 2h, ends: {ends}}}")
+    assert [run.state for run in case.runs("x")] == [ends, "missed"]
+    assert case.told("w") == [f"09:30 {told}"]
+
+
 def test_a_pause_does_not_make_an_older_success_good_enough():
     script = "script: [{at: '00:30', pause: x}, {at: '02:30', resume: x}]"
     case = play(waiter("'01:05'") + f"x: {{trigger: {{cron: '0 * * * *'}}}}\n{script}")

@@ -43,7 +43,8 @@ class RunQueue:
     """Of its first waiting run."""
     blocker: Blocker | None = None
     by_date: bool = False
-    parked: bool = False
+    parked: "Candidate | None" = None
+    """Its first waiting run, if only the jobnet's other runs are in its way."""
 
     def order(self, run: Run) -> tuple[str | bool, Instant, str, str]:
         trigger = (run.trigger or "") if run.origin == Origin.FIRING else ""
@@ -211,15 +212,16 @@ class RunQueues:
             heapq.heappush(self.ready.setdefault(hosts, []), (_candidate(run, terms), queue.key))
 
     def park(self, queue: RunQueue, terms: Terms) -> None:
-        if not queue.parked:
-            queue.parked = True
-            heapq.heappush(queue.jobnet.parked, (_candidate(queue.waiting[0], terms), queue.key))
+        if queue.parked != (candidate := _candidate(queue.waiting[0], terms)):
+            queue.parked = candidate
+            heapq.heappush(queue.jobnet.parked, (candidate, queue.key))
 
     def unpark(self, jobnet: JobnetRuns) -> RunQueue | None:
         while jobnet.parked:
-            if (queue := jobnet.queues.get(heapq.heappop(jobnet.parked)[1])) and queue.parked:
-                queue.parked = False
-                return self.touch(queue.key)
+            candidate, key = heapq.heappop(jobnet.parked)
+            if (queue := jobnet.queues.get(key)) and queue.parked == candidate:
+                queue.parked = None
+                return self.touch(key)
         return None
 
     def set_returning(self, active: Active, returning: bool) -> None:

@@ -140,7 +140,7 @@ def _other_runs_in_the_way(queue: RunQueue, terms: Terms) -> str | None:
 def nominate(state: State, queue: RunQueue) -> Blocker | None:
     """Offer the queue's first run for a slot, or return what else is in its way."""
     if not queue.waiting:
-        queue.ready = None
+        queue.ready = queue.parked = None
         return None
     terms = terms_of(state, queue)
     found = terms.previous
@@ -148,8 +148,10 @@ def nominate(state: State, queue: RunQueue) -> Blocker | None:
         lock = f"{queue.key[1]} ({queue.key[2]})" if queue.key[2] else queue.key[1]
         found = Blocker(Reason.OVERLAP, f"Run {queue.holder or next(iter(queue.active))} holds the lock of {lock}.")
     elif found is None and queue.jobnet.active and (detail := _other_runs_in_the_way(queue, terms)):
-        found = Blocker(Reason.OVERLAP, detail)
+        queue.ready = None
         state.run_queues.park(queue, terms)
+        return Blocker(Reason.OVERLAP, detail)
+    queue.parked = None
     if found:
         queue.ready = None
     else:
@@ -166,7 +168,7 @@ def may_start(state: State, queue: RunQueue, run: Run) -> bool:
 
 
 def wake_parked(state: State, jobnet: JobnetRuns) -> RunQueue | None:
-    """Call when one of its runs has started or ended. Returns the next queue that may start one, if any may."""
+    """Call when one of its runs has started, ended or lost its turn. Returns the next queue that may start one, if any may."""
     while queue := state.run_queues.unpark(jobnet):
         nominate(state, queue)
         if queue.ready or queue.parked:
