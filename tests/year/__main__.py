@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tests.year.cluster import sqlite_databases
 from tests.year.draw import draw
+from tests.year.mutations import MUTATIONS
 from tests.year.shrink import shrink
 from tests.year.story import dump, load
 from tests.year.trial import complaints_about
@@ -46,6 +47,7 @@ def main():
     parser.add_argument("--shrink", action="store_true", help="print each failing story, cut down")
     parser.add_argument("--show", action="store_true", help="print each story")
     parser.add_argument("--only", default="", metavar="WORDS", help="heed only the complaints whose kind has these")
+    parser.add_argument("--without", choices=MUTATIONS, help="take out a rule, so that some seeds must fail")
     options = parser.parse_args()
     if options.first.isdigit():
         stories = [draw(seed) for seed in range(int(options.first), (options.last or int(options.first)) + 1)]
@@ -53,8 +55,8 @@ def main():
         stories = [load(Path(options.first).read_text())]
     chunks = [stories[first : first + SEEDS_AT_ONCE] for first in range(0, len(stories), SEEDS_AT_ONCE)]
     totals, seeds = Counter(), defaultdict(list)
-    with ProcessPoolExecutor(options.jobs) as pool:
-        for counts, kinds in (pool.map if options.jobs > 1 else map)(partial(try_stories, options), chunks):
+    with ProcessPoolExecutor(options.jobs, initializer=MUTATIONS.get(options.without)) as pool:
+        for counts, kinds in pool.map(partial(try_stories, options), chunks):
             totals.update(counts)
             for kind, seed in kinds:
                 seeds[kind].append(seed)

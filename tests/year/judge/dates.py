@@ -103,7 +103,7 @@ def in_order(history):
         earlier = [
             (at, day, trigger.customer, "was due")
             for trigger, at, day in history.firings
-            if trigger.jobnet == run.jobnet and at < now and (trigger.name != "s" or trigger.until > now)
+            if trigger.jobnet == run.jobnet and at < now
         ]
         earlier += [
             (history.made_at(each), each.business_date, each.params["customer"], "has a run")

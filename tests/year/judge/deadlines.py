@@ -24,11 +24,7 @@ def verdicts(history):
 
 def are_listed(history):
     listed = {(each.jobnet, each.business_date): each.due_at for each in history.record.deadlines}
-    needed = {
-        (trigger.jobnet, day): at
-        for trigger, at, day in history.firings
-        if trigger.name != "s" or trigger.until > at + 2 * DAY
-    }
+    needed = {(trigger.jobnet, day): at for trigger, at, day in history.firings}
     begins, jobnets, _, calendars = history.record.stored[0] if history.record.stored else (0, {}, {}, {})
     for jobnet, definition in jobnets.items():
         if isinstance(deadline := definition.get("deadline"), dict) and not history.acts("calendar"):

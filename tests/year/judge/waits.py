@@ -129,10 +129,7 @@ def end_only_then(history):
             else:
                 is_met = any(each.date == day for each in successes)
             is_due = any(
-                (trigger.jobnet, date) == (other, day)
-                and trigger.since < until
-                and (trigger.name != "s" or trigger.until > until)
-                for trigger, _, date in history.firings
+                (trigger.jobnet, date) == (other, day) and trigger.since < until for trigger, _, date in history.firings
             )
             has_run = any((each.started_at or math.inf) < until for each in history.runs_of(other, day))
             if not is_met and (not event.get("if_due") or is_due or has_run):

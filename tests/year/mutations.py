@@ -1,0 +1,97 @@
+"""Each function puts one fault into the running process, to show that the year finds it.
+
+`patch` is `setattr`, or pytest's `monkeypatch.setattr` to have it undone.
+"""
+
+from jobnet.engine.dates import ledger, once, waits
+from jobnet.engine.inputs import event_triggers, file_triggers
+from jobnet.engine.records import DateOutcome
+from jobnet.engine.runs import repeats
+from jobnet.engine.timetable import cursors, due
+from jobnet.store import pruning
+
+
+def _taker_ignores(patch, is_ignored):
+    taker = once.taker
+
+    def blind_taker(record, *arguments):
+        return taker(record._replace(entries=[each for each in record.entries if not is_ignored(each)]), *arguments)
+
+    patch(once, "taker", blind_taker)
+
+
+def without_partly_done(patch=setattr):
+    """A run that failed leaves its date free, whatever work it has done."""
+    _taker_ignores(patch, lambda entry: entry.outcome == DateOutcome.PARTLY_DONE)
+
+
+def without_locked_runs_before_once(patch=setattr):
+    """A run with a lock value takes its date only if the jobnet had `once` at the time."""
+    _taker_ignores(patch, lambda entry: entry.lock and entry.origin and entry.mode == "any")
+
+
+def without_time_in_force(patch=setattr):
+    """A firing is due although its trigger was applied after it."""
+    times = due.Stretch.times
+    patch(due.Stretch, "times", lambda stretch, *period: times(stretch._replace(begins=due.DAWN), *period))
+
+
+def without_count(patch=setattr):
+    """A trigger is due although its `count` is used up."""
+    times = due.Stretch.times
+    patch(due.Stretch, "times", lambda stretch, *period: times(stretch._replace(projection=None), *period))
+
+
+def without_long_runs(patch=setattr):
+    """A busy date remembers only the runs that were scheduled last."""
+    patch(ledger, "_telling", lambda entries: sorted(entries, key=lambda entry: entry.scheduled_at)[-12:])
+
+
+def without_pruned_successes(patch=setattr):
+    """A success ends a wait only while its run is stored."""
+    has_succeeded = waits._has_succeeded
+
+    def has_stored_success(ledger, timetable, other, day, until):
+        runs = [each for each in ledger.on(other, day).having(DateOutcome.SUCCEEDED) if each.origin]
+        is_pruned = runs and not any(each.source in ledger._runs or ledger._facts.run(each.source) for each in runs)
+        return not is_pruned and has_succeeded(ledger, timetable, other, day, until)
+
+    patch(waits, "_has_succeeded", has_stored_success)
+
+
+def without_sparing(patch=setattr):
+    """Pruning deletes a failed run that later dates wait for."""
+    patch(pruning, "awaits_rerun", lambda record, run_id: False)
+
+
+def without_file_times(patch=setattr):
+    """A file's date is the one on which it is seen."""
+    offer = event_triggers.offer
+    patch(event_triggers, "offer", lambda state, cursor, event, came_at=None: offer(state, cursor, event))
+
+
+def without_unread_alert(patch=setattr):
+    """Nobody is told of a file whose run is skipped as `done`."""
+
+    def drop(state, run, why, is_missed=False):
+        repeats.lifecycle.drop(state, run, repeats.RunState.SKIPPED, repeats.Reason.DONE, why)
+
+    patch(repeats, "drop", drop)
+
+
+def without_files_of_a_pause(patch=setattr):
+    """A file that was written in a pause never fires."""
+    take = file_triggers._Listing._take
+
+    def take_unless_paused(listing, digest, path, appeared):
+        if not cursors.gap_over(listing._cursor.gaps, appeared, appeared):
+            take(listing, digest, path, appeared)
+
+    patch(file_triggers._Listing, "_take", take_unless_paused)
+
+
+MUTATIONS = {
+    name.removeprefix("without_").replace("_", "-"): each
+    for name, each in list(vars().items())
+    if name.startswith("without_")
+}

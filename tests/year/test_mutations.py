@@ -1,0 +1,34 @@
+"""The year finds each fault of `mutations` by itself, in stories that are drawn with the features that it needs."""
+
+import pytest
+
+from tests.year.cluster import sqlite_databases
+from tests.year.draw import THEMES, draw
+from tests.year.mutations import MUTATIONS
+from tests.year.trial import complaints_about
+
+SEEDS = 640
+FOUND_BY = {
+    "partly-done": ({"once", "failures"}, "once: repeated after a run that failed"),
+    "locked-runs-before-once": ({"lock", "edit"}, "once: repeated after a run that succeeded before the edit"),
+    "time-in-force": ({"if_due", "intervals"}, "stuck after the repair"),
+    "count": ({"if_due", "intervals"}, "waits: not ended by a date that is not due"),
+    "long-runs": ({"within"}, "waits: not ended by a recent success"),
+    "pruned-successes": ({"waits", "prune"}, "waits: not ended by a success"),
+    "sparing": ({"in_order", "keep"}, "pruning: a run to rerun is gone"),
+    "file-times": ({"files", "worker"}, "files: wrong date"),
+    "unread-alert": ({"files", "worker"}, "files: unread with no alert"),
+    "files-of-a-pause": ({"files", "pause"}, "files: lost in a pause"),
+}
+
+
+@pytest.mark.parametrize("rule", MUTATIONS)
+def test_a_seed_fails_without(rule, monkeypatch):
+    features, complaint = FOUND_BY[rule]
+    stories = (draw(seed) for seed in range(SEEDS) if features <= THEMES[seed % len(THEMES)])
+    with sqlite_databases() as database:
+        with monkeypatch.context() as mutated:
+            MUTATIONS[rule](mutated.setattr)
+            story = next((each for each in stories if complaint in complaints_about(each, database)), None)
+        assert story, f"No story has the complaint: {complaint}"
+        assert not complaints_about(story, database)
