@@ -21,7 +21,7 @@ from jobnet import store
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.records import ENDED_JOB, SUCCEEDED, Phase, RunState
 from jobnet.engine.runs.deadlines import time_of
-from jobnet.engine.timetable.projection import firings_on
+from jobnet.engine.timetable.due import firings_on
 from jobnet.simulation.watch import Watch
 from jobnet.timing.instants import HOUR, MINUTE, Instant, to_instant
 

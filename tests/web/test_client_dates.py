@@ -31,6 +31,20 @@ def test_a_date_runs_once_and_a_waiver_lets_the_next_go_on(site, over_http):
         assert client.show(first.id).reason == "coalesced"
 
 
+@pytest.mark.parametrize("over_http", [False, True])
+def test_a_date_that_was_done_elsewhere_ends_a_wait_and_does_not_run(site, over_http):
+    settings = {"url": site.url, "token": site.root_token} if over_http else site.cluster.settings
+    with Client(f"done-{over_http}", **settings) as client:
+        post = {"business_dates": "once", "jobs": {"main": {"run": "true"}}}
+        client.apply({"jobnets": {"post": post, "report": {"jobs": {"input": {"wait_for": {"jobnet": "post"}}}}}})
+        report = client.submit("report", business_date="2026-08-03")
+        assert site.cluster.reaches(report, "running")
+        assert client.done("post", date="2026-08-03", comment="posted by hand")
+        assert client.wait(report.id, 60).state == "finished"
+        with pytest.raises(Refused, match="2026-08-03 was done elsewhere"):
+            client.submit("post", business_date="2026-08-03")
+
+
 def test_overrides_schedules_and_many_reruns_over_http(site):
     direct = site.tenant("{net: {triggers: {t: {at: '2090-01-02 09:00'}}, jobs: {a: {run: 'false'}}}}", timezone="UTC")
     with site.remote(direct.tenant) as client:

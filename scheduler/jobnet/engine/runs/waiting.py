@@ -168,7 +168,7 @@ def may_start(state: State, queue: RunQueue, run: Run) -> bool:
 
 
 def wake_parked(state: State, jobnet: JobnetRuns) -> RunQueue | None:
-    """Call when one of its runs has started, ended or lost its turn. Returns the next queue that may start one, if any may."""
+    """Call when one of its runs has started, ended or lost its turn. Returns the next queue that may start one."""
     while queue := state.run_queues.unpark(jobnet):
         nominate(state, queue)
         if queue.ready or queue.parked:
