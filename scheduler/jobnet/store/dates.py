@@ -1,7 +1,7 @@
 """The records of business dates, and the runs of one date."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -93,22 +93,18 @@ class SqlDates:
 
     @query
     def run(self, run_id: str) -> Run | None:
-        row = self._connection.execute(rows.RUNS.where(_runs.id == run_id)).first()
-        return with_jobs(self._connection, [rows.run_of(row)])[0] if row else None
+        found = rows.runs(self._connection, rows.RUNS.where(_runs.id == run_id))
+        return next(iter(with_jobs(self._connection, found)), None)
 
 
 def ledger(connection: Connection) -> Ledger:
     return Ledger(SqlDates(connection))
 
 
-def unread(connection: Connection, runs: Collection[Run]) -> list[Run]:
+def unread(connection: Connection, runs: Sequence[Run]) -> list[Run]:
     """The runs that no scheduler has taken in, of the same dates and lock values as these runs of one jobnet."""
-    found = rows.RUNS.where(
-        *_OF_JOBNET, text(tables.UNREAD), _runs.business_date.in_({run.business_date for run in runs})
-    )
-    one = next(iter(runs), None)
-    if one and one.lock and len(runs) == 1:
-        found = found.where(_runs.lock == one.lock)
-    return (
-        list(map(rows.run_of, connection.execute(found, {"tenant": one.tenant, "jobnet": one.jobnet}))) if one else []
-    )
+    if not runs:
+        return []
+    found = rows.RUNS.where(_runs.tenant == runs[0].tenant, _runs.jobnet == runs[0].jobnet, text(tables.UNREAD))
+    found = found.where(_runs.business_date.in_({run.business_date for run in runs}))
+    return rows.runs(connection, found.where(_runs.lock == runs[0].lock) if runs[0].lock and not runs[1:] else found)

@@ -122,7 +122,7 @@ def of_dates(
         for query, table in ((select(tables.deadlines), _records), (rows.RUNS, _runs))
     )
     most = 2 * len(jobnets) * len(days)
-    found = [rows.run_of(row) for row in connection.execute(runs.limit(most))]
+    found = rows.runs(connection, runs.limit(most))
     return list(map(_record_of, connection.execute(records))), found if len(found) < most else None
 
 

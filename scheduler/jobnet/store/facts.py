@@ -4,19 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import (
-    ColumnElement,
-    CompoundSelect,
-    Connection,
-    Text,
-    bindparam,
-    cast,
-    func,
-    literal,
-    select,
-    text,
-    union_all,
-)
+from sqlalchemy import ColumnElement, CompoundSelect, Connection, bindparam, func, select, text, union_all
 
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
@@ -34,7 +22,7 @@ from jobnet.engine.records import (
     Unpaired,
     Version,
 )
-from jobnet.store import direct, rows, tables
+from jobnet.store import cursors, direct, rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
 from jobnet.store.dates import SqlDates
@@ -46,17 +34,9 @@ from jobnet.store.trigger_events import Remembered
 from jobnet.timing.instants import Instant
 
 _triggers, _runs, _topics = tables.triggers.c, tables.runs.c, tables.subscriptions.c
-_FIRINGS_OF_TRIGGER = literal("firing:") + _triggers.key
-MADE_AHEAD = (
-    (_runs.tenant == _triggers.tenant)
-    & (_runs.jobnet == _triggers.jobnet)
-    & (_runs.key >= _FIRINGS_OF_TRIGGER + ":" + cast(_triggers.next_at, Text))
-    & (_runs.key < _FIRINGS_OF_TRIGGER + ";")
-)
-"""A run whose key may be that of a firing which its trigger has yet to make. See `projection.run_key`."""
 _DUE = FairQuery(
     rows.TRIGGERS.add_columns(
-        select(_runs.key).where(MADE_AHEAD).limit(1).correlate(tables.triggers).scalar_subquery()
+        select(_runs.key).where(cursors.MADE_AHEAD).limit(1).correlate(tables.triggers).scalar_subquery()
     ),
     _triggers.tenant,
     _triggers.due_at <= bindparam("now"),
@@ -199,9 +179,7 @@ class SqlFacts:
 
     @direct.query
     def cursor_of(self, jobnet: JobnetKey, key: str) -> Cursor | None:
-        mine = _triggers.tenant == jobnet[0], _triggers.jobnet == jobnet[1], _triggers.key == key
-        row = self._connection.execute(rows.TRIGGERS.where(*mine, _triggers.version.is_(None))).first()
-        return rows.trigger_of(row) if row else None
+        return cursors.named(self._connection, *jobnet, key)
 
     @direct.query
     def schedules(self, jobnet: JobnetKey, lock: str, limit: int) -> list[Cursor]:
@@ -251,7 +229,7 @@ class SqlFacts:
     @direct.query
     def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:
         query = rows.RUNS.where(_runs.tenant == jobnet[0], _runs.jobnet == jobnet[1], text(tables.DEBOUNCED))
-        return [rows.run_of(row) for row in self._connection.execute(query.where(_runs.debounce == value))]
+        return rows.runs(self._connection, query.where(_runs.debounce == value))
 
     @direct.query
     def rate_uses(self, now: Instant) -> list[RateUse]:

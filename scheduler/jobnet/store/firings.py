@@ -64,7 +64,7 @@ def runs_of_date(
         _of(tenant, jobnet), _runs.scheduled_at >= begins - DATED_AHEAD, _dated(day, day) | submitted
     )
     query = query.where(_runs.trigger == trigger) if trigger else query
-    return [rows.run_of(row) for row in connection.execute(query.order_by(*_NEWEST_FIRST).limit(limit))]
+    return rows.runs(connection, query.order_by(*_NEWEST_FIRST).limit(limit))
 
 
 def counts_by_date(
@@ -82,9 +82,7 @@ def counts_by_date(
 def tallies(connection: Connection, tenant: str, jobnet: str, begins: Instant, ends: Instant) -> list[Run]:
     """The runs that stand for missed firings of the period."""
     query = rows.RUNS.where(_of(tenant, jobnet), _runs.state == "missed", _runs.stands_for > 1)
-    return [
-        rows.run_of(row) for row in connection.execute(query.where(_runs.scheduled_at < ends, _runs.ended_at > begins))
-    ]
+    return rows.runs(connection, query.where(_runs.scheduled_at < ends, _runs.ended_at > begins))
 
 
 def started_by(

@@ -80,9 +80,7 @@ def runs_on(connection: Connection, tenant: str, jobnet: str, day: str, trigger:
     if trigger:
         query = query.where(_runs.schedule.is_(None) | (_runs.trigger == trigger))
     ended = query.where(_runs.ended_at.is_not(None)).order_by(_runs.scheduled_at.desc()).limit(ENDED_RUNS_READ)
-    found = [
-        rows.run_of(row) for each in (ended, query.where(_runs.ended_at.is_(None))) for row in connection.execute(each)
-    ]
+    found = rows.runs(connection, ended) + rows.runs(connection, query.where(_runs.ended_at.is_(None)))
     return sorted(found, key=lambda run: (run.scheduled_at, run.id))
 
 

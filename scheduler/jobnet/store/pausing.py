@@ -77,7 +77,7 @@ def paused_jobnets(connection: Connection, tenant: str, now: Instant, limit: int
 
 def stop_retired(connection: Connection, now: Instant, *chosen: ColumnElement[bool]) -> None:
     query = rows.TRIGGERS.where(*chosen, tables.triggers.c.version.is_not(None))
-    retired = [rows.trigger_of(row) for row in connection.execute(query)]
+    retired = rows.cursors(connection, query)
     for cursor in retired:
         cursor_edits.stop_retired(cursor, now)
     bulk.write(connection, (tables.triggers, "update", [rows.trigger_row(cursor) for cursor in retired]))

@@ -8,7 +8,7 @@ from operator import attrgetter
 from sys import intern
 from typing import Any
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Connection, Select, func, select
 
 from jobnet.engine.messages import Event, Poisoned
 from jobnet.engine.records import Attempt, Cursor, Expansion, Gap, Item, JobRun, Origin, Phase, Reason, Run, RunState
@@ -181,3 +181,11 @@ def trigger_of(row: Sequence[Any]) -> Cursor:
     except (ValueError, TypeError) as error:
         cursor.error = f"its stored record is broken: {error}"
     return cursor
+
+
+def runs(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Run]:
+    return list(map(run_of, connection.execute(query)))
+
+
+def cursors(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Cursor]:
+    return list(map(trigger_of, connection.execute(query)))

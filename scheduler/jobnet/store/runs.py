@@ -20,10 +20,6 @@ ALSO_LISTED: dict[str, ColumnExpressionArgument[bool]] = {
 _NEWEST_FIRST = _runs.scheduled_at.desc(), _runs.id.desc()
 
 
-def _fetch(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Run]:
-    return [rows.run_of(row) for row in connection.execute(query)]
-
-
 def _of(tenant: str, jobnet: str | None) -> Select[*tuple[Any, ...]]:
     query = rows.RUNS.where(_runs.tenant == tenant)
     return query.where(_runs.jobnet == jobnet) if jobnet else query
@@ -37,7 +33,7 @@ def add(connection: Connection, runs: Iterable[Run]) -> None:
 
 
 def get(connection: Connection, tenant: str, run_id: str) -> Run | None:
-    return next(iter(_fetch(connection, _of(tenant, None).where(_runs.id == run_id))), None)
+    return next(iter(rows.runs(connection, _of(tenant, None).where(_runs.id == run_id))), None)
 
 
 def tenant_of(connection: Connection, run_id: str) -> str | None:
@@ -80,13 +76,13 @@ def page(
         query = select(both).order_by(both.c.scheduled_at.desc(), both.c.id.desc()).limit(limit)
     elif state:
         query = query.where(_runs.state == state)
-    return _fetch(connection, query)
+    return rows.runs(connection, query)
 
 
 def last_success(connection: Connection, tenant: str, jobnet: str, lock: str | None, ended_by: Instant) -> Run | None:
     query = _of(tenant, jobnet).where(_runs.state.in_(SUCCEEDED), _runs.ended_at <= ended_by)
     query = query.where(_runs.lock == lock) if lock else query
-    return next(iter(_fetch(connection, query.order_by(*_NEWEST_FIRST).limit(1))), None)
+    return next(iter(rows.runs(connection, query.order_by(*_NEWEST_FIRST).limit(1))), None)
 
 
 def live_counts(connection: Connection, tenant: str | None = None) -> Counter[tuple[str, str]]:
@@ -140,4 +136,4 @@ def cancellable(
         query = query.where(_runs.scheduled_at < until)
     if among is not None:
         query = query.where(_runs.id.in_(among))
-    return _fetch(connection, query.order_by(*_NEWEST_FIRST))
+    return rows.runs(connection, query.order_by(*_NEWEST_FIRST))

@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, exists, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, exists, func, select, tuple_
 
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.records import Cursor, FormerSchedule, JobnetKey
@@ -28,19 +28,17 @@ def _of(tenant: str, jobnet: Any) -> ColumnElement[bool]:
     return mine
 
 
-def _fetch(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Cursor]:
-    return [rows.trigger_of(row) for row in connection.execute(query)]
-
-
 def page(connection: Connection, tenant: str, jobnet: str, limit: int, after: str | None = None) -> list[Cursor]:
     """By name."""
     query = rows.TRIGGERS.where(_of(tenant, jobnet), _LIVE, _triggers.key > (after or ""))
-    return _fetch(connection, query.order_by(_triggers.key).limit(limit))
+    return rows.cursors(connection, query.order_by(_triggers.key).limit(limit))
 
 
 def named(connection: Connection, tenant: str, jobnet: str, names: Collection[str]) -> list[Cursor]:
     """With retired ones, oldest first."""
-    found = _fetch(connection, rows.TRIGGERS.where(_of(tenant, jobnet), _triggers.key.in_(names))) if names else []
+    found = (
+        rows.cursors(connection, rows.TRIGGERS.where(_of(tenant, jobnet), _triggers.key.in_(names))) if names else []
+    )
     return sorted((each for each in found if each.schedule), key=lambda each: each.since)
 
 
@@ -49,7 +47,7 @@ def soonest(connection: Connection, tenant: str, jobnet: str, limit: int) -> lis
     mine = rows.TRIGGERS.where(_of(tenant, jobnet), _LIVE)
     due = mine.where(_triggers.due_at.is_not(None)).order_by(_triggers.due_at)
     asleep = mine.where(_triggers.due_at.is_(None), _triggers.pauses == 0)
-    return [cursor for query in (due, asleep) for cursor in _fetch(connection, query.limit(limit))]
+    return [cursor for query in (due, asleep) for cursor in rows.cursors(connection, query.limit(limit))]
 
 
 def counts(connection: Connection, tenant: str, jobnets: Collection[str]) -> dict[str, int]:
@@ -144,7 +142,7 @@ def _store_retired(connection: Connection, retired: list[Cursor]) -> None:
 def remove_all(connection: Connection, tenant: str, jobnets: Collection[str], now: Instant) -> None:
     """As `remove`, for jobnets that are deleted."""
     mine = _triggers.tenant == tenant, _triggers.jobnet.in_(jobnets), _LIVE
-    remove(connection, _fetch(connection, rows.TRIGGERS.where(*mine, _triggers.due_at < now)), now)
+    remove(connection, rows.cursors(connection, rows.TRIGGERS.where(*mine, _triggers.due_at < now)), now)
     for table in (tables.subscriptions, tables.unpaired_events, tables.known_files):
         connection.execute(table.delete().where(table.c.trigger_id.in_(select(_triggers.id).where(*mine))))
     connection.execute(tables.triggers.delete().where(*mine))
@@ -153,7 +151,7 @@ def remove_all(connection: Connection, tenant: str, jobnets: Collection[str], no
 def following(connection: Connection, tenant: str, calendars: Collection[str]) -> list[Cursor]:
     """Those that name one of these calendars."""
     query = rows.TRIGGERS.where(_triggers.tenant == tenant, _LIVE, _triggers.schedule.contains('"calendar":'))
-    found = _fetch(connection, query) if calendars else []
+    found = rows.cursors(connection, query) if calendars else []
     return [each for each in found if keys_of(each).get("calendar", {}).get("name") in calendars]
 
 

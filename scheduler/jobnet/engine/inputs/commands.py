@@ -20,7 +20,7 @@ from jobnet.engine.messages import (
     Suspend,
     Waive,
 )
-from jobnet.engine.records import ENDED_JOB, SUCCEEDED, QueueKey, Run, RunState
+from jobnet.engine.records import ENDED_JOB, SUCCEEDED, Run, RunState
 from jobnet.engine.runs import dates, done, lifecycle, overriding, reruns, trouble
 from jobnet.errors import BadInput, NotFound
 
@@ -46,8 +46,12 @@ def _carry_out(state: State, command: Command) -> None:
         for changed in overriding.revise(state, (command.tenant, command.subject), action):
             overriding.override_job(state, *changed)
         return
-    if isinstance(action, Waive | Done) and action.business_date:
-        _decide_date(state, command, action, (command.tenant, command.subject, action.lock or ""), action.business_date)
+    if isinstance(action, Waive | Done) and (day := action.business_date):
+        key = command.tenant, command.subject, action.lock or ""
+        if isinstance(action, Done):
+            done.record(state, command, action, key, day)
+        else:
+            dates.waive(state, key, day, command.at)
         return
     run = state.find_run(command.subject)
     if run is None or run.tenant != command.tenant:
@@ -65,19 +69,12 @@ def _carry_out(state: State, command: Command) -> None:
             overriding.override_job(state, run, name, override)
         case Mark():
             _mark(state, run, action, f"Marked {action.state} by {who}.")
-        case Waive() | Done():
-            _decide_date(state, command, action, run.queue_key, run.business_date, run)
+        case Waive():
+            dates.waive(state, run.queue_key, run.business_date, command.at)
+        case Done():
+            done.record(state, command, action, run.queue_key, run.business_date, run)
         case Rerun():
             reruns.start(state, run, action, who)
-
-
-def _decide_date(
-    state: State, command: Command, asked: Waive | Done, key: QueueKey, day: str, run: Run | None = None
-) -> None:
-    if isinstance(asked, Done):
-        done.record(state, command, asked, key, day, run)
-    else:
-        dates.waive(state, key, day, command.at)
 
 
 def _suspend(state: State, run: Run, suspended: bool) -> None:
