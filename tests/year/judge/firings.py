@@ -97,7 +97,7 @@ def files(history):
             )
             runs = [run for run in _fired(history, trigger) if run.params.get("file") == path]
             file = f"{path}, written at {written(at)},"
-            if trigger.until == math.inf and len(runs) > 1:
+            if len(runs) > 1:
                 yield "files: doubled", f"{file} has {len(runs)} runs."
             if trigger.until == math.inf and runs and runs[0].business_date != day:
                 yield "files: wrong date", f"{file} has a run for {runs[0].business_date}, not {day}."
