@@ -180,7 +180,8 @@ def test_values_reach_a_function_as_they_were_written_submitted_or_returned(live
 
 
 def test_a_list_of_16_mib_reaches_a_function_and_a_shell_jobs_file(live):
-    shell = 'echo "${PARAM_WIDE-absent} $PARAM_FLAG $PARAM_ITEMS"; cp "$JOBNET_PARAMS" params.json'
+    wide = "$(env | grep '^PARAM_WID[E]=' || echo absent)"  # A line that named it would not start.
+    shell = f'echo "{wide} $PARAM_FLAG $PARAM_ITEMS"; cp "$JOBNET_PARAMS" params.json'
     jobs = {
         "first": {"call": "untidy:gives"},
         "function": {"call": "untidy:counts", "after": "first"},

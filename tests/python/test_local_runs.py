@@ -159,3 +159,13 @@ def total(double: list[dict[str, int]]):
 
 def test_a_fan_out_runs_each_item():
     assert testing.run(fanned, params={"customers": [7, 8, 9]}).jobs["total"].outputs == {"rows": "48"}
+
+
+def test_a_parameter_that_is_too_large_for_a_variable_is_refused_as_on_a_worker():
+    wide = Jobnet("wide")
+    first = wide.add("first", run='echo "wide=[$(seq -s, 50000)]" > $JOBNET_OUTPUT')
+    wide.add("file", run='grep -q 50000 "$JOBNET_PARAMS"', after=first)
+    wide.add("variable", run="echo $PARAM_WIDE", after=first)
+    jobs = testing.run(wide).jobs
+    assert (jobs["file"].state, jobs["variable"].state) == ("finished", "error")
+    assert "wide is not in $PARAM_WIDE, since it is over 64 KiB" in jobs["variable"].detail

@@ -6,6 +6,7 @@ library. Make a record with `work_of`, which keeps the JSON that it was made fro
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -89,3 +90,13 @@ def work_of(keys: WorkJson) -> Work:
         return kind(keys, **(keys["http"] if kind is Http else keys))
     except (StopIteration, TypeError):
         raise ValueError(f"this worker is too old for a job with {', '.join(keys)}") from None
+
+
+def variable_of(name: str) -> str:
+    """The variable in which a job gets the parameter of this name."""
+    return "PARAM_" + name.upper().replace("-", "_").replace(".", "_")
+
+
+def text_of(value: Any) -> str:
+    """A parameter's value as text, which is JSON unless the value is text already."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

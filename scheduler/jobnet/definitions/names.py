@@ -12,8 +12,9 @@ from jobnet import limits
 from jobnet.definitions.params import Params, text_of
 from jobnet.errors import BadInput
 from jobnet.timing.hints import hint, quoted
+from jobnet_worker.work import variable_of
 
-__all__ = ["check_distinct", "check_name", "check_params", "check_text", "hint"]
+__all__ = ["check_distinct", "check_name", "check_params", "check_text", "hint", "variable_of"]
 
 _ASCII_NAME = re.compile(rf"(?!\.\.?\Z)[A-Za-z0-9._-]{{1,{limits.NAME_LENGTH}}}")
 _TOO_LARGE = f"the parameters are over the limit of {limits.PARAMS_BYTES // 2**10} KiB"
@@ -67,10 +68,6 @@ def check_params(mapping: Mapping[Any, Any]) -> Params:
         pairs.append((name, value))
     check_distinct(name for name, _ in pairs)
     return dict(pairs)
-
-
-def variable_of(name: str) -> str:
-    return "PARAM_" + name.upper().replace("-", "_").replace(".", "_")
 
 
 def check_distinct(names: Iterable[str]) -> None:

@@ -10,7 +10,7 @@ from jobnet.definitions import flow, locks
 from jobnet.definitions.document_keys import JOBNET_KEYS
 from jobnet.definitions.includes import check_job_count, variants
 from jobnet.definitions.job_keys import JOB_KEY_FITS, JOB_KEYS, JOB_KINDS, REQUEST_KEYS
-from jobnet.definitions.names import check_distinct, variable_of
+from jobnet.definitions.names import check_distinct
 from jobnet.definitions.problems import Place
 from jobnet.definitions.schedules import business_day_of, datetime_expression, period_of
 from jobnet.definitions.scope import Keys, Kinds, Scope
@@ -20,6 +20,7 @@ from jobnet.timing.clock_changes import DAY_SECONDS
 from jobnet.timing.daily import format_clock, parse_clock
 from jobnet.timing.periods import BusinessDay
 from jobnet.timing.since_success import Period
+from jobnet_worker.work import variable_of
 
 _TRIGGERS = Kinds("trigger", TRIGGER_KINDS, TRIGGER_KEYS, TRIGGER_KEY_FITS)
 _JOBS = Kinds("job", JOB_KINDS, JOB_KEYS, JOB_KEY_FITS)

@@ -14,11 +14,14 @@ from jobnet_worker.node import NodeConfig
 from jobnet_worker.protocol.messages import Order
 from jobnet_worker.runners.group import as_user
 from jobnet_worker.runners.outcome import CannotRun
-from jobnet_worker.work import Work
+from jobnet_worker.runners.variables import ParamVariables, bytes_of, named_in
+from jobnet_worker.work import Shell, Work
 
 WITHHELD = ("JOBNET_DATABASE_URL", "JOBNET_REDIS_URL", "JOBNET_TOKEN", "JOBNET_SECRETS_DIR", "PARAM_", "TRACEPARENT")
 ENV_FILE_BYTES = 2**20
 ENV_FILE_SECONDS = 10
+_RUNNERS_BYTES = 2**10
+"""Room for the variables that a runner adds: `JOBNET_OUTPUT`, `JOBNET_PARAMS` and `TRACEPARENT`."""
 
 
 class Account:
@@ -33,6 +36,7 @@ class Account:
             self.variables["JOBNET_ON_CLUSTER"] = "true"
         if user:
             self.variables |= {"HOME": user.pw_dir, "USER": user.pw_name, "LOGNAME": user.pw_name}
+        self.variables_bytes = bytes_of(self.variables)
 
 
 class Environment:
@@ -45,7 +49,6 @@ class Environment:
         """The text to mask."""
         self.cwd = self._path(config.workdir, work.cwd) if work.cwd else None
         self.of_attempt = {
-            **order.variables,
             "JOBNET_JOBNET": order.jobnet,
             "JOBNET_JOB": order.job,
             "JOBNET_RUN": order.run,
@@ -56,16 +59,21 @@ class Environment:
         }
         fixed = {"JOBNET_TENANT": order.tenant, "JOBNET_NODE": config.name}
         from_file = self._read(self._path(self.cwd or config.workdir, work.env_file)) if work.env_file else {}
+        params = ParamVariables(order.params)
         written = work.env
         if work.expand_env:
-            known = defaultdict(str, account.variables | from_file | fixed | self.of_attempt)
-            written = {}
-            for name, value in work.env.items():
-                if isinstance(value, str):
-                    known[name] = value = Template(value).safe_substitute(known)
-                written[name] = value
-        self.of_process = from_file | self.revealed(written) | fixed
+            self._fit(params, from_file | fixed)
+            written = _expanded(work, account.variables | from_file | fixed | params.kept | self.of_attempt, params)
+        self.of_process = from_file | self.revealed(written) | fixed if from_file or written else fixed
         """What a Python process is started with, over the account's. Jobs share a process only if this is equal."""
+        self._fit(params, self.of_process)
+        self.of_attempt |= params.kept
+        if params.left_out and isinstance(work, Shell):
+            params.require(named_in(work.run if isinstance(work.run, str) else " ".join(work.run)), work)
+
+    def _fit(self, params: ParamVariables, of_process: dict[str, str]) -> None:
+        if params.kept:
+            params.fit_beside(self.account.variables_bytes + bytes_of(of_process | self.of_attempt) + _RUNNERS_BYTES)
 
     def revealed(self, values: dict[str, Any]) -> dict[str, str]:
         """With each secret's text in place of its name."""
@@ -116,3 +124,15 @@ class Environment:
             if binding.key:
                 variables[binding.key] = binding.value or ""
         return variables
+
+
+def _expanded(work: Work, variables: dict[str, str], params: ParamVariables) -> dict[str, Any]:
+    """The job's `env`, in which each value may name the variables and the values before it."""
+    known, expanded = defaultdict(str, variables), {}
+    for name, value in work.env.items():
+        if isinstance(value, str):
+            template = Template(value)
+            params.require((each for each in template.get_identifiers() if each not in expanded), work)
+            known[name] = value = template.safe_substitute(known)
+        expanded[name] = value
+    return expanded
