@@ -18,6 +18,9 @@ import json, os, subprocess
 def nothing():
     pass
 
+def die():
+    os._exit(1)
+
 def echo(value):
     print(ascii(value))
     return {"value": value}

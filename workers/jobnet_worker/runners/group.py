@@ -51,30 +51,34 @@ class Group:
     def __init__(self, guard_holds: tuple[int, ...], user: pwd.struct_passwd | None) -> None:
         self._user = user
         older = " ".join(str(group._guard.pid) for group in self._alive)
-        self._guard: subprocess.Popen[bytes] = subprocess.Popen(
-            ["/bin/sh", "-c", _GUARD, "jobnet-guard", str(self._session or ""), older],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            pass_fds=guard_holds,
-            process_group=0,
-            env={},
-        )
+        # The pipe comes first, since a guard must not be left behind if there are no descriptors for it.
+        self.output, output_end = os.pipe()
+        self._output_end = open(output_end, "wb", buffering=0)  # noqa: SIM115  `start` or `close` closes it
+        try:
+            self._guard: subprocess.Popen[bytes] = subprocess.Popen(
+                ["/bin/sh", "-c", _GUARD, "jobnet-guard", str(self._session or ""), older],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                pass_fds=guard_holds,
+                process_group=0,
+                env={},
+            )
+        except BaseException:
+            self._close_pipe()
+            raise
         assert self._guard.stdout
         with self._guard.stdout as ready:
             ready.read(1)
-        self.output, self._output_end = os.pipe()
         os.set_blocking(self.output, False)
         self.process: subprocess.Popen[bytes] | None = None
         self._alive.add(self)
 
     def start(self, command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
         options |= as_user(self._user)
-        try:
+        with self._output_end as output:
             self.process = subprocess.Popen(
-                command, stdout=self._output_end, stderr=self._output_end, process_group=self._guard.pid, **options
+                command, stdout=output, stderr=output, process_group=self._guard.pid, **options
             )
-        finally:
-            os.close(self._output_end)
         return self.process
 
     @property
@@ -124,6 +128,10 @@ class Group:
 
     def close(self) -> None:
         self.kill()
+        self._close_pipe()
+
+    def _close_pipe(self) -> None:
+        self._output_end.close()
         os.close(self.output)
 
 

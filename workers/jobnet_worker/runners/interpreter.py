@@ -10,6 +10,7 @@ import os
 import select
 import signal
 import socket
+import subprocess
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -40,10 +41,10 @@ class Lost(Exception):
 def launch(python: str, setup: Setup, start: Callable[..., Any], **options: Any) -> tuple[Any, socket.socket]:
     """Start the process with `start`, which takes what `Popen` does. Returns that one's result and the line to it."""
     ours, theirs = socket.socketpair()
-    with theirs, open(os.devnull, "rb") as nothing:
+    with theirs:
         command = [python, _SCRIPT, str(theirs.fileno()), json.dumps(vars(setup))]
         try:
-            return start(command, stdin=nothing, pass_fds=[theirs.fileno()], **options), ours
+            return start(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], **options), ours
         except BaseException:
             ours.close()
             raise
@@ -77,6 +78,7 @@ class Interpreter:
 
     def ask(self, request: Request, watch: Watch, take_turn: Callable[[float], float]) -> Outcome:
         """Raises Lost or Interrupted, and then no process of the job is left."""
+        watch.job_began = True
         try:
             self._send(vars(request), watch)
             if self._loading:

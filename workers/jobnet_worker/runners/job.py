@@ -1,5 +1,6 @@
 """From an order to its result: the runner for the job's kind, and what may be stored of its outcome."""
 
+import os
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -8,7 +9,7 @@ from jobnet_worker import tracing
 from jobnet_worker.journal import clock
 from jobnet_worker.node import NodeConfig
 from jobnet_worker.protocol.messages import Order, Result
-from jobnet_worker.runners import rate_limit, shell
+from jobnet_worker.runners import fitness, rate_limit, shell
 from jobnet_worker.runners.capture import Capture
 from jobnet_worker.runners.environment import Account, Environment
 from jobnet_worker.runners.group import Group
@@ -43,6 +44,7 @@ class JobRunner:
         tracing.flush()
 
     def run(self, order: Order, started_at: int) -> Result:
+        """Raises NodeUnfit if the node is why the job cannot start, and only while none of the job's code has run."""
         with tracing.attempt(tracing.trace_of(order)) as span:
             result = self._result(order, started_at, span.trace)
             span.state = result.state
@@ -50,7 +52,11 @@ class JobRunner:
 
     def _result(self, order: Order, started_at: int, trace: tracing.Trace) -> Result:
         if self._kill_timer is None:
-            self._kill_timer = KillTimer()
+            try:
+                self._kill_timer = KillTimer()
+            except OSError as error:
+                fitness.probe(self._config)
+                return Result(order.attempt, "error", clock(), started_at, detail=f"It could not be started: {error}")
             Group.lead_session()
         watch = Watch(order, started_at, self._slot, self._kill_timer, self._config.forward_output)
         try:
@@ -58,6 +64,8 @@ class JobRunner:
         except Interrupted as stop:
             outcome = Outcome(stop.state, detail=str(stop))
         except (CannotRun, OSError, ValueError) as error:
+            if not watch.job_began and fitness.may_be_the_nodes_fault(error):
+                fitness.probe(self._config)
             outcome = Outcome("error", detail=f"It could not be started: {error}")
         finally:
             self._kill_timer.cancel()
@@ -84,6 +92,7 @@ class JobRunner:
         try:
             account = self._account(config.user_of(order.tenant))
         except KeyError:
+            os.close(os.open(os.devnull, os.O_RDONLY))  # With no descriptor to spare, every user seems to be missing.
             raise CannotRun(f"this node has no user {config.user_of(order.tenant)}") from None
         environment = Environment(config, account, order, work)
         if trace["parent"]:
@@ -92,7 +101,7 @@ class JobRunner:
             work = work.changed(headers=environment.revealed(work.headers))
         watch.capture.hide(environment.secrets)
         if isinstance(work, Shell):
-            return shell.run(work, order.params, environment, config.workdir, watch, self._slot.guard_holds)
+            return shell.run(work, order.params, environment, config, watch, self._slot.guard_holds)
         request = Request(
             work.as_json, order.attempt, order.params, environment.of_attempt, order.again, order.followed, trace
         )

@@ -5,6 +5,7 @@ acts on it then, and only a POSIX timer can send that.
 """
 
 import ctypes
+import os
 import signal
 import sys
 import time
@@ -30,13 +31,17 @@ class KillTimer:
             self._library = ctypes.CDLL(None, use_errno=True)
             event = _Event(None, signal.SIGKILL, _SIGEV_SIGNAL)
             if self._library.timer_create(time.CLOCK_MONOTONIC, ctypes.byref(event), ctypes.byref(self._timer)):
-                raise OSError(ctypes.get_errno(), "Cannot create a timer")
+                raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
     def set(self, seconds: float) -> None:
         self._set(max(int(seconds * 1e9), 1))
 
     def cancel(self) -> None:
         self._set(0)
+
+    def close(self) -> None:
+        if sys.platform == "linux":
+            self._library.timer_delete(self._timer)
 
     def _set(self, nanoseconds: int) -> None:
         if sys.platform == "linux":

@@ -20,6 +20,10 @@ class AppFailed(CannotRun):
     """The user's Celery app raised while it was loaded, for a reason that may pass."""
 
 
+class NodeUnfit(Exception):
+    """The node can start no job at present, and nothing of this one has run. The text is a sentence that says why."""
+
+
 class JobStopped(SystemExit):
     """Raised in a Python job on a timeout or a cancellation. Neither `except Exception` nor asyncio swallows it."""
 

@@ -2,18 +2,16 @@
 
 import json
 import os
-import pwd
 import stat
 import subprocess
-import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
+from contextlib import ExitStack, closing
 from typing import Any
 
+from jobnet_worker.node import NodeConfig
 from jobnet_worker.runners.environment import Environment
 from jobnet_worker.runners.group import Group
 from jobnet_worker.runners.outcome import LISTS_BYTES, OUTPUTS_BYTES, OVER_LIMIT, Outcome, exited
+from jobnet_worker.runners.temporary_files import temporary_file, temporary_folder
 from jobnet_worker.runners.watch import Watch
 from jobnet_worker.work import Shell
 
@@ -24,27 +22,27 @@ def run(
     work: Shell,
     params: dict[str, Any],
     environment: Environment,
-    workdir: str,
+    config: NodeConfig,
     watch: Watch,
     guard_holds: tuple[int, ...],
 ) -> Outcome:
     command = [work.shell, "-c", work.run] if isinstance(work.run, str) else work.run
-    user = environment.account.user
+    user, folder = environment.account.user, temporary_folder(config)
     with ExitStack() as stack:
-        outputs_path = stack.enter_context(_file_for(user, "jobnet-output-", b""))
+        outputs_path = stack.enter_context(temporary_file(folder, user, "output", b""))
         params_json = json.dumps(params, ensure_ascii=False).encode()
         files = {
             "JOBNET_OUTPUT": outputs_path,
-            "JOBNET_PARAMS": stack.enter_context(_file_for(user, "jobnet-params-", params_json)),
+            "JOBNET_PARAMS": stack.enter_context(temporary_file(folder, user, "params", params_json)),
         }
         stdin: Any = subprocess.DEVNULL
         if work.stdin:
-            stdin = stack.enter_context(tempfile.TemporaryFile())
-            stdin.write(work.stdin.encode())
-            stdin.seek(0)
+            with temporary_file(folder, None, "stdin", work.stdin.encode()) as path:
+                stdin = stack.enter_context(open(path, "rb"))
         variables = environment.account.variables | environment.of_process | environment.of_attempt | files
         group = stack.enter_context(closing(Group(guard_holds, user)))
-        process = group.start(command, stdin=stdin, cwd=environment.cwd or workdir, env=variables)
+        process = group.start(command, stdin=stdin, cwd=environment.cwd or config.workdir, env=variables)
+        watch.job_began = True
         watch.until(group, lambda: process.poll() is not None)
         watch.linger(group)
         group.kill()
@@ -59,19 +57,6 @@ def run(
         except ValueError as error:
             return outcome if outcome.state == "error" else Outcome("error", code, str(error))
         return outcome
-
-
-@contextmanager
-def _file_for(user: pwd.struct_passwd | None, prefix: str, content: bytes) -> Iterator[str]:
-    descriptor, path = tempfile.mkstemp(prefix=prefix)
-    try:
-        with open(descriptor, "wb") as file:
-            if user:
-                os.fchown(descriptor, user.pw_uid, user.pw_gid)
-            file.write(content)
-        yield path
-    finally:
-        Path(path).unlink(missing_ok=True)
 
 
 def read_outputs(path: str, owner: int) -> dict[str, str]:

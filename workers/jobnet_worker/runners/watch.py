@@ -38,6 +38,8 @@ class Watch:
     def __init__(self, order: Order, started_at: int, slot: SlotLink, kill_timer: KillTimer, forward: bool) -> None:
         self._order, self._started_at, self._slot = order, started_at, slot
         self.capture = Capture(partial(slot.forward, order) if forward else None)
+        self.job_began = False
+        """Set by the runner from the moment that any of the job's own code may have run."""
         self._began = time.monotonic()
         self._tick_at = self._show_at = self._began + FIRST_TICK_SECONDS
         self._shown: int | None = None
