@@ -73,9 +73,7 @@ def test_a_full_temporary_folder_is_the_nodes_fault_until_it_has_room(small):
     for attempt in (lambda: node.run(**JOBS["shell"]), lambda: probe(node.config)):
         with pytest.raises(NodeUnfit) as raised:
             attempt()
-        assert (
-            str(raised.value) == cause
-        )
+        assert str(raised.value) == cause
     its_disk.free()
     assert not (node.folder / "began").exists() and not list(node.temporary.iterdir())
     probe(node.config)

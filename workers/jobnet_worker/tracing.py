@@ -10,17 +10,18 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
-    from jobnet_worker.protocol.messages import Order
+    from jobnet_worker.protocol.messages import Order, Result
+    from jobnet_worker.runners.outcome import Outcome
 
 Trace = dict[str, Any]
-"""What one process hands to the next: `parent`, and the attempt's description until some process has made its spans."""
+"""What one process hands to the next: any `parent`, and the attempt's description until its spans have been made."""
+Ended = TypeVar("Ended", "Result", "Outcome")
 
 _TRACEPARENT = re.compile(r"00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}")
 _handed: ContextVar[str | None] = ContextVar("traceparent")
@@ -77,40 +78,55 @@ def submitting(tenant: str, jobnet: str) -> Iterator[str | None]:
 
 
 def trace_of(order: Order) -> Trace:
-    facts = {"tenant": order.tenant, "jobnet": order.jobnet, "job": order.job, "run": order.run}
-    return {"parent": order.traceparent, "ready_at": order.ready_at, "attempt": facts | {"attempt": order.number}}
+    facts = {
+        "tenant": order.tenant,
+        "jobnet": order.jobnet,
+        "job": order.job,
+        "run": order.run,
+        "attempt": order.number,
+    }
+    if order.traceparent:
+        return {"parent": order.traceparent, "ready_at": order.ready_at, "attempt": facts}
+    return {"attempt": facts}
 
 
-@dataclass
-class Span:
-    trace: Trace
-    state: str = "error"
-    """How the attempt ended, for the caller to set. Its detail stays out, since that may hold a secret."""
+def attempt(trace: Trace, job: Callable[..., Ended], *arguments: Any) -> Ended:
+    """Returns `job(trace, *arguments)`, called within the attempt's span and with the trace that it is to hand on.
+
+    The spans of the wait and of the attempt are made by the first process on its way that has a tracer. They hold the
+    attempt's state but not its detail, which may hold a secret.
+    """
+    api, facts, traceparent = _api(), trace.get("attempt"), trace.get("parent")
+    if api and facts:
+        return _in_spans(api, trace, job, arguments)
+    if traceparent:
+        with under(traceparent):
+            return job(trace, *arguments)
+    token = _handed.set(None)  # This is all that `under` does with no trace, at a fraction of its cost.
+    try:
+        return job(trace, *arguments)
+    finally:
+        _handed.reset(token)
 
 
-@contextmanager
-def attempt(trace: Trace) -> Iterator[Span]:
-    """The spans of the wait and of the attempt are made by the first process on its way that has a tracer."""
-    api, facts = _api(), trace.get("attempt")
-    if not api or not facts:
-        with under(trace.get("parent")):
-            yield Span(trace)
-        return
-    tracer, parent, name = api.get_tracer("jobnet"), _context(trace["parent"]), f"{facts['jobnet']}/{facts['job']}"
+def _in_spans(api: Any, trace: Trace, job: Callable[..., Ended], arguments: tuple[Any, ...]) -> Ended:
+    facts, state = trace["attempt"], "error"
+    tracer, parent, name = api.get_tracer("jobnet"), _context(trace.get("parent")), f"{facts['jobnet']}/{facts['job']}"
     attributes = {f"jobnet.{key}": value for key, value in facts.items()}
-    if trace["parent"]:
+    if trace.get("parent"):
         ready = min(trace["ready_at"] * 1000, time.time_ns())  # It is by the database's clock.
         tracer.start_span(f"wait {name}", parent, attributes=attributes, start_time=ready).end()
     with tracer.start_as_current_span(
         f"job {name}", parent, api.SpanKind.CONSUMER, attributes, record_exception=False, set_status_on_exception=False
-    ) as made:
-        span = Span({"parent": current()})
+    ) as span:
         try:
-            yield span
+            ended = job({"parent": current()}, *arguments)
+            state = ended.state
+            return ended
         finally:
-            made.set_attribute("jobnet.state", span.state)
-            if span.state in ("error", "unknown"):
-                made.set_status(api.StatusCode.ERROR)
+            span.set_attribute("jobnet.state", state)
+            if state in ("error", "unknown"):
+                span.set_status(api.StatusCode.ERROR)
 
 
 def flush() -> None:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, ClassVar
 
 WorkJson = dict[str, Any]
@@ -85,11 +86,19 @@ KINDS: dict[str, type[Work]] = {each.kind: each for each in (Shell, Call, Task, 
 
 def work_of(keys: WorkJson) -> Work:
     """Raises ValueError for a kind or option that this release does not know, since the job must not run without it."""
+    if len(keys) == 1 and "call" in keys:
+        return _plain_call(keys["call"])
     try:
         kind = next(kind for key, kind in KINDS.items() if key in keys)
         return kind(keys, **(keys["http"] if kind is Http else keys))
     except (StopIteration, TypeError):
         raise ValueError(f"this worker is too old for a job with {', '.join(keys)}") from None
+
+
+@lru_cache(maxsize=1024)
+def _plain_call(target: str) -> Call:
+    """Most Python jobs have no options, and a frozen record is slow to make."""
+    return Call({"call": target}, call=target)
 
 
 def variable_of(name: str) -> str:

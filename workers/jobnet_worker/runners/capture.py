@@ -18,7 +18,7 @@ class Capture:
         """`forward` gets the masked output too, in whole lines."""
         self._forward = forward
         self._unforwarded = ""
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._undecoded = b""
         self._secrets: re.Pattern[str] | None = None
         self._values: list[str] = []
         self._unsure = ""
@@ -35,18 +35,21 @@ class Capture:
         text = text.replace("\0", "\ufffd").encode(errors="replace").decode()
         return self._secrets.sub(MASK, text) if self._secrets else text
 
-    def clean_value(self, value: Any) -> Any:
-        """The same for a JSON value, at any depth."""
+    def clean_value(self, value: Any, as_json: str | None = None) -> Any:
+        """Like `clean`, for a JSON value at any depth. A caller that has it as JSON already can save writing that."""
         if isinstance(value, str):
             return self.clean(value)
-        if (text := json.dumps(value, ensure_ascii=False)) == self.clean(text) and "\\u0000" not in text:
+        text = as_json or json.dumps(value, ensure_ascii=False)
+        if text == self.clean(text) and "\\u0000" not in text:
             return value
         if isinstance(value, dict):
             return {self.clean(key): self.clean_value(each) for key, each in value.items()}
         return [self.clean_value(each) for each in value] if isinstance(value, list) else self.clean(text)
 
     def add(self, data: bytes, last: bool = False) -> None:
-        text = self._unsure + self._decoder.decode(data, last)
+        data = self._undecoded + data
+        text, used = codecs.utf_8_decode(data, "replace", last)
+        text, self._undecoded = self._unsure + text, data[used:]
         sure = len(text) if last or not self._secrets else self._sure_length(text, self._secrets)
         self._unsure = text[sure:]
         text = self.clean(text[:sure])
@@ -58,6 +61,11 @@ class Capture:
         self._head += data[:room]
         self._tail += data[room:]
         del self._tail[:-_HALF]
+
+    def end(self) -> None:
+        """Take in what was held back in case more would follow."""
+        if self._undecoded or self._unsure or self._unforwarded:
+            self.add(b"", last=True)
 
     def _forward_lines(self, forward: Callable[[str], None], text: str, last: bool) -> None:
         whole = len(text) if last or len(text) > _LONGEST_LINE else text.rfind("\n") + 1
@@ -74,6 +82,8 @@ class Capture:
         return next((found.start() for found in secrets.finditer(text) if found.start() < cut < found.end()), cut)
 
     def text(self) -> str:
+        if not self.total:
+            return ""
         cut = self.total - len(self._head) - len(self._tail)
         gap = f"\n[... {cut} bytes of output were cut here ...]\n".encode() if cut else b""
         return (self._head + gap + self._tail).decode(errors="ignore")

@@ -59,13 +59,21 @@ class Environment:
         }
         fixed = {"JOBNET_TENANT": order.tenant, "JOBNET_NODE": config.name}
         from_file = self._read(self._path(self.cwd or config.workdir, work.env_file)) if work.env_file else {}
-        params = ParamVariables(order.params)
+        self.of_process = fixed
+        """What a Python process is started with, over the account's. Jobs share a process only if this is equal."""
+        if from_file or work.env or order.params:
+            self._add_variables(work, from_file, fixed, ParamVariables(order.params))
+
+    def _add_variables(
+        self, work: Work, from_file: dict[str, str], fixed: dict[str, str], params: ParamVariables
+    ) -> None:
         written = work.env
         if work.expand_env:
             self._fit(params, from_file | fixed)
-            written = _expanded(work, account.variables | from_file | fixed | params.kept | self.of_attempt, params)
-        self.of_process = from_file | self.revealed(written) | fixed if from_file or written else fixed
-        """What a Python process is started with, over the account's. Jobs share a process only if this is equal."""
+            written = _expanded(
+                work, self.account.variables | from_file | fixed | params.kept | self.of_attempt, params
+            )
+        self.of_process = from_file | self.revealed(written) | fixed
         self._fit(params, self.of_process)
         self.of_attempt |= params.kept
         if params.left_out and isinstance(work, Shell):

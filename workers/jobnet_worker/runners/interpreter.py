@@ -19,6 +19,7 @@ from typing import Any
 
 from jobnet_worker.runners.environment import Account
 from jobnet_worker.runners.group import Group
+from jobnet_worker.runners.lines import line_of, message_of
 from jobnet_worker.runners.outcome import Outcome, exited
 from jobnet_worker.runners.process.messages import Request, Setup, TaskLimits
 from jobnet_worker.runners.watch import Watch
@@ -28,7 +29,11 @@ LEAVING_SECONDS = 5
 LOADING_SECONDS = 60
 """Of the time that the app takes to load, this much does not count towards a job's timeout."""
 _SCRIPT = str(Path(__file__).resolve().with_name("process") / "start.py")
-_NOW = socket.MSG_DONTWAIT
+_NOW = int(socket.MSG_DONTWAIT)
+_NOW_QUIETLY = int(socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL)
+
+TakeTurn = Callable[[float], float]
+"""For a task with a rate limit: from the seconds between two starts, the seconds that are left to wait."""
 
 
 class Lost(Exception):
@@ -76,11 +81,11 @@ class Interpreter:
     def alive(self) -> bool:
         return not self._closed and not self._group.exited
 
-    def ask(self, request: Request, watch: Watch, take_turn: Callable[[float], float]) -> Outcome:
+    def ask(self, request: Request, watch: Watch, take_turn: TakeTurn | None) -> Outcome:
         """Raises Lost or Interrupted, and then no process of the job is left."""
         watch.job_began = True
         try:
-            self._send(vars(request), watch)
+            self._send({name: value for name, value in vars(request).items() if value is not None}, watch)
             if self._loading:
                 # Were it to count, a job with a short timeout would kill each new process before that was ready.
                 self._loading = False
@@ -105,8 +110,8 @@ class Interpreter:
         self.used_at = time.monotonic()
         return Outcome(**reply["outcome"])
 
-    def _hold_to(self, limits: TaskLimits, watch: Watch, take_turn: Callable[[float], float]) -> dict[str, Any]:
-        while limits.spacing and (wait := take_turn(limits.spacing)):
+    def _hold_to(self, limits: TaskLimits, watch: Watch, take_turn: TakeTurn | None) -> dict[str, Any]:
+        while take_turn and limits.spacing and (wait := take_turn(limits.spacing)):
             watch.wait(self._group, wait)
         self._send({}, watch)
         began = time.monotonic()
@@ -122,28 +127,24 @@ class Interpreter:
         raise Lost(Outcome("error", detail=f"The task ran past its hard time limit of {limits.hard:g}s."), limits.hard)
 
     def _send(self, message: dict[str, Any], watch: Watch) -> None:
-        unsent = bytearray(json.dumps(message).encode() + b"\n")
-
-        def sent() -> bool:
+        unsent = memoryview(line_of(message))
+        while True:
             try:
-                del unsent[: self._line.send(unsent, _NOW | socket.MSG_NOSIGNAL)]
+                unsent = unsent[self._line.send(unsent, _NOW_QUIETLY) :]
             except BlockingIOError:
-                return self._group.exited
+                if self._group.exited:
+                    return
             except ConnectionError:
-                return True
-            return not unsent
-
-        watch.until(self._group, sent, (self._line.fileno(), select.POLLOUT))
+                return
+            if not unsent:
+                return
+            watch.look(self._group, (self._line.fileno(), select.POLLOUT))
 
     def _receive(self, watch: Watch, deadline: float = math.inf) -> dict[str, Any] | None:
-        """None if nothing has come by the deadline."""
-        reply, asked, over = bytearray(), False, False
-
-        def answered() -> bool:
-            nonlocal asked, over
-            if not asked:
-                asked = True  # It cannot have answered yet, so save the system calls.
-                return False
+        """None if nothing has come by the deadline. Raises Lost if the process has died."""
+        reply, over = bytearray(), False
+        while not over:
+            watch.look(self._group, self._readable, deadline)
             try:
                 data = self._line.recv(2**16, _NOW)
             except BlockingIOError:
@@ -151,16 +152,13 @@ class Interpreter:
             except ConnectionError:
                 over = True
             else:
-                reply.extend(data)
+                reply += data
+                if data.endswith(b"\n"):
+                    message: dict[str, Any] = message_of(reply)
+                    return message
                 over = not data
-            return reply.endswith(b"\n") or over or (not reply and time.monotonic() >= deadline)
-
-        watch.until(self._group, answered, self._readable, deadline)
-        if reply.endswith(b"\n"):
-            message: dict[str, Any] = json.loads(reply)
-            return message
-        if not over:
-            return None
+            if not over and not reply and time.monotonic() >= deadline:
+                return None
         watch.until(self._group, lambda: self._group.exited)
         self._group.kill()
         watch.drain(self._group)

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, partial
 
 from jobnet_worker import tracing
@@ -16,7 +15,7 @@ from jobnet_worker.runners.group import Group
 from jobnet_worker.runners.interpreter import Lost
 from jobnet_worker.runners.interpreters import Interpreters
 from jobnet_worker.runners.kill_timer import KillTimer
-from jobnet_worker.runners.outcome import OVER_LIMIT, CannotRun, Outcome, within_limits
+from jobnet_worker.runners.outcome import OVER_LIMIT, CannotRun, Outcome, compact_text, within_limits
 from jobnet_worker.runners.process.messages import Request
 from jobnet_worker.runners.watch import Interrupted, Watch
 from jobnet_worker.slot_link import SlotLink
@@ -45,12 +44,9 @@ class JobRunner:
 
     def run(self, order: Order, started_at: int) -> Result:
         """Raises NodeUnfit if the node is why the job cannot start, and only while none of the job's code has run."""
-        with tracing.attempt(tracing.trace_of(order)) as span:
-            result = self._result(order, started_at, span.trace)
-            span.state = result.state
-        return result
+        return tracing.attempt(tracing.trace_of(order), self._result, order, started_at)
 
-    def _result(self, order: Order, started_at: int, trace: tracing.Trace) -> Result:
+    def _result(self, trace: tracing.Trace, order: Order, started_at: int) -> Result:
         if self._kill_timer is None:
             try:
                 self._kill_timer = KillTimer()
@@ -70,7 +66,7 @@ class JobRunner:
         finally:
             self._kill_timer.cancel()
         ended_at, capture = clock(), watch.capture
-        capture.add(b"", last=True)
+        capture.end()
         outcome = _fit_to_store(outcome, capture)
         self._interpreters.tidy()
         return Result(
@@ -95,17 +91,18 @@ class JobRunner:
             os.close(os.open(os.devnull, os.O_RDONLY))  # With no descriptor to spare, every user seems to be missing.
             raise CannotRun(f"this node has no user {config.user_of(order.tenant)}") from None
         environment = Environment(config, account, order, work)
-        if trace["parent"]:
-            environment.of_attempt["TRACEPARENT"] = trace["parent"]
+        if traceparent := trace.get("parent"):
+            environment.of_attempt["TRACEPARENT"] = traceparent
         if isinstance(work, Http):
             work = work.changed(headers=environment.revealed(work.headers))
-        watch.capture.hide(environment.secrets)
+        if environment.secrets:
+            watch.capture.hide(environment.secrets)
         if isinstance(work, Shell):
             return shell.run(work, order.params, environment, config, watch, self._slot.guard_holds)
         request = Request(
             work.as_json, order.attempt, order.params, environment.of_attempt, order.again, order.followed, trace
         )
-        take_turn = partial(rate_limit.take_turn, config.folder, work.task if isinstance(work, Task) else "")
+        take_turn = partial(rate_limit.take_turn, config.folder, work.task) if isinstance(work, Task) else None
         try:
             return self._interpreters.get(environment, not isinstance(work, Http)).ask(request, watch, take_turn)
         except Lost as lost:
@@ -120,8 +117,12 @@ class JobRunner:
 
 def _fit_to_store(outcome: Outcome, capture: Capture) -> Outcome:
     if outcome.outputs:
-        if within_limits(outcome.outputs):
-            outcome = replace(outcome, outputs=capture.clean_value(outcome.outputs))
+        # A list may have megabytes, so each value is written out once, for both its size and the search for secrets.
+        texts = {name: compact_text(value) for name, value in outcome.outputs.items()}
+        if within_limits(texts):
+            outcome.outputs = {
+                capture.clean(name): capture.clean_value(value, texts[name]) for name, value in outcome.outputs.items()
+            }
         else:
             outcome = Outcome("error", outcome.exit_code, OVER_LIMIT)
     if outcome.again and capture.clean(str(outcome.again)) != str(outcome.again):

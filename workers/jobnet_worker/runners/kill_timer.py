@@ -27,6 +27,8 @@ class KillTimer:
 
     def __init__(self) -> None:
         self._timer = ctypes.c_void_p()
+        self._setting = (ctypes.c_long * 4)()
+        """Seconds and nanoseconds between repeats, which stay zero, and then until it fires."""
         if sys.platform == "linux":
             self._library = ctypes.CDLL(None, use_errno=True)
             event = _Event(None, signal.SIGKILL, _SIGEV_SIGNAL)
@@ -45,5 +47,5 @@ class KillTimer:
 
     def _set(self, nanoseconds: int) -> None:
         if sys.platform == "linux":
-            never_again_and_first = (ctypes.c_long * 4)(0, 0, *divmod(nanoseconds, 10**9))
-            self._library.timer_settime(self._timer, 0, never_again_and_first, None)
+            self._setting[2], self._setting[3] = divmod(nanoseconds, 10**9)
+            self._library.timer_settime(self._timer, 0, self._setting, None)

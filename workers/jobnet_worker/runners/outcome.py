@@ -45,9 +45,13 @@ def exited(code: int) -> Outcome:
     return Outcome("error", code, f"Its process exited with code {code}.")
 
 
+def compact_text(value: Any) -> str:
+    """An output as the text whose size counts towards the limits."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
 def size_of(name: str, value: Any) -> int:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return len(f"{name}={text}".encode(errors="replace"))
+    return len(f"{name}={compact_text(value)}".encode(errors="replace"))
 
 
 def within_limits(outputs: dict[str, Any]) -> bool:

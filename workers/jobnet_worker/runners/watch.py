@@ -63,23 +63,25 @@ class Watch:
         over_at = time.monotonic() + seconds
         self.until(group, lambda: time.monotonic() >= over_at, wake_at=over_at)
 
-    def until(
-        self, group: Group, done: Callable[[], bool], wake_on: Wake | None = None, wake_at: float = math.inf
-    ) -> None:
-        """Collect output until `done`, which is asked when `wake_on` happens, at `wake_at`, and at each tick."""
+    def until(self, group: Group, done: Callable[[], bool], wake_at: float = math.inf) -> None:
+        """Collect output until `done`, which is asked after each piece of output, at `wake_at`, and at each tick."""
         pause = 0.0002
         while not done():
-            now = time.monotonic()
-            if now >= self._tick_at:
-                self._tick_at = now + self._next_tick(now)
-                self._check(group, now)
-                self._show(now)
-            wait = max(0, min(self._tick_at, wake_at) - now)
-            if not self._output_open:
+            if self._output_open:
+                self.look(group, None, wake_at)
+            else:
                 # The process is nearly always exiting, so look again soon.
                 pause = min(pause * 2, LONGEST_TICK_SECONDS)
-                wait = min(pause, wait)
-            self._collect(group, wait, wake_on)
+                self.look(group, None, min(wake_at, time.monotonic() + pause))
+
+    def look(self, group: Group, wake_on: Wake | None, wake_at: float = math.inf) -> None:
+        """Make the checks that are due. Then wait for output, `wake_on`, `wake_at` or a tick, whichever is first."""
+        now = time.monotonic()
+        if now >= self._tick_at:
+            self._tick_at = now + self._next_tick(now)
+            self._check(group, now)
+            self._show(now)
+        self._collect(group, max(0, min(self._tick_at, wake_at) - now), wake_on)
 
     def _next_tick(self, now: float) -> float:
         """Seldom, since many idle slots that wake often slow the busy ones; but on time for a timeout or the lease."""
@@ -93,8 +95,9 @@ class Watch:
             poll.register(group.output, select.POLLIN)
         if wake_on:
             poll.register(*wake_on)
-        if any(descriptor == group.output for descriptor, _ in poll.poll(wait * 1000)):
-            self._read(group)
+        for descriptor, _ in poll.poll(wait * 1000):
+            if descriptor == group.output:
+                self._read(group)
 
     def _read(self, group: Group) -> bool:
         try:

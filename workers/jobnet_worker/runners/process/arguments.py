@@ -27,6 +27,11 @@ def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Paramete
         return {}
 
 
+@cache
+def _takes_the_rest(function: Callable[..., Any]) -> inspect.Parameter | None:
+    return next((each for each in parameters_of(function).values() if each.kind is each.VAR_KEYWORD), None)
+
+
 def arguments_for(
     function: Callable[..., Any],
     params: Mapping[str, Any],
@@ -38,13 +43,12 @@ def arguments_for(
     `given` are arguments that it has already. A parameter replaces one as it would a default.
     """
     declared, given = parameters_of(function), given or {}
-    rest = next((each for each in declared.values() if each.kind is each.VAR_KEYWORD), None)
     arguments = {}
     for name, value in params.items():
         parameter = declared.get(name) or declared.get(name.replace("-", "_").replace(".", "_"))
         if parameter and parameter.kind in _BY_NAME:
             name = parameter.name
-        elif (parameter := rest) is None:
+        elif (parameter := _takes_the_rest(function)) is None:
             continue
         arguments[name] = _argument(function, parameter, name, value, given.get(name, parameter.default))
     for name, text in facts.items():

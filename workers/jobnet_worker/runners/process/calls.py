@@ -45,6 +45,8 @@ def call(
 ) -> dict[str, Any]:
     """Its outputs. `facts` are the run's `business_date` and `scheduled_at`, in ISO format."""
     returned = function(**arguments_for(function, params, facts))
+    if returned is None:
+        return {}
     return outputs_of(await_(returned) if isinstance(returned, Coroutine) else returned)
 
 
@@ -75,10 +77,10 @@ def _stands_for_a_list(value: object) -> bool:
     return isinstance(value, (Set, ValuesView, range, deque, GeneratorType, map, filter, query_sets))
 
 
-def outcome_of(job: Callable[[], Outcome]) -> Outcome:
+def outcome_of(job: Callable[..., Outcome], *arguments: Any) -> Outcome:
     """Also where it raises or exits, which is then told in its output."""
     try:
-        return job()
+        return job(*arguments)
     except JobWarning as warning:
         _say(f"Warning: {warning}")
         return Outcome("warning", detail=str(warning) or None)

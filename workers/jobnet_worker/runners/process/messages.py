@@ -28,15 +28,16 @@ class Request:
     attempt: str
     params: dict[str, Any]
     variables: dict[str, str]
-    again: dict[str, Any] | None
-    followed: bool
+    again: dict[str, Any] | None = None
+    followed: bool = True
     trace: dict[str, Any] = field(default_factory=dict)
     lost: list[Any] | None = None
     """The task's process was killed, and the app is only to be told: why, and its hard time limit if that was it."""
 
     @property
     def facts(self) -> dict[str, str]:
-        return {name: self.variables[f"JOBNET_{name.upper()}"] for name in ("business_date", "scheduled_at")}
+        variables = self.variables
+        return {"business_date": variables["JOBNET_BUSINESS_DATE"], "scheduled_at": variables["JOBNET_SCHEDULED_AT"]}
 
 
 @dataclass

@@ -11,7 +11,6 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from jobnet_worker import tracing
@@ -24,6 +23,11 @@ from jobnet_worker.work import Call, Http, Task, Work, work_of
 if TYPE_CHECKING:
     from jobnet_worker.runners.process.celery_app import CeleryApp
 
+_decode = json.JSONDecoder().raw_decode
+_PLAIN_SUCCESS = vars(Outcome("finished", 0))
+_PLAIN_SUCCESS_LINE = b'{"outcome": {"state": "finished", "exit_code": 0}, "last": false}\n'
+"""The commonest answer, written out beforehand."""
+
 
 class Line:
     """This end of the socket to the slot."""
@@ -33,12 +37,22 @@ class Line:
         self._in, self._out = os.fdopen(descriptor, "rb", closefd=False), os.fdopen(descriptor, "wb", closefd=False)
 
     def send(self, message: dict[str, Any]) -> None:
-        self._out.write(json.dumps(message).encode() + b"\n")
+        self._write(json.dumps(message).encode() + b"\n")
+
+    def send_outcome(self, outcome: Outcome, last: bool) -> None:
+        """`last` says that this process will run no other job."""
+        if last or vars(outcome) != _PLAIN_SUCCESS:
+            self.send({"outcome": vars(outcome), "last": last})
+        else:
+            self._write(_PLAIN_SUCCESS_LINE)
+
+    def _write(self, line: bytes) -> None:
+        self._out.write(line)
         self._out.flush()
 
     def receive(self) -> Any:
         """None once the slot has hung up."""
-        return json.loads(self._in.readline() or "null")
+        return _decode(self._in.readline().decode() or "null")[0]
 
 
 def main(descriptor: int, setup_json: str) -> NoReturn:
@@ -103,14 +117,14 @@ class _Server:
         pid, last = os.getpid(), False
         try:
             while not last and (message := self._line.receive()):
-                outcome = calls.outcome_of(partial(self._answer, Request(**message)))
+                outcome = calls.outcome_of(self._answer, Request(**message))
                 calls.flush_output()
                 if os.getpid() != pid:
                     os._exit(0)  # The function forked, and this is its child.
                 if last := not self._fit_for_more():
                     self._stopped = True  # The slot now sends TERM, which is for what the job left running.
                     signal.signal(signal.SIGTERM, self._stop)
-                self._line.send({"outcome": vars(outcome), "last": last})
+                self._line.send_outcome(outcome, last)
         finally:
             if self._app:
                 self._app.process_stopped()
@@ -143,10 +157,10 @@ class _Server:
         self._state.job_starts(request.variables)
         if isinstance(work, Call):
             calls.find(work.call)  # Its module may set up tracing.
-        with tracing.attempt(request.trace) as span:
-            outcome = calls.outcome_of(partial(self._execute, work, request, self._state))
-            span.state = outcome.state
-        return outcome
+        return tracing.attempt(request.trace, self._outcome, work, request, self._state)
+
+    def _outcome(self, _: tracing.Trace, work: Work, request: Request, state: ProcessState) -> Outcome:
+        return calls.outcome_of(self._execute, work, request, state)
 
     def _execute(self, work: Work, request: Request, state: ProcessState) -> Outcome:
         if isinstance(work, Call):

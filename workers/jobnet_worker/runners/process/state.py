@@ -22,6 +22,7 @@ State = dict[tuple[Any, ...], Any]
 
 _SIGNALS = sorted(map(int, signal.valid_signals()))
 _TIMERS = (signal.ITIMER_REAL, signal.ITIMER_VIRTUAL, signal.ITIMER_PROF)
+_ENCODING = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
 _OWN_THEIR_THREADS = ("sentry_sdk", "opentelemetry", "ddtrace", "newrelic", "elasticapm", "pymongo", "psycopg_pool")
 """These start a thread when they are first used, which serves the whole process and runs none of the job's code."""
 
@@ -38,6 +39,10 @@ class ProcessState:
         self._changed_variables: State = {}
         self._importing = False
         self._modules = len(sys.modules)
+        self._handlers: list[Any] = []
+        self._of_handlers: State = {}
+        self._putenv = os.putenv
+        self._encoded_environ: dict[bytes, bytes] = os.environb._data  # type: ignore[attr-defined]
         self._note_variables()
         self._note_imports()
         self._clean = self._read()
@@ -49,10 +54,12 @@ class ProcessState:
             # By name, since a deployment may have replaced the folder or moved a link to it.
             os.chdir(self._folder)
             self._folder_resolved = os.getcwd()
-        for name in self._of_job.keys() - variables.keys():
+        before = self._of_job
+        for name in before.keys() - variables.keys():
             self._lay_variable(os.fsencode(name), self._started_with.get(os.fsencode(name)))
-        for name, value in variables.items() - self._of_job.items():
-            self._lay_variable(os.fsencode(name), os.fsencode(value))
+        for name, value in variables.items():
+            if value != before.get(name):
+                self._lay_variable(name.encode(*_ENCODING), value.encode(*_ENCODING))
         self._of_job = variables
         self._modules = len(sys.modules)
 
@@ -61,8 +68,9 @@ class ProcessState:
 
     def restore(self) -> bool:
         """False if something of the job stays, so that the process must not run another."""
-        if any(not _is_shared(each) for each in threading.enumerate() if each not in self._threads):
-            return False
+        for thread in threading.enumerate():
+            if thread not in self._threads and not _is_shared(thread):
+                return False
         try:
             if (found := self._read()) == self._clean:
                 return True
@@ -90,18 +98,25 @@ class ProcessState:
             (setattr, sys, "stderr"): sys.stderr,
             (_cannot_be_undone, "streams"): _streams(),
             **self._changed_variables,
+            **self._read_handlers(),
         }
         if (folder := _folder()) != self._folder_resolved:
             state[self._set_folder,] = folder
-        for number in _SIGNALS:
-            if handler := _signal.getsignal(number):
-                state[_set_handler, number] = handler
         for timer in _TIMERS:
             if signal.getitimer(timer)[0]:
                 state[_clear_timer, timer] = True
         if "logging" in sys.modules:
             _read_logging(sys.modules["logging"], state)
         return state
+
+    def _read_handlers(self) -> State:
+        """There are some sixty signals, and their handlers seldom change, so the last answer is kept."""
+        if (handlers := list(map(_signal.getsignal, _SIGNALS))) != self._handlers:
+            self._handlers = handlers
+            self._of_handlers = {
+                (_set_handler, number): handlers[at] for at, number in enumerate(_SIGNALS) if handlers[at]
+            }
+        return self._of_handlers
 
     def _set_folder(self, folder: str | None) -> None:
         os.chdir(folder or self._folder_resolved)
@@ -128,8 +143,15 @@ class ProcessState:
 
     def _lay_variable(self, name: bytes, value: bytes | None) -> None:
         self._environment[name] = value
-        self._clean.pop((self._set_variable, name), None)
-        self._set_variable(name, None)
+        key = self._set_variable, name
+        self._clean.pop(key, None)
+        if value is None:
+            self._set_variable(name, None)
+        else:
+            # This is what a write to `os.environb` comes to, which is several times slower.
+            self._putenv(name, value)
+            self._encoded_environ[name] = value
+            self._changed_variables.pop(key, None)
 
     def _set_variable(self, name: bytes, changed: list[bytes | None] | None) -> None:
         value = changed[0] if changed else self._environment.get(name)
