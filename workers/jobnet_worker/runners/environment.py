@@ -57,17 +57,14 @@ class Environment:
             "JOBNET_SCHEDULED_AT": order.scheduled_at,
             "JOBNET_BUSINESS_DATE": order.business_date,
         }
-        fixed = {"JOBNET_TENANT": order.tenant, "JOBNET_NODE": config.name}
         from_file = self._read(self._path(self.cwd or config.workdir, work.env_file)) if work.env_file else {}
-        self.of_process = fixed
+        self.of_process = {"JOBNET_TENANT": order.tenant, "JOBNET_NODE": config.name}
         """What a Python process is started with, over the account's. Jobs share a process only if this is equal."""
         if from_file or work.env or order.params:
-            self._add_variables(work, from_file, fixed, ParamVariables(order.params))
+            self._add_variables(work, from_file, ParamVariables(order.params))
 
-    def _add_variables(
-        self, work: Work, from_file: dict[str, str], fixed: dict[str, str], params: ParamVariables
-    ) -> None:
-        written = work.env
+    def _add_variables(self, work: Work, from_file: dict[str, str], params: ParamVariables) -> None:
+        written, fixed = work.env, self.of_process
         if work.expand_env:
             self._fit(params, from_file | fixed)
             written = _expanded(
