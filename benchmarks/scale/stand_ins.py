@@ -45,10 +45,12 @@ class Crowd:
         for node in due:
             node.serial, node.beat_at = node.serial + 1, now + BEAT_SECONDS
             beat = encode(
-                Beat(node.name, node.incarnation, node.serial, "up", {"jobs": str(SLOTS)}, node.held, PROTOCOL)
+                Beat(
+                    node.name, node.incarnation, node.serial, "up", {"jobs": str(SLOTS)}, node.held, PROTOCOL, None, now
+                )
             )
-            about = node.name, node.folder, "up", beat, SILENCE_SECONDS
-            pipe.evalsha(self._beat, 4, keys.life, keys.beats, keys.wake, keys.lease, *about)
+            about = node.name, node.folder, "up", beat, SILENCE_SECONDS, 0
+            pipe.evalsha(self._beat, 6, keys.beats, keys.wake, keys.lease, keys.mark, keys.life, keys.orders, *about)
             pipe.lpop(keys.control(node.incarnation), 10)
         for node, directives in zip(due, pipe.execute()[1::2], strict=True):
             for attempt in (each for text in directives or () for each in decode_as(Directive, text).drop):
@@ -63,7 +65,7 @@ class Crowd:
         offers = {each.decode(): node for node, messages in fetched for each in messages or ()}
         offers = {attempt: node for attempt, node in offers.items() if attempt not in node.held}
         for attempt, node in offers.items():
-            pipe.evalsha(self._claim, 4, keys.life, keys.orders, keys.taken, keys.holders, attempt, node.incarnation)
+            pipe.evalsha(self._claim, 4, keys.mark, keys.orders, keys.taken, keys.holders, attempt, node.incarnation, 0)
         results = []
         for (attempt, node), order in zip(offers.items(), pipe.execute(), strict=True):
             if order:

@@ -15,7 +15,8 @@ from jobnet.timing.instants import HOUR, SECOND
 from jobnet_worker.heartbeat import Heartbeat
 from jobnet_worker.journal import Journal
 from jobnet_worker.node import SharedState, SlotStatus
-from jobnet_worker.protocol.leader_side import Deposed, LeaderSide
+from jobnet_worker.protocol.election import Deposed
+from jobnet_worker.protocol.leader_side import LeaderSide
 from jobnet_worker.protocol.messages import Began, Directive, Result, encode
 from jobnet_worker.protocol.worker_side import NameTaken, WorkerSide
 from jobnet_worker.slot import Slot
@@ -63,6 +64,8 @@ class Scheduler:
             if not self.process.alive:
                 self.process = Process(self._run)
             self.process.resume()
+            if not self.process.alive and self.world.random.random() < 0.7:
+                self._connection.die()  # Otherwise its machine has, and nothing closes them.
 
     def _hazard(self):
         world = self.world
@@ -77,17 +80,18 @@ class Scheduler:
 
     def _run(self):
         world = self.world
-        connection = Connection(world.redis, self._hazard)
+        connection = self._connection = Connection(world.redis, self._hazard)
         link = LeaderSide(connection, NAMESPACE, connection.exchange)
         resources = Resources(
             self.name, world.database, world.catalog, link, Ids(world.random), world.clock, NODE_LEASE * SECOND, HOUR
         )
         while True:
             with suppress(redis.RedisError):
-                if link.acquire(LEASE_SECONDS):
+                if link.election.acquire(LEASE_SECONDS):
                     with suppress(Deposed, Superseded, redis.RedisError):
+                        link.election.show_presence()
                         self._lead(resources)
-                    link.resign()
+                    link.election.resign()
             pause()
 
     def _lead(self, resources):
@@ -103,7 +107,7 @@ class Scheduler:
                     world.judge.after_a_pass(leader.engine)
                 if world.now - renewed_at >= 1:
                     renewed_at = world.now
-                    resources.link.renew(LEASE_SECONDS)
+                    resources.link.election.renew(LEASE_SECONDS)
                 pause()
 
     def _fallible(self, commit):

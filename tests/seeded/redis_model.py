@@ -4,6 +4,7 @@ import copy
 import json
 from functools import cache
 
+import redis
 from lupa.lua51 import LuaRuntime
 
 _lua = LuaRuntime()
@@ -27,7 +28,7 @@ def _to_client(reply):
         return reply.encode()
     return (
         reply
-        if isinstance(reply, int | float)
+        if isinstance(reply, int | float | bytes)
         else [_to_client(each) for each in (reply if isinstance(reply, list) else reply.values())]
     )
 
@@ -36,21 +37,32 @@ class RedisModel:
     def __init__(self, clock, deliver):
         """`deliver(key, value, push)` decides whether, when and how often a message reaches its list."""
         self._clock, self._deliver = clock, deliver
-        self.data, self._expires, self._run_id = {}, {}, 1
+        self.data, self._expires, self.starts = {}, {}, 1
+        self.watches, self.listeners = {}, {}
+        """The key that each connection watches, or None once that is touched; and who listens on each channel."""
 
     def snapshot(self):
         return {key: copy.copy(value) for key, value in self.data.items()}, dict(self._expires)
 
     def restart(self, snapshot=({}, {})):
+        self.reload(snapshot)
+        self.watches, self.listeners, self.starts = {}, {}, self.starts + 1
+
+    def reload(self, snapshot):
+        """In the same process, whose connections stay. A WATCH notices only if its key was there, or comes."""
+        for key in (*self.data, *snapshot[0]):
+            self._touch(key)
         self.data, self._expires = copy.deepcopy(snapshot)
-        self._run_id += 1
 
     def flush(self):
-        self.data, self._expires = {}, {}
+        self.reload(({}, {}))
+
+    def _touch(self, key):
+        self.watches |= {connection: None for connection, watched in self.watches.items() if watched == key}
 
     def eval(self, source, keys, args):
         def call(command, *words):
-            assert command in ("INFO", "TIME") or words[0] in keys, f"{words[0]} is not declared"
+            assert command == "TIME" or words[0] in keys, f"{words[0]} is not declared"
             return _to_lua(self.call(command, *words))
 
         _lua.globals().redis.call = call
@@ -66,8 +78,8 @@ class RedisModel:
             self._del(key)
         return reply
 
-    def _info(self, section):
-        return f"run_id:{self._run_id:040x}\r\nmaster_replid:{self._run_id:040x}\r\n"
+    def _pubsub(self, _, channel):
+        return [channel, int(channel in self.listeners)]
 
     def _time(self, _):
         return [str(part) for part in divmod(int(self._clock() * 1e6), 10**6)]
@@ -79,6 +91,7 @@ class RedisModel:
         if "NX" in options and key in self.data:
             return None
         self._del(key)
+        self._touch(key)
         self.data[key] = value
         if "PX" in options:
             self._pexpire(key, options[-1])
@@ -86,9 +99,12 @@ class RedisModel:
 
     def _del(self, *keys):
         for key in keys:
-            self.data.pop(key, None)
+            if self.data.pop(key, None) is not None:
+                self._touch(key)
             self._expires.pop(key, None)
         return 1
+
+    _unlink = _del
 
     def _exists(self, key):
         return int(key in self.data)
@@ -108,8 +124,12 @@ class RedisModel:
     def _hget(self, key, field):
         return self.data.get(key, {}).get(field)
 
-    def _hdel(self, key, field):
-        self.data.get(key, {}).pop(field, None)
+    def _hmget(self, key, *fields):
+        return [self._hget(key, field) for field in fields]
+
+    def _hdel(self, key, *fields):
+        for field in fields:
+            self.data.get(key, {}).pop(field, None)
         return 1
 
     def _hvals(self, key):
@@ -156,12 +176,22 @@ class Connection:
     def __init__(self, server, hazard, block=lambda: None):
         """`block` is called where a slot would have waited."""
         self._server, self._hazard, self._block = server, hazard, block
+        self._start = None
+        self.bytes = 0
+        """Sent and received by `exchange`."""
 
     def _trip(self, work):
         self._hazard()
         reply = work()
         self._hazard()
         return _to_client(reply)
+
+    def pubsub(self):
+        return _Listener(self._server, self)
+
+    def die(self):
+        """Its process has, so the kernel closes its connections."""
+        self._server.listeners = {channel: who for channel, who in self._server.listeners.items() if who is not self}
 
     def register_script(self, source):
         def script(keys=(), args=()):
@@ -177,7 +207,30 @@ class Connection:
                 return self._server.eval(source, rest[:count], rest[count:])
             return self._server.blpop(words[:-1], 0) if command == "BLPOP" else self._server.call(command, *words)
 
-        replies = self._trip(lambda: [answer(*words) for words in commands])
+        def answer_all():
+            server, replies, queued = self._server, [], None
+            if self._start not in (None, server.starts):
+                raise redis.ConnectionError
+            for command, *words in commands:
+                if command == "WATCH":
+                    server.watches[self], self._start, reply = words[0], server.starts, "OK"
+                elif command == "MULTI":
+                    queued, reply = [], "OK"
+                elif command == "EXEC":
+                    is_whole = server.watches.pop(self, True)
+                    queued, reply = None, [answer(*each) for each in queued] if is_whole else None
+                else:
+                    reply = answer(command, *words) if queued is None else queued.append((command, *words))
+                replies.append(reply)
+            return replies
+
+        try:
+            replies = self._trip(answer_all)
+        except BaseException:
+            self._server.watches.pop(self, None)
+            self._start = None
+            raise
+        self.bytes += _size(commands) + _size(replies)
         if replies[-1] is None and commands[-1][0] == "BLPOP":
             self._block()
         return replies
@@ -189,12 +242,29 @@ class Connection:
         return lambda *words: self._trip(lambda: self._server.call(command, *words))
 
 
+def _size(value):
+    if isinstance(value, list | tuple):
+        return sum(map(_size, value))
+    return len(value) if isinstance(value, str | bytes) else 0
+
+
+class _Listener:
+    def __init__(self, server, connection):
+        self._server, self._connection, self.close = server, connection, connection.die
+
+    def subscribe(self, channel):
+        self._connection._trip(lambda: self._server.listeners.__setitem__(channel, self._connection))
+
+
 class _Pipeline:
     def __init__(self, connection):
         self._connection, self._commands = connection, []
 
     def __getattr__(self, command):
         return lambda *words: self._commands.append((command, *words)) or self
+
+    def execute_command(self, *words):
+        self._commands.append(words)
 
     def execute(self):
         connection = self._connection

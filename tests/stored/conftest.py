@@ -15,6 +15,7 @@ from jobnet.service.leader import Leader, Resources
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.timing.instants import DAY, MINUTE, SECOND, parse_duration, parse_time
+from jobnet_worker.large_values import LargeValues
 from jobnet_worker.protocol.client_side import ClientSide
 from jobnet_worker.protocol.keys import PROTOCOL
 from jobnet_worker.protocol.leader_side import LeaderSide
@@ -72,8 +73,8 @@ class Rig:
 
     def take_over(self):
         self.client.backend.database  # noqa: B018  # Creates the tables.
-        self._link.resign()
-        assert self._link.acquire(10**9)
+        self._link.election.resign()
+        assert self._link.election.acquire(10**9)
         self._beat()
         self._resources = self._resources or Resources(
             "rig", self.database, Catalog(), self._link, Ids(), lambda: self._elapsed, 5 * MINUTE, DAY
@@ -118,6 +119,7 @@ class Rig:
         busy = False
         while attempt := self._node.next_attempt(False, 1) or self._node.next_attempt(True, 1):
             if order := self._node.claim(attempt):
+                assert LargeValues(self._node.value).fill_in(order)
                 takes, _, state = order.work["run"].partition(" ")
                 self._node.report(encode(Began(order.attempt, self.now)))
                 self._ends.append(

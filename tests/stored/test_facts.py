@@ -28,7 +28,7 @@ from jobnet.engine.records.overrides import Effect, Override, Window
 from jobnet.engine.records.runs import Item
 from jobnet.engine.records.unpaired import HeldEvent
 from jobnet.simulation.memory import MemoryFacts
-from jobnet.store import commands, cursors, deadlines, overrides
+from jobnet.store import commands, cursors, deadlines, edits, overrides
 from jobnet.store.catalog import Catalog
 from jobnet.store.leader_store import LeaderStore
 from jobnet.timing.instants import DAY, HOUR
@@ -90,7 +90,7 @@ class InSql:
     def override(self, override, window):
         overrides.put(self._connection, [override])
         overrides.put_windows(self._connection, [window])
-        self._store.facts.reload()
+        self._store.facts.reload(edits.take(self._connection))
 
 
 class InMemoryOverSql(InSql):
@@ -278,8 +278,8 @@ def test_overrides_and_windows(store):
     skip = Override("1", *A, TODAY, Effect.SKIP, None, None, "ann", NOW, due_at=NOW + HOUR)
     store.override(skip, Window("2", "default", None, None, NOW, None, False, "ann", NOW))
     facts = store.facts.overrides
-    assert [each.id for each in facts.on(A, TODAY)] == ["1"] and not facts.on(("default", "b"), TODAY)
-    assert facts.due()[0] is facts.on(A, TODAY)[0]
+    assert [each.id for each in facts.on(A, TODAY)] == ["1"] and not list(facts.on(("default", "b"), TODAY))
+    assert facts.due().firsts() == list(facts.on(A, TODAY))
     assert [len(facts.windows((tenant, "b"))) for tenant in ("default", "other")] == [1, 0]
 
 

@@ -6,10 +6,11 @@ import pytest
 
 from jobnet.engine.inputs import event_triggers
 from jobnet.engine.jobs import flow
-from jobnet.engine.messages import Ended, FilesSeen, Poisoned
+from jobnet.engine.messages import Ended, Poisoned
 from jobnet.engine.runs import lifecycle
 from jobnet.service import leader, orders, step_size
 from jobnet.store.leader_store import LeaderStore, Unwritable
+from jobnet_worker.protocol.messages import Listing
 
 SIZE = 20
 QUICK = {"jobs": {"main": {"run": "0s"}}}
@@ -151,8 +152,8 @@ def test_names_and_globs_that_are_longer_than_an_index_row(rig):
 
 
 def test_a_retry_in_thousands_of_years_waits_ten(rig, monkeypatch):
-    def far_off(report, real=orders.input_of):
-        if isinstance(found := real(report), Ended):
+    def far_off(report, skew, real=orders.input_of):
+        if isinstance(found := real(report, skew), Ended):
             found.retry_in = 2**38 * 10**6
         return found
 
@@ -257,12 +258,9 @@ def test_a_job_whose_record_cannot_be_read_sets_its_run_aside(rig, two):
 
 
 def test_a_listing_that_raises_is_ignored_for_a_while(rig, two, monkeypatch):
-    real = orders.input_of
-    monkeypatch.setattr(
-        orders, "input_of", lambda report: FilesSeen("a", "*", [None, None]) if report is None else real(report)
-    )
+    broken = Listing("a", "*", [None, None])
     receive = rig._link.receive
-    monkeypatch.setattr(rig._link, "receive", lambda *given: ([None, *(found := receive(*given))[0]], found[1]))
+    monkeypatch.setattr(rig._link, "receive", lambda *given: ([broken, *(found := receive(*given))[0]], found[1]))
     assert carry_on(rig, "08:05") == 1
     assert rig.client.status().set_aside[0].startswith("listing")
 

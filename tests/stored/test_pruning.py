@@ -4,7 +4,7 @@ import pytest
 
 from jobnet import NotFound
 from jobnet.service.retention import Pruner
-from jobnet.store import commands, pruning
+from jobnet.store import commands, edits, pruning
 
 HOURLY = "triggers: {t: {cron: '30 * * * *'}}, jobs: {a: {run: 1m}}"
 
@@ -108,7 +108,7 @@ def test_it_goes_on_during_a_pass_and_passes_over_a_run_that_is_getting_a_comman
     spared, _ = rig.client.submit_many("net", [{}, {}])
     rig.play("12:00")
     with rig.database.write() as connection:
-        rig.database.hold_leader(connection)
+        edits.hold_leader(rig.database, connection)
         commands.add_for_runs(connection, commands.new("default", "rerun", "", rig.now, "ada", None, {}), [spared.id])
         assert rig.client.prune("1h") == 1
     assert [run.id for run in rig.client.runs()] == [spared.id]

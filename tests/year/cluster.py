@@ -75,7 +75,7 @@ class Cluster(ExitStack):
 
     def take_over(self):
         self.stop_leading()
-        assert self._link.acquire(10**12)
+        assert self._link.election.acquire(10**12)
         for worker in self.workers.values():
             worker.beat()
         resources = Resources(
@@ -87,7 +87,7 @@ class Cluster(ExitStack):
         self.notice_silence()
 
     def stop_leading(self):
-        self._link.resign()
+        self._link.election.resign()
         self._term.close()
         self.leader = None
 

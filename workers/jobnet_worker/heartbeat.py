@@ -5,18 +5,20 @@ import os
 import signal
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal
 
 from jobnet_worker.journal import Entry, Journal, clock
 from jobnet_worker.node import SharedState
 from jobnet_worker.protocol.keys import PROTOCOL
-from jobnet_worker.protocol.messages import WITHDRAWN, Beat, Directive, Result
+from jobnet_worker.protocol.messages import WITHDRAWN, Beat, Directive, Result, encode
 from jobnet_worker.protocol.worker_side import WorkerSide
+from jobnet_worker.runners.outcome import NodeUnfit
 
 log = logging.getLogger(__name__)
 
 BEAT_SECONDS = 0.5
 RESEND_SECONDS = 2
+PROBE_SECONDS = 5
+"""How often a node that seems fit makes sure."""
 OVERDUE_SECONDS = 15
 """A pool process that has not stopped its job this long after being told to is stuck, and is killed."""
 
@@ -40,6 +42,12 @@ class Heartbeat:
         self._started: dict[str, int | None] = {}
         self._look_at: dict[str, float] = {}
         self._told_to_stop: dict[str, float] = {}
+        self._unwritten: dict[str, str] = {}
+        """Results of attempts that never began, for which the journal had no room. The node is unfit meanwhile."""
+        self._probe_at = 0.0
+        self.probes: list[Callable[[], None]] = [journal.probe]
+        """Each raises NodeUnfit if no job could start."""
+        self.problem: str | None = None
         self._leaders_protocol = PROTOCOL
         self.ready = False
         """Whether the node has all that it needs to take work."""
@@ -59,27 +67,44 @@ class Heartbeat:
 
     @property
     def holds_anything(self) -> bool:
-        return bool(self._look_at)
+        return bool(self._look_at or self._unwritten)
 
     def beat(self, last: bool = False) -> None:
         now = self._now()
         # Read before the entries are listed: a slot makes its entry before it reads this.
         stopping = self._shared.stopping
-        results = self._survey(now, stopping)
-        state: Literal["up", "stalled", "stopping", "gone"]
-        state = "gone" if last else "stopping" if stopping else "up" if self.takes_work else "stalled"
+        self._probe(now)
+        results = [*self._survey(now, stopping), *self._unwritten.values()]
+        working = "unfit" if self.problem else "up" if self.takes_work else "stalled"
+        state = "gone" if last else "stopping" if stopping else working
         self._serial += 1
-        held = {attempt: self._started.get(attempt) for attempt in self._look_at}
-        beat = Beat(
-            self._name, self._journal.incarnation, self._serial, state, self._flags, held, PROTOCOL, self.trusted
-        )
-        protocol = self._link.beat(beat)
+        held = {attempt: self._started.get(attempt) for attempt in (*self._look_at, *self._unwritten)}
+        about = self._name, self._journal.incarnation, self._serial, state, self._flags, held, PROTOCOL, self.trusted
+        protocol = self._link.beat(Beat(*about, self._now(), clock(), self.problem), self._shared.mark)
         self._shared.heard_at(now)
         self.has_leader = protocol is not None
         if protocol is not None and protocol != self._leaders_protocol:
             self._meet_leader(protocol)
         if results and (self.has_leader or last):
             self._link.report(*results)
+
+    def _probe(self, now: float) -> None:
+        shared, before = self._shared, self.problem
+        if now < self._probe_at and not shared.unfit:
+            return
+        self._probe_at = now + PROBE_SECONDS
+        try:
+            for probe in self.probes:
+                probe()
+        except NodeUnfit as cause:
+            shared.unfit, self.problem = True, str(cause)
+        else:
+            if not self._unwritten:
+                shared.unfit, self.problem = False, None
+        if self.problem != before and self.problem:
+            log.error("Node %s takes no work. %s", self._name, self.problem)
+        elif self.problem != before:
+            log.info("Node %s can start jobs again.", self._name)
 
     def _meet_leader(self, protocol: int) -> None:
         self._leaders_protocol = protocol
@@ -124,18 +149,33 @@ class Heartbeat:
 
     def obey(self, directive: Directive) -> None:
         self._shared.cap = directive.cap
+        # A slot that finds one of these entries gone must also find the mark.
+        self._shared.mark = max(self._shared.mark, directive.mark)
         for attempt in directive.drop:
+            self._unwritten.pop(attempt, None)
             if self._journal.drop(attempt):
                 self._look_at.pop(attempt, None)
             else:
                 self.stop(attempt)
-        for attempt in directive.stop:
-            if result := self.stop(attempt):
-                self._link.report(result)
-        for attempt in directive.recall:
-            if result := self._journal.forestall(Result(attempt, WITHDRAWN, clock(), output_bytes=0)):
-                self._link.report(result)
+        recalled = (Result(attempt, WITHDRAWN, clock(), output_bytes=0) for attempt in directive.recall)
+        if results := list(filter(None, (*map(self.stop, directive.stop), *map(self._forestall, recalled)))):
+            self._link.report(*results)
 
     def stop(self, attempt: str) -> str | None:
+        """Have the attempt stopped. If it has not begun, it never will, and its encoded result is returned."""
         self._told_to_stop.setdefault(attempt, self._now())
-        return self._journal.stop(attempt)
+        result = self._forestall(Result(attempt, "cancelled", clock(), detail="It was cancelled before it started."))
+        if result is None:
+            self._journal.interrupt(attempt)
+        return result
+
+    def _forestall(self, result: Result) -> str | None:
+        if result.attempt not in self._unwritten:
+            try:
+                return self._journal.forestall(result)
+            except OSError as error:
+                # The flag is set before the look for an entry, and a slot makes its entry before it reads the flag.
+                self._shared.unfit, self.problem = True, self.problem or str(self._journal.cannot_write(error))
+                if self._journal.has(result.attempt):
+                    return None
+        return self._unwritten.setdefault(result.attempt, encode(result))

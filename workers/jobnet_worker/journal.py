@@ -18,8 +18,10 @@ from itertools import count
 from pathlib import Path
 
 from jobnet_worker.protocol.messages import Result, decode_as, encode
+from jobnet_worker.runners.outcome import NodeUnfit
 
 _STOP = ".stop"
+_PROBE_BYTES = 64 * 2**10
 
 
 class FolderInUse(Exception):
@@ -108,6 +110,20 @@ class Journal:
     def blanks(self) -> Blanks:
         return Blanks(self._blanks)
 
+    def cannot_write(self, error: OSError) -> NodeUnfit:
+        return NodeUnfit(f"It cannot write to its state folder {self.folder}: {error.strerror}.")
+
+    def probe(self) -> None:
+        """Raises NodeUnfit unless there is room for some entries."""
+        path = Path(self._blanks, "probe")
+        try:
+            try:
+                path.write_bytes(os.urandom(_PROBE_BYTES))
+            finally:
+                path.unlink(missing_ok=True)
+        except OSError as error:
+            raise self.cannot_write(error) from None
+
     def _path(self, attempt: str) -> str:
         return f"{self._entries}/{attempt}"
 
@@ -180,12 +196,8 @@ class Journal:
             fcntl.flock(entry, fcntl.LOCK_UN)
             os.close(entry)
 
-    def stop(self, attempt: str) -> str | None:
-        """Have the attempt stopped. If it has not begun, it never will, and its encoded result is returned."""
-        result = self.forestall(Result(attempt, "cancelled", clock(), detail="It was cancelled before it started."))
-        if result is None:
-            self.interrupt(attempt)
-        return result
+    def has(self, attempt: str) -> bool:
+        return os.path.exists(self._path(attempt))
 
     def forestall(self, result: Result) -> str | None:
         """Give an attempt this result, which is returned encoded, so that it never starts. None if that is too late."""

@@ -1,10 +1,12 @@
 """The worker's main process: it keeps the pool, talks to the leader, and drains."""
 
 import logging
+import os
 import signal
 import threading
 import time
 from contextlib import closing, suppress
+from functools import partial
 
 import redis
 
@@ -16,6 +18,7 @@ from jobnet_worker.pool import Pool
 from jobnet_worker.protocol import needs
 from jobnet_worker.protocol.messages import Directive, encode
 from jobnet_worker.protocol.worker_side import NameTaken, WorkerSide
+from jobnet_worker.runners import fitness
 from jobnet_worker.runners.app_host import AppHost
 from jobnet_worker.runners.job import JobRunner
 from jobnet_worker.slot import Slot
@@ -26,6 +29,7 @@ from jobnet_worker.tenants import TenantGuard, TenantsShareAUser
 log = logging.getLogger(__name__)
 
 HEALTH_FILE = "healthy"
+HEALTH_BYTES = 2048
 ACKNOWLEDGEMENT_SECONDS = 10
 CELERY_START_SECONDS = 3
 GROWTH_SECONDS = 0.005
@@ -43,6 +47,7 @@ class Worker:
         self._heartbeat.trusted = self._tenants.trusted
         self._pool = Pool(config, self._shared, self._serve)
         self._heartbeat.has_processes = self._pool.has_processes
+        self._heartbeat.probes.append(partial(fitness.probe, config))
         self._events = EventPipe()
         self._files = FileWatch(config.name, config.workdir)
         self._stop_requests = 0
@@ -143,11 +148,18 @@ class Worker:
                 self._heartbeat.stop(attempt)
         self._heartbeat.beat()
         if self._heartbeat.takes_work or self._shared.stopping:
-            with suppress(OSError):
-                (self._config.folder / HEALTH_FILE).touch()
-        if self._heartbeat.takes_work and not self._said_up:
+            self._show_health()
+        if self._heartbeat.takes_work and not self._heartbeat.problem and not self._said_up:
             self._said_up = True
             log.info("Node %s is up.", self._config.name)
+
+    def _show_health(self) -> None:
+        """The file is blank or names the problem. It is written in place, for which even a full disk has room."""
+        with (
+            suppress(OSError),
+            open(os.open(self._config.folder / HEALTH_FILE, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file,
+        ):
+            file.write((self._heartbeat.problem or "").encode(errors="replace").ljust(HEALTH_BYTES))
 
     def _listen(self, until: float) -> None:
         while (wait := until - time.monotonic()) > 0.01:

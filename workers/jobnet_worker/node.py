@@ -47,10 +47,10 @@ class NodeConfig:
 
 
 class SharedState:
-    """Four numbers in memory that survives a fork. Only the main process writes them."""
+    """Numbers in memory that survives a fork. Only the main process writes them, but a slot may set `unfit`."""
 
     def __init__(self, cap: int) -> None:
-        self._numbers = memoryview(mmap.mmap(-1, 32)).cast("d")
+        self._numbers = memoryview(mmap.mmap(-1, 48)).cast("d")
         self.cap = cap
 
     @property
@@ -76,6 +76,24 @@ class SharedState:
     @watched.setter
     def watched(self, value: bool) -> None:
         self._numbers[3] = value
+
+    @property
+    def mark(self) -> int:
+        """The highest of the leader's marks that has let this worker drop an entry."""
+        return int(self._numbers[4])
+
+    @mark.setter
+    def mark(self, value: int) -> None:
+        self._numbers[4] = value
+
+    @property
+    def unfit(self) -> bool:
+        """Whether the node cannot start jobs, and so claims none."""
+        return bool(self._numbers[5])
+
+    @unfit.setter
+    def unfit(self, value: bool) -> None:
+        self._numbers[5] = value
 
     def heard_at(self, monotonic: float) -> None:
         """Note when a heartbeat that reached Redis was sent, which is no later than the leader saw it."""

@@ -10,9 +10,11 @@ from typing import Protocol
 import redis
 
 from jobnet_worker.journal import Journal, clock
+from jobnet_worker.large_values import LargeValues
 from jobnet_worker.node import SharedState, SlotStatus
-from jobnet_worker.protocol.messages import Order, Result, encode
+from jobnet_worker.protocol.messages import WITHDRAWN, Order, Result, encode
 from jobnet_worker.protocol.worker_side import WorkerSide
+from jobnet_worker.runners.outcome import NodeUnfit
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +25,8 @@ HAND_OVER_SECONDS = 0.5
 
 
 class Runner(Protocol):
-    def run(self, order: Order, started_at: int) -> Result: ...
+    def run(self, order: Order, started_at: int) -> Result:
+        """Raises NodeUnfit."""
 
     def tidy(self) -> None: ...
 
@@ -46,6 +49,7 @@ class Slot:
         self._unsent: str | None = None
         self._generation = 0
         self._blanks = journal.blanks()
+        self._large = LargeValues(link.value)
 
     @property
     def leaving(self) -> bool:
@@ -64,6 +68,7 @@ class Slot:
                     self._unsent = self._take(attempt)
                 else:
                     self._runner.tidy()
+                    self._large.forget()
             except redis.RedisError as error:
                 log.debug("A slot cannot reach Redis: %s", error)
                 time.sleep(RETRY_SECONDS)
@@ -75,22 +80,28 @@ class Slot:
 
     def _take(self, attempt: str) -> str | None:
         """Its encoded result, or None if it is not this slot's to start."""
+        shared = self._shared
         try:
             with self._journal.begin(attempt, self._blanks) as entry:
-                # The flag is read after the entry is made: a heartbeat that says `stopping` lists all that may start.
-                order = None if entry is None or self._shared.stopping else self._link.claim(attempt)
-                if entry is None or order is None or self._shared.cut_off(order.lease):
+                # These are read after the entry is made: a heartbeat that says `stopping` lists all that may start.
+                closed = entry is None or shared.stopping or shared.unfit
+                order = None if closed else self._link.claim(attempt, shared.mark)
+                if entry is None or order is None or shared.cut_off(order.lease):
                     return None
-                result = self._execute(entry, order)
+                if time.monotonic() > order.lapses_at or (order.large and not self._large.fill_in(order)):
+                    result = Result(attempt, WITHDRAWN, clock(), output_bytes=0)
+                else:
+                    result = self._execute(entry, order)
                 encoded = encode(result)
                 try:
                     self._journal.write_result(entry, encoded)
                 except OSError as error:
-                    self._complain(error)
+                    self._stand_down(self._journal.cannot_write(error))
                     self._hand_over(entry, result)
                 return encoded
         except OSError as error:
-            return encode(Result(attempt, "error", clock(), detail=self._complain(error)))
+            self._stand_down(self._journal.cannot_write(error))
+            return None
         finally:
             self._status.end()
 
@@ -103,15 +114,20 @@ class Slot:
         self._journal.write_start(entry, started_at)
         if self._shared.watched:
             self._announce(order, None)
-        result = self._runner.run(order, started_at)
+        try:
+            result = self._runner.run(order, started_at)
+        except NodeUnfit as unfit:
+            self._stand_down(unfit)
+            self._status.retire()  # What it lacks may be its own process's, such as descriptors.
+            result = Result(order.attempt, WITHDRAWN, clock(), output_bytes=0)
         if self._shared.watched:
             self._announce(order, result)
         return result
 
-    def _complain(self, error: OSError) -> str:
-        sentence = f"The worker cannot write to its state folder {self._journal.folder}: {error.strerror}."
-        log.error(sentence)
-        return sentence
+    def _stand_down(self, cause: NodeUnfit) -> None:
+        """The node claims nothing until its main process finds it fit. The leader recalls what it has not begun."""
+        log.error("A slot cannot start jobs. %s", cause)
+        self._shared.unfit = True
 
     def _hand_over(self, entry: int, result: Result) -> None:
         """With no room for the result. An entry that is let go without one would say that the job was killed."""

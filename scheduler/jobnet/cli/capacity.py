@@ -45,6 +45,9 @@ def nodes(tenant: Tenant = None, json: Json = False) -> None:
         )
     else:
         say("No node has joined. Start one with `jobnet worker` or `jobnet up`.")
+    for each in found:
+        if each.problem:
+            say(f"Node {each.name} takes no work. {each.problem}")
     if client.status().leader is None:
         complain("No scheduler is leading, so this may be out of date.")
 

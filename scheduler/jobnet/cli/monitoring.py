@@ -47,9 +47,11 @@ def health(
     else:
         subject, path, limit = "The scheduler", liveness.of_scheduler(settings), liveness.SCHEDULER_SECONDS
     try:
-        age = liveness.age(path)
+        age, problem = liveness.age(path), path.read_text(encoding="utf-8").strip()
     except OSError as error:
         raise JobnetError(f"{subject} is not running here ({path}: {error.strerror}).") from None
     if age > limit:
         raise JobnetError(f"{subject} has not been working for {age:.0f} s.")
+    if problem:
+        raise JobnetError(f"{subject} takes no work. {problem}")
     say(f"{subject} is healthy.")

@@ -146,9 +146,7 @@ def waive(
     """Give up a business date, so that later ones go on. With -p, for one value of the jobnet's lock."""
     client = connect(tenant, None if date else subject)
     answered = client.waive(subject, date=date, params=pairs(params), comment=comment)
-    _report_date(
-        answered, json, f"{date} of {subject} is waived." if date else f"The business date of run {subject} is waived."
-    )
+    _report_date(answered, json, f"{_named(subject, date, params, 'business date')} is waived.")
 
 
 @app.command()
@@ -165,12 +163,12 @@ def done(
     """Record that a run's work, or a business date, was done elsewhere. With -p, for one value of the jobnet's lock."""
     client = connect(tenant, None if date else subject)
     answered = client.done(subject, date=date, params=pairs(params), at=at, cascade=cascade, comment=comment)
-    _report_date(answered, json, f"{_named(subject, date, params)} counts as done.")
+    _report_date(answered, json, f"{_named(subject, date, params, 'work')} counts as done.")
 
 
-def _named(subject: str, date: str | None, params: list[str] | None) -> str:
+def _named(subject: str, date: str | None, params: list[str] | None, of_a_run: str) -> str:
     if date is None:
-        return f"The work of run {subject}"
+        return f"The {of_a_run} of run {subject}"
     return f"{date} of {subject}" + (f" ({', '.join(params)})" if params else "")
 
 

@@ -70,6 +70,10 @@ class Context:
         self.require_access(tenant)
         return replace(self, tenant=tenant)
 
+    def hold_leader(self, connection: store.Connection, jobnet: str | None) -> Instant:
+        """For an edit of that jobnet, or with None of the whole tenant."""
+        return store.edits.hold_leader(self.database, connection, store.edits.of_jobnet(self.tenant, jobnet))
+
     def record(
         self, connection: store.Connection, action: str, subject: str, comment: str | None, now: Instant, **options: Any
     ) -> None:

@@ -14,7 +14,7 @@ from jobnet.errors import BadInput
 from jobnet.timing.hints import hint, quoted
 from jobnet_worker.work import variable_of
 
-__all__ = ["check_distinct", "check_name", "check_params", "check_text", "hint", "variable_of"]
+__all__ = ["check_distinct", "check_name", "check_params", "check_text", "hint"]
 
 _ASCII_NAME = re.compile(rf"(?!\.\.?\Z)[A-Za-z0-9._-]{{1,{limits.NAME_LENGTH}}}")
 _TOO_LARGE = f"the parameters are over the limit of {limits.PARAMS_BYTES // 2**10} KiB"

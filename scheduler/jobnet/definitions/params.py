@@ -1,6 +1,7 @@
 """The values of parameters and outputs.
 
 Each is a JSON value. Text is always only text, so "null" is never None. People and shells see every value as text.
+A large output stays as its JSON, in a `Large`, until something needs what is in it.
 """
 
 import json
@@ -9,14 +10,20 @@ from typing import Any
 
 from jobnet import limits
 from jobnet.errors import BadInput
+from jobnet_worker import work
+from jobnet_worker.values import Large, dumps, of_json
 
 Params = dict[str, Any]
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
+def plain(value: Any) -> Any:
+    return value.value if isinstance(value, Large) else value
+
+
 def text_of(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return work.text_of(plain(value))
 
 
 def texts_of(params: Mapping[str, Any]) -> dict[str, str]:
@@ -25,13 +32,20 @@ def texts_of(params: Mapping[str, Any]) -> dict[str, str]:
 
 def as_list(value: Any) -> list[Any] | None:
     """A list, also one that a shell job or a command line gave as JSON text. None for anything else."""
+    value = plain(value)
     found = _parsed(value) if isinstance(value, str) else value
     return found if isinstance(found, list) else None
 
 
 def like(declared: Any, value: Any) -> Any:
     """Command lines and forms give only text. It becomes a boolean, list or mapping where the definition has one."""
-    if not isinstance(value, str) or not isinstance(declared, bool | list | dict):
+    if not isinstance(declared, bool | list | dict):
+        return value
+    if isinstance(value, Large) and value.json.startswith(b'"'):
+        if type(declared) not in value.forms:
+            value.forms[type(declared)] = of_json(dumps(like(declared, value.value)))
+        return value.forms[type(declared)]
+    if not isinstance(value, str):
         return value
     found = _BOOLEANS.get(value.strip().lower()) if isinstance(declared, bool) else _parsed(value)
     return found if type(found) is type(declared) else value
@@ -46,7 +60,9 @@ def _parsed(text: str) -> Any:
 
 def size_of(value: Any) -> int:
     """In bytes, as compact JSON."""
-    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace"))
+    if isinstance(value, dict) and Large in map(type, value.values()):
+        return 1 + sum(size_of(name) + size_of(each) + 2 for name, each in value.items())
+    return len(dumps(value))
 
 
 def check_items(elements: list[Any]) -> list[Any]:

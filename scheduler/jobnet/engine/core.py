@@ -7,9 +7,10 @@ leaves work over asks for the next at once.
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
+from functools import partial
 
 from jobnet.definitions.compiled import Job, Plan, Watch
+from jobnet.definitions.params import Params
 from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.facts import Facts, FactsUnavailable
 from jobnet.engine.inputs import commands, events, files, firing, intake, reports
@@ -73,7 +74,7 @@ class Engine:
         self._watches = files.FileWatches(state)
         self._change_nodes(list(nodes))
         with self._blaming():
-            for run in lifecycle.readable(state, runs):
+            for run in filter(partial(lifecycle.is_readable, state), runs):
                 if run.sent_ahead:
                     send_ahead.restore(state, run)
                 elif run.state == RunState.WAITING:
@@ -81,11 +82,13 @@ class Engine:
                 else:
                     lifecycle.restore(state, run)
                 expiry.watch_arrivals(state)
+        state.subject = None
         for sent in state.attempts.values() if sends_ahead else ():
             send_ahead.take_up_item(state, sent)
         events.restore(state)
         events.recheck_due(state)
-        state.run_queues.stale, state.run_queues.touched = state.run_queues.touched, {}
+        state.run_queues.mark_stale(state.run_queues.touched.values())
+        state.run_queues.touched.clear()
 
     @contextmanager
     def _blaming(self) -> Iterator[None]:
@@ -104,7 +107,7 @@ class Engine:
         with self._blaming():
             self._take_inputs(inputs)
             behind = self._fire() | inputs.unread
-            self._start(behind, inputs.revised)
+            self._start(behind, inputs)
         deadlines.judge_due(state)
         events.store_the_rest(state)
         changes = state.end_step()
@@ -118,11 +121,10 @@ class Engine:
             state.capacity.refresh_caps(state.now)
         self.take_reports(state.now, inputs.reports)
         if inputs.submissions:
-            intake.take(state, inputs.submissions)
-        if inputs.revised:
-            state.run_queues.reconsider_awaited_dates()
-            events.recheck_due(state)
-            waiting.review_paused(state)
+            state.changes.left_in_inbox = intake.take(state, inputs.submissions, inputs.is_inbox)
+        if inputs.edited:
+            events.recheck_due(state, inputs.edited)
+            waiting.review(state, inputs.edited)
         expiry.pass_due(state, before=state.now - start_deadlines.WAKING_TAKES)
         for event in inputs.events:
             state.announce(event)
@@ -147,9 +149,9 @@ class Engine:
         files.deliver(state)
         lifecycle.settle(state)
 
-    def _obey(self, command: Command) -> None:
+    def _obey(self, command: Command) -> bool:
         events.deliver(self._state, command.at, command.tenant)
-        commands.obey(self._state, command)
+        return commands.obey(self._state, command)
 
     def _fire(self) -> set[str]:
         """Returns the tenants whose inputs are not all taken."""
@@ -181,15 +183,15 @@ class Engine:
         elif (active := state.active.get(run_id)) and subject in active.jobs:
             flow.on_timer(state, active, active.jobs[subject], at)
 
-    def _start(self, behind: set[str], revised: bool) -> None:
+    def _start(self, behind: set[str], inputs: Inputs) -> None:
         state = self._state
         queues = state.run_queues
         expiry.pass_due(state, before=state.now)
-        if queues.stale:
-            queues.touched.update(islice(queues.stale.items(), state.budget.size))
+        queues.stale.work_off(partial(waiting.look_again, state))
+        state.subject = None
         holds_off = self._holds_off(behind)
         has_more = admission.admit(state, holds_off) or bool(behind)
-        send_ahead.step(state, holds_off, revised)
+        send_ahead.step(state, holds_off, inputs)
         overlap.recheck(state, holds_off)
         has_more |= bool(state.events.by_tenant or state.given_up)
         events.deliver(state)
@@ -199,7 +201,8 @@ class Engine:
         self._has_more = (
             waiting.record(state)
             or has_more
-            or bool(state.given_up or state.events.by_tenant or queues.stale or state.expiries.due.by_tenant)
+            or bool(state.given_up)
+            or any(each.by_tenant for each in (state.events, queues.stale, queues.switching, state.expiries.due))
         )
 
     def _holds_off(self, behind: set[str]) -> Callable[[str], bool] | None:
@@ -219,7 +222,7 @@ class Engine:
             state.capacity.change_node(change)
         state.capacity.refresh_caps(state.now)
         self._watches.forget()
-        state.run_queues.stale.update((key, queue) for key, queue in state.run_queues.by_key.items() if queue.ready)
+        state.run_queues.mark_stale(queue for queue in state.run_queues.by_key.values() if queue.ready)
         state.unsettled.update((key, each) for key, each in state.active.items() if each.host and each.host.lost)
 
     def next_wake(self) -> Instant | None:
@@ -230,7 +233,7 @@ class Engine:
         times = [state.facts.next_due(), state.timers.next_at, state.expiries.next_at, state.rates.next_at(state.now)]
         times.append(send_ahead.next_wake(state))
         times.append(state.facts.deadlines.next_look())
-        times.append(due[0].due_at if (due := state.facts.overrides.due()) else None)
+        times += (each.due_at for each in state.facts.overrides.due().firsts())
         times.append(state.capacity.caps_change if state.job_queues.lengths else None)
         return min((at for at in times if at is not None), default=None)
 
@@ -295,10 +298,14 @@ class Engine:
     def watches(self, node: str) -> dict[Watch, str]:
         return self._watches.of(self.nodes[node])
 
-    def work_of(self, sent: Dispatch) -> tuple[Plan, Job, dict[str, str]]:
+    def work_of(self, sent: Dispatch) -> tuple[Plan, Job, Params]:
         """The definitions of the attempt's run and job, and its parameters."""
         active = self._state.active[sent.run.id]
         return active.plan, sent.spec, outputs.params_of(active, sent.spec)
+
+    def holds_lock(self, run: Run) -> bool:
+        """Of an active run."""
+        return self._state.active[run.id].plan.overlap != "allow"
 
     def lacks_resources(self, tenant: str, uses: tuple[str, ...]) -> bool:
         state = self._state

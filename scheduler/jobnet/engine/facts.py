@@ -4,7 +4,6 @@ Each answer is rows, chosen by their columns, and never a judgment about them. A
 and the engine lays its own uncommitted changes over them.
 """
 
-from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Protocol
 
@@ -14,15 +13,16 @@ from jobnet.engine.messages import Event, RateUse
 from jobnet.engine.records import (
     Cursor,
     DateKey,
+    DateOverrides,
     DateRecord,
     DateSearch,
     DeadlineCursor,
     DeadlineRecord,
+    DueOverrides,
     FormerSchedule,
     JobnetKey,
     JobRun,
     KnownFiles,
-    Override,
     QueueKey,
     Run,
     Tenant,
@@ -65,11 +65,9 @@ class DeadlineFacts(Protocol):
 class OverrideFacts(Protocol):
     """Each answer holds the same objects as the last, which the engine changes along with the rows."""
 
-    def on(self, jobnet: JobnetKey, day: str) -> Sequence[Override]:
-        """The overrides of a business date, oldest first."""
+    def on(self, jobnet: JobnetKey, day: str) -> DateOverrides: ...
 
-    def due(self) -> deque[Override]:
-        """The overrides that have a `due_at`, in its order."""
+    def due(self) -> DueOverrides: ...
 
     def windows(self, jobnet: JobnetKey) -> Sequence[Window]:
         """The maintenance windows of a jobnet and of its tenant."""
@@ -84,6 +82,10 @@ class Facts(Protocol):
 
     @property
     def overrides(self) -> OverrideFacts: ...
+
+    @property
+    def queries(self) -> int:
+        """How many the answers have taken so far, which a step's budgets count."""
 
     def definition(self, version: int) -> Definition: ...
 

@@ -26,10 +26,13 @@ from jobnet.engine.records import (
     QueueKey,
     Run,
 )
-from jobnet.timing.instants import SECOND, UTC, Duration, Instant, parse_time
+from jobnet.timing.instants import UTC, Duration, Instant, parse_time
 
 STEP_SIZE = 1000
 """How many rows each loop of a step may change, unless its driver asks for fewer."""
+BYTES_IN_A_ROW = 2048
+ROWS_IN_A_QUERY = 5
+"""So many bytes of users' values cost a budget as much as a row does, and a query as much as so many rows."""
 
 
 @dataclass(slots=True)
@@ -233,8 +236,10 @@ class Inputs:
     """Files and signals that a forecast expects."""
     unread: set[str] = field(default_factory=set)
     """Tenants that have more commands than were read."""
-    revised: bool = False
-    """A client may have changed definitions."""
+    edited: set[JobnetKey] = field(default_factory=set)
+    """The jobnets whose triggers, pauses or overrides a client has changed. With no name, any of the tenant's."""
+    is_inbox: bool = False
+    """The driver reads again whichever submissions the step leaves."""
 
 
 @dataclass(slots=True)
@@ -248,11 +253,6 @@ class Dispatch:
     def ahead(self) -> bool:
         """Its order soon lapses, and is recalled rather than sent again."""
         return self.attempt.ahead or self.run.sent_ahead
-
-    @property
-    def lapses_after(self) -> Duration:
-        """How long its order can be claimed, even if no leader is left to recall it. Zero is for ever."""
-        return SECOND if self.ahead else 0
 
     @property
     def stopped(self) -> bool:
@@ -315,6 +315,7 @@ class Changes:
     alerts: list[Alert] = field(default_factory=list)
     failing: dict[JobnetKey, Instant | None] = field(default_factory=dict)
     started: list[Run] = field(default_factory=list)
+    left_in_inbox: int = 0
 
     locks: dict[QueueKey, str | None] = field(default_factory=dict)
     dispatches: list[Dispatch] = field(default_factory=list)

@@ -12,6 +12,7 @@ from jobnet.definitions.names import hint
 from jobnet.engine.records import (
     ENDED_JOB,
     IN_FLIGHT,
+    DateOverrides,
     Effect,
     Identity,
     JobnetKey,
@@ -130,8 +131,9 @@ class DateEdit:
     def _open_firings(self, trigger: str | None, at: Instant | None) -> list[Identity]:
         """Those on the clock that have yet to start. If the date has had no run, also those that have gone by."""
         coming, gone = set[Identity](), set[Identity]()
+        overrides = DateOverrides(self.overrides)
         for firing, is_handled in self._firings(trigger, at):
-            move = move_of(self.overrides, firing.trigger, firing.at)
+            move = move_of(overrides.of(firing.trigger), firing.trigger, firing.at)
             if not move or not (move.made or firing != move.firings[-1]):
                 (gone if is_handled and not (move and move.due_at) else coming).add(firing)
         made = {(run.trigger, run.nominal_at) for run in self.runs}
@@ -212,7 +214,8 @@ class DateEdit:
         narrowed = [each for each in self.overrides if each.effect == Effect.SKIP and (each.trigger or each.at)]
         locks = {each.trigger.name: self.definition.lock_of_trigger(each.trigger) for each in self.projections}
         firings = self._open_firings(None, None) if narrowed else []
-        left = {locks.get(each.trigger) for each in firings if not skip_of(self.overrides, *_named(each))}
+        overrides = DateOverrides(self.overrides)
+        left = {locks.get(each.trigger) for each in firings if not skip_of(overrides.of(each.trigger), *_named(each))}
         for skip in narrowed:
             if left and (not skip.lock or skip.lock in left):
                 skip.due_at = None

@@ -5,16 +5,27 @@ recover from any failure in it: drop this object and make a new one, which rebui
 """
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from jobnet.engine.core import Engine
-from jobnet.engine.messages import Changes, Ended, Inputs, Poisoned, Report, Withdrawn
-from jobnet.engine.records import Ids, NodeState, Phase, RunState
+from jobnet.engine.messages import (
+    BYTES_IN_A_ROW,
+    STEP_SIZE,
+    Changes,
+    Dispatch,
+    Ended,
+    Inputs,
+    Poisoned,
+    Report,
+    Withdrawn,
+)
+from jobnet.engine.records import Ids, NodeState, RunState
 from jobnet.service import orders
 from jobnet.service.membership import Membership, Verdicts
+from jobnet.service.outbox import Outbox
 from jobnet.service.quarantine import Quarantine
 from jobnet.service.stats import Stats
 from jobnet.service.step_size import StepSize
@@ -22,6 +33,7 @@ from jobnet.store import tables
 from jobnet.store.bulk import Write
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
+from jobnet.store.edits import Edit, What
 from jobnet.store.leader_store import LeaderStore, Unwritable
 from jobnet.store.set_aside import Culprit
 from jobnet.timing.instants import DAY, MINUTE, SECOND, Duration, Instant
@@ -64,19 +76,20 @@ class Leader:
         clock = self._passed_at = self._look_at = resources.clock()
         self._look_every = min(1.0, resources.node_lease / SECOND / 8)
         self._tidy_at = 0
-        self._membership = Membership(store.nodes(), resources.link.life, resources.node_lease, clock)
+        self._membership = Membership(store.nodes(), resources.link.election.life, resources.node_lease, clock)
         self._read_settings()
-        self._membership.hear(resources.link.beats(), clock, store.now)
+        self._hear()
         nodes = self._membership.changes(clock, store.now)
         self._quarantine = Quarantine(store.set_aside)
         self._proven_at = clock + PROVEN_AFTER_SECONDS
         self._withdrawn: list[Report] = []
-        self._inbox_has_more = True
+        self._inbox_has_more, self._inbox_batch = True, STEP_SIZE
         self._next_delayed: Instant | None = None
         with self._setting_aside(None):
             self.engine = Engine(
                 store.facts, resources.ids, store.now, nodes, store.facts.live_runs(), sends_ahead=True
             )
+            self._outbox = Outbox(self.engine, self._membership, resources.clock)
             self._stale_blockers = [each for each in store.blocked_queues() if not self.engine.has_waiting(each)]
             self._rebuild_redis()
 
@@ -103,19 +116,29 @@ class Leader:
 
     def _rebuild_redis(self) -> None:
         attempts = self.engine.attempts
-        self._resources.link.reset(attempts)
-        unstarted = [attempt for attempt, sent in attempts.items() if sent.job.phase == Phase.SENT and not sent.ahead]
-        self._write(Effects(locks=dict(self.engine.locks())), unstarted)
+        self._resources.link.reset(attempts, self._store.now)
+        self._write(Effects(locks=dict(self.engine.locks())), (sent for sent in attempts.values() if not sent.ahead))
+
+    def _hear(self) -> tuple[float, Instant]:
+        """Read the heartbeats. Returns the time after that, by the monotonic clock and about by the database's."""
+        beats, clock = self._resources.link.beats(), self._resources.clock()
+        about_now = self._store.now + int((clock - self._passed_at) * SECOND)
+        self._membership.hear(beats, clock, about_now)
+        return clock, about_now
+
+    @property
+    def _has_more(self) -> bool:
+        return bool(self._inbox_has_more or self._outbox.by_tenant or self._resources.link.long_reports)
 
     def next_wake(self) -> Instant | None:
-        if self._inbox_has_more:
+        if self._has_more:
             return self._store.now
         return min(filter(None, (self.engine.next_wake(), self._next_delayed)), default=None)
 
     def idle_for(self) -> tuple[float, float]:
         """Seconds until the engine has work, and until the routine look at nodes and inbox."""
         clock, wake = self._resources.clock(), self.next_wake()
-        if self._withdrawn or self._inbox_has_more:
+        if self._withdrawn or self._has_more:
             return 0, 0
         work = float("inf") if wake is None else (wake - self._store.now) / SECOND - (clock - self._passed_at)
         return work, self._look_at - clock
@@ -135,29 +158,29 @@ class Leader:
         resources, store, membership, engine = self._resources, self._store, self._membership, self.engine
         clock = resources.clock()
         looking = clock >= self._look_at or "nodes" in wakes
-        inputs = Inputs(reports=[*map(orders.input_of, reports), *self._withdrawn])
+        inputs = Inputs(reports=[*map(self._input_of, reports), *self._withdrawn])
         self._withdrawn, verdicts, effects = [], Verdicts(), Effects()
         if looking:
             self._look_at = clock + self._look_every
-            about_now = store.now + int((clock - self._passed_at) * SECOND)
-            membership.hear(resources.link.beats(), clock, about_now)
+            clock, about_now = self._hear()
             inputs.nodes = membership.changes(clock, about_now)
             verdicts = membership.judge(engine, clock, about_now)
             inputs.reports += verdicts.reports
         # Redis is never read inside the transaction, where a slow reply would hold up clients.
         writes = [self._outputs(reports, verdicts)]
         inputs.reports = self._quarantine.screen(inputs.reports, store.now)
-        with store.turn() as revised:
+        with store.turn() as edited:
             self._passed_at = resources.clock()
-            if revised:
-                inputs.revised = True
-                self._read_settings()
-                inputs.nodes += membership.changes(clock, store.now)
-            self._read_inbox(inputs, wakes, looking or revised, size)
+            if edited:
+                self._take_edits(edited, inputs, clock)
+            if looking and store.now >= self._tidy_at:
+                store.facts.tidy()
+            self._read_inbox(inputs, wakes, looking or bool(edited), size)
             changes = engine.step(store.now, inputs, size)
+            self._note_inbox(len(inputs.submissions), changes.left_in_inbox)
             self._stamp(changes)
             writes += self._stats.count(changes, engine, store_all=looking)
-            if looking or revised:
+            if looking or inputs.nodes:
                 writes += self._tidy(effects) + self._stats.writes(engine, membership, store.now)
             store.write(changes, *writes)
             if any(run.not_before and run.state == RunState.NEW for run in changes.runs.values()) or any(
@@ -168,19 +191,35 @@ class Leader:
         membership.closed(changes.closed)
         effects.closed, effects.locks = changes.closed, changes.locks
         effects.withdrawals = [attempt for attempt in verdicts.withdraw if attempt in engine.attempts]
-        # What Redis cannot vouch for, the node itself gives back when it is next told.
-        effects.withdrawals += [
-            each for each in changes.recalls if membership.can_withdraw(engine.attempts[each].attempt)
-        ]
-        told = {attempt.node or "" for attempt in changes.stops} | {change.spec.name for change in inputs.nodes}
+        effects.recalled = changes.recalls
+        wanted_back = *changes.stops, *(engine.attempts[each].attempt for each in changes.recalls)
+        told = {attempt.node or "" for attempt in wanted_back} | {change.spec.name for change in inputs.nodes}
         if looking:
+            self._outbox.tidy(effects)
             told.update(name for name, member in membership.members.items() if member.has_news)
         if told:
             effects.directives = membership.directives(engine, told)
-        self._write(effects, [*(sent.attempt.id for sent in changes.dispatches), *verdicts.resend])
+        self._write(effects, [*changes.dispatches, *verdicts.resend])
         return changes
 
+    def _input_of(self, report: messages.Report) -> Report:
+        sent = None if isinstance(report, messages.Listing) else self.engine.attempts.get(report.attempt)
+        return orders.input_of(report, self._membership.skew_of(sent.attempt.node) if sent else 0)
+
+    def _take_edits(self, edited: set[Edit], inputs: Inputs, clock: float) -> None:
+        inputs.edited = {(each.tenant, each.subject) for each in edited if each.what == What.JOBNET}
+        if any(not each.subject for each in edited):
+            self._read_settings()
+            inputs.nodes += self._membership.changes(clock, self._store.now)
+
+    def _note_inbox(self, read: int, left: int) -> None:
+        """Runs that are costly to take in are read fewer at a time, since what a step leaves is read again."""
+        self._inbox_has_more |= bool(left)
+        if read:
+            self._inbox_batch = read - left + 1 if left else min(STEP_SIZE, 2 * self._inbox_batch)
+
     def _read_inbox(self, inputs: Inputs, wakes: set[str], looking: bool, size: int) -> None:
+        size, inputs.is_inbox = max(1, min(size // 2, self._inbox_batch)), True
         if looking or self._inbox_has_more or "submissions" in wakes:
             inputs.submissions = self._store.inbox.submissions(size)
         inbox, now = self._store.inbox, self._store.now
@@ -196,7 +235,7 @@ class Leader:
 
     def _stamp(self, changes: Changes) -> None:
         for sent in changes.dispatches:
-            sent.attempt.life, sent.attempt.lease = self._resources.link.life, self._resources.node_lease
+            sent.attempt.life, sent.attempt.lease = self._resources.link.election.life, self._resources.node_lease
         for jobnet in self._stale_blockers:
             changes.blockers.setdefault(jobnet, None)
         self._stale_blockers = []
@@ -235,17 +274,10 @@ class Leader:
             self._store.forget_failures()
         return [(tables.nodes, "delete", [{"name": name} for name in effects.forgotten])]
 
-    def _write(self, effects: Effects, to_offer: list[str]) -> None:
-        attempts, clock = self.engine.attempts, self._resources.clock()
-        for attempt in to_offer:
-            if (sent := attempts.get(attempt)) and not self.engine.is_withdrawn(attempt):
-                self._membership.offered(attempt, clock)
-                # One whose run is being cancelled is not offered again: the worker is told to stop it instead.
-                if not sent.stopped:
-                    try:
-                        effects.offers.append(orders.offer_of(self.engine, sent))
-                    except Exception as error:
-                        raise Poisoned(sent.run) from error
+    def _write(self, effects: Effects, to_offer: Iterable[Dispatch]) -> None:
+        for sent in to_offer:
+            self._outbox.add(sent)
+        self._outbox.send(effects, self._resources.step_size.value * BYTES_IN_A_ROW)
         if effects:
             unclaimed = self._resources.link.write(effects)
             self._withdrawn = [Withdrawn(attempt) for attempt in unclaimed]

@@ -6,7 +6,7 @@ from types import TracebackType
 
 import redis
 
-from jobnet_worker.protocol.leader_side import Deposed, LeaderSide
+from jobnet_worker.protocol.election import Deposed, Election
 
 LEASE_SECONDS = 3
 RENEW_SECONDS = 0.75
@@ -16,21 +16,22 @@ TAKEOVER_SECONDS = 120
 
 
 class Lease:
-    def __init__(self, link: LeaderSide) -> None:
-        self._link = link
+    def __init__(self, election: Election) -> None:
+        self._election = election
         self._stuck_at = time.monotonic() + TAKEOVER_SECONDS
         self._failure: Exception | None = None
         self._over = threading.Event()
         self._thread = threading.Thread(target=self._renew, name="lease", daemon=True)
 
     def __enter__(self) -> "Lease":
+        self._election.show_presence()
         self._thread.start()
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
         self._over.set()
         try:
-            self._link.resign()
+            self._election.resign()
         except redis.RedisError:
             pass  # It runs out by itself.
         finally:
@@ -47,7 +48,7 @@ class Lease:
             try:
                 if time.monotonic() > self._stuck_at:
                     raise Deposed("a pass took too long")
-                self._link.renew(LEASE_SECONDS)
+                self._election.renew(LEASE_SECONDS)
             except (Deposed, redis.RedisError) as failure:
                 self._failure = failure
                 return

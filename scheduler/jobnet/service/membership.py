@@ -22,6 +22,11 @@ log = logging.getLogger(__name__)
 FRESH_SECONDS = 3
 """A node that has been silent for longer gets no more work, well before it counts as down."""
 RESEND_SECONDS = 2
+LAPSE_SECONDS = 5
+AHEAD_LAPSE_SECONDS = 1
+"""How long an order can start, and one that was sent ahead, even if no leader is left to take it back."""
+SKEW = SECOND // 10
+"""A node's clock that is off by less is taken as it is."""
 BEATS_WITHOUT_AN_ENTRY = 4
 NEVER = float("-inf")
 
@@ -39,14 +44,23 @@ class Member:
     seen: Beat | None = None
     beat: Beat | None = None
     """The last one that is believed."""
+    monotonic_ahead: float = 0
+    """The least by which its monotonic clock is ahead of the leader's, as that heartbeat shows."""
+    skew: Duration = 0
+    """How far its time of day is ahead of the database's."""
     heard_at: float = NEVER
     has_news: bool = False
+
+    @property
+    def problem(self) -> str | None:
+        """Why it cannot start jobs."""
+        return self.beat.problem if self.beat and self.beat.state == "unfit" else None
 
 
 @dataclass(slots=True)
 class Verdicts:
     reports: list[Report] = field(default_factory=list)
-    resend: list[str] = field(default_factory=list)
+    resend: list[Dispatch] = field(default_factory=list)
     withdraw: list[str] = field(default_factory=list)
 
 
@@ -73,6 +87,7 @@ class Membership:
         self._claimed: set[str] = set()
 
     def hear(self, beats: list[tuple[Beat, float]], clock: float, now: Instant) -> None:
+        """Both times must have been taken after the heartbeats were read."""
         for each in self.members.values():
             each.has_news = False
         for beat, age in beats:
@@ -92,9 +107,13 @@ class Membership:
                 fresh = age < FRESH_SECONDS and not succeeds(member.incarnation, beat.incarnation)
             if fresh or (beat.incarnation == member.incarnation and member.beat is None):
                 member.beat, member.flags, member.incarnation = beat, _flags_of(beat), beat.incarnation
+                member.monotonic_ahead = beat.monotonic - clock
             if fresh:
                 member.heard_at, member.has_news = clock, True
-                if beat.state in ("up", "stopping"):
+                skew = beat.at + int(age * SECOND) - now if beat.at else 0
+                if abs(skew - member.skew) > SKEW:
+                    member.skew = skew if abs(skew) > SKEW else 0
+                if beat.state in ("up", "unfit", "stopping"):
                     member.consuming_at = clock
 
     def changes(self, clock: float, now: Instant) -> list[NodeChanged]:
@@ -122,15 +141,27 @@ class Membership:
         if said == "gone" or clock - member.consuming_at > self._silence:
             return NodeState.DOWN
         # One that speaks another protocol is treated as if it drained: its running jobs still end and report.
-        if said == "stopping" or (member.beat and member.beat.protocol != PROTOCOL):
+        if said in ("unfit", "stopping") or (member.beat and member.beat.protocol != PROTOCOL):
             return NodeState.STOPPING
         if said != "up" or clock - member.heard_at > FRESH_SECONDS:
             return NodeState.SILENT
         return NodeState.DRAINING if drained else NodeState.UP
 
-    def offered(self, attempt: str, clock: float) -> None:
-        self._offered_at[attempt] = clock
+    def expect(self, attempt: str, clock: float) -> None:
+        """Its order is about to be offered."""
         self._vouched_at.setdefault(attempt, clock)
+
+    def offered(self, sent: Dispatch, clock: float) -> float:
+        """Returns when the order lapses, by its worker's monotonic clock. That is never later than by the leader's."""
+        attempt = sent.attempt
+        self._offered_at[attempt.id] = clock
+        member = self.members.get(attempt.node or "")
+        if member is None or member.beat is None or member.beat.incarnation != attempt.incarnation:
+            return -1
+        return clock + member.monotonic_ahead + _lasts(sent)
+
+    def skew_of(self, node: str | None) -> Duration:
+        return member.skew if (member := self.members.get(node or "")) else 0
 
     def found_claimed(self, attempts: set[str]) -> None:
         self._claimed |= attempts
@@ -145,11 +176,11 @@ class Membership:
     def judge(self, engine: Engine, clock: float, now: Instant) -> Verdicts:
         verdicts = Verdicts()
         for sent in engine.attempts.values():
-            if loss := self._judge(sent, clock, verdicts):
+            if loss := self._judge(sent, sent.attempt.id in engine.recalled, clock, verdicts):
                 verdicts.reports.append(Ended(sent.attempt.id, Phase.UNKNOWN, now, detail=loss))
         return verdicts
 
-    def _judge(self, sent: Dispatch, clock: float, verdicts: Verdicts) -> str | None:
+    def _judge(self, sent: Dispatch, recalled: bool, clock: float, verdicts: Verdicts) -> str | None:
         """Returns why the attempt is lost, if it is."""
         attempt, unstarted = sent.attempt, sent.job.phase == Phase.SENT
         member = self.members.get(attempt.node or "")
@@ -159,7 +190,7 @@ class Membership:
         if member and beat and member.has_news and (held or its_own):
             self._vouched_at[attempt.id] = clock
             if held and unstarted and (started_at := beat.held[attempt.id]):
-                verdicts.reports.append(Started(attempt.id, started_at))
+                verdicts.reports.append(Started(attempt.id, started_at - member.skew))
             if not held and not unstarted:
                 self._unlisted[attempt.id] = self._unlisted.get(attempt.id, 0) + 1
                 if self._unlisted[attempt.id] >= BEATS_WITHOUT_AN_ENTRY:
@@ -171,37 +202,43 @@ class Membership:
             foreign = beat is not None and beat.protocol != PROTOCOL
             reachable = its_own and not foreign and member and member.told and member.told.state != NodeState.DOWN
             abandoned = (
-                member is None
+                recalled
+                or member is None
                 or foreign
                 or member.incarnation != attempt.incarnation
                 or (member.told and member.told.state == NodeState.DOWN)
             )
-            if abandoned and self.can_withdraw(attempt):
-                verdicts.withdraw.append(attempt.id)
-                return None
+            # Only the life of its first offer knows for sure that nobody claimed it.
+            if abandoned and attempt.life == self._life and attempt.id not in self._claimed:
+                lapsed = clock > self._offered_at.get(attempt.id, self._took_over_at) + _lasts(sent)
+                if lapsed or (beat and succeeds(beat.incarnation, attempt.incarnation)):
+                    verdicts.withdraw.append(attempt.id)
+                    return None
+                if not reachable:
+                    return None
             overdue = clock - self._offered_at.get(attempt.id, NEVER) >= RESEND_SECONDS
             # An order that was sent ahead is recalled instead.
             if reachable and member and member.has_news and overdue and not sent.ahead:
-                verdicts.resend.append(attempt.id)
+                verdicts.resend.append(sent)
         if beat and not held and succeeds(beat.incarnation, attempt.incarnation):
             return f"Node {attempt.node} restarted, and has no result for it."
         if clock - self._vouched_at.get(attempt.id, self._took_over_at) > attempt.lease / SECOND:
             return f"Node {attempt.node} was lost, and its lease has ended."
         return None
 
-    def can_withdraw(self, attempt: Attempt) -> bool:
-        """Only the life of its first offer knows for sure that nobody claimed it."""
-        return attempt.life == self._life and attempt.id not in self._claimed
-
     def directives(self, engine: Engine, names: set[str]) -> dict[str, Directive]:
         """For these nodes, by incarnation. Valid only once the pass is committed, since `drop` acknowledges results."""
         stops: dict[str | None, list[Attempt]] = {}
-        for sent in engine.attempts.values():
+        recalls: dict[str, list[str]] = {}
+        unfit, recalled = (
+            {name for name in names if name in self.members and self.members[name].problem},
+            engine.recalled,
+        )
+        for attempt, sent in engine.attempts.items():
             if sent.stopped:
                 stops.setdefault(sent.attempt.node, []).append(sent.attempt)
-        recalls: dict[str, list[str]] = {}
-        for attempt in sorted(engine.recalled):
-            recalls.setdefault(engine.attempts[attempt].attempt.incarnation, []).append(attempt)
+            elif attempt in recalled or (sent.attempt.node in unfit and sent.job.phase == Phase.SENT):
+                recalls.setdefault(sent.attempt.incarnation, []).append(attempt)
         found = {}
         for name in sorted(names):
             member = self.members.get(name)
@@ -216,6 +253,10 @@ class Membership:
         return found
 
 
+def _lasts(sent: Dispatch) -> float:
+    return AHEAD_LAPSE_SECONDS if sent.ahead else LAPSE_SECONDS
+
+
 def _flags_of(beat: Beat) -> NodeFlags:
     return NodeFlags.of(beat.flags | {"trusted": beat.trusted})
 
@@ -224,6 +265,8 @@ def _log_change(member: Member, state: NodeState) -> None:
     """The worker itself says that it is up, and `jobnet up` shows both logs as one."""
     if state == NodeState.UP:
         log.info("Node %s takes work.", member.name)
+    elif member.problem and state != NodeState.DOWN:
+        log.warning("Node %s takes no work. %s", member.name, member.problem)
     elif state != NodeState.DOWN:
         log.info("Node %s is %s.", member.name, state)
     elif member.beat and member.beat.state == "gone":

@@ -1,20 +1,21 @@
 """Between the engine's words and the wire's."""
 
-from jobnet import limits
-from jobnet.definitions.names import variable_of
-from jobnet.definitions.params import Params, like, texts_of
+from jobnet.definitions.params import like
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Dispatch, Ended, FilesSeen, Report, Started, Withdrawn
-from jobnet.timing.instants import to_datetime
+from jobnet.timing.instants import Duration, to_datetime
 from jobnet_worker.protocol import messages
 from jobnet_worker.protocol.leader_side import Offer
+from jobnet_worker.values import Large
 
 
-def offer_of(engine: Engine, sent: Dispatch) -> Offer:
+def order_of(engine: Engine, sent: Dispatch) -> tuple[messages.Order, dict[str, Large]]:
+    """Returns the order, and the large parameters that it only refers to."""
     run, attempt = sent.run, sent.attempt
     plan, spec, params = engine.work_of(sent)
     assert spec.work
     params = {name: like(plan.params.get(name, spec.params.get(name)), value) for name, value in params.items()}
+    large = {name: value for name, value in params.items() if isinstance(value, Large)}
     order = messages.Order(
         attempt.id,
         run.tenant,
@@ -24,39 +25,33 @@ def offer_of(engine: Engine, sent: Dispatch) -> Offer:
         to_datetime(run.scheduled_at, plan.zone).isoformat(),
         run.business_date,
         spec.work.as_json,
-        params,
+        params | dict.fromkeys(large),
         spec.timeout,
         attempt.lease,
         sent.job.retry_state,
-        _variables(params),
         sent.job.earlier + len(sent.job.attempts),
         spec.grace,
         bool(spec.followers or spec.parent),
+        large={name: value.id for name, value in large.items()},
     )
     if node := engine.nodes.get(attempt.node or ""):
         order.generation = node.spec.generation
     if run.traceparent:
         first = order.number == 1 and not (spec.after or spec.parent or run.rerun)
         order.traceparent, order.ready_at = run.traceparent, run.scheduled_at if first else sent.job.at
-    lock = None if plan.overlap == "allow" else run.queue_key
-    return Offer(
-        order,
-        attempt.node or "",
-        attempt.incarnation,
-        lock,
-        spec.queueless,
-        sent.lapses_after // 1000,
-    )
+    return order, large
 
 
-def _variables(params: Params) -> dict[str, str]:
-    texts = texts_of(params).items()
-    return {variable_of(name): text for name, text in texts if len(text.encode()) <= limits.PARAMS_BYTES}
+def offer_of(engine: Engine, sent: Dispatch, order: messages.Order) -> Offer:
+    run, attempt = sent.run, sent.attempt
+    encoded, lock = messages.encode(order), run.queue_key if engine.holds_lock(run) else None
+    return Offer(attempt.id, run.id, encoded, attempt.node or "", attempt.incarnation, lock, sent.spec.queueless)
 
 
-def input_of(report: messages.Report) -> Report:
+def input_of(report: messages.Report, skew: Duration) -> Report:
+    """`skew` is how far its node's clock is ahead of the database's."""
     if isinstance(report, messages.Began):
-        return Started(report.attempt, report.at)
+        return Started(report.attempt, report.at - skew)
     if isinstance(report, messages.Listing):
         return FilesSeen(report.node, report.glob, report.files, report.settle)
     if report.state == messages.WITHDRAWN:
@@ -64,8 +59,8 @@ def input_of(report: messages.Report) -> Report:
     return Ended(
         report.attempt,
         report.state,
-        report.at,
-        report.started_at,
+        report.at - skew,
+        report.started_at and report.started_at - skew,
         report.exit_code,
         report.detail,
         report.outputs,

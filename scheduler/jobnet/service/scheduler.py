@@ -27,7 +27,8 @@ from jobnet.store.database import Database
 from jobnet.store.leader_store import Superseded
 from jobnet.timing.instants import SECOND
 from jobnet_worker.protocol import needs
-from jobnet_worker.protocol.leader_side import Deposed, LeaderSide
+from jobnet_worker.protocol.election import Deposed
+from jobnet_worker.protocol.leader_side import LeaderSide
 
 log = logging.getLogger(__name__)
 run_log = logging.getLogger("jobnet.runs")
@@ -84,7 +85,7 @@ class Scheduler:
             self._liveness.beat()
             try:
                 self._check_namespace(database_id)
-                if self._link.acquire(LEASE_SECONDS):
+                if self._link.election.acquire(LEASE_SECONDS):
                     self._lead()
                 else:
                     self._say(logging.INFO, "Standing by: another scheduler leads.")
@@ -125,7 +126,7 @@ class Scheduler:
             log.log(level, sentence)
 
     def _lead(self) -> None:
-        with Lease(self._link) as lease, self._database.read() as connection:
+        with Lease(self._link.election) as lease, self._database.read() as connection:
             # The leader tunes its session, so nobody else may get it from the pool.
             connection.detach()
             leader = Leader(self._resources, connection)

@@ -62,7 +62,7 @@ class Stats:
             }
             hosted, running = engine.in_use(name)
             row |= {"hosted": hosted, "running": running}
-            row |= {"since": member.since, "queued": node.queued}
+            row |= {"since": member.since, "queued": node.queued, "problem": member.problem}
             if self._is_news("node", name, row):
                 nodes.append(row | {"flags": rows.to_json(member.flags.given())})
             peak = self._peaks[name] = max(self._peaks.get(name, 0), running)

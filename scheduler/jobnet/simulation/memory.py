@@ -47,6 +47,8 @@ def _latest(runs: Iterable[Run | None]) -> Run | None:
 class MemoryFacts:
     """Holds the very records that the engine changes. With `past`, what it lacks is read from there."""
 
+    queries = 0
+
     def __init__(self, past: Facts | None = None) -> None:
         self._past = past
         self.runs: dict[str, Run] = {}

@@ -1,31 +1,33 @@
 """Overrides and maintenance windows, in memory. With `past`, they start from those that are stored."""
 
-from collections import deque
 from collections.abc import Sequence
 
 from jobnet.engine.facts import OverrideFacts
-from jobnet.engine.records import JobnetKey, Override, Window
+from jobnet.engine.records import DateOverrides, DueOverrides, JobnetKey, Override, Window
+
+_NONE = DateOverrides()
 
 
 class MemoryOverrides:
     def __init__(self, past: OverrideFacts | None) -> None:
         self._past = past
-        self._changed: dict[tuple[JobnetKey, str], list[Override]] = {}
-        self._due = deque(past.due() if past else ())
+        self._changed: dict[tuple[JobnetKey, str], DateOverrides] = {}
+        self._due = past.due() if past else DueOverrides()
         self.added_windows: list[Window] = []
 
-    def on(self, jobnet: JobnetKey, day: str) -> Sequence[Override]:
+    def on(self, jobnet: JobnetKey, day: str) -> DateOverrides:
         if (jobnet, day) in self._changed:
             return self._changed[jobnet, day]
-        return self._past.on(jobnet, day) if self._past else ()
+        return self._past.on(jobnet, day) if self._past else _NONE
 
     def put(self, jobnet: JobnetKey, day: str, overrides: list[Override]) -> None:
-        self._changed[jobnet, day] = overrides
-        others = [each for each in self._due if (each.jobnet_key, each.business_date) != (jobnet, day)]
-        due = (each for each in (*others, *overrides) if each.due_at is not None)
-        self._due = deque(sorted(due, key=lambda each: (each.due_at, each.id)))
+        for each in set(self.on(jobnet, day)).difference(overrides):
+            each.due_at = None
+        self._changed[jobnet, day] = DateOverrides(overrides)
+        for each in overrides:
+            self._due.add(each)
 
-    def due(self) -> deque[Override]:
+    def due(self) -> DueOverrides:
         return self._due
 
     def windows(self, jobnet: JobnetKey) -> Sequence[Window]:

@@ -218,7 +218,7 @@ class Script:
         self._command(step, key[1], now, edit.options)
 
     def _pause(self, jobnet: JobnetKey, paused: bool, now: Instant) -> None:
-        self.inputs.revised = True
+        self.inputs.edited.add(jobnet)
         self._reported.clear()
         for window in () if paused else self._facts.overrides.windows(jobnet):
             if window.jobnet and not window.trigger and window.holds(now, now):

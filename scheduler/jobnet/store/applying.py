@@ -27,7 +27,19 @@ from jobnet.engine.timetable.cursors import Pause
 from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput
 from jobnet.planning import cursor_edits
-from jobnet.store import bulk, calendars, deadlines, jobnets, pausing, rows, schedules, tables, tenants, trigger_events
+from jobnet.store import (
+    bulk,
+    calendars,
+    deadlines,
+    edits,
+    jobnets,
+    pausing,
+    rows,
+    schedules,
+    tables,
+    tenants,
+    trigger_events,
+)
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant, parse_duration
 
@@ -95,6 +107,7 @@ class Applying:
         self._ids = count(random.getrandbits(62))
         self.now = database.now(connection)
         self.results: list[Applied] = []
+        self._tenants: set[str] = set()
         self._rows_added = 0
         self._had_deadlines: set[str] = set()
         self._deadlines: dict[JobnetKey, Definition | None] = {}
@@ -119,6 +132,7 @@ class Applying:
         connection, self._on_edit = self._connection, on_edit
         settings = tenants.create_and_lock(connection, tenant)
         limits = resources if prune else settings.resources | resources
+        self._tenants.add(tenant)
         bulk.write(connection, (tables.tenants, "update", [{"name": tenant, "resources": rows.to_json(limits)}]))
         self._had_deadlines = deadlines.jobnets_of(connection, tenant)
         present = select(_jobnets.name).where(_jobnets.tenant == tenant, ~_jobnets.deleted)
@@ -287,7 +301,7 @@ class Applying:
             connection.exec_driver_sql("ANALYZE jobnet_jobnets, jobnet_versions, jobnet_triggers, jobnet_subscriptions")
         for ids in bulk.chunks(self._retiring):
             connection.execute(tables.subscriptions.delete().where(tables.subscriptions.c.trigger_id.in_(ids)))
-        self._database.hold_leader(connection)
+        edits.hold_leader(self._database, connection, *map(edits.of_jobnet, self._tenants))
         # Only now, since a pass that waited for these rows would deadlock with the line above.
         for names in bulk.chunks((each.tenant, each.name) for each in self.results if each.change == "deleted"):
             for tenant in {tenant for tenant, _ in names}:

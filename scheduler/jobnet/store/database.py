@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import BigInteger, ColumnElement, Connection, exc, literal, literal_column, select
 
 from jobnet.errors import Unreachable
-from jobnet.store import direct, drivers, tables
+from jobnet.store import direct, drivers
 from jobnet.timing.instants import Instant
 
 _POSTGRESQL_NOW = literal_column("(extract(epoch FROM clock_timestamp()) * 1000000)::bigint", BigInteger)
@@ -79,13 +79,6 @@ class Database:
 
     def now(self, connection: Connection) -> Instant:
         return connection.execute(select(_POSTGRESQL_NOW)).scalar_one() if self.postgresql else self.clock()
-
-    def hold_leader(self, connection: Connection) -> Instant:
-        """Wait out the leader's pass, keep it from the next until this transaction ends, and have it reload then."""
-        if self.postgresql:
-            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '5s'")
-        connection.execute(tables.cluster.update().values(revision=tables.cluster.c.revision + 1))
-        return self.now(connection)
 
     def close(self) -> None:
         self.engine.dispose(close=self._pid == os.getpid())  # After a fork, the connections are still the parent's.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
-from sqlalchemy import ClauseElement, Connection, Dialect, exc
+from sqlalchemy import ClauseElement, Connection, Dialect, event, exc
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from jobnet.engine.facts import FactsUnavailable
@@ -15,10 +15,23 @@ from jobnet.engine.facts import FactsUnavailable
 P = ParamSpec("P")
 R = TypeVar("R")
 
+QUERIES = "queries"
+"""The key in a connection's `info` of the count of its statements."""
+
+
+def count_all(connection: Connection) -> None:
+    """Have the count take in SQLAlchemy's statements too."""
+    event.listen(connection, "before_cursor_execute", lambda *_: _count(connection.info))
+
+
+def _count(info: dict[str, Any]) -> None:
+    info[QUERIES] = info.get(QUERIES, 0) + 1
+
 
 def run(connection: Connection, sql: str, values: Sequence[Any] | Mapping[str, Any] = (), **options: Any) -> Any:
     """Returns the cursor, whose rows last until the next call. It fails as `Connection.execute` does."""
     failure = connection.dialect.loaded_dbapi.Error
+    _count(connection.info)
     try:
         # A cursor that is kept also keeps its adapters.
         if (cursor := connection.info.get("cursor")) is None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, CompoundSelect, Connection, bindparam, func, select, text, union_all
+from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select, bindparam, select, text, union_all
 
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
@@ -22,14 +22,16 @@ from jobnet.engine.records import (
     Unpaired,
     Version,
 )
-from jobnet.store import cursors, direct, rows, tables
+from jobnet.store import cursors, direct, rows, runs, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
 from jobnet.store.dates import SqlDates
 from jobnet.store.deadlines import SqlDeadlines
+from jobnet.store.edits import Edit, What
 from jobnet.store.fair_reads import FairQuery, FairReader
 from jobnet.store.jobs import items, with_jobs, with_open_items
 from jobnet.store.overrides import SqlOverrides
+from jobnet.store.subscriptions import Subscriptions
 from jobnet.store.trigger_events import Remembered
 from jobnet.timing.instants import Instant
 
@@ -77,42 +79,53 @@ _former = tables.former_schedules.c
 _FORMER = select(tables.former_schedules).filter_by(tenant=bindparam("tenant"), jobnet=bindparam("jobnet"))
 _FORMER = _FORMER.where(_former.until > bindparam("since")).order_by(_former.until).limit(bindparam("limit"))
 _FORMER_OF_LOCK = _FORMER.where(_former.lock == bindparam("lock"))
-_SUCCESS = text("state IN ('finished', 'warning')")
 _FAILING = select(tables.failing.c.scheduled_at).filter_by(tenant=bindparam("tenant"), jobnet=bindparam("jobnet"))
 _DEFAULT_TENANT = Tenant()
 
 
 class SqlFacts:
-    """What is read on every pass is cached until `reload`."""
+    """What is read on every pass is cached until an edit names it."""
 
     def __init__(self, connection: Connection, catalog: Catalog) -> None:
-        self._connection, self._catalog = connection, catalog
+        self._connection, self._catalog, self._info = connection, catalog, connection.info
         self.dates = SqlDates(connection)
         self.deadlines = SqlDeadlines(connection)
+        self.overrides = SqlOverrides(direct.query(connection.execute))
         self._due = FairReader(connection, _DUE)
         self._remembered = Remembered(connection)
+        self._subscriptions = Subscriptions(connection)
         self._none_made: set[int] = set()
-        self.reload()
-
-    def reload(self) -> None:
-        self._tenants = {
-            row.name: Tenant(row.weight, row.max_runs, json.loads(row.resources))
-            for row in self._connection.execute(select(tables.tenants))
-        }
-        topics = select(_topics.tenant, rows.TOPIC, func.sum(_topics.trigger_id % 1_000_003)).group_by(
-            _topics.tenant, rows.TOPIC
-        )
-        marks = self._connection.execute(topics).all()
-        self._topics = {(tenant, topic) for tenant, topic, _ in marks}
-        self._files = [(tenant, topic, int(mark)) for tenant, topic, mark in marks if topic.startswith("file:")]
-        self._remembered.drop_retired()
-        self.overrides = SqlOverrides(direct.query(self._connection.execute))
+        self._tenants = self._read_tenants(select(tables.tenants))
         self.deadlines.look_ahead()
         self.look_ahead()
 
+    def _read_tenants(self, query: Select[*tuple[Any, ...]]) -> dict[str, Tenant]:
+        found = self._connection.execute(query)
+        return {row.name: Tenant(row.weight, row.max_runs, json.loads(row.resources)) for row in found}
+
+    def reload(self, edited: Collection[Edit]) -> None:
+        self.overrides.reload(edited)
+        if tenants := {each.tenant for each in edited if each.what == What.JOBNET}:
+            for some in chunks(tenants):
+                self._tenants |= self._read_tenants(select(tables.tenants).where(tables.tenants.c.name.in_(some)))
+            for tenant in tenants:
+                self._subscriptions.reload(tenant)
+            self.deadlines.look_ahead()
+            self.look_ahead()
+
+    def tidy(self) -> None:
+        """Call between two steps, to free what is cached and no longer needed."""
+        self._remembered.drop_retired()
+        self.overrides.tidy()
+
+    @property
+    def queries(self) -> int:
+        count: int = self._info.get(direct.QUERIES, 0)
+        return count
+
     def look_ahead(self) -> None:
         """Call after triggers were written."""
-        self._next_due: Instant | None = self._connection.execute(_NEXT_DUE).scalar()
+        self._next_due: Instant | None = next((at for (at,) in direct.fetch(self._connection, _NEXT_DUE)), None)
 
     def live_runs(self, without: Collection[str] = ()) -> Iterator[Run]:
         """Active ones first, as they started. Waiting ones are read in pages, so that few rows are held at once."""
@@ -195,7 +208,7 @@ class SqlFacts:
         return list(map(FormerSchedule._make, found))
 
     def has_listeners(self, tenant: str, topic: str) -> bool:
-        return (tenant, topic) in self._topics
+        return self._subscriptions.has(tenant, topic)
 
     @direct.query
     def listeners(self, tenant: str, topic: str, after: int, limit: int | None) -> list[Cursor]:
@@ -213,7 +226,7 @@ class SqlFacts:
         return sorted(events, key=lambda event: event.at)
 
     def file_topics(self) -> Collection[tuple[str, str, int]]:
-        return self._files
+        return self._subscriptions.files
 
     @direct.query
     def items(self, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
@@ -221,10 +234,7 @@ class SqlFacts:
 
     @direct.query
     def last_success(self, key: QueueKey, but: Collection[str] = ()) -> Run | None:
-        query = rows.RUNS.where(_runs.tenant == key[0], _runs.jobnet == key[1], _SUCCESS, _runs.id.not_in(but))
-        query = query.where(_runs.lock == key[2]) if key[2] else query
-        row = self._connection.execute(query.order_by(_runs.scheduled_at.desc(), _runs.id.desc()).limit(1)).first()
-        return rows.run_of(row) if row else None
+        return runs.latest_success(self._connection, *key, _runs.id.not_in(but))
 
     @direct.query
     def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:

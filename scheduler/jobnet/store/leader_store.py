@@ -14,6 +14,7 @@ from jobnet.store import (
     dates,
     deadlines,
     direct,
+    edits,
     inbox,
     overrides,
     rows,
@@ -64,6 +65,7 @@ class LeaderStore:
         """Raise the epoch, which ends the former leader's power to write."""
         self._database, self._connection = database, connection
         database.dedicate(connection, _SETTINGS)
+        direct.count_all(connection)
         database.begin(connection)
         claim = tables.cluster.update().values(epoch=_cluster.epoch + 1, leader=leader)
         row = connection.execute(
@@ -71,6 +73,7 @@ class LeaderStore:
         ).one()
         # A migration holds that row too, so none can come between this look and the commit.
         schema.require_current(database, connection)
+        edits.take(connection)
         connection.commit()
         self.epoch: int = row.epoch
         self.now = database.now(connection)
@@ -90,20 +93,20 @@ class LeaderStore:
         )
 
     @contextmanager
-    def turn(self) -> Iterator[bool]:
-        """One transaction. Sets `now`, and yields whether a client has changed anything that the leader caches."""
+    def turn(self) -> Iterator[set[edits.Edit]]:
+        """One transaction. Sets `now`, and yields what clients have changed since the last."""
         self._database.begin(self._connection)
         try:
             clock = {} if self._database.postgresql else {"now": self._database.clock()}
             found = direct.fetch(self._connection, self._check_epoch, **clock)
             if not found:
                 raise Superseded("another scheduler has taken over")
-            revised = found[0][0] != self._revision
+            edited = edits.take(self._connection) if found[0][0] != self._revision else set()
             self._revision, self.now, first_command = found[0]
             self.has_commands = first_command is not None
-            if revised:
-                self.facts.reload()
-            yield revised
+            if edited:
+                self.facts.reload(edited)
+            yield edited
         except BaseException:
             self._connection.rollback()
             raise

@@ -20,6 +20,8 @@ class StoredNode(NamedTuple):
     queued: int
     own_flags: NodeFlags
     settings: NodeSettings
+    problem: str | None
+    """Why it cannot start jobs."""
 
     @property
     def flags(self) -> NodeFlags:
@@ -33,7 +35,7 @@ class StoredNode(NamedTuple):
     def shown_state(self) -> Literal["up", "draining", "down"]:
         """A drain counts at once, whether or not a leader has seen it."""
         draining = self.settings.drained or self.state == "stopping"
-        return "down" if self.state == "down" else "draining" if draining else "up"
+        return "down" if self.state == "down" or self.problem else "draining" if draining else "up"
 
 
 class Sample(NamedTuple):
@@ -54,6 +56,7 @@ def by_name(connection: Connection) -> list[StoredNode]:
             row.queued,
             NodeFlags.of(json.loads(row.flags)),
             laid_over.get(row.name, NodeSettings()),
+            row.problem,
         )
         for row in connection.execute(select(tables.nodes).order_by(tables.nodes.c.name))
     ]

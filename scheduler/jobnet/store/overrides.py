@@ -2,22 +2,24 @@
 
 import json
 import logging
-from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import fields
 from typing import Any
 
 from sqlalchemy import Connection, Result, Select, exists, select
 
-from jobnet.engine.records import Effect, Identity, JobnetKey, Override, Run, Window
-from jobnet.store import bulk, rows, tables
+from jobnet.engine.records import DateOverrides, DueOverrides, Effect, Identity, JobnetKey, Override, Run, Window
+from jobnet.store import bulk, edits, rows, tables
+from jobnet.store.edits import Edit, What
 from jobnet.timing.instants import Instant
 
 log = logging.getLogger(__name__)
 
 ENDED_RUNS_READ = 2000
+DATES_CACHED = 32
+_NONE = DateOverrides()
 _overrides, _windows, _runs = tables.overrides.c, tables.windows.c, tables.runs.c
-_COLUMNS = ("id", "tenant", "jobnet", "business_date", "due_at")
+_COLUMNS = ("id", "tenant", "jobnet", "business_date", "due_at", "trigger")
 _RECORD = [each.name for each in fields(Override) if each.name not in _COLUMNS]
 _OVERRIDES = select(tables.overrides).order_by(_overrides.business_date, _overrides.id)
 _WINDOWS = select(*(_windows[each.name] for each in fields(Window))).order_by(_windows.begins, _windows.id)
@@ -60,13 +62,22 @@ def between(
     return _overrides_of(connection.execute(query))
 
 
+def of_triggers(connection: Connection, jobnet: JobnetKey, day: str, triggers: Collection[str]) -> list[Override]:
+    """A date's overrides, oldest first, without those that name another trigger."""
+    query = _OVERRIDES.filter_by(tenant=jobnet[0], jobnet=jobnet[1], business_date=day)
+    return _overrides_of(
+        connection.execute(query.where(_overrides.trigger.is_(None) | _overrides.trigger.in_(triggers)))
+    )
+
+
 def pending(connection: Connection, tenant: str) -> list[Override]:
     query = _OVERRIDES.where(_overrides.due_at.is_not(None), _overrides.tenant == tenant)
     return _overrides_of(connection.execute(query))
 
 
-def put(connection: Connection, overrides: Iterable[Override], removed: Iterable[Override] = ()) -> None:
+def put(connection: Connection, overrides: Collection[Override], removed: Collection[Override] = ()) -> None:
     """The caller holds the leader."""
+    edits.add(connection, (Edit(What.OVERRIDE, each.tenant, each.id) for each in (*overrides, *removed)))
     gone = [{"id": each.id} for each in removed]
     bulk.write(connection, (tables.overrides, "put", list(map(row_of, overrides))), (tables.overrides, "delete", gone))
 
@@ -96,8 +107,9 @@ def windows(
     return [Window(*row) for row in connection.execute(query)]
 
 
-def put_windows(connection: Connection, changed: Iterable[Window], removed: Iterable[Window] = ()) -> None:
+def put_windows(connection: Connection, changed: Collection[Window], removed: Collection[Window] = ()) -> None:
     """The caller holds the leader."""
+    edits.add(connection, {Edit(What.WINDOWS, each.tenant) for each in (*changed, *removed)})
     values = [{each.name: getattr(window, each.name) for each in fields(Window)} for window in changed]
     gone = [{"id": each.id} for each in removed]
     bulk.write(connection, (tables.windows, "put", values), (tables.windows, "delete", gone))
@@ -114,34 +126,57 @@ def forget_windows(connection: Connection, tenant: str, before: Instant) -> None
 
 
 class SqlOverrides:
-    """Each is read when it is first asked for, and kept until a client changes something. Few dates have any."""
+    """Each is read when it is first asked for, and again only when a client has changed it. Few dates have any."""
 
     def __init__(self, execute: Callable[[Select[*tuple[Any, ...]]], Result[*tuple[Any, ...]]]) -> None:
         self._execute = execute
         self._known: dict[str, Override] = {}
-        self._by_date: dict[str, dict[JobnetKey, list[Override]]] = {}
-        self._windows: dict[tuple[str, str | None], list[Window]] | None = None
-        due = select(tables.overrides).where(_overrides.due_at.is_not(None))
-        self._due = deque(self._read(due.order_by(_overrides.due_at, _overrides.id)))
+        self._by_date: dict[str, dict[JobnetKey, DateOverrides]] = {}
+        self._windows: dict[str, dict[str | None, list[Window]]] = {}
+        self._due = DueOverrides()
+        self._read(select(tables.overrides).where(_overrides.due_at.is_not(None)))
+        self._read_windows(_WINDOWS)
 
-    def _read(self, query: Select[*tuple[Any, ...]]) -> list[Override]:
-        return [self._known.setdefault(each.id, each) for each in _overrides_of(self._execute(query))]
+    def _read(self, query: Select[*tuple[Any, ...]]) -> None:
+        found = self._execute(query).all()
+        for each in _overrides_of(row for row in found if row.id not in self._known):
+            self._known[each.id] = each
+            self._due.add(each)
+        for each in filter(None, (self._known.get(row.id) for row in found)):
+            if (on_date := self._by_date.get(each.business_date)) is not None:
+                on_date.setdefault(each.jobnet_key, DateOverrides()).add(each)
 
-    def on(self, jobnet: JobnetKey, day: str) -> Sequence[Override]:
+    def _read_windows(self, query: Select[*tuple[Any, ...]]) -> None:
+        for row in self._execute(query):
+            self._windows.setdefault(row.tenant, {}).setdefault(row.jobnet, []).append(Window(*row))
+
+    def reload(self, edited: Collection[Edit]) -> None:
+        """Call between two steps."""
+        ids = [each.subject for each in edited if each.what == What.OVERRIDE]
+        for old in filter(None, (self._known.pop(key, None) for key in ids)):
+            old.due_at = None
+            self._by_date.get(old.business_date, {}).get(old.jobnet_key, _NONE).discard(old)
+        for some in bulk.chunks(ids):
+            self._read(select(tables.overrides).where(_overrides.id.in_(some)))
+        for tenant in {each.tenant for each in edited if each.what == What.WINDOWS}:
+            self._windows.pop(tenant, None)
+            self._read_windows(_WINDOWS.where(_windows.tenant == tenant))
+
+    def tidy(self) -> None:
+        """Call between two steps."""
+        if len(self._by_date) > DATES_CACHED:
+            self._by_date = {}
+            self._known = {key: each for key, each in self._known.items() if each.due_at is not None}
+
+    def on(self, jobnet: JobnetKey, day: str) -> DateOverrides:
         if day not in self._by_date:
-            found = defaultdict(list)
-            for each in self._read(_OVERRIDES.where(_overrides.business_date == day)):
-                found[each.jobnet_key].append(each)
-            self._by_date[day] = found
-        return self._by_date[day].get(jobnet, ())
+            self._by_date[day] = {}
+            self._read(select(tables.overrides).where(_overrides.business_date == day))
+        return self._by_date[day].get(jobnet, _NONE)
 
-    def due(self) -> deque[Override]:
+    def due(self) -> DueOverrides:
         return self._due
 
     def windows(self, jobnet: JobnetKey) -> Sequence[Window]:
-        if self._windows is None:
-            found = defaultdict(list)
-            for row in self._execute(_WINDOWS):
-                found[row.tenant, row.jobnet].append(Window(*row))
-            self._windows = found
-        return (*self._windows.get((jobnet[0], None), ()), *self._windows.get(jobnet, ())) if self._windows else ()
+        own = self._windows.get(jobnet[0])
+        return (*own.get(None, ()), *own.get(jobnet[1], ())) if own else ()

@@ -14,6 +14,7 @@ from jobnet.engine.messages import Event, Poisoned
 from jobnet.engine.records import Attempt, Cursor, Expansion, Gap, Item, JobRun, Origin, Phase, Reason, Run, RunState
 from jobnet.engine.timetable.cursors import Pause
 from jobnet.store import tables
+from jobnet_worker import values
 
 Values = dict[str, Any]
 
@@ -102,7 +103,7 @@ def job_row(run_id: str, job: JobRun) -> Values:
     if job.expansion:
         record["expansion"] = {name: getattr(job.expansion, name) for name in _EXPANSION}
     row: Values = {"run_id": run_id, "name": short_key(job.name), "phase": job.phase, "record": to_json(record)}
-    row["outputs"] = to_json(job.outputs) if job.outputs else None
+    row["outputs"] = values.dumps(job.outputs).decode() if job.outputs else None
     if job.item and job.is_item:
         row["fan_out"], row["expansion"], row["number"] = (
             short_key(job.item.fan_out),
@@ -118,7 +119,7 @@ def job_of(name: str, phase: str, text: str, outputs: str | None = None) -> JobR
     record = json.loads(text)
     record["attempts"] = tuple(map(_attempt_of, record["attempts"]))
     if outputs:
-        record["outputs"] = json.loads(outputs)
+        record["outputs"] = values.load_packed(outputs)
     if "item" in record:
         record["item"] = Item(*record["item"])
     if "expansion" in record:
@@ -171,9 +172,9 @@ def new_trigger_row(cursor: Cursor) -> Values:
 
 def trigger_of(row: Sequence[Any]) -> Cursor:
     """A row that cannot be read comes back with its error, for the engine to set aside."""
-    values = dict(zip(_TRIGGER, row, strict=True))
-    gaps = values.pop("gaps")
-    cursor = Cursor(**values)
+    columns = dict(zip(_TRIGGER, row, strict=True))
+    gaps = columns.pop("gaps")
+    cursor = Cursor(**columns)
     try:
         cursor.gaps = tuple(map(Gap._make, json.loads(gaps))) if gaps else ()
         cursor.awaits_run = bool(cursor.awaits_run)

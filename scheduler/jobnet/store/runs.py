@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnExpressionArgument, Connection, Select, func, or_, select, text, tuple_, union_all
 
-from jobnet.engine.records import LIVE, SUCCEEDED, QueueKey, Run
+from jobnet.engine.records import LIVE, QueueKey, Run
 from jobnet.store import bulk, rows, tables
 from jobnet.timing.instants import Instant
 
@@ -80,7 +80,13 @@ def page(
 
 
 def last_success(connection: Connection, tenant: str, jobnet: str, lock: str | None, ended_by: Instant) -> Run | None:
-    query = _of(tenant, jobnet).where(_runs.state.in_(SUCCEEDED), _runs.ended_at <= ended_by)
+    return latest_success(connection, tenant, jobnet, lock, _runs.ended_at <= ended_by)
+
+
+def latest_success(
+    connection: Connection, tenant: str, jobnet: str, lock: str | None, condition: ColumnExpressionArgument[bool]
+) -> Run | None:
+    query = _of(tenant, jobnet).where(text("state IN ('finished', 'warning')"), condition)
     query = query.where(_runs.lock == lock) if lock else query
     return next(iter(rows.runs(connection, query.order_by(*_NEWEST_FIRST).limit(1))), None)
 

@@ -51,7 +51,7 @@ cluster = Table(
     _required("database_id"),
     # Each new leader raises it, and each of a leader's transactions starts by checking it.
     _required("epoch", BigInteger),
-    # Raised by whoever changes what the leader caches: definitions, triggers, tenants or node settings.
+    # Raised by whoever holds the leader, which then reads `edits`.
     _required("revision", BigInteger),
     Column("leader", Text),
     Column("seen_at", BigInteger),
@@ -59,6 +59,10 @@ cluster = Table(
     # How many leaders in a row have been ended by a pass that failed, and the last one's error.
     Column("failures", Integer),
     Column("failure", Text),
+)
+
+edits = Table(
+    "jobnet_edits", metadata, _key("id", Serial), _required("what"), _required("tenant"), _required("subject")
 )
 
 tenants = Table(
@@ -305,6 +309,7 @@ overrides = Table(
     _required("business_date"),
     Column("due_at", BigInteger),
     _required("record", Text),  # JSON: the rest of an Override
+    Column("trigger", Name),
     Index("jobnet_overrides_by_jobnet", "tenant", "jobnet", "business_date"),
     Index("jobnet_overrides_by_date", "business_date"),
     _partial("jobnet_overrides_due", "due_at", where="due_at IS NOT NULL"),
@@ -454,6 +459,8 @@ nodes = Table(
     _required("hosted", Integer),
     _required("running", Integer),
     _required("queued", Integer),
+    # Why it cannot start jobs.
+    Column("problem", Text),
 )
 
 node_settings = Table(

@@ -17,7 +17,7 @@ from jobnet.engine.messages import Action, Command, Ended, FilesSeen, Inputs, Ma
 from jobnet.engine.records import Ids, JobnetKey, JobRun, NodeFlags, NodeState, Phase, spec_of
 from jobnet.planning.submissions import new_submission
 from jobnet.run_views import view_of
-from jobnet.service.orders import offer_of
+from jobnet.service.orders import order_of
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.testing.execution import NODE
 from jobnet.timing.instants import Instant
@@ -54,7 +54,9 @@ def play(
             break
         inputs = Inputs()
         for sent in changes.dispatches:
-            began, outcome = clock.now, execute(offer_of(engine, sent).order)
+            order, large = order_of(engine, sent)
+            order.params |= {name: value.value for name, value in large.items()}
+            began, outcome = clock.now, execute(order)
             result = outcome.exit_code, outcome.detail, outcome.outputs, outcome.retry_in, outcome.again
             ended = Ended(sent.attempt.id, outcome.state, clock.now, began, *result)
             inputs.reports += [Started(sent.attempt.id, began), ended]

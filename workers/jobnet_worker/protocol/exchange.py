@@ -7,11 +7,12 @@ import hiredis
 import redis
 from redis.exceptions import NoScriptError
 
+Command = tuple[str | bytes | int | float, ...]
 _pack: Any = hiredis.pack_command
 
 
 class Exchange(Protocol):
-    def __call__(self, *commands: tuple[str | int | float, ...]) -> list[Any]:
+    def __call__(self, *commands: Command) -> list[Any]:
         """Send them together, and return their replies. Raises RedisError."""
 
 
@@ -22,7 +23,7 @@ class BareConnection:
         self._pool: Any = client.connection_pool
         self._connection: Any = None
 
-    def __call__(self, *commands: tuple[str | int | float, ...]) -> list[Any]:
+    def __call__(self, *commands: Command) -> list[Any]:
         connection = self._connection = self._connection or self._pool.get_connection()
         try:
             connection.send_packed_command([b"".join(map(_pack, commands))], check_health=False)

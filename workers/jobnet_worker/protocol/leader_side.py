@@ -1,79 +1,64 @@
-"""The leader's use of Redis. Each write is one Lua call that checks its lease and the life that it took over in."""
+"""The leader's use of Redis. Each write is one Lua call, which checks the lease and the last write's mark."""
 
-import json
 import logging
-import secrets
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
 import redis
 
 from jobnet_worker.protocol.client_side import ClientSide
-from jobnet_worker.protocol.exchange import BareConnection, Exchange, run_script
-from jobnet_worker.protocol.keys import LIFE, MILLISECONDS, PROTOCOL
-from jobnet_worker.protocol.messages import Beat, Directive, Order, Report, decode, decode_as, encode
+from jobnet_worker.protocol.election import Deposed, Election
+from jobnet_worker.protocol.exchange import BareConnection, Exchange
+from jobnet_worker.protocol.messages import Beat, Directive, Report, decode, decode_as, encode
 
 log = logging.getLogger(__name__)
 
-_ACQUIRE = (
-    LIFE
-    + """
-local lease, life_key, token, ttl, random = KEYS[1], KEYS[2], ARGV[1], ARGV[2], ARGV[3]
-if not redis.call('SET', lease, token, 'NX', 'PX', ttl) then return false end
-redis.call('SET', life_key, random, 'NX')
-return life(life_key)
+BYTES_FOR_A_REPORT = 4096
+"""A read of so many reports takes long ones up to this many bytes for each, and one more."""
+_LONG = re.compile(rb"@(\d+) (\w+)")
+
+_LEADING = """
+local lease, mark, orders, values, taken, holders, beats, long_reports = unpack(KEYS, 1, 8)
+if redis.call('GET', lease) ~= ARGV[1] or (redis.call('GET', mark) or '0') ~= ARGV[2] then return false end
+redis.call('SET', mark, ARGV[3])
+local plan = cjson.decode(ARGV[4])
 """
-)
-
-_LEADING = (
-    LIFE
-    + """
-local lease, life_key, orders, taken, holders, beats = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5], KEYS[6]
-if redis.call('GET', lease) ~= ARGV[1] or life(life_key) ~= ARGV[2] then return false end
-"""
-)
-
-_RENEW = _LEADING + "return redis.call('PEXPIRE', lease, ARGV[3])"
-
-_RESIGN = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
 _RESET = (
     _LEADING
     + """
-redis.call('DEL', holders, orders)
-local live = cjson.decode(ARGV[3])
+redis.call('UNLINK', holders, orders, values, long_reports)
 for _, attempt in ipairs(redis.call('SMEMBERS', taken)) do
-  if not live[attempt] then redis.call('SREM', taken, attempt) end
+  if not plan[attempt] then redis.call('SREM', taken, attempt) end
 end
 return 1
 """
 )
 
 _WRITE = (
-    MILLISECONDS
-    + _LEADING
+    _LEADING
     + """
-local plan = cjson.decode(ARGV[3])
 for _, attempt in ipairs(plan.closed) do
   redis.call('HDEL', orders, attempt)
   redis.call('SREM', taken, attempt)
 end
+for _, attempt in ipairs(plan.recalled) do redis.call('HDEL', orders, attempt) end
+for _, value in ipairs(plan.unneeded) do redis.call('HDEL', values, value) end
 for _, key in ipairs(plan.deleted) do redis.call('DEL', KEYS[key]) end
 for _, node in ipairs(plan.forgotten) do redis.call('HDEL', beats, node) end
 for lock, run in pairs(plan.locks) do
   if run == '' then redis.call('HDEL', holders, lock) else redis.call('HSET', holders, lock, run) end
 end
-for _, directive in ipairs(plan.directives) do
-  redis.call('RPUSH', KEYS[directive[1]], directive[2])
-  redis.call('EXPIRE', KEYS[directive[1]], 60)
+for number, key in ipairs(plan.directives) do
+  redis.call('RPUSH', KEYS[key], ARGV[4 + number])
+  redis.call('EXPIRE', KEYS[key], 60)
 end
-local now
-for _, offer in ipairs(plan.offers) do
-  local attempt, stored, queue, lasts = offer[1], offer[2], offer[3], offer[4]
-  if lasts > 0 then now = now or milliseconds() end
-  redis.call('HSET', orders, attempt, (lasts > 0 and string.format('%.0f', now + lasts) or '') .. ' ' .. stored)
-  redis.call('RPUSH', KEYS[queue], attempt)
+for number, offer in ipairs(plan.offers) do
+  redis.call('HSET', orders, offer[1], ARGV[4 + #plan.directives + number])
+  redis.call('RPUSH', KEYS[offer[2]], offer[1])
 end
 local withdrawn = {}
 for _, attempt in ipairs(plan.withdrawals) do
@@ -85,20 +70,17 @@ return withdrawn
 )
 
 
-class Deposed(Exception):
-    """The lease is gone, or Redis has begun a new life."""
-
-
 @dataclass(slots=True)
 class Offer:
-    order: Order
+    attempt: str
+    run: str
+    order: str
+    """Encoded."""
     node: str
     incarnation: str
     lock: Any
     """The name of the lock that its run must hold."""
     queueless: bool
-    lasts: int = 0
-    """Milliseconds after which it can no longer be claimed; 0 for no limit."""
 
 
 @dataclass(slots=True)
@@ -109,50 +91,50 @@ class Effects:
     directives: dict[str, Directive] = field(default_factory=dict)
     """By incarnation."""
     offers: list[Offer] = field(default_factory=list)
+    values: dict[str, bytes | None] = field(default_factory=dict)
+    """By id, the large values that orders now refer to, and None for each that they no longer do."""
+    recalled: list[str] = field(default_factory=list)
+    """Their orders are removed, so that no slot starts one before its node has given it back."""
     withdrawals: list[str] = field(default_factory=list)
     forgotten: list[str] = field(default_factory=list)
 
     def __bool__(self) -> bool:
-        return bool(self.closed or self.locks or self.directives or self.offers or self.withdrawals or self.forgotten)
+        return any(map(self.__getattribute__, self.__slots__))
 
 
 class LeaderSide(ClientSide):
     def __init__(self, client: redis.Redis, namespace: str, exchange: Exchange | None = None) -> None:
         super().__init__(client, namespace)
-        self._exchange = exchange or BareConnection(client)
-        """For `write` and `receive`, which every pass calls."""
-        self._acquire, self._renew, self._resign, self._reset, self._write = (
-            self._client.register_script(script) for script in (_ACQUIRE, _RENEW, _RESIGN, _RESET, _WRITE)
-        )
-        self._token = ""
-        self.life = ""
         keys = self._keys
-        self._fixed_keys = keys.lease, keys.life, keys.orders, keys.taken, keys.holders, keys.beats
+        self.election = Election(client, keys, exchange or BareConnection(client))
+        self._reset, self._write = map(self._client.register_script, (_RESET, _WRITE))
+        self._fixed_keys: tuple[str, ...] = keys.lease, keys.mark, keys.orders, keys.values, keys.taken, keys.holders
+        self._fixed_keys += keys.beats, keys.long_reports
+        self.long_reports: dict[str, int] = {}
+        """The name and size of each that is yet to be read, oldest first."""
 
     def belongs_to(self, database_id: str) -> bool:
         """Mark the namespace as this database's, unless it is another's."""
         pipe = self._client.pipeline().set(self._keys.database, database_id, nx=True).get(self._keys.database)
         return bool(pipe.execute()[1] == database_id.encode())
 
-    def acquire(self, seconds: float) -> bool:
-        token = f"{PROTOCOL}:{secrets.token_hex(16)}"
-        life = self._acquire(keys=self._fixed_keys, args=[token, int(seconds * 1000), secrets.token_hex(8)])
-        if life:
-            self._token, self.life = token, life.decode()
-        return bool(life)
+    def _as_leader(self, script: Any, keys: tuple[str, ...], mark: int, plan: Any, *texts: str, **first: Any) -> Any:
+        election = self.election
+        answer = election.run(script, keys, election.token, election.mark, mark, _json(plan), *texts, **first)
+        if answer is None:
+            raise Deposed
+        election.mark = mark
+        return answer
 
-    def _as_leader(self, script: Any, argument: str | int) -> Any:
-        return _unless_deposed(script(keys=self._fixed_keys, args=[self._token, self.life, argument]))
+    def reset(self, live_attempts: Iterable[str], now: int) -> None:
+        """Remove every lock and order, but keep the record of which live attempts were claimed.
 
-    def renew(self, seconds: float) -> None:
-        self._as_leader(self._renew, int(seconds * 1000))
-
-    def resign(self) -> None:
-        self._resign(keys=[self._keys.lease], args=[self._token])
-
-    def reset(self, live_attempts: Iterable[str]) -> None:
-        """Remove every lock and order, but keep the record of which live attempts were claimed."""
-        self._as_leader(self._reset, json.dumps(dict.fromkeys(live_attempts, 1)))
+        A write takes over a microsecond, so marks that begin at the database's time are above any that Redis has lost.
+        """
+        self.long_reports.clear()
+        self._as_leader(
+            self._reset, self._fixed_keys, max(self.election.mark + 1, now), dict.fromkeys(live_attempts, 1)
+        )
 
     def write(self, effects: Effects) -> list[str]:
         """Returns those of the withdrawals that nobody claimed in this life."""
@@ -167,34 +149,34 @@ class LeaderSide(ClientSide):
             "closed": effects.closed,
             "deleted": [declare(key) for key in (*map(keys.output, effects.closed), *queues)],
             "forgotten": effects.forgotten,
-            "locks": {_one_line(lock): run or "" for lock, run in effects.locks.items()},
-            "directives": [(declare(keys.control(to)), encode(each)) for to, each in effects.directives.items()],
-            "offers": [
-                (each.order.attempt, self._stored(each), declare(keys.queue(each.node, each.queueless)), each.lasts)
-                for each in effects.offers
-            ],
+            "locks": {_json(lock): run or "" for lock, run in effects.locks.items()},
+            "directives": [declare(keys.control(to)) for to in effects.directives],
+            "offers": [(each.attempt, declare(keys.queue(each.node, each.queueless))) for each in effects.offers],
+            "unneeded": [value_id for value_id, text in effects.values.items() if text is None],
+            "recalled": effects.recalled,
             "withdrawals": effects.withdrawals,
         }
-        all_keys = *self._fixed_keys, *declared
-        answer = run_script(self._exchange, self._write, all_keys, self._token, self.life, json.dumps(plan))
-        return [attempt.decode() for attempt in _unless_deposed(answer)]
-
-    def _stored(self, offer: Offer) -> str:
-        """A line of what the claim checks, and then the order."""
-        lock = "" if offer.lock is None else _one_line(offer.lock)
-        return f"{self.life} {offer.incarnation} {offer.order.run} {lock}\n{encode(offer.order)}"
+        mark = self.election.mark + 1
+        for directive in effects.directives.values():
+            directive.mark = mark
+        texts = *map(encode, effects.directives.values()), *map(_stored, effects.offers)
+        # A value never changes, so it needs no check of the lease, and is spared the copies that Lua would make.
+        values = tuple(("HSET", keys.values, value_id, text) for value_id, text in effects.values.items() if text)
+        answer = self._as_leader(self._write, (*self._fixed_keys, *declared), mark, plan, *texts, first=values)
+        return [attempt.decode() for attempt in answer]
 
     def receive(self, wait: float, limit: int) -> tuple[list[Report], set[str]]:
         """Up to `limit` reports, and what the leader was woken for. Waits only if there is neither."""
         keys = self._keys
-        block = [("BLPOP", keys.reports, keys.wake, wait)] if wait > 0 else []
-        *blocked, reports, wakes = self._exchange(*block, ("LPOP", keys.reports, limit), ("LPOP", keys.wake, 1000))
+        block = [("BLPOP", keys.reports, keys.wake, wait)] if wait > 0 and not self.long_reports else []
+        pops = ("LPOP", keys.reports, limit), ("LPOP", keys.wake, 1000)
+        *blocked, reports, wakes = self.election.exchange(*block, *pops)
         reports, wakes = reports or [], wakes or []
         if blocked and blocked[0]:
             key, value = blocked[0]
             (wakes if key.decode() == keys.wake else reports).insert(0, value)
         found = []
-        for text in reports:
+        for text in self._with_long_ones(reports, limit * BYTES_FOR_A_REPORT):
             try:
                 report = decode(text)
                 if isinstance(report, Report):
@@ -202,6 +184,23 @@ class LeaderSide(ClientSide):
             except ValueError as error:
                 log.warning("Ignored a report: %s", error)
         return found, {wake.decode() for wake in wakes}
+
+    def _with_long_ones(self, popped: list[bytes], room: int) -> list[bytes]:
+        """Returns the short reports, and the oldest long ones until they fill that many bytes."""
+        texts, waiting = [], self.long_reports
+        for text in popped:
+            if named := _LONG.fullmatch(text):
+                waiting[named[2].decode()] = int(named[1])
+            else:
+                texts.append(text)
+        names = []
+        while waiting and room > 0:
+            names.append(name := next(iter(waiting)))
+            room -= waiting.pop(name)
+        if names:
+            key = self._keys.long_reports
+            texts += filter(None, self.election.exchange(("HMGET", key, *names), ("HDEL", key, *names))[0])
+        return texts
 
     def beats(self) -> list[tuple[Beat, float]]:
         """Each node's last heartbeat, and its age in seconds by Redis's clock."""
@@ -216,11 +215,10 @@ class LeaderSide(ClientSide):
         return found
 
 
-def _unless_deposed(answer: Any) -> Any:
-    if answer is None:
-        raise Deposed("the lease is gone, or Redis has begun a new life")
-    return answer
+def _stored(offer: Offer) -> str:
+    """A line of what the claim checks, and then the order."""
+    return f"{offer.incarnation} {offer.run} {'' if offer.lock is None else _json(offer.lock)}\n{offer.order}"
 
 
-def _one_line(lock: Any) -> str:
-    return json.dumps(lock)
+def _json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,9 +1,11 @@
 """The messages between the leader and workers, as JSON. Times and durations are in microseconds."""
 
-import json
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal, NamedTuple, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
 
+import msgspec
+
+from jobnet_worker import values
 from jobnet_worker.work import WorkJson
 
 VERSION = 1
@@ -25,8 +27,6 @@ class Order:
     timeout: int | None
     lease: int
     again: dict[str, Any] | None = None
-    variables: dict[str, str] = field(default_factory=dict)
-    """The parameters that fit into the environment, as text."""
     number: int = 1
     """Which attempt of its job this is."""
     grace: int = 5_000_000
@@ -37,6 +37,10 @@ class Order:
     traceparent: str | None = None
     ready_at: int | None = None
     """With a trace: since when the attempt has waited."""
+    large: dict[str, str] = field(default_factory=dict)
+    """For each parameter that the worker is to fetch, the id of its value."""
+    lapses_at: float = 0
+    """After this second of the worker's monotonic clock, the attempt must not start."""
 
 
 @dataclass
@@ -90,14 +94,19 @@ class Beat:
     incarnation: str
     """`folder.start.random`: the state folder's id, and how many workers have started from it."""
     serial: int
-    state: Literal["up", "stalled", "stopping", "gone"]
-    """From `stopping` on, the worker claims nothing, so what it does not hold will never start."""
+    state: str
+    """`up`, `stalled`, `unfit`, `stopping` or `gone`. From `stopping` on, what it does not hold will never start."""
     flags: dict[str, Any]
     held: dict[str, int | None]
     """Each attempt in its journal, with its start if known."""
     protocol: int = 1
     trusted: list[str] | None = None
     """The only tenants that it may serve, if it has secrets to keep apart."""
+    monotonic: float = 0
+    at: int | None = None
+    """These are its two clocks as it sent this."""
+    problem: str | None = None
+    """Why it is `unfit`."""
 
 
 @dataclass
@@ -112,7 +121,9 @@ class Directive:
     tenants: list[str] | None = None
     """All of the cluster's, for a worker that names those that it trusts."""
     recall: list[str] = field(default_factory=list)
-    """Orders that were sent ahead, to be given back if they have not begun."""
+    """Attempts to give back if they have not begun."""
+    mark: int = 0
+    """That of the write which brought it."""
 
 
 Report = Began | Result | Listing
@@ -120,22 +131,36 @@ Message = Order | Report | Beat | Directive
 M = TypeVar("M", bound=Message)
 
 _KINDS: dict[str, type[Message]] = {kind.__name__: kind for kind in (Order, Began, Result, Listing, Beat, Directive)}
-_FIELDS = {name: {each.name for each in fields(kind)} for name, kind in _KINDS.items()}
+_USERS_FIELDS: dict[type, tuple[str, ...]] = {Order: ("work", "params", "again"), Result: ("outputs", "again")}
 
 
 def encode(message: Message) -> str:
-    return json.dumps([VERSION, type(message).__name__, vars(message)])
+    fields = vars(message)
+    theirs = {name: values.verbatim(fields[name]) for name in _USERS_FIELDS.get(type(message), ()) if fields[name]}
+    return msgspec.json.encode((VERSION, type(message).__name__, fields | theirs)).decode()
 
 
 def decode(text: str | bytes) -> Message:
-    """Raises ValueError for anything but a whole message of this version. A newer sender's extra fields are ignored."""
+    """Raises ValueError for anything but a whole message of this version. A newer sender's extra fields are ignored.
+
+    A result's large outputs are left as their JSON.
+    """
     try:
-        version, name, values = json.loads(text if isinstance(text, str) else text.decode())
+        version, name, fields = values.loads(text) if len(text) <= values.LARGE_BYTES else _read_long(text)
         if version != VERSION:
             raise ValueError(f"a message of protocol version {version}, not {VERSION}")
-        return _KINDS[name](**{key: values[key] for key in _FIELDS[name].intersection(values)})
+        return msgspec.convert(fields, _KINDS[name])
     except (KeyError, TypeError) as error:
         raise ValueError(f"not a message: {error!r}") from error
+
+
+def _read_long(text: str | bytes) -> tuple[int, str, dict[str, Any]]:
+    try:
+        version, name, raw = msgspec.json.decode(text, type=tuple[int, str, dict[str, msgspec.Raw]])
+    except msgspec.DecodeError:
+        version, name, fields = values.loads(text)
+        raw = {key: msgspec.Raw(values.dumps(each)) for key, each in dict(fields).items()}
+    return version, name, {key: (values.load_packed if key == "outputs" else values.loads)(raw[key]) for key in raw}
 
 
 def decode_as(kind: type[M], text: str | bytes) -> M:

@@ -6,9 +6,9 @@ import redis
 from redis.exceptions import NoPermissionError
 
 from jobnet_worker.protocol.address import Address
-from jobnet_worker.protocol.keys import LIFE, MILLISECONDS, Keys
+from jobnet_worker.protocol.keys import Keys
 
-_PROBE = LIFE + MILLISECONDS + "return {life(KEYS[1]), milliseconds()}"
+_PROBE = "return {redis.call('GET', KEYS[1]), redis.call('TIME')}"
 _OLDEST = 6, 2
 
 
@@ -25,8 +25,8 @@ def check(address: Address) -> None:
             if isinstance(error, redis.ReadOnlyError) or str(error).startswith("BUSY"):
                 raise
             lack = (
-                f"refuses a command that jobnet needs ({error}). Its user needs INFO, TIME, Lua scripts, all "
-                f"channels, and the keys {address.namespace}:*"
+                f"refuses a command that jobnet needs ({error}). Its user needs INFO, TIME, Lua scripts, "
+                f"transactions, all channels, and the keys {address.namespace}:*"
             )
     if lack:
         raise Unsuitable(f"Redis at {address} {lack}.")
@@ -41,5 +41,8 @@ def _lack(client: Any, keys: Keys) -> str | None:
         return f"has version {version}, and jobnet needs 6.2 or later"
     if info.get("maxmemory") and info.get("maxmemory_policy") != "noeviction":
         return "may evict keys; set its maxmemory-policy to noeviction"
-    client.register_script(_PROBE)(keys=[keys.life])
+    with client.pipeline() as transaction:
+        transaction.watch(keys.life)
+        client.register_script(_PROBE)(keys=[keys.life])
+    client.pubsub_numsub(keys.presence(""))
     return None

@@ -74,7 +74,7 @@ def backfill(
             store.runs.add(connection, [run for run in runs if run.key not in unhandled])
             if again and unhandled:
                 # Its next pass then finds these keys taken.
-                context.database.hold_leader(connection)
+                store.edits.hold_leader(context.database, connection)
                 store.runs.add(connection, [run for run in runs if run.key in unhandled])
             options = {"start": str(start), "until": str(until), "again": again or None}
             context.record(connection, "backfill", jobnet, comment, head.now, **options, runs=len(runs))

@@ -36,6 +36,7 @@ def nodes(context: Context) -> list[Node]:
                 spec.priority,
                 sorted(spec.tenants & {context.tenant} if context.confined else spec.tenants),
                 sorted(node.settings.flags.given().keys() - {"generation"}),
+                node.problem,
             )
         )
     return found
@@ -90,7 +91,8 @@ def _change(
     reload: bool = False,
 ) -> None:
     with context.database.write() as connection:
-        now, settings = context.database.hold_leader(connection), store.nodes.settings(connection)
+        now = store.edits.hold_leader(context.database, connection, store.edits.Edit(store.edits.What.NODES))
+        settings = store.nodes.settings(connection)
         known = {node.name: node.own_flags for node in store.nodes.by_name(connection)}
         if name not in known and name not in settings:
             raise NotFound(f"There is no node {name}{hint(name, known)}.")

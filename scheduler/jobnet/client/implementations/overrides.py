@@ -1,6 +1,7 @@
 """Changing one business date ahead of time."""
 
 from collections.abc import Iterable
+from dataclasses import astuple
 from datetime import date
 
 from jobnet import store
@@ -62,10 +63,16 @@ def _override_date(context: Context, jobnet: str, day: date, request: Request) -
         store.tenants.lock(connection, tenant)
         definition = context.head(connection, jobnet).definition
         # From here on no firing is made and no run starts, and the leader's next pass obeys the command first.
-        now = context.database.hold_leader(connection)
-        stored = store.overrides.between(connection, tenant, [jobnet], text, text)
-        named = {request.trigger, *(each.firings[-1].key for each in stored if each.firings)}
+        now = context.hold_leader(connection, jobnet)
         cursors = store.cursors.with_retired(connection, tenant, jobnet)
+        declared = {each.key.rpartition("/")[2] for each in cursors}
+        if request.trigger and request.trigger not in declared:
+            # Each of a great many schedules may have its own, and the leader waits meanwhile.
+            stored = store.overrides.of_triggers(connection, (tenant, jobnet), text, {request.trigger, *declared})
+        else:
+            stored = store.overrides.between(connection, tenant, [jobnet], text, text)
+        before = {each.id: astuple(each) for each in stored}
+        named = {request.trigger, *(each.firings[-1].key for each in stored if each.firings)}
         cursors += store.schedules.named(connection, tenant, jobnet, [each for each in named if each])
         runs = store.overrides.runs_on(connection, tenant, jobnet, text, request.trigger)
         record, pruned = (
@@ -90,7 +97,8 @@ def _override_date(context: Context, jobnet: str, day: date, request: Request) -
         if request.hold or request.bypass:
             store.jobs.with_jobs(connection, [run for run in runs if run.ended_at is None][:RUNS_READ_WHOLE])
         edit.carry_out(request)
-        store.overrides.put(connection, edit.overrides, edit.removed)
+        changed = [each for each in edit.overrides if before.get(each.id) != astuple(each)]
+        store.overrides.put(connection, changed, edit.removed)
         said = {name: value for name, value in vars(request).items() if value and name not in ("who", "comment")}
         options, key = said | edit.options, ids.attempt()
         command = store.commands.new(

@@ -79,7 +79,7 @@ def _pause(
     with context.database.write() as connection:
         scope = _lock(context, connection, jobnet, trigger)
         begins, ends = (None if each is None else parse_time(str(each), scope.zone) for each in (start, until))
-        now = context.database.hold_leader(connection)
+        now = context.hold_leader(connection, jobnet)
         if ends is not None and ends <= max(now, begins or now):
             raise BadInput(f"The window must end after {'now' if ends <= now else 'it begins'}.")
         when = max(now, begins or now), ends, catch_up
@@ -110,7 +110,7 @@ def _resume(
     tenant = context.tenant
     with context.database.write() as connection:
         scope = _lock(context, connection, jobnet, trigger)
-        now = context.database.hold_leader(connection)
+        now = context.hold_leader(connection, jobnet)
         stored = store.overrides.windows(connection, tenant, [jobnet] if jobnet else [], now)
         windows = [each for each in stored if (each.jobnet, each.trigger) == (jobnet, trigger)]
         options = {"trigger": trigger}

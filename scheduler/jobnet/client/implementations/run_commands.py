@@ -57,7 +57,7 @@ def cancel_many(
             for first in range(0, len(ids), RUNS_CANCELLED_AT_ONCE):
                 with database.write() as writing:
                     # With the leader held, one that has started meanwhile is no longer `waiting`.
-                    now, among = database.hold_leader(writing), ids[first : first + RUNS_CANCELLED_AT_ONCE]
+                    now, among = store.edits.hold_leader(database, writing), ids[first : first + RUNS_CANCELLED_AT_ONCE]
                     some = store.runs.cancellable(writing, tenant, jobnet, state, begins, ends, among)
                     command = store.commands.new(tenant, "cancel", "", now, context.who, comment, {})
                     store.commands.add_for_runs(writing, command, [run.id for run in some])

@@ -23,7 +23,7 @@ def schedule_set(context: Context, jobnet: str, name: str, keys: dict[str, Any],
             raise Refused(f"The definition of {jobnet} has a trigger {name}. Give the schedule another name.")
         checked = checked_keys(context, connection, jobnet, head.definition, name, keys)
         require_declared(jobnet, checked.get("params", ()), declared_params(head.definition, head.now))
-        now = context.database.hold_leader(connection)
+        now = context.hold_leader(connection, jobnet)
         old = store.cursors.named(connection, tenant, jobnet, name)
         cursor = replace_schedule(context, connection, jobnet, head, name, checked, old, now)
         if cursor.error:
@@ -40,7 +40,7 @@ def unschedule(context: Context, jobnet: str, name: str, *, comment: str | None)
         store.tenants.lock(connection, tenant)
         if any(each.name == name for each in context.head(connection, jobnet).definition.triggers.values()):
             raise Refused(f"Trigger {name} is in the definition of {jobnet}, so only `apply` removes it.")
-        now = context.database.hold_leader(connection)
+        now = context.hold_leader(connection, jobnet)
         cursors = store.schedules.named(connection, tenant, jobnet, [name])
         if all(each.retired for each in cursors):
             raise NotFound(f"{jobnet} has no schedule {name}.")

@@ -24,7 +24,9 @@ def status(context: Context) -> Status:
         problem = f"The leader's passes keep failing{'' if context.confined else f': {leader.failure}'}."
     if not problem and not leader.alive:
         problem = "No scheduler is leading. Start one with `jobnet up` or `jobnet scheduler`."
-    states = [node.state for node in nodes(context)]
+    found = nodes(context)
+    states = [node.state for node in found]
+    unfit = [f"Node {node.name} takes no work. {node.problem}" for node in found if node.problem]
     return Status(
         problem is None,
         problem,
@@ -35,7 +37,7 @@ def status(context: Context) -> Status:
         [f"{each.tenant}/{each.jobnet}/{each.key}: {each.error}" for each in broken],
         alerts,
         [f"{each.kind} {each.id}{f' of {each.tenant}' if each.tenant else ''}: {each.error}" for each in aside],
-        list(barred(context, tenants).values()),
+        [*barred(context, tenants).values(), *unfit[:100]],
     )
 
 

@@ -25,7 +25,7 @@ def tenant_set(
         was = store.tenants.create_and_lock(connection, context.tenant)
         quota = None if no_max_runs else was.max_runs if max_runs is None else max_runs
         store.tenants.set_share(connection, context.tenant, weight or was.weight, quota)
-        now = context.database.hold_leader(connection)
+        now = context.hold_leader(connection, None)
         given = {"weight": weight, "max_runs": max_runs, "no_max_runs": no_max_runs}
         context.record(connection, "tenant set", context.tenant, comment, now, **given)
     context.backend.wake("commands")

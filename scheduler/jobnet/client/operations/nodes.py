@@ -26,6 +26,8 @@ class Node:
     tenants: list[str]
     overridden: list[str]
     """The flags that `node set` has replaced."""
+    problem: str | None = None
+    """Why it is `down` although its worker is there, such as a full disk."""
 
 
 @operation("GET", "nodes", "viewer")

@@ -26,7 +26,7 @@ def check(run: Run, plan: Plan, action: Action, read: ReadItems) -> None:
     if isinstance(action, Waive | Done):
         if run.state in SUCCEEDED:
             raise Refused(f"Run {run.id} has succeeded, so nothing waits for it.")
-        is_waiting = run.state == RunState.NEW or run.is_queued
+        is_waiting = run.is_unplaced
         if run.ended_at is None and not (is_waiting and isinstance(action, Done)):
             state = "waiting" if is_waiting else "starting" if run.sent_ahead else run.state
             raise Refused(f"Run {run.id} is still {state}. Cancel it first, or let it end.")

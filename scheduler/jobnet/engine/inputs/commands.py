@@ -25,7 +25,8 @@ from jobnet.engine.runs import dates, done, lifecycle, overriding, reruns, troub
 from jobnet.errors import BadInput, NotFound
 
 
-def obey(state: State, command: Command) -> None:
+def obey(state: State, command: Command) -> bool:
+    """Returns whether it needs another turn."""
     state.subject = command
     try:
         _carry_out(state, command)
@@ -33,7 +34,10 @@ def obey(state: State, command: Command) -> None:
     except BadInput as refusal:
         state.changes.commands[command.id] = refusal.sentence
     else:
+        if isinstance(command.action, Revise) and command.action.runs:
+            return True
         state.changes.commands[command.id] = None
+    return False
 
 
 def _carry_out(state: State, command: Command) -> None:

@@ -5,6 +5,7 @@ the jobs that still wait, and began to before it was taken.
 """
 
 from collections import deque
+from collections.abc import Collection
 from functools import partial
 from math import inf
 
@@ -13,7 +14,7 @@ from jobnet.engine.inputs import event_triggers
 from jobnet.engine.jobs import flow
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event
-from jobnet.engine.records import Phase
+from jobnet.engine.records import JobnetKey, Phase
 from jobnet.engine.runs import dates, lifecycle
 
 TRIGGERS_IN_A_TURN = 100
@@ -32,10 +33,11 @@ def restore(state: State) -> None:
         state.events.of(event.tenant).append(event)
 
 
-def recheck_due(state: State) -> None:
+def recheck_due(state: State, edited: Collection[JobnetKey] | None = None) -> None:
     """Have each `if_due` job look again, since an edit may have taken away the firing that it waits for."""
     for tenant, topic in state.waiters.if_due:
-        state.announce(Event(tenant, topic, state.now, fires=False))
+        if edited is None or (tenant, "") in edited or (tenant, topic.partition(":")[2]) in edited:
+            state.announce(Event(tenant, topic, state.now, fires=False))
 
 
 def store_the_rest(state: State) -> None:

@@ -14,68 +14,78 @@ from jobnet.engine.timetable.projection import Firing, Projection, run_key
 from jobnet.errors import BadInput
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import Instant, format_time
+from jobnet.timing.periods import DAWN
 from jobnet.timing.rules import Occurrence
 
 TRIGGERS_IN_A_STEP = 250
 MISSES_KEPT_APART = 1000
 MISSES_COUNTED_AT_ONCE = 5000
 
+Turn = tuple[Instant, str, str, int]
+"""When a cursor is due, and its jobnet, key and id. With no jobnet, it is that of the tenant's first override."""
 Made = set[tuple[str, str, str]]
 """The tenant, jobnet and key of each run that this step has made."""
 
 
 def fire_due(state: State) -> set[str]:
-    """Fire each tenant's triggers in order of time, the tenants in turns. Returns those that may have more due."""
-    limit = min(TRIGGERS_IN_A_STEP, state.budget.size)
-    stored = state.facts.due_triggers(state.now, limit)
-    if not stored and not state.changes.triggers:
-        _act_on_overrides(state, state.now)
+    """Fire each tenant's triggers in order of time, the tenants in turns. Returns those that may have more due.
+
+    Overrides act in their turn among the cursors, which forget a pause once they are past it.
+    """
+    budget, overrides = state.budget, state.facts.overrides.due()
+    stored = state.facts.due_triggers(state.now, most := min(TRIGGERS_IN_A_STEP, budget.size))
+    firsts = overrides.firsts()
+    if not (stored or firsts or state.changes.triggers):
         return set()
     # Beyond the last that was read of a tenant, an unread one might come first.
-    horizons = {each.tenant: each.due_at or state.now for each in stored} if len(stored) >= limit else {}
+    horizons = {each.tenant: each.due_at or state.now for each in stored} if len(stored) >= most else {}
     known = {cursor.id: cursor for cursor in stored} | state.changes.triggers
     state.facts.prefetch(cursor.version for cursor in stored)
-    due: dict[str, list[tuple[Instant, str, str, str, int]]] = {}
+    due: dict[str, list[Turn]] = {}
     made: Made = set()
 
-    def line_up(cursor: Cursor) -> None:
-        if cursor.due_at is not None and cursor.due_at <= horizons.get(cursor.tenant, state.now):
-            heapq.heappush(due.setdefault(cursor.tenant, []), _turn(cursor))
+    def is_due(each: Cursor | Override) -> bool:
+        # Of a tenant that was not read at all, any cursor may come before an override.
+        unread = horizons and isinstance(each, Override) and (each.due_at or 0) > (stored[most - 1].due_at or 0)
+        return each.due_at is not None and each.due_at <= horizons.get(each.tenant, DAWN if unread else state.now)
+
+    def line_up(each: Cursor | Override | None) -> None:
+        if each and is_due(each):
+            heapq.heappush(due.setdefault(each.tenant, []), _turn(each))
 
     for cursor in known.values():
         line_up(cursor)
-    for _ in range(state.budget.size):
-        if not due:
-            break
+    for override in firsts:
+        line_up(override)
+    limit = budget.limit(fire_due)
+    while due and budget.rows() < limit:
         tenant = next(iter(due))
         turns = due.pop(tenant)
-        cursor = state.subject = known[heapq.heappop(turns)[-1]]
+        _, jobnet, _, cursor_id = heapq.heappop(turns)
         if turns:
             due[tenant] = turns
-        if cursor.due_at is not None and cursor.due_at <= horizons.get(tenant, state.now):
-            state.changes.triggers[cursor.id] = cursor
-            _act_on_overrides(state, cursor.due_at)
-            state.subject = cursor
-            if not _look_at(state, cursor, made):
+        if not jobnet:
+            _act_on(state, overrides.first(tenant))
+            line_up(overrides.first(tenant))
+        elif is_due(cursor := known[cursor_id]):
+            state.subject = state.changes.triggers[cursor.id] = cursor
+            if _look_at(state, cursor, made):
+                line_up(cursor)
+            else:
                 due.pop(tenant, None)
                 horizons.setdefault(tenant, state.now)
-                continue
-            line_up(cursor)
-    if not horizons and not due:
-        _act_on_overrides(state, state.now)
+        limit -= 1
     return {*horizons, *due}
 
 
-def _act_on_overrides(state: State, until: Instant) -> None:
-    """In their turn among the cursors, which forget a pause once they are past it."""
-    due = state.facts.overrides.due()
-    while due and (at := due[0].due_at or 0) <= until:
-        override = due.popleft()
-        override.due_at, state.changes.overrides[override.id] = None, override
-        if override.firings:
-            _make_moved(state, override, at)
-        else:
-            overriding.waive(state, override)
+def _act_on(state: State, override: Override | None) -> None:
+    assert override and override.due_at is not None
+    at, override.due_at, state.changes.overrides[override.id] = override.due_at, None, override
+    state.subject = None
+    if override.firings:
+        _make_moved(state, override, at)
+    else:
+        overriding.waive(state, override)
 
 
 def _make_moved(state: State, move: Override, due_at: Instant) -> None:
@@ -113,8 +123,12 @@ def enter_moved(state: State, run: Run) -> None:
         expiry.miss(state, run)
 
 
-def _turn(cursor: Cursor) -> tuple[Instant, str, str, str, int]:
-    return cursor.due_at or 0, cursor.tenant, cursor.jobnet, cursor.key, cursor.id
+def _turn(each: Cursor | Override) -> Turn:
+    return (
+        (each.due_at or 0, each.jobnet, each.key, each.id)
+        if isinstance(each, Cursor)
+        else (each.due_at or 0, "", "", 0)
+    )
 
 
 def _look_at(state: State, cursor: Cursor, made: Made) -> bool:
@@ -167,7 +181,7 @@ def _take(state: State, cursor: Cursor, trigger: Trigger, firing: Firing, made: 
     """Move the cursor on, and make the firing's run unless it has one."""
     key = run_key(cursor.key, firing.at)
     overrides = state.facts.overrides.on((cursor.tenant, cursor.jobnet), firing.business_date.isoformat())
-    moved = bool(overrides) and move_of(overrides, trigger.name, firing.at) is not None
+    moved = move_of(overrides.of(trigger.name), trigger.name, firing.at) is not None
     has_run = moved or (cursor.tenant, cursor.jobnet, key) in made or state.facts.is_made(cursor, key)
     cursor.last_at = firing.at
     cursors.forget_gaps(cursor, firing.at)
@@ -243,7 +257,7 @@ def _tally(state: State, cursor: Cursor, trigger: Trigger, first: Run) -> bool:
 def _is_changed(state: State, like: Run, trigger: Trigger, firing: Occurrence, due_at: Instant) -> bool:
     """Whether an override or a window has a say about a firing of that run's trigger."""
     facts, jobnet = state.facts.overrides, like.jobnet_key
-    overrides = facts.on(jobnet, firing.business_date.isoformat())
+    overrides = facts.on(jobnet, firing.business_date.isoformat()).of(trigger.name)
     return bool(skip_of(overrides, trigger.name, firing.at) or move_of(overrides, trigger.name, firing.at)) or any(
         each.trigger in (None, trigger.name) and each.holds(firing.at, due_at) for each in facts.windows(jobnet)
     )

@@ -1,30 +1,46 @@
 """What becomes of a submission or backfill when a scheduler first sees it, and of any run whose delay is over."""
 
+from functools import partial
+
 from jobnet.engine.inputs import firing
+from jobnet.engine.memory.backlog import Backlog
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import Reason, Run, RunState
 from jobnet.engine.runs import lifecycle, overriding, repeats, waiting
 
 
-def take(state: State, runs: list[Run]) -> None:
+def take(state: State, runs: list[Run], may_leave: bool) -> int:
+    """Returns how many it has left for the driver to read again, which it does only if it `may_leave` any."""
     state.facts.prefetch(run.version for run in runs)
-    latest: dict[tuple[str, str, str], Run] = {}
-    for run in lifecycle.readable(state, runs):
-        if state.changes.runs.get(run.id, run).state != RunState.NEW:
-            continue  # It was debounced as it fell due.
-        run.lock = run.lock_in(state.facts.definition(run.version))
-        if run.debounce is not None and run.not_before is None:
-            _debounce(state, run, latest.get(key := (run.tenant, run.jobnet, run.debounce)))
-            latest[key] = run
-        if run.reason == Reason.NOT_DUE and run.scheduled_at > state.now:
-            # It goes back to the store, so that a million of these cost the leader nothing.
-            run.not_before = run.scheduled_at
-        elif run.is_firing:
-            firing.enter_moved(state, run)
-        elif not repeats.skip(state, run):
-            overriding.apply(state, run)
-            waiting.join(state, run)
-        state.save(run)
+    take_one, left = partial(_take, state, {}), 0
+    # Each kind has a budget of its own, so that a flood of one holds up none of the other.
+    for kind in ([run for run in runs if run.not_before is None], [run for run in runs if run.not_before is not None]):
+        backlog = Backlog[Run](state.budget)
+        for run in kind:
+            backlog.of(run.tenant).append(run) if may_leave else take_one(run)
+        backlog.work_off(take_one)
+        left += sum(map(len, backlog.by_tenant.values()))
+    state.subject = None
+    return left
+
+
+def _take(state: State, latest: dict[tuple[str, str, str], Run], run: Run) -> None:
+    # One that is no longer new was debounced as it fell due.
+    if state.changes.runs.get(run.id, run).state != RunState.NEW or not lifecycle.is_readable(state, run):
+        return
+    run.lock = run.lock_in(state.facts.definition(run.version))
+    if run.debounce is not None and run.not_before is None:
+        _debounce(state, run, latest.get(key := (run.tenant, run.jobnet, run.debounce)))
+        latest[key] = run
+    if run.reason == Reason.NOT_DUE and run.scheduled_at > state.now:
+        # It goes back to the store, so that a million of these cost the leader nothing.
+        run.not_before = run.scheduled_at
+    elif run.is_firing:
+        firing.enter_moved(state, run)
+    elif not repeats.skip(state, run):
+        overriding.apply(state, run)
+        waiting.join(state, run)
+    state.save(run)
 
 
 def _debounce(state: State, run: Run, just_before: Run | None) -> None:

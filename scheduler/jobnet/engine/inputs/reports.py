@@ -8,6 +8,7 @@ from jobnet.engine.memory.state import State
 from jobnet.engine.messages import AttemptReport, Ended, Started
 from jobnet.engine.records import Phase
 from jobnet.engine.runs import send_ahead
+from jobnet.timing.instants import SECOND
 
 
 def receive(state: State, report: AttemptReport) -> None:
@@ -50,9 +51,10 @@ def _take(state: State, report: AttemptReport) -> None:
         slots.free_job_slot(state, active, job)
         attempt.exit_code = report.exit_code
         job.outputs, job.retry_state = report.outputs, report.retry_state
-        at = max(earliest, min(report.at, latest))
+        # An end from long before its order says only that the clock was wrong. Counted from now, no delay is cut short.
+        at = latest if report.at < earliest - SECOND else max(earliest, min(report.at, latest))
         flow.attempt_ended(state, active, job, Phase(report.state), at, report.detail, report.retry_in)
-    elif job.phase == Phase.SENT and not (sent.ahead and send_ahead.given_back(state, active, sent)):
+    elif not (sent.ahead and send_ahead.given_back(state, active, sent)):
         slots.free_job_slot(state, active, job)
         job.attempts = job.attempts[:-1]
         if sent.stopped:

@@ -11,15 +11,16 @@ from typing import Any
 
 from jobnet import limits
 from jobnet.definitions.compiled import Job
-from jobnet.definitions.params import size_of
 from jobnet.engine.graph import outcomes, rerun
 from jobnet.engine.graph.graph import Graph, list_name, names_in
 from jobnet.engine.jobs import flow, items
 from jobnet.engine.jobs.phases import MOST_QUEUED, close_attempt
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.state import State
+from jobnet.engine.messages import BYTES_IN_A_ROW
 from jobnet.engine.records import FAILED, Expansion, JobRun, Jobs, Phase
 from jobnet.errors import Refused
+from jobnet_worker.values import dumps, of_json
 
 JOBS_IN_A_TURN = 100
 JOINED_IN_A_TURN = 500
@@ -67,21 +68,27 @@ def _open_some(state: State, active: Active, spec: Job, expansion: Expansion) ->
     assert spec.fan_out
     most_open = 1 if len(active.jobs) > MOST_JOBS_HELD else spec.fan_out.max_parallel or limits.ITEMS
     page = max(1, JOBS_IN_A_TURN // len(spec.fan_out.jobs))
+    page = _fitting(state, expansion, page) if expansion.revisits else page
     room = min(page, most_open - expansion.open, MOST_QUEUED - expansion.queued)
     if room <= 0:
         return False
     progress = active.progress_of(spec.name)
     numbers = range(expansion.next, min(expansion.width, expansion.next + min(page, max(room, progress.stride))))
     names = [name for number in numbers for name in names_in(spec, number)] if expansion.revisits else []
-    stored, opened = state.read_items(active.run, names), 0
+    stored, opened, limit = state.read_items(active.run, names), 0, state.budget.rows() + state.budget.size
     for number in numbers:
         opened += _open(state, active, spec, expansion, number, stored)
         expansion.next = number + 1
-        if opened == room:
+        if opened == room or state.budget.rows() >= limit:
             break
     progress.stride = 1 if opened else 2 * len(numbers)
     state.changes.jobs[active.run.id, spec.name] = active.jobs[spec.name]
     return True
+
+
+def _fitting(state: State, expansion: Expansion, most: int) -> int:
+    """Returns how many items can be read with their outputs within a step's budget."""
+    return max(1, min(most, state.budget.size * BYTES_IN_A_ROW // (expansion.largest + 1)))
 
 
 def _open(
@@ -128,16 +135,19 @@ def _elements(state: State, active: Active, spec: Job) -> list[Any]:
 def _join_some(state: State, active: Active, job: JobRun, expansion: Expansion) -> bool:
     spec, progress = active.plan.jobs[job.name], active.progress_of(job.name)
     joined = progress.joined
-    numbers = range(len(joined), min(expansion.width, len(joined) + JOINED_IN_A_TURN))
+    numbers = range(len(joined), min(expansion.width, len(joined) + _fitting(state, expansion, JOINED_IN_A_TURN)))
     names = [f"{job.name}/{number}" for number in numbers]
     stored = state.read_items(active.run, names)
-    page = [each.outputs if (each := stored.get(name)) and expansion.made(each) else {} for name in names]
+    page = [
+        dumps(each.outputs) if (each := stored.get(name)) and expansion.made(each) and each.outputs else b"{}"
+        for name in names
+    ]
     joined += page
-    progress.joined_bytes += size_of(page) - 1
+    progress.joined_bytes += sum(map(len, page)) + len(page)
     too_large = progress.joined_bytes >= limits.LIST_BYTES
     if len(joined) < expansion.width and not too_large:
         return True
-    job.outputs = {} if too_large else {job.name.rpartition("/")[2]: joined}
+    job.outputs = {} if too_large else {job.name.rpartition("/")[2]: of_json(b"[%b]" % b",".join(joined))}
     expansion.too_large = too_large and bool(spec.followers or spec.parent)
     del active.progress[job.name]
     ended, at = outcomes.of_holder(active, spec), max(job.at, active.last_at)

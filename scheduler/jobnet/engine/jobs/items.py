@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from jobnet.definitions.compiled import Job
-from jobnet.definitions.params import as_list, check_items, text_of
+from jobnet.definitions.params import as_list, check_items, size_of, text_of
 from jobnet.engine.graph.graph import list_name, names_in
 from jobnet.engine.jobs import outputs, phases
 from jobnet.engine.memory.active import Active, Progress
@@ -22,7 +22,7 @@ def expand(state: State, active: Active, job: JobRun, spec: Job) -> None:
     job.expansion = Expansion(number, len(elements), revisits=number > 1)
     active.progress[job.name] = Progress(elements)
     kept = JobRun(list_name(job.name), Phase.FINISHED, item=Item(job.name, -1, number, elements))
-    state.changes.jobs[active.run.id, kept.name] = kept
+    state.save_job(active.run, kept)
 
 
 def _elements(state: State, active: Active, spec: Job) -> list[Any]:
@@ -70,6 +70,8 @@ def remove(state: State, active: Active, job: JobRun) -> None:
     inside = [active.jobs[name] for name in names_in(active.plan.jobs[holder.name], job.item.number)]
     if len(inside) > 1:
         job.outputs = {key: value for each in inside[1:] for key, value in each.outputs.items()}
+    if job.outputs:
+        holder.expansion.largest = max(holder.expansion.largest, size_of(job.outputs))
     if job.phase in FAILED and holder.expansion.failure is None:
         failed = [each for each in inside if each.phase in FAILED and not each.inherited and each.detail]
         cause = min(failed, key=lambda each: each.failed_at, default=job)

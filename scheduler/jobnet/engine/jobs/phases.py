@@ -51,7 +51,7 @@ def move(state: State, run: Run, graph: Graph, job: JobRun, phase: Phase, detail
     """The part that is stored. It is enough for a run that is not active, or from one end to another."""
     was = job.phase
     job.move(phase, detail)
-    state.changes.jobs[run.id, job.name] = job
+    state.save_job(run, job)
     if job.item is None or phase == was:
         return
     if job.is_item:
@@ -69,7 +69,7 @@ def count_within(state: State, run: Run, graph: Graph, job: JobRun, queued: int,
         holder.expansion.queued += queued
         holder.expansion.unknown += unknown
         holder.worked |= job.has_worked
-        state.changes.jobs[run.id, holder.name] = holder
+        state.save_job(run, holder)
         if queued < 0 and holder.expansion.queued == MOST_QUEUED // 2 and isinstance(graph, Active):
             state.give_turn(graph, holder.name)
 

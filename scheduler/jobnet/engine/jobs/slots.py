@@ -28,7 +28,7 @@ def unhost(state: State, active: Active) -> None:
         state.save(active.run)
         state.freed = True
         if active.run.gives_way:
-            state.run_queues.stale.update(state.run_queues.standing_still)
+            state.run_queues.mark_stale(state.run_queues.standing_still.values())
 
 
 def take_job_slot(state: State, active: Active, job: JobRun) -> Dispatch:

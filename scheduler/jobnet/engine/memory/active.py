@@ -39,7 +39,8 @@ class Progress:
     """The parameters that its items do not get."""
     stride: int = 1
     """How many items to read at once. It grows while a rerun finds none that failed."""
-    joined: list[Params] = field(default_factory=list)
+    joined: list[bytes] = field(default_factory=list)
+    """Each item's outputs, as JSON."""
     joined_bytes: int = 0
 
 

@@ -1,7 +1,7 @@
 """What bounds a step: each of its loops has a budget, tenants take turns within it, and the rest waits for the next.
 
-Work is counted in rows to store, and one more for each item that is looked at. An item is never cut in two, and the
-limits on a definition bound what one can cost.
+Work is counted in rows to store, with queries and the bytes of users' values as so many rows, and one more for each
+item that is looked at. An item is never cut in two, and the limits on a definition bound what one can cost.
 """
 
 import heapq

@@ -2,10 +2,13 @@
 
 import heapq
 from bisect import bisect_left, insort
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.backlog import Backlog, Budget
 from jobnet.engine.memory.capacity import Hosts, Share
 from jobnet.engine.records import Blocker, JobnetKey, Origin, QueueKey, Reason, Run
 from jobnet.timing.instants import Instant
@@ -45,6 +48,9 @@ class RunQueue:
     by_date: bool = False
     parked: "Candidate | None" = None
     """Its first waiting run, if only the jobnet's other runs are in its way."""
+    is_stale: bool = False
+    to_switch: deque[tuple[Run, Instant]] | None = None
+    """The firings whose deadlines are yet to stop for a backfill, or to run on after it, each with since when."""
 
     def order(self, run: Run) -> tuple[str | bool, Instant, str, str]:
         trigger = (run.trigger or "") if run.origin == Origin.FIRING else ""
@@ -75,6 +81,7 @@ class JobnetRuns:
     active: dict[str, Run] = field(default_factory=dict)
     lock_names: dict[tuple[str, ...], int] = field(default_factory=dict)
     """How many locks are held under each `lock`. Those from before and after an edit would not keep each other out."""
+    awaiting_dates: dict[QueueKey, RunQueue] = field(default_factory=dict)
     backfills: dict[str, int] = field(default_factory=dict)
     parked: list[tuple[Candidate, QueueKey]] = field(default_factory=list)
     """Queues that only the jobnet's other runs hold back. One is woken at a time, however many there are."""
@@ -96,14 +103,15 @@ def _candidate(run: Run, terms: Terms) -> Candidate:
 
 
 class RunQueues:
-    def __init__(self) -> None:
+    def __init__(self, budget: Budget) -> None:
         self.by_key: dict[QueueKey, RunQueue] = {}
         self.by_jobnet: dict[JobnetKey, JobnetRuns] = {}
         self.touched: dict[QueueKey, RunQueue] = {}
         """Those to look at again before the step ends."""
-        self.stale: dict[QueueKey, RunQueue] = {}
+        self.stale: Backlog[RunQueue] = Backlog(budget)
         """Those whose stored reason may be out of date. A few are looked at in each step."""
-        self.awaiting_dates: dict[QueueKey, RunQueue] = {}
+        self.switching: Backlog[RunQueue] = Backlog(budget)
+        """Those that have deadlines to switch."""
         self.standing_still: dict[QueueKey, RunQueue] = {}
         """Those whose deadlines wait for a backfill."""
         self.ready: dict[Hosts, list[tuple[Candidate, QueueKey]]] = {}
@@ -130,10 +138,23 @@ class RunQueues:
         """What the queue's first run needs may have changed."""
         self.touch(key).terms = None
 
-    def reconsider_awaited_dates(self) -> None:
+    def mark_stale(self, queues: Iterable[RunQueue]) -> None:
+        for queue in queues:
+            if not queue.is_stale:
+                queue.is_stale = True
+                self.stale.of(queue.key[0]).append(queue)
+
+    def of_edited(self, edited: Iterable[JobnetKey]) -> dict[JobnetKey, JobnetRuns]:
+        """Returns those of the jobnets that have runs. A key with no name stands for all of its tenant's."""
+        tenants = {tenant for tenant, name in edited if not name}
+        named = {key: self.by_jobnet[key] for key in sorted(edited) if key in self.by_jobnet}
+        return named | {key: each for key, each in self.by_jobnet.items() if key[0] in tenants} if tenants else named
+
+    def reconsider_awaited_dates(self, jobnet: JobnetRuns) -> None:
         """An edit may have changed which dates are due."""
-        for key, queue in self.awaiting_dates.items():
-            queue.terms, self.stale[key] = None, queue
+        for queue in jobnet.awaiting_dates.values():
+            queue.terms = None
+        self.mark_stale(jobnet.awaiting_dates.values())
 
     def reconsider_dates(self, key: QueueKey) -> None:
         """A date of that lock value has changed, or with no value a date of every queue of the jobnet."""
@@ -141,7 +162,10 @@ class RunQueues:
         for each in (key, (key[0], key[1], "")) if key[2] else queues:
             if (queue := queues.get(each)) and queue.by_date:
                 queue.terms = None
-                (self.touched if key[2] or len(queues) == 1 else self.stale)[each] = queue
+                if key[2] or len(queues) == 1:
+                    self.touched[each] = queue
+                else:
+                    self.mark_stale([queue])
 
     def has_runs(self, key: QueueKey) -> bool:
         """Whether any is waiting or active. With no lock value, of the whole jobnet."""

@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import Any, TypeVar, TypeVarTuple
 
 from jobnet.definitions.compiled import Job, Plan
+from jobnet.definitions.params import size_of
 from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.facts import Facts
 from jobnet.engine.memory.active import Active
@@ -18,7 +19,18 @@ from jobnet.engine.memory.job_queues import JobQueues
 from jobnet.engine.memory.rates import Rates
 from jobnet.engine.memory.run_queues import RunQueue, RunQueues
 from jobnet.engine.memory.waiters import Waiter, Waiters
-from jobnet.engine.messages import Alert, AttemptReport, Changes, Command, Dispatch, Event, FilesSeen, Subject
+from jobnet.engine.messages import (
+    BYTES_IN_A_ROW,
+    ROWS_IN_A_QUERY,
+    Alert,
+    AttemptReport,
+    Changes,
+    Command,
+    Dispatch,
+    Event,
+    FilesSeen,
+    Subject,
+)
 from jobnet.engine.records import Cursor, Ids, JobnetKey, JobRun, Jobs, Run
 from jobnet.engine.timetable.due import Timetable
 from jobnet.timing.instants import Instant, local_date
@@ -76,13 +88,13 @@ class State:
         self.active: dict[str, Active] = {}
         self.attempts: dict[str, Dispatch] = {}
         self.capacity = Capacity(facts, self.ticks)
-        self.run_queues = RunQueues()
+        self.budget = Budget(self._rows)
+        self.run_queues = RunQueues(self.budget)
         self.job_queues = JobQueues(self.capacity)
         self.rates = Rates(facts, now)
         self.waiters = Waiters()
         self.ahead = Ahead()
 
-        self.budget = Budget(self._rows)
         self.reports: Backlog[AttemptReport] = Backlog(self.budget)
         self.reported: set[tuple[str, type]] = set()
         """The attempt and kind of each of those. Workers repeat themselves, and copies would crowd out the results."""
@@ -91,7 +103,7 @@ class State:
         self.events: Backlog[Event] = Backlog(self.budget)
         self.fan_outs: Backlog[Active] = Backlog(self.budget)
         self.looked_at = 0
-        """Jobs of items that were read or passed over. Each costs a budget as much as a row."""
+        """Work that stores no row of its own, such as reading items or carrying large values, in rows' worth."""
         self.timers = Timers(self.budget)
         """These are due before runs start: offsets, retries and exclusions."""
         self.expiries = Timers(self.budget)
@@ -110,7 +122,13 @@ class State:
 
     def _rows(self) -> int:
         changes = self.changes
-        return self.looked_at + len(changes.runs) + len(changes.jobs) + len(changes.triggers) + len(changes.known_files)
+        rows = len(changes.runs) + len(changes.jobs) + len(changes.triggers) + len(changes.known_files)
+        return rows + self.looked_at + ROWS_IN_A_QUERY * self.facts.queries
+
+    def carry(self, value: Any) -> None:
+        """Count a user's value that the step reads or stores."""
+        if value and not isinstance(value, int):
+            self.looked_at += size_of(value) // BYTES_IN_A_ROW
 
     def ask_once(self, ask: Callable[[*A], R], *arguments: *A) -> R:
         """Returns a fact that many may want in one step."""
@@ -134,7 +152,15 @@ class State:
         return changes
 
     def save(self, run: Run) -> None:
+        if run.params and run.id not in self.changes.runs:
+            self.carry(run.params)
         self.changes.runs[run.id] = run
+
+    def save_job(self, run: Run, job: JobRun) -> None:
+        if (job.outputs or job.item) and (run.id, job.name) not in self.changes.jobs:
+            self.carry(job.outputs)
+            self.carry(job.item and job.item.element)
+        self.changes.jobs[run.id, job.name] = job
 
     def announce(self, event: Event) -> None:
         """In order of arrival, which after an outage is not the order in which they are read."""
@@ -161,7 +187,10 @@ class State:
         held, changed = run.jobs or Jobs(), self.changes.jobs
         found = {name: job for name in names if (job := held.get(name) or changed.get((run.id, name))) and job.item}
         missing = [name for name in names if name not in found]
-        return found | self.facts.items(run.id, missing) if missing else found
+        found |= self.facts.items(run.id, missing) if missing else {}
+        for job in found.values():
+            self.carry(job.outputs)
+        return found
 
     def plan(self, run: Run) -> Plan:
         return run.plan_in(self.facts.definition(run.version))

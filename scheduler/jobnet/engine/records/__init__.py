@@ -14,7 +14,17 @@ from jobnet.engine.records.dates import (
 from jobnet.engine.records.ids import Ids
 from jobnet.engine.records.known_files import KnownFile, KnownFiles, digest_of
 from jobnet.engine.records.nodes import HIGHEST_CAP, NodeFlags, NodeSettings, NodeSpec, Tenant, spec_of, why_barred
-from jobnet.engine.records.overrides import Effect, Identity, Override, Window, move_of, pausing, skip_of
+from jobnet.engine.records.overrides import (
+    DateOverrides,
+    DueOverrides,
+    Effect,
+    Identity,
+    Override,
+    Window,
+    move_of,
+    pausing,
+    skip_of,
+)
 from jobnet.engine.records.runs import (
     NOT_LOOKED_AT,
     Attempt,

@@ -3,9 +3,11 @@
 Clients store these. `overriding` is what the engine does with them, and `override_edits` how they are given.
 """
 
-from collections.abc import Iterable
+import heapq
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from itertools import count
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -73,6 +75,64 @@ class Override:
 
     def takes(self, trigger: str | None, at: Instant) -> bool:
         return any(each.at == at and each.trigger == trigger for each in self.firings)
+
+    @property
+    def triggers(self) -> set[str | None]:
+        """The triggers whose firings it may change. None stands for all."""
+        return {self.trigger, *(each.trigger for each in self.firings)}
+
+
+class DateOverrides:
+    """The overrides of one date of a jobnet, oldest first. There may be one for each of many run-time schedules."""
+
+    def __init__(self, overrides: Iterable[Override] = ()) -> None:
+        self._by_trigger: dict[str | None, dict[str, Override]] = {}
+        for each in overrides:
+            self.add(each)
+
+    def add(self, override: Override) -> None:
+        for trigger in override.triggers:
+            self._by_trigger.setdefault(trigger, {})[override.id] = override
+
+    def discard(self, override: Override) -> None:
+        for trigger in override.triggers:
+            self._by_trigger.get(trigger, {}).pop(override.id, None)
+
+    def of(self, trigger: str | None) -> list[Override]:
+        """Returns the overrides that may have a say about that trigger's firings, or with None about a submission."""
+        if not self._by_trigger:
+            return []
+        found = self._by_trigger.get(None, {}) | self._by_trigger.get(trigger, {})
+        return [found[key] for key in sorted(found)]
+
+    def __iter__(self) -> Iterator[Override]:
+        found = {key: each for some in self._by_trigger.values() for key, each in some.items()}
+        return map(found.__getitem__, sorted(found))
+
+
+class DueOverrides:
+    """Each tenant's overrides that have a `due_at`, in its order. One leaves when its `due_at` is taken away."""
+
+    def __init__(self) -> None:
+        self._heaps: dict[str, list[tuple[Instant, str, int, Override]]] = {}
+        self._ties = count()
+
+    def add(self, override: Override) -> None:
+        if override.due_at is not None:
+            entry = override.due_at, override.id, next(self._ties), override
+            heapq.heappush(self._heaps.setdefault(override.tenant, []), entry)
+
+    def first(self, tenant: str) -> Override | None:
+        heap = self._heaps.get(tenant)
+        while heap and heap[0][-1].due_at != heap[0][0]:
+            heapq.heappop(heap)
+        if not heap:
+            self._heaps.pop(tenant, None)
+        return heap[0][-1] if heap else None
+
+    def firsts(self) -> list[Override]:
+        """Returns each tenant's first."""
+        return list(filter(None, map(self.first, list(self._heaps))))
 
 
 def skip_of(overrides: Iterable[Override], trigger: str | None, at: Instant) -> Override | None:

@@ -90,6 +90,8 @@ class Expansion:
     failed_at: Instant | None = None
     too_large: bool = False
     """Its items' outputs are, for the jobs that follow."""
+    largest: int = 0
+    """The most bytes of outputs that an item has had, which bounds how many items are read at once."""
 
     def made(self, job: "JobRun") -> bool:
         return job.item is not None and job.item.expansion == self.number
@@ -294,6 +296,11 @@ class Run:
     def is_queued(self) -> bool:
         """Whether it waits in its run queue."""
         return self.state == RunState.WAITING and not self.hosted
+
+    @property
+    def is_unplaced(self) -> bool:
+        """Whether it is in the inbox or in its run queue, and so on no node."""
+        return self.state == RunState.NEW or self.is_queued
 
     @property
     def is_firing(self) -> bool:

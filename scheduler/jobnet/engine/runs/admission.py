@@ -22,11 +22,7 @@ def admit(state: State, holds_off: Callable[[str], bool] | None) -> bool:
         state.freed = False
         dispatch.dispatch(state, state.job_queues.lengths)
         lifecycle.settle(state)
-        for queue in list(state.run_queues.touched.values()):
-            state.subject = queue.waiting[0] if queue.waiting else None
-            waiting.nominate(state, queue)
-            if queue.jobnet.parked and not (queue.ready or queue.parked):
-                waiting.wake_parked(state, queue.jobnet)
+        waiting.nominate_touched(state)
         if state.run_queues.ready or state.run_queues.returning:
             # Runs that need no slot have their own budget, since no share of slots would hold their tenant back.
             _start_runs(state, holds_off, slotless=True)

@@ -28,7 +28,7 @@ def record(state: State, command: Command, asked: Done, key: QueueKey, day: str,
     )
     dates.decide(state, key, day, source, entry)
     for each in live:
-        if each.state == RunState.NEW or each.is_queued:
+        if each.is_unplaced:
             repeats.drop(state, each, f"{command.who} has recorded that {day} was done elsewhere.")
     if definition.has_deadline:
         deadlines.follow(state, jobnet, definition, day, None)

@@ -30,7 +30,7 @@ def _on_timer(state: State, timer: Timer) -> None:
     run = state.subject = state.runs.get(run_id)
     if run and subject == lateness.LATE:
         lateness.check(state, run)
-    elif run and run.is_queued and run.start_deadline == at:
+    elif run and run.is_queued and run.start_deadline == at and not start_deadlines.stops_in_time(state, run):
         # Under `skip`, a firing waits with no limit for a rerun or submission that overtook it.
         overtaken = state.plan(run).overlap == "skip" and state.queue_of(run).active and not run.reason
         if overtaken or dates.awaited_date(state, run):

@@ -1,7 +1,5 @@
 """How a run starts, holds and gives back its slot, and ends."""
 
-from collections.abc import Iterable, Iterator
-
 from jobnet.definitions.compiled import Trigger
 from jobnet.engine.graph import outcomes
 from jobnet.engine.graph.graph import Graph
@@ -17,21 +15,19 @@ from jobnet.errors import BadInput
 from jobnet.timing.instants import Instant
 
 
-def readable(state: State, runs: Iterable[Run]) -> Iterator[Run]:
-    """A run whose definition cannot be read ends here, so that it does not stop the rest."""
-    for run in runs:
-        state.subject = run
-        try:
-            state.facts.definition(run.version)
-        except BadInput as error:
-            run.move(RunState.ERROR)
-            run.reason, run.detail = None, f"It is set aside: {error}."
-            run.ended_at, run.hosted = state.now, False
-            state.ledger.set_aside(run, state.now)
-            state.save(run)
-        else:
-            yield run
-    state.subject = None
+def is_readable(state: State, run: Run) -> bool:
+    """Make the run the step's subject. If its definition cannot be read it ends here, and does not stop the rest."""
+    state.subject = run
+    try:
+        state.facts.definition(run.version)
+    except BadInput as error:
+        run.move(RunState.ERROR)
+        run.reason, run.detail = None, f"It is set aside: {error}."
+        run.ended_at, run.hosted = state.now, False
+        state.ledger.set_aside(run, state.now)
+        state.save(run)
+        return False
+    return True
 
 
 def start(state: State, run: Run, node: Node | None) -> None:

@@ -1,6 +1,6 @@
 """What a jobnet's overlap policy, and a trigger's `coalesce`, do with a new firing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 
 from jobnet import limits
@@ -10,6 +10,8 @@ from jobnet.engine.memory.run_queues import RunQueue
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import Reason, Run, RunState
 from jobnet.engine.runs import dates, expiry, lifecycle, overriding, repeats, start_deadlines, waiting, windows
+
+SEARCHED_IN_A_ROW = 200
 
 
 def enter(state: State, run: Run, trigger: Trigger) -> bool:
@@ -29,9 +31,15 @@ def enter(state: State, run: Run, trigger: Trigger) -> bool:
     return True
 
 
+def _firings(state: State, queue: RunQueue) -> Collection[Run]:
+    """Returns the waiting firings for a search, which the budget counts."""
+    state.looked_at += len(queue.firings) // SEARCHED_IN_A_ROW
+    return queue.firings.values()
+
+
 def _miss_the_overdue(state: State, queue: RunQueue) -> None:
     """Miss them before the step ends, or such a firing would take its date from the next and then not run it."""
-    for run in [each for each in queue.firings.values() if start_deadlines.has_passed(each, state.now + 1)]:
+    for run in [each for each in _firings(state, queue) if start_deadlines.has_passed(each, state.now + 1)]:
         is_over = start_deadlines.has_passed(run, state.now) or not waiting.may_start(state, queue, run)
         if is_over and not dates.awaited_date(state, run):
             expiry.miss(state, run)
@@ -46,7 +54,7 @@ def _apply_policy(state: State, run: Run, trigger: Trigger) -> None:
     queue = state.queue_of(run)
     policy = state.plan(run).overlap
     if trigger.coalesce:
-        for older in [each for each in queue.firings.values() if each.trigger == run.trigger]:
+        for older in [each for each in _firings(state, queue) if each.trigger == run.trigger]:
             lifecycle.drop(
                 state, older, RunState.SKIPPED, Reason.COALESCED, f"The newer firing {run.id} took its place."
             )
@@ -55,6 +63,7 @@ def _apply_policy(state: State, run: Run, trigger: Trigger) -> None:
         in_the_way = next(
             (each for each in chain(queue.active.values(), _staying(state, queue)) if each.is_firing), None
         )
+        state.looked_at += len(queue.waiting) // SEARCHED_IN_A_ROW
         if queue.active or any(not each.is_firing and not each.gives_way for each in queue.waiting):
             start_deadlines.lift(run)
     elif policy == "hold_one":

@@ -24,17 +24,19 @@ from jobnet.engine.records import (
 from jobnet.engine.runs import dates, lifecycle, start_deadlines
 from jobnet.timing.instants import Instant, format_time
 
+RUNS_IN_A_TURN = 100
+
 
 def apply(state: State, run: Run) -> bool:
     """Bring a run into line with its date's overrides. Returns whether that has skipped or delayed it."""
-    overrides = state.facts.overrides.on(run.jobnet_key, run.business_date)
+    overrides = state.facts.overrides.on(run.jobnet_key, run.business_date).of(run.trigger)
     if not overrides and run.moved_from is None:
         return False
     for each in overrides:
         if each.job and each.selects(run.trigger, run.nominal_at):
             action: JobOverride = "hold" if each.effect == Effect.HOLD else "bypass"
             run.overrides = {**(run.overrides or {}), each.job: action}
-    if not run.is_firing or not (run.state == RunState.NEW or run.is_queued):
+    if not run.is_firing or not run.is_unplaced:
         return False
     if skip := skip_of(overrides, run.trigger, run.nominal_at):
         lifecycle.drop(state, run, RunState.SKIPPED, Reason.OPERATOR, _by("Skipped", skip))
@@ -50,7 +52,7 @@ def apply(state: State, run: Run) -> bool:
 def _delay_of(state: State, run: Run) -> Override | None:
     """The move, if any, that holds back a run which an event made."""
     trigger = run.trigger_in(state.facts.definition(run.version))
-    for each in reversed(state.facts.overrides.on(run.jobnet_key, run.business_date)):
+    for each in reversed(state.facts.overrides.on(run.jobnet_key, run.business_date).of(run.trigger)):
         later = each.to is not None and each.to > run.nominal_at
         if later and not each.firings and trigger and trigger.kind == "events" and each.selects(run.trigger, 0):
             return each
@@ -84,10 +86,15 @@ def waive(state: State, skip: Override) -> None:
 
 
 def revise(state: State, jobnet: JobnetKey, asked: Revise) -> Iterator[tuple[Run, str, JobOverride]]:
-    """Yields each job that is newly held or bypassed, since it may have been activated and be waiting."""
+    """Take some of the runs off the command. After a takeover it begins again, which changes no run twice.
+
+    Yields each job that is newly held or bypassed, since it may have been activated and be waiting.
+    """
     for skip, lock in asked.unskipped:
         dates.decide(state, (*jobnet, lock), asked.business_date, skip, None)
-    for run in filter(None, map(state.find_run, asked.runs)):
+    some, asked.runs, asked.unskipped = asked.runs[:RUNS_IN_A_TURN], asked.runs[RUNS_IN_A_TURN:], []
+    state.looked_at += len(some)
+    for run in filter(None, map(state.find_run, some)):
         if run.ended_at is None:
             before = run.overrides or {}
             run.overrides = {job: each for job, each in before.items() if job not in asked.freed} or None

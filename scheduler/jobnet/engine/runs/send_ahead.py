@@ -22,7 +22,7 @@ from jobnet.engine.memory.capacity import Hosts, Node
 from jobnet.engine.memory.run_queues import Candidate
 from jobnet.engine.memory.state import State
 from jobnet.engine.memory.turns import Turns
-from jobnet.engine.messages import Dispatch, Ended
+from jobnet.engine.messages import Dispatch, Ended, Inputs
 from jobnet.engine.records import JobRun, NodeState, Phase, Reason, Run, RunState
 from jobnet.engine.runs import lifecycle, overriding, waiting
 from jobnet.timing.instants import SECOND, Duration, Instant
@@ -88,12 +88,12 @@ def _work(run: Run, spec: Job) -> int:
     return hash((run.tenant, spec.work and spec.work.target))
 
 
-def step(state: State, holds_off: Callable[[str], bool] | None, revised: bool) -> None:
+def step(state: State, holds_off: Callable[[str], bool] | None, inputs: Inputs) -> None:
     """Call after admission has filled every slot that it could."""
     ahead = state.ahead
     if not ahead.enabled:
         return
-    _recall(state, ahead.items, _must_recall_items, revised)
+    _recall(state, ahead.items, _must_recall_items, inputs)
     if ahead.flowing and state.job_queues.lengths:
         limit = state.budget.limit(_top_up_items)
         for node in ahead.flowing:
@@ -101,7 +101,7 @@ def step(state: State, holds_off: Callable[[str], bool] | None, revised: bool) -
         state.subject = None
         lifecycle.settle(state)
         state.budget.stop(_top_up_items, limit)
-    _recall(state, ahead.orders, _must_recall, revised)
+    _recall(state, ahead.orders, _must_recall, inputs)
     if ahead.flowing and state.run_queues.ready:
         _top_up(state, [node for node in ahead.flowing if _has_room(state, node)], holds_off)
     ahead.flowing.clear()
@@ -111,14 +111,23 @@ def _recall(
     state: State,
     by_node: dict[Node, dict[str, Dispatch]],
     must: Callable[[State, Node, dict[str, Dispatch]], bool],
-    revised: bool,
+    inputs: Inputs,
 ) -> None:
-    """All of a node's orders at once: after an edit, when the oldest has waited too long, or when it `must`."""
+    """All of a node's orders at once: after an edit that bears on one, when the oldest is overdue, or if it `must`."""
     recalled = state.ahead.recalled
     for node, orders in by_node.items():
-        if not orders.keys() <= recalled and (revised or state.now >= _recall_at(orders) or must(state, node, orders)):
+        if orders.keys() <= recalled:
+            continue
+        if _is_edited(node, orders, inputs) or state.now >= _recall_at(orders) or must(state, node, orders):
             state.changes.recalls += [attempt for attempt in orders if attempt not in recalled]
             recalled.update(orders)
+
+
+def _is_edited(node: Node, orders: dict[str, Dispatch], inputs: Inputs) -> bool:
+    if any(change.spec.name == node.spec.name for change in inputs.nodes):
+        return True
+    runs = (sent.run for sent in orders.values()) if inputs.edited else ()
+    return any(run.jobnet_key in inputs.edited or (run.tenant, "") in inputs.edited for run in runs)
 
 
 def next_wake(state: State) -> Instant | None:

@@ -1,7 +1,8 @@
 """A waiting run: how it joins its queue, what is in its way, and the reason that is stored for it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import astuple
+from functools import partial
 from math import inf
 
 from jobnet.definitions.compiled import Job, Plan
@@ -52,12 +53,36 @@ def _join(state: State, run: Run) -> None:
     state.run_queues.add(run, by_date=definition.business_dates == "in_order")
 
 
-def review_paused(state: State) -> None:
-    """A client may have ended a window early, or changed it."""
-    for key, jobnet in state.run_queues.by_jobnet.items():
+def review(state: State, edited: Collection[JobnetKey]) -> None:
+    """A client may have changed which dates are due, or ended a window early."""
+    for key, jobnet in state.run_queues.of_edited(edited).items():
+        state.run_queues.reconsider_awaited_dates(jobnet)
         if jobnet.paused and _note_windows(state, key, jobnet):
             for run in jobnet.paused.values():
                 state.set_timer(state.now, run, EXCLUSION)
+
+
+def look_again(state: State, queue: RunQueue) -> None:
+    """Take a stale queue's turn."""
+    queue.is_stale = False
+    if state.run_queues.by_key.get(queue.key) is queue:
+        state.subject = queue.waiting[0] if queue.waiting else None
+        nominate(state, state.run_queues.touch(queue.key))
+
+
+def nominate_touched(state: State) -> None:
+    """Finding the date that a queue awaits takes queries. Past the budget, such a queue is left for a later step."""
+    queues, limit = state.run_queues, state.budget.limit(nominate_touched)
+    for queue in list(queues.touched.values()):
+        if queue.by_date and queue.terms is None and queue.waiting and state.budget.rows() >= limit:
+            queue.ready = queue.parked = None
+            queues.mark_stale([queues.touched.pop(queue.key)])
+        else:
+            state.subject = queue.waiting[0] if queue.waiting else None
+            nominate(state, queue)
+        if queue.jobnet.parked and not (queue.ready or queue.parked):
+            wake_parked(state, queue.jobnet)
+    state.budget.stop(nominate_touched, limit)
 
 
 def _note_windows(state: State, key: JobnetKey, jobnet: JobnetRuns) -> bool:
@@ -75,8 +100,9 @@ def restore(state: State, run: Run) -> None:
     queue = state.queue_of(run)
     queue.blocker = NOT_LOOKED_AT if queue.waiting else None
     if run.start_deadline_left is not None:
-        state.run_queues.standing_still[queue.key] = queue
-    nominate(state, queue)
+        start_deadlines.stand_still(state, queue, True)
+    if not queue.by_date and queue.waiting and queue.waiting[0] is run:
+        nominate(state, queue)
 
 
 def terms_of(state: State, queue: RunQueue) -> Terms:
@@ -211,15 +237,15 @@ def record(state: State) -> bool:
         if found != queue.blocker:
             queue.blocker = state.changes.blockers[queue.key] = found
         if found and found.reason == Reason.PREVIOUS:
-            queues.awaiting_dates[queue.key] = queue
-        elif queues.awaiting_dates:
-            queues.awaiting_dates.pop(queue.key, None)
+            queue.jobnet.awaiting_dates[queue.key] = queue
+        elif queue.jobnet.awaiting_dates:
+            queue.jobnet.awaiting_dates.pop(queue.key, None)
         if queue.firings or queues.standing_still:
             start_deadlines.stand_still(state, queue, _is_behind_a_backfill(state, queue))
         if not queue.in_use:
             queues.discard(queue)
-        queues.stale.pop(queue.key, None)
     queues.touched.clear()
+    queues.switching.work_off(partial(start_deadlines.switch_one, state))
     state.subject = None
     return newly_ready
 

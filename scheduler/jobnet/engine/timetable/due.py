@@ -5,7 +5,7 @@ A pause uses up no `count`, so a trigger that has one is due only where it has y
 """
 
 import heapq
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from jobnet.definitions.compiled import Definition, Trigger
 from jobnet.definitions.compiler import compile_schedule
 from jobnet.engine.facts import Facts
-from jobnet.engine.records import Cursor, JobnetKey, Override, Version, skip_of
+from jobnet.engine.records import Cursor, DateOverrides, JobnetKey, Version, skip_of
 from jobnet.engine.timetable.projection import Firing, Projection
 from jobnet.errors import BadInput
 from jobnet.timing.calendars import CalendarExhausted
@@ -73,14 +73,20 @@ def firings_on(definition: Definition, day: date, origins: Mapping[str, Instant]
     return sorted((at, stretch.key) for at, stretch in due_on(stretches, day))
 
 
-def may_be_due(stretches: Iterable[Stretch], day: date, begins: Instant = DAWN, but: Sequence[Override] = ()) -> bool:
+def may_be_due(
+    stretches: Iterable[Stretch], day: date, begins: Instant = DAWN, but: DateOverrides | None = None
+) -> bool:
     """Whether the date has a firing from `begins` on, `but` for those that these overrides skip.
 
     A date that a calendar does not know counts, so that its running out silences nothing.
     """
+
+    def is_skipped(stretch: Stretch, at: Instant) -> bool:
+        return bool(but and skip_of(but.of(stretch.trigger.name), stretch.trigger.name, at))
+
     with suppress(CalendarExhausted):
-        rest = (each for each in stretches if not skip_of(but, each.trigger.name, DUSK))  # Skips of any time.
-        return any(not skip_of(but, stretch.trigger.name, at) for at, stretch in due_on(rest, day, begins))
+        rest = (each for each in stretches if not is_skipped(each, DUSK))  # Skips of any time.
+        return any(not is_skipped(stretch, at) for at, stretch in due_on(rest, day, begins))
     return True
 
 

@@ -1,0 +1,82 @@
+"""The orders that are yet to go to Redis. Tenants take turns, and a pass sends a bounded number of bytes.
+
+A large value goes there once, before the first order that refers to it, and stays while its run has a slot.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from weakref import ref
+
+from jobnet.engine.core import Engine
+from jobnet.engine.messages import Dispatch, Poisoned
+from jobnet.engine.records import Phase, Run
+from jobnet.service import orders
+from jobnet.service.membership import Membership
+from jobnet_worker.protocol.leader_side import Effects
+from jobnet_worker.values import Large
+
+
+@dataclass(slots=True)
+class _Sent:
+    """The values that Redis has for one run. The engine lets go of an item's when that has ended."""
+
+    run: Run
+    values: dict[str, ref[Large]] = field(default_factory=dict)
+
+
+class Outbox:
+    def __init__(self, engine: Engine, membership: Membership, clock: Callable[[], float]) -> None:
+        self._engine, self._membership, self._clock = engine, membership, clock
+        self.by_tenant: dict[str, OrderedDict[str, Dispatch]] = {}
+        self._sent: dict[str, _Sent] = {}
+
+    def add(self, sent: Dispatch) -> None:
+        self._membership.expect(sent.attempt.id, self._clock())
+        if sent.run.tenant not in self.by_tenant:
+            self.by_tenant[sent.run.tenant] = OrderedDict()
+        self.by_tenant[sent.run.tenant][sent.attempt.id] = sent
+
+    def send(self, effects: Effects, room: int) -> None:
+        """Add offers and values until they fill that many bytes."""
+        while self.by_tenant and room > 0:
+            waiting = self.by_tenant.pop(tenant := next(iter(self.by_tenant)))
+            sent = next(iter(waiting.values()))
+            try:
+                spent, is_done = self._offer(sent, effects, room) if self._is_wanted(sent) else (0, True)
+            except Exception as error:
+                raise Poisoned(sent.run) from error
+            room -= spent
+            if is_done:
+                del waiting[sent.attempt.id]
+            if waiting:
+                self.by_tenant[tenant] = waiting
+
+    def _is_wanted(self, sent: Dispatch) -> bool:
+        """Of a run that is being cancelled, the worker is told to stop the job instead."""
+        engine, attempt = self._engine, sent.attempt.id
+        is_out = attempt in engine.attempts and sent.job.phase == Phase.SENT
+        return is_out and not (sent.stopped or engine.is_withdrawn(attempt) or attempt in engine.recalled)
+
+    def _offer(self, sent: Dispatch, effects: Effects, room: int) -> tuple[int, bool]:
+        """Returns the bytes that it has added, and whether the order is among them."""
+        (order, large), spent = orders.order_of(self._engine, sent), 0
+        there = self._sent.setdefault(sent.run.id, _Sent(sent.run)).values if large else {}
+        for value in large.values():
+            if value.id not in there:
+                if spent >= room:
+                    return spent, False
+                there[value.id], effects.values[value.id] = ref(value), value.json
+                spent += len(value.json)
+        order.lapses_at = self._membership.offered(sent, self._clock())
+        effects.offers.append(offer := orders.offer_of(self._engine, sent, order))
+        return spent + len(offer.order), True
+
+    def tidy(self, effects: Effects) -> None:
+        """Have Redis drop the values that no order needs."""
+        for run_id, sent in list(self._sent.items()):
+            for value_id in [key for key, value in sent.values.items() if not sent.run.hosted or value() is None]:
+                del sent.values[value_id]
+                effects.values[value_id] = None
+            if not sent.values:
+                del self._sent[run_id]
