@@ -21,6 +21,7 @@ def view_of(
     blocker: tuple[str, str] | None,
     full: bool = False,
     graph: Graph | None = None,
+    with_jobs: bool = True,
 ) -> Run:
     """`blocker` is what keeps a waiting run that has no reason of its own. A broken definition is passed as None.
 
@@ -32,11 +33,9 @@ def view_of(
     reason, detail = blocker if waiting and blocker and not run.reason else (run.reason, run.detail)
     known, specs = (graph.jobs, graph.plan.jobs) if graph else (run.jobs or records.Jobs(), plan.jobs if plan else {})
     jobs: dict[str, Any] = {}
-    for name in graph.in_order(plan.jobs) if graph and plan else specs or known:
-        job = known.get(name) or records.JobRun(name)
-        jobs[name] = _job_in_full(job, specs.get(name), zone) if full else _job(job, zone)
-        if run.suspended and job.phase == Phase.QUEUED:
-            jobs[name].detail = SUSPENDED
+    if with_jobs:
+        for name in graph.in_order(plan.jobs) if graph and plan else specs or known:
+            jobs[name] = job_view(run, known.get(name) or records.JobRun(name), specs.get(name), zone, full)
     return (RunInFull if full else Run)(
         run.id,
         run.tenant,
@@ -64,6 +63,13 @@ def view_of(
         rerun=run.rerun,
         failed_job=run.failed_job,
     )
+
+
+def job_view(run: records.Run, job: records.JobRun, spec: compiled.Job | None, zone: ZoneInfo, full: bool) -> Job:
+    view = _job_in_full(job, spec, zone) if full else _job(job, zone)
+    if run.suspended and job.phase == Phase.QUEUED:
+        view.detail = SUSPENDED
+    return view
 
 
 def started_attempts(job: records.JobRun) -> list[records.Attempt]:

@@ -1,7 +1,8 @@
 """Runs as users get them: from `Client`, from `simulate`, and as JSON."""
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, is_dataclass
 from datetime import date, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -232,6 +233,28 @@ def moment(instant: Instant | None, zone: ZoneInfo = UTC) -> datetime | None:
 
 def to_json(value: object, indent: int | None = None) -> str:
     return json.dumps(value, default=_plain, ensure_ascii=False, indent=indent)
+
+
+def json_bytes(value: object) -> bytes:
+    """The value as the API sends it. A lone surrogate, quoted in a refusal, becomes its JSON escape."""
+    return to_json(value).encode(errors="backslashreplace")
+
+
+def json_pieces(value: Any) -> Iterator[bytes]:
+    """The same bytes as `json_bytes` gives, an entry of a list at a time, so that a caller can stop at a bound."""
+    if isinstance(value, list):
+        yield b"["
+        for number, entry in enumerate(value):
+            yield b", " * bool(number) + json_bytes(entry)
+        yield b"]"
+    elif is_dataclass(value) and not isinstance(value, Run):
+        yield b"{"
+        for number, (name, part) in enumerate(vars(value).items()):
+            yield b", " * bool(number) + json_bytes(name) + b": "
+            yield from json_pieces(part)
+        yield b"}"
+    else:
+        yield json_bytes(value)
 
 
 def _plain(value: Any) -> Any:

@@ -75,6 +75,7 @@ def test_submissions_and_history(client):
     assert [each.text for each in client.logs(run.id, "say")] == ["hello 1.10\n"]
     batch = client.submit_many("挨拶", [{"who": 1}, {"who": True}], key="b")
     assert [each.params["who"] for each in batch] == ["1", "true"]
+    assert [each.id for each in client.batch("挨拶", "b", 2, start=1)] == [batch[1].id]
     first = client.runs("挨拶", limit=2)
     assert [each.id for each in first + client.runs(before=first[-1].id)] == [batch[1].id, batch[0].id, run.id]
     assert [each.id for each in client.runs(until=batch[0].scheduled_at)] == [run.id]

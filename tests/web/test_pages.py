@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import httpx
 
+from jobnet.client.implementations.run_reader import RunReader
 from jobnet.timing.instants import DAY, HOUR, parse_time, parse_zone
 from jobnet.views import JobInFull
 from jobnet.web.console import graph, search, timeline
@@ -107,18 +108,24 @@ def test_the_overview_shows_paused_jobnets_and_leads_to_every_record(idle_site):
         assert "first”" not in browser.get(f"/t/{client.tenant}/audit?jobnet=window").text
 
 
-def test_a_runs_page_stands_an_attempt_that_begins_while_it_is_read(site):
+def test_a_runs_page_stands_an_attempt_that_begins_while_it_is_read(site, monkeypatch):
     client = site.tenant("{net: {jobs: {a: {run: 'false'}}}}")
     earlier = client.wait(client.submit("net").id, 60)
-    client.rerun(earlier.id)
-    assert client.wait(earlier.id, 60).jobs["a"].attempts == 2
-    visit = SimpleNamespace(
-        client=SimpleNamespace(show=lambda *_, **__: earlier, logs=client.logs),
-        reading=lambda: nullcontext(SimpleNamespace(lines=lambda ids: ids)),
-        show=lambda _, **values: values,
-    )
-    shown = run_page(visit, earlier.id)
+    head = RunReader.head
+
+    def rerun_meanwhile(reader):
+        monkeypatch.undo()
+        client.rerun(earlier.id)
+        assert client.wait(earlier.id, 60).jobs["a"].attempts == 2
+        return head(reader)
+
+    monkeypatch.setattr(RunReader, "head", rerun_meanwhile)
+    with client.backend.database.read() as connection:
+        listing = Listing(client.context, connection)
+        visit = SimpleNamespace(reading=lambda: nullcontext(listing), show=lambda _, **values: values)
+        shown = run_page(visit, earlier.id)
     assert (shown["output"].attempt, list(shown["attempts"])) == (1, [1])
+    assert client.show(earlier.id).jobs["a"].attempts == 2
 
 
 def test_a_firing_that_is_moved_off_its_night_shows_its_date():

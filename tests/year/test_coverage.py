@@ -18,7 +18,7 @@ KEYS_WITH_NO_BEARING = {
 }
 OPERATIONS_WITH_NO_BEARING = {
     *("definition", "export", "calendars", "history", "diff", "list", "jobnet", "overrides", "schedules", "logs"),
-    *("rerun_plan", "outlook", "size", "nodes", "tenants", "status", "audit", "runs", "node_reload"),
+    *("rerun_plan", "outlook", "size", "nodes", "tenants", "status", "audit", "runs", "batch", "node_reload"),
     *("token_create", "token_list", "token_revoke", "channel_set", "channel_list", "channel_delete"),
 }
 SCHEMA = json_schema()

@@ -2,15 +2,17 @@
 
 import sys
 import time
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from jobnet.cli.options import Json, RunId, Tenant, connect
-from jobnet.cli.printing import complain, print_json
+from jobnet.cli.printing import complain, print_json_list
 from jobnet.cli.run_tables import Items, how_many, items_left_out
 
 if TYPE_CHECKING:
+    from jobnet.client import Client
     from jobnet.client.operations.runs import Output
     from jobnet.views import Job, RunInFull
 
@@ -34,10 +36,10 @@ def logs(
     if json:
         if follow:
             client.wait(run_id)
-        print_json(client.logs(run_id, job, **most))
+        print_json_list(_outputs(client, run_id, job, most))
         return
     printer = _LogPrinter(job)
-    for output in client.logs(run_id, job, **most):
+    for output in _outputs(client, run_id, job, most):
         printer.print(output)
     while True:
         run = client.show(run_id, **most)
@@ -45,7 +47,7 @@ def logs(
         apart = job is not None and job not in run.jobs
         names = [job] if apart else [name for name, each in run.jobs.items() if printer.awaits(name, each)]
         for name in names if follow else ():
-            for output in client.logs(run_id, name, **most):
+            for output in _outputs(client, run_id, name, most):
                 printer.print(output)
         if not follow or run.ended_at or (job and _is_over(run, job)):
             break
@@ -55,6 +57,16 @@ def logs(
             complain(f"{name}: {each.detail}")
     for note in items_left_out(run) if job is None or (job in run.jobs and run.jobs[job].items) else ():
         complain(note)
+
+
+def _outputs(client: "Client", run_id: str, job: str | None, most: dict[str, int]) -> Iterator["Output"]:
+    """Yields each attempt's output once, and holds only a page of them at a time."""
+    seen = set()
+    for page in client.pages(type(client).logs, run_id=run_id, job=job, **most):
+        for output in page:
+            if (key := (output.job, output.attempt)) not in seen:
+                seen.add(key)
+                yield output
 
 
 def _is_over(run: "RunInFull", job: str) -> bool:

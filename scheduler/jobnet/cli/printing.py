@@ -42,6 +42,18 @@ def print_json(value: object) -> None:
     print(to_json(value, indent=2 if sys.stdout.isatty() else None))
 
 
+def print_json_list(entries: Iterable[object]) -> None:
+    """Prints what `print_json` would for a list of the entries, and holds only one of them at a time."""
+    from jobnet.views import to_json
+
+    indent, end, before = (2, "\n]", "[\n") if sys.stdout.isatty() else (None, "]", "[")
+    between, empty = ",\n" if indent else ", ", True
+    for entry in entries:
+        sys.stdout.write((before if empty else between) + to_json([entry], indent)[len(before) : -len(end)])
+        empty = False
+    print("[]" if empty else end)
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Columns with nothing in them are left out."""
     from rich.cells import cell_len

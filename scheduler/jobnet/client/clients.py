@@ -10,12 +10,13 @@ import copy
 import os
 import pwd
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from jobnet.client.limits import Limits
+from jobnet.client.limits import PAGE_BYTES, Limits, Page, Rest
 from jobnet.client.operation import Method, Operation, Steps
-from jobnet.client.table import Methods
+from jobnet.client.table import OPERATIONS, Methods
 from jobnet.definitions.names import check_name
 from jobnet.settings import load_settings
 
@@ -108,6 +109,25 @@ class Client(_Connected):
 
             result = local.implementation_of(method)(self.context, **arguments)
         return result
+
+    def first_page(self, operation: Operation[..., R], arguments: dict[str, Any]) -> tuple[R, Rest | None]:
+        """Calls an implementation with the room of one page. Returns its result, and how to ask for the rest."""
+        from jobnet.client import local
+
+        page = Page(PAGE_BYTES)
+        result = local.implementation_of(operation)(replace(self.context, page=page), **arguments)
+        return result, operation.rest_of(arguments, result, page)
+
+    def pages(self, operation: Operation[..., R], **given: Any) -> Iterator[R]:
+        """Yields an operation's result page by page, for a caller that should not hold all of it."""
+        if self.remote:
+            yield from self.remote.pages(operation, self.tenant, operation.check(given))
+            return
+        rest: Rest | None = Rest(operation.name, given)
+        while rest:
+            following = OPERATIONS[rest.operation]
+            result, rest = self.first_page(following, following.check(rest.arguments))
+            yield result
 
     def bind(self, method: Method[..., R]) -> Callable[..., R]:
         def call(*args: Any, **kwargs: Any) -> R:

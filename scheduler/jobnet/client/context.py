@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from asyncio import AbstractEventLoop
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
 from jobnet import store
 from jobnet.client.backend import Backend
-from jobnet.client.limits import Limits
+from jobnet.client.limits import Limits, Page, by_weight
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import hint
 from jobnet.engine import records
-from jobnet.engine.graph.graph import FirstItems, Graph, ReadItems
 from jobnet.engine.records import NOT_LOOKED_AT
 from jobnet.errors import BadInput, NotFound, OtherTenant
 from jobnet.run_views import view_of
@@ -25,7 +24,10 @@ from jobnet.store.database import Database
 from jobnet.timing.instants import UTC, Instant
 from jobnet.views import Run
 
+T = TypeVar("T")
+
 NAMES_FOR_A_HINT = 2000
+JOBS_READ_AT_ONCE = 10_000
 
 
 class Head(NamedTuple):
@@ -47,6 +49,8 @@ class Context:
     limits: Limits
     loop: AbstractEventLoop | None = None
     """The event loop of the async client that calls the operation, if one does."""
+    page: Page = field(default_factory=Page)
+    """The room in the answer. It has no bound unless the caller can follow pages."""
 
     @property
     def database(self) -> Database:
@@ -134,40 +138,48 @@ class Context:
             raise NotFound(f"Tenant {self.tenant} has no run {run_id}.")
         return store.jobs.with_jobs(connection, [run], outputs=False)[0] if jobs else run
 
-    def views(
-        self, connection: store.Connection, runs: list[records.Run], full: bool = False, items: int = 0, job: str = ""
-    ) -> list[Run]:
-        """Stored runs as users get them. This loads their jobs, and for full views so many items of each, and `job`."""
-        definitions: dict[int, Definition | None] = {}
-        for versions in chunks({run.version for run in runs}):
-            self.catalog.prefetch(connection, versions)
-            definitions |= {version: self.definition(connection, version) for version in versions}
-        self._check_answer(runs, (definitions[run.version] for run in runs))
-        waiting = {run.queue_key for run in runs if run.state in ("new", "waiting")}
+    def views(self, connection: store.Connection, runs: list[records.Run]) -> Iterator[Run]:
+        """Yields stored runs as users get them. It reads their definitions and jobs a few runs at a time."""
+        blockers = self.blockers(connection, runs)
+        for some in self.by_definitions(connection, runs, lambda run: run.version):
+            yield from self._views(connection, some, blockers)
+
+    def by_definitions(
+        self, connection: store.Connection, entries: list[T], version_of: Callable[[T], int]
+    ) -> Iterator[list[T]]:
+        """Yields the entries in order, in groups whose stored definitions are small enough to read at once."""
+        for chunk in chunks(entries):
+            versions = set(map(version_of, chunk))
+            weights = store.listing.body_weights(connection, versions) if len(versions) > 1 else {}
+            weighed = ((entry, weights.get(version_of(entry), 0)) for entry in chunk)
+            yield from ([entry for entry, _ in group] for group in by_weight(weighed, itemgetter(1)))
+
+    def _views(
+        self, connection: store.Connection, runs: list[records.Run], blockers: dict[str, tuple[str, str] | None]
+    ) -> Iterator[Run]:
+        versions = {run.version for run in runs}
+        self.catalog.prefetch(connection, versions)
+        definitions = {version: self.definition(connection, version) for version in versions}
+
+        def jobs_in(run: records.Run) -> int:
+            return len(run.plan_in(each).jobs) if (each := definitions[run.version]) else JOBS_READ_AT_ONCE
+
+        for some in by_weight(runs, jobs_in, JOBS_READ_AT_ONCE):
+            for run in store.jobs.with_jobs(connection, some, outputs=False):
+                yield view_of(run, definitions[run.version], blockers.get(run.id))
+                run.jobs = None
+
+    def blockers(self, connection: store.Connection, runs: list[records.Run]) -> dict[str, tuple[str, str] | None]:
+        """By the id of each of these runs that waits, the reason and detail that it shares with its queue."""
+        waiting = [run for run in runs if run.state in ("new", "waiting")]
         unattended = NOT_LOOKED_AT if waiting and not self.has_leader(connection) else None
-        blockers = store.runs.blockers(connection, waiting)
-        views = []
-        for run in store.jobs.with_jobs(connection, runs, outputs=full):
-            blocker = (unattended if run.state == "new" else None) or blockers.get(run.queue_key) or unattended
-            definition, graph = definitions[run.version], None
-            if full and definition:
-                first, read = item_readers(connection, run)
-                graph = Graph.with_items(run, run.plan_in(definition), first, read, items)
-                if job and job not in graph.plan.jobs:
-                    graph.reach(job, read, run.id)
-                store.jobs.add_earlier_attempts(connection, run.id, graph.jobs.values())
-            views.append(view_of(run, definition, blocker, full, graph))
-        return views
+        shared = store.runs.blockers(connection, {run.queue_key for run in waiting})
+        return {
+            run.id: (unattended if run.state == "new" else None) or shared.get(run.queue_key) or unattended
+            for run in waiting
+        }
 
-    def new_views(self, head: Head, runs: list[records.Run]) -> list[Run]:
-        """The views of runs that are about to be stored. It reads nothing."""
-        self._check_answer(runs, (head.definition for _ in runs))
-        return [view_of(run, head.definition, None if head.has_leader else NOT_LOOKED_AT) for run in runs]
-
-    def _check_answer(self, runs: list[records.Run], definitions: Iterable[Definition | None]) -> None:
-        pairs = zip(runs, definitions, strict=True)
-        self.limits.check_answer(len(runs), sum(len(run.plan_in(each).jobs) for run, each in pairs if each))
-
-
-def item_readers(connection: store.Connection, run: records.Run) -> tuple[FirstItems, ReadItems]:
-    return partial(store.jobs.most_urgent, connection, run.id), partial(store.jobs.items, connection, run.id)
+    def new_views(self, head: Head, runs: list[records.Run]) -> Iterator[Run]:
+        """Yields the views of runs that are about to be stored. It reads nothing."""
+        self.limits.check_answer(len(runs), sum(len(run.plan_in(head.definition).jobs) for run in runs))
+        return (view_of(run, head.definition, None if head.has_leader else NOT_LOOKED_AT) for run in runs)

@@ -11,6 +11,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
 
 from jobnet.client.arguments import IN_PROCESS, Needs
+from jobnet.client.limits import Page, Rest
 from jobnet.definitions.names import hint
 from jobnet.errors import BadInput
 
@@ -87,10 +88,18 @@ class Operation(Method[P, R]):
     """A signature with a route. A client with the database calls its implementation, and any other asks the API to."""
 
     def __init__(
-        self, function: Callable[P, R], method: str, path: str, needs: Needs, paged: tuple[str, str] | None, large: bool
+        self,
+        function: Callable[P, R],
+        method: str,
+        path: str,
+        needs: Needs,
+        paged: tuple[str, str] | None,
+        linked: bool,
+        large: bool,
     ) -> None:
         super().__init__(function)
         self.method, self.path, self.needs, self.paged, self.large = method, path, needs, paged, large
+        self.has_pages = bool(paged) or linked
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -107,6 +116,17 @@ class Operation(Method[P, R]):
     @property
     def has_body(self) -> bool:
         return self.method not in ("GET", "DELETE")
+
+    @property
+    def only_reads(self) -> bool:
+        return self.method == "GET" or self.needs == "viewer"
+
+    def rest_of(self, arguments: dict[str, Any], result: Any, page: Page) -> Rest | None:
+        """How to ask for what follows a result, if anything may."""
+        if self.paged and (page.is_full or len(result) == arguments["limit"]):
+            argument, field = self.paged
+            return Rest(self.name, arguments | {argument: getattr(result[-1], field)})
+        return page.rest
 
     @cached_property
     def _hints(self) -> dict[str, Any]:
@@ -153,15 +173,22 @@ def _plain(value: Any) -> Any:
 
 
 def operation(
-    method: str, path: str, needs: Needs, *, paged: tuple[str, str] | None = None, large: bool = False
+    method: str,
+    path: str,
+    needs: Needs,
+    *,
+    paged: tuple[str, str] | None = None,
+    linked: bool = False,
+    large: bool = False,
 ) -> Callable[[Callable[P, R]], Operation[P, R]]:
     """Declares an operation, whose `path` is under `/api/v1/tenants/{tenant}/`.
 
     Arguments that are not in the path are the query of a GET or DELETE, or else JSON.
     `paged` names the argument that asks for the next page, and the field of the last entry that it takes.
+    The implementation of a `linked` one also fills `context.page`, but says there itself where the rest is.
     A `large` body may be the size of a definition file.
     """
-    return lambda function: Operation(function, method, path, needs, paged, large)
+    return lambda function: Operation(function, method, path, needs, paged, linked, large)
 
 
 @overload

@@ -61,6 +61,7 @@ class Methods:
 
     submit = submissions.submit
     submit_many = submissions.submit_many
+    batch = submissions.batch
     signal = submissions.signal
 
     backfill = backfills.backfill

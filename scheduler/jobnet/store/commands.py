@@ -110,6 +110,16 @@ def given_to(
     return _fetch(connection, query.order_by(_commands.id))
 
 
+def some_given_to(
+    connection: Connection, tenant: str, subject: str, actions: Collection[str], limit: int, after: int | None
+) -> list[StoredCommand]:
+    """So many of those that follow the command `after`, or with None the latest ones. The oldest comes first."""
+    query = _of(tenant).where(_commands.subject == subject, _commands.action.in_(actions)).limit(limit)
+    if after is None:
+        return _fetch(connection, query.order_by(_commands.id.desc()))[::-1]
+    return _fetch(connection, query.where(_commands.id > after).order_by(_commands.id))
+
+
 def pending(connection: Connection, tenant: str, action: str) -> set[str]:
     """The subjects of those that no scheduler has taken."""
     mine = _commands.tenant == tenant, _commands.done_at.is_(None), _commands.action == action

@@ -1,6 +1,7 @@
 """Reading the jobs of runs. Those of items are read only by name, by the page, or while they are under way."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Connection, Select, Table, bindparam, case, null, select
@@ -9,6 +10,7 @@ from jobnet.engine.messages import Poisoned
 from jobnet.engine.records import ENDED_JOB, SHOWN_AS, URGENT_FIRST, JobRun, Jobs, Phase, Run
 from jobnet.store import rows, tables
 from jobnet.store.bulk import chunks
+from jobnet.store.runs import weight_of
 
 _items, _attempts = tables.items.c, tables.attempts.c
 
@@ -20,9 +22,12 @@ def _of_runs(table: Table, outputs: bool = True) -> Select[*tuple[Any, ...]]:
 
 _JOBS = {outputs: _of_runs(tables.jobs, outputs) for outputs in (True, False)}
 _OPEN_ITEMS = _of_runs(tables.items).where(_items.phase.not_in(ENDED_JOB))
-_NAMED_ITEMS = select(_items.name, _items.phase, _items.record, _items.outputs).where(
-    _items.run_id == bindparam("run"), _items.name.in_(bindparam("names", expanding=True))
-)
+_NAMED_ITEMS = {
+    outputs: select(_items.name, _items.phase, _items.record, _items.outputs if outputs else null()).where(
+        _items.run_id == bindparam("run"), _items.name.in_(bindparam("names", expanding=True))
+    )
+    for outputs in (True, False)
+}
 _URGENCY = case({each.value: URGENT_FIRST.index(SHOWN_AS.get(each, each)) for each in Phase}, value=_items.phase)
 
 
@@ -57,13 +62,37 @@ def _load(connection: Connection, query: Select[*tuple[Any, ...]], runs: dict[st
             jobs[job.name] = job
 
 
-def items(connection: Connection, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
+def items(connection: Connection, run_id: str, names: Sequence[str], outputs: bool = True) -> dict[str, JobRun]:
     found = (
         rows.job_of(*row)
         for chunk in chunks(map(rows.short_key, names))
-        for row in connection.execute(_NAMED_ITEMS, {"run": run_id, "names": chunk})
+        for row in connection.execute(_NAMED_ITEMS[outputs], {"run": run_id, "names": chunk})
     )
     return {job.name: job for job in found}
+
+
+def _rows_of(connection: Connection, run_id: str, jobs: Sequence[JobRun], whole: bool) -> Iterable[tuple[JobRun, Any]]:
+    """Yields each of these jobs that has outputs, with its whole row or else only their length."""
+    for table in (tables.jobs, tables.items):
+        if by_key := {rows.short_key(job.name): job for job in jobs if bool(job.item) == (table is tables.items)}:
+            its = table.c
+            columns = (its.phase, its.record, its.outputs) if whole else (weight_of(connection, its.outputs),)
+            query = select(its.name, *columns).where(its.run_id == run_id, its.name.in_(by_key))
+            yield from ((by_key[row[0]], row) for row in connection.execute(query.where(its.outputs.is_not(None))))
+
+
+def output_weights(connection: Connection, run_id: str, jobs: Sequence[JobRun]) -> dict[str, int]:
+    """By name, the length of the stored outputs of those of these jobs that have any."""
+    return {job.name: row[1] for job, row in _rows_of(connection, run_id, jobs, whole=False)}
+
+
+def add_outputs(connection: Connection, run_id: str, jobs: Sequence[JobRun]) -> None:
+    """Gives jobs that were read without their outputs these too. A broken row, or an earlier expansion's, has none."""
+    for job, row in _rows_of(connection, run_id, jobs, whole=True):
+        with suppress(ValueError, TypeError, LookupError):
+            stored = rows.job_of(*row)
+            if not job.item or (stored.item and stored.item.expansion == job.item.expansion):
+                job.outputs = stored.outputs
 
 
 def most_urgent(connection: Connection, run_id: str, holder: JobRun, limit: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""The console's lists of runs. Each reads a bounded stretch of one index, and few jobs of a run."""
+"""The lists that the console and the API page. Each reads a bounded stretch of one index, and few jobs of a run."""
 
 import json
 from collections.abc import Collection
@@ -9,7 +9,8 @@ from sqlalchemy import Connection, Select, Table, and_, case, false, func, or_, 
 
 from jobnet.engine.records import JobRun, Run
 from jobnet.store import rows, tables
-from jobnet.store.runs import ALSO_LISTED
+from jobnet.store.jobnets import StoredVersion
+from jobnet.store.runs import ALSO_LISTED, weight_of
 from jobnet.timing.instants import Instant
 
 FEW_JOBNETS = 12
@@ -218,6 +219,31 @@ def naming_jobnets(connection: Connection, tenant: str, limit: int) -> dict[str,
     query = select(_jobnets.name, _jobnets.version).join(tables.versions, _jobnets.version == versions.id)
     query = query.where(_jobnets.tenant == tenant, ~_jobnets.deleted, versions.body.contains('"jobnet"'))
     return dict(connection.execute(query.order_by(_jobnets.name).limit(limit)).all())
+
+
+def history(connection: Connection, tenant: str, jobnet: str, limit: int, before: int | None) -> list[StoredVersion]:
+    """A page of a jobnet's versions, newest first."""
+    stored = tables.versions.c
+    query = select(*(stored[name] for name in StoredVersion._fields))
+    query = query.where(stored.tenant == tenant, stored.jobnet == jobnet, *[stored.number < before] if before else ())
+    return [StoredVersion(*row) for row in connection.execute(query.order_by(stored.number.desc()).limit(limit))]
+
+
+def body_weights(connection: Connection, versions: Collection[int]) -> dict[int, int]:
+    """By version, the length of its stored definition."""
+    stored = tables.versions.c
+    return dict(
+        connection.execute(select(stored.id, weight_of(connection, stored.body)).where(stored.id.in_(versions))).all()
+    )
+
+
+def tenant_weight(connection: Connection, tenant: str) -> int:
+    """The length of the stored definitions of all of a tenant's jobnets."""
+    stored = tables.versions.c
+    query = select(func.sum(weight_of(connection, stored.body))).join_from(
+        tables.jobnets, tables.versions, _jobnets.version == stored.id
+    )
+    return int(connection.execute(query.where(_jobnets.tenant == tenant, ~_jobnets.deleted)).scalar() or 0)
 
 
 def tenants_in_trouble(connection: Connection, since: Instant, after: str, limit: int) -> list[Trouble]:

@@ -1,10 +1,23 @@
 """Storing submissions, and reading runs. A run comes without its jobs, which `jobs.with_jobs` adds."""
 
+import sqlite3
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import ColumnExpressionArgument, Connection, Select, func, or_, select, text, tuple_, union_all
+from sqlalchemy import (
+    ColumnExpressionArgument,
+    Connection,
+    Function,
+    Select,
+    func,
+    null,
+    or_,
+    select,
+    text,
+    tuple_,
+    union_all,
+)
 
 from jobnet.engine.records import LIVE, SUCCEEDED, QueueKey, Run
 from jobnet.store import bulk, rows, tables
@@ -107,6 +120,19 @@ def blockers(connection: Connection, keys: Iterable[QueueKey]) -> dict[QueueKey,
     return found
 
 
+def weight_of(connection: Connection, column: ColumnExpressionArgument[Any]) -> Function[int]:
+    """The length of a stored text. PostgreSQL, and SQLite from 3.43, know its bytes without reading it."""
+    knows_bytes = connection.dialect.name == "postgresql" or sqlite3.sqlite_version_info >= (3, 43)
+    return func.octet_length(column) if knows_bytes else func.length(column)
+
+
+def output_weights(connection: Connection, run_id: str, attempts: list[str]) -> dict[str, int]:
+    """By attempt, the length of its stored text."""
+    stored = tables.outputs.c
+    query = select(stored.attempt, weight_of(connection, stored.text))
+    return dict(connection.execute(query.where(stored.run_id == run_id, stored.attempt.in_(attempts))).all())
+
+
 def outputs(connection: Connection, run_id: str, attempts: Iterable[str]) -> dict[str, tuple[str, int]]:
     """By attempt, its text and its size before anything was cut."""
     stored, found = tables.outputs.c, {}
@@ -126,7 +152,7 @@ def cancellable(
     until: Instant | None,
     among: list[str] | None = None,
 ) -> list[Run]:
-    """Live runs that are not being stopped already, newest first. `until` is exclusive."""
+    """Live runs that are not being stopped already, newest first and without parameters. `until` is exclusive."""
     states = ("new", *LIVE) if state is None else ("new", state) if state == "waiting" else (state,)
     chosen = or_(_runs.state.in_(states), *[ALSO_LISTED["held"]] * (state == "held"))
     query = _of(tenant, jobnet).where(chosen, ~_runs.cancelling)
@@ -136,4 +162,5 @@ def cancellable(
         query = query.where(_runs.scheduled_at < until)
     if among is not None:
         query = query.where(_runs.id.in_(among))
-    return rows.runs(connection, query.order_by(*_NEWEST_FIRST))
+    light = (null() if each.name in ("params", "schedule") else each for each in query.selected_columns)
+    return rows.runs(connection, query.with_only_columns(*light).order_by(*_NEWEST_FIRST))

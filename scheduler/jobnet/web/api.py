@@ -3,18 +3,20 @@
 import json
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
+from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from jobnet import limits
 from jobnet.client import Client
+from jobnet.client.limits import Rest
 from jobnet.client.operation import Operation
 from jobnet.client.table import OPERATIONS
 from jobnet.errors import BadInput
-from jobnet.views import to_json
+from jobnet.views import json_bytes, json_pieces
 from jobnet.web import access
-from jobnet.web.bounds import BODY_BYTES, read_body
+from jobnet.web.bounds import BODY_BYTES, joined, read_body
 from jobnet_worker import tracing
 
 PREFIX = "/api/v1/tenants/{tenant}/"
@@ -22,8 +24,7 @@ TAKES_A_FILE = "apply_documents"
 
 
 def json_response(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    # A lone surrogate, quoted in a refusal, becomes its JSON escape.
-    return Response(to_json(value).encode(errors="backslashreplace"), status, headers, "application/json")
+    return Response(json_bytes(value), status, headers, "application/json")
 
 
 def router() -> APIRouter:
@@ -42,13 +43,12 @@ def _endpoint(route: Operation[..., Any]) -> Callable[[Request], Awaitable[Respo
     def answer(request: Request, client: Client, body: bytes) -> Response:
         arguments = route.check(_given(route, request, body))
         with tracing.under(request.headers.get("traceparent")):
-            result = client.carry_out(route, arguments)
-        headers = {}
-        if route.paged and len(result) == arguments["limit"]:
-            argument, field = route.paged
-            following = request.url.include_query_params(**{argument: getattr(result[-1], field)})
-            headers["Link"] = f'<?{following.query}>; rel="next"'
-        return json_response(result, headers=headers)
+            result, rest = client.first_page(route, arguments)
+        headers = {"Link": f'<{_address(rest, route)}>; rel="next"'} if rest else {}
+        # A change is made by now, so its answer is never refused: its implementation has kept it within the bound.
+        pieces = json_pieces(result)
+        content = joined(pieces, client.limits, _how_to_ask_for_less(route)) if route.only_reads else b"".join(pieces)
+        return Response(content, 200, headers, "application/json")
 
     async def endpoint(request: Request) -> Response:
         # Nobody's body is read before their token is.
@@ -56,6 +56,21 @@ def _endpoint(route: Operation[..., Any]) -> Callable[[Request], Awaitable[Respo
         return await run_in_threadpool(answer, request, client, await read_body(request, most))
 
     return endpoint
+
+
+def _address(rest: Rest, asked: Operation[..., Any]) -> str:
+    """The address of the next page. It is relative to that of the request, so it holds behind any proxy."""
+    route = OPERATIONS[rest.operation]
+    in_path = {name: quote(value, safe="") for name, value in rest.arguments.items() if f"{{{name}}}" in route.path}
+    query = {name: value for name, value in rest.arguments.items() if name not in in_path and value is not None}
+    path = "" if route is asked else "../" * asked.path.count("/") + route.path.format(**in_path)
+    return f"{path}?{urlencode(query)}"
+
+
+def _how_to_ask_for_less(route: Operation[..., Any]) -> str:
+    names = [name for name in route.arguments.model_fields if f"{{{name}}}" not in route.path]
+    less = f"Ask for less with {', '.join(names)}, or use" if names else "Use"
+    return f"{less} a client with the database."
 
 
 def _given(route: Operation[..., Any], request: Request, body: bytes) -> dict[str, Any]:

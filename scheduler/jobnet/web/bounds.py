@@ -1,4 +1,7 @@
-"""What one request may send, and how much work it may cause in a process that all tenants share."""
+"""What one request may send and get, and how much work it may cause in a process that all tenants share."""
+
+from collections.abc import Iterable
+from io import BytesIO
 
 from fastapi import Request
 from starlette.requests import ClientDisconnect
@@ -7,9 +10,23 @@ from jobnet.client.limits import Limits, Turns
 from jobnet.errors import BadInput, TooLarge
 
 BODY_BYTES = 2**20
+ANSWER_BYTES = 128 * 2**20
 LIMITS = Limits(
-    jobs_in_an_answer=2_000_000, what_if_entries=1000, forecast_seconds=30, forecasts=Turns(usual=2, most=8, patience=5)
+    answer_bytes=ANSWER_BYTES,
+    jobs_in_an_answer=2_000_000,
+    what_if_entries=1000,
+    forecast_seconds=30,
+    forecasts=Turns(usual=2, most=8, patience=5),
 )
+
+
+def joined(pieces: Iterable[bytes], limits: Limits, advice: str) -> bytes:
+    """Returns the body of an answer, or refuses at the first piece that takes it past the bound."""
+    body = BytesIO()
+    for piece in pieces:
+        limits.check_bytes(body.tell() + len(piece), advice)
+        body.write(piece)
+    return body.getvalue()
 
 
 async def read_body(request: Request, most: int = BODY_BYTES) -> bytes:

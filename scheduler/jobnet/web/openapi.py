@@ -22,7 +22,7 @@ REFUSALS = {
     "403": "The token is for another tenant, or its role is too weak.",
     "404": "The tenant has no such thing.",
     "409": "The command does not fit the state that its subject is in.",
-    "413": "The body is too large.",
+    "413": "The body is too large, or the answer would be.",
     "429": "The server is busy with other forecasts.",
     "503": "The database does not answer.",
 }
@@ -97,6 +97,6 @@ def _operation(route: Operation[..., Any], result: Json) -> Json:
         parameters += [_parameter(name, "query", each) for name, each in rest.items() if name not in required]
     if "key" in rest:
         parameters.append(_parameter("Idempotency-Key", "header", rest["key"]) | {"description": "Stands for `key`."})
-    if route.paged:
+    if route.has_pages:
         done["headers"] = {"Link": {"description": "The next page, if this one is full.", "schema": _TEXT}}
     return operation

@@ -1,7 +1,7 @@
 """Storing a checked input: its calendars, its jobnets and those that follow them, and the record of it."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -92,6 +92,9 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
             _record(own, connection, applying.results[told:], request, applying.now)
             _count_from_successes(own, connection, applying.results[told:], applying.now)
             previews[tenant].correct_next_firings(applying.results[told:])
+        if context.limits.answer_bytes is not None:
+            advice = "Nothing is stored. Apply fewer jobnets at once, or use a client with the database."
+            context.limits.whole(_changes(applying.results, previews, {}), advice)
         if not request.dry_run:
             applying.finish()
             for tenant, before in calendars.items():
@@ -104,7 +107,12 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
     if not request.dry_run:
         context.backend.wake("commands")
     notes = {tenant: [sentence] for tenant, sentence in barred(context, contexts).items()}
-    return [
+    return list(_changes(applying.results, previews, notes))
+
+
+def _changes(results: list[Applied], previews: dict[str, Previews], notes: dict[str, list[str]]) -> Iterator[Change]:
+    """Yields the answer for each jobnet. A tenant's `notes` go with its first one."""
+    return (
         Change(
             each.tenant,
             each.name,
@@ -115,8 +123,8 @@ def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Cha
             [*each.notes, *notes.pop(each.tenant, ())],
             **previews[each.tenant].of(each.name),
         )
-        for each in applying.results
-    ]
+        for each in results
+    )
 
 
 def _count_from_successes(

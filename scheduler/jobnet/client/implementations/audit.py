@@ -16,8 +16,12 @@ def audit(
 ) -> list[Record]:
     begins, ends = (parse_time(str(each), UTC) if each else None for each in (since, until))
     with context.database.read() as connection:
-        found = store.commands.page(connection, context.tenant, subject, limit, before, begins, ends)
-    return [record_of(each, UTC) for each in found]
+
+        def read(last: store.commands.StoredCommand | None, count: int) -> list[store.commands.StoredCommand]:
+            edge = last.id if last else before
+            return store.commands.page(connection, context.tenant, subject, count, edge, begins, ends)
+
+        return context.page.fill(record_of(each, UTC) for some in context.page.steps(read, limit) for each in some)
 
 
 def record_of(command: store.commands.StoredCommand, zone: ZoneInfo) -> Record:

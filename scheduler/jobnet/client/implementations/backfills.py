@@ -68,7 +68,14 @@ def backfill(
             for each in firings
             if again or not each.cause
         ]
-        views = context.new_views(head, runs)
+        zones = {each.cursor.key: each.trigger.schedule.zone for each in timed}
+        left_out = [
+            LeftOut(each.trigger, to_datetime(each.at, zones[each.key]), each.business_date, each.cause.value, each.run)
+            for each in firings
+            if each.cause and not again
+        ]
+        beside = Backfill([], len(left_out), left_out)
+        views = context.limits.whole(context.new_views(head, runs), "Nothing is stored. Take a shorter period.", beside)
         if not dry_run:
             unhandled = {each.run_key for each in firings if each.cause == Cause.NOT_HANDLED}
             store.runs.add(connection, [run for run in runs if run.key not in unhandled])
@@ -79,12 +86,6 @@ def backfill(
             options = {"start": str(start), "until": str(until), "again": again or None}
             context.record(connection, "backfill", jobnet, comment, head.now, **options, runs=len(runs))
     context.backend.wake("submissions")
-    zones = {each.cursor.key: each.trigger.schedule.zone for each in timed}
-    left_out = [
-        LeftOut(each.trigger, to_datetime(each.at, zones[each.key]), each.business_date, each.cause.value, each.run)
-        for each in firings
-        if each.cause and not again
-    ]
     return Backfill(views, sum(each.run is not None for each in left_out), left_out)
 
 

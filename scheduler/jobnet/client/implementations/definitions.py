@@ -15,6 +15,8 @@ from jobnet.definitions.named_calendars import without_name
 from jobnet.definitions.reader import Source, Text
 from jobnet.errors import BadInput
 
+ONE_AT_A_TIME = "Export one jobnet at a time, or use a client with the database."
+
 
 def apply(
     context: Context,
@@ -94,6 +96,7 @@ def export(context: Context, jobnet: str | None, *, version: int | None) -> dict
             body = context.body(connection, jobnet, version)
             bodies, declared = dict(sorted({jobnet: body, **body.get("included", {})}.items())), None
         else:
+            context.limits.check_bytes(store.listing.tenant_weight(connection, context.tenant), ONE_AT_A_TIME)
             bodies = store.jobnets.bodies(connection, context.tenant)
             declared = store.calendars.by_name(connection, context.tenant)
     return to_document(context.tenant, bodies, tenants[0].resources if tenants else None, declared)

@@ -59,7 +59,7 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
             and (run.started_at is not None or (not due and not day and (run.ended_at is None or at is None)))
         ]
         shown = {run.id: run for run in (*due, *lasting, *(question.tallies if day or not due else ()))}
-        runs = context.views(connection, sorted(shown.values(), key=lambda run: (run.scheduled_at, run.id)))
+        runs = list(context.views(connection, sorted(shown.values(), key=lambda run: (run.scheduled_at, run.id))))
         silent = _explain_triggers(history, jobnet, question, zone, trigger, too_many)
         silent += awaited.by_runs(context, connection, shown.values())
         if not due and (current := context.definition(connection, history.versions[-1].version)):

@@ -21,7 +21,6 @@ from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import UTC, Instant, to_datetime
 from jobnet.views import moment
 
-JOBNETS_READ_AT_ONCE = 900
 SCHEDULES_LISTED = 10
 
 
@@ -29,11 +28,8 @@ def list_(context: Context, *, containing: str | None, after: str | None, limit:
     with context.database.read() as connection:
         now = context.database.now(connection)
         heads = store.jobnets.page(connection, context.tenant, limit, now, containing=containing, after=after)
-        return [
-            summary
-            for first in range(0, len(heads), JOBNETS_READ_AT_ONCE)
-            for summary in _summaries(context, connection, heads[first : first + JOBNETS_READ_AT_ONCE])
-        ]
+        groups = context.by_definitions(connection, heads, lambda head: head.version)
+        return context.page.fill(summary for some in groups for summary in _summaries(context, connection, some))
 
 
 def jobnet(context: Context, jobnet: str) -> JobnetSummary:

@@ -88,7 +88,9 @@ def _override_date(context: Context, jobnet: str, day: date, request: Request) -
             store.schedules.exist(connection, tenant, jobnet),
         )
         if request.hold or request.bypass:
-            store.jobs.with_jobs(connection, [run for run in runs if run.ended_at is None][:RUNS_READ_WHOLE])
+            store.jobs.with_jobs(
+                connection, [run for run in runs if run.ended_at is None][:RUNS_READ_WHOLE], outputs=False
+            )
         edit.carry_out(request)
         store.overrides.put(connection, edit.overrides, edit.removed)
         said = {name: value for name, value in vars(request).items() if value and name not in ("who", "comment")}

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -51,6 +52,13 @@ def cancel_many(
         asked = store.commands.pending(connection, tenant, "cancel")
         found = store.runs.cancellable(connection, tenant, jobnet, state, begins, ends, among)
         picked = [run for run in found if run.id not in asked]
+
+        def view(run: records.Run) -> Cancelled:
+            was = "waiting" if run.state == "new" else run.state
+            return Cancelled(run.id, run.jobnet, to_datetime(run.scheduled_at, zone), was, False)
+
+        advice = "Nothing is cancelled. Choose fewer runs, with --since or --until."
+        answers = context.limits.whole(map(view, picked), advice)
         if not dry_run:
             ids, picked = [run.id for run in picked], []
             # Newest first, so that no cancellation frees the way for a run that is yet to get its own.
@@ -71,16 +79,8 @@ def cancel_many(
                 asked := mine & store.commands.pending(connection, tenant, "cancel")
             ) and time.monotonic() < deadline:
                 time.sleep(0.05)
-    return [
-        Cancelled(
-            run.id,
-            run.jobnet,
-            to_datetime(run.scheduled_at, zone),
-            "waiting" if run.state == "new" else run.state,
-            not dry_run and run.id not in asked,
-        )
-        for run in picked
-    ]
+            answers = [replace(view(run), done=run.id not in asked) for run in picked]
+    return answers
 
 
 def suspend(context: Context, run_id: str, *, comment: str | None, key: str | None) -> RunInFull:
@@ -227,7 +227,7 @@ def give(
         raise Refused(f"That key has been used for another {action} of run {run_id}.", advice="Use a new key.")
     if stored and stored.error:
         raise Refused(stored.error)
-    return show(context, run_id, items=ITEMS_IN_AN_ANSWER, job=None)
+    return show(context, run_id, items=ITEMS_IN_AN_ANSWER, job=None, after=None)
 
 
 def _store(

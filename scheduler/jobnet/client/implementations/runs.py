@@ -1,21 +1,17 @@
 """Reading runs and their output."""
 
-from contextlib import suppress
-from typing import cast
-
-from redis import RedisError
+from collections.abc import Iterator
 
 from jobnet import store
 from jobnet.client.arguments import When
-from jobnet.client.context import Context, item_readers
-from jobnet.client.implementations.audit import record_of
+from jobnet.client.context import Context
+from jobnet.client.implementations.run_pages import Entry, Key, Keys, page_of
+from jobnet.client.implementations.run_reader import RunReader
+from jobnet.client.limits import Rest
 from jobnet.client.operations.runs import Output, RunState
-from jobnet.engine.graph.graph import Graph
-from jobnet.run_views import started_attempts
-from jobnet.timing.instants import UTC, parse_time, parse_zone
-from jobnet.views import Run, RunInFull
-
-RUN_ACTIONS = ("cancel", "suspend", "continue", "rerun", "release", "mark", "waive", "done", "override_job")
+from jobnet.engine import records
+from jobnet.timing.instants import UTC, parse_time
+from jobnet.views import JobInFull, Record, Run, RunInFull
 
 
 def runs(
@@ -31,53 +27,60 @@ def runs(
 ) -> list[Run]:
     with context.database.read() as connection:
         zone = context.zone_of(connection, jobnet) if jobnet else UTC
-        found = store.runs.page(
-            connection,
-            context.tenant,
-            jobnet,
-            limit,
-            state=state,
-            before=context.run(connection, before, jobs=False) if before else None,
-            since=parse_time(str(since), zone) if since else None,
-            until=parse_time(str(until), zone) if until else None,
-            late=late,
-        )
-        return context.views(connection, found)
+        first = context.run(connection, before, jobs=False) if before else None
+        begins, ends = (parse_time(str(each), zone) if each else None for each in (since, until))
+
+        def read(last: records.Run | None, count: int) -> list[records.Run]:
+            return store.runs.page(
+                connection,
+                context.tenant,
+                jobnet,
+                count,
+                state=state,
+                before=last or first,
+                since=begins,
+                until=ends,
+                late=late,
+            )
+
+        steps = context.page.steps(read, limit)
+        return context.page.fill(view for some in steps for view in context.views(connection, some))
 
 
-def show(context: Context, run_id: str, *, items: int, job: str | None) -> RunInFull:
+def show(context: Context, run_id: str, *, items: int, job: str | None, after: str | None) -> RunInFull:
     with context.database.read() as connection:
-        run = context.run(connection, run_id, jobs=False)
-        view = cast(RunInFull, context.views(connection, [run], True, items, job or "")[0])
-        given = store.commands.given_to(connection, context.tenant, [run_id], RUN_ACTIONS)
-    view.commands = [record_of(command, parse_zone(view.timezone)) for command in given]
+        reader = RunReader(context, connection, run_id)
+        names, view = reader.choose_all(items, job), reader.head()
+
+        def entries(keys: Keys, edge: Key) -> Iterator[Entry[Record | tuple[str, JobInFull]]]:
+            # The commands come first, so that they are as old as the run's own fields.
+            if edge < (1,):
+                yield from (((0, each.id), each) for each in reader.commands(edge[-1] if edge else 0))
+            following = [name for name, key in keys.items() if key > edge]
+            yield from ((keys[name], (name, each)) for name, each in reader.jobs_in_full(following))
+
+        parts, place = page_of(context.page, reader, names, after, entries, beside=view)
+    view.commands = [part for part in parts if isinstance(part, Record)]
+    view.jobs = dict(part for part in parts if isinstance(part, tuple))
+    if place:
+        context.page.rest = Rest("show", {"run_id": run_id, "items": items, "job": job, "after": place})
     return view
 
 
-def logs(context: Context, run_id: str, job: str | None, *, items: int) -> list[Output]:
+def logs(context: Context, run_id: str, job: str | None, *, items: int, after: str | None) -> list[Output]:
     with context.database.read() as connection:
-        run = context.run(connection, run_id)
-        plan = run.plan_in(context.catalog.get(connection, run.version))
-        graph, (first, read) = Graph.of(run, plan), item_readers(connection, run)
-        if job:
-            graph.reach(job, read, run.id)
-        chosen = [name for name in graph.plan.jobs if not job or f"{name}/".startswith(f"{job}/")]
-        graph.add_items(map(graph.plan.jobs.__getitem__, chosen), first, read, items)
-        jobs = [graph.jobs[name] for name in graph.in_order(chosen)]
-        store.jobs.add_earlier_attempts(connection, run.id, jobs)
-        attempts = [
-            (each.name, number, attempt)
-            for each in jobs
-            for number, attempt in enumerate(started_attempts(each), 1)
-            if attempt.node
-        ]
-        texts: dict[str, tuple[str, int]] = {}
-        with suppress(RedisError):
-            texts = {each.id: context.backend.redis.output(each.id) for _, _, each in attempts if each.state is None}
-        texts |= store.runs.outputs(connection, run_id, (each.id for _, _, each in attempts))
-    return [
-        Output(name, number, each.state or "running", *texts.get(each.id, ("", 0))) for name, number, each in attempts
-    ]
+        reader = RunReader(context, connection, run_id)
+
+        def entries(keys: Keys, edge: Key) -> Iterator[Entry[Output]]:
+            # The 0 puts a job's own attempts before those of its items.
+            attempts = reader.attempts(name for name, key in keys.items() if key >= edge[:-2])
+            following = (each for each in attempts if (*keys[each.job], 0, each.number) > edge)
+            return (((*keys[each.job], 0, each.attempt), each) for each in reader.outputs(following))
+
+        outputs, place = page_of(context.page, reader, reader.choose_within(job, items), after, entries)
+    if place:
+        context.page.rest = Rest("logs", {"run_id": run_id, "job": job, "items": items, "after": place})
+    return outputs
 
 
 def tenant_of(context: Context, run_id: str) -> str | None:

@@ -52,7 +52,12 @@ def unschedule(context: Context, jobnet: str, name: str, *, comment: str | None)
 def schedules(context: Context, jobnet: str, *, after: str | None, limit: int) -> list[Schedule]:
     with context.database.read() as connection:
         now = context.head(connection, jobnet).now
-        return _views(context, connection, store.schedules.page(connection, context.tenant, jobnet, limit, after), now)
+
+        def read(last: Cursor | None, count: int) -> list[Cursor]:
+            return store.schedules.page(connection, context.tenant, jobnet, count, last.key if last else after)
+
+        steps = context.page.steps(read, limit)
+        return context.page.fill(view for some in steps for view in _views(context, connection, some, now))
 
 
 def _views(context: Context, connection: store.Connection, cursors: list[Cursor], now: int) -> list[Schedule]:

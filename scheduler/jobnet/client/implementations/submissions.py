@@ -1,5 +1,6 @@
 """Starting work. Each is committed before it returns, or with the caller's `connection`, even with no scheduler up."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -7,6 +8,7 @@ from datetime import date, timedelta
 from jobnet import store
 from jobnet.client.arguments import Span, When, Words
 from jobnet.client.context import Context
+from jobnet.client.limits import ROWS_READ_AT_ONCE, Rest
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params, text_of
@@ -14,6 +16,7 @@ from jobnet.engine import records
 from jobnet.engine.dates import once
 from jobnet.errors import BadInput, Refused
 from jobnet.planning.submissions import debounce, new_submission
+from jobnet.store.bulk import chunks
 from jobnet.store.submissions import Destination
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import Instant, parse_date, parse_duration, parse_time
@@ -60,8 +63,36 @@ def submit_many(
     comment: str | None,
     connection: object,
 ) -> list[Run]:
-    keys = [f"batch:{number}:{key}" for number in range(len(params))] if key else None
-    return _submit(context, jobnet, params, keys, _Terms(_day(business_date), delay, at, again), comment, connection)
+    keys = _batch_keys(key, range(len(params))) if key else None
+    # The rest of a batch is found by its key, so one that has none gets one if it takes more than a page.
+    key = key or context.backend.ids.attempt()
+    terms = _Terms(_day(business_date), delay, at, again, spare_key=key)
+    views = _submit(context, jobnet, params, keys, terms, comment, connection)
+    if context.page.is_full:
+        context.page.rest = Rest("batch", {"jobnet": jobnet, "key": key, "count": len(params), "start": len(views)})
+    return views
+
+
+def batch(context: Context, jobnet: str, key: str, count: int, *, start: int) -> list[Run]:
+    with context.database.read() as connection:
+        context.zone_of(connection, jobnet)  # It refuses a jobnet that never was.
+        own = store.submissions.Own(context.database, connection)
+
+        def numbered() -> Iterator[tuple[int, Run]]:
+            for numbers in chunks(range(start, count), ROWS_READ_AT_ONCE):
+                keys = _batch_keys(key, numbers)
+                found = own.runs_by_key(context.tenant, jobnet, keys)
+                runs = {number: found[each] for number, each in zip(numbers, keys, strict=True) if each in found}
+                yield from zip(runs, context.views(connection, list(runs.values())), strict=True)
+
+        taken = context.page.fill(numbered())
+    if context.page.is_full:
+        context.page.rest = Rest("batch", {"jobnet": jobnet, "key": key, "count": count, "start": taken[-1][0] + 1})
+    return [view for _, view in taken]
+
+
+def _batch_keys(key: str, numbers: Iterable[int]) -> list[str]:
+    return [f"batch:{number}:{key}" for number in numbers]
 
 
 @dataclass
@@ -71,6 +102,8 @@ class _Terms:
     at: When | None
     again: bool
     debounce: str | None = None
+    spare_key: str = ""
+    """The key that a batch with none is stored under, if its answer takes more than a page."""
 
     def due(self, now: Instant, definition: Definition) -> Instant | None:
         if self.delay is not None and self.at is not None:
@@ -120,6 +153,10 @@ def _submit(
             once.refuse_repeats(
                 store.dates.ledger(connection), head.definition, fresh, store.dates.unread(connection, fresh)
             )
+        views = [] if keys else context.page.fill(context.new_views(head, runs))
+        if context.page.is_full:
+            for run, key in zip(runs, _batch_keys(terms.spare_key, range(len(runs))), strict=True):
+                run.key = key
         with destination.together() if len(runs) > 1 or comment or terms.again else nullcontext():
             if keys and len(runs) > 1:
                 stored_under_keys()  # So that a refusal leaves no part of the batch in a caller's transaction.
@@ -141,7 +178,7 @@ def _submit(
                 )
         what = "delayed" if runs and runs[0].not_before else "submissions"
         destination.after_commit(lambda: context.backend.wake(what))
-        return context.views(connection, stored) if keys else context.new_views(head, runs)
+        return context.page.fill(context.views(connection, stored)) if keys else views
 
 
 def _destination(context: Context, own: store.Connection, callers: object) -> Destination:

@@ -15,20 +15,26 @@ from jobnet.definitions.named_calendars import named_in
 from jobnet.errors import BadInput, Refused
 from jobnet.timing.instants import to_datetime
 
+ALL_VERSIONS = 2**31 - 1
 
-def history(context: Context, jobnet: str) -> list[Version]:
+
+def history(context: Context, jobnet: str, *, limit: int | None, before: int | None) -> list[Version]:
     with context.database.read() as connection:
         zone = context.zone_of(connection, jobnet)
         current = store.jobnets.version_of(connection, context.tenant, jobnet)
-        stored = store.jobnets.versions(connection, context.tenant, jobnet)
-    return [
-        Version(each.number, to_datetime(each.applied_at, zone), each.who, each.comment, each.id == current)
-        for each in reversed(stored)
-    ]
+
+        def read(last: store.jobnets.StoredVersion | None, count: int) -> list[store.jobnets.StoredVersion]:
+            return store.listing.history(connection, context.tenant, jobnet, count, last.number if last else before)
+
+        return context.page.fill(
+            Version(each.number, to_datetime(each.applied_at, zone), each.who, each.comment, each.id == current)
+            for some in context.page.steps(read, limit or ALL_VERSIONS)
+            for each in some
+        )
 
 
 def diff(context: Context, jobnet: str, *, from_version: int | None, to: int | None) -> list[Difference]:
-    to = to or history(context, jobnet)[0].version
+    to = to or history(context, jobnet, limit=1, before=None)[0].version
     earlier = from_version or to - 1
     with context.database.read() as connection:
         after = context.body(connection, jobnet, to)

@@ -33,7 +33,7 @@ class Restarted:
     """False until a scheduler has taken the command."""
 
 
-@operation("POST", "runs/{run_id}/cancel", "operator")
+@operation("POST", "runs/{run_id}/cancel", "operator", linked=True)
 def cancel(run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
     """Stop its jobs. The run ends once their processes are gone."""
 
@@ -55,17 +55,17 @@ def cancel_many(
     """
 
 
-@operation("POST", "runs/{run_id}/suspend", "operator")
+@operation("POST", "runs/{run_id}/suspend", "operator", linked=True)
 def suspend(run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
     """Let its running jobs end, and start no more."""
 
 
-@operation("POST", "runs/{run_id}/continue", "operator")
+@operation("POST", "runs/{run_id}/continue", "operator", linked=True)
 def continue_(run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
     """Undo `suspend`."""
 
 
-@operation("POST", "runs/{run_id}/release", "operator")
+@operation("POST", "runs/{run_id}/release", "operator", linked=True)
 def release(
     run_id: Name,
     job: Words,
@@ -80,7 +80,7 @@ def release(
     """
 
 
-@operation("POST", "runs/{run_id}/mark", "operator")
+@operation("POST", "runs/{run_id}/mark", "operator", linked=True)
 def mark(
     run_id: Name,
     job: Words,
@@ -92,7 +92,7 @@ def mark(
     """Settle a job by hand, such as an `unknown` one whose outcome you have found out."""
 
 
-@operation("POST", "runs/{run_id}/rerun", "operator")
+@operation("POST", "runs/{run_id}/rerun", "operator", linked=True)
 def rerun(
     run_id: Name,
     *,

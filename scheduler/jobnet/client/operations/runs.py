@@ -15,6 +15,8 @@ from jobnet.views import Run, RunInFull
 RunState = Literal["waiting", "running", "held", "cancelled", "error", "warning", "finished", "skipped", "missed"]
 ITEMS = 10_000
 Items = Annotated[int, Field(ge=0, le=limits.ITEMS)]
+Place = Annotated[str, Field(pattern=r"^[0-9]{1,19}(\.[0-9]{1,18}){1,200}$")]
+"""Where a page of a run ended, as the `Link` header gives it."""
 
 
 @dataclass
@@ -41,11 +43,12 @@ def runs(
     """Newest first, by scheduled time. For the next page, pass the last run's id as `before`."""
 
 
-@operation("GET", "runs/{run_id}", "viewer")
-def show(run_id: Name, *, items: Items = ITEMS, job: Words | None = None) -> RunInFull:
+@operation("GET", "runs/{run_id}", "viewer", linked=True)
+def show(run_id: Name, *, items: Items = ITEMS, job: Words | None = None, after: Place | None = None) -> RunInFull:
     """One run, with every attempt and every command given to it.
 
     Of each `for_each` job it has `items` items, the failed ones first, and the item that `job` lies in.
+    Only the link to a further page gives `after`.
     """
 
 
@@ -63,9 +66,9 @@ def wait(client: Caller, run_id: str, timeout: float | None = None) -> Steps[Run
         pause = min(pause * 1.5, 0.25)
 
 
-@operation("GET", "runs/{run_id}/logs", "viewer")
-def logs(run_id: Name, job: Words | None = None, *, items: Items = ITEMS) -> list[Output]:
+@operation("GET", "runs/{run_id}/logs", "viewer", linked=True)
+def logs(run_id: Name, job: Words | None = None, *, items: Items = ITEMS, after: Place | None = None) -> list[Output]:
     """The output of each attempt, of one job or all. That of a running one is about half a second behind.
 
-    Of each `for_each` job it has `items` items, the failed ones first.
+    Of each `for_each` job it has `items` items, the failed ones first. Only the link to a further page gives `after`.
     """

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from jobnet import limits
-from jobnet.client.arguments import InProcess, Key, Name, Span, When, Words
+from jobnet.client.arguments import InProcess, Key, Limit, Name, Span, When, Words
 from jobnet.client.operation import operation
 from jobnet.definitions.params import Params
 from jobnet.views import Run
@@ -33,7 +33,7 @@ def submit(
     """
 
 
-@operation("POST", "jobnets/{jobnet}/batches", "operator", large=True)
+@operation("POST", "jobnets/{jobnet}/batches", "operator", linked=True, large=True)
 def submit_many(
     jobnet: Name,
     params: Annotated[list[Params], Field(max_length=limits.RUNS_AT_ONCE)],
@@ -47,6 +47,13 @@ def submit_many(
     connection: InProcess[object] = None,
 ) -> list[Run]:
     """One run for each mapping, in one transaction. The same `key` gives the same runs, position by position."""
+
+
+@operation("GET", "jobnets/{jobnet}/batches", "viewer", linked=True)
+def batch(
+    jobnet: Name, key: Key, count: Limit, *, start: Annotated[int, Field(ge=0, le=limits.RUNS_AT_ONCE)] = 0
+) -> list[Run]:
+    """The runs that `submit_many` made under `key`, as they stand: of its first `count`, those from `start` on."""
 
 
 @operation("POST", "signals/{name}", "operator")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from jobnet.client.arguments import Name, VersionNumber, Words
+from jobnet.client.arguments import Limit, Name, VersionNumber, Words
 from jobnet.client.operation import operation
 from jobnet.client.operations.changes import Change
 from jobnet.definitions.differences import Difference
@@ -19,9 +19,9 @@ class Version:
     """No version of a deleted jobnet is."""
 
 
-@operation("GET", "jobnets/{jobnet}/history", "viewer")
-def history(jobnet: Name) -> list[Version]:
-    """Every version of a jobnet, newest first. A deleted jobnet keeps them."""
+@operation("GET", "jobnets/{jobnet}/history", "viewer", paged=("before", "version"))
+def history(jobnet: Name, *, limit: Limit | None = None, before: VersionNumber | None = None) -> list[Version]:
+    """Every version of a jobnet, or `limit` of those `before` one, newest first. A deleted jobnet keeps them."""
 
 
 @operation("GET", "jobnets/{jobnet}/diff", "viewer")

@@ -61,7 +61,7 @@ def act(request: Request, session: SignedIn, fields: Form, tenant: str, command:
     arguments = route.check(given)
     if command == "submit" and (repeat := repeat_of(client.context, arguments, bool(confirmed))):
         return _ask(request, session, client.tenant, fields, repeat)
-    result = client.carry_out(route, arguments)
+    result, _ = client.first_page(route, arguments)
     if command == "rerun_many":
         _require_all(result)
     target = address(client.tenant, "runs", result.id) if command == "submit" else back

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Duration, format_duration, to_instant
+from jobnet.web.bounds import LIMITS, joined
 
 SIGNS = {
     "finished": "✓",
@@ -120,5 +121,5 @@ _templates.filters |= {
 def render(
     template: str, status: int = 200, /, headers: Mapping[str, str] | None = None, **values: Any
 ) -> HTMLResponse:
-    text = _templates.get_template(template).render(values)
-    return HTMLResponse(text.encode(errors="replace"), status, headers)
+    pieces = (text.encode(errors="replace") for text in _templates.get_template(template).generate(values))
+    return HTMLResponse(joined(pieces, LIMITS, "Use the command line for this."), status, headers)

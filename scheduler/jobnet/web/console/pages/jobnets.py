@@ -81,17 +81,18 @@ def jobnet_page(visit: Visiting, name: Name, month: Words = "", at: Words = "") 
 @router.get("/t/{tenant}/jobnets/{name}/versions")
 def versions(visit: Visiting, name: Name, version: int = 0, base: int = 0, page: Page = 0) -> Response:
     """What `version` changed, against `base` or the one before it."""
-    history, differences = visit.client.history(name), []
-    version = version or history[0].version
+    latest, differences = visit.client.history(name, limit=1)[0].version, []
+    history = visit.client.history(name, limit=PAGE + 1, before=max(1, latest + 1 - page * PAGE))
+    version = version or latest
     with visit.trying():
         differences = visit.client.diff(name, from_version=base or None, to=version)
     return visit.show(
         "versions.html",
         name=name,
-        versions=history[page * PAGE : (page + 1) * PAGE],
-        latest=history[0].version,
+        versions=history[:PAGE],
+        latest=latest,
         page=page,
-        more=len(history) > (page + 1) * PAGE,
+        more=len(history) > PAGE,
         chosen=version,
         base=base or version - 1,
         differences=differences,

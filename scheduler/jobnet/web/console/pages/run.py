@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 
 from jobnet.client.arguments import Name, Words
+from jobnet.client.implementations.run_reader import RunReader, Tried
 from jobnet.client.operations.runs import Output
 from jobnet.engine.records import SUCCEEDED, URGENT_FIRST
 from jobnet.errors import NotFound
@@ -31,19 +32,23 @@ def run_page(
     items: Page = 0,
 ) -> Response:
     """`page` is of the jobs, and `items` is the page of a `for_each` job's items."""
-    run = None
-    # A rerun may have taken a version in which the job has another name, or a list that lacks the item.
-    with suppress(NotFound):
-        run = visit.client.show(run_id, items=(items + 1) * PAGE, job=job or None)
-    run = run or visit.client.show(run_id, items=PAGE)
-    job = job if job in run.jobs else ""
-    chosen = job or _most_telling(run)
-    output = None
-    if chosen and run.jobs[chosen].node and (attempt or not run.jobs[chosen].superseded):
-        # Another attempt may have begun since the run was read.
-        known = len(run.jobs[chosen].history)
-        output = _attempt([log for log in visit.client.logs(run_id, chosen, items=0) if log.attempt <= known], attempt)
     with visit.reading() as listing:
+        reader, names = RunReader(listing.context, listing.connection, run_id), None
+        # A rerun may have taken a version in which the job has another name, or a list that lacks the item.
+        with suppress(NotFound):
+            names = reader.choose_all((items + 1) * PAGE, job or None)
+        if names is None:
+            reader = RunReader(listing.context, listing.connection, run_id)
+            names = reader.choose_all(PAGE, None)
+        run, commands = reader.head(), reader.some_commands(PAGE + 1)
+        run.jobs, run.commands = {name: reader.view_of(reader.job(name)) for name in names}, commands[-PAGE:]
+        job = job if job in run.jobs else ""
+        chosen, output = job or _most_telling(run), None
+        if chosen:
+            # Only the job on show needs its outputs, and its earlier attempts.
+            run.jobs |= reader.jobs_in_full([chosen])
+            if run.jobs[chosen].node and (attempt or not run.jobs[chosen].superseded):
+                output = _output(reader, list(reader.attempts([chosen])), attempt)
         [line] = listing.lines([run_id])
     fan_outs = {name: _fan_outs_of(run, name) for name in run.jobs}
     flow = {name: each for name, each in run.jobs.items() if not fan_outs[name]}
@@ -56,6 +61,7 @@ def run_page(
         run=run,
         line=line,
         chosen=chosen,
+        more_commands=len(commands) > PAGE,
         boxed=within[-1] if within else None,
         graph=graph_of(flow, within[-1]) if within else None,
         output=output,
@@ -76,7 +82,9 @@ def run_page(
 
 @router.get("/t/{tenant}/runs/{run_id}/output")
 def whole_output(visit: Visiting, run_id: Name, job: Words, attempt: int = 0) -> Response:
-    output = _attempt(visit.client.logs(run_id, job, items=0), attempt)
+    with visit.reading() as listing:
+        reader = RunReader(listing.context, listing.connection, run_id)
+        output = _output(reader, list(reader.attempts(reader.choose_within(job, 0))), attempt)
     return PlainTextResponse(output.text if output else "")
 
 
@@ -89,9 +97,10 @@ def impact(visit: Visiting, run_id: Name) -> Response:
     return visit.show("impact.html", run_id=run_id, impact=found)
 
 
-def _attempt(outputs: list[Output], number: int) -> Output | None:
-    """By default, the last."""
-    return next((each for each in outputs if each.attempt == number), outputs[-1] if outputs else None)
+def _output(reader: RunReader, attempts: list[Tried], number: int) -> Output | None:
+    """Reads the output of the attempt with that number, or else of the last."""
+    chosen = [each for each in attempts if each.number == number][:1] or attempts[-1:]
+    return next(reader.outputs(chosen), None)
 
 
 def _attempts_around(count: int, output: Output | None) -> range:
