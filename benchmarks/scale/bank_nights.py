@@ -76,7 +76,7 @@ class Bank:
         idle = {"state": "up", "incarnation": "", "since": 0, "hosted": 0, "running": 0, "queued": 0}
         stored = [idle | {"name": name, "flags": rows.to_json(flags.given())} for name, flags in NODES.items()]
         with self._store.turn():
-            bulk.write(connection, (tables.nodes, "put", stored))
+            bulk.write(connection, (tables.nodes, "put", stored), commit=True)
         nodes = [NodeChanged(spec_of(name, flags), NodeState.UP) for name, flags in NODES.items()]
         self._engine = Engine(self._store.facts, Ids(Random(0)), self.now, nodes, [])
 

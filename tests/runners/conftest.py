@@ -53,7 +53,7 @@ class Node:
 
     def run(self, params=None, **work):
         facts = "attempt", "acme", "net", "main", "run", "2026-01-01T00:00:00+00:00", "2026-01-01"
-        return self.runner.run(Order(*facts, work, params or {}, None, AN_HOUR), 1)
+        return self.runner.run(Order(*facts, work, params or {}, AN_HOUR), 1)
 
 
 @pytest.fixture

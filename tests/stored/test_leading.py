@@ -181,9 +181,9 @@ def test_more_waiting_jobnets_than_one_step_takes_all_get_their_reasons(rig, mon
 def test_a_connection_that_the_server_ends_is_given_up_quietly(postgres, caplog):
     database = Database(postgres.new_database())
     with pytest.raises(Unreachable), database.read() as connection:
-        direct.run(connection, "SELECT pg_terminate_backend(pg_backend_pid())")
+        direct.run(connection, direct.Statement("SELECT pg_terminate_backend(pg_backend_pid())"))
     with database.read() as connection:
-        assert direct.run(connection, "SELECT 1").fetchall() == [(1,)]
+        assert direct.run(connection, direct.Statement("SELECT 1")) == [[(1,)]]
     database.close()
     assert not caplog.records
 

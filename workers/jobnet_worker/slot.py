@@ -4,10 +4,10 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Protocol
 
 import redis
+from msgspec.structs import replace
 
 from jobnet_worker.journal import Journal, clock
 from jobnet_worker.large_values import LargeValues

@@ -1,7 +1,7 @@
 """Users' values as JSON, in rows and in messages.
 
-msgspec codes jobnet's own records. It would write NaN as null, and it refuses a lone surrogate, both of which a job may
-hand on. So the standard library writes what users give, and reads whatever msgspec refuses.
+msgspec writes NaN as null and refuses a lone surrogate, and a job may hand on either. So the standard library writes
+again whatever has a null, and codes whatever msgspec refuses.
 """
 
 import json
@@ -34,7 +34,16 @@ class Large:
         return loads(self.json)
 
 
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=Large.value.fget).encode  # type: ignore[attr-defined]
+def _for_msgspec(value: Large) -> msgspec.Raw:
+    return msgspec.Raw(value.json)
+
+
+def _for_json(value: Large | msgspec.Struct) -> Any:
+    return value.value if isinstance(value, Large) else msgspec.structs.asdict(value)
+
+
+_quickly = msgspec.json.Encoder(enc_hook=_for_msgspec).encode
+_exactly = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_for_json).encode
 
 
 def loads(text: str | bytes | msgspec.Raw) -> Any:
@@ -45,12 +54,17 @@ def loads(text: str | bytes | msgspec.Raw) -> Any:
 
 
 def dumps(value: Any) -> bytes:
-    """Returns compact UTF-8. A `Large` is parsed only if it lies deeper than a mapping's own values."""
+    """Returns compact UTF-8. A `Large` is not parsed if it is the value itself, or one of a mapping's."""
     if isinstance(value, Large):
         return value.json
     if isinstance(value, dict) and Large in map(type, value.values()):
         return b"{%b}" % b",".join(b"%b:%b" % (dumps(name), dumps(each)) for name, each in value.items())
-    return _encode(value).encode(errors="backslashreplace")
+    try:
+        if b"null" not in (text := _quickly(value)):
+            return text
+    except UnicodeEncodeError:
+        pass
+    return _exactly(value).encode(errors="backslashreplace")
 
 
 def verbatim(value: Any) -> Any:

@@ -158,7 +158,7 @@ class Leader:
         resources, store, membership, engine = self._resources, self._store, self._membership, self.engine
         clock = resources.clock()
         looking = clock >= self._look_at or "nodes" in wakes
-        inputs = Inputs(reports=[*map(self._input_of, reports), *self._withdrawn])
+        inputs = Inputs(reports=[*map(self._input_of, reports), *self._withdrawn], is_inbox=True)
         self._withdrawn, verdicts, effects = [], Verdicts(), Effects()
         if looking:
             self._look_at = clock + self._look_every
@@ -169,13 +169,15 @@ class Leader:
         # Redis is never read inside the transaction, where a slow reply would hold up clients.
         writes = [self._outputs(reports, verdicts)]
         inputs.reports = self._quarantine.screen(inputs.reports, store.now)
-        with store.turn() as edited:
+        batch = max(1, min(size // 2, self._inbox_batch))
+        reads_inbox = looking or self._inbox_has_more or "submissions" in wakes
+        with store.turn(batch * reads_inbox) as (edited, inputs.submissions):
             self._passed_at = resources.clock()
             if edited:
                 self._take_edits(edited, inputs, clock)
             if looking and store.now >= self._tidy_at:
                 store.facts.tidy()
-            self._read_inbox(inputs, wakes, looking or bool(edited), size)
+            self._read_inbox(inputs, looking or bool(edited) or "delayed" in wakes, batch)
             changes = engine.step(store.now, inputs, size)
             self._note_inbox(len(inputs.submissions), changes.left_in_inbox)
             self._stamp(changes)
@@ -218,12 +220,10 @@ class Leader:
         if read:
             self._inbox_batch = read - left + 1 if left else min(STEP_SIZE, 2 * self._inbox_batch)
 
-    def _read_inbox(self, inputs: Inputs, wakes: set[str], looking: bool, size: int) -> None:
-        size, inputs.is_inbox = max(1, min(size // 2, self._inbox_batch)), True
-        if looking or self._inbox_has_more or "submissions" in wakes:
-            inputs.submissions = self._store.inbox.submissions(size)
+    def _read_inbox(self, inputs: Inputs, may_have_delayed: bool, size: int) -> None:
+        """Read what there is beside the new submissions."""
         inbox, now = self._store.inbox, self._store.now
-        if looking or "delayed" in wakes:
+        if may_have_delayed:
             self._next_delayed = inbox.next_delayed()
         if self._next_delayed is not None and self._next_delayed <= now:
             inputs.submissions += inbox.delayed(size, now)

@@ -106,7 +106,9 @@ class Membership:
                 # It may be an old one that a restore brought back. If it is not, the next one will show that.
                 fresh = age < FRESH_SECONDS and not succeeds(member.incarnation, beat.incarnation)
             if fresh or (beat.incarnation == member.incarnation and member.beat is None):
-                member.beat, member.flags, member.incarnation = beat, _flags_of(beat), beat.incarnation
+                if not member.beat or (member.beat.flags, member.beat.trusted) != (beat.flags, beat.trusted):
+                    member.flags = _flags_of(beat)
+                member.beat, member.incarnation = beat, beat.incarnation
                 member.monotonic_ahead = beat.monotonic - clock
             if fresh:
                 member.heard_at, member.has_news = clock, True

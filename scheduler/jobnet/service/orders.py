@@ -1,9 +1,12 @@
 """Between the engine's words and the wire's."""
 
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
 from jobnet.definitions.params import like
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Dispatch, Ended, FilesSeen, Report, Started, Withdrawn
-from jobnet.timing.instants import Duration, to_datetime
+from jobnet.timing.instants import Duration, Instant, to_datetime
 from jobnet_worker.protocol import messages
 from jobnet_worker.protocol.leader_side import Offer
 from jobnet_worker.values import Large
@@ -14,32 +17,42 @@ def order_of(engine: Engine, sent: Dispatch) -> tuple[messages.Order, dict[str, 
     run, attempt = sent.run, sent.attempt
     plan, spec, params = engine.work_of(sent)
     assert spec.work
-    params = {name: like(plan.params.get(name, spec.params.get(name)), value) for name, value in params.items()}
-    large = {name: value for name, value in params.items() if isinstance(value, Large)}
+    large: dict[str, Large] = {}
+    for name, given in params.items():
+        value = params[name] = like(plan.params.get(name, spec.params.get(name)), given)
+        if isinstance(value, Large):
+            large[name], params[name] = value, ""
     order = messages.Order(
         attempt.id,
         run.tenant,
         run.jobnet,
         spec.name,
         run.id,
-        to_datetime(run.scheduled_at, plan.zone).isoformat(),
+        _iso(run.scheduled_at, plan.zone),
         run.business_date,
         spec.work.as_json,
-        params | dict.fromkeys(large),
-        spec.timeout,
+        params,
         attempt.lease,
+        spec.timeout,
         sent.job.retry_state,
         sent.job.earlier + len(sent.job.attempts),
         spec.grace,
         bool(spec.followers or spec.parent),
-        large={name: value.id for name, value in large.items()},
     )
+    if large:
+        order.large = {name: value.id for name, value in large.items()}
     if node := engine.nodes.get(attempt.node or ""):
         order.generation = node.spec.generation
     if run.traceparent:
         first = order.number == 1 and not (spec.after or spec.parent or run.rerun)
         order.traceparent, order.ready_at = run.traceparent, run.scheduled_at if first else sent.job.at
     return order, large
+
+
+@lru_cache(maxsize=256)
+def _iso(at: Instant, zone: ZoneInfo) -> str:
+    """Runs come in batches and herds of one instant, and a run's jobs share it."""
+    return to_datetime(at, zone).isoformat()
 
 
 def offer_of(engine: Engine, sent: Dispatch, order: messages.Order) -> Offer:

@@ -1,15 +1,15 @@
 """Many rows in few statements. On PostgreSQL, any number of tables are written in one round trip."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from typing import Literal, TypeVar
 
+import msgspec
 from sqlalchemy import Connection, Table
 
 from jobnet.store import direct
-from jobnet.store.rows import Values
+from jobnet.store.rows import Row, values_of
 
 T = TypeVar("T")
 Mode = Literal["insert", "add", "put", "tally", "update", "delete"]
@@ -17,9 +17,9 @@ Mode = Literal["insert", "add", "put", "tally", "update", "delete"]
 
 All but `insert` go by primary key.
 """
-Write = tuple[Table, Mode, Sequence[Values]]
+Write = tuple[Table, Mode, Sequence[Row]]
 
-_encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
+_COMMIT = direct.Statement("COMMIT")
 
 
 def chunks(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
@@ -28,17 +28,26 @@ def chunks(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
         yield chunk
 
 
-def write(connection: Connection, *writes: Write) -> None:
+def write(connection: Connection, *writes: Write, commit: bool = False) -> None:
     """All rows of one write have the same columns, and no row is in two writes."""
-    shapes = tuple((table, mode, tuple(rows[0])) for table, mode, rows in writes if rows)
-    batches = [rows for _, _, rows in writes if rows]
+    given = [each for each in writes if each[2]]
+    shapes = tuple((table, mode, _columns(rows[0])) for table, mode, rows in given)
     if connection.dialect.name != "postgresql":
-        for shape, rows in zip(shapes, batches, strict=True):
-            connection.exec_driver_sql(_for_sqlite(*shape), list(rows))
-    elif shapes:
-        # An insert has only one plan, so any connection may keep it.
-        prepare = all(mode not in ("update", "delete") for _, mode, _ in shapes) or None
-        direct.run(connection, _for_postgresql(shapes), [_encode(rows) for rows in batches], prepare=prepare)
+        for shape, (_, _, rows) in zip(shapes, given, strict=True):
+            connection.exec_driver_sql(_for_sqlite(*shape), list(map(values_of, rows)))
+        if commit:
+            connection.commit()
+    elif shapes or commit:
+        statements = [_COMMIT] if commit else []
+        if shapes:
+            one_plan = all(mode not in ("update", "delete") for _, mode, _ in shapes)
+            batches = [msgspec.json.encode(rows) for _, _, rows in given]
+            statements.insert(0, direct.Statement(_for_postgresql(shapes), batches, one_plan))
+        direct.run(connection, *statements)
+
+
+def _columns(row: Row) -> tuple[str, ...]:
+    return row.__struct_fields__ if isinstance(row, msgspec.Struct) else tuple(row)
 
 
 def _parts(table: Table, mode: Mode, columns: tuple[str, ...]) -> tuple[str, list[str], list[str], str]:
@@ -72,9 +81,9 @@ def _for_sqlite(table: Table, mode: Mode, columns: tuple[str, ...]) -> str:
 @cache
 def _for_postgresql(shapes: tuple[tuple[Table, Mode, tuple[str, ...]], ...]) -> str:
     statements = []
-    for table, mode, columns in shapes:
+    for number, (table, mode, columns) in enumerate(shapes, 1):
         listed, keys, others, conflict = _parts(table, mode, columns)
-        given = f"json_populate_recordset(NULL::{table.name}, %s::json) AS given"
+        given = f"json_populate_recordset(NULL::{table.name}, ${number}::json) AS given"
         matching = " AND ".join(f'{table.name}."{name}" = given."{name}"' for name in keys)
         if mode == "delete" and len(keys) == 1:
             # With no join, even a plan from when the table was small goes by the key.

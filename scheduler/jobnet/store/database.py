@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from sqlalchemy import BigInteger, ColumnElement, Connection, exc, literal, literal_column, select
@@ -45,21 +45,30 @@ class Database:
         cause = str(error.orig).strip().partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip()
         return Unreachable(f"Cannot use the database at {self.where}: {cause.rstrip('.')}.")
 
-    def begin(self, connection: Connection) -> None:
+    def begin(self, connection: Connection, *first: direct.Statement) -> list[list[tuple[Any, ...]]]:
+        """Start a transaction. Returns the rows of its `first` statements, which share the round trip."""
         if not connection.in_transaction():
             connection.begin()  # It sends nothing, but `commit` does nothing without it.
-        direct.run(connection, connection.info.get("begin", "BEGIN") if self.postgresql else "BEGIN IMMEDIATE")
+        opening = connection.info.get("begin") or [direct.Statement("BEGIN" if self.postgresql else "BEGIN IMMEDIATE")]
+        return direct.run(connection, *opening, *first)[len(opening) :]
 
     def dedicate(self, connection: Connection, settings: Mapping[str, str]) -> None:
         """Give PostgreSQL these settings for all later transactions of a connection that nobody else will get."""
         if connection.info.get("pooled"):
             # The session is shared with the pooler's other clients, so only a transaction is ours to change.
             local = (f"SET LOCAL {name} = '{value}'" for name, value in settings.items())
-            connection.info["begin"] = "; ".join(("BEGIN", *local))
+            connection.info["begin"] = list(map(direct.Statement, ("BEGIN", *local)))
         elif self.postgresql:
             connection.exec_driver_sql("; ".join(f"SET {name} = '{value}'" for name, value in settings.items()))
             driver: Any = connection.connection.dbapi_connection
-            driver.prepare_threshold = 2
+            driver.prepare_threshold, connection.info["dedicated"] = 2, True
+
+    def roll_back(self, connection: Connection) -> None:
+        """For a dedicated connection. psycopg's own way would also drop the statements that `direct` has prepared."""
+        if self.postgresql and not connection.invalidated:
+            with suppress(exc.DBAPIError):
+                direct.run(connection, direct.Statement("ROLLBACK"))
+        connection.rollback()
 
     @contextmanager
     def write(self) -> Iterator[Connection]:

@@ -1,10 +1,10 @@
 """The records of business dates, and the runs of one date."""
 
-import json
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
+import msgspec
 from sqlalchemy import Connection, Select, Text, and_, bindparam, func, literal_column, select, text, true
 
 from jobnet.engine.dates.ledger import Ledger
@@ -26,14 +26,14 @@ _RUNS_OF_LOCK = _RUNS.where(_runs.lock == bindparam("lock"))
 
 
 def row_of(record: DateRecord) -> rows.Values:
-    return record._asdict() | {"entries": rows.to_json(record.entries)}
+    return record._asdict() | {"entries": rows.record_json(record.entries)}
 
 
 def _record_of(row: tuple[Any, ...]) -> DateRecord:
     """One whose entries are broken counts as unknown, so that it stops no other date and runs nothing twice."""
     stored = DateRecord._make(row)
     try:
-        lists = json.loads(row[4])
+        lists = msgspec.json.decode(row[4])
         entries = tuple(Entry._make((*e[:2], _OUTCOMES[e[2]], *e[3:8], _ORIGINS.get(e[8]), *e[9:])) for e in lists)
     except (ValueError, TypeError, LookupError):
         entries = (
@@ -74,7 +74,7 @@ class SqlDates:
 
     def records(self, keys: Collection[DateKey]) -> list[DateRecord]:
         by_keys = _by_keys(self._connection.dialect.name == "postgresql")
-        return list(map(_record_of, self._fetch(by_keys, keys=rows.to_json(list(keys)))))
+        return list(map(_record_of, self._fetch(by_keys, keys=rows.record_json(list(keys)))))
 
     def search(self, key: QueueKey, search: DateSearch) -> Iterator[DateRecord]:
         statement, limit = _search(search.unsettled, search.success_since is not None, search.newest_first), FIRST_PAGE

@@ -1,11 +1,11 @@
-"""The few statements of every pass, sent straight to the driver's cursor, which costs a fifth of SQLAlchemy's way.
+"""The few statements of every pass, sent straight to the driver, which costs a fraction of SQLAlchemy's way.
 
 Values are neither converted nor watched by SQLAlchemy, and a transaction must have been started by `Database.begin`.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, wraps
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
 from sqlalchemy import ClauseElement, Connection, Dialect, event, exc
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -15,8 +15,15 @@ from jobnet.engine.facts import FactsUnavailable
 P = ParamSpec("P")
 R = TypeVar("R")
 
-QUERIES = "queries"
-"""The key in a connection's `info` of the count of its statements."""
+QUERIES, PIPELINE = "queries", "pipeline"
+"""The keys in a connection's `info` of the count of its round trips, and of its `Pipeline`."""
+
+
+class Statement(NamedTuple):
+    sql: str
+    values: Sequence[Any] = ()
+    one_plan: bool = True
+    """Whether a plan from when the tables were small suits it for good, so that any connection may keep that."""
 
 
 def count_all(connection: Connection) -> None:
@@ -28,33 +35,47 @@ def _count(info: dict[str, Any]) -> None:
     info[QUERIES] = info.get(QUERIES, 0) + 1
 
 
-def run(connection: Connection, sql: str, values: Sequence[Any] | Mapping[str, Any] = (), **options: Any) -> Any:
-    """Returns the cursor, whose rows last until the next call. It fails as `Connection.execute` does."""
-    failure = connection.dialect.loaded_dbapi.Error
-    _count(connection.info)
+def run(connection: Connection, *statements: Statement) -> list[list[tuple[Any, ...]]]:
+    """Returns the rows of each. On PostgreSQL they share one round trip. It fails as `Connection.execute` does."""
+    info, dialect = connection.info, connection.dialect
+    _count(info)
+    driver: Any = connection.connection.dbapi_connection
     try:
-        # A cursor that is kept also keeps its adapters.
-        if (cursor := connection.info.get("cursor")) is None:
-            cursor = connection.info["cursor"] = connection.connection.cursor()
-        return cursor.execute(sql, values, **options)
-    except failure as error:
-        if connection.dialect.is_disconnect(error, connection.connection.dbapi_connection, None):
-            connection.invalidate()
-        raise exc.DBAPIError.instance(sql, None, error, failure, dialect=connection.dialect) from error
+        if dialect.name != "postgresql":
+            return [driver.execute(each.sql, each.values).fetchall() for each in statements]
+        pipeline = info[PIPELINE]
+        try:
+            # Behind a pooler, the next transaction may get another server process.
+            may, must = not info["pooled"], info.get("dedicated", False)
+            found: list[list[tuple[Any, ...]]] = pipeline.run(
+                [(sql, values, may and (one_plan or must)) for sql, values, one_plan in statements]
+            )
+            return found
+        finally:
+            if pipeline.is_busy or driver.closed:
+                connection.invalidate()
+    except dialect.loaded_dbapi.Error as error:
+        raise exc.DBAPIError.instance(None, None, error, dialect.loaded_dbapi.Error, dialect=dialect) from error
 
 
 @lru_cache(maxsize=64)
-def _compiled(statement: ClauseElement, dialect: Dialect) -> SQLCompiler:
-    return cast(SQLCompiler, statement.compile(dialect=dialect))
+def _compiled(query: ClauseElement, dialect: Dialect) -> SQLCompiler:
+    if dialect.name == "postgresql":
+        dialect = cast(Any, type(dialect))(paramstyle="numeric_dollar")
+    return cast(SQLCompiler, query.compile(dialect=dialect))
 
 
-def fetch(connection: Connection, statement: ClauseElement, **given: Any) -> list[tuple[Any, ...]]:
-    """For a statement that is built once, has no list among its values, and goes by one key or a partial index."""
-    compiled = _compiled(statement, connection.dialect)
-    values = compiled.construct_params(given)
-    ordered = [values[name] for name in compiled.positiontup or ()] if compiled.positional else values
-    options = {"prepare": True} if connection.dialect.name == "postgresql" else {}
-    return list(run(connection, compiled.string, ordered, **options).fetchall())
+def bound(connection: Connection, query: ClauseElement, **given: Any) -> Statement:
+    """For a query that is built once, has no list among its values, and goes by one key or a partial index."""
+    compiled = _compiled(query, connection.dialect)
+    values = [
+        given[name] if name in given else compiled.binds[name].effective_value for name in compiled.positiontup or ()
+    ]
+    return Statement(compiled.string, values)
+
+
+def fetch(connection: Connection, query: ClauseElement, **given: Any) -> list[tuple[Any, ...]]:
+    return run(connection, bound(connection, query, **given))[0]
 
 
 def query(method: Callable[P, R]) -> Callable[P, R]:

@@ -4,7 +4,6 @@ import os
 import re
 import select
 import sqlite3
-import sys
 import time
 from itertools import zip_longest
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from sqlalchemy import URL, Engine, create_engine, event, exc, make_url
 
 from jobnet.errors import BadInput, JobnetError
+from jobnet.store import direct
 
 OLDEST_SQLITE = (3, 35)
 """The first with RETURNING."""
@@ -52,6 +52,8 @@ def open_engine(url: str) -> tuple[Engine, str]:
 def _postgresql(url: URL, hosts: str) -> tuple[Engine, str]:
     import psycopg
 
+    from jobnet.store.pipeline import Pipeline
+
     try:
         address = psycopg.conninfo.conninfo_to_dict(f"postgresql://{hosts}")
     except psycopg.ProgrammingError:
@@ -81,10 +83,9 @@ def _postgresql(url: URL, hosts: str) -> tuple[Engine, str]:
             )
         # A pooler greets its client with a process id of its own making, since no one server process is the client's.
         pooled = connection.execute("SELECT pg_backend_pid()").fetchone() != (connection.info.backend_pid,)
-        record.info["pooled"] = pooled
-        # Prepare only on request: a plan from when the tables were small can take minutes after a large `apply`.
-        # Behind a pooler never, since the next transaction may get another server process.
-        connection.prepare_threshold = None if pooled else sys.maxsize
+        record.info["pooled"], record.info[direct.PIPELINE] = pooled, Pipeline(connection)
+        # A plan from when the tables were small can take minutes after a large `apply`.
+        connection.prepare_threshold = None
         return connection
 
     event.listen(engine, "checkout", _refuse_if_ended)

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select, bindparam, select, text, union_all
 
-from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
 from jobnet.engine.messages import Event, Poisoned, RateUse
 from jobnet.engine.records import (
@@ -81,6 +81,7 @@ _FORMER = _FORMER.where(_former.until > bindparam("since")).order_by(_former.unt
 _FORMER_OF_LOCK = _FORMER.where(_former.lock == bindparam("lock"))
 _FAILING = select(tables.failing.c.scheduled_at).filter_by(tenant=bindparam("tenant"), jobnet=bindparam("jobnet"))
 _DEFAULT_TENANT = Tenant()
+DEFINITIONS_AT_HAND = 16
 
 
 class SqlFacts:
@@ -95,6 +96,8 @@ class SqlFacts:
         self._remembered = Remembered(connection)
         self._subscriptions = Subscriptions(connection)
         self._none_made: set[int] = set()
+        # The engine asks a dozen times for each run, which the catalog's lock and order would make slow.
+        self.definition: Any = lru_cache(DEFINITIONS_AT_HAND)(direct.query(partial(catalog.get, connection)))
         self._tenants = self._read_tenants(select(tables.tenants))
         self.deadlines.look_ahead()
         self.look_ahead()
@@ -136,10 +139,6 @@ class SqlFacts:
             for chunk in chunks(rows.run_of(row, strict=True) for row in self._connection.execute(query)):
                 self.prefetch(run.version for run in chunk)
                 yield from with_open_items(self._connection, with_jobs(self._connection, chunk, strict=True))
-
-    @direct.query
-    def definition(self, version: int) -> Definition:
-        return self._catalog.get(self._connection, version)
 
     @direct.query
     def prefetch(self, versions: Iterable[int]) -> None:

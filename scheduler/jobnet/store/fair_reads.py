@@ -35,8 +35,14 @@ class FairReader:
 
     def read(self, limit: int, **values: Any) -> list[tuple[Any, ...]]:
         """The oldest rows. If there are `limit` of those, the first rows of some other tenants follow, in turns."""
+        return self.go_on(direct.run(self._connection, self.oldest(limit, **values))[0], limit, **values)
+
+    def oldest(self, limit: int, **values: Any) -> direct.Statement:
+        return direct.bound(self._connection, self._query.oldest, limit=limit, **values)
+
+    def go_on(self, found: list[tuple[Any, ...]], limit: int, **values: Any) -> list[tuple[Any, ...]]:
+        """Finish a `read`, given the rows of `oldest`."""
         connection, query = self._connection, self._query
-        found = direct.fetch(connection, query.oldest, limit=limit, **values)
         if len(found) == limit:
             served = {row[query.tenant_at] for row in found}
             names = [name for (name,) in direct.fetch(connection, query.tenants, after=self._after, **values)]

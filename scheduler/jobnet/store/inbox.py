@@ -1,6 +1,7 @@
 """What clients have left for the leader. There is no cursor, since PostgreSQL commits ids out of order."""
 
 import json
+from typing import Any
 
 from sqlalchemy import Connection, and_, bindparam, select, text
 
@@ -35,6 +36,7 @@ class Inbox:
     def __init__(self, connection: Connection) -> None:
         self._submissions, self._commands = FairReader(connection, _SUBMISSIONS), FairReader(connection, _COMMANDS)
         self._connection, self._delayed = connection, FairReader(connection, _DELAYED)
+        self.oldest_submissions = self._submissions.oldest
 
     def delayed(self, limit: int, due_by: Instant) -> list[Run]:
         return [rows.run_of(row, strict=True) for row in self._delayed.read(limit, now=due_by)]
@@ -42,8 +44,10 @@ class Inbox:
     def next_delayed(self) -> Instant | None:
         return next((at for (at,) in direct.fetch(self._connection, _NEXT_DELAYED)), None)
 
-    def submissions(self, limit: int) -> list[Run]:
-        return [rows.run_of(row, strict=True) for row in self._submissions.read(limit)]
+    def submissions(self, limit: int, oldest: list[tuple[Any, ...]] | None = None) -> list[Run]:
+        """`oldest` are the rows of `oldest_submissions`, if that has been run."""
+        found = self._submissions.read(limit) if oldest is None else self._submissions.go_on(oldest, limit)
+        return [rows.run_of(row, strict=True) for row in found]
 
     def commands(self, limit: int) -> tuple[list[Command], dict[int, str]]:
         """Those that can be read, and what is wrong with each of the others."""

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Table, bindparam, exc, select
 
 from jobnet.engine.messages import Changes, Command
-from jobnet.engine.records import NodeSettings, QueueKey
+from jobnet.engine.records import NodeSettings, QueueKey, Run
 from jobnet.store import (
     bulk,
     dates,
@@ -37,6 +37,12 @@ _SETTINGS = {
     # Every statement here goes by an index, also when the statistics still describe an empty table.
     **dict.fromkeys(("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "enable_bitmapscan", "jit"), "off"),
 }
+
+
+class Turn(NamedTuple):
+    edited: set[edits.Edit]
+    """What clients have changed since the last."""
+    submissions: list[Run]
 
 
 class Superseded(Exception):
@@ -93,24 +99,27 @@ class LeaderStore:
         )
 
     @contextmanager
-    def turn(self) -> Iterator[set[edits.Edit]]:
-        """One transaction. Sets `now`, and yields what clients have changed since the last."""
-        self._database.begin(self._connection)
+    def turn(self, submissions: int = 0) -> Iterator[Turn]:
+        """One transaction, which `write` commits. Sets `now`, and reads up to that many submissions."""
+        connection, database = self._connection, self._database
+        reading = [self.inbox.oldest_submissions(submissions)] if submissions else []
         try:
-            clock = {} if self._database.postgresql else {"now": self._database.clock()}
-            found = direct.fetch(self._connection, self._check_epoch, **clock)
+            if database.postgresql:
+                found, *oldest = database.begin(connection, direct.bound(connection, self._check_epoch), *reading)
+            else:  # The clock is read once the lock is had.
+                oldest = database.begin(connection, *reading)
+                found = direct.fetch(connection, self._check_epoch, now=database.clock())
             if not found:
                 raise Superseded("another scheduler has taken over")
-            edited = edits.take(self._connection) if found[0][0] != self._revision else set()
+            edited = edits.take(connection) if found[0][0] != self._revision else set()
             self._revision, self.now, first_command = found[0]
             self.has_commands = first_command is not None
             if edited:
                 self.facts.reload(edited)
-            yield edited
+            yield Turn(edited, self.inbox.submissions(submissions, oldest[0]) if submissions else [])
         except BaseException:
-            self._connection.rollback()
+            database.roll_back(connection)
             raise
-        self._connection.commit()
 
     def commands(self, limit: int) -> list[Command]:
         whole, broken = self.inbox.commands(limit)
@@ -121,6 +130,7 @@ class LeaderStore:
     def put_aside(self, culprit: set_aside.Culprit, error: BaseException) -> None:
         with self.turn():
             set_aside.add(self._connection, culprit, error, self.now)
+            bulk.write(self._connection, commit=True)
 
     def find_unwritable(self, failure: Unwritable) -> tuple[set_aside.Culprit, Exception] | None:
         """Try the rows one by one, in a transaction that is undone."""
@@ -133,9 +143,9 @@ class LeaderStore:
                     except Exception as error:
                         if not _is_the_rows_fault(error):
                             raise
-                        return _owner(table, row, failure.changes), error
+                        return _owner(table, rows.values_of(row), failure.changes), error
         finally:
-            self._connection.rollback()
+            self._database.roll_back(self._connection)
         return None
 
     def forget_failures(self) -> None:
@@ -160,6 +170,7 @@ class LeaderStore:
         self._connection.execute(tables.cluster.update().where(_cluster.epoch == self.epoch).values(leader=None))
 
     def write(self, changes: Changes, *others: bulk.Write) -> None:
+        """Store a step's changes, and commit."""
         cursors = changes.triggers.values()
         blockers = [
             ({"tenant": key[0], "jobnet": key[1], "lock": key[2]}, why) for key, why in changes.blockers.items()
@@ -206,11 +217,15 @@ class LeaderStore:
         ]
         if self._skipped:
             writes = [
-                (table, mode, [row for row in batch if set_aside.row_id(table, row) not in self._skipped])
+                (
+                    table,
+                    mode,
+                    [row for row in batch if set_aside.row_id(table, rows.values_of(row)) not in self._skipped],
+                )
                 for table, mode, batch in writes
             ]
         try:
-            bulk.write(self._connection, *writes)
+            bulk.write(self._connection, *writes, commit=True)
         except Exception as error:
             if _is_the_rows_fault(error):
                 raise Unwritable(writes, changes) from error

@@ -1,11 +1,11 @@
 """Overrides and maintenance windows, for clients and as the engine's facts."""
 
-import json
 import logging
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import fields
 from typing import Any
 
+import msgspec
 from sqlalchemy import Connection, Result, Select, exists, select
 
 from jobnet.engine.records import DateOverrides, DueOverrides, Effect, Identity, JobnetKey, Override, Run, Window
@@ -26,7 +26,7 @@ _WINDOWS = select(*(_windows[each.name] for each in fields(Window))).order_by(_w
 
 
 def row_of(override: Override) -> rows.Values:
-    record = rows.to_json({name: getattr(override, name) for name in _RECORD})
+    record = rows.record_json({name: getattr(override, name) for name in _RECORD})
     return {name: getattr(override, name) for name in _COLUMNS} | {"record": record}
 
 
@@ -35,7 +35,7 @@ def _overrides_of(found: Iterable[Any]) -> list[Override]:
     overrides = []
     for row in found:
         try:
-            each = Override(**{name: getattr(row, name) for name in _COLUMNS}, **json.loads(row.record))
+            each = Override(**{name: getattr(row, name) for name in _COLUMNS}, **msgspec.json.decode(row.record))
             each.effect, each.firings = Effect(each.effect), tuple(map(Identity._make, each.firings))
         except (ValueError, TypeError) as error:
             log.error("An override of %s for %s is broken, and is ignored: %s", row.jobnet, row.business_date, error)

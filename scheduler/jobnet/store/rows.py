@@ -6,8 +6,9 @@ from dataclasses import fields
 from hashlib import blake2b
 from operator import attrgetter
 from sys import intern
-from typing import Any
+from typing import Any, cast
 
+import msgspec
 from sqlalchemy import Connection, Select, func, select
 
 from jobnet.engine.messages import Event, Poisoned
@@ -17,8 +18,10 @@ from jobnet.store import tables
 from jobnet_worker import values
 
 Values = dict[str, Any]
+Row = Values | msgspec.Struct
 
 to_json = json.JSONEncoder(separators=(",", ":")).encode
+"""For what holds users' values. The search for a parameter depends on this spelling."""
 
 _STATES = {each.value: each for each in RunState}
 _PHASES = {each.value: each for each in Phase}
@@ -27,12 +30,15 @@ KEY_LENGTH = 400
 _EVENT = ("tenant", "topic", "at", "params", "business_date", "fires", "taken_at", "offered_to")
 _RUN = [each.name for each in fields(Run) if each.name != "jobs"]
 _PARAMS, _OVERRIDES = _RUN.index("params"), _RUN.index("overrides")
-_JOB = [each.name for each in fields(JobRun) if each.name not in ("name", "phase", "attempts", "outputs")]
-_ATTEMPT = [each.name for each in fields(Attempt)]
-_EXPANSION = [each.name for each in fields(Expansion)]
+_JOB = [each for each in fields(JobRun) if each.name not in ("name", "phase", "outputs")]
 _TRIGGER = [each.name for each in fields(Cursor) if each.name != "retired"]
-_run_values, _job_values, _attempt_values, _trigger_values = (
-    attrgetter(*names) for names in (_RUN, _JOB, _ATTEMPT, _TRIGGER)
+_run_values, _job_values, _trigger_values = (
+    attrgetter(*names) for names in (_RUN, [each.name for each in _JOB], _TRIGGER)
+)
+# These leave nulls and defaults out of their JSON, which is then half as long.
+_RunRow: Any = msgspec.defstruct("RunRow", [(name, Any, None) for name in _RUN], omit_defaults=True, gc=False)
+_JobRecord: Any = msgspec.defstruct(
+    "JobRecord", [*((each.name, Any, each.default) for each in _JOB), ("name", Any, None)], omit_defaults=True, gc=False
 )
 
 TOPIC = func.coalesce(tables.subscriptions.c.whole_topic, tables.subscriptions.c.topic)
@@ -67,18 +73,27 @@ def event_row(event: Event) -> Values:
     return {"id": event.id, "record": to_json({name: getattr(event, name) for name in _EVENT})}
 
 
-def run_row(run: Run) -> Values:
-    row = dict(zip(_RUN, _run_values(run), strict=True))
-    row["params"] = to_json(run.params) if run.params else None
-    row["overrides"] = to_json(run.overrides) if run.overrides else None
-    return row
+def values_of(row: Row) -> Values:
+    return msgspec.structs.asdict(row) if isinstance(row, msgspec.Struct) else row
+
+
+def record_json(record: Any) -> str:
+    """For jobnet's own records, in which a user's value must be `values.verbatim`."""
+    return msgspec.json.encode(record).decode()
+
+
+def run_row(run: Run) -> Row:
+    row = _RunRow(*_run_values(run))
+    row.params = to_json(run.params) if run.params else None
+    row.overrides = to_json(run.overrides) if run.overrides else None
+    return cast(Row, row)
 
 
 def run_of(row: Sequence[Any], strict: bool = False) -> Run:
     run = Run(*row)
     try:
-        run.params = dict(json.loads(row[_PARAMS])) if run.params else None
-        run.overrides = dict(json.loads(row[_OVERRIDES])) if run.overrides else None
+        run.params = dict(values.loads(row[_PARAMS])) if run.params else None
+        run.overrides = dict(values.loads(row[_OVERRIDES])) if run.overrides else None
     except (ValueError, TypeError) as error:
         if run.ended_at is None and strict:
             raise Poisoned(run) from error
@@ -87,23 +102,29 @@ def run_of(row: Sequence[Any], strict: bool = False) -> Run:
     if run.reason or run.waited_for:
         run.reason, run.waited_for = (Reason(each) if each else None for each in (run.reason, run.waited_for))
     # SQLite's driver gives 0 or 1.
-    run.again, run.announced = bool(run.again), bool(run.announced)
-    run.hosted, run.rerun, run.suspended, run.cancelling = map(
-        bool, (run.hosted, run.rerun, run.suspended, run.cancelling)
-    )
-    run.cancelled_twice, run.has_held = bool(run.cancelled_twice), bool(run.has_held)
+    run.again, run.announced, run.hosted = run.again == 1, run.announced == 1, run.hosted == 1
+    run.rerun, run.suspended, run.cancelling = run.rerun == 1, run.suspended == 1, run.cancelling == 1
+    run.cancelled_twice, run.has_held = run.cancelled_twice == 1, run.has_held == 1
     return run
 
 
 def job_row(run_id: str, job: JobRun) -> Values:
-    record = {name: value for name, value in zip(_JOB, _job_values(job), strict=True) if value}
-    record["attempts"] = [dict(zip(_ATTEMPT, _attempt_values(attempt), strict=True)) for attempt in job.attempts]
-    if len(job.name) > KEY_LENGTH:
-        record["name"] = job.name
-    if job.expansion:
-        record["expansion"] = {name: getattr(job.expansion, name) for name in _EXPANSION}
-    row: Values = {"run_id": run_id, "name": short_key(job.name), "phase": job.phase, "record": to_json(record)}
-    row["outputs"] = values.dumps(job.outputs).decode() if job.outputs else None
+    record, name = _JobRecord(*_job_values(job)), job.name
+    if len(name) > KEY_LENGTH:
+        record.name, name = name, short_key(name)
+    if job.retry_state or job.item:
+        record.retry_state, record.item = (
+            values.verbatim(job.retry_state),
+            values.verbatim(job.item and tuple(job.item)),
+        )
+    outputs = values.dumps(job.outputs).decode() if job.outputs else None
+    row: Values = {
+        "run_id": run_id,
+        "name": name,
+        "phase": job.phase,
+        "record": record_json(record),
+        "outputs": outputs,
+    }
     if job.item and job.is_item:
         row["fan_out"], row["expansion"], row["number"] = (
             short_key(job.item.fan_out),
@@ -116,8 +137,8 @@ def job_row(run_id: str, job: JobRun) -> Values:
 
 
 def job_of(name: str, phase: str, text: str, outputs: str | None = None) -> JobRun:
-    record = json.loads(text)
-    record["attempts"] = tuple(map(_attempt_of, record["attempts"]))
+    record = dict(values.loads(text))
+    record["attempts"] = tuple(map(_attempt_of, record.get("attempts", ())))
     if outputs:
         record["outputs"] = values.load_packed(outputs)
     if "item" in record:
@@ -131,12 +152,11 @@ def job_of(name: str, phase: str, text: str, outputs: str | None = None) -> JobR
 
 
 def attempt_row(run_id: str, job: str, number: int, attempt: Attempt) -> Values:
-    record = dict(zip(_ATTEMPT, _attempt_values(attempt), strict=True))
-    return {"run_id": run_id, "job": short_key(job), "number": number, "record": to_json(record)}
+    return {"run_id": run_id, "job": short_key(job), "number": number, "record": record_json(attempt)}
 
 
 def attempt_of(text: str) -> Attempt:
-    return _attempt_of(json.loads(text))
+    return _attempt_of(values.loads(text))
 
 
 def _attempt_of(record: Values) -> Attempt:

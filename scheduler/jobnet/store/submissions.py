@@ -28,7 +28,7 @@ class Destination(ABC):
     def after_commit(self, action: Callable[[], None]) -> None: ...
 
     def add_runs(self, new: list[Run]) -> None:
-        self.add(tables.runs, [rows.run_row(run) for run in new])
+        self.add(tables.runs, [rows.values_of(rows.run_row(run)) for run in new])
 
     def add_command(self, row: rows.Values) -> None:
         self.add(tables.commands, [row])

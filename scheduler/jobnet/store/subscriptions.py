@@ -7,6 +7,7 @@ from jobnet.store import direct, rows, tables
 READ_AT_ONCE = 2000
 """A tenant with more subscriptions is asked about topic by topic, and as many answers are kept."""
 
+_NONE: set[str] = set()
 _topics = tables.subscriptions.c
 _OF_TENANT = select(_topics.topic).where(_topics.tenant == bindparam("tenant"))
 _FIRST = _OF_TENANT.order_by(_topics.topic).limit(bindparam("limit"))
@@ -33,13 +34,16 @@ class Subscriptions:
         if own != [each for each in self.files if each[0] == tenant]:
             self.files = sorted([each for each in self.files if each[0] != tenant] + own)
 
-    @direct.query
     def has(self, tenant: str, topic: str) -> bool:
+        return self._all_of.get(tenant) != _NONE and self._find(tenant, topic)
+
+    @direct.query
+    def _find(self, tenant: str, topic: str) -> bool:
         if tenant not in self._all_of:
             found = direct.fetch(self._connection, _FIRST, tenant=tenant, limit=READ_AT_ONCE)
             self._all_of[tenant] = {each for (each,) in found} if len(found) < READ_AT_ONCE else None
         if (topics := self._all_of[tenant]) is not None:
-            return bool(topics) and rows.short_key(topic) in topics
+            return rows.short_key(topic) in topics
         answers = self._answers.setdefault(tenant, {})
         if topic not in answers:
             if len(answers) >= READ_AT_ONCE:

@@ -1,9 +1,9 @@
 """The messages between the leader and workers, as JSON. Times and durations are in microseconds."""
 
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
+from msgspec import field
 
 from jobnet_worker import values
 from jobnet_worker.work import WorkJson
@@ -13,8 +13,11 @@ WITHDRAWN = "withdrawn"
 """The state of a result that says that its attempt never started, and never will."""
 
 
-@dataclass
-class Order:
+class _Message(msgspec.Struct, omit_defaults=True):
+    pass
+
+
+class Order(_Message):
     attempt: str
     tenant: str
     jobnet: str
@@ -24,8 +27,8 @@ class Order:
     business_date: str
     work: WorkJson
     params: dict[str, Any]
-    timeout: int | None
     lease: int
+    timeout: int | None = None
     again: dict[str, Any] | None = None
     number: int = 1
     """Which attempt of its job this is."""
@@ -43,14 +46,12 @@ class Order:
     """After this second of the worker's monotonic clock, the attempt must not start."""
 
 
-@dataclass
-class Began:
+class Began(_Message):
     attempt: str
     at: int
 
 
-@dataclass
-class Result:
+class Result(_Message):
     attempt: str
     state: str
     at: int
@@ -65,8 +66,7 @@ class Result:
     again: dict[str, Any] | None = None
 
 
-@dataclass
-class Listing:
+class Listing(_Message):
     node: str
     glob: str
     files: list[tuple[str, str, int]]
@@ -88,8 +88,7 @@ class Watch(NamedTuple):
         return cls(glob, int(settle))
 
 
-@dataclass
-class Beat:
+class Beat(_Message):
     node: str
     incarnation: str
     """`folder.start.random`: the state folder's id, and how many workers have started from it."""
@@ -109,8 +108,7 @@ class Beat:
     """Why it is `unfit`."""
 
 
-@dataclass
-class Directive:
+class Directive(_Message):
     """The leader's whole will for a worker, so that the next one makes up for any that is lost."""
 
     cap: int
@@ -131,13 +129,16 @@ Message = Order | Report | Beat | Directive
 M = TypeVar("M", bound=Message)
 
 _KINDS: dict[str, type[Message]] = {kind.__name__: kind for kind in (Order, Began, Result, Listing, Beat, Directive)}
-_USERS_FIELDS: dict[type, tuple[str, ...]] = {Order: ("work", "params", "again"), Result: ("outputs", "again")}
+_READERS = {
+    f'[{VERSION},"{name}"'[:8].encode(): msgspec.json.Decoder(tuple[int, str, kind]).decode  # type: ignore[valid-type]
+    for name, kind in _KINDS.items()
+}
+"""By how a message begins."""
 
 
 def encode(message: Message) -> str:
-    fields = vars(message)
-    theirs = {name: values.verbatim(fields[name]) for name in _USERS_FIELDS.get(type(message), ()) if fields[name]}
-    return msgspec.json.encode((VERSION, type(message).__name__, fields | theirs)).decode()
+    write = values.dumps if isinstance(message, Order | Result) else msgspec.json.encode
+    return write((VERSION, type(message).__name__, message)).decode()
 
 
 def decode(text: str | bytes) -> Message:
@@ -145,8 +146,16 @@ def decode(text: str | bytes) -> Message:
 
     A result's large outputs are left as their JSON.
     """
+    data = text.encode() if isinstance(text, str) else text
+    if (read := _READERS.get(data[:8])) and (len(data) <= values.LARGE_BYTES or not data.startswith(b'"Result"', 3)):
+        try:
+            message: Message = read(data)[2]
+        except msgspec.DecodeError:
+            pass
+        else:
+            return message
     try:
-        version, name, fields = values.loads(text) if len(text) <= values.LARGE_BYTES else _read_long(text)
+        version, name, fields = _read_by_field(data)
         if version != VERSION:
             raise ValueError(f"a message of protocol version {version}, not {VERSION}")
         return msgspec.convert(fields, _KINDS[name])
@@ -154,7 +163,7 @@ def decode(text: str | bytes) -> Message:
         raise ValueError(f"not a message: {error!r}") from error
 
 
-def _read_long(text: str | bytes) -> tuple[int, str, dict[str, Any]]:
+def _read_by_field(text: bytes) -> tuple[int, str, dict[str, Any]]:
     try:
         version, name, raw = msgspec.json.decode(text, type=tuple[int, str, dict[str, msgspec.Raw]])
     except msgspec.DecodeError:

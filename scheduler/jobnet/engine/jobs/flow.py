@@ -230,7 +230,8 @@ def _end(
     if job.is_item:
         items.remove(state, active, job)
         return []
-    outputs.hand_on(active, spec)
+    if spec.followers or spec.parent:
+        outputs.hand_on(active, spec)
     return [*spec.followers, spec.parent] if spec.parent else list(spec.followers)
 
 

@@ -60,7 +60,7 @@ def _joined(stacks: Iterable[Layers | None]) -> Layers:
 
 def _received(active: Active, spec: Job) -> Layers:
     if spec.waits_for or not spec.parent:
-        return _joined(map(active.handed.get, spec.waits_for))
+        return _joined(map(active.handed.get, spec.waits_for)) if active.handed else ()
     parent, item = active.plan.jobs[spec.parent], active.jobs[spec.name].item
     layers = _received(active, parent)
     return _with(layers, {parent.fan_out.item: item.element}) if parent.fan_out and item else layers
@@ -91,7 +91,7 @@ def all_params(active: Active, spec: Job) -> Params:
 def params_of(active: Active, spec: Job) -> Params:
     """What a worker gets. Without the list that an item came from, or the cost of all items would be its square."""
     params = all_params(active, spec)
-    for holder in active.holders(active.jobs[spec.name]):
+    for holder in active.holders(active.jobs[spec.name]) if spec.parent else ():
         for key, value in _withheld(active, holder).items():
             if key in params and params[key] is value:
                 del params[key]

@@ -1,6 +1,5 @@
 """What the engine derives for a run from its start to its end."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -25,6 +24,8 @@ class Needs(NamedTuple):
     home: str | None = None
     """The run's host, if that is one of the agent's nodes: it takes the job even while it drains."""
 
+
+_NO_PHASES = dict.fromkeys(Phase, 0)
 
 Layers = tuple[dict[str, tuple[int, Any]], ...]
 """Outputs, each with how often it has been overwritten. A later layer hides an earlier one."""
@@ -56,7 +57,7 @@ class Active(Graph):
     """It has files on its node, and so goes on there."""
     returning: Hosts | None = None
     open: int = 0
-    phases: Counter[Phase] = field(default_factory=Counter)
+    phases: dict[Phase, int] = field(default_factory=_NO_PHASES.copy)
     ended_before: dict[str, int] = field(default_factory=dict)
     """For a job that waits for several, how many of them have ended."""
     ended_within: dict[str, int] = field(default_factory=dict)

@@ -5,7 +5,7 @@ item that is looked at. An item is never cut in two, and the limits on a definit
 """
 
 import heapq
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
@@ -21,7 +21,7 @@ class Budget:
     def __init__(self, rows: Callable[[], int]) -> None:
         self.rows = rows
         self.size = STEP_SIZE
-        self.spent: Counter[object] = Counter()
+        self.spent: dict[object, int] = defaultdict(int)
         """By loop, in this step."""
 
     def limit(self, loop: object) -> int:

@@ -128,7 +128,7 @@ class Capacity:
     def _rerank(self) -> None:
         for node in self._to_rank:
             if node.rank:
-                del self._ranking[bisect_left(self._ranking, node.rank)]
+                del self._ranking[0 if self._ranking[0] is node.rank else bisect_left(self._ranking, node.rank)]
             node.rank = _preference(node) if self.roomy.get(node.spec.name) is node else None
             if node.rank:
                 insort(self._ranking, node.rank)

@@ -1,7 +1,6 @@
 """Queued jobs, first in, first out among those that need the same. Each node's count of queued jobs follows them."""
 
 import heapq
-from collections import Counter
 
 from jobnet.engine.memory.active import Active, Needs
 from jobnet.engine.memory.capacity import Capacity
@@ -17,7 +16,7 @@ class JobQueues:
         self._capacity = capacity
         self._heaps: dict[Needs, list[Entry]] = {}
         """A job that has left its queue is taken out once it comes first."""
-        self.lengths: Counter[Needs] = Counter()
+        self.lengths: dict[Needs, int] = {}
         self.fresh: dict[Needs, None] = {}
         """The queues that have yet to be looked at in this step."""
 
@@ -40,10 +39,10 @@ class JobQueues:
     def _count(self, needs: Needs | None, step: int) -> None:
         if needs is None:
             return
-        self.lengths[needs] += step
-        if not self.lengths[needs]:
-            self.lengths.pop(needs)
-            del self._heaps[needs]
+        if length := self.lengths.get(needs, 0) + step:
+            self.lengths[needs] = length
+        else:
+            del self.lengths[needs], self._heaps[needs]
         if not needs.queueless:
             self._capacity.count_queued(needs.host or needs.agent or "", step)
 

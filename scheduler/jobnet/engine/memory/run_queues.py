@@ -185,6 +185,8 @@ class RunQueues:
             queue.jobnet.paused[run.id] = run
         if run.reason in (Reason.EXCLUDED, Reason.PAUSED):
             queue.excluded += 1
+        elif not queue.waiting or queue.order(queue.waiting[-1]) < queue.order(run):
+            queue.waiting.append(run)
         else:
             insort(queue.waiting, run, key=queue.order)
 

@@ -123,7 +123,8 @@ JOB_MOVES: dict[Phase, set[Phase]] = {
     Phase.LISTENING: {Phase.HELD, Phase.TIMED, *_BY_COMMAND},
     Phase.QUEUED: {Phase.HELD, Phase.SENT, *_BY_COMMAND},
     Phase.SENT: {Phase.RUNNING, Phase.QUEUED, *_ATTEMPT_OVER},
-    Phase.RUNNING: _ATTEMPT_OVER,
+    # A node that finds that it cannot start a job gives it back, though it may have reported that it began to try.
+    Phase.RUNNING: {Phase.QUEUED, *_ATTEMPT_OVER},
     Phase.NESTED: _BY_COMMAND,
     **{phase: {Phase.NESTED, *_BY_COMMAND} for phase in ENDED_JOB},
 }

@@ -64,12 +64,6 @@ def _start_runs(state: State, holds_off: Callable[[str], bool] | None, slotless:
         lifecycle.settle(state)
         if slotless:
             queues.last_slotless[run.tenant] = next(state.ticks)
-        waiting.nominate(state, queue)
-        more = [queue, waiting.wake_parked(state, queue.jobnet)] if queue.jobnet.parked else [queue]
-        turns.add(
-            dict.fromkeys(
-                [hosts, *(each.ready[0] for each in more if each and each.ready and each.ready[0].slotless == slotless)]
-            )
-        )
+        turns.add(each for each in waiting.next_in_line(state, queue, hosts) if each.slotless == slotless)
         limit -= 1
     budget.stop((admit, slotless), limit)

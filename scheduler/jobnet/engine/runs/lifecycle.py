@@ -207,7 +207,7 @@ def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = F
     notices.run_ended(state, run, marked)
     if not (succeeded_before and ended in SUCCEEDED):
         dates.note(state, run, at, counts)
-    if jobnet := state.run_queues.by_jobnet.get(run.jobnet_key):
+    if (jobnet := state.run_queues.by_jobnet.get(run.jobnet_key)) and jobnet.parked:
         waiting.wake_parked(state, jobnet)
     if ended in SUCCEEDED and not succeeded_before:
         state.successes.setdefault(run.jobnet_key, []).append(run)

@@ -233,9 +233,7 @@ def _top_up(state: State, nodes: list[Node], holds_off: Callable[[str], bool] | 
             _send(state, run, node)
             if _room(node) <= 0:
                 nodes.remove(node)
-        waiting.nominate(state, queue)
-        more = [queue, waiting.wake_parked(state, queue.jobnet)] if queue.jobnet.parked else [queue]
-        turns.add(dict.fromkeys([hosts, *(each.ready[0] for each in more if each and each.ready)]))
+        turns.add(waiting.next_in_line(state, queue, hosts))
         limit -= 1
     state.subject = None
     lifecycle.settle(state)

@@ -202,6 +202,16 @@ def wake_parked(state: State, jobnet: JobnetRuns) -> RunQueue | None:
     return None
 
 
+def next_in_line(state: State, queue: RunQueue, hosts: Hosts) -> list[Hosts]:
+    """Call when the queue has had a turn at these hosts. Returns them, and any others that a run now waits for."""
+    nominate(state, queue)
+    found = [hosts]
+    for each in queue, wake_parked(state, queue.jobnet) if queue.jobnet.parked else None:
+        if each and each.ready and each.ready[0] not in found:
+            found.append(each.ready[0])
+    return found
+
+
 def blocker(state: State, queue: RunQueue, full: dict[Hosts, Blocker | None]) -> Blocker | None:
     """What keeps the queue's first run, and so all behind it. `full` holds answers that other queues can share."""
     if (found := nominate(state, queue)) or queue.ready is None:
