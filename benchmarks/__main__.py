@@ -19,7 +19,7 @@ MUST = "must"
 
 
 def scale_case(name: str, quick: bool) -> Results:
-    sizes = {"full": 0.01} if quick else {"full": 1} if name == "workers" else {"tenth": 0.1, "full": 1}
+    sizes = {"full": 0.01} if quick else {"full": 1} if name in ("workers", "limits") else {"tenth": 0.1, "full": 1}
     found = {}
     for label, size in sizes.items():
         print(f"Scale: {name}, at {size:g} of its size", flush=True)

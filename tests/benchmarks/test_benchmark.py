@@ -43,9 +43,9 @@ def test_verdicts_take_the_peers_better_setting_and_the_worse_size():
     results = made_up_results()
     results["herd"]["jobnet"][0]["lost"] = 3
     said = tables.targets(results)
-    assert "| Must: at least 0.75 × Bare Celery | 0.50 | **short by 33.3%** |" in said
+    assert "| Must: at least 0.9 × Bare Celery | 0.50 | **short by 44.4%** |" in said
     assert "| Must: at least 1.5 × Procrastinate | 0.25 | **short by 83.3%** |" in said
-    assert "| Must: at most 1.25 × Procrastinate | 0.50 | met |" in said
+    assert "| Must: at most 1.2 × Procrastinate | 0.50 | met |" in said
     assert "| Must: none | 3 | **short by 3** |" in said
     assert "| 500 | 100 | at most 400 | **short by 25%** |" in tables.scale(results)
 

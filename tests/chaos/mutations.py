@@ -3,6 +3,10 @@
 `patch` is `setattr`, or pytest's `monkeypatch.setattr` to have it undone. Call them before a leader or worker is made.
 """
 
+from math import inf
+
+from msgspec.structs import replace
+
 from jobnet.engine.core import Engine
 from jobnet.store.leader_store import LeaderStore
 from jobnet_worker.protocol import leader_side, worker_side
@@ -22,11 +26,13 @@ def without_epoch_check(patch=setattr):
 
 
 def without_claim_check(patch=setattr):
-    """A worker gets any order that it finds, whatever its Redis life, incarnation and lock."""
+    """A worker gets any order that it finds, whatever Redis's mark, and the order's incarnation, lock and age."""
     lines = worker_side.CLAIM.splitlines()
-    kept = [line for line in lines if not line.startswith(("if its_life ~=", "if lock ~="))]
+    kept = [line for line in lines if not line.startswith(("if tonumber(", "if lock ~="))]
     assert len(kept) == len(lines) - 2
     patch(worker_side, "CLAIM", "\n".join(kept))
+    claim = worker_side.WorkerSide.claim
+    patch(worker_side.WorkerSide, "claim", lambda *given: (order := claim(*given)) and replace(order, lapses_at=inf))
 
 
 def without_lock_rebuild(patch=setattr):

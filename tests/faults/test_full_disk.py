@@ -59,14 +59,31 @@ def test_a_worker_on_a_full_disk_keeps_results_true_and_says_why_it_starts_nothi
 
     until(lambda: not list(disk.from_outside.glob("nodes/*/a/attempts/*")), what="the note is dropped")
     disk.fill()
-    refused = cluster.run("work").jobs["main"]
-    assert refused.state == "error"
-    assert "cannot write to its state folder" in refused.detail and "No space left on device" in refused.detail
+    waiting = cluster.client.submit("work")
+    until(lambda: cluster.node_states() == {"a": "down"})
+    [node] = cluster.client.nodes()
+    assert "cannot write to its state folder" in node.problem and "No space left on device" in node.problem
+    assert cluster.client.status().notes == [f"Node a takes no work. {node.problem}"]
+    health = cluster.start("health", "--node=a", command=disk.command, env={"JOBNET_HOME": str(disk.path)})
+    assert health.wait(60) == 1 and node.problem in health.log.read_text()
 
     disk.free()
-    after = cluster.run("work")
-    assert after.state == "finished" and starts(cluster) == [running.id, after.id]
+    assert cluster.client.wait(waiting.id, 60).state == "finished" and starts(cluster) == [running.id, waiting.id]
+    assert cluster.node_states() == {"a": "up"} and cluster.client.nodes()[0].problem is None
     assert "Traceback" not in worker.log.read_text() + scheduler.log.read_text()
+
+
+@pytest.mark.parametrize("folder", ["JOBNET_HOME", "TMPDIR"])
+def test_a_node_whose_disk_fills_gives_its_work_to_the_other(cluster, disk, folder):
+    cluster.apply({"work": single("allow", run=witnessed("cat"), stdin="some input")})
+    cluster.scheduler()
+    cluster.worker("a", "--jobs=4", "--priority=16", command=disk.command, env={folder: str(disk.path)})
+    cluster.worker("b", "--jobs=2")
+    disk.fill()
+    runs = [cluster.client.wait(run.id, 60) for run in cluster.client.submit_many("work", [{}] * 30)]
+    assert {(run.state, run.jobs["main"].node, run.jobs["main"].attempts) for run in runs} == {("finished", "b", 1)}
+    assert sorted(starts(cluster)) == sorted(run.id for run in runs)
+    assert "No space left on device" in cluster.client.nodes()[0].problem
 
 
 def test_a_result_that_a_full_disk_has_no_room_for_outlasts_a_redis_flush(cluster, disk, redis_server):
@@ -88,16 +105,16 @@ def test_a_result_that_a_full_disk_has_no_room_for_outlasts_a_redis_flush(cluste
     assert cluster.client.wait(run.id, 60).state == "finished"
 
 
-def test_a_full_temporary_folder_fails_the_job_before_it_starts(cluster, disk):
+def test_a_job_waits_out_a_full_temporary_folder(cluster, disk):
     cluster.apply({"work": single(run=witnessed("cat"), stdin="some input")})
     cluster.scheduler()
     cluster.worker("a", "--jobnets=1", command=disk.command, env={"TMPDIR": str(disk.path)})
     before = cluster.run("work")
     disk.fill()
-    refused = cluster.run("work").jobs["main"]
-    assert refused.state == "error" and "No space left on device" in refused.detail
+    after = cluster.client.submit("work")
+    until(lambda: "No space left on device" in (cluster.client.nodes()[0].problem or ""))
     disk.free()
-    after = cluster.run("work")
+    assert cluster.client.wait(after.id, 60).jobs["main"].attempts == 1
     assert cluster.client.logs(after.id)[0].text == "some input"
     assert starts(cluster) == [before.id, after.id]
     assert list(disk.from_outside.glob("jobnet-*")) == []

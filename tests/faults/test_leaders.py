@@ -30,3 +30,15 @@ def test_a_leader_frozen_past_its_lease_stands_by_and_each_firing_has_one_run(cl
     runs = cluster.client.runs(limit=1000)[::-1]
     assert {later.scheduled_at - run.scheduled_at for run, later in pairwise(runs)} == {timedelta(seconds=1)}
     assert starts(cluster)[: len(runs)] == [run.id for run in runs]
+
+
+def test_a_standby_does_not_wait_out_the_lease_of_a_leader_that_is_killed(cluster, redis_server):
+    cluster.apply({"work": single(run="true")})
+    old, new = cluster.scheduler(), cluster.start("scheduler")
+    cluster.worker("a")
+    cluster.said(new, "Standing by")
+    with frozen(new.pid), redis_server.client() as client:
+        old.kill()
+        old.wait()
+        assert client.persist(f"{cluster.settings['namespace']}:lease")
+    assert cluster.run("work").state == "finished"

@@ -2,8 +2,12 @@
 
 from contextlib import ExitStack
 
+import pytest
 import redis
 
+from jobnet_worker.protocol.address import Address
+from jobnet_worker.protocol.election import Deposed
+from jobnet_worker.protocol.leader_side import Effects, LeaderSide
 from tests.chaos.faults import frozen
 from tests.chaos.processes import children
 from tests.conftest import needs_installing
@@ -94,3 +98,65 @@ def test_a_sentinel_failover_loses_nothing(tmp_path, postgres):
         assert [cluster.client.wait(run.id, 90).state for run in runs] == ["finished"] * 3
         assert starts(cluster) == [run.id for run in runs]
         assert replica.client().info()["role"] == "master"
+
+
+def test_a_snapshot_that_is_reloaded_in_the_same_process_starts_nothing_twice(tmp_path, postgres):
+    with (
+        RedisServer("--enable-debug-command", "local") as server,
+        Cluster(tmp_path, postgres.new_database(), server.url) as cluster,
+        server.client() as client,
+    ):
+        cluster.apply({"work": single("allow", run=witnessed())})
+        scheduler, prefix = cluster.scheduler(), cluster.settings["namespace"]
+        worker = cluster.worker("a", "--jobnets=2")
+        with frozen(*children(worker.pid)):
+            runs = cluster.client.submit_many("work", [{}, {}])
+            until(lambda: client.llen(f"{prefix}:queue:a") == 2, what="the orders are sent again")
+            client.save()
+        assert [cluster.client.wait(run.id, 60).state for run in runs] == ["finished"] * 2
+        until(lambda: not list(tmp_path.rglob("attempts/*")), what="the entries are dropped")
+        with frozen(scheduler.pid, worker.pid):
+            client.execute_command("DEBUG", "RELOAD", "NOSAVE")
+            assert client.hlen(f"{prefix}:orders") == 2
+            until(lambda: not client.llen(f"{prefix}:queue:a"), what="the slots have tried the old orders")
+        cluster.said(scheduler, "No longer leading")
+        runs.append(cluster.run("work"))
+        assert sorted(starts(cluster)) == sorted(run.id for run in runs)
+
+
+def test_a_life_passes_to_a_standby_that_has_watched_it_and_ends_with_a_reload():
+    with RedisServer("--enable-debug-command", "local") as server, server.client() as client:
+        first, standby, newcomer = (LeaderSide(Address(server.url, "x").connect(), "x") for _ in range(3))
+        assert first.election.acquire(60)
+        for _ in range(3):
+            first.reset([], 0)
+            assert not standby.election.acquire(60)
+        first.election.resign()
+        assert standby.election.acquire(60) and standby.election.life == first.election.life
+
+        # The snapshot has the leader's last write, so that only the WATCH can tell that a claim is lost.
+        standby.reset([], 0)
+        client.save()
+        client.sadd("x:taken", "claimed")
+        client.execute_command("DEBUG", "RELOAD", "NOSAVE")
+        with pytest.raises(Deposed):
+            standby.write(Effects(withdrawals=["claimed"]))
+        standby.election.resign()
+        assert standby.election.acquire(60) and standby.election.life != first.election.life
+
+        standby.election.resign()
+        assert newcomer.election.acquire(60) and newcomer.election.life != standby.election.life
+
+
+def test_no_script_calls_info(cluster, redis_server):
+    """Redis Enterprise would refuse it."""
+    cluster.apply({"work": single(run="true")})
+    with redis.Redis.from_url(redis_server.url, socket_timeout=60).monitor() as commands:
+        cluster.scheduler()
+        cluster.worker("a")
+        cluster.run("work")
+        in_scripts = set()
+        while "SREM" not in in_scripts or "SADD" not in in_scripts:
+            if (seen := commands.next_command())["client_type"] == "lua":
+                in_scripts.add(seen["command"].split()[0])
+    assert "INFO" not in in_scripts

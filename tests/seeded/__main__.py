@@ -10,6 +10,7 @@ from tests.seeded.world import stage
 
 def main(first, last=None):
     logging.disable(logging.WARNING)
+    logging.getLogger("jobnet_worker").setLevel(logging.CRITICAL)
     totals, failed = Counter(), 0
     with stage() as played:
         for seed in range(first, (first if last is None else last) + 1):

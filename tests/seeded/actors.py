@@ -1,29 +1,35 @@
 """Schedulers and workers as coroutines, which the world can freeze or kill at any round trip or commit."""
 
+import errno
 import os
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 
 import redis
 from greenlet import getcurrent, greenlet
 
 from jobnet.engine.records import Ids
-from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Resources
+from jobnet.service.leader import Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS
 from jobnet.store.leader_store import Superseded
 from jobnet.timing.instants import HOUR, SECOND
 from jobnet_worker.heartbeat import Heartbeat
-from jobnet_worker.journal import Journal
+from jobnet_worker.journal import Journal, clock
 from jobnet_worker.node import SharedState, SlotStatus
 from jobnet_worker.protocol.election import Deposed
 from jobnet_worker.protocol.leader_side import LeaderSide
 from jobnet_worker.protocol.messages import Began, Directive, Result, encode
 from jobnet_worker.protocol.worker_side import NameTaken, WorkerSide
+from jobnet_worker.runners.outcome import NodeUnfit
 from jobnet_worker.slot import Slot
+from tests.harness import pass_costs
 from tests.seeded.redis_model import Connection
 
 NAMESPACE = "seeded"
 NODE_LEASE = 8
+MOST_JOBS = 15
+LARGEST = 40_000
 
 
 class Killed(BaseException):
@@ -81,6 +87,7 @@ class Scheduler:
     def _run(self):
         world = self.world
         connection = self._connection = Connection(world.redis, self._hazard)
+        self.meter = pass_costs.Meter(connection, pass_costs.most(world.step_size, MOST_JOBS, 2 * LARGEST))
         link = LeaderSide(connection, NAMESPACE, connection.exchange)
         resources = Resources(
             self.name, world.database, world.catalog, link, Ids(world.random), world.clock, NODE_LEASE * SECOND, HOUR
@@ -101,9 +108,7 @@ class Scheduler:
             leader, renewed_at = Leader(resources, connection), world.now
             world.judge.note_sent_ahead(leader.engine)
             while True:
-                reports, wakes = resources.link.receive(0, REPORTS_IN_A_PASS)
-                if reports or wakes or min(leader.idle_for()) <= 0:
-                    leader.run_pass(reports, wakes)
+                if self.meter.take_pass(leader, resources.link, only_if_needed=True):
                     world.judge.after_a_pass(leader.engine)
                 if world.now - renewed_at >= 1:
                     renewed_at = world.now
@@ -127,6 +132,25 @@ class Plan:
     flags: dict
     cap: int
     folders: int = 0
+    clock_error: int = 0
+    full_until: float = 0
+
+
+class SmallJournal(Journal):
+    """It makes no entry while its disk is full."""
+
+    def __init__(self, folder, is_full):
+        super().__init__(folder)
+        self._is_full = is_full
+
+    def begin(self, attempt, blanks):
+        if self._is_full():
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return super().begin(attempt, blanks)
+
+    def probe(self):
+        if self._is_full():
+            raise NodeUnfit("Its disk is full.")
 
 
 class Worker:
@@ -135,7 +159,7 @@ class Worker:
     def __init__(self, world, plan):
         self.world, self.plan = world, plan
         self.cut_off_until, self.over = 0, False
-        self.journal = Journal(world.folder / f"{plan.name}-{plan.folders}")
+        self.journal = SmallJournal(world.folder / f"{plan.name}-{plan.folders}", lambda: world.now < plan.full_until)
         self.shared = SharedState(plan.cap)
         self._connection = Connection(world.redis, self._hazard, block=pause)
         self._link = WorkerSide(
@@ -155,6 +179,7 @@ class Worker:
             raise Killed
 
     def step(self):
+        self.world.clock_error = self.plan.clock_error
         with suppress(redis.RedisError):
             self._talk()
         self.pool = {process: status for process, status in self.pool.items() if process.alive}
@@ -189,10 +214,25 @@ class Worker:
 
     def _start_slot(self, queueless):
         status = SlotStatus(queueless)
-        self.pool[Process(Slot(self.journal, self.shared, status, self._link, self, None).serve)] = status
+        self.pool[Process(partial(self._serve, status))] = status
+
+    def _serve(self, status):
+        slot = Slot(self.journal, self.shared, status, self._link, self, None)
+        with closing(slot._blanks):  # As the kernel closes a killed process's files.
+            slot.serve()
 
     def run(self, order, started_at):
         world = self.world
+        if world.strikes("job cannot be started", 0.02):
+            pause()
+            raise NodeUnfit("It has no descriptors left.")
+        assert all(
+            value == name.ljust(len(value), ".") for name, value in order.params.items() if name.startswith("of-")
+        )
+        assert all(order.params[name] for name in order.large), "a large value has not come"
+        outputs = {
+            f"of-{order.job[:2]}": f"of-{order.job[:2]}".ljust(size, ".") for size in world.random.choice(world.outputs)
+        }
         ends_at = world.now + world.random.choice([0] * (30 if order.work["run"] == "short" else 2) + [0.5, 1, 1, 2, 6])
         state = world.random.choice(["finished"] * 6 + ["warning", "error"])
         with world.judge.witnessing(order, self.plan) as seen:
@@ -205,7 +245,7 @@ class Worker:
                     state = "unknown" if self.shared.cut_off(order.lease) else "cancelled"
                     break
             seen.state = state
-        return Result(order.attempt, state, world.instant(), started_at, output_bytes=0)
+        return Result(order.attempt, state, clock(), started_at, outputs=outputs, output_bytes=0)
 
     def close(self):
         pass

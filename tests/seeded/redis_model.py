@@ -200,7 +200,7 @@ class Connection:
         script.sha = source
         return script
 
-    def exchange(self, *commands):
+    def exchange(self, *commands, meanwhile=None):
         def answer(command, *words):
             if command == "EVALSHA":
                 source, count, *rest = words
@@ -230,6 +230,8 @@ class Connection:
             self._server.watches.pop(self, None)
             self._start = None
             raise
+        if meanwhile:
+            meanwhile()
         self.bytes += _size(commands) + _size(replies)
         if replies[-1] is None and commands[-1][0] == "BLPOP":
             self._block()

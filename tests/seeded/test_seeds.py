@@ -10,7 +10,7 @@ from jobnet.engine.messages import Poisoned
 from tests.chaos.mutations import MUTATIONS
 from tests.seeded.world import stage
 
-KINDS_OF_FAULT = 17
+KINDS_OF_FAULT = 21
 
 
 @pytest.mark.parametrize("first", range(0, 400, 100))

@@ -20,10 +20,10 @@ from jobnet.engine.records import Ids
 from jobnet.store import rows, schema, tables
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
-from jobnet.timing.instants import SECOND
+from jobnet.timing.instants import DAY, SECOND
 from jobnet_worker.protocol.client_side import ClientSide
 from tests.harness.stored_runs import whole_runs
-from tests.seeded.actors import NAMESPACE, Plan, Scheduler, Worker, pause
+from tests.seeded.actors import LARGEST, NAMESPACE, Plan, Scheduler, Worker, pause
 from tests.seeded.extras import Extras
 from tests.seeded.judge import Judge
 from tests.seeded.redis_model import Connection, RedisModel
@@ -79,6 +79,10 @@ class World:
         self.floods = self.random.random() < 0.3
         self.step_size, self.extras = self.random.choice([4, 30, 1000, 1000]), None
         """Whether it has bursts of short jobs, and nodes to which they are sent ahead."""
+        self.outputs = self.random.choice([[()], [(), (10,), (2000,), (LARGEST,)]])
+        """The sizes of what a job may output."""
+        self.clock_error = 0
+        """Of the worker whose turn it is."""
         self.schedulers, self.workers, self._back_at = [], [], {}
 
     def clock(self):
@@ -91,7 +95,9 @@ class World:
         self.trace.append((self.now - START, *what))
 
     def in_place_of_the_machine(self):
-        time = SimpleNamespace(monotonic=self.clock, time_ns=lambda: self.instant() * 1000, sleep=pause)
+        time = SimpleNamespace(
+            monotonic=self.clock, time_ns=lambda: (self.instant() + self.clock_error) * 1000, sleep=pause
+        )
         stack = ExitStack()
         for module in ("node", "journal", "slot"):
             stack.enter_context(patch(f"jobnet_worker.{module}.time", time))
@@ -139,7 +145,8 @@ class World:
         self.client = Client("default")
         backend = self.client.backend = Backend(self.client.backend.settings, self.database)
         backend.ids, backend.catalog = Ids(random), self.catalog
-        backend.redis = ClientSide(Connection(self.redis, lambda: None), NAMESPACE)
+        connection = Connection(self.redis, lambda: None)
+        backend.redis = ClientSide(connection, NAMESPACE, connection.exchange)
         self.workload = Workload(self, ends=START + STORM_SECONDS)
         self.extras = Extras(self) if random.random() < 0.3 else None
         self.schedulers = [Scheduler(self, name) for name in ("first", "second")]
@@ -190,6 +197,8 @@ class World:
             self.redis_down_until = self.now + random.uniform(0, 3)
         if self._snapshots and self.strikes("Redis restored", 0.04):
             self.redis.restart(random.choice(self._snapshots))
+        if self._snapshots and self.strikes("Redis reloaded in place", 0.04):
+            self.redis.reload(random.choice(self._snapshots[-2:]))
         if self.redis_down_until > self.now:
             for worker in self.workers:
                 self.judge.node_trouble[worker.plan.name].append((self.now, self.redis_down_until))
@@ -205,6 +214,10 @@ class World:
             trouble.append((self.now, worker.cut_off_until))
         elif self.strikes("worker drained", 0.02):
             worker.shared.stop()
+        elif self.strikes("worker's disk full", 0.02):
+            worker.plan.full_until = self.now + random.uniform(0, 10)
+        elif self.strikes("worker's clock set", 0.02):
+            worker.plan.clock_error = random.choice([-DAY, -2 * SECOND, 0, DAY])
         elif worker.pool and self.strikes("pool process killed", 0.03):
             random.choice(list(worker.pool)).kill()
 

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 import yaml
+from msgspec import structs
 from sqlalchemy import BigInteger, bindparam
 
 from jobnet import Client
@@ -21,6 +22,7 @@ from jobnet_worker.protocol.keys import PROTOCOL
 from jobnet_worker.protocol.leader_side import LeaderSide
 from jobnet_worker.protocol.messages import Beat, Began, Result, encode
 from jobnet_worker.protocol.worker_side import WorkerSide
+from tests.harness.pass_costs import Meter
 from tests.seeded.redis_model import Connection, RedisModel
 
 ZONE = ZoneInfo("Europe/Paris")
@@ -45,10 +47,11 @@ class Rig:
         self._redis = Connection(RedisModel(lambda: self._elapsed, lambda key, value, push: push()), lambda: None)
         self.client = Client("default")
         self.client.backend = Backend(self.client.backend.settings, self.database)
-        self.client.backend.redis = ClientSide(self._redis, "rig")
+        self.client.backend.redis = ClientSide(self._redis, "rig", self._redis.exchange)
         self._node = WorkerSide(self._redis, "rig", "a", "folder.1.random", self._redis.exchange)
+        self._large = LargeValues(self._node.value)
         self._link, self.leader = LeaderSide(self._redis, "rig", self._redis.exchange), None
-        self._resources = None
+        self._resources, self.meter, self.clock_error = None, Meter(self._redis, None), 0
         self.outputs_of = lambda order: {}
         self.flags, self._reported = {}, []
 
@@ -75,6 +78,7 @@ class Rig:
         self.client.backend.database  # noqa: B018  # Creates the tables.
         self._link.election.resign()
         assert self._link.election.acquire(10**9)
+        self.leader = None
         self._beat()
         self._resources = self._resources or Resources(
             "rig", self.database, Catalog(), self._link, Ids(), lambda: self._elapsed, 5 * MINUTE, DAY
@@ -100,11 +104,15 @@ class Rig:
 
     def _beat(self):
         self._beats += 1
-        held = {result.attempt: result.started_at for result in self._ends}
-        self._node.beat(Beat("a", "folder.1.random", self._beats, "up", self.flags, held, PROTOCOL))
+        self._reported = [
+            each for each in self._reported if not self.leader or each.attempt in self.leader.engine.attempts
+        ]
+        held = {result.attempt: result.started_at + self.clock_error for result in (*self._ends, *self._reported)}
+        at = self.now + self.clock_error
+        self._node.beat(Beat("a", "folder.1.random", self._beats, "up", self.flags, held, PROTOCOL, at=at))
 
     def _pass(self):
-        while self.one_pass():
+        while self.one_pass() or self._redis.llen("rig:reports"):
             pass
 
     def one_pass(self):
@@ -112,16 +120,16 @@ class Rig:
         for result in [each for each in self._ends if each.at <= self.now]:
             self._ends.remove(result)
             self._reported.append(result)
-            self._node.report(encode(result))
+            off = {"at": result.at + self.clock_error, "started_at": result.started_at + self.clock_error}
+            self._node.report(encode(structs.replace(result, **off)))
         self._beat()
-        reports, wakes = self._link.receive(0, 500)
-        self.leader.run_pass(reports, wakes | {"nodes"})
+        self.meter.take_pass(self.leader, self._link, {"nodes"})
         busy = False
         while attempt := self._node.next_attempt(False, 1) or self._node.next_attempt(True, 1):
             if order := self._node.claim(attempt):
-                assert LargeValues(self._node.value).fill_in(order)
+                assert self._large.fill_in(order)
                 takes, _, state = order.work["run"].partition(" ")
-                self._node.report(encode(Began(order.attempt, self.now)))
+                self._node.report(encode(Began(order.attempt, self.now + self.clock_error)))
                 self._ends.append(
                     Result(
                         order.attempt,

@@ -62,7 +62,7 @@ class Cluster(ExitStack):
         self.redis = Connection(RedisModel(lambda: self.now, lambda key, value, push: push()), lambda: None)
         self._link = LeaderSide(self.redis, "year", self.redis.exchange)
         self._backend = Backend(Client().backend.settings, database)
-        self._backend.redis, self._backend.ids = ClientSide(self.redis, "year"), self._ids
+        self._backend.redis, self._backend.ids = ClientSide(self.redis, "year", self.redis.exchange), self._ids
         self._backend.database  # noqa: B018  # Creates the tables.
         self._term, self.leader, self.looks = self.enter_context(ExitStack()), None, []
         self.log, self.files = [], {}

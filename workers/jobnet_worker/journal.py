@@ -53,32 +53,39 @@ class Blanks:
         self._numbers = count()
         self._used: deque[str] = deque()
         """Oldest first, which is the order in which their entries are dropped."""
+        self._next: int | None = None
 
     def enter(self, path: str) -> int:
         """Give a blank file this name too, and return it locked. Raises FileExistsError."""
-        used = self._used
-        oldest = os.stat(used[0]) if used else None
-        if oldest is None or oldest.st_nlink > 1 or oldest.st_size:
-            used.appendleft(f"{self._prefix}{next(self._numbers)}")
-        try:
-            entry = os.open(used[0], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        except OSError:
-            used.popleft()
-            raise
-        try:
-            fcntl.flock(entry, fcntl.LOCK_EX)
-            os.link(used[0], path)
-        except OSError:
-            os.close(entry)
-            raise
-        used.rotate(-1)
+        entry = self.prepare()
+        os.link(self._used[0], path)
+        self._next = None
+        self._used.rotate(-1)
         return entry
+
+    def prepare(self) -> int:
+        """Open and lock the next file, which an idle slot does before a job waits for it."""
+        if self._next is None:
+            used = self._used
+            oldest = os.stat(used[0]) if used else None
+            if oldest is None or oldest.st_nlink > 1 or oldest.st_size:
+                used.appendleft(f"{self._prefix}{next(self._numbers)}")
+            try:
+                self._next = os.open(used[0], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+            except OSError:
+                used.popleft()
+                raise
+            fcntl.flock(self._next, fcntl.LOCK_EX)
+        return self._next
 
     def discard_last(self) -> None:
         """Its entry was removed by the slot, and the main process may still have it open under that name."""
         os.unlink(self._used.pop())
 
     def close(self) -> None:
+        if self._next is not None:
+            os.close(self._next)
+            self._next = None
         while self._used:
             self.discard_last()
 

@@ -61,7 +61,7 @@ class Slot:
             self._status.tick()
             report, self._unsent = self._unsent, None
             try:
-                attempt = self._link.next_attempt(self._status.queueless, WAIT_SECONDS, report)
+                attempt = self._link.next_attempt(self._status.queueless, WAIT_SECONDS, report, self._get_ready)
                 if attempt and self._status.retired:
                     self._link.put_back(attempt, self._status.queueless)
                 elif attempt:
@@ -77,6 +77,10 @@ class Slot:
                 self._link.report(self._unsent)
         self._blanks.close()
         self._runner.close()
+
+    def _get_ready(self) -> None:
+        with suppress(OSError):  # It is met again when an attempt comes.
+            self._blanks.prepare()
 
     def _take(self, attempt: str) -> str | None:
         """Its encoded result, or None if it is not this slot's to start."""

@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-REPORTS_IN_A_PASS = 500
+FEWEST_REPORTS = 10
 COMMANDS_IN_A_PASS = 200
 USAGE_KEPT = 8 * DAY
 PROVEN_AFTER_SECONDS = 5
@@ -129,6 +129,11 @@ class Leader:
     @property
     def _has_more(self) -> bool:
         return bool(self._inbox_has_more or self._outbox.by_tenant or self._resources.link.long_reports)
+
+    @property
+    def reports_wanted(self) -> int:
+        """How many to read for the next pass."""
+        return max(FEWEST_REPORTS, self._resources.step_size.value // 2)
 
     def next_wake(self) -> Instant | None:
         if self._has_more:

@@ -14,7 +14,7 @@ from jobnet.engine.messages import Changes
 from jobnet.engine.records import Ids
 from jobnet.errors import JobnetError, Unreachable
 from jobnet.service.alerts import AlertSender
-from jobnet.service.leader import REPORTS_IN_A_PASS, Leader, Resources
+from jobnet.service.leader import Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS, Lease
 from jobnet.service.liveness import SchedulerLiveness
 from jobnet.service.retention import Pruner
@@ -144,7 +144,7 @@ class Scheduler:
                         watch.notice(changes)
                         if changes.alerts:
                             sender.wake()
-            leader.run_pass(self._link.receive(0, REPORTS_IN_A_PASS)[0], {"nodes"})
+            leader.run_pass(self._link.receive(0, leader.reports_wanted)[0], {"nodes"})
             leader.resign()
 
     def _turn(self, leader: Leader) -> Changes | None:
@@ -154,7 +154,7 @@ class Scheduler:
         wait = min(work - REDIS_TICK_SECONDS, look, LONGEST_WAIT_SECONDS)
         if wait < 0.01 and min(work, look) > 0:
             wait = 0 if work < REDIS_TICK_SECONDS + 0.01 else 0.01
-        reports, wakes = self._link.receive(wait, REPORTS_IN_A_PASS)
+        reports, wakes = self._link.receive(wait, leader.reports_wanted)
         if reports or wakes or min(leader.idle_for()) <= 0:
             began = time.monotonic()
             changes = leader.run_pass(reports, wakes)

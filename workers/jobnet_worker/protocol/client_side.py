@@ -1,23 +1,23 @@
 """What clients do in Redis. Neither is needed for correctness."""
 
+from collections.abc import Callable
 from typing import Any
 
 import redis
 
+from jobnet_worker.protocol.exchange import Exchange, SharedConnection
 from jobnet_worker.protocol.keys import Keys
-
-_WAKE = "if redis.call('LPUSH', KEYS[1], ARGV[1]) > 100 then redis.call('LTRIM', KEYS[1], 0, 99) end"
 
 
 class ClientSide:
-    def __init__(self, client: redis.Redis, namespace: str) -> None:
+    def __init__(self, client: redis.Redis, namespace: str, exchange: Exchange | None = None) -> None:
         self._client: Any = client
         self._keys = Keys(namespace)
-        self._wake = self._client.register_script(_WAKE)
+        self._shared: Callable[..., object] = exchange or SharedConnection(client)
 
     def wake(self, what: str) -> None:
         """Have the leader look now, rather than within the second."""
-        self._wake(keys=[self._keys.wake], args=[what])
+        self._shared(("LPUSH", self._keys.wake, what), ("LTRIM", self._keys.wake, 0, 99))
 
     def output(self, attempt: str) -> tuple[str, int]:
         """A running attempt's output so far, and its size before anything was cut."""

@@ -1,6 +1,7 @@
 """Round trips on one bare connection. For a short job, redis-py's pool and pipelines cost more than Redis itself."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import hiredis
@@ -12,8 +13,8 @@ _pack: Any = hiredis.pack_command
 
 
 class Exchange(Protocol):
-    def __call__(self, *commands: Command) -> list[Any]:
-        """Send them together, and return their replies. Raises RedisError."""
+    def __call__(self, *commands: Command, meanwhile: Callable[[], None] | None = None) -> list[Any]:
+        """Send them together, call `meanwhile`, and return their replies. Raises RedisError."""
 
 
 class BareConnection:
@@ -23,10 +24,12 @@ class BareConnection:
         self._pool: Any = client.connection_pool
         self._connection: Any = None
 
-    def __call__(self, *commands: Command) -> list[Any]:
+    def __call__(self, *commands: Command, meanwhile: Callable[[], None] | None = None) -> list[Any]:
         connection = self._connection = self._connection or self._pool.get_connection()
         try:
             connection.send_packed_command([b"".join(map(_pack, commands))], check_health=False)
+            if meanwhile:
+                meanwhile()
             return [connection.read_response() for _ in commands]
         except BaseException:
             # Replies may be left unread. With Sentinel, the pool also finds the new master.
@@ -34,6 +37,24 @@ class BareConnection:
             connection.disconnect()
             self._pool.release(connection)
             raise
+
+
+class SharedConnection:
+    """For any thread or forked process, and for commands that may be sent twice: an idle connection may have ended."""
+
+    def __init__(self, client: redis.Redis) -> None:
+        self._client, self._pid = client, os.getpid()
+        self._idle: list[BareConnection] = []
+
+    def __call__(self, *commands: Command) -> list[Any]:
+        if self._pid != os.getpid():
+            self._pid, self._idle = os.getpid(), []
+        try:
+            replies = (connection := self._idle.pop())(*commands)
+        except (IndexError, redis.ConnectionError):
+            replies = (connection := BareConnection(self._client))(*commands)
+        self._idle.append(connection)
+        return replies
 
 
 def run_script(exchange: Exchange, script: Any, keys: Sequence[str], *arguments: str | int) -> Any:

@@ -104,7 +104,7 @@ class Effects:
 
 class LeaderSide(ClientSide):
     def __init__(self, client: redis.Redis, namespace: str, exchange: Exchange | None = None) -> None:
-        super().__init__(client, namespace)
+        super().__init__(client, namespace, exchange)
         keys = self._keys
         self.election = Election(client, keys, exchange or BareConnection(client))
         self._reset, self._write = map(self._client.register_script, (_RESET, _WRITE))

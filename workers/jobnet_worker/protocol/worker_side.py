@@ -1,6 +1,6 @@
 """A worker's use of Redis."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha1
 from typing import Any, NamedTuple
 
@@ -71,10 +71,12 @@ class WorkerSide:
         self._claim_keys = keys.mark, keys.orders, keys.taken, keys.holders
         self._beat_keys = keys.beats, keys.wake, keys.lease, keys.mark, keys.life, keys.orders
 
-    def next_attempt(self, queueless: bool, wait: float, report: str | None = None) -> str | None:
+    def next_attempt(
+        self, queueless: bool, wait: float, report: str | None = None, meanwhile: Callable[[], None] | None = None
+    ) -> str | None:
         """Pop an id. The report of the slot's last attempt shares the round trip."""
         pop = "BLPOP", self._queues[queueless], wait
-        *_, popped = self._exchange(*self._reporting(report), pop) if report else self._exchange(pop)
+        *_, popped = self._exchange(*self._reporting(report) if report else (), pop, meanwhile=meanwhile)
         return popped[1].decode() if popped else None
 
     def put_back(self, attempt: str, queueless: bool) -> int:

@@ -18,7 +18,7 @@ def take(state: State, runs: list[Run], may_leave: bool) -> int:
         backlog = Backlog[Run](state.budget)
         for run in kind:
             backlog.of(run.tenant).append(run) if may_leave else take_one(run)
-        backlog.work_off(take_one)
+        backlog.work_off(take_one, tenants=sorted(backlog.by_tenant, key=state.taken_in.__getitem__))
         left += sum(map(len, backlog.by_tenant.values()))
     state.subject = None
     return left
@@ -28,6 +28,7 @@ def _take(state: State, latest: dict[tuple[str, str, str], Run], run: Run) -> No
     # One that is no longer new was debounced as it fell due.
     if state.changes.runs.get(run.id, run).state != RunState.NEW or not lifecycle.is_readable(state, run):
         return
+    state.taken_in[run.tenant] = next(state.ticks)
     run.lock = run.lock_in(state.facts.definition(run.version))
     if run.debounce is not None and run.not_before is None:
         _debounce(state, run, latest.get(key := (run.tenant, run.jobnet, run.debounce)))

@@ -1,7 +1,7 @@
 """The engine's memory, divided among the objects that own its parts. All of it can be rebuilt from what is stored."""
 
 from bisect import insort
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -98,6 +98,8 @@ class State:
         self.reports: Backlog[AttemptReport] = Backlog(self.budget)
         self.reported: set[tuple[str, type]] = set()
         """The attempt and kind of each of those. Workers repeat themselves, and copies would crowd out the results."""
+        self.taken_in: dict[str, int] = defaultdict(int)
+        """For each tenant, the tick at which a submission of its was last taken in."""
         self.arrivals: Backlog[Arrival] = Backlog(self.budget)
         self.commands: Backlog[Command] = Backlog(self.budget)
         self.events: Backlog[Event] = Backlog(self.budget)

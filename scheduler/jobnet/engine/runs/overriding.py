@@ -24,8 +24,6 @@ from jobnet.engine.records import (
 from jobnet.engine.runs import dates, lifecycle, start_deadlines
 from jobnet.timing.instants import Instant, format_time
 
-RUNS_IN_A_TURN = 100
-
 
 def apply(state: State, run: Run) -> bool:
     """Bring a run into line with its date's overrides. Returns whether that has skipped or delayed it."""
@@ -92,7 +90,7 @@ def revise(state: State, jobnet: JobnetKey, asked: Revise) -> Iterator[tuple[Run
     """
     for skip, lock in asked.unskipped:
         dates.decide(state, (*jobnet, lock), asked.business_date, skip, None)
-    some, asked.runs, asked.unskipped = asked.runs[:RUNS_IN_A_TURN], asked.runs[RUNS_IN_A_TURN:], []
+    some, asked.runs, asked.unskipped = asked.runs[: state.budget.size], asked.runs[state.budget.size :], []
     state.looked_at += len(some)
     for run in filter(None, map(state.find_run, some)):
         if run.ended_at is None:
