@@ -61,16 +61,16 @@ def cpu(results: Results) -> str:
     return _table(("CPU ms per job", "System", "Client", "Scheduler", "Workers", "PostgreSQL", "Redis", "All"), rows)
 
 
-def scale(results: Results) -> str:
-    rows = []
+def scale(results: Results, judged: bool = True) -> str:
+    rows, columns = [], 5 if judged else 3
     for case, lines in SCALE.items():
         sizes = [results.get(case, {}).get(size, {}) for size in ("tenth", "full")]
         for figure, label, bound in lines:
             if values := [each[figure] for each in sizes if figure in each]:
                 worst = min(values) if bound and bound.side == "at least" else max(values)
                 cells = [number(each[figure]) if figure in each else "" for each in sizes]
-                rows.append((label, *cells, str(bound or ""), bound.verdict(worst) if bound else ""))
-    return _table(("Case", "A tenth", "Full size", "Target", "Verdict"), rows)
+                rows.append((label, *cells, str(bound or ""), bound.verdict(worst) if bound else "")[:columns])
+    return _table(("Case", "A tenth", "Full size", "Target", "Verdict")[:columns], rows)
 
 
 def ceiling(results: Results) -> str:
@@ -84,6 +84,13 @@ def ceiling(results: Results) -> str:
     return _table(("Mean job", "Slots kept busy", "Nodes of 8 slots"), rows)
 
 
-def sections(results: Results) -> dict[str, str]:
-    made = {each.__name__: each(results) for each in (comparison, targets, cpu, scale, ceiling)}
-    return {"setting": results["setting"]} | made
+def sections(results: Results, judged: bool = True) -> dict[str, str]:
+    """The docs are not `judged`: they have the figures without the targets and verdicts."""
+    return {
+        "setting": results["setting"],
+        "comparison": comparison(results),
+        "targets": targets(results) if judged else "",
+        "cpu": cpu(results),
+        "scale": scale(results, judged),
+        "ceiling": ceiling(results),
+    }

@@ -6,15 +6,17 @@ The quiet tenant has a node of its own, so that it waits for the leader and the 
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from benchmarks import processes, workloads
-from benchmarks.scale import part, wait_for_none
+from benchmarks.scale import part, schedules, wait_for_none
 from benchmarks.sites import fresh_site
-from benchmarks.systems.with_jobnet import NO_OP, Jobnet
+from benchmarks.systems.with_jobnet import Jobnet
 from benchmarks.workloads import Figures
-from jobnet import BadInput, limits
+from jobnet import BadInput, limits, store
+from jobnet.engine.records import Identity
 from tests.harness.waiting import until
 
 LEAST_SECONDS = 4
@@ -48,7 +50,7 @@ def file(system: Jobnet, size: float) -> Load:
 
 def defaults(system: Jobnet, size: float) -> Load:
     jobnets = {f"n{number}": {"jobs": {"main": NOTHING}} for number in range(part(8000, size))}
-    return lambda: system.client.apply({"defaults": {"env": {"TEXT": "x" * 64_000}}, "jobnets": jobnets})
+    return lambda: system.client.apply({"defaults": {"job": {"env": {"TEXT": "x" * 64_000}}}, "jobnets": jobnets})
 
 
 def nesting(system: Jobnet, _: float) -> Load:
@@ -130,18 +132,28 @@ def _sql(system: Jobnet, statement: str) -> Any:
 
 
 def moves(system: Jobnet, size: float) -> Load:
-    count, today = part(5000, size), datetime.now(UTC).date()
-    system.cluster.apply({"noise": NO_OP | {"jobs": {"main": NOTHING}}})
+    """The last few are moved by commands. The others' rows are copies of the first one's, which is quicker."""
+    count, few, day = part(5000, size), part(20, size), datetime.now(UTC).date() + timedelta(2)
+    system.cluster.apply({"report": schedules.REPORT | {"jobs": {"main": NOTHING}}})
+    schedules.load(system, 0, count)
 
     def load() -> None:
-        began, day = time.monotonic(), str(today + timedelta(2))
-        for number in range(count):
-            system.client.schedule("noise", f"s{number}", cron="0 12 * * *")
-        at = datetime.now(UTC) + timedelta(seconds=3 + 3 * (time.monotonic() - began))
-        for number in range(count):
-            system.client.override("noise", date=day, trigger=f"s{number}", move=at.isoformat(timespec="seconds"))
-        made = "SELECT count(*) FROM jobnet_runs WHERE jobnet = 'noise' AND state = 'finished'"
-        until(lambda: _sql(system, made) == count, 600, "the moved firings have run", every=0.5)
+        client, at = system.client, (datetime.now(UTC) + timedelta(seconds=2 + 5 * size)).isoformat(timespec="seconds")
+        client.override("report", date=day, trigger="customer-0", move=at)
+        with client.backend.database.write() as connection:
+            [first], copies = store.overrides.between(connection, client.tenant, None), []
+            for number in range(1, count - few):
+                name, minute, hour = f"customer-{number}", *map(int, schedules.cron_of(number).split()[:2])
+                firing = Identity(
+                    int(datetime(*day.timetuple()[:3], hour, minute, tzinfo=UTC).timestamp()) * 10**6, name
+                )
+                copies.append(replace(first, id=f"{first.id}{number}", trigger=name, firings=(firing,)))
+            client.context.hold_leader(connection, "report")
+            store.overrides.put(connection, copies)
+        for number in range(max(1, count - few), count):
+            client.override("report", date=day, trigger=f"customer-{number}", move=at)
+        made = "SELECT count(*) FROM jobnet_runs WHERE jobnet = 'report' AND state = 'finished'"
+        until(lambda: _sql(system, made) == count, 300, "the moved firings have run", every=0.5)
 
     return load
 
@@ -180,7 +192,7 @@ def beside(prepare: Callable[[Jobnet, float], Load], size: float) -> tuple[float
             quiet.wait(run.id, 60)
         load, ends = prepare(system, size), time.monotonic() + LEAST_SECONDS * min(1, 10 * size)
         # A process of its own, since a large load keeps this one's interpreter busy.
-        submitter = cluster.start(command=(sys.executable, "-c", SUBMITTER))
+        submitter = cluster.start("submitter", command=(sys.executable, "-c", SUBMITTER))
         until(lambda: len(quiet.runs(limit=21)) > 20, what="the quiet tenant submits")
         load()
         time.sleep(max(0, ends - time.monotonic()))

@@ -20,24 +20,24 @@ CALLS = 200
 REPORT = {"lock": "{customer}", "params": {"customer": ""}, "jobs": {"main": JOB}}
 
 
-def _cron(number: int) -> str:
+def cron_of(number: int) -> str:
     """Daily, spread over the hours that the benchmark does not reach."""
     return f"{number % 60} {(datetime.now(UTC).hour + 2 + number % 21) % 24} * * *"
 
 
-def _load(system: Jobnet, first: int, last: int) -> None:
+def load(system: Jobnet, first: int, last: int) -> None:
     """The rows that `schedule` would write, in one transaction."""
     context = system.client.context
     with context.database.write() as connection:
         head, made = context.head(connection, "report"), []
         for number in range(first, last):
-            keys = rows.to_json({"cron": _cron(number), "timezone": "UTC", "params": {"customer": number}})
+            keys = rows.to_json({"cron": cron_of(number), "timezone": "UTC", "params": {"customer": number}})
             name, jobnet = f"customer-{number}", (context.tenant, "report")
             cursor = cursor_edits.scheduled(jobnet, head.version, head.definition, name, keys, None, 0, head.now)
             made.append(rows.trigger_row(cursor) | {"id": number + 1})
         for chunk in bulk.chunks(made, 5000):
             bulk.write(connection, (tables.triggers, "insert", chunk))
-        context.database.hold_leader(connection)
+        context.hold_leader(connection, "report")
         assert store.schedules.counts(connection, context.tenant, ["report"])["report"] >= last
     settle_database(system)
 
@@ -53,7 +53,7 @@ def _schedule_ms(system: Jobnet, size: float) -> float:
     times = []
     for number in range(sample(CALLS, size)):
         began = time.perf_counter()
-        system.client.schedule("report", f"new-{number // 2}", cron=_cron(number), params={"customer": number})
+        system.client.schedule("report", f"new-{number // 2}", cron=cron_of(number), params={"customer": number})
         times.append(time.perf_counter() - began)
         if number % 2:
             system.client.unschedule("report", f"new-{number // 2}")
@@ -65,9 +65,9 @@ def measure(size: float) -> Figures:
     with fresh_site() as site, Jobnet(site) as system:
         client, count = system.client, part(SCHEDULES, size, 2 * FEW)
         system.cluster.apply({"report": REPORT})
-        _load(system, 0, FEW)
+        load(system, 0, FEW)
         few = _schedule_ms(system, size)
-        _load(system, FEW, count)
+        load(system, FEW, count)
         many = _schedule_ms(system, size)
         commands: list[Callable[[], object]] = [
             client.list,

@@ -69,6 +69,6 @@ def test_the_report_replaces_the_tables_and_keeps_the_prose(tmp_path):
     once = page.read_text()
     report.write(made_up_results(), tmp_path)
     assert page.read_text() == once
-    assert "| jobnet | 2 runs/s | 1 to 30 |" in once and "### Method" in once
+    assert "| jobnet | 2 runs/s | 1 to 30 |" in once and "### Method" in once and "Verdict" not in once
     words = [each.text for each in ElementTree.parse(tmp_path / "images" / "benchmark.svg").iter()]
     assert {"jobnet", "RedBeat*", "8 runs/s"} <= set(words)

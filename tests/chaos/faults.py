@@ -162,8 +162,12 @@ def restore_redis(stage, node, random):
         client.save()
     time.sleep(random.uniform(2, 3))
     with frozen(*(stage.parts[name].pid for name in SCHEDULERS)):
-        stage.redis.stop()
-        stage.redis.start()
+        if random.random() < 0.5:
+            stage.redis.stop()
+            stage.redis.start()
+        else:
+            with stage.redis.client() as client:
+                client.execute_command("DEBUG", "RELOAD", "NOSAVE")
         (stage.redis.folder / "dump.rdb").unlink()
         time.sleep(1.5)
 

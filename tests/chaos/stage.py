@@ -26,7 +26,10 @@ class Stage:
 
     def __enter__(self):
         with ExitStack() as stack:
-            self.redis, self.postgres = stack.enter_context(RedisServer()), stack.enter_context(PostgresServer())
+            self.redis, self.postgres = (
+                stack.enter_context(RedisServer("--enable-debug-command", "local")),
+                stack.enter_context(PostgresServer()),
+            )
             self.proxies = {node: stack.enter_context(Proxy(self.redis.socket)) for node in NODES}
             self._database_url = self.postgres.new_database()
             self.cluster = Cluster(self._folder, self._database_url, self.redis.url, node_lease=f"{LEASE_SECONDS}s")

@@ -45,3 +45,14 @@ def test_large_text_becomes_the_list_that_a_parameter_is_declared_as(rig):
     rig.client.submit("flow")
     rig.play("08:01")
     assert got == {"ids": ids, "text": json.dumps(ids)}
+
+
+def test_a_long_order_goes_by_reference_and_arrives_whole(rig):
+    rig.client.apply(
+        {"jobnets": {"long": {"params": {"a": "1"}, "jobs": {"main": {"run": "1s", "stdin": "x" * 2**18}}}}}
+    )
+    got = []
+    rig.outputs_of = lambda order: got.append((bool(order.bulk), order.work["stdin"], order.params)) or {}
+    rig.client.submit("long")
+    rig.play("08:01")
+    assert got == [(True, "x" * 2**18, {"a": "1"})] and "rig:values" not in rig._redis._server.data

@@ -1,4 +1,4 @@
-"""The large parameters that an order only refers to."""
+"""The large values that an order only refers to."""
 
 from collections.abc import Callable
 
@@ -17,6 +17,10 @@ class LargeValues:
 
     def fill_in(self, order: Order) -> bool:
         """Returns False if Redis has lost one."""
+        if order.bulk:
+            if (bulk := self._fetch(order.bulk)) is None:
+                return False
+            order.work, order.params = values.loads(bulk)
         before, self._kept, room = self._kept, {}, KEPT_BYTES
         for name, value_id in order.large.items():
             if (text := before.get(value_id) or self._fetch(value_id)) is None:

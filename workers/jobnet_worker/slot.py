@@ -92,7 +92,9 @@ class Slot:
                 order = None if closed else self._link.claim(attempt, shared.mark)
                 if entry is None or order is None or shared.cut_off(order.lease):
                     return None
-                if time.monotonic() > order.lapses_at or (order.large and not self._large.fill_in(order)):
+                if time.monotonic() > order.lapses_at or (
+                    (order.large or order.bulk) and not self._large.fill_in(order)
+                ):
                     result = Result(attempt, WITHDRAWN, clock(), output_bytes=0)
                 else:
                     result = self._execute(entry, order)

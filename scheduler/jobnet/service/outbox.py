@@ -14,7 +14,10 @@ from jobnet.engine.records import Phase, Run
 from jobnet.service import orders
 from jobnet.service.membership import Membership
 from jobnet_worker.protocol.leader_side import Effects
-from jobnet_worker.values import Large
+from jobnet_worker.protocol.messages import Order
+from jobnet_worker.values import Large, dumps
+
+LONG_ORDER = 128 * 2**10
 
 
 @dataclass(slots=True)
@@ -25,11 +28,19 @@ class _Sent:
     values: dict[str, ref[Large]] = field(default_factory=dict)
 
 
+def _bulk_of(order: Order) -> Large | None:
+    """Lua copies an order several times, and Redis serves nobody meanwhile."""
+    text = dumps((order.work, order.params))
+    return Large(text) if len(text) > LONG_ORDER else None
+
+
 class Outbox:
     def __init__(self, engine: Engine, membership: Membership, clock: Callable[[], float]) -> None:
         self._engine, self._membership, self._clock = engine, membership, clock
         self.by_tenant: dict[str, OrderedDict[str, Dispatch]] = {}
         self._sent: dict[str, _Sent] = {}
+        self._bulks: dict[str, Large] = {}
+        """By attempt."""
 
     def add(self, sent: Dispatch) -> None:
         self._membership.expect(sent.attempt.id, self._clock())
@@ -61,8 +72,13 @@ class Outbox:
     def _offer(self, sent: Dispatch, effects: Effects, room: int) -> tuple[int, bool]:
         """Returns the bytes that it has added, and whether the order is among them."""
         (order, large), spent = orders.order_of(self._engine, sent), 0
-        there = self._sent.setdefault(sent.run.id, _Sent(sent.run)).values if large else {}
-        for value in large.values():
+        values = list(large.values())
+        if bulk := self._bulks.get(order.attempt) or _bulk_of(order):
+            self._bulks[order.attempt] = bulk
+            order.work, order.params, order.bulk = {}, {}, bulk.id
+            values.append(bulk)
+        there = self._sent.setdefault(sent.run.id, _Sent(sent.run)).values if values else {}
+        for value in values:
             if value.id not in there:
                 if spent >= room:
                     return spent, False
@@ -74,6 +90,7 @@ class Outbox:
 
     def tidy(self, effects: Effects) -> None:
         """Have Redis drop the values that no order needs."""
+        self._bulks = {attempt: bulk for attempt, bulk in self._bulks.items() if attempt in self._engine.attempts}
         for run_id, sent in list(self._sent.items()):
             for value_id in [key for key, value in sent.values.items() if not sent.run.hosted or value() is None]:
                 del sent.values[value_id]

@@ -1,6 +1,5 @@
 """Compiled definitions by version. A version never changes, so the cache needs only a bound."""
 
-import json
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ from jobnet.definitions.compiler import compile_body
 from jobnet.errors import BadInput
 from jobnet.store import tables
 from jobnet.store.bulk import chunks
+from jobnet_worker.values import loads
 
 CACHED_VERSIONS = 5000
 CACHED_BYTES = 4 * 2**20
@@ -48,7 +48,7 @@ class Catalog:
         for version in versions:
             body = bodies.get(version, "")
             try:
-                found: Definition | str = compile_body(json.loads(body))
+                found: Definition | str = compile_body(loads(body))
             except Exception as error:
                 found = f"its stored definition is {f'broken: {error!r}' if body else 'missing'}"
             self._cached[version] = found, len(body)

@@ -9,6 +9,7 @@ import redis
 from redis.exceptions import NoScriptError
 
 Command = tuple[str | bytes | int | float, ...]
+_LONG = 2**20
 _pack: Any = hiredis.pack_command
 
 
@@ -27,7 +28,9 @@ class BareConnection:
     def __call__(self, *commands: Command, meanwhile: Callable[[], None] | None = None) -> list[Any]:
         connection = self._connection = self._connection or self._pool.get_connection()
         try:
-            connection.send_packed_command([b"".join(map(_pack, commands))], check_health=False)
+            packed = list(map(_pack, commands))
+            # Short ones go in one write, and a long one is not copied for that.
+            connection.send_packed_command(packed if len(packed[0]) > _LONG else [b"".join(packed)], check_health=False)
             if meanwhile:
                 meanwhile()
             return [connection.read_response() for _ in commands]

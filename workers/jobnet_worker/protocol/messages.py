@@ -42,6 +42,8 @@ class Order(_Message):
     """With a trace: since when the attempt has waited."""
     large: dict[str, str] = field(default_factory=dict)
     """For each parameter that the worker is to fetch, the id of its value."""
+    bulk: str | None = None
+    """For a long order, the id of a value that holds its `work` and `params`."""
     lapses_at: float = 0
     """After this second of the worker's monotonic clock, the attempt must not start."""
 

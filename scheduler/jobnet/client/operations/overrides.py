@@ -50,6 +50,8 @@ def override(
 ) -> list[Override]:
     """Change the runs of one business date, or hold or bypass jobs of one live `run`. Returns the date's overrides.
 
+    With a run-time schedule as `trigger`, those of the other schedules are left out.
+
     `move` and `at` are a time of the business day, up to 47:59, or an instant.
     """
 
