@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,6 +22,7 @@ class SmallDisk:
         self.path = path
         self.from_outside = Path(f"/proc/{holder.pid}/root{path}")
         enter = (program("nsenter"), f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials")
+        self._enter = enter
         self.command = (*enter, "env", "-C", str(workdir), JOBNET)
 
     def fill(self):
@@ -28,6 +30,9 @@ class SmallDisk:
             while True:
                 filler.write(bytes(4096))
         assert shutil.disk_usage(self.from_outside).free == 0
+
+    def mount(self, *arguments):
+        subprocess.run([*self._enter, "mount", *map(str, arguments)], check=True)
 
     def free(self):
         (self.from_outside / "filler").unlink()
@@ -118,6 +123,37 @@ def test_a_job_waits_out_a_full_temporary_folder(cluster, disk):
     assert cluster.client.logs(after.id)[0].text == "some input"
     assert starts(cluster) == [before.id, after.id]
     assert list(disk.from_outside.glob("jobnet-*")) == []
+
+
+def test_a_job_whose_temporary_folder_turns_read_only_keeps_its_outcome(cluster, disk):
+    cluster.apply({"work": single(run=witnessed(gate()), retries=1, retry_delay="0s")})
+    cluster.scheduler()
+    cluster.worker("a", "--jobnets=1", command=disk.command, env={"TMPDIR": str(disk.path)})
+    run = cluster.reaches(cluster.client.submit("work"), "running", job="main")
+    disk.mount("-o", "remount,bind,ro", disk.path)
+    cluster.open()
+    assert cluster.reaches(run, "finished").jobs["main"].attempts == 1 and starts(cluster) == [run.id]
+
+
+def test_a_node_whose_state_folder_turns_read_only_goes_on_beating_for_its_running_job(
+    tmp_path, postgres, redis_server, disk
+):
+    with Cluster(tmp_path, postgres.new_database(), redis_server.url, node_lease="4s") as cluster:
+        cluster.apply({"work": single(run=witnessed(gate()))})
+        cluster.scheduler()
+        home = {"command": disk.command, "env": {"JOBNET_HOME": str(disk.path)}}
+        worker = cluster.worker("a", "--jobnets=2", **home)
+        run = cluster.reaches(cluster.client.submit("work"), "running", job="main")
+        # Files that are open for writing would keep the disk itself from being mounted again.
+        disk.mount("--bind", "-o", "ro", disk.path / "nodes", disk.path / "nodes")
+        until(lambda: "Read-only file system" in (cluster.client.nodes()[0].problem or ""))
+        since = time.monotonic()
+        until(lambda: time.monotonic() > since + 4 or cluster.client.show(run.id).ended_at, what="the lease has passed")
+        health = cluster.start("health", "--node=a", **home)
+        assert health.wait(60) == 1 and "cannot write to its state folder" in health.log.read_text()
+        cluster.open()
+        assert cluster.client.wait(run.id, 60).state == "finished"
+        assert "The heartbeat fails" not in worker.log.read_text()
 
 
 def test_sqlite_on_a_full_disk_refuses_clearly_and_loses_nothing(tmp_path, redis_server, disk):

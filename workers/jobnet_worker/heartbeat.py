@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 BEAT_SECONDS = 0.5
 RESEND_SECONDS = 2
 PROBE_SECONDS = 5
-"""How often a node that seems fit makes sure."""
+"""How often a node that seems fit tries its state folder."""
 OVERDUE_SECONDS = 15
 """A pool process that has not stopped its job this long after being told to is stuck, and is killed."""
 
@@ -45,8 +45,8 @@ class Heartbeat:
         self._unwritten: dict[str, str] = {}
         """Results of attempts that never began, for which the journal had no room. The node is unfit meanwhile."""
         self._probe_at = 0.0
-        self.probes: list[Callable[[], None]] = [journal.probe]
-        """Each raises NodeUnfit if no job could start."""
+        self.probe_runners: Callable[[], None] = lambda: None
+        """Raises NodeUnfit. It is asked only after a failure, since a node's jobs may need less than it tries."""
         self.problem: str | None = None
         self._leaders_protocol = PROTOCOL
         self.ready = False
@@ -94,8 +94,9 @@ class Heartbeat:
             return
         self._probe_at = now + PROBE_SECONDS
         try:
-            for probe in self.probes:
-                probe()
+            self._journal.probe()
+            if shared.unfit:
+                self.probe_runners()
         except NodeUnfit as cause:
             shared.unfit, self.problem = True, str(cause)
         else:

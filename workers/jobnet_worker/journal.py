@@ -149,8 +149,7 @@ class Journal:
             yield entry
         finally:
             try:
-                if not os.fstat(entry).st_size:
-                    self._remove(attempt)
+                if not os.fstat(entry).st_size and self._remove(attempt):
                     blanks.discard_last()
             finally:
                 fcntl.flock(entry, fcntl.LOCK_UN)
@@ -191,7 +190,9 @@ class Journal:
     @contextmanager
     def _opened(self, attempt: str) -> Iterator[tuple[int | None, bool]]:
         try:
-            entry = os.open(self._path(attempt), os.O_RDWR | os.O_APPEND)
+            # A folder that has turned read-only still tells which jobs run, and how the others ended.
+            mode = os.O_RDWR | os.O_APPEND if os.access(self._path(attempt), os.W_OK) else os.O_RDONLY
+            entry = os.open(self._path(attempt), mode)
         except FileNotFoundError:
             yield None, False
             return
@@ -217,7 +218,8 @@ class Journal:
 
     def interrupt(self, attempt: str) -> None:
         """Have the slot that runs it stop it."""
-        Path(self._path(attempt + _STOP)).touch()
+        with suppress(OSError):  # The heartbeat kills a slot that does not.
+            Path(self._path(attempt + _STOP)).touch()
 
     def is_stopped(self, attempt: str) -> bool:
         return os.path.exists(self._path(attempt + _STOP))
@@ -227,15 +229,19 @@ class Journal:
         with self._opened(attempt) as (entry, free):
             if entry is not None and not free:
                 return False
-            if entry is not None:
-                self._remove(attempt)
-                os.ftruncate(entry, 0)
+            if entry is not None and self._remove(attempt):
+                with suppress(OSError):
+                    os.ftruncate(entry, 0)
             self._remove(attempt + _STOP)
             return True
 
-    def _remove(self, name: str) -> None:
-        with suppress(FileNotFoundError):
+    def _remove(self, name: str) -> bool:
+        """An entry that stays is listed again, and so dropped again."""
+        try:
             os.unlink(self._path(name))
+        except OSError:
+            return False
+        return True
 
 
 def try_lock(descriptor: int) -> bool:

@@ -47,7 +47,7 @@ class Worker:
         self._heartbeat.trusted = self._tenants.trusted
         self._pool = Pool(config, self._shared, self._serve)
         self._heartbeat.has_processes = self._pool.has_processes
-        self._heartbeat.probes.append(partial(fitness.probe, config))
+        self._heartbeat.probe_runners = partial(fitness.probe, config)
         self._events = EventPipe()
         self._files = FileWatch(config.name, config.workdir)
         self._stop_requests = 0

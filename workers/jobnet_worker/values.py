@@ -1,4 +1,4 @@
-"""Users' values as JSON, in rows and in messages.
+"""Users' values as JSON, in rows, in messages, and on the way to a job's Python process.
 
 msgspec writes NaN as null and refuses a lone surrogate, and a job may hand on either. So the standard library writes
 again whatever has a null, and codes whatever msgspec refuses.
@@ -46,7 +46,7 @@ _quickly = msgspec.json.Encoder(enc_hook=_for_msgspec).encode
 _exactly = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_for_json).encode
 
 
-def loads(text: str | bytes | msgspec.Raw) -> Any:
+def loads(text: str | bytes | bytearray | msgspec.Raw) -> Any:
     try:
         return msgspec.json.decode(text)
     except msgspec.DecodeError:

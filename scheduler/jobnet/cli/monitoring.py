@@ -1,5 +1,6 @@
 """Commands that watch a cluster's processes."""
 
+import os
 import socket
 from typing import Annotated, Literal
 
@@ -50,6 +51,8 @@ def health(
         age, problem = liveness.age(path), path.read_text(encoding="utf-8").strip()
     except OSError as error:
         raise JobnetError(f"{subject} is not running here ({path}: {error.strerror}).") from None
+    if not os.access(path, os.W_OK) and path.stat().st_uid == os.geteuid():
+        raise JobnetError(f"{subject} cannot write to its state folder {path.parent}.")
     if age > limit:
         raise JobnetError(f"{subject} has not been working for {age:.0f} s.")
     if problem:

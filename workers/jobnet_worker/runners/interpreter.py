@@ -17,9 +17,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from jobnet_worker import values
 from jobnet_worker.runners.environment import Account
 from jobnet_worker.runners.group import Group
-from jobnet_worker.runners.lines import line_of, message_of
 from jobnet_worker.runners.outcome import Outcome, exited
 from jobnet_worker.runners.process.messages import Request, Setup, TaskLimits
 from jobnet_worker.runners.watch import Watch
@@ -127,7 +127,7 @@ class Interpreter:
         raise Lost(Outcome("error", detail=f"The task ran past its hard time limit of {limits.hard:g}s."), limits.hard)
 
     def _send(self, message: dict[str, Any], watch: Watch) -> None:
-        unsent = memoryview(line_of(message))
+        unsent = memoryview(values.dumps(message) + b"\n")
         while True:
             try:
                 unsent = unsent[self._line.send(unsent, _NOW_QUIETLY) :]
@@ -154,7 +154,7 @@ class Interpreter:
             else:
                 reply += data
                 if data.endswith(b"\n"):
-                    message: dict[str, Any] = message_of(reply)
+                    message: dict[str, Any] = values.loads(reply)
                     return message
                 over = not data
             if not over and not reply and time.monotonic() >= deadline:

@@ -62,7 +62,10 @@ class JobRunner:
         except (CannotRun, OSError, ValueError) as error:
             if not watch.job_began and fitness.may_be_the_nodes_fault(error):
                 fitness.probe(self._config)
-            outcome = Outcome("error", detail=f"It could not be started: {error}")
+            if watch.job_began and isinstance(error, OSError):
+                outcome = Outcome("unknown", detail=f"Its worker failed after it had started: {error}")
+            else:
+                outcome = Outcome("error", detail=f"It could not be started: {error}")
         finally:
             self._kill_timer.cancel()
         ended_at, capture = clock(), watch.capture

@@ -4,8 +4,7 @@ import os
 import pwd
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, suppress
 
 from jobnet_worker.node import NodeConfig
 
@@ -39,4 +38,5 @@ def temporary_file(folder: str, user: pwd.struct_passwd | None, purpose: str, co
         yield path
     finally:
         if path:
-            Path(path).unlink(missing_ok=True)
+            with suppress(OSError):  # A folder that has turned read-only must not change the job's outcome.
+                os.unlink(path)

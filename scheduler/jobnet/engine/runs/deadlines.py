@@ -5,9 +5,11 @@ in memory, and a date is judged once whoever leads.
 """
 
 from datetime import date
+from functools import partial
 
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.dates.deadlines import REPORT_TAKES, deciding_run, is_open, needs_success, plan_on, time_of
+from jobnet.engine.memory.backlog import Backlog
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Alert, AlertSubject
 from jobnet.engine.records import SUCCEEDED, DeadlineCursor, DeadlineRecord, JobnetKey, Run, RunState
@@ -48,19 +50,26 @@ def follow(state: State, jobnet: JobnetKey, definition: Definition, business_dat
 
 def judge_due(state: State) -> None:
     """Call last in a step, so that all that happened at this instant counts."""
-    for cursor in state.facts.deadlines.due(state.now, min(DATES_IN_A_STEP, state.budget.size)):
-        day = date.fromisoformat(cursor.business_date)
-        try:
-            definition = state.facts.definition(cursor.version)
-        except BadInput:  # `status` names a broken definition, and the next apply sets its cursor right.
-            moved = cursor._replace(look_at=state.now + DAY)
+    if cursors := state.facts.deadlines.due(state.now, min(DATES_IN_A_STEP, state.budget.size)):
+        due = Backlog[DeadlineCursor](state.budget)
+        for cursor in cursors:
+            due.of(cursor.tenant).append(cursor)
+        due.work_off(partial(_move_on, state))
+
+
+def _move_on(state: State, cursor: DeadlineCursor) -> None:
+    day = date.fromisoformat(cursor.business_date)
+    try:
+        definition = state.facts.definition(cursor.version)
+    except BadInput:  # `status` names a broken definition, and the next apply sets its cursor right.
+        moved = cursor._replace(look_at=state.now + DAY)
+    else:
+        if _judge(state, cursor, definition, day):
+            day += ONE_DAY
+            moved = cursor._replace(look_at=time_of(definition, day), business_date=day.isoformat())
         else:
-            if _judge(state, cursor, definition, day):
-                day += ONE_DAY
-                moved = cursor._replace(look_at=time_of(definition, day), business_date=day.isoformat())
-            else:
-                moved = cursor._replace(look_at=state.now + REPORT_TAKES)
-        state.changes.deadline_cursors.append(moved)
+            moved = cursor._replace(look_at=state.now + REPORT_TAKES)
+    state.changes.deadline_cursors.append(moved)
 
 
 def _judge(state: State, cursor: DeadlineCursor, definition: Definition, day: date) -> bool:
