@@ -13,7 +13,8 @@ MOST_SENTENCES = 10
 
 
 def by_runs(context: Context, connection: store.Connection, runs: Iterable[Run]) -> list[str]:
-    """Sentences on the trouble of the jobnets that these runs wait for. The runs must have their jobs loaded."""
+    """Sentences on the trouble of the jobnets that these runs wait for."""
+    runs = store.jobs.with_jobs(connection, list(runs), outputs=False)
     each = (_troubles(context, connection, _by_jobs(context, connection, run), run.business_date) for run in runs)
     return list(dict.fromkeys(chain.from_iterable(each)))
 
