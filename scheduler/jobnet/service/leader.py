@@ -8,6 +8,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 from jobnet.engine.core import Engine
@@ -117,7 +118,9 @@ class Leader:
     def _rebuild_redis(self) -> None:
         attempts = self.engine.attempts
         self._resources.link.reset(attempts, self._store.now)
-        self._write(Effects(locks=dict(self.engine.locks())), (sent for sent in attempts.values() if not sent.ahead))
+        effects = Effects(locks=dict(self.engine.locks()))
+        self._offer(effects, (sent for sent in attempts.values() if not sent.ahead))
+        self._write(effects)
 
     def _hear(self) -> tuple[float, Instant]:
         """Read the heartbeats. Returns the time after that, by the monotonic clock and about by the database's."""
@@ -189,7 +192,8 @@ class Leader:
             writes += self._stats.count(changes, engine, store_all=looking)
             if looking or inputs.nodes:
                 writes += self._tidy(effects) + self._stats.writes(engine, membership, store.now)
-            store.write(changes, *writes)
+            to_offer = *changes.dispatches, *verdicts.resend
+            store.write(changes, *writes, meanwhile=partial(self._offer, effects, to_offer, looking))
             if any(run.not_before and run.state == RunState.NEW for run in changes.runs.values()) or any(
                 run.not_before for run in inputs.submissions
             ):
@@ -202,11 +206,10 @@ class Leader:
         wanted_back = *changes.stops, *(engine.attempts[each].attempt for each in changes.recalls)
         told = {attempt.node or "" for attempt in wanted_back} | {change.spec.name for change in inputs.nodes}
         if looking:
-            self._outbox.tidy(effects)
             told.update(name for name, member in membership.members.items() if member.has_news)
         if told:
             effects.directives = membership.directives(engine, told)
-        self._write(effects, [*changes.dispatches, *verdicts.resend])
+        self._write(effects)
         return changes
 
     def _input_of(self, report: messages.Report) -> Report:
@@ -279,10 +282,15 @@ class Leader:
             self._store.forget_failures()
         return [(tables.nodes, "delete", [{"name": name} for name in effects.forgotten])]
 
-    def _write(self, effects: Effects, to_offer: Iterable[Dispatch]) -> None:
+    def _offer(self, effects: Effects, to_offer: Iterable[Dispatch], tidy: bool = False) -> None:
+        """Add to the effects the orders that go with them. Nothing leaves this process yet."""
+        if tidy:
+            self._outbox.tidy(effects)
         for sent in to_offer:
             self._outbox.add(sent)
         self._outbox.send(effects, self._resources.step_size.value * BYTES_IN_A_ROW)
+
+    def _write(self, effects: Effects) -> None:
         if effects:
             unclaimed = self._resources.link.write(effects)
             self._withdrawn = [Withdrawn(attempt) for attempt in unclaimed]

@@ -1,6 +1,6 @@
 """Many rows in few statements. On PostgreSQL, any number of tables are written in one round trip."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from typing import Literal, TypeVar
@@ -28,8 +28,13 @@ def chunks(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
         yield chunk
 
 
-def write(connection: Connection, *writes: Write, commit: bool = False) -> None:
-    """All rows of one write have the same columns, and no row is in two writes."""
+def write(
+    connection: Connection, *writes: Write, commit: bool = False, meanwhile: Callable[[], None] | None = None
+) -> None:
+    """All rows of one write have the same columns, and no row is in two writes.
+
+    With `commit`, `meanwhile` is called while the server works, or else afterwards.
+    """
     given = [each for each in writes if each[2]]
     shapes = tuple((table, mode, _columns(rows[0])) for table, mode, rows in given)
     if connection.dialect.name != "postgresql":
@@ -37,13 +42,15 @@ def write(connection: Connection, *writes: Write, commit: bool = False) -> None:
             connection.exec_driver_sql(_for_sqlite(*shape), list(map(values_of, rows)))
         if commit:
             connection.commit()
+        if meanwhile:
+            meanwhile()
     elif shapes or commit:
         statements = [_COMMIT] if commit else []
         if shapes:
             one_plan = all(mode not in ("update", "delete") for _, mode, _ in shapes)
             batches = [msgspec.json.encode(rows) for _, _, rows in given]
             statements.insert(0, direct.Statement(_for_postgresql(shapes), batches, one_plan))
-        direct.run(connection, *statements)
+        direct.run(connection, *statements, meanwhile=meanwhile)
 
 
 def _columns(row: Row) -> tuple[str, ...]:

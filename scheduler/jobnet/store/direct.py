@@ -35,8 +35,13 @@ def _count(info: dict[str, Any]) -> None:
     info[QUERIES] = info.get(QUERIES, 0) + 1
 
 
-def run(connection: Connection, *statements: Statement) -> list[list[tuple[Any, ...]]]:
-    """Returns the rows of each. On PostgreSQL they share one round trip. It fails as `Connection.execute` does."""
+def run(
+    connection: Connection, *statements: Statement, meanwhile: Callable[[], None] | None = None
+) -> list[list[tuple[Any, ...]]]:
+    """Returns the rows of each. It fails as `Connection.execute` does.
+
+    On PostgreSQL they share one round trip, during which `meanwhile` is called.
+    """
     info, dialect = connection.info, connection.dialect
     _count(info)
     driver: Any = connection.connection.dbapi_connection
@@ -48,7 +53,7 @@ def run(connection: Connection, *statements: Statement) -> list[list[tuple[Any, 
             # Behind a pooler, the next transaction may get another server process.
             may, must = not info["pooled"], info.get("dedicated", False)
             found: list[list[tuple[Any, ...]]] = pipeline.run(
-                [(sql, values, may and (one_plan or must)) for sql, values, one_plan in statements]
+                [(sql, values, may and (one_plan or must)) for sql, values, one_plan in statements], meanwhile
             )
             return found
         finally:

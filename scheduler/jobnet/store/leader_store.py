@@ -1,7 +1,7 @@
 """The leader's side of the database: its epoch, its inbox, and the one transaction of each pass."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -169,8 +169,8 @@ class LeaderStore:
     def resign(self) -> None:
         self._connection.execute(tables.cluster.update().where(_cluster.epoch == self.epoch).values(leader=None))
 
-    def write(self, changes: Changes, *others: bulk.Write) -> None:
-        """Store a step's changes, and commit."""
+    def write(self, changes: Changes, *others: bulk.Write, meanwhile: Callable[[], None] | None = None) -> None:
+        """Store a step's changes, and commit. `meanwhile` may be called before that has succeeded."""
         cursors = changes.triggers.values()
         blockers = [
             ({"tenant": key[0], "jobnet": key[1], "lock": key[2]}, why) for key, why in changes.blockers.items()
@@ -225,7 +225,7 @@ class LeaderStore:
                 for table, mode, batch in writes
             ]
         try:
-            bulk.write(self._connection, *writes, commit=True)
+            bulk.write(self._connection, *writes, commit=True, meanwhile=meanwhile)
         except Exception as error:
             if _is_the_rows_fault(error):
                 raise Unwritable(writes, changes) from error

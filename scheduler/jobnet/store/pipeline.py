@@ -4,7 +4,7 @@ psycopg's own cursors and pipelines cost the leader more time than the server ta
 """
 
 import select
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any
 
@@ -13,6 +13,9 @@ from psycopg.adapt import Transformer
 from psycopg.errors import error_from_result
 from psycopg.pq import ExecStatus
 from psycopg.pq.abc import PGresult
+
+Sent = list[tuple[str, bytes] | None]
+"""For each result that is to come: the text and name of a statement that is being prepared, or None for rows."""
 
 
 class Pipeline:
@@ -27,10 +30,20 @@ class Pipeline:
         """Whether a run was cut short, which leaves the connection unusable."""
         return bool(self._server.pipeline_status)
 
-    def run(self, statements: Sequence[tuple[str, Sequence[Any], bool]]) -> list[list[Any]]:
+    def run(
+        self, statements: Sequence[tuple[str, Sequence[Any], bool]], meanwhile: Callable[[], None] | None
+    ) -> list[list[Any]]:
         """Returns the rows of each, given its text, its values and whether to prepare it. A failure skips the rest."""
-        server = self._server
-        sent: list[tuple[str, bytes] | None] = []
+        sent = self._send(statements)
+        try:
+            if meanwhile:
+                meanwhile()
+        finally:
+            found = self._receive(sent)
+        return found
+
+    def _send(self, statements: Sequence[tuple[str, Sequence[Any], bool]]) -> Sent:
+        server, sent = self._server, Sent()
         server.enter_pipeline_mode()
         for sql, values, prepare in statements:
             texts = [each if each is None or type(each) is bytes else _text(each) for each in values]
@@ -46,6 +59,9 @@ class Pipeline:
         server.pipeline_sync()
         while server.flush():
             self._wait(select.POLLIN | select.POLLOUT)
+        return sent
+
+    def _receive(self, sent: Sent) -> list[list[Any]]:
         found, failure = [], None
         for prepared in sent:
             result = self._next()
@@ -56,7 +72,7 @@ class Pipeline:
             elif failure is None:
                 self._prepared[prepared[0]] = prepared[1]
         self._next()
-        server.exit_pipeline_mode()
+        self._server.exit_pipeline_mode()
         if failure:
             raise failure
         return found

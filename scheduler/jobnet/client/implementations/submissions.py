@@ -153,7 +153,8 @@ def _submit(
             once.refuse_repeats(
                 store.dates.ledger(connection), head.definition, fresh, store.dates.unread(connection, fresh)
             )
-        views = [] if keys else context.page.fill(context.new_views(head, runs))
+        # A lone run always fits a page, so its view can wait until the leader is on its way.
+        views = [] if keys or len(runs) == 1 else context.page.fill(context.new_views(head, runs))
         if context.page.is_full:
             for run, key in zip(runs, _batch_keys(terms.spare_key, range(len(runs))), strict=True):
                 run.key = key
@@ -178,7 +179,7 @@ def _submit(
                 )
         what = "delayed" if runs and runs[0].not_before else "submissions"
         destination.after_commit(lambda: context.backend.wake(what))
-        return context.page.fill(context.views(connection, stored)) if keys else views
+        return views or context.page.fill(context.views(connection, stored) if keys else context.new_views(head, runs))
 
 
 def _destination(context: Context, own: store.Connection, callers: object) -> Destination:
