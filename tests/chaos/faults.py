@@ -115,13 +115,13 @@ def freeze_pool_process(stage, node, random):
 
 @fault(BURST_NODE, "redis")
 def freeze_amid_a_burst(stage, node, random):
-    """The leader recalls what it sent ahead, while the slots hold some of it claimed and unreported."""
+    """The leader recalls what it sent ahead, while a node that does not answer holds some of it claimed."""
     queue, deadline = f"{stage.cluster.settings['namespace']}:queue:{BURST_NODE}", time.monotonic() + 6
     with stage.redis.client() as client:
         until(lambda: client.llen(queue) > JOB_CAP or time.monotonic() > deadline, every=0.002)
         until(lambda: client.llen(queue) <= JOB_CAP or time.monotonic() > deadline, every=0.002)
-    with frozen(*processes.children(stage.parts[BURST_NODE].pid)):
-        time.sleep(random.uniform(0.5, 1.5))
+    with frozen(stage.parts[BURST_NODE].pid, *processes.children(stage.parts[BURST_NODE].pid)):
+        time.sleep(random.uniform(1.5, 3))
 
 
 @fault("node", excuses=("unknown",))

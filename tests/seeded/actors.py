@@ -132,7 +132,6 @@ class Plan:
     flags: dict
     cap: int
     folders: int = 0
-    clock_error: int = 0
     full_until: float = 0
 
 
@@ -158,7 +157,7 @@ class Worker:
 
     def __init__(self, world, plan):
         self.world, self.plan = world, plan
-        self.cut_off_until, self.over = 0, False
+        self.cut_off_until, self.over, self._clock_error = 0, False, world.wrong_clock()
         self.journal = SmallJournal(world.folder / f"{plan.name}-{plan.folders}", lambda: world.now < plan.full_until)
         self.shared = SharedState(plan.cap)
         self._connection = Connection(world.redis, self._hazard, block=pause)
@@ -179,7 +178,7 @@ class Worker:
             raise Killed
 
     def step(self):
-        self.world.clock_error = self.plan.clock_error
+        self.world.clock_error = self._clock_error
         with suppress(redis.RedisError):
             self._talk()
         self.pool = {process: status for process, status in self.pool.items() if process.alive}

@@ -96,7 +96,7 @@ class World:
 
     def in_place_of_the_machine(self):
         time = SimpleNamespace(
-            monotonic=self.clock, time_ns=lambda: (self.instant() + self.clock_error) * 1000, sleep=pause
+            monotonic=self.clock, monotonic_ns=lambda: (self.instant() + self.clock_error) * 1000, sleep=pause
         )
         stack = ExitStack()
         for module in ("node", "journal", "slot"):
@@ -105,6 +105,7 @@ class World:
         stack.enter_context(
             patch("jobnet.client.implementations.applying.secrets", SimpleNamespace(SystemRandom=lambda: self.random))
         )
+        stack.enter_context(patch("jobnet_worker.journal._MONOTONIC_ZERO", 0))
         stack.enter_context(patch("jobnet.service.step_size.STEP_SIZE", self.step_size))
         stack.enter_context(patch("os.kill", side_effect=AssertionError("a pool process is taken for stuck")))
         return stack
@@ -188,6 +189,10 @@ class World:
         locks = f"{NAMESPACE}:holders" in self.redis.data
         return not (live or unread or locks or any(worker.over or worker.journal.attempts() for worker in self.workers))
 
+    def wrong_clock(self):
+        """How far off a worker's clock is as it starts."""
+        return self.random.choice([-DAY, -2 * SECOND, DAY]) if self.strikes("worker's clock wrong", 0.15) else 0
+
     def _storm(self):
         random = self.random
         if self.strikes("Redis flushed", 0.015):
@@ -216,8 +221,6 @@ class World:
             worker.shared.stop()
         elif self.strikes("worker's disk full", 0.02):
             worker.plan.full_until = self.now + random.uniform(0, 10)
-        elif self.strikes("worker's clock set", 0.02):
-            worker.plan.clock_error = random.choice([-DAY, -2 * SECOND, 0, DAY])
         elif worker.pool and self.strikes("pool process killed", 0.03):
             random.choice(list(worker.pool)).kill()
 

@@ -21,6 +21,7 @@ from jobnet_worker.protocol.messages import Result, decode_as, encode
 from jobnet_worker.runners.outcome import NodeUnfit
 
 _STOP = ".stop"
+_MONOTONIC_ZERO = time.time_ns() - time.monotonic_ns()
 _PROBE_BYTES = 64 * 2**10
 
 
@@ -39,7 +40,8 @@ class Entry:
 
 
 def clock() -> int:
-    return time.time_ns() // 1000
+    """The time of day as of the worker's start, which no later change moves. So one amount corrects all its times."""
+    return (time.monotonic_ns() + _MONOTONIC_ZERO) // 1000
 
 
 class Blanks:

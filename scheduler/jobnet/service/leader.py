@@ -23,7 +23,7 @@ from jobnet.engine.messages import (
     Report,
     Withdrawn,
 )
-from jobnet.engine.records import Ids, NodeState, RunState
+from jobnet.engine.records import Ids, NodeState, Phase, RunState
 from jobnet.service import orders
 from jobnet.service.membership import Membership, Verdicts
 from jobnet.service.outbox import Outbox
@@ -125,9 +125,11 @@ class Leader:
     def _hear(self) -> tuple[float, Instant]:
         """Read the heartbeats. Returns the time after that, by the monotonic clock and about by the database's."""
         beats, clock = self._resources.link.beats(), self._resources.clock()
-        about_now = self._store.now + int((clock - self._passed_at) * SECOND)
-        self._membership.hear(beats, clock, about_now)
+        self._membership.hear(beats, clock, about_now := self._about_now(clock))
         return clock, about_now
+
+    def _about_now(self, clock: float) -> Instant:
+        return self._store.now + int((clock - self._passed_at) * SECOND)
 
     @property
     def _has_more(self) -> bool:
@@ -202,7 +204,7 @@ class Leader:
         membership.closed(changes.closed)
         effects.closed, effects.locks = changes.closed, changes.locks
         effects.withdrawals = [attempt for attempt in verdicts.withdraw if attempt in engine.attempts]
-        effects.recalled = changes.recalls
+        effects.recalled = changes.recalls + verdicts.recall
         wanted_back = *changes.stops, *(engine.attempts[each].attempt for each in changes.recalls)
         told = {attempt.node or "" for attempt in wanted_back} | {change.spec.name for change in inputs.nodes}
         if looking:
@@ -214,7 +216,11 @@ class Leader:
 
     def _input_of(self, report: messages.Report) -> Report:
         sent = None if isinstance(report, messages.Listing) else self.engine.attempts.get(report.attempt)
-        return orders.input_of(report, self._membership.skew_of(sent.attempt.node) if sent else 0)
+        found = orders.input_of(report, self._membership.skew_of(sent.attempt) if sent else 0)
+        if isinstance(found, Ended) and found.state == Phase.UNKNOWN:
+            # Its time may be by the clock of a worker that has only just started, and has not been heard.
+            found.at = self._about_now(self._resources.clock())
+        return found
 
     def _take_edits(self, edited: set[Edit], inputs: Inputs, clock: float) -> None:
         inputs.edited = {(each.tenant, each.subject) for each in edited if each.what == What.JOBNET}

@@ -48,8 +48,13 @@ class Member:
     """The least by which its monotonic clock is ahead of the leader's, as that heartbeat shows."""
     skew: Duration = 0
     """How far its time of day is ahead of the database's."""
+    former: tuple[str, Duration] = ("", 0)
+    """Its previous incarnation, with the skew that that had."""
     heard_at: float = NEVER
     has_news: bool = False
+
+    def skew_for(self, attempt: Attempt) -> Duration:
+        return self.former[1] if attempt.incarnation == self.former[0] else self.skew
 
     @property
     def problem(self) -> str | None:
@@ -61,6 +66,7 @@ class Member:
 class Verdicts:
     reports: list[Report] = field(default_factory=list)
     resend: list[Dispatch] = field(default_factory=list)
+    recall: list[str] = field(default_factory=list)
     withdraw: list[str] = field(default_factory=list)
 
 
@@ -85,6 +91,8 @@ class Membership:
         self._offered_at: dict[str, float] = {}
         self._unlisted: dict[str, int] = {}
         self._claimed: set[str] = set()
+        self._abandoned: set[str] = set()
+        """Unstarted attempts whose node was lost. Their runs may have moved on, so it is to give them back."""
 
     def hear(self, beats: list[tuple[Beat, float]], clock: float, now: Instant) -> None:
         """Both times must have been taken after the heartbeats were read."""
@@ -108,6 +116,8 @@ class Membership:
             if fresh or (beat.incarnation == member.incarnation and member.beat is None):
                 if not member.beat or (member.beat.flags, member.beat.trusted) != (beat.flags, beat.trusted):
                     member.flags = _flags_of(beat)
+                if member.beat and beat.incarnation != member.incarnation:
+                    member.former = member.incarnation, member.skew
                 member.beat, member.incarnation = beat, beat.incarnation
                 member.monotonic_ahead = beat.monotonic - clock
             if fresh:
@@ -162,8 +172,9 @@ class Membership:
             return -1
         return clock + member.monotonic_ahead + _lasts(sent)
 
-    def skew_of(self, node: str | None) -> Duration:
-        return member.skew if (member := self.members.get(node or "")) else 0
+    def skew_of(self, attempt: Attempt) -> Duration:
+        member = self.members.get(attempt.node or "")
+        return member.skew_for(attempt) if member else 0
 
     def found_claimed(self, attempts: set[str]) -> None:
         self._claimed |= attempts
@@ -174,6 +185,7 @@ class Membership:
             self._offered_at.pop(attempt, None)
             self._unlisted.pop(attempt, None)
             self._claimed.discard(attempt)
+            self._abandoned.discard(attempt)
 
     def judge(self, engine: Engine, clock: float, now: Instant) -> Verdicts:
         verdicts = Verdicts()
@@ -192,7 +204,7 @@ class Membership:
         if member and beat and member.has_news and (held or its_own):
             self._vouched_at[attempt.id] = clock
             if held and unstarted and (started_at := beat.held[attempt.id]):
-                verdicts.reports.append(Started(attempt.id, started_at - member.skew))
+                verdicts.reports.append(Started(attempt.id, started_at - member.skew_for(attempt)))
             if not held and not unstarted:
                 self._unlisted[attempt.id] = self._unlisted.get(attempt.id, 0) + 1
                 if self._unlisted[attempt.id] >= BEATS_WITHOUT_AN_ENTRY:
@@ -203,13 +215,16 @@ class Membership:
                 return None
             foreign = beat is not None and beat.protocol != PROTOCOL
             reachable = its_own and not foreign and member and member.told and member.told.state != NodeState.DOWN
-            abandoned = (
-                recalled
-                or member is None
+            is_lost = (
+                member is None
                 or foreign
                 or member.incarnation != attempt.incarnation
                 or (member.told and member.told.state == NodeState.DOWN)
             )
+            if is_lost and attempt.id not in self._abandoned:
+                self._abandoned.add(attempt.id)
+                verdicts.recall.append(attempt.id)
+            abandoned = recalled or attempt.id in self._abandoned
             # Only the life of its first offer knows for sure that nobody claimed it.
             if abandoned and attempt.life == self._life and attempt.id not in self._claimed:
                 lapsed = clock > self._offered_at.get(attempt.id, self._took_over_at) + _lasts(sent)
@@ -220,7 +235,7 @@ class Membership:
                     return None
             overdue = clock - self._offered_at.get(attempt.id, NEVER) >= RESEND_SECONDS
             # An order that was sent ahead is recalled instead.
-            if reachable and member and member.has_news and overdue and not sent.ahead:
+            if reachable and member and member.has_news and overdue and not (sent.ahead or abandoned):
                 verdicts.resend.append(sent)
         if beat and not held and succeeds(beat.incarnation, attempt.incarnation):
             return f"Node {attempt.node} restarted, and has no result for it."
@@ -232,10 +247,8 @@ class Membership:
         """For these nodes, by incarnation. Valid only once the pass is committed, since `drop` acknowledges results."""
         stops: dict[str | None, list[Attempt]] = {}
         recalls: dict[str, list[str]] = {}
-        unfit, recalled = (
-            {name for name in names if name in self.members and self.members[name].problem},
-            engine.recalled,
-        )
+        unfit = {name for name in names if name in self.members and self.members[name].problem}
+        recalled = {*engine.recalled, *self._abandoned}
         for attempt, sent in engine.attempts.items():
             if sent.stopped:
                 stops.setdefault(sent.attempt.node, []).append(sent.attempt)
