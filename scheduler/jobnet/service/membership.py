@@ -153,8 +153,10 @@ class Membership:
         if said == "gone" or clock - member.consuming_at > self._silence:
             return NodeState.DOWN
         # One that speaks another protocol is treated as if it drained: its running jobs still end and report.
-        if said in ("unfit", "stopping") or (member.beat and member.beat.protocol != PROTOCOL):
+        if said == "stopping" or (member.beat and member.beat.protocol != PROTOCOL):
             return NodeState.STOPPING
+        if said == "unfit":
+            return NodeState.UNFIT
         if said != "up" or clock - member.heard_at > FRESH_SECONDS:
             return NodeState.SILENT
         return NodeState.DRAINING if drained else NodeState.UP
@@ -280,7 +282,7 @@ def _log_change(member: Member, state: NodeState) -> None:
     """The worker itself says that it is up, and `jobnet up` shows both logs as one."""
     if state == NodeState.UP:
         log.info("Node %s takes work.", member.name)
-    elif member.problem and state != NodeState.DOWN:
+    elif state == NodeState.UNFIT:
         log.warning("Node %s takes no work. %s", member.name, member.problem)
     elif state != NodeState.DOWN:
         log.info("Node %s is %s.", member.name, state)

@@ -43,7 +43,7 @@ class Node:
 
     @property
     def lost(self) -> bool:
-        return self.state in (NodeState.STOPPING, NodeState.DOWN)
+        return self.state in (NodeState.STOPPING, NodeState.UNFIT, NodeState.DOWN)
 
 
 class Hosts(NamedTuple):

@@ -66,6 +66,8 @@ class NodeState(StrEnum):
     """It finishes the runs that it hosts."""
     STOPPING = auto()
     """It finishes only its running jobs."""
+    UNFIT = auto()
+    """It cannot start jobs, for now."""
     SILENT = auto()
     """It may yet come back."""
     DOWN = auto()

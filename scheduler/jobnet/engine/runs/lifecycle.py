@@ -8,7 +8,7 @@ from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.capacity import Node
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event
-from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, SUCCEEDED, Jobs, Phase, Reason, Run, RunState
+from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, SUCCEEDED, Jobs, NodeState, Phase, Reason, Run, RunState
 from jobnet.engine.runs import dates, lateness, notices, start_deadlines, trouble, waiting
 from jobnet.engine.timetable import cursors
 from jobnet.errors import BadInput
@@ -138,7 +138,9 @@ def _settle_slot(state: State, active: Active) -> None:
     in_flight = phases[Phase.SENT] + phases[Phase.RUNNING]
     wants_to_start = bool(active.queued) and not run.suspended
     host = active.host
-    stranded = wants_to_start and host and host.lost and any(not active.plan.jobs[name].agent for name in active.queued)
+    # An unfit node is soon back, and must then still count the runs whose jobs it has.
+    is_lost = host and host.lost and not (in_flight and host.state == NodeState.UNFIT)
+    stranded = wants_to_start and is_lost and any(not active.plan.jobs[name].agent for name in active.queued)
     if host and (stranded or not (in_flight or wants_to_start or active.has_backlog)):
         slots.unhost(state, active)
         dispatch.requeue(state, active)
