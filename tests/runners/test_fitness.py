@@ -138,7 +138,7 @@ def test_a_jobs_own_mistake_is_its_error_even_where_the_probe_fails(node, job):
 
 
 @pytest.mark.parametrize("job", [{"run": "true"}, {"call": "functions:die"}], ids=["shell", "call"])
-def test_a_shortage_after_the_start_is_the_jobs_error(node, monkeypatch, job):
+def test_a_shortage_after_the_start_is_neither_given_back_nor_called_a_failure_to_start(node, monkeypatch, job):
     kill = Group.kill
 
     def kill_and_run_short(group):
@@ -147,6 +147,6 @@ def test_a_shortage_after_the_start_is_the_jobs_error(node, monkeypatch, job):
         raise OSError(errno.ENOMEM, os.strerror(errno.ENOMEM))
 
     monkeypatch.setattr(Group, "kill", kill_and_run_short)
-    assert node.run(**job).state == "error"
+    assert node.run(**job).state == "unknown"
     with pytest.raises(NodeUnfit):
         probe(node.config)

@@ -22,9 +22,9 @@ def passes(rig, monkeypatch):
     monkeypatch.setattr(step_size, "STEP_SIZE", SIZE)
     seen, write = [], LeaderStore.write
 
-    def noting(self, changes, *others):
+    def noting(self, changes, *others, **options):
         seen.append((len(changes.runs) + len(changes.jobs), {run.tenant for run in changes.started}))
-        write(self, changes, *others)
+        write(self, changes, *others, **options)
 
     monkeypatch.setattr(LeaderStore, "write", noting)
     rig.client.acting("quiet").apply({"jobnets": {"ping": QUICK}})
