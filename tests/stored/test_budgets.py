@@ -104,6 +104,21 @@ def test_deadlines_stand_still_behind_a_backfill_in_turns(rig, failover):
     assert {run.state for run in rig.client.runs("tick", limit=1000)} == {"finished"}
 
 
+@pytest.mark.parametrize(("trigger", "jobnet"), [(", coalesce: true", ""), ("", "overlap: replace, ")])
+def test_firings_that_an_edit_supersedes_end_in_turns(rig, trigger, jobnet):
+    tick = "tick: {%striggers: {t: {cron: '* * * * * *', start_within: forever%s}}, jobs: {main: {run: 1h}}}"
+    rig.apply(tick % ("", ""))
+    rig.jump("08:20")
+    rig.play("08:20")
+    assert rig.sql("SELECT count(*) FROM jobnet_runs WHERE state = 'waiting'")[0][0] > 1000
+    rig.apply(tick % (jobnet, trigger))
+    bound(rig)
+    rig.play("08:21")
+    assert len(rig.client.runs("tick", state="waiting")) <= 1
+    assert rig.sql("SELECT count(*) FROM jobnet_runs WHERE started_at IS NOT NULL AND state = 'skipped'") == [(0,)]
+    assert rig.sql("SELECT count(*) FROM jobnet_runs WHERE state = 'skipped'")[0][0] > 1000
+
+
 def test_a_large_output_goes_to_redis_once_and_leaves_with_its_run(rig):
     numbers, got = list(range(100_000)), []
     followers = {f"f{number}": {"run": "1s", "after": "list"} for number in range(40)}

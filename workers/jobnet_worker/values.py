@@ -6,7 +6,7 @@ again whatever has a null, and codes whatever msgspec refuses.
 
 import json
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -54,17 +54,23 @@ def loads(text: str | bytes | bytearray | msgspec.Raw) -> Any:
 
 
 def dumps(value: Any) -> bytes:
-    """Returns compact UTF-8. A `Large` is not parsed if it is the value itself, or one of a mapping's."""
+    """Returns compact UTF-8."""
+    return b"".join(pieces(value))
+
+
+def pieces(value: Any) -> Sequence[bytes]:
+    """Returns the parts of its JSON. A `Large` is not copied if it is the value itself, or one of a mapping's."""
     if isinstance(value, Large):
-        return value.json
+        return (value.json,)
     if isinstance(value, dict) and Large in map(type, value.values()):
-        return b"{%b}" % b",".join(b"%b:%b" % (dumps(name), dumps(each)) for name, each in value.items())
+        members = [piece for name, each in value.items() for piece in (b",", dumps(name), b":", *pieces(each))]
+        return b"{", *members[1:], b"}"
     try:
         if b"null" not in (text := _quickly(value)):
-            return text
+            return (text,)
     except UnicodeEncodeError:
         pass
-    return _exactly(value).encode(errors="backslashreplace")
+    return (_exactly(value).encode(errors="backslashreplace"),)
 
 
 def verbatim(value: Any) -> Any:

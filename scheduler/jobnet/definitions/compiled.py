@@ -170,6 +170,11 @@ class Plan:
     order: tuple[str, ...]
     """Each job after those that it follows; an `include` job before its children, and they before its followers."""
 
+    @property
+    def locks(self) -> bool:
+        """Whether an active run holds its lock."""
+        return self.overlap != "allow"
+
     def every_job(self) -> Iterator[Job]:
         """Also those of an item of each fan-out, by their patterns."""
         return with_items(self.jobs.values())

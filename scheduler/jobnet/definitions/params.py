@@ -11,7 +11,7 @@ from typing import Any
 from jobnet import limits
 from jobnet.errors import BadInput
 from jobnet_worker import work
-from jobnet_worker.values import Large, dumps, of_json
+from jobnet_worker.values import Large, dumps, of_json, pieces
 
 Params = dict[str, Any]
 
@@ -60,9 +60,7 @@ def _parsed(text: str) -> Any:
 
 def size_of(value: Any) -> int:
     """In bytes, as compact JSON."""
-    if isinstance(value, dict) and Large in map(type, value.values()):
-        return 1 + sum(size_of(name) + size_of(each) + 2 for name, each in value.items())
-    return len(dumps(value))
+    return sum(map(len, pieces(value)))
 
 
 def check_items(elements: list[Any]) -> list[Any]:

@@ -14,7 +14,7 @@ from jobnet.definitions.params import Params
 from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.facts import Facts, FactsUnavailable
 from jobnet.engine.inputs import commands, events, files, firing, intake, reports
-from jobnet.engine.jobs import flow, outputs
+from jobnet.engine.jobs import dispatch, flow, outputs
 from jobnet.engine.memory.backlog import Timer
 from jobnet.engine.memory.capacity import Node
 from jobnet.engine.memory.state import State, Suppose
@@ -23,6 +23,7 @@ from jobnet.engine.messages import (
     Changes,
     Command,
     Dispatch,
+    Ended,
     FilesSeen,
     Inputs,
     NodeChanged,
@@ -30,7 +31,7 @@ from jobnet.engine.messages import (
     Report,
     Withdrawn,
 )
-from jobnet.engine.records import Ids, QueueKey, Run, RunState
+from jobnet.engine.records import Ids, Phase, QueueKey, Run, RunState
 from jobnet.engine.runs import (
     admission,
     deadlines,
@@ -114,6 +115,40 @@ class Engine:
         self._commands.difference_update(changes.commands)
         return changes
 
+    def can_relay(self, news: Iterable[Report]) -> bool:
+        """Whether these are only successes of jobs that others follow, and no other job awaits a slot or a step."""
+        if self._has_more or self._state.job_queues.lengths:
+            return False
+        for report in news:
+            sent = isinstance(report, Ended) and report.state == Phase.FINISHED and self.attempts.get(report.attempt)
+            if not sent or not sent.spec.followers or sent.job.item:
+                return False
+        return True
+
+    def relay(self, now: Instant, news: Iterable[Report], size: int = STEP_SIZE) -> Changes:
+        """In place of a step, if it `can_relay`: take the results, and send the jobs that follow them.
+
+        No run starts or ends and no trigger moves, so a driver need not first look for what clients have changed.
+        """
+        state = self._state
+        state.now, state.budget.size, state.freed = now, size, False
+        with self._blaming():
+            for report in news:
+                assert isinstance(report, Ended)
+                reports.receive(state, report)
+            reports.take_some(state)
+            dispatch.dispatch(state)
+            lifecycle.settle_unfinished(state)
+        left = (
+            state.unsettled,
+            state.freed,
+            state.reports.by_tenant,
+            state.job_queues.lengths,
+            state.run_queues.returning,
+        )
+        self._has_more = any(left)
+        return state.end_step()
+
     def _take_inputs(self, inputs: Inputs) -> None:
         state = self._state
         self._change_nodes(inputs.nodes)
@@ -165,8 +200,10 @@ class Engine:
             events.deliver(state)
         behind = firing.fire_due(state)
         state.subject = None
+        if state.superseded.by_tenant:
+            state.superseded.work_off(partial(overlap.end_superseded, state))
         lifecycle.settle(state)
-        backlogs = state.reports, state.arrivals, state.commands, state.events, state.timers.due
+        backlogs = state.reports, state.arrivals, state.commands, state.events, state.timers.due, state.superseded
         return behind.union(*(each.by_tenant for each in backlogs))
 
     def _no_event_comes_first(self, timer: Timer) -> bool:
@@ -305,7 +342,7 @@ class Engine:
 
     def holds_lock(self, run: Run) -> bool:
         """Of an active run."""
-        return self._state.active[run.id].plan.overlap != "allow"
+        return self._state.active[run.id].plan.locks
 
     def lacks_resources(self, tenant: str, uses: tuple[str, ...]) -> bool:
         state = self._state

@@ -226,6 +226,13 @@ class Event:
     """The run, job and attempt of each that is yet to have it."""
 
 
+class Edited(set[JobnetKey]):
+    """The jobnets whose triggers, pauses or overrides a client has changed. With no name, any of the tenant's."""
+
+    def covers(self, jobnet: JobnetKey) -> bool:
+        return jobnet in self or (jobnet[0], "") in self
+
+
 @dataclass(slots=True)
 class Inputs:
     nodes: list[NodeChanged] = field(default_factory=list)
@@ -236,8 +243,7 @@ class Inputs:
     """Files and signals that a forecast expects."""
     unread: set[str] = field(default_factory=set)
     """Tenants that have more commands than were read."""
-    edited: set[JobnetKey] = field(default_factory=set)
-    """The jobnets whose triggers, pauses or overrides a client has changed. With no name, any of the tenant's."""
+    edited: Edited = field(default_factory=Edited)
     is_inbox: bool = False
     """The driver reads again whichever submissions the step leaves."""
 

@@ -17,6 +17,7 @@ from jobnet.engine.messages import (
     STEP_SIZE,
     Changes,
     Dispatch,
+    Edited,
     Ended,
     Inputs,
     Poisoned,
@@ -179,6 +180,8 @@ class Leader:
         # Redis is never read inside the transaction, where a slow reply would hold up clients.
         writes = [self._outputs(reports, verdicts)]
         inputs.reports = self._quarantine.screen(inputs.reports, store.now)
+        if reports and not (looking or wakes) and self._may_relay(inputs.reports, clock):
+            return self._relay(inputs.reports, writes, clock, size)
         batch = max(1, min(size // 2, self._inbox_batch))
         reads_inbox = looking or self._inbox_has_more or "submissions" in wakes
         with store.turn(batch * reads_inbox) as (edited, inputs.submissions):
@@ -214,6 +217,22 @@ class Leader:
         self._write(effects)
         return changes
 
+    def _may_relay(self, news: list[Report], clock: float) -> bool:
+        return self.engine.can_relay(news) and ((wake := self.next_wake()) is None or wake > self._about_now(clock))
+
+    def _relay(self, news: list[Report], writes: list[Write], clock: float, size: int) -> Changes:
+        """A pass between the jobs of a run, in one round trip to the database."""
+        self._store.now, self._passed_at = self._about_now(clock), clock
+        changes = self.engine.relay(self._store.now, news, size)
+        self._stamp(changes)
+        effects = Effects(closed=changes.closed)
+        writes += self._stats.count(changes, self.engine, store_all=False)
+        offer = partial(self._offer, effects, changes.dispatches)
+        self._inbox_has_more = self._store.relay(changes, *writes, meanwhile=offer)
+        self._membership.closed(changes.closed)
+        self._write(effects)
+        return changes
+
     def _input_of(self, report: messages.Report) -> Report:
         sent = None if isinstance(report, messages.Listing) else self.engine.attempts.get(report.attempt)
         found = orders.input_of(report, self._membership.skew_of(sent.attempt) if sent else 0)
@@ -223,7 +242,7 @@ class Leader:
         return found
 
     def _take_edits(self, edited: set[Edit], inputs: Inputs, clock: float) -> None:
-        inputs.edited = {(each.tenant, each.subject) for each in edited if each.what == What.JOBNET}
+        inputs.edited = Edited((each.tenant, each.subject) for each in edited if each.what == What.JOBNET)
         if any(not each.subject for each in edited):
             self._read_settings()
             inputs.nodes += self._membership.changes(clock, self._store.now)

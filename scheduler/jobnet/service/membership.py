@@ -165,10 +165,16 @@ class Membership:
         """Its order is about to be offered."""
         self._vouched_at.setdefault(attempt, clock)
 
-    def offered(self, sent: Dispatch, clock: float) -> float:
-        """Returns when the order lapses, by its worker's monotonic clock. That is never later than by the leader's."""
+    def offered(self, attempt: str, clock: float) -> None:
+        self._offered_at[attempt] = clock
+
+    def is_recalled(self, engine: Engine, attempt: str) -> bool:
+        """Whether its node is to give it back: it went ahead and is wanted elsewhere, or that node was lost."""
+        return attempt in engine.recalled or attempt in self._abandoned
+
+    def lapses_at(self, sent: Dispatch, clock: float) -> float:
+        """Returns when an order made now lapses, by its worker's monotonic clock. It is no later by the leader's."""
         attempt = sent.attempt
-        self._offered_at[attempt.id] = clock
         member = self.members.get(attempt.node or "")
         if member is None or member.beat is None or member.beat.incarnation != attempt.incarnation:
             return -1
@@ -192,11 +198,11 @@ class Membership:
     def judge(self, engine: Engine, clock: float, now: Instant) -> Verdicts:
         verdicts = Verdicts()
         for sent in engine.attempts.values():
-            if loss := self._judge(sent, sent.attempt.id in engine.recalled, clock, verdicts):
+            if loss := self._judge(engine, sent, clock, verdicts):
                 verdicts.reports.append(Ended(sent.attempt.id, Phase.UNKNOWN, now, detail=loss))
         return verdicts
 
-    def _judge(self, sent: Dispatch, recalled: bool, clock: float, verdicts: Verdicts) -> str | None:
+    def _judge(self, engine: Engine, sent: Dispatch, clock: float, verdicts: Verdicts) -> str | None:
         """Returns why the attempt is lost, if it is."""
         attempt, unstarted = sent.attempt, sent.job.phase == Phase.SENT
         member = self.members.get(attempt.node or "")
@@ -226,7 +232,7 @@ class Membership:
             if is_lost and attempt.id not in self._abandoned:
                 self._abandoned.add(attempt.id)
                 verdicts.recall.append(attempt.id)
-            abandoned = recalled or attempt.id in self._abandoned
+            abandoned = self.is_recalled(engine, attempt.id)
             # Only the life of its first offer knows for sure that nobody claimed it.
             if abandoned and attempt.life == self._life and attempt.id not in self._claimed:
                 lapsed = clock > self._offered_at.get(attempt.id, self._took_over_at) + _lasts(sent)
@@ -250,11 +256,10 @@ class Membership:
         stops: dict[str | None, list[Attempt]] = {}
         recalls: dict[str, list[str]] = {}
         unfit = {name for name in names if name in self.members and self.members[name].problem}
-        recalled = {*engine.recalled, *self._abandoned}
         for attempt, sent in engine.attempts.items():
             if sent.stopped:
                 stops.setdefault(sent.attempt.node, []).append(sent.attempt)
-            elif attempt in recalled or (sent.attempt.node in unfit and sent.job.phase == Phase.SENT):
+            elif self.is_recalled(engine, attempt) or (sent.attempt.node in unfit and sent.job.phase == Phase.SENT):
                 recalls.setdefault(sent.attempt.incarnation, []).append(attempt)
         found = {}
         for name in sorted(names):

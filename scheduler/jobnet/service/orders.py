@@ -55,9 +55,9 @@ def _iso(at: Instant, zone: ZoneInfo) -> str:
     return to_datetime(at, zone).isoformat()
 
 
-def offer_of(engine: Engine, sent: Dispatch, order: messages.Order) -> Offer:
+def offer_of(engine: Engine, sent: Dispatch, encoded: str) -> Offer:
     run, attempt = sent.run, sent.attempt
-    encoded, lock = messages.encode(order), run.queue_key if engine.holds_lock(run) else None
+    lock = run.queue_key if engine.holds_lock(run) else None
     return Offer(attempt.id, run.id, encoded, attempt.node or "", attempt.incarnation, lock, sent.spec.queueless)
 
 

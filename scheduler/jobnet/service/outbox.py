@@ -14,10 +14,11 @@ from jobnet.engine.records import Phase, Run
 from jobnet.service import orders
 from jobnet.service.membership import Membership
 from jobnet_worker.protocol.leader_side import Effects
-from jobnet_worker.protocol.messages import Order
+from jobnet_worker.protocol.messages import encode
 from jobnet_worker.values import Large, dumps
 
 LONG_ORDER = 128 * 2**10
+"""Past this its bulk is stored apart: Lua copies an order several times, and Redis serves nobody meanwhile."""
 
 
 @dataclass(slots=True)
@@ -26,12 +27,6 @@ class _Sent:
 
     run: Run
     values: dict[str, ref[Large]] = field(default_factory=dict)
-
-
-def _bulk_of(order: Order) -> Large | None:
-    """Lua copies an order several times, and Redis serves nobody meanwhile."""
-    text = dumps((order.work, order.params))
-    return Large(text) if len(text) > LONG_ORDER else None
 
 
 class Outbox:
@@ -66,16 +61,19 @@ class Outbox:
     def _is_wanted(self, sent: Dispatch) -> bool:
         """Of a run that is being cancelled, the worker is told to stop the job instead."""
         engine, attempt = self._engine, sent.attempt.id
-        is_out = attempt in engine.attempts and sent.job.phase == Phase.SENT
-        return is_out and not (sent.stopped or engine.is_withdrawn(attempt) or attempt in engine.recalled)
+        is_out = attempt in engine.attempts and sent.job.phase == Phase.SENT and not engine.is_withdrawn(attempt)
+        return is_out and not (sent.stopped or self._membership.is_recalled(engine, attempt))
 
     def _offer(self, sent: Dispatch, effects: Effects, room: int) -> tuple[int, bool]:
         """Returns the bytes that it has added, and whether the order is among them."""
         (order, large), spent = orders.order_of(self._engine, sent), 0
         values = list(large.values())
-        if bulk := self._bulks.get(order.attempt) or _bulk_of(order):
-            self._bulks[order.attempt] = bulk
+        order.lapses_at = self._membership.lapses_at(sent, clock := self._clock())
+        bulk = self._bulks.get(order.attempt)
+        if bulk or len(encoded := encode(order)) > LONG_ORDER:
+            bulk = self._bulks[order.attempt] = bulk or Large(dumps((order.work, order.params)))
             order.work, order.params, order.bulk = {}, {}, bulk.id
+            encoded = encode(order)
             values.append(bulk)
         there = self._sent.setdefault(sent.run.id, _Sent(sent.run)).values if values else {}
         for value in values:
@@ -84,9 +82,9 @@ class Outbox:
                     return spent, False
                 there[value.id], effects.values[value.id] = ref(value), value.json
                 spent += len(value.json)
-        order.lapses_at = self._membership.offered(sent, self._clock())
-        effects.offers.append(offer := orders.offer_of(self._engine, sent, order))
-        return spent + len(offer.order), True
+        self._membership.offered(order.attempt, clock)
+        effects.offers.append(orders.offer_of(self._engine, sent, encoded))
+        return spent + len(encoded), True
 
     def tidy(self, effects: Effects) -> None:
         """Have Redis drop the values that no order needs."""

@@ -8,8 +8,8 @@ from typing import Literal, TypeVar
 import msgspec
 from sqlalchemy import Connection, Table
 
-from jobnet.store import direct
-from jobnet.store.rows import Row, values_of
+from jobnet.store import direct, tables
+from jobnet.store.rows import RUN_DEFAULTS, Row, columns_of, values_of
 
 T = TypeVar("T")
 Mode = Literal["insert", "add", "put", "tally", "update", "delete"]
@@ -35,26 +35,25 @@ def write(
 
     With `commit`, `meanwhile` is called while the server works, or else afterwards.
     """
-    given = [each for each in writes if each[2]]
-    shapes = tuple((table, mode, _columns(rows[0])) for table, mode, rows in given)
     if connection.dialect.name != "postgresql":
-        for shape, (_, _, rows) in zip(shapes, given, strict=True):
-            connection.exec_driver_sql(_for_sqlite(*shape), list(map(values_of, rows)))
+        for table, mode, rows in writes:
+            if rows:
+                connection.exec_driver_sql(_for_sqlite(table, mode, columns_of(rows[0])), list(map(values_of, rows)))
         if commit:
             connection.commit()
         if meanwhile:
             meanwhile()
-    elif shapes or commit:
-        statements = [_COMMIT] if commit else []
-        if shapes:
-            one_plan = all(mode not in ("update", "delete") for _, mode, _ in shapes)
-            batches = [msgspec.json.encode(rows) for _, _, rows in given]
-            statements.insert(0, direct.Statement(_for_postgresql(shapes), batches, one_plan))
+    elif statements := for_postgresql(writes) + [_COMMIT] * commit:
         direct.run(connection, *statements, meanwhile=meanwhile)
 
 
-def _columns(row: Row) -> tuple[str, ...]:
-    return row.__struct_fields__ if isinstance(row, msgspec.Struct) else tuple(row)
+def for_postgresql(writes: Iterable[Write]) -> list[direct.Statement]:
+    """Returns the one statement that makes them all, unless they have no rows."""
+    if not (given := [each for each in writes if each[2]]):
+        return []
+    shapes = tuple((table, mode, columns_of(rows[0])) for table, mode, rows in given)
+    one_plan = all(mode not in ("update", "delete") for _, mode, _ in shapes)
+    return [direct.Statement(_for_postgresql(shapes), [msgspec.json.encode(rows) for _, _, rows in given], one_plan)]
 
 
 def _parts(table: Table, mode: Mode, columns: tuple[str, ...]) -> tuple[str, list[str], list[str], str]:
@@ -103,7 +102,9 @@ def _for_postgresql(shapes: tuple[tuple[Table, Mode, tuple[str, ...]], ...]) -> 
             changes = ", ".join(f'"{name}" = given."{name}"' for name in others)
             statements.append(f"UPDATE {table.name} SET {changes} FROM {given} WHERE {matching}")
         else:
-            statements.append(f"INSERT INTO {table.name} ({listed}) SELECT {listed} FROM {given} {conflict}")
+            defaults = RUN_DEFAULTS if table is tables.runs else {}
+            read = (f"coalesce({name}, '{defaults[name]}')" if name in defaults else f'"{name}"' for name in columns)
+            statements.append(f"INSERT INTO {table.name} ({listed}) SELECT {', '.join(read)} FROM {given} {conflict}")
     *first, last = statements
     steps = ", ".join(f"step{number} AS ({statement})" for number, statement in enumerate(first))
     return f"WITH {steps} {last}" if first else last

@@ -1,11 +1,11 @@
 """The leader's side of the database: its epoch, its inbox, and the one transaction of each pass."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Table, bindparam, exc, select
+from sqlalchemy import Connection, Table, bindparam, case, exc, select
 
 from jobnet.engine.messages import Changes, Command
 from jobnet.engine.records import NodeSettings, QueueKey, Run
@@ -48,6 +48,9 @@ class Turn(NamedTuple):
 class Superseded(Exception):
     """Another scheduler has raised the epoch."""
 
+    def __init__(self) -> None:
+        super().__init__("another scheduler has taken over")
+
 
 class Unwritable(Exception):
     """The database has refused a pass's rows, and not for an outage."""
@@ -64,6 +67,18 @@ def _is_the_rows_fault(error: BaseException) -> bool:
     return isinstance(error, exc.IntegrityError | exc.DataError) or str(getattr(error.orig, "sqlstate", "")).startswith(
         "54"
     )
+
+
+@contextmanager
+def _blaming_rows(writes: list[bulk.Write], changes: Changes) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, exc.IntegrityError) and tables.cluster.name in str(error.orig):
+            raise Superseded from None
+        if _is_the_rows_fault(error):
+            raise Unwritable(writes, changes) from error
+        raise
 
 
 class LeaderStore:
@@ -97,6 +112,12 @@ class LeaderStore:
             .values(seen_at=database.now_column() if database.postgresql else bindparam("now"))
             .returning(_cluster.revision, _cluster.seen_at, inbox.FIRST_COMMAND)
         )
+        # The column takes no null, so another's epoch fails the transaction with no need to wait for the answer.
+        self._insist_on_epoch = (
+            tables.cluster.update()
+            .values(epoch=case((_cluster.epoch == self.epoch, _cluster.epoch)))
+            .returning(_cluster.revision, inbox.FIRST_COMMAND)
+        )
 
     @contextmanager
     def turn(self, submissions: int = 0) -> Iterator[Turn]:
@@ -110,7 +131,7 @@ class LeaderStore:
                 oldest = database.begin(connection, *reading)
                 found = direct.fetch(connection, self._check_epoch, now=database.clock())
             if not found:
-                raise Superseded("another scheduler has taken over")
+                raise Superseded
             edited = edits.take(connection) if found[0][0] != self._revision else set()
             self._revision, self.now, first_command = found[0]
             self.has_commands = first_command is not None
@@ -171,6 +192,32 @@ class LeaderStore:
 
     def write(self, changes: Changes, *others: bulk.Write, meanwhile: Callable[[], None] | None = None) -> None:
         """Store a step's changes, and commit. `meanwhile` may be called before that has succeeded."""
+        writes = self._writes(changes, others)
+        with _blaming_rows(writes, changes):
+            bulk.write(self._connection, *writes, commit=True, meanwhile=meanwhile)
+        if changes.triggers:
+            self.facts.look_ahead()
+        if changes.deadline_cursors:
+            self.facts.deadlines.look_ahead()
+
+    def relay(self, changes: Changes, *others: bulk.Write, meanwhile: Callable[[], None]) -> bool:
+        """As `write`, but with no `turn` before it. Returns whether a client has left an edit or a command."""
+        connection, writes = self._connection, self._writes(changes, others)
+        check = direct.bound(connection, self._insist_on_epoch)
+        try:
+            with _blaming_rows(writes, changes):
+                if self._database.postgresql and not connection.info["pooled"]:
+                    # Statements that share a round trip are one transaction.
+                    [found], *_ = direct.run(connection, check, *bulk.for_postgresql(writes), meanwhile=meanwhile)
+                else:
+                    [[found]] = self._database.begin(connection, check)
+                    bulk.write(connection, *writes, commit=True, meanwhile=meanwhile)
+        except BaseException:
+            self._database.roll_back(connection)
+            raise
+        return found != (self._revision, None)
+
+    def _writes(self, changes: Changes, others: Iterable[bulk.Write]) -> list[bulk.Write]:
         cursors = changes.triggers.values()
         blockers = [
             ({"tenant": key[0], "jobnet": key[1], "lock": key[2]}, why) for key, why in changes.blockers.items()
@@ -224,16 +271,7 @@ class LeaderStore:
                 )
                 for table, mode, batch in writes
             ]
-        try:
-            bulk.write(self._connection, *writes, commit=True, meanwhile=meanwhile)
-        except Exception as error:
-            if _is_the_rows_fault(error):
-                raise Unwritable(writes, changes) from error
-            raise
-        if cursors:
-            self.facts.look_ahead()
-        if changes.deadline_cursors:
-            self.facts.deadlines.look_ahead()
+        return writes
 
 
 def _owner(table: Table, row: rows.Values, changes: Changes) -> set_aside.Culprit:

@@ -6,7 +6,7 @@ from dataclasses import fields
 from hashlib import blake2b
 from operator import attrgetter
 from sys import intern
-from typing import Any, cast
+from typing import Any
 
 import msgspec
 from sqlalchemy import Connection, Select, func, select
@@ -18,7 +18,8 @@ from jobnet.store import tables
 from jobnet_worker import values
 
 Values = dict[str, Any]
-Row = Values | msgspec.Struct
+Row = Values | Run
+"""A run that `run_row` has made leaves its defaults out of its JSON, and SQL fills them in."""
 
 to_json = json.JSONEncoder(separators=(",", ":")).encode
 """For what holds users' values. The search for a parameter depends on this spelling."""
@@ -28,15 +29,13 @@ _PHASES = {each.value: each for each in Phase}
 _ORIGINS = {each.value: each for each in Origin}
 KEY_LENGTH = 400
 _EVENT = ("tenant", "topic", "at", "params", "business_date", "fires", "taken_at", "offered_to")
-_RUN = [each.name for each in fields(Run) if each.name != "jobs"]
+_RUN = Run.__struct_fields__[:-1]
+RUN_DEFAULTS = {each.name: each.default for each in msgspec.structs.fields(Run) if isinstance(each.default, str | int)}
 _PARAMS, _OVERRIDES = _RUN.index("params"), _RUN.index("overrides")
 _JOB = [each for each in fields(JobRun) if each.name not in ("name", "phase", "outputs")]
 _TRIGGER = [each.name for each in fields(Cursor) if each.name != "retired"]
-_run_values, _job_values, _trigger_values = (
-    attrgetter(*names) for names in (_RUN, [each.name for each in _JOB], _TRIGGER)
-)
-# These leave nulls and defaults out of their JSON, which is then half as long.
-_RunRow: Any = msgspec.defstruct("RunRow", [(name, Any, None) for name in _RUN], omit_defaults=True, gc=False)
+_job_values, _trigger_values = attrgetter(*(each.name for each in _JOB)), attrgetter(*_TRIGGER)
+# It leaves defaults out of its JSON, which is then half as long.
 _JobRecord: Any = msgspec.defstruct(
     "JobRecord", [*((each.name, Any, each.default) for each in _JOB), ("name", Any, None)], omit_defaults=True, gc=False
 )
@@ -74,7 +73,11 @@ def event_row(event: Event) -> Values:
 
 
 def values_of(row: Row) -> Values:
-    return msgspec.structs.asdict(row) if isinstance(row, msgspec.Struct) else row
+    return dict(zip(_RUN, msgspec.structs.astuple(row), strict=False)) if isinstance(row, Run) else row
+
+
+def columns_of(row: Row) -> tuple[str, ...]:
+    return _RUN if isinstance(row, Run) else tuple(row)
 
 
 def record_json(record: Any) -> str:
@@ -83,10 +86,8 @@ def record_json(record: Any) -> str:
 
 
 def run_row(run: Run) -> Row:
-    row = _RunRow(*_run_values(run))
-    row.params = to_json(run.params) if run.params else None
-    row.overrides = to_json(run.overrides) if run.overrides else None
-    return cast(Row, row)
+    params, overrides = to_json(run.params) if run.params else None, to_json(run.overrides) if run.overrides else None
+    return msgspec.structs.replace(run, params=params, overrides=overrides, jobs=None)
 
 
 def run_of(row: Sequence[Any], strict: bool = False) -> Run:

@@ -4,7 +4,7 @@ PROTOCOL = 3
 """How orders reach a worker. A leader gives no work to a node with another number, and such a node takes none."""
 SILENCE_SECONDS = 15
 LONG_REPORT = 16 * 2**10
-"""A longer result waits in a hash, and the list of reports has only its name. So the leader can pace its reading."""
+"""A longer report waits in a hash, and the list of reports has only its name. So the leader can pace its reading."""
 
 
 class Keys:

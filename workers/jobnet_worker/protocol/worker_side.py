@@ -99,9 +99,9 @@ class WorkerSide:
         pipe.execute()
 
     def _reporting(self, encoded: str) -> list[Command]:
-        """A long result is named by its content, so that sending it again takes no more room."""
+        """A long report is named by its content, so that sending it again takes no more room."""
         keys = self._keys
-        if len(encoded) <= LONG_REPORT or '"Result"' not in encoded[:16]:
+        if len(encoded) <= LONG_REPORT:
             return [("RPUSH", keys.reports, encoded)]
         name = sha1(data := encoded.encode(), usedforsecurity=False).hexdigest()
         return [("HSET", keys.long_reports, name, data), ("RPUSH", keys.reports, f"@{len(data)} {name}")]

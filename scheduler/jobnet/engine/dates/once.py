@@ -1,7 +1,8 @@
 """Running each business date once: which run or decision has taken a date from the next run."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.dates.ledger import Ledger, entry_of

@@ -5,7 +5,6 @@ the jobs that still wait, and began to before it was taken.
 """
 
 from collections import deque
-from collections.abc import Collection
 from functools import partial
 from math import inf
 
@@ -13,8 +12,8 @@ from jobnet.engine.dates.waits import verdict
 from jobnet.engine.inputs import event_triggers
 from jobnet.engine.jobs import flow
 from jobnet.engine.memory.state import State
-from jobnet.engine.messages import Event
-from jobnet.engine.records import JobnetKey, Phase
+from jobnet.engine.messages import Edited, Event
+from jobnet.engine.records import Phase
 from jobnet.engine.runs import dates, lifecycle
 
 TRIGGERS_IN_A_TURN = 100
@@ -33,10 +32,10 @@ def restore(state: State) -> None:
         state.events.of(event.tenant).append(event)
 
 
-def recheck_due(state: State, edited: Collection[JobnetKey] | None = None) -> None:
+def recheck_due(state: State, edited: Edited | None = None) -> None:
     """Have each `if_due` job look again, since an edit may have taken away the firing that it waits for."""
     for tenant, topic in state.waiters.if_due:
-        if edited is None or (tenant, "") in edited or (tenant, topic.partition(":")[2]) in edited:
+        if edited is None or edited.covers((tenant, topic.partition(":")[2])):
             state.announce(Event(tenant, topic, state.now, fires=False))
 
 

@@ -73,10 +73,13 @@ def dispatch(state: State, queues: Iterable[Needs] = ()) -> None:
     """Start every job that can start, of these queues and of those that have got new jobs."""
     jobs, outer = state.job_queues, state.subject
     fresh = jobs.fresh
-    fresh.update(dict.fromkeys(queues))
+    if queues:
+        fresh.update(dict.fromkeys(queues))
+    if not fresh:
+        return
     turns: Turns[Needs] | None = None
     limit = state.budget.limit(dispatch)
-    while state.budget.rows() < limit:
+    while (fresh or turns) and state.budget.rows() < limit:
         needs: Needs | None
         if turns is None and len(fresh) <= 1:
             needs = fresh.popitem()[0] if fresh else None
@@ -91,7 +94,8 @@ def dispatch(state: State, queues: Iterable[Needs] = ()) -> None:
             name, active = first[-2:]
             state.subject = active.run
             send(state, active, active.jobs[name], node, needs)
-            fresh[needs] = None
+            if needs in jobs.lengths:
+                fresh[needs] = None
             limit -= 1
     state.budget.stop(dispatch, limit)
     state.subject = outer

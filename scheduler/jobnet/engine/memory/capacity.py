@@ -126,12 +126,16 @@ class Capacity:
         return None
 
     def _rerank(self) -> None:
+        ranking = self._ranking
         for node in self._to_rank:
             if node.rank:
-                del self._ranking[0 if self._ranking[0] is node.rank else bisect_left(self._ranking, node.rank)]
+                del ranking[0 if ranking[0] is node.rank else bisect_left(ranking, node.rank)]
             node.rank = _preference(node) if self.roomy.get(node.spec.name) is node else None
-            if node.rank:
-                insort(self._ranking, node.rank)
+            # The best node was given work, and is now the worst.
+            if node.rank and ranking and ranking[-1] < node.rank:
+                ranking.append(node.rank)
+            elif node.rank:
+                insort(ranking, node.rank)
         self._to_rank.clear()
 
     def count_run(self, node: Node, run: Run, step: int) -> None:
@@ -141,10 +145,10 @@ class Capacity:
             self._backfills[node, tenant] += step
             self._backfills = +self._backfills
         node.hosted += step
-        node.most_hosted = max(node.most_hosted, node.hosted)
         self.hosted[tenant] += step
         if step > 0:
             node.given = self._last_run[tenant] = next(self._ticks)
+            node.most_hosted = max(node.most_hosted, node.hosted)
         self._note_room(node)
 
     def backfill_holds_a_slot(self, hosts: Hosts) -> bool:

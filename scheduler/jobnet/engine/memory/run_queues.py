@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.backlog import Backlog, Budget
 from jobnet.engine.memory.capacity import Hosts, Share
+from jobnet.engine.messages import Edited
 from jobnet.engine.records import Blocker, JobnetKey, Origin, QueueKey, Reason, Run
 from jobnet.timing.instants import Instant
 
@@ -81,6 +82,8 @@ class JobnetRuns:
     active: dict[str, Run] = field(default_factory=dict)
     lock_names: dict[tuple[str, ...], int] = field(default_factory=dict)
     """How many locks are held under each `lock`. Those from before and after an edit would not keep each other out."""
+    by_date: bool = False
+    """Whether any of its queues is, or has been, in the order of business dates."""
     awaiting_dates: dict[QueueKey, RunQueue] = field(default_factory=dict)
     backfills: dict[str, int] = field(default_factory=dict)
     parked: list[tuple[Candidate, QueueKey]] = field(default_factory=list)
@@ -144,11 +147,10 @@ class RunQueues:
                 queue.is_stale = True
                 self.stale.of(queue.key[0]).append(queue)
 
-    def of_edited(self, edited: Iterable[JobnetKey]) -> dict[JobnetKey, JobnetRuns]:
-        """Returns those of the jobnets that have runs. A key with no name stands for all of its tenant's."""
-        tenants = {tenant for tenant, name in edited if not name}
-        named = {key: self.by_jobnet[key] for key in sorted(edited) if key in self.by_jobnet}
-        return named | {key: each for key, each in self.by_jobnet.items() if key[0] in tenants} if tenants else named
+    def of_edited(self, edited: Edited) -> dict[JobnetKey, JobnetRuns]:
+        """Returns those of the jobnets that have runs."""
+        keys = sorted(edited) if all(name for _, name in edited) else filter(edited.covers, self.by_jobnet)
+        return {key: self.by_jobnet[key] for key in keys if key in self.by_jobnet}
 
     def reconsider_awaited_dates(self, jobnet: JobnetRuns) -> None:
         """An edit may have changed which dates are due."""
@@ -158,7 +160,9 @@ class RunQueues:
 
     def reconsider_dates(self, key: QueueKey) -> None:
         """A date of that lock value has changed, or with no value a date of every queue of the jobnet."""
-        queues = self.by_jobnet[key[:2]].queues if key[:2] in self.by_jobnet else {}
+        if (jobnet := self.by_jobnet.get(key[:2])) is None or not jobnet.by_date:
+            return
+        queues = jobnet.queues
         for each in (key, (key[0], key[1], "")) if key[2] else queues:
             if (queue := queues.get(each)) and queue.by_date:
                 queue.terms = None
@@ -177,7 +181,7 @@ class RunQueues:
     def add(self, run: Run, by_date: bool) -> None:
         queue = self.touch(run.queue_key)
         if by_date and not queue.by_date:
-            queue.by_date = True
+            queue.by_date = queue.jobnet.by_date = True
             queue.waiting.sort(key=queue.order)
         if run.is_firing:
             queue.firings[run.id] = run
@@ -209,7 +213,7 @@ class RunQueues:
         run = active.run
         queue = self.touch(run.queue_key)
         queue.active[run.id] = queue.jobnet.active[run.id] = run
-        if active.plan.overlap != "allow":
+        if active.plan.locks:
             queue.holder = run.id
         self._count(queue, active, +1)
 
@@ -225,7 +229,7 @@ class RunQueues:
         return True
 
     def _count(self, queue: RunQueue, active: Active, step: int) -> None:
-        if active.plan.overlap != "allow":
+        if active.plan.locks:
             _count(queue.jobnet.lock_names, active.definition.lock, step)
         if active.run.backfill:
             _count(queue.jobnet.backfills, active.run.backfill, step)

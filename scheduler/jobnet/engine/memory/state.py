@@ -31,7 +31,7 @@ from jobnet.engine.messages import (
     FilesSeen,
     Subject,
 )
-from jobnet.engine.records import Cursor, Ids, JobnetKey, JobRun, Jobs, Run
+from jobnet.engine.records import Blocker, Cursor, Ids, JobnetKey, JobRun, Jobs, Run
 from jobnet.engine.timetable.due import Timetable
 from jobnet.timing.instants import Instant, local_date
 
@@ -104,6 +104,7 @@ class State:
         self.commands: Backlog[Command] = Backlog(self.budget)
         self.events: Backlog[Event] = Backlog(self.budget)
         self.fan_outs: Backlog[Active] = Backlog(self.budget)
+        self.superseded: Backlog[tuple[Run, Blocker]] = Backlog(self.budget)
         self.looked_at = 0
         """Work that stores no row of its own, such as reading items or carrying large values, in rows' worth."""
         self.timers = Timers(self.budget)

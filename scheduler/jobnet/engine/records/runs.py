@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from msgspec import Struct
+
 from jobnet.definitions.compiled import Definition, Job, Plan, Trigger
 from jobnet.definitions.compiler import compile_schedule
 from jobnet.definitions.params import Params
@@ -38,8 +40,7 @@ class Blocker(NamedTuple):
 NOT_LOOKED_AT = Blocker(Reason.SCHEDULER_DOWN, "No scheduler has looked at it yet.")
 
 
-@dataclass(slots=True)
-class Attempt:
+class Attempt(Struct, gc=False):
     id: str
     node: str | None
     """None for `include` and `wait_for` jobs, which no worker executes."""
@@ -217,8 +218,7 @@ class Jobs(dict[str, JobRun]):
 JobOverride = Literal["hold", "bypass"]
 
 
-@dataclass(slots=True, eq=False)
-class Run:
+class Run(Struct, eq=False, omit_defaults=True, gc=False):
     id: str
     tenant: str
     jobnet: str
@@ -333,6 +333,8 @@ class Run:
         return self.cancelling and (self.cancelled_twice or not spec.spared)
 
     def plan_in(self, definition: Definition) -> Plan:
+        if not definition.plans:
+            return definition.own
         return definition.plan_at(self.nominal_at, None if self.plan_by_time else self.business_date)
 
     def trigger_in(self, definition: Definition) -> Trigger | None:

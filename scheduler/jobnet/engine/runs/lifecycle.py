@@ -133,6 +133,16 @@ def settle(state: State) -> None:
     state.subject = outer
 
 
+def settle_unfinished(state: State) -> None:
+    """As `settle`, but a run whose jobs have all ended is left for that."""
+    for active in [each for each in state.unsettled.values() if each.open]:
+        state.subject = active.run
+        del state.unsettled[active.run.id]
+        trouble.note(state, active)
+        _settle_slot(state, active)
+    state.subject = None
+
+
 def _settle_slot(state: State, active: Active) -> None:
     run, phases = active.run, active.phases
     in_flight = phases[Phase.SENT] + phases[Phase.RUNNING]

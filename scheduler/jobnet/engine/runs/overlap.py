@@ -8,10 +8,11 @@ from jobnet.definitions.compiled import Trigger
 from jobnet.engine.dates import once
 from jobnet.engine.memory.run_queues import RunQueue
 from jobnet.engine.memory.state import State
-from jobnet.engine.records import Reason, Run, RunState
+from jobnet.engine.records import Blocker, Reason, Run, RunState
 from jobnet.engine.runs import dates, expiry, lifecycle, overriding, repeats, start_deadlines, waiting, windows
 
 SEARCHED_IN_A_ROW = 200
+SUPERSEDED_AT_ONCE = 20
 
 
 def enter(state: State, run: Run, trigger: Trigger) -> bool:
@@ -54,10 +55,8 @@ def _apply_policy(state: State, run: Run, trigger: Trigger) -> None:
     queue = state.queue_of(run)
     policy = state.plan(run).overlap
     if trigger.coalesce:
-        for older in [each for each in _firings(state, queue) if each.trigger == run.trigger]:
-            lifecycle.drop(
-                state, older, RunState.SKIPPED, Reason.COALESCED, f"The newer firing {run.id} took its place."
-            )
+        older = [each for each in _firings(state, queue) if each.trigger == run.trigger]
+        _supersede(state, queue, older, Blocker(Reason.COALESCED, f"The newer firing {run.id} took its place."))
     in_the_way = None
     if policy == "skip":
         in_the_way = next(
@@ -108,8 +107,23 @@ def _replace(state: State, queue: RunQueue, run: Run) -> None:
     detail = f"Run {run.id} replaced it."
     for older in [each for each in queue.active.values() if each.is_firing and not each.cancelling]:
         lifecycle.cancel(state, older, detail)
-    for older in list(queue.firings.values()):
-        if not start_deadlines.has_passed(older, state.now + 1):
-            lifecycle.drop(state, older, RunState.SKIPPED, Reason.OVERLAP, detail)
-        else:
-            expiry.miss(state, older)
+    _supersede(state, queue, list(_firings(state, queue)), Blocker(Reason.OVERLAP, detail))
+
+
+def _supersede(state: State, queue: RunQueue, firings: list[Run], why: Blocker) -> None:
+    """There are many only after an edit. Those await their turn to end, and are in no firing's way meanwhile."""
+    for run in firings[:SUPERSEDED_AT_ONCE]:
+        end_superseded(state, (run, why))
+    for run in firings[SUPERSEDED_AT_ONCE:]:
+        del queue.firings[run.id]
+        state.superseded.of(run.tenant).append((run, why))
+
+
+def end_superseded(state: State, superseded: tuple[Run, Blocker]) -> None:
+    run, why = superseded
+    if not (run.is_queued and run.is_firing):
+        return
+    if why.reason == Reason.OVERLAP and start_deadlines.has_passed(run, state.now + 1):
+        expiry.miss(state, run)
+    else:
+        lifecycle.drop(state, run, RunState.SKIPPED, *why)

@@ -12,7 +12,6 @@ node's job cap is passed. To users such an item is still queued.
 """
 
 from collections.abc import Callable
-from dataclasses import fields
 from itertools import chain
 
 from jobnet.definitions.compiled import Job, Trigger
@@ -38,7 +37,7 @@ KINDS_OF_WORK_REMEMBERED = 10_000
 
 def _has_only(kind: type, *allowed: str) -> Callable[[object], bool]:
     """Returns a test that a record has nothing set but these fields. So a new key keeps its runs from going ahead."""
-    others = [each.name for each in fields(kind) if each.name not in allowed]
+    others = [name for name in kind.__annotations__ if name not in allowed]
     return lambda record: not any(map(record.__getattribute__, others))
 
 
@@ -126,8 +125,7 @@ def _recall(
 def _is_edited(node: Node, orders: dict[str, Dispatch], inputs: Inputs) -> bool:
     if any(change.spec.name == node.spec.name for change in inputs.nodes):
         return True
-    runs = (sent.run for sent in orders.values()) if inputs.edited else ()
-    return any(run.jobnet_key in inputs.edited or (run.tenant, "") in inputs.edited for run in runs)
+    return bool(inputs.edited) and any(inputs.edited.covers(sent.run.jobnet_key) for sent in orders.values())
 
 
 def next_wake(state: State) -> Instant | None:

@@ -1,6 +1,6 @@
 """A waiting run: how it joins its queue, what is in its way, and the reason that is stored for it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import astuple
 from functools import partial
 from math import inf
@@ -9,6 +9,7 @@ from jobnet.definitions.compiled import Job, Plan
 from jobnet.engine.memory.capacity import Hosts
 from jobnet.engine.memory.run_queues import JobnetRuns, RunQueue, Terms
 from jobnet.engine.memory.state import State
+from jobnet.engine.messages import Edited
 from jobnet.engine.records import NOT_LOOKED_AT, Blocker, JobnetKey, NodeState, Origin, Reason, Run, RunState
 from jobnet.engine.runs import dates, start_deadlines, windows
 from jobnet.timing.instants import SECOND, Duration, format_time
@@ -53,7 +54,7 @@ def _join(state: State, run: Run) -> None:
     state.run_queues.add(run, by_date=definition.business_dates == "in_order")
 
 
-def review(state: State, edited: Collection[JobnetKey]) -> None:
+def review(state: State, edited: Edited) -> None:
     """A client may have changed which dates are due, or ended a window early."""
     for key, jobnet in state.run_queues.of_edited(edited).items():
         state.run_queues.reconsider_awaited_dates(jobnet)
@@ -115,7 +116,7 @@ def terms_of(state: State, queue: RunQueue) -> Terms:
         previous = dates.awaited_date(state, run) if queue.by_date else None
         queue.terms = Terms(
             run.id,
-            plan.overlap != "allow",
+            plan.locks,
             plan.max_runs,
             plan.priority,
             plan.agent,
