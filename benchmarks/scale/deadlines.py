@@ -52,7 +52,7 @@ def _night(versions: dict[str, int], begins: Instant, day: str, random: Random) 
             attempt = Attempt(run.id + job, "node", at, at, at := at + random.randint(5, 25) * SECOND, Phase.FINISHED)
             jobs.append(rows.job_row(run.id, JobRun(job, Phase.FINISHED, attempts=(attempt,))))
         run.ended_at = ends[number % STREAMS] = at
-        runs.append(rows.run_row(run))
+        runs.append(rows.run_row(run, run.jobnet))
         records.append(DeadlineRecord("default", name, day, begins + 10 * HOUR, False, at, run.id)._asdict())
     yield from ((tables.runs, "insert", runs), (tables.jobs, "insert", jobs), (tables.deadlines, "insert", records))
 

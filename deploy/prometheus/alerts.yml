@@ -14,6 +14,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No scheduler is making progress, so nothing starts.
+      - alert: JobnetStandingStill
+        expr: max(jobnet_standing_still) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: The database has gone back or is a copy, so nothing starts. Run `jobnet recover`.
       - alert: JobnetFiringsMissed
         expr: max by (tenant, reason) (increase(jobnet_firings_missed_total[15m])) > 0
         labels: {severity: warning}

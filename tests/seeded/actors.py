@@ -12,6 +12,7 @@ from greenlet import getcurrent, greenlet
 from jobnet.engine.records import Ids
 from jobnet.service.leader import Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS
+from jobnet.service.lookout import Lookout, StandingStill
 from jobnet.store.leader_store import Superseded
 from jobnet.timing.instants import HOUR, SECOND
 from jobnet_worker.heartbeat import Heartbeat
@@ -92,14 +93,21 @@ class Scheduler:
         resources = Resources(
             self.name, world.database, world.catalog, link, Ids(world.random), world.clock, NODE_LEASE * SECOND, HOUR
         )
+        lookout = Lookout(world.database, link, NODE_LEASE * SECOND, world.clock)
         while True:
-            with suppress(redis.RedisError):
-                if link.election.acquire(LEASE_SECONDS):
-                    with suppress(Deposed, Superseded, redis.RedisError):
+            with suppress(redis.RedisError, StandingStill):
+                if self._may_lead(lookout, link) and link.election.acquire(LEASE_SECONDS):
+                    with suppress(Deposed, Superseded, StandingStill, redis.RedisError):
                         link.election.show_presence()
                         self._lead(resources)
                     link.election.resign()
             pause()
+
+    def _may_lead(self, lookout, link):
+        if link.has_leader() and self.world.random.random() < 0.9:
+            return True  # A standby seldom looks.
+        with self.world.database.read() as connection:
+            return not lookout.awaits(connection, lookout.check(connection))
 
     def _lead(self, resources):
         world = self.world

@@ -41,6 +41,7 @@ class Heartbeat:
         self._serial = 0
         self._started: dict[str, int | None] = {}
         self._look_at: dict[str, float] = {}
+        self._ended: set[str] = set()
         self._told_to_stop: dict[str, float] = {}
         self._unwritten: dict[str, str] = {}
         """Results of attempts that never began, for which the journal had no room. The node is unfit meanwhile."""
@@ -80,7 +81,9 @@ class Heartbeat:
         self._serial += 1
         held = {attempt: self._started.get(attempt) for attempt in (*self._look_at, *self._unwritten)}
         about = self._name, self._journal.incarnation, self._serial, state, self._flags, held, PROTOCOL, self.trusted
-        protocol = self._link.beat(Beat(*about, self._now(), clock(), self.problem), self._shared.mark)
+        running = len(self._look_at) - len(self._ended)
+        beat = Beat(*about, self._now(), clock(), self.problem, running, *self._journal.witness.read())
+        protocol = self._link.beat(beat, self._shared.mark)
         self._shared.heard_at(now)
         self.has_leader = protocol is not None
         if protocol is not None and protocol != self._leaders_protocol:
@@ -133,11 +136,14 @@ class Heartbeat:
                 continue
             self._started[attempt] = entry.started_at
             busy |= entry.in_use
+            if not entry.in_use:
+                self._ended.add(attempt)
             if entry.in_use:
                 self._kill_if_stuck(entry, now)
             elif entry.result and (look_at <= now or not self.has_leader):
                 self._look_at[attempt] = now + RESEND_SECONDS
                 results.append(entry.result)
+        self._ended &= self._look_at.keys()
         self.busy = busy or not stopping
         return results
 
@@ -152,6 +158,8 @@ class Heartbeat:
         self._shared.cap = directive.cap
         # A slot that finds one of these entries gone must also find the mark.
         self._shared.mark = max(self._shared.mark, directive.mark)
+        if directive.database:
+            self._journal.witness.see_of(directive.database, directive.stamp)
         for attempt in directive.drop:
             self._unwritten.pop(attempt, None)
             if self._journal.drop(attempt):

@@ -19,6 +19,7 @@ from pathlib import Path
 
 from jobnet_worker.protocol.messages import Result, decode_as, encode
 from jobnet_worker.runners.outcome import NodeUnfit
+from jobnet_worker.witness import Witness
 
 _STOP = ".stop"
 _MONOTONIC_ZERO = time.time_ns() - time.monotonic_ns()
@@ -112,6 +113,7 @@ class Journal:
         name, start = name or secrets.token_hex(8), int(starts or 0) + 1
         os.pwrite(self.lock, f"{name} {start}\n".encode(), 0)
         self.incarnation = f"{name}{os.fstat(self.lock).st_ino:x}.{start}.{secrets.token_hex(8)}"
+        self.witness = Witness(folder)
         self._blanks = str(folder / "blanks")
         shutil.rmtree(self._blanks, ignore_errors=True)
         os.mkdir(self._blanks, 0o700)

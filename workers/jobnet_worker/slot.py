@@ -115,6 +115,7 @@ class Slot:
         if order.generation > self._generation:
             self._generation = order.generation
             self._runner.close()
+        self._journal.witness.see(order.stamp)
         started_at = clock()
         self._status.begin(order, started_at)
         self._journal.write_start(entry, started_at)

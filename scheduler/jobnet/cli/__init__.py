@@ -20,6 +20,7 @@ from jobnet.cli import (
     output,
     overrides,
     pauses,
+    recovery,
     runs,
     schedules,
     services,
@@ -41,7 +42,7 @@ app = typer.Typer(
 )
 for part in (
     *(services, web, monitoring, definitions, versions, submissions, local_run, runs, output),
-    *(operations, overrides, pauses, forecasts, deadlines, capacity, administration),
+    *(operations, overrides, pauses, forecasts, deadlines, capacity, administration, recovery),
 ):
     app.add_typer(part.app)
 app.add_typer(schedules.app, name="schedule")

@@ -12,7 +12,7 @@ import typer
 from jobnet import limits
 from jobnet.cli import pauses
 from jobnet.cli.changes import CHANGES_LISTED, print_changes, warn_about
-from jobnet.cli.options import AnyJobnet, Comment, DryRun, Jobnet, Json, Tenant, connect
+from jobnet.cli.options import AnyJobnet, Comment, DryRun, Force, Jobnet, Json, Tenant, connect
 from jobnet.cli.printing import complain, print_json, progress, say, table
 from jobnet.errors import BadInput
 
@@ -98,12 +98,13 @@ def apply(
     shared: Annotated[
         bool, typer.Option("--shared", help="Let their calendars move jobnets outside the files.")
     ] = False,
+    force: Force = False,
     tenant: Tenant = None,
     comment: Comment = None,
     json: Json = False,
 ) -> None:
     """Store definitions, all or nothing."""
-    changes = apply_files(connect(tenant), files, dry_run, prune, comment, shared, complain if json else say)
+    changes = apply_files(connect(tenant), files, dry_run, prune, comment, shared, force, complain if json else say)
     if json:
         print_json(changes)
     else:
@@ -117,6 +118,7 @@ def apply_files(
     prune: bool = False,
     comment: str | None = None,
     shared: bool = False,
+    force: bool = False,
     report: Callable[[str], None] = say,
 ) -> "list[Change]":
     lines: list[str] = []
@@ -130,6 +132,7 @@ def apply_files(
             dry_run=dry_run,
             prune=prune,
             shared=shared,
+            force=force,
             comment=comment,
             progress=tell,
             on_calendar_file=lines.append,
@@ -214,10 +217,13 @@ def calendars(tenant: Tenant = None, json: Json = False) -> None:
 
 
 @app.command()
-def delete(jobnet: Jobnet, tenant: Tenant = None, comment: Comment = None) -> None:
+def delete(
+    jobnet: Jobnet, dry_run: DryRun = False, force: Force = False, tenant: Tenant = None, comment: Comment = None
+) -> None:
     """Remove a jobnet's definition. Its history stays."""
-    connect(tenant).delete(jobnet, comment=comment)
-    say(f"Deleted {jobnet}. Its history stays, and its waiting and active runs go on.")
+    change = connect(tenant).delete(jobnet, dry_run=dry_run, force=force, comment=comment)
+    warn_about([change])
+    say(f"{'Would delete' if dry_run else 'Deleted'} {jobnet}. Its history stays, and its other live runs go on.")
 
 
 @app.command()

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from jobnet.cli.many_runs import AnyRun, LiveReason, LiveState, OfJobnet, Since, Until, print_picked, refuse_filters
 from jobnet.cli.options import Comment, DryRun, Json, Params, RunId, Tenant, Wait, connect, pairs
-from jobnet.cli.printing import complain, print_json, say, table
+from jobnet.cli.printing import complain, print_json, say
 from jobnet.cli.submissions import Again, wait_and_print
 from jobnet.errors import BadInput
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-RUNS_LISTED = 50
 Job = Annotated[str, typer.Argument(metavar="JOB")]
 
 
@@ -30,34 +30,27 @@ def _report(run: "RunInFull", json: bool, done: str) -> None:
 
 @app.command()
 def cancel(
-    run_id: Annotated[str | None, typer.Argument(metavar="[RUN]")] = None,
-    jobnet: Annotated[str | None, typer.Option(metavar="NAME", help="Every live run of this jobnet.")] = None,
-    state: Annotated[Literal["waiting", "running", "held"] | None, typer.Option(case_sensitive=False)] = None,
-    since: Annotated[str | None, typer.Option(metavar="TIME", help="Scheduled at or after this.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="TIME", help="Scheduled before this.")] = None,
+    run_id: AnyRun = None,
+    jobnet: OfJobnet = None,
+    state: LiveState = None,
+    reason: LiveReason = None,
+    since: Since = None,
+    until: Until = None,
     dry_run: DryRun = False,
     tenant: Tenant = None,
     comment: Comment = None,
     json: Json = False,
 ) -> None:
     """Stop a run, or all that match the filters. Each ends once its processes are gone."""
-    if run_id is not None:
-        if jobnet or state or since or until or dry_run:
-            raise BadInput("Give a run or filters, not both. --dry-run goes with filters.")
-        run = connect(tenant, run_id).cancel(run_id, comment=comment)
-        _report(run, json, "Cancelled." if run.ended_at else "Its jobs are being stopped.")
-        return
-    runs = connect(tenant).cancel_many(jobnet, state=state, since=since, until=until, dry_run=dry_run, comment=comment)
-    if not dry_run and not all(each.done for each in runs):
-        complain("No scheduler has taken all the commands yet. They are stored, and act when one does.")
-    if json:
-        print_json(runs)
-        return
-    if runs:
-        table(
-            ("run", "jobnet", "scheduled", "was"), [(r.id, r.jobnet, r.scheduled_at, r.was) for r in runs[:RUNS_LISTED]]
+    if run_id is None:
+        runs = connect(tenant).cancel_many(
+            jobnet, state=state, reason=reason, since=since, until=until, dry_run=dry_run, comment=comment
         )
-    say(f"{'Would cancel' if dry_run else 'Cancelled'} {len(runs):,} run{'s' * (len(runs) != 1)}.")
+        print_picked(runs, "Would cancel" if dry_run else "Cancelled", dry_run, json)
+        return
+    refuse_filters(jobnet, state, reason, since, until, dry_run)
+    run = connect(tenant, run_id).cancel(run_id, comment=comment)
+    _report(run, json, "Cancelled." if run.ended_at else "Its jobs are being stopped.")
 
 
 @app.command()
@@ -67,8 +60,26 @@ def suspend(run_id: RunId, tenant: Tenant = None, comment: Comment = None, json:
 
 
 @app.command("continue")
-def continue_(run_id: RunId, tenant: Tenant = None, comment: Comment = None, json: Json = False) -> None:
-    """Go on with a suspended run."""
+def continue_(
+    run_id: AnyRun = None,
+    jobnet: OfJobnet = None,
+    state: LiveState = None,
+    reason: LiveReason = None,
+    since: Since = None,
+    until: Until = None,
+    dry_run: DryRun = False,
+    tenant: Tenant = None,
+    comment: Comment = None,
+    json: Json = False,
+) -> None:
+    """Go on with a run that is suspended or in doubt, or with all such that match the filters."""
+    if run_id is None:
+        runs = connect(tenant).continue_many(
+            jobnet, state=state, reason=reason, since=since, until=until, dry_run=dry_run, comment=comment
+        )
+        print_picked(runs, "Would continue" if dry_run else "Continued", dry_run, json)
+        return
+    refuse_filters(jobnet, state, reason, since, until, dry_run)
     _report(connect(tenant, run_id).continue_(run_id, comment=comment), json, "Continued.")
 
 
@@ -151,16 +162,34 @@ def waive(
 
 @app.command()
 def done(
-    subject: Annotated[str, typer.Argument(metavar="RUN|JOBNET")],
+    subject: Annotated[str | None, typer.Argument(metavar="[RUN|JOBNET]")] = None,
     date: Annotated[str | None, typer.Option("--date", metavar="DATE", help="The jobnet's business date.")] = None,
     params: Params = None,
     at: Annotated[str | None, typer.Option("--at", metavar="TIME", help="When it was done. Default: now.")] = None,
     cascade: Annotated[bool, typer.Option("--cascade", help="Also fire the triggers that follow the jobnet.")] = False,
+    jobnet: OfJobnet = None,
+    state: LiveState = None,
+    reason: LiveReason = None,
+    since: Since = None,
+    until: Until = None,
+    dry_run: DryRun = False,
     tenant: Tenant = None,
     comment: Comment = None,
     json: Json = False,
 ) -> None:
-    """Record that a run's work, or a business date, was done elsewhere. With -p, for one value of the jobnet's lock."""
+    """Record that a run's work, or a business date, was done elsewhere. With -p, for one value of the jobnet's lock.
+
+    With filters, for each run that matches and is waiting or in doubt.
+    """
+    if subject is None:
+        if date or params or at or cascade:
+            raise BadInput("--date, -p, --at and --cascade go with one run or jobnet. Name it.")
+        runs = connect(tenant).done_many(
+            jobnet, state=state, reason=reason, since=since, until=until, dry_run=dry_run, comment=comment
+        )
+        print_picked(runs, "Would record as done" if dry_run else "Recorded as done", dry_run, json)
+        return
+    refuse_filters(jobnet, state, reason, since, until, dry_run)
     client = connect(tenant, None if date else subject)
     answered = client.done(subject, date=date, params=pairs(params), at=at, cascade=cascade, comment=comment)
     _report_date(answered, json, f"{_named(subject, date, params, 'work')} counts as done.")

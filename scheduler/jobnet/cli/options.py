@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 Tenant = Annotated[str | None, typer.Option("--tenant", help="Default: JOBNET_TENANT, else 'default'.", metavar="NAME")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Comment = Annotated[str | None, typer.Option("--comment", help="Recorded with who did it and when.")]
+Force = Annotated[bool, typer.Option("--force", help="Go on, though schedules, delayed runs or dates are lost.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and change nothing.")]
 Jobnet = Annotated[str, typer.Argument(metavar="JOBNET")]
 AnyJobnet = Annotated[str | None, typer.Argument(metavar="[JOBNET]")]

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from jobnet.cli.definitions import mention_other_tenants
+from jobnet.cli.many_runs import LiveReason
 from jobnet.cli.options import AnyJobnet, Json, RunId, Tenant, connect
 from jobnet.cli.printing import complain, print_json, say
 from jobnet.cli.run_tables import Items, how_many, print_records, print_run, print_runs
@@ -18,6 +19,7 @@ State = Literal["waiting", "running", "held", "cancelled", "error", "warning", "
 def runs(
     jobnet: AnyJobnet = None,
     state: Annotated[State | None, typer.Option(case_sensitive=False)] = None,
+    reason: LiveReason = None,
     limit: Annotated[int | None, typer.Option(help="Default: 50, or 1,000 with --json.")] = None,
     before: Annotated[str | None, typer.Option(metavar="RUN", help="The page that follows this run.")] = None,
     since: Annotated[str | None, typer.Option(metavar="TIME")] = None,
@@ -29,7 +31,9 @@ def runs(
     """List runs, newest first."""
     client = connect(tenant)
     most = (1000 if json else 50) if limit is None else limit
-    found = client.runs(jobnet, state=state, limit=most, before=before, since=since, until=until, late=late)
+    found = client.runs(
+        jobnet, state=state, reason=reason, limit=most, before=before, since=since, until=until, late=late
+    )
     if json:
         print_json(found)
     elif found:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from jobnet.cli.changes import print_changes, print_differences, warn_about
-from jobnet.cli.options import Comment, DryRun, Jobnet, Json, Tenant, connect
+from jobnet.cli.options import Comment, DryRun, Force, Jobnet, Json, Tenant, connect
 from jobnet.cli.printing import print_json, say, table
 
 app = typer.Typer()
@@ -46,11 +46,12 @@ def rollback(
     jobnet: Jobnet,
     to: Annotated[int, typer.Option(metavar="N", help="A version that `history` lists.")],
     dry_run: DryRun = False,
+    force: Force = False,
     tenant: Tenant = None,
     comment: Comment = None,
     json: Json = False,
 ) -> None:
     """Apply a former version of a jobnet again, as a new version."""
-    changes = connect(tenant).rollback(jobnet, to, dry_run=dry_run, comment=comment)
+    changes = connect(tenant).rollback(jobnet, to, dry_run=dry_run, force=force, comment=comment)
     warn_about(changes)
     print_json(changes) if json else print_changes(changes, dry_run)

@@ -1,5 +1,6 @@
 """The connections and caches that clients with the database share."""
 
+import copy
 import time
 import weakref
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from jobnet.store import schema
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet_worker.protocol.client_side import ClientSide
+from jobnet_worker.protocol.leader_side import LeaderSide
 
 
 class Backend:
@@ -49,10 +51,22 @@ class Backend:
         ):
             yield Backend(self.settings, temporary)
 
+    def apart(self) -> "Backend":
+        """Returns one on the same connections, whose cache of definitions is its own."""
+        other = copy.copy(self)
+        other.catalog = Catalog()
+        return other
+
     @cached_property
     def redis(self) -> ClientSide:
         address = self.settings.redis()
         return ClientSide(address.connect(timeout=1), address.namespace)
+
+    @cached_property
+    def witnesses(self) -> LeaderSide:
+        """For reading what Redis and the workers have seen of this database."""
+        address = self.settings.redis()
+        return LeaderSide(address.connect(timeout=1), address.namespace)
 
     def wake(self, what: str) -> None:
         """Wakes the leader. That is only ever a shortcut, since it looks by itself within a second."""

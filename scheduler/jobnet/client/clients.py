@@ -107,7 +107,7 @@ class Client(_Connected):
         else:
             from jobnet.client import local
 
-            result = local.implementation_of(method)(self.context, **arguments)
+            result = local.carry_out(method, self.context, arguments)
         return result
 
     def first_page(self, operation: Operation[..., R], arguments: dict[str, Any]) -> tuple[R, Rest | None]:
@@ -115,7 +115,7 @@ class Client(_Connected):
         from jobnet.client import local
 
         page = Page(PAGE_BYTES)
-        result = local.implementation_of(operation)(replace(self.context, page=page), **arguments)
+        result = local.carry_out(operation, replace(self.context, page=page), arguments)
         return result, operation.rest_of(arguments, result, page)
 
     def pages(self, operation: Operation[..., R], **given: Any) -> Iterator[R]:

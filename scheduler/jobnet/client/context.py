@@ -31,12 +31,14 @@ JOBS_READ_AT_ONCE = 10_000
 
 
 class Head(NamedTuple):
-    """A jobnet as it stands, with two facts that come in the same query."""
+    """A jobnet as it stands, with the facts that come in the same query."""
 
     version: int
     definition: Definition
     now: Instant
     has_leader: bool
+    filed_as: str
+    """For storing its runs."""
 
 
 @dataclass(frozen=True)
@@ -91,11 +93,32 @@ class Context:
         return store.cluster.leadership(self.database, connection).alive
 
     def head(self, connection: store.Connection, jobnet: str) -> Head:
-        found = store.jobnets.head(self.database, connection, self.tenant, jobnet)
-        if found is None:
+        if (found := self.head_if_any(connection, jobnet)) is None:
             raise self.no_jobnet(connection, jobnet)
-        version, leadership = found
-        return Head(version, self.catalog.get(connection, version), leadership.now, leadership.alive)
+        return found
+
+    def head_if_any(self, connection: store.Connection, jobnet: str) -> Head | None:
+        if (found := store.jobnets.head(self.database, connection, self.tenant, jobnet)) is None:
+            return None
+        version, filed_as, renamed_at, leadership = found
+        self.catalog.note_renames(renamed_at)
+        return Head(version, self.catalog.get(connection, version), leadership.now, leadership.alive, filed_as)
+
+    def present_name(self, jobnet: str) -> str:
+        """Returns the name of the jobnet that `was` that, or else that itself. It brings the catalog up to date."""
+        with self.database.read() as connection:
+            name, renamed_at = store.jobnets.present_name(connection, self.tenant, jobnet)
+        self.catalog.note_renames(renamed_at)
+        return name
+
+    def present_trigger(self, jobnet: str, trigger: str) -> str:
+        with self.database.read() as connection:
+            version = store.jobnets.version_of(connection, self.tenant, jobnet)
+            definition = None if version is None else self.definition(connection, version)
+        renamed = (
+            (each.name for each in definition.triggers.values() if each.was == trigger) if definition else iter(())
+        )
+        return next(renamed, trigger)
 
     def no_jobnet(self, connection: store.Connection, jobnet: str) -> NotFound:
         absent = f"Tenant {self.tenant} has no jobnet {jobnet}"

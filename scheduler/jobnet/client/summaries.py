@@ -14,6 +14,8 @@ _VERBS = {
     "override": "overrode",
     "pause": "paused",
     "prune": "pruned",
+    "recover": "recovered the database",
+    "rename": "renamed",
     "resume": "resumed",
     "rollback": "rolled back",
     "signal": "signalled",

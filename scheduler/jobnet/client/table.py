@@ -15,6 +15,7 @@ from jobnet.client.operations import (
     overrides,
     pauses,
     pruning,
+    recovery,
     run_commands,
     runs,
     schedules,
@@ -75,6 +76,8 @@ class Methods:
     cancel_many = run_commands.cancel_many
     suspend = run_commands.suspend
     continue_ = run_commands.continue_
+    continue_many = run_commands.continue_many
+    done_many = run_commands.done_many
     release = run_commands.release
     mark = run_commands.mark
     rerun = run_commands.rerun
@@ -102,6 +105,7 @@ class Methods:
     tenant_set = tenants.tenant_set
     tenants = tenants.tenants
 
+    recover = recovery.recover
     status = status.status
 
     token_create = tokens.token_create

@@ -129,6 +129,7 @@ class Trigger:
     count: int | None
     conditions: tuple[Condition, ...]
     needs_all: bool
+    was: str | None = None
 
     @property
     def on_the_clock(self) -> bool:

@@ -27,6 +27,7 @@ from jobnet.definitions.schedules import business_day_of, calendar_of, period_of
 from jobnet.timing.daily import format_clock, parse_clock
 from jobnet.timing.instants import SECOND, Duration, parse_duration
 from jobnet.timing.periods import ALWAYS, Period
+from jobnet.timing.schedule import Fired
 from jobnet_worker.work import KINDS, Work, work_of
 
 _TRIGGER_KINDS = frozenset(get_args(TriggerKind))
@@ -37,7 +38,8 @@ _FLOW_KEYS = ("after", "when", "always", "recovers", "for_each", "hold", "offset
 _NOTICES = frozenset(("error", "missed", "late", "at_risk"))
 
 
-def compile_body(body: dict[str, Any]) -> Definition:
+def compile_body(body: dict[str, Any], fired: Mapping[str, Fired] = {}) -> Definition:
+    """`fired` is by trigger key."""
     included = body.get("included", {})
     own = _plan(body, ALWAYS, _unfold(body, included))
     plans: list[Plan] = []
@@ -57,11 +59,14 @@ def compile_body(body: dict[str, Any]) -> Definition:
     own_triggers = {
         name: _trigger(name, trigger, body, None, replaced_by) for name, trigger in body.get("triggers", {}).items()
     }
+    triggers = own_triggers | triggers
+    for key in fired.keys() & triggers.keys():
+        triggers[key] = replace(triggers[key], schedule=triggers[key].schedule.without(fired[key]))
     return Definition(
         body.get("description", ""),
         own,
         tuple(plans),
-        own_triggers | triggers,
+        triggers,
         body.get("business_dates", "any"),
         locks.names_in(body["lock"]) if "lock" in body else (),
     )
@@ -110,7 +115,7 @@ def _trigger(
         name=name,
         kind=kind,
         timing=timing,
-        schedule=schedule,
+        schedule=schedule.without(keys["fired"]) if "fired" in keys else schedule,
         params=keys.get("params", {}),
         start_within=start_within if start_within in (None, "next", "forever") else parse_duration(start_within),
         coalesce=keys.get("coalesce", False),
@@ -119,6 +124,7 @@ def _trigger(
         count=keys.get("count"),
         conditions=tuple(map(_condition, events.get("all") or events["any"])) if events else (),
         needs_all=bool(events and "all" in events),
+        was=keys.get("was"),
     )
 
 

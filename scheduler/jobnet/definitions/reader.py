@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from jobnet.definitions import validators
+from jobnet.definitions import renames, validators
 from jobnet.definitions.document_keys import DOCUMENT, JOBNET
 from jobnet.definitions.export import to_document
 from jobnet.definitions.includes import Body, Includes, MissingInclude, check_job_count, variants
@@ -176,10 +176,15 @@ def _read_jobnets(document: Document, owner: _Tenant, scope: Scope) -> Iterator[
 
 def _link(owner: _Tenant, stored: Callable[[str, str], Body | None] | None, growth: Growth) -> None:
     """Check what jobnets say about each other, and give each its snapshot of those that it includes."""
+    renames.check(owner.bodies, owner.places)
+    if renamed := {old: new for old, new in renames.of_jobnets(owner.bodies).items() if old not in owner.bodies}:
+        owner.bodies = {name: renames.following_jobnets(body, renamed) for name, body in owner.bodies.items()}
 
     @cache
     def lookup(name: str) -> Body | None:
-        return owner.bodies[name] if name in owner.bodies else stored(owner.name, name) if stored else None
+        if name in owner.bodies or not stored:
+            return owner.bodies.get(name)
+        return (body := stored(owner.name, name)) and renames.following_jobnets(body, renamed)
 
     includes = Includes(lookup)
     for name, body in owner.bodies.items():

@@ -20,7 +20,7 @@ from jobnet.timing.periods import BusinessDay, Period
 from jobnet.timing.rules import AcrossMidnight, Once, OnEvents, Recurring, Repeat, Rule
 from jobnet.timing.schedule import Schedule
 
-_NOT_TIMING = frozenset(("params", "start_within", "coalesce", "catch_up", "description", "timezone"))
+_NOT_TIMING = frozenset(("params", "start_within", "coalesce", "catch_up", "description", "timezone", "was", "fired"))
 _SAME_AS_ABSENT = {"enabled": True, "exclude": [], "jitter": "0s", "if_closed": "skip", "shift": 0}
 _WEEKDAY_NUMBERS = {name[:3].lower(): number for number, name in enumerate(WEEKDAYS)}
 
@@ -112,6 +112,7 @@ def _schedule(
     if rule.outlasts_its_day:
         said += _instants_like_dates([period, *filter(None, [plan]), *replaced_by], day)
     said.sort()
+    schedule.meaning = tuple(each for each in said if not each.startswith("calendar="))
     return schedule, blake2b("\n".join(said).encode(), digest_size=8).hexdigest()
 
 

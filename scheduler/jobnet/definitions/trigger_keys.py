@@ -283,6 +283,7 @@ TRIGGER_KEYS = {
     "catch_up": BOOLEAN,
     "params": PARAMS,
     "description": TEXT,
+    "was": validators.name("trigger"),
 }
 TRIGGER = record(TRIGGER_KEYS)
 

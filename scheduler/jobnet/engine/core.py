@@ -5,6 +5,7 @@ act, triggers fire, runs and jobs start, and deadlines pass, in that order. Each
 leaves work over asks for the next at once.
 """
 
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -36,6 +37,7 @@ from jobnet.engine.runs import (
     admission,
     deadlines,
     demand,
+    doubt,
     expiry,
     lifecycle,
     overlap,
@@ -147,6 +149,27 @@ class Engine:
             state.run_queues.returning,
         )
         self._has_more = any(left)
+        return state.end_step()
+
+    def recover(self, now: Instant, cancel: str | None = None, unread: Iterable[Run] = ()) -> Changes:
+        """In place of a step, for a database that has gone back: each job on a node is unknown, and each run in doubt.
+
+        With `cancel`, which is their detail, all of them then end, and so do the `unread`.
+        """
+        state, detail = self._state, "The database went back while it was on its node."
+        state.now, state.budget.size = now, sys.maxsize
+        for active in state.active.values():
+            lifecycle.suspend(state, active.run, True)
+        for attempt in state.attempts:
+            reports.receive(state, Ended(attempt, Phase.UNKNOWN, now, detail=detail))
+        reports.take_some(state)
+        for run in list(state.runs.values()):
+            doubt.raise_about(state, run)
+        for run in (*state.runs.values(), *unread) if cancel else ():
+            lifecycle.cancel(state, run, cancel or "")
+        lifecycle.settle(state)
+        waiting.record(state)
+        events.store_the_rest(state)
         return state.end_step()
 
     def _take_inputs(self, inputs: Inputs) -> None:

@@ -24,6 +24,7 @@ from jobnet.engine.records import (
     JobRun,
     KnownFiles,
     QueueKey,
+    Recovery,
     Run,
     Tenant,
     Unpaired,
@@ -82,6 +83,10 @@ class Facts(Protocol):
 
     @property
     def overrides(self) -> OverrideFacts: ...
+
+    @property
+    def recovery(self) -> Recovery | None:
+        """The last after which work was in doubt."""
 
     @property
     def queries(self) -> int:

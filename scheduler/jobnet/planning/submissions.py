@@ -52,3 +52,12 @@ def declared_params(definition: Definition, now: Instant, business_date: str | N
     plan = definition.plan_at(now, business_date)
     of_triggers = {name: "" for trigger in definition.triggers.values() for name in trigger.params}
     return of_triggers | {name: value for job in plan.jobs.values() for name, value in job.params.items()} | plan.params
+
+
+def params_of_any_plan(definition: Definition) -> set[str]:
+    """The names that a submission may set at some time."""
+    plans = definition.own, *definition.plans
+    of_jobs = (job.params for plan in plans for job in plan.jobs.values())
+    return set().union(
+        *(each.params for each in plans), *(each.params for each in definition.triggers.values()), *of_jobs
+    )

@@ -6,7 +6,7 @@ recover from any failure in it: drop this object and make a new one, which rebui
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
@@ -26,6 +26,7 @@ from jobnet.engine.messages import (
 )
 from jobnet.engine.records import Ids, NodeState, Phase, RunState
 from jobnet.service import orders
+from jobnet.service.lookout import Lookout, stamps_of
 from jobnet.service.membership import Membership, Verdicts
 from jobnet.service.outbox import Outbox
 from jobnet.service.quarantine import Quarantine
@@ -36,11 +37,11 @@ from jobnet.store.bulk import Write
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.store.edits import Edit, What
-from jobnet.store.leader_store import LeaderStore, Unwritable
+from jobnet.store.leader_store import LeaderStore, Renamed, Superseded, Unwritable
 from jobnet.store.set_aside import Culprit
 from jobnet.timing.instants import DAY, MINUTE, SECOND, Duration, Instant
 from jobnet_worker.protocol import messages
-from jobnet_worker.protocol.leader_side import Effects, LeaderSide
+from jobnet_worker.protocol.leader_side import Effects, LeaderSide, Stamps
 
 if TYPE_CHECKING:
     from jobnet.store import Connection
@@ -71,9 +72,17 @@ class Resources:
 
 class Leader:
     def __init__(self, resources: Resources, connection: "Connection") -> None:
-        """Take over. The caller holds the Redis lease."""
-        self._resources = resources
-        self._store = store = LeaderStore(resources.database, connection, resources.catalog, resources.name)
+        """Take over. The caller holds the Redis lease. Raises StandingStill."""
+        self._resources, self._connection = resources, connection
+        self._take_over()
+
+    def _take_over(self) -> None:
+        resources, connection = self._resources, self._connection
+        seen = Lookout(resources.database, resources.link, resources.node_lease, resources.clock).check(connection)
+        store = LeaderStore(resources.database, connection, resources.catalog, resources.name, seen.past.stamp)
+        self._store = store
+        self._worked = max(seen.worked, store.past.recovered_to)
+        """The stamp of the last pass that changed anything."""
         self._stats = Stats(store.stats)
         clock = self._passed_at = self._look_at = resources.clock()
         self._look_every = min(1.0, resources.node_lease / SECOND / 8)
@@ -110,6 +119,7 @@ class Leader:
 
     def _put_aside(self, culprit: Culprit, error: BaseException) -> None:
         log.error("Setting aside the %s %s.", culprit.kind, culprit.id)
+        self._store.advance(self._store.now)
         self._store.put_aside(culprit, error)
 
     def _read_settings(self) -> None:
@@ -120,12 +130,17 @@ class Leader:
         attempts = self.engine.attempts
         self._resources.link.reset(attempts, self._store.now)
         effects = Effects(locks=dict(self.engine.locks()))
+        if any(sent.job.phase == Phase.SENT for sent in attempts.values()):
+            self._worked = self._store.stamp
         self._offer(effects, (sent for sent in attempts.values() if not sent.ahead))
-        self._write(effects)
+        self._write(effects, always=True)
 
     def _hear(self) -> tuple[float, Instant]:
         """Read the heartbeats. Returns the time after that, by the monotonic clock and about by the database's."""
-        beats, clock = self._resources.link.beats(), self._resources.clock()
+        beats = self._resources.link.beats()
+        clock, past = self._resources.clock(), self._store.past._replace(stamp=self._store.stamp)
+        if any(past.lost_since(stamp) is not None for stamp in stamps_of(beats, past.database_id)):
+            raise Superseded
         self._membership.hear(beats, clock, about_now := self._about_now(clock))
         return clock, about_now
 
@@ -157,8 +172,11 @@ class Leader:
     def run_pass(self, reports: list[messages.Report], wakes: set[str]) -> Changes:
         size = self._resources.step_size
         try:
-            with self._setting_aside(self.engine):
-                changes = self._pass(reports, wakes, size.value)
+            while True:
+                with suppress(Renamed), self._setting_aside(self.engine):
+                    changes = self._pass(reports, wakes, size.value)
+                    break
+                self._take_over()
         except Exception:
             size.failed()
             raise
@@ -184,6 +202,7 @@ class Leader:
             return self._relay(inputs.reports, writes, clock, size)
         batch = max(1, min(size // 2, self._inbox_batch))
         reads_inbox = looking or self._inbox_has_more or "submissions" in wakes
+        store.advance(self._about_now(clock))
         with store.turn(batch * reads_inbox) as (edited, inputs.submissions):
             self._passed_at = resources.clock()
             if edited:
@@ -193,7 +212,7 @@ class Leader:
             self._read_inbox(inputs, looking or bool(edited) or "delayed" in wakes, batch)
             changes = engine.step(store.now, inputs, size)
             self._note_inbox(len(inputs.submissions), changes.left_in_inbox)
-            self._stamp(changes)
+            self._mark(changes, bool(edited or inputs.submissions))
             writes += self._stats.count(changes, engine, store_all=looking)
             if looking or inputs.nodes:
                 writes += self._tidy(effects) + self._stats.writes(engine, membership, store.now)
@@ -223,8 +242,9 @@ class Leader:
     def _relay(self, news: list[Report], writes: list[Write], clock: float, size: int) -> Changes:
         """A pass between the jobs of a run, in one round trip to the database."""
         self._store.now, self._passed_at = self._about_now(clock), clock
+        self._store.advance(self._store.now)
         changes = self.engine.relay(self._store.now, news, size)
-        self._stamp(changes)
+        self._mark(changes)
         effects = Effects(closed=changes.closed)
         writes += self._stats.count(changes, self.engine, store_all=False)
         offer = partial(self._offer, effects, changes.dispatches)
@@ -266,7 +286,10 @@ class Leader:
             inputs.unread = {command.tenant for command in inputs.commands}
         self._inbox_has_more = bool(inputs.unread) or len(inputs.submissions) >= size
 
-    def _stamp(self, changes: Changes) -> None:
+    def _mark(self, changes: Changes, has_read: bool = False) -> None:
+        """`has_read` says that the pass has found an edit or a submission."""
+        if has_read or changes.runs or changes.jobs or changes.commands:
+            self._worked = self._store.stamp
         for sent in changes.dispatches:
             sent.attempt.life, sent.attempt.lease = self._resources.link.election.life, self._resources.node_lease
         for jobnet in self._stale_blockers:
@@ -313,10 +336,11 @@ class Leader:
             self._outbox.tidy(effects)
         for sent in to_offer:
             self._outbox.add(sent)
-        self._outbox.send(effects, self._resources.step_size.value * BYTES_IN_A_ROW)
+        self._outbox.send(effects, self._resources.step_size.value * BYTES_IN_A_ROW, self._worked)
 
-    def _write(self, effects: Effects) -> None:
-        if effects:
+    def _write(self, effects: Effects, always: bool = False) -> None:
+        if always or effects or self._worked == self._store.stamp:
+            effects.stamps = Stamps(self._store.past.database_id, self._worked, self._store.stamp)
             unclaimed = self._resources.link.write(effects)
             self._withdrawn = [Withdrawn(attempt) for attempt in unclaimed]
             self._membership.found_claimed(set(effects.withdrawals).difference(unclaimed))

@@ -36,6 +36,7 @@ class _Cluster(Collector):
 
     def collect(self) -> Iterable[Metric]:
         with self._database.snapshot() as connection:
+            stands_still = store.standstill.found(self._database, connection) is not None
             _, seen_at, now, _ = store.cluster.leadership(self._database, connection)
             stats = store.cluster.stats(connection)
             tenants = [tenant.name for tenant in store.tenants.by_name(connection)]
@@ -43,6 +44,7 @@ class _Cluster(Collector):
             silence = float("inf") if seen_at is None else max(0, now - seen_at) / SECOND
             return [
                 GaugeMetricFamily("jobnet_leader_silence_seconds", "Time since a leader last made progress.", silence),
+                GaugeMetricFamily("jobnet_standing_still", "1 while all waits for `jobnet recover`.", stands_still),
                 *_nodes(connection, now, groups),
                 *_demand(stats.get("demand", {}), groups),
                 *_endings(stats.get("ended", ()), tenants),

@@ -43,13 +43,13 @@ class Outbox:
             self.by_tenant[sent.run.tenant] = OrderedDict()
         self.by_tenant[sent.run.tenant][sent.attempt.id] = sent
 
-    def send(self, effects: Effects, room: int) -> None:
+    def send(self, effects: Effects, room: int, stamp: int) -> None:
         """Add offers and values until they fill that many bytes."""
         while self.by_tenant and room > 0:
             waiting = self.by_tenant.pop(tenant := next(iter(self.by_tenant)))
             sent = next(iter(waiting.values()))
             try:
-                spent, is_done = self._offer(sent, effects, room) if self._is_wanted(sent) else (0, True)
+                spent, is_done = self._offer(sent, effects, room, stamp) if self._is_wanted(sent) else (0, True)
             except Exception as error:
                 raise Poisoned(sent.run) from error
             room -= spent
@@ -64,12 +64,12 @@ class Outbox:
         is_out = attempt in engine.attempts and sent.job.phase == Phase.SENT and not engine.is_withdrawn(attempt)
         return is_out and not (sent.stopped or self._membership.is_recalled(engine, attempt))
 
-    def _offer(self, sent: Dispatch, effects: Effects, room: int) -> tuple[int, bool]:
+    def _offer(self, sent: Dispatch, effects: Effects, room: int, stamp: int) -> tuple[int, bool]:
         """Returns the bytes that it has added, and whether the order is among them."""
         (order, large), spent = orders.order_of(self._engine, sent), 0
         values = list(large.values())
         order.lapses_at = self._membership.lapses_at(sent, clock := self._clock())
-        bulk = self._bulks.get(order.attempt)
+        order.stamp, bulk = stamp, self._bulks.get(order.attempt)
         if bulk or len(encoded := encode(order)) > LONG_ORDER:
             bulk = self._bulks[order.attempt] = bulk or Large(dumps((order.work, order.params)))
             order.work, order.params, order.bulk = {}, {}, bulk.id

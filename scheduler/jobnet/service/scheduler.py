@@ -17,6 +17,7 @@ from jobnet.service.alerts import AlertSender
 from jobnet.service.leader import Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS, Lease
 from jobnet.service.liveness import SchedulerLiveness
+from jobnet.service.lookout import Lookout, StandingStill
 from jobnet.service.retention import Pruner
 from jobnet.service.step_size import LONG_PASS_SECONDS
 from jobnet.service.watch_process import WatchProcess
@@ -35,6 +36,9 @@ run_log = logging.getLogger("jobnet.runs")
 
 STANDBY_SECONDS = 0.1
 RETRY_SECONDS = 0.3
+STILL_SECONDS = 0.5
+LOOK_SECONDS = 1
+LEADER_LOOK_SECONDS = 10
 LONGEST_WAIT_SECONDS = 0.25
 REDIS_TICK_SECONDS = 0.11
 """An idle Redis notices that a blocking read has timed out only on its next tick, so the last stretch is polled."""
@@ -59,6 +63,8 @@ class Scheduler:
             settings.node_forget,
         )
         self._liveness = SchedulerLiveness(settings)
+        self._lookout = Lookout(self._database, self._link, settings.node_lease, time.monotonic)
+        self._look_at = 0.0
         self._stopping = False
         self._last_said = ""
 
@@ -69,11 +75,8 @@ class Scheduler:
     def run(self) -> None:
         """Raises if it cannot start. Once started, it outlasts any outage."""
         schema.prepare(self._database, upgrade=True)
-        with self._database.read() as connection:
-            database_id = cluster.database_id(connection)
         try:
             needs.check(self._address)
-            self._check_namespace(database_id)
         except needs.Unsuitable as lack:
             raise JobnetError(str(lack)) from None
         except redis.RedisError as error:
@@ -84,12 +87,18 @@ class Scheduler:
         while not self._stopping:
             self._liveness.beat()
             try:
-                self._check_namespace(database_id)
-                if self._link.election.acquire(LEASE_SECONDS):
+                if awaited := self._awaited():
+                    self._say(logging.INFO, f"Waiting for {awaited}.")
+                    time.sleep(STANDBY_SECONDS)
+                elif self._link.election.acquire(LEASE_SECONDS):
+                    self._look_at = 0
                     self._lead()
                 else:
                     self._say(logging.INFO, "Standing by: another scheduler leads.")
                     time.sleep(STANDBY_SECONDS)
+            except StandingStill as error:
+                self._say(logging.ERROR, str(error))
+                time.sleep(STILL_SECONDS)
             except (Deposed, Superseded) as error:
                 self._say(logging.WARNING, f"No longer leading: {error}.")
             except (redis.RedisError, Unreachable, FactsUnavailable) as error:
@@ -112,6 +121,17 @@ class Scheduler:
         with suppress(Unreachable), self._database.read() as connection:
             cluster.count_failure(connection, ascii(getattr(cause, "orig", cause))[:500])
 
+    def _awaited(self) -> str | None:
+        """Returns what must happen before it may lead. A standby asks once a second, and a new leader once more."""
+        if time.monotonic() < self._look_at:
+            return None
+        with self._database.read() as connection:
+            seen = self._lookout.check(connection)
+            self._check_namespace(seen.past.database_id)
+            awaited = self._lookout.awaits(connection, seen)
+        self._look_at = 0 if awaited else time.monotonic() + LOOK_SECONDS
+        return awaited
+
     def _check_namespace(self, database_id: str) -> None:
         if not self._link.belongs_to(database_id):
             namespace = self._address.namespace
@@ -131,6 +151,7 @@ class Scheduler:
             connection.detach()
             leader = Leader(self._resources, connection)
             self._say(logging.INFO, f"Leading, as {self._resources.name}.")
+            check_at = time.monotonic() + LEADER_LOOK_SECONDS
             with (
                 AlertSender(self._database, self._settings.web_url) as sender,
                 Pruner(self._database),
@@ -139,6 +160,10 @@ class Scheduler:
                 while not self._stopping:
                     lease.progress()
                     self._liveness.beat()
+                    if time.monotonic() >= check_at:
+                        # Behind a pooler, a failover that has lost nothing does not end the term.
+                        check_at = time.monotonic() + LEADER_LOOK_SECONDS
+                        self._lookout.check(connection)
                     if changes := self._turn(leader):
                         _log_runs(changes)
                         watch.notice(changes)

@@ -51,6 +51,7 @@ class MemoryFacts:
 
     def __init__(self, past: Facts | None = None) -> None:
         self._past = past
+        self.recovery = past.recovery if past else None
         self.runs: dict[str, Run] = {}
         self.dates = MemoryDates(past.dates if past else None, self.runs)
         self.deadlines = MemoryDeadlines(past.deadlines if past else None)

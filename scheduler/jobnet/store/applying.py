@@ -6,7 +6,7 @@ the triggers that were retimed or removed are retired.
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -41,11 +41,15 @@ from jobnet.store import (
     trigger_events,
 )
 from jobnet.store.database import Database
+from jobnet.store.renaming import Renaming
 from jobnet.timing.instants import Instant, parse_duration
+from jobnet.timing.schedule import Fired
 
 Body = dict[str, Any]
 Stored = tuple[dict[str, Any], dict[str, dict[str, Cursor]]]
 """By jobnet: its row, and its live triggers by key."""
+FollowCalendars = Callable[[Definition, Definition, Mapping[str, Cursor]], dict[str, Fired]]
+"""From a jobnet's definition before and after an edit, and its cursors: by trigger key, the firings to leave out."""
 _jobnets, _triggers = tables.jobnets.c, tables.triggers.c
 
 ROWS_WORTH_ANALYZING = 1000
@@ -55,7 +59,7 @@ ROWS_WORTH_ANALYZING = 1000
 class Applied:
     tenant: str
     name: str
-    change: Literal["created", "updated", "unchanged", "deleted"]
+    change: Literal["created", "updated", "unchanged", "deleted", "renamed"]
     number: int
     next_at: Instant | None = None
     zone: ZoneInfo | None = None
@@ -73,6 +77,7 @@ class Edit:
     name: str
     before: str | None
     """The text of its former body."""
+    fired_before: str | None
     after: Body | None
     definition: Definition | None
     retired: list[Cursor]
@@ -80,16 +85,26 @@ class Edit:
 
     @property
     def former(self) -> Definition | None:
-        return _compiled(self.before)
+        return _compiled(self.before, self.fired_before)
 
 
 @lru_cache(maxsize=1)
-def _compiled(body: str | None) -> Definition | None:
+def _compiled(body: str | None, fired: str | None) -> Definition | None:
     """A stored body that is broken can be applied over."""
     try:
-        return compile_body(json.loads(body)) if body else None
+        return compile_body(json.loads(body), json.loads(fired or "{}")) if body else None
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
+
+
+def _fired(bodies: dict[str, Body], stored: Stored, follow: FollowCalendars) -> Iterator[tuple[str, dict[str, Fired]]]:
+    """Yields what each jobnet is to leave out, for those whose calendars may have changed."""
+    heads, known = stored
+    for name, head in heads.items():
+        text = rows.to_json(bodies[name])
+        may_differ = not head.deleted and text != head.body and any('"calendar"' in each for each in (text, head.body))
+        if may_differ and (former := _compiled(head.body, head.fired)):
+            yield name, follow(former, compile_body(bodies[name]), known[name])
 
 
 def _locking(definition: Definition | None) -> object:
@@ -104,6 +119,9 @@ class Applying:
         self._database, self._connection, self._who = database, connection, who
         self._comment = comment
         self._on_edit: Callable[[Edit], None] = lambda _: None
+        self._renaming: Renaming | None = None
+        self._filed: set[str] = set()
+        """The names that the tenant's renamed jobnets are filed under."""
         self._ids = count(random.getrandbits(62))
         self.now = database.now(connection)
         self.results: list[Applied] = []
@@ -128,8 +146,13 @@ class Applying:
         delete: Iterable[str] = (),
         progress: Callable[[int], None] | None = None,
         on_edit: Callable[[Edit], None] = lambda _: None,
+        renaming: Renaming | None = None,
+        follow_calendars: FollowCalendars | None = None,
     ) -> None:
-        connection, self._on_edit = self._connection, on_edit
+        """`bodies` are by the names under which they are stored until `renaming` is finished."""
+        connection, self._on_edit, self._renaming = self._connection, on_edit, renaming
+        filed = select(_jobnets.filed_as).where(_jobnets.tenant == tenant, _jobnets.filed_as.is_not(None))
+        self._filed = set(connection.execute(filed).scalars())
         settings = tenants.create_and_lock(connection, tenant)
         limits = resources if prune else settings.resources | resources
         self._tenants.add(tenant)
@@ -143,6 +166,7 @@ class Applying:
         )
 
         def current(name: str) -> Body | None:
+            name = renaming.stored_as.get(name, name) if renaming else name
             return None if name in going else bodies.get(name) or jobnets.body(connection, tenant, name)
 
         changed_includers = {}
@@ -153,22 +177,29 @@ class Applying:
                         changed_includers[name] = fresh
                 except BadInput as error:
                     raise BadInput(f"That would break the stored jobnet {name}: {error}") from None
-        self._store_all(tenant, bodies | changed_includers, Pause.TENANT.value if settings.paused else 0, progress)
+        pauses = Pause.TENANT.value if settings.paused else 0
+        self._store_all(tenant, bodies | changed_includers, pauses, progress, follow_calendars)
         for names in bulk.chunks(sorted(going)):
             self._delete_some(tenant, names)
         uses = {name: {each["name"] for each in named_in(body)} for name, body in bodies.items()}
         calendars.set_uses(connection, tenant, uses | {name: set() for name in going})
 
     def _store_all(
-        self, tenant: str, bodies: dict[str, Body], pauses: int, progress: Callable[[int], None] | None
+        self,
+        tenant: str,
+        bodies: dict[str, Body],
+        pauses: int,
+        progress: Callable[[int], None] | None,
+        follow_calendars: FollowCalendars | None,
     ) -> None:
         """The database writes one chunk while the next is worked out, which needs no connection."""
         writes: list[bulk.Write] = []
         with ThreadPoolExecutor(1) as writer:
             for chunk in map(dict, bulk.chunks(bodies.items())):
                 stored = self._stored(tenant, list(chunk))
+                fired = dict(_fired(chunk, stored, follow_calendars)) if follow_calendars else {}
                 writing = writer.submit(bulk.write, self._connection, *writes) if writes else None
-                writes, updated = self._work_out(tenant, chunk, stored, pauses)
+                writes, updated = self._work_out(tenant, chunk, stored, fired, pauses)
                 if writing:
                     writing.result()
                 self._forget_spent(tenant, updated)
@@ -177,8 +208,14 @@ class Applying:
         bulk.write(self._connection, *writes)
 
     def _stored(self, tenant: str, names: list[str]) -> Stored:
-        body = select(tables.versions.c.body).where(tables.versions.c.id == _jobnets.version).scalar_subquery()
-        query = select(tables.jobnets, body.label("body")).where(_jobnets.tenant == tenant, _jobnets.name.in_(names))
+        texts = (
+            select(tables.versions.c[name])
+            .where(tables.versions.c.id == _jobnets.version)
+            .scalar_subquery()
+            .label(name)
+            for name in ("body", "fired")
+        )
+        query = select(tables.jobnets, *texts).where(_jobnets.tenant == tenant, _jobnets.name.in_(names))
         heads = {row.name: row for row in self._connection.execute(query)}
         known: dict[str, dict[str, Cursor]] = defaultdict(dict)
         if heads:
@@ -186,13 +223,15 @@ class Applying:
                 _triggers.tenant == tenant, _triggers.jobnet.in_(list(heads)), _triggers.version.is_(None)
             )
             for cursor in map(rows.trigger_of, self._connection.execute(live.where(_triggers.schedule.is_(None)))):
+                if self._renaming:
+                    self._renaming.foresee(cursor)
                 if twin := known[cursor.jobnet].get(cursor.key):
                     self._retiring[twin.id] = twin.version, None
                 known[cursor.jobnet][cursor.key] = cursor
         return heads, known
 
     def _work_out(
-        self, tenant: str, bodies: dict[str, Body], stored: Stored, pauses: int
+        self, tenant: str, bodies: dict[str, Body], stored: Stored, fired: dict[str, dict[str, Fired]], pauses: int
     ) -> tuple[list[bulk.Write], dict[str, Definition]]:
         """What to write, and the new definitions of jobnets that existed."""
         heads, known = stored
@@ -202,7 +241,8 @@ class Applying:
             text, head, old = rows.to_json(body), heads.get(name), known[name]
             exists = head is not None and not head.deleted
             paused = bool(exists and head and head.paused)
-            definition = compile_body(body)
+            left_out = fired[name] if name in fired else json.loads(head.fired) if head and head.fired else {}
+            definition = compile_body(body, left_out)
             if head and exists and head.body == text:
                 result, version = Applied(tenant, name, "unchanged", head.number), head.version
             else:
@@ -211,20 +251,22 @@ class Applying:
                 versions.append(
                     {"id": version, "tenant": tenant, "jobnet": name, "number": result.number, "body": text}
                     | {"applied_at": self.now, "who": self._who, "comment": self._comment}
+                    | {"fired": rows.to_json(left_out) if left_out else None}
                 )
                 changed.append(
                     {"tenant": tenant, "name": name, "version": version, "number": result.number}
                     | {"includes": "included" in body, "paused": paused, "deleted": False}
-                    | {"keep": parse_duration(body["keep"]) if "keep" in body else None}
+                    | {"keep": parse_duration(body["keep"]) if "keep" in body else None, "was": body.get("was")}
+                    | {"filed_as": head.filed_as if head else f"{name}#{version}" if name in self._filed else None}
                 )
                 if head and exists:
                     updated[name] = definition
-                    if _locking(definition) != _locking(_compiled(head.body)):
+                    if _locking(definition) != _locking(_compiled(head.body, head.fired)):
                         self._relocked[tenant, name] = definition
                 if definition.has_deadline or name in self._had_deadlines:
                     self._deadlines[tenant, name] = definition if definition.has_deadline else None
-            before = head.body if head and exists else None
-            former, all_pauses = partial(_compiled, before), pauses | (Pause.JOBNET.value if paused else 0)
+            before: tuple[str | None, str | None] = (head.body, head.fired) if head and exists else (None, None)
+            former, all_pauses = partial(_compiled, *before), pauses | (Pause.JOBNET.value if paused else 0)
             edit = cursor_edits.CursorEdit((tenant, name), definition, version, old, self.now, all_pauses, former)
             for cursor in edit.added:
                 trigger, cursor.id = definition.triggers[cursor.key], next(self._ids)
@@ -254,7 +296,7 @@ class Applying:
             result.next_at, result.zone = min(due, default=None), definition.own.zone
             self.results.append(result)
             if result.change != "unchanged":
-                self._on_edit(Edit(tenant, name, before, body, definition, edit.retired, edit.added))
+                self._on_edit(Edit(tenant, name, *before, body, definition, edit.retired, edit.added))
         self._rows_added += len(versions) + len(added)
         return [
             (tables.versions, "insert", versions),
@@ -283,7 +325,11 @@ class Applying:
         self._retiring |= {each.id: (each.version, None) for old in known.values() for each in old.values()}
         bulk.write(
             self._connection,
-            (tables.jobnets, "update", [{"tenant": tenant, "name": name, "deleted": True} for name in heads]),
+            (
+                tables.jobnets,
+                "update",
+                [{"tenant": tenant, "name": name, "deleted": True, "was": None} for name in heads],
+            ),
             (tables.versions, "update", [{"id": head.version, "deleted_at": self.now} for head in heads.values()]),
         )
         self._connection.execute(
@@ -292,16 +338,17 @@ class Applying:
         self._deadlines |= {(tenant, name): None for name in heads if name in self._had_deadlines}
         for name, head in heads.items():
             self.results.append(Applied(tenant, name, "deleted", head.number))
-            self._on_edit(Edit(tenant, name, head.body, None, None, list(known[name].values()), []))
+            self._on_edit(Edit(tenant, name, head.body, head.fired, None, None, list(known[name].values()), []))
 
-    def finish(self) -> None:
+    def finish(self) -> Instant:
+        """Returns the time from which the leader is held."""
         connection = self._connection
         if self._database.postgresql and self._rows_added >= ROWS_WORTH_ANALYZING:
             # Until autovacuum came by, every plan would be one for the tables as they were, and scan them whole.
             connection.exec_driver_sql("ANALYZE jobnet_jobnets, jobnet_versions, jobnet_triggers, jobnet_subscriptions")
         for ids in bulk.chunks(self._retiring):
             connection.execute(tables.subscriptions.delete().where(tables.subscriptions.c.trigger_id.in_(ids)))
-        edits.hold_leader(self._database, connection, *map(edits.of_jobnet, self._tenants))
+        held_at = edits.hold_leader(self._database, connection, *map(edits.of_jobnet, self._tenants))
         # Only now, since a pass that waited for these rows would deadlock with the line above.
         for names in bulk.chunks((each.tenant, each.name) for each in self.results if each.change == "deleted"):
             for tenant in {tenant for tenant, _ in names}:
@@ -335,3 +382,4 @@ class Applying:
                     kept.append(rows.trigger_row(heir))
             bulk.write(connection, (tables.triggers, "update", kept), (tables.triggers, "delete", gone))
             trigger_events.forget(connection, ids)
+        return held_at

@@ -63,7 +63,7 @@ def _parts(table: Table, mode: Mode, columns: tuple[str, ...]) -> tuple[str, lis
     if mode == "add":
         conflict = "ON CONFLICT DO NOTHING"
     elif mode in ("put", "tally"):
-        rules = {name: table.c[name].info["tally"] if mode == "tally" else "{new}" for name in others}
+        rules = {name: table.c[name].info.get(mode, "{new}") for name in others}
         changes = ", ".join(
             f'"{name}" = ' + rule.format(old=f'{table.name}."{name}"', new=f'excluded."{name}"')
             for name, rule in rules.items()

@@ -1,4 +1,4 @@
-"""Compiled definitions by version. A version never changes, so the cache needs only a bound."""
+"""Compiled definitions by version. Only a rename changes a stored version, and empties the cache."""
 
 import threading
 from collections import OrderedDict
@@ -11,13 +11,14 @@ from jobnet.definitions.compiler import compile_body
 from jobnet.errors import BadInput
 from jobnet.store import tables
 from jobnet.store.bulk import chunks
+from jobnet.timing.instants import Instant
 from jobnet_worker.values import loads
 
 CACHED_VERSIONS = 5000
 CACHED_BYTES = 4 * 2**20
 """Of stored text; the compiled form is about ten times that."""
 
-_BODIES = select(tables.versions.c.id, tables.versions.c.body).where(
+_BODIES = select(tables.versions.c.id, tables.versions.c.body, tables.versions.c.fired).where(
     tables.versions.c.id.in_(bindparam("ids", expanding=True))
 )
 
@@ -27,6 +28,18 @@ class Catalog:
         self._cached: OrderedDict[int, tuple[Definition | str, int]] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
+        self._renamed_at: Instant | None = None
+
+    def refresh(self, connection: Connection) -> None:
+        self.note_renames(connection.execute(select(tables.cluster.c.renamed_at)).scalar())
+
+    def note_renames(self, renamed_at: Instant | None) -> None:
+        """Take the time of the cluster's last rename, which the caller has read."""
+        with self._lock:
+            if renamed_at != self._renamed_at:
+                self._cached.clear()
+                self._bytes = 0
+            self._renamed_at = renamed_at
 
     def get(self, connection: Connection, version: int) -> Definition:
         with self._lock:
@@ -44,11 +57,11 @@ class Catalog:
                 self._load(connection, chunk)
 
     def _load(self, connection: Connection, versions: list[int]) -> None:
-        bodies = dict(connection.execute(_BODIES, {"ids": versions}).all())
+        bodies = {version: texts for version, *texts in connection.execute(_BODIES, {"ids": versions})}
         for version in versions:
-            body = bodies.get(version, "")
+            body, fired = bodies.get(version, ("", None))
             try:
-                found: Definition | str = compile_body(loads(body))
+                found: Definition | str = compile_body(loads(body), loads(fired or "{}"))
             except Exception as error:
                 found = f"its stored definition is {f'broken: {error!r}' if body else 'missing'}"
             self._cached[version] = found, len(body)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, select
 
-from jobnet.store import bulk, rows, tables
+from jobnet.store import bulk, filing, rows, tables
 from jobnet.timing.instants import Instant
 
 _commands = tables.commands.c
@@ -80,13 +80,19 @@ def add(connection: Connection, command: rows.Values) -> None:
     bulk.write(connection, (tables.commands, "add", [command]))
 
 
-def add_for_runs(connection: Connection, command: rows.Values, run_ids: Collection[str]) -> None:
+def add_for_runs(
+    connection: Connection, command: rows.Values, run_ids: Collection[str], oldest_first: bool = False
+) -> None:
     """The same command to each of these runs that is still stored. Its transaction's locks keep out `pruning`."""
     runs = tables.runs.c
-    found = select(runs.id, runs.jobnet, runs.business_date).where(runs.id.in_(run_ids)).order_by(runs.id.desc())
+    found = (
+        select(runs.id, filing.JOBNET, runs.business_date)
+        .where(runs.id.in_(run_ids))
+        .order_by(runs.id if oldest_first else runs.id.desc())
+    )
     values = [
         command | {"subject": run_id, "jobnet": jobnet, "business_date": day}
-        for run_id, jobnet, day in connection.execute(found.with_for_update(read=True, key_share=True))
+        for run_id, jobnet, day in connection.execute(found.with_for_update(read=True, key_share=True, of=tables.runs))
     ]
     bulk.write(connection, (tables.commands, "add", values))
 

@@ -7,14 +7,14 @@ from typing import Any
 from sqlalchemy import Connection, Select, Text, cast, func, literal, select
 
 from jobnet.engine.records import LIVE, Cursor
-from jobnet.store import rows, tables
+from jobnet.store import filing, rows, tables
 from jobnet.timing.instants import Instant
 
 _triggers, _runs, _topics = tables.triggers.c, tables.runs.c, tables.subscriptions.c
 _FIRINGS_OF_TRIGGER = literal("firing:") + _triggers.key
 MADE_AHEAD = (
     (_runs.tenant == _triggers.tenant)
-    & (_runs.jobnet == _triggers.jobnet)
+    & (_runs.jobnet == filing.filed(_triggers.tenant, _triggers.jobnet))
     & (_runs.key >= _FIRINGS_OF_TRIGGER + ":" + cast(_triggers.next_at, Text))
     & (_runs.key < _FIRINGS_OF_TRIGGER + ";")
 )
@@ -46,10 +46,16 @@ def with_retired(connection: Connection, tenant: str, jobnet: str) -> list[Curso
     return rows.cursors(connection, query.order_by(_triggers.since))
 
 
+def retired(connection: Connection, tenant: str, jobnet: str, key: str) -> list[Cursor]:
+    """Those of a trigger or a run-time schedule that have firings left to make."""
+    mine = _triggers.tenant == tenant, _triggers.jobnet == jobnet, _triggers.key == key
+    return rows.cursors(connection, rows.TRIGGERS.where(*mine, _triggers.version.is_not(None)))
+
+
 def soonest(connection: Connection, tenant: str, limit: int) -> list[Cursor]:
     """The live ones that are due first, and those that may only be waiting for a run to start or end."""
     unpaused = _live(tenant).where(_triggers.pauses == 0)
-    busy = select(_runs.jobnet).where(_runs.state.in_(LIVE), _runs.tenant == tenant).limit(10 * limit)
+    busy = select(filing.JOBNET).where(_runs.state.in_(LIVE), _runs.tenant == tenant).limit(10 * limit)
     due = unpaused.where(_triggers.due_at.is_not(None)).order_by(_triggers.due_at)
     asleep = unpaused.where(_triggers.due_at.is_(None), _triggers.jobnet.in_(busy))
     return [cursor for query in (due, asleep) for cursor in rows.cursors(connection, query.limit(limit))]
@@ -86,7 +92,7 @@ def counts_that_may_fire(connection: Connection, until: Instant) -> Counter[str]
 
 def made_ahead(connection: Connection, until: Instant) -> set[tuple[str, str, str]]:
     """The tenant, jobnet and key of the runs that firings due before `until` have already."""
-    query = select(_runs.tenant, _runs.jobnet, _runs.key).join_from(tables.triggers, tables.runs, MADE_AHEAD)
+    query = select(_triggers.tenant, _triggers.jobnet, _runs.key).join_from(tables.triggers, tables.runs, MADE_AHEAD)
     return {(tenant, jobnet, key) for tenant, jobnet, key in connection.execute(query.where(_triggers.due_at < until))}
 
 

@@ -9,27 +9,23 @@ from sqlalchemy import Connection, Select, Text, and_, bindparam, func, literal_
 
 from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.records import DateKey, DateOutcome, DateRecord, DateSearch, Entry, Origin, QueueKey, Run
-from jobnet.store import direct, rows, tables
+from jobnet.store import direct, filing, rows, tables
 from jobnet.store.direct import query
 from jobnet.store.jobs import with_jobs
 
 FIRST_PAGE = 4
 _dates, _runs = tables.dates.c, tables.runs.c
 _OUTCOMES, _ORIGINS = ({each.value: each for each in kind} for kind in (DateOutcome, Origin))
-_OF_JOBNET = _runs.tenant == bindparam("tenant"), _runs.jobnet == bindparam("jobnet")
+_OF_JOBNET = filing.runs_of(bindparam("tenant"), bindparam("jobnet"))
 _RUNS = (
-    rows.RUNS.where(*_OF_JOBNET, _runs.business_date == bindparam("day"))
+    rows.RUNS.where(_OF_JOBNET, _runs.business_date == bindparam("day"))
     .order_by(_runs.scheduled_at.desc(), _runs.id.desc())
     .limit(bindparam("limit"))
 )
 _RUNS_OF_LOCK = _RUNS.where(_runs.lock == bindparam("lock"))
 
 
-def row_of(record: DateRecord) -> rows.Values:
-    return record._asdict() | {"entries": rows.record_json(record.entries)}
-
-
-def _record_of(row: tuple[Any, ...]) -> DateRecord:
+def _record_of(jobnet: str, row: tuple[Any, ...]) -> DateRecord:
     """One whose entries are broken counts as unknown, so that it stops no other date and runs nothing twice."""
     stored = DateRecord._make(row)
     try:
@@ -39,7 +35,9 @@ def _record_of(row: tuple[Any, ...]) -> DateRecord:
         entries = (
             Entry("(its record is broken)", stored.lock, DateOutcome.UNKNOWN, 0, 0, 0, 0, None, Origin.SUBMISSION),
         )
-    return stored._replace(entries=entries, complete=bool(stored.complete), unsettled=bool(stored.unsettled))
+    return stored._replace(
+        jobnet=jobnet, entries=entries, complete=bool(stored.complete), unsettled=bool(stored.unsettled)
+    )
 
 
 @cache
@@ -71,16 +69,22 @@ class SqlDates:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._fetch = query(partial(direct.fetch, connection))
+        self.filing = filing.Filing(connection)
+
+    def row_of(self, record: DateRecord) -> rows.Values:
+        filed_as = self.filing.of(record.tenant, record.jobnet)
+        return record._asdict() | {"jobnet": filed_as, "entries": rows.record_json(record.entries)}
 
     def records(self, keys: Collection[DateKey]) -> list[DateRecord]:
         by_keys = _by_keys(self._connection.dialect.name == "postgresql")
-        return list(map(_record_of, self._fetch(by_keys, keys=rows.record_json(list(keys)))))
+        asked = {(key[0], self.filing.of(*key[:2]), *key[2:]): key[1] for key in keys}
+        return [_record_of(asked[row[:4]], row) for row in self._fetch(by_keys, keys=rows.record_json(list(asked)))]
 
     def search(self, key: QueueKey, search: DateSearch) -> Iterator[DateRecord]:
         statement, limit = _search(search.unsettled, search.success_since is not None, search.newest_first), FIRST_PAGE
-        values = search._asdict() | {"tenant": key[0], "jobnet": key[1], "lock": key[2]}
+        values = search._asdict() | {"tenant": key[0], "jobnet": self.filing.of(*key[:2]), "lock": key[2]}
         while True:
-            yield from map(_record_of, found := self._fetch(statement, **values, limit=limit))
+            yield from map(partial(_record_of, key[1]), found := self._fetch(statement, **values, limit=limit))
             if len(found) < limit:
                 return
             values["before" if search.newest_first else "after"], limit = found[-1][3], 4 * limit
@@ -105,6 +109,6 @@ def unread(connection: Connection, runs: Sequence[Run]) -> list[Run]:
     """The runs that no scheduler has taken in, of the same dates and lock values as these runs of one jobnet."""
     if not runs:
         return []
-    found = rows.RUNS.where(_runs.tenant == runs[0].tenant, _runs.jobnet == runs[0].jobnet, text(tables.UNREAD))
+    found = rows.RUNS.where(filing.runs_of(*runs[0].jobnet_key), text(tables.UNREAD))
     found = found.where(_runs.business_date.in_({run.business_date for run in runs}))
     return rows.runs(connection, found.where(_runs.lock == runs[0].lock) if runs[0].lock and not runs[1:] else found)

@@ -28,7 +28,12 @@ class Statement(NamedTuple):
 
 def count_all(connection: Connection) -> None:
     """Have the count take in SQLAlchemy's statements too."""
-    event.listen(connection, "before_cursor_execute", lambda *_: _count(connection.info))
+    if not event.contains(connection, "before_cursor_execute", _count_one):
+        event.listen(connection, "before_cursor_execute", _count_one)
+
+
+def _count_one(connection: Connection, *_: object) -> None:
+    _count(connection.info)
 
 
 def _count(info: dict[str, Any]) -> None:

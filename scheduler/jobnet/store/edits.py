@@ -20,6 +20,7 @@ class What(StrEnum):
     OVERRIDE = auto()
     WINDOWS = auto()
     NODES = auto()
+    NAMES = auto()
 
 
 class Edit(NamedTuple):

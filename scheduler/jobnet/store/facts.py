@@ -22,7 +22,7 @@ from jobnet.engine.records import (
     Unpaired,
     Version,
 )
-from jobnet.store import cursors, direct, rows, runs, tables
+from jobnet.store import cursors, direct, filing, rows, runs, standstill, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
 from jobnet.store.dates import SqlDates
@@ -89,6 +89,7 @@ class SqlFacts:
 
     def __init__(self, connection: Connection, catalog: Catalog) -> None:
         self._connection, self._catalog, self._info = connection, catalog, connection.info
+        catalog.refresh(connection)
         self.dates = SqlDates(connection)
         self.deadlines = SqlDeadlines(connection)
         self.overrides = SqlOverrides(direct.query(connection.execute))
@@ -96,6 +97,7 @@ class SqlFacts:
         self._remembered = Remembered(connection)
         self._subscriptions = Subscriptions(connection)
         self._none_made: set[int] = set()
+        self.recovery = standstill.recovery(connection)
         # The engine asks a dozen times for each run, which the catalog's lock and order would make slow.
         self.definition: Any = lru_cache(DEFINITIONS_AT_HAND)(direct.query(partial(catalog.get, connection)))
         self._tenants = self._read_tenants(select(tables.tenants))
@@ -109,6 +111,8 @@ class SqlFacts:
     def reload(self, edited: Collection[Edit]) -> None:
         self.overrides.reload(edited)
         if tenants := {each.tenant for each in edited if each.what == What.JOBNET}:
+            if any(not each.subject for each in edited):
+                self.dates.filing.forget()
             for some in chunks(tenants):
                 self._tenants |= self._read_tenants(select(tables.tenants).where(tables.tenants.c.name.in_(some)))
             for tenant in tenants:
@@ -170,7 +174,7 @@ class SqlFacts:
     def is_made(self, cursor: Cursor, run_key: str) -> bool:
         if cursor.id in self._none_made:
             return False
-        query = select(_runs.id).where(_runs.tenant == cursor.tenant, _runs.jobnet == cursor.jobnet)
+        query = select(_runs.id).where(filing.runs_of(cursor.tenant, cursor.jobnet))
         return self._connection.execute(query.where(_runs.key == run_key)).first() is not None
 
     @direct.query
@@ -237,7 +241,7 @@ class SqlFacts:
 
     @direct.query
     def debounced(self, jobnet: JobnetKey, value: str) -> list[Run]:
-        query = rows.RUNS.where(_runs.tenant == jobnet[0], _runs.jobnet == jobnet[1], text(tables.DEBOUNCED))
+        query = rows.RUNS.where(filing.runs_of(*jobnet), text(tables.DEBOUNCED))
         return rows.runs(self._connection, query.where(_runs.debounce == value))
 
     @direct.query

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from jobnet.engine.records import LIVE, SUCCEEDED, Run, Success
 from jobnet.planning.backfill import PastRun, PrunedHistory
-from jobnet.store import bulk, rows, tables
+from jobnet.store import bulk, filing, rows, tables
 from jobnet.timing.instants import DAY, Instant
 from jobnet.timing.periods import DAWN
 
@@ -16,10 +16,6 @@ DATED_AHEAD = 62 * DAY
 """How long before its date a run may have been submitted and still be shown with it. It keeps old history unread."""
 _runs, _jobnets = tables.runs.c, tables.jobnets.c
 _NEWEST_FIRST = _runs.scheduled_at.desc(), _runs.id.desc()
-
-
-def _of(tenant: str, jobnet: str) -> Any:
-    return (_runs.tenant == tenant) & (_runs.jobnet == jobnet)
 
 
 def _dated(first: date, last: date) -> Any:
@@ -41,11 +37,24 @@ def past_runs(
     """
     nominal = func.coalesce(_runs.moved_from, _runs.scheduled_at)
     counts = _runs.started_at.is_not(None) | _runs.ended_at.is_(None)
-    query = select(_runs.id, _runs.trigger, nominal, _runs.business_date, _runs.key, counts)
+    query = select(_runs.id, filing.TRIGGER, nominal, _runs.business_date, _runs.key, counts)
     query = query.where(_runs.schedule.is_(None) | _runs.trigger.in_(schedules))
     wanted = _runs.scheduled_at.between(begins, ends - 1)
-    found = connection.execute(query.where(_of(tenant, jobnet), wanted | _dated(*dates) if dates else wanted))
+    found = connection.execute(
+        query.where(filing.runs_of(tenant, jobnet), wanted | _dated(*dates) if dates else wanted)
+    )
     return [PastRun(*row) for row in found]
+
+
+def made_on(connection: Connection, tenant: str, jobnet: str, day: str) -> tuple[dict[str, set[Instant]], set[str]]:
+    """Returns the nominal times of a business date's runs by trigger, and their ids."""
+    query = select(_runs.id, filing.TRIGGER, func.coalesce(_runs.moved_from, _runs.scheduled_at))
+    query = query.where(filing.runs_of(tenant, jobnet), _runs.business_date == day, _runs.trigger.is_not(None))
+    times: dict[str, set[Instant]] = {}
+    found = connection.execute(query).all()
+    for _, trigger, at in found:
+        times.setdefault(trigger, set()).add(at)
+    return times, {run_id for run_id, _, _ in found}
 
 
 def runs_of_date(
@@ -61,9 +70,9 @@ def runs_of_date(
     """Newest first: those of the business date, and the submissions that were made during it for another."""
     submitted = _runs.trigger.is_(None) & _runs.scheduled_at.between(begins, ends - 1)
     query = rows.RUNS.where(
-        _of(tenant, jobnet), _runs.scheduled_at >= begins - DATED_AHEAD, _dated(day, day) | submitted
+        filing.runs_of(tenant, jobnet), _runs.scheduled_at >= begins - DATED_AHEAD, _dated(day, day) | submitted
     )
-    query = query.where(_runs.trigger == trigger) if trigger else query
+    query = query.where(filing.made_by(trigger)) if trigger else query
     return rows.runs(connection, query.order_by(*_NEWEST_FIRST).limit(limit))
 
 
@@ -72,7 +81,7 @@ def counts_by_date(
 ) -> list[tuple[date, str, int, int]]:
     """Of the last `limit` runs of those business dates: a date, a state, how many runs, and for how many firings."""
     query = select(_runs.business_date, _runs.state, _runs.stands_for)
-    query = query.where(_of(tenant, jobnet), _runs.scheduled_at >= begins - DATED_AHEAD, _dated(first, last))
+    query = query.where(filing.runs_of(tenant, jobnet), _runs.scheduled_at >= begins - DATED_AHEAD, _dated(first, last))
     some = query.order_by(_runs.scheduled_at.desc()).limit(limit).subquery().c
     counts = select(some.business_date, some.state, func.count(), func.sum(some.stands_for))
     found = connection.execute(counts.group_by(some.business_date, some.state))
@@ -81,7 +90,7 @@ def counts_by_date(
 
 def tallies(connection: Connection, tenant: str, jobnet: str, begins: Instant, ends: Instant) -> list[Run]:
     """The runs that stand for missed firings of the period."""
-    query = rows.RUNS.where(_of(tenant, jobnet), _runs.state == "missed", _runs.stands_for > 1)
+    query = rows.RUNS.where(filing.runs_of(tenant, jobnet), _runs.state == "missed", _runs.stands_for > 1)
     return rows.runs(connection, query.where(_runs.scheduled_at < ends, _runs.ended_at > begins))
 
 
@@ -90,9 +99,9 @@ def started_by(
 ) -> tuple[int, Instant | None]:
     """How many runs that the trigger made in the period have started, and the time of the last."""
     query = select(func.count(), func.max(_runs.scheduled_at)).where(
-        _of(tenant, jobnet),
+        filing.runs_of(tenant, jobnet),
         _runs.scheduled_at.between(begins, ends - 1),
-        _runs.trigger == trigger,
+        filing.made_by(trigger),
         _runs.trigger_id.is_not(None),
         _runs.started_at.is_not(None),
     )
@@ -121,7 +130,7 @@ def _latest(
     by: Instant | None = None,
 ) -> Iterable[Run]:
     inner = tables.runs.alias("candidates").c
-    latest = select(inner.id).where(inner.tenant == tenant, inner.jobnet == _jobnets.name, inner.state.in_(states))
+    latest = select(inner.id).where(inner.tenant == tenant, inner.jobnet == filing.FILED_AS, inner.state.in_(states))
     if lock:
         latest = latest.where(inner.lock == lock)
     if by is not None:

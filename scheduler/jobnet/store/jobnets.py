@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, bindparam, select
 
-from jobnet.store import direct, tables
+from jobnet.store import direct, filing, tables
 from jobnet.store.cluster import Leadership
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant
@@ -34,6 +34,14 @@ class StoredVersion(NamedTuple):
     comment: str | None
 
 
+class StoredHead(NamedTuple):
+    version: int
+    filed_as: str
+    renamed_at: Instant | None
+    """The cluster's."""
+    leadership: Leadership
+
+
 def _present(tenant: str, *columns: Any) -> Select[*tuple[Any, ...]]:
     return select(*columns).where(_jobnets.tenant == tenant, ~_jobnets.deleted)
 
@@ -42,14 +50,32 @@ def _present(tenant: str, *columns: Any) -> Select[*tuple[Any, ...]]:
 def _head_query(database: Database) -> Any:
     now = database.now_column() if database.postgresql else bindparam("now")
     mine = (_jobnets.tenant == bindparam("tenant")) & (_jobnets.name == bindparam("name")) & ~_jobnets.deleted
-    columns = _jobnets.version, _cluster.leader, _cluster.seen_at, now
+    columns = _jobnets.version, filing.FILED_AS, _cluster.renamed_at, _cluster.leader, _cluster.seen_at, now
     return select(*columns).join_from(tables.jobnets, tables.cluster, mine)
 
 
-def head(database: Database, connection: Connection, tenant: str, name: str) -> tuple[int, Leadership] | None:
+def head(database: Database, connection: Connection, tenant: str, name: str) -> StoredHead | None:
     """Its version, with all else that a submission needs, in one round trip."""
     found = direct.fetch(connection, _head_query(database), tenant=tenant, name=name, now=database.clock())
-    return (found[0][0], Leadership(*found[0][1:])) if found else None
+    return StoredHead._make((*found[0][:3], Leadership(*found[0][3:]))) if found else None
+
+
+_NOW_CALLED = select(
+    select(_jobnets.name).filter_by(tenant=bindparam("tenant"), was=bindparam("name")).limit(1).scalar_subquery(),
+    _cluster.renamed_at,
+)
+
+
+def present_name(connection: Connection, tenant: str, name: str) -> tuple[str, Instant | None]:
+    """Returns the name of the jobnet that `was` that, or else that itself, with the time of the last rename of any."""
+    [(renamed, renamed_at)] = direct.fetch(connection, _NOW_CALLED, tenant=tenant, name=name)
+    return renamed or name, renamed_at
+
+
+def former_names(connection: Connection, tenant: str) -> dict[str, str]:
+    """By each `was`, its jobnet."""
+    query = select(_jobnets.was, _jobnets.name).where(_jobnets.tenant == tenant, _jobnets.was.is_not(None))
+    return dict(connection.execute(query).all())
 
 
 def version_of(connection: Connection, tenant: str, name: str, *, even_deleted: bool = False) -> int | None:
@@ -110,7 +136,7 @@ def page(
     after: str | None = None,
 ) -> list[Listed]:
     def latest(column: Any) -> Any:
-        query = select(column).where(_runs.tenant == _jobnets.tenant, _runs.jobnet == _jobnets.name)
+        query = select(column).where(_runs.tenant == _jobnets.tenant, _runs.jobnet == filing.FILED_AS)
         query = query.where(_runs.scheduled_at <= now)  # A delayed run is not the last one.
         return query.order_by(_runs.scheduled_at.desc(), _runs.id.desc()).limit(1).scalar_subquery()
 

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Table, bindparam, case, exc, select
+from sqlalchemy import BigInteger, Connection, Table, bindparam, case, exc, select
 
 from jobnet.engine.messages import Changes, Command
 from jobnet.engine.records import NodeSettings, QueueKey, Run
 from jobnet.store import (
     bulk,
-    dates,
     deadlines,
     direct,
     edits,
@@ -20,6 +19,7 @@ from jobnet.store import (
     rows,
     schema,
     set_aside,
+    standstill,
     tables,
     trigger_events,
 )
@@ -46,10 +46,14 @@ class Turn(NamedTuple):
 
 
 class Superseded(Exception):
-    """Another scheduler has raised the epoch."""
+    """Another scheduler has raised the epoch, or the database lacks this one's last pass."""
 
     def __init__(self) -> None:
-        super().__init__("another scheduler has taken over")
+        super().__init__("another scheduler has taken over, or the database has gone back")
+
+
+class Renamed(Exception):
+    """A jobnet or a trigger has a new name, so all that is cached must be read again."""
 
 
 class Unwritable(Exception):
@@ -82,22 +86,44 @@ def _blaming_rows(writes: list[bulk.Write], changes: Changes) -> Iterator[None]:
 
 
 class LeaderStore:
-    def __init__(self, database: Database, connection: Connection, catalog: Catalog, leader: str) -> None:
-        """Raise the epoch, which ends the former leader's power to write."""
+    def __init__(
+        self,
+        database: Database,
+        connection: Connection,
+        catalog: Catalog,
+        leader: str | None,
+        checked: Instant | None = None,
+    ) -> None:
+        """Raise the epoch, which ends the former leader's power to write.
+
+        `checked` is a stamp at which the database was found fit to lead. Only a recovery goes without.
+        """
         self._database, self._connection = database, connection
         database.dedicate(connection, _SETTINGS)
         direct.count_all(connection)
         database.begin(connection)
-        claim = tables.cluster.update().values(epoch=_cluster.epoch + 1, leader=leader)
-        row = connection.execute(
-            claim.returning(_cluster.epoch, _cluster.revision, _cluster.stats, _cluster.failures)
-        ).one()
-        # A migration holds that row too, so none can come between this look and the commit.
-        schema.require_current(database, connection)
-        edits.take(connection)
-        connection.commit()
+        try:
+            claim = tables.cluster.update().values(epoch=_cluster.epoch + 1, leader=leader)
+            if checked is not None:
+                claim = claim.where(_cluster.stamp >= checked, _cluster.standstill.is_(None))
+            row = connection.execute(
+                claim.returning(_cluster.epoch, _cluster.revision, _cluster.stats, _cluster.failures, _cluster.stamp)
+            ).first()
+            if row is None:
+                raise Superseded
+            # A migration holds that row too, so none can come between this look and the commit.
+            schema.require_current(database, connection)
+            edits.take(connection)
+            self.now = database.now(connection)
+            self.stamp = self._stored_stamp = max(row.stamp + 1, self.now)
+            """That of the pass which is under way, or of the last."""
+            standstill.note_takeover(connection, row.stamp, self.stamp)
+            self.past = standstill.past(connection)
+            connection.commit()
+        except BaseException:
+            database.roll_back(connection)
+            raise
         self.epoch: int = row.epoch
-        self.now = database.now(connection)
         self.stats: dict[str, Any] = json.loads(row.stats)
         self._revision: int = row.revision
         self.has_commands = True
@@ -106,38 +132,49 @@ class LeaderStore:
         self.inbox = inbox.Inbox(connection)
         self.set_aside = list(set_aside.entries(connection))
         self._skipped = {each.id for each in self.set_aside if each.kind == set_aside.Kind.ROW}
+        is_ours = (_cluster.epoch == self.epoch) & (_cluster.stamp == bindparam("last"))
+        stamp = bindparam("next", type_=BigInteger)
         self._check_epoch = (
             tables.cluster.update()
-            .where(_cluster.epoch == self.epoch)
-            .values(seen_at=database.now_column() if database.postgresql else bindparam("now"))
+            .where(is_ours)
+            .values(stamp=stamp, seen_at=database.now_column() if database.postgresql else bindparam("now"))
             .returning(_cluster.revision, _cluster.seen_at, inbox.FIRST_COMMAND)
         )
         # The column takes no null, so another's epoch fails the transaction with no need to wait for the answer.
         self._insist_on_epoch = (
             tables.cluster.update()
-            .values(epoch=case((_cluster.epoch == self.epoch, _cluster.epoch)))
+            .values(stamp=case((is_ours, stamp)))
             .returning(_cluster.revision, inbox.FIRST_COMMAND)
         )
+
+    def advance(self, about_now: Instant) -> None:
+        """Call before each `turn` or `relay`."""
+        self.stamp = max(self._stored_stamp + 1, about_now)
 
     @contextmanager
     def turn(self, submissions: int = 0) -> Iterator[Turn]:
         """One transaction, which `write` commits. Sets `now`, and reads up to that many submissions."""
         connection, database = self._connection, self._database
+        stamps = {"last": self._stored_stamp, "next": self.stamp}
         reading = [self.inbox.oldest_submissions(submissions)] if submissions else []
         try:
             if database.postgresql:
-                found, *oldest = database.begin(connection, direct.bound(connection, self._check_epoch), *reading)
+                check = direct.bound(connection, self._check_epoch, **stamps)
+                found, *oldest = database.begin(connection, check, *reading)
             else:  # The clock is read once the lock is had.
                 oldest = database.begin(connection, *reading)
-                found = direct.fetch(connection, self._check_epoch, now=database.clock())
+                found = direct.fetch(connection, self._check_epoch, now=database.clock(), **stamps)
             if not found:
                 raise Superseded
             edited = edits.take(connection) if found[0][0] != self._revision else set()
             self._revision, self.now, first_command = found[0]
             self.has_commands = first_command is not None
+            if any(each.what == edits.What.NAMES for each in edited):
+                raise Renamed
             if edited:
                 self.facts.reload(edited)
             yield Turn(edited, self.inbox.submissions(submissions, oldest[0]) if submissions else [])
+            self._stored_stamp = self.stamp
         except BaseException:
             database.roll_back(connection)
             raise
@@ -203,7 +240,7 @@ class LeaderStore:
     def relay(self, changes: Changes, *others: bulk.Write, meanwhile: Callable[[], None]) -> bool:
         """As `write`, but with no `turn` before it. Returns whether a client has left an edit or a command."""
         connection, writes = self._connection, self._writes(changes, others)
-        check = direct.bound(connection, self._insist_on_epoch)
+        check = direct.bound(connection, self._insist_on_epoch, last=self._stored_stamp, next=self.stamp)
         try:
             with _blaming_rows(writes, changes):
                 if self._database.postgresql and not connection.info["pooled"]:
@@ -215,10 +252,11 @@ class LeaderStore:
         except BaseException:
             self._database.roll_back(connection)
             raise
+        self._stored_stamp = self.stamp
         return found != (self._revision, None)
 
     def _writes(self, changes: Changes, others: Iterable[bulk.Write]) -> list[bulk.Write]:
-        cursors = changes.triggers.values()
+        cursors, filed = changes.triggers.values(), self.facts.dates.filing.of
         blockers = [
             ({"tenant": key[0], "jobnet": key[1], "lock": key[2]}, why) for key, why in changes.blockers.items()
         ]
@@ -231,7 +269,7 @@ class LeaderStore:
         ]
         done = [{"id": number, "done_at": self.now, "error": error} for number, error in changes.commands.items()]
         writes: list[bulk.Write] = [
-            (tables.runs, "put", [rows.run_row(run) for run in changes.runs.values()]),
+            (tables.runs, "put", [rows.run_row(run, filed(run.tenant, run.jobnet)) for run in changes.runs.values()]),
             (tables.jobs, "put", [rows.job_row(key[0], job) for key, job in changes.jobs.items() if not job.item]),
             (tables.items, "put", [rows.job_row(key[0], job) for key, job in changes.jobs.items() if job.item]),
             (tables.attempts, "put", [rows.attempt_row(*key, each) for key, each in changes.attempts.items()]),
@@ -249,7 +287,7 @@ class LeaderStore:
                 "add",
                 [{"tenant": mark[0], "jobnet": mark[1], "job": rows.short_key(mark[2])} for mark in changes.spent],
             ),
-            (tables.dates, "put", list(map(dates.row_of, changes.dates))),
+            (tables.dates, "put", list(map(self.facts.dates.row_of, changes.dates))),
             (tables.overrides, "put", list(map(overrides.row_of, changes.overrides.values()))),
             (tables.rate_uses, "add", [each._asdict() for each in changes.rate_uses]),
             (tables.events, "put", [rows.event_row(event) for event in changes.events.values() if event]),

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, Table, and_, case, false, func, or_, select, text, tuple_
 
 from jobnet.engine.records import JobRun, Run
-from jobnet.store import rows, tables
+from jobnet.store import filing, rows, tables
 from jobnet.store.jobnets import StoredVersion
 from jobnet.store.runs import ALSO_LISTED, weight_of
 from jobnet.timing.instants import Instant
@@ -84,15 +85,16 @@ class Trouble(NamedTuple):
     held: int
 
 
-def _queries(where: Filter, query: Select[*tuple[Any, ...]]) -> list[Select[*tuple[Any, ...]]]:
+def _queries(connection: Connection, where: Filter, query: Select[*tuple[Any, ...]]) -> list[Select[*tuple[Any, ...]]]:
     query, position = query.where(_runs.tenant == where.tenant), tuple_(_runs.scheduled_at, _runs.id)
     if where.jobnets is not None:
-        query = query.where(_runs.jobnet.in_(where.jobnets))
+        filed = partial(filing.Filing(connection).of, where.tenant)
+        query = query.where(_runs.jobnet.in_(list(map(filed, where.jobnets))))
     if where.business_date:
         query = query.where(_runs.business_date == where.business_date)
         if where.jobnets is None:
             # The index of dates begins with the jobnet.
-            query = query.where(_runs.jobnet.in_(select(_jobnets.name).where(_jobnets.tenant == where.tenant)))
+            query = query.where(_runs.jobnet.in_(select(filing.FILED_AS).where(_jobnets.tenant == where.tenant)))
     if where.start:
         query = query.where(position > where.start if where.oldest_first else position < where.start)
     if where.stop:
@@ -114,11 +116,13 @@ def _ordered(query: Select[*tuple[Any, ...]], where: Filter) -> Select[*tuple[An
 
 
 def briefs(connection: Connection, where: Filter, limit: int, *also: Any) -> list[Brief]:
-    query = _ordered(select(*(_runs[name] for name in Brief._fields)).where(*also), where).limit(limit)
+    query = _ordered(select(*filing.columns(Brief._fields)).where(*also), where).limit(limit)
     # So may those of a few jobnets that have stopped running. One jobnet's come in order from its own index.
     few = where.jobnets if where.jobnets and len(where.jobnets) <= FEW_JOBNETS and not where.states else ()
     parts = [where._replace(jobnets=[name]) for name in few] or [where]
-    rows_found = (row for part in parts for each in _queries(part, query) for row in connection.execute(each))
+    rows_found = (
+        row for part in parts for each in _queries(connection, part, query) for row in connection.execute(each)
+    )
     found = {row[0]: Brief(*row) for row in rows_found}
     return sorted(found.values(), key=lambda run: run.position, reverse=not where.oldest_first)[:limit]
 
@@ -126,12 +130,12 @@ def briefs(connection: Connection, where: Filter, limit: int, *also: Any) -> lis
 def horizon(connection: Connection, where: Filter, count: int) -> Position | None:
     """The first run beyond about so many. None if there are no more."""
     query = _ordered(select(_runs.scheduled_at, _runs.id), where).offset(count).limit(1)
-    found = [(at, run) for each in _queries(where, query) for at, run in connection.execute(each)]
+    found = [(at, run) for each in _queries(connection, where, query) for at, run in connection.execute(each)]
     return (min if where.oldest_first else max)(found, default=None)
 
 
 def versions(connection: Connection, where: Filter) -> set[int]:
-    queries = _queries(where, select(_runs.version).distinct())
+    queries = _queries(connection, where, select(_runs.version).distinct())
     return {version for each in queries for version in connection.execute(each).scalars()}
 
 
@@ -148,10 +152,12 @@ def may_have(name: str, value: str, defaulting: Collection[int]) -> Any:
 def described(connection: Connection, ids: list[str]) -> dict[str, Described]:
     blockers = tables.blockers.c
     current = select(_jobnets.version).where(
-        _jobnets.tenant == _runs.tenant, _jobnets.name == _runs.jobnet, ~_jobnets.deleted
+        _jobnets.tenant == _runs.tenant, _jobnets.name == filing.JOBNET, ~_jobnets.deleted
     )
     blocker = select(blockers.detail).where(
-        blockers.tenant == _runs.tenant, blockers.jobnet == _runs.jobnet, blockers.lock == func.coalesce(_runs.lock, "")
+        blockers.tenant == _runs.tenant,
+        blockers.jobnet == filing.JOBNET,
+        blockers.lock == func.coalesce(_runs.lock, ""),
     )
     query = rows.RUNS.add_columns(current.scalar_subquery(), blocker.scalar_subquery()).where(_runs.id.in_(ids))
     return {row.id: Described(rows.run_of(row[:-2]), *row[-2:]) for row in connection.execute(query)}
@@ -205,9 +211,11 @@ def output_tails(connection: Connection, attempts: dict[str, str], characters: i
 def states_on(connection: Connection, tenant: str, jobnets: Collection[str], day: str) -> dict[str, dict[str, int]]:
     """By jobnet, how many runs of that business date are in each state, with a failed or held job counting first."""
     state = case((text(tables.IS_FAILING), "error"), (text(tables.HAS_HELD), "held"), else_=_runs.state).label("shown")
-    (query,) = _queries(Filter(tenant, jobnets, business_date=day), select(_runs.jobnet, state, func.count()))
+    (query,) = _queries(
+        connection, Filter(tenant, jobnets, business_date=day), select(filing.JOBNET, state, func.count())
+    )
     found: dict[str, dict[str, int]] = {}
-    for jobnet, shown, count in connection.execute(query.group_by(_runs.jobnet, text("shown"))):
+    for jobnet, shown, count in connection.execute(query.group_by(_runs.tenant, _runs.jobnet, text("shown"))):
         counts, name = found.setdefault(jobnet, {}), "waiting" if shown == "new" else shown
         counts[name] = counts.get(name, 0) + count
     return found

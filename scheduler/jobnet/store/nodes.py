@@ -78,3 +78,7 @@ def usage(connection: Connection, names: list[str], since: Instant) -> defaultdi
     for name, *sample in connection.execute(query.order_by(stored.at)):
         samples[name].append(Sample(*sample))
     return samples
+
+
+def not_down(connection: Connection) -> set[str]:
+    return set(connection.execute(select(tables.nodes.c.name).where(tables.nodes.c.state != "down")).scalars())

@@ -9,7 +9,7 @@ import msgspec
 from sqlalchemy import Connection, Result, Select, exists, select
 
 from jobnet.engine.records import DateOverrides, DueOverrides, Effect, Identity, JobnetKey, Override, Run, Window
-from jobnet.store import bulk, edits, rows, tables
+from jobnet.store import bulk, edits, filing, rows, tables
 from jobnet.store.edits import Edit, What
 from jobnet.timing.instants import Instant
 
@@ -87,7 +87,7 @@ def runs_on(connection: Connection, tenant: str, jobnet: str, day: str, trigger:
 
     With `trigger`, those of other run-time schedules are left out.
     """
-    query = rows.RUNS.where(_runs.tenant == tenant, _runs.jobnet == jobnet, _runs.business_date == day)
+    query = rows.RUNS.where(filing.runs_of(tenant, jobnet), _runs.business_date == day)
     if trigger:
         query = query.where(_runs.schedule.is_(None) | (_runs.trigger == trigger))
     ended = query.where(_runs.ended_at.is_not(None)).order_by(_runs.scheduled_at.desc()).limit(ENDED_RUNS_READ)

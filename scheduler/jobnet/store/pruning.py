@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Boolean, ColumnElement, Connection, bindparam, exists, func, select, tuple_
 
 from jobnet.engine.dates.in_order import awaits_rerun
-from jobnet.store import bulk, dates, tables, tenants
+from jobnet.store import bulk, dates, filing, tables, tenants
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant
 from jobnet.timing.periods import DAWN
@@ -38,7 +38,7 @@ class OldRun(NamedTuple):
     before: Instant
 
 
-def _is_old(tenant: Any, jobnet: Any, before: Any, deleted: Any) -> list[ColumnElement[bool]]:
+def _is_old(tenant: Any, filed_as: Any, before: Any, deleted: Any) -> list[ColumnElement[bool]]:
     """A jobnet that exists keeps its latest success, and with a `since_success` trigger that of each lock value."""
     later, topics = tables.runs.alias("later").c, tables.subscriptions.c
     superseded = exists().where(
@@ -48,9 +48,9 @@ def _is_old(tenant: Any, jobnet: Any, before: Any, deleted: Any) -> list[ColumnE
         (later.scheduled_at > _runs.scheduled_at) | (later.id > _runs.id),
         later.state.in_(_SUCCEEDED),
     )
-    counted = exists().where(topics.tenant == _runs.tenant, topics.topic == "ended:" + _runs.jobnet)
+    counted = exists().where(topics.tenant == _runs.tenant, topics.topic == "ended:" + filing.JOBNET)
     spare = (superseded & (_runs.lock.is_(None) | ~counted)) | superseded.where(later.lock == _runs.lock)
-    ended = _runs.tenant == tenant, _runs.jobnet == jobnet, _runs.scheduled_at < before, _runs.ended_at < before
+    ended = _runs.tenant == tenant, _runs.jobnet == filed_as, _runs.scheduled_at < before, _runs.ended_at < before
     return [*ended, _runs.state.not_in(_SUCCEEDED) | deleted | spare]
 
 
@@ -59,7 +59,14 @@ _OWN, _ITEMS = (
 )
 _OLD_RUNS = (
     select(_runs.id, _runs.scheduled_at, _runs.state, _runs.lock, _runs.business_date, (_OWN + _ITEMS).label("jobs"))
-    .where(*_is_old(bindparam("tenant"), bindparam("jobnet"), bindparam("before"), bindparam("deleted", type_=Boolean)))
+    .where(
+        *_is_old(
+            bindparam("tenant"),
+            filing.filed(bindparam("tenant"), bindparam("jobnet")),
+            bindparam("before"),
+            bindparam("deleted", type_=Boolean),
+        )
+    )
     .where(
         tuple_(_runs.scheduled_at, _runs.id)
         > tuple_(bindparam("at", type_=_runs.scheduled_at.type), bindparam("after"))
@@ -71,7 +78,7 @@ _OLD_RUNS = (
 
 def _expiries(connection: Connection, before: Any, *which: ColumnElement[bool]) -> list[Expiry]:
     # A scalar subquery is one look into an index for each jobnet, where EXISTS may become a scan of all runs.
-    old = select(_runs.id).where(*_is_old(_jobnets.tenant, _jobnets.name, before, _jobnets.deleted))
+    old = select(_runs.id).where(*_is_old(_jobnets.tenant, filing.FILED_AS, before, _jobnets.deleted))
     first = old.order_by(_runs.scheduled_at).limit(1).correlate(tables.jobnets).scalar_subquery()
     query = select(_jobnets.tenant, _jobnets.name, before, _jobnets.deleted).where(*which, first.is_not(None))
     return [Expiry(*row) for row in connection.execute(query.order_by(_jobnets.tenant, _jobnets.name))]

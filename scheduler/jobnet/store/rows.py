@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Select, func, select
 from jobnet.engine.messages import Event, Poisoned
 from jobnet.engine.records import Attempt, Cursor, Expansion, Gap, Item, JobRun, Origin, Phase, Reason, Run, RunState
 from jobnet.engine.timetable.cursors import Pause
-from jobnet.store import tables
+from jobnet.store import filing, tables
 from jobnet_worker import values
 
 Values = dict[str, Any]
@@ -41,7 +41,7 @@ _JobRecord: Any = msgspec.defstruct(
 )
 
 TOPIC = func.coalesce(tables.subscriptions.c.whole_topic, tables.subscriptions.c.topic)
-RUNS: Select[*tuple[Any, ...]] = select(*(tables.runs.c[name] for name in _RUN))
+RUNS: Select[*tuple[Any, ...]] = select(*filing.columns(_RUN))
 
 # A subquery is one lookup a row under any statistics, which a join is not.
 _jobnets_version = (
@@ -85,9 +85,9 @@ def record_json(record: Any) -> str:
     return msgspec.json.encode(record).decode()
 
 
-def run_row(run: Run) -> Row:
+def run_row(run: Run, filed_as: str) -> Row:
     params, overrides = to_json(run.params) if run.params else None, to_json(run.overrides) if run.overrides else None
-    return msgspec.structs.replace(run, params=params, overrides=overrides, jobs=None)
+    return msgspec.structs.replace(run, jobnet=filed_as, params=params, overrides=overrides, jobs=None)
 
 
 def run_of(row: Sequence[Any], strict: bool = False) -> Run:

@@ -1,8 +1,9 @@
 """Storing submissions, and reading runs. A run comes without its jobs, which `jobs.with_jobs` adds."""
 
+import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sqlalchemy import (
@@ -19,8 +20,9 @@ from sqlalchemy import (
     union_all,
 )
 
-from jobnet.engine.records import LIVE, QueueKey, Run
-from jobnet.store import bulk, rows, tables
+from jobnet.definitions.params import Params
+from jobnet.engine.records import LIVE, QueueKey, Reason, Run
+from jobnet.store import bulk, filing, rows, tables
 from jobnet.timing.instants import Instant
 
 ROWS_IN_AN_INSERT = 5000
@@ -34,15 +36,14 @@ _NEWEST_FIRST = _runs.scheduled_at.desc(), _runs.id.desc()
 
 
 def _of(tenant: str, jobnet: str | None) -> Select[*tuple[Any, ...]]:
-    query = rows.RUNS.where(_runs.tenant == tenant)
-    return query.where(_runs.jobnet == jobnet) if jobnet else query
+    return rows.RUNS.where(filing.runs_of(tenant, jobnet) if jobnet else _runs.tenant == tenant)
 
 
-def add(connection: Connection, runs: Iterable[Run]) -> None:
-    """One whose key is taken is left out."""
+def add(connection: Connection, runs: Iterable[Run], filed_as: str) -> None:
+    """They are of one jobnet. One whose key is taken is left out."""
     for chunk in bulk.chunks(runs, ROWS_IN_AN_INSERT):
         mode: bulk.Mode = "add" if any(run.key for run in chunk) else "insert"
-        bulk.write(connection, (tables.runs, mode, [rows.run_row(run) for run in chunk]))
+        bulk.write(connection, (tables.runs, mode, [rows.run_row(run, filed_as) for run in chunk]))
 
 
 def get(connection: Connection, tenant: str, run_id: str) -> Run | None:
@@ -66,6 +67,7 @@ def page(
     late: bool = False,
     started: bool = False,
     trigger: str | None = None,
+    reason: str | None = None,
 ) -> list[Run]:
     """Newest first, by scheduled time. `until` is exclusive."""
     query = _of(tenant, jobnet)
@@ -76,7 +78,10 @@ def page(
     if until is not None:
         query = query.where(_runs.scheduled_at < until)
     if trigger:
-        query = query.where(_runs.trigger == trigger)
+        query = query.where(filing.made_by(trigger))
+    if reason:
+        # Few runs are live, and the index of states finds those.
+        query = query.where(_runs.reason == reason, _runs.state.in_(("new", *LIVE)))
     if late:
         query = query.where(_runs.late.is_not(None))
     if started:
@@ -126,6 +131,41 @@ def blockers(connection: Connection, keys: Iterable[QueueKey]) -> dict[QueueKey,
     return found
 
 
+def delayed(
+    connection: Connection, tenant: str, jobnet: str, setting: str | None = None
+) -> Iterator[tuple[str, Params]]:
+    """Yields the id and parameters of each run that is not yet due. With `setting`, of some that may set that."""
+    query = select(_runs.id, _runs.params).where(filing.runs_of(tenant, jobnet), _runs.state == "new")
+    query = query.where(_runs.reason == Reason.NOT_DUE.value)
+    if setting:
+        query = query.where(_runs.params.contains(f"{rows.to_json(setting)}:", autoescape=True))
+    return ((run_id, json.loads(params) if params else {}) for run_id, params in connection.execute(query))
+
+
+def jobnets_with_delayed(connection: Connection, tenant: str) -> set[str]:
+    some = select(_runs.tenant, _runs.jobnet).where(_runs.state == "new", _runs.tenant == tenant).distinct().subquery()
+    named = select(tables.jobnets.c.name).join(some, some.c.tenant == tables.jobnets.c.tenant)
+    return set(connection.execute(named.where(some.c.jobnet == filing.FILED_AS)).scalars())
+
+
+def live_versions(connection: Connection, tenant: str) -> list[tuple[str, int]]:
+    """Each jobnet and version that has runs which are waiting, unread or active."""
+    is_due = _runs.state.in_(LIVE) | ((_runs.state == "new") & _runs.reason.is_(None))
+    used = select(_runs.version).where(_runs.state.in_(("new", *LIVE)), _runs.tenant == tenant, is_due)
+    versions = tables.versions.c
+    found = connection.execute(
+        select(versions.jobnet, versions.id).where(versions.id.in_(used)).order_by(versions.number)
+    )
+    return [(jobnet, version) for jobnet, version in found]
+
+
+def live_of_version(connection: Connection, tenant: str, version: int, limit: int) -> list[Run]:
+    """The newest, which have the most left to do. Delayed ones are left out."""
+    query = _of(tenant, None).where(_runs.state.in_(("new", *LIVE)), _runs.version == version)
+    query = query.where((_runs.state != "new") | _runs.reason.is_(None))
+    return rows.runs(connection, query.order_by(*_NEWEST_FIRST).limit(limit))
+
+
 def weight_of(connection: Connection, column: ColumnExpressionArgument[Any]) -> Function[int]:
     """The length of a stored text. PostgreSQL, and SQLite from 3.43, know its bytes without reading it."""
     knows_bytes = connection.dialect.name == "postgresql" or sqlite3.sqlite_version_info >= (3, 43)
@@ -149,19 +189,22 @@ def outputs(connection: Connection, run_id: str, attempts: Iterable[str]) -> dic
     return found
 
 
-def cancellable(
+def live(
     connection: Connection,
     tenant: str,
     jobnet: str | None,
     state: str | None,
+    reason: str | None,
     since: Instant | None,
     until: Instant | None,
     among: list[str] | None = None,
 ) -> list[Run]:
-    """Live runs that are not being stopped already, newest first and without parameters. `until` is exclusive."""
+    """Newest first and without parameters. `until` is exclusive."""
     states = ("new", *LIVE) if state is None else ("new", state) if state == "waiting" else (state,)
     chosen = or_(_runs.state.in_(states), *[ALSO_LISTED["held"]] * (state == "held"))
-    query = _of(tenant, jobnet).where(chosen, ~_runs.cancelling)
+    query = _of(tenant, jobnet).where(chosen)
+    if reason:
+        query = query.where(_runs.reason == reason)
     if since is not None:
         query = query.where(_runs.scheduled_at >= since)
     if until is not None:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import CompoundSelect, Connection, bindparam, literal_column, select, union_all
 
 from jobnet.engine.records import Cursor
-from jobnet.store import direct, tables
+from jobnet.store import direct, filing, tables
 from jobnet.timing.instants import Instant
 
 RUNS_FOR_A_MEDIAN = 21
@@ -24,8 +24,8 @@ def _jobs_query(jobnets: int) -> CompoundSelect[*tuple[Any, ...]]:
     parts = []
     for number in range(jobnets):
         latest = (
-            select(_runs.jobnet, _runs.id, _runs.scheduled_at, _runs.business_date, _runs.started_at)
-            .filter_by(tenant=bindparam("tenant"), jobnet=bindparam(f"jobnet{number}"))
+            select(filing.JOBNET.label("jobnet"), _runs.id, _runs.scheduled_at, _runs.business_date, _runs.started_at)
+            .where(filing.runs_of(bindparam("tenant"), bindparam(f"jobnet{number}")))
             .where(_runs.started_at.is_not(None))
             .order_by(_runs.scheduled_at.desc(), _runs.id.desc())
             # With a bound limit, the plan that PostgreSQL keeps would expect many runs.

@@ -5,7 +5,7 @@ One jobnet may have very many, so nothing here reads them all to change one.
 
 import json
 import secrets
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select, tuple_
@@ -54,6 +54,12 @@ def counts(connection: Connection, tenant: str, jobnets: Collection[str]) -> dic
     """Of the jobnets that have any."""
     query = select(_triggers.jobnet, func.count()).where(_triggers.tenant == tenant, _triggers.jobnet.in_(jobnets))
     return dict(connection.execute(query.where(_LIVE).group_by(_triggers.jobnet)).all())
+
+
+def params_set(connection: Connection, tenant: str, jobnet: str) -> Iterator[str]:
+    """Yields the name of each parameter, once for every schedule that sets it."""
+    found = connection.execute(select(_triggers.schedule).where(_of(tenant, jobnet), _LIVE)).scalars()
+    return (name for keys in found for name in json.loads(keys).get("params", ()))
 
 
 def exist(connection: Connection, tenant: str, jobnet: str | None = None) -> bool:

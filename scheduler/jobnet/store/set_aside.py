@@ -109,10 +109,11 @@ def _end_run(connection: Connection, run_id: str, detail: str, now: Instant) -> 
             connection.execute(jobs.where(table.c.phase.in_(IN_FLIGHT)).values(phase=Phase.UNKNOWN))
             connection.execute(jobs.values(phase=Phase.CANCELLED))
     bulk.write(connection, (tables.runs, "update", [values]))
-    if "ended_at" in values and (ended := dates.SqlDates(connection).run(run_id)):
+    stored = dates.SqlDates(connection)
+    if "ended_at" in values and (ended := stored.run(run_id)):
         ledger = dates.ledger(connection)
         ledger.set_aside(ended, now)
-        bulk.write(connection, (tables.dates, "put", list(map(dates.row_of, ledger.take_changes()))))
+        bulk.write(connection, (tables.dates, "put", list(map(stored.row_of, ledger.take_changes()))))
     return True
 
 

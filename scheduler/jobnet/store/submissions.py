@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Table
 
 from jobnet.engine.records import Run
-from jobnet.store import bulk, rows, runs, tables
+from jobnet.store import bulk, filing, rows, runs, tables
 from jobnet.store.database import Database
 
 
@@ -27,14 +27,14 @@ class Destination(ABC):
     @abstractmethod
     def after_commit(self, action: Callable[[], None]) -> None: ...
 
-    def add_runs(self, new: list[Run]) -> None:
-        self.add(tables.runs, [rows.values_of(rows.run_row(run)) for run in new])
+    def add_runs(self, new: list[Run], filed_as: str) -> None:
+        self.add(tables.runs, [rows.values_of(rows.run_row(run, filed_as)) for run in new])
 
     def add_command(self, row: rows.Values) -> None:
         self.add(tables.commands, [row])
 
     def runs_by_key(self, tenant: str, jobnet: str, keys: Sequence[str]) -> dict[str | None, Run]:
-        mine = rows.RUNS.where(tables.runs.c.tenant == tenant, tables.runs.c.jobnet == jobnet)
+        mine = rows.RUNS.where(filing.runs_of(tenant, jobnet))
         found = (row for some in bulk.chunks(keys) for row in self.fetch(mine.where(tables.runs.c.key.in_(some))))
         return {run.key: run for run in map(rows.run_of, found)}
 
@@ -49,8 +49,8 @@ class Own(Destination):
     def add(self, table: Table, values: list[rows.Values]) -> None:
         bulk.write(self._connection, (table, "add", values))
 
-    def add_runs(self, new: list[Run]) -> None:
-        runs.add(self._connection, new)
+    def add_runs(self, new: list[Run], filed_as: str) -> None:
+        runs.add(self._connection, new, filed_as)
 
     @contextmanager
     def together(self) -> Iterator[None]:

@@ -59,7 +59,20 @@ cluster = Table(
     # How many leaders in a row have been ended by a pass that failed, and the last one's error.
     Column("failures", Integer),
     Column("failure", Text),
+    # About the time of the last pass, and always above that of the one before. Redis and the workers witness it.
+    Column("stamp", BigInteger, nullable=False, server_default="0"),
+    # A person has dealt with the loss of any stamp up to this one.
+    Column("recovered_to", BigInteger, nullable=False, server_default="0"),
+    # All JSON: what tells this database from a copy, why it stands still, and how it was last recovered.
+    Column("fingerprint", Text),
+    Column("standstill", Text),
+    Column("recovery", Text),
+    # When a rename last changed stored definitions, which processes cache.
+    Column("renamed_at", BigInteger),
 )
+
+# No pass of this database has a stamp between the last of one term and the first of the next.
+takeovers = Table("jobnet_takeovers", metadata, _key("until", BigInteger), _required("since", BigInteger))
 
 edits = Table(
     "jobnet_edits", metadata, _key("id", Serial), _required("what"), _required("tenant"), _required("subject")
@@ -90,7 +103,12 @@ jobnets = Table(
     Column("pruned_until", BigInteger),
     # Those before this were pruned by a release that kept no record of their dates.
     Column("unrecorded_until", BigInteger),
+    Column("was", Name),
+    # The name that its runs and dates are stored under, if that is not its own. See `filing`.
+    Column("filed_as", Name),
     _partial("jobnet_jobnets_including", "tenant", where="includes"),
+    _partial("jobnet_jobnets_was", "tenant", "was", where="was IS NOT NULL"),
+    _partial("jobnet_jobnets_filed", "tenant", "filed_as", where="filed_as IS NOT NULL", unique=True),
 )
 
 versions = Table(
@@ -105,8 +123,13 @@ versions = Table(
     _required("who", Text),
     Column("comment", Text),
     Column("deleted_at", BigInteger),
+    # JSON: by trigger, the firings that were made before a change of calendar moved them.
+    Column("fired", Text),
     Index("jobnet_versions_number", "tenant", "jobnet", "number", unique=True),
 )
+
+# For each version whose trigger has been renamed: the name that its runs have, and the one that they are shown with.
+trigger_names = Table("jobnet_trigger_names", metadata, _key("version", BigInteger), _key("stored"), _required("name"))
 
 # A jobnet's body holds a copy of each calendar that it names, which is replaced when the calendar changes.
 calendars = Table("jobnet_calendars", metadata, _key("tenant"), _key("name"), _required("body", Text))  # JSON
@@ -137,6 +160,7 @@ triggers = Table(
     Column("schedule", Text),  # JSON
     Column("lock", Name),
     Column("files_since", BigInteger),
+    Column("jitter_from", Text),
     _partial("jobnet_triggers_by_lock", "tenant", "jobnet", "lock", "due_at", where="lock IS NOT NULL"),
     Index("jobnet_triggers_jobnet", "tenant", "jobnet", "key"),
     _partial("jobnet_triggers_declared", "tenant", "jobnet", where="schedule IS NULL"),
@@ -229,7 +253,8 @@ runs = Table(
     _required("scheduled_at", BigInteger),
     _required("business_date"),
     Column("params", Text),  # JSON
-    Column("trigger", Name),
+    # It stays as it was stored, since `trigger_names` goes by it and the version.
+    Column("trigger", Name, info={"put": "CASE WHEN excluded.version = jobnet_runs.version THEN {old} ELSE {new} END"}),
     Column("trigger_id", BigInteger),
     Column("key", Name),
     # A submission is its own inbox row, in state `new` until a pass takes it.

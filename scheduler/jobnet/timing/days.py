@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from calendar import monthrange
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
@@ -23,7 +24,7 @@ _ONE_DAY = timedelta(days=1)
 _PATIENCE_YEARS = 41
 
 
-class Days(Protocol):
+class Days(Hashable, Protocol):
     def first_from(self, day: date) -> date | None: ...
 
     def describe(self, times: str, repeats: bool) -> str:
@@ -31,6 +32,9 @@ class Days(Protocol):
 
     def explain(self, day: date) -> NotDue | None:
         """Why the calendar keeps it from firing on a day that would otherwise be one of its own."""
+
+    def placed(self, first: date, last: date) -> dict[object, date]:
+        """By each occurrence that it means in about that period, the day on which the calendar places it."""
 
 
 class MonthDay(NamedTuple):
@@ -101,6 +105,12 @@ class Pattern:
     def explain(self, day: date) -> NotDue | None:
         return None
 
+    def placed(self, first: date, last: date) -> dict[object, date]:
+        found: dict[object, date] = {}
+        while (day := self.first_from(first)) and day <= last:
+            found[day], first = day, day + _ONE_DAY
+        return found
+
 
 @lru_cache(maxsize=16_384)
 def _matches(
@@ -149,6 +159,9 @@ class Offset:
     def explain(self, day: date) -> NotDue | None:
         return self.days.explain(day - self.by)
 
+    def placed(self, first: date, last: date) -> dict[object, date]:
+        return {meant: day + self.by for meant, day in self.days.placed(first, last).items()}
+
 
 def _closed(calendar: Calendar, day: date, moved_to: date | None = None) -> Closed | None:
     name = calendar.closed_because(day)
@@ -167,6 +180,9 @@ class OpenDays:
 
     def explain(self, day: date) -> NotDue | None:
         return _closed(self.calendar, day)
+
+    def placed(self, first: date, last: date) -> dict[object, date]:
+        return {}  # Each open day means itself, so none moves.
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,6 +203,15 @@ class NthOpenDays:
 
     def explain(self, day: date) -> NotDue | None:
         return _closed(self.calendar, day)
+
+    def placed(self, first: date, last: date) -> dict[object, date]:
+        found: dict[object, date] = {}
+        for index in range(first.year * 12 + first.month - 1, last.year * 12 + last.month):
+            with suppress(CalendarExhausted):
+                for nth in self.positions:
+                    for day in _nth_open(NthOpenDays(self.calendar, (nth,)), index // 12, index % 12 + 1):
+                        found[index, nth] = day
+        return found
 
 
 @lru_cache(maxsize=4096)
@@ -270,3 +295,11 @@ class MovedDays:
         if self.pattern.first_from(day) != day or (self.move.shift and self.first_from(day) == day):
             return None
         return self.move.explain(day)
+
+    def placed(self, first: date, last: date) -> dict[object, date]:
+        found: dict[object, date] = {}
+        for meant, day in self.pattern.placed(first, last).items():
+            with suppress(CalendarExhausted):
+                if target := self.move.apply(day):
+                    found[meant] = target
+        return found

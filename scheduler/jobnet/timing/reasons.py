@@ -60,7 +60,12 @@ class CalendarRanOut:
     error: str
 
 
-NotDue = Disabled | NotBegun | Ended | Replaced | Closed | Shifted | TooEarly | Excluded | CalendarRanOut
+@dataclass(frozen=True, slots=True)
+class FiredBefore:
+    at: Instant
+
+
+NotDue = FiredBefore | Disabled | NotBegun | Ended | Replaced | Closed | Shifted | TooEarly | Excluded | CalendarRanOut
 
 
 def clause_of(reason: NotDue, zone: ZoneInfo) -> str:
@@ -77,6 +82,8 @@ def clause_of(reason: NotDue, zone: ZoneInfo) -> str:
             return f"{day} is a closed day ({name})" + (f", so the firing moves to {moved_to}" if moved_to else "")
         case Shifted(day, moved_to):
             return f"the firing of {day} moves to {moved_to}"
+        case FiredBefore(at):
+            return f"that occurrence fired at {format_time(at, zone)}, before a change of the calendar moved it"
         case TooEarly(time):
             return f"it never fires before {format_clock(time)}"
         case Excluded(until):

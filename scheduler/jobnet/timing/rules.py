@@ -1,10 +1,11 @@
 """When each kind of trigger is due, before periods and exclusions narrow it down."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
+from functools import lru_cache
 from math import gcd
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.clock_changes import DAY_SECONDS, change_near, date_of, day_of, first_reaching, latest_wall, wall_at
@@ -25,12 +26,28 @@ from jobnet.timing.periods import ONE_DAY, BusinessDay
 from jobnet.timing.phrases import counted, describe_times
 from jobnet.timing.reasons import NotDue
 
+TIMES_MOVED_WITH_A_DAY = 1440
+"""A trigger that fires more often than each minute has no occurrences to speak of."""
+
 
 class Occurrence(NamedTuple):
     """One of a schedule's times. The engine decides whether it fires."""
 
     at: Instant
     business_date: date
+
+
+class Placing(NamedTuple):
+    """Where a calendar puts a rule's occurrences. Those that have the same place share their firings."""
+
+    places: Mapping[object, Any]
+    times_at: Callable[[Any], list[Instant]]
+
+
+@lru_cache(maxsize=64)
+def _placed(days: Days, first: date, last: date) -> Mapping[object, date]:
+    """Many triggers have the same days at different times."""
+    return days.placed(first, last)
 
 
 class Rule:
@@ -60,6 +77,10 @@ class Rule:
     def patience(self, exclusion: DailySteps) -> int:
         """How many exclusions in a row may swallow a firing before it is certain that all later ones will."""
         return 100_000
+
+    def placings(self, first: date, last: date) -> list[Placing]:
+        """For about that period. A rule that no calendar moves has none."""
+        return []
 
 
 class OnEvents(Rule):
@@ -172,6 +193,15 @@ class Recurring(Rule):
         free = any(not exclusion.at_clock(start + second) for second in times.seconds for start in times.starts)
         return super().patience(exclusion) if free else 0
 
+    def placings(self, first: date, last: date) -> list[Placing]:
+        def times_on(day: date) -> list[Instant]:
+            walls = (day_of(day) * DAY_SECONDS + start + second for start in starts for second in seconds)
+            return [first_reaching(wall, self._zone) * SECOND for wall in walls]
+
+        starts, seconds = self._times.starts, self._times.seconds
+        is_dense = len(starts) * len(seconds) > TIMES_MOVED_WITH_A_DAY
+        return [] if is_dense else [Placing(_placed(self._days, first, last), times_on)]
+
 
 class AcrossMidnight(Rule):
     """A cron line with a calendar, some of whose times come before the day starts.
@@ -217,11 +247,14 @@ class AcrossMidnight(Rule):
     def patience(self, exclusion: DailySteps) -> int:
         return max(part.patience(exclusion) for part in self._parts)
 
+    def placings(self, first: date, last: date) -> list[Placing]:
+        return [each for part in self._parts for each in part.placings(first, last)]
+
 
 class Once(Rule):
     """`at`."""
 
-    __slots__ = ("_day", "_landings", "_move", "_written", "_zone")
+    __slots__ = ("_day", "_landings", "_move", "_places", "_written", "_zone")
 
     def __init__(self, times: Iterable[str], day: BusinessDay, move: Move | None = None) -> None:
         walls = {(parse_time(text, day.zone), written_wall(text, day.zone)) for text in times}
@@ -229,9 +262,9 @@ class Once(Rule):
         self._day = day
         self._zone = day.zone
         self._move = move
-        self._landings = sorted(
-            (landing for each in walls if (landing := self._land(*each))), key=lambda landing: landing[0]
-        )
+        landings = {each: landing for each in walls if (landing := self._land(*each))}
+        self._landings = sorted(landings.values(), key=lambda landing: landing[0])
+        self._places: dict[object, Instant] = {written: at for written, (at, error) in landings.items() if not error}
 
     def _land(self, instant: Instant, wall: int) -> tuple[Instant, CalendarExhausted | None] | None:
         day = date_of((wall - self._day.starts) // DAY_SECONDS)
@@ -268,6 +301,9 @@ class Once(Rule):
         if self._move and any(self._day.date_at(written) == day for written in self._written):
             return self._move.explain(day)
         return None
+
+    def placings(self, first: date, last: date) -> list[Placing]:
+        return [Placing(self._places, lambda at: [at])]
 
 
 class Repeat(Rule):

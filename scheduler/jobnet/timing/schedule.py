@@ -1,6 +1,7 @@
 """When a trigger fires: its kind's rule, inside its periods and outside its exclusions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from datetime import date
 
 from jobnet.timing.calendars import Calendar, CalendarExhausted
@@ -8,9 +9,16 @@ from jobnet.timing.daily import DailySteps, format_clock
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import DAY, Duration, Instant, format_time
 from jobnet.timing.periods import ALWAYS, DAWN, DUSK, BusinessDay, Period
-from jobnet.timing.reasons import CalendarRanOut, Disabled, Ended, Excluded, NotBegun, NotDue, Replaced
-from jobnet.timing.rules import Occurrence, OnEvents, Repeat, Rule
+from jobnet.timing.reasons import CalendarRanOut, Disabled, Ended, Excluded, FiredBefore, NotBegun, NotDue, Replaced
+from jobnet.timing.rules import Occurrence, OnEvents, Placing, Repeat, Rule
 from jobnet.timing.since_success import SinceSuccess
+
+Fired = Mapping[str, Instant]
+"""Firings that a change of calendar has moved after they were made, each with the time at which it was.
+
+The key is the new time, or the new business date if that has no other firing, so that it outlasts a retiming.
+"""
+_NONE: Fired = {}
 
 
 class Schedule:
@@ -18,7 +26,7 @@ class Schedule:
 
     __slots__ = (
         *("_exclusion", "_overrun", "_patience", "_plan", "_replaced_by", "_rule", "_stretches", "_within"),
-        *("calendar", "day", "enabled", "period", "zone"),
+        *("calendar", "day", "enabled", "fired", "meaning", "period", "zone"),
     )
 
     def __init__(
@@ -39,6 +47,9 @@ class Schedule:
         self.enabled = enabled
         self.period = period
         self.calendar = calendar
+        self.meaning: object = None
+        """Equal for schedules that differ only in their calendars."""
+        self.fired: Fired = _NONE
         self._rule = rule
         self._exclusion = exclusion
         self._patience = rule.patience(exclusion) if exclusion else 0
@@ -63,8 +74,27 @@ class Schedule:
         stretches.append((start, end))
         return tuple(each for each in stretches if each[0] < each[1])
 
+    def without(self, fired: Fired) -> "Schedule":
+        """Returns one that leaves out just these."""
+        other = copy(self)
+        other.fired = fired
+        return other
+
+    def fired_at(self, at: Instant, business_date: date) -> Instant | None:
+        """When that firing was made, if that was before a change of the calendar moved it."""
+        return self.fired.get(str(at)) or self.fired.get(business_date.isoformat())
+
+    def placings(self, first: date, last: date) -> list[Placing]:
+        return self._rule.placings(first, last)
+
     def next_after(self, after: Instant, origin: Instant = 0) -> Occurrence | None:
         """The first time later than `after`. `origin` starts the grid of an `every` that has no `begins`."""
+        found = self._next_in_a_stretch(after, origin)
+        while self.fired and found and self.fired_at(*found):
+            found = self._next_in_a_stretch(found.at, origin)
+        return found
+
+    def _next_in_a_stretch(self, after: Instant, origin: Instant) -> Occurrence | None:
         for start, end in self._stretches:
             if after + 1 >= end:
                 continue
@@ -187,6 +217,8 @@ class Schedule:
             day, instant, at = when, None, self._first_time_of(when, origin)
         else:
             day, instant, at = self._rule.date_at(when) or self.day.date_at(when), when, when
+        if at is not None and (fired_at := self.fired_at(at, day)):
+            return FiredBefore(fired_at)
         try:
             reason = self._outside(self.day.start_of(day) if at is None else at, day) or self._rule.explain(
                 day, instant

@@ -14,6 +14,8 @@ class Keys:
         self.life = f"{namespace}:life"
         self.mark = f"{namespace}:mark"
         self.database = f"{namespace}:database"
+        self.stamps = f"{namespace}:stamps"
+        """What Redis has seen of a database's passes."""
         self.orders = f"{namespace}:orders"
         self.values = f"{namespace}:values"
         """The large values that orders refer to."""

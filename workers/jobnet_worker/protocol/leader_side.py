@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import redis
@@ -21,7 +21,7 @@ BYTES_FOR_A_REPORT = 4096
 _LONG = re.compile(rb"@(\d+) (\w+)")
 
 _LEADING = """
-local lease, mark, orders, values, taken, holders, beats, long_reports = unpack(KEYS, 1, 8)
+local lease, mark, orders, values, taken, holders, beats, long_reports, stamps = unpack(KEYS, 1, 9)
 if redis.call('GET', lease) ~= ARGV[1] or (redis.call('GET', mark) or '0') ~= ARGV[2] then return false end
 redis.call('SET', mark, ARGV[3])
 local plan = cjson.decode(ARGV[4])
@@ -41,6 +41,7 @@ return 1
 _WRITE = (
     _LEADING
     + """
+if plan.stamps ~= '' then redis.call('SET', stamps, plan.stamps) end
 for _, attempt in ipairs(plan.closed) do
   redis.call('HDEL', orders, attempt)
   redis.call('SREM', taken, attempt)
@@ -83,6 +84,16 @@ class Offer:
     queueless: bool
 
 
+class Stamps(NamedTuple):
+    """What Redis has seen of a database's passes."""
+
+    database: str
+    worked: int
+    """The stamp of the last that changed anything."""
+    passed: int
+    """That of the last which wrote to Redis."""
+
+
 @dataclass(slots=True)
 class Effects:
     closed: list[str] = field(default_factory=list)
@@ -97,6 +108,7 @@ class Effects:
     """Their orders are removed, so that no slot starts one before its node has given it back."""
     withdrawals: list[str] = field(default_factory=list)
     forgotten: list[str] = field(default_factory=list)
+    stamps: Stamps | None = None
 
     def __bool__(self) -> bool:
         return any(map(self.__getattribute__, self.__slots__))
@@ -109,7 +121,7 @@ class LeaderSide(ClientSide):
         self.election = Election(client, keys, exchange or BareConnection(client))
         self._reset, self._write = map(self._client.register_script, (_RESET, _WRITE))
         self._fixed_keys: tuple[str, ...] = keys.lease, keys.mark, keys.orders, keys.values, keys.taken, keys.holders
-        self._fixed_keys += keys.beats, keys.long_reports
+        self._fixed_keys += keys.beats, keys.long_reports, keys.stamps
         self.long_reports: dict[str, int] = {}
         """The name and size of each that is yet to be read, oldest first."""
 
@@ -117,6 +129,15 @@ class LeaderSide(ClientSide):
         """Mark the namespace as this database's, unless it is another's."""
         pipe = self._client.pipeline().set(self._keys.database, database_id, nx=True).get(self._keys.database)
         return bool(pipe.execute()[1] == database_id.encode())
+
+    def stamps(self) -> Stamps | None:
+        if not (stored := self._client.get(self._keys.stamps)):
+            return None
+        database, worked, passed = stored.decode().split()
+        return Stamps(database, int(worked), int(passed))
+
+    def has_leader(self) -> bool:
+        return bool(self._client.get(self._keys.lease))
 
     def _as_leader(self, script: Any, keys: tuple[str, ...], mark: int, plan: Any, *texts: str, **first: Any) -> Any:
         election = self.election
@@ -155,10 +176,13 @@ class LeaderSide(ClientSide):
             "unneeded": [value_id for value_id, text in effects.values.items() if text is None],
             "recalled": effects.recalled,
             "withdrawals": effects.withdrawals,
+            "stamps": " ".join(map(str, effects.stamps or ())),
         }
         mark = self.election.mark + 1
         for directive in effects.directives.values():
             directive.mark = mark
+            if effects.stamps:
+                directive.database, directive.stamp, _ = effects.stamps
         texts = *map(encode, effects.directives.values()), *map(_stored, effects.offers)
         # A value never changes, so it needs no check of the lease, and is spared the copies that Lua would make.
         values = tuple(("HSET", keys.values, value_id, text) for value_id, text in effects.values.items() if text)

@@ -46,6 +46,8 @@ class Order(_Message):
     """For a long order, the id of a value that holds its `work` and `params`."""
     lapses_at: float = 0
     """After this second of the worker's monotonic clock, the attempt must not start."""
+    stamp: int = 0
+    """That of the pass which stored it, or of a later one. The worker keeps the highest."""
 
 
 class Began(_Message):
@@ -108,6 +110,11 @@ class Beat(_Message):
     """These are its two clocks as it sent this."""
     problem: str | None = None
     """Why it is `unfit`."""
+    running: int = 0
+    """How many of those that it holds are not known to have ended."""
+    database: str = ""
+    stamp: int = 0
+    """The highest that it has seen of the database with that id."""
 
 
 class Directive(_Message):
@@ -124,6 +131,9 @@ class Directive(_Message):
     """Attempts to give back if they have not begun."""
     mark: int = 0
     """That of the write which brought it."""
+    database: str = ""
+    stamp: int = 0
+    """That database's id, and the stamp of the last pass which changed anything there."""
 
 
 Report = Began | Result | Listing

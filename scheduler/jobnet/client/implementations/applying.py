@@ -2,12 +2,14 @@
 
 import secrets
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations.carried_overrides import CarriedOverrides
+from jobnet.client.implementations.losses import Losses
+from jobnet.client.implementations.moved_firings import FiredMeanwhile, MovedFirings
 from jobnet.client.implementations.nodes import barred
 from jobnet.client.implementations.previews import Previews, moves_firings
 from jobnet.client.implementations.projections import add_successes
@@ -17,15 +19,18 @@ from jobnet.definitions.includes import Body
 from jobnet.definitions.loading import without_collection
 from jobnet.definitions.named_calendars import Keys, following, named_in
 from jobnet.definitions.reader import Bundle
+from jobnet.definitions.renames import following_jobnets
 from jobnet.errors import Refused
 from jobnet.store.applying import Applied, Applying, Edit
 from jobnet.store.bulk import chunks
+from jobnet.store.renaming import Renaming
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import UTC, Instant
 from jobnet.views import moment
 
 CHANGES_RECORDED = 100
 NAMES_IN_A_REFUSAL = 50
+TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Request:
     dry_run: bool = False
     prune: bool = False
     shared: bool = False
+    force: bool = False
     comment: str | None = None
     rolled_back_to: int | None = None
     progress: Callable[[int], None] | None = None
@@ -40,91 +46,153 @@ class Request:
 
 
 def store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Change]:
-    contexts = {tenant: context.of_tenant(tenant) for tenant in sorted(bundle.tenants)}
-    bodies: dict[str, dict[str, Body]] = {tenant: {} for tenant in contexts}
+    for _ in range(TRIES):
+        with suppress(FiredMeanwhile):
+            return _store_bundle(context, bundle, request)
+    raise Refused("Firings that the calendar moves kept falling due while this was stored. Pause their jobnets first.")
+
+
+def _store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Change]:
+    contexts = [context.of_tenant(tenant) for tenant in sorted(bundle.tenants)]
+    bodies: dict[str, dict[str, Body]] = {each.tenant: {} for each in contexts}
     for (tenant, name), body in bundle.jobnets.items():
         bodies[tenant][name] = body
     with without_collection(), context.database.write() as connection:
-        for tenant in contexts:
-            store.tenants.create_and_lock(connection, tenant)
+        for each in contexts:
+            store.tenants.create_and_lock(connection, each.tenant)
         applying = Applying(context.database, connection, context.who, request.comment, secrets.SystemRandom())
-        overrides = {tenant: CarriedOverrides(connection, tenant, applying.now) for tenant in contexts}
-        previews = {
-            tenant: Previews(own, connection, overrides[tenant], applying.now, request.dry_run)
-            for tenant, own in contexts.items()
-        }
-        calendars = {
-            tenant: store.calendars.by_name(connection, tenant) for tenant in contexts if bundle.calendars[tenant]
-        }
-        new_names: dict[str, list[tuple[str, str]]] = {tenant: [] for tenant in contexts}
-
-        def on_edit(edit: Edit) -> None:
-            previews[edit.tenant].add(edit)
-            overrides[edit.tenant].add(edit)
-            if edit.before:
-                new_names[edit.tenant] += [(edit.name, each.key.rpartition("/")[2]) for each in edit.added]
-
-        def after_a_chunk(tenant: str, done: int) -> None:
-            # The connection is free here, and no more than a chunk's definitions are kept waiting.
-            previews[tenant].work_out()
-            if request.progress:
-                request.progress(done)
-
-        for tenant, own in contexts.items():
-            told = len(applying.results)
-            stored = _with_calendars(own, connection, bodies[tenant], bundle, request, applying.now)
-            applying.store(
-                tenant,
-                stored,
-                bundle.resources[tenant],
-                prune=request.prune,
-                progress=partial(after_a_chunk, tenant),
-                on_edit=on_edit,
-            )
-            previews[tenant].work_out()
-            if found := store.schedules.clash(connection, tenant, new_names[tenant]):
-                raise Refused(
-                    f"{found[0]} has a run-time schedule {found[1]}. Give the trigger another name, "
-                    f"or delete that first: `jobnet schedule delete {found[0]} {found[1]}`."
-                )
-            if request.prune:
-                _prune_calendars(own, connection, bundle.calendars[tenant], request.comment, applying.now)
-            _record(own, connection, applying.results[told:], request, applying.now)
-            _count_from_successes(own, connection, applying.results[told:], applying.now)
-            previews[tenant].correct_next_firings(applying.results[told:])
+        parts = [_Part(each, connection, applying, bundle, bodies[each.tenant], request) for each in contexts]
+        for part in parts:
+            part.store()
+        for part in parts:
+            part.renaming.carry_triggers(context.database)
+            part.previews.correct_next_firings(part.results)
         if context.limits.answer_bytes is not None:
             advice = "Nothing is stored. Apply fewer jobnets at once, or use a client with the database."
-            context.limits.whole(_changes(applying.results, previews, {}), advice)
-        if not request.dry_run:
-            applying.finish()
-            for tenant, before in calendars.items():
-                changed = {name: keys for name, keys in bundle.calendars[tenant].items() if keys != before.get(name)}
-                follow_calendars(contexts[tenant], connection, changed, applying.now)
-        for each in overrides.values():
-            each.follow(store_them=not request.dry_run)
+            context.limits.whole((change for part in parts for change in part.changes([])), advice)
+        held_at = None if request.dry_run else applying.finish()
+        for part in parts:
+            part.finish(held_at)
         if request.dry_run:
             connection.rollback()
     if not request.dry_run:
         context.backend.wake("commands")
-    notes = {tenant: [sentence] for tenant, sentence in barred(context, contexts).items()}
-    return list(_changes(applying.results, previews, notes))
+    notes = barred(context, bodies)
+    return [change for part in parts for change in part.changes([*filter(None, [notes.get(part.tenant)])])]
 
 
-def _changes(results: list[Applied], previews: dict[str, Previews], notes: dict[str, list[str]]) -> Iterator[Change]:
-    """Yields the answer for each jobnet. A tenant's `notes` go with its first one."""
-    return (
-        Change(
-            each.tenant,
-            each.name,
-            each.change,
-            each.number,
-            moment(each.next_at, each.zone or UTC),
-            [*each.broken],
-            [*each.notes, *notes.pop(each.tenant, ())],
-            **previews[each.tenant].of(each.name),
+class _Part:
+    """One tenant's part of an input. Until it is finished, a jobnet that is renamed goes by its former name."""
+
+    def __init__(
+        self,
+        context: Context,
+        connection: store.Connection,
+        applying: Applying,
+        bundle: Bundle,
+        bodies: dict[str, Body],
+        request: Request,
+    ) -> None:
+        self.tenant = tenant = context.tenant
+        self._connection, self._applying, self._bundle, self._request = connection, applying, bundle, request
+        self.renaming = renaming = Renaming(connection, tenant, bodies, request.prune)
+        self._bodies = {
+            renaming.stored_as.get(name, name): following_jobnets(body, renaming.former_names)
+            for name, body in bodies.items()
+        }
+        # What is compiled here has names that are not committed.
+        self._context = context = replace(context, backend=context.backend.apart()) if renaming else context
+        self._calendars = store.calendars.by_name(connection, tenant) if bundle.calendars[tenant] else {}
+        self._overrides = CarriedOverrides(connection, tenant, applying.now)
+        self._moved, self._losses = MovedFirings(context, connection, applying.now), Losses(context, connection)
+        self.previews = Previews(context, connection, self._overrides, self._moved, applying.now, request.dry_run)
+        self._new_names: list[tuple[str, str]] = []
+        self.results: list[Applied] = []
+        self._outside: list[Applied] = []
+        """The other jobnets whose run-time schedules have moved."""
+
+    def _on_edit(self, edit: Edit) -> None:
+        self.previews.add(edit)
+        self._overrides.add(edit)
+        self._losses.add(edit)
+        if edit.before:
+            added = (each.key.rpartition("/")[2] for each in edit.added)
+            self._new_names += [
+                (edit.name, name) for name in (*added, *self.renaming.triggers.get(edit.name, {}).values())
+            ]
+
+    def _after_a_chunk(self, done: int) -> None:
+        # The connection is free here, and no more than a chunk's definitions are kept waiting.
+        self.previews.work_out()
+        if self._request.progress:
+            self._request.progress(done)
+
+    def store(self) -> None:
+        """The long part, which the leader does not wait for."""
+        context, connection, request, applying = self._context, self._connection, self._request, self._applying
+        told, now = len(applying.results), applying.now
+        self.renaming.begin()
+        applying.store(
+            self.tenant,
+            _with_calendars(context, connection, self._bodies, self._bundle, request, now),
+            self._bundle.resources[self.tenant],
+            prune=request.prune,
+            progress=self._after_a_chunk,
+            on_edit=self._on_edit,
+            renaming=self.renaming,
+            follow_calendars=self._moved.of_jobnet,
         )
-        for each in results
-    )
+        self.results = applying.results[told:]
+        self.previews.work_out()
+        if found := store.schedules.clash(connection, self.tenant, self._new_names):
+            raise Refused(
+                f"{found[0]} has a run-time schedule {found[1]}. Give the trigger another name, "
+                f"or delete that first: `jobnet schedule delete {found[0]} {found[1]}`."
+            )
+        self._losses.settle(request.force, request.comment, now)
+        if request.prune:
+            _prune_calendars(context, connection, self._bundle.calendars[self.tenant], request.comment, now)
+        for old in self.renaming.jobnets:
+            context.record(connection, "rename", old, request.comment, now, was=old)
+        _record(context, connection, self.results, request, now)
+        _count_from_successes(context, connection, self.results, now)
+
+    def finish(self, held_at: Instant | None) -> None:
+        """`held_at` is since when the leader is held. A dry run has none, and only works out what is left to say."""
+        declared, now = self._bundle.calendars[self.tenant], self._applying.now
+        changed = {name: keys for name, keys in declared.items() if keys != self._calendars.get(name)}
+        follow_calendars(self._context, self._connection, changed, self._moved, now, store_them=held_at is not None)
+        outside = self._moved.notes.keys() - {each.name for each in self.results} if self._moved.notes else ()
+        self._outside = [
+            Applied(
+                self.tenant, name, "unchanged", store.jobnets.versions(self._connection, self.tenant, name)[-1].number
+            )
+            for name in sorted(outside)
+        ]
+        self._overrides.follow(store_them=held_at is not None)
+        if held_at is not None:
+            self._moved.require_unfired(held_at)
+            self._moved.store(held_at)
+            self.renaming.finish()
+
+    def changes(self, notes: list[str]) -> Iterator[Change]:
+        """Yields the answer for each jobnet. The `notes` go with the first."""
+        for each in (*self.results, *self._outside):
+            name, triggers = self.renaming.jobnets.get(each.name), self.renaming.triggers.get(each.name, {})
+            renamed = [f"It was {each.name}, and has all that was stored under that name."] * bool(name)
+            renamed += [f"Trigger {new} was {old}, and goes on from there." for old, new in triggers.items()]
+            others = (note for part in (self._moved, self._losses) for note in part.notes.get(each.name, ()))
+            yield Change(
+                self.tenant,
+                name or each.name,
+                "renamed" if name else each.change,
+                each.number,
+                moment(each.next_at, each.zone or UTC),
+                [*each.broken],
+                [*renamed, *each.notes, *others, *notes],
+                **self.previews.of(each.name),
+            )
+            notes = []
 
 
 def _count_from_successes(
@@ -140,18 +208,28 @@ def _count_from_successes(
             result.next_at = min(first.due_at, result.next_at or first.due_at)
 
 
-def delete_jobnet(context: Context, jobnet: str, comment: str | None) -> None:
+def delete_jobnet(context: Context, jobnet: str, request: Request) -> Change:
     with context.database.write() as connection:
         store.tenants.lock(connection, context.tenant)
         if store.jobnets.version_of(connection, context.tenant, jobnet) is None:
             raise context.no_jobnet(connection, jobnet)
-        applying = Applying(context.database, connection, context.who, comment, secrets.SystemRandom())
-        overrides = CarriedOverrides(connection, context.tenant, applying.now)
-        applying.store(context.tenant, {}, {}, delete=[jobnet], on_edit=overrides.add)
-        context.record(connection, "delete", jobnet, comment, applying.now)
-        applying.finish()
-        overrides.follow(store_them=True)
+        applying = Applying(context.database, connection, context.who, request.comment, secrets.SystemRandom())
+        overrides, losses = CarriedOverrides(connection, context.tenant, applying.now), Losses(context, connection)
+
+        def on_edit(edit: Edit) -> None:
+            overrides.add(edit)
+            losses.add(edit)
+
+        applying.store(context.tenant, {}, {}, delete=[jobnet], on_edit=on_edit)
+        losses.settle(request.force, request.comment, applying.now)
+        if request.dry_run:
+            connection.rollback()
+        else:
+            context.record(connection, "delete", jobnet, request.comment, applying.now)
+            applying.finish()
+            overrides.follow(store_them=True)
     context.backend.wake("commands")
+    return Change(context.tenant, jobnet, "deleted", applying.results[-1].number, None, [], losses.notes[jobnet])
 
 
 def _with_calendars(

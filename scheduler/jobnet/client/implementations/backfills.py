@@ -78,11 +78,11 @@ def backfill(
         views = context.limits.whole(context.new_views(head, runs), "Nothing is stored. Take a shorter period.", beside)
         if not dry_run:
             unhandled = {each.run_key for each in firings if each.cause == Cause.NOT_HANDLED}
-            store.runs.add(connection, [run for run in runs if run.key not in unhandled])
+            store.runs.add(connection, [run for run in runs if run.key not in unhandled], head.filed_as)
             if again and unhandled:
                 # Its next pass then finds these keys taken.
                 store.edits.hold_leader(context.database, connection)
-                store.runs.add(connection, [run for run in runs if run.key in unhandled])
+                store.runs.add(connection, [run for run in runs if run.key in unhandled], head.filed_as)
             options = {"start": str(start), "until": str(until), "again": again or None}
             context.record(connection, "backfill", jobnet, comment, head.now, **options, runs=len(runs))
     context.backend.wake("submissions")

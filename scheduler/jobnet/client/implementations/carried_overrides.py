@@ -35,10 +35,10 @@ class CarriedOverrides:
     def __init__(self, connection: store.Connection, tenant: str, now: Instant) -> None:
         self._connection, self._tenant, self._now = connection, tenant, now
         self._first = first_date(now)
-        self._windows = store.overrides.windows(connection, tenant, after=now)
-        self._of_the_tenant = [each for each in self._windows if each.jobnet is None]
+        windows = store.overrides.windows(connection, tenant, after=now)
+        self._of_the_tenant = [each for each in windows if each.jobnet is None]
         overridden = store.overrides.between(connection, tenant, None, self._first)
-        self._jobnets = {each.jobnet for each in overridden} | {each.jobnet for each in self._windows}
+        self._jobnets = {each.jobnet for each in overridden} | {each.jobnet for each in windows}
         """The jobnets that have an override or a window of their own."""
         self._edits: dict[str, Edit] = {}
 
@@ -66,7 +66,8 @@ class CarriedOverrides:
             orphans += self._carry_overrides(edit, overrides)
             if store_them:
                 store.overrides.put(self._connection, *((overrides, []) if edit.definition else ([], overrides)))
-                windows = self._carry_windows(edit, self._windows)
+                stored = store.overrides.windows(self._connection, self._tenant, [name], self._now)
+                windows = self._carry_windows(edit, stored)
                 unbegun = [each for each in windows if each.ends is not None and each.ends <= each.begins]
                 store.overrides.put_windows(
                     self._connection, [each for each in windows if each not in unbegun], unbegun

@@ -25,6 +25,7 @@ def apply(
     dry_run: bool,
     prune: bool,
     shared: bool,
+    force: bool,
     comment: str | None,
     progress: Progress | None,
     on_calendar_file: Callable[[str], object] | None,
@@ -43,7 +44,7 @@ def apply(
             progress=progress,
             on_calendar_file=on_calendar_file,
         )
-        return store_bundle(context, bundle, Request(dry_run, prune, shared, comment, progress=tell))
+        return store_bundle(context, bundle, Request(dry_run, prune, shared, force, comment, progress=tell))
 
 
 def apply_documents(
@@ -53,12 +54,13 @@ def apply_documents(
     dry_run: bool,
     prune: bool,
     shared: bool,
+    force: bool,
     comment: str | None,
 ) -> list[Change]:
     sources: Sequence[Source] = [Text(documents)] if isinstance(documents, str) else documents
     with _for_applying(context, dry_run) as context:
         bundle = read_input(sources, context.tenant, stored_in(context), files=False, prune=prune)
-        return store_bundle(context, bundle, Request(dry_run, prune, shared, comment))
+        return store_bundle(context, bundle, Request(dry_run, prune, shared, force, comment))
 
 
 @contextmanager
@@ -70,7 +72,7 @@ def _for_applying(context: Context, dry_run: bool) -> Iterator[Context]:
 
 def stored_in(context: Context) -> Stored:
     return Stored(
-        lambda tenant, jobnet: definition(context.of_tenant(tenant), jobnet),
+        lambda tenant, jobnet: definition(own := context.of_tenant(tenant), own.present_name(jobnet)),
         lambda tenant: calendars(context.of_tenant(tenant), jobnets=False),
     )
 
@@ -102,5 +104,5 @@ def export(context: Context, jobnet: str | None, *, version: int | None) -> dict
     return to_document(context.tenant, bodies, tenants[0].resources if tenants else None, declared)
 
 
-def delete(context: Context, jobnet: str, *, comment: str | None) -> None:
-    delete_jobnet(context, jobnet, comment)
+def delete(context: Context, jobnet: str, *, dry_run: bool, force: bool, comment: str | None) -> Change:
+    return delete_jobnet(context, jobnet, Request(dry_run=dry_run, force=force, comment=comment))

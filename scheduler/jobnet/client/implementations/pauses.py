@@ -11,7 +11,8 @@ from jobnet.client.operations.pauses import Pause
 from jobnet.definitions.names import hint
 from jobnet.engine.records import Window
 from jobnet.errors import BadInput, NotFound
-from jobnet.timing.instants import format_time, parse_time
+from jobnet.timing.instants import Instant, format_time, parse_time
+from jobnet.timing.periods import DUSK
 
 
 class _Scope(NamedTuple):
@@ -47,6 +48,11 @@ def tenant_pause(
     return _pause(context, None, None, start, until, catch_up, comment)
 
 
+def pause_tenant_since(context: Context, since: Instant, comment: str) -> None:
+    """As `tenant_pause`, but it also takes the firings from then on that no scheduler has made."""
+    _pause(context, None, None, None, None, False, comment, since)
+
+
 def tenant_resume(context: Context, *, start: When | None, comment: str | None) -> list[Pause]:
     return _resume(context, None, None, start, comment)
 
@@ -74,12 +80,13 @@ def _pause(
     until: When | None,
     catch_up: bool,
     comment: str | None,
+    since: Instant = DUSK,
 ) -> Pause:
     tenant = context.tenant
     with context.database.write() as connection:
         scope = _lock(context, connection, jobnet, trigger)
         begins, ends = (None if each is None else parse_time(str(each), scope.zone) for each in (start, until))
-        now = context.hold_leader(connection, jobnet)
+        now = min(since, context.hold_leader(connection, jobnet))
         if ends is not None and ends <= max(now, begins or now):
             raise BadInput(f"The window must end after {'now' if ends <= now else 'it begins'}.")
         when = max(now, begins or now), ends, catch_up

@@ -14,6 +14,7 @@ from zoneinfo import ZoneInfo
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations.carried_overrides import CarriedOverrides
+from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.client.implementations.projections import project, project_under
 from jobnet.client.operations.changes import Firing, Move
 from jobnet.definitions.compiled import Definition
@@ -54,10 +55,16 @@ class Previews:
     """
 
     def __init__(
-        self, context: Context, connection: store.Connection, carried: CarriedOverrides, now: Instant, dry_run: bool
+        self,
+        context: Context,
+        connection: store.Connection,
+        carried: CarriedOverrides,
+        moved: MovedFirings,
+        now: Instant,
+        dry_run: bool,
     ) -> None:
         self._context, self._connection, self._carried = context, connection, carried
-        self._now, self._dry_run = now, dry_run
+        self._moved, self._now, self._dry_run = moved, now, dry_run
         self._waiting: list[tuple[Edit, Definition | None]] = []
         self._retired: set[int] = set()
         self._fields: dict[str, dict[str, Any]] = {}
@@ -113,7 +120,9 @@ class Previews:
         found, more = self._compare(before, after)
         fields: dict[str, Any] = {}
         if old and edit.after:
-            fields["tonight"] = [each for each in self._tonight(found, old, edit) if not _is_overridden(each, before)]
+            made_now = self._moved.formers.get(edit.name, ())
+            moves = self._tonight([each for each in found if each.appears or each.at not in made_now], old, edit)
+            fields["tonight"] = [each for each in moves if not _is_overridden(each, before)]
         if self._dry_run:
             fields |= {
                 "keys": list(differences(json.loads(edit.before), edit.after))
@@ -203,6 +212,7 @@ def _state(projection: Projection) -> tuple[Any, ...]:
     progress = cursor.since, cursor.next_at, cursor.count, cursor.pauses, cursor.awaits_run, cursor.error
     others = (
         tuple(projection.gaps),
+        tuple(projection.trigger.schedule.fired),
         projection.success,
         projection.live,
         cursor.jobnet if projection.overrides else None,

@@ -2,15 +2,15 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
 from jobnet import store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
+from jobnet.client.implementations.many_runs import Choice, give_to_many
 from jobnet.client.implementations.runs import show
-from jobnet.client.operations.run_commands import Cancelled, Restarted
+from jobnet.client.operations.run_commands import LiveReason, Picked, Restarted
 from jobnet.client.summaries import summary_of
 from jobnet.engine import records
 from jobnet.engine.dates import once
@@ -18,18 +18,20 @@ from jobnet.engine.graph.checks import check, graph_for
 from jobnet.engine.graph.rerun import plan_rerun
 from jobnet.engine.messages import Rerun, action_of
 from jobnet.errors import BadInput, Refused
-from jobnet.timing.instants import UTC, parse_time, to_datetime
 from jobnet.views import RunInFull
 
 Planned = Callable[[store.Connection, records.Run], dict[str, Any]]
 """Gives the options that depend on the run as it stands, or refuses."""
 ANSWER_SECONDS = 10
 ITEMS_IN_AN_ANSWER = 20
-RUNS_CANCELLED_AT_ONCE = 900
 
 
 def cancel(context: Context, run_id: str, *, comment: str | None, key: str | None) -> RunInFull:
     return give(context, run_id, "cancel", comment, key)
+
+
+def _to_many(context: Context, action: str, choice: Choice, dry_run: bool, comment: str | None) -> list[Picked]:
+    return give_to_many(context, action, choice, dry_run, comment, ANSWER_SECONDS)
 
 
 def cancel_many(
@@ -37,50 +39,44 @@ def cancel_many(
     jobnet: str | None,
     *,
     state: Literal["waiting", "running", "held"] | None,
+    reason: LiveReason | None,
     since: When | None,
     until: When | None,
     among: list[str] | None,
     dry_run: bool,
     comment: str | None,
-) -> list[Cancelled]:
-    if not (jobnet or state or since or until or among):
-        raise BadInput("Name a run, or choose runs with --jobnet, --state, --since or --until.")
-    tenant, database = context.tenant, context.database
-    with database.read() as connection:
-        zone = context.zone_of(connection, jobnet) if jobnet else UTC
-        begins, ends = (parse_time(str(each), zone) if each else None for each in (since, until))
-        asked = store.commands.pending(connection, tenant, "cancel")
-        found = store.runs.cancellable(connection, tenant, jobnet, state, begins, ends, among)
-        picked = [run for run in found if run.id not in asked]
+) -> list[Picked]:
+    return _to_many(context, "cancel", Choice(jobnet, state, reason, since, until, among), dry_run, comment)
 
-        def view(run: records.Run) -> Cancelled:
-            was = "waiting" if run.state == "new" else run.state
-            return Cancelled(run.id, run.jobnet, to_datetime(run.scheduled_at, zone), was, False)
 
-        advice = "Nothing is cancelled. Choose fewer runs, with --since or --until."
-        answers = context.limits.whole(map(view, picked), advice)
-        if not dry_run:
-            ids, picked = [run.id for run in picked], []
-            # Newest first, so that no cancellation frees the way for a run that is yet to get its own.
-            for first in range(0, len(ids), RUNS_CANCELLED_AT_ONCE):
-                with database.write() as writing:
-                    # With the leader held, one that has started meanwhile is no longer `waiting`.
-                    now, among = store.edits.hold_leader(database, writing), ids[first : first + RUNS_CANCELLED_AT_ONCE]
-                    some = store.runs.cancellable(writing, tenant, jobnet, state, begins, ends, among)
-                    command = store.commands.new(tenant, "cancel", "", now, context.who, comment, {})
-                    store.commands.add_for_runs(writing, command, [run.id for run in some])
-                picked += some
-                context.backend.wake("commands")
-            mine, deadline = (
-                {run.id for run in picked},
-                time.monotonic() + ANSWER_SECONDS * context.has_leader(connection),
-            )
-            while (
-                asked := mine & store.commands.pending(connection, tenant, "cancel")
-            ) and time.monotonic() < deadline:
-                time.sleep(0.05)
-            answers = [replace(view(run), done=run.id not in asked) for run in picked]
-    return answers
+def continue_many(
+    context: Context,
+    jobnet: str | None,
+    *,
+    state: Literal["waiting", "running", "held"] | None,
+    reason: LiveReason | None,
+    since: When | None,
+    until: When | None,
+    among: list[str] | None,
+    dry_run: bool,
+    comment: str | None,
+) -> list[Picked]:
+    return _to_many(context, "continue", Choice(jobnet, state, reason, since, until, among), dry_run, comment)
+
+
+def done_many(
+    context: Context,
+    jobnet: str | None,
+    *,
+    state: Literal["waiting", "running", "held"] | None,
+    reason: LiveReason | None,
+    since: When | None,
+    until: When | None,
+    among: list[str] | None,
+    dry_run: bool,
+    comment: str | None,
+) -> list[Picked]:
+    return _to_many(context, "done", Choice(jobnet, state, reason, since, until, among), dry_run, comment)
 
 
 def suspend(context: Context, run_id: str, *, comment: str | None, key: str | None) -> RunInFull:

@@ -8,6 +8,7 @@ from jobnet.client.context import Context
 from jobnet.client.implementations.run_pages import Entry, Key, Keys, page_of
 from jobnet.client.implementations.run_reader import RunReader
 from jobnet.client.limits import Rest
+from jobnet.client.operations.run_commands import LiveReason
 from jobnet.client.operations.runs import Output, RunState
 from jobnet.engine import records
 from jobnet.timing.instants import UTC, parse_time
@@ -19,6 +20,7 @@ def runs(
     jobnet: str | None,
     *,
     state: RunState | None,
+    reason: LiveReason | None,
     limit: int,
     before: str | None,
     since: When | None,
@@ -37,6 +39,7 @@ def runs(
                 jobnet,
                 count,
                 state=state,
+                reason=reason,
                 before=last or first,
                 since=begins,
                 until=ends,

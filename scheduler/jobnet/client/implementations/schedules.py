@@ -5,8 +5,9 @@ from typing import Any
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations.jobnets import summarise
+from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.client.implementations.projections import project
-from jobnet.client.implementations.scheduling import checked_keys, replace_schedule
+from jobnet.client.implementations.scheduling import checked_keys, replace_schedule, with_fired
 from jobnet.client.operations.schedules import Schedule
 from jobnet.definitions.named_calendars import map_calendars
 from jobnet.engine.records import Cursor
@@ -19,13 +20,16 @@ def schedule_set(context: Context, jobnet: str, name: str, keys: dict[str, Any],
     with context.database.write() as connection:
         store.tenants.lock(connection, tenant)
         head = context.head(connection, jobnet)
-        if any(each.name == name for each in head.definition.triggers.values()):
+        if any(name in (each.name, each.was) for each in head.definition.triggers.values()):
             raise Refused(f"The definition of {jobnet} has a trigger {name}. Give the schedule another name.")
         checked = checked_keys(context, connection, jobnet, head.definition, name, keys)
         require_declared(jobnet, checked.get("params", ()), declared_params(head.definition, head.now))
         now = context.hold_leader(connection, jobnet)
         old = store.cursors.named(connection, tenant, jobnet, name)
+        moved = MovedFirings(context, connection, now)
+        checked = with_fired(moved, head.definition, old, checked)
         cursor = replace_schedule(context, connection, jobnet, head, name, checked, old, now)
+        moved.store(now)
         if cursor.error:
             raise Refused(f"Schedule {name} would not fire: {cursor.error}")
         [view] = _views(context, connection, [cursor], now)
@@ -66,6 +70,7 @@ def _views(context: Context, connection: store.Connection, cursors: list[Cursor]
     for cursor in cursors:
         about, stored = summarise(cursor, projections.get(cursor.id)), store.schedules.keys_of(cursor)
         keys = map_calendars({"triggers": {"": stored}}, lambda each: each.get("name", each))["triggers"][""]
+        keys.pop("fired", None)
         params = keys.get("params", {})
         views.append(
             Schedule(

@@ -1,5 +1,6 @@
 """Checking and storing one run-time schedule, for `schedule` and for an `apply` that changes its calendar."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
@@ -9,11 +10,15 @@ from typing import Any
 from jobnet import store
 from jobnet.client.context import Context, Head
 from jobnet.client.implementations.carried_overrides import refuse_orphans
+from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.client.implementations.projections import first_date
 from jobnet.definitions.compiled import Definition
+from jobnet.definitions.compiler import compile_schedule
 from jobnet.definitions.named_calendars import Keys
 from jobnet.definitions.reader import read
+from jobnet.definitions.renames import trigger_following
 from jobnet.engine.records import Cursor
+from jobnet.errors import BadInput
 from jobnet.planning.override_edits import Version, follow_edit
 from jobnet.timing.daily import format_clock
 from jobnet.timing.instants import Instant
@@ -29,6 +34,9 @@ def checked_keys(
 ) -> Keys:
     """Checks a schedule's keys as a trigger of a stand-in for its jobnet, and returns them with their zone."""
     own, tenant = definition.own, context.tenant
+    if "was" in keys:
+        raise BadInput("A run-time schedule cannot be renamed, so it takes no `was`. Delete it, and set the new one.")
+    former_names = store.jobnets.former_names(connection, tenant)
     stand_in = {
         "timezone": own.zone.key,
         "day_starts": format_clock(own.day.starts),
@@ -41,10 +49,10 @@ def checked_keys(
         [{"jobnets": {jobnet: stand_in}}],
         tenant=tenant,
         files=False,
-        stored=lambda owner, other: store.jobnets.body(connection, owner, other),
+        stored=lambda owner, other: store.jobnets.body(connection, owner, former_names.get(other, other)),
         stored_calendars=lambda owner: store.calendars.by_name(connection, owner),
     )
-    checked: Keys = bundle.jobnets[tenant, jobnet]["triggers"][name]
+    checked: Keys = trigger_following(bundle.jobnets[tenant, jobnet]["triggers"][name], former_names)
     return checked | {"timezone": checked.get("timezone", own.zone.key)}
 
 
@@ -75,10 +83,29 @@ def replace_schedule(
     return cursor
 
 
-def follow_calendars(context: Context, connection: store.Connection, changed: Mapping[str, Keys], now: Instant) -> None:
-    """Retimes the schedules that follow changed calendars. The caller holds the tenant's lock and the leader."""
+def with_fired(moved: MovedFirings, definition: Definition, old: Cursor | None, keys: Keys) -> Keys:
+    """Returns a schedule's new keys with the firings that it is to leave out, having made them on other days."""
+    keys = {key: value for key, value in keys.items() if key != "fired"}
+    if old and not old.error:
+        new = compile_schedule(old.key, json.dumps(keys), definition.own.day.starts)
+        if fired := moved.of_trigger(old, old.trigger_in(definition), new):
+            return keys | {"fired": fired}
+    return keys
+
+
+def follow_calendars(
+    context: Context,
+    connection: store.Connection,
+    changed: Mapping[str, Keys],
+    moved: MovedFirings,
+    now: Instant,
+    store_them: bool,
+) -> None:
+    """Retimes the schedules that follow changed calendars. To store, the caller holds the leader."""
     for cursor in store.schedules.following(connection, context.tenant, changed):
         keys = store.schedules.keys_of(cursor)
         keys["calendar"] = changed[keys["calendar"]["name"]]
-        head = Head(cursor.version, context.catalog.get(connection, cursor.version), now, False)
-        replace_schedule(context, connection, cursor.jobnet, head, cursor.key, keys, cursor, now)
+        head = Head(cursor.version, context.catalog.get(connection, cursor.version), now, False, "")
+        keys = with_fired(moved, head.definition, cursor, keys)
+        if store_them:
+            replace_schedule(context, connection, cursor.jobnet, head, cursor.key, keys, cursor, now)

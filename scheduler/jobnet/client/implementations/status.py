@@ -13,12 +13,13 @@ from jobnet.views import moment
 def status(context: Context) -> Status:
     with context.database.read() as connection:
         leader = store.cluster.leadership(context.database, connection)
+        still = store.standstill.found(context.database, connection)
         live = store.runs.live_counts(connection, context.tenant)
         broken = store.cursors.broken(connection, context.only_tenant, 100)
         aside = list(store.set_aside.entries(connection, context.only_tenant, 100))
         tenants = [each.name for each in store.tenants.by_name(connection, context.only_tenant)]
         alerts = store.cluster.unsent_alerts(connection, context.only_tenant)
-    problem = _redis_problem(context)
+    problem = still.problem if still else _redis_problem(context)
     if not problem and leader.failure:
         # The error may quote another tenant's data.
         problem = f"The leader's passes keep failing{'' if context.confined else f': {leader.failure}'}."
@@ -30,7 +31,7 @@ def status(context: Context) -> Status:
     return Status(
         problem is None,
         problem,
-        leader.name if leader.alive else None,
+        leader.name if leader.alive and not still else None,
         moment(leader.seen_at),
         {state: states.count(state) for state in ("up", "draining", "down")},
         {state: live[context.tenant, state] for state in ("waiting", "running", "held")},
@@ -38,6 +39,7 @@ def status(context: Context) -> Status:
         alerts,
         [f"{each.kind} {each.id}{f' of {each.tenant}' if each.tenant else ''}: {each.error}" for each in aside],
         [*barred(context, tenants).values(), *unfit[:100]],
+        still is not None,
     )
 
 

@@ -124,10 +124,12 @@ def _submit(
     comment: str | None,
     callers: object,
 ) -> list[Run]:
-    name, ids = (context.tenant, jobnet), context.backend.ids
+    ids = context.backend.ids
     with tracing.submitting(context.tenant, jobnet) as traceparent, context.database.read() as connection:
         destination = _destination(context, connection, callers)
-        head = context.head(connection, jobnet)
+        if (head := context.head_if_any(connection, jobnet)) is None:
+            head = context.head(connection, jobnet := store.jobnets.present_name(connection, context.tenant, jobnet)[0])
+        name = context.tenant, jobnet
         context.limits.check_answer(len(params), len(params) * len(head.definition.plan_at(head.now).jobs))
         business_date, due = terms.business_date, terms.due(head.now, head.definition)
         runs = [
@@ -163,7 +165,7 @@ def _submit(
         with destination.together() if len(runs) > 1 or comment or terms.again else nullcontext():
             if keys and len(runs) > 1:
                 stored_under_keys()  # So that a refusal leaves no part of the batch in a caller's transaction.
-            destination.add_runs(runs)
+            destination.add_runs(runs, head.filed_as)
             stored = stored_under_keys() if keys else runs
             made = sum(first.id == run.id for first, run in zip(stored, runs, strict=True))
             if (comment or terms.again) and made:

@@ -41,10 +41,15 @@ def diff(context: Context, jobnet: str, *, from_version: int | None, to: int | N
         return list(differences(context.body(connection, jobnet, earlier) if earlier else {}, after))
 
 
-def rollback(context: Context, jobnet: str, to: int, *, dry_run: bool, comment: str | None) -> list[Change]:
+def rollback(
+    context: Context, jobnet: str, to: int, *, dry_run: bool, force: bool, comment: str | None
+) -> list[Change]:
     tenant = context.tenant
     with context.database.read() as connection:
         body = context.body(connection, jobnet, to)
+        # It keeps its present name, and so whatever `was` it has now.
+        was = (store.jobnets.body(connection, tenant, jobnet) or {}).get("was")
+        body = {key: value for key, value in body.items() if key != "was"} | ({"was": was} if was else {})
         stored = store.calendars.by_name(connection, tenant)
         (settings,) = store.tenants.by_name(connection, tenant)
     pruned = {each["name"]: each for each in named_in(body) if each["name"] not in stored}
@@ -53,5 +58,5 @@ def rollback(context: Context, jobnet: str, to: int, *, dry_run: bool, comment: 
         bundle = read_input([document], tenant, stored_in(context), files=False, prune=False)
     except BadInput as error:
         raise Refused(f"Version {to} of {jobnet} cannot be applied today: {error}") from None
-    request = Request(dry_run=dry_run, comment=comment, rolled_back_to=to)
+    request = Request(dry_run=dry_run, force=force, comment=comment, rolled_back_to=to)
     return store_bundle(context, replace(bundle, resources={tenant: {}}), request)

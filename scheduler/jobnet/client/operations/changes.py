@@ -26,13 +26,13 @@ class Change:
     tenant: str
     jobnet: str
     change: str
-    """`created`, `updated`, `unchanged` or `deleted`."""
+    """`created`, `updated`, `renamed`, `unchanged` or `deleted`."""
     version: int
     next_at: datetime | None
     broken: list[str]
     """Its triggers that cannot fire, such as one whose calendar has run out of years."""
     notes: list[str] = field(default_factory=list)
-    """Sentences on new `at` times that are too long past to fire, and on nodes that give its tenant no work."""
+    """Sentences on what a person should know, such as a firing that a calendar has moved, or what `force` loses."""
     tonight: list[Move] = field(default_factory=list)
     """The firings of today's business date, or of the next 24 hours, that the edit drops or moves."""
     keys: list[Difference] = field(default_factory=list)

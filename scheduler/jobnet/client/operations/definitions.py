@@ -34,6 +34,7 @@ def apply(
     dry_run: bool = False,
     prune: bool = False,
     shared: bool = False,
+    force: bool = False,
     comment: str | None = None,
     progress: Progress | None = None,
     on_calendar_file: Callable[[str], object] | None = None,
@@ -41,9 +42,10 @@ def apply(
     """Store a path, a mapping, a `Jobnet` or a list of these, all or nothing.
 
     `prune` deletes their tenants' other jobnets. `on_calendar_file` is told in a line what each such file gave.
-    `shared` lets a calendar that comes with jobnets move the firings of others that follow it.
+    `shared` lets a calendar that comes with jobnets move the firings of others that follow it. `force` goes on
+    where schedules, delayed runs or the record of dates would be lost.
     """
-    options: dict[str, Any] = {"dry_run": dry_run, "prune": prune, "shared": shared, "comment": comment}
+    options: dict[str, Any] = {"dry_run": dry_run, "prune": prune, "shared": shared, "force": force, "comment": comment}
     if not client.remote:
         apply_documents.check(options | {"documents": []})
         local = {"definitions": definitions, "progress": progress, "on_calendar_file": on_calendar_file}
@@ -72,6 +74,7 @@ def apply_documents(
     dry_run: bool = False,
     prune: bool = False,
     shared: bool = False,
+    force: bool = False,
     comment: Words | None = None,
 ) -> list[Change]:
     """Store definitions given as mappings, or as the text of a file. A calendar's `file` is refused."""
@@ -138,5 +141,8 @@ def export(jobnet: Name | None = None, *, version: VersionNumber | None = None) 
 
 
 @operation("DELETE", "jobnets/{jobnet}", "admin")
-def delete(jobnet: Name, *, comment: Words | None = None) -> None:
-    """Remove a jobnet's definition. Its history stays, and its waiting and active runs go on."""
+def delete(jobnet: Name, *, dry_run: bool = False, force: bool = False, comment: Words | None = None) -> Change:
+    """Remove a jobnet's definition. Its history stays, and its waiting and active runs go on.
+
+    It is refused for a jobnet that has schedules or delayed runs. `force` deletes the ones and cancels the others.
+    """

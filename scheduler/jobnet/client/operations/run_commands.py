@@ -11,11 +11,13 @@ from jobnet.client.operation import operation
 from jobnet.views import RunInFull
 
 NAMED_RUNS = 500
+LiveReason = Literal["in_doubt", "not_due", "paused", "excluded"]
+"""The reasons that a live run has of its own, and not from its queue."""
 RunIds = Annotated[list[Name], Field(min_length=1, max_length=NAMED_RUNS)]
 
 
 @dataclass
-class Cancelled:
+class Picked:
     id: str
     jobnet: str
     scheduled_at: datetime
@@ -43,12 +45,13 @@ def cancel_many(
     jobnet: Name | None = None,
     *,
     state: Literal["waiting", "running", "held"] | None = None,
+    reason: LiveReason | None = None,
     since: When | None = None,
     until: When | None = None,
     among: RunIds | None = None,
     dry_run: bool = False,
     comment: Words | None = None,
-) -> list[Cancelled]:
+) -> list[Picked]:
     """Cancel the live runs that `runs` lists for these filters, but for those that are being stopped already.
 
     With `among`, only the runs with those ids.
@@ -62,7 +65,37 @@ def suspend(run_id: Name, *, comment: Words | None = None, key: Key | None = Non
 
 @operation("POST", "runs/{run_id}/continue", "operator", linked=True)
 def continue_(run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
-    """Undo `suspend`."""
+    """Undo `suspend`, or go on with a run that is in doubt."""
+
+
+@operation("POST", "continue", "operator")
+def continue_many(
+    jobnet: Name | None = None,
+    *,
+    state: Literal["waiting", "running", "held"] | None = None,
+    reason: LiveReason | None = None,
+    since: When | None = None,
+    until: When | None = None,
+    among: RunIds | None = None,
+    dry_run: bool = False,
+    comment: Words | None = None,
+) -> list[Picked]:
+    """Continue the runs that `cancel_many` would pick and that are suspended or in doubt."""
+
+
+@operation("POST", "done", "operator")
+def done_many(
+    jobnet: Name | None = None,
+    *,
+    state: Literal["waiting", "running", "held"] | None = None,
+    reason: LiveReason | None = None,
+    since: When | None = None,
+    until: When | None = None,
+    among: RunIds | None = None,
+    dry_run: bool = False,
+    comment: Words | None = None,
+) -> list[Picked]:
+    """Record as done elsewhere the runs that `cancel_many` would pick and that are waiting or in doubt."""
 
 
 @operation("POST", "runs/{run_id}/release", "operator", linked=True)

@@ -9,6 +9,7 @@ from pydantic import Field
 from jobnet import limits
 from jobnet.client.arguments import Limit, Name, When, Words
 from jobnet.client.operation import Caller, Steps, on_client, operation
+from jobnet.client.operations.run_commands import LiveReason
 from jobnet.errors import StillRunning
 from jobnet.views import Run, RunInFull
 
@@ -34,6 +35,7 @@ def runs(
     jobnet: Name | None = None,
     *,
     state: RunState | None = None,
+    reason: LiveReason | None = None,
     limit: Limit = 50,
     before: Name | None = None,
     since: When | None = None,

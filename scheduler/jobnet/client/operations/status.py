@@ -21,6 +21,8 @@ class Status:
     """The records that made a pass fail in the last seven days, newest first."""
     notes: list[str]
     """Why a node gives the tenant no work."""
+    standing_still: bool = False
+    """The database has gone back or is a copy, and nothing starts until `recover`."""
 
 
 @operation("GET", "status", "viewer")

@@ -32,5 +32,7 @@ def diff(
 
 
 @operation("POST", "jobnets/{jobnet}/rollback", "admin")
-def rollback(jobnet: Name, to: VersionNumber, *, dry_run: bool = False, comment: Words | None = None) -> list[Change]:
+def rollback(
+    jobnet: Name, to: VersionNumber, *, dry_run: bool = False, force: bool = False, comment: Words | None = None
+) -> list[Change]:
     """Apply a former version again, as a new one. It follows today's calendars and included jobnets."""

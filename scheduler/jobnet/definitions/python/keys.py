@@ -84,6 +84,7 @@ class Trigger(TypedDict, total=False):
     jitter: Duration
     start_within: Duration
     coalesce: bool
+    was: str
     catch_up: bool
     params: Mapping[str, Any]
     description: str
@@ -186,6 +187,7 @@ class _Variable(TypedDict, total=False):
     deadline: Clock | Deadline
     notify: Notify
     keep: Duration
+    was: str
     serial: bool
     triggers: Mapping[str, Trigger]
     jobs: Mapping[str, AnyJob]

@@ -91,5 +91,6 @@ def has_fired(record: DateRecord, definition: Definition, firing: Instant, by_do
 def refuse_done(definition: Definition, runs: Iterable[Run], lock: str) -> None:
     """A run that is active would go on to do the work that `done` says is done."""
     for run in runs if definition.business_dates != "any" else ():
-        if run.state in (RunState.RUNNING, RunState.HELD) and (not lock or run.lock in (None, lock)):
+        is_active = run.state in (RunState.RUNNING, RunState.HELD) and not run.in_doubt
+        if is_active and (not lock or run.lock in (None, lock)):
             raise Refused(f"Run {run.id} for {run.business_date} is still {run.state}. Cancel it first, or let it end.")

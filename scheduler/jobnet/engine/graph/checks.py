@@ -21,13 +21,13 @@ def check(run: Run, plan: Plan, action: Action, read: ReadItems) -> None:
     """Refuse a command that does not fit the run."""
     if isinstance(action, Cancel | Suspend | OverrideJob) and run.ended_at is not None:
         raise Refused(f"Run {run.id} has already ended {run.state}.")
-    if isinstance(action, Suspend) and not action.suspended and not run.suspended:
+    if isinstance(action, Suspend) and not action.suspended and not (run.suspended or run.in_doubt):
         raise Refused(f"Run {run.id} is not suspended.")
     if isinstance(action, Waive | Done):
         if run.state in SUCCEEDED:
             raise Refused(f"Run {run.id} has succeeded, so nothing waits for it.")
         is_waiting = run.is_unplaced
-        if run.ended_at is None and not (is_waiting and isinstance(action, Done)):
+        if run.ended_at is None and not ((is_waiting or run.in_doubt) and isinstance(action, Done)):
             state = "waiting" if is_waiting else "starting" if run.sent_ahead else run.state
             raise Refused(f"Run {run.id} is still {state}. Cancel it first, or let it end.")
     if not isinstance(action, Release | Mark | OverrideJob):

@@ -4,7 +4,7 @@ from functools import partial
 
 from jobnet.engine.graph import outcomes
 from jobnet.engine.graph.checks import check, graph_for
-from jobnet.engine.jobs import dispatch, flow, phases
+from jobnet.engine.jobs import flow, phases
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import (
     Cancel,
@@ -21,7 +21,7 @@ from jobnet.engine.messages import (
     Waive,
 )
 from jobnet.engine.records import ENDED_JOB, SUCCEEDED, Run, RunState
-from jobnet.engine.runs import dates, done, lifecycle, overriding, reruns, trouble
+from jobnet.engine.runs import dates, done, doubt, lifecycle, overriding, reruns, trouble
 from jobnet.errors import BadInput, NotFound
 
 
@@ -52,6 +52,8 @@ def _carry_out(state: State, command: Command) -> None:
         return
     if isinstance(action, Waive | Done) and (day := action.business_date):
         key = command.tenant, command.subject, action.lock or ""
+        if next(state.facts.versions(key[:2]), None) is None:
+            raise NotFound(f"There is no jobnet {command.subject}.")
         if isinstance(action, Done):
             done.record(state, command, action, key, day)
         else:
@@ -65,7 +67,9 @@ def _carry_out(state: State, command: Command) -> None:
         case Cancel():
             lifecycle.cancel(state, run, f"Cancelled by {who}.")
         case Suspend(suspended):
-            _suspend(state, run, suspended)
+            if run.in_doubt and not suspended:
+                doubt.lift(state, run)
+            lifecycle.suspend(state, run, suspended)
         case Release(name, choice):
             active, verb = state.active[run.id], {"error": "Declined", "bypass": "Bypassed"}.get(choice, "Passed")
             flow.release(state, active, active.jobs[name], choice, f"{verb} by {who}.")
@@ -79,14 +83,6 @@ def _carry_out(state: State, command: Command) -> None:
             done.record(state, command, action, run.queue_key, run.business_date, run)
         case Rerun():
             reruns.start(state, run, action, who)
-
-
-def _suspend(state: State, run: Run, suspended: bool) -> None:
-    run.suspended = suspended
-    state.save(run)
-    if active := state.active.get(run.id):
-        dispatch.requeue(state, active)
-        state.unsettled[run.id] = active
 
 
 def _mark(state: State, run: Run, asked: Mark, detail: str) -> None:

@@ -21,7 +21,7 @@ def offer(state: State, cursor: Cursor, event: Event, came_at: Instant | None = 
     with cursors.set_aside_on_error(cursor):
         trigger = cursor.trigger_in(state.facts.definition(cursor.version))
         run = _complete(state, cursor, trigger, event, came_at or event.at)
-    if run and not overlap.enter(state, run, trigger):
+    if run and not overlap.enter(state, run, trigger, came_at):
         expiry.miss(state, run)
 
 

@@ -6,7 +6,8 @@ from jobnet.engine.inputs import firing
 from jobnet.engine.memory.backlog import Backlog
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import Reason, Run, RunState
-from jobnet.engine.runs import lifecycle, overriding, repeats, waiting
+from jobnet.engine.runs import doubt, lifecycle, overriding, repeats, waiting
+from jobnet.timing.periods import DUSK
 
 
 def take(state: State, runs: list[Run], may_leave: bool) -> int:
@@ -29,6 +30,8 @@ def _take(state: State, latest: dict[tuple[str, str, str], Run], run: Run) -> No
     if state.changes.runs.get(run.id, run).state != RunState.NEW or not lifecycle.is_readable(state, run):
         return
     state.taken_in[run.tenant] = next(state.ticks)
+    if run.reason == Reason.NOT_DUE and run.scheduled_at <= state.now:
+        _take_current_version(state, run)
     run.lock = run.lock_in(state.facts.definition(run.version))
     if run.debounce is not None and run.not_before is None:
         _debounce(state, run, latest.get(key := (run.tenant, run.jobnet, run.debounce)))
@@ -40,8 +43,17 @@ def _take(state: State, latest: dict[tuple[str, str, str], Run], run: Run) -> No
         firing.enter_moved(state, run)
     elif not repeats.skip(state, run):
         overriding.apply(state, run)
-        waiting.join(state, run)
+        (doubt.enter if doubt.covers(state, run) else waiting.join)(state, run)
     state.save(run)
+
+
+def _take_current_version(state: State, run: Run) -> None:
+    """A delayed run keeps its own only if the present one has no jobs for it, or lacks the firing that it is."""
+    current = next(state.timetable.versions(run.jobnet_key), None)
+    if current is None or current.ends != DUSK or not run.plan_in(definition := current.definition).jobs:
+        return
+    if not run.is_firing or (run.trigger_in(definition) and run.lock_in(definition) == run.lock):
+        run.version = current.id
 
 
 def _debounce(state: State, run: Run, just_before: Run | None) -> None:

@@ -35,8 +35,9 @@ class RunQueue:
     key: QueueKey
     jobnet: "JobnetRuns"
     waiting: list[Run] = field(default_factory=list)
-    """In start order, without those kept by `exclude` or by a maintenance window."""
+    """In start order, without those kept by `exclude`, by a maintenance window or by doubt."""
     excluded: int = 0
+    in_doubt: dict[str, Run] = field(default_factory=dict)
     firings: dict[str, Run] = field(default_factory=dict)
     """The waiting runs that a trigger made, excluded or not."""
     active: dict[str, Run] = field(default_factory=dict)
@@ -59,7 +60,7 @@ class RunQueue:
 
     @property
     def in_use(self) -> bool:
-        return bool(self.waiting or self.excluded or self.active)
+        return bool(self.waiting or self.excluded or self.active or self.in_doubt)
 
 
 class Candidate(NamedTuple):
@@ -183,6 +184,9 @@ class RunQueues:
         if by_date and not queue.by_date:
             queue.by_date = queue.jobnet.by_date = True
             queue.waiting.sort(key=queue.order)
+        if run.in_doubt:
+            queue.in_doubt[run.id] = run
+            return
         if run.is_firing:
             queue.firings[run.id] = run
         if run.reason == Reason.PAUSED:
@@ -196,6 +200,8 @@ class RunQueues:
 
     def remove(self, run: Run) -> RunQueue:
         queue = self.touch(run.queue_key)
+        if queue.in_doubt.pop(run.id, None):
+            return queue
         queue.firings.pop(run.id, None)
         queue.jobnet.paused.pop(run.id, None)
         if run.reason in (Reason.EXCLUDED, Reason.PAUSED):

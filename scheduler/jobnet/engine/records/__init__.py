@@ -36,6 +36,7 @@ from jobnet.engine.records.runs import (
     JobRun,
     Jobs,
     QueueKey,
+    Recovery,
     Run,
     Success,
     Version,

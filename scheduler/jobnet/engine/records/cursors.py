@@ -49,6 +49,8 @@ class Cursor:
     """The lock value of a run-time schedule's runs, by which it is found."""
     files_since: Instant | None = None
     """In place of `since`, from when files count. A trigger that is retimed goes on with those that it awaited."""
+    jitter_from: str | None = None
+    """The names that it had before a rename, which go on deciding its jitter."""
 
     def trigger_in(self, definition: Definition) -> Trigger:
         if self.schedule:

@@ -21,5 +21,10 @@ class Ids:
             self._last = self._last + 1 if self._last >= floor else floor + self._random.getrandbits(35)
             return f"{self._last:020x}"
 
+    @staticmethod
+    def first_after(instant: Instant) -> str:
+        """Returns a text that sorts between the run ids made by then and those made later, to the millisecond."""
+        return f"{(instant // 1000 + 1) << 36:020x}"
+
     def attempt(self) -> str:
         return f"{self._random.getrandbits(128):032x}"

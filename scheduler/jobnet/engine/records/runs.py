@@ -303,6 +303,11 @@ class Run(Struct, eq=False, omit_defaults=True, gc=False):
         return self.state == RunState.NEW or self.is_queued
 
     @property
+    def in_doubt(self) -> bool:
+        """Whether it awaits a person's word, having perhaps run in a time that the database has lost."""
+        return self.reason is not None and self.reason == Reason.IN_DOUBT and self.ended_at is None
+
+    @property
     def is_firing(self) -> bool:
         """Whether overlap policies may skip, miss or replace it."""
         return self.origin == Origin.FIRING and not self.rerun
@@ -349,6 +354,17 @@ class Run(Struct, eq=False, omit_defaults=True, gc=False):
         trigger = self.trigger_in(definition)
         own = self.plan_in(definition).params
         return {**own, **(trigger.params if trigger else {}), **(self.params or {})}
+
+
+class Recovery(NamedTuple):
+    """A person has had the cluster go on after its database went back."""
+
+    found_at: Instant
+    """When the loss was noticed. What clients have stored since is new."""
+    until: Instant
+    """When it went on. Whatever fell due by then is in doubt."""
+    awaits_jobs: bool
+    """No scheduler leads until the jobs that were running have ended."""
 
 
 class Version(NamedTuple):

@@ -58,6 +58,8 @@ class Reason(StrEnum):
     OPERATOR = auto()
     NOT_DUE = auto()
     PAUSED = auto()
+    IN_DOUBT = auto()
+    """The database has gone back, so the run may have been made already. Only this reason outlasts a start."""
 
 
 class NodeState(StrEnum):

@@ -6,7 +6,7 @@ from jobnet.engine.dates import once
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Command, Done, Event
 from jobnet.engine.records import DateOutcome, Entry, QueueKey, Run, RunState
-from jobnet.engine.runs import dates, deadlines, repeats
+from jobnet.engine.runs import dates, deadlines, lifecycle, repeats
 from jobnet.errors import NotFound
 from jobnet.timing.periods import DUSK
 
@@ -30,6 +30,8 @@ def record(state: State, command: Command, asked: Done, key: QueueKey, day: str,
     for each in live:
         if each.is_unplaced:
             repeats.drop(state, each, f"{command.who} has recorded that {day} was done elsewhere.")
+        elif each.in_doubt:
+            lifecycle.cancel(state, each, f"{command.who} has recorded that its work was done.")
     if definition.has_deadline:
         deadlines.follow(state, jobnet, definition, day, None)
     state.announce(Event(key[0], f"jobnet:{key[1]}", command.at, {}, day, command, fires))
@@ -40,7 +42,11 @@ def _live_runs(state: State, key: QueueKey, day: str) -> list[Run]:
     jobnet = state.run_queues.by_jobnet.get(key[:2])
     by_key = jobnet.queues if jobnet else {}
     queues = filter(None, map(by_key.get, (key, (key[0], key[1], "")) if key[2] else by_key))
-    queued = (run for queue in queues for run in chain(queue.active.values(), queue.waiting, queue.firings.values()))
+    queued = (
+        run
+        for queue in queues
+        for run in chain(queue.active.values(), queue.waiting, queue.firings.values(), queue.in_doubt.values())
+    )
     stored = (run for run in map(state.current, state.ledger.runs(key[:2], day)) if run.state == RunState.NEW)
     found = dict.fromkeys(chain(queued, stored))
     return [run for run in found if run.business_date == day and (not key[2] or run.lock in (None, key[2]))]

@@ -8,7 +8,18 @@ from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.capacity import Node
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event
-from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, SUCCEEDED, Jobs, NodeState, Phase, Reason, Run, RunState
+from jobnet.engine.records import (
+    ENDED_JOB,
+    IN_FLIGHT,
+    JOB_SUCCEEDED,
+    SUCCEEDED,
+    Jobs,
+    NodeState,
+    Phase,
+    Reason,
+    Run,
+    RunState,
+)
 from jobnet.engine.runs import dates, lateness, notices, start_deadlines, trouble, waiting
 from jobnet.engine.timetable import cursors
 from jobnet.errors import BadInput
@@ -126,7 +137,8 @@ def settle(state: State) -> None:
             state.subject = outer or active.run
             del state.unsettled[active.run.id]
             trouble.note(state, active)
-            if active.open:
+            # A success would fire the triggers that follow, whose runs may have been lost too.
+            if active.open or (active.run.in_doubt and outcomes.of_run(active) in JOB_SUCCEEDED):
                 _settle_slot(state, active)
             else:
                 _finish(state, active)
@@ -188,6 +200,8 @@ def _finish(state: State, active: Active) -> None:
     deactivate(state, active)
     ended = RunState.CANCELLED if run.cancelling else RunState(outcomes.of_run(active))
     run.ended_at = active.last_at
+    if run.reason:
+        run.reason, run.detail = None, "The database went back while it was active."
     lateness.check(state, run)
     close(state, run, ended, active.last_at)
 
@@ -255,16 +269,25 @@ def tell_repeat_trigger(state: State, run: Run, started: bool) -> bool:
     return True
 
 
+def suspend(state: State, run: Run, suspended: bool) -> None:
+    run.suspended = suspended
+    state.save(run)
+    if active := state.active.get(run.id):
+        dispatch.requeue(state, active)
+        state.unsettled[run.id] = active
+
+
 def cancel(state: State, run: Run, detail: str) -> None:
     """The run ends, and its lock is freed, only once its workers report that its processes are gone.
 
-    Its `always` jobs still run, unless it is cancelled a second time.
+    Its `always` jobs still run, unless it is cancelled a second time or is in doubt.
     """
     active = state.active.get(run.id)
     if active is None:
         drop(state, run, RunState.CANCELLED, None, detail)
         return
-    run.cancelled_twice, run.cancelling, run.suspended, run.detail = run.cancelling, True, False, detail
+    run.cancelled_twice, run.cancelling, run.suspended = run.cancelling or run.in_doubt, True, False
+    run.reason, run.detail = None, detail
     active.last_at = state.now
     state.save(run)
     flow.stop(state, active)

@@ -9,16 +9,20 @@ from jobnet.engine.dates import once
 from jobnet.engine.memory.run_queues import RunQueue
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import Blocker, Reason, Run, RunState
-from jobnet.engine.runs import dates, expiry, lifecycle, overriding, repeats, start_deadlines, waiting, windows
+from jobnet.engine.runs import dates, doubt, expiry, lifecycle, overriding, repeats, start_deadlines, waiting, windows
+from jobnet.timing.instants import Instant
 
 SEARCHED_IN_A_ROW = 200
 SUPERSEDED_AT_ONCE = 20
 
 
-def enter(state: State, run: Run, trigger: Trigger) -> bool:
-    """Returns False, and does nothing, for a firing whose deadline has passed."""
+def enter(state: State, run: Run, trigger: Trigger, came_at: Instant | None = None) -> bool:
+    """Returns False, and does nothing, for a firing whose deadline has passed. `came_at` is that of its file."""
     run.lock = run.lock_in(state.facts.definition(run.version))
     if overriding.apply(state, run):
+        return True
+    if doubt.covers(state, run, came_at):
+        doubt.enter(state, run)
         return True
     if once.is_guarded(run, state.facts.definition(run.version)):
         _miss_the_overdue(state, state.queue_of(run))

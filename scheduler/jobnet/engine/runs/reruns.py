@@ -45,7 +45,7 @@ def start(state: State, run: Run, asked: Rerun, who: str) -> None:
     flow.restart_jobs(state, run, graph, rerun, f"Rerun by {who}.")
     run.jobs = Jobs({**(run.jobs or {}), **graph.jobs})
     run.version, run.rerun, run.ended_at, run.failed_job = version, True, None, None
-    run.cancelling = run.cancelled_twice = False
+    run.cancelling, run.cancelled_twice, run.reason = False, False, None
     if run in state.successes.get(run.jobnet_key, ()):
         state.successes[run.jobnet_key].remove(run)
     run.lock = run.lock_in(definition)

@@ -55,7 +55,7 @@ _is_plain_job = _has_only(
 _is_plain_trigger = _has_only(
     Trigger,
     *("name", "kind", "timing", "schedule", "params", "start_within", "catch_up", "jitter", "count"),
-    *("conditions", "needs_all"),
+    *("conditions", "needs_all", "was"),
 )
 _TRIGGER_KINDS = ("cron", "quartz", "nth_business_day", "datetime", "business_day", "at", "since_success", "events")
 

@@ -33,10 +33,11 @@ def rejoin(state: State, run: Run) -> None:
 def _join(state: State, run: Run) -> None:
     definition = state.facts.definition(run.version)
     run.move(RunState.WAITING)
-    run.reason = run.detail = None
+    if not run.in_doubt:
+        run.reason = run.detail = None
     state.runs[run.id] = run
     state.arrived.append(run)
-    if run.is_firing and (trigger := run.trigger_in(definition)):
+    if run.is_firing and not run.reason and (trigger := run.trigger_in(definition)):
         jitter_ends = run.not_before if run.not_before and run.not_before > state.now else None
         if window := windows.holding(state, run, trigger):
             run.reason = run.waited_for = Reason.PAUSED

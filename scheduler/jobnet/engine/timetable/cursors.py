@@ -29,7 +29,8 @@ class Pause(IntFlag):
 def jitter_of(cursor: Cursor, trigger: Trigger) -> Duration:
     if not trigger.jitter:
         return 0
-    digest = blake2b(f"{cursor.tenant}/{cursor.jobnet}/{cursor.key}".encode(), digest_size=8).digest()
+    names = cursor.jitter_from or f"{cursor.jobnet}/{cursor.key}"
+    digest = blake2b(f"{cursor.tenant}/{names}".encode(), digest_size=8).digest()
     return int.from_bytes(digest) % (trigger.jitter // 1000 + 1) * 1000
 
 

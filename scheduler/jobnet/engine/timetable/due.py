@@ -114,6 +114,7 @@ class InForce(NamedTuple):
     definition: Definition
     begins: Instant
     ends: Instant
+    id: int
 
 
 @dataclass
@@ -140,7 +141,8 @@ class Timetable:
                 read.append(version)
             version, number = read[number], number + 1
             with suppress(BadInput):
-                yield InForce(self.facts.definition(version.id), version.applied_at, version.deleted_at or ends)
+                definition = self.facts.definition(version.id)
+                yield InForce(definition, version.applied_at, version.deleted_at or ends, version.id)
             ends = version.applied_at
 
     def definition(self, jobnet: JobnetKey) -> Definition | None:
@@ -156,7 +158,7 @@ class Timetable:
 
     def declared(self, jobnet: JobnetKey, versions: Iterable[InForce], lock: str = "") -> Iterator[Stretch]:
         """Yields the stretches of these versions whose firings count for the lock value, or with none for any."""
-        for definition, begins, ends in versions:
+        for definition, begins, ends, _ in versions:
             for key, trigger in definition.triggers.items():
                 own = definition.lock_of_trigger(trigger) or ""
                 if not trigger.on_the_clock or (lock and own and own != lock):

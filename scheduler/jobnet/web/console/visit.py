@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request, Response
 
+from jobnet import store
 from jobnet.errors import BadInput, Busy
 from jobnet.timing.instants import to_datetime
 from jobnet.web import access
@@ -32,6 +33,7 @@ class Visit:
         with self.reading() as listing:
             self.now, self._has_leader = listing.now, listing.has_leader
             self.zone = self.client.context.usual_zone(listing.connection)
+            self._standstill = store.standstill.found(self.client.backend.database, listing.connection)
 
     @contextmanager
     def reading(self) -> Iterator[Listing]:
@@ -57,6 +59,7 @@ class Visit:
             may=partial(access.allows, self._session.token),
             now=to_datetime(self.now, self.zone),
             has_leader=self._has_leader,
+            standstill=self._standstill,
             done=MESSAGES.get(self._request.query_params.get("done", "")),
             problems=self._problems,
             **values,

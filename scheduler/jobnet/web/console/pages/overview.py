@@ -25,10 +25,12 @@ def home(request: Request, session: SignedIn, after: Words = "") -> Response:
     with client.backend.database.read() as connection:
         now = client.backend.database.now(connection)
         tenants = store.listing.tenants_in_trouble(connection, now - DAY, after, PAGE)
+        standstill = store.standstill.found(client.backend.database, connection)
     if len(tenants) <= 1 and not after:
         return RedirectResponse(address(tenants[0].name if tenants else client.tenant), 303)
     paused = {each.name for each in client.tenants() if each.paused}
-    return render("tenants.html", session=session, tenants=tenants, paused=paused, full=len(tenants) == PAGE)
+    shown = {"tenants": tenants, "paused": paused, "full": len(tenants) == PAGE}
+    return render("tenants.html", 200, None, session=session, standstill=standstill, **shown)
 
 
 @router.get("/t/{tenant}/")

@@ -1,0 +1,40 @@
+"""The filters by which `cancel`, `continue` and `done` pick live runs."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from jobnet.cli.printing import complain, print_json, say, table
+from jobnet.errors import BadInput
+
+if TYPE_CHECKING:
+    from jobnet.client.operations.run_commands import Picked
+
+RUNS_LISTED = 50
+AnyRun = Annotated[str | None, typer.Argument(metavar="[RUN]")]
+OfJobnet = Annotated[str | None, typer.Option("--jobnet", metavar="NAME", help="Every live run of this jobnet.")]
+LiveState = Annotated[Literal["waiting", "running", "held"] | None, typer.Option(case_sensitive=False)]
+LiveReason = Annotated[
+    Literal["in_doubt", "not_due", "paused", "excluded"] | None,
+    typer.Option(case_sensitive=False, help="Only live runs that wait for this."),
+]
+Since = Annotated[str | None, typer.Option(metavar="TIME", help="Scheduled at or after this.")]
+Until = Annotated[str | None, typer.Option(metavar="TIME", help="Scheduled before this.")]
+
+
+def refuse_filters(*given: object) -> None:
+    if any(given):
+        raise BadInput("Give a run or filters, not both. --dry-run goes with filters.")
+
+
+def print_picked(runs: "list[Picked]", verb: str, dry_run: bool, json: bool) -> None:
+    """`verb` says what was done to them, or would be."""
+    if not dry_run and not all(each.done for each in runs):
+        complain("No scheduler has taken all the commands yet. They are stored, and act when one does.")
+    if json:
+        print_json(runs)
+        return
+    if runs:
+        rows = [(run.id, run.jobnet, run.scheduled_at, run.was) for run in runs[:RUNS_LISTED]]
+        table(("run", "jobnet", "scheduled", "was"), rows)
+    say(f"{verb} {len(runs):,} run{'s' * (len(runs) != 1)}.")

@@ -1,0 +1,138 @@
+"""What an `apply` or a `delete` would lose in silence. It is refused, unless it is forced."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from jobnet import store
+from jobnet.client.context import Context
+from jobnet.definitions.compiled import Definition, Job, with_items
+from jobnet.engine.records import ENDED_JOB, Jobs, Run
+from jobnet.errors import Refused
+from jobnet.planning.submissions import params_of_any_plan
+from jobnet.store.applying import Edit
+from jobnet.store.bulk import chunks
+from jobnet.timing.hints import listed
+from jobnet.timing.instants import Instant
+from jobnet.timing.phrases import counted
+
+NAMED = 20
+RUNS_LOOKED_AT = 100
+RENAME = "If that is a rename, say `was: OLD` in the new jobnet. "
+
+
+class Losses:
+    """One tenant's. It is told of each edit, and looks at the stored state once they are all known."""
+
+    def __init__(self, context: Context, connection: store.Connection) -> None:
+        self._context, self._connection = context, connection
+        self._deleted: dict[str, str] = {}
+        """Each with its `business_dates`."""
+        self._created: list[str] = []
+        self._dropped: dict[str, set[str]] = {}
+        self._code: dict[str, frozenset[str]] = {}
+        self.notes: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, edit: Edit) -> None:
+        """It reads nothing, since another thread may be writing on the connection."""
+        former, new = edit.former, edit.definition
+        if new is None:
+            self._deleted[edit.name] = former.business_dates if former else "any"
+        elif former:
+            self._code[edit.name] = frozenset(filter(None, map(_code_of, _jobs(new))))
+            if dropped := params_of_any_plan(former) - params_of_any_plan(new):
+                self._dropped[edit.name] = dropped
+        elif edit.before is None and "was" not in (edit.after or {}):
+            self._created.append(edit.name)
+
+    def settle(self, force: bool, comment: str | None, now: Instant) -> None:
+        """Refuses the edits, or notes what they lose and cancels the delayed runs of deleted jobnets."""
+        connection, tenant = self._connection, self._context.tenant
+        waited_for = store.runs.jobnets_with_delayed(connection, tenant) if self._deleted or self._dropped else set()
+        delayed = {
+            name: [run_id for run_id, _ in store.runs.delayed(connection, tenant, name)]
+            for name in self._deleted.keys() & waited_for
+        }
+        found = [*self._of_deletions(delayed), *self._of_parameters(waited_for), *self._of_dates()]
+        if found and not force:
+            sentences = [sentence for _, sentence in found[:NAMED]]
+            more = [f"There are {len(found) - NAMED:,} more."] if len(found) > NAMED else []
+            ways = [
+                RENAME * bool(self._deleted and self._created),
+                "To keep the schedules and runs as they are meant, declare the parameter until they are changed. "
+                * any(name in self._dropped for name, _ in found),
+            ]
+            raise Refused("\n".join([*sentences, *more]), advice=f"{''.join(ways)}To go on anyway, use --force.")
+        for name, sentence in found:
+            self.notes[name].append(sentence)
+        command = store.commands.new(tenant, "cancel", "", now, self._context.who, comment, {})
+        for some in chunks(run_id for ids in delayed.values() for run_id in ids):
+            store.commands.add_for_runs(connection, command, some)
+        self._note_needed_code()
+
+    def _of_deletions(self, delayed: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
+        schedules: dict[str, int] = {}
+        for some in chunks(self._deleted):
+            schedules |= store.schedules.counts(self._connection, self._context.tenant, some)
+        for name in self._deleted:
+            fates = (
+                f"deletes {counted(schedules[name], 'run-time schedule')}" if name in schedules else None,
+                f"cancels {counted(len(delayed[name]), 'delayed run')}" if delayed.get(name) else None,
+            )
+            if any(fates):
+                yield name, f"Deleting {name} {listed(filter(None, fates))}."
+
+    def _of_parameters(self, waited_for: set[str]) -> Iterator[tuple[str, str]]:
+        connection, tenant = self._connection, self._context.tenant
+        scheduled = {
+            name for some in chunks(self._dropped) for name in store.schedules.counts(connection, tenant, some)
+        }
+        for name, dropped in self._dropped.items():
+            schedules = Counter(store.schedules.params_set(connection, tenant, name) if name in scheduled else ())
+            for param in sorted(dropped):
+                runs = store.runs.delayed(connection, tenant, name, param) if name in waited_for else ()
+                counts = {"run-time schedule": schedules[param], "delayed run": sum(param in each for _, each in runs)}
+                if setters := [counted(count, noun) for noun, count in counts.items() if count]:
+                    setting = f"which is set by {listed(setters)}"
+                    yield name, f"{name} no longer declares {param}, {setting}: those will run on defaults."
+
+    def _of_dates(self) -> Iterator[tuple[str, str]]:
+        added = listed([*self._created[:3], *["others"] * (len(self._created) > 3)]) if self._created else None
+        for name, mode in self._deleted.items() if added else ():
+            if mode != "any":
+                danger = "a renamed jobnet would run its dates again"
+                yield name, f"This deletes {name}, which is `{mode}`, and adds {added}: {danger}."
+
+    def _note_needed_code(self) -> None:
+        """A live run keeps its version, and fails if the workers no longer have what that calls."""
+        connection, tenant = self._connection, self._context.tenant
+        needed: dict[tuple[str, str], Run] = {}
+        for name, version in store.runs.live_versions(connection, tenant) if self._code else ():
+            definition = self._context.definition(connection, version) if name in self._code else None
+            if definition and not self._code[name].issuperset(filter(None, map(_code_of, _jobs(definition)))):
+                runs = store.runs.live_of_version(connection, tenant, version, RUNS_LOOKED_AT)
+                for run in store.jobs.with_jobs(connection, runs, outputs=False):
+                    needed |= {(name, code): run for code in _still_needs(run, definition) - self._code[name]}
+        for (name, code), run in sorted(needed.items()):
+            self.notes[name].append(
+                f"Live runs, such as {run.id}, still need the {code}, which the definition no longer has. "
+                "Keep it on the workers until they have ended."
+            )
+
+
+def _jobs(definition: Definition) -> Iterator[Job]:
+    return (job for plan in (definition.own, *definition.plans) for job in plan.every_job())
+
+
+def _code_of(job: Job) -> str | None:
+    kind = {"call": "function", "task": "task"}.get(job.kind)
+    return f"{kind} {job.work.target}" if kind and job.work else None
+
+
+def _still_needs(run: Run, definition: Definition) -> set[str]:
+    jobs = run.jobs or Jobs()
+    left = (
+        job
+        for name, job in run.plan_in(definition).jobs.items()
+        if name not in jobs or jobs[name].phase not in ENDED_JOB
+    )
+    return set(filter(None, map(_code_of, with_items(left))))

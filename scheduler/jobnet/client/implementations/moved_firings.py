@@ -1,0 +1,131 @@
+"""Carries a tenant's firings over a change of calendar. It tells `calendar_moves` what is stored, and acts on it."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache, partial
+from itertools import islice, takewhile
+
+from jobnet import store
+from jobnet.client.context import Context
+from jobnet.client.implementations.projections import project
+from jobnet.definitions.compiled import Definition, Trigger
+from jobnet.engine.records import Cursor, DateOutcome, Effect, Identity, Override, pausing
+from jobnet.engine.timetable.cursors import gap_over
+from jobnet.engine.timetable.projection import Projection
+from jobnet.planning import calendar_moves
+from jobnet.planning.backfill import FIRINGS_COMPARED
+from jobnet.timing.calendars import CalendarExhausted
+from jobnet.timing.instants import Instant
+from jobnet.timing.periods import DUSK
+from jobnet.timing.rules import Occurrence
+from jobnet.timing.schedule import Fired, Schedule
+
+NOTES_OF_A_JOBNET = 20
+
+
+class FiredMeanwhile(Exception):
+    """A firing that was to move has been made while the edit was being stored, which must be worked out again."""
+
+
+class MovedFirings:
+    def __init__(self, context: Context, connection: store.Connection, now: Instant) -> None:
+        """The tenant's lock is held."""
+        self._context, self._connection, self._now, tenant = context, connection, now, context.tenant
+        self._ledger = store.dates.ledger(connection)
+        self._made_on = cache(partial(store.firings.made_on, connection, tenant))
+        self._windows = cache(lambda jobnet: store.overrides.windows(connection, tenant, [jobnet]))
+        self._pruned = cache(partial(store.firings.pruned_history, connection, tenant))
+        self._moves = cache(self._pending_moves)
+        self._overdue: list[tuple[Cursor, str, Occurrence]] = []
+        self._first_to_come = DUSK
+        self.formers: dict[str, set[Instant]] = defaultdict(set)
+        """By jobnet, the former times of the firings that are made at once."""
+        self.notes: dict[str, list[str]] = defaultdict(list)
+
+    def of_jobnet(self, old: Definition, new: Definition, cursors: Mapping[str, Cursor]) -> dict[str, Fired]:
+        """Returns, by trigger key, what the new definition is to leave out."""
+        shared = (key for key in new.triggers if key in old.triggers and key in cursors)
+        found = {key: self.of_trigger(cursors[key], old.triggers[key], new.triggers[key]) for key in shared}
+        return {key: fired for key, fired in found.items() if fired}
+
+    def of_trigger(self, cursor: Cursor, old: Trigger, new: Trigger) -> Fired:
+        if old.timing == new.timing:
+            return old.schedule.fired
+
+        @cache
+        def about_to_be_made() -> set[Instant]:
+            return self._about_to_be_made(cursor, old)
+
+        def has_run(schedule: Schedule, firing: Occurrence) -> bool:
+            return firing.at in about_to_be_made() or self._has_run(cursor, old.name, schedule, firing)
+
+        def is_paused(at: Instant) -> bool:
+            return gap_over((*cursor.gaps, *pausing(self._windows(cursor.jobnet), old.name)), at, at) is not None
+
+        followed = calendar_moves.follow(old.name, old.schedule, new.schedule, self._now, has_run, is_paused)
+        self._overdue += [(cursor, old.name, each) for each in followed.overdue]
+        self._first_to_come = min([self._first_to_come, *followed.formers])
+        self.formers[cursor.jobnet] |= followed.made_now
+        if followed.notes:
+            notes = self.notes[cursor.jobnet]
+            notes += followed.notes[: NOTES_OF_A_JOBNET - len(notes)]
+        return followed.fired
+
+    def _about_to_be_made(self, cursor: Cursor, trigger: Trigger) -> set[Instant]:
+        """In an outage: by this cursor, or by one that it has taken over from."""
+        connection, tenant, found = self._connection, self._context.tenant, set[Instant]()
+        retired = store.cursors.retired(connection, tenant, cursor.jobnet, cursor.key)
+        for each in (Projection(trigger, cursor, self._now), *project(self._context, connection, retired, self._now)):
+            with suppress(CalendarExhausted):
+                found.update(takewhile(self._now.__gt__, (one.at for one in islice(each.ahead(), FIRINGS_COMPARED))))
+        return found
+
+    def _pending_moves(self, jobnet: str, day: str) -> set[tuple[str, Instant]]:
+        overrides = store.overrides.between(self._connection, self._context.tenant, [jobnet], day, day)
+        return {(one.trigger, one.at) for each in overrides if each.due_at is not None for one in each.firings}
+
+    def _has_run(self, cursor: Cursor, name: str, schedule: Schedule, firing: Occurrence) -> bool:
+        day = firing.business_date.isoformat()
+        stored, ids = self._made_on(cursor.jobnet, day)
+        record = self._ledger.on((cursor.tenant, cursor.jobnet, cursor.lock or ""), day, reads_runs=False)
+        pruned = (each for each in record.runs if each.trigger and each.source not in ids)
+        times = {*stored.get(name, ()), *(e.nominal_at for e in pruned if e.trigger == name or not cursor.schedule)}
+        done = (each.nominal_at for each in record.having(DateOutcome.SUCCEEDED) if not each.origin)
+        if firing.at in times or (name, firing.at) in self._moves(cursor.jobnet, day) or DUSK in done:
+            return True
+        if firing.at >= self._now:
+            return False
+        # A run from before a retiming stands in, and so does history of which nothing is left.
+        with suppress(CalendarExhausted):
+            if times and len(times) >= sum(1 for _ in schedule.on(firing.business_date)):
+                return True
+        return self._pruned(cursor.jobnet).hides_runs(record, schedule.day.start_of(firing.business_date))
+
+    def store(self, now: Instant) -> None:
+        """Have the overdue firings made. The caller holds the leader."""
+        context = self._context
+        overrides = [
+            Override(
+                context.backend.ids.run(now),
+                context.tenant,
+                cursor.jobnet,
+                firing.business_date.isoformat(),
+                Effect.MOVE,
+                name,
+                firing.at,
+                context.who,
+                now,
+                "a change of the calendar had moved it into the past",
+                to=now,
+                firings=(Identity(firing.at, cursor.key),),
+                due_at=now,
+            )
+            for cursor, name, firing in self._overdue
+        ]
+        store.overrides.put(self._connection, overrides)
+
+    def require_unfired(self, now: Instant) -> None:
+        """The caller holds the leader, which may have made any firing up to `now`."""
+        if self._now < now and self._first_to_come <= now:
+            raise FiredMeanwhile

@@ -1,0 +1,79 @@
+"""What a change of calendar does to a trigger's firings: an occurrence moves, and is neither dropped nor doubled."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from jobnet.timing.calendars import CalendarExhausted
+from jobnet.timing.instants import Instant, format_time, local_date
+from jobnet.timing.moves import moved
+from jobnet.timing.rules import Occurrence
+from jobnet.timing.schedule import Fired, Schedule
+
+
+@dataclass
+class Followed:
+    fired: Fired
+    """What the new schedule is to leave out."""
+    overdue: list[Occurrence] = field(default_factory=list)
+    """The firings that are to be made at once."""
+    formers: set[Instant] = field(default_factory=set)
+    """The former times, still to come, of all that has moved."""
+    made_now: set[Instant] = field(default_factory=set)
+    """Those of them that are made at once."""
+    notes: list[str] = field(default_factory=list)
+
+
+def follow(
+    name: str,
+    old: Schedule,
+    new: Schedule,
+    now: Instant,
+    has_run: Callable[[Schedule, Occurrence], bool],
+    is_paused: Callable[[Instant], bool],
+) -> Followed:
+    """`has_run` also counts a run that is about to be made."""
+    result, verdicts = Followed(old.fired), dict[Occurrence, Instant | None]()
+    new = new.without({})
+
+    def ran_at(was: Occurrence | None) -> Instant | None:
+        return was and (old.fired_at(*was) or (was.at if has_run(old, was) else None))
+
+    def tell(was: Instant, to: Occurrence, fate: str) -> None:
+        firing = f"the firing of {format_time(was, old.zone)} (trigger {name})"
+        result.notes.append(f"The calendar moves {firing} to {format_time(to.at, new.zone)}{fate}")
+
+    for to, formers in moved(old, new, local_date(now, new.zone)):
+        ran = list(map(ran_at, formers))
+        to_come = [was.at for was, at in zip(formers, ran, strict=True) if was and was.at >= now and at is None]
+        verdicts[to] = ran[0] if all(ran) and to.at not in ran else None
+        result.formers.update(to_come)
+        if (at := verdicts[to]) and to.at >= now and not old.fired_at(*to):
+            tell(at, to, ". It has a run, so it does not fire again.")
+        elif to.at < now and to_come and has_run(new, to):
+            tell(to_come[0], to, ", which is past and has a run, so it makes no other.")
+        elif to.at < now and to_come and (is_paused(to.at) or is_paused(now)):
+            tell(to_come[0], to, ", which is past. The trigger is or was paused, so it makes no run.")
+        elif to.at < now and to_come:
+            result.overdue.append(to)
+            result.made_now.update(to_come)
+            tell(to_come[0], to, f", which is past, so it fires at once for {to.business_date}.")
+    if verdicts:
+        result.fired = _with(old, new, verdicts)
+    return result
+
+
+def _with(old: Schedule, new: Schedule, verdicts: dict[Occurrence, Instant | None]) -> Fired:
+    """Returns what the old schedule left out, with the dates of these firings decided anew."""
+    fired = dict(old.fired)
+    for day, judged in groupby(sorted(verdicts, key=lambda each: each[::-1]), key=lambda each: each.business_date):
+        firings = list(judged)
+        with suppress(CalendarExhausted):
+            firings = list(new.on(day))
+        made = {str(each.at): verdicts.get(each, old.fired_at(*each)) for each in firings}
+        for key in (day.isoformat(), *made):
+            fired.pop(key, None)
+        kept = {key: at for key, at in made.items() if at}
+        fired |= {day.isoformat(): min(kept.values())} if len(kept) == len(made) else kept
+    return fired

@@ -1,0 +1,264 @@
+"""A database that has gone back stands still, and nothing in doubt runs without a person's word."""
+
+import pytest
+
+from jobnet.errors import BadInput, OtherTenant, Refused
+from jobnet.service.lookout import Lookout, StandingStill
+from jobnet.store import tables
+from jobnet.store.leader_store import Superseded
+from jobnet.timing.instants import MINUTE
+from jobnet_worker.protocol.messages import Beat, Listing, encode
+
+NETS = """
+hourly: {triggers: {t: {cron: '0 * * * *'}}, jobs: {main: {run: 1m}}}
+long: {jobs: {a: {run: 30m}, b: {run: 1m, after: a}, tidy: {run: 1m, after: b, always: true}}}
+"""
+
+
+@pytest.fixture
+def rig(rig):
+    rig.client.backend.witnesses, rig.started = rig._link, []
+    rig.outputs_of = lambda order: rig.started.append((order.jobnet, order.job, order.scheduled_at[11:16])) or {}
+    return rig
+
+
+def dump(rig):
+    with rig.database.read() as connection:
+        return {table: connection.execute(table.select()).mappings().all() for table in tables.metadata.sorted_tables}
+
+
+def restore(rig, rows):
+    """In place, so that only a witness can tell."""
+    with rig.database.write() as connection:
+        for table, some in rows.items():
+            connection.execute(table.delete())
+            if some:
+                connection.execute(table.insert(), [dict(each) for each in some])
+
+
+def go_back(rig, rows):
+    restore(rig, rows)
+    with pytest.raises(Superseded):
+        rig.one_pass()
+    with pytest.raises(StandingStill, match="jobnet recover"):
+        rig.take_over()
+    rig._link.election.resign()
+    rig._ends.clear()
+    rig.started.clear()
+
+
+def in_doubt(rig):
+    return [(run.jobnet, f"{run.scheduled_at:%H:%M}", run.state) for run in rig.client.runs(reason="in_doubt")][::-1]
+
+
+def test_what_was_live_or_has_fallen_due_waits_for_a_person(rig):
+    rig.apply(NETS)
+    active, waiting = rig.client.submit_many("long", [{}, {}])
+    due, later = (rig.client.submit("hourly", at=f"2027-08-02 {at}") for at in ("09:30", "15:30"))
+    rig.play("08:10")
+    backup = dump(rig)
+    rig.play("10:30")
+    go_back(rig, backup)
+
+    status, found = rig.client.status(), rig.client.recover()
+    assert status.standing_still and not status.healthy and "jobnet recover" in status.problem
+    assert (found.cause, f"{found.lost_until - found.last_pass_at}") == ("gone_back", "2:20:00")
+    assert {run.id for run in found.runs} == {active.id, waiting.id, due.id}
+    assert [(each.jobnet, each.firings) for each in found.triggers] == [("hourly", 2)]
+    rig.jump("10:31")
+    fresh = rig.client.submit("hourly")
+    assert not rig.client.recover(resume=True).standing_still
+    rig.play("11:30")
+    assert rig.started == [("hourly", "main", "10:31"), ("hourly", "main", "11:00")]
+    assert rig.client.show(active.id).jobs["a"].state == "unknown"
+    assert in_doubt(rig) == [
+        ("long", "08:00", "held"),
+        ("long", "08:00", "waiting"),
+        *(("hourly", at, "waiting") for at in ("09:00", "09:30", "10:00")),
+    ]
+
+    rig.take_over()
+    rig.started.clear()
+    assert len(rig.client.done_many("hourly", reason="in_doubt", until="2027-08-02 09:45")) == 2
+    rig.client.cancel(active.id)
+    rig.play("11:30")
+    assert len(rig.client.continue_many(reason="in_doubt")) == 2
+    rig.play("16:00")
+    assert [each for each in rig.started if each[2] < "11"] == [
+        ("long", "a", "08:00"),
+        ("hourly", "main", "10:00"),
+        ("long", "b", "08:00"),
+        ("long", "tidy", "08:00"),
+    ]
+    states = [rig.client.show(run.id).state for run in (active, waiting, due, later, fresh)]
+    assert states == ["cancelled", "finished", "skipped", "finished", "finished"] and rig.client.status().healthy
+
+
+def test_dates_in_doubt_are_neither_repeated_nor_passed(rig):
+    rig.apply("post: {business_dates: in_order, triggers: {t: {cron: '0 22,23 * * *'}}, jobs: {main: {run: 1m}}}")
+    rig.play("21:00")
+    backup = dump(rig)
+    rig.play("22:30")
+    go_back(rig, backup)
+    rig.client.recover(resume=True)
+    rig.play("2027-08-03 22:30")
+    assert rig.started == [] and in_doubt(rig) == [("post", "22:00", "waiting")]
+    rig.client.done("post", date="2027-08-02")
+    rig.play("2027-08-03 23:30")
+    assert rig.started == [("post", "main", "22:00")] and in_doubt(rig) == []
+
+
+def test_commands_signals_and_files_from_the_lost_time_start_nothing(rig):
+    rig.apply("""
+    failing: {jobs: {main: {run: 1m error}}}
+    signalled: {triggers: {t: {events: {any: [{signal: go}]}}}, jobs: {main: {run: 1m}}}
+    filed: {triggers: {t: {events: {any: [{file: /in/*}]}}}, jobs: {main: {run: 1m}}}
+    waiter: {jobs: {wait: {wait_for: {signal: go}}}}
+    after: {triggers: {t: {events: {any: [{jobnet: waiter}]}}}, jobs: {main: {run: 1m}}}
+    """)
+    failed, waiter = rig.client.submit("failing"), rig.client.submit("waiter")
+    rig.play("08:10")
+    rig.client.rerun(failed.id)
+    rig.client.signal("go")
+    backup, listing = dump(rig), encode(Listing("a", "/in/*", [("/in/x", "1-1", rig.now + MINUTE)]))
+    rig.play("08:12")
+    rig._node.report(listing)
+    rig.play("08:20")
+    assert len(rig.started) == 5
+    go_back(rig, backup)
+    rig.client.recover(resume=True)
+    rig.play("08:30")
+    rig._node.report(listing)
+    rig.play("09:00")
+    assert rig.started == [] and sorted(each[0] for each in in_doubt(rig)) == ["filed", "signalled", "waiter"]
+    assert "Give it again" in rig.client.show(failed.id).commands[-1].error
+    rig.client.done(waiter.id)
+    rig.play("09:10")
+    assert rig.started == [] and rig.client.show(waiter.id).state == "cancelled"
+
+
+def test_a_repeating_trigger_goes_on_beside_its_run_in_doubt(rig):
+    rig.apply("poll: {overlap: skip, triggers: {t: {every: 1h}}, jobs: {main: {run: 1m}}}")
+    rig.play("08:10")
+    backup = dump(rig)
+    rig.play("10:30")
+    go_back(rig, backup)
+    rig.client.recover(resume=True)
+    rig.play("12:30")
+    assert [each[2] for each in rig.started] == ["11:00", "12:00"] and in_doubt(rig) == [("poll", "09:00", "waiting")]
+
+
+def test_after_a_planned_move_it_goes_on_as_after_an_outage(rig):
+    rig.apply(NETS)
+    run = rig.client.submit("long")
+    rig.play("08:10")
+    rig._link.election.resign()
+    rig.sql("""UPDATE jobnet_cluster SET fingerprint = '{"place": "elsewhere"}'""")
+    assert rig.client.status().standing_still and rig.client.recover().cause == "copy"
+    with pytest.raises(StandingStill):
+        rig.take_over()
+    rig._link.election.resign()
+    rig.jump("09:10")
+    rig.client.recover(resume=True, nothing_ran=True)
+    rig.play("09:30")
+    assert rig.client.show(run.id).state == "finished" and in_doubt(rig) == []
+    assert rig.times("hourly", state="finished") == ["02 08:00", "02 09:00"]
+
+
+def test_a_copy_is_made_harmless(rig):
+    rig.apply(NETS)
+    rig.client.schedule("long", "customer", cron="0 9 * * *")
+    runs = [*rig.client.submit_many("long", [{}, {}]), rig.client.submit("long", delay="5h")]
+    rig.client.channel_set("ops", "json://localhost/hook")
+    rig.client.token_create("admin")
+    rig.play("08:10")
+    with pytest.raises(Refused, match="A scheduler is leading"):
+        rig.client.recover(as_copy=True)
+    runs.append(rig.client.submit("hourly"))
+    identity = rig.sql("SELECT database_id FROM jobnet_cluster")
+    rig.jump("10:30")
+    rig._ends.clear()
+    rig.started.clear()
+    rig.client.recover(as_copy=True)
+    assert {rig.client.show(run.id).state for run in runs} == {"cancelled"}
+    assert rig.client.channel_list() == [] == rig.client.token_list() and all(
+        each.paused for each in rig.client.tenants()
+    )
+    assert rig.sql("SELECT database_id FROM jobnet_cluster") != identity
+    rig.take_over()
+    rig.play("12:10")
+    assert rig.started == [] and len(rig.client.runs()) == 5
+    rig.client.tenant_resume()
+    rig.play("13:10")
+    assert rig.started == [("hourly", "main", "13:00")]
+
+
+def test_passes_that_changed_nothing_may_be_lost(rig):
+    rig.apply(NETS)
+    rig.play("08:10")
+    backup = dump(rig)
+    rig.play("08:10:30")
+    restore(rig, backup)
+    rig.take_over()
+    rig.play("09:10")
+    assert rig.client.status().healthy and len(rig.started) == 2
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+def test_a_worker_is_witness_enough_however_late_it_is_heard(rig, is_late):
+    rig.apply(NETS)
+    rig.play("08:10")
+    backup = dump(rig)
+    rig.play("09:10")
+    seen = rig._link.stamps()
+    restore(rig, backup)
+    rig._redis._server.flush()
+    rig.jump("09:20")
+    if is_late:
+        rig.take_over()
+        rig.play("09:21")
+    rig._node.beat(Beat("b", "other.1.x", 1, "up", {}, {}, database="another's", stamp=seen.worked))
+    rig._node.beat(Beat("c", "third.1.x", 1, "up", {}, {}, database=seen.database, stamp=seen.worked))
+    with pytest.raises(StandingStill):
+        rig.take_over()
+    assert f"{rig.client.recover().last_pass_at:%H:%M}" == "06:10"  # In UTC.
+    rig._link.election.resign()
+    rig.client.recover(resume=True)
+    rig.play("10:10")
+    assert rig.client.status().healthy
+
+
+def test_no_scheduler_leads_while_a_job_from_before_is_running(rig):
+    def awaited(running):
+        rig._beats += 1
+        rig._node.beat(Beat("a", "folder.1.random", rig._beats, "up", {}, {}, running=running))
+        with rig.database.read() as connection:
+            return lookout.awaits(connection, lookout.check(connection))
+
+    lookout = Lookout(rig.database, rig._link, 5 * MINUTE, lambda: rig._elapsed)
+    rig.apply(NETS)
+    rig.play("08:10")
+    backup = dump(rig)
+    rig.play("09:00")
+    go_back(rig, backup)
+    rig.client.recover(resume=True)
+    assert "orders from before" in awaited(0)
+    rig.jump("09:01")
+    assert "to end, on a" in awaited(1) and awaited(0) is None
+    rig.take_over()
+    assert awaited(1) is None
+
+
+def test_recover_refuses_what_makes_no_sense(rig):
+    rig.apply(NETS)
+    rig.play("08:10")
+    assert not rig.client.recover().standing_still
+    with pytest.raises(Refused, match="A scheduler is leading"):
+        rig.client.recover(resume=True)
+    with pytest.raises(BadInput):
+        rig.client.recover(nothing_ran=True)
+    with pytest.raises(OtherTenant):
+        rig.client.acting("default", confined=True).recover()
+    rig.jump("08:20")
+    with pytest.raises(Refused, match="another database is leading on this Redis"):
+        rig.client.recover(resume=True)
