@@ -1,6 +1,7 @@
 """A submission on the caller's own connection, with the real SQLAlchemy and Django."""
 
 import asyncio
+import secrets
 import shutil
 import subprocess
 import sys
@@ -43,6 +44,19 @@ def test_it_commits_or_rolls_back_with_the_caller(client, database_url, kind):
         assert orders(client) == []
         caller.commit()
     assert orders(client) == ["100% 'é'"] and [each.action for each in client.audit()] == ["apply"]
+
+
+def test_it_needs_a_right_to_the_table_of_runs_alone_and_outlasts_a_rename(postgres, tmp_path):
+    url, role = postgres.new_database(), f"shop_{secrets.token_hex(4)}"
+    with Client(database_url=url, home=tmp_path) as client, engine_of(url).connect() as caller:
+        client.apply(INVOICE)
+        caller.exec_driver_sql(f"CREATE ROLE {role}; GRANT SELECT, INSERT ON jobnet_runs TO {role}; SET ROLE {role}")
+        caller.commit()
+        run = client.submit("invoice", {"order": 1}, key="k", connection=caller)
+        client.apply({"jobnets": {"bill": INVOICE["jobnets"]["invoice"] | {"was": "invoice"}}})
+        again = client.submit("bill", {"order": 1}, key="k", connection=caller)
+        caller.commit()
+        assert [(each.id, each.jobnet) for each in (again, *client.runs("bill"))] == [(run.id, "bill")] * 2
 
 
 def test_a_session_wakes_the_leader_once_it_has_committed(client, database_url, monkeypatch):

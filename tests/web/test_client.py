@@ -66,6 +66,27 @@ def test_definitions(client, tmp_path):
         client.apply_documents("jobnets: {a: {jobs: {b: {run: x, retrys: 1}}}}")
 
 
+def test_many_runs_by_their_reason(client):
+    runs = client.submit_many("挨拶", [{}, {}], delay="1h")
+    assert len(client.runs(reason="not_due")) == 2 and client.runs(reason="in_doubt") == []
+    client.suspend(runs[0].id)
+    assert [(each.id, each.done) for each in client.continue_many(reason="not_due")] == [(runs[0].id, True)]
+    assert len(client.done_many("挨拶")) == 2 and {run.reason for run in client.runs()} == {"done"}
+    assert not client.recover().standing_still
+
+
+def test_a_former_name_and_a_forced_deletion(client):
+    client.schedule("挨拶", "own", cron="0 9 2 1 *")
+    [change] = client.apply({"jobnets": {"greet": {"was": "挨拶", "jobs": {"say": {"run": "true"}}}}}, prune=True)
+    assert change.change == "renamed"
+    client.apply({"jobnets": {"after": {"jobs": {"wait": {"wait_for": {"jobnet": "挨拶"}}}}}})
+    waiter, run = client.submit("after", business_date="2027-01-04"), client.submit("挨拶", business_date="2027-01-04")
+    assert run.jobnet == "greet" and client.wait(waiter.id, 60).state == "finished"
+    with pytest.raises(BadInput, match="1 run-time schedule"):
+        client.delete("greet")
+    assert client.delete("挨拶", force=True).notes == ["Deleting greet deletes 1 run-time schedule."]
+
+
 def test_submissions_and_history(client):
     run = client.submit("挨拶", {"who": Decimal("1.10")}, key="k", business_date=date(2027, 1, 4))
     assert client.submit("挨拶", {"who": "1.10"}, key="k").id == run.id

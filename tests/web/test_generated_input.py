@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
@@ -14,19 +15,28 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from jobnet.client.table import OPERATIONS
+from tests.harness.cluster import Cluster
+from tests.web.site import Site
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "8"))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 REPORT = "{report: {params: {n: 1}, triggers: {t: {at: '2090-01-01'}}, jobs: {a: {run: 'true'}}}}"
 
 
+@pytest.fixture
+def idle_site(tmp_path, database_url):
+    """Its own, since `recover` may remove every token."""
+    with Cluster(tmp_path, database_url) as cluster:
+        yield Site(cluster)
+
+
 def test_no_input_breaks_the_server_or_the_schema(idle_site):
     schema = schemathesis.openapi.from_url(f"{idle_site.url}/openapi.json")
-    headers = {"Authorization": f"Bearer {idle_site.root_token}"}
     answered = set()
 
     def try_out(operation):
         client = idle_site.tenant(REPORT)
+        headers = {"Authorization": f"Bearer {client.token_create('admin', all_tenants=True).token}"}
         known = {"tenant": client.tenant, "jobnet": "report", "run_id": client.submit("report").id}
 
         @seed(1)

@@ -12,7 +12,7 @@ import redis
 
 from jobnet.engine.records import Ids
 from jobnet.settings import Settings
-from jobnet.store import schema
+from jobnet.store import cluster, schema
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet_worker.protocol.client_side import ClientSide
@@ -38,6 +38,13 @@ class Backend:
     def database(self) -> Database:
         schema.prepare(self._unprepared)
         return self._unprepared
+
+    def upgrade_unless_led(self) -> None:
+        """For a restored backup of an earlier release, on which no scheduler may start before it is recovered."""
+        if not schema.is_empty(self._unprepared):
+            with self._unprepared.read() as connection:
+                is_led = cluster.is_led(self._unprepared, connection)
+            schema.prepare(self._unprepared, upgrade=not is_led)
 
     @contextmanager
     def for_a_dry_run(self) -> Iterator["Backend"]:

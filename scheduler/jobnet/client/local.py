@@ -12,8 +12,8 @@ from jobnet.client.operation import Method
 
 __all__ = ["Backend", "Context", "carry_out", "implementation_of"]
 
-_LOOK_UP_THEIR_OWN = ("submit", "submit_many", "apply", "apply_documents")
-"""A submission spares the round trip, and a dry run of `apply` must create no tables."""
+_LOOK_UP_THEIR_OWN = ("submit", "submit_many", "apply", "apply_documents", "recover")
+"""A submission spares the round trip, a dry run of `apply` must create no tables, and `recover` may migrate them."""
 
 
 @cache

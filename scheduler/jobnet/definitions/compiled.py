@@ -198,6 +198,7 @@ class Definition:
     business_dates: Literal["any", "once", "in_order"] = "any"
     lock: tuple[str, ...] = ()
     """The parameters whose values each have a lock of their own."""
+    was: str | None = None
 
     @property
     def has_deadline(self) -> bool:

@@ -69,6 +69,7 @@ def compile_body(body: dict[str, Any], fired: Mapping[str, Fired] = {}) -> Defin
         triggers,
         body.get("business_dates", "any"),
         locks.names_in(body["lock"]) if "lock" in body else (),
+        body.get("was"),
     )
 
 

@@ -105,7 +105,11 @@ class Script:
                 raise BadInput(f"{name} has no job {each}{hint(each, jobs)}.")
 
     def _jobnet(self, step: Step) -> JobnetKey:
-        return step.tenant or self._tenant, step.what[1].partition("/")[0]
+        """A step may use a jobnet's former name."""
+        tenant, name = key = step.tenant or self._tenant, step.what[1].partition("/")[0]
+        facts = self._facts
+        others = (each for each in facts.heads if each[0] == tenant) if key not in facts.heads else ()
+        return next((each for each in others if (found := facts.current(each)) and found.was == name), key)
 
     @property
     def next_at(self) -> Instant | None:
@@ -152,7 +156,7 @@ class Script:
             elif action == "done":
                 lock = self._facts.definition(self._facts.heads[self._jobnet(step)]).lock_of(step.params)
                 options = {"date": str(step.day), "lock": lock if step.params else None, "cascade": step.cascade}
-                self._command(step, subject, now, options)
+                self._command(step, self._jobnet(step)[1], now, options)
             elif action == "signal":
                 self._command(step, subject, now, {"params": step.params, "business_date": business_date})
                 if business_date:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from jobnet.store import dates as dates
     from jobnet.store import deadlines as deadlines
     from jobnet.store import edits as edits
+    from jobnet.store import filing as filing
     from jobnet.store import firings as firings
     from jobnet.store import jobnets as jobnets
     from jobnet.store import jobs as jobs

@@ -33,6 +33,11 @@ def leadership(database: Database, connection: Connection) -> Leadership:
     )
 
 
+def is_led(database: Database, connection: Connection) -> bool:
+    """It reads only columns that every release has."""
+    return Leadership(*connection.execute(select(_cluster.leader, _cluster.seen_at, database.now_column())).one()).alive
+
+
 def count_failure(connection: Connection, error: str) -> None:
     connection.execute(tables.cluster.update().values(failures=func.coalesce(_cluster.failures, 0) + 1, failure=error))
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection, Table, literal, select
 
 from jobnet.engine.records import Run
-from jobnet.store import bulk, filing, rows, runs, tables
+from jobnet.store import bulk, rows, runs, tables
 from jobnet.store.database import Database
 
 
@@ -33,9 +33,14 @@ class Destination(ABC):
     def add_command(self, row: rows.Values) -> None:
         self.add(tables.commands, [row])
 
-    def runs_by_key(self, tenant: str, jobnet: str, keys: Sequence[str]) -> dict[str | None, Run]:
-        mine = rows.RUNS.where(filing.runs_of(tenant, jobnet))
-        found = (row for some in bulk.chunks(keys) for row in self.fetch(mine.where(tables.runs.c.key.in_(some))))
+    def runs_by_key(self, tenant: str, jobnet: str, filed_as: str, keys: Sequence[str]) -> dict[str | None, Run]:
+        """It reads no other table than that of runs, which is all that a caller's user needs a right to."""
+        stored = tables.runs.c
+        columns = (
+            literal(jobnet) if each.name == "jobnet" else stored[each.name] for each in rows.RUNS.selected_columns
+        )
+        mine = select(*columns).where(stored.tenant == tenant, stored.jobnet == filed_as)
+        found = (row for some in bulk.chunks(keys) for row in self.fetch(mine.where(stored.key.in_(some))))
         return {run.key: run for run in map(rows.run_of, found)}
 
 

@@ -49,7 +49,7 @@ def _chosen(bundle: Bundle, name: str | None, tenant: str) -> tuple[str, str]:
     elif (tenant, name) in bundle.jobnets:
         keys = [(tenant, name)]
     else:
-        keys = [key for key in bundle.jobnets if key[1] == name]
+        keys = [key for key, body in bundle.jobnets.items() if name in (key[1], body.get("was"))]
     if not keys:
         advice = hint(name, [each for _, each in bundle.jobnets]) if name else ""
         raise NotFound(f"The definitions have no jobnet{f' {name}' if name else ''}{advice}.")

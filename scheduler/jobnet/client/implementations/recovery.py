@@ -34,6 +34,8 @@ def recover(context: Context, *, resume: bool, nothing_ran: bool, as_copy: bool,
     context.require_access(None)
     if (resume and as_copy) or (nothing_ran and not resume):
         raise BadInput("Give --resume, --resume --nothing-ran or --as-copy, or none of them.")
+    if resume or as_copy:
+        context.backend.upgrade_unless_led()
     database = context.database
     with database.read() as connection:
         found, running, is_redis_led = _look(context, connection)

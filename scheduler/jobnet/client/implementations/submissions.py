@@ -78,12 +78,13 @@ def submit_many(
 def batch(context: Context, jobnet: str, key: str, count: int, *, start: int) -> list[Run]:
     with context.database.read() as connection:
         context.zone_of(connection, jobnet)  # It refuses a jobnet that never was.
+        filed_as = store.filing.Filing(connection).of(context.tenant, jobnet)
         own = store.submissions.Own(context.database, connection)
 
         def numbered() -> Iterator[tuple[int, Run]]:
             for numbers in chunks(range(start, count), ROWS_READ_AT_ONCE):
                 keys = _batch_keys(key, numbers)
-                found = own.runs_by_key(context.tenant, jobnet, keys)
+                found = own.runs_by_key(context.tenant, jobnet, filed_as, keys)
                 runs = {number: found[each] for number, each in zip(numbers, keys, strict=True) if each in found}
                 yield from zip(runs, context.views(connection, list(runs.values())), strict=True)
 
@@ -144,7 +145,7 @@ def _submit(
                 debounce(run, terms.debounce)
 
         def stored_under_keys() -> list[records.Run]:
-            found = destination.runs_by_key(*name, keys or ())
+            found = destination.runs_by_key(*name, head.filed_as, keys or ())
             for run in runs:
                 if (first := found.get(run.key)) and first.id != run.id:
                     _require_same(

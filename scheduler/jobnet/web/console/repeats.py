@@ -23,7 +23,8 @@ def repeat_of(context: Context, submission: dict[str, Any], confirmed: bool) -> 
     jobnet, key, day = submission["jobnet"], f"key:{submission['key']}", submission["business_date"]
     with context.database.read() as connection:
         listing = Listing(context, connection)
-        keyed = store.submissions.Own(context.database, connection).runs_by_key(context.tenant, jobnet, [key])
+        filed_as = store.filing.Filing(connection).of(context.tenant, jobnet)
+        keyed = store.submissions.Own(context.database, connection).runs_by_key(context.tenant, jobnet, filed_as, [key])
         if submission["key"] and (first := keyed.get(key)):
             values = ", ".join(f"{name}={value}" for name, value in listing.params_of(first).items())
             made = f"run {first.id} for {first.business_date}{f', with {values}' if values else ''}"
