@@ -25,7 +25,10 @@ def _report(run: "RunInFull", json: bool, done: str) -> None:
     if json:
         print_json(run)
     elif not pending:
-        say(f"{done} Run {run.id} is {run.state}.")
+        doubt = " It is in doubt, so no job starts until `jobnet continue`." * (
+            run.reason == "in_doubt" and not run.ended_at
+        )
+        say(f"{done} Run {run.id} is {run.state}.{doubt}")
 
 
 @app.command()

@@ -9,6 +9,7 @@ from jobnet.client import implementations
 from jobnet.client.backend import Backend
 from jobnet.client.context import Context
 from jobnet.client.operation import Method
+from jobnet.errors import NotFound
 
 __all__ = ["Backend", "Context", "carry_out", "implementation_of"]
 
@@ -26,10 +27,20 @@ def implementation_of(method: Method[..., Any]) -> Callable[..., Any]:
 
 def carry_out(method: Method[..., Any], context: Context, arguments: dict[str, Any]) -> Any:
     """Calls the implementation, with the present name of any jobnet or trigger that is given by its former one."""
-    if method.name not in _LOOK_UP_THEIR_OWN:
-        naming = "jobnet" if "jobnet" in arguments else "subject"
-        if jobnet := context.present_name(arguments.get(naming) or ""):
-            arguments = arguments | {naming: jobnet}
-        if jobnet and arguments.get("trigger"):
-            arguments["trigger"] = context.present_trigger(jobnet, arguments["trigger"])
-    return implementation_of(method)(context, **arguments)
+    if method.name in _LOOK_UP_THEIR_OWN:
+        return implementation_of(method)(context, **arguments)
+    present = _with_present_names(context, arguments)
+    try:
+        return implementation_of(method)(context, **present)
+    except NotFound:
+        if (renamed_meanwhile := _with_present_names(context, arguments)) == present:
+            raise
+        return implementation_of(method)(context, **renamed_meanwhile)
+
+
+def _with_present_names(context: Context, arguments: dict[str, Any]) -> dict[str, Any]:
+    naming = "jobnet" if "jobnet" in arguments else "subject"
+    if not (jobnet := context.present_name(arguments.get(naming) or "")):
+        return arguments
+    trigger = {"trigger": context.present_trigger(jobnet, arguments["trigger"])} if arguments.get("trigger") else {}
+    return arguments | {naming: jobnet} | trigger

@@ -109,6 +109,20 @@ def with_trigger(body: Body, old: str, new: str) -> Body:
     return _with_variants(body, change)
 
 
+def with_former_names_of(present: Body, body: Body) -> Body:
+    """Returns an earlier version of a jobnet with the `was` keys that it has now, in place of those that it had."""
+    of_triggers = {name: keys.get("was") for name, keys in _triggers(present)}
+
+    def with_was(keys: Body, was: str | None) -> Body:
+        return {key: value for key, value in keys.items() if key != "was"} | ({"was": was} if was else {})
+
+    def change(keys: Body) -> Body:
+        triggers = {name: with_was(each, of_triggers.get(name)) for name, each in keys.get("triggers", {}).items()}
+        return keys | {"triggers": triggers} if triggers else keys
+
+    return with_was(_with_variants(body, change), present.get("was"))
+
+
 def key_with(key: str, names: Names) -> str:
     """Returns a trigger's key, which may begin with its plan, with its new name."""
     plan, slash, name = key.rpartition("/")

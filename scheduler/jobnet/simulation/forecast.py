@@ -69,6 +69,8 @@ def playback_from(
     playback = Playback(facts, nodes.values(), what_if, tenant, zone, now, expectations)
     playback.script.inputs.submissions += submissions
     playback.script.inputs.commands += [each for each in inbox.commands(most)[0] if each.tenant not in without]
+    if standstill := store.standstill.past(connection).standstill:
+        playback.script.notes.append(f"{standstill.problem} This is how it would go after `--resume --nothing-ran`.")
     if not any(node.state == NodeState.UP for node in nodes.values()):
         playback.script.notes.append("No node is up, so nothing can start.")
     return playback

@@ -17,7 +17,7 @@ from jobnet.timing.phrases import counted
 
 NAMED = 20
 RUNS_LOOKED_AT = 100
-RENAME = "If that is a rename, say `was: OLD` in the new jobnet. "
+RENAME = "If that is a rename, say `was: OLD` in the new jobnet, with the stored name. "
 
 
 class Losses:
@@ -41,7 +41,7 @@ class Losses:
             self._code[edit.name] = frozenset(filter(None, map(_code_of, _jobs(new))))
             if dropped := params_of_any_plan(former) - params_of_any_plan(new):
                 self._dropped[edit.name] = dropped
-        elif edit.before is None and "was" not in (edit.after or {}):
+        elif edit.before is None:
             self._created.append(edit.name)
 
     def settle(self, force: bool, comment: str | None, now: Instant) -> None:
@@ -93,7 +93,7 @@ class Losses:
                 counts = {"run-time schedule": schedules[param], "delayed run": sum(param in each for _, each in runs)}
                 if setters := [counted(count, noun) for noun, count in counts.items() if count]:
                     setting = f"which is set by {listed(setters)}"
-                    yield name, f"{name} no longer declares {param}, {setting}: those will run on defaults."
+                    yield name, f"{name} no longer declares {param}, {setting}: whatever replaces it has its default."
 
     def _of_dates(self) -> Iterator[tuple[str, str]]:
         added = listed([*self._created[:3], *["others"] * (len(self._created) > 3)]) if self._created else None

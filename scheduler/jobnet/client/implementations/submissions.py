@@ -153,11 +153,18 @@ def _submit(
                     )
             return [found.get(run.key, run) for run in runs]
 
-        if head.definition.business_dates != "any":
+        def refuse_repeats() -> None:
             fresh = [run for first, run in zip(stored_under_keys(), runs, strict=True) if first is run]
             once.refuse_repeats(
                 store.dates.ledger(connection), head.definition, fresh, store.dates.unread(connection, fresh)
             )
+
+        if head.definition.business_dates != "any":
+            try:
+                refuse_repeats()
+            except Refused:
+                # The run that is in the way may be this very one, which another caller has stored meanwhile.
+                refuse_repeats()
         # A lone run always fits a page, so its view can wait until the leader is on its way.
         views = [] if keys or len(runs) == 1 else context.page.fill(context.new_views(head, runs))
         if context.page.is_full:

@@ -12,6 +12,7 @@ from jobnet.client.operations.versions import Version
 from jobnet.definitions.differences import Difference, differences
 from jobnet.definitions.export import to_document
 from jobnet.definitions.named_calendars import named_in
+from jobnet.definitions.renames import with_former_names_of
 from jobnet.errors import BadInput, Refused
 from jobnet.timing.instants import to_datetime
 
@@ -47,9 +48,7 @@ def rollback(
     tenant = context.tenant
     with context.database.read() as connection:
         body = context.body(connection, jobnet, to)
-        # It keeps its present name, and so whatever `was` it has now.
-        was = (store.jobnets.body(connection, tenant, jobnet) or {}).get("was")
-        body = {key: value for key, value in body.items() if key != "was"} | ({"was": was} if was else {})
+        body = with_former_names_of(store.jobnets.body(connection, tenant, jobnet) or {}, body)
         stored = store.calendars.by_name(connection, tenant)
         (settings,) = store.tenants.by_name(connection, tenant)
     pruned = {each["name"]: each for each in named_in(body) if each["name"] not in stored}

@@ -117,7 +117,8 @@ def enter_moved(state: State, run: Run) -> None:
     with suppress(CalendarExhausted):
         following = trigger.schedule.next_after(max(due_at, run.nominal_at)) if trigger.on_the_clock else None
     run.reason = run.detail = None
-    run.waited_for = Reason.OPERATOR if due_at > run.scheduled_at else None
+    if run.waited_for != Reason.IN_DOUBT:
+        run.waited_for = Reason.OPERATOR if due_at > run.scheduled_at else None
     start_deadlines.give(state, run, trigger, due_at, following.at if following else None)
     if not overlap.enter(state, run, trigger):
         expiry.miss(state, run)

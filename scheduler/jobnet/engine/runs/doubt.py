@@ -5,9 +5,10 @@ its lock.
 """
 
 from jobnet import limits
+from jobnet.engine.dates import once
 from jobnet.engine.memory.state import State
-from jobnet.engine.records import Ids, Reason, Run, RunState
-from jobnet.engine.runs import lifecycle, start_deadlines, waiting
+from jobnet.engine.records import DateOutcome, Ids, Reason, Run, RunState
+from jobnet.engine.runs import lifecycle, overriding, start_deadlines, waiting
 from jobnet.timing.instants import Instant
 
 DETAIL = "The database has gone back, so this may have run already. Say `done`, `cancel` or `continue`."
@@ -15,11 +16,22 @@ DETAIL = "The database has gone back, so this may have run already. Say `done`, 
 
 def covers(state: State, run: Run, came_at: Instant | None = None) -> bool:
     """For a run that is about to join its queue. `came_at` is when the file came that has made it."""
-    if (recovery := state.facts.recovery) is None or min(
-        run.scheduled_at, came_at or run.scheduled_at
-    ) > recovery.until:
+    if (recovery := state.facts.recovery) is None or run.waited_for == Reason.IN_DOUBT:
         return False
-    return run.is_firing or run.id < Ids.first_after(recovery.found_at)
+    was_due = min(run.scheduled_at, run.nominal_at, came_at or run.scheduled_at) <= recovery.until
+    if not run.is_firing:
+        return was_due and run.id < Ids.first_after(recovery.found_at)
+    return was_due or _tries_again(state, run, recovery.found_at)
+
+
+def _tries_again(state: State, run: Run, found_at: Instant) -> bool:
+    """Whether it would make good an earlier failure of its date, which somebody may have rerun in the lost time."""
+    if not once.is_guarded(run, state.facts.definition(run.version)):
+        return False
+    record = state.ledger.on(run.queue_key, run.business_date)
+    taker, failures = once.taker(record), (DateOutcome.FAILED, DateOutcome.PARTLY_DONE)
+    is_open = taker is None or taker.outcome == DateOutcome.PARTLY_DONE
+    return is_open and any(each.outcome in failures and each.at <= found_at for each in record.entries)
 
 
 def enter(state: State, run: Run) -> None:
@@ -28,7 +40,7 @@ def enter(state: State, run: Run) -> None:
         detail = f"{limits.RUNS_AT_ONCE:,} runs of {run.jobnet} were in doubt, which is the limit."
         lifecycle.drop(state, run, RunState.SKIPPED, Reason.IN_DOUBT, detail)
         return
-    if lifecycle.tell_repeat_trigger(state, run, started=True):
+    if lifecycle.tell_repeat_trigger(state, run, started=True, counts_from=run.scheduled_at):
         run.trigger_id = None  # Its cursor has counted it, and does not wait for it.
     start_deadlines.lift(run)
     run.reason, run.detail = Reason.IN_DOUBT, DETAIL
@@ -55,3 +67,4 @@ def lift(state: State, run: Run) -> None:
     if run.is_queued:
         run.waited_for = Reason.IN_DOUBT
         waiting.join(state, run)
+        overriding.apply(state, run)  # A move has waited for this.

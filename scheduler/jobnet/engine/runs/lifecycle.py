@@ -251,8 +251,11 @@ def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = F
             cursors.arm(cursor, cursor.trigger_in(state.facts.definition(cursor.version)), max(at, cursor.since) - 1)
 
 
-def tell_repeat_trigger(state: State, run: Run, started: bool) -> bool:
-    """An `every` trigger counts the run if it started, and goes on from the next grid point. False for any other."""
+def tell_repeat_trigger(state: State, run: Run, started: bool, counts_from: Instant | None = None) -> bool:
+    """An `every` trigger counts the run if it started, and goes on from the next grid point. False for any other.
+
+    With `counts_from`, one that has a `count` goes on from then, so that no time which may have used it is passed over.
+    """
     if run.trigger_id is None or not run.is_firing:
         return False
     trigger: Trigger | None = run.trigger_in(state.facts.definition(run.version))
@@ -265,7 +268,7 @@ def tell_repeat_trigger(state: State, run: Run, started: bool) -> bool:
         cursor.count += started
         with cursors.set_aside_on_error(cursor):
             if not cursor.pauses:
-                cursors.arm(cursor, trigger, state.now)
+                cursors.arm(cursor, trigger, counts_from if counts_from and trigger.count else state.now)
     return True
 
 

@@ -41,7 +41,7 @@ def apply(state: State, run: Run) -> bool:
         return True
     move = move_of(overrides, run.trigger, run.nominal_at) or _delay_of(state, run)
     to = move.to if move and move.to is not None and not move.cleared else run.nominal_at
-    if to == run.scheduled_at:
+    if to == run.scheduled_at or run.in_doubt:
         return False
     _reschedule(state, run, to, move if to != run.nominal_at else None)
     return True
