@@ -233,7 +233,8 @@ class Leader:
             told.update(name for name, member in membership.members.items() if member.has_news)
         if told:
             effects.directives = membership.directives(engine, told)
-        self._write(effects)
+        # Even with no node to tell, Redis gets the stamp, by which a copy of the database sees itself fall behind.
+        self._write(effects, always=looking)
         return changes
 
     def _may_relay(self, news: list[Report], clock: float) -> bool:
