@@ -212,10 +212,12 @@ def _serves(port: int) -> bool:
 def _has_joined(client: Client, since: float) -> bool:
     health = client.backend.settings.node_folder(NODE) / "healthy"
     consuming = health.exists() and health.stat().st_mtime >= since
-    return (
-        consuming
-        and client.status().healthy
-        and any(node.name == NODE and node.state != "down" for node in client.nodes())
+    if not consuming:
+        return False
+    status = client.status()
+    # A database that stands still gets no leader until `jobnet recover`, which the scheduler's log asks for.
+    return status.standing_still or (
+        status.healthy and any(node.name == NODE and node.state != "down" for node in client.nodes())
     )
 
 
