@@ -17,7 +17,7 @@ from jobnet.service.alerts import AlertSender
 from jobnet.service.leader import Leader, Resources
 from jobnet.service.lease import LEASE_SECONDS, Lease
 from jobnet.service.liveness import SchedulerLiveness
-from jobnet.service.lookout import Lookout, StandingStill
+from jobnet.service.lookout import Lookout, StandingStill, Undecided, own_nodes
 from jobnet.service.retention import Pruner
 from jobnet.service.step_size import LONG_PASS_SECONDS
 from jobnet.service.watch_process import WatchProcess
@@ -63,7 +63,7 @@ class Scheduler:
             settings.node_forget,
         )
         self._liveness = SchedulerLiveness(settings)
-        self._lookout = Lookout(self._database, self._link, settings.node_lease, time.monotonic)
+        self._lookout = Lookout(self._database, self._link, settings.node_lease, time.monotonic, own_nodes(settings))
         self._look_at = 0.0
         self._stopping = False
         self._last_said = ""
@@ -96,6 +96,9 @@ class Scheduler:
                 else:
                     self._say(logging.INFO, "Standing by: another scheduler leads.")
                     time.sleep(STANDBY_SECONDS)
+            except Undecided as error:
+                self._say(logging.INFO, str(error))
+                time.sleep(STANDBY_SECONDS)
             except StandingStill as error:
                 self._say(logging.ERROR, str(error))
                 time.sleep(STILL_SECONDS)
@@ -151,7 +154,7 @@ class Scheduler:
             connection.detach()
             leader = Leader(self._resources, connection)
             self._say(logging.INFO, f"Leading, as {self._resources.name}.")
-            check_at = time.monotonic() + LEADER_LOOK_SECONDS
+            check_at = 0.0
             with (
                 AlertSender(self._database, self._settings.web_url) as sender,
                 Pruner(self._database),

@@ -80,5 +80,7 @@ def usage(connection: Connection, names: list[str], since: Instant) -> defaultdi
     return samples
 
 
-def not_down(connection: Connection) -> set[str]:
-    return set(connection.execute(select(tables.nodes.c.name).where(tables.nodes.c.state != "down")).scalars())
+def not_down(connection: Connection) -> dict[str, str]:
+    """The incarnation of each."""
+    query = select(tables.nodes.c.name, tables.nodes.c.incarnation).where(tables.nodes.c.state != "down")
+    return {row.name: row.incarnation for row in connection.execute(query)}

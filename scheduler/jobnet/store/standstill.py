@@ -7,6 +7,7 @@ database that lacks a stamp which they have seen has gone back.
 import json
 import os
 from bisect import bisect_right
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from sqlalchemy import Connection, func, select
@@ -26,6 +27,7 @@ _PLACE = (
 )
 # A promotion shows in the second at once, and in the first only with the next checkpoint.
 _SERVER = f"SELECT system_identifier, greatest(timeline_id, min_recovery_end_timeline) FROM {', '.join(_CONTROL)}"
+_SERVER_START = "SELECT (extract(epoch FROM pg_postmaster_start_time()) * 1000000)::bigint"
 
 
 class Fingerprint(NamedTuple):
@@ -83,6 +85,18 @@ class Past(NamedTuple):
         index = bisect_right(self.takeovers, (stamp, stamp))
         return self.takeovers[index][1] if index < len(self.takeovers) and self.takeovers[index][1] < stamp else None
 
+    def own(self, seen: Iterable[tuple[str, Instant]]) -> set[Instant]:
+        """Those of the stamps, each with a database's id, that are this one's."""
+        return {stamp for database_id, stamp in seen if database_id == self.database_id}
+
+    def judge(self, own: Fingerprint, stamps: set[Instant], now: Instant, passed: Instant = 0) -> Standstill | None:
+        """`stamps` are those of passes that changed anything, and `passed` is that of the last of all."""
+        lost = {stamp: since for stamp in stamps if (since := self.lost_since(stamp)) is not None}
+        until = max(passed, *lost) if lost else None
+        if self.fingerprint and own.is_a_copy_of(self.fingerprint):
+            return Standstill("copy", self.stamp, now, until)
+        return Standstill("gone_back", min(lost.values()), now, until) if lost else None
+
 
 R = TypeVar("R", Fingerprint, Standstill, Recovery)
 
@@ -120,13 +134,15 @@ def fingerprint(database: Database, connection: Connection) -> Fingerprint:
     return Fingerprint(" ".join(map(str, place)), *(connection.exec_driver_sql(_SERVER).one() if may_ask else ()))
 
 
-def found(database: Database, connection: Connection) -> Standstill | None:
-    """What a scheduler has found, or else what the database alone shows."""
+def server_start(connection: Connection) -> Instant:
+    """Of PostgreSQL."""
+    return int(connection.exec_driver_sql(_SERVER_START).scalar_one())
+
+
+def found(database: Database, connection: Connection, seen: Iterable[tuple[str, Instant]] = ()) -> Standstill | None:
+    """What a scheduler has found, or else what the database shows with no more witnesses than these."""
     known = past(connection)
-    if known.standstill or not known.fingerprint:
-        return known.standstill
-    is_a_copy = fingerprint(database, connection).is_a_copy_of(known.fingerprint)
-    return Standstill("copy", known.stamp, database.now(connection)) if is_a_copy else None
+    return known.standstill or known.judge(fingerprint(database, connection), known.own(seen), database.now(connection))
 
 
 def _set(connection: Connection, *conditions: Any, **values: Any) -> None:

@@ -16,7 +16,7 @@ from jobnet.client.operations.recovery import DueTrigger, LiveRun, Recovery
 from jobnet.engine.records import Cursor
 from jobnet.errors import BadInput, Refused
 from jobnet.service import recovery
-from jobnet.service.lookout import Lookout, running_jobs
+from jobnet.service.lookout import Lookout, own_nodes, running_jobs, stamps_in
 from jobnet.store.standstill import Standstill
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import UTC, Instant, to_datetime
@@ -73,11 +73,12 @@ def recover(context: Context, *, resume: bool, nothing_ran: bool, as_copy: bool,
 def _look(context: Context, connection: store.Connection) -> tuple[Standstill | None, dict[str, int], bool]:
     """Returns what is found, the running jobs, and whether a scheduler holds the lease. Redis need not be up."""
     settings, database = context.backend.settings, context.database
+    folders = own_nodes(settings)
     with suppress(RedisError):
         link = context.backend.witnesses
-        seen = Lookout(database, link, settings.node_lease, time.monotonic).look(connection)
+        seen = Lookout(database, link, settings.node_lease, time.monotonic, folders).look(connection)
         return seen.standstill, running_jobs(seen.beats, settings.node_lease), link.has_leader()
-    return store.standstill.found(database, connection), {}, False
+    return store.standstill.found(database, connection, stamps_in(folders)), {}, False
 
 
 def _report(
