@@ -1,65 +1,140 @@
-"""The steps of docs/promises.md, on both databases."""
+"""A database that is restored stands still, and after `jobnet recover` runs nothing twice."""
 
-import signal
-import sqlite3
 import subprocess
-from contextlib import closing
+
+import pytest
 
 from tests.chaos.faults import frozen
 from tests.chaos.processes import children
 from tests.conftest import needs_installing
-from tests.faults.scenes import single, starts
-from tests.harness.cluster import Cluster, witnessed
-from tests.harness.servers import program
+from tests.faults.scenes import starts
+from tests.faults.standstills import JOBNETS, STANDS_STILL, TICK, goes_on, in_doubt, submit_unheard, terms, twice
+from tests.harness.backups import back_up, restore
+from tests.harness.cluster import Cluster
+from tests.harness.servers import RedisServer
 from tests.harness.waiting import until
+from tests.web.webhook import Webhook
 
 
-def copy_sqlite(source, target):
-    """What the shell's `.backup` and `.restore` do."""
-    with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
-        old.backup(new)
+@pytest.fixture
+def hook():
+    with needs_installing(), Webhook() as made:
+        yield made
 
 
-def back_up(url, file):
-    if url.startswith("sqlite"):
-        copy_sqlite(url.removeprefix("sqlite:///"), file)
-    else:
-        subprocess.run([program("pg_dump"), "--format=custom", f"--file={file}", url], check=True)
+def test_a_restore_with_everything_up(tmp_path, database_url, redis_server, hook):
+    with Cluster(tmp_path, database_url, redis_server.url) as cluster:
+        cluster.apply(JOBNETS | {"tick": TICK})
+        scheduler = cluster.start("scheduler")
+        cluster.worker("a", "--jobnets=3")
+        cluster.run("broken")
+        active, waiting = cluster.client.submit_many("locked", [{}, {}])
+        cluster.reaches(active, "running", job="main")
+        backup = back_up(database_url, tmp_path / "backup")
+        cluster.open()
+        cluster.reaches(waiting, "finished")
+        goes_on(cluster)
+
+        restore(database_url, backup, "--clean")
+        cluster.said(scheduler, STANDS_STILL)
+        led, fresh = terms(scheduler), submit_unheard(cluster, hook)
+        assert {active.id, waiting.id} <= {run["id"] for run in cluster.json("recover")["runs"]}
+        assert terms(scheduler) == led and fresh.id not in starts(cluster) and not hook.calls
+        cluster.cli("recover", "--resume")
+        cluster.reaches(fresh, "finished")
+        until(lambda: hook.messages, what="the alert is sent")
+        assert cluster.client.show(active.id).jobs["main"].state == "unknown" and waiting.id in in_doubt(cluster)
+        cluster.cli("cancel", "--reason=in_doubt")
+        until(lambda: not in_doubt(cluster))
+        goes_on(cluster)
+        assert twice(cluster) == []
 
 
-def restore(url, file):
-    if url.startswith("sqlite"):
-        copy_sqlite(file, url.removeprefix("sqlite:///"))
-    else:
-        subprocess.run([program("pg_restore"), "--clean", "--single-transaction", f"--dbname={url}", file], check=True)
+def test_a_restore_with_a_new_redis_and_new_workers_and_then_a_planned_move(tmp_path, postgres, redis_server, hook):
+    def elsewhere(name, backup, redis):
+        url = restore(postgres.new_database(superuser=False), backup, "--no-owner")
+        return Cluster(tmp_path, url, redis.url, home=str(tmp_path / name))
 
-
-def test_a_restore_does_not_repeat_the_job_that_was_on_its_way_in_the_backup(tmp_path, database_url, redis_server):
-    with needs_installing(), Cluster(tmp_path, database_url, redis_server.url) as cluster:
-        namespace, redis = cluster.settings["namespace"], redis_server.client()
-        cluster.apply({"work": single(run=witnessed())})
-        scheduler, worker = cluster.scheduler(), cluster.worker("a", "--jobnets=1")
-        done = cluster.run("work")
+    with Cluster(tmp_path, postgres.new_database(), redis_server.url) as lost:
+        lost.apply(JOBNETS)
+        lost.start("scheduler")
+        worker = lost.worker("a", "--jobnets=1")
+        lost.run("broken")
+        lost.open()
         with frozen(*children(worker.pid)):
-            sent, waiting = cluster.client.submit_many("work", [{}, {}])
-            until(lambda: redis.hlen(f"{namespace}:orders"), what="an order is out")
-            back_up(database_url, tmp_path / "backup")
-        forgotten = cluster.run("work")
+            sent, waiting = lost.client.submit_many("locked", [{}, {}])
+            until(lambda: redis_server.client().hlen(f"{lost.settings['namespace']}:orders"), what="an order is out")
+            backup = back_up(lost.settings["database_url"], tmp_path / "backup")
+        lost.reaches(waiting, "finished")
 
-        for process in (worker, scheduler):
-            process.send_signal(signal.SIGTERM)
-            assert process.wait(60) == 0
-        restore(database_url, tmp_path / "backup")
-        redis.delete(*redis.scan_iter(f"{namespace}:*"))
-        cluster.scheduler()
-        cluster.client.cancel(waiting.id)
-        cluster.reaches(waiting, "cancelled")
-        cluster.start("worker", "--node=a", "--jobnets=1")
+    with RedisServer() as redis, elsewhere("restored", backup, redis) as cluster:
+        scheduler, worker = cluster.start("scheduler"), cluster.start("worker", "--node=a", "--jobnets=1")
+        cluster.said(scheduler, STANDS_STILL)
+        cluster.said(worker, "is up")
+        fresh = submit_unheard(cluster, hook)
+        assert "Nothing tells how much has happened since" in cluster.cli("recover").stdout
+        assert not terms(scheduler) and starts(cluster) == [sent.id, waiting.id] and not hook.calls
+        cluster.cli("recover", "--resume")
+        cluster.reaches(fresh, "finished")
+        assert cluster.client.show(sent.id).jobs["main"].state == "unknown" and in_doubt(cluster) == {waiting.id}
+        cluster.cli("done", waiting.id)
+        until(lambda: not in_doubt(cluster))
 
-        after = cluster.run("work")
-        assert {run.id: (run.state, run.jobs["main"].state) for run in cluster.client.runs() if run.started_at} == {
-            done.id: ("finished", "finished"),
-            sent.id: ("error", "unknown"),
-            after.id: ("finished", "finished"),
-        }
-        assert starts(cluster) == [run.id for run in (done, sent, waiting, forgotten, after)]
+        cluster.stop(worker, scheduler)
+        moved = cluster.client.submit("locked")
+        backup = back_up(cluster.settings["database_url"], tmp_path / "backup")
+
+    with RedisServer() as redis, elsewhere("moved", backup, redis) as cluster:
+        scheduler, worker = cluster.start("scheduler"), cluster.start("worker", "--node=a", "--jobnets=1")
+        cluster.said(scheduler, STANDS_STILL)
+        cluster.said(worker, "is up")
+        assert not terms(scheduler) and moved.id not in starts(cluster)
+        cluster.cli("recover", "--resume", "--nothing-ran")
+        cluster.reaches(moved, "finished")
+        assert starts(cluster) == [run.id for run in (sent, waiting, fresh, moved)]
+
+
+def up(cluster):
+    return cluster.said(cluster.start("up", "--port", "0"), "Console: ")
+
+
+def test_under_up_a_restore_and_a_copied_home_stand_still(tmp_path, hook):
+    home = tmp_path / "home"
+    url = f"sqlite:///{home / 'jobnet.db'}"
+    with Cluster(tmp_path) as cluster:
+        cluster.apply(JOBNETS)
+        broken = cluster.client.submit("broken")
+        process = up(cluster)
+        cluster.reaches(broken, "error")
+        cluster.stop(process)
+        # No node is up in this backup, and Redis forgets all, so only the state folder can tell.
+        ran = cluster.client.submit("work")
+        backup = back_up(url, tmp_path / "backup")
+        process = up(cluster)
+        cluster.reaches(ran, "finished")
+        cluster.stop(process)
+        # To open the file in this process would drop the locks that its client holds on it.
+        subprocess.run(["cp", "-a", home, tmp_path / "copy"], check=True)
+
+        restore(url, backup)
+        cluster.client.channel_set("ops", hook.url)
+        assert "has gone back" in cluster.cli("recover").stdout
+        process = cluster.said(up(cluster), STANDS_STILL)
+        fresh = submit_unheard(cluster, hook)
+        assert not terms(process) and starts(cluster) == [ran.id] and not hook.calls
+        cluster.cli("recover", "--resume")
+        cluster.reaches(fresh, "finished")
+        until(lambda: hook.messages, what="the alert is sent")
+        assert in_doubt(cluster) == {ran.id}
+        cluster.stop(process)
+
+    with Cluster(tmp_path, home=str(tmp_path / "copy")) as copy:
+        process = copy.said(up(copy), STANDS_STILL)
+        unwanted = submit_unheard(copy, hook)
+        assert not terms(process)
+        copy.cli("recover", "--as-copy")
+        copy.cli("tenant", "resume", "default")
+        own = copy.run("work")
+        assert copy.client.show(unwanted.id).state == "cancelled"
+        assert starts(copy) == [ran.id, fresh.id, own.id] and hook.calls == 1
+        copy.stop(process)

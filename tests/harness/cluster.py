@@ -48,7 +48,8 @@ class Cluster:
     def __init__(self, folder, database_url=None, redis_url=None, **settings):
         """Without URLs it uses the embedded state. `settings` are further `JOBNET_*` variables, in lower case."""
         self.folder = Path(folder)
-        self.settings = {"database_url": database_url, "redis_url": redis_url, "home": str(self.folder / "home")}
+        home = settings.pop("home", str(self.folder / "home"))
+        self.settings = {"database_url": database_url, "redis_url": redis_url, "home": home}
         self.settings["namespace"] = settings.pop("namespace", f"test-{secrets.token_hex(4)}")
         self.env = clean_environment()
         self.env |= {f"JOBNET_{name.upper()}": value for name, value in (self.settings | settings).items() if value}
@@ -105,6 +106,12 @@ class Cluster:
             self.said(process, "is up")
         until(lambda: all(self.node_states().get(name) in ("up", "draining") for name in names), what=f"{names} are up")
         return started
+
+    def stop(self, *processes):
+        """In turn, as a service manager would."""
+        for process in processes:
+            process.terminate()
+            assert process.wait(60) == 0
 
     def node_states(self):
         return {node.name: node.state for node in self.client.nodes()}

@@ -16,6 +16,8 @@ import redis
 
 from tests.harness.waiting import until
 
+INITDB = "initdb", "-U", "jobnet", "-A", "trust", "-E", "UTF8", "--locale=C"
+
 
 class NotInstalled(Exception):
     pass
@@ -85,7 +87,7 @@ class RedisServer(Server):
 class PostgresServer(Server):
     """On a Unix socket, and also on a loopback port if `port` is given. `durable=False` turns fsync off."""
 
-    def __init__(self, *options, port=None, durable=False):
+    def __init__(self, *options, port=None, durable=False, made_by=INITDB):
         self.command = [
             program("postgres"),
             "-D",
@@ -97,14 +99,13 @@ class PostgresServer(Server):
             *options,
         ]
         self.command += ["-h", "127.0.0.1" if port else "", *([] if durable else ["-F"])]
-        initdb = program("initdb")
+        create = [program(made_by[0]), *made_by[1:], "-D", "data", "--no-sync"]
         self.folder, self.port = Path(tempfile.mkdtemp(prefix="jobnet-postgres-")), port
         self.user = {}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
             nobody = pwd.getpwnam("nobody")
             os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
             self.user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-        create = [initdb, "-D", "data", "-U", "jobnet", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"]
         subprocess.run(create, cwd=self.folder, check=True, capture_output=True, **self.user)
 
     def start(self):
@@ -115,11 +116,42 @@ class PostgresServer(Server):
             return f"postgresql://jobnet@127.0.0.1:{self.port}/{database}"
         return f"postgresql://jobnet@/{database}?host={self.folder}"
 
-    def new_database(self):
-        name = f"db_{secrets.token_hex(6)}"
+    def sql(self, statement):
+        """Returns its rows, if it has any."""
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return self.url(name)
+            cursor = connection.execute(statement)
+            return cursor.description and cursor.fetchall()
+
+    def new_database(self, superuser=True):
+        """Without `superuser`, the URL is that of a plain role which owns it."""
+        name = f"db_{secrets.token_hex(6)}"
+        if not superuser:
+            self.sql(f"CREATE ROLE {name} LOGIN")
+        self.sql(f"CREATE DATABASE {name} OWNER {'jobnet' if superuser else name}")
+        return self.url(name) if superuser else self.url(name).replace("//jobnet@", f"//{name}@")
+
+    def copy(self, streaming=False):
+        """A server with a physical copy of this one's files, not yet started. With `streaming` it is a replica."""
+        replica = ["--write-recovery-conf"] if streaming else []
+        return PostgresServer(made_by=("pg_basebackup", f"--dbname={self.url()}", "--checkpoint=fast", *replica))
+
+    def catch_up(self, primary):
+        [(written,)] = primary.sql("SELECT pg_current_wal_flush_lsn()")
+        until(lambda: self.sql(f"SELECT pg_last_wal_replay_lsn() >= '{written}'")[0][0], what="the replica has it all")
+
+    def hold_back(self):
+        """This replica gets nothing more."""
+        self.sql("ALTER SYSTEM SET primary_conninfo = ''")
+        self.sql("SELECT pg_reload_conf()")
+        until(lambda: not self.sql("SELECT pid FROM pg_stat_wal_receiver"), what="the replica has stopped streaming")
+
+    def promote(self):
+        assert self.sql("SELECT pg_promote()") == [(True,)]
+
+    def shut_down(self):
+        """In order: its replicas get all that it has."""
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait()
 
     def _answers(self):
         assert self.process.poll() is None, (self.folder / "log").read_text()
