@@ -2,6 +2,8 @@
 
 Runs and date records keep the name that their jobnet was first *filed* under, and a run keeps its trigger's name as it
 was. Only the store sees those: every query of these two tables goes through here.
+
+PostgreSQL plans such a query without knowing the name. Migration 0005 has it expect a small share of the runs.
 """
 
 from collections.abc import Iterable

@@ -44,3 +44,10 @@ def upgrade() -> None:
     )
     op.add_column("jobnet_triggers", sa.Column("jitter_from", sa.Text()))
     op.add_column("jobnet_versions", sa.Column("fired", sa.Text()))
+
+    if op.get_bind().dialect.name == "postgresql":
+        # A query finds a jobnet's stored name for itself, so the planner does not see it. Where one jobnet has nearly
+        # all runs, it would take every other for as large, and look for its runs among all of the tenant's.
+        op.execute("ALTER TABLE jobnet_runs ALTER COLUMN jobnet SET (n_distinct = 100)")
+        if op.get_bind().execute(sa.text("SELECT 1 FROM jobnet_runs LIMIT 1")).first():
+            op.execute("ANALYZE jobnet_runs (jobnet)")
