@@ -169,6 +169,12 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("api_ms", "Slowest list of the API, ms", at_most(200)),
         ("console_ms", "Slowest list of the console, ms", at_most(200)),
     ],
+    "rename": [
+        ("count", "**Runs of history of a jobnet that is renamed**", None),
+        ("apply_s", "The `apply` with `was`, s", None),
+        ("worst_s", "Another tenant's submission to start meanwhile, worst, s", at_most(1)),
+        ("p99_s", "The same, p99", at_most(1)),
+    ],
     "wide": [
         ("count", "**Jobs in one jobnet**", None),
         ("fan_ratio", "Side by side, then a join: time per job, × that of 100", at_most(2)),

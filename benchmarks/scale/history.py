@@ -13,8 +13,8 @@ JOBNETS = 100
 APART = 30 * SECOND
 
 
-def load(system: Jobnet, count: int) -> None:
-    """Copies of a real run and its job, going back in time. Half are of the jobnet that is measured."""
+def load(system: Jobnet, count: int, spread: bool = True) -> None:
+    """Copies of a real run and its job, going back in time. With `spread`, half are of other jobnets than `no-op`."""
     system.cluster.apply({f"net-{number}": NO_OP for number in range(JOBNETS)})
     model = system.cluster.run("no-op").id
     system.starts.exactly(1)
@@ -31,7 +31,7 @@ def load(system: Jobnet, count: int) -> None:
     }
     names = [column.name for column in tables.runs.c]
     copies = f"generate_series({count}::bigint, 1, -1) AS n JOIN jobnet_runs AS model ON model.id = '{model}'"
-    jobnet = f"CASE WHEN mod(n, 2) = 0 THEN 'no-op' ELSE 'net-' || mod(n / 2, {JOBNETS}) END"
+    jobnet = f"CASE WHEN mod(n, 2) = 0 THEN 'no-op' ELSE 'net-' || mod(n / 2, {JOBNETS}) END" if spread else "'no-op'"
     with system.client.backend.database.write() as connection:
         connection.exec_driver_sql(
             f"INSERT INTO jobnet_runs ({', '.join(names)}) "

@@ -183,8 +183,8 @@ def dates(system: Jobnet, size: float) -> Load:
 LOADS = file, defaults, nesting, mistakes, jobs, params, outputs, chain, items, firings, moves, dates
 
 
-def beside(prepare: Callable[[Jobnet, float], Load], size: float) -> tuple[float, float]:
-    """Returns the quiet tenant's 99th percentile from submission to start, and the leader's peak memory."""
+def waits_beside(prepare: Callable[[Jobnet, float], Load], size: float) -> tuple[list[float], float]:
+    """Returns the quiet tenant's times from submission to start, and the leader's peak memory."""
     with fresh_site() as site, Jobnet(site) as system:
         cluster, quiet = system.cluster, system.client.acting("tenant-0")
         cluster.worker("quiet", "--jobs=2", "--tenant=tenant-0", "--priority=16")
@@ -203,7 +203,13 @@ def beside(prepare: Callable[[Jobnet, float], Load], size: float) -> tuple[float
             raise RuntimeError("The leader failed")
         runs = quiet.runs(limit=10_000)[:-20]
         waits = [(run.jobs["main"].started_at - run.scheduled_at).total_seconds() for run in runs]
-        return workloads.percentile(waits, 0.99), processes.peak_megabytes(system.leader.pid)
+        return waits, processes.peak_megabytes(system.leader.pid)
+
+
+def beside(prepare: Callable[[Jobnet, float], Load], size: float) -> tuple[float, float]:
+    """With the 99th percentile of those times."""
+    waits, megabytes = waits_beside(prepare, size)
+    return workloads.percentile(waits, 0.99), megabytes
 
 
 def measure(size: float) -> Figures:
