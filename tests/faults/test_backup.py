@@ -22,7 +22,8 @@ def hook():
         yield made
 
 
-def test_a_restore_with_everything_up(tmp_path, database_url, redis_server, hook):
+def test_a_restore_with_everything_up(tmp_path, postgres, redis_server, hook):
+    database_url = postgres.new_database()
     with Cluster(tmp_path, database_url, redis_server.url) as cluster:
         cluster.apply(JOBNETS | {"tick": TICK})
         scheduler = cluster.start("scheduler")

@@ -51,7 +51,10 @@ def test_copies_stand_still_on_productions_redis_and_go_on_as_copies_on_their_ow
         for rival in rivals:
             until(lambda rival=rival: terms(rival) or STANDS_STILL in rival.log.read_text(), what="it has decided")
         assert not terms(*rivals)
-        production.scheduler()
+        own_redis = stack.enter_context(RedisServer())
+        apart = staging("apart", restore(postgres.new_database(), dump, "--no-owner"), own_redis)
+        scheduler, worker = apart.start("scheduler"), apart.start("worker", "--node=a")
+        production.start("scheduler")
         production.worker("a")
         for copy in copies:
             submit_unheard(copy, hook)
@@ -61,15 +64,13 @@ def test_copies_stand_still_on_productions_redis_and_go_on_as_copies_on_their_ow
         real = production.run("work")
         assert starts(production) == [real.id] and not terms(*rivals) and not hook.calls
 
-        copy = staging("own", restore(postgres.new_database(), dump, "--no-owner"), stack.enter_context(RedisServer()))
-        scheduler, worker = copy.start("scheduler"), copy.start("worker", "--node=a")
-        copy.said(scheduler, STANDS_STILL)
-        unwanted = submit_unheard(copy, hook)
+        apart.said(scheduler, STANDS_STILL)
+        unwanted = submit_unheard(apart, hook)
         assert not terms(scheduler)
-        copy.cli("recover", "--as-copy")
-        copy.said(scheduler, "Leading")
-        assert {copy.client.show(run.id).state for run in (delayed, unwanted)} == {"cancelled"}
-        assert copy.client.channel_list() == [] == copy.client.token_list() and copy.client.tenants()[0].paused
-        copy.cli("tenant", "resume", "default")
-        own = copy.run("work")
-        assert starts(copy) == [own.id] and not hook.calls and production.client.status().healthy
+        apart.cli("recover", "--as-copy")
+        apart.said(scheduler, "Leading")
+        assert {apart.client.show(run.id).state for run in (delayed, unwanted)} == {"cancelled"}
+        assert apart.client.channel_list() == [] == apart.client.token_list() and apart.client.tenants()[0].paused
+        apart.cli("tenant", "resume", "default")
+        own = apart.run("work")
+        assert starts(apart) == [own.id] and not hook.calls and production.client.status().healthy

@@ -27,7 +27,7 @@ class PgBouncer(Server):
         (self.folder / "pgbouncer.ini").write_text(
             f"[databases]\n* = host={postgres.folder} port={postgres.port or 5432} user=jobnet\n"
             f"[pgbouncer]\nunix_socket_dir = {self.folder}\nlisten_port = 5432\nauth_type = any\n"
-            "admin_users = jobnet\n"
+            "admin_users = jobnet\nserver_login_retry = 1\n"
             f"pool_mode = transaction\ndefault_pool_size = {self._size}\nserver_round_robin = 1\n"
         )
 
