@@ -42,7 +42,7 @@ def recover(
         say("A scheduler now goes on as after an outage.")
     elif resume:
         say(f"A scheduler goes on once no job from before is running.{_running(found)}")
-        say("In each tenant, `jobnet runs --reason in_doubt` lists what waits for `done`, `cancel` or `continue`,")
+        say("Once `jobnet status` succeeds, `jobnet runs --reason in_doubt` lists what waits for you in a tenant,")
         say("and `jobnet runs --state error` has the runs that ended with an `unknown` job.")
     else:
         _print_finding(found)
@@ -54,9 +54,10 @@ def _running(found: "Recovery") -> str:
 
 
 def _print_finding(found: "Recovery") -> None:
-    say(found.finding)
     if not found.standing_still:
+        say(f"{found.finding}{_running(found)}")
         return
+    say(found.finding)
     if found.last_pass_at and found.lost_until:
         lost = str(found.lost_until - found.last_pass_at).partition(".")[0]
         say(f"Lost: {lost}, from its last pass at {clock(found.last_pass_at)} to {clock(found.lost_until)}.")

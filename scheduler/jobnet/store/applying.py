@@ -131,7 +131,7 @@ class Applying:
         self._deadlines: dict[JobnetKey, Definition | None] = {}
         self._awaited: dict[int, Trigger] = {}
         """For each old trigger that one on events replaces: what it was."""
-        self._relocked: dict[JobnetKey, Definition] = {}
+        self.relocked: dict[JobnetKey, Definition] = {}
         """The jobnets whose run-time schedules may now have other lock values."""
         self._retiring: dict[int, tuple[int, tuple[Cursor, Trigger] | None]] = {}
         """For each old trigger: the version that it last had, and what replaces it."""
@@ -262,7 +262,7 @@ class Applying:
                 if head and exists:
                     updated[name] = definition
                     if _locking(definition) != _locking(_compiled(head.body, head.fired)):
-                        self._relocked[tenant, name] = definition
+                        self.relocked[tenant, name] = definition
                 if definition.has_deadline or name in self._had_deadlines:
                     self._deadlines[tenant, name] = definition if definition.has_deadline else None
             before: tuple[str | None, str | None] = (head.body, head.fired) if head and exists else (None, None)
@@ -357,7 +357,7 @@ class Applying:
                     connection.execute(table.delete().where(table.c.tenant == tenant, table.c.jobnet.in_(own)))
                 schedules.remove_all(connection, tenant, own, self.now)
                 pausing.stop_retired(connection, self.now, _triggers.tenant == tenant, _triggers.jobnet.in_(own))
-        for jobnet, definition in self._relocked.items():
+        for jobnet, definition in self.relocked.items():
             schedules.follow_lock(connection, jobnet, definition)
         deadlines.follow_edits(connection, self._deadlines, self.now)
         for ids in bulk.chunks(self._retiring):

@@ -8,23 +8,27 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import Connection, case, func, select
+from sqlalchemy import Connection, case, exists, func, select
 
 from jobnet.definitions import renames
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.includes import Body
-from jobnet.engine.records import Cursor, Identity
+from jobnet.engine.records import Cursor, Identity, JobnetKey
 from jobnet.engine.timetable.projection import run_key
 from jobnet.errors import Refused
 from jobnet.store import bulk, cursors, edits, filing, jobnets, overrides, rows, tables
 from jobnet.store.database import Database
+from jobnet.timing.instants import MINUTE, Instant
 
+IDLE = 2 * MINUTE
+"""A cursor that is due later than this is not written by the leader before the `apply` has ended."""
 _jobnets, _versions, _triggers = tables.jobnets.c, tables.versions.c, tables.triggers.c
 _commands, _names = tables.commands.c, tables.trigger_names.c
 _MOVED_WHOLE = [
     table
     for table in tables.metadata.sorted_tables
-    if {"tenant", "jobnet"} <= set(table.c.keys()) and table not in (tables.runs, tables.dates, tables.commands)
+    if {"tenant", "jobnet"} <= set(table.c.keys())
+    and table not in (tables.runs, tables.dates, tables.commands, tables.triggers)
 ]
 _ABOUT_A_JOBNET = (
     *("apply", "rollback", "delete", "rename", "submit", "backfill", "waive", "done", "override"),
@@ -139,6 +143,19 @@ class Renaming:
             cursor.key = renames.key_with(cursor.key, names)
         return cursor
 
+    def move_idle_schedules(self, now: Instant, but: Collection[JobnetKey]) -> None:
+        """Move those that the leader will not come to, before it is held. Nothing may look for them afterwards."""
+        listens = exists().where(tables.subscriptions.c.trigger_id == _triggers.id)
+        idle = _triggers.schedule.is_not(None), _triggers.version.is_(None), _triggers.due_at > now + IDLE, ~listens
+        for old, new in self.jobnets.items():
+            if (self._tenant, old) not in but:
+                self._move_cursors(old, new, *idle)
+
+    def _move_cursors(self, old: str, new: str, *conditions: Any) -> None:
+        mine = tables.triggers.update().filter_by(tenant=self._tenant, jobnet=old).where(*conditions)
+        names = func.coalesce(_triggers.jitter_from, f"{old}/" + _triggers.key)
+        self._connection.execute(mine.values(jobnet=new, jitter_from=names))
+
     def carry_triggers(self, database: Database) -> None:
         """From here on the leader is held, if anything is renamed."""
         if not self:
@@ -194,11 +211,9 @@ class Renaming:
             connection.execute(mine.values(name=new, filed_as=filing.FILED_AS))
             self._carry_events(old, new)
             for table in _MOVED_WHOLE:
-                values: dict[str, Any] = {"jobnet": new}
-                if table is tables.triggers:
-                    values["jitter_from"] = func.coalesce(_triggers.jitter_from, f"{old}/" + _triggers.key)
                 connection.execute(table.delete().filter_by(tenant=tenant, jobnet=new))
-                connection.execute(table.update().filter_by(tenant=tenant, jobnet=old).values(**values))
+                connection.execute(table.update().filter_by(tenant=tenant, jobnet=old).values(jobnet=new))
+            self._move_cursors(old, new)
             self._move_commands(old, new)
 
     def _carry_events(self, old: str, new: str) -> None:

@@ -120,6 +120,11 @@ def live_counts(connection: Connection, tenant: str | None = None) -> Counter[tu
     return counts
 
 
+def count_in_doubt(connection: Connection, tenant: str) -> int:
+    chosen = _runs.state.in_(LIVE), _runs.tenant == tenant, _runs.reason == Reason.IN_DOUBT.value
+    return connection.execute(select(func.count()).where(*chosen)).scalar_one()
+
+
 def blockers(connection: Connection, keys: Iterable[QueueKey]) -> dict[QueueKey, tuple[str, str]]:
     """By queue, the reason and detail that its waiting runs share. All are of one tenant."""
     stored, found = tables.blockers.c, {}

@@ -127,6 +127,16 @@ def recovery(connection: Connection) -> Recovery | None:
     return _record(Recovery, connection.execute(select(_cluster.recovery)).scalar())
 
 
+def awaited(connection: Connection) -> str | None:
+    """Returns a sentence while no scheduler has led since a recovery."""
+    if (last := recovery(connection)) and last.awaits_jobs:
+        return (
+            "The database is recovered. A scheduler leads once no job from before can be running, "
+            "and its log names the nodes that it waits for."
+        )
+    return None
+
+
 def fingerprint(database: Database, connection: Connection) -> Fingerprint:
     if not database.postgresql:
         return Fingerprint(str(os.stat(connection.exec_driver_sql("PRAGMA database_list").all()[0].file).st_ino))

@@ -65,6 +65,9 @@ def _store_bundle(context: Context, bundle: Bundle, request: Request) -> list[Ch
         for part in parts:
             part.store()
         for part in parts:
+            if not (request.dry_run or part.changed_calendars):
+                part.renaming.move_idle_schedules(context.database.now(connection), but=applying.relocked)
+        for part in parts:
             part.renaming.carry_triggers(context.database)
             part.previews.correct_next_firings(part.results)
         if context.limits.answer_bytes is not None:
@@ -102,7 +105,10 @@ class _Part:
         }
         # What is compiled here has names that are not committed.
         self._context = context = replace(context, backend=context.backend.apart()) if renaming else context
-        self._calendars = store.calendars.by_name(connection, tenant) if bundle.calendars[tenant] else {}
+        stored = store.calendars.by_name(connection, tenant) if bundle.calendars[tenant] else {}
+        self.changed_calendars = {
+            name: keys for name, keys in bundle.calendars[tenant].items() if keys != stored.get(name)
+        }
         self._overrides = CarriedOverrides(connection, tenant, applying.now)
         self._moved, self._losses = MovedFirings(context, connection, applying.now), Losses(context, connection)
         self.previews = Previews(context, connection, self._overrides, self._moved, applying.now, request.dry_run)
@@ -159,8 +165,7 @@ class _Part:
 
     def finish(self, held_at: Instant | None) -> None:
         """`held_at` is since when the leader is held. A dry run has none, and only works out what is left to say."""
-        declared, now = self._bundle.calendars[self.tenant], self._applying.now
-        changed = {name: keys for name, keys in declared.items() if keys != self._calendars.get(name)}
+        changed, now = self.changed_calendars, self._applying.now
         follow_calendars(self._context, self._connection, changed, self._moved, now, store_them=held_at is not None)
         outside = self._moved.notes.keys() - {each.name for each in self.results} if self._moved.notes else ()
         self._outside = [

@@ -19,7 +19,7 @@ from jobnet.service import recovery
 from jobnet.service.lookout import Lookout, own_nodes, running_jobs, stamps_in
 from jobnet.store.standstill import Standstill
 from jobnet.timing.calendars import CalendarExhausted
-from jobnet.timing.instants import UTC, Instant, to_datetime
+from jobnet.timing.instants import UTC, Instant, format_time, to_datetime
 from jobnet.views import moment
 
 LISTED = 200
@@ -28,6 +28,7 @@ WHAT_IS_GONE = (
     "What was stored after that pass is gone: submissions with their keys, signals, and edits such as an apply, "
     "a pause or a revoked token. A submission that is sent again runs again."
 )
+ALSO_IN_DOUBT = "Files and signals that have come since are in doubt too, once a scheduler has seen them."
 
 
 def recover(context: Context, *, resume: bool, nothing_ran: bool, as_copy: bool, comment: str | None) -> Recovery:
@@ -41,8 +42,14 @@ def recover(context: Context, *, resume: bool, nothing_ran: bool, as_copy: bool,
         found, running, is_redis_led = _look(context, connection)
         now, is_led = database.now(connection), not found and context.has_leader(connection)
         if not (found or resume or as_copy):
-            return Recovery(
-                False, None, "Nothing is found, so there is nothing to recover.", None, None, 0, [], 0, [], {}, []
+            awaited = store.standstill.awaited(connection)
+            finding = awaited or "Nothing is found, so there is nothing to recover."
+            return Recovery(False, None, finding, None, None, 0, [], 0, [], running if awaited else {}, [])
+        if found and nothing_ran and found.lost_until:
+            raise Refused(
+                f"Something did happen: Redis or a worker has seen work up to {format_time(found.lost_until, UTC)}, "
+                "which this database lacks.",
+                advice="Use --resume alone. `jobnet continue --reason in_doubt` then runs all that is in doubt.",
             )
         if is_led:
             raise Refused("A scheduler is leading with this database, which therefore is no copy and has lost nothing.")
@@ -108,7 +115,7 @@ def _report(
         due_triggers,
         triggers,
         running,
-        [WHAT_IS_GONE],
+        [WHAT_IS_GONE, ALSO_IN_DOUBT],
     )
 
 

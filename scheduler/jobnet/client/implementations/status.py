@@ -7,6 +7,7 @@ from jobnet.client.context import Context
 from jobnet.client.implementations.nodes import barred, nodes
 from jobnet.client.operations.status import Status
 from jobnet.settings import redis_unreachable
+from jobnet.timing.phrases import counted
 from jobnet.views import moment
 
 
@@ -14,6 +15,8 @@ def status(context: Context) -> Status:
     with context.database.read() as connection:
         leader = store.cluster.leadership(context.database, connection)
         still = store.standstill.found(context.database, connection)
+        awaited = store.standstill.awaited(connection)
+        in_doubt = store.runs.count_in_doubt(connection, context.tenant)
         live = store.runs.live_counts(connection, context.tenant)
         broken = store.cursors.broken(connection, context.only_tenant, 100)
         aside = list(store.set_aside.entries(connection, context.only_tenant, 100))
@@ -24,10 +27,12 @@ def status(context: Context) -> Status:
         # The error may quote another tenant's data.
         problem = f"The leader's passes keep failing{'' if context.confined else f': {leader.failure}'}."
     if not problem and not leader.alive:
-        problem = "No scheduler is leading. Start one with `jobnet up` or `jobnet scheduler`."
+        problem = awaited or "No scheduler is leading. Start one with `jobnet up` or `jobnet scheduler`."
     found = nodes(context)
     states = [node.state for node in found]
     unfit = [f"Node {node.name} takes no work. {node.problem}" for node in found if node.problem]
+    asking = "in doubt, for `done`, `cancel` or `continue`: see `jobnet runs --reason in_doubt`."
+    doubt = [f"{counted(in_doubt, 'run')} {'is' if in_doubt == 1 else 'are'} {asking}"] if in_doubt else []
     return Status(
         problem is None,
         problem,
@@ -38,7 +43,7 @@ def status(context: Context) -> Status:
         [f"{each.tenant}/{each.jobnet}/{each.key}: {each.error}" for each in broken],
         alerts,
         [f"{each.kind} {each.id}{f' of {each.tenant}' if each.tenant else ''}: {each.error}" for each in aside],
-        [*barred(context, tenants).values(), *unfit[:100]],
+        [*doubt, *barred(context, tenants).values(), *unfit[:100]],
         still is not None,
     )
 

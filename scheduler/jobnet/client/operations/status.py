@@ -20,7 +20,7 @@ class Status:
     set_aside: list[str]
     """The records that made a pass fail in the last seven days, newest first."""
     notes: list[str]
-    """Why a node gives the tenant no work."""
+    """How many of the tenant's runs are in doubt, and why a node gives it no work."""
     standing_still: bool = False
     """The database has gone back or is a copy, and nothing starts until `recover`."""
 
