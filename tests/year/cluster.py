@@ -21,6 +21,7 @@ from jobnet_worker.protocol.messages import Beat, Began, Listing, Result, Watch,
 from jobnet_worker.protocol.worker_side import WorkerSide
 from tests.seeded.redis_model import Connection, RedisModel
 from tests.stored.conftest import VirtualDatabase
+from tests.year.names import first_name
 from tests.year.record import Attempt
 from tests.year.story import DAY, MINUTE, instant
 
@@ -54,7 +55,7 @@ def postgresql_databases(server):
 
 class Cluster(ExitStack):
     def __init__(self, database, now, nodes, outcome_of):
-        """`outcome_of(attempt, line)` gives the seconds that an attempt takes, and its state."""
+        """`outcome_of(attempt)` gives the seconds that an attempt takes, and its state."""
         super().__init__()
         self.enter_context(patch("jobnet.client.implementations.run_commands.ANSWER_SECONDS", 0))
         self.now, self.outcome_of, self._database, self._ids = now, outcome_of, database, Ids(Random(0))
@@ -63,6 +64,7 @@ class Cluster(ExitStack):
         self._link = LeaderSide(self.redis, "year", self.redis.exchange)
         self._backend = Backend(Client().backend.settings, database)
         self._backend.redis, self._backend.ids = ClientSide(self.redis, "year", self.redis.exchange), self._ids
+        self._backend.witnesses = self._link
         self._backend.database  # noqa: B018  # Creates the tables.
         self._term, self.leader, self.looks = self.enter_context(ExitStack()), None, []
         self.log, self.files = [], {}
@@ -213,10 +215,10 @@ class Worker:
     def _begin(self, order):
         now = self._cluster.now
         attempt = Attempt(
-            *(order.tenant, order.jobnet, order.job, order.run, order.business_date, instant(order.scheduled_at)),
-            *(order.params, order.number, self._name, now),
+            *(order.tenant, first_name(order.jobnet), order.job, order.run, order.business_date),
+            *(instant(order.scheduled_at), order.params, order.work["run"], order.number, self._name, now),
         )
-        takes, state = attempt.meant = self._cluster.outcome_of(attempt, order.work["run"])
+        takes, state = attempt.meant = self._cluster.outcome_of(attempt)
         if order.timeout and takes * MICRO > order.timeout:
             takes, state = order.timeout / MICRO, "error"
         attempt.end, attempt.state = now + takes, state

@@ -8,10 +8,17 @@ from tests.year.story import DAY, HOUR, MINUTE, NEIGHBOUR, add_days, exactly, in
 DEEDS = (
     *("submit", "submit_many", "backfill", "rerun", "mark", "cancel", "suspend", "waive", "done", "override", "pause"),
     *("window", "schedule", "edit", "rename", "delete", "prune", "outage", "worker", "capacity", "ask", "burst"),
-    "skip",
+    *("skip", "was", "lose", "delay", "many"),
 )
 """Each is a method of `Steps`, and a feature."""
-IMPLIED = {"files": "file", "signals": "signal", "holds": "release", "calendar": "close", "keep": "sweep"}
+IMPLIED = {
+    "files": "file",
+    "signals": "signal",
+    "holds": "release",
+    "calendar": "close",
+    "moves": "reopen",
+    "keep": "sweep",
+}
 """The deeds that come with a feature of the definitions."""
 THEMES = (
     {"once", "failures", "submit", "rerun"},
@@ -26,6 +33,10 @@ THEMES = (
     {"files", "pause", "window"},
     {"schedule", "pause", "in_order", "deadline"},
     {"schedule", "waits", "if_due", "submit"},
+    {"calendar", "moves"},
+    {"calendar", "moves", "schedule", "in_order"},
+    {"was", "waits", "followers", "once"},
+    {"lose", "delay", "many"},
     *[set()] * 4,
 )
 """Features that bear on one another. A story has all of one theme, and draws them more often than its others."""
@@ -35,10 +46,11 @@ LIKELY = {"failures": 0.6, "waits": 0.4, "once": 0.4, "in_order": 0.35, "submit"
 TWINS = {
     "pruning": {"prune", "keep"},
     "failovers": {"nodes", "capacity", "worker", "resources"},
+    "rename": set(),
     "lock": {"lock"},
     "simulate": {
         *("submit_many", "backfill", "mark", "cancel", "suspend", "schedule", "edit", "rename", "delete", "prune"),
-        *("worker", "capacity", "burst", "keep", "nodes", "rare files"),
+        *("worker", "capacity", "burst", "keep", "nodes", "rare files", "was", "lose", "delay", "many", "moves"),
     },
 }
 """The features that each twin cannot have.
@@ -55,6 +67,7 @@ def draw(seed):
     odds |= dict.fromkeys(RIVALS if theme else (), 0.08)
     drawn = {each for each in odds if Random(f"{seed} {each}").random() < odds[each]}
     features = (drawn | theme) - TWINS[twin]
+    features -= set() if "calendar" in features else {"moves"}
     days = random.choice([6, 8, 8, 10, 12] if theme else [8, 12, 21, 35, 120, 365])
     # Most stories begin shortly before a change of the clocks, which is also near the end of a month.
     first = add_days(random.choice(["2027-03-28", "2027-10-31", "2027-12-31"]), -random.randrange(1, min(days, 20)))
@@ -246,12 +259,68 @@ class Steps:
         self.add("rename_trigger", jobnet=self.name, old="t", new="renamed")
 
     def delete(self):
-        self.add("delete", jobnet=self.name)
+        keys = self.pick({}, {}, {"prune": True}, {"prune": True, "adds": "w"})
+        self.add("delete", jobnet=self.name, **keys)
+        if self.random.random() < 0.8:
+            self.add("delete", 1, jobnet=self.name, **keys, force=True)
         self.add("rollback", self.span(), jobnet=self.name)
+
+    def was(self):
+        """One rename, or a chain of them."""
+        name, after = self.pick(self.name, self.name, "x", *self.jobnets), 0
+        for _ in range(self.pick(1, 1, 2, 3)):
+            self.add("rename", after, jobnet=name, **self.some(0.3, trigger="t", prune=True, back=True))
+            after += self.lasting()
+            if self.random.random() < 0.3:
+                self.add("forget", after - 1, jobnet=name)
+
+    def lose(self):
+        """A schedule or a delayed run loses its jobnet, or a parameter that it may set."""
+        params = self.some(0.8, params={"colour": "red"})
+        self.add("edit", jobnet=self.name, keys={"params.colour": "plain"})
+        if self.random.random() < 0.5:
+            self.add("schedule_set", 1, jobnet=self.name, name="s", keys=self.definitions.clock() | params)
+        else:
+            self.add("submit", 1, jobnet=self.name, delay=self.pick("5h", "2d"), **params, **self.some(0.5, again=True))
+        self.at += self.random.randrange(MINUTE, 7 * HOUR)
+        if self.random.random() < 0.5:
+            self.delete()
+            return
+        verb, keys = self.pick(*[("edit", {"keys": {"params.colour": None}})] * 2, ("rollback", {}))
+        self.add(verb, jobnet=self.name, **keys)
+        self.add(verb, 1, jobnet=self.name, **keys, force=True)
+
+    def delay(self):
+        self.add("submit", jobnet=self.name, delay=self.pick("5h", "2d"), **self.params(), **self.some(0.5, again=True))
+        self.at += self.random.randrange(MINUTE, 6 * HOUR)
+        if self.random.random() < 0.5:
+            self.add("edit", jobnet=self.name, keys={"jobs.post.run": self.definitions.work()})
+        else:
+            getattr(self, self.pick("edit", *self.deeds))()
+
+    def many(self):
+        """Some runs wait, each for its own reason, and a command goes to those that a filter picks."""
+        verb = self.pick("done_many", "done_many", "continue_many", "cancel_many", "runs")
+        for after, keys in enumerate(({}, {}, {"delay": "5h"})):
+            self.add("submit", after, jobnet=self.name, business_date=self.date(0, -1), **keys, **self.params())
+        if verb == "continue_many" or self.random.random() < 0.2:
+            self.add("suspend", 3, of={"jobnet": self.name, "state": self.pick("running", "waiting")})
+        reason, state = {"reason": self.pick("not_due", "not_due", "paused", "excluded")}, self.pick("waiting", "held")
+        keys = self.pick({}, {}, reason, {"state": state}) | (reason if verb == "runs" else {})
+        keys |= {"jobnet": self.name} if not keys or self.random.random() < 0.5 else {}
+        self.add(verb, self.random.randrange(4, self.pick(MINUTE, HOUR)), **keys)
 
     def close(self):
         if not self.scripted:
             self.add("calendar", keys={self.pick("closed", "closed", "open"): [self.date(0, 1, 2)]})
+
+    def reopen(self):
+        """The calendar changes a few times in a row, each time for the days around the change."""
+        for _ in range(self.pick(1, 2, 3)):
+            days = sorted({self.date(-1, 0, 0, 1, 1, 2) for _ in range(self.pick(0, 1, 1, 2))})
+            keys = self.pick(*[{"closed": days, "open": []}] * 3, {"closed": [], "open": days})
+            self.add("calendar", keys=keys, **self.some(0.3, whole=True))
+            self.at += self.random.randrange(MINUTE, self.pick(HOUR, DAY, DAY))
 
     def file(self):
         watching = [name for name, jobnet in self.jobnets.items() if f"/in/{name}" in str(jobnet)]
@@ -294,5 +363,6 @@ class Steps:
 
     def ask(self):
         self.add("next", jobnet=self.name, count=3)
+        self.add("recover")
         verb = self.pick("why", "forecast", "deadlines", "impact", "show")
         self.add(verb, **({"of": self.run("error", None)} if verb in ("impact", "show") else {"jobnet": self.name}))

@@ -7,7 +7,7 @@ NAMES = ("x", "y", "z")
 FEATURES = (
     *("once", "in_order", "lock", "waits", "followers", "files", "dated files", "signals", "calendar", "intervals"),
     *("rare keys", "plans", "deadline", "holds", "flows", "failures", "overlap", "resources", "nodes", "night", "keep"),
-    *("rare files", "if_due", "within"),
+    *("rare files", "if_due", "within", "moves"),
 )
 
 
@@ -160,12 +160,21 @@ class Definitions:
             trigger |= self.some(0.3, catch_up=False)
         if self.has("calendar", 0.7):
             time = self.pick("06:00", "22:00", "25:00", "26:30")
-            if self.random.random() < 0.4:
+            if self.has("moves", 0.7):
+                trigger = self.moving(trigger, time)
+            elif self.random.random() < 0.4:
                 trigger = {"nth_business_day": [1, -1], "time": time} if weekly else {"business_day": time}
             else:
                 trigger |= self.some(0.3, if_closed=self.pick("previous", "next", "run"), shift=self.pick(-1, 1))
             trigger["calendar"] = "bank"
         return trigger
+
+    def moving(self, trigger, time):
+        """A trigger whose occurrences a calendar moves."""
+        if self.random.random() < 0.3:
+            return {"nth_business_day": self.pick([1, -1], [-1], [2, -3]), "time": time}
+        keys = {"if_closed": self.pick("previous", "previous", "next")}
+        return trigger | self.pick(keys, keys, {"shift": -1}, keys | {"shift": self.pick(-1, 1)})
 
     def work(self):
         takes = self.pick("1m", "10m", "10m", "40m", "3h", *["30h"] * self.has("overlap", 0.7))

@@ -3,12 +3,15 @@
 `patch` is `setattr`, or pytest's `monkeypatch.setattr` to have it undone.
 """
 
+from jobnet.client.implementations.losses import Losses
+from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.engine.dates import ledger, once, waits
-from jobnet.engine.inputs import event_triggers, file_triggers
+from jobnet.engine.inputs import event_triggers, file_triggers, intake
 from jobnet.engine.records import DateOutcome
 from jobnet.engine.runs import repeats
 from jobnet.engine.timetable import cursors, due
-from jobnet.store import pruning
+from jobnet.planning import calendar_moves
+from jobnet.store import pruning, renaming, runs, tables
 
 
 def _taker_ignores(patch, is_ignored):
@@ -52,8 +55,8 @@ def without_pruned_successes(patch=setattr):
     has_succeeded = waits._has_succeeded
 
     def has_stored_success(ledger, timetable, other, day, until):
-        runs = [each for each in ledger.on(other, day).having(DateOutcome.SUCCEEDED) if each.origin]
-        is_pruned = runs and not any(each.source in ledger._runs or ledger._facts.run(each.source) for each in runs)
+        made = [each for each in ledger.on(other, day).having(DateOutcome.SUCCEEDED) if each.origin]
+        is_pruned = made and not any(each.source in ledger._runs or ledger._facts.run(each.source) for each in made)
         return not is_pruned and has_succeeded(ledger, timetable, other, day, until)
 
     patch(waits, "_has_succeeded", has_stored_success)
@@ -88,6 +91,47 @@ def without_files_of_a_pause(patch=setattr):
             take(listing, digest, path, appeared)
 
     patch(file_triggers._Listing, "_take", take_unless_paused)
+
+
+def without_renamed_events(patch=setattr):
+    """What follows a jobnet still listens for its former name."""
+    patch(renaming.Renaming, "_carry_events", lambda *_: None)
+
+
+def without_renamed_overrides(patch=setattr):
+    """Overrides stay with a jobnet's former name."""
+    patch(renaming, "_MOVED_WHOLE", [table for table in renaming._MOVED_WHOLE if table is not tables.overrides])
+
+
+def without_guarded_parameters(patch=setattr):
+    """A parameter is dropped although something sets it."""
+    patch(Losses, "_of_parameters", lambda *_: ())
+
+
+def without_cancelled_delays(patch=setattr):
+    """A deleted jobnet keeps its delayed runs."""
+    patch(runs, "jobnets_with_delayed", lambda *_: set())
+
+
+def without_current_version(patch=setattr):
+    """A delayed run keeps the definition that it was submitted with."""
+    patch(intake, "_take_current_version", lambda *_: None)
+
+
+def without_overdue_firings(patch=setattr):
+    """A firing that a calendar moves into the past is never made."""
+    patch(MovedFirings, "store", lambda *_: None)
+
+
+def without_fired_occurrences(patch=setattr):
+    """An occurrence that has a run fires again on its new day."""
+    patch(calendar_moves, "_with", lambda old, *_: old.fired)
+
+
+def without_reason_filter(patch=setattr):
+    """A command to many runs goes to those of any reason."""
+    live = runs.live
+    patch(runs, "live", lambda on, tenant, jobnet, state, _, *others: live(on, tenant, jobnet, state, None, *others))
 
 
 MUTATIONS = {

@@ -1,12 +1,15 @@
 """Plays a story's steps through the client, and keeps the record."""
 
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
+from functools import partial
 from random import Random
+from types import SimpleNamespace
 
 from jobnet.errors import BadInput
 from tests.year.cluster import Cluster
-from tests.year.record import Act, Record, plain
+from tests.year.names import Interpreter
+from tests.year.record import Act, Change, Record, plain
 from tests.year.repair import repair
 from tests.year.story import NEIGHBOUR, TENANT, exactly, instant, seconds
 
@@ -38,11 +41,11 @@ class Player:
         self.cluster = Cluster(database, instant(story["steps"][0][0]), story["nodes"], self._outcome_of)
         self.tenants = {name: Tenant(self, name) for name in (TENANT, NEIGHBOUR)}
 
-    def _outcome_of(self, attempt, line):
+    def _outcome_of(self, attempt):
         """It depends on no other attempt, so it stays the same when a story is shrunk or played in another way."""
         if self.repaired or attempt.params.get("takes"):
             return seconds(attempt.params.get("takes") or "1m"), "finished"
-        takes, chance, state = (*line.split(), "0%", "")[:3]
+        takes, chance, state = (*attempt.line.split(), "0%", "")[:3]
         which = attempt.tenant, attempt.jobnet, attempt.job, attempt.scheduled_at, attempt.params["customer"]
         luck = Random(f"{self.story.get('seed')} {which} {attempt.date} {attempt.number}").randrange(100)
         return seconds(takes), state if luck < int(chance[:-1]) else "finished"
@@ -53,9 +56,10 @@ class Tenant:
 
     def __init__(self, player, name):
         self.player, self.cluster = player, player.cluster
-        self.client, self.top = player.cluster.client(name), player.story["top"]
+        self.top = player.story["top"]
         self.record = Record(name, player.story["nodes"], self.top.get("resources", {}))
-        self.jobnets, self._schedules, self._versions = {}, {}, {}
+        self.client = Interpreter(self.cluster.client(name), self.record, self.cluster)
+        self.jobnets, self._schedules, self._versions, self._renames = {}, {}, {}, 0
 
     def do(self, verb, of=None, **arguments):
         """Returns whether the step was taken. `of` picks the run that it is given to."""
@@ -102,23 +106,59 @@ class Tenant:
         shared |= self.top.get("defaults", {}).get("jobnet", {})
         jobnets = {name: shared | jobnet for name, jobnet in self.jobnets.items()}
         self.record.stored.append((self.cluster.now, jobnets, dict(self._schedules), self.top.get("calendars", {})))
+        self.client.names = self.client.names.forgetting(lambda *key: not self._has(*key))
+
+    def _has(self, jobnet, trigger):
+        return jobnet in self.jobnets and trigger in (None, *self.jobnets[jobnet].get("triggers", ()))
 
     def _note(self, changes, jobnets):
-        self.jobnets |= jobnets
+        """A version that only renames, or follows a calendar, is none to roll back to."""
         for change in changes:
-            self._versions.setdefault(change.jobnet, {})[change.version] = self.jobnets[change.jobnet]
+            if change.jobnet in jobnets and jobnets[change.jobnet] != self.jobnets.get(change.jobnet):
+                self._versions.setdefault(change.jobnet, {})[change.version] = jobnets[change.jobnet]
+        self.jobnets = jobnets
+        self._schedules = {key: keys for key, keys in self._schedules.items() if key[0] in jobnets}
         self._store()
 
-    def _apply(self, jobnets):
+    def _document(self, jobnets):
         declared = {name: each | {"params": PARAMS | each.get("params", {})} for name, each in jobnets.items()}
-        self._note(self.client.apply(self.top | {"tenant": self.record.tenant, "jobnets": declared}), jobnets)
+        written = self.client.names.written(declared, Random(self.cluster.now))
+        return self.top | {"tenant": self.record.tenant, "jobnets": written}
+
+    def _change(self, method, after, force):
+        """Calls a method that is to leave these jobnets."""
+        change = Change(self.cluster.now, self.jobnets, after, dict(self._schedules), force)
+        self.record.changes.append(change)
+        takes_away = any(
+            name not in after or each.get("params", {}).keys() - after[name].get("params", {}).keys()
+            for name, each in self.jobnets.items()
+        )
+        if takes_away:
+            change.runs = self.runs()
+            try:
+                method(force=force, dry_run=True)
+            except BadInput as refusal:
+                change.foretold = str(refusal)
+        try:
+            answer = method(force=force)
+        except BadInput as refusal:
+            change.refusal = str(refusal)
+            change.foretold = change.foretold if takes_away else change.refusal
+            raise
+        changes = answer if isinstance(answer, list) else [answer]
+        change.notes = [note for each in changes for note in each.notes]
+        self._note(changes, after)
+
+    def _apply(self, jobnets, prune=False, force=False):
+        method = partial(self.client.apply, self._document(jobnets), prune=prune)
+        self._change(method, jobnets if prune else self.jobnets | jobnets, force)
 
     def _edited(self, jobnet):
         if jobnet not in self.jobnets:
             raise BadInput(f"There is no jobnet {jobnet} to edit.")
         return deepcopy(self.jobnets[jobnet])
 
-    def _edit(self, jobnet, keys):
+    def _edit(self, jobnet, keys, force=False):
         definition = self._edited(jobnet)
         for path, value in keys.items():
             *parents, last = path.split(".")
@@ -128,29 +168,75 @@ class Tenant:
             holder[last] = value
             if value is None:
                 del holder[last]
-        self._apply({jobnet: definition})
+        self._apply({jobnet: definition}, force=force)
 
     def _rename_trigger(self, jobnet, old, new):
         triggers = self._edited(jobnet).get("triggers", {})
         self._edit(jobnet, {"triggers": {new if name == old else name: keys for name, keys in triggers.items()}})
 
-    def _rollback(self, jobnet):
+    def _rename(self, jobnet, trigger=None, prune=False, back=False):
+        """With `prune` it applies all the jobnets, and with `back` it returns to the first name."""
+        names, jobnets = self.client.names, self.jobnets if prune else {jobnet: self._edited(jobnet)}
+        if not self._has(jobnet, trigger):
+            raise BadInput("There is nothing to rename.")
+
+        def changed(**keys):
+            changes = self.client.apply(self._document(jobnets), prune=prune, **keys)
+            return {each.jobnet: each.change for each in changes if each.change != "unchanged"}
+
+        def stored():
+            runs = [(run.id, run.trigger, run.state) for run in self.runs(jobnet)]
+            firings = [(each.at, each.trigger) for each in plain(self.client.next(jobnet, count=3))]
+            return runs, firings, [each.name for each in self.client.schedules(jobnet)]
+
+        # What cannot be applied as it is, such as a wait for a deleted jobnet, is refused here.
+        if changed(dry_run=True):
+            raise BadInput("It would be more than a rename.")
+        first, before, self._renames = trigger or jobnet, stored(), self._renames + 1
+        name = first if back and names.of(jobnet, trigger) != first else f"{first}-r{self._renames}"
+        self.client.names = names.renamed((jobnet, trigger), name)
+        try:
+            answers = {"foretold": changed(dry_run=True), "changed": changed(), "repeated": changed()}
+            self._store()
+            return SimpleNamespace(**answers, before=before, after=stored())
+        except BadInput as refusal:
+            raise AssertionError(f"A rename is refused: {refusal}") from None
+
+    def _forget(self, jobnet):
+        """Drops the `was` of a jobnet and of its triggers. Returns its former name, if that still answers."""
+        names = self.client.names
+        self.client.names = names.forgetting(lambda owner, _: owner == jobnet)
+        try:
+            self._apply({jobnet: self._edited(jobnet)})
+        except BadInput:
+            self.client.names = names
+            raise
+        with suppress(BadInput):
+            former = names.former.get((jobnet, None))
+            return former and self.client.direct.history(former) and former
+
+    def _rollback(self, jobnet, force=False):
         """It brings back a deleted jobnet as it was, and otherwise the version before the last."""
         versions = self._versions.get(jobnet, {})
         to = max(sorted(versions)[: -1 if jobnet in self.jobnets else None], default=1)
-        self._note(self.client.rollback(jobnet, to), {jobnet: versions.get(to)})
+        self._change(partial(self.client.rollback, jobnet, to), self.jobnets | {jobnet: versions.get(to, {})}, force)
+        self.client.names = self.client.names.forgetting(lambda owner, trigger: owner == jobnet and trigger)
 
-    def _delete(self, jobnet):
-        self.client.delete(jobnet)
-        del self.jobnets[jobnet]
-        self._schedules = {key: keys for key, keys in self._schedules.items() if key[0] != jobnet}
+    def _delete(self, jobnet, prune=False, adds=None, force=False):
+        """`adds` is a new name for its definition, with no `was`."""
+        others = {name: each for name, each in self.jobnets.items() if name != jobnet}
+        if prune:
+            self._apply(others | ({adds: self._edited(jobnet)} if adds else {}), prune=True, force=force)
+        else:
+            self._change(partial(self.client.delete, jobnet), others, force)
+
+    def _calendar(self, keys, whole=False):
+        """The `whole` input has the jobnets too."""
+        calendars = {"calendars": {"bank": self.top.get("calendars", {}).get("bank", {}) | keys}}
+        changes = self.client.apply((self._document(self.jobnets) if whole else {}) | calendars)
+        self.top = self.top | calendars
         self._store()
-
-    def _calendar(self, keys):
-        calendars = {"bank": self.top.get("calendars", {}).get("bank", {}) | keys}
-        changes = self.client.apply({"calendars": calendars})
-        self.top = self.top | {"calendars": calendars}
-        self._note(changes, {})
+        return changes
 
     def _schedule_set(self, jobnet, name, keys):
         self.client.schedule_set(jobnet, name, keys)
@@ -172,6 +258,32 @@ class Tenant:
         for run, answer in zip(failed, answers, strict=True):
             if not answer.refusal:
                 self.record.acts.append(Act(self.cluster.now, "rerun", keys, run))
+
+    def _filtered(self, verb, **filters):
+        """Each run that `done_many` takes also gets an act of its own."""
+        before, now = {run.id: run for run in self.runs()}, self.cluster.now
+        picked = {each.id for each in getattr(self.client, verb)(**filters)}
+        self.cluster.one_pass()
+        refused = set()
+        for run in (run for run in before.values() if run.id in picked and verb == "done_many"):
+            commands = self.client.show(run.id).commands
+            if commands and commands[-1].error:
+                refused.add(run.id)
+            else:
+                self.record.acts.append(Act(now, "done", {}, run))
+        return SimpleNamespace(before=[*before.values()], picked=picked, refused=refused, after=self.runs())
+
+    def _runs(self, **filters):
+        return self._filtered("runs", **filters, limit=10_000)
+
+    def _cancel_many(self, **filters):
+        return self._filtered("cancel_many", **filters)
+
+    def _continue_many(self, **filters):
+        return self._filtered("continue_many", **filters)
+
+    def _done_many(self, **filters):
+        return self._filtered("done_many", **filters)
 
     def _release(self, run, action):
         held = [name for name, job in self.record.views[run][-1].jobs.items() if job.state == "held"]

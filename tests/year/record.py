@@ -20,6 +20,7 @@ class Attempt:
     date: str
     scheduled_at: float
     params: dict
+    line: str
     number: int
     node: str
     start: float
@@ -49,6 +50,22 @@ class Act:
 
 
 @dataclass
+class Change:
+    """An `apply`, `rollback` or `delete`, refused or not. Only one that takes something has a dry run and `runs`."""
+
+    at: float
+    before: dict
+    after: dict
+    schedules: dict
+    forced: bool
+    runs: list = field(default_factory=list)
+    foretold: str | None = None
+    """The dry run's refusal."""
+    refusal: str | None = None
+    notes: list = field(default_factory=list)
+
+
+@dataclass
 class Record:
     tenant: str
     nodes: dict
@@ -59,6 +76,9 @@ class Record:
     """The time and verb of each step that was refused, and the refusal."""
     stored: list = field(default_factory=list)
     """Each change to what is applied: its time, and the jobnets, schedules and calendars from then on."""
+    changes: list = field(default_factory=list)
+    misnamed: list = field(default_factory=list)
+    """The time and verb of each answer with a former name, that name, and the present one."""
     views: dict = field(default_factory=lambda: defaultdict(list))
     """By a run's id, each answer that showed it, with the time as `seen_at`. So a run outlives its pruning here."""
     prunings: list = field(default_factory=list)
@@ -88,12 +108,13 @@ def awaited_date(run):
     return named[0] if named else None
 
 
-def plain(answer):
-    """A client's answer with its instants as seconds and its dates as text, like those of a story."""
+def plain(answer, read=None):
+    """A client's answer with its instants as seconds and its dates as text. Each value goes through `read` first."""
+    answer = read(answer) if read else answer
     if isinstance(answer, date):
         return answer.timestamp() if isinstance(answer, datetime) else str(answer)
     if isinstance(answer, dict):
-        return {key: plain(value) for key, value in answer.items()}
+        return {key: plain(value, read) for key, value in answer.items()}
     if isinstance(answer, list):
-        return [plain(each) for each in answer]
-    return SimpleNamespace(**plain(vars(answer))) if hasattr(answer, "__dataclass_fields__") else answer
+        return [plain(each, read) for each in answer]
+    return SimpleNamespace(**plain(vars(answer), read)) if hasattr(answer, "__dataclass_fields__") else answer

@@ -1,10 +1,12 @@
 """A new key or operation must be drawn by some story, or be listed here as having no bearing on scheduling."""
 
 from functools import cache
+from random import Random
 
 from jobnet.client.table import OPERATIONS
 from jobnet.definitions.schema import json_schema
 from tests.year.draw import draw
+from tests.year.names import Names
 from tests.year.story import TENANT
 
 KEYS_WITH_NO_BEARING = {
@@ -18,7 +20,7 @@ KEYS_WITH_NO_BEARING = {
 }
 OPERATIONS_WITH_NO_BEARING = {
     *("definition", "export", "calendars", "history", "diff", "list", "jobnet", "overrides", "schedules", "logs"),
-    *("rerun_plan", "outlook", "size", "nodes", "tenants", "status", "audit", "runs", "batch", "node_reload"),
+    *("rerun_plan", "outlook", "size", "nodes", "tenants", "status", "audit", "batch", "node_reload"),
     *("token_create", "token_list", "token_revoke", "channel_set", "channel_list", "channel_delete"),
 }
 SCHEMA = json_schema()
@@ -51,6 +53,10 @@ def keys_in(value, schema, path):
 
 def test_each_key_is_drawn_or_has_no_bearing():
     documents = [top | {"tenant": TENANT} | keys for top, verb, keys in steps() if verb == "apply"]
+    for top, verb, keys in steps():
+        if verb == "rename":
+            names = Names().renamed((keys["jobnet"], keys.get("trigger")), "new")
+            documents.append(top | {"jobnets": names.written({keys["jobnet"]: {"triggers": {"t": {}}}}, Random(0))})
     drawn = {key for document in documents for key in keys_in(document, SCHEMA, "document")}
     listed = {f"{part}.{key}" for part, keys in KEYS_WITH_NO_BEARING.items() for key in keys.split()}
     left = set(keys_in(EVERYTHING, SCHEMA, "document")) - drawn

@@ -7,7 +7,7 @@ from tests.year.draw import THEMES, draw
 from tests.year.mutations import MUTATIONS
 from tests.year.trial import complaints_about
 
-SEEDS = 640
+SEEDS = 800
 FOUND_BY = {
     "partly-done": ({"once", "failures"}, "once: repeated after a run that failed"),
     "locked-runs-before-once": ({"lock", "edit"}, "once: repeated after a run that succeeded before the edit"),
@@ -19,6 +19,14 @@ FOUND_BY = {
     "file-times": ({"files", "worker"}, "files: wrong date"),
     "unread-alert": ({"files", "worker"}, "files: unread with no alert"),
     "files-of-a-pause": ({"files", "pause"}, "files: lost in a pause"),
+    "renamed-events": ({"was"}, "followers: lost"),
+    "renamed-overrides": ({"skip"}, "twin: rename"),
+    "guarded-parameters": ({"lose"}, "losses: in silence"),
+    "cancelled-delays": ({"lose"}, "losses: a delayed run goes on"),
+    "current-version": ({"delay"}, "delayed: a former definition"),
+    "overdue-firings": ({"moves"}, "calendars: an occurrence is dropped"),
+    "fired-occurrences": ({"moves"}, "calendars: an occurrence is doubled"),
+    "reason-filter": ({"many"}, "filters: a run that does not fit"),
 }
 
 

@@ -28,7 +28,8 @@ def _outcomes(records):
             for each in record.log
         )
         found.update((written(each.due_at), f"{each.jobnet}'s deadline", each.state) for each in record.deadlines)
-        found.update((written(at), f"{verb} is refused") for at, verb, _ in record.refused)
+        refused = ((at, verb) for at, verb, _ in record.refused if verb not in ("rename", "forget"))
+        found.update((written(at), f"{verb} is refused") for at, verb in refused)
     return found
 
 
@@ -60,6 +61,23 @@ def pruning(story, records, play):
 
 def failovers(story, records, play):
     steps = [[written(at), "failover", {}] for at in _times(story, 10)]
+    return _outcomes(records), _outcomes(play(_with_steps(story, steps)))
+
+
+def rename(story, records, play):
+    """A rename makes a version, as any edit does, so none comes between a failure and its second try."""
+    tries = [run for run in records[0].runs if "reruns what failed" in (run.detail or "")]
+    spared = [
+        (min(each.scheduled_at for each in records[0].runs if each.business_date == run.business_date), run.ended_at)
+        for run in tries
+    ]
+    names, steps = list(records[0].stored[0][1]) if records[0].stored else ["x"], []
+    for at in _times(story, 5):
+        random = Random(f"{story.get('seed')} {at}")
+        which = {"jobnet": random.choice(names)}
+        keys = {key: each for key, each in (("trigger", "t"), ("prune", True), ("back", True)) if random.random() < 0.3}
+        if not any(begins <= at <= ends for begins, ends in spared):
+            steps.append([written(at), *(("forget", which) if random.random() < 0.2 else ("rename", which | keys))])
     return _outcomes(records), _outcomes(play(_with_steps(story, steps)))
 
 
@@ -118,7 +136,7 @@ def _as_what_if(at, verb, keys):
     return [{"at": at, verb: subject} | {key.removesuffix("_job"): value for key, value in keys.items()}]
 
 
-TWINS = {"pruning": pruning, "failovers": failovers, "lock": lock, "simulate": in_memory}
+TWINS = {"pruning": pruning, "failovers": failovers, "rename": rename, "lock": lock, "simulate": in_memory}
 
 
 def differences(story, records, play):

@@ -145,7 +145,10 @@ def blockers_have_a_cause(history):
     for run in (view for views in history.record.views.values() for view in views):
         if (day := awaited_date(run)) and history.seen_by(run.seen_at) == run.seen_at:
             triggers = [each for each in history.triggers if each.jobnet == run.jobnet]
-            was_due = any("every" in each.keys or each.times_on(day) for each in triggers)
+            was_due = any(
+                "every" in each.keys or any(min(at, run.seen_at) <= each.until for at in each.times_on(day))
+                for each in triggers
+            )
             is_settled = any(
                 each.date == day and each.latest < run.seen_at < each.until
                 for each in history.successes[run.jobnet]

@@ -25,6 +25,10 @@ class Trigger:
     """Also its zone, `day_starts` and calendar, and the dates of a plan that it is `only` for or `replaced` by."""
     since: float = field(compare=False)
     until: float = field(default=math.inf, compare=False)
+    left_out: dict = field(default_factory=dict, compare=False)
+    """The firings whose occurrences ran before a calendar moved them, each with its date."""
+    unsure: set = field(default_factory=set, compare=False)
+    """The dates that may have such firings."""
 
     @property
     def is_fixed(self):
@@ -43,8 +47,12 @@ class Trigger:
 
     def times_on(self, day):
         """The instants of a fixed trigger's firings for that business date, whether or not it was in force then."""
+        return sorted(self.placed(day).keys() - self.left_out.keys())
+
+    def placed(self, day):
+        """By each of its instants for that business date, the occurrences that the calendar places there."""
         if not (self.is_fixed and self.covers(day)):
-            return []
+            return {}
         keys, day = self.keys, date.fromisoformat(day)
         moves = "if_closed" in keys or "shift" in keys
         meant = [
@@ -52,9 +60,13 @@ class Trigger:
             for each in (day + timedelta(n) for n in (range(-9, 10) if moves else [0]))
             if _lands(keys, each) == day
         ]
-        walls = {datetime.combine(day, time()) + offset for each in meant for offset in _offsets(keys, each)}
-        times = {at_wall(wall, keys) for wall in walls}
-        return sorted(at for at in times if not is_excluded(keys, at))
+        found = {}
+        for each in meant:
+            for offset in _offsets(keys, each):
+                at = at_wall(datetime.combine(day, time()) + offset, keys)
+                which = (each.replace(day=1), *_nth(keys, each)) if "nth_business_day" in keys else each
+                found.setdefault(at, set()).add((which, offset))
+        return {at: occurrences for at, occurrences in found.items() if not is_excluded(keys, at)}
 
     def firings(self, ends):
         """Each firing while it was in force, as its instant and business date."""
@@ -130,14 +142,18 @@ def _lands(keys, day):
     return next_open(day, keys["shift"]) if "shift" in keys else day
 
 
+def _nth(keys, day):
+    month = (day.replace(day=1) + timedelta(n) for n in range(31))
+    days = [each for each in month if each.month == day.month and is_open(keys["calendar"], each)]
+    return [n for n in keys["nth_business_day"] if days[n - (n > 0)] == day]
+
+
 def _offsets(keys, day):
     """The times that a trigger means for a business date, counted from that date's midnight."""
     if "business_day" in keys:
         return [_offset(keys["business_day"])]
     if "nth_business_day" in keys:
-        month = (day.replace(day=1) + timedelta(n) for n in range(31))
-        days = [each for each in month if each.month == day.month and is_open(keys["calendar"], each)]
-        return [_offset(keys["time"])] * any(days[n - (n > 0)] == day for n in keys["nth_business_day"])
+        return [_offset(keys["time"])] * bool(_nth(keys, day))
     starts = _offset(keys.get("day_starts", "00:00"))
     offsets = (timedelta(n) + each for n in (0, 1) for each in _on_the_wall(keys, day + timedelta(n)))
     return [each for each in offsets if starts <= each < starts + timedelta(1)]

@@ -44,6 +44,9 @@ def on_the_clock(history):
             answer = " ".join(history.client.why(trigger.jobnet, exactly(at), trigger=trigger.name).sentences)
             if "pause" not in answer and "skipped" not in answer:
                 yield "firings: no reason", f"{firing} has no run, and why says: {answer}"
+    for trigger, at, day in history.other_firings:
+        if (count := made.pop((trigger.jobnet, trigger.name, at, day), 0)) > 1:
+            yield "firings: doubled", f"{trigger.jobnet}'s trigger {trigger.name} at {written(at)} has {count} runs."
     for jobnet, name, at, day in made:
         same = [each for each in history.triggers if (each.jobnet, each.name) == (jobnet, name)]
         if all(each.is_fixed for each in same) and not history.acts("override", jobnet=jobnet, date=day):
@@ -53,6 +56,7 @@ def on_the_clock(history):
 def as_next_said(history):
     """A firing that `next` lists is made, unless someone changes something first."""
     harmless = ("next", "why", "forecast", "deadlines", "impact", "show", "submit", "signal", "file", "failover")
+    harmless += ("rename", "forget", "runs", "recover")
     for act in history.acts("next"):
         until = min(
             [history.ends, *(each.at for each in history.record.acts if each.at > act.at and each.verb not in harmless)]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
+from tests.year.judge.calendars import follow
 from tests.year.judge.due import triggers_of
 from tests.year.record import SUCCEEDED
 from tests.year.story import instant, seconds, written
@@ -26,9 +27,6 @@ class History:
         self.record, self.client, self.log, self.ends = record, client, record.log, record.ends
         self.runs = {run.id: run for run in record.runs}
         self.triggers = triggers_of(record.stored)
-        self.firings = [
-            (each, at, day) for each in self.triggers if each.is_fixed for at, day in each.firings(self.ends)
-        ]
         self.attempts, self._made_at, self._again = defaultdict(list), {}, set()
         for attempt in self.log:
             self.attempts[attempt.run].append(attempt)
@@ -40,6 +38,12 @@ class History:
             self._again |= {run.id for run in made if act.arguments.get("again")}
         ups = [act.at for act in self.acts("scheduler_up")]
         self.outages = [(act.at, min(at for at in ups if at >= act.at)) for act in self.acts("scheduler_down")]
+        self.moves = follow(self)
+        firings = [(each, at, day) for each in self.triggers if each.is_fixed for at, day in each.firings(self.ends)]
+        self.firings = [(each, at, day) for each, at, day in firings if day not in each.unsure]
+        self.other_firings = [(each, at, day) for each, at, day in firings if day in each.unsure]
+        """Those that a change of calendar may have left out, or has put into the past."""
+        self.other_firings += [move[:3] for move in self.moves if move.is_overdue]
         self.successes = defaultdict(list)
         for views in record.views.values():
             self.successes[views[0].jobnet] += self._successes_of(views)

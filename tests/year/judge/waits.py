@@ -34,6 +34,9 @@ def _may_be_due(history, jobnet, day, since, until):
                 )
             elif trigger.covers(day) and not _is_used_up(history, trigger, day):
                 yield at_wall(datetime.fromisoformat(day), trigger.keys) + 2 * DAY
+    for move in history.moves:
+        if move.is_overdue and (move.trigger.jobnet, move.day) == (jobnet, day) and move.trigger.since <= until:
+            yield move.trigger.since
 
 
 def _is_used_up(history, trigger, day):
