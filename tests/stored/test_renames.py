@@ -81,14 +81,14 @@ def test_other_jobnets_follow_it_under_either_name(rig, referred):
     waiter = rig.client.submit("waiter")
     rig.play("08:10")
     changes = rig.apply("new: {was: old, jobs: {main: {run: 1m}}}" + FOLLOWERS % {"name": referred} * bool(referred))
-    assert {changes.get("waiter"), changes.get("both")} == {referred and "unchanged"}
+    assert {changes.get(name) for name in ("waiter", "both", "outer")} == {referred and "unchanged"}
     rig.client.signal("go")
     rig.play("08:20")
     assert dates(rig, "both") == [(1, "finished")]  # It had kept the success from before.
     assert rig.client.show(waiter.id).state == "running"
 
     rig.apply("new: {jobs: {main: {run: 1m}}}")
-    assert rig.apply(FOLLOWERS % {"name": "new"})["both"] == "unchanged"
+    assert set(rig.apply(FOLLOWERS % {"name": "new"}).values()) == {"unchanged"}
     rig.client.submit("new")
     rig.play("08:30")
     assert rig.client.show(waiter.id).state == "finished"

@@ -65,7 +65,8 @@ class Includes:
         pending = [name for _, keys in variants(body) for name in included_by(keys)]
         while pending:
             if (name := pending.pop()) not in found:
-                found[name] = self._known[name].body
+                # Its former name is no part of what it lends, so a rename edits none that include it.
+                found[name] = {key: value for key, value in self._known[name].body.items() if key != "was"}
                 pending += included_by(found[name])
         return dict(sorted(found.items()))
 
