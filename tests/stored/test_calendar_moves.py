@@ -83,6 +83,35 @@ def test_a_day_that_is_closed_and_opened_again_fires_once(rig):
     assert made(rig) == [("03-30", "03-30 22:30", "finished")]
 
 
+def test_it_stays_fired_through_a_calendar_that_gives_it_no_day(rig):
+    declare(rig, "03-31", trigger=SHIFTED)
+    rig.play("2027-03-31 09:00")
+    declare(rig, "04-01", trigger=SHIFTED)
+    assert "does not fire again" in declare(rig, trigger=SHIFTED)
+    rig.play("2027-04-02 08:00")
+    assert made(rig) == [("03-30", "03-30 22:00", "finished")]
+
+
+def test_it_stays_fired_after_it_has_shared_a_day_with_one_that_is_to_come(rig):
+    two = {"cron": "0 22 30,31 3 *", "if_closed": "previous"}
+    declare(rig, "03-30", trigger=two)
+    rig.play("2027-03-30 09:00")
+    declare(rig, "03-31", trigger=two)
+    assert "does not fire again" in declare(rig, trigger=two)
+    rig.play("2027-04-02 08:00")
+    assert [each[0] for each in made(rig)] == ["03-29", "03-31"]
+
+
+def test_a_day_that_a_fired_occurrence_has_left_again_is_free(rig):
+    declare(rig, "03-29", "03-30", "03-31")
+    rig.play("2027-03-27 08:00")
+    for closed in ([], ["03-31"], []):
+        assert "does not fire again" in declare(rig, *closed)
+    declare(rig, trigger={"cron": "0 22 30 3 *"})
+    rig.play("2027-04-02 08:00")
+    assert [each[0] for each in made(rig)] == ["03-26", "03-30"]
+
+
 def test_in_an_outage_the_firing_that_is_overdue_counts_as_made(rig):
     declare(rig, "03-31")
     rig.jump("2027-03-31 09:00")

@@ -35,18 +35,26 @@ def follow(
 ) -> Followed:
     """`has_run` also counts a run that is about to be made."""
     result, verdicts = Followed(old.fired), dict[Occurrence, Instant | None]()
-    new = new.without({})
+    new, remembered = new.without({}), dict[str, Instant]()
+    left_out: list[Occurrence] = []
 
-    def ran_at(was: Occurrence | None) -> Instant | None:
-        return was and (old.fired_at(*was) or (was.at if has_run(old, was) else None))
+    def ran_at(meant: str, was: Occurrence | None) -> Instant | None:
+        return old.fired.get(meant) or (was and (old.fired_at(*was) or (was.at if has_run(old, was) else None)))
 
     def tell(was: Instant, to: Occurrence, fate: str) -> None:
         firing = f"the firing of {format_time(was, old.zone)} (trigger {name})"
         result.notes.append(f"The calendar moves {firing} to {format_time(to.at, new.zone)}{fate}")
 
     for to, formers in moved(old, new, local_date(now, new.zone)):
-        ran = list(map(ran_at, formers))
-        to_come = [was.at for was, at in zip(formers, ran, strict=True) if was and was.at >= now and at is None]
+        made = {meant: ran_at(meant, was) for meant, was in formers.items()}
+        ran = list(made.values())
+        left_out += (was for was in formers.values() if was and old.fired_at(*was))
+        if to is None or not (all(ran) or to.at in ran):
+            # No firing will tell of these runs when the calendar next moves their occurrences.
+            remembered |= {meant: at for meant, at in made.items() if at}
+        if to is None:
+            continue
+        to_come = [was.at for meant, was in formers.items() if was and was.at >= now and not made[meant]]
         verdicts[to] = ran[0] if all(ran) and to.at not in ran else None
         result.formers.update(to_come)
         if (at := verdicts[to]) and to.at >= now and not old.fired_at(*to):
@@ -59,14 +67,23 @@ def follow(
             result.overdue.append(to)
             result.made_now.update(to_come)
             tell(to_come[0], to, f", which is past, so it fires at once for {to.business_date}.")
-    if verdicts:
-        result.fired = _with(old, new, verdicts)
+    if verdicts or remembered:
+        result.fired = {**_with(old, new, verdicts, left_out), **remembered}
     return result
 
 
-def _with(old: Schedule, new: Schedule, verdicts: dict[Occurrence, Instant | None]) -> Fired:
-    """Returns what the old schedule left out, with the dates of these firings decided anew."""
+def _with(
+    old: Schedule, new: Schedule, verdicts: dict[Occurrence, Instant | None], left_out: list[Occurrence]
+) -> Fired:
+    """Returns what the old schedule left out, with the dates of these firings decided anew.
+
+    A date of `left_out` that has no firing any more is forgotten, since its occurrences have gone elsewhere.
+    """
     fired = dict(old.fired)
+    for at, day in left_out:
+        with suppress(CalendarExhausted):
+            for key in () if any(new.on(day)) else (day.isoformat(), str(at)):
+                fired.pop(key, None)
     for day, judged in groupby(sorted(verdicts, key=lambda each: each[::-1]), key=lambda each: each.business_date):
         firings = list(judged)
         with suppress(CalendarExhausted):

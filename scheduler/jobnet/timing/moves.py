@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import Instant
+from jobnet.timing.periods import DUSK
 from jobnet.timing.rules import Occurrence, Placing
 from jobnet.timing.schedule import Schedule
 
@@ -23,9 +24,10 @@ REACH = timedelta(days=600)
 class Moved(NamedTuple):
     """A firing under the new calendar, whose occurrences are not those that its time had."""
 
-    to: Occurrence
-    was: tuple[Occurrence | None, ...]
-    """For each of them its former firing, if it had one."""
+    to: Occurrence | None
+    """None for occurrences that are left with no firing."""
+    was: dict[str, Occurrence | None]
+    """By a name for each of them that no calendar changes, its former firing, if it had one."""
 
 
 @lru_cache(maxsize=256)
@@ -35,22 +37,29 @@ def moved(old: Schedule, new: Schedule, today: date) -> list[Moved]:
         return []
     old, new, period = old.without({}), new.without({}), (today - REACH, today + REACH)
     pairs = zip(old.placings(*period), new.placings(*period), strict=False)
-    return sorted(
-        (each for before, after in pairs for each in _moved(old, new, before, after)), key=lambda each: each.to
-    )
+    found = (each for part, (before, after) in enumerate(pairs) for each in _moved(old, new, part, before, after))
+    return sorted(found, key=lambda each: each.to.at if each.to else DUSK)
 
 
-def _moved(old: Schedule, new: Schedule, before: Placing, after: Placing) -> Iterator[Moved]:
+def _moved(old: Schedule, new: Schedule, part: int, before: Placing, after: Placing) -> Iterator[Moved]:
+    def former(meant: object, index: int) -> Occurrence | None:
+        return _firing(old, times_at(before.places[meant])[index]) if meant in before.places else None
+
+    times_at = cache(before.times_at)
     changed = {place for _, place in before.places.items() ^ after.places.items()}
     sources: dict[Any, list[Any]] = defaultdict(list)
     for meant, place in after.places.items():
         if place in changed:
-            sources[place].append(before.places.get(meant))
-    for place, formers in sources.items():
-        times = [None if each is None else before.times_at(each) for each in formers]
+            sources[place].append(meant)
+    for place, sharing in sources.items():
         for index, at in enumerate(after.times_at(place)):
-            if to := _firing(new, at):
-                yield Moved(to, tuple(_firing(old, each[index]) if each else None for each in times))
+            yield Moved(_firing(new, at), {f"{part} {meant} {index}": former(meant, index) for meant in sharing})
+    for meant, place in before.places.items():
+        # One that was on the day it means, and is skipped, can come back only there.
+        if meant not in after.places and meant != place:
+            yield Moved(
+                None, {f"{part} {meant} {index}": former(meant, index) for index in range(len(times_at(place)))}
+            )
 
 
 def _firing(schedule: Schedule, at: Instant) -> Occurrence | None:

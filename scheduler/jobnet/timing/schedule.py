@@ -17,6 +17,7 @@ Fired = Mapping[str, Instant]
 """Firings that a change of calendar has moved after they were made, each with the time at which it was.
 
 The key is the new time, or the new business date if that has no other firing, so that it outlasts a retiming.
+An occurrence that was made, and has since lost its firing or shares it with one that was not, is under its own name.
 """
 _NONE: Fired = {}
 
