@@ -46,7 +46,7 @@ LIKELY = {"failures": 0.6, "waits": 0.4, "once": 0.4, "in_order": 0.35, "submit"
 TWINS = {
     "pruning": {"prune", "keep"},
     "failovers": {"nodes", "capacity", "worker", "resources"},
-    "rename": set(),
+    "rename": {"nodes", "capacity", "worker", "resources"},
     "lock": {"lock"},
     "simulate": {
         *("submit_many", "backfill", "mark", "cancel", "suspend", "schedule", "edit", "rename", "delete", "prune"),
@@ -55,7 +55,8 @@ TWINS = {
 }
 """The features that each twin cannot have.
 
-A new leader may choose another node, or another of the jobs that were queued in one instant. A what-if has few verbs.
+A new leader may choose another node, or another of the jobs that were queued in one instant. So may one that reloads
+after a rename. A what-if has few verbs.
 """
 
 

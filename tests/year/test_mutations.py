@@ -28,12 +28,25 @@ FOUND_BY = {
     "fired-occurrences": ({"moves"}, "calendars: an occurrence is doubled"),
     "reason-filter": ({"many"}, "filters: a run that does not fit"),
 }
+TRIED_FIRST = {
+    "locked-runs-before-once": 81,
+    "count": 84,
+    "sparing": 222,
+    "renamed-overrides": 187,
+    "reason-filter": 175,
+}
+"""Seeds that are known to fail. They only save time: if one is drawn differently, the search goes on."""
 
 
 @pytest.mark.parametrize("rule", MUTATIONS)
 def test_a_seed_fails_without(rule, monkeypatch):
     features, complaint = FOUND_BY[rule]
-    stories = (draw(seed) for seed in range(SEEDS) if features <= THEMES[seed % len(THEMES)])
+    seeds = sorted(range(SEEDS), key=lambda seed: seed != TRIED_FIRST.get(rule))
+    stories = (draw(seed) for seed in seeds if features <= THEMES[seed % len(THEMES)])
+    if complaint.startswith("twin"):
+        stories = (each for each in stories if complaint.endswith(each["twin"]))
+    else:
+        stories = ({key: value for key, value in each.items() if key != "twin"} for each in stories)
     with sqlite_databases() as database:
         with monkeypatch.context() as mutated:
             MUTATIONS[rule](mutated.setattr)
