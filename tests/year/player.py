@@ -60,6 +60,7 @@ class Tenant:
         self.record = Record(name, player.story["nodes"], self.top.get("resources", {}))
         self.client = Interpreter(self.cluster.client(name), self.record, self.cluster)
         self.jobnets, self._schedules, self._versions, self._renames = {}, {}, {}, 0
+        self._unanswered = []
 
     def do(self, verb, of=None, **arguments):
         """Returns whether the step was taken. `of` picks the run that it is given to."""
@@ -80,6 +81,7 @@ class Tenant:
             self.cluster.looks.append(instant(arguments["until"]))
         self.cluster.one_pass()
         self.cluster.play(self.cluster.now)
+        self._hear_refusals()
         return True
 
     def runs(self, jobnet=None, limit=10_000, **filters):
@@ -264,14 +266,26 @@ class Tenant:
         before, now = {run.id: run for run in self.runs()}, self.cluster.now
         picked = {each.id for each in getattr(self.client, verb)(**filters)}
         self.cluster.one_pass()
-        refused = set()
-        for run in (run for run in before.values() if run.id in picked and verb == "done_many"):
-            commands = self.client.show(run.id).commands
-            if commands and commands[-1].error:
-                refused.add(run.id)
-            else:
-                self.record.acts.append(Act(now, "done", {}, run))
+        acts = [Act(now, "done", {}, run) for run in before.values() if run.id in picked and verb == "done_many"]
+        self.record.acts += acts
+        self._unanswered += acts
+        refused = self._hear_refusals()
         return SimpleNamespace(before=[*before.values()], picked=picked, refused=refused, after=self.runs())
+
+    def _hear_refusals(self):
+        """Only a scheduler refuses a part of `done_many`, which is then no act. Returns the ids of those runs."""
+        if not (self._unanswered and self.cluster.leader):
+            return set()
+        refused = [
+            act
+            for act in self._unanswered
+            if any(
+                (each.action, each.at) == ("done", act.at) and each.error
+                for each in plain(self.client.show(act.run.id).commands)
+            )
+        ]
+        self.record.acts, self._unanswered = [act for act in self.record.acts if act not in refused], []
+        return {act.run.id for act in refused}
 
     def _runs(self, **filters):
         return self._filtered("runs", **filters, limit=10_000)
