@@ -142,6 +142,17 @@ class History:
                     if each.at >= begins
                 )
                 yield act, begins, min([ends, *sure]), min([ends, *(each.at for each in resumes)])
+            elif "until" not in keys:
+                yield from self._inherited_pauses(act, trigger)
+
+    def _inherited_pauses(self, pause, trigger):
+        """A paused trigger that only gets another name stays paused, even with no `was`."""
+        name, acts = pause.arguments["trigger"], self.acts("resume", "rename_trigger", jobnet=trigger.jobnet)
+        for act in (each for each in acts if each.at >= pause.at):
+            if act.arguments.get("trigger") == name:
+                return
+            if (act.arguments.get("old"), act.arguments.get("new")) == (name, trigger.name):
+                yield pause, act.at, math.inf, act.at
 
 
 def named(run):
