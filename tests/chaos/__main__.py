@@ -18,6 +18,7 @@ EXPOSED_BY = {
     "epoch-check": ["thaw-deposed-leader"],
     "claim-check": ["restore-redis"],
     "lock-rebuild": ["kill-leader"],
+    "lookout": ["restore-database"],
     "recall-check": ["freeze-amid-a-burst"],
 }
 VIOLATIONS_SHOWN = 5
@@ -58,6 +59,7 @@ def _summarise(findings):
     tally("runs", (run.state for run in findings.runs))
     jobs = [job for run in findings.runs for job in (run.jobs or {}).values()]
     tally("attempts", (attempt.state or "open" for job in jobs for attempt in job.attempts))
+    tally("answers to runs in doubt", (each.word for loss in findings.losses for each in loss.answers.values()))
     print(f"{sum(map(was_sent_ahead, findings.runs)):,} runs started from orders that were sent ahead")
     print(f"{len(findings.sightings):,} starts in the witness log")
     peaks = checks.peaks(findings.sightings)

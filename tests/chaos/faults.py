@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from tests.chaos import processes
+from tests.chaos import losses, processes
 from tests.chaos.load import BURST_NODE, JOB_CAP
 from tests.chaos.stage import LEASE_SECONDS, SCHEDULERS
 from tests.harness.waiting import until
@@ -178,3 +178,9 @@ def restart_postgres(stage, node, random):
     stage.postgres.stop()
     time.sleep(random.uniform(0, 1))
     stage.postgres.start()
+
+
+@fault("postgres", "redis", "schedulers")
+def restore_database(stage, node, random):
+    """The one fault that needs a person. Redis stays whole meanwhile, so no loss may go unnoticed."""
+    losses.restore(stage, random)

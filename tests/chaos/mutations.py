@@ -8,7 +8,9 @@ from math import inf
 from msgspec.structs import replace
 
 from jobnet.engine.core import Engine
+from jobnet.service.lookout import Lookout
 from jobnet.store.leader_store import LeaderStore
+from jobnet.store.standstill import Past
 from jobnet_worker.protocol import leader_side, worker_side
 
 
@@ -48,9 +50,17 @@ def without_recall_check(patch=setattr):
     patch(leader_side, "_WRITE", leader_side._WRITE.replace(check, "true"))
 
 
+def without_lookout(patch=setattr):
+    """No scheduler sees that its database has gone back."""
+    assert callable(Lookout._judge) and callable(Past.lost_since)
+    patch(Lookout, "_judge", lambda *_: None)
+    patch(Past, "lost_since", lambda *_: None)
+
+
 MUTATIONS = {
     "epoch-check": without_epoch_check,
     "claim-check": without_claim_check,
     "recall-check": without_recall_check,
     "lock-rebuild": without_lock_rebuild,
+    "lookout": without_lookout,
 }

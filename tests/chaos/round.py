@@ -7,13 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from random import Random
 
-from jobnet.store import rows
-from jobnet.store.database import Database
 from tests.chaos import checks, witness
 from tests.chaos.faults import KINDS
 from tests.chaos.load import NODES, Load
+from tests.chaos.losses import Loss, stored_runs
 from tests.chaos.stage import LEASE_SECONDS, Stage
-from tests.harness.stored_runs import whole_runs
 
 STUCK_SECONDS = 4 * LEASE_SECONDS
 
@@ -31,6 +29,7 @@ class Findings:
     faults: list[Fault]
     runs: list
     sightings: list[witness.Sighting]
+    losses: list[Loss]
     violations: dict[str, list[str]]
     """By invariant."""
 
@@ -56,24 +55,27 @@ def play(folder, faults, runs, seed, pace, kinds=tuple(KINDS), without=None, say
         Stage(folder, without) as stage,
         Load(stage.cluster, Random(random.random()), runs, (faults + 1) * pace, LEASE_SECONDS) as load,
     ):
+        stage.acknowledged = load.acknowledged
         _inject(stage, planned, random, pace, say)
         load.finish()
         say("The faults are over. Waiting for the last runs.")
         if _settles(stage):
             load.fill_every_node()
             _settles(stage)
-        stored, sightings = stored_runs(stage.cluster), witness.read(folder / "witness.log")
+        stored, losses = stored_runs(stage.cluster), stage.losses
+        sightings = witness.read(folder / "witness.log", [each.recovered.line for each in losses if each.recovered])
         gone = [f"{name} exited; see {part.log}" for name, part in stage.parts.items() if part.poll() is not None]
         states = stage.cluster.node_states()
         gone += [f"Node {node} is {state}." for node, state in states.items() if state != "up"]
     violations = {
-        "Every firing and submission has one run": checks.one_run_each(stored, load),
-        "No job starts twice": checks.at_most_once(stored, sightings),
-        "No job fails unless its node was harmed": checks.no_failure_without_cause(stored, planned),
+        "Every firing and submission has one run": checks.one_run_each(stored, load, losses),
+        "No job starts twice": checks.at_most_once(stored, sightings, losses),
+        "No job fails unless its node was harmed": checks.no_failure_without_cause(stored, planned, losses),
+        "A database that has gone back stands still": checks.stands_still(stored, losses),
         "No lock, cap or limit is passed": [*checks.within_limits(sightings), *checks.keyed_work(stored, sightings)],
-        "Everything ends, with no repair": [*gone, *checks.all_ended(stored)],
+        "Everything ends, with no repair": [*gone, *checks.all_ended(stored, losses)],
     }
-    return Findings(planned, stored, sightings, {name: list(found) for name, found in violations.items()})
+    return Findings(planned, stored, sightings, losses, {name: list(found) for name, found in violations.items()})
 
 
 def _inject(stage, faults, random, pace, say):
@@ -126,12 +128,3 @@ def was_sent_ahead(run):
     """Any other run starts before, or as, its first order is sent."""
     sent = [attempt.sent_at for job in (run.jobs or {}).values() for attempt in job.attempts]
     return bool(sent and run.started_at and min(sent) < run.started_at)
-
-
-def stored_runs(cluster):
-    database = Database(cluster.settings["database_url"])
-    try:
-        with database.snapshot() as connection:
-            return whole_runs(connection, rows.RUNS)
-    finally:
-        database.close()

@@ -23,6 +23,8 @@ class Stage:
         self._command = (sys.executable, "-m", "tests.chaos.launcher", without) if without else (JOBNET,)
         self.parts = {}
         """The current process of each scheduler and node."""
+        self.losses, self.acknowledged = [], []
+        """The restores of the database, and the ids of the load's submissions."""
 
     def __enter__(self):
         with ExitStack() as stack:
@@ -83,8 +85,8 @@ class Stage:
 
     def leader(self, other_than=None):
         def found():
-            rows = self.ask("SELECT leader FROM jobnet_cluster") or [[None]]
-            pid = (rows[0][0] or "").rpartition(":")[2]
+            [(leader,)] = self.ask("SELECT leader FROM jobnet_cluster") or [[None]]
+            pid = (leader or "").rpartition(":")[2]
             return next((name for name in SCHEDULERS if str(self.parts[name].pid) == pid and name != other_than), None)
 
         return until(found, what="a scheduler leads", every=0.1)

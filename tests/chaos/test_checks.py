@@ -5,11 +5,14 @@ from types import SimpleNamespace
 
 from jobnet.engine.records import Attempt, JobRun, Run
 from tests.chaos import checks, witness
+from tests.chaos.losses import Answer, Loss, Moment
 from tests.chaos.round import Fault
+
+DUE = datetime(2027, 1, 1, tzinfo=UTC)
 
 
 def sightings(tmp_path, *lines):
-    (tmp_path / "log").write_text("\n".join(lines))
+    (tmp_path / "log").write_text("\n".join(f"{line} {DUE.isoformat()}" for line in lines))
     return witness.read(tmp_path / "log")
 
 
@@ -29,6 +32,13 @@ def test_a_second_start_and_a_finish_without_an_end_are_violations(tmp_path):
     start, end = "start x a locked main r1", "end x a locked main r1"
     for lines, count in [((start, end), 0), ((start, end, start, end), 1), ((start,), 1)]:
         assert len(list(checks.at_most_once([run_of("finished")], sightings(tmp_path, *lines)))) == count
+
+
+def test_a_firing_starts_again_in_another_run_only_after_a_continue(tmp_path):
+    seen = sightings(tmp_path, "start x a tick main r1", "start y a tick main r2")
+    for word, line, count in [("continue", 1, 0), ("continue", 0, 1), ("continue", 2, 1), ("done", 1, 1)]:
+        loss = Loss(Moment(0, 0), Moment(1, 2), answers={"r2": Answer(word, line, "tick", DUE)})
+        assert len(list(checks.at_most_once([], seen, [loss]))) == count
 
 
 def test_only_harm_to_its_own_node_at_the_time_excuses_an_unknown_job():

@@ -8,7 +8,7 @@ import os
 import time
 from dataclasses import dataclass
 
-FIELDS = ("ATTEMPT", "NODE", "JOBNET", "JOB", "RUN")
+FIELDS = ("ATTEMPT", "NODE", "JOBNET", "JOB", "RUN", "SCHEDULED_AT")
 
 
 def shell(tenths=0, first="true"):
@@ -40,17 +40,21 @@ class Sighting:
     jobnet: str
     job: str
     run: str
+    scheduled_at: str
     first: int
     last: int
+    era: int
+    """How many recoveries came before its start."""
     ended: bool = False
 
 
-def read(path):
+def read(path, recoveries=()):
+    """`recoveries` has the number of lines at each."""
     sightings, latest = [], {}
-    for number, line in enumerate(path.read_text().splitlines() if path.exists() else []):
-        what, attempt, *rest = line.split()
+    for number, text in enumerate(path.read_text().splitlines() if path.exists() else []):
+        what, attempt, *rest = text.split()
         if what == "start":
-            latest[attempt] = Sighting(attempt, *rest, number, number)
+            latest[attempt] = Sighting(attempt, *rest, number, number, sum(line <= number for line in recoveries))
             sightings.append(latest[attempt])
         latest[attempt].last = number
         latest[attempt].ended |= what == "end"
