@@ -53,6 +53,8 @@ class Lookout:
         self._behind: tuple[Instant, Instant] | None = None
         """The database's stamp when Redis was first seen to have a higher one, and that one."""
         self._unheard_since: float | None = None
+        self._missed_since: dict[tuple[Instant, str], float] = {}
+        """By the time of a recovery and a node that has not said since that it is idle."""
 
     def look(self, connection: "Connection") -> Sighting:
         """It changes nothing. A pass commits before anyone sees its stamp, so the witnesses are asked first."""
@@ -61,7 +63,11 @@ class Lookout:
         if in_redis and in_redis.database != past.database_id:
             in_redis = None
         seen = stamps_of(beats, past.database_id) | {in_redis.worked if in_redis else 0}
-        found = past.standstill or self._judge(past, own, in_redis, seen, self._database.now(connection))
+        now = self._database.now(connection)
+        found = past.standstill or self._judge(past, own, in_redis, seen, now)
+        if found and max(seen) > max(found.found_at, found.lost_until or 0):
+            # This is a backup of a standstill, so what clients stored during that may have run too.
+            found = found._replace(found_at=now, lost_until=max(seen))
         return Sighting(past, own, found, max(seen), beats)
 
     def _judge(
@@ -101,8 +107,11 @@ class Lookout:
         if past.recovery and past.recovery.awaits_jobs:
             if running := running_jobs(seen.beats, self._lease):
                 return f"jobs from before the recovery to end, on {', '.join(sorted(running)[:10])}"
-            if 0 <= self._database.now(connection) - past.recovery.found_at <= (LAPSE_SECONDS + 1) * SECOND:
+            since_found = (self._database.now(connection) - past.recovery.found_at) / SECOND
+            if 0 <= since_found <= LAPSE_SECONDS + 1:
                 return "any orders from before the recovery to lapse"
+            if missed := self._missed(connection, seen.beats, past.recovery.until, abs(since_found) - LAPSE_SECONDS):
+                return f"a word from {', '.join(missed[:10])} about jobs from before the recovery, or the node lease"
         heard = {beat.node for beat, age in seen.beats if age < FRESH_SECONDS}
         if heard >= nodes.not_down(connection):
             self._unheard_since = None
@@ -110,3 +119,11 @@ class Lookout:
             self._unheard_since = self._clock()
         is_early = self._unheard_since is not None and self._clock() - self._unheard_since < HEARING_SECONDS
         return "the nodes to be heard" if is_early else None
+
+    def _missed(self, connection: "Connection", beats: Beats, recovery: Instant, since_lapse: float) -> list[str]:
+        """The nodes that may be cut off with a job. Redis may have lost the heartbeat that would show it."""
+        clock, lease = self._clock(), self._lease / SECOND
+        known = nodes.not_down(connection) | {beat.node for beat, age in beats if age < lease}
+        known -= {beat.node for beat, age in beats if beat.state == "gone" or age < min(since_lapse, FRESH_SECONDS)}
+        self._missed_since = {(recovery, name): self._missed_since.get((recovery, name), clock) for name in known}
+        return sorted(name for (_, name), since in self._missed_since.items() if clock - since < lease)

@@ -115,7 +115,8 @@ class LeaderStore:
             schema.require_current(database, connection)
             edits.take(connection)
             self.now = database.now(connection)
-            self.stamp = self._stored_stamp = max(row.stamp + 1, self.now)
+            self.epoch: int = row.epoch
+            self.stamp = self._stored_stamp = self._stamp_after(row.stamp, self.now)
             """That of the pass which is under way, or of the last."""
             standstill.note_takeover(connection, row.stamp, self.stamp)
             self.past = standstill.past(connection)
@@ -123,7 +124,6 @@ class LeaderStore:
         except BaseException:
             database.roll_back(connection)
             raise
-        self.epoch: int = row.epoch
         self.stats: dict[str, Any] = json.loads(row.stats)
         self._revision: int = row.revision
         self.has_commands = True
@@ -149,7 +149,11 @@ class LeaderStore:
 
     def advance(self, about_now: Instant) -> None:
         """Call before each `turn` or `relay`."""
-        self.stamp = max(self._stored_stamp + 1, about_now)
+        self.stamp = self._stamp_after(self._stored_stamp, about_now)
+
+    def _stamp_after(self, last: Instant, now: Instant) -> Instant:
+        least = max(last + 1, now)
+        return least + (self.epoch - least) % standstill.TERMS_APART
 
     @contextmanager
     def turn(self, submissions: int = 0) -> Iterator[Turn]:

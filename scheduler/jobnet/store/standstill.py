@@ -17,6 +17,8 @@ from jobnet.store.database import Database
 from jobnet.timing.instants import Instant
 
 TAKEOVERS_KEPT = 1000
+TERMS_APART = 64
+"""A term's stamps all leave the remainder that its epoch does, which tells them from those of a lost successor."""
 _cluster, _takeovers, _commands = tables.cluster.c, tables.takeovers.c, tables.commands.c
 _CONTROL = "pg_control_system()", "pg_control_checkpoint()", "pg_control_recovery()"
 _PLACE = (
@@ -81,7 +83,11 @@ class Past(NamedTuple):
         if stamp > self.stamp:
             return self.stamp
         index = bisect_right(self.takeovers, (stamp, stamp))
-        return self.takeovers[index][1] if index < len(self.takeovers) and self.takeovers[index][1] < stamp else None
+        if index < len(self.takeovers) and self.takeovers[index][1] < stamp:
+            return self.takeovers[index][1]
+        # A leader that was frozen through the loss finds its own epoch again, and its next stamp passes the lost ones.
+        began = self.takeovers[index - 1][0] if index else stamp
+        return began if (stamp - began) % TERMS_APART else None
 
 
 R = TypeVar("R", Fingerprint, Standstill, Recovery)
