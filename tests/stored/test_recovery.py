@@ -1,5 +1,7 @@
 """A database that has gone back stands still, and nothing in doubt runs without a person's word."""
 
+from contextlib import suppress
+
 import pytest
 
 from jobnet.errors import BadInput, OtherTenant, Refused
@@ -7,7 +9,9 @@ from jobnet.service.lookout import Lookout, StandingStill
 from jobnet.store import tables
 from jobnet.store.leader_store import Superseded
 from jobnet.timing.instants import MINUTE
+from jobnet_worker.protocol.election import Deposed
 from jobnet_worker.protocol.messages import Beat, Listing, encode
+from jobnet_worker.witness import Witness
 
 NETS = """
 hourly: {triggers: {t: {cron: '0 * * * *'}}, jobs: {main: {run: 1m}}}
@@ -247,6 +251,85 @@ def test_no_scheduler_leads_while_a_job_from_before_is_running(rig):
     assert "to end, on a" in awaited(1) and awaited(0) is None
     rig.take_over()
     assert awaited(1) is None
+
+
+def test_a_node_that_is_not_heard_after_a_recovery_may_have_a_job_for_its_lease(rig):
+    def awaited():
+        with rig.database.read() as connection:
+            return lookout.awaits(connection, lookout.check(connection))
+
+    lookout = Lookout(rig.database, rig._link, 5 * MINUTE, lambda: rig._elapsed)
+    rig.apply(NETS)
+    rig.play("08:10")
+    backup = dump(rig)
+    rig.play("09:00")
+    go_back(rig, backup)
+    rig.client.recover(resume=True)
+    rig._redis._server.flush()
+    for at in ("09:01", "09:05"):
+        rig.jump(at)
+        assert "a word from a" in awaited()
+    rig.jump("09:07")
+    awaited()
+    rig.jump("09:08")
+    assert awaited() is None
+
+
+def test_a_backup_of_a_standstill_puts_what_was_submitted_during_that_in_doubt(rig):
+    rig.apply(NETS)
+    rig.play("08:10")
+    backup = dump(rig)
+    rig.play("09:10")
+    go_back(rig, backup)
+    rig.jump("09:15")
+    run = rig.client.submit("long")
+    backup = dump(rig)
+    rig.client.recover(resume=True)
+    rig.take_over()
+    rig.play("09:20")
+    assert rig.started == [("long", "a", "09:15")]
+    go_back(rig, backup)
+    rig.client.recover(resume=True)
+    rig.take_over()
+    rig.play("09:30")
+    assert rig.started == [] and rig.client.show(run.id).reason == "in_doubt"
+
+
+def test_a_leader_that_was_frozen_through_the_loss_does_not_hide_it(rig):
+    rig.apply(NETS)
+    rig.play("08:10")
+    backup, frozen = dump(rig), rig.leader
+    rig.take_over()
+    rig.play("09:10")
+    restore(rig, backup)
+    rig.jump("09:11")
+    rig._link.election.resign()
+    with suppress(Deposed):
+        frozen.run_pass([], set())
+    with pytest.raises(StandingStill):
+        rig.take_over()
+
+
+def test_a_node_that_has_seen_a_lost_pass_refutes_a_leader_that_has_not_heard_of_that(rig, tmp_path):
+    rig.apply(NETS)
+    rig.play("08:10")
+    (tmp_path / "ahead").mkdir()
+    backup, whole, ahead = dump(rig), Witness(tmp_path), Witness(tmp_path / "ahead")
+    whole.see(rig._link.stamps().worked)
+    rig.play("09:00")
+    ahead.see(rig._link.stamps().worked)
+    restore(rig, backup)
+    rig._redis._server.flush()
+    rig._ends.clear()
+    rig.jump("09:00:01")
+    orders = []
+    rig.outputs_of = lambda order: orders.append(order) or {}
+    rig.take_over()
+    rig.play("09:00:02")
+    [order] = orders
+    assert ahead.refutes(order.gaps) and not whole.refutes(order.gaps)
+    ahead.see_of("another's", 0)
+    assert not ahead.refutes(order.gaps, rig._link.stamps().database)
 
 
 def test_recover_refuses_what_makes_no_sense(rig):

@@ -155,6 +155,8 @@ class Heartbeat:
                 os.kill(entry.pid, signal.SIGKILL)
 
     def obey(self, directive: Directive) -> None:
+        if self._journal.witness.refutes(directive.gaps, directive.database):
+            return  # Its stamp would replace the one that shows the loss.
         self._shared.cap = directive.cap
         # A slot that finds one of these entries gone must also find the mark.
         self._shared.mark = max(self._shared.mark, directive.mark)

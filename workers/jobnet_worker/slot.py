@@ -92,6 +92,8 @@ class Slot:
                 order = None if closed else self._link.claim(attempt, shared.mark)
                 if entry is None or order is None or shared.cut_off(order.lease):
                     return None
+                if self._journal.witness.refutes(order.gaps):
+                    return None  # It is not given back, since it may have run here in the time that was lost.
                 if time.monotonic() > order.lapses_at or (
                     (order.large or order.bulk) and not self._large.fill_in(order)
                 ):

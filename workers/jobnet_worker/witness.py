@@ -23,6 +23,13 @@ class Witness:
         stamp, database = _WHOLE.unpack(os.pread(self._file, _WHOLE.size, 0).ljust(_WHOLE.size, b"\0"))
         return database.rstrip(b"\0").decode(errors="replace"), stamp
 
+    def refutes(self, gaps: list[tuple[int, int]], database: str = "") -> bool:
+        """Whether it has seen a pass that a leader's database lacks. That leader stops once it has heard this node."""
+        if not gaps:
+            return False
+        known, seen = self.read()
+        return (not database or known in ("", database)) and any(since < seen < until for since, until in gaps)
+
     def see(self, stamp: int) -> None:
         if stamp > int.from_bytes(os.pread(self._file, _STAMP.size, 0), "little"):
             self._write(_STAMP.pack(stamp))

@@ -87,7 +87,9 @@ class Leader:
         clock = self._passed_at = self._look_at = resources.clock()
         self._look_every = min(1.0, resources.node_lease / SECOND / 8)
         self._tidy_at = 0
-        self._membership = Membership(store.nodes(), resources.link.election.life, resources.node_lease, clock)
+        floor = store.past.recovered_to
+        gaps = [(max(since, floor), until) for until, since in store.past.takeovers if until > floor]
+        self._membership = Membership(store.nodes(), resources.link.election.life, resources.node_lease, clock, gaps)
         self._read_settings()
         self._hear()
         nodes = self._membership.changes(clock, store.now)

@@ -6,6 +6,7 @@ its own link to Redis counts against a node.
 
 import json
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -28,6 +29,7 @@ AHEAD_LAPSE_SECONDS = 1
 SKEW = SECOND // 10
 """A node's clock that is off by less is taken as it is."""
 BEATS_WITHOUT_AN_ENTRY = 4
+GAPS_TOLD = 16
 NEVER = float("-inf")
 
 
@@ -71,8 +73,11 @@ class Verdicts:
 
 
 class Membership:
-    def __init__(self, stored: list[Any], life: str, lease: Duration, clock: float) -> None:
-        self._life, self._took_over_at = life, clock
+    def __init__(
+        self, stored: list[Any], life: str, lease: Duration, clock: float, gaps: Sequence[tuple[Instant, Instant]] = ()
+    ) -> None:
+        """`gaps` are those between the terms' stamps, in order."""
+        self._life, self._took_over_at, self._gaps = life, clock, gaps[-GAPS_TOLD:]
         self._silence = min(SILENCE_SECONDS, lease / SECOND / 2)
         self.members = {
             row.name: Member(
@@ -180,6 +185,14 @@ class Membership:
             return -1
         return clock + member.monotonic_ahead + _lasts(sent)
 
+    def gaps_for(self, node: str | None) -> list[tuple[Instant, Instant]]:
+        """The node may have seen a stamp in one of these since its heartbeat, which Redis may have brought back."""
+        member = self.members.get(node or "")
+        heard = member.beat.stamp if member and member.beat else 0
+        if not self._gaps or self._gaps[-1][1] <= heard:
+            return []
+        return [(max(since, heard), until) for since, until in self._gaps if until > heard]
+
     def skew_of(self, attempt: Attempt) -> Duration:
         member = self.members.get(attempt.node or "")
         return member.skew_for(attempt) if member else 0
@@ -272,6 +285,7 @@ class Membership:
                 tenants = None if member.beat.trusted is None else self.tenants
                 recall = recalls.get(member.incarnation, [])
                 found[member.incarnation] = Directive(member.told.spec.peak, watches, stop, done, tenants, recall)
+                found[member.incarnation].gaps = self.gaps_for(name)
         return found
 
 

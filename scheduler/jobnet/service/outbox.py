@@ -69,6 +69,7 @@ class Outbox:
         (order, large), spent = orders.order_of(self._engine, sent), 0
         values = list(large.values())
         order.lapses_at = self._membership.lapses_at(sent, clock := self._clock())
+        order.gaps = self._membership.gaps_for(sent.attempt.node)
         order.stamp, bulk = stamp, self._bulks.get(order.attempt)
         if bulk or len(encoded := encode(order)) > LONG_ORDER:
             bulk = self._bulks[order.attempt] = bulk or Large(dumps((order.work, order.params)))

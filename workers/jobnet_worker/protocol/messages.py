@@ -48,6 +48,8 @@ class Order(_Message):
     """After this second of the worker's monotonic clock, the attempt must not start."""
     stamp: int = 0
     """That of the pass which stored it, or of a later one. The worker keeps the highest."""
+    gaps: list[tuple[int, int]] = field(default_factory=list)
+    """The database has no stamp between these. They are those above the last that the leader has heard of the node."""
 
 
 class Began(_Message):
@@ -134,6 +136,8 @@ class Directive(_Message):
     database: str = ""
     stamp: int = 0
     """That database's id, and the stamp of the last pass which changed anything there."""
+    gaps: list[tuple[int, int]] = field(default_factory=list)
+    """As an order's."""
 
 
 Report = Began | Result | Listing
