@@ -20,6 +20,7 @@ def main(first, last=None):
                 failed += 1
                 print(f"Seed {seed} fails: {traceback.format_exc() if last is None else repr(error)[:300]}", flush=True)
             world = played.world
+            totals += Counter({f"({name})": count for name, count in world.judge.counts.items()})
             totals += world.faults + Counter(
                 {"(seeds)": 1, "(runs)": len(world.runs()), "(attempts)": len(world.judge.attempts)}
             )

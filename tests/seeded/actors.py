@@ -63,7 +63,7 @@ def pause(*_):
 class Scheduler:
     def __init__(self, world, name):
         self.world, self.name = world, name
-        self.frozen_until = 0
+        self.frozen_until, self._leader, self._heard = 0, None, {}
         self.process = Process(self._run)
 
     def step(self):
@@ -90,6 +90,7 @@ class Scheduler:
         connection = self._connection = Connection(world.redis, self._hazard)
         self.meter = pass_costs.Meter(connection, pass_costs.most(world.step_size, MOST_JOBS, 2 * LARGEST))
         link = LeaderSide(connection, NAMESPACE, connection.exchange)
+        link.beats = partial(self._note_beats, link.beats)
         resources = Resources(
             self.name, world.database, world.catalog, link, Ids(world.random), world.clock, NODE_LEASE * SECOND, HOUR
         )
@@ -99,9 +100,14 @@ class Scheduler:
                 if self._may_lead(lookout, link) and link.election.acquire(LEASE_SECONDS):
                     with suppress(Deposed, Superseded, StandingStill, redis.RedisError):
                         link.election.show_presence()
-                        self._lead(resources)
+                        self._lead(resources, lookout)
                     link.election.resign()
             pause()
+
+    def _note_beats(self, read):
+        beats = read()
+        self._heard = {beat.incarnation.partition(".")[0]: beat.stamp for beat, _ in beats}
+        return beats
 
     def _may_lead(self, lookout, link):
         if link.has_leader() and self.world.random.random() < 0.9:
@@ -109,11 +115,17 @@ class Scheduler:
         with self.world.database.read() as connection:
             return not lookout.awaits(connection, lookout.check(connection))
 
-    def _lead(self, resources):
+    def _lead(self, resources, lookout):
         world = self.world
         with world.database.read() as connection:
+            if world.losses.enabled:
+                seen = lookout.check(connection)
+                if seen.past.recovery and seen.past.recovery.awaits_jobs and lookout.awaits(connection, seen):
+                    return
             connection.commit = self._fallible(connection.commit)
-            leader, renewed_at = Leader(resources, connection), world.now
+            self._leader = None
+            leader = self._leader = Leader(resources, connection)
+            renewed_at = world.now
             world.judge.note_sent_ahead(leader.engine)
             while True:
                 if self.meter.take_pass(leader, resources.link, only_if_needed=True):
@@ -128,6 +140,8 @@ class Scheduler:
             if self.world.strikes("crash before commit", 0.015):
                 raise Killed
             commit()
+            if self._leader:
+                self.world.judge.note_orders(self._leader.engine, self._heard)
             if self.world.strikes("crash after commit", 0.015):
                 raise Killed
 
@@ -242,7 +256,7 @@ class Worker:
         }
         ends_at = world.now + world.random.choice([0] * (30 if order.work["run"] == "short" else 2) + [0.5, 1, 1, 2, 6])
         state = world.random.choice(["finished"] * 6 + ["warning", "error"])
-        with world.judge.witnessing(order, self.plan) as seen:
+        with world.judge.witnessing(order, self.plan, self.journal.incarnation.partition(".")[0]) as seen:
             if ends_at > world.now:
                 with suppress(redis.RedisError):
                     self._link.report(encode(Began(order.attempt, started_at)))

@@ -31,7 +31,7 @@ class Extras:
     def __init__(self, world):
         self.world, self.client = world, world.client.acting(TENANT)
         self.client.apply({"resources": {"api": f"{RATE}/{PERIOD}s"}, "jobnets": _jobnets()})
-        self._starts, self._due, self._loops = [], {}, False
+        self._starts, self._due, self.loops = [], {}, False
 
     def act(self):
         random, client = self.world.random, self.client
@@ -49,20 +49,21 @@ class Extras:
             runs = client.submit_many("crowd", [{}] * random.randint(3, 8))
         elif action == "signal":
             client.signal("go")
-        elif action == "loop" and not self._loops:
-            self._loops, runs = True, [client.submit("loop"), client.submit("gate")]
+        elif action == "loop" and not self.loops:
+            self.loops, runs = True, [client.submit("loop"), client.submit("gate")]
         elif action == "deep0":
             runs = [client.submit("deep0")]
         for run in runs:
             self._due[run.id] = run.scheduled_at.timestamp()
             self.world.workload.submitted[(TENANT, action), run.id] = run.id
 
-    def witness(self, order, executing):
+    def witness(self, order, seen, executing):
         now = self.world.now
         assert now >= self._due.get(order.run, 0), f"run {order.run} started before it was due"
         if order.jobnet == "keyed":
-            self._starts.append(now)
-            assert sum(at > now - PERIOD for at in self._starts) <= RATE, "a rate is passed"
+            self._starts.append((now, seen))
+            recent = (each for at, each in self._starts if at > now - PERIOD)
+            assert sum(not self.world.judge.was_hidden(each, seen) for each in recent) <= RATE, "a rate is passed"
             assert sum(each.jobnet == (TENANT, "keyed") for each in executing) <= 2, "max_runs is passed"
 
     def at_the_end(self, runs):
@@ -71,9 +72,9 @@ class Extras:
             run.business_date for run in mine if run.jobnet == "dated" and run.state in ("finished", "warning")
         )
         assert max(done.values(), default=1) == 1, "a business date ran twice"
-        assert sum(run.jobnet == "loop" for run in mine) == self._loops * (1 + 2 * LOOPS), (
-            "a success was lost or doubled"
-        )
+        answers = {self.world.losses.history.doubted.get(run.id) for run in mine if run.jobnet in ("loop", "gate")}
+        loops, due = sum(run.jobnet == "loop" for run in mine), self.loops * (1 + 2 * LOOPS)
+        assert loops == due or (loops < due and answers & {"done", "cancel"}), "a success was lost or doubled"
         for run in mine:
             if run.reason == "coalesced":
                 later = (each for each in mine if each.debounce == run.debounce and each.id > run.id)

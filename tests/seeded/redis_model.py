@@ -38,6 +38,7 @@ class RedisModel:
         """`deliver(key, value, push)` decides whether, when and how often a message reaches its list."""
         self._clock, self._deliver = clock, deliver
         self.data, self._expires, self.starts = {}, {}, 1
+        self.reloaded = lambda: None
         self.watches, self.listeners = {}, {}
         """The key that each connection watches, or None once that is touched; and who listens on each channel."""
 
@@ -53,6 +54,7 @@ class RedisModel:
         for key in (*self.data, *snapshot[0]):
             self._touch(key)
         self.data, self._expires = copy.deepcopy(snapshot)
+        self.reloaded()
 
     def flush(self):
         self.reload(({}, {}))

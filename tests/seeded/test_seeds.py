@@ -10,7 +10,7 @@ from jobnet.engine.messages import Poisoned
 from tests.chaos.mutations import MUTATIONS
 from tests.seeded.world import stage
 
-KINDS_OF_FAULT = 21
+KINDS_OF_FAULT = 22
 
 
 @pytest.mark.parametrize("first", range(0, 400, 100))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from itertools import product
 
 from jobnet import NotFound, Refused
 from jobnet.timing.instants import SECOND, to_datetime
@@ -62,7 +63,7 @@ class Workload:
         self.submitted = {}
         self.firings_due = Counter()
         """By jobnet, trigger and scheduled time, worked out here without the product's timing code."""
-        self._paused = set()
+        self._paused, self._noted_until = set(), world.now
         self._apply()
 
     def _trigger(self, kind):
@@ -88,11 +89,21 @@ class Workload:
 
     def note_due_firings(self):
         """After this instant's commands, as the spec orders them."""
-        now = self.world.now
-        for key, body in self.jobnets.items():
+        seconds = range(int(self._noted_until), int(self.world.now) + 1)
+        self._noted_until = seconds.stop
+        for now, (key, body) in product(seconds, self.jobnets.items()):
             cron = body["triggers"].get("cron")
             if cron and key not in self._paused and now < self._ends and now % int(cron["cron"][2:].split()[0]) == 0:
-                self.firings_due[key, "cron", self.world.instant()] += 1
+                self.firings_due[key, "cron", now * SECOND] += 1
+
+    def told(self):
+        """What it has told the database, and expects of that."""
+        return self.jobnets, self.submitted, self.firings_due, self._paused, self._noted_until
+
+    def go_back(self, told):
+        """The firings since then are due by the definitions and pauses of then."""
+        self.jobnets, self.submitted, self.firings_due, self._paused, self._noted_until = told
+        self.note_due_firings()
 
     def act(self):
         world, random = self.world, self.world.random
@@ -121,14 +132,19 @@ class Workload:
             self._apply()
         elif runs := client.runs(key[1], limit=3):
             run = random.choice(runs)
+
+            def rerun(**how):
+                client.rerun(run.id, **how)
+                world.judge.permit(next(each for each in world.runs() if each.id == run.id))
+
             with suppress(Refused, NotFound):
                 random.choice(
                     [
                         lambda: client.cancel(run.id),
                         lambda: client.suspend(run.id),
-                        lambda: client.rerun(run.id, all=random.random() < 0.5, same_version=True),
-                        lambda: client.rerun(run.id, latest=True),
-                        lambda: client.rerun(run.id, from_job="j0/1", same_version=True),
+                        lambda: rerun(all=random.random() < 0.5, same_version=True),
+                        lambda: rerun(latest=True),
+                        lambda: rerun(from_job="j0/1", same_version=True),
                         lambda: client.mark(run.id, random.choice(["j0", "j0/0"]), "finished"),
                         lambda: client.release(run.id, "j1", random.choice(["activate", "error", "pass", "bypass"])),
                     ]
@@ -157,6 +173,7 @@ class Workload:
             with suppress(Refused):
                 if stored.suspended:
                     client.continue_(stored.id)
+                    self.world.judge.permit(stored)
                 for job in (stored.jobs or {}).values():
                     if job.phase == "held":
                         client.release(stored.id, job.name)

@@ -12,6 +12,7 @@ from random import Random
 from types import SimpleNamespace
 from unittest.mock import patch
 
+import redis
 from sqlalchemy import event
 
 from jobnet import Client
@@ -22,10 +23,12 @@ from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.timing.instants import DAY, SECOND
 from jobnet_worker.protocol.client_side import ClientSide
+from jobnet_worker.protocol.leader_side import LeaderSide
 from tests.harness.stored_runs import whole_runs
 from tests.seeded.actors import LARGEST, NAMESPACE, Plan, Scheduler, Worker, pause
 from tests.seeded.extras import Extras
 from tests.seeded.judge import Judge
+from tests.seeded.losses import LONGER_STORM, Losses
 from tests.seeded.redis_model import Connection, RedisModel
 from tests.seeded.workload import Workload
 
@@ -73,7 +76,8 @@ class World:
         self.now, self.stormy, self.redis_down_until = float(START), True, 0
         self.trace, self.faults = [], Counter()
         self.catalog, self.judge = Catalog(), Judge(self)
-        self.redis = RedisModel(self.clock, self._deliver)
+        self.redis, self.losses = RedisModel(self.clock, self._deliver), Losses(self, seed)
+        self.redis.reloaded = self.judge.note_redis_loss
         self._late, self._ticks, self._snapshots = [], count(), []
         self._ferocity = self.random.choice([0.3, 1, 1, 2])
         self.floods = self.random.random() < 0.3
@@ -120,6 +124,11 @@ class World:
     def maybe_snapshot(self):
         if self.stormy and self.random.random() < (0.3 if f"{NAMESPACE}:orders" in self.redis.data else 0.005):
             self._snapshots.append(self.redis.snapshot())
+        self.losses.strike(0.1)
+
+    def _reach_redis(self):
+        if self.now < self.redis_down_until:
+            raise redis.ConnectionError
 
     def _deliver(self, key, value, push):
         if self.strikes("message lost", 0.05):
@@ -148,7 +157,10 @@ class World:
         backend.ids, backend.catalog = Ids(random), self.catalog
         connection = Connection(self.redis, lambda: None)
         backend.redis = ClientSide(connection, NAMESPACE, connection.exchange)
-        self.workload = Workload(self, ends=START + STORM_SECONDS)
+        connection = Connection(self.redis, self._reach_redis)
+        backend.witnesses = LeaderSide(connection, NAMESPACE, connection.exchange)
+        storm_ends = START + STORM_SECONDS + LONGER_STORM * self.losses.enabled
+        self.workload = Workload(self, ends=storm_ends)
         self.extras = Extras(self) if random.random() < 0.3 else None
         self.schedulers = [Scheduler(self, name) for name in ("first", "second")]
         for name in "abc"[: random.randint(1, 3)]:
@@ -157,13 +169,14 @@ class World:
                 flags["jobnets"] = flags["jobs"]
             self.workers.append(Worker(self, Plan(name, flags, flags["jobs"])))
 
-        while self.now < START + STORM_SECONDS:
+        while self.now < storm_ends:
             if random.random() < 0.3:
                 self.workload.act()
             if self.extras and random.random() < 0.3:
                 self.extras.act()
             self.workload.note_due_firings()
             self._storm()
+            self.losses.strike(1)
             self._tick()
         self.stormy = False
         self.workload.wind_down()
@@ -179,7 +192,8 @@ class World:
 
     def _at_rest(self):
         live = self.runs(live=True)
-        self.workload.answer_stated_waits(live)
+        self.losses.answer([run for run in live if run.in_doubt])
+        self.workload.answer_stated_waits([run for run in live if not run.in_doubt])
         with self.database.read() as connection:
             unread = connection.exec_driver_sql(
                 f"SELECT 1 FROM {tables.triggers.name} WHERE due_at IS NOT NULL "
@@ -187,7 +201,8 @@ class World:
                 f"UNION ALL SELECT 1 FROM {tables.commands.name} WHERE done_at IS NULL"
             ).first()
         locks = f"{NAMESPACE}:holders" in self.redis.data
-        return not (live or unread or locks or any(worker.over or worker.journal.attempts() for worker in self.workers))
+        busy = any(worker.over or worker.journal.attempts() for worker in self.workers)
+        return not (live or unread or locks or busy or self.losses.stands_still())
 
     def wrong_clock(self):
         """How far off a worker's clock is as it starts."""
@@ -236,6 +251,7 @@ class World:
         for actor in actors:
             if not getattr(actor, "over", False):
                 actor.step()
+        self.losses.operate()
         self.now += TICK
 
     def close(self):
@@ -243,4 +259,5 @@ class World:
             scheduler.process.kill()
         for worker in self.workers:
             worker.die()
+        self.losses.close()
         shutil.rmtree(self.folder, ignore_errors=True)
