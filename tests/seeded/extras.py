@@ -72,7 +72,7 @@ class Extras:
             run.business_date for run in mine if run.jobnet == "dated" and run.state in ("finished", "warning")
         )
         assert max(done.values(), default=1) == 1, "a business date ran twice"
-        answers = {self.world.losses.history.doubted.get(run.id) for run in mine if run.jobnet in ("loop", "gate")}
+        answers = {self.world.losses.history.doubted.get(run.id) for run in mine if run.jobnet == "loop"}
         loops, due = sum(run.jobnet == "loop" for run in mine), self.loops * (1 + 2 * LOOPS)
         assert loops == due or (loops < due and answers & {"done", "cancel"}), "a success was lost or doubled"
         for run in mine:

@@ -13,6 +13,8 @@ from jobnet.timing.instants import SECOND
 from tests.harness.stored_runs import miscounted
 from tests.seeded.actors import NAMESPACE, NODE_LEASE
 
+EXCUSED = "repeats that no witness could prevent"
+
 
 def work_of(run):
     """A firing keeps this when its run is lost and made again."""
@@ -110,7 +112,7 @@ class Judge:
                 self.counts["repeats that a person asked for"] += 1
             else:
                 assert self.was_hidden(other, seen), f"job {seen.name} started twice: in {other.run} and {seen.run}"
-                self.counts["repeats that no witness could prevent"] += 1
+                self.counts[EXCUSED] += 1
         starts.append(seen)
 
     @contextmanager

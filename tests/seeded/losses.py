@@ -9,7 +9,7 @@ from random import Random
 from jobnet import Refused
 from jobnet.store import tables
 
-SHARE, WITH_REDIS = 0.35, 0.4
+SHARE, WITH_REDIS = 0.3, 0.5
 LONGER_STORM = 10
 """Seconds, since a standstill takes some and a second loss is to meet a cluster that works again."""
 
@@ -107,6 +107,8 @@ class Losses:
         asked = self._sqlite.execute(f"SELECT subject FROM {tables.commands.name} WHERE done_at IS NULL").fetchall()
         for run in (each for each in runs if (each.id,) not in asked):
             client, word = self.world.client.acting(run.tenant), self.random.choice(["done", "cancel", "continue_"])
+            if run.jobnet == "gate":
+                word = "continue_"  # Other runs would wait for its success for good.
             with suppress(Refused):
                 getattr(client, word)(run.id)
                 self.world.log("answer", word, run.id)

@@ -8,6 +8,7 @@ import pytest
 
 from jobnet.engine.messages import Poisoned
 from tests.chaos.mutations import MUTATIONS
+from tests.seeded.judge import EXCUSED
 from tests.seeded.world import stage
 
 KINDS_OF_FAULT = 22
@@ -15,7 +16,7 @@ KINDS_OF_FAULT = 22
 
 @pytest.mark.parametrize("first", range(0, 400, 100))
 def test_the_invariants_hold(first):
-    faults, attempts, ahead = Counter(), 0, Counter()
+    faults, attempts, ahead, counts = Counter(), 0, Counter(), Counter()
     with stage() as played:
         for seed in range(first, first + 100):
             try:
@@ -23,10 +24,12 @@ def test_the_invariants_hold(first):
             except AssertionError as error:
                 raise AssertionError(f"Replay it with `python -m tests.seeded {seed}`: {error}") from error
             faults += world.faults
+            counts += world.judge.counts
             attempts += len(world.judge.attempts)
             ahead.update(each in world.judge.attempts for each in world.judge.sent_ahead)
     assert len(faults) == KINDS_OF_FAULT and attempts > 500
     assert ahead[True] > 20 and ahead[False] > 5, "Few orders were sent ahead and started, or recalled."
+    assert counts["recoveries"] > 5 + counts[EXCUSED], "Few losses were noticed."
 
 
 @pytest.mark.parametrize("seed", [2982, 4422, 7700, 8483, 9178, 9258])
@@ -38,13 +41,14 @@ def test_a_backlog_of_reports_neither_repeats_a_withdrawn_job_nor_starves_result
 
 def test_a_seed_replays_exactly_in_another_process():
     def replay(hash_seed):
-        command, env = [sys.executable, "-m", "tests.seeded", "7"], os.environ | {"PYTHONHASHSEED": hash_seed}
+        command, env = [sys.executable, "-m", "tests.seeded", "15"], os.environ | {"PYTHONHASHSEED": hash_seed}
         lines = subprocess.check_output(command, env=env, cwd=Path(__file__).parents[2], text=True).splitlines()
         return [line.partition(", jobs=")[0] for line in lines]
 
     first = replay("1")
     assert first == replay("2")
     assert any("'fault'" in line for line in first) and any("'start'" in line for line in first)
+    assert any("'recovered'" in line for line in first)
 
 
 @pytest.mark.parametrize("safeguard", MUTATIONS)

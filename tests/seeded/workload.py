@@ -132,6 +132,8 @@ class Workload:
             self._apply()
         elif runs := client.runs(key[1], limit=3):
             run = random.choice(runs)
+            if run.reason == "in_doubt":
+                world.losses.history.doubted.setdefault(run.id)
 
             def rerun(**how):
                 client.rerun(run.id, **how)
