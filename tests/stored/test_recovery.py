@@ -5,6 +5,7 @@ from contextlib import suppress
 import pytest
 
 from jobnet.errors import BadInput, OtherTenant, Refused
+from jobnet.service.leader import Leader
 from jobnet.service.lookout import Lookout, StandingStill
 from jobnet.store import tables
 from jobnet.store.leader_store import Superseded
@@ -330,6 +331,16 @@ def test_a_node_that_has_seen_a_lost_pass_refutes_a_leader_that_has_not_heard_of
     assert ahead.refutes(order.gaps) and not whole.refutes(order.gaps)
     ahead.see_of("another's", 0)
     assert not ahead.refutes(order.gaps, rig._link.stamps().database)
+
+
+def test_a_restore_in_the_midst_of_a_takeover_ends_the_term_before_it_offers_anything(rig, monkeypatch):
+    rig.apply(NETS)
+    rig.play("08:10")
+    backup, hear = dump(rig), Leader._hear
+    rig.play("09:10")
+    monkeypatch.setattr(Leader, "_hear", lambda leader: restore(rig, backup) or hear(leader))
+    with pytest.raises(Superseded):
+        rig.take_over()
 
 
 def test_recover_refuses_what_makes_no_sense(rig):

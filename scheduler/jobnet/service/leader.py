@@ -104,6 +104,7 @@ class Leader:
             )
             self._outbox = Outbox(self.engine, self._membership, resources.clock)
             self._stale_blockers = [each for each in store.blocked_queues() if not self.engine.has_waiting(each)]
+            store.confirm()
             self._rebuild_redis()
 
     @contextmanager

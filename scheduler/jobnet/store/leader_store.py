@@ -147,6 +147,11 @@ class LeaderStore:
             .returning(_cluster.revision, inbox.FIRST_COMMAND)
         )
 
+    def confirm(self) -> None:
+        """Raises Superseded unless what was read since the takeover is of the database that was taken over."""
+        if self._connection.execute(select(_cluster.epoch, _cluster.stamp)).one() != (self.epoch, self._stored_stamp):
+            raise Superseded
+
     def advance(self, about_now: Instant) -> None:
         """Call before each `turn` or `relay`."""
         self.stamp = self._stamp_after(self._stored_stamp, about_now)
