@@ -94,6 +94,8 @@ class Lookout:
         """The last stamp in Redis that the database lacked, and when that was first seen."""
         self._unheard_since: float | None = None
         self._undecided_since: float | None = None
+        self._missed_since: dict[tuple[Instant, str], float] = {}
+        """By the time of a recovery and a node that has not said since that it is idle."""
 
     def look(self, connection: "Connection") -> Sighting:
         """It changes nothing. A pass commits before anyone sees its stamp, so the witnesses are asked first."""
@@ -103,7 +105,11 @@ class Lookout:
             in_redis = None
         stamps = stamps_of(beats, past.database_id) | past.own(in_folders) | {in_redis.worked if in_redis else 0}
         seen = Sighting(past, own, past.standstill, max(stamps), beats, in_redis.passed if in_redis else 0)
-        return seen if seen.standstill else seen._replace(standstill=self._judge(connection, seen, stamps))
+        found = seen.standstill or self._judge(connection, seen, stamps)
+        if found and seen.worked > max(found.found_at, found.lost_until or 0):
+            # This is a backup of a standstill, so what clients stored during that may have run too.
+            found = found._replace(found_at=self._database.now(connection), lost_until=seen.worked)
+        return seen._replace(standstill=found)
 
     def _judge(self, connection: "Connection", seen: Sighting, stamps: set[Instant]) -> Standstill | None:
         past, own, now = seen.past, seen.fingerprint, self._database.now(connection)
@@ -158,8 +164,11 @@ class Lookout:
         if past.recovery and past.recovery.awaits_jobs:
             if running := running_jobs(seen.beats, self._lease):
                 return f"jobs from before the recovery to end, on {', '.join(sorted(running)[:10])}"
-            if 0 <= self._database.now(connection) - past.recovery.found_at <= (LAPSE_SECONDS + 1) * SECOND:
+            since_found = (self._database.now(connection) - past.recovery.found_at) / SECOND
+            if 0 <= since_found <= LAPSE_SECONDS + 1:
                 return "any orders from before the recovery to lapse"
+            if missed := self._missed(connection, seen.beats, past.recovery.until, abs(since_found) - LAPSE_SECONDS):
+                return f"a word from {', '.join(missed[:10])} about jobs from before the recovery, or the node lease"
         if seen.is_behind:
             if seen.passed != self._passed[0]:
                 self._passed = seen.passed, self._clock()
@@ -171,6 +180,14 @@ class Lookout:
             self._unheard_since = self._clock()
         is_early = self._unheard_since is not None and self._clock() - self._unheard_since < HEARING_SECONDS
         return "the nodes to be heard" if is_early else None
+
+    def _missed(self, connection: "Connection", beats: Beats, recovery: Instant, since_lapse: float) -> list[str]:
+        """The nodes that may be cut off with a job. Redis may have lost the heartbeat that would show it."""
+        clock, lease = self._clock(), self._lease / SECOND
+        known = nodes.not_down(connection).keys() | {beat.node for beat, age in beats if age < lease}
+        known -= {beat.node for beat, age in beats if beat.state == "gone" or age < min(since_lapse, FRESH_SECONDS)}
+        self._missed_since = {(recovery, name): self._missed_since.get((recovery, name), clock) for name in known}
+        return sorted(name for (_, name), since in self._missed_since.items() if clock - since < lease)
 
 
 def _heard(seen: Sighting) -> dict[str, str]:
