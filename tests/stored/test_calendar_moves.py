@@ -8,10 +8,11 @@ AT = {"at": "2027-03-31 22:00", "if_closed": "previous"}
 SHIFTED = {"cron": "0 22 1 4 *", "shift": -1}
 
 
-def declare(rig, *closed, trigger=MONTH_END, **options):
+def declare(rig, *closed, trigger=MONTH_END, deadline=None, **options):
     """Returns what `apply` says. With no trigger, the jobnet has only its run-time schedules."""
     triggers = {"triggers": {"end": trigger | {"calendar": "bank"}}} if trigger else {}
     jobnet = {"business_dates": "in_order", **triggers, "jobs": {"main": {"run": "10m"}}}
+    jobnet |= {"deadline": deadline} if deadline else {}
     document = {"timezone": "Europe/Paris", "calendars": {"bank": {"closed": [f"2027-{day}" for day in closed]}}}
     changes = rig.client.apply(document | {"jobnets": {"close": jobnet}}, **options)
     assert not any(each.tonight for each in changes if "at once" in str(each.notes))
@@ -139,6 +140,53 @@ def test_a_paused_trigger_makes_no_run_and_apply_says_so(rig):
     rig.client.resume("close")
     rig.play("2027-04-02 08:00")
     assert made(rig) == []
+
+
+@pytest.mark.parametrize("is_a_schedule", [False, True])
+@pytest.mark.parametrize("resumed_first", [False, True])
+def test_a_date_that_moves_into_a_pause_is_due_and_has_a_reason(rig, is_a_schedule, resumed_first):
+    trigger, deadline = (None, None) if is_a_schedule else (MONTH_END, "23:30")
+    declare(rig, trigger=trigger, deadline=deadline)
+    if is_a_schedule:
+        rig.client.schedule("close", "end", calendar="bank", **MONTH_END)
+    rig.client.pause("close")
+    rig.play("2027-03-30 22:30")
+    if resumed_first:
+        rig.client.resume("close")
+    declare(rig, "03-31", trigger=trigger, deadline=deadline)
+    declare(rig, "03-31", "12-24", trigger=trigger, deadline=deadline)
+    rig.client.resume("close")
+    rig.play("2027-05-01 08:00")
+    why = str(rig.client.why("close", "2027-03-30"))
+    assert "a change of the calendar" in why and "paused" in why
+    deadlines = rig.client.deadlines("close", since="2027-03-25 00:00", until="2027-04-02 00:00")
+    assert [(each.business_date.day, each.state) for each in deadlines] == [(30, "missed")] * bool(deadline)
+    [april] = rig.client.runs("close")
+    assert "2027-03-30 has had no run" in april.detail
+    rig.client.backfill("close", "2027-03-25", "2027-04-02")
+    rig.play("2027-05-01 09:00")
+    assert sorted(each[::2] for each in made(rig)) == [("03-30", "finished"), ("04-30", "finished")]
+
+
+@pytest.mark.parametrize("trigger", [{"if_closed": "previous"}, {"shift": -1}])
+def test_a_day_that_is_opened_again_gets_its_own_run_of_a_daily_trigger(rig, trigger):
+    trigger = {"cron": "0 22 * * *", **trigger}
+    rig.jump("2027-03-29 08:00")
+    declare(rig, trigger=trigger)
+    rig.play("2027-03-30 12:00")
+    declare(rig, "03-31", trigger=trigger)
+    rig.play("2027-03-31 09:00")
+    assert declare(rig, trigger=trigger) == ""
+    rig.play("2027-04-02 08:00")
+    assert [each[0] for each in made(rig)] == ["03-29", "03-30", "03-31", "04-01"]
+
+
+def test_apply_says_that_tonights_firing_moves_to_a_later_date(rig):
+    trigger = {"cron": "0 22 31 3 *", "if_closed": "next"}
+    declare(rig, trigger=trigger)
+    rig.play("2027-03-31 09:00")
+    [change] = rig.client.apply({"calendars": {"bank": {"closed": ["2027-03-31"]}}, "jobnets": {}})
+    assert [f"{each.at:%m-%d} {each.moved_to:%m-%d %H:%M}" for each in change.tonight] == ["03-31 04-01 22:00"]
 
 
 def test_a_time_that_has_a_run_gets_no_second(rig):

@@ -1,6 +1,7 @@
 """Commands to many runs, and what the console reads that outlasts a day or a leader."""
 
 from jobnet import store
+from jobnet.cli.many_runs import print_picked
 from jobnet.web.console.listing import Listing
 
 
@@ -48,3 +49,18 @@ def test_an_unknown_job_stays_on_the_overview_and_another_date_settles_nothing(r
     with rig.database.read() as connection:
         lines = Listing(rig.client.context, connection).group("error").lines
     assert [(line.jobnet, line.recovered) for line in lines] == [("daily", False), ("lost", False)]
+
+
+def test_the_answer_says_for_which_runs_the_scheduler_refused_the_command(rig, monkeypatch, capsys):
+    rig.apply("net: {jobs: {main: {run: 10m}}}")
+    _, cancelled, other = rig.client.submit_many("net", [{}, {}, {}])
+    for run in (cancelled, other):
+        rig.client.suspend(run.id)
+    rig.play("08:01")
+    rig.client.cancel(cancelled.id)
+    monkeypatch.setattr(rig.client.backend, "wake", lambda _: rig.one_pass())
+    answers = rig.client.continue_many("net")
+    assert {each.id: bool(each.refusal) for each in answers} == {cancelled.id: True, other.id: False}
+    print_picked(answers, "Continued", dry_run=False, json=False)
+    printed = capsys.readouterr()
+    assert "Continued 1 run." in printed.out and f"Run {cancelled.id}: " in printed.err

@@ -153,6 +153,85 @@ def test_a_repeating_trigger_goes_on_beside_its_run_in_doubt(rig):
     assert [each[2] for each in rig.started] == ["11:00", "12:00"] and in_doubt(rig) == [("poll", "09:00", "waiting")]
 
 
+def lose(rig, since, until):
+    """Goes on from a backup of one time that is restored at another."""
+    rig.play(since)
+    backup = dump(rig)
+    rig.play(until)
+    go_back(rig, backup)
+
+
+def test_a_count_is_not_used_again(rig):
+    rig.apply("poll: {triggers: {t: {every: 1h, count: 3}}, jobs: {main: {run: 1m}}}")
+    lose(rig, "08:10", "10:30")
+    rig.client.recover(resume=True)
+    rig.play("15:00")
+    assert rig.started == [] and [each[1] for each in in_doubt(rig)] == ["09:00", "10:00"]
+
+
+def test_the_second_try_of_a_date_that_may_have_been_rerun_is_in_doubt(rig):
+    rig.apply("post: {business_dates: once, triggers: {t: {cron: '0 9,12 * * *'}}, jobs: {main: {run: 1m error}}}")
+    rig.play("09:30")
+    backup = dump(rig)
+    rig.client.rerun(rig.client.runs("post")[0].id)
+    rig.play("10:00")
+    go_back(rig, backup)
+    rig.client.recover(resume=True)
+    rig.play("2027-08-03 09:30")
+    assert rig.started == [("post", "main", "09:00")] and in_doubt(rig) == [("post", "12:00", "waiting")]
+
+
+def test_a_move_does_not_end_the_doubt(rig):
+    rig.apply("post: {triggers: {t: {cron: '0 9 * * *'}}, jobs: {main: {run: 1m}}}")
+    lose(rig, "08:10", "09:30")
+    rig.client.recover(resume=True)
+    rig.play("09:40")
+    rig.client.override("post", "2027-08-02", move="11:00")
+    rig.play("10:00")
+    rig.client.continue_many(reason="in_doubt")
+    rig.play("10:59")
+    assert rig.started == []
+    rig.play("12:00")
+    assert rig.times("post", state="finished") == ["02 11:00"]
+
+
+def test_a_change_of_calendar_that_is_applied_again_does_not_fire_again(rig):
+    def declare(closed):
+        trigger = {"cron": "0 9 3 8 *", "if_closed": "previous", "calendar": {"closed": [closed]}}
+        jobnet = {"triggers": {"t": trigger}, "jobs": {"main": {"run": "1m"}}}
+        rig.client.apply({"timezone": "UTC", "jobnets": {"post": jobnet}})
+
+    declare("2027-12-24")
+    rig.play("12:00")
+    backup = dump(rig)
+    declare("2027-08-03")
+    rig.play("12:30")
+    assert len(rig.started) == 1
+    go_back(rig, backup)
+    rig.client.recover(resume=True)
+    rig.play("12:40")
+    declare("2027-08-03")
+    rig.play("2027-08-04 08:00")
+    assert rig.started == [] and len(in_doubt(rig)) == 1
+
+
+def test_nothing_ran_is_refused_when_something_did(rig):
+    rig.apply(NETS)
+    lose(rig, "08:10", "09:30")
+    with pytest.raises(Refused, match="Something did happen"):
+        rig.client.recover(resume=True, nothing_ran=True)
+    assert rig.client.status().standing_still
+
+
+def test_status_says_what_is_left_to_do_after_a_recovery(rig):
+    rig.apply(NETS)
+    lose(rig, "08:10", "10:30")
+    rig.client.recover(resume=True)
+    assert "no job from before" in rig.client.status().problem and "no job from before" in rig.client.recover().finding
+    rig.play("10:40")
+    assert rig.client.status().notes[0].startswith("2 runs are in doubt")
+
+
 def test_after_a_planned_move_it_goes_on_as_after_an_outage(rig):
     rig.apply(NETS)
     run = rig.client.submit("long")

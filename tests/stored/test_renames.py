@@ -176,3 +176,23 @@ def test_a_renamed_trigger_goes_on_with_its_count_grid_and_waiting_firings(rig):
     rig.client.rerun(rig.client.runs("n")[-1].id, all=True, latest=True)
     rig.play("23:00")
     assert seen == ["set"] * 4 and {run.trigger for run in rig.client.runs("n")} == {"b"}
+
+
+def test_a_rollback_keeps_the_names_and_what_they_were(rig):
+    rig.apply(post(takes="20m"))
+    rig.apply(post("new", "old", "evening", "night"))
+    rig.client.rollback("old", to=1)
+    rig.client.pause("old", trigger="night")
+    rig.play("2027-08-03 08:00")
+    assert dates(rig, "new") == []
+    rig.client.resume("new", trigger="evening")
+    rig.client.waive("new", date="2027-08-02")
+    rig.play("2027-08-04 08:00")
+    [run] = rig.client.runs("new")
+    assert (run.trigger, f"{run.ended_at:%H:%M}") == ("evening", "22:20")
+
+
+def test_a_was_that_names_nothing_does_not_let_dates_be_pruned(rig):
+    rig.apply(post())
+    with pytest.raises(Refused, match="with the stored name"):
+        rig.apply(post("new", "olf"), prune=True)

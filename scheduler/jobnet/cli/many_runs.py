@@ -6,6 +6,7 @@ import typer
 
 from jobnet.cli.printing import complain, print_json, say, table
 from jobnet.errors import BadInput
+from jobnet.timing.phrases import counted
 
 if TYPE_CHECKING:
     from jobnet.client.operations.run_commands import Picked
@@ -31,10 +32,13 @@ def print_picked(runs: "list[Picked]", verb: str, dry_run: bool, json: bool) -> 
     """`verb` says what was done to them, or would be."""
     if not dry_run and not all(each.done for each in runs):
         complain("No scheduler has taken all the commands yet. They are stored, and act when one does.")
+    taken = [run for run in runs if not run.refusal]
     if json:
         print_json(runs)
-        return
-    if runs:
-        rows = [(run.id, run.jobnet, run.scheduled_at, run.was) for run in runs[:RUNS_LISTED]]
-        table(("run", "jobnet", "scheduled", "was"), rows)
-    say(f"{verb} {len(runs):,} run{'s' * (len(runs) != 1)}.")
+    else:
+        if taken:
+            rows = [(run.id, run.jobnet, run.scheduled_at, run.was) for run in taken[:RUNS_LISTED]]
+            table(("run", "jobnet", "scheduled", "was"), rows)
+        say(f"{verb} {counted(len(taken), 'run')}.")
+    if refused := [f"Run {run.id}: {run.refusal}" for run in runs if run.refusal]:
+        complain("\n".join([f"Refused for {counted(len(refused), 'run')}.", *refused[:RUNS_LISTED]]))

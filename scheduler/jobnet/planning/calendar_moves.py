@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from jobnet.timing.calendars import CalendarExhausted
-from jobnet.timing.instants import Instant, format_time, local_date
+from jobnet.timing.instants import DAY, Instant, format_time, local_date
 from jobnet.timing.moves import moved
 from jobnet.timing.rules import Occurrence
-from jobnet.timing.schedule import Fired, Schedule
+from jobnet.timing.schedule import UNMADE, Fired, Schedule
 
 
 @dataclass
@@ -18,10 +18,14 @@ class Followed:
     """What the new schedule is to leave out."""
     overdue: list[Occurrence] = field(default_factory=list)
     """The firings that are to be made at once."""
+    unmade: list[Occurrence] = field(default_factory=list)
+    """Those that would be, but for a pause."""
     formers: set[Instant] = field(default_factory=set)
     """The former times, still to come, of all that has moved."""
     made_now: set[Instant] = field(default_factory=set)
     """Those of them that are made at once."""
+    soon: dict[Instant, Instant] = field(default_factory=dict)
+    """Those of the next days that are to be made later, each with its new time."""
     notes: list[str] = field(default_factory=list)
 
 
@@ -37,16 +41,21 @@ def follow(
     result, verdicts = Followed(old.fired), dict[Occurrence, Instant | None]()
     new, remembered = new.without({}), dict[str, Instant]()
     left_out: list[Occurrence] = []
+    moves = moved(old, new, local_date(now, new.zone))
+    # The run of a firing that is still there belongs to the occurrence that stays, or to one that was nowhere else.
+    kept = {to for to, formers in moves if to and any(was in (None, to) for was in formers.values())}
 
-    def ran_at(meant: str, was: Occurrence | None) -> Instant | None:
-        return old.fired.get(meant) or (was and (old.fired_at(*was) or (was.at if has_run(old, was) else None)))
+    def ran_at(meant: str, was: Occurrence | None, to: Occurrence | None) -> Instant | None:
+        if known := old.fired.get(meant) or (was and old.fired_at(*was)):
+            return known
+        return was.at if was and (was == to or was not in kept) and has_run(old, was) else None
 
     def tell(was: Instant, to: Occurrence, fate: str) -> None:
         firing = f"the firing of {format_time(was, old.zone)} (trigger {name})"
         result.notes.append(f"The calendar moves {firing} to {format_time(to.at, new.zone)}{fate}")
 
-    for to, formers in moved(old, new, local_date(now, new.zone)):
-        made = {meant: ran_at(meant, was) for meant, was in formers.items()}
+    for to, formers in moves:
+        made = {meant: ran_at(meant, was, to) for meant, was in formers.items()}
         ran = list(made.values())
         left_out += (was for was in formers.values() if was and old.fired_at(*was))
         if to is None or not (all(ran) or to.at in ran):
@@ -57,11 +66,15 @@ def follow(
         to_come = [was.at for meant, was in formers.items() if was and was.at >= now and not made[meant]]
         verdicts[to] = ran[0] if all(ran) and to.at not in ran else None
         result.formers.update(to_come)
+        result.soon |= {at: to.at for at in to_come if at < now + 2 * DAY and to.at >= now}
         if (at := verdicts[to]) and to.at >= now and not old.fired_at(*to):
             tell(at, to, ". It has a run, so it does not fire again.")
         elif to.at < now and to_come and has_run(new, to):
             tell(to_come[0], to, ", which is past and has a run, so it makes no other.")
         elif to.at < now and to_come and (is_paused(to.at) or is_paused(now)):
+            if all(was != to for was in formers.values()):
+                result.unmade.append(to)
+                remembered[f"{UNMADE}{to.at}"] = now
             tell(to_come[0], to, ", which is past. The trigger is or was paused, so it makes no run.")
         elif to.at < now and to_come:
             result.overdue.append(to)

@@ -132,6 +132,19 @@ def pending(connection: Connection, tenant: str, action: str) -> set[str]:
     return set(connection.execute(select(_commands.subject).where(*mine)).scalars())
 
 
+def refusals(
+    connection: Connection, tenant: str, action: str, subjects: Collection[str], since: Instant
+) -> dict[str, str]:
+    """By subject, why a scheduler refused those that were given from then on."""
+    mine = _commands.tenant == tenant, _commands.action == action, _commands.at >= since, _commands.error.is_not(None)
+    query = select(_commands.subject, _commands.error).where(*mine)
+    return {
+        subject: error
+        for some in bulk.chunks(subjects)
+        for subject, error in connection.execute(query.where(_commands.subject.in_(some)))
+    }
+
+
 def page(
     connection: Connection,
     tenant: str,

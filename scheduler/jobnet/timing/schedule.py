@@ -18,7 +18,9 @@ Fired = Mapping[str, Instant]
 
 The key is the new time, or the new business date if that has no other firing, so that it outlasts a retiming.
 An occurrence that was made, and has since lost its firing or shares it with one that was not, is under its own name.
+Under `UNMADE` and its time is a firing that was moved into the past during a pause. It is due, with no run.
 """
+UNMADE = "unmade "
 _NONE: Fired = {}
 
 
@@ -84,6 +86,9 @@ class Schedule:
     def fired_at(self, at: Instant, business_date: date) -> Instant | None:
         """When that firing was made, if that was before a change of the calendar moved it."""
         return self.fired.get(str(at)) or self.fired.get(business_date.isoformat())
+
+    def unmade(self) -> Iterator[Instant]:
+        return (int(key.removeprefix(UNMADE)) for key in self.fired if key.startswith(UNMADE))
 
     def placings(self, first: date, last: date) -> list[Placing]:
         return self._rule.placings(first, last)

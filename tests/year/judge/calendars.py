@@ -50,9 +50,13 @@ def _moves(history, old, new, ran):
     before, after = (
         {(at, day): meant for day in days for at, meant in each.placed(day).items()} for each in (old, new)
     )
+    placed = set().union(*before.values())
     for (at, day), meant in before.items():
         has_run = max(_has_run(history, old, at, day, now), MAYBE * (day in old.unsure))
-        ran |= {each: max(ran.get(each, NO), has_run) for each in meant}
+        there = after.get((at, day), set())
+        # A run is not of those that leave, if its firing keeps an occurrence or gets one that was nowhere else.
+        owners = meant & there if there & meant or there - placed else meant
+        ran |= {each: max(ran.get(each, NO), has_run * (each in owners)) for each in meant}
     to_come = {each for (at, _), meant in before.items() if at > now for each in meant}
     for (at, day), meant in after.items():
         is_moved = before.get((at, day)) != meant

@@ -44,9 +44,9 @@ def give_to_many(
             found = store.runs.live(on, tenant, choice.jobnet, choice.state, choice.reason, begins, ends, among)
             return list(filter(_FITS[action], found))
 
-        def view(run: Run, done: bool = False) -> Picked:
+        def view(run: Run, done: bool = False, refusal: str | None = None) -> Picked:
             was = "waiting" if run.state == "new" else run.state
-            return Picked(run.id, run.jobnet, to_datetime(run.scheduled_at, zone), was, done)
+            return Picked(run.id, run.jobnet, to_datetime(run.scheduled_at, zone), was, done, refusal)
 
         asked = store.commands.pending(connection, tenant, action)
         picked = [run for run in pick(connection, choice.among) if run.id not in asked]
@@ -56,6 +56,7 @@ def give_to_many(
             return answers
         # Newest first, so that no cancellation frees the way for a run that is yet to get its own.
         ids, picked = [run.id for run in (picked[::-1] if action == "continue" else picked)], []
+        began = database.now(connection)
         for some_ids in chunks(ids):
             with database.write() as writing:
                 # With the leader held, one that has started meanwhile is no longer `waiting`.
@@ -67,4 +68,5 @@ def give_to_many(
         mine, deadline = {run.id for run in picked}, time.monotonic() + patience * context.has_leader(connection)
         while (asked := mine & store.commands.pending(connection, tenant, action)) and time.monotonic() < deadline:
             time.sleep(0.05)
-        return [view(run, run.id not in asked) for run in picked]
+        refusals = store.commands.refusals(connection, tenant, action, mine, began)
+        return [view(run, run.id not in asked, refusals.get(run.id)) for run in picked]

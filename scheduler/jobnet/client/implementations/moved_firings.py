@@ -37,10 +37,13 @@ class MovedFirings:
         self._windows = cache(lambda jobnet: store.overrides.windows(connection, tenant, [jobnet]))
         self._pruned = cache(partial(store.firings.pruned_history, connection, tenant))
         self._moves = cache(self._pending_moves)
-        self._overdue: list[tuple[Cursor, str, Occurrence]] = []
+        self._overdue: list[tuple[Cursor, str, Occurrence, bool]] = []
+        """Each firing that has moved into the past, and whether it is to be made."""
         self._first_to_come = DUSK
         self.formers: dict[str, set[Instant]] = defaultdict(set)
         """By jobnet, the former times of the firings that are made at once."""
+        self.soon: dict[tuple[str, str, Instant], Instant] = {}
+        """By jobnet, trigger and former time, the new times of the next days' firings."""
         self.notes: dict[str, list[str]] = defaultdict(list)
 
     def of_jobnet(self, old: Definition, new: Definition, cursors: Mapping[str, Cursor]) -> dict[str, Fired]:
@@ -64,7 +67,10 @@ class MovedFirings:
             return gap_over((*cursor.gaps, *pausing(self._windows(cursor.jobnet), old.name)), at, at) is not None
 
         followed = calendar_moves.follow(old.name, old.schedule, new.schedule, self._now, has_run, is_paused)
-        self._overdue += [(cursor, old.name, each) for each in followed.overdue]
+        self._overdue += [(cursor, old.name, each, True) for each in followed.overdue]
+        self._overdue += [(cursor, old.name, each, False) for each in followed.unmade]
+        if not cursor.schedule:
+            self.soon |= {(cursor.jobnet, old.name, was): to for was, to in followed.soon.items()}
         self._first_to_come = min([self._first_to_come, *followed.formers])
         self.formers[cursor.jobnet] |= followed.made_now
         if followed.notes:
@@ -103,7 +109,7 @@ class MovedFirings:
         return self._pruned(cursor.jobnet).hides_runs(record, schedule.day.start_of(firing.business_date))
 
     def store(self, now: Instant) -> None:
-        """Have the overdue firings made. The caller holds the leader."""
+        """Have the overdue firings made, or note that a pause prevents it. The caller holds the leader."""
         context = self._context
         overrides = [
             Override(
@@ -119,9 +125,9 @@ class MovedFirings:
                 "a change of the calendar had moved it into the past",
                 to=now,
                 firings=(Identity(firing.at, cursor.key),),
-                due_at=now,
+                due_at=now if is_made else None,
             )
-            for cursor, name, firing in self._overdue
+            for cursor, name, firing, is_made in self._overdue
         ]
         store.overrides.put(self._connection, overrides)
 

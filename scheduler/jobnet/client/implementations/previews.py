@@ -165,7 +165,8 @@ class Previews:
             if heir:
                 appearing.remove(heir)
             if heir or each.at >= self._now:
-                moved_to = heir.view().at if heir else None
+                to = heir.at if heir else self._moved.soon.get((edit.name, each.trigger, each.at))
+                moved_to = None if to is None else to_datetime(to, (heir or each).zone)
                 moves.append(Move(**vars(each.view()), moved_to=moved_to, already_fired=each.at < self._now))
         return moves
 

@@ -25,6 +25,8 @@ class Picked:
     """Its state when it was picked."""
     done: bool
     """False until a scheduler has taken the command."""
+    refusal: str | None = None
+    """Why the scheduler did not carry it out."""
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Which firings a business date has. `in_order`, `if_due`, waits, deadlines and overrides all ask here.
 
 A firing is due if the version that was in force at its time has it, whether or not a pause kept it from being made.
+So is one that a change of calendar has moved into the past.
 A pause uses up no `count`, so a trigger that has one is due only where it has yet to fire. Its runs tell of the rest.
 """
 
@@ -105,6 +106,19 @@ def due_dates(stretches: Iterable[Stretch], after: date | None, before: date) ->
     return heapq.merge(*map(of, stretches))
 
 
+def _with_unmade(stretches: Iterable[Stretch]) -> Iterator[Stretch]:
+    """Adds one for each firing that a calendar has moved to before its stretch began. Later stretches name it too."""
+    added = set[tuple[str, Instant]]()
+    for stretch in stretches:
+        yield stretch
+        schedule = stretch.trigger.schedule
+        for at in schedule.unmade():
+            with suppress(CalendarExhausted):
+                if (stretch.key, at) not in added and any(schedule.between(at, at + 1)):
+                    added.add((stretch.key, at))
+                    yield stretch._replace(begins=at, ends=at + 1)
+
+
 def earliest(day: date) -> Instant:
     """A time before that date begins in any zone."""
     return (day_of(day) - 1) * DAY
@@ -158,6 +172,9 @@ class Timetable:
 
     def declared(self, jobnet: JobnetKey, versions: Iterable[InForce], lock: str = "") -> Iterator[Stretch]:
         """Yields the stretches of these versions whose firings count for the lock value, or with none for any."""
+        return _with_unmade(self._declared(jobnet, versions, lock))
+
+    def _declared(self, jobnet: JobnetKey, versions: Iterable[InForce], lock: str) -> Iterator[Stretch]:
         for definition, begins, ends, _ in versions:
             for key, trigger in definition.triggers.items():
                 own = definition.lock_of_trigger(trigger) or ""
@@ -184,6 +201,9 @@ class Timetable:
 
     def scheduled(self, jobnet: JobnetKey, lock: str, since: Instant) -> Iterator[Stretch]:
         """Yields the stretches of its run-time schedules from `since` on."""
+        return _with_unmade(self._scheduled(jobnet, lock, since))
+
+    def _scheduled(self, jobnet: JobnetKey, lock: str, since: Instant) -> Iterator[Stretch]:
         for cursor, trigger in self.schedules(jobnet, lock):
             if trigger.on_the_clock:
                 projection = Projection(trigger, cursor, self.now) if trigger.kind == "every" else None
