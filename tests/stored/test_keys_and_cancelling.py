@@ -1,8 +1,11 @@
 """A key that comes again, and cancelling many runs. The clock starts on 2 August 2027 at 08:00."""
 
+from functools import partial
+
 import pytest
 
 from jobnet import BadInput, Refused
+from jobnet.store.bulk import chunks
 
 NET = "net: {params: {n: '1', m: ''}, jobs: {a: {run: 10m, hold: true}}}"
 
@@ -43,7 +46,7 @@ def test_so_are_the_keys_of_signals_and_commands(rig):
 
 
 def test_cancel_takes_filters(rig, monkeypatch):
-    monkeypatch.setattr("jobnet.client.implementations.run_commands.RUNS_CANCELLED_AT_ONCE", 2)
+    monkeypatch.setattr("jobnet.client.implementations.many_runs.chunks", partial(chunks, size=2))
     rig.apply("net: {jobs: {a: {run: 5h}}}\nother: {jobs: {a: {run: 5h}}}")
     rig.client.submit("other")
     for minute in range(6):

@@ -67,6 +67,7 @@ def test_what_was_live_or_has_fallen_due_waits_for_a_person(rig):
 
     status, found = rig.client.status(), rig.client.recover()
     assert status.standing_still and not status.healthy and "jobnet recover" in status.problem
+    assert "stands still" in rig.client.why("hourly", "2027-08-02 09:00").sentences[-1]
     assert (found.cause, f"{found.lost_until - found.last_pass_at}") == ("gone_back", "2:20:00")
     assert {run.id for run in found.runs} == {active.id, waiting.id, due.id}
     assert [(each.jobnet, each.firings) for each in found.triggers] == [("hourly", 2)]

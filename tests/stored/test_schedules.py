@@ -70,7 +70,7 @@ def test_apply_and_plans_leave_schedules_alone_while_the_jobnet_exists(rig):
     assert "0 9" not in str(rig.client.definition("report"))
     rig.play("10:00")
     assert fired(rig) == [("s", "02 09:00")]
-    rig.apply("other: {jobs: {a: {run: 1m}}}", prune=True)
+    rig.apply("other: {jobs: {a: {run: 1m}}}", prune=True, force=True)
     rig.apply(REPORT % "")
     rig.play("2027-08-04 00:00")
     assert (len(fired(rig)), rig.client.schedules("report")) == (1, [])

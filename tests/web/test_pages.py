@@ -108,6 +108,17 @@ def test_the_overview_shows_paused_jobnets_and_leads_to_every_record(idle_site):
         assert "first”" not in browser.get(f"/t/{client.tenant}/audit?jobnet=window").text
 
 
+def test_a_link_with_a_jobnets_former_name_still_leads_to_it(idle_site):
+    jobs = {"jobs": {"a": {"run": "true"}}}
+    client = idle_site.tenant({"old": jobs})
+    run = client.submit("old")
+    client.apply({"jobnets": {"new": {"was": "old", **jobs}}})
+    with idle_site.browse(idle_site.root_token) as browser:
+        for page in ("jobnets/old", "jobnets/old/versions", "jobnets/old/schedules", "runs?jobnet=old"):
+            found = browser.get(f"/t/{client.tenant}/{page}", follow_redirects=True)
+            assert found.status_code == 200 and (run.id in found.text or "/old/" in page), page
+
+
 def test_a_runs_page_stands_an_attempt_that_begins_while_it_is_read(site, monkeypatch):
     client = site.tenant("{net: {jobs: {a: {run: 'false'}}}}")
     earlier = client.wait(client.submit("net").id, 60)

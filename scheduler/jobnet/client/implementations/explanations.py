@@ -67,6 +67,8 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
             today = day or current.business_date(begins)
             for each in map(str, [today] if day else [today - ONE_DAY, today]):
                 silent += awaited.for_want_of_a_run(context, connection, jobnet, current, each)
+        if standstill := store.standstill.past(connection).standstill:
+            silent.append(standstill.problem)
         dates = {day} if day else {run.business_date for run in runs}
         for asked in sorted(dates | {run.business_date for run in runs if run.state not in SUCCEEDED}):
             silent += _explain_decisions(store.dates.ledger(connection).on((tenant, jobnet), str(asked)), zone)

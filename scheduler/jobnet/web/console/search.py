@@ -59,7 +59,7 @@ class Search:
 
     def jobnets(self, listing: Listing) -> list[str] | None:
         if self.jobnet.strip():
-            name = check_name(self.jobnet.strip(), "jobnet")
+            name = listing.context.present_name(check_name(self.jobnet.strip(), "jobnet"))
             listing.context.zone_of(listing.connection, name)  # It refuses one that never was.
             return [name]
         if not (part := self.q.strip()):

@@ -49,6 +49,8 @@ def jobnet_page(visit: Visiting, name: Name, month: Words = "", at: Words = "") 
         # A deleted jobnet keeps its history. This refuses one that never was.
         client.runs(name, limit=1)
         return RedirectResponse(address(client.tenant, "runs", jobnet=name), 303)
+    if jobnet.name != name:
+        return RedirectResponse(address(client.tenant, "jobnets", jobnet.name, month=month, at=at), 303)
     zone, why, day = parse_zone(jobnet.timezone), list[str](), None
     with visit.trying():
         why, day = (client.why(name, at.strip()).sentences, bare_date(at.strip())) if at.strip() else ([], None)
