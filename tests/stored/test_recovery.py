@@ -356,6 +356,19 @@ def test_a_node_that_is_not_heard_after_a_recovery_may_have_a_job_for_its_lease(
     assert awaited() is None
 
 
+def test_the_lease_of_a_node_that_is_not_heard_runs_out_during_the_standstill(rig):
+    lookout = Lookout(rig.database, rig._link, 5 * MINUTE, lambda: rig._elapsed)
+    rig.apply(NETS)
+    lose(rig, "08:10", "09:00")
+    rig._redis._server.flush()
+    with rig.database.read() as connection:
+        with pytest.raises(StandingStill):
+            lookout.check(connection)
+        rig.jump("09:06")
+        rig.client.recover(resume=True)
+        assert lookout.awaits(connection, lookout.check(connection)) == "the nodes to be heard"
+
+
 def test_a_backup_of_a_standstill_puts_what_was_submitted_during_that_in_doubt(rig):
     rig.apply(NETS)
     rig.play("08:10")

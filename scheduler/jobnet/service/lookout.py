@@ -95,7 +95,7 @@ class Lookout:
         self._unheard_since: float | None = None
         self._undecided_since: float | None = None
         self._missed_since: dict[tuple[Instant, str], float] = {}
-        """By the time of a recovery and a node that has not said since that it is idle."""
+        """By the time when a loss was found, and a node that is unheard."""
 
     def look(self, connection: "Connection") -> Sighting:
         """It changes nothing. A pass commits before anyone sees its stamp, so the witnesses are asked first."""
@@ -143,6 +143,8 @@ class Lookout:
         if seen.standstill:
             if not seen.past.standstill:
                 standstill.stand_still(connection, seen.standstill)
+            # A node's lease runs out while a person makes up their mind.
+            self._missed(connection, seen.beats, seen.standstill.found_at, FRESH_SECONDS)
             raise StandingStill(seen.standstill.problem)
         # While it is behind, its new timeline is what tells a promoted replica from a copy.
         if seen.fingerprint != seen.past.fingerprint and not seen.is_behind:
@@ -167,7 +169,8 @@ class Lookout:
             since_found = (self._database.now(connection) - past.recovery.found_at) / SECOND
             if 0 <= since_found <= LAPSE_SECONDS + 1:
                 return "any orders from before the recovery to lapse"
-            if missed := self._missed(connection, seen.beats, past.recovery.until, abs(since_found) - LAPSE_SECONDS):
+            newer_than = min(abs(since_found) - LAPSE_SECONDS, FRESH_SECONDS)
+            if missed := self._missed(connection, seen.beats, past.recovery.found_at, newer_than):
                 return f"a word from {', '.join(missed[:10])} about jobs from before the recovery, or the node lease"
         if seen.is_behind:
             if seen.passed != self._passed[0]:
@@ -181,12 +184,12 @@ class Lookout:
         is_early = self._unheard_since is not None and self._clock() - self._unheard_since < HEARING_SECONDS
         return "the nodes to be heard" if is_early else None
 
-    def _missed(self, connection: "Connection", beats: Beats, recovery: Instant, since_lapse: float) -> list[str]:
+    def _missed(self, connection: "Connection", beats: Beats, found_at: Instant, newer_than: float) -> list[str]:
         """The nodes that may be cut off with a job. Redis may have lost the heartbeat that would show it."""
         clock, lease = self._clock(), self._lease / SECOND
         known = nodes.not_down(connection).keys() | {beat.node for beat, age in beats if age < lease}
-        known -= {beat.node for beat, age in beats if beat.state == "gone" or age < min(since_lapse, FRESH_SECONDS)}
-        self._missed_since = {(recovery, name): self._missed_since.get((recovery, name), clock) for name in known}
+        known -= {beat.node for beat, age in beats if beat.state == "gone" or age < newer_than}
+        self._missed_since = {(found_at, name): self._missed_since.get((found_at, name), clock) for name in known}
         return sorted(name for (_, name), since in self._missed_since.items() if clock - since < lease)
 
 
