@@ -36,7 +36,7 @@ def test_a_closure_a_rollback_and_a_mass_cancel_survive_a_failover(tmp_path, pos
         assert "outside this input: tick" in cluster.cli("apply", mixed, code=2).stderr
         closure = cluster.cli("apply", mixed, "--shared", "--comment", "Flood", env={"LOGNAME": "somebody-else"})
         assert "tick: This drops the firing of" in closure.stderr
-        closed_at = client.history("tick")[0].applied_at
+        closed_at = datetime.now(UTC)  # Until its commit, which follows `applied_at`, the former version fires.
         write("tick.yaml", jobnets=tick("0 0 0 1 1 *"))
         assert (
             '~ triggers.t.cron: "* * * * * *" -> "0 0 0 1 1 *"' in cluster.cli("apply", "tick.yaml", "--dry-run").stdout

@@ -24,7 +24,6 @@ STARTS_WORK = ["rerun", "continue", "mark"]
 @contextmanager
 def _engine(database: Database, ids: Ids) -> Iterator[tuple[LeaderStore, Engine]]:
     with database.read() as connection:
-        connection.detach()  # A leader tunes its session.
         store = LeaderStore(database, connection, Catalog(), None)
         gone = [NodeChanged(node.spec, NodeState.DOWN) for node in nodes.by_name(connection)]
         yield store, Engine(store.facts, ids, store.now, gone, store.facts.live_runs(), sends_ahead=True)

@@ -150,8 +150,6 @@ class Scheduler:
 
     def _lead(self) -> None:
         with Lease(self._link.election) as lease, self._database.read() as connection:
-            # The leader tunes its session, so nobody else may get it from the pool.
-            connection.detach()
             seen = self._lookout.check(connection)
             if seen.past.recovery and seen.past.recovery.awaits_jobs and self._lookout.awaits(connection, seen):
                 return  # The recovery came after its last look. With the lease held, no other can.

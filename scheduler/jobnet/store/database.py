@@ -53,12 +53,15 @@ class Database:
         return direct.run(connection, *opening, *first)[len(opening) :]
 
     def dedicate(self, connection: Connection, settings: Mapping[str, str]) -> None:
-        """Give PostgreSQL these settings for all later transactions of a connection that nobody else will get."""
-        if connection.info.get("pooled"):
+        """Give PostgreSQL these settings for all later transactions of a connection, which leaves the pool for good."""
+        if not self.postgresql:
+            return
+        connection.detach()
+        if connection.info["pooled"]:
             # The session is shared with the pooler's other clients, so only a transaction is ours to change.
             local = (f"SET LOCAL {name} = '{value}'" for name, value in settings.items())
             connection.info["begin"] = list(map(direct.Statement, ("BEGIN", *local)))
-        elif self.postgresql:
+        else:
             connection.exec_driver_sql("; ".join(f"SET {name} = '{value}'" for name, value in settings.items()))
             driver: Any = connection.connection.dbapi_connection
             driver.prepare_threshold, connection.info["dedicated"] = 2, True

@@ -54,8 +54,8 @@ def _moves(history, old, new, ran):
     for (at, day), meant in before.items():
         has_run = max(_has_run(history, old, at, day, now), MAYBE * (day in old.unsure))
         there = after.get((at, day), set())
-        # A run is not of those that leave, if its firing keeps an occurrence or gets one that was nowhere else.
-        owners = meant & there if there & meant or there - placed else meant
+        # A past firing keeps its run if it keeps an occurrence, or gets one that was nowhere else.
+        owners = meant if not (there & meant or there - placed) else meant & there if at > now else set()
         ran |= {each: max(ran.get(each, NO), has_run * (each in owners)) for each in meant}
     to_come = {each for (at, _), meant in before.items() if at > now for each in meant}
     for (at, day), meant in after.items():
