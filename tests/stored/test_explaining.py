@@ -87,3 +87,16 @@ def test_next_lists_firings_by_the_clock(rig, jobnet):
     coming = [(each.jobnet, each.at.strftime("%H:%M")) for each in rig.client.next(jobnet, count=3)]
     assert coming[0] == ("twice", "08:10") and len(coming) == (1 if jobnet else 3)
     assert "slow" not in dict(coming)
+
+
+def test_why_tells_of_a_triggers_pause_that_ended_under_a_later_version(rig):
+    net = "net: {triggers: {t: {cron: '0 9 * * *'}}, jobs: {main: {run: %s}}}"
+    rig.apply(net % "1m")
+    rig.client.pause("net", trigger="t")
+    rig.play("2027-08-04 08:00")
+    rig.apply(net % "2m")
+    rig.play("2027-08-04 08:30")
+    rig.client.resume("net", trigger="t")
+    rig.play("2027-08-07 08:00")
+    [said] = rig.client.why("net", "2027-08-02 09:00").sentences
+    assert "it was paused" in said and "until 2027-08-04 08:30" in said

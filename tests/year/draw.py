@@ -46,7 +46,7 @@ LIKELY = {"failures": 0.6, "waits": 0.4, "once": 0.4, "in_order": 0.35, "submit"
 TWINS = {
     "pruning": {"prune", "keep"},
     "failovers": {"nodes", "capacity", "worker", "resources"},
-    "rename": {"nodes", "capacity", "worker", "resources"},
+    "rename": {"nodes", "capacity", "worker", "resources", "rare keys"},
     "lock": {"lock"},
     "simulate": {
         *("submit_many", "backfill", "mark", "cancel", "suspend", "schedule", "edit", "rename", "delete", "prune"),
@@ -56,7 +56,7 @@ TWINS = {
 """The features that each twin cannot have.
 
 A new leader may choose another node, or another of the jobs that were queued in one instant. So may one that reloads
-after a rename. A what-if has few verbs.
+after a rename, and a trigger that is added after one takes its jitter from the new name. A what-if has few verbs.
 """
 
 

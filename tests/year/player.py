@@ -222,7 +222,6 @@ class Tenant:
         versions = self._versions.get(jobnet, {})
         to = max(sorted(versions)[: -1 if jobnet in self.jobnets else None], default=1)
         self._change(partial(self.client.rollback, jobnet, to), self.jobnets | {jobnet: versions.get(to, {})}, force)
-        self.client.names = self.client.names.forgetting(lambda owner, trigger: owner == jobnet and trigger)
 
     def _delete(self, jobnet, prune=False, adds=None, force=False):
         """`adds` is a new name for its definition, with no `was`."""

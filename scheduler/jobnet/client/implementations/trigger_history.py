@@ -126,7 +126,7 @@ class TriggerHistory:
 
     def _names(self, former: FormerTrigger) -> list[tuple[str, Instant, Instant]]:
         """A trigger's name and its former ones, each from when and until when. A pause follows a renaming."""
-        name, ends = former.projection.trigger.name, former.until
+        name, ends = former.projection.trigger.name, DUSK
         if not any("trigger" in row.options for row in self._commands):
             return []
         names = []
