@@ -271,7 +271,8 @@ class Steps:
         name, after = self.pick(self.name, self.name, "x", *self.jobnets), 0
         for _ in range(self.pick(1, 1, 2, 3)):
             self.add("rename", after, jobnet=name, **self.some(0.3, trigger="t", prune=True, back=True))
-            after += self.lasting()
+            # Alone among the deeds, each chain would on average begin more than one other.
+            after += self.lasting() if len(set(self.deeds)) > 2 else self.span()
             if self.random.random() < 0.3:
                 self.add("forget", after - 1, jobnet=name)
 
