@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import redis
 
+from jobnet.client.heads import RecentHeads
 from jobnet.engine.records import Ids
 from jobnet.settings import Settings
 from jobnet.store import cluster, schema
@@ -23,6 +24,7 @@ class Backend:
     def __init__(self, settings: Settings, database: Database | None = None) -> None:
         self.settings, self._database = settings, database
         self.catalog = Catalog()
+        self.heads = RecentHeads()
         self.ids = Ids()
         self._wake_again_at = 0.0
 

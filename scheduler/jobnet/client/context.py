@@ -6,11 +6,12 @@ from asyncio import AbstractEventLoop
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from jobnet import store
 from jobnet.client.backend import Backend
+from jobnet.client.heads import Head
 from jobnet.client.limits import Limits, Page, by_weight
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import hint
@@ -28,17 +29,6 @@ T = TypeVar("T")
 
 NAMES_FOR_A_HINT = 2000
 JOBS_READ_AT_ONCE = 10_000
-
-
-class Head(NamedTuple):
-    """A jobnet as it stands, with the facts that come in the same query."""
-
-    version: int
-    definition: Definition
-    now: Instant
-    has_leader: bool
-    filed_as: str
-    """For storing its runs."""
 
 
 @dataclass(frozen=True)

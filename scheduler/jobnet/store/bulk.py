@@ -47,6 +47,13 @@ def write(
         direct.run(connection, *statements, meanwhile=meanwhile)
 
 
+def insert_if(connection: Connection, table: Table, row: Row, query: direct.Statement) -> bool:
+    """For PostgreSQL: inserts the row if the query finds any, in one statement. Returns whether it did."""
+    insert = _for_postgresql(((table, "insert", columns_of(row)),), len(query.values) + 1)
+    sql = f"{insert} WHERE EXISTS ({query.sql}) RETURNING 1"
+    return bool(direct.run(connection, direct.Statement(sql, [*query.values, msgspec.json.encode([row])]))[0])
+
+
 def for_postgresql(writes: Iterable[Write]) -> list[direct.Statement]:
     """Returns the one statement that makes them all, unless they have no rows."""
     if not (given := [each for each in writes if each[2]]):
@@ -85,9 +92,9 @@ def _for_sqlite(table: Table, mode: Mode, columns: tuple[str, ...]) -> str:
 
 
 @cache
-def _for_postgresql(shapes: tuple[tuple[Table, Mode, tuple[str, ...]], ...]) -> str:
+def _for_postgresql(shapes: tuple[tuple[Table, Mode, tuple[str, ...]], ...], first_value: int = 1) -> str:
     statements = []
-    for number, (table, mode, columns) in enumerate(shapes, 1):
+    for number, (table, mode, columns) in enumerate(shapes, first_value):
         listed, keys, others, conflict = _parts(table, mode, columns)
         given = f"json_populate_recordset(NULL::{table.name}, ${number}::json) AS given"
         matching = " AND ".join(f'{table.name}."{name}" = given."{name}"' for name in keys)

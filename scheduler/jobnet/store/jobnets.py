@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, bindparam, select
+from sqlalchemy import BigInteger, Connection, Select, bindparam, select
 
-from jobnet.store import direct, filing, tables
+from jobnet.engine.records import Run
+from jobnet.store import bulk, direct, filing, rows, tables
 from jobnet.store.cluster import Leadership
 from jobnet.store.database import Database
-from jobnet.timing.instants import Instant
+from jobnet.timing.instants import SECOND, Instant
 
 Body = dict[str, Any]
 _jobnets, _versions, _runs, _cluster = tables.jobnets.c, tables.versions.c, tables.runs.c, tables.cluster.c
@@ -32,6 +33,9 @@ class StoredVersion(NamedTuple):
     applied_at: Instant
     who: str
     comment: str | None
+
+
+GUESS_LAG = SECOND // 20
 
 
 class StoredHead(NamedTuple):
@@ -58,6 +62,21 @@ def head(database: Database, connection: Connection, tenant: str, name: str) -> 
     """Its version, with all else that a submission needs, in one round trip."""
     found = direct.fetch(connection, _head_query(database), tenant=tenant, name=name, now=database.clock())
     return StoredHead._make((*found[0][:3], Leadership(*found[0][3:]))) if found else None
+
+
+@lru_cache(maxsize=8)
+def _unchanged_query(database: Database) -> Any:
+    lag = database.now_column() - bindparam("at", type_=BigInteger)
+    mine = (_jobnets.tenant == bindparam("tenant")) & (_jobnets.name == bindparam("name")) & ~_jobnets.deleted
+    same = _jobnets.version == bindparam("version"), _cluster.leader.is_not(None), lag.between(0, GUESS_LAG)
+    return select(_jobnets.version).join_from(tables.jobnets, tables.cluster, mine).where(*same)
+
+
+def add_run_if_unchanged(database: Database, connection: Connection, run: Run, filed_as: str, now: Instant) -> bool:
+    """For PostgreSQL. The run's version must be the jobnet's, a scheduler must lead, and `now` must be just past."""
+    given = {"tenant": run.tenant, "name": run.jobnet, "version": run.version, "at": now}
+    query = direct.bound(connection, _unchanged_query(database), **given)
+    return bulk.insert_if(connection, tables.runs, rows.run_row(run, filed_as), query)
 
 
 _NOW_CALLED = select(

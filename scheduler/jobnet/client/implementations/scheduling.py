@@ -8,7 +8,8 @@ from itertools import groupby
 from typing import Any
 
 from jobnet import store
-from jobnet.client.context import Context, Head
+from jobnet.client.context import Context
+from jobnet.client.heads import Head
 from jobnet.client.implementations.carried_overrides import refuse_orphans
 from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.client.implementations.projections import first_date

@@ -1,5 +1,6 @@
 """Starting work. Each is committed before it returns, or with the caller's `connection`, even with no scheduler up."""
 
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -108,6 +109,10 @@ class _Terms:
     spare_key: str = ""
     """The key that a batch with none is stored under, if its answer takes more than a page."""
 
+    @property
+    def is_plain(self) -> bool:
+        return not self.again and all(each is None for each in (self.business_date, self.delay, self.at, self.debounce))
+
     def due(self, now: Instant, definition: Definition) -> Instant | None:
         if self.delay is not None and self.at is not None:
             raise BadInput("Give a delay or a time, not both.")
@@ -127,10 +132,14 @@ def _submit(
 ) -> list[Run]:
     ids = context.backend.ids
     with tracing.submitting(context.tenant, jobnet) as traceparent, context.database.read() as connection:
-        destination = _destination(context, connection, callers)
+        is_plain = len(params) == 1 and not (keys or comment) and callers is None and context.database.postgresql
+        if is_plain and terms.is_plain and (view := _on_a_guess(context, connection, jobnet, params[0], traceparent)):
+            return [view]
+        destination, asked_at = _destination(context, connection, callers), time.monotonic()
         if (head := context.head_if_any(connection, jobnet)) is None:
             head = context.head(connection, jobnet := store.jobnets.present_name(connection, context.tenant, jobnet)[0])
         name = context.tenant, jobnet
+        context.backend.heads.note(name, head, asked_at)
         context.limits.check_answer(len(params), len(params) * len(head.definition.plan_at(head.now).jobs))
         business_date, due = terms.business_date, terms.due(head.now, head.definition)
         runs = [
@@ -192,6 +201,27 @@ def _submit(
         what = "delayed" if runs and runs[0].not_before else "submissions"
         destination.after_commit(lambda: context.backend.wake(what))
         return views or context.page.fill(context.views(connection, stored) if keys else context.new_views(head, runs))
+
+
+def _on_a_guess(
+    context: Context, connection: store.Connection, jobnet: str, params: Params, traceparent: str | None
+) -> Run | None:
+    """Stores one run in one round trip, if the jobnet is still as this client last saw it."""
+    name, backend = (context.tenant, jobnet), context.backend
+    if (head := backend.heads.guess(name)) is None or head.definition.business_dates != "any":
+        return None
+    try:
+        context.limits.check_answer(1, len(head.definition.plan_at(head.now).jobs))
+        run = new_submission(
+            backend.ids, name, head.version, head.definition, head.now, check_params(params), None, None
+        )
+    except BadInput:
+        return None  # The present definition decides.
+    run.who, run.traceparent = context.who, traceparent
+    if not store.jobnets.add_run_if_unchanged(context.database, connection, run, head.filed_as, head.now):
+        return None
+    backend.wake("submissions")
+    return next(context.new_views(head, [run]))
 
 
 def _destination(context: Context, own: store.Connection, callers: object) -> Destination:

@@ -5,7 +5,8 @@ from datetime import date, datetime
 from typing import Any
 
 from jobnet import store
-from jobnet.client.context import Context, Head
+from jobnet.client.context import Context
+from jobnet.client.heads import Head
 from jobnet.client.implementations.run_commands import answer_to, give
 from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params
