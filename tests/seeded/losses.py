@@ -35,7 +35,7 @@ class Losses:
         self.may_stand_still, self.still_since = False, None
         self.cut_short = set()
         """The attempts that were out in a snapshot which was put back."""
-        self._snapshots, self._recovers_at = [], None
+        self._snapshots, self._recovers_at, self._lost_to = [], None, 0
         self._pooled = world.database.engine.raw_connection()
         self._sqlite = self._pooled.driver_connection
 
@@ -68,6 +68,7 @@ class Losses:
         world.faults["database put back"] += 1
         world.log("fault", "database put back", world.now - taken_at)
         stored.backup(self._sqlite)
+        self._lost_to = max(self._lost_to, before)
         self.may_stand_still |= self._cluster("stamp") != before or self._cluster("standstill") is not None
         self.history, workload, loops = copy.deepcopy(told)
         world.workload.go_back(workload)
@@ -101,7 +102,8 @@ class Losses:
                 world.judge.counts["recoveries"] += 1
                 self.history.voided |= out
                 self.history.doubted = {run.id: None for run in world.runs(True) if run.in_doubt} | self.history.doubted
-                self.may_stand_still = False
+                # After a backup of a standstill, a witness of later work may be yet to be heard.
+                self.may_stand_still = self._lost_to > self._cluster("recovered_to")
 
     def answer(self, runs):
         asked = self._sqlite.execute(f"SELECT subject FROM {tables.commands.name} WHERE done_at IS NULL").fetchall()

@@ -389,6 +389,30 @@ def test_a_backup_of_a_standstill_puts_what_was_submitted_during_that_in_doubt(r
     assert rig.started == [] and rig.client.show(run.id).reason == "in_doubt"
 
 
+def test_a_backup_of_a_standstill_stands_still_again_when_its_only_witness_is_heard_after_the_recovery(rig):
+    rig.apply(NETS)
+    lose(rig, "08:10", "09:10")
+    rig.jump("09:15")
+    run = rig.client.submit("long")
+    backup = dump(rig)
+    rig.client.recover(resume=True)
+    rig.take_over()
+    rig.play("09:20")
+    seen = rig._link.stamps()
+    go_back(rig, backup)
+    rig._redis._server.flush()
+    rig.jump("09:25")
+    rig.client.recover(resume=True)
+    rig._node.beat(Beat("b", "b.1.x", 1, "up", {}, {}, database=seen.database, stamp=seen.worked))
+    with pytest.raises(StandingStill, match="has gone back"):
+        rig.take_over()
+    rig._link.election.resign()
+    rig.client.recover(resume=True)
+    rig.take_over()
+    rig.play("09:30")
+    assert rig.started == [] and rig.client.show(run.id).reason == "in_doubt"
+
+
 def test_a_leader_that_was_frozen_through_the_loss_does_not_hide_it(rig):
     rig.apply(NETS)
     rig.play("08:10")

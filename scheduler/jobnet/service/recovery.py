@@ -41,7 +41,9 @@ def _go_on(database: Database, found: Standstill, in_doubt: bool, as_copy: bool 
             standstill.forget_nodes(connection)
         how = Recovery(found.found_at, now, not as_copy) if in_doubt else past.recovery
         own = standstill.fingerprint(database, connection)
-        standstill.go_on(connection, own, stamp, how, secrets.token_hex(16) if as_copy else past.database_id)
+        # What clients stored after the finding is not in doubt, so a witness of later work must stop it again.
+        answered = max(past.recovered_to, found.found_at, found.lost_until or 0) if in_doubt and not as_copy else stamp
+        standstill.go_on(connection, own, stamp, answered, how, secrets.token_hex(16) if as_copy else past.database_id)
 
 
 def resume(database: Database, ids: Ids, found: Standstill, nothing_ran: bool) -> None:

@@ -214,6 +214,9 @@ def forget_nodes(connection: Connection) -> None:
     connection.execute(tables.nodes.delete())
 
 
-def go_on(connection: Connection, own: Fingerprint, stamp: Instant, how: Recovery | None, database_id: str) -> None:
+def go_on(
+    connection: Connection, own: Fingerprint, stamp: Instant, answered: Instant, how: Recovery | None, database_id: str
+) -> None:
+    """`answered` is the last stamp whose loss a person has dealt with."""
     values = {"standstill": None, "fingerprint": _text(own), "recovery": _text(how), "database_id": database_id}
-    _set(connection, stamp=stamp, recovered_to=stamp, leader=None, epoch=_cluster.epoch + 1, **values)
+    _set(connection, stamp=stamp, recovered_to=answered, leader=None, epoch=_cluster.epoch + 1, **values)
