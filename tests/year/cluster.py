@@ -197,20 +197,22 @@ class Worker:
         return news
 
     def obey(self):
-        """Returns whether the leader has something to hear at once. That a job began can wait for the next pass."""
+        """Returns whether the leader has something to hear at once. Only a rate needs to know so soon that a job began."""
         if not self.up:
             return False
+        news, sent = False, self._cluster.leader.engine.attempts
         while key := self._side.next_attempt(False, 1) or self._side.next_attempt(True, 1):
             # A new leader offers again what it does not know to have begun.
             if (order := self._side.claim(key)) and key not in self._running | self._unacknowledged:
                 self._begin(order)
+                news |= key in sent and bool(sent[key].spec.uses)
         while directive := self._side.listen(1):
             self._watches = directive.watches
             for key in directive.drop:
                 self._unacknowledged.pop(key, None)
             for key in self._running.keys() & directive.stop:
                 self._running[key].end, self._running[key].state = self._cluster.now, "cancelled"
-        return self._list_files()
+        return self._list_files() or news
 
     def _begin(self, order):
         now = self._cluster.now

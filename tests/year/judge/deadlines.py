@@ -46,7 +46,10 @@ def are_listed(history):
         )
         excused = history.acts("waive", "override", jobnet=jobnet, date=day)
         is_known = any(
-            each.jobnet == jobnet and each.since < due_at and each.times_on(day) for each in history.triggers
+            each.jobnet == jobnet
+            and each.since < due_at
+            and any(min(at, due_at) <= each.until for at in each.times_on(day))
+            for each in history.triggers
         )
         counts = stands and begins < due_at < history.ends and (is_known or isinstance(deadline, dict))
         if counts and not excused and listed.get((jobnet, day)) != due_at:
