@@ -197,7 +197,7 @@ class Worker:
         return news
 
     def obey(self):
-        """Returns whether the leader has something to hear at once. Only a rate needs to know so soon that a job began."""
+        """Returns whether the leader has something to hear at once. Only a rate needs a job's start so soon."""
         if not self.up:
             return False
         news, sent = False, self._cluster.leader.engine.attempts

@@ -38,9 +38,11 @@ def are_listed(history):
             continue
         hours, minutes = map(int, (deadline["at"] if isinstance(deadline, dict) else deadline).split(":"))
         due_at = at_wall(datetime.fromisoformat(day) + timedelta(hours=hours, minutes=minutes), first)
+        # A date that an earlier deadline of its day has judged is not judged again.
+        earliest = max(begins + 1, min(since, due_at, at_wall(datetime.fromisoformat(day), first)))
         stands = all(
             each == first
-            for each in history.definitions(jobnet, min(since, due_at) - 1, max(since, due_at))[
+            for each in history.definitions(jobnet, earliest - 1, max(since, due_at))[
                 : -1 if "plans" in first else None
             ]
         )
@@ -48,7 +50,7 @@ def are_listed(history):
         is_known = any(
             each.jobnet == jobnet
             and each.since < due_at
-            and any(min(at, due_at) <= each.until for at in each.times_on(day))
+            and any(each.since < at and min(at, due_at) <= each.until for at in each.times_on(day))
             for each in history.triggers
         )
         counts = stands and begins < due_at < history.ends and (is_known or isinstance(deadline, dict))
