@@ -68,8 +68,8 @@ def _moves(history, old, new, ran):
         else:
             is_owed = YES - min((ran[each] for each in meant & to_come), default=YES)
             sure = is_owed and min(is_owed, YES - _has_run(history, new, at, day, now), _may_fire(history, new, at))
-            if is_moved and len(meant) > 1:
-                # It is open whether one that joins others in the past keeps a run that it had elsewhere.
+            if is_moved and (len(meant) > 1 or _has_run(history, new, at, day, now)):
+                # It is open whether one that joins others or a run in the past keeps a run that it had before.
                 ran |= {each: min(ran.get(each, NO), MAYBE) for each in meant}
         if sure and is_moved:
             yield Move(new, at, day, sure)
