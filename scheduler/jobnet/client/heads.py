@@ -8,7 +8,6 @@ from jobnet.engine.records import JobnetKey
 from jobnet.timing.instants import SECOND, Instant
 
 KEPT_SECONDS = 2
-KEPT = 100
 
 
 class Head(NamedTuple):
@@ -27,11 +26,12 @@ class RecentHeads:
 
     def __init__(self) -> None:
         self._heads: dict[JobnetKey, tuple[Head, float]] = {}
+        self._emptied_at = 0.0
 
     def note(self, jobnet: JobnetKey, head: Head, asked_at: float) -> None:
         """`asked_at` is by the monotonic clock, from before the database was asked."""
-        if len(self._heads) >= KEPT:
-            self._heads = {}
+        if asked_at - self._emptied_at > KEPT_SECONDS:
+            self._heads, self._emptied_at = {}, asked_at
         self._heads[jobnet] = head, asked_at
 
     def guess(self, jobnet: JobnetKey) -> Head | None:
