@@ -4,6 +4,8 @@ import json
 import signal
 import socket
 from dataclasses import replace
+from http.client import HTTPResponse
+from urllib.parse import quote, urlsplit
 
 import pytest
 
@@ -214,3 +216,18 @@ def test_the_server_starts_and_stops_with_a_sentence(tmp_path):
         assert "Cannot use the database" in unreachable and unreachable.count("\n") == 1
         site.process.send_signal(signal.SIGTERM)
         assert site.process.wait(60) == 0
+
+
+def test_the_longest_arguments_fit_in_an_address_however_it_arrives(idle_site):
+    tenant = idle_site.tenant().tenant
+    longest = quote("\N{GRINNING FACE}" * 8192)
+    head = (
+        f"GET /api/v1/tenants/{tenant}/overrides?since={longest}&until={longest} HTTP/1.1\r\n"
+        f"Host: here\r\nAuthorization: Bearer {idle_site.root_token}\r\nPadding: {'x' * 2**19}\r\n\r\n"
+    )
+    # The padding takes it past what the server reads at once, so it always arrives in pieces.
+    with socket.create_connection(("127.0.0.1", urlsplit(idle_site.url).port), timeout=90) as connection:
+        connection.sendall(head.encode())
+        answer = HTTPResponse(connection)
+        answer.begin()
+        assert (answer.status, json.load(answer)["code"]) == (400, "bad_input")

@@ -9,6 +9,8 @@ from starlette.requests import ClientDisconnect
 from jobnet.client.limits import Limits, Turns
 from jobnet.errors import BadInput, TooLarge
 
+HEAD_BYTES = 2**20
+"""The address and the headers. One argument at its longest takes 96 KiB of an address."""
 BODY_BYTES = 2**20
 ANSWER_BYTES = 128 * 2**20
 LIMITS = Limits(

@@ -11,6 +11,7 @@ from jobnet.client import Client
 from jobnet.errors import JobnetError
 from jobnet.settings import Settings
 from jobnet.web.app import create_app
+from jobnet.web.bounds import HEAD_BYTES
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +22,13 @@ def serve(settings: Settings, host: str, port: int, descriptor: int | None = Non
     with Client(database_url=settings.database()) as client:
         # No access log: the address of a sign-in link holds a token.
         config = uvicorn.Config(
-            create_app(client), log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=10
+            create_app(client),
+            http="h11",
+            h11_max_incomplete_event_size=HEAD_BYTES,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=10,
         )
         server = uvicorn.Server(config)
         # Uvicorn raises the signal again once it has stopped, which would otherwise end the process with a failure.
