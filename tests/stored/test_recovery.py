@@ -52,6 +52,14 @@ def go_back(rig, rows):
     rig.started.clear()
 
 
+def lose(rig, since, until):
+    """Goes on from a backup of one time that is restored at another."""
+    rig.play(since)
+    backup = dump(rig)
+    rig.play(until)
+    go_back(rig, backup)
+
+
 def in_doubt(rig):
     return [(run.jobnet, f"{run.scheduled_at:%H:%M}", run.state) for run in rig.client.runs(reason="in_doubt")][::-1]
 
@@ -60,10 +68,7 @@ def test_what_was_live_or_has_fallen_due_waits_for_a_person(rig):
     rig.apply(NETS)
     active, waiting = rig.client.submit_many("long", [{}, {}])
     due, later = (rig.client.submit("hourly", at=f"2027-08-02 {at}") for at in ("09:30", "15:30"))
-    rig.play("08:10")
-    backup = dump(rig)
-    rig.play("10:30")
-    go_back(rig, backup)
+    lose(rig, "08:10", "10:30")
 
     status, found = rig.client.status(), rig.client.recover()
     assert status.standing_still and not status.healthy and "jobnet recover" in status.problem
@@ -102,10 +107,7 @@ def test_what_was_live_or_has_fallen_due_waits_for_a_person(rig):
 
 def test_dates_in_doubt_are_neither_repeated_nor_passed(rig):
     rig.apply("post: {business_dates: in_order, triggers: {t: {cron: '0 22,23 * * *'}}, jobs: {main: {run: 1m}}}")
-    rig.play("21:00")
-    backup = dump(rig)
-    rig.play("22:30")
-    go_back(rig, backup)
+    lose(rig, "21:00", "22:30")
     rig.client.recover(resume=True)
     rig.play("2027-08-03 22:30")
     assert rig.started == [] and in_doubt(rig) == [("post", "22:00", "waiting")]
@@ -145,21 +147,10 @@ def test_commands_signals_and_files_from_the_lost_time_start_nothing(rig):
 
 def test_a_repeating_trigger_goes_on_beside_its_run_in_doubt(rig):
     rig.apply("poll: {overlap: skip, triggers: {t: {every: 1h}}, jobs: {main: {run: 1m}}}")
-    rig.play("08:10")
-    backup = dump(rig)
-    rig.play("10:30")
-    go_back(rig, backup)
+    lose(rig, "08:10", "10:30")
     rig.client.recover(resume=True)
     rig.play("12:30")
     assert [each[2] for each in rig.started] == ["11:00", "12:00"] and in_doubt(rig) == [("poll", "09:00", "waiting")]
-
-
-def lose(rig, since, until):
-    """Goes on from a backup of one time that is restored at another."""
-    rig.play(since)
-    backup = dump(rig)
-    rig.play(until)
-    go_back(rig, backup)
 
 
 def test_a_count_is_not_used_again(rig):
@@ -322,10 +313,7 @@ def test_no_scheduler_leads_while_a_job_from_before_is_running(rig):
 
     lookout = Lookout(rig.database, rig._link, 5 * MINUTE, lambda: rig._elapsed)
     rig.apply(NETS)
-    rig.play("08:10")
-    backup = dump(rig)
-    rig.play("09:00")
-    go_back(rig, backup)
+    lose(rig, "08:10", "09:00")
     rig.client.recover(resume=True)
     assert "orders from before" in awaited(0)
     rig.jump("09:01")
@@ -341,10 +329,7 @@ def test_a_node_that_is_not_heard_after_a_recovery_may_have_a_job_for_its_lease(
 
     lookout = Lookout(rig.database, rig._link, 5 * MINUTE, lambda: rig._elapsed)
     rig.apply(NETS)
-    rig.play("08:10")
-    backup = dump(rig)
-    rig.play("09:00")
-    go_back(rig, backup)
+    lose(rig, "08:10", "09:00")
     rig.client.recover(resume=True)
     rig._redis._server.flush()
     for at in ("09:01", "09:05"):
@@ -371,10 +356,7 @@ def test_the_lease_of_a_node_that_is_not_heard_runs_out_during_the_standstill(ri
 
 def test_a_backup_of_a_standstill_puts_what_was_submitted_during_that_in_doubt(rig):
     rig.apply(NETS)
-    rig.play("08:10")
-    backup = dump(rig)
-    rig.play("09:10")
-    go_back(rig, backup)
+    lose(rig, "08:10", "09:10")
     rig.jump("09:15")
     run = rig.client.submit("long")
     backup = dump(rig)
