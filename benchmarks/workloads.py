@@ -102,20 +102,20 @@ def _rate(system: System, submit: Callable[[int], None], count: int) -> Figures:
 
 def idle(system: System) -> Figures:
     """Before the worker's first job."""
-    worker, deadline = system.pids["worker"], time.monotonic() + 60
-    while len(family_of(worker)) <= SLOTS:
+    deadline = time.monotonic() + 60
+    while len(family_of(system.pool_pid())) <= SLOTS:
         if time.monotonic() > deadline:
             raise RuntimeError("The worker's slots did not start")
         time.sleep(0.1)
     time.sleep(2 * SETTLE_SECONDS)
-    return {"megabytes": megabytes_below(worker) / SLOTS}
+    return {"megabytes": megabytes_below(system.pool_pid()) / SLOTS}
 
 
 def busy(system: System) -> Figures:
     """With a Python job asleep in each slot."""
     system.submit_holds(SLOTS, HOLD_SECONDS)
     system.starts.exactly(SLOTS)
-    figures = {"megabytes": megabytes_below(system.pids["worker"]) / SLOTS}
+    figures = {"megabytes": megabytes_below(system.pool_pid()) / SLOTS}
     time.sleep(HOLD_SECONDS)
     return figures
 

@@ -76,6 +76,10 @@ class System(ABC):
         self.cleanup.callback(process.wait)
         self.cleanup.callback(os.killpg, process.pid, signal.SIGKILL)
 
+    def pool_pid(self) -> int:
+        """The process whose children are the slots."""
+        return self.pids["worker"]
+
     @abstractmethod
     def start(self) -> None:
         """Start its processes, with the herd's schedules if there is one."""

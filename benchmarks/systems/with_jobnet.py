@@ -6,7 +6,9 @@ from typing import Any
 from benchmarks.starts import SHELL_LINE
 from benchmarks.systems import SLOTS, System
 from benchmarks.workloads import CHAIN_LENGTH, TENANTS
+from tests.chaos.processes import children
 from tests.harness.cluster import Cluster
+from tests.harness.waiting import until
 
 JOB = {"call": "benchmarks.starts:record"}
 NO_OP: dict[str, Any] = {"overlap": "allow", "jobs": {"main": JOB}}
@@ -67,6 +69,10 @@ class Jobnet(Bare):
         arguments = "worker", "--node", "bench", "--jobs", str(SLOTS), *flags
         self._worker = self.cluster.start(*arguments, command=(sys.executable, "-c", OPEN_TO_PROC))
         self.pids["worker"] = self._worker.pid
+
+    def pool_pid(self) -> int:
+        [node] = until(lambda: children(self._worker.pid), what="the worker has started its node")
+        return node
 
     def submit_shells(self, count: int) -> None:
         self.client.submit_many("shell", [{}] * count)

@@ -11,6 +11,7 @@ from jobnet.engine.graph.graph import Graph
 from jobnet.engine.records import Phase, RunState
 from jobnet.timing.instants import UTC, to_datetime
 from jobnet.views import Attempt, Job, JobInFull, Run, RunInFull, moment
+from jobnet_worker.results import without_results
 
 SUSPENDED = "The run is suspended, so no job starts until it is continued."
 
@@ -106,7 +107,7 @@ def _job_in_full(job: records.JobRun, spec: compiled.Job | None, zone: ZoneInfo)
         kind=spec.kind if spec else "run",
         after=list(spec.after) if spec else [],
         parent=spec.parent if spec else None,
-        outputs=texts_of(job.outputs),
+        outputs=texts_of(without_results(job.outputs)),
         history=history,
         item=text_of(job.item.element) if job.item and job.is_item and job.item.element is not None else None,
         inherited=job.inherited,

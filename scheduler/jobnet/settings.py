@@ -13,6 +13,7 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from jobnet.errors import BadInput, Denied, JobnetError, Unreachable
+from jobnet.job_tokens import NO_ACCESS
 from jobnet.timing.instants import MINUTE, SECOND, Duration, parse_duration
 from jobnet_worker.protocol.address import Address
 
@@ -86,10 +87,7 @@ class Settings(BaseSettings):
 
     def database(self) -> str:
         if self.on_cluster and not self.database_url:
-            raise Denied(
-                "A job does not get its worker's access to the cluster. Make a token with `jobnet token create`, store "
-                "it as a secret, and give the job env: {JOBNET_URL: https://HOST, JOBNET_TOKEN: {secret: NAME}}."
-            )
+            raise Denied(NO_ACCESS)
         return self.database_url or f"sqlite:///{self.make_home() / 'jobnet.db'}"
 
     def redis(self) -> Address:
@@ -126,6 +124,4 @@ def load_settings(**given: Any) -> Settings:
 
 
 def redis_unreachable(address: Address, error: Exception) -> Unreachable:
-    cause = re.sub(r"^Error (-?\d+ )?(while )?connecting to \S+ ", "", str(error)).partition(". ")[0].rstrip(".")
-    # Sentinel's errors describe the whole client, settings included.
-    return Unreachable(f"Cannot use Redis at {address}: {cause.partition(' : ')[0]}.")
+    return Unreachable(address.failure(error))

@@ -34,6 +34,20 @@ class Job:
 
 
 @dataclass
+class Progress:
+    """What a running job last gave to `jobnet_worker.progress`."""
+
+    done: int | float
+    total: int | float | None = None
+
+    def __str__(self) -> str:
+        done, total = (
+            f"{each:,}" if isinstance(each, int) else f"{each or 0:,.6g}" for each in (self.done, self.total)
+        )
+        return f"{done} of {total} ({100 * self.done // self.total:.0f}%)" if self.total else f"{done} done"
+
+
+@dataclass
 class JobInFull(Job):
     kind: str
     after: list[str]
@@ -46,6 +60,7 @@ class JobInFull(Job):
     """It ended by another job's doing, without running."""
     superseded: bool
     """A rerun has set aside all its attempts, so they and their output do not explain its state."""
+    progress: Progress | None = None
 
 
 @dataclass
@@ -108,6 +123,13 @@ class Run:
 class RunInFull(Run):
     jobs: dict[str, JobInFull]  # type: ignore[assignment]
     commands: list[Record] = field(default_factory=list)
+
+
+def join_runs(whole: RunInFull, page: RunInFull) -> RunInFull:
+    """Returns the run with a further page of its jobs and commands."""
+    whole.jobs |= page.jobs
+    whole.commands = list({each.id: each for each in whole.commands + page.commands}.values())
+    return whole
 
 
 @dataclass

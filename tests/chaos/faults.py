@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from tests.chaos import losses, processes
 from tests.chaos.load import BURST_NODE, JOB_CAP
 from tests.chaos.stage import LEASE_SECONDS, SCHEDULERS
+from tests.harness.cluster import node_of
 from tests.harness.waiting import until
 
 
@@ -48,7 +49,7 @@ def _outage(random):
 
 def _pool_process(stage, node, random):
     """Mostly one that runs a shell job, if there is any."""
-    pool = until(lambda: processes.children(stage.parts[node].pid), what=f"{node} has a pool")
+    pool = until(lambda: processes.children(node_of(stage.parts[node])), what=f"{node} has a pool")
     busy = [pid for pid in pool if any(b"witness.log" in processes.command(job) for job in processes.children(pid))]
     return random.choice(busy if random.random() < 0.7 and busy else pool)
 
@@ -97,7 +98,7 @@ def kill_worker(stage, node, random):
 @fault("node", excuses=("unknown", "error"))
 def freeze_worker(stage, node, random):
     """With or without its pool. Its jobs go on."""
-    main = stage.parts[node].pid
+    main = node_of(stage.parts[node])
     with frozen(main, *(processes.children(main) if random.random() < 0.6 else ())):
         _outage(random)
 
@@ -120,7 +121,7 @@ def freeze_amid_a_burst(stage, node, random):
     with stage.redis.client() as client:
         until(lambda: client.llen(queue) > JOB_CAP or time.monotonic() > deadline, every=0.002)
         until(lambda: client.llen(queue) <= JOB_CAP or time.monotonic() > deadline, every=0.002)
-    with frozen(stage.parts[BURST_NODE].pid, *processes.children(stage.parts[BURST_NODE].pid)):
+    with frozen(node_of(stage.parts[BURST_NODE]), *processes.children(node_of(stage.parts[BURST_NODE]))):
         time.sleep(random.uniform(1.5, 3))
 
 
@@ -155,7 +156,7 @@ def restart_redis_empty(stage, node, random):
 def restore_redis(stage, node, random):
     """The snapshot holds orders that have been executed since, and workers find it before any leader does."""
     queue = f"{stage.cluster.settings['namespace']}:queue:{node}"
-    with stage.redis.client() as client, frozen(*processes.children(stage.parts[node].pid)):
+    with stage.redis.client() as client, frozen(*processes.children(node_of(stage.parts[node]))):
         # A frozen slot swallows the id that it was waiting for, until the leader sends it again.
         deadline = time.monotonic() + 3.5
         until(lambda: client.llen(queue) or time.monotonic() > deadline)

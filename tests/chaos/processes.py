@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def children(pid):
-    """Of a worker's main process, these are its pool processes."""
+    """Of a node's main process, these are its pool processes."""
     with suppress(FileNotFoundError, ProcessLookupError):
         return [int(each) for each in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
     return []

@@ -194,7 +194,7 @@ def test_names() -> None:
 
 
 def test_parameters() -> None:
-    assert check_params({"n": 1, "f": 1.5, "on": False}) == {"n": "1", "f": "1.5", "on": False}
+    assert check_params({"n": 1, "f": 1.5, "on": False}) == {"n": 1, "f": 1.5, "on": False}
     assert check_params({"a": "x" * 65_535})
     assert check_params({"a": None, "b": (1, {"c": Path("x")})}) == {"a": None, "b": [1, {"c": "x"}]}
     endless = []

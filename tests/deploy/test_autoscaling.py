@@ -8,7 +8,7 @@ from math import ceil
 import httpx
 import yaml
 
-from tests.deploy.watching import ROOT, children, metric, value_in
+from tests.deploy.watching import ROOT, metric, slots_of, value_in
 from tests.harness.cluster import Cluster, gate, most_at_once, witnessed
 from tests.harness.servers import free_port
 from tests.harness.waiting import until
@@ -31,7 +31,7 @@ def test_a_pool_that_is_resized_all_the_time_loses_no_job(cluster):
     runs, processes = [], set()
 
     def nearly_done():
-        processes.update(children(worker))
+        processes.update(slots_of(worker))
         assert worker.poll() is None, worker.log.read_text()
         return len(cluster.witness("end")) >= len(runs) - 1
 
@@ -40,7 +40,7 @@ def test_a_pool_that_is_resized_all_the_time_loses_no_job(cluster):
         runs.extend(cluster.client.submit_many("work", [{"s": f"0.0{number % 5}"} for number in range(burst)]))
         until(nearly_done, every=0.01)
         if burst == 2:
-            until(lambda: len(children(worker)) == 1, what="the pool is at its smallest", every=0.01)
+            until(lambda: len(slots_of(worker)) == 1, what="the pool is at its smallest", every=0.01)
 
     until(lambda: not cluster.client.runs(state="running") and not cluster.client.runs(state="waiting"))
     ended = cluster.client.runs(limit=len(runs))
@@ -63,18 +63,18 @@ def test_a_pool_grows_to_the_lower_of_its_bound_and_the_cap_and_shrinks_around_a
     worker = cluster.worker(
         "a", "--autoscale", "4,2", "--jobs", "3", "--jobnets", "9", env={"JOBNET_SHRINK_AFTER": "1s"}
     )
-    assert len(children(worker)) == 2
+    assert len(slots_of(worker)) == 2
     long = cluster.client.submit("long")
     runs = cluster.client.submit_many("work", [{}] * 7)
     until(lambda: len(cluster.witness()) >= 3)
-    assert len(children(worker)) == 3
+    assert len(slots_of(worker)) == 3
     cluster.client.node_set("a", jobs=9)
     until(lambda: len(cluster.witness()) >= 4)
-    assert len(children(worker)) == 4
+    assert len(slots_of(worker)) == 4
 
     cluster.open()
     assert {cluster.client.wait(run.id, 60).state for run in runs} == {"finished"}
-    until(lambda: len(children(worker)) == 2)
+    until(lambda: len(slots_of(worker)) == 2)
     cluster.open("later")
     assert cluster.client.wait(long.id, 60).state == "finished"
     assert most_at_once(cluster.witness()) == 4
@@ -137,4 +137,4 @@ def test_a_queueless_job_gets_a_process_beyond_the_cap(cluster):
     cluster.scheduler()
     worker = cluster.worker("a", "--jobs=1", env={"JOBNET_SHRINK_AFTER": "0"})
     assert cluster.run("both").state == "finished"
-    until(lambda: len(children(worker)) == 1, what="its process has left")
+    until(lambda: len(slots_of(worker)) == 1, what="its process has left")

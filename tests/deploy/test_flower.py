@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from jobnet_worker.app import make_app
+from jobnet_worker.celery_node.own_app import make_app
 from tests.deploy.watching import start_flower
 from tests.harness.cluster import Cluster, gate, witnessed
 from tests.harness.servers import free_port

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from jobnet_worker.app import make_app
+from jobnet_worker.celery_node.own_app import make_app
 from jobnet_worker.protocol.address import Address
 from tests.deploy.watching import ROOT
 from tests.faults.scenes import single

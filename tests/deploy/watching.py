@@ -7,7 +7,8 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
 from jobnet.service import metrics
-from tests.harness.cluster import JOBNET
+from tests.chaos.processes import children
+from tests.harness.cluster import JOBNET, node_of
 from tests.harness.servers import free_port
 
 ROOT = Path(__file__).parents[2]
@@ -33,8 +34,8 @@ def is_healthy(cluster, *arguments, env=None):
     return done.returncode == 0
 
 
-def children(process):
-    return Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+def slots_of(worker):
+    return children(node_of(worker))
 
 
 def start_flower(cluster, *flags):

@@ -84,7 +84,11 @@ def test_the_what_if_of_a_fan_out():
 
 def test_the_functions():
     assert run(*fences(DOCS / "flows.md", "python"))["send"]("east", 3) == {"receipt": "east-3"}
-    assert run(*fences(DOCS / "python-jobs.md", "python"))["purge"](None, [7, 8]) == {"shops": 2}
+    python_jobs = run(*fences(DOCS / "python-jobs.md", "python"))
+    assert python_jobs["purge"](None, [7, 8]) == {"shops": 2} and python_jobs["export"]([1], 1) is None
+    with pytest.raises(python_jobs["JobError"], match="used up"):
+        python_jobs["export"]([1], 0)
+    assert run(*fences(DOCS / "celery-worker.md", "python"))["app"].user_options["worker"]
 
 
 def test_keyed_work():

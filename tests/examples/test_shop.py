@@ -1,4 +1,4 @@
-"""The Django shop of `examples/`, behind a web server, on PostgreSQL with two workers."""
+"""The Django shop of `examples/`, behind a web server, on PostgreSQL. One Celery worker runs its tasks and flows."""
 
 import json
 import os
@@ -12,12 +12,20 @@ from pathlib import Path
 
 import httpx
 import psycopg
+import pytest
 
 from tests.deploy.watching import metric
+from tests.harness.servers import RedisServer
 from tests.harness.waiting import until
 
 ROOT = Path(__file__).parents[2]
 SHOP = ROOT / "examples" / "shop"
+
+
+@pytest.fixture
+def broker():
+    with RedisServer() as server:
+        yield server
 
 
 def manage(cluster, *arguments):
@@ -40,10 +48,11 @@ def notes(cluster, start):
         return [text for (text,) in found]
 
 
-def test_the_shop(cluster):
+def test_the_shop(cluster, broker):
     shutil.copytree(SHOP, cluster.folder, dirs_exist_ok=True)
     cluster.env |= {"SHOP_DATABASE_URL": cluster.settings["database_url"], "SHOP_SPANS": "spans"}
     cluster.env["DJANGO_SETTINGS_MODULE"] = "shop.settings"
+    cluster.env["CELERY_BROKER_URL"] = f"redis+socket://{broker.socket}"
     client = cluster.client
     manage(cluster, "migrate", "--run-syncdb")
     manage(cluster, "loaddata", "sample")
@@ -54,11 +63,13 @@ def test_the_shop(cluster):
         # With no scheduler yet, these are a burst however slow the machine is.
         edits = [web.post("/products/1/rename", data={"name": name}).json()["run"] for name in ("K", "Ket", "Kettle")]
         cluster.scheduler()
-        cluster.workers(["a", "b"], "--app", "shop", "--jobs", "1")
+        celery = sys.executable, "-m", "celery", "-A", "shop"
+        cluster.worker("a", "--jobnets", "1", "--concurrency", "1", command=celery)
         assert [client.wait(each, 120).state for each in edits] == ["skipped", "skipped", "finished"]
         assert notes(cluster, "Indexed") == ["Indexed Kettle"]
 
         buys_and_pays(cluster, web)
+        cluster.worker("b", "--app", "shop", "--jobs", "1")
         makes_statements(cluster)
         syncs_each_customer_in_turn(cluster, web)
         keeps_a_schedule_through_a_deployment(cluster, web)
@@ -75,6 +86,7 @@ def buys_and_pays(cluster, web):
     assert (reminder.state, reminder.reason) == ("waiting", "not_due")
     web.post("/orders/1/pay").raise_for_status()
     cluster.reaches(reminder, "cancelled")
+    until(lambda: notes(cluster, "Receipt") == ["Receipt for order 1"], what="the worker runs a task of its queue")
 
 
 def makes_statements(cluster):

@@ -10,7 +10,7 @@ from tests.conftest import needs_installing
 from tests.faults.scenes import starts
 from tests.faults.standstills import JOBNETS, STANDS_STILL, TICK, goes_on, in_doubt, submit_unheard, terms, twice
 from tests.harness.backups import back_up, restore
-from tests.harness.cluster import Cluster
+from tests.harness.cluster import Cluster, node_of
 from tests.harness.servers import RedisServer
 from tests.harness.waiting import until
 from tests.web.webhook import Webhook
@@ -62,7 +62,7 @@ def test_a_restore_with_a_new_redis_and_new_workers_and_then_a_planned_move(tmp_
         worker = lost.worker("a", "--jobnets=1")
         lost.run("broken")
         lost.open()
-        with frozen(*children(worker.pid)):
+        with frozen(*children(node_of(worker))):
             sent, waiting = lost.client.submit_many("locked", [{}, {}])
             until(lambda: redis_server.client().hlen(f"{lost.settings['namespace']}:orders"), what="an order is out")
             backup = back_up(lost.settings["database_url"], tmp_path / "backup")

@@ -7,7 +7,7 @@ import pytest
 
 from tests.chaos.processes import children, is_alive
 from tests.faults.scenes import IMPORTABLE, calling, noted_pids, single, sleepers
-from tests.harness.cluster import Cluster
+from tests.harness.cluster import Cluster, node_of
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def test_a_timeout_kills_what_ignores_term_and_only_then_frees_the_lock(cluster)
 
 def test_200_mb_of_output_keep_their_head_and_tail_in_bounded_memory(cluster):
     def peak_mb():
-        statuses = (Path(f"/proc/{pid}/status").read_text() for pid in children(cluster.node.pid))
+        statuses = (Path(f"/proc/{pid}/status").read_text() for pid in children(node_of(cluster.node)))
         return max(int(re.search(r"VmHWM:\s*(\d+)", status)[1]) for status in statuses) / 1024
 
     cluster.apply({"flood": single(run="echo the head; yes | head -c 200000000; echo the tail; exit 3")})

@@ -8,7 +8,7 @@ import pytest
 from tests.chaos.processes import children, is_alive, send
 from tests.chaos.proxy import Proxy
 from tests.faults.scenes import IMPORTABLE, calling, noted_pids, single, sleepers, starts
-from tests.harness.cluster import Cluster, gate, witnessed
+from tests.harness.cluster import Cluster, gate, node_of, witnessed
 from tests.harness.servers import RedisServer
 from tests.harness.waiting import until
 
@@ -23,7 +23,7 @@ def test_killed_processes_leave_nothing_and_a_restart_settles_their_jobs_at_once
     cluster.scheduler()
     worker = cluster.worker("a", "--jobnets=2", env=IMPORTABLE)
     runs, pids = start_both_kinds(cluster)
-    send(signal.SIGKILL, *children(worker.pid))
+    send(signal.SIGKILL, *children(node_of(worker)))
     for run in runs:
         job = cluster.reaches(run, "error").jobs["main"]
         assert (job.state, job.detail) == ("error", "The pool process that ran it was killed.")
@@ -32,7 +32,7 @@ def test_killed_processes_leave_nothing_and_a_restart_settles_their_jobs_at_once
     for name in ("shell", "call"):
         (cluster.folder / name).unlink()
     runs, pids = start_both_kinds(cluster)
-    pids += children(worker.pid)
+    pids += [node_of(worker), *children(node_of(worker))]
     worker.kill()
     until(lambda: not any(map(is_alive, pids)), what="no process is left")
     cluster.worker("a")
@@ -49,7 +49,7 @@ def test_a_lost_workers_job_is_dead_and_unknown_before_a_later_firing_runs(tmp_p
         cluster.apply({"sync": single(run=line) | {"triggers": {"twice": {"every": "1s", "count": 2}}}})
         noted_pids(cluster, "first", 1)
         [first] = cluster.client.runs(state="running")
-        send(harm, workers[first.node].pid, *children(workers[first.node].pid))
+        send(harm, main := node_of(workers[first.node]), *children(main))
 
         assert cluster.reaches(first, "error").jobs["main"].state == "unknown"
         [later] = until(lambda: cluster.client.runs(state="finished"), what="the next firing has run")
@@ -107,7 +107,7 @@ def test_a_killed_slots_lock_is_kept_until_its_guard_has_killed_the_job(cluster)
     cluster.scheduler()
     worker = cluster.worker("a", "--jobnets=1", "--jobs=1")
     first, second = cluster.client.submit_many("sync", [{}, {}])
-    [job], [slot] = noted_pids(cluster, "first", 1), children(worker.pid)
+    [job], [slot] = noted_pids(cluster, "first", 1), children(node_of(worker))
     cluster.reaches(first, "running", job="main")
     # A second writer on the guard's pipe keeps it from noticing, as a machine under load does.
     with open(f"/proc/{os.getpgid(job)}/fd/0", "wb"):

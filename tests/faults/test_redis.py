@@ -12,7 +12,7 @@ from tests.chaos.faults import frozen
 from tests.chaos.processes import children
 from tests.conftest import needs_installing
 from tests.faults.scenes import single, starts
-from tests.harness.cluster import Cluster, gate, witnessed
+from tests.harness.cluster import Cluster, gate, node_of, witnessed
 from tests.harness.servers import RedisServer, free_port
 from tests.harness.waiting import until
 
@@ -22,7 +22,10 @@ def test_a_message_that_is_delivered_twice_runs_once(cluster, redis_server):
     cluster.scheduler()
     worker = cluster.worker("a", "--jobnets=2")
     push = f"RPUSH {cluster.settings['namespace']}:queue:a "
-    with redis.Redis.from_url(redis_server.url, socket_timeout=60).monitor() as commands, frozen(*children(worker.pid)):
+    with (
+        redis.Redis.from_url(redis_server.url, socket_timeout=60).monitor() as commands,
+        frozen(*children(node_of(worker))),
+    ):
         # Nobody claims the order, so the leader sends it again. Each pool process then holds a copy.
         run = cluster.client.submit("work")
         for _ in range(2):
@@ -37,7 +40,7 @@ def test_queued_jobs_run_once_after_redis_restarts_empty(tmp_path, postgres):
         cluster.apply({"work": single(run=witnessed())})
         cluster.scheduler()
         worker = cluster.worker("a", "--jobnets=1")
-        with frozen(*children(worker.pid)):
+        with frozen(*children(node_of(worker))):
             runs = cluster.client.submit_many("work", [{}, {}])
             until(lambda: server.client().hlen(f"{cluster.settings['namespace']}:orders"), what="an order is out")
             server.stop()
@@ -56,7 +59,7 @@ def test_running_jobs_outlast_a_redis_restart_on_a_pool_that_grows_and_shrinks(t
         server.stop()
         server.start()
         assert cluster.run("short").state == "finished"
-        until(lambda: len(children(worker.pid)) <= 2, what="the pool has shrunk")
+        until(lambda: len(children(node_of(worker))) <= 2, what="the pool has shrunk")
         assert cluster.run("short").state == "finished"
         cluster.open()
         assert [cluster.client.wait(run.id, 60).state for run in runs] == ["finished"] * 2
@@ -109,13 +112,13 @@ def test_a_snapshot_that_is_reloaded_in_the_same_process_starts_nothing_twice(tm
         cluster.apply({"work": single("allow", run=witnessed())})
         scheduler, prefix = cluster.scheduler(), cluster.settings["namespace"]
         worker = cluster.worker("a", "--jobnets=2")
-        with frozen(*children(worker.pid)):
+        with frozen(*children(node_of(worker))):
             runs = cluster.client.submit_many("work", [{}, {}])
             until(lambda: client.llen(f"{prefix}:queue:a") == 2, what="the orders are sent again")
             client.save()
         assert [cluster.client.wait(run.id, 60).state for run in runs] == ["finished"] * 2
         until(lambda: not list(tmp_path.rglob("attempts/*")), what="the entries are dropped")
-        with frozen(scheduler.pid, worker.pid):
+        with frozen(scheduler.pid, node_of(worker)):
             client.execute_command("DEBUG", "RELOAD", "NOSAVE")
             assert client.hlen(f"{prefix}:orders") == 2
             until(lambda: not client.llen(f"{prefix}:queue:a"), what="the slots have tried the old orders")

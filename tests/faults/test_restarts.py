@@ -11,7 +11,7 @@ import pytest
 from tests.chaos import witness
 from tests.chaos.processes import children, is_alive, send
 from tests.faults.scenes import IMPORTABLE, noted_pids, single, sleepers, starts
-from tests.harness.cluster import gate, witnessed
+from tests.harness.cluster import gate, node_of, witnessed
 from tests.harness.waiting import until
 
 
@@ -21,7 +21,7 @@ def term_main(worker):
 
 def term_group_and_pool(worker):
     os.killpg(worker.pid, signal.SIGTERM)
-    send(signal.SIGTERM, *children(worker.pid))
+    send(signal.SIGTERM, *children(node_of(worker)))
 
 
 @pytest.mark.parametrize("term", [term_main, term_group_and_pool])
@@ -66,8 +66,8 @@ def test_jobs_go_on_while_celery_hangs_and_the_worker_still_drains(cluster):
     sabotage = """if True:
         import pathlib, time
         from jobnet.cli import main
-        from jobnet_worker.remote_control import RemoteControl
-        RemoteControl.update_state = lambda self: pathlib.Path("stuck").touch() or time.sleep(600)
+        from celery import signals
+        signals.heartbeat_sent.connect(lambda **_: pathlib.Path("stuck").touch() or time.sleep(600), weak=False)
         main()
     """
     cluster.apply({"work": single(run="true")})

@@ -24,6 +24,12 @@ def clean_environment():
     }
 
 
+def node_of(worker):
+    """The pid of the node's main process, which is the only child of `jobnet worker`."""
+    [pid] = Path(f"/proc/{worker.pid}/task/{worker.pid}/children").read_text().split()
+    return int(pid)
+
+
 def witnessed(command="true"):
     """A shell line that notes its own start and end in `witness.log`, for `Cluster.witness`."""
     note = 'echo "{} $(date +%s.%N) $JOBNET_NODE $JOBNET_TENANT $JOBNET_JOBNET $JOBNET_JOB $JOBNET_RUN" >> witness.log'

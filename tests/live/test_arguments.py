@@ -9,10 +9,10 @@ from typing import Any, Literal
 import pytest
 
 from jobnet_worker.runners.outcome import CannotRun
-from jobnet_worker.runners.process import conversion
-from jobnet_worker.runners.process.arguments import arguments_for
+from jobnet_worker.runners.process import arguments, conversion
+from jobnet_worker.runners.process.messages import Request
 
-FACTS = {"business_date": "2027-01-29", "scheduled_at": "2027-01-30T01:00:00+00:00"}
+FACTS = {"JOBNET_BUSINESS_DATE": "2027-01-29", "JOBNET_SCHEDULED_AT": "2027-01-30T01:00:00+00:00"}
 UNSET = object()
 
 
@@ -24,6 +24,10 @@ class Size(Enum):
 def either_python(request, monkeypatch):
     if request.param == "without":
         monkeypatch.setattr(conversion, "_adapter", lambda _: None)
+
+
+def arguments_for(function, params, variables, given=None):
+    return arguments.arguments_for(function, Request({}, "", params, variables), given)
 
 
 def annotated(annotation, value):

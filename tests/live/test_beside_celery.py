@@ -5,6 +5,8 @@ The Celery worker gets its tasks from `send` jobs, which publish them as beat do
 
 import gzip
 import json
+import os
+import signal
 import sys
 import threading
 from collections import Counter
@@ -242,6 +244,99 @@ def test_send_takes_a_queue_and_does_not_wait_for_a_result_that_is_never_stored(
     assert run.jobs["main"].outputs == {"was": "True"}
     run = depot.jobs("celery", {"main": {"task": "not.known.anywhere"}})
     assert run.state == "error" and "NotRegistered" in run.jobs["main"].detail
+
+
+@pytest.mark.parametrize("side", SIDES)
+def test_a_tasks_own_request_hears_of_both_time_limits(depot, side):
+    since = len(depot.notes(side))
+    assert depot.jobs(side, {"main": job_of("ignores_its_limits")}).state == "error"
+    heard = [(each["soft"], each["timeout"]) for each in depot.notes(side, since) if each["what"] == "on_timeout"]
+    assert heard == [(True, 0.3), (False, 1)]
+    until(lambda: {"what": "signal", "name": "task_failure"} in depot.story(side, since))
+
+
+def test_a_task_has_a_canonical_id_and_its_process_an_index(depot):
+    assert depot.both("describes_its_process").outputs == {"has_index": "true", "is_canonical": "true"}
+
+
+@pytest.mark.parametrize("side", SIDES)
+def test_an_argument_that_no_message_can_carry_is_sent_and_retried(depot, side):
+    run = depot.jobs(side, {"main": job_of("takes_a_model")}, {"order": {"id": 7}})
+    assert run.jobs["main"].outputs == {"got": "Order(id=7)"}
+    run = depot.jobs(side, {"main": job_of("takes_a_path")}, {"path": "a/b"})
+    assert run.jobs["main"].outputs == {"got": "str" if side == "celery" else "PosixPath"}
+
+
+@pytest.mark.parametrize("side", SIDES)
+def test_numbers_and_results_pass_from_task_to_task(depot, side):
+    jobs = {"n": job_of("doubles", 5), "each": job_of("doubles", after="n", for_each=[1, 2])}
+    jobs["own"] = job_of("doubles", 1, after="n", for_each=[1])
+    jobs["last"] = {"run": "echo $PARAM_EACH $PARAM_OWN", "after": ["each", "own"]}
+    assert depot.cluster.client.logs(depot.jobs(side, jobs).id, "last")[0].text == "[20, 20] [2]\n"
+
+
+@pytest.mark.parametrize("side", SIDES)
+def test_a_task_fails_for_good(depot, side):
+    job = depot.jobs(side, {"main": job_of("gives_up", retries=2, retry_delay="0s")}).jobs["main"]
+    assert (job.state, job.attempts, job.detail) == ("error", 1, "JobError: for good")
+
+
+def test_a_generator_is_no_task(depot):
+    job = depot.jobs("jobnet", {"main": job_of("streams")}).jobs["main"]
+    assert job.state == "error" and "has a `yield`" in job.detail
+
+
+def test_a_task_that_awaits_its_rate_limit_leaves_the_only_slot_to_others(depot):
+    client = depot.cluster.client
+    depot.cluster.apply({"slow": {"jobs": {"main": job_of("hourly", for_each=[1, 2, 3])}}})
+    run = client.submit("slow")
+
+    def waiting():
+        return [job for job in client.show(run.id).jobs.values() if "rate_limit" in (job.detail or "")]
+
+    until(lambda: len(waiting()) == 2)
+    assert depot.jobs("jobnet", {"main": job_of("nothing")}).state == "finished"
+    assert [(job.state, job.attempts) for job in waiting()] == [("pending", 0)] * 2
+    client.cancel(run.id)
+    depot.cluster.reaches(run, "cancelled")
+
+
+def holders(depot, gate):
+    return [side for side in SIDES for each in depot.notes(side) if each.get("gate") == gate]
+
+
+def locks(depot):
+    return depot.backend.keys("SINGLETONLOCK_*") + depot.backend.keys("qo_*")
+
+
+@pytest.mark.parametrize("task", ["singleton", "once"])
+def test_a_job_neither_runs_beside_the_holder_of_a_tasks_lock_nor_frees_or_revokes_it(depot, task):
+    gate = f"theirs-{task}"
+    assert depot.jobs("celery", {"main": job_of(task, gate, send={"wait": False})}).state == "finished"
+    until(lambda: holders(depot, gate))
+    [lock] = locks(depot)
+    here = depot.jobs("jobnet", {"main": job_of(task, gate)}).jobs["main"]
+    assert here.state == "error" and "has its lock" in here.detail
+    assert depot.jobs("celery", {"main": job_of(task, gate, timeout="1s")}).state == "error"
+    assert depot.jobs("celery", {"main": job_of(task, gate, send={"wait": False})}).state == "warning"
+    assert (holders(depot, gate), locks(depot)) == (["celery"], [lock])
+    depot.cluster.open(gate)
+    until(lambda: not locks(depot), what="the holder, which nobody revoked, frees its lock")
+    assert depot.jobs("jobnet", {"main": job_of(task, gate)}).jobs["main"].outputs == {"on": "jobnet"}
+    assert not locks(depot)
+
+
+@pytest.mark.parametrize("task", ["singleton", "once"])
+@pytest.mark.parametrize("end", ["cancelled", "killed"])
+def test_a_job_holds_a_tasks_lock_while_it_runs_and_no_longer(depot, task, end):
+    gate = f"ours-{task}-{end}"
+    depot.cluster.apply({"long": {"jobs": {"main": job_of(task, gate)}}})
+    run = depot.cluster.client.submit("long")
+    [pid] = until(lambda: [each["pid"] for each in depot.notes("jobnet") if each.get("gate") == gate])
+    assert len(locks(depot)) == 1
+    depot.cluster.client.cancel(run.id) if end == "cancelled" else os.kill(pid, signal.SIGKILL)
+    depot.cluster.reaches(run, "cancelled" if end == "cancelled" else "error")
+    assert not locks(depot)
 
 
 @pytest.mark.parametrize("side", SIDES)

@@ -240,9 +240,9 @@ def test_an_env_file_is_read_with_the_jobs_own_rights(live):
 def test_a_client_in_a_job_does_not_make_a_database_of_its_own(live):
     do(live, "import jobnet; jobnet.Client(), jobnet.AsyncClient()")  # As the top of a module of views does.
     job, _ = run_one(live, {"call": "untidy:does"}, {"code": "import jobnet; jobnet.Client().submit('one')"})
-    assert job.state == "error" and "JOBNET_TOKEN" in job.detail
+    assert job.state == "error" and "Denied" in job.detail and "api: true" in job.detail
     job, output = run_one(live, {"run": [JOBNET, "list"]})
-    assert job.state == "error" and "jobnet token create" in output and "Traceback" not in output
+    assert job.state == "error" and "api: true" in output and "Traceback" not in output
     own = {"JOBNET_DATABASE_URL": live.settings["database_url"]}
     assert "one" in run_one(live, {"run": [JOBNET, "list"], "env": own})[1]
     assert not list(live.folder.rglob("jobnet.db"))

@@ -11,7 +11,7 @@ import psycopg
 import pytest
 
 from jobnet import BadInput, Client, Jobnet, NotFound, testing
-from jobnet_worker.runners.process.calls import outputs_of
+from jobnet_worker.runners.process.returns import outputs_of
 from tests.harness.cluster import Cluster
 from tests.harness.waiting import until
 
@@ -31,10 +31,10 @@ def test_a_mock_in_place_of_a_jobs_function_is_what_runs(autospec):
 
 def test_an_output_that_stands_for_a_list_is_one():
     lists = {"a": range(2), "b": (n for n in (0, 1)), "c": {"x": 0, "y": 1}.values(), "d": map(int, "01")}
-    assert outputs_of(lists) == dict.fromkeys(lists, [0, 1])  # noqa: RUF024
+    assert outputs_of(lists, False) == dict.fromkeys(lists, [0, 1])  # noqa: RUF024
     file = io.StringIO("a")
     others = {"inner": {"ids": range(2)}, "net": ip_network("::/0"), "file": file}
-    assert outputs_of(others) == {"inner": {"ids": [0, 1]}, "net": "::/0", "file": str(file)}
+    assert outputs_of(others, False) == {"inner": {"ids": [0, 1]}, "net": "::/0", "file": str(file)}
 
 
 @pytest.mark.parametrize(

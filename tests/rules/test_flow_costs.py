@@ -81,7 +81,7 @@ def test_outputs_along_a_chain_of_joins_are_not_copied_for_each_job():
             driver.submit()
         held = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        params = driver.engine.work_of(*driver.engine.attempts.values())[2]
+        params = driver.engine.work_of(*driver.engine.attempts.values())[1]
         assert len(params) == len(jobs) and params["latest"] == f"join{length}"
         return sum(entry.callcount for entry in profile.getstats()), held
 

@@ -1,6 +1,7 @@
 """A `JobRunner` in the test's own process, with no cluster around it."""
 
 import os
+import secrets
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -48,12 +49,14 @@ class Node:
             workdir=str(folder),
             environment={"PATH": os.environ["PATH"], "TMPDIR": str(temporary)},
         )
-        quiet = dict.fromkeys(("cut_off", "is_stopped", "report_start", "show_output"), lambda *_: False)
+        quiet = dict.fromkeys(("cut_off", "is_stopped", "report_start"), lambda *_: False)
+        self.shown = []
+        quiet["show_output"] = lambda *shown: self.shown.append(shown)
         self.runner = JobRunner(self.config, SimpleNamespace(guard_holds=(), silence=0, **quiet))
 
-    def run(self, params=None, **work):
-        facts = "attempt", "acme", "net", "main", "run", "2026-01-01T00:00:00+00:00", "2026-01-01"
-        return self.runner.run(Order(*facts, work, params or {}, AN_HOUR), 1)
+    def run(self, params=None, order=None, **work):
+        facts = secrets.token_hex(16), "acme", "net", "main", "run", "2026-01-01T00:00:00+00:00", "2026-01-01"
+        return self.runner.run(Order(*facts, work, params or {}, AN_HOUR, **(order or {})), 1)
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ from jobnet_worker.journal import Journal, clock
 from jobnet_worker.node import SharedState, SlotStatus
 from jobnet_worker.protocol.election import Deposed
 from jobnet_worker.protocol.leader_side import LeaderSide
-from jobnet_worker.protocol.messages import Began, Directive, Result, encode
+from jobnet_worker.protocol.messages import WITHDRAWN, Began, Directive, Result, encode
 from jobnet_worker.protocol.worker_side import NameTaken, WorkerSide
 from jobnet_worker.runners.outcome import NodeUnfit
 from jobnet_worker.slot import Slot
@@ -247,6 +247,9 @@ class Worker:
         if world.strikes("job cannot be started", 0.02):
             pause()
             raise NodeUnfit("It has no descriptors left.")
+        if world.has_rate_limits and world.random.random() < 0.15:
+            world.judge.counts["tasks put off"] += 1
+            return Result(order.attempt, WITHDRAWN, clock(), output_bytes=0, retry_in=500_000, spacing=200_000)
         assert all(
             value == name.ljust(len(value), ".") for name, value in order.params.items() if name.startswith("of-")
         )

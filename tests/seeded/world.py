@@ -73,6 +73,8 @@ def stage():
 class World:
     def __init__(self, seed, database, folder):
         self.random, self.database, self.folder = Random(seed), database, folder
+        self.has_rate_limits = seed % 5 == 1
+        """Whether nodes send some attempts back, as for a Celery task's `rate_limit`."""
         self.now, self.stormy, self.redis_down_until = float(START), True, 0
         self.trace, self.faults = [], Counter()
         self.catalog, self.judge = Catalog(), Judge(self)

@@ -53,6 +53,8 @@ class Rig:
         self._link, self.leader = LeaderSide(self._redis, "rig", self._redis.exchange), None
         self._resources, self.meter, self.clock_error = None, Meter(self._redis, None), 0
         self.outputs_of = lambda order: {}
+        self.answer = lambda order: None
+        """It may return a result, which then stands in place of the job."""
         self.flags, self._reported = {}, []
 
     @staticmethod
@@ -128,6 +130,10 @@ class Rig:
         while attempt := self._node.next_attempt(False, 1) or self._node.next_attempt(True, 1):
             if order := self._node.claim(attempt):
                 assert self._large.fill_in(order)
+                if result := self.answer(order):
+                    self._ends.append(result)
+                    busy = True
+                    continue
                 takes, _, state = order.work["run"].partition(" ")
                 self._node.report(encode(Began(order.attempt, self.now + self.clock_error)))
                 self._ends.append(

@@ -162,3 +162,18 @@ def test_submit_on_commit_takes_what_submit_does():
     from jobnet.django import SubmitOptions
 
     assert set(SubmitOptions.__annotations__) == set(Client.submit.arguments.model_fields) - {"jobnet", "params"}
+
+
+@pytest.mark.parametrize("kind", [Session, sa.Connection])
+def test_a_serialization_failure_is_the_drivers_own(postgres, tmp_path, kind):
+    url = postgres.new_database()
+    with Client(database_url=url, home=tmp_path) as client, kind(engine_of(url)) as caller:
+        client.apply(INVOICE)
+        caller.execute(sa.text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
+        caller.execute(sa.text("SELECT 1"))
+        first = client.submit("invoice", key="k")
+        with pytest.raises(sa.exc.OperationalError) as failure:
+            client.submit("invoice", key="k", connection=caller)
+        assert failure.value.orig.sqlstate == "40001"
+        caller.rollback()
+        assert client.submit("invoice", key="k", connection=caller).id == first.id

@@ -79,3 +79,16 @@ def test_an_alert_ends_with_the_failed_jobs_last_lines_as_far_as_the_service_tak
     assert plain.endswith(runs[2].id)
     with pytest.raises(BadInput, match="output"):
         rig.apply(f"a: {{notify: {{to: ops, output: -1}}, {jobs}}}")
+
+
+@pytest.mark.parametrize("job", ["run: 1m error", "include: part"])
+def test_an_alert_has_the_output_of_the_item_that_failed(rig, job):
+    part = "part: {jobs: {inner: {run: 1m error, for_each: [1]}}}"
+    rig.apply(f"a: {{notify: {{to: ops, output: 2}}, jobs: {{load: {{{job}, for_each: [1]}}}}}}\n{part}")
+    attempts = []
+    rig.outputs_of = lambda order: attempts.append(order.attempt) or {}
+    rig.client.submit("a")
+    rig.play("08:00:30")
+    rig.take_over()
+    rig.play("08:10")
+    assert [attempt for (attempt,) in rig.sql("SELECT attempt FROM jobnet_alerts")] == attempts

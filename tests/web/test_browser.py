@@ -623,3 +623,20 @@ def test_a_page_says_when_it_is_stale_or_not_updating(page, site):
     page.get_by_label("Name contains").fill("other")
     page.get_by_role("button", name="Find").click()
     expect(page.locator("#list")).to_contain_text("No jobnet matches")
+
+
+def test_the_submit_form_follows_expects(site, page):
+    expects = {"customer": "int", "region": ["east", MARKUP], "day": "date", "dry": "bool", "until": "date"}
+    client = site.tenant(
+        {"bill": {"expects": expects, "params": {"dry": False, "until": None}, "jobs": {"main": TRUE}}}
+    )
+    visit(page, client, "jobnets/bill")
+    form = page.locator("#submit form")
+    form.get_by_role("button", name="Submit").click()
+    assert form.locator(":invalid").count() == 3 and client.runs() == []
+    form.get_by_label("customer").fill("7")
+    form.get_by_label("region").select_option(label=MARKUP)
+    form.get_by_label("day").fill("2027-03-31")
+    confirm(page, form.get_by_role("button", name="Submit"))
+    [run] = client.runs()
+    assert run.params == {"customer": "7", "region": MARKUP, "day": "2027-03-31", "dry": "false", "until": "null"}

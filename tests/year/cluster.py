@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 from jobnet import Client
 from jobnet.client.backend import Backend
+from jobnet.definitions.params import texts_of
 from jobnet.engine.records import Ids
 from jobnet.service.leader import Leader, Resources
 from jobnet.service.retention import Pruner
@@ -171,7 +172,7 @@ class Worker:
 
     def _send_result(self, key, attempt):
         ended, started = round(attempt.end * MICRO), round(attempt.start * MICRO)
-        self._side.report(encode(Result(key, attempt.state, ended, started, output_bytes=0)))
+        self._side.report(encode(Result(key, attempt.state, ended, started, attempt.exit_code, output_bytes=0)))
 
     def report(self):
         for key in [key for key, attempt in self._running.items() if attempt.end <= self._cluster.now]:
@@ -218,11 +219,13 @@ class Worker:
         now = self._cluster.now
         attempt = Attempt(
             *(order.tenant, first_name(order.jobnet), order.job, order.run, order.business_date),
-            *(instant(order.scheduled_at), order.params, order.work["run"], order.number, self._name, now),
+            *(instant(order.scheduled_at), texts_of(order.params), order.work["run"], order.number, self._name, now),
         )
         takes, state = attempt.meant = self._cluster.outcome_of(attempt)
         if order.timeout and takes * MICRO > order.timeout:
             takes, state = order.timeout / MICRO, "error"
+        elif state == "error":
+            attempt.exit_code = 1
         attempt.end, attempt.state = now + takes, state
         self._running[order.attempt] = attempt
         self._cluster.log.append(attempt)

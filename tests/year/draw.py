@@ -48,6 +48,7 @@ TWINS = {
     "failovers": {"nodes", "capacity", "worker", "resources"},
     "rename": {"nodes", "capacity", "worker", "resources", "rare keys"},
     "lock": {"lock"},
+    "expects": {"rare keys"},
     "simulate": {
         *("submit_many", "backfill", "mark", "cancel", "suspend", "schedule", "edit", "rename", "delete", "prune"),
         *("worker", "capacity", "burst", "keep", "nodes", "rare files", "was", "lose", "delay", "many", "moves"),
@@ -57,6 +58,7 @@ TWINS = {
 
 A new leader may choose another node, or another of the jobs that were queued in one instant. So may one that reloads
 after a rename, and a trigger that is added after one takes its jitter from the new name. A what-if has few verbs.
+The rare keys include `expects`.
 """
 
 

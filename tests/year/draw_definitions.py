@@ -96,6 +96,7 @@ class Definitions:
         if self.has("rare keys"):
             late = {"start": "10m", "end": "2h"}
             jobnet |= self.some(0.1, late=late, timezone="Asia/Tokyo", day_starts="04:00", params={"region": "east"})
+            jobnet |= self.some(0.2, expects={"customer": self.pick("int", "number", "text")})
             jobnet |= self.some(0.2 * ({"post", "report"} >= set(jobnet["jobs"])), serial=True)
         if self.has("plans", 0.5):
             first = self.day()
@@ -185,6 +186,8 @@ class Definitions:
         job = {"run": self.work(), **keys}
         if self.has("failures", 0.2):
             job |= {"retries": 1} | self.some(0.4, retry_delay="30m", backoff=2, idempotent=True, timeout="2h")
+            if self.has("rare keys", 0.6):
+                job |= {"retries": 2} | self.some(0.5, max_retry_delay="5m", retry_on=self.pick([1], [75, "10-19"]))
         if self.has("holds", 0.2):
             job["hold"] = True
         if self.has("resources", 0.6):

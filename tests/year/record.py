@@ -26,6 +26,7 @@ class Attempt:
     start: float
     end: float = math.inf
     state: str = ""
+    exit_code: int | None = None
     meant: tuple = ()
     """The seconds that it would have taken, and its state, if nothing had stopped it."""
 

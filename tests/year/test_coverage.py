@@ -14,7 +14,7 @@ KEYS_WITH_NO_BEARING = {
     "trigger": "description",
     # What a worker executes, and how. The scheduler sees only the state in which an attempt ends.
     "job": "description call task http method headers body json args kwargs send env env_file expand_env cwd stdin "
-    "shell warn_codes grace",
+    "shell warn_codes grace idle_timeout api",
     # Other ways to write down which days are closed.
     "calendar": "categories file division date_format encoding where dates years",
 }

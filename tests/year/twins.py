@@ -6,8 +6,10 @@ A twin takes the story, the first play's records, and a function that plays anot
 import math
 from collections import Counter, defaultdict
 from random import Random
+from unittest.mock import patch
 
 from jobnet import simulate
+from jobnet.client.operation import Method
 from tests.year.player import PARAMS
 from tests.year.record import plain
 from tests.year.story import DAY, HOUR, TENANT, instant, written
@@ -96,6 +98,33 @@ def lock(story, records, play):
     return _outcomes(records), _outcomes(play(story | {"top": story["top"] | {"defaults": defaults}, "steps": steps}))
 
 
+def expects(story, records, play):
+    """Every jobnet expects a whole number for `customer`, which people and programs then spell in several ways."""
+    random, unspelled = Random(story.get("seed")), Method.steps
+
+    def respelled(value):
+        if isinstance(value, list):
+            return [respelled(each) for each in value]
+        if not isinstance(value, dict):
+            return value
+        found = {key: respelled(each) for key, each in value.items() if key != "expects"}
+        if "jobs" in value and "customer" in value.get("params", ()):
+            found["expects"] = {"customer": "int"}
+        if "triggers" in value:
+            found["triggers"] = value["triggers"]  # Another spelling there would be an edit.
+        if "jobs" in value and "params" in value:
+            found["params"] = value["params"]
+        if isinstance(customer := value.get("customer"), str):
+            found["customer"] = random.choice([customer, f"0{customer}", f"+{customer}", int(customer)])
+        return found
+
+    def steps(method, client, /, *args, **kwargs):
+        return unspelled(method, client, *map(respelled, args), **respelled(kwargs))
+
+    with patch.object(Method, "steps", steps):
+        return _outcomes(records), _outcomes(play(story))
+
+
 def in_memory(story, records, play):
     """`simulate` plays it up to the repair, with each attempt going as it did."""
     documents, script, jobs = [], [], defaultdict(lambda: {"takes": [], "ends": []})
@@ -136,7 +165,14 @@ def _as_what_if(at, verb, keys):
     return [{"at": at, verb: subject} | {key.removesuffix("_job"): value for key, value in keys.items()}]
 
 
-TWINS = {"pruning": pruning, "failovers": failovers, "rename": rename, "lock": lock, "simulate": in_memory}
+TWINS = {
+    "pruning": pruning,
+    "failovers": failovers,
+    "rename": rename,
+    "lock": lock,
+    "simulate": in_memory,
+    "expects": expects,
+}
 
 
 def differences(story, records, play):

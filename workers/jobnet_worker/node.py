@@ -1,4 +1,4 @@
-"""What the worker's main process and its slots share."""
+"""What the node's main process and its slots share."""
 
 import mmap
 import os
@@ -38,6 +38,17 @@ class NodeConfig:
     max_jobs_per_process: int | None = None
     max_memory_per_process: int | None = None
     """In bytes."""
+    include: list[str] = field(default_factory=list)
+    """Further modules with the app's tasks."""
+    api_url: str | None = None
+    """For jobs with `api: true`."""
+    stands_for_app: bool = True
+    """Whether the node sends the app's `worker_ready` and `worker_shutdown`, since no worker of the app's does."""
+    first_index: int = 0
+    """That of its first slot. The lower ones are those of Celery's own pool."""
+    log_format: str = "plain"
+    log_level: str = "info"
+    log_file: str | None = None
     workdir: str = field(default_factory=os.getcwd)
     environment: dict[str, str] = field(default_factory=lambda: dict(os.environ))
 
@@ -126,8 +137,8 @@ class SlotStatus:
     _RETIRED, _TICKS, _ATTEMPTS, _STARTED_AT, _TEXT_BYTES = range(5)
     _TEXT = 64
 
-    def __init__(self, queueless: bool) -> None:
-        self.queueless = queueless
+    def __init__(self, queueless: bool, index: int = 0) -> None:
+        self.queueless, self.index = queueless, index
         self._page = mmap.mmap(-1, 4096)
         self._numbers = memoryview(self._page).cast("q")
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import count
 from typing import NoReturn
 
 from jobnet_worker import linux
@@ -133,7 +134,9 @@ class Pool:
             os.kill(process.pid, signal.SIGKILL)
 
     def _start(self, queueless: bool) -> None:
-        status, parent = SlotStatus(queueless), os.getpid()
+        taken = {each.status.index for each in self.processes}
+        index = next(each for each in count(self._config.first_index) if each not in taken)
+        status, parent = SlotStatus(queueless, index), os.getpid()
         # Slots then share these objects' pages, and no collection walks them.
         gc.freeze()
         try:
@@ -157,8 +160,8 @@ class Pool:
             linux.signal_on_parents_death(signal.SIGKILL)
             for others in self._lifelines.values():
                 os.close(others)
-            # A signal to the whole process group means "drain". Unlike SIG_IGN, a handler is not inherited by jobs.
-            for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            # A signal to the whole process group is for the node. Unlike SIG_IGN, a handler is not inherited by jobs.
+            for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
                 signal.signal(number, lambda *_: None)
             if os.getppid() == parent:
                 self._serve(status, lifeline)

@@ -27,9 +27,11 @@ class SlotLink:
         """May raise RedisError."""
         self._link.report(encode(Began(attempt, at)))
 
-    def show_output(self, attempt: str, text: str, total_bytes: int) -> None:
+    def show_output(
+        self, attempt: str, text: str, total_bytes: int, progress: tuple[float, float | None] | None
+    ) -> None:
         """May raise RedisError."""
-        self._link.show_output(attempt, text, total_bytes)
+        self._link.show_output(attempt, text, total_bytes, progress)
 
     def forward(self, order: Order, text: str) -> None:
         """Copy a piece of a job's output, with its secrets masked, to the worker's log."""

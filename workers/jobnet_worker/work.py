@@ -107,5 +107,7 @@ def variable_of(name: str) -> str:
 
 
 def text_of(value: Any) -> str:
-    """A parameter's value as text, which is JSON unless the value is text already."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    """A parameter's value as text, which is JSON unless the value is text or a number."""
+    if isinstance(value, str):
+        return value
+    return repr(value) if type(value) in (int, float) else json.dumps(value, ensure_ascii=False)

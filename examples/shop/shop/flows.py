@@ -1,5 +1,6 @@
 """All the shop's jobnets. `jobnet apply shop/flows.py` stores them."""
 
+from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -10,14 +11,14 @@ from jobnet import Jobnet
 from shop import tasks
 from shop.models import Customer, Note, Order, Product
 
-invoice = Jobnet("invoice", params={"order": ""}, overlap="allow")
+invoice = Jobnet("invoice", expects={"order": "int"}, overlap="allow")
 invoice.job(tasks.send_invoice, retries=3)
 
-remind = Jobnet("remind", params={"order": ""}, overlap="allow", keep="30d")
+remind = Jobnet("remind", expects={"order": "int"}, overlap="allow", keep="30d")
 remind.job(tasks.send_reminder)
 
 
-reindex = Jobnet("reindex", params={"product": ""}, lock="{product}", keep="1d")
+reindex = Jobnet("reindex", expects={"product": "int"}, lock="{product}", keep="1d")
 
 
 @reindex.job
@@ -26,7 +27,7 @@ async def index(product: int) -> None:
     await Note.objects.acreate(text=f"Indexed {found.name}")
 
 
-sync = Jobnet("sync", params={"customer": ""}, lock="{customer}", resources={"crm": "10/m"}, keep="7d")
+sync = Jobnet("sync", expects={"customer": "int"}, lock="{customer}", resources={"crm": "10/m"}, keep="7d")
 
 
 @sync.job(uses="crm")
@@ -35,7 +36,7 @@ def push_to_crm(customer: int) -> None:
 
 
 # It has no trigger here: each customer sets a schedule of their own.
-report = Jobnet("report", params={"customer": ""}, lock="{customer}", keep="30d")
+report = Jobnet("report", expects={"customer": "int"}, lock="{customer}", keep="30d")
 
 
 @report.job
@@ -62,20 +63,21 @@ def standard_rate() -> dict[str, Decimal]:
 
 
 @statements.job(after=todays_rate)
-def customers() -> dict[str, list[int]]:
-    return {"customers": Customer.objects.order_by("id").values_list("id", flat=True)}
+def customers() -> Iterable[int]:
+    ids: Iterable[int] = Customer.objects.order_by("id").values_list("id", flat=True)
+    return ids
 
 
 @statements.job(after=customers, for_each="customers", item="customer", agent="*", max_parallel=10)
-def statement(customer: int, rate: Decimal) -> dict[str, Decimal]:
-    spent = Order.objects.filter(customer=customer).aggregate(sum=Sum("total", default=0))["sum"]
+def statement(customer: int, rate: Decimal) -> Decimal:
+    spent: Decimal = Order.objects.filter(customer=customer).aggregate(sum=Sum("total", default=0))["sum"]
     Note.objects.create(text=f"Draft for customer {customer}")
-    return {"amount": spent * rate}
+    return spent * rate
 
 
 @statements.job(after=statement)
-def total(statement: list[dict[str, Decimal]], business_date: date) -> dict[str, Decimal]:
-    amount = sum((each["amount"] for each in statement), Decimal(0))
+def total(statement: list[Decimal], business_date: date) -> dict[str, Decimal]:
+    amount = sum(statement, Decimal(0))
     Note.objects.create(text=f"Statements of {business_date}: {amount}")
     return {"amount": amount}
 

@@ -13,3 +13,9 @@ def send_invoice(order: int) -> None:
 @shared_task
 def send_reminder(order: int) -> None:
     Note.objects.create(text=f"Please pay order {order}")
+
+
+@shared_task
+def send_receipt(order: int) -> None:
+    """No jobnet has this one: a view calls its `delay`."""
+    Note.objects.create(text=f"Receipt for order {order}")

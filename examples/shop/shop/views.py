@@ -5,6 +5,7 @@ from django.urls import path
 
 from jobnet import AsyncClient, BadInput, Client
 from shop.models import Order, Product
+from shop.tasks import send_receipt
 
 client, async_client = Client(), AsyncClient()
 
@@ -32,6 +33,7 @@ def pay(request: HttpRequest, order: int) -> JsonResponse:
     reminder = client.show(Order.objects.get(id=order).reminder)
     if reminder.state == "waiting":
         client.cancel(reminder.id, comment="Paid")
+    send_receipt.delay(order)
     return JsonResponse({})
 
 

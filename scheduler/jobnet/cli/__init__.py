@@ -86,12 +86,12 @@ def main() -> None:
             app(prog_name="jobnet")
         finally:
             sys.stdout.flush()
+    except JobnetError as error:  # First, since `StillRunning` is also an OSError.
+        complain(str(error))
+        sys.exit(error.exit_code)
     except OSError as error:
         # Python flushes again as it exits, and would report the same fault in its own words.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         if not isinstance(error, BrokenPipeError):
             complain(f"Cannot use {error.filename or 'its input or output'}: {error.strerror or error}.")
         sys.exit(1)
-    except JobnetError as error:
-        complain(str(error))
-        sys.exit(error.exit_code)

@@ -1,7 +1,6 @@
 """Tables and lines for people. Users' text is printed as text: control characters never reach the terminal."""
 
 import os
-import re
 import sys
 import threading
 import time
@@ -9,17 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+from jobnet_worker.logs import plain as plain
+
 _COLOURS = {
     **dict.fromkeys(("finished", "up", "created"), 32),
     **dict.fromkeys(("error", "unknown", "missed", "down", "deleted"), 31),
     **dict.fromkeys(("warning", "held", "waiting", "draining", "updated", "paused"), 33),
     **dict.fromkeys(("running", "queued"), 36),
 }
-
-
-def plain(text: object) -> str:
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))
 
 
 def coloured(word: str) -> str:

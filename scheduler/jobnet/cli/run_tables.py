@@ -103,7 +103,17 @@ def print_run(run: "RunInFull") -> None:
         rows = []
         for branch, name, job in _tree(run):
             others = f"after {', '.join(job.after)}" if len(job.after) > 1 else None
-            note = "; ".join(filter(None, (job.item and f"for {job.item[:ELEMENT_SHOWN]}", others, job.detail)))
+            note = "; ".join(
+                filter(
+                    None,
+                    (
+                        job.item and f"for {job.item[:ELEMENT_SHOWN]}",
+                        others,
+                        job.detail,
+                        str(job.progress or ""),
+                    ),
+                )
+            )
             tries = job.attempts if job.attempts > 1 else None
             rows.append(
                 (branch + name, job.state, job.node, job.started_at, took(job.started_at, job.ended_at), tries, note)

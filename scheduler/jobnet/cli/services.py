@@ -1,18 +1,12 @@
 """The long-running commands."""
 
-import os
-import re
-import shutil
 import signal
-import socket
-from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from jobnet.cli.logs import start_logging
 from jobnet.cli.options import Groups, Jobnets, Jobs, Priority, Tenant, Timezone
-from jobnet.errors import BadInput, JobnetError
 
 app = typer.Typer()
 
@@ -50,12 +44,11 @@ def up(
     """Run everything on this machine, with no server to install."""
     from jobnet.cli.up import run_everything
     from jobnet.definitions.python.modules import load_app_before
-    from jobnet.engine.records import NodeFlags, spec_of
+    from jobnet.service.node_options import NodeOptions
 
-    spec_of("local", NodeFlags(jobnets, jobs, timezone, _split(groups)))
-    _pool_bounds(autoscale)
+    checked = NodeOptions("local", jobnets, jobs, timezone, groups, autoscale=autoscale, python=python).config()
     given = {"jobnets": jobnets, "jobs": jobs, "timezone": timezone, "autoscale": autoscale, "app": celery_app}
-    given["python"] = _interpreter(python)
+    given["python"] = checked.python
     flags = [f"--{name}={value}" for name, value in given.items() if value is not None]
     flags += ["--forward-output"] if forward_output else []
     flags += ["--trust-tenants"] if trust_tenants else []
@@ -111,106 +104,19 @@ def worker(
         str | None,
         typer.Option(metavar="SIZE", help="Or once it is larger, such as 500MB. A bare number is KiB."),
     ] = None,
+    api_url: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Run a worker. SIGTERM drains it; a second one cancels its jobs."""
-    import redis
+    from jobnet.service.node_options import NodeOptions
+    from jobnet.settings import load_settings
+    from jobnet_worker.celery_node.node_process import NodeProcess
 
-    from jobnet.engine.records import NodeFlags, spec_of
-    from jobnet.settings import load_settings, redis_unreachable
-    from jobnet.timing.instants import SECOND
-    from jobnet_worker.journal import FolderInUse
-    from jobnet_worker.main import Worker
-    from jobnet_worker.node import NodeConfig
-    from jobnet_worker.protocol.needs import Unsuitable
-    from jobnet_worker.protocol.worker_side import NameTaken
-    from jobnet_worker.runners.outcome import AppFailed, CannotRun
-    from jobnet_worker.tenants import TenantsShareAUser
+    caps = node, jobnets, jobs, timezone, groups, priority, tenants, autoscale
+    of_jobs = celery_app, run_as, trust_tenants, forward_output, python, max_jobs_per_process, max_memory_per_process
+    config = NodeOptions(*caps, *of_jobs, api_url).config()
+    start_logging(load_settings())
+    # The node is forked before Celery is loaded, and its slots are the smaller for it.
+    process = NodeProcess(config, fork=True)
+    from jobnet_worker.celery_node.own_worker import serve
 
-    settings, bounds = load_settings(), _pool_bounds(autoscale)
-    flags = NodeFlags(jobnets, jobs, timezone, _split(groups), priority, _split(tenants), bounds[0] if bounds else None)
-    spec = spec_of(node or socket.gethostname(), flags)
-    users = _users(run_as or [])
-    start_logging(settings)
-    config = NodeConfig(
-        spec.name,
-        settings.redis(),
-        settings.node_folder(spec.name),
-        flags.given(),
-        spec.peak,
-        bounds,
-        settings.shrink_after / SECOND,
-        app=celery_app,
-        run_as=users.pop("", None),
-        secrets=settings.secrets_dir,
-        users=users,
-        tenants=tuple(spec.tenants),
-        trust_tenants=trust_tenants,
-        forward_output=forward_output,
-        python=_interpreter(python),
-        max_jobs_per_process=max_jobs_per_process,
-        max_memory_per_process=_bytes(max_memory_per_process),
-    )
-    try:
-        Worker(config).run()
-    except redis.RedisError as error:
-        raise redis_unreachable(config.address, error) from None
-    except (FolderInUse, NameTaken, Unsuitable, AppFailed) as error:
-        raise JobnetError(str(error)) from None
-    except (CannotRun, TenantsShareAUser) as error:
-        raise BadInput(str(error)) from None
-    except OSError as error:
-        raise JobnetError(f"The worker cannot use {error.filename or config.folder}: {error.strerror}.") from None
-
-
-def _split(names: list[str] | None) -> list[str]:
-    return [name.strip() for each in names or () for name in each.split(",")]
-
-
-def _pool_bounds(autoscale: str | None) -> tuple[int, int] | None:
-    if autoscale is None:
-        return None
-    found = re.fullmatch(r"\s*([0-9]{1,5})\s*(?:,\s*([0-9]{1,5})\s*)?", autoscale)
-    if not found or not int(found[1]) >= max(1, int(found[2] or 0)):
-        raise BadInput(f"--autoscale takes the most processes and then the fewest, such as 10,2; not {autoscale!r}.")
-    return int(found[1]), int(found[2] or 0)
-
-
-def _users(given: list[str]) -> dict[str, str]:
-    """By tenant; "" stands for all the others."""
-    import pwd
-
-    from jobnet.definitions.names import check_name
-
-    users: dict[str, str] = {}
-    for each in given:
-        tenant, named, user = each.rpartition("=")
-        if users.setdefault(check_name(tenant, "tenant") if named else "", user) != user:
-            raise BadInput(f"--run-as names two users for {f'tenant {tenant}' if named else 'all tenants'}.")
-        try:
-            pwd.getpwnam(user)
-        except KeyError:
-            raise BadInput(f"There is no user {user} to run jobs as.") from None
-    if users and os.geteuid() != 0:
-        raise BadInput("--run-as needs the worker itself to run as root.")
-    return users
-
-
-def _interpreter(path: str | None) -> str | None:
-    """Links are not resolved, since a virtual environment's python is one."""
-    if path is None:
-        return None
-    found = shutil.which(os.path.expanduser(path))
-    if found is None:
-        raise BadInput(f"--python names no program that can be run: {path}.")
-    return os.path.abspath(found)
-
-
-def _bytes(size: str | None) -> int | None:
-    from pydantic import ByteSize, TypeAdapter
-
-    if size is None:
-        return None
-    with suppress(ValueError):
-        if found := int(TypeAdapter(ByteSize).validate_python(f"{size}KiB" if size.isdigit() else size)):
-            return found
-    raise BadInput(f"--max-memory-per-process takes a size such as 500MB or 2GiB; not {size!r}.")
+    raise typer.Exit(serve(process))

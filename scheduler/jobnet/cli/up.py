@@ -108,7 +108,7 @@ def run_everything(files: list[str], port: int | None, worker_flags: list[str], 
     parts = [
         Part("The scheduler", [*jobnet, "scheduler", "--log-runs"]),
         Part("The web server", [*jobnet, "web", f"--descriptor={listener.fileno()}"], (listener.fileno(),)),
-        Part("The worker", [*jobnet, "worker", f"--node={NODE}", *worker_flags]),
+        Part("The worker", [*jobnet, "worker", f"--node={NODE}", f"--api-url=http://127.0.0.1:{port}", *worker_flags]),
     ]
     stops: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -67,12 +67,14 @@ class _Connected(Methods):
         self.who = _user()
         self.confined = False
         """Whether the caller may touch no tenant but its own."""
+        self.has_own_access = bool(token or database_url or home)
+        """Whether it was given a way in, and so needs none from its surroundings."""
         self.limits = Limits()
         self.remote: Remote | None = None
         if url or (settings.url and not database_url and not home):
             from jobnet.client import remote
 
-            self.remote = remote.Remote(settings.url or "", settings.token)
+            self.remote = remote.Remote(settings.url or "", settings.token, is_given=bool(token))
         else:
             from jobnet.client import local
 

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import inspect
+import operator
+import re
 from collections.abc import Callable, Coroutine, Generator
 from datetime import timedelta
 from functools import cached_property, update_wrapper
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypeVar, get_type_hints, overload
+from urllib.parse import quote
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
 
@@ -96,10 +99,14 @@ class Operation(Method[P, R]):
         paged: tuple[str, str] | None,
         linked: bool,
         large: bool,
+        by_jobs: bool,
+        join: Callable[[Any, Any], Any],
     ) -> None:
         super().__init__(function)
         self.method, self.path, self.needs, self.paged, self.large = method, path, needs, paged, large
-        self.has_pages = bool(paged) or linked
+        self.has_pages, self.join = bool(paged) or linked, join
+        self.by_jobs = by_jobs or needs == "viewer"
+        self.in_path: list[str] = re.findall(r"{(\w+)}", path)
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -120,6 +127,13 @@ class Operation(Method[P, R]):
     @property
     def only_reads(self) -> bool:
         return self.method == "GET" or self.needs == "viewer"
+
+    def address(self, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        """Returns its path with these arguments, and those of them that are left for the query or the body."""
+        path = self.path.format(**{name: quote(arguments[name], safe="") for name in self.in_path})
+        return path, {
+            name: value for name, value in arguments.items() if name not in self.in_path and value is not None
+        }
 
     def rest_of(self, arguments: dict[str, Any], result: Any, page: Page) -> Rest | None:
         """How to ask for what follows a result, if anything may."""
@@ -180,15 +194,19 @@ def operation(
     paged: tuple[str, str] | None = None,
     linked: bool = False,
     large: bool = False,
+    by_jobs: bool = False,
+    join: Callable[[Any, Any], Any] = operator.iadd,
 ) -> Callable[[Callable[P, R]], Operation[P, R]]:
     """Declares an operation, whose `path` is under `/api/v1/tenants/{tenant}/`.
 
     Arguments that are not in the path are the query of a GET or DELETE, or else JSON.
     `paged` names the argument that asks for the next page, and the field of the last entry that it takes.
     The implementation of a `linked` one also fills `context.page`, but says there itself where the rest is.
+    `join` returns the result so far with one more page.
+    `by_jobs` lets a job's token do it, though it is a change.
     A `large` body may be the size of a definition file.
     """
-    return lambda function: Operation(function, method, path, needs, paged, linked, large)
+    return lambda function: Operation(function, method, path, needs, paged, linked, large, by_jobs, join)
 
 
 @overload

@@ -1,6 +1,7 @@
 """Client commands over HTTP."""
 
 import json
+import os
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
@@ -12,52 +13,54 @@ from uuid import UUID
 import httpx
 
 from jobnet.client.operation import Operation
-from jobnet.client.operations.runs import logs
+from jobnet.definitions.names import check_params
 from jobnet.errors import OVER_HTTP, BadInput, JobnetError, NoValidToken, OtherTenant, Unreachable
-from jobnet.views import RunInFull
+from jobnet.job_tokens import NO_ACCESS
 from jobnet_worker import tracing
 
 
 class Remote:
-    def __init__(self, url: str, token: str | None) -> None:
+    def __init__(self, url: str, token: str | None, is_given: bool) -> None:
+        """`is_given` says that the token is the caller's own, and not that of JOBNET_TOKEN."""
         try:
             parts = urlsplit(url)
             if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
                 raise ValueError
         except ValueError:
             raise BadInput("JOBNET_URL must look like https://HOST or http://HOST:PORT.") from None
-        token = (token or "").strip()
-        if not token or not token.isascii() or not token.isprintable():
-            raise NoValidToken("The API needs a token: set JOBNET_TOKEN to one from `jobnet token create`.")
+        self._token, self._is_given = token, is_given
         self._where = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
-        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         self._http = httpx.Client(
-            base_url=f"{self._where}/api/v1/", headers=headers, timeout=httpx.Timeout(600, connect=5)
+            base_url=f"{self._where}/api/v1/",
+            headers={"Content-Type": "application/json"},
+            timeout=httpx.Timeout(600, connect=5),
         )
+
+    def _authorization(self) -> str:
+        """A job's process outlasts the job, and so may its clients. So they ask for the token at each request."""
+        in_job = not self._is_given and "JOBNET_ATTEMPT" in os.environ
+        token = ((os.environ.get("JOBNET_TOKEN") if in_job else self._token) or "").strip()
+        if token and token.isascii() and token.isprintable():
+            return f"Bearer {token}"
+        if in_job:
+            raise NoValidToken(NO_ACCESS)
+        raise NoValidToken("The API needs a token: set JOBNET_TOKEN to one from `jobnet token create`.")
 
     def call(self, operation: Operation[..., Any], tenant: str, arguments: dict[str, Any]) -> Any:
         """Returns the whole result, however many pages it comes in."""
         pages = self.pages(operation, tenant, arguments)
         whole, limit = next(pages), arguments["limit"] if operation.paged else None
         while (limit is None or len(whole) < limit) and (page := next(pages, None)) is not None:
-            if isinstance(whole, RunInFull):
-                whole.jobs |= page.jobs
-                whole.commands = list({each.id: each for each in whole.commands + page.commands}.values())
-            else:
-                whole += page
-        if operation is logs:
-            # The pages of a run begin again if it is rerun between two of them.
-            return list({(each.job, each.attempt): each for each in whole}.values())
+            whole = operation.join(whole, page)
         return whole[:limit] if limit else whole
 
     def pages(self, operation: Operation[..., Any], tenant: str, arguments: dict[str, Any]) -> Iterator[Any]:
         """Yields the answer to an operation, and then each page that the last one links to."""
-        in_path = {name: quote(value, safe="") for name, value in arguments.items() if f"{{{name}}}" in operation.path}
-        rest = {name: value for name, value in arguments.items() if name not in in_path and value is not None}
-        url = f"tenants/{quote(tenant)}/{operation.path.format(**in_path)}"
+        path, rest = operation.address(arguments)
+        url = f"tenants/{quote(tenant)}/{path}"
         if operation.has_body:
             trace = {"traceparent": parent} if (parent := tracing.current()) else {}
-            response = self._send(operation.method, url, content=json.dumps(rest, default=_as_text), headers=trace)
+            response = self._send(operation.method, url, content=_body(rest), headers=trace)
         else:
             response = self._send(operation.method, url, params=rest)
         yield self._result(operation, tenant, response)
@@ -68,8 +71,9 @@ class Remote:
             yield self._result(operation, tenant, response)
 
     def _send(self, method: str, url: str | httpx.URL, **parts: Any) -> httpx.Response:
+        headers = {"Authorization": self._authorization(), **parts.pop("headers", {})}
         try:
-            return self._http.request(method, url, **parts)
+            return self._http.request(method, url, headers=headers, **parts)
         except httpx.InvalidURL as error:
             raise BadInput(f"That cannot be sent to {self._where}: {error}.") from None
         except httpx.HTTPError as error:
@@ -89,6 +93,18 @@ class Remote:
 
     def close(self) -> None:
         self._http.close()
+
+
+def _body(arguments: dict[str, Any]) -> str:
+    """Parameters are made plain here as they would be by a client with the database."""
+    holder = arguments.get("keys", arguments)  # A schedule has them among its keys.
+    if params := holder.get("params"):
+        holder["params"] = (
+            list(map(check_params, params))
+            if isinstance(params, list) and holder is arguments
+            else check_params(params)
+        )
+    return json.dumps(arguments, default=_as_text)
 
 
 def _as_text(value: object) -> str:

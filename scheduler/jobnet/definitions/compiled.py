@@ -7,6 +7,7 @@ from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from jobnet.definitions import dated_globs, locks
+from jobnet.definitions.expects import Expects, typed
 from jobnet.definitions.params import Params
 from jobnet.timing.calendars import Calendar
 from jobnet.timing.instants import SECOND, Duration, Instant
@@ -95,6 +96,8 @@ class Job:
     fan_out: FanOut | None
     params: Params
     """Its own, under those that an included jobnet declares."""
+    expects: Expects
+    """That of its own jobnet, and of those that include that."""
     work: Work | None
     """What a worker executes. An `include` or `wait_for` job has none."""
     awaits: Condition | None
@@ -102,10 +105,15 @@ class Job:
     uses: tuple[str, ...]
     queueless: bool
     timeout: Duration | None
+    idle_timeout: Duration | None
     grace: Duration
+    api: bool
     retries: int
     retry_delay: Duration
     backoff: float
+    max_retry_delay: Duration | None
+    retry_on: frozenset[int] | None
+    """The only exit codes that are retried."""
     idempotent: bool
     hold: bool
     offset: Duration
@@ -199,13 +207,17 @@ class Definition:
     lock: tuple[str, ...] = ()
     """The parameters whose values each have a lock of their own."""
     was: str | None = None
+    expects: Expects = field(default_factory=dict)
 
     @property
     def has_deadline(self) -> bool:
         return self.own.deadline is not None or any(plan.deadline for plan in self.plans)
 
+    def typed(self, params: Params) -> Params:
+        return typed(self.expects, params) if self.expects else params
+
     def lock_of(self, params: Params) -> str | None:
-        return locks.value_of(self.lock, params) if self.lock else None
+        return locks.value_of(self.lock, self.typed(params)) if self.lock else None
 
     def lock_of_trigger(self, trigger: Trigger) -> str | None:
         return self.lock_of(self.own.params | trigger.params)

@@ -22,6 +22,7 @@ from jobnet.definitions.compiled import (
     TriggerKind,
 )
 from jobnet.definitions.exit_codes import codes_of
+from jobnet.definitions.expects import expects_of
 from jobnet.definitions.params import Params
 from jobnet.definitions.schedules import business_day_of, calendar_of, period_of, schedule_of
 from jobnet.timing.daily import format_clock, parse_clock
@@ -70,6 +71,7 @@ def compile_body(body: dict[str, Any], fired: Mapping[str, Fired] = {}) -> Defin
         body.get("business_dates", "any"),
         locks.names_in(body["lock"]) if "lock" in body else (),
         body.get("was"),
+        expects_of(body),
     )
 
 
@@ -165,6 +167,7 @@ def _add_jobs(
     after = flow.predecessors(written, jobnet.get("serial", False))
     waits_for = flow.with_recoveries(written, after)
     followers, recovered_by = flow.followers(waits_for), flow.recoverers(written)
+    expects = {**(parent.expects if parent else {}), **expects_of(jobnet)}
     nested: dict[str, list[str]] = {}
     for name, keys in written.items():
         kind = next(kind for kind in _JOB_KINDS if kind in keys)
@@ -188,16 +191,21 @@ def _add_jobs(
             recovered_by=tuple([prefix + each for each in recovered_by.get(name, ())]),
             fan_out=None,
             params=keys.get("params", {}) | imposed,
+            expects=expects,
             work=_work(kind, keys) if kind in KINDS else None,
             awaits=_condition(keys["wait_for"]) if kind == "wait_for" else None,
             agent=keys.get("agent", parent.agent if parent else None),
             uses=tuple(keys.get("uses", ())),
             queueless=keys.get("queueless", False),
             timeout=_duration(keys, "timeout"),
+            idle_timeout=_duration(keys, "idle_timeout"),
+            api=keys.get("api", False),
             grace=parse_duration(keys["grace"]) if "grace" in keys else 5 * SECOND,
             retries=keys.get("retries", 0),
             retry_delay=parse_duration(keys["retry_delay"]) if "retry_delay" in keys else 10 * SECOND,
             backoff=keys.get("backoff", 1.0),
+            max_retry_delay=_duration(keys, "max_retry_delay"),
+            retry_on=frozenset(_codes(keys["retry_on"])) if "retry_on" in keys else None,
             idempotent=keys.get("idempotent", False),
             hold=keys.get("hold", False),
             offset=_duration(keys, "offset") or 0,
@@ -224,8 +232,12 @@ def _fan_out(job: Job, keys: Mapping[str, Any], included: Mapping[str, Any], imp
 def _work(kind: JobKind, keys: Mapping[str, Any]) -> Work:
     work = {key: keys[key] for key in _WORK_KEYS[kind] if key in keys}
     if "warn_codes" in work:
-        work["warn_codes"] = sorted({code for each in work["warn_codes"] for code in codes_of(each)})
+        work["warn_codes"] = _codes(work["warn_codes"])
     return work_of(work)
+
+
+def _codes(written: list[int | str]) -> list[int]:
+    return sorted({code for each in written for code in codes_of(each)})
 
 
 @lru_cache(maxsize=1024)

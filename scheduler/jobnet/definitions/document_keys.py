@@ -1,7 +1,12 @@
 """The keys of jobnets, plans and whole documents."""
 
-from jobnet.definitions import locks, rates, validators
+import re
+from typing import Any
+
+from jobnet.definitions import expects, locks, rates, validators
 from jobnet.definitions.job_keys import JOB
+from jobnet.definitions.problems import KeyPath, Place
+from jobnet.definitions.syntax import Plain
 from jobnet.definitions.trigger_keys import (
     BUSINESS_TIME,
     CALENDAR,
@@ -16,6 +21,13 @@ from jobnet.definitions.trigger_keys import (
 )
 from jobnet.definitions.validators import BOOLEAN, TEXT, integer, many, named, record, word
 
+
+def _choice(node: Any, document: Place, path: KeyPath) -> Any:
+    """A whole number with no quotes is a number. Any other keeps its spelling, as text."""
+    is_whole = isinstance(node, Plain | int) and re.fullmatch(r"0|-?[1-9][0-9]{0,17}", str(node))
+    return int(node) if is_whole else TEXT.read(node, document, path)
+
+
 _NOTICES = word(
     "error", "missed", "late", "at_risk", "warning", "skipped", "held", "cancelled", "finished", "recovered"
 )
@@ -25,6 +37,7 @@ _LOCK = validators.scalar(
 _LIMIT = validators.scalar(
     rates.limit_of, {"type": ["integer", "string"], "minimum": 1, "pattern": r"^\s*\+?\d+\s*(/.*[A-Za-z].*)?$"}
 )
+_CHOICE = validators.Validator(_choice, validators.ANY_SCALAR)
 _VARIABLE_KEYS = {
     "description": TEXT,
     "timezone": ZONE,
@@ -51,6 +64,7 @@ JOBNET_KEYS = {
     "day_starts": DAY_STARTS,
     "business_dates": word("any", "once", "in_order"),
     "lock": _LOCK,
+    "expects": named("parameter", validators.either(word(*expects.TYPES), list, many(_CHOICE, empty=False))),
     "keep": POSITIVE_DURATION,
     "plans": named("plan", PLAN),
 }

@@ -106,9 +106,12 @@ _SECRET = record({"secret": validators.name("secret")}, required=["secret"])
 _ACTION = validators.word("activate", "error", "pass", "wait")
 _STATES = record(dict.fromkeys(("finished", "warning", "error", "unknown", "passed"), _ACTION), extras=r"\s*-?[0-9]")
 _BY_CODE = keyed(lambda text: str(exit_codes.canonical(text)), _ACTION)
-_WARN_CODE = scalar(
+_FAILING_CODE = scalar(
     lambda text: exit_codes.canonical(text, lowest=1),
     {"type": ["integer", "string"], "minimum": 1, "maximum": exit_codes.HIGHEST, "pattern": exit_codes.PATTERN},
+)
+_FAILING_CODES = checked(
+    many(_FAILING_CODE), lambda codes: sorted(codes, key=lambda each: exit_codes.codes_of(each)[0])
 )
 _AGENT = scalar(
     lambda text: ANY_NODE if text.strip() == ANY_NODE else check_name(text.strip(), "agent"),
@@ -157,7 +160,7 @@ JOB_KEYS = {
     "cwd": FILLED,
     "stdin": TEXT,
     "shell": checked(FILLED, _shell),
-    "warn_codes": checked(many(_WARN_CODE), lambda codes: sorted(codes, key=lambda each: exit_codes.codes_of(each)[0])),
+    "warn_codes": _FAILING_CODES,
     "after": many(validators.name("job")),
     "when": validators.Validator(_when, _STATES.schema | {"patternProperties": {exit_codes.PATTERN: _ACTION.schema}}),
     "always": BOOLEAN,
@@ -172,10 +175,14 @@ JOB_KEYS = {
     "restart": BOOLEAN,
     "reschedule": BOOLEAN,
     "timeout": POSITIVE_DURATION,
+    "idle_timeout": POSITIVE_DURATION,
     "grace": DURATION,
+    "api": BOOLEAN,
     "retries": integer(0, 10**6),
     "retry_delay": DURATION,
     "backoff": validators.number(1, 1000),
+    "max_retry_delay": DURATION,
+    "retry_on": _FAILING_CODES,
     "idempotent": BOOLEAN,
     "agent": _AGENT,
     "uses": many(validators.name("resource")),
@@ -189,11 +196,12 @@ _EXECUTED = ("run", "call", "task", "http")
 JOB_KEY_FITS = {
     **dict.fromkeys(REQUEST_KEYS, ("http",)),
     **dict.fromkeys(("args", "kwargs", "send"), ("task",)),
-    **dict.fromkeys(("env", "env_file", "expand_env", "cwd", "grace"), ("run", "call", "task")),
-    **dict.fromkeys(("stdin", "shell", "warn_codes"), ("run",)),
+    **dict.fromkeys(("env", "env_file", "expand_env", "cwd", "grace", "api"), ("run", "call", "task")),
+    **dict.fromkeys(("stdin", "shell", "warn_codes", "retry_on"), ("run",)),
     **dict.fromkeys(
-        ("timeout", "retries", "retry_delay", "backoff", "idempotent", "queueless"), (*_EXECUTED, "wait_for")
+        ("timeout", "retries", "retry_delay", "backoff", "max_retry_delay", "idempotent", "queueless"),
+        (*_EXECUTED, "wait_for"),
     ),
-    "uses": _EXECUTED,
+    **dict.fromkeys(("uses", "idle_timeout"), _EXECUTED),
 }
 """The keys that only some kinds take."""

@@ -1,10 +1,12 @@
 """The rules for names and parameters, wherever they come from."""
 
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from datetime import date
+from datetime import date, time
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -12,6 +14,7 @@ from jobnet import limits
 from jobnet.definitions.params import Params, text_of
 from jobnet.errors import BadInput
 from jobnet.timing.hints import hint, quoted
+from jobnet_worker.plain import NotPlain, TooMany, plain
 from jobnet_worker.work import variable_of
 
 __all__ = ["check_distinct", "check_name", "check_params", "check_text", "hint"]
@@ -81,33 +84,29 @@ def check_distinct(names: Iterable[str]) -> None:
 
 
 def _value(name: str, value: object) -> Any:
-    """A number on its own is text, so that 1.10 stays 1.10. Within a list or a mapping it is a number."""
-    if value is None or isinstance(value, bool):
+    """What a program gave for a parameter, as it is stored. JSON has no `nan` or `inf`, so on its own one is text."""
+    if type(value) is str:
         return value
-    if not isinstance(value, list | tuple | dict):
-        return _as_text(name, value)
-    level: list[Any] = [value]
-    for _ in range(limits.NESTING):
-        inside = [each for outer in level for each in (outer.values() if isinstance(outer, dict) else outer)]
-        if len(inside) > limits.PARAMS_BYTES:
-            raise BadInput(_TOO_LARGE)
-        if not (level := [each for each in inside if isinstance(each, list | tuple | dict)]):
-            break
-    else:
-        raise BadInput(f"the parameter {name} is nested deeper than the limit of {limits.NESTING} levels")
     try:
-        return json.loads(json.dumps(value, allow_nan=False, default=lambda each: _as_text(name, each)))
+        found = plain(value, partial(_as_text, name), limits.NESTING, limits.PARAMS_BYTES)
+        if isinstance(found, float) and not math.isfinite(found):
+            return str(found)
+        if isinstance(found, list | dict):
+            json.dumps(found, allow_nan=False)
+    except TooMany:
+        raise BadInput(_TOO_LARGE) from None
+    except NotPlain as error:
+        raise BadInput(f"the parameter {name} {error}") from None
     except BadInput:
         raise
-    except (TypeError, ValueError) as error:
+    except ValueError as error:
         raise BadInput(f"the parameter {name} cannot be written as JSON: {error}") from None
+    return found
 
 
 def _as_text(name: str, value: object) -> str:
-    if isinstance(value, str):
-        return str.__str__(value)
     if isinstance(value, date):
         return value.isoformat()
-    if isinstance(value, int | float | PathLike) or type(value).__name__ in ("Decimal", "UUID"):
+    if isinstance(value, PathLike | time) or type(value).__name__ in ("Decimal", "UUID"):
         return str(value)
     raise BadInput(f"the parameter {name} must be a JSON value, a date or a path, not {type(value).__name__}")

@@ -8,6 +8,7 @@ from math import inf
 
 from jobnet.definitions import flow, locks
 from jobnet.definitions.document_keys import JOBNET_KEYS
+from jobnet.definitions.expects_checks import check_expects
 from jobnet.definitions.includes import check_job_count, variants
 from jobnet.definitions.job_keys import JOB_KEY_FITS, JOB_KEYS, JOB_KINDS, REQUEST_KEYS
 from jobnet.definitions.names import check_distinct
@@ -49,6 +50,8 @@ def normalize_jobnet(written: Keys, scope: Scope, place: Place) -> Keys:
         place.report(f"the jobnet {place.path[-1]} has no jobs")
     if body.get("business_dates") == "in_order":
         _check_in_order(body, place)
+    if body.get("expects"):
+        check_expects(body, place)
     if body.get("lock"):
         _check_lock(body, place)
     if "deadline" in body or plans:
@@ -92,7 +95,7 @@ def _check_in_order(body: Keys, place: Place) -> None:
 
 def _check_lock(body: Keys, place: Place) -> None:
     owners = [each for _, keys in variants(body) for each in (keys, *(keys.get("triggers") or {}).values())]
-    declared = {name for each in owners for name in each.get("params") or ()}
+    declared = {name for each in owners for name in each.get("params") or ()}.union(body.get("expects") or ())
     for name in locks.names_in(body["lock"]):
         if name not in declared:
             advice = place.hint(name, declared) or "; declare it under the jobnet's params"
@@ -138,7 +141,8 @@ def _check_shell_variables(in_force: Keys, written: Keys, place: Place) -> None:
         if not isinstance(line, str) or line.isascii():
             continue
         owners = (in_force, job, *(in_force.get("triggers") or {}).values())
-        for param in {param for each in owners for param in each.get("params") or () if not param.isascii()}:
+        declared = {param for each in owners for param in each.get("params") or ()}.union(in_force.get("expects") or ())
+        for param in sorted(each for each in declared if not each.isascii()):
             variable = variable_of(param)
             if f"${variable}" in line or f"${{{variable}" in line:
                 place.report(
@@ -238,6 +242,8 @@ def _normalize_job(written: Keys | None, scope: Scope, place: Place) -> Keys:
         for key in ("when", "recovers"):
             if written.get(key):
                 place.report(f"{key} does not go with always, which runs the job whatever came before", key)
+    if written.get("retry_on") and "retries" not in keys:
+        place.report("retry_on needs retries, which says how often", "retry_on")
     if "shell" in keys and isinstance(keys.get("run"), list):
         keys = {key: value for key, value in keys.items() if key != "shell"}
         if "shell" in written:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
-from jobnet.definitions.compiled import Job, Plan, Watch
+from jobnet.definitions.compiled import Plan, Watch
 from jobnet.definitions.params import Params
 from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.facts import Facts, FactsUnavailable
@@ -358,10 +358,10 @@ class Engine:
     def watches(self, node: str) -> dict[Watch, str]:
         return self._watches.of(self.nodes[node])
 
-    def work_of(self, sent: Dispatch) -> tuple[Plan, Job, Params]:
-        """The definitions of the attempt's run and job, and its parameters."""
+    def work_of(self, sent: Dispatch) -> tuple[Plan, Params, bool]:
+        """The plan of the attempt's run, the job's parameters, and whether any job gets its result."""
         active = self._state.active[sent.run.id]
-        return active.plan, sent.spec, outputs.params_of(active, sent.spec)
+        return active.plan, outputs.params_of(active, sent.spec), outputs.is_followed(active.plan, sent.spec)
 
     def holds_lock(self, run: Run) -> bool:
         """Of an active run."""

@@ -58,7 +58,11 @@ class Ended:
     detail: str | None = None
     outputs: Params = field(default_factory=dict)
     retry_in: Duration | None = None
+    """When a task is to come back, whatever the job's `retries`."""
     retry_state: dict[str, Any] | None = None
+    may_retry: bool = True
+    retry_after: Duration | None = None
+    """The delay that the job asked for, in place of its `retry_delay`."""
 
 
 @dataclass(slots=True)
@@ -66,6 +70,9 @@ class Withdrawn:
     """The attempt has not started and never will."""
 
     attempt: str
+    wait: Duration | None = None
+    spacing: Duration = 0
+    """If a task's rate limit is the cause: how long until its node allows a start, and the time between two."""
 
 
 @dataclass(slots=True)

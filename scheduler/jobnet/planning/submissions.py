@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterable
 
 from jobnet.definitions.compiled import Definition
+from jobnet.definitions.expects import misfit
 from jobnet.definitions.names import hint
+from jobnet.definitions.params import Params
 from jobnet.engine.records import Ids, JobnetKey, Reason, Run
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Instant, format_time
@@ -15,7 +17,7 @@ def new_submission(
     version: int,
     definition: Definition,
     now: Instant,
-    params: dict[str, str],
+    params: Params,
     business_date: str | None,
     at: Instant | None = None,
 ) -> Run:
@@ -25,9 +27,11 @@ def new_submission(
     plan = definition.plan_at(now, day)
     if not plan.jobs:
         raise BadInput(f"{jobnet[1]} has no jobs now: none of its plans is in force.")
-    if unknown := [name for name in params if name not in plan.params]:
+    if unknown := [name for name in params if name not in plan.params and name not in definition.expects]:
         require_declared(jobnet[1], unknown, declared_params(definition, now, day))
-    run = Run(ids.run(made), *jobnet, version, now, day, params or None)
+    if wrong := misfit(definition.expects, plan.params | params) if definition.expects else None:
+        raise BadInput(f"{jobnet[1]} expects {wrong}.")
+    run = Run(ids.run(made), *jobnet, version, now, day, definition.typed(params) or None)
     run.lock = run.lock_in(definition)
     if now > made:
         run.reason, run.detail = Reason.NOT_DUE, f"It is delayed until {format_time(now, plan.zone)}."
@@ -47,17 +51,19 @@ def debounce(run: Run, value: str) -> None:
     run.debounce, run.not_before = value, None
 
 
-def declared_params(definition: Definition, now: Instant, business_date: str | None = None) -> dict[str, str]:
+def declared_params(definition: Definition, now: Instant, business_date: str | None = None) -> Params:
     """The names that a submission may set, with their defaults."""
     plan = definition.plan_at(now, business_date)
     of_triggers = {name: "" for trigger in definition.triggers.values() for name in trigger.params}
-    return of_triggers | {name: value for job in plan.jobs.values() for name, value in job.params.items()} | plan.params
+    of_jobs = {name: value for job in plan.jobs.values() for name, value in job.params.items()}
+    of_includes = {name: "" for job in plan.jobs.values() for name in job.expects}
+    return of_includes | of_triggers | of_jobs | dict.fromkeys(definition.expects, "") | plan.params
 
 
 def params_of_any_plan(definition: Definition) -> set[str]:
     """The names that a submission may set at some time."""
     plans = definition.own, *definition.plans
-    of_jobs = (job.params for plan in plans for job in plan.jobs.values())
+    of_jobs = (each for plan in plans for job in plan.jobs.values() for each in (job.params, job.expects))
     return set().union(
         *(each.params for each in plans), *(each.params for each in definition.triggers.values()), *of_jobs
     )

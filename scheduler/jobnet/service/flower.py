@@ -23,7 +23,7 @@ from tornado.options import options
 from jobnet.definitions.names import hint
 from jobnet.errors import BadInput, JobnetError
 from jobnet.settings import redis_unreachable
-from jobnet_worker.app import make_app
+from jobnet_worker.celery_node.own_app import make_app
 from jobnet_worker.protocol.address import Address
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,9 @@ from zoneinfo import ZoneInfo
 from jobnet.definitions.params import like
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Dispatch, Ended, FilesSeen, Report, Started, Withdrawn
-from jobnet.timing.instants import Duration, Instant, to_datetime
+from jobnet.errors import BadInput
+from jobnet.job_tokens import JobToken
+from jobnet.timing.instants import Duration, Instant, parse_duration, to_datetime
 from jobnet_worker.protocol import messages
 from jobnet_worker.protocol.leader_side import Offer
 from jobnet_worker.values import Large
@@ -14,12 +16,14 @@ from jobnet_worker.values import Large
 
 def order_of(engine: Engine, sent: Dispatch) -> tuple[messages.Order, dict[str, Large]]:
     """Returns the order, and the large parameters that it only refers to."""
-    run, attempt = sent.run, sent.attempt
-    plan, spec, params = engine.work_of(sent)
+    run, attempt, spec = sent.run, sent.attempt, sent.spec
+    plan, params, result_wanted = engine.work_of(sent)
     assert spec.work
     large: dict[str, Large] = {}
     for name, given in params.items():
-        value = params[name] = like(plan.params.get(name, spec.params.get(name)), given)
+        value = params[name] = (
+            given if name in spec.expects else like(plan.params.get(name, spec.params.get(name)), given)
+        )
         if isinstance(value, Large):
             large[name], params[name] = value, ""
     order = messages.Order(
@@ -39,6 +43,11 @@ def order_of(engine: Engine, sent: Dispatch) -> tuple[messages.Order, dict[str, 
         spec.grace,
         bool(spec.followers or spec.parent),
     )
+    order.result_wanted, order.idle_timeout = result_wanted, spec.idle_timeout
+    if spec.expects:
+        order.dates = [name for name, expected in spec.expects.items() if expected.kind == "date"]
+    if attempt.secret:
+        order.token = str(JobToken(run.id, spec.name, attempt.secret))
     if large:
         order.large = {name: value.id for name, value in large.items()}
     if node := engine.nodes.get(attempt.node or ""):
@@ -68,15 +77,22 @@ def input_of(report: messages.Report, skew: Duration) -> Report:
     if isinstance(report, messages.Listing):
         return FilesSeen(report.node, report.glob, report.files, report.settle)
     if report.state == messages.WITHDRAWN:
-        return Withdrawn(report.attempt)
+        return Withdrawn(report.attempt, report.retry_in, report.spacing or 0)
+    detail, retry_after = report.detail, None
+    try:
+        retry_after = None if report.retry_after is None else parse_duration(report.retry_after)
+    except BadInput as error:
+        detail = f"{detail} (The delay that it asked for is ignored: {error}.)"
     return Ended(
         report.attempt,
         report.state,
         report.at - skew,
         report.started_at and report.started_at - skew,
         report.exit_code,
-        report.detail,
+        detail,
         report.outputs,
         report.retry_in,
         report.again,
+        report.may_retry,
+        retry_after,
     )

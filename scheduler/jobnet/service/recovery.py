@@ -38,7 +38,6 @@ def _go_on(database: Database, found: Standstill, in_doubt: bool, as_copy: bool 
             standstill.refuse_pending(connection, STARTS_WORK, found.found_at, now, why)
         if as_copy:
             standstill.forget_the_original(connection)
-            standstill.forget_nodes(connection)
         how = Recovery(found.found_at, now, not as_copy) if in_doubt else past.recovery
         own = standstill.fingerprint(database, connection)
         # What clients stored after the finding is not in doubt, so a witness of later work must stop it again.

@@ -155,7 +155,7 @@ class Scheduler:
                 return  # The recovery came after its last look. With the lease held, no other can.
             leader = Leader(self._resources, connection)
             self._say(logging.INFO, f"Leading, as {self._resources.name}.")
-            check_at = 0.0
+            check_at = time.monotonic() + LEADER_LOOK_SECONDS
             with (
                 AlertSender(self._database, self._settings.web_url) as sender,
                 Pruner(self._database),

@@ -109,7 +109,11 @@ def _fired(bodies: dict[str, Body], stored: Stored, follow: FollowCalendars) -> 
 
 def _locking(definition: Definition | None) -> object:
     """All that decides the lock value of a run-time schedule."""
-    return definition and (definition.lock, definition.lock_of(definition.own.params))
+    return definition and (
+        definition.lock,
+        definition.lock_of(definition.own.params),
+        [definition.expects.get(each) for each in definition.lock],
+    )
 
 
 class Applying:

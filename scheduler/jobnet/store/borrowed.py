@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session, scoped_session
 
 from jobnet.errors import BadInput
 from jobnet.store import bulk, rows
-from jobnet.store.database import Database
+from jobnet.store.database import Database, on_callers_connection
 from jobnet.store.submissions import Destination
 
 T = TypeVar("T")
@@ -63,12 +63,14 @@ class Borrowed(Destination):
 class _SQLAlchemy(Borrowed):
     def __init__(self, given: Connection | Session) -> None:
         self._given = given
-        self._connection = given.connection() if isinstance(given, Session) else given
+        with on_callers_connection():
+            self._connection = given.connection() if isinstance(given, Session) else given
         self.dialect = self._connection.dialect.name
 
     def fetch(self, query: Any) -> Sequence[Sequence[Any]]:
-        result = self._connection.execute(query)
-        return result.all() if result.returns_rows else []
+        with on_callers_connection():
+            result = self._connection.execute(query)
+            return result.all() if result.returns_rows else []
 
     def after_commit(self, action: Callable[[], None]) -> None:
         # A connection has no such event, so its submission waits for the leader's next look.

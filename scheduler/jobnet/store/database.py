@@ -12,7 +12,18 @@ from jobnet.errors import Unreachable
 from jobnet.store import direct, drivers
 from jobnet.timing.instants import Instant
 
+_CALLERS = "_of_the_callers_connection"
 _POSTGRESQL_NOW = literal_column("(extract(epoch FROM clock_timestamp()) * 1000000)::bigint", BigInteger)
+
+
+@contextmanager
+def on_callers_connection() -> Iterator[None]:
+    """Failures in here stay the driver's own, which the caller's code may need to see, as to retry its transaction."""
+    try:
+        yield
+    except exc.DBAPIError as error:
+        setattr(error, _CALLERS, True)
+        raise
 
 
 def system_clock() -> Instant:
@@ -37,7 +48,7 @@ class Database:
             with self.engine.connect() as connection:
                 yield connection
         except exc.DBAPIError as error:
-            if isinstance(error, exc.IntegrityError | exc.DataError):
+            if isinstance(error, exc.IntegrityError | exc.DataError) or hasattr(error, _CALLERS):
                 raise
             raise self.unreachable(error) from None
 

@@ -71,6 +71,14 @@ def items(connection: Connection, run_id: str, names: Sequence[str], outputs: bo
     return {job.name: job for job in found}
 
 
+def named(connection: Connection, run_id: str, name: str) -> JobRun | None:
+    """One job of a run or of an item, without its outputs."""
+    its = tables.jobs.c
+    query = select(its.name, its.phase, its.record).where(its.run_id == run_id, its.name == rows.short_key(name))
+    row = connection.execute(query).first()
+    return rows.job_of(*row) if row else items(connection, run_id, [name], outputs=False).get(name)
+
+
 def _rows_of(connection: Connection, run_id: str, jobs: Sequence[JobRun], whole: bool) -> Iterable[tuple[JobRun, Any]]:
     """Yields each of these jobs that has outputs, with its whole row or else only their length."""
     for table in (tables.jobs, tables.items):

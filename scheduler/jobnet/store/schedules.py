@@ -56,10 +56,10 @@ def counts(connection: Connection, tenant: str, jobnets: Collection[str]) -> dic
     return dict(connection.execute(query.where(_LIVE).group_by(_triggers.jobnet)).all())
 
 
-def params_set(connection: Connection, tenant: str, jobnet: str) -> Iterator[str]:
-    """Yields the name of each parameter, once for every schedule that sets it."""
+def all_keys(connection: Connection, tenant: str, jobnet: str) -> Iterator[dict[str, Any]]:
+    """Yields the keys of each of the jobnet's schedules."""
     found = connection.execute(select(_triggers.schedule).where(_of(tenant, jobnet), _LIVE)).scalars()
-    return (name for keys in found for name in json.loads(keys).get("params", ()))
+    return map(json.loads, found)
 
 
 def exist(connection: Connection, tenant: str, jobnet: str | None = None) -> bool:

@@ -1,6 +1,7 @@
 """For users' tests, with no server: play one run in this process, or see what their code submits."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from datetime import date
 from typing import Any
 
@@ -39,7 +40,8 @@ def run(
     bundle = read(sources, tenant=tenant)
     day = None if business_date is None else parse_date(str(business_date)).isoformat()
     key = _chosen(bundle, jobnet, tenant)
-    return play(bundle, key, check_params(dict(params or {})), day, skip_waits, Executor(app).execute)
+    with closing(Executor(app)) as executor:
+        return play(bundle, key, check_params(dict(params or {})), day, skip_waits, executor.execute)
 
 
 def _chosen(bundle: Bundle, name: str | None, tenant: str) -> tuple[str, str]:

@@ -13,16 +13,16 @@ from jobnet.definitions.includes import variants
 from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
 from jobnet.engine.core import Engine
-from jobnet.engine.messages import Action, Command, Ended, FilesSeen, Inputs, Mark, NodeChanged, Release, Started
+from jobnet.engine.messages import Action, Command, FilesSeen, Inputs, Mark, NodeChanged, Release, Started
 from jobnet.engine.records import Ids, JobnetKey, JobRun, NodeFlags, NodeState, Phase, spec_of
 from jobnet.planning.submissions import new_submission
 from jobnet.run_views import view_of
-from jobnet.service.orders import order_of
+from jobnet.service.orders import input_of, order_of
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.testing.execution import NODE
 from jobnet.timing.instants import Instant
 from jobnet.views import RunInFull
-from jobnet_worker.protocol.messages import Order
+from jobnet_worker.protocol.messages import Order, Result
 from jobnet_worker.runners.outcome import Outcome
 
 _ABOUT_OTHER_RUNS = ("triggers", "deadline", "late", "notify", "keep")
@@ -57,8 +57,7 @@ def play(
             order, large = order_of(engine, sent)
             order.params |= {name: value.value for name, value in large.items()}
             began, outcome = clock.now, execute(order)
-            result = outcome.exit_code, outcome.detail, outcome.outputs, outcome.retry_in, outcome.again
-            ended = Ended(sent.attempt.id, outcome.state, clock.now, began, *result)
+            ended = input_of(Result.of(order.attempt, outcome, clock.now, began, "", 0), 0)
             inputs.reports += [Started(sent.attempt.id, began), ended]
         for (pattern, settle), mark in engine.watches(NODE).items():
             paths = sorted(glob.glob(os.path.expanduser(pattern), recursive=True))

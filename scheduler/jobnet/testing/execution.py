@@ -1,7 +1,6 @@
 """Executes an order in this process, with the worker's own code for variables, arguments and outputs."""
 
 import asyncio
-import json
 import os
 import signal
 import subprocess
@@ -9,25 +8,28 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import chdir, contextmanager, suppress
+from contextlib import chdir, contextmanager, nullcontext, suppress
+from contextvars import copy_context
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from jobnet.definitions.python.modules import importable, module_name
+from jobnet.testing.access import as_on_a_cluster
 from jobnet.timing.hints import hint
 from jobnet.timing.instants import SECOND
 from jobnet_worker.node import NodeConfig
 from jobnet_worker.protocol.address import Address
 from jobnet_worker.protocol.messages import Order, decode_as, encode
-from jobnet_worker.runners.environment import Account, Environment
+from jobnet_worker.runners.environment import ACCESS, Account, Environment
+from jobnet_worker.runners.job import request_for
 from jobnet_worker.runners.outcome import OVER_LIMIT, CannotRun, Outcome, exited, within_limits
-from jobnet_worker.runners.process import calls
+from jobnet_worker.runners.process import calls, context
 from jobnet_worker.runners.process.arguments import task_arguments
 from jobnet_worker.runners.process.django_project import set_up_django
 from jobnet_worker.runners.process.messages import Request
-from jobnet_worker.runners.shell import read_outputs
+from jobnet_worker.runners.shell import params_file, read_outputs
 from jobnet_worker.work import Call, Http, Shell, Task, work_of
 
 NODE = "local"
@@ -41,6 +43,10 @@ class Executor:
         # Nothing connects to the address.
         address = Address("redis://localhost", "unused")
         self._config = NodeConfig(NODE, address, Path(), {}, 1, secrets=Path(secrets).absolute() if secrets else None)
+        self._loop = asyncio.Runner()
+
+    def close(self) -> None:
+        self._loop.close()
 
     def execute(self, order: Order) -> Outcome:
         # Through the wire's format, so that a job gets plain JSON of its own, as on a worker.
@@ -63,25 +69,31 @@ class Executor:
 
     def _run(self, order: Order) -> Outcome:
         work = work_of(order.work)
+        # There is no API here, so a job that may use one keeps this process's own way to jobnet.
+        api, order.token = bool(order.token), None
         environment = Environment(self._config, Account(self._config, None), order, work)
         if isinstance(work, Shell):
+            ours = {name: value for name, value in os.environ.items() if name in ACCESS} | {"JOBNET_ON_CLUSTER": ""}
+            environment.account.variables |= ours if api else {"JOBNET_ON_CLUSTER": "true"}
             return _run_shell(work, order, environment)
         if isinstance(work, Http):
             from jobnet_worker.runners.process import http
 
             return http.send(work.changed(headers=environment.revealed(work.headers)))
-        request = Request(order.work, order.attempt, order.params, environment.of_attempt, order.again, order.followed)
+        request = request_for(order, work, environment, {})
+        has_a_token = "JOBNET_TOKEN" in environment.of_process
         with (
             importable(self._config.workdir),
             chdir(environment.cwd or self._config.workdir),
             _variables(environment.of_process | environment.of_attempt),
+            nullcontext() if has_a_token else as_on_a_cluster(order.tenant, api),
         ):
             set_up_django()
             if isinstance(work, Call):
                 function = _function(work.call, self._config.workdir)
-                return Outcome("finished", 0, outputs=calls.call(function, request.params, request.facts, _await))
+                return context.in_its_own(calls.call, function, request, self._await)
             assert isinstance(work, Task)
-            return self._run_task(work, request)
+            return context.in_its_own(self._run_task, work, request)
 
     def _run_task(self, work: Task, request: Request) -> Outcome:
         from celery import current_app
@@ -99,20 +111,19 @@ class Executor:
             raise CannotRun(f"There is no task {work.task}{advice}.")
         task = app.tasks[work.task]
         # Celery's `apply` retries at once.
-        result = task.apply(*task_arguments(task.run, work, request), throw=False)
+        result = task.apply(*task_arguments(task.run, work, request, lambda _: True)[:2], throw=False)
         return sending.finished(result.get(disable_sync_subtasks=False), request)
 
+    def _await(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
+        """Django's queries stay in this thread, and so within the transaction of the test that runs the job."""
+        if "django.db" not in sys.modules:
+            return self._loop.run(coroutine, context=copy_context())
+        from asgiref.sync import async_to_sync
 
-def _await(coroutine: Coroutine[Any, Any, Any]) -> Any:
-    """Django's queries stay in this thread, and so within the transaction of the test that runs the job."""
-    if "django.db" not in sys.modules:
-        return asyncio.run(coroutine)
-    from asgiref.sync import async_to_sync
+        async def awaited() -> Any:
+            return await coroutine
 
-    async def awaited() -> Any:
-        return await coroutine
-
-    return async_to_sync(awaited)()
+        return async_to_sync(awaited)()
 
 
 def _function(target: str, workdir: str) -> Callable[..., Any]:
@@ -145,7 +156,7 @@ def _run_shell(work: Shell, order: Order, environment: Environment) -> Outcome:
     with tempfile.TemporaryDirectory(prefix="jobnet-") as folder:
         files = {"JOBNET_OUTPUT": f"{folder}/output", "JOBNET_PARAMS": f"{folder}/params"}
         Path(files["JOBNET_OUTPUT"]).touch()
-        Path(files["JOBNET_PARAMS"]).write_bytes(json.dumps(order.params, ensure_ascii=False).encode())
+        Path(files["JOBNET_PARAMS"]).write_bytes(params_file(order.params))
         variables = environment.account.variables | environment.of_process | environment.of_attempt | files
         options: dict[str, Any] = {"stdin": subprocess.PIPE, "cwd": environment.cwd, "env": variables}
         with subprocess.Popen(command, start_new_session=True, **options) as process:

@@ -6,10 +6,11 @@ from fastapi import Request
 
 from jobnet.client import Client
 from jobnet.client.arguments import Needs, Role
-from jobnet.client.implementations.tokens import authenticate
+from jobnet.client.implementations.tokens import OfAJob, authenticate, authenticate_job
 from jobnet.client.operations.tokens import Token
 from jobnet.definitions.names import check_name
 from jobnet.errors import Denied, NoValidToken, OtherTenant
+from jobnet.job_tokens import ONLY_SOME, JobToken
 
 _ROLES = get_args(Role)
 
@@ -23,7 +24,8 @@ def bearer(request: Request) -> Token:
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise NoValidToken("This needs a token, in the header Authorization: Bearer TOKEN.")
-    return authenticate(client_of(request).context, secret.strip())
+    context, secret = client_of(request).context, secret.strip()
+    return authenticate_job(context, token) if (token := JobToken.read(secret)) else authenticate(context, secret)
 
 
 def allows(token: Token, needs: Needs) -> bool:
@@ -36,9 +38,12 @@ def holder_of(needs: Needs) -> str:
     return "an admin's token for all tenants" if needs == "cluster" else f"a token with at least the role {needs}"
 
 
-def acting(request: Request, token: Token, tenant: str, needs: Needs) -> Client:
+def acting(request: Request, token: Token, tenant: str, needs: Needs, by_jobs: bool = False) -> Client:
     if token.tenant not in (None, check_name(tenant, "tenant")):
         raise OtherTenant.than(token.tenant)
-    if not allows(token, needs):
+    if isinstance(token, OfAJob):
+        if not by_jobs:
+            raise Denied(ONLY_SOME)
+    elif not allows(token, needs):
         raise Denied(f"This needs {holder_of(needs)}.")
     return client_of(request).acting(tenant, token.name, confined=token.tenant is not None)

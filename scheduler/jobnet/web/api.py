@@ -3,7 +3,7 @@
 import json
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
@@ -38,7 +38,7 @@ def _endpoint(route: Operation[..., Any]) -> Callable[[Request], Awaitable[Respo
     most = limits.FILE_BYTES if route.large else BODY_BYTES
 
     def admit(request: Request) -> Client:
-        return access.acting(request, access.bearer(request), request.path_params["tenant"], route.needs)
+        return access.acting(request, access.bearer(request), request.path_params["tenant"], route.needs, route.by_jobs)
 
     def answer(request: Request, client: Client, body: bytes) -> Response:
         arguments = route.check(_given(route, request, body))
@@ -61,14 +61,12 @@ def _endpoint(route: Operation[..., Any]) -> Callable[[Request], Awaitable[Respo
 def _address(rest: Rest, asked: Operation[..., Any]) -> str:
     """The address of the next page. It is relative to that of the request, so it holds behind any proxy."""
     route = OPERATIONS[rest.operation]
-    in_path = {name: quote(value, safe="") for name, value in rest.arguments.items() if f"{{{name}}}" in route.path}
-    query = {name: value for name, value in rest.arguments.items() if name not in in_path and value is not None}
-    path = "" if route is asked else "../" * asked.path.count("/") + route.path.format(**in_path)
-    return f"{path}?{urlencode(query)}"
+    path, query = route.address(rest.arguments)
+    return f"{'' if route is asked else '../' * asked.path.count('/') + path}?{urlencode(query)}"
 
 
 def _how_to_ask_for_less(route: Operation[..., Any]) -> str:
-    names = [name for name in route.arguments.model_fields if f"{{{name}}}" not in route.path]
+    names = [name for name in route.arguments.model_fields if name not in route.in_path]
     less = f"Ask for less with {', '.join(names)}, or use" if names else "Use"
     return f"{less} a client with the database."
 

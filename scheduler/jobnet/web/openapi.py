@@ -74,15 +74,16 @@ def _parameter(name: str, where: str, schema: Json, required: bool = False) -> J
 
 def _operation(route: Operation[..., Any], result: Json) -> Json:
     schema = route.arguments.model_json_schema()
-    in_path = ["tenant", *(name for name in schema["properties"] if f"{{{name}}}" in route.path)]
+    in_path = ["tenant", *route.in_path]
     rest = {name: each for name, each in schema["properties"].items() if name not in in_path}
     required = [name for name in schema.get("required", ()) if name in rest]
     parameters = [_parameter(name, "path", _NAME, required=True) for name in in_path]
     done: Json = {"description": "Done.", "content": _content(result)}
+    or_a_jobs = ", or a job's token" * route.by_jobs
     operation: Json = {
         "operationId": route.name.rstrip("_"),
         "summary": route.name.replace("_", " ").strip(),
-        "description": f"{inspect.getdoc(route.function)}\n\nNeeds {holder_of(route.needs)}.",
+        "description": f"{inspect.getdoc(route.function)}\n\nNeeds {holder_of(route.needs)}{or_a_jobs}.",
         "tags": [route.topic],
         "parameters": parameters,
         "responses": {"200": done} | {status: {"$ref": f"#/components/responses/{status}"} for status in REFUSALS},

@@ -14,6 +14,7 @@ CHECKS = (
     *(firings.on_the_clock, firings.as_next_said, firings.counts, firings.files, firings.signals, firings.followers),
     *(waits.end_when_they_should, waits.end_only_then, waits.nothing_is_left),
     *(limits.locks, limits.caps, limits.resources, limits.approvals, limits.starts, limits.runs_agree_with_the_log),
+    limits.retries,
     *(deadlines.verdicts, deadlines.are_listed, calendars.overdue_fire_at_once, calendars.what_ran_is_left_out),
     *(changes.renames, changes.losses_are_refused, changes.force_cancels_only_delayed_runs),
     *(changes.delayed_runs_are_current, commands.filters, commands.nothing_to_recover),

@@ -94,6 +94,21 @@ def starts(history):
                 yield "limits: exclude", f"{named(run)} starts at {written(run.started_at)}."
 
 
+def retries(history):
+    """In a run that nobody has rerun, an attempt that follows a failure is a retry."""
+    for run in (each for each in history.runs.values() if not each.rerun and not history.acts("rerun", run=each)):
+        last = {}
+        for attempt in history.attempts[run.id]:
+            before, last[attempt.job] = last.get(attempt.job), attempt
+            if before is None or before.state != "error":
+                continue
+            if (codes := history.job_key(attempt, "retry_on")) and before.exit_code not in codes:
+                yield "limits: retry_on", f"{_told(attempt)}, after exit code {before.exit_code}."
+            delays = [history.job_key(attempt, key) for key in ("retry_delay", "max_retry_delay")]
+            if all(delays) and attempt.start - before.end < min(map(seconds, delays)) - 1e-3:
+                yield "limits: retry delay", f"{_told(attempt)}, too soon after a failure."
+
+
 def runs_agree_with_the_log(history):
     """A job is shown as a success only if its last attempt was one, or if someone marked it."""
     for run in history.runs.values():

@@ -1,5 +1,6 @@
 """One Redis URL, as redis-py and as Celery each want it."""
 
+import re
 import ssl
 from dataclasses import dataclass
 from typing import Any
@@ -49,6 +50,12 @@ class Address:
         parts = urlsplit(self.url)
         host = "" if parts.scheme == "unix" else parts.netloc.rpartition("@")[2]
         return f"{parts.scheme}://{host}{parts.path}"
+
+    def failure(self, error: Exception) -> str:
+        """A sentence on why it cannot be used."""
+        cause = re.sub(r"^Error (-?\d+ )?(while )?connecting to \S+ ", "", str(error)).partition(". ")[0].rstrip(".")
+        # Sentinel's errors describe the whole client, settings included.
+        return f"Cannot use Redis at {self}: {cause.partition(' : ')[0]}."
 
     def connect(self, timeout: float = 3) -> redis.Redis:
         """A client that never retries by itself: every caller has its own way to recover."""

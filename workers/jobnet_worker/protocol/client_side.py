@@ -1,6 +1,6 @@
-"""What clients do in Redis. Neither is needed for correctness."""
+"""What clients do in Redis. None of it is needed for correctness."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import redis
@@ -13,7 +13,7 @@ class ClientSide:
     def __init__(self, client: redis.Redis, namespace: str, exchange: Exchange | None = None) -> None:
         self._client: Any = client
         self._keys = Keys(namespace)
-        self._shared: Callable[..., object] = exchange or SharedConnection(client)
+        self._shared: Callable[..., list[Any]] = exchange or SharedConnection(client)
 
     def wake(self, what: str) -> None:
         """Have the leader look now, rather than within the second."""
@@ -21,8 +21,13 @@ class ClientSide:
 
     def output(self, attempt: str) -> tuple[str, int]:
         """A running attempt's output so far, and its size before anything was cut."""
-        total, _, text = (self._client.get(self._keys.output(attempt)) or b"0 ").partition(b" ")
-        return text.decode(), int(total)
+        numbers, _, text = (self._client.get(self._keys.output(attempt)) or b"0 ").partition(b" ")
+        return text.decode(), int(numbers.partition(b",")[0])
+
+    def progress(self, attempts: Sequence[str]) -> list[list[float]]:
+        """For each running attempt, what it has done and its total, or as much of that as it has told."""
+        heads = self._shared(*(("GETRANGE", self._keys.output(each), 0, 99) for each in attempts))
+        return [list(map(float, each.partition(b" ")[0].split(b",")[1:])) for each in heads]
 
     def ping(self) -> None:
         self._client.ping()

@@ -6,11 +6,11 @@ import msgspec
 from msgspec import field
 
 from jobnet_worker import values
+from jobnet_worker.runners import outcome
 from jobnet_worker.work import WorkJson
 
 VERSION = 1
-WITHDRAWN = "withdrawn"
-"""The state of a result that says that its attempt never started, and never will."""
+WITHDRAWN = outcome.WITHDRAWN
 
 
 class _Message(msgspec.Struct, omit_defaults=True):
@@ -50,6 +50,13 @@ class Order(_Message):
     """That of the pass which stored it, or of a later one. The worker keeps the highest."""
     gaps: list[tuple[int, int]] = field(default_factory=list)
     """The database has no stamp between these. They are those above the last that the leader has heard of the node."""
+    result_wanted: bool = False
+    """Whether a job follows it, or follows one that holds it."""
+    idle_timeout: int | None = None
+    dates: list[str] = field(default_factory=list)
+    """The parameters that are expected to be dates."""
+    token: str | None = None
+    """For the API."""
 
 
 class Began(_Message):
@@ -70,6 +77,16 @@ class Result(_Message):
     """Before anything was cut. None if the process that had the output died."""
     retry_in: int | None = None
     again: dict[str, Any] | None = None
+    may_retry: bool = True
+    retry_after: str | None = None
+    spacing: int | None = None
+    """These five are those of its `Outcome`."""
+
+    @classmethod
+    def of(cls, attempt: str, ended: outcome.Outcome, at: int, started_at: int, output: str, size: int) -> "Result":
+        how = ended.exit_code, ended.detail, ended.outputs, output, size
+        after = ended.retry_in, ended.again, ended.may_retry, ended.retry_after, ended.spacing
+        return cls(attempt, ended.state, at, started_at, *how, *after)
 
 
 class Listing(_Message):

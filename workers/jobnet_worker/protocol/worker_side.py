@@ -106,8 +106,12 @@ class WorkerSide:
         name = sha1(data := encoded.encode(), usedforsecurity=False).hexdigest()
         return [("HSET", keys.long_reports, name, data), ("RPUSH", keys.reports, f"@{len(data)} {name}")]
 
-    def show_output(self, attempt: str, text: str, total_bytes: int) -> None:
-        self._client.set(self._keys.output(attempt), f"{total_bytes} {text}", ex=7 * 86400)
+    def show_output(
+        self, attempt: str, text: str, total_bytes: int, progress: tuple[float, float | None] | None = None
+    ) -> None:
+        """The text follows a word of numbers: its size, and as much of the job's progress as it has told."""
+        numbers = ",".join(str(each) for each in (total_bytes, *(progress or ())) if each is not None)
+        self._client.set(self._keys.output(attempt), f"{numbers} {text}", ex=7 * 86400)
 
     def beat(self, beat: Beat, mark: int = 0) -> int | None:
         """Returns the leader's protocol, if a scheduler leads."""

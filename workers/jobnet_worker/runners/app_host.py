@@ -1,6 +1,7 @@
 """The process that stands for the node towards the user's Celery app, as a Celery worker's main process would.
 
-It shows at the start that the app loads. The app's `worker_ready` and `worker_shutdown` receivers run in it, once.
+It shows at the start that the app loads. Unless the node is part of a worker of that app, it then stays, and the app's
+`worker_ready` and `worker_shutdown` receivers run in it, once.
 """
 
 import json
@@ -30,13 +31,14 @@ class AppHost:
         python = config.python or sys.executable
         account = Account(config, config.run_as or next(iter(config.users.values()), None))
         options = {"cwd": config.workdir, "env": account.variables, "process_group": 0, **as_user(account.user)}
+        setup = Setup(config.app, include=config.include, only_loads=True, for_node=config.stands_for_app)
         try:
-            self._live = launch(python, Setup(config.app, for_node=True), subprocess.Popen, **options)
+            self._live = launch(python, setup, subprocess.Popen, **options)
         except OSError as error:
             raise CannotRun(f"{python} cannot be started: {error.strerror}.") from None
         with self._live[1].makefile("rb") as replies:
             reply = json.loads(replies.readline() or "null")
-        if reply != {} or not config.app:
+        if reply != {} or not (config.app and config.stands_for_app):
             self.close()
         if reply is None and config.app:
             raise AppFailed(f"The Celery app {config.app} cannot be loaded by {python}: its process died.")

@@ -17,7 +17,8 @@ from jobnet_worker.runners.outcome import CannotRun
 from jobnet_worker.runners.variables import ParamVariables, bytes_of, named_in
 from jobnet_worker.work import Shell, Work
 
-WITHHELD = ("JOBNET_DATABASE_URL", "JOBNET_REDIS_URL", "JOBNET_TOKEN", "JOBNET_SECRETS_DIR", "PARAM_", "TRACEPARENT")
+ACCESS = ("JOBNET_DATABASE_URL", "JOBNET_REDIS_URL", "JOBNET_TOKEN")
+WITHHELD = (*ACCESS, "JOBNET_SECRETS_DIR", "PARAM_", "TRACEPARENT")
 ENV_FILE_BYTES = 2**20
 ENV_FILE_SECONDS = 10
 _RUNNERS_BYTES = 2**10
@@ -60,8 +61,16 @@ class Environment:
         from_file = self._read(self._path(self.cwd or config.workdir, work.env_file)) if work.env_file else {}
         self.of_process = {"JOBNET_TENANT": order.tenant, "JOBNET_NODE": config.name}
         """What a Python process is started with, over the account's. Jobs share a process only if this is equal."""
+        if order.token:
+            self._add_access(order.token)
         if from_file or work.env or order.params:
             self._add_variables(work, from_file, ParamVariables(order.params))
+
+    def _add_access(self, token: str) -> None:
+        if not self._config.api_url:
+            raise CannotRun("it has api: true, and the worker has no JOBNET_URL")
+        self.of_process["JOBNET_URL"], self.of_attempt["JOBNET_TOKEN"] = self._config.api_url, token
+        self.secrets.append(token)
 
     def _add_variables(self, work: Work, from_file: dict[str, str], params: ParamVariables) -> None:
         written, fixed = work.env, self.of_process
@@ -73,7 +82,7 @@ class Environment:
         self.of_process = from_file | self.revealed(written) | fixed
         self._fit(params, self.of_process)
         self.of_attempt |= params.kept
-        if params.left_out and isinstance(work, Shell):
+        if isinstance(work, Shell):
             params.require(named_in(work.run if isinstance(work.run, str) else " ".join(work.run)), work)
 
     def _fit(self, params: ParamVariables, of_process: dict[str, str]) -> None:

@@ -18,7 +18,7 @@ from jobnet_worker.runners.outcome import NodeUnfit
 from jobnet_worker.runners.temporary_files import NotWritten, temporary_file, temporary_folder
 
 FILE_BYTES = 2**20
-_PIPES = 4
+_PIPES = 5
 """With those that start a process, these are more descriptors than the start of a job has open at once."""
 _SHORTAGES = {errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOBUFS, errno.EAGAIN, errno.ENOSPC, errno.EDQUOT}
 

@@ -11,16 +11,19 @@ import select
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from jobnet_worker import values
+from jobnet_worker.node import NodeConfig
 from jobnet_worker.runners.environment import Account
 from jobnet_worker.runners.group import Group
-from jobnet_worker.runners.outcome import Outcome, exited
+from jobnet_worker.runners.outcome import WITHDRAWN, Outcome, exited
 from jobnet_worker.runners.process.messages import Request, Setup, TaskLimits
 from jobnet_worker.runners.watch import Watch
 
@@ -28,6 +31,8 @@ LEAVING_SECONDS = 5
 """For a process that is no longer wanted to send its shutdown signals, and for error trackers to flush."""
 LOADING_SECONDS = 60
 """Of the time that the app takes to load, this much does not count towards a job's timeout."""
+TURN_SECONDS = 0.1
+"""A task whose rate limit has it wait longer than this gives its slot back."""
 _SCRIPT = str(Path(__file__).resolve().with_name("process") / "start.py")
 _NOW = int(socket.MSG_DONTWAIT)
 _NOW_QUIETLY = int(socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL)
@@ -48,8 +53,9 @@ def launch(python: str, setup: Setup, start: Callable[..., Any], **options: Any)
     ours, theirs = socket.socketpair()
     with theirs:
         command = [python, _SCRIPT, str(theirs.fileno()), json.dumps(vars(setup))]
+        descriptors = [each for each in (theirs.fileno(), setup.progress_file) if each is not None]
         try:
-            return start(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], **options), ours
+            return start(command, stdin=subprocess.DEVNULL, pass_fds=descriptors, **options), ours
         except BaseException:
             ours.close()
             raise
@@ -62,17 +68,18 @@ class Interpreter:
         setup: Setup,
         account: Account,
         variables: dict[str, str],
-        workdir: str,
+        config: NodeConfig,
         guard_holds: tuple[int, ...],
     ) -> None:
-        self._group = Group(guard_holds, account.user)
-        try:
+        with ExitStack() as held:
+            self._progress_file = held.enter_context(tempfile.TemporaryFile(dir=config.folder)).fileno()
+            self._group = held.enter_context(closing(Group(guard_holds, account.user)))
+            setup = replace(setup, progress_file=self._progress_file)
             self._process, self._line = launch(
-                python, setup, self._group.start, cwd=workdir, env=account.variables | variables
+                python, setup, self._group.start, cwd=config.workdir, env=account.variables | variables
             )
-        except BaseException:
-            self._group.close()
-            raise
+            held.enter_context(self._line)
+            self._held = held.pop_all()
         self._readable = self._line.fileno(), select.POLLIN
         self._closed, self._loading = False, bool(setup.app)
         self.used_at = time.monotonic()
@@ -83,7 +90,7 @@ class Interpreter:
 
     def ask(self, request: Request, watch: Watch, take_turn: TakeTurn | None) -> Outcome:
         """Raises Lost or Interrupted, and then no process of the job is left."""
-        watch.job_began = True
+        watch.job_began, watch.progress_file = True, self._progress_file
         try:
             self._send({name: value for name, value in vars(request).items() if value is not None}, watch)
             if self._loading:
@@ -107,13 +114,20 @@ class Interpreter:
         except BaseException:
             self._discard()
             raise
+        finally:
+            watch.progress_file = None
         self.used_at = time.monotonic()
         return Outcome(**reply["outcome"])
 
     def _hold_to(self, limits: TaskLimits, watch: Watch, take_turn: TakeTurn | None) -> dict[str, Any]:
+        give_up_at = time.monotonic() + TURN_SECONDS
         while take_turn and limits.spacing and (wait := take_turn(limits.spacing)):
+            if time.monotonic() + wait > give_up_at:
+                self._send({"go": False}, watch)
+                later = Outcome(WITHDRAWN, retry_in=int(wait * 1e6), spacing=int(limits.spacing * 1e6))
+                return {**(self._receive(watch) or {}), "outcome": vars(later)}
             watch.wait(self._group, wait)
-        self._send({}, watch)
+        self._send({"go": True}, watch)
         began = time.monotonic()
         hard_at = began + (limits.hard or math.inf)
         if limits.soft and began + limits.soft < hard_at:
@@ -183,5 +197,4 @@ class Interpreter:
     def _discard(self) -> None:
         if not self._closed:
             self._closed = True
-            self._group.close()
-            self._line.close()
+            self._held.close()

@@ -15,8 +15,8 @@ IDLE_SECONDS = 300
 
 
 class Interpreters:
-    def __init__(self, config: NodeConfig, guard_holds: tuple[int, ...]) -> None:
-        self._config, self._guard_holds = config, guard_holds
+    def __init__(self, config: NodeConfig, guard_holds: tuple[int, ...], index: int) -> None:
+        self._config, self._guard_holds, self._index = config, guard_holds, index
         self._kept: dict[Hashable, Interpreter] = {}
         """The one that was used longest ago is first."""
 
@@ -29,12 +29,13 @@ class Interpreters:
                 interpreter.close(0)
             config = self._config
             app, python = (config.app, config.python) if users_code else (None, None)
+            most = config.max_jobs_per_process, config.max_memory_per_process
             interpreter = Interpreter(
                 python or sys.executable,
-                Setup(app, environment.cwd, config.max_jobs_per_process, config.max_memory_per_process),
+                Setup(app, environment.cwd, *most, config.include, self._index),
                 environment.account,
                 environment.of_process,
-                config.workdir,
+                config,
                 self._guard_holds,
             )
         self._kept[key] = interpreter

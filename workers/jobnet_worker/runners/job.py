@@ -19,7 +19,7 @@ from jobnet_worker.runners.outcome import OVER_LIMIT, CannotRun, Outcome, compac
 from jobnet_worker.runners.process.messages import Request
 from jobnet_worker.runners.watch import Interrupted, Watch
 from jobnet_worker.slot_link import SlotLink
-from jobnet_worker.work import Http, Shell, Task, work_of
+from jobnet_worker.work import Http, Shell, Task, Work, work_of
 
 DETAIL_LENGTH = 500
 
@@ -27,10 +27,10 @@ DETAIL_LENGTH = 500
 class JobRunner:
     """One for each slot process."""
 
-    def __init__(self, config: NodeConfig, slot: SlotLink) -> None:
+    def __init__(self, config: NodeConfig, slot: SlotLink, index: int = 0) -> None:
         self._config, self._slot = config, slot
         self._account = cache(partial(Account, config))
-        self._interpreters = Interpreters(config, slot.guard_holds)
+        self._interpreters = Interpreters(config, slot.guard_holds, index)
         self._kill_timer: KillTimer | None = None
 
     def tidy(self) -> None:
@@ -72,19 +72,7 @@ class JobRunner:
         capture.end()
         outcome = _fit_to_store(outcome, capture)
         self._interpreters.tidy()
-        return Result(
-            order.attempt,
-            outcome.state,
-            ended_at,
-            started_at,
-            outcome.exit_code,
-            outcome.detail,
-            outcome.outputs,
-            capture.text(),
-            capture.total,
-            outcome.retry_in,
-            outcome.again,
-        )
+        return Result.of(order.attempt, outcome, ended_at, started_at, capture.text(), capture.total)
 
     def _run(self, order: Order, watch: Watch, trace: tracing.Trace) -> Outcome:
         work, config = work_of(order.work), self._config
@@ -102,9 +90,7 @@ class JobRunner:
             watch.capture.hide(environment.secrets)
         if isinstance(work, Shell):
             return shell.run(work, order.params, environment, config, watch, self._slot.guard_holds)
-        request = Request(
-            work.as_json, order.attempt, order.params, environment.of_attempt, order.again, order.followed, trace
-        )
+        request = request_for(order, work, environment, trace)
         take_turn = partial(rate_limit.take_turn, config.folder, work.task) if isinstance(work, Task) else None
         try:
             return self._interpreters.get(environment, not isinstance(work, Http)).ask(request, watch, take_turn)
@@ -116,6 +102,11 @@ class JobRunner:
                 with suppress(Lost, Interrupted, OSError):
                     self._interpreters.get(environment, True).ask(request, watch, take_turn)
             return lost.outcome
+
+
+def request_for(order: Order, work: Work, environment: Environment, trace: tracing.Trace) -> Request:
+    about = order.again, order.followed, trace, order.result_wanted, order.dates
+    return Request(work.as_json, order.attempt, order.params, environment.of_attempt, *about)
 
 
 def _fit_to_store(outcome: Outcome, capture: Capture) -> Outcome:

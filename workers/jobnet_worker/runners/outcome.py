@@ -7,6 +7,8 @@ import signal
 from dataclasses import dataclass, field
 from typing import Any
 
+WITHDRAWN = "withdrawn"
+"""The state of an attempt that never started, and never will."""
 OUTPUTS_BYTES = 64 * 2**10
 LISTS_BYTES = 16 * 2**20
 OVER_LIMIT = "Its outputs are over the limit of 64 KiB, and 16 MiB more for lists."
@@ -35,7 +37,13 @@ class Outcome:
     detail: str | None = None
     outputs: dict[str, Any] = field(default_factory=dict)
     retry_in: int | None = None
+    """With `again`, when a task is to come back, whatever the job's `retries`. If it is `WITHDRAWN`, its turn."""
     again: dict[str, Any] | None = None
+    may_retry: bool = True
+    retry_after: str | None = None
+    """The delay that the job asked for, in place of its `retry_delay`."""
+    spacing: int | None = None
+    """If it is `WITHDRAWN` for a task's rate limit, the time between two starts."""
 
 
 def exited(code: int) -> Outcome:

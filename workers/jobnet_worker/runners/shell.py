@@ -8,12 +8,13 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from jobnet_worker.node import NodeConfig
+from jobnet_worker.results import without_results
 from jobnet_worker.runners.environment import Environment
 from jobnet_worker.runners.group import Group
 from jobnet_worker.runners.outcome import LISTS_BYTES, OUTPUTS_BYTES, OVER_LIMIT, Outcome, exited
 from jobnet_worker.runners.temporary_files import temporary_file, temporary_folder
 from jobnet_worker.runners.watch import Watch
-from jobnet_worker.work import Shell
+from jobnet_worker.work import Shell, text_of
 
 _MOST_BYTES = LISTS_BYTES + OUTPUTS_BYTES
 
@@ -30,10 +31,9 @@ def run(
     user, folder = environment.account.user, temporary_folder(config)
     with ExitStack() as stack:
         outputs_path = stack.enter_context(temporary_file(folder, user, "output", b""))
-        params_json = json.dumps(params, ensure_ascii=False).encode()
         files = {
             "JOBNET_OUTPUT": outputs_path,
-            "JOBNET_PARAMS": stack.enter_context(temporary_file(folder, user, "params", params_json)),
+            "JOBNET_PARAMS": stack.enter_context(temporary_file(folder, user, "params", params_file(params))),
         }
         stdin: Any = subprocess.DEVNULL
         if work.stdin:
@@ -57,6 +57,15 @@ def run(
         except ValueError as error:
             return outcome if outcome.state == "error" else Outcome("error", code, str(error))
         return outcome
+
+
+def params_file(params: dict[str, Any]) -> bytes:
+    """What `$JOBNET_PARAMS` holds. A number on its own is text there, however it was given."""
+    shown = {
+        name: text_of(value) if type(value) in (int, float) else value
+        for name, value in without_results(params).items()
+    }
+    return json.dumps(shown, ensure_ascii=False).encode()
 
 
 def read_outputs(path: str, owner: int) -> dict[str, str]:

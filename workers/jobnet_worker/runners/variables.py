@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from jobnet_worker import results
 from jobnet_worker.runners.outcome import CannotRun
 from jobnet_worker.work import Shell, Work, text_of, variable_of
 
@@ -30,15 +31,20 @@ class ParamVariables:
     """One attempt's parameters, as the variables that it gets and those that it does not."""
 
     def __init__(self, params: dict[str, Any]) -> None:
-        self._names = {variable_of(name): name for name in params}
+        self._names = {variable_of(name): name for name in params if not results.is_result(name)}
         self.kept: dict[str, str] = {}
         self.left_out: dict[str, str] = {}
         """By variable, why a job does not get it."""
+        self._unkept: dict[str, str] = {}
+        """The same for the list of a `for_each` job's results, which is a parameter only if it could be kept."""
         for variable, name in self._names.items():
             if (text := _text_if_short(params[name])) is None:
                 self.left_out[variable] = "it is over 64 KiB"
             else:
                 self.kept[variable] = text
+        for job, entry in results.by_job(params).items() if len(self._names) < len(params) else ():
+            if isinstance(entry, str) and (variable := variable_of(job)) not in self._names:
+                self._unkept[variable] = f"the result of job {job} {entry}"
 
     def fit_beside(self, other_bytes: int) -> None:
         """Leave out the largest, until the rest and the job's other variables are within the total."""
@@ -55,6 +61,8 @@ class ParamVariables:
     def require(self, variables: Iterable[str], work: Work) -> None:
         """Raises CannotRun if one of these was left out, since the job would go on with an empty value."""
         for variable in variables:
+            if variable in self._unkept:
+                raise CannotRun(f"${variable} is not set, since {self._unkept[variable]}.")
             if why := self.left_out.get(variable):
                 advice = "Read it from the file $JOBNET_PARAMS" if isinstance(work, Shell) else "Take it as an argument"
                 raise CannotRun(f"the parameter {self._names[variable]} is not in ${variable}, since {why}. {advice}.")

@@ -1,4 +1,4 @@
-"""Watching one running attempt: its output, its timeout, a cancellation, and the worker being cut off."""
+"""Watching one running attempt: its output and progress, its timeouts, a cancellation, and the worker being cut off."""
 
 import math
 import os
@@ -11,6 +11,7 @@ from functools import partial
 import redis
 
 from jobnet_worker.protocol.messages import Order
+from jobnet_worker.runners import progress_file
 from jobnet_worker.runners.capture import Capture
 from jobnet_worker.runners.group import Group
 from jobnet_worker.runners.kill_timer import KillTimer
@@ -42,7 +43,11 @@ class Watch:
         """Set by the runner from the moment that any of the job's own code may have run."""
         self._began = time.monotonic()
         self._tick_at = self._show_at = self._began + FIRST_TICK_SECONDS
-        self._shown: int | None = None
+        self._shown: tuple[int, tuple[float, float | None] | None] | None = None
+        self.progress_file: int | None = None
+        self._progress: progress_file.Progress | None = None
+        self._active_at = self._began
+        """When it last printed anything, or told of its progress."""
         self._output_open = True
         self._kill_timer = kill_timer
         self._put_off_kill()
@@ -104,7 +109,7 @@ class Watch:
             data = os.read(group.output, _CHUNK)
         except BlockingIOError:
             return False
-        self._output_open = bool(data)
+        self._output_open, self._active_at = bool(data), time.monotonic()
         self.capture.add(data)
         return bool(data)
 
@@ -123,12 +128,19 @@ class Watch:
     def _check(self, group: Group, now: float) -> None:
         order = self._order
         self._put_off_kill()
+        if self.progress_file is not None:
+            before, self._progress = self._progress, progress_file.read(self.progress_file, order.attempt)
+            self._active_at = self._active_at if self._progress == before else now
         if self._slot.cut_off(order.lease):
             cause = Interrupted("unknown", "Its worker was cut off from Redis, and stopped it.")
         elif self._slot.is_stopped(order.attempt):
             cause = Interrupted("cancelled", "It was cancelled.")
         elif order.timeout is not None and now - self._began >= order.timeout / 1e6:
             cause = Interrupted("error", f"It ran past its timeout of {order.timeout / 1e6:g}s.")
+        elif order.idle_timeout is not None and now - max(self._began, self._active_at) >= order.idle_timeout / 1e6:
+            cause = Interrupted(
+                "error", f"It gave no output or progress for its idle_timeout of {order.idle_timeout / 1e6:g}s."
+            )
         else:
             return
         self.end(group, order.grace / 1e6, lambda: not self._output_open and group.exited)
@@ -146,12 +158,13 @@ class Watch:
 
     def _show(self, now: float) -> None:
         """A job that ends within a tick is reported once, with its result."""
-        if now < self._show_at or self._slot.silence > 1.5 or self._shown == self.capture.total:
+        progress = self._progress[:2] if self._progress else None
+        if now < self._show_at or self._slot.silence > 1.5 or self._shown == (self.capture.total, progress):
             return
         self._show_at = now + SHOW_SECONDS
         with suppress(redis.RedisError):
             if self._shown is None:
                 self._slot.report_start(self._order.attempt, self._started_at)
-            if self.capture.total:
-                self._slot.show_output(self._order.attempt, self.capture.text(), self.capture.total)
-            self._shown = self.capture.total
+            if self.capture.total or progress:
+                self._slot.show_output(self._order.attempt, self.capture.text(), self.capture.total, progress)
+            self._shown = self.capture.total, progress

@@ -12,7 +12,7 @@ from jobnet.client.implementations import pause_views
 from jobnet.client.implementations.projections import project
 from jobnet.client.operations.jobnets import JobnetSummary, TriggerSummary, Upcoming
 from jobnet.client.operations.pauses import Pause
-from jobnet.definitions.params import texts_of
+from jobnet.definitions.params import text_of, texts_of
 from jobnet.engine.records import Cursor
 from jobnet.engine.timetable.cursors import Pause as Cause
 from jobnet.engine.timetable.projection import Projection
@@ -74,6 +74,7 @@ def _summaries(
         definition = context.definition(connection, head.version)
         plan = definition.plan_at(now) if definition else None
         triggers = [summarise(cursor, projections.get(cursor.id)) for cursor in known[head.name]]
+        expects = definition.expects if definition else {}
         summaries.append(
             JobnetSummary(
                 context.tenant,
@@ -83,7 +84,7 @@ def _summaries(
                 (plan.zone if plan else UTC).key,
                 plan.overlap if plan else "wait",
                 any(each.in_force and each.scope == "jobnet" for each in pauses[head.name]),
-                texts_of(declared_params(definition, now)) if definition else {},
+                texts_of(definition.typed(declared_params(definition, now))) if definition else {},
                 [*plan.jobs] if plan else [],
                 triggers,
                 min((each.next_at for each in triggers if each.next_at), key=datetime.timestamp, default=None),
@@ -91,6 +92,11 @@ def _summaries(
                 "waiting" if head.last_state == "new" else head.last_state,
                 pauses[head.name],
                 schedules.get(head.name, 0),
+                {
+                    name: kind if isinstance(kind, str) else list(map(text_of, kind))
+                    for name, (kind, _) in expects.items()
+                },
+                [name for name in expects if plan and name not in plan.params],
             )
         )
     return summaries

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.definitions.compiled import Definition, Job, with_items
+from jobnet.definitions.expects import misfit
+from jobnet.definitions.expects_checks import misfit_of_trigger
 from jobnet.engine.records import ENDED_JOB, Jobs, Run
 from jobnet.errors import Refused
 from jobnet.planning.submissions import params_of_any_plan
@@ -29,6 +31,8 @@ class Losses:
         """Each with its `business_dates`."""
         self._created: list[str] = []
         self._dropped: dict[str, set[str]] = {}
+        self._stricter: dict[str, Definition] = {}
+        """The new definitions whose `expects` may refuse what the former ones took."""
         self._code: dict[str, frozenset[str]] = {}
         self.notes: dict[str, list[str]] = defaultdict(list)
 
@@ -41,18 +45,29 @@ class Losses:
             self._code[edit.name] = frozenset(filter(None, map(_code_of, _jobs(new))))
             if dropped := params_of_any_plan(former) - params_of_any_plan(new):
                 self._dropped[edit.name] = dropped
+            if new.expects and (new.expects != former.expects or former.own.params.keys() - new.own.params.keys()):
+                self._stricter[edit.name] = new
         elif edit.before is None:
             self._created.append(edit.name)
 
     def settle(self, force: bool, comment: str | None, now: Instant) -> None:
         """Refuses the edits, or notes what they lose and cancels the delayed runs of deleted jobnets."""
         connection, tenant = self._connection, self._context.tenant
-        waited_for = store.runs.jobnets_with_delayed(connection, tenant) if self._deleted or self._dropped else set()
+        waited_for = (
+            store.runs.jobnets_with_delayed(connection, tenant)
+            if self._deleted or self._dropped or self._stricter
+            else set()
+        )
         delayed = {
             name: [run_id for run_id, _ in store.runs.delayed(connection, tenant, name)]
             for name in self._deleted.keys() & waited_for
         }
-        found = [*self._of_deletions(delayed), *self._of_parameters(waited_for), *self._of_dates()]
+        found = [
+            *self._of_deletions(delayed),
+            *self._of_parameters(waited_for),
+            *self._of_expectations(waited_for),
+            *self._of_dates(),
+        ]
         if found and not force:
             sentences = [sentence for _, sentence in found[:NAMED]]
             more = [f"There are {len(found) - NAMED:,} more."] if len(found) > NAMED else []
@@ -60,6 +75,7 @@ class Losses:
                 RENAME * bool(self._deleted and self._created),
                 "To keep the schedules and runs as they are meant, declare the parameter until they are changed. "
                 * any(name in self._dropped for name, _ in found),
+                "Change or remove those that do not fit first. " * any(name in self._stricter for name, _ in found),
             ]
             raise Refused("\n".join([*sentences, *more]), advice=f"{''.join(ways)}To go on anyway, use --force.")
         for name, sentence in found:
@@ -87,13 +103,30 @@ class Losses:
             name for some in chunks(self._dropped) for name in store.schedules.counts(connection, tenant, some)
         }
         for name, dropped in self._dropped.items():
-            schedules = Counter(store.schedules.params_set(connection, tenant, name) if name in scheduled else ())
+            keys = store.schedules.all_keys(connection, tenant, name) if name in scheduled else ()
+            schedules = Counter(param for each in keys for param in each.get("params", ()))
             for param in sorted(dropped):
                 runs = store.runs.delayed(connection, tenant, name, param) if name in waited_for else ()
                 counts = {"run-time schedule": schedules[param], "delayed run": sum(param in each for _, each in runs)}
                 if setters := [counted(count, noun) for noun, count in counts.items() if count]:
                     setting = f"which is set by {listed(setters)}"
                     yield name, f"{name} no longer declares {param}, {setting}: whatever replaces it has its default."
+
+    def _of_expectations(self, waited_for: set[str]) -> Iterator[tuple[str, str]]:
+        connection, tenant = self._connection, self._context.tenant
+        for name, new in self._stricter.items():
+            expects, defaults = new.expects, new.own.params
+            runs = store.runs.delayed(connection, tenant, name) if name in waited_for else ()
+            found = {
+                "run-time schedule": (
+                    misfit_of_trigger(expects, defaults, each)
+                    for each in store.schedules.all_keys(connection, tenant, name)
+                ),
+                "delayed run": (misfit(expects, defaults | params) for _, params in runs),
+            }
+            for noun, answers in found.items():
+                if wrong := list(filter(None, answers)):
+                    yield name, f"{counted(len(wrong), noun)} of {name} would end in error: it now expects {wrong[0]}."
 
     def _of_dates(self) -> Iterator[tuple[str, str]]:
         added = listed([*self._created[:3], *["others"] * (len(self._created) > 3)]) if self._created else None

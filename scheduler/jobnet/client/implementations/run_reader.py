@@ -17,7 +17,7 @@ from jobnet.engine.graph.graph import Graph
 from jobnet.run_views import job_view, started_attempts, view_of
 from jobnet.store.bulk import chunks
 from jobnet.timing.instants import UTC
-from jobnet.views import JobInFull, Record, RunInFull
+from jobnet.views import JobInFull, Progress, Record, RunInFull
 
 RUN_ACTIONS = ("cancel", "suspend", "continue", "rerun", "release", "mark", "waive", "done", "override_job")
 ALL_COMMANDS = 2**31 - 1
@@ -72,9 +72,23 @@ class RunReader:
         blocker = self._context.blockers(self._connection, [self.run]).get(self.run.id)
         return cast(RunInFull, view_of(self.run, self._definition, blocker, full=True, with_jobs=False))
 
-    def view_of(self, job: records.JobRun) -> JobInFull:
-        spec = self._graph.plan.jobs[job.name] if self._graph else None
-        return cast(JobInFull, job_view(self.run, job, spec, self._zone, full=True))
+    def views_of(self, jobs: list[records.JobRun]) -> dict[str, JobInFull]:
+        specs = self._graph.plan.jobs if self._graph else {}
+        views = {
+            job.name: cast(JobInFull, job_view(self.run, job, specs.get(job.name), self._zone, full=True))
+            for job in jobs
+        }
+        in_python = (job for job in jobs if views[job.name].kind in ("call", "task"))
+        running = {job.attempts[-1].id: views[job.name] for job in in_python if job.phase == records.Phase.RUNNING}
+        try:
+            told = self._context.backend.redis.progress(list(running)) if running and self._has_redis else []
+        except RedisError:
+            told, self._has_redis = [], False
+        for view, numbers in zip(running.values(), told, strict=False):
+            view.progress = (
+                Progress(*(int(each) if each.is_integer() else each for each in numbers)) if numbers else None
+            )
+        return views
 
     def jobs_in_full(self, names: Iterable[str]) -> Iterator[tuple[str, JobInFull]]:
         """Yields each of these jobs with its outputs and all its attempts."""
@@ -86,7 +100,7 @@ class RunReader:
                 store.jobs.add_outputs(self._connection, self.run.id, [job for job in jobs if job.name in weights])
                 for job in jobs:
                     store.jobs.add_earlier_attempts(self._connection, self.run.id, [job])
-                    yield job.name, self.view_of(job)
+                yield from self.views_of(jobs).items()
 
     def commands(self, after: int) -> Iterator[Record]:
         """Yields the commands to the run that follow the one with that id, oldest first."""

@@ -15,7 +15,9 @@ from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.client.implementations.projections import first_date
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.compiler import compile_schedule
+from jobnet.definitions.expects_checks import misfit_of_trigger
 from jobnet.definitions.named_calendars import Keys
+from jobnet.definitions.names import check_params
 from jobnet.definitions.reader import read
 from jobnet.definitions.renames import trigger_following
 from jobnet.engine.records import Cursor
@@ -37,13 +39,14 @@ def checked_keys(
     own, tenant = definition.own, context.tenant
     if "was" in keys:
         raise BadInput("A run-time schedule cannot be renamed, so it takes no `was`. Delete it, and set the new one.")
+    params = check_params(keys.get("params") or {})
     former_names = store.jobnets.former_names(connection, tenant)
     stand_in = {
         "timezone": own.zone.key,
         "day_starts": format_clock(own.day.starts),
         "business_dates": definition.business_dates,
         "params": own.params,
-        "triggers": {name: keys},
+        "triggers": {name: {**keys, "params": params} if params else keys},
         "jobs": {"job": {"run": "true"}},
     }
     bundle = read(
@@ -54,6 +57,11 @@ def checked_keys(
         stored_calendars=lambda owner: store.calendars.by_name(connection, owner),
     )
     checked: Keys = trigger_following(bundle.jobnets[tenant, jobnet]["triggers"][name], former_names)
+    if "params" in checked:
+        # A number in a definition is text, and one that a program gives is not.
+        checked["params"] = definition.typed(dict(sorted(params.items())))
+    if wrong := misfit_of_trigger(definition.expects, own.params, checked):
+        raise BadInput(f"{jobnet} expects {wrong}.")
     return checked | {"timezone": checked.get("timezone", own.zone.key)}
 
 

@@ -1,16 +1,18 @@
 """Starting work. Each is committed before it returns, or with the caller's `connection`, even with no scheduler up."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 
 from msgspec.structs import replace
 
 from jobnet import store
 from jobnet.client.arguments import Span, When, Words
 from jobnet.client.context import Context
+from jobnet.client.heads import Head
 from jobnet.client.limits import ROWS_READ_AT_ONCE, Rest
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import check_params
@@ -130,50 +132,24 @@ def _submit(
     comment: str | None,
     callers: object,
 ) -> list[Run]:
-    ids = context.backend.ids
     with tracing.submitting(context.tenant, jobnet) as traceparent, context.database.read() as connection:
         is_plain = len(params) == 1 and not (keys or comment) and callers is None and context.database.postgresql
-        if is_plain and terms.is_plain and (view := _on_a_guess(context, connection, jobnet, params[0], traceparent)):
-            return [view]
+        if (
+            is_plain
+            and terms.is_plain
+            and (views := _on_a_guess(context, connection, jobnet, params, terms, traceparent))
+        ):
+            return views
         destination, asked_at = _destination(context, connection, callers), time.monotonic()
         if (head := context.head_if_any(connection, jobnet)) is None:
             head = context.head(connection, jobnet := store.jobnets.present_name(connection, context.tenant, jobnet)[0])
-        name = context.tenant, jobnet
-        context.backend.heads.note(name, head, asked_at)
-        context.limits.check_answer(len(params), len(params) * len(head.definition.plan_at(head.now).jobs))
-        business_date, due = terms.business_date, terms.due(head.now, head.definition)
-        runs = [
-            new_submission(ids, name, head.version, head.definition, head.now, check_params(each), business_date, due)
-            for each in params
-        ]
+        context.backend.heads.note((context.tenant, jobnet), head, asked_at)
+        runs = _new_runs(context, jobnet, head, params, terms, traceparent)
         for run, key in zip(runs, keys or (), strict=False):
             run.key = key
-        for run in runs:
-            run.who, run.again, run.traceparent = context.who, terms.again, traceparent
-            if terms.debounce is not None:
-                debounce(run, terms.debounce)
-
-        def stored_under_keys() -> list[records.Run]:
-            found = destination.runs_by_key(*name, head.filed_as, keys or ())
-            for run in runs:
-                if (first := found.get(run.key)) and first.id != run.id:
-                    _require_same(
-                        first, run, context.definition(connection, first.version) or head.definition, business_date
-                    )
-            return [found.get(run.key, run) for run in runs]
-
-        def refuse_repeats() -> None:
-            fresh = [run for first, run in zip(stored_under_keys(), runs, strict=True) if first is run]
-            once.refuse_repeats(
-                store.dates.ledger(connection), head.definition, fresh, store.dates.unread(connection, fresh)
-            )
-
+        first_runs = partial(_first_runs, context, connection, destination, jobnet, head, runs, terms.business_date)
         if head.definition.business_dates != "any":
-            try:
-                refuse_repeats()
-            except Refused:
-                # The run that is in the way may be this very one, which another caller has stored meanwhile.
-                refuse_repeats()
+            _refuse_repeats(connection, head, runs, first_runs)
         # A lone run always fits a page, so its view can wait until the leader is on its way.
         views = [] if keys or len(runs) == 1 else context.page.fill(context.new_views(head, runs))
         if context.page.is_full:
@@ -181,47 +157,85 @@ def _submit(
                 run.key = key
         with destination.together() if len(runs) > 1 or comment or terms.again else nullcontext():
             if keys and len(runs) > 1:
-                stored_under_keys()  # So that a refusal leaves no part of the batch in a caller's transaction.
+                first_runs()  # So that a refusal leaves no part of the batch in a caller's transaction.
             destination.add_runs(runs, head.filed_as)
-            stored = stored_under_keys() if keys else runs
+            stored = first_runs() if keys else runs
             made = sum(first.id == run.id for first, run in zip(stored, runs, strict=True))
             if (comment or terms.again) and made:
-                destination.add_command(
-                    store.commands.new(
-                        context.tenant,
-                        "submit",
-                        jobnet,
-                        head.now,
-                        context.who,
-                        comment,
-                        {"runs": made, "again": terms.again},
-                        done=True,
-                    )
-                )
+                about = context.tenant, "submit", jobnet, head.now, context.who, comment
+                destination.add_command(store.commands.new(*about, {"runs": made, "again": terms.again}, done=True))
         what = "delayed" if runs and runs[0].not_before else "submissions"
         destination.after_commit(lambda: context.backend.wake(what))
         return views or context.page.fill(context.views(connection, stored) if keys else context.new_views(head, runs))
 
 
-def _on_a_guess(
-    context: Context, connection: store.Connection, jobnet: str, params: Params, traceparent: str | None
-) -> Run | None:
-    """Stores one run in one round trip, if the jobnet is still as this client last saw it."""
-    name, backend = (context.tenant, jobnet), context.backend
-    if (head := backend.heads.guess(name)) is None or head.definition.business_dates != "any":
-        return None
-    try:
-        context.limits.check_answer(1, len(head.definition.plan_at(head.now).jobs))
-        run = new_submission(
-            backend.ids, name, head.version, head.definition, head.now, check_params(params), None, None
+def _new_runs(
+    context: Context, jobnet: str, head: Head, params: list[Params], terms: _Terms, traceparent: str | None
+) -> list[records.Run]:
+    context.limits.check_answer(len(params), len(params) * len(head.definition.plan_at(head.now).jobs))
+    about = context.backend.ids, (context.tenant, jobnet), head.version, head.definition, head.now
+    due = terms.due(head.now, head.definition)
+    runs = [new_submission(*about, check_params(each), terms.business_date, due) for each in params]
+    for run in runs:
+        run.who, run.again, run.traceparent = context.who, terms.again, traceparent
+        if terms.debounce is not None:
+            debounce(run, terms.debounce)
+    return runs
+
+
+def _first_runs(
+    context: Context,
+    connection: store.Connection,
+    destination: Destination,
+    jobnet: str,
+    head: Head,
+    runs: list[records.Run],
+    business_date: str | None,
+) -> list[records.Run]:
+    """For each run, the one that is stored under its key, or else itself."""
+    found = destination.runs_by_key(context.tenant, jobnet, head.filed_as, [run.key for run in runs if run.key])
+    for run in runs:
+        if (first := found.get(run.key)) and first.id != run.id:
+            _require_same(first, run, context.definition(connection, first.version) or head.definition, business_date)
+    return [found.get(run.key, run) for run in runs]
+
+
+def _refuse_repeats(
+    connection: store.Connection, head: Head, runs: list[records.Run], first_runs: Callable[[], list[records.Run]]
+) -> None:
+    def check() -> None:
+        fresh = [run for first, run in zip(first_runs(), runs, strict=True) if first is run]
+        once.refuse_repeats(
+            store.dates.ledger(connection), head.definition, fresh, store.dates.unread(connection, fresh)
         )
+
+    try:
+        check()
+    except Refused:
+        check()  # The run that is in the way may be this very one, which another caller has stored meanwhile.
+
+
+def _on_a_guess(
+    context: Context,
+    connection: store.Connection,
+    jobnet: str,
+    params: list[Params],
+    terms: _Terms,
+    traceparent: str | None,
+) -> list[Run]:
+    """Stores one run in one round trip, if the jobnet is still as this client last saw it."""
+    if (
+        head := context.backend.heads.guess((context.tenant, jobnet))
+    ) is None or head.definition.business_dates != "any":
+        return []
+    try:
+        [run] = _new_runs(context, jobnet, head, params, terms, traceparent)
     except BadInput:
-        return None  # The present definition decides.
-    run.who, run.traceparent = context.who, traceparent
+        return []  # The present definition decides.
     if not store.jobnets.add_run_if_unchanged(context.database, connection, run, head.filed_as, head.now):
-        return None
-    backend.wake("submissions")
-    return next(context.new_views(head, [run]))
+        return []
+    context.backend.wake("submissions")
+    return list(context.new_views(head, [run]))
 
 
 def _destination(context: Context, own: store.Connection, callers: object) -> Destination:
@@ -266,11 +280,11 @@ def signal(
 def _differing(was: Params, now: Params) -> list[str]:
     """The names of the parameters that differ. A value equals its text, which is all that the command line can give."""
     shared = was.keys() & now.keys()
-    return [
-        name
-        for name in {**was, **now}
-        if name not in shared or (was[name] != now[name] and text_of(was[name]) != text_of(now[name]))
-    ]
+    return [name for name in {**was, **now} if name not in shared or not _is_same(was[name], now[name])]
+
+
+def _is_same(one: object, other: object) -> bool:
+    return (type(one) is type(other) and one == other) or text_of(one) == text_of(other)
 
 
 def _day(given: Words | date | None) -> str | None:

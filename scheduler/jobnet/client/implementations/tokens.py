@@ -6,7 +6,9 @@ from jobnet import store
 from jobnet.client.arguments import Role
 from jobnet.client.context import Context
 from jobnet.client.operations.tokens import NewToken, Token
+from jobnet.engine.records import IN_FLIGHT
 from jobnet.errors import NotFound, NoValidToken
+from jobnet.job_tokens import JobToken
 from jobnet.timing.instants import to_datetime
 from jobnet.views import moment
 
@@ -48,3 +50,19 @@ def authenticate(context: Context, secret: str) -> Token:
     if token is None or token.revoked_at is not None:
         raise NoValidToken("The token is unknown or revoked.")
     return view_of(token)
+
+
+class OfAJob(Token):
+    """It is stored nowhere but in its attempt, and can do only the operations that are `by_jobs`."""
+
+
+def authenticate_job(context: Context, token: JobToken) -> OfAJob:
+    with context.database.read() as connection:
+        tenant = store.runs.tenant_of(connection, token.run)
+        run = store.runs.get(connection, tenant, token.run) if tenant else None
+        job = store.jobs.named(connection, token.run, token.job)
+    attempt = job.attempts[-1] if job and job.phase in IN_FLIGHT else None
+    if not (run and attempt and secrets.compare_digest(attempt.secret, token.secret)):
+        raise NoValidToken("The token is that of a job's attempt which has ended.")
+    name = f"job {run.jobnet}/{token.job} of run {run.id}"
+    return OfAJob(attempt.id, name, run.tenant, "viewer", to_datetime(attempt.sent_at), None)

@@ -42,6 +42,10 @@ class JobnetSummary:
     """The pauses in force or to come: its tenant's, its own and its triggers'."""
     schedules: int = 0
     """How many run-time schedules it has. `triggers` ends with the few that are due first."""
+    expects: dict[str, str | list[str]] = field(default_factory=dict)
+    """For some of its parameters, the type or the choices."""
+    required: list[str] = field(default_factory=list)
+    """The parameters that a submission must set."""
 
 
 @dataclass

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from jobnet.client.arguments import Key, Name, When, Words
 from jobnet.client.operation import operation
-from jobnet.views import RunInFull
+from jobnet.views import RunInFull, join_runs
 
 NAMED_RUNS = 500
 LiveReason = Literal["in_doubt", "not_due", "paused", "excluded"]
@@ -37,12 +37,12 @@ class Restarted:
     """False until a scheduler has taken the command."""
 
 
-@operation("POST", "runs/{run_id}/cancel", "operator", linked=True)
+@operation("POST", "runs/{run_id}/cancel", "operator", by_jobs=True, linked=True, join=join_runs)
 def cancel(run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
     """Stop its jobs. The run ends once their processes are gone."""
 
 
-@operation("POST", "cancel", "operator")
+@operation("POST", "cancel", "operator", by_jobs=True)
 def cancel_many(
     jobnet: Name | None = None,
     *,
@@ -60,12 +60,12 @@ def cancel_many(
     """
 
 
-@operation("POST", "runs/{run_id}/suspend", "operator", linked=True)
+@operation("POST", "runs/{run_id}/suspend", "operator", linked=True, join=join_runs)
 def suspend(run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
     """Let its running jobs end, and start no more."""
 
 
-@operation("POST", "runs/{run_id}/continue", "operator", linked=True)
+@operation("POST", "runs/{run_id}/continue", "operator", linked=True, join=join_runs)
 def continue_(run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
     """Undo `suspend`, or go on with a run that is in doubt."""
 
@@ -100,7 +100,7 @@ def done_many(
     """Record as done elsewhere the runs that `cancel_many` would pick and that are waiting or in doubt."""
 
 
-@operation("POST", "runs/{run_id}/release", "operator", linked=True)
+@operation("POST", "runs/{run_id}/release", "operator", linked=True, join=join_runs)
 def release(
     run_id: Name,
     job: Words,
@@ -115,7 +115,7 @@ def release(
     """
 
 
-@operation("POST", "runs/{run_id}/mark", "operator", linked=True)
+@operation("POST", "runs/{run_id}/mark", "operator", linked=True, join=join_runs)
 def mark(
     run_id: Name,
     job: Words,
@@ -127,7 +127,7 @@ def mark(
     """Settle a job by hand, such as an `unknown` one whose outcome you have found out."""
 
 
-@operation("POST", "runs/{run_id}/rerun", "operator", linked=True)
+@operation("POST", "runs/{run_id}/rerun", "operator", linked=True, join=join_runs)
 def rerun(
     run_id: Name,
     *,

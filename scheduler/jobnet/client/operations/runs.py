@@ -11,7 +11,7 @@ from jobnet.client.arguments import Limit, Name, When, Words
 from jobnet.client.operation import Caller, Steps, on_client, operation
 from jobnet.client.operations.run_commands import LiveReason
 from jobnet.errors import StillRunning
-from jobnet.views import Run, RunInFull
+from jobnet.views import Run, RunInFull, join_runs
 
 RunState = Literal["waiting", "running", "held", "cancelled", "error", "warning", "finished", "skipped", "missed"]
 ITEMS = 10_000
@@ -45,7 +45,12 @@ def runs(
     """Newest first, by scheduled time. For the next page, pass the last run's id as `before`."""
 
 
-@operation("GET", "runs/{run_id}", "viewer", linked=True)
+def _join_outputs(whole: list[Output], page: list[Output]) -> list[Output]:
+    """The pages of a run begin again if it is rerun between two of them."""
+    return list({(each.job, each.attempt): each for each in whole + page}.values())
+
+
+@operation("GET", "runs/{run_id}", "viewer", linked=True, join=join_runs)
 def show(run_id: Name, *, items: Items = ITEMS, job: Words | None = None, after: Place | None = None) -> RunInFull:
     """One run, with every attempt and every command given to it.
 
@@ -68,7 +73,7 @@ def wait(client: Caller, run_id: str, timeout: float | None = None) -> Steps[Run
         pause = min(pause * 1.5, 0.25)
 
 
-@operation("GET", "runs/{run_id}/logs", "viewer", linked=True)
+@operation("GET", "runs/{run_id}/logs", "viewer", linked=True, join=_join_outputs)
 def logs(run_id: Name, job: Words | None = None, *, items: Items = ITEMS, after: Place | None = None) -> list[Output]:
     """The output of each attempt, of one job or all. That of a running one is about half a second behind.
 

@@ -45,12 +45,12 @@ def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, date | time | tzinfo | PathLike) else value
 
 
-@operation("PUT", "jobnets/{jobnet}/schedules/{name}", "operator")
+@operation("PUT", "jobnets/{jobnet}/schedules/{name}", "operator", by_jobs=True)
 def schedule_set(jobnet: Name, name: Name, keys: dict[str, Any], *, comment: Words | None = None) -> Schedule:
     """As `schedule`, with the trigger's keys as one mapping."""
 
 
-@operation("DELETE", "jobnets/{jobnet}/schedules/{name}", "operator")
+@operation("DELETE", "jobnets/{jobnet}/schedules/{name}", "operator", by_jobs=True)
 def unschedule(jobnet: Name, name: Name, *, comment: Words | None = None) -> None:
     """Remove a run-time schedule. The runs that it has made go on."""
 

@@ -14,6 +14,7 @@ Numbers: TypeAlias = int | Sequence[int]
 Job: TypeAlias = str | Callable[..., Any]
 """A job's name, or its function."""
 Action: TypeAlias = Literal["activate", "error", "pass", "wait"]
+Expected: TypeAlias = Literal["text", "int", "number", "bool", "date", "list", "mapping"] | Sequence[str | int]
 Notice: TypeAlias = Literal[
     "error", "missed", "late", "at_risk", "recovered", "warning", "skipped", "held", "cancelled", "finished"
 ]
@@ -132,10 +133,13 @@ class FunctionJob(TypedDict, total=False):
     restart: bool
     reschedule: bool
     timeout: Duration
+    idle_timeout: Duration
     grace: Duration
+    api: bool
     retries: int
     retry_delay: Duration
     backoff: float
+    max_retry_delay: Duration
     idempotent: bool
     agent: str
     uses: Names
@@ -154,6 +158,7 @@ class AnyJob(FunctionJob, RequestOptions, total=False):
     stdin: str
     shell: File
     warn_codes: int | str | Sequence[int | str]
+    retry_on: int | str | Sequence[int | str]
 
 
 class Late(TypedDict, total=False):
@@ -199,6 +204,7 @@ class Plan(_Variable, total=False):
 
 
 class JobnetKeys(_Variable, total=False):
+    expects: Mapping[str, Expected]
     plans: Mapping[str, Plan]
 
 

@@ -4,8 +4,9 @@ from functools import partial
 
 from jobnet.engine.jobs import dispatch, flow, slots
 from jobnet.engine.jobs.phases import set_phase
+from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.state import State
-from jobnet.engine.messages import AttemptReport, Ended, Started
+from jobnet.engine.messages import AttemptReport, Dispatch, Ended, Started, Withdrawn
 from jobnet.engine.records import Phase
 from jobnet.engine.runs import send_ahead
 from jobnet.timing.instants import SECOND
@@ -53,11 +54,22 @@ def _take(state: State, report: AttemptReport) -> None:
         job.outputs, job.retry_state = report.outputs, report.retry_state
         # An end from long before its order says only that the clock was wrong. Counted from now, no delay is cut short.
         at = latest if report.at < earliest - SECOND else max(earliest, min(report.at, latest))
-        flow.attempt_ended(state, active, job, Phase(report.state), at, report.detail, report.retry_in)
-    elif not (sent.ahead and send_ahead.given_back(state, active, sent)):
-        slots.free_job_slot(state, active, job)
-        job.attempts = job.attempts[:-1]
-        if sent.stopped:
-            flow.end(state, active, job, Phase.CANCELLED, state.now, active.run.detail)
-        else:
-            dispatch.enqueue(state, active, job, job.at)
+        flow.attempt_ended(state, active, job, Phase(report.state), at, report.detail, report)
+    else:
+        _take_back(state, active, sent, report)
+
+
+def _take_back(state: State, active: Active, sent: Dispatch, report: Withdrawn) -> None:
+    job = sent.job
+    if sent.ahead and report.wait is not None:
+        send_ahead.claimed(state, sent, state.now)
+    elif sent.ahead and send_ahead.given_back(state, active, sent):
+        return
+    slots.free_job_slot(state, active, job)
+    job.attempts = job.attempts[:-1]
+    if sent.stopped:
+        flow.end(state, active, job, Phase.CANCELLED, state.now, active.run.detail)
+    elif report.wait is None:
+        dispatch.enqueue(state, active, job, job.at)
+    else:
+        flow.put_off(state, active, job, sent.attempt.node, report.wait, report.spacing)

@@ -137,5 +137,7 @@ def send(state: State, active: Active, job: JobRun, node: Node, needs: Needs) ->
         active.pinned = True
         requeue(state, active)
     job.attempts += (Attempt(state.ids.attempt(), node.spec.name, state.now, incarnation=node.incarnation),)
+    if active.plan.jobs[job.name].api:
+        job.attempts[-1].secret = state.ids.attempt()
     set_phase(state, active, job, Phase.SENT, f"Sent to {node.spec.name}.")
     state.changes.dispatches.append(slots.take_job_slot(state, active, job))

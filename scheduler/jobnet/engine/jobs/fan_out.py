@@ -11,15 +11,17 @@ from typing import Any
 
 from jobnet import limits
 from jobnet.definitions.compiled import Job
+from jobnet.definitions.params import Params
 from jobnet.engine.graph import outcomes, rerun
 from jobnet.engine.graph.graph import Graph, list_name, names_in
 from jobnet.engine.jobs import flow, items
 from jobnet.engine.jobs.phases import MOST_QUEUED, close_attempt
-from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.active import Active, Joined
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import BYTES_IN_A_ROW
 from jobnet.engine.records import FAILED, Expansion, JobRun, Jobs, Phase
 from jobnet.errors import Refused
+from jobnet_worker import results
 from jobnet_worker.values import dumps, of_json
 
 JOBS_IN_A_TURN = 100
@@ -133,27 +135,43 @@ def _elements(state: State, active: Active, spec: Job) -> list[Any]:
 
 
 def _join_some(state: State, active: Active, job: JobRun, expansion: Expansion) -> bool:
-    spec, progress = active.plan.jobs[job.name], active.progress_of(job.name)
-    joined = progress.joined
-    numbers = range(len(joined), min(expansion.width, len(joined) + _fitting(state, expansion, JOINED_IN_A_TURN)))
-    names = [f"{job.name}/{number}" for number in numbers]
-    stored = state.read_items(active.run, names)
-    page = [
-        dumps(each.outputs) if (each := stored.get(name)) and expansion.made(each) and each.outputs else b"{}"
-        for name in names
+    spec, joined = active.plan.jobs[job.name], active.progress_of(job.name).joined
+    done = len(joined.pieces)
+    names = [
+        f"{job.name}/{number}"
+        for number in range(done, min(expansion.width, done + _fitting(state, expansion, JOINED_IN_A_TURN)))
     ]
-    joined += page
-    progress.joined_bytes += sum(map(len, page)) + len(page)
-    too_large = progress.joined_bytes >= limits.LIST_BYTES
-    if len(joined) < expansion.width and not too_large:
+    stored = state.read_items(active.run, names)
+    for name in names:
+        _add(joined, name, each.outputs if (each := stored.get(name)) and expansion.made(each) else {})
+    too_large = joined.size >= limits.LIST_BYTES
+    if len(joined.pieces) < expansion.width and not too_large:
         return True
-    job.outputs = {} if too_large else {job.name.rpartition("/")[2]: of_json(b"[%b]" % b",".join(joined))}
+    over = f"over the limit of {limits.LIST_BYTES // 2**20} MiB"
+    if joined.has_results and (too_large or joined.unkept):
+        job.outputs, too_large = {results.OWN: joined.unkept or f"is {over}"}, False
+    else:
+        whole = b",".join(each or (b"null" if joined.has_results else b"{}") for each in joined.pieces)
+        job.outputs = {} if too_large else {job.name.rpartition("/")[2]: of_json(b"[%b]" % whole)}
     expansion.too_large = too_large and bool(spec.followers or spec.parent)
     del active.progress[job.name]
     ended, at = outcomes.of_holder(active, spec), max(job.at, active.last_at)
     detail = active.run.detail if ended == Phase.CANCELLED else None
     if expansion.too_large:
-        detail = f"The list of its items' outputs is over the limit of {limits.LIST_BYTES // 2**20} MiB."
+        detail = f"The list of its items' outputs is {over}."
     close_attempt(job, ended, at, detail)
     flow.end(state, active, job, ended, at, detail)
     return False
+
+
+def _add(joined: Joined, name: str, outputs: Params) -> None:
+    result = outputs.get(results.OWN)
+    if result is None:
+        piece = dumps(outputs) if outputs else b""
+    elif isinstance(result, str):
+        piece, joined.unkept = b"", joined.unkept or f"lacks that of {name}, which {result}"
+    else:
+        piece = dumps(result)[1:-1]
+    joined.has_results |= result is not None
+    joined.pieces.append(piece)
+    joined.size += (len(piece) or len("{}")) + len(",")

@@ -4,20 +4,21 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from jobnet.definitions.compiled import Job, Plan, with_items
+from jobnet.definitions.expects import misfit
 from jobnet.definitions.params import Params
 from jobnet.engine.graph import outcomes
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.graph.rerun import RerunPlan
-from jobnet.engine.jobs import dispatch, items, outputs, phases, waits
+from jobnet.engine.jobs import dispatch, items, outputs, phases, retries, waits
 from jobnet.engine.jobs.phases import close_attempt, open_attempt, set_phase
-from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.active import Active, Joined
 from jobnet.engine.memory.state import State
+from jobnet.engine.messages import Ended
 from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JobRun, Phase, Run
 from jobnet.errors import BadInput
-from jobnet.timing.instants import DAY, Duration, Instant, format_duration, format_time
+from jobnet.timing.instants import Duration, Instant, format_duration, format_time
 
 STATE_AFTER = {"cancel": Phase.CANCELLED, "error": Phase.ERROR, "pass": Phase.PASSED, "bypass": Phase.PASSED}
-LONGEST_RETRY_DELAY = 3650 * DAY
 HELD_BY_OVERRIDE = "An override holds it."
 BYPASSED_BY_OVERRIDE = "An override bypasses it."
 
@@ -125,6 +126,9 @@ def _start(state: State, active: Active, job: JobRun) -> list[str]:
         open_attempt(state, job)
         set_phase(state, active, job, Phase.NESTED)
         return [*spec.children, job.name]
+    if spec.expects and (wrong := _misfit(state, active, spec)):
+        active.last_at = state.now
+        return _end(state, active, job, Phase.ERROR, f"Its jobnet expects {wrong}.")
     if spec.awaits is None:
         dispatch.enqueue(state, active, job, state.now)
         return []
@@ -138,6 +142,21 @@ def _start(state: State, active: Active, job: JobRun) -> list[str]:
     set_phase(state, active, job, Phase.LISTENING, waits.describe(active.run, spec.awaits))
     waits.listen(state, active, job)
     return []
+
+
+def _misfit(state: State, active: Active, spec: Job) -> str | None:
+    """What a signal, an earlier job or an edit has made of the parameters could not be refused beforehand.
+
+    A driver that executes no job knows no outputs, and so cannot tell that one is missing.
+    """
+    return misfit(spec.expects, outputs.all_params(active, spec), spec.expects if state.suppose else ())
+
+
+def put_off(state: State, active: Active, job: JobRun, node: str | None, wait: Duration, spacing: Duration) -> None:
+    """Its task's `rate_limit` on that node does not let it start yet, so it waits with no slot."""
+    work = active.plan.jobs[job.name].work
+    turn = state.task_turns.join((node, work and work.target), job, state.now + wait, spacing)
+    _wait_until(state, active, job, turn, "Its task's rate_limit gives it a turn")
 
 
 def _expand(state: State, active: Active, job: JobRun, spec: Job) -> list[str]:
@@ -188,27 +207,17 @@ def attempt_ended(
     ended: Phase,
     at: Instant,
     detail: str | None,
-    retry_in: Duration | None = None,
+    report: Ended | None = None,
 ) -> None:
     """Try again, or end the job."""
     spec = active.plan.jobs[job.name]
     close_attempt(job, ended, at, detail)
     phases.archive_attempts(state, active.run, job)
-    retriable = ended == Phase.ERROR or (ended == Phase.UNKNOWN and spec.idempotent)
-    if retry_in is None and retriable and job.failures < spec.retries:
-        retry_in = _retry_delay(spec, job.failures)
-        job.failures += 1
-    if retry_in is None or active.run.stops(spec):
+    delay = retries.take_one(spec, job, ended, report)
+    if delay is None or active.run.stops(spec):
         end(state, active, job, ended, at, detail)
     else:
-        _wait_until(state, active, job, at + max(0, min(retry_in, LONGEST_RETRY_DELAY)), "It is tried again")
-
-
-def _retry_delay(spec: Job, failures: int) -> Duration:
-    try:
-        return int(min(spec.retry_delay * spec.backoff**failures, LONGEST_RETRY_DELAY))
-    except OverflowError:
-        return LONGEST_RETRY_DELAY
+        _wait_until(state, active, job, at + delay, "It is tried again")
 
 
 def end(state: State, active: Active, job: JobRun, ended: Phase, at: Instant, detail: str | None) -> None:
@@ -304,11 +313,11 @@ def restart_jobs(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail:
         job = graph.jobs[name]
         if (expansion := job.expansion) and name in resumed:
             expansion.next, expansion.revisits, expansion.declined = 0, True, False
-            expansion.failure = expansion.failed_at = None
+            expansion.failure = expansion.failed_at = expansion.failed_attempt = None
         elif expansion and job.phase != Phase.NESTED:
             expansion.next = expansion.width
         if active and name in active.progress:
-            active.progress[name].joined, active.progress[name].joined_bytes = [], 0
+            active.progress[name].joined = Joined()
         if job.phase != Phase.NESTED:
             open_attempt(state, job)
         move(job, Phase.NESTED)

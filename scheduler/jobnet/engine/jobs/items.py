@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from jobnet.definitions.compiled import Job
-from jobnet.definitions.params import as_list, check_items, size_of, text_of
+from jobnet.definitions.params import as_list, check_items, plain, size_of, text_of
 from jobnet.engine.graph.graph import list_name, names_in
 from jobnet.engine.jobs import outputs, phases
 from jobnet.engine.memory.active import Active, Progress
@@ -12,6 +12,7 @@ from jobnet.engine.memory.state import State
 from jobnet.engine.records import ENDED_JOB, FAILED, Expansion, Item, JobRun, Phase
 from jobnet.errors import BadInput
 from jobnet.timing.hints import hint, quoted
+from jobnet_worker import results
 
 SHOWN_OF_A_FAILURE = 300
 
@@ -29,13 +30,17 @@ def _elements(state: State, active: Active, spec: Job) -> list[Any]:
     assert spec.fan_out
     source = spec.fan_out.source
     params = outputs.all_params(active, spec) if isinstance(source, str) else {}
+    if isinstance(source, str) and (result := results.by_job(params).get(source)) is not None:
+        if isinstance(result, str):
+            raise BadInput(f"the result of job {source} {result}")
+        params[source] = plain(result)[0]
     elements = as_list(params.get(source)) if isinstance(source, str) else source
     if state.suppose and (width := state.suppose(active.run, spec, elements)) is not None:
         return [*(elements or ())[:width], *range(len(elements or ()), width)]
     if not isinstance(source, str):
         return source
     if source not in params:
-        raise BadInput(f"there is no parameter {source}{hint(source, params)}")
+        raise BadInput(f"there is no parameter {source}{hint(source, results.without_results(params))}")
     if elements is None:
         raise BadInput(f"the parameter {source} must be a JSON list, but is {quoted(text_of(params[source]))}")
     return check_items(elements)
@@ -69,16 +74,19 @@ def remove(state: State, active: Active, job: JobRun) -> None:
     holder.at = max(holder.at, job.at)
     inside = [active.jobs[name] for name in names_in(active.plan.jobs[holder.name], job.item.number)]
     if len(inside) > 1:
-        job.outputs = {key: value for each in inside[1:] for key, value in each.outputs.items()}
+        job.outputs = results.without_results(
+            {key: value for each in inside[1:] for key, value in each.outputs.items()}
+        )
     if job.outputs:
         holder.expansion.largest = max(holder.expansion.largest, size_of(job.outputs))
     if job.phase in FAILED and holder.expansion.failure is None:
-        failed = [each for each in inside if each.phase in FAILED and not each.inherited and each.detail]
-        cause = min(failed, key=lambda each: each.failed_at, default=job)
-        holder.expansion.failure = f"Job {cause.name} ended {cause.phase}. {cause.detail or ''}".strip()[
-            :SHOWN_OF_A_FAILURE
-        ]
-        holder.expansion.failed_at = job.at
+        failed = [each for each in inside if each.phase in FAILED and not each.inherited]
+        # One that only includes others has nothing to tell.
+        causes = (each for each in failed if each.detail or not active.plan.jobs[each.name].children)
+        cause = min(causes, key=lambda each: each.failed_at, default=job)
+        told = f"Job {cause.name} ended {cause.phase}. {cause.summary or ''}"
+        holder.expansion.failure = told.strip()[:SHOWN_OF_A_FAILURE]
+        holder.expansion.failed_at, holder.expansion.failed_attempt = job.at, cause.failed_attempt
     for each in inside:
         active.phases[each.phase] -= 1
         for known in (active.jobs, active.plan.jobs, active.handed, active.ended_before, active.ended_within):

@@ -9,10 +9,12 @@ from itertools import takewhile
 from typing import Any
 
 from jobnet import limits
-from jobnet.definitions.compiled import Job
+from jobnet.definitions.compiled import Job, Plan
+from jobnet.definitions.expects import typed
 from jobnet.definitions.params import Params, size_of
 from jobnet.engine.memory.active import Active, Layers
 from jobnet.engine.records import ENDED_JOB, JobRun
+from jobnet_worker import results
 
 FEW_ITEMS = 100
 """More items than this are not each sent a copy of a large value."""
@@ -70,15 +72,12 @@ def hand_on(active: Active, spec: Job) -> None:
     last = [active.handed.get(name) for name in spec.children if not active.plan.jobs[name].followers]
     job = active.jobs[spec.name]
     # An item's outputs are those of the jobs that it includes.
-    own = {} if spec.children else {key: _as_parameter(value) for key, value in job.outputs.items()}
+    own = {} if spec.children else job.outputs
+    if results.OWN in own:
+        own = {results.key_of(spec.name): own[results.OWN]}
     handed = _with(_joined(last) or _received(active, spec), own)
     if handed:
         active.handed[spec.name] = handed
-
-
-def _as_parameter(value: Any) -> Any:
-    """A number on its own is text, as it is in any parameter. In the list of items' outputs it stays a number."""
-    return str(value) if type(value) in (int, float) else value
 
 
 def all_params(active: Active, spec: Job) -> Params:
@@ -95,7 +94,16 @@ def params_of(active: Active, spec: Job) -> Params:
         for key, value in _withheld(active, holder).items():
             if key in params and params[key] is value:
                 del params[key]
-    return params
+                if results.is_result(key):
+                    params[key] = "no item is given, since it is their list or is over 64 KiB"
+    return typed(spec.expects, params) if spec.expects else params
+
+
+def is_followed(plan: Plan, spec: Job) -> bool:
+    """Whether any job gets what this one hands on."""
+    while not spec.followers and spec.parent:
+        spec = plan.jobs[spec.parent]
+    return bool(spec.followers)
 
 
 def _withheld(active: Active, holder: JobRun) -> Params:
@@ -106,6 +114,7 @@ def _withheld(active: Active, holder: JobRun) -> Params:
         progress.withheld = {
             key: value
             for key, value in params_of(active, spec).items()
-            if key == source or (many and size_of(value) > limits.PARAMS_BYTES)
+            if (isinstance(source, str) and key in (source, results.key_of(source)))
+            or (many and size_of(value) > limits.PARAMS_BYTES)
         }
     return progress.withheld

@@ -82,7 +82,7 @@ def open_attempt(state: State, job: JobRun) -> None:
 def close_attempt(job: JobRun, ended: Phase, at: Instant, detail: str | None = None) -> None:
     attempt = job.attempts[-1]
     attempt.state, attempt.ended_at, attempt.detail = ended, max(at, attempt.started_at or at), detail
-    job.tried = True
+    job.tried, attempt.secret = True, ""
 
 
 def archive_attempts(state: State, run: Run, job: JobRun) -> None:

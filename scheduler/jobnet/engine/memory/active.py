@@ -32,6 +32,19 @@ Layers = tuple[dict[str, tuple[int, Any]], ...]
 
 
 @dataclass(slots=True, eq=False)
+class Joined:
+    """What a `for_each` job's items have returned, as far as that has been read."""
+
+    pieces: list[bytes] = field(default_factory=list)
+    """Each item's outputs or result as JSON, or nothing if it had neither."""
+    size: int = 0
+    has_results: bool = False
+    """Whether an item returned something that is no mapping."""
+    unkept: str | None = None
+    """Why the list cannot be made, if an item's result was not kept."""
+
+
+@dataclass(slots=True, eq=False)
 class Progress:
     """What a `for_each` job that is under way keeps at hand."""
 
@@ -40,9 +53,7 @@ class Progress:
     """The parameters that its items do not get."""
     stride: int = 1
     """How many items to read at once. It grows while a rerun finds none that failed."""
-    joined: list[bytes] = field(default_factory=list)
-    """Each item's outputs, as JSON."""
-    joined_bytes: int = 0
+    joined: Joined = field(default_factory=Joined)
 
 
 @dataclass(slots=True, eq=False)

@@ -18,6 +18,7 @@ from jobnet.engine.memory.capacity import Capacity, Node
 from jobnet.engine.memory.job_queues import JobQueues
 from jobnet.engine.memory.rates import Rates
 from jobnet.engine.memory.run_queues import RunQueue, RunQueues
+from jobnet.engine.memory.task_turns import TaskTurns
 from jobnet.engine.memory.waiters import Waiter, Waiters
 from jobnet.engine.messages import (
     BYTES_IN_A_ROW,
@@ -93,6 +94,7 @@ class State:
         self.job_queues = JobQueues(self.capacity)
         self.rates = Rates(facts, now)
         self.waiters = Waiters()
+        self.task_turns = TaskTurns()
         self.ahead = Ahead()
 
         self.reports: Backlog[AttemptReport] = Backlog(self.budget)

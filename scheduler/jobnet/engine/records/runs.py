@@ -56,6 +56,8 @@ class Attempt(Struct, gc=False):
     lease: Duration = 0
     ahead: bool = False
     """It is of an item, and was sent to a node that was full."""
+    secret: str = ""
+    """With `api`, the secret part of its token, until it ends."""
 
 
 class Item(NamedTuple):
@@ -89,6 +91,7 @@ class Expansion:
     failure: str | None = None
     """The first."""
     failed_at: Instant | None = None
+    failed_attempt: str | None = None
     too_large: bool = False
     """Its items' outputs are, for the jobs that follow."""
     largest: int = 0
@@ -174,6 +177,13 @@ class JobRun:
     def failed_at(self) -> Instant:
         first_item = self.expansion.failed_at if self.expansion else None
         return first_item or max(self.at, (self.attempts[-1].ended_at or 0) if self.attempts else 0)
+
+    @property
+    def failed_attempt(self) -> str | None:
+        """The id of the attempt whose output tells why it failed, which may be that of one of its items."""
+        if self.expansion and self.expansion.failed:
+            return self.expansion.failed_attempt
+        return self.attempts[-1].id if self.attempts and not self.inherited else None
 
     @property
     def items(self) -> dict[str, int] | None:
@@ -353,7 +363,7 @@ class Run(Struct, eq=False, omit_defaults=True, gc=False):
     def params_in(self, definition: Definition) -> Params:
         trigger = self.trigger_in(definition)
         own = self.plan_in(definition).params
-        return {**own, **(trigger.params if trigger else {}), **(self.params or {})}
+        return definition.typed({**own, **(trigger.params if trigger else {}), **(self.params or {})})
 
 
 class Recovery(NamedTuple):

@@ -13,7 +13,7 @@ def run_ended(state: State, run: Run, marked: bool) -> None:
     if run.state == RunState.ERROR and not marked and run.jobs and run.failed_job:
         job = run.jobs[run.failed_job]
         detail = f"Job {job.name} ended {job.phase}. {job.summary or ''}".strip()
-        state.alert(run, run.state, detail, job.attempts[-1].id if job.attempts and not job.inherited else None)
+        state.alert(run, run.state, detail, job.failed_attempt)
     elif not marked:
         state.alert(run, run.state, f"Reason: {run.reason}. {run.detail}" if run.reason else run.detail)
     if "recovered" not in plan.notify_when:

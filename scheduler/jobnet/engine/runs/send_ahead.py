@@ -15,6 +15,7 @@ from collections.abc import Callable
 from itertools import chain
 
 from jobnet.definitions.compiled import Job, Trigger
+from jobnet.definitions.expects import misfit
 from jobnet.engine.jobs import dispatch, slots
 from jobnet.engine.memory.active import Active, Needs, is_single
 from jobnet.engine.memory.capacity import Hosts, Node
@@ -51,6 +52,7 @@ _is_plain_job = _has_only(
     Job,
     *("name", "kind", "pattern", "rank", "when", "recovers_when", "params", "work", "timeout", "grace"),
     *("retries", "retry_delay", "backoff", "idempotent", "restart", "reschedule"),
+    *("max_retry_delay", "retry_on", "idle_timeout", "expects"),
 )
 _is_plain_trigger = _has_only(
     Trigger,
@@ -246,6 +248,8 @@ def _may_go_ahead(state: State, run: Run) -> bool:
         return False
     [spec] = plan.jobs.values()
     if not (_is_plain_run(run) and _is_plain_job(spec) and spec.reschedule and _is_short(state, run, spec)):
+        return False
+    if spec.expects and misfit(spec.expects, spec.params | run.params_in(definition)):
         return False
     trigger = run.trigger_in(definition) if run.is_firing else None
     if trigger and not (trigger.kind in _TRIGGER_KINDS and _is_plain_trigger(trigger)):

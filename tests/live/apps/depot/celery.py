@@ -10,6 +10,8 @@ from depot import note
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "depot.settings")
 app = Celery("depot")
 app.config_from_object("django.conf:settings", namespace="CELERY")
+app.conf.ONCE = {"backend": "celery_once.backends.Redis", "settings": {"url": os.environ["DEPOT_REDIS"]}}
+app.conf.singleton_backend_url = os.environ["DEPOT_REDIS"].replace("redis+socket", "unix")
 app.autodiscover_tasks()
 
 

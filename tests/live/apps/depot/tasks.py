@@ -1,13 +1,22 @@
 import logging
 import os
 import time
+from contextlib import suppress
+from pathlib import Path
+from uuid import UUID
 
+import pydantic
+from billiard import current_process
 from celery import Task, shared_task
 from celery.exceptions import Ignore, Reject, SoftTimeLimitExceeded
 from celery.utils.log import get_task_logger
+from celery.worker.request import Request
+from celery_once import QueueOnce
+from celery_singleton import Singleton
 from django.db import connection
 
 from depot import note
+from jobnet_worker import JobError
 
 
 class Noted(Task):
@@ -120,6 +129,11 @@ def limited(self):
     note("at", time=time.time())
 
 
+@task(rate_limit="1/h")
+def hourly(self):
+    pass
+
+
 @task()
 def sleeps(self):
     time.sleep(60)
@@ -133,6 +147,77 @@ def nothing():
 @task(ignore_result=True)
 def unheard(self, force=False):
     return {"was": repr(force)}
+
+
+class Watchful(Request):
+    def on_timeout(self, soft, timeout):
+        note("on_timeout", soft=soft, timeout=timeout, task=self.task.name)
+        super().on_timeout(soft, timeout)
+
+
+@task(soft_time_limit=0.3, time_limit=1, Request=Watchful)
+def ignores_its_limits(self):
+    with suppress(SoftTimeLimitExceeded):
+        time.sleep(60)
+    time.sleep(60)
+
+
+@task()
+def describes_its_process(self):
+    return {
+        "has_index": isinstance(current_process().index, int),
+        "is_canonical": str(UUID(self.request.id)) == self.request.id,
+    }
+
+
+class Order(pydantic.BaseModel):
+    id: int
+
+
+@task(pydantic=True)
+def takes_a_model(self, order: Order):
+    if not self.request.retries:
+        raise self.retry(countdown=0)
+    return {"got": repr(order)}
+
+
+@task()
+def takes_a_path(self, path: Path):
+    if self.request.retries < 2:
+        raise self.retry(countdown=0, kwargs={"path": path} if self.request.retries else None)
+    return {"got": type(path).__name__}
+
+
+@task()
+def doubles(self, n):
+    return n * 2
+
+
+@task()
+def gives_up(self):
+    raise JobError("for good", retry=False)
+
+
+@shared_task(ignore_result=True)
+def streams():
+    yield note("ran")
+
+
+def hold(gate):
+    note("holding", gate=gate)
+    while not os.path.exists(gate):
+        time.sleep(0.05)
+    return {"on": os.environ["DEPOT_RUNS_ON"]}
+
+
+@shared_task(base=Singleton)
+def singleton(gate):
+    return hold(gate)
+
+
+@shared_task(base=QueueOnce, once={"graceful": True})
+def once(gate):
+    return hold(gate)
 
 
 def count_models():

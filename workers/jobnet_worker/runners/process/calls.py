@@ -1,22 +1,21 @@
-"""`call` jobs: a plain function, with the parameters as its arguments and the mapping that it returns as outputs."""
+"""`call` jobs: a plain function, and how the end of any Python job becomes its outcome."""
 
 from __future__ import annotations
 
-import json
-import math
 import sys
 import traceback
-from collections import deque
-from collections.abc import Callable, Coroutine, Mapping, Set, ValuesView
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from importlib import import_module, invalidate_caches
 from operator import attrgetter
-from types import GeneratorType, TracebackType
+from types import TracebackType
 from typing import Any
 
-from jobnet_worker import JobWarning
+from jobnet_worker import JobError, JobWarning
 from jobnet_worker.runners.outcome import CannotRun, JobStopped, Outcome
 from jobnet_worker.runners.process.arguments import arguments_for
+from jobnet_worker.runners.process.messages import Request
+from jobnet_worker.runners.process.returns import outputs_of, require_it_ran
 
 _NOT_THE_USERS = ("jobnet_worker.", "jobnet.testing.", "importlib", "_frozen_")
 
@@ -31,50 +30,14 @@ def find(target: str) -> Callable[..., Any]:
     return function
 
 
-def _await(coroutine: Coroutine[Any, Any, Any]) -> Any:
-    import asyncio
-
-    return asyncio.run(coroutine)
-
-
-def call(
-    function: Callable[..., Any],
-    params: Mapping[str, Any],
-    facts: Mapping[str, str],
-    await_: Callable[[Coroutine[Any, Any, Any]], Any] = _await,
-) -> dict[str, Any]:
-    """Its outputs. `facts` are the run's `business_date` and `scheduled_at`, in ISO format."""
-    returned = function(**arguments_for(function, params, facts))
+def call(function: Callable[..., Any], request: Request, await_: Callable[[Coroutine[Any, Any, Any]], Any]) -> Outcome:
+    returned = function(**arguments_for(function, request))
     if returned is None:
-        return {}
-    return outputs_of(await_(returned) if isinstance(returned, Coroutine) else returned)
-
-
-def outputs_of(returned: object) -> dict[str, Any]:
-    if not isinstance(returned, Mapping):
-        return {}
-    outputs: dict[str, Any] = {}
-    for name, value in returned.items():
-        if value is None or isinstance(value, (bool, list, tuple, dict)) or _stands_for_a_list(value):
-            try:
-                outputs[str(name)] = json.loads(json.dumps(value, default=_as_json))
-            except (TypeError, ValueError) as error:
-                raise CannotRun(f"Its output {name} cannot be written as JSON: {error}.") from None
-        elif type(value) is int or (type(value) is float and math.isfinite(value)):
-            outputs[str(name)] = value
-        else:
-            outputs[str(name)] = str(value)
-    return outputs
-
-
-def _as_json(value: Any) -> object:
-    return list(value) if _stands_for_a_list(value) else str(value)
-
-
-def _stands_for_a_list(value: object) -> bool:
-    """Not all that can be iterated does: so can a file, a network's address and a lazy translation."""
-    query_sets = getattr(sys.modules.get("django.db.models.query"), "QuerySet", ())
-    return isinstance(value, (Set, ValuesView, range, deque, GeneratorType, map, filter, query_sets))
+        return Outcome("finished", 0)
+    if isinstance(returned, Coroutine):
+        returned = await_(returned)
+    require_it_ran(returned)
+    return Outcome("finished", 0, outputs=outputs_of(returned, request.result_wanted))
 
 
 def outcome_of(job: Callable[..., Outcome], *arguments: Any) -> Outcome:
@@ -116,7 +79,10 @@ def flush_output() -> None:
 
 
 def failed(error: BaseException) -> Outcome:
-    return Outcome("error", detail=f"{type(error).__name__}: {error}")
+    outcome = Outcome("error", detail=f"{type(error).__name__}: {error}")
+    if isinstance(error, JobError):
+        outcome.may_retry, outcome.retry_after = bool(error.retry), error.retry_in
+    return outcome
 
 
 def _users_frames(error: BaseException) -> TracebackType | None:

@@ -11,10 +11,12 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any
 
+from billiard import current_process
 from celery import Celery, signals
 from celery.app import trace
 from celery.app.utils import find_app
@@ -22,16 +24,20 @@ from celery.exceptions import SoftTimeLimitExceeded
 from celery.result import allow_join_result
 
 from jobnet_worker.runners.outcome import AppFailed, CannotRun, JobStopped
+from jobnet_worker.runners.process.arguments import converted, positional_names
 
 
 class CeleryApp:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, include: list[str]) -> None:
         self.name = name
         self._tracers: dict[str, Any] = {}
-        self.task_is_running = False
+        self.on_soft_time_limit: Callable[[], None] | None = None
+        """It is set while a task runs."""
+        self.unconverted: list[str] = []
+        """Those of the `TaskArguments` of the task that is about to run."""
         try:
             self.celery: Any = _find(name)
-            self._worker = _worker_that_never_starts(self.celery)
+            self._worker = _worker_that_never_starts(self.celery, include)
         except (CannotRun, JobStopped):
             raise
         except BaseException as error:
@@ -49,7 +55,8 @@ class CeleryApp:
         signals.worker_shutting_down.send(sender=self.hostname, sig="SIGTERM", how="Warm", exitcode=0)
         signals.worker_shutdown.send(sender=self._worker)
 
-    def process_started(self) -> None:
+    def process_started(self, index: int) -> None:
+        vars(current_process()).update(index=index)
         # A job's state says that it succeeded, and its result is not for the stored output.
         trace.logger.setLevel(trace.logger.level or logging.WARNING)
         signal.signal(signal.SIGUSR1, self._on_soft_time_limit)
@@ -60,15 +67,33 @@ class CeleryApp:
         signals.worker_process_shutdown.send(sender=self.hostname, pid=os.getpid(), exitcode=0)
 
     def _on_soft_time_limit(self, *_: object) -> None:
-        if self.task_is_running:
+        if self.on_soft_time_limit:
+            self.on_soft_time_limit()
             raise SoftTimeLimitExceeded
 
     def tracer(self, task: Any) -> Any:
         if task.name not in self._tracers:
+            task.run = self._converting(task.run)
             # Looked up only now, since error trackers replace it when the app starts them.
             build: Any = trace.build_tracer
             self._tracers[task.name] = build(task.name, task, self.celery.loader, self.hostname, app=self.celery)
         return self._tracers[task.name]
+
+    def _converting(self, run: Callable[..., Any]) -> Callable[..., Any]:
+        """A message holds only what Celery could send. Arguments of other types are made as the task's code begins."""
+
+        @wraps(run)
+        def convert_and_run(*args: Any, **kwargs: Any) -> Any:
+            names, self.unconverted = self.unconverted, []
+            positions, given = positional_names(run)[: len(args)] if names else [], list(args)
+            for name in names:
+                if name in positions:
+                    given[positions.index(name)] = converted(run, name, given[positions.index(name)])
+                elif name in kwargs:
+                    kwargs[name] = converted(run, name, kwargs[name])
+            return run(*given, **kwargs)
+
+        return convert_and_run
 
     @contextmanager
     def around_a_call(self) -> Iterator[None]:
@@ -95,7 +120,7 @@ def _find(name: str) -> Any:
     return app
 
 
-def _worker_that_never_starts(app: Any) -> Any:
+def _worker_that_never_starts(app: Any, include: list[str]) -> Any:
     """Making one imports the tasks, sets up Django and logging, and sends `celeryd_init` and `worker_init`."""
 
     class Worker(app.Worker):  # type: ignore[misc]
@@ -105,7 +130,9 @@ def _worker_that_never_starts(app: Any) -> Any:
             trace.setup_worker_optimizations(app, self.hostname)
             signals.celeryd_init.send(sender=self.hostname, instance=self, conf=app.conf, options=options)
 
-    return Worker(loglevel="INFO", pool_cls="prefork", concurrency=1, use_eventloop=False, statedb="", quiet=True)
+    return Worker(
+        loglevel="INFO", pool_cls="prefork", concurrency=1, use_eventloop=False, statedb="", quiet=True, include=include
+    )
 
 
 def logs_failures_to_output() -> bool:

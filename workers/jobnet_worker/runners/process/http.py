@@ -1,6 +1,9 @@
 """`http` jobs. Redirects are not followed, since a secret header would go along."""
 
 import ssl
+import time
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from functools import cache
 
 import httpx
@@ -32,4 +35,17 @@ def send(request: Http) -> Outcome:
         return Outcome("error", detail="The request is not valid HTTP: a header may hold a line break.")
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         return Outcome("error", detail=f"The request failed: {error or type(error).__name__}.")
-    return Outcome("finished") if response.is_success else Outcome("error", detail=f"The server answered {status}.")
+    if response.is_success:
+        return Outcome("finished")
+    return Outcome("error", detail=f"The server answered {status}.", retry_after=_retry_after(response.headers))
+
+
+def _retry_after(headers: httpx.Headers) -> str | None:
+    """The header is a number of seconds, or a time by the server's clock."""
+    text = headers.get("retry-after", "").strip()
+    if text.isdecimal():
+        return f"{text}s"
+    with suppress(ValueError, TypeError):
+        now = parsedate_to_datetime(headers["date"]).timestamp() if "date" in headers else time.time()
+        return f"{max(parsedate_to_datetime(text).timestamp() - now, 0):f}s"
+    return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,8 +17,16 @@ class Setup:
     cwd: str | None = None
     max_jobs: int | None = None
     max_memory: int | None = None
+    include: list[str] = field(default_factory=list)
+    """Further modules with the app's tasks."""
+    index: int = 0
+    """Its slot's place in the pool."""
+    progress_file: int | None = None
+    """The descriptor for `jobnet_worker.progress`."""
+    only_loads: bool = False
+    """It runs no jobs, and shows that the app loads."""
     for_node: bool = False
-    """It runs no jobs, and stands for the node towards the app."""
+    """It then stays, and stands for the node towards the app."""
 
 
 @dataclass
@@ -31,6 +40,9 @@ class Request:
     again: dict[str, Any] | None = None
     followed: bool = True
     trace: dict[str, Any] = field(default_factory=dict)
+    result_wanted: bool = False
+    dates: Sequence[str] = ()
+    """The parameters that are expected to be dates."""
     lost: list[Any] | None = None
     """The task's process was killed, and the app is only to be told: why, and its hard time limit if that was it."""
 
@@ -42,7 +54,7 @@ class Request:
 
 @dataclass
 class TaskLimits:
-    """A task's own limits, in seconds. The process sends them, and starts the task when the slot answers."""
+    """A task's own limits, in seconds. The process sends them, and starts the task if the slot's answer says `go`."""
 
     soft: float | None
     hard: float | None

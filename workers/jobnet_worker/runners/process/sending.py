@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
+from uuid import UUID
 
 from celery.backends.base import DisabledBackend
+from kombu import serialization
+from kombu.exceptions import EncodeError
 
 from jobnet_worker import JobWarning
 from jobnet_worker.runners.outcome import OUTPUTS_BYTES, CannotRun, JobStopped, Outcome, size_of
 from jobnet_worker.runners.process.arguments import task_arguments
-from jobnet_worker.runners.process.calls import failed, outputs_of
+from jobnet_worker.runners.process.calls import failed
 from jobnet_worker.runners.process.messages import Request
+from jobnet_worker.runners.process.returns import outputs_of, require_it_ran
+from jobnet_worker.runners.process.task_locks import Offer
 from jobnet_worker.work import Task
+
+
+def task_id_of(request: Request) -> str:
+    return str(UUID(request.attempt))
 
 
 def send(app: Any, work: Task, request: Request) -> Outcome:
@@ -21,17 +31,50 @@ def send(app: Any, work: Task, request: Request) -> Outcome:
     wait = written.get("wait", stores_results(app, task))
     if wait and isinstance(app.backend, DisabledBackend):
         raise CannotRun("It cannot wait for the task, since the app has no result backend. Nothing was sent.")
-    options = {"queue": written["queue"]} if "queue" in written else {}
+    options = {"task_id": task_id_of(request), **({"queue": written["queue"]} if "queue" in written else {})}
     if wait:
         options["ignore_result"] = False
+    can_travel = partial(_encodes, task.serializer if task else app.conf.task_serializer)
     if task:
-        result = task.apply_async(*task_arguments(task.run, work, request), **options)
+        offer = Offer(task, *task_arguments(task.run, work, request, can_travel)[:2], send=True, **options)
+        if offer.taken is None:
+            return _held_back(offer, wait, request)
+        result = offer.result
     else:
         # Only its workers have its code, so it is known to take just the arguments that the job names.
         named = replace(request, params={name: value for name, value in request.params.items() if name in work.kwargs})
-        result = app.send_task(work.task, *task_arguments(_takes_any, work, named), **options)
+        result = app.send_task(work.task, *task_arguments(_takes_any, work, named, can_travel)[:2], **options)
     print(f"Sent {work.task} as {result.id}.")
-    return await_result(result, request) if wait else Outcome("finished", 0)
+    return await_own(result, request) if wait else Outcome("finished", 0)
+
+
+def await_own(result: Any, request: Request) -> Outcome:
+    """For a task that the job itself has sent, and that therefore stops with it."""
+    try:
+        return _await_result(result, request)
+    except JobStopped:
+        result.revoke(terminate=True)
+        raise
+
+
+def _held_back(offer: Offer, wait: bool, request: Request) -> Outcome:
+    """The call that has the lock is someone else's, so it is never revoked."""
+    print(offer.refusal)
+    if not wait:
+        return Outcome("warning", detail=offer.refusal)
+    return (
+        _await_result(offer.result, request)
+        if getattr(offer.result, "id", None)
+        else Outcome("error", detail=offer.refusal)
+    )
+
+
+def _encodes(serializer: str, value: Any) -> bool:
+    try:
+        serialization.dumps([value], serializer)
+    except EncodeError:
+        return False
+    return True
 
 
 def _takes_any(**_):  # type: ignore[no-untyped-def]  # An annotation would be what parameters are converted to.
@@ -43,13 +86,10 @@ def stores_results(app: Any, task: Any) -> bool:
     return not ignored and not isinstance(app.backend, DisabledBackend)
 
 
-def await_result(result: Any, request: Request) -> Outcome:
+def _await_result(result: Any, request: Request) -> Outcome:
     try:
         returned = result.get(propagate=False, disable_sync_subtasks=False)
         succeeded, frames = result.successful(), result.traceback
-    except JobStopped:
-        result.revoke(terminate=True)
-        raise
     except Exception as error:
         return Outcome("unknown", detail=f"The task was sent, but its result cannot be read: {failed(error).detail}")
     if succeeded:
@@ -62,10 +102,11 @@ def await_result(result: Any, request: Request) -> Outcome:
 
 def finished(returned: object, request: Request) -> Outcome:
     """A task's result was not written to be outputs, so it is no fault that it is unfit where no job reads them."""
+    require_it_ran(returned)
     if request.followed:
-        return Outcome("finished", 0, outputs=outputs_of(returned))
+        return Outcome("finished", 0, outputs=outputs_of(returned, request.result_wanted))
     try:
-        outputs = outputs_of(returned)
+        outputs = outputs_of(returned, result_wanted=False)
     except CannotRun:
         return Outcome("finished", 0)
     small = sum(size_of(name, value) for name, value in outputs.items()) <= OUTPUTS_BYTES

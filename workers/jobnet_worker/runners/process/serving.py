@@ -9,20 +9,25 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
+import jobnet_worker
 from jobnet_worker import tracing
+from jobnet_worker.runners import progress_file
 from jobnet_worker.runners.outcome import AppFailed, CannotRun, JobStopped, Outcome
-from jobnet_worker.runners.process import calls, children, django_project
+from jobnet_worker.runners.process import calls, children, context, django_project
 from jobnet_worker.runners.process.messages import Request, Setup, TaskLimits
 from jobnet_worker.runners.process.state import ProcessState
 from jobnet_worker.work import Call, Http, Task, Work, work_of
 
 if TYPE_CHECKING:
     from jobnet_worker.runners.process.celery_app import CeleryApp
+    from jobnet_worker.runners.process.event_loop import EventLoop
 
+OLDEST_CELERY = 5, 3
 _decode = json.JSONDecoder().raw_decode
 _PLAIN_SUCCESS = vars(Outcome("finished", 0))
 _PLAIN_SUCCESS_LINE = b'{"outcome": {"state": "finished", "exit_code": 0}, "last": false}\n'
@@ -62,8 +67,8 @@ def main(descriptor: int, setup_json: str) -> NoReturn:
         assert isinstance(stream, io.TextIOWrapper)
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     try:
-        if setup.for_node:
-            _stand_for_node(line, setup)
+        if setup.only_loads:
+            _load_for_node(line, setup)
         else:
             _Server(line, setup).serve()
     except Exception:
@@ -75,25 +80,31 @@ def main(descriptor: int, setup_json: str) -> NoReturn:
         os._exit(0)
 
 
-def _stand_for_node(line: Line, setup: Setup) -> None:
+def _load_for_node(line: Line, setup: Setup) -> None:
     try:
-        app = _load_app(setup.app) if setup.app else None
+        app = _load_app(setup.app, setup.include) if setup.app else None
     except CannotRun as refusal:
         line.send({"refused": str(refusal), "may_pass": isinstance(refusal, AppFailed)})
         return
     line.send({})
-    if app:
+    if app and setup.for_node:
         app.node_started()
         line.receive()
         app.node_stopped()
 
 
-def _load_app(name: str) -> CeleryApp:
+def _load_app(name: str, include: list[str]) -> CeleryApp:
     try:
+        import celery
+
+        if celery.VERSION[:2] < OLDEST_CELERY:
+            raise ImportError(
+                f"it has Celery {celery.__version__}, and jobnet needs {'.'.join(map(str, OLDEST_CELERY))} or later."
+            )
         from jobnet_worker.runners.process.celery_app import CeleryApp
     except ImportError as error:
         raise CannotRun(f"The Celery app {name} cannot be loaded by {sys.executable}: {error}") from None
-    return CeleryApp(name)
+    return CeleryApp(name, include)
 
 
 class _Server:
@@ -102,8 +113,11 @@ class _Server:
         self._app: CeleryApp | None = None
         self._around_a_call: Callable[[], AbstractContextManager[None]] = nullcontext
         self._state: ProcessState | None = None
+        self._loop: EventLoop | None = None
+        self._tenant, self._attempt = os.environ.get("JOBNET_TENANT", ""), ""
         self._jobs = 0
         self._stopped = False
+        jobnet_worker._on_progress = self._note_progress
         children.adopt_orphans()
         signal.signal(signal.SIGTERM, self._stop)
         children.fork_without(signal.SIGTERM, self._stop)
@@ -112,6 +126,10 @@ class _Server:
         if not self._stopped:
             self._stopped = True
             raise JobStopped(128 + signal.SIGTERM)
+
+    def _note_progress(self, done: float, total: float | None) -> None:
+        if self._setup.progress_file is not None:
+            progress_file.write(self._setup.progress_file, self._attempt, done, total)
 
     def serve(self) -> None:
         pid, last = os.getpid(), False
@@ -133,14 +151,16 @@ class _Server:
         self._jobs += 1
         if self._state is None or not self._state.restore() or self._stopped or children.any_left():
             return False
+        if self._loop and self._loop.spoilt:
+            return False
         max_jobs = self._setup.max_jobs or (self._app and self._app.max_jobs)
         max_memory = self._setup.max_memory or (self._app and self._app.max_memory)
         return not (max_jobs and self._jobs >= max_jobs) and not (max_memory and _resident_bytes() > max_memory)
 
     def _prepare(self, first: Work) -> ProcessState:
         if self._setup.app:
-            self._app = _load_app(self._setup.app)
-            self._app.process_started()
+            self._app = _load_app(self._setup.app, self._setup.include)
+            self._app.process_started(self._setup.index)
             self._around_a_call = self._app.around_a_call
             self._line.send({"loaded": True})
             self._line.receive()
@@ -152,12 +172,16 @@ class _Server:
         return ProcessState(self._setup.cwd, set_up=self._around_a_call is not nullcontext)
 
     def _answer(self, request: Request) -> Outcome:
-        work = work_of(request.work)
+        work, self._attempt = work_of(request.work), request.attempt
         self._state = self._state or self._prepare(work)
         self._state.job_starts(request.variables)
         if isinstance(work, Call):
-            calls.find(work.call)  # Its module may set up tracing.
-        return tracing.attempt(request.trace, self._outcome, work, request, self._state)
+            try:
+                calls.find(work.call)  # Its module may set up tracing, Sentry, or the context that jobs start from.
+            except Exception as error:
+                context.report(error, request.variables, self._tenant)
+                raise
+        return context.in_its_own(partial(tracing.attempt, request.trace, self._outcome), work, request, self._state)
 
     def _outcome(self, _: tracing.Trace, work: Work, request: Request, state: ProcessState) -> Outcome:
         return calls.outcome_of(self._execute, work, request, state)
@@ -166,8 +190,12 @@ class _Server:
         if isinstance(work, Call):
             function = calls.find(work.call)
             state.function_starts()
-            with self._around_a_call():
-                return Outcome("finished", 0, outputs=calls.call(function, request.params, request.facts))
+            try:
+                with self._around_a_call():
+                    return calls.call(function, request, self._await)
+            except Exception as error:
+                context.report(error, request.variables, self._tenant)
+                raise
         if isinstance(work, Http):
             from jobnet_worker.runners.process import http
 
@@ -181,9 +209,15 @@ class _Server:
             return tasks.run(self._app, work, request, self._await_turn)
         return sending.send(self._app.celery, work, request)
 
-    def _await_turn(self, limits: TaskLimits) -> None:
+    def _await(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
+        from jobnet_worker.runners.process.event_loop import EventLoop
+
+        self._loop = self._loop or EventLoop()
+        return self._loop.run(coroutine)
+
+    def _await_turn(self, limits: TaskLimits) -> bool:
         self._line.send({"limits": vars(limits)})
-        self._line.receive()
+        return bool(self._line.receive()["go"])
 
 
 def _resident_bytes() -> int:

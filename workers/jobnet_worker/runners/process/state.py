@@ -16,6 +16,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from typing import Any
 
 State = dict[tuple[Any, ...], Any]
@@ -23,8 +24,10 @@ State = dict[tuple[Any, ...], Any]
 _SIGNALS = sorted(map(int, signal.valid_signals()))
 _TIMERS = (signal.ITIMER_REAL, signal.ITIMER_VIRTUAL, signal.ITIMER_PROF)
 _ENCODING = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+_DJANGOS_ACTIVE = ("django.utils.timezone", "django.utils.translation.trans_real")
+"""Each keeps what is active in `_active`, which older releases of asgiref hold outside the context variables."""
 _OWN_THEIR_THREADS = ("sentry_sdk", "opentelemetry", "ddtrace", "newrelic", "elasticapm", "pymongo", "psycopg_pool")
-"""These start a thread when they are first used, which serves the whole process and runs none of the job's code."""
+"""These start a thread or task when first used, which serves the whole process and runs none of the job's code."""
 
 
 class ProcessState:
@@ -38,6 +41,8 @@ class ProcessState:
         """What it was started with, and the job's own variables over that."""
         self._changed_variables: State = {}
         self._importing = False
+        self._set_by_imports: dict[ContextVar[Any], Any] = {}
+        """The context variables that imports have set within a job's own context."""
         self._modules = len(sys.modules)
         self._handlers: list[Any] = []
         self._of_handlers: State = {}
@@ -68,6 +73,9 @@ class ProcessState:
 
     def restore(self) -> bool:
         """False if something of the job stays, so that the process must not run another."""
+        while self._set_by_imports:
+            variable, value = self._set_by_imports.popitem()
+            variable.set(value)
         for thread in threading.enumerate():
             if thread not in self._threads and not _is_shared(thread):
                 return False
@@ -107,6 +115,11 @@ class ProcessState:
                 state[_clear_timer, timer] = True
         if "logging" in sys.modules:
             _read_logging(sys.modules["logging"], state)
+        if "django" in sys.modules:
+            for name in _DJANGOS_ACTIVE:
+                active = getattr(sys.modules.get(name), "_active", None)
+                if (value := getattr(active, "value", None)) is not None:
+                    state[_set_active, active] = value
         return state
 
     def _read_handlers(self) -> State:
@@ -178,13 +191,14 @@ class ProcessState:
 
     @contextmanager
     def _keeping(self) -> Iterator[None]:
-        before, threads = self._read(), set(threading.enumerate())
+        before, threads, context = self._read(), set(threading.enumerate()), copy_context()
         self._importing = True
         try:
             yield
         finally:
             self._importing = False
         self._threads |= set(threading.enumerate()) - threads
+        self._set_by_imports.update(each for each in copy_context().items() if context.get(each[0]) is not each[1])
         for key, value in _changes(before, self._read()).items():
             if value is None:
                 self._clean.pop(key, None)
@@ -198,7 +212,19 @@ def _changes(old: State, new: State) -> State:
 
 def _is_shared(thread: threading.Thread) -> bool:
     code = getattr(thread, "_target", None) or type(thread)
-    return thread.daemon and str(getattr(code, "__module__", "")).partition(".")[0] in _OWN_THEIR_THREADS
+    return thread.daemon and serves_the_process(getattr(code, "__module__", None))
+
+
+def serves_the_process(module: object) -> bool:
+    """Whether a thread or task that runs this module's code is no job's."""
+    return str(module).partition(".")[0] in _OWN_THEIR_THREADS
+
+
+def _set_active(active: Any, value: Any) -> None:
+    if value is None:
+        del active.value
+    else:
+        active.value = value
 
 
 def _folder() -> str:

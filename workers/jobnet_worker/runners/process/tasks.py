@@ -2,28 +2,27 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from difflib import get_close_matches
+from functools import partial
 from typing import Any
 
-from billiard.einfo import ExceptionInfo
-from celery import signals
-from celery.app.task import Context
-from celery.exceptions import Ignore, Reject, Retry, TimeLimitExceeded, WorkerLostError
+from celery.exceptions import Ignore, Reject, Retry
 from celery.utils.time import maybe_make_aware, rate
 from kombu.utils import json
 
 from jobnet_worker import JobWarning
-from jobnet_worker.runners.outcome import CannotRun, JobStopped, Outcome
-from jobnet_worker.runners.process import sending
-from jobnet_worker.runners.process.arguments import task_arguments
+from jobnet_worker.plain import plain
+from jobnet_worker.runners.outcome import LISTS_BYTES, WITHDRAWN, CannotRun, JobStopped, Outcome
+from jobnet_worker.runners.process import returns, sending, task_hooks
+from jobnet_worker.runners.process.arguments import TaskArguments, task_arguments
 from jobnet_worker.runners.process.calls import failed
 from jobnet_worker.runners.process.celery_app import CeleryApp, logs_failures_to_output
 from jobnet_worker.runners.process.messages import Request, TaskLimits
+from jobnet_worker.runners.process.task_locks import Offer, has_its_own_way
 from jobnet_worker.work import Task
 
 REQUEUE_SECONDS = 1
@@ -39,56 +38,98 @@ class _Asked:
     replaced: bool = False
 
 
-def run(app: CeleryApp, work: Task, request: Request, await_turn: Callable[[TaskLimits], None]) -> Outcome:
-    if work.task not in app.celery.tasks:
-        nearest = "".join(
-            f" (did you mean {name}?)" for name in get_close_matches(work.task, list(app.celery.tasks), 1)
-        )
-        raise CannotRun(f"The app {app.name} has no task {work.task}{nearest}.")
-    task = app.celery.tasks[work.task]
-    message = _message(app, task, work, request)
+def run(app: CeleryApp, work: Task, request: Request, await_turn: Callable[[TaskLimits], bool]) -> Outcome:
+    """`await_turn` returns False if the task's rate limit has it come back later."""
+    task = _find(app, work.task)
+    arguments, again = _arguments(task, work, request), request.again or {}
+    message = _message(app, task, arguments, {"id": sending.task_id_of(request), **again})
     if request.lost:
-        _tell_of_loss(task, message, *request.lost)
+        task_hooks.tell_of_loss(task, message, *request.lost)
         return Outcome("error")
     limits = _limits(task)
-    if any(vars(limits).values()):
-        await_turn(limits)
+    if any(vars(limits).values()) and not await_turn(limits):
+        return Outcome(WITHDRAWN)
+    if has_its_own_way(task) and not again:  # A retry still has the lock.
+        offer = Offer(task, arguments.args, arguments.kwargs, send=False, task_id=message["id"])
+        if (taken := offer.taken) is None:
+            raise CannotRun(offer.refusal)
+        arguments = arguments._replace(args=taken["args"], kwargs=taken["kwargs"])
+        message = _message(
+            app, task, arguments, {"id": taken["task_id"] or message["id"], "headers": taken.get("headers") or {}}
+        )
     try:
         with _noting_what_is_asked(task, message) as asked:
-            app.task_is_running = True
-            traced = app.tracer(task)(message["id"], message["args"], message["kwargs"], message)
+            tracer, app.unconverted = app.tracer(task), arguments.unconverted
+            app.on_soft_time_limit = partial(task_hooks.tell_of_timeout, task, message, True, limits.soft)
+            traced = tracer(message["id"], message["args"], message["kwargs"], message)
     except JobStopped:
-        task.backend.mark_as_revoked(message["id"], "terminated", Context(message), _stores_errors(task))
+        task_hooks.tell_of_revocation(task, message)
         raise
     except SystemExit:
-        _tell_of_failure(task, message, WorkerLostError("The task ended its process."))
+        task_hooks.tell_of_loss(task, message, "The task ended its process.", None)
         raise
     finally:
-        app.task_is_running = False
+        app.on_soft_time_limit, app.unconverted = None, []
     raised = traced.info and traced.info.retval
     if asked.retry or isinstance(raised, Retry):
-        return _retry(task, message, asked.retry, raised)
+        return _retry(task, _again(message, arguments), asked.retry or {}, raised)
     if isinstance(raised, Reject):
-        return _rejected(task, message, raised)
+        return _rejected(task, message, _again(message, arguments), raised)
     if asked.replaced and request.followed and sending.stores_results(app.celery, task):
-        return sending.await_result(app.celery.AsyncResult(message["id"]), request)
+        return sending.await_own(app.celery.AsyncResult(message["id"]), request)
     if traced.info is None or isinstance(raised, Ignore):
         return sending.finished(traced.retval, request)
-    if logs_failures_to_output() and not isinstance(raised, (JobWarning, *task.throws)):
+    if logs_failures_to_output() and not isinstance(raised, (JobWarning, CannotRun, *task.throws)):
         return failed(raised)
     raise raised
 
 
-def _message(app: CeleryApp, task: Any, work: Task, request: Request) -> dict[str, Any]:
+def _find(app: CeleryApp, name: str) -> Any:
+    if name not in app.celery.tasks:
+        nearest = "".join(f" (did you mean {each}?)" for each in get_close_matches(name, list(app.celery.tasks), 1))
+        raise CannotRun(f"The app {app.name} has no task {name}{nearest}.")
+    if returns.is_generator((task := app.celery.tasks[name]).run):
+        raise CannotRun(f"The task {name} {returns.GENERATOR}")
+    return task
+
+
+def _arguments(task: Any, work: Task, request: Request) -> TaskArguments:
+    if again := request.again:
+        args, kwargs = json.loads(again["arguments"])
+        return TaskArguments(args, kwargs, again.get("unconverted", []))
+    return task_arguments(task.run, work, request, _comes_back_the_same)
+
+
+def _comes_back_the_same(value: Any) -> bool:
+    """Whether it does from Celery's JSON, in which a retry's arguments are kept."""
+    try:
+        return repr(json.loads(json.dumps(value))) == repr(value)
+    except (TypeError, ValueError):
+        return False
+
+
+def _encoded(args: Any, kwargs: Any) -> str:
+    """A task may hand its retry the very arguments that it got, whatever types they were given."""
+
+    def one(value: Any) -> Any:
+        try:
+            json.dumps(value)
+        except TypeError:
+            return plain(value, str, returns.LEVELS, LISTS_BYTES)
+        return value
+
+    return str(json.dumps([[*map(one, args or ())], {name: one(each) for name, each in (kwargs or {}).items()}]))
+
+
+def _message(app: CeleryApp, task: Any, arguments: TaskArguments, about: dict[str, Any]) -> dict[str, Any]:
     """What becomes `self.request`, made by the code that makes and routes the app's real messages."""
-    again, amqp = request.again or {}, app.celery.amqp
-    args, kwargs = json.loads(again["arguments"]) if again else task_arguments(task.run, work, request)
+    amqp, (args, kwargs, _) = app.celery.amqp, arguments
     headers, properties, _, _ = amqp.as_task_v2(
-        again.get("id", request.attempt),
+        about["id"],
         task.name,
         args,
         kwargs,
-        retries=again.get("retries", 0),
+        retries=about.get("retries", 0),
         time_limit=task.time_limit,
         soft_time_limit=task.soft_time_limit,
         ignore_result=task.ignore_result,
@@ -103,10 +144,10 @@ def _message(app: CeleryApp, task: Any, work: Task, request: Request) -> dict[st
         "exchange": str(getattr(exchange, "name", exchange)) if exchange is not None else queue.exchange.name,
         "routing_key": routing_key or queue.routing_key,
         "priority": route.get("priority", task.priority) or 0,
-        "redelivered": again.get("redelivered", False),
+        "redelivered": about.get("redelivered", False),
     }
     mine = {"hostname": app.hostname, "properties": properties, "delivery_info": delivery}
-    return {**again.get("headers", {}), **headers, **properties, **mine, "args": args, "kwargs": kwargs}
+    return {**about.get("headers", {}), **headers, **properties, **mine, "args": args, "kwargs": kwargs}
 
 
 def _limits(task: Any) -> TaskLimits:
@@ -125,7 +166,7 @@ def _noting_what_is_asked(task: Any, message: dict[str, Any]) -> Iterator[_Asked
     def apply_async(args: Any = None, kwargs: Any = None, *rest: Any, **options: Any) -> Any:
         if options.get("task_id") != message["id"] or options.get("retries") != message["retries"] + 1:
             return publish(args, kwargs, *rest, **options)
-        asked.retry = {**options, "arguments": json.dumps([args or [], kwargs or {}])}
+        asked.retry = {**options, "arguments": _encoded(args, kwargs)}
         return task.AsyncResult(message["id"])
 
     def on_replace(signature: Any) -> Any:
@@ -139,56 +180,36 @@ def _noting_what_is_asked(task: Any, message: dict[str, Any]) -> Iterator[_Asked
         task.apply_async, task.on_replace = publish, replace
 
 
-def _retry(task: Any, message: dict[str, Any], sent: dict[str, Any] | None, raised: Any) -> Outcome:
-    sent = sent or {}
+def _retry(task: Any, again: dict[str, Any], sent: dict[str, Any], raised: Any) -> Outcome:
     when: Any = sent.get("eta") or sent.get("countdown") or getattr(raised, "when", None) or 0
     if isinstance(when, str):
         when = datetime.fromisoformat(when)
     if isinstance(when, datetime):
         when = (maybe_make_aware(when, task.app.timezone) - task.app.now()).total_seconds()
-    again = {**_again(message), "retries": message["retries"] + 1}
+    again["retries"] += 1
     again.update((name, sent[name]) for name in ("arguments", "headers") if sent.get(name))
     reason = raised if isinstance(raised, Retry) else Retry(when=when)
     print(reason)
     return Outcome("error", None, f"The task asked for a retry: {reason}", {}, int(max(when, 0) * 1e6), again)
 
 
-def _rejected(task: Any, message: dict[str, Any], reject: Any) -> Outcome:
+def _rejected(task: Any, message: dict[str, Any], again: dict[str, Any], reject: Any) -> Outcome:
     # Without `acks_late` the message has been acknowledged, and a broker cannot take it back.
     if reject.requeue and task.acks_late:
-        again = {**_again(message), "redelivered": True}
+        again["redelivered"] = True
         return Outcome("error", None, f"The task requeued itself: {reject.reason}", {}, REQUEUE_SECONDS * 10**6, again)
     if not reject.requeue:
-        _tell_of_failure(task, message, reject)
+        task_hooks.tell_of_failure(task, message, reject)
+    task_hooks.free_its_lock(task, message, reject)
     return Outcome("error", detail=f"The task rejected its message: {reject.reason}")
 
 
-def _again(message: dict[str, Any]) -> dict[str, Any]:
-    arguments = json.dumps([message["args"], message["kwargs"]])
-    return {"id": message["id"], "retries": message["retries"], "arguments": arguments}
-
-
-def _stores_errors(task: Any) -> bool:
-    return bool(not task.ignore_result or task.store_errors_even_if_ignored)
-
-
-def _tell_of_loss(task: Any, message: dict[str, Any], why: str, hard_limit: float | None) -> None:
-    """What Celery's main process does when a task's process is gone."""
-    if hard_limit is None:
-        _tell_of_failure(task, message, WorkerLostError(why))
-        return
-    error = TimeLimitExceeded(hard_limit)
-    info = _tell_of_failure(task, message, error)
-    task.on_failure(error, message["id"], message["args"], message["kwargs"], info)
-    task.after_return("FAILURE", error, message["id"], message["args"], message["kwargs"], None)
-
-
-def _tell_of_failure(task: Any, message: dict[str, Any], error: Exception) -> Any:
-    try:
-        raise error
-    except Exception:
-        info, frames = ExceptionInfo(), sys.exc_info()[2]
-    task.backend.mark_as_failure(message["id"], error, request=Context(message), store_result=_stores_errors(task))
-    arguments = {"args": message["args"], "kwargs": message["kwargs"]}
-    signals.task_failure.send(task, task_id=message["id"], exception=error, traceback=frames, einfo=info, **arguments)
-    return info
+def _again(message: dict[str, Any], arguments: TaskArguments) -> dict[str, Any]:
+    """What the next attempt needs to be the same message once more."""
+    encoded = _encoded(message["args"], message["kwargs"])
+    return {
+        "id": message["id"],
+        "retries": message["retries"],
+        "arguments": encoded,
+        "unconverted": arguments.unconverted,
+    }

@@ -41,7 +41,7 @@ def run_page(
             reader = RunReader(listing.context, listing.connection, run_id)
             names = reader.choose_all(PAGE, None)
         run, commands = reader.head(), reader.some_commands(PAGE + 1)
-        run.jobs, run.commands = {name: reader.view_of(reader.job(name)) for name in names}, commands[-PAGE:]
+        run.jobs, run.commands = reader.views_of(list(map(reader.job, names))), commands[-PAGE:]
         job = job if job in run.jobs else ""
         chosen, output = job or _most_telling(run), None
         if chosen:

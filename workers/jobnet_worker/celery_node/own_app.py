@@ -1,4 +1,4 @@
-"""The Celery app, as workers and Flower both use it."""
+"""jobnet's own Celery app, as `jobnet worker` and `jobnet flower` both use it."""
 
 import os
 
