@@ -156,6 +156,19 @@ def test_the_manifests_fit_their_schemas_and_the_commands():
     assert f"--jobnets={slots}" in containers[scaled["scaleTargetRef"]["name"]]["args"]
 
 
+@pytest.mark.parametrize("folder", ["base", "autoscaling"])
+def test_no_autoscaler_of_machines_may_evict_a_worker(folder):
+    [pod] = [
+        each["spec"]["template"]
+        for each in manifests_of(ROOT / "deploy/kubernetes" / folder)
+        if (each["kind"], each["metadata"]["name"]) == ("Deployment", "jobnet-worker")
+    ]
+    # Both read the pod's annotations and not the Deployment's, and both want strings.
+    annotations = pod["metadata"].get("annotations", {})
+    assert annotations.get("cluster-autoscaler.kubernetes.io/safe-to-evict") == "false"
+    assert annotations.get("karpenter.sh/do-not-disrupt") == "true"
+
+
 @pytest.mark.parametrize("part", ["scheduler", "worker", "web", "flower"])
 def test_systemd_finds_nothing_wrong_with_a_unit(tmp_path, part):
     with needs_installing():

@@ -9,6 +9,11 @@ spec:
   template:
     metadata:
       labels: {app: jobnet-worker}
+      # The cluster autoscaler gives an evicted pod 10 minutes by default, whatever the grace period below, and a
+      # Karpenter NodePool may set a limit too. The price is that a machine is removed only once its workers have gone.
+      annotations:
+        cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
+        karpenter.sh/do-not-disrupt: "true"
     spec:
       # Longer than the longest job: on SIGTERM the worker lets running jobs finish.
       terminationGracePeriodSeconds: 3600
