@@ -95,7 +95,8 @@ services:
     depends_on: *servers
     healthcheck:
       <<: *probe
-      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8750/healthz')"]
+      # Without a space, here and for Flower, since Podman's Docker API splits a probe's arguments at spaces.
+      test: [CMD, python, -c, "__import__('urllib.request').request.urlopen('http://127.0.0.1:8750/healthz')"]
 
   flower:
     <<: *jobnet
@@ -108,7 +109,7 @@ services:
       redis: {condition: service_healthy}
     healthcheck:
       <<: *probe
-      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:5555/healthcheck')"]
+      test: [CMD, python, -c, "__import__('urllib.request').request.urlopen('http://127.0.0.1:5555/healthcheck')"]
 
 networks:
   database: {internal: true}

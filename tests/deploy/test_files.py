@@ -56,6 +56,12 @@ def test_the_compose_file_fits_its_schema_and_is_closed_by_default():
     assert "JOBNET_DATABASE_URL" not in services["worker"]["environment"]
 
 
+def test_no_probe_has_an_argument_that_podman_would_split():
+    for service in services_with(dict.fromkeys(required_variables(), "x")).values():
+        probe = service["healthcheck"]["test"]
+        assert " ".join(probe).split() == probe
+
+
 def test_the_compose_services_make_a_cluster_when_run_as_local_processes(tmp_path):
     passwords = {name: secrets.token_hex(24) for name in required_variables()}
     ports = {usual: str(free_port()) for usual in ("5432", "6379", "8750", "5555")}
