@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint versions seeds year chaos bench pins
+.PHONY: demo test lint versions seeds year chaos containers bench pins
 
 # Everything on this machine, on an example. Its state is kept in .demo/.
 demo: .venv/installed
@@ -29,6 +29,10 @@ year: .venv/installed-dev
 
 chaos: .venv/installed-dev
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+# The image and docker-compose.yml under Podman, with workers stopped, killed and scaled under load. It needs root.
+containers: .venv/installed-dev
+	$(BIN)/python -m tests.containers $(ARGS)
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
