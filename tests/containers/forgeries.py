@@ -53,8 +53,8 @@ def free_a_killed_jobs_lock(evidence):
     waiter.first = killed.last + 1
 
 
-def leave_a_slot_empty(evidence):
-    evidence.sightings.pop(0)
+def host_too_few_runs(evidence):
+    evidence.sightings = _seen(evidence, "fill")[: judge.WORKERS * judge.SLOTS - 1]
 
 
 def crowd_a_worker(evidence):
@@ -76,7 +76,7 @@ FORGERIES = {
     lose_a_job_before_any_kill: judge.only_kills_cost_jobs,
     let_a_killed_job_live: judge.stopped_jobs_finished_and_killed_jobs_died,
     free_a_killed_jobs_lock: judge.no_lock_was_shared,
-    leave_a_slot_empty: judge.workers_filled_their_slots_and_no_more,
+    host_too_few_runs: judge.workers_filled_their_slots_and_no_more,
     crowd_a_worker: judge.workers_filled_their_slots_and_no_more,
     leave_a_worker_idle: judge.every_worker_took_work,
 }

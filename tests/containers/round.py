@@ -12,9 +12,10 @@ from jobnet import Client
 from tests.containers import base_images, isolation, judge
 from tests.containers.commands import Failed, say
 from tests.containers.forgeries import the_judge_notices_forgeries
+from tests.containers.health import check_health, check_networks
 from tests.containers.load import Load
 from tests.containers.stack import URL, Stack
-from tests.containers.steps import Steps, check_health
+from tests.containers.steps import Steps
 from tests.harness.waiting import until
 
 VIOLATIONS_SHOWN = 5
@@ -44,6 +45,7 @@ def _start(stack, cache):
     say(f"Built it in {time.monotonic() - began:.0f} s.")
     stack.up(judge.WORKERS)
     check_health(stack)
+    check_networks(stack)
 
 
 def _play(stack, logs):
@@ -59,6 +61,7 @@ def _play(stack, logs):
     finally:
         with suppress(FileNotFoundError):
             shutil.copy(load.log, logs)
+    say("The load is over. Judging.")
     runs = [client.show(run.id) for run in client.runs(limit=100_000)]
     return judge.Evidence(steps.expected, load.jobnets, load.submitted, runs, load.sightings())
 

@@ -119,6 +119,11 @@ class Stack:
     def state(self, container):
         return json.loads(self.podman("inspect", container.name))[0]["State"]
 
+    def address(self, container):
+        """The container must be on a single network."""
+        [network] = json.loads(self.podman("inspect", container.name))[0]["NetworkSettings"]["Networks"].values()
+        return network["IPAddress"]
+
     def work_folder(self):
         return Path(self.podman("volume", "inspect", "--format={{.Mountpoint}}", "jobnet_work"))
 

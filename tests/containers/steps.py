@@ -5,6 +5,7 @@ import signal
 import time
 
 from tests.containers.commands import Failed, say
+from tests.containers.health import check_health
 from tests.containers.judge import SLOTS, WORKERS, Expected, Kill
 from tests.containers.load import RETRIED
 from tests.containers.stack import NODE_LEASE
@@ -138,12 +139,3 @@ class Steps:
         self._await_workers(count)
         say(f"Scaled from {len(old)} to {count} workers.")
         check_health(self._stack)
-
-
-def check_health(stack):
-    running, everything = stack.containers(), stack.podman("ps", "--all", "--format={{.Names}}").split()
-    if stopped := set(everything) - {each.name for each in running}:
-        raise Failed(f"These containers are not running: {', '.join(sorted(stopped))}.")
-    for each in running:
-        until(lambda name=each.name: stack.is_healthy(name), what=f"{each.name} is healthy", every=1)
-    say(f"All {len(running)} containers pass their health checks.")
