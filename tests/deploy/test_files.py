@@ -56,6 +56,12 @@ def test_the_compose_file_fits_its_schema_and_is_closed_by_default():
     assert "JOBNET_DATABASE_URL" not in services["worker"]["environment"]
 
 
+def test_no_probe_has_an_argument_that_podman_would_split():
+    for service in services_with(dict.fromkeys(required_variables(), "x")).values():
+        probe = service["healthcheck"]["test"]
+        assert " ".join(probe).split() == probe
+
+
 def test_the_compose_services_make_a_cluster_when_run_as_local_processes(tmp_path):
     passwords = {name: secrets.token_hex(24) for name in required_variables()}
     ports = {usual: str(free_port()) for usual in ("5432", "6379", "8750", "5555")}
@@ -154,6 +160,19 @@ def test_the_manifests_fit_their_schemas_and_the_commands():
             parse_as_jobnet_would(*probe["command"][1:])
     slots = scaled["triggers"][0]["metadata"]["threshold"]
     assert f"--jobnets={slots}" in containers[scaled["scaleTargetRef"]["name"]]["args"]
+
+
+@pytest.mark.parametrize("folder", ["base", "autoscaling"])
+def test_no_autoscaler_of_machines_may_evict_a_worker(folder):
+    [pod] = [
+        each["spec"]["template"]
+        for each in manifests_of(ROOT / "deploy/kubernetes" / folder)
+        if (each["kind"], each["metadata"]["name"]) == ("Deployment", "jobnet-worker")
+    ]
+    # Both read the pod's annotations and not the Deployment's, and both want strings.
+    annotations = pod["metadata"].get("annotations", {})
+    assert annotations.get("cluster-autoscaler.kubernetes.io/safe-to-evict") == "false"
+    assert annotations.get("karpenter.sh/do-not-disrupt") == "true"
 
 
 @pytest.mark.parametrize("part", ["scheduler", "worker", "web", "flower"])
