@@ -14,6 +14,7 @@ x-redis-only: &redis-only
 x-with-database: &with-database
   <<: *redis-only
   JOBNET_DATABASE_URL: postgresql://jobnet:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/jobnet
+  JOBNET_NODE_LEASE: ${JOBNET_NODE_LEASE:-5m}
   JOBNET_WEB_URL: ${JOBNET_WEB_URL:-http://127.0.0.1:8750}
 
 x-probe: &probe
@@ -74,7 +75,10 @@ services:
   worker:
     <<: *jobnet
     command: [worker, --jobnets=5]
-    environment: *redis-only
+    environment:
+      <<: *redis-only
+      # For jobs with `api: true`.
+      JOBNET_URL: http://web:8750
     volumes: ["${WORK_FOLDER:-work}:/work"]
     # Longer than the longest job: a stopped worker lets running jobs finish.
     stop_grace_period: 1h

@@ -17,6 +17,8 @@ ON_SERVERS = [
     "tests/deploy/test_databases.py::test_a_cluster_works_behind_pgbouncer_and_leaves_nothing_in_its_sessions",
     "tests/upgrade/test_first_release.py::test_live_runs_go_on",
     "tests/stored/test_jobnet_metrics.py",
+    "tests/live/test_celery_node.py::test_it_is_one_worker_to_inspect_and_to_flowers_events",
+    "tests/python/test_values.py",
 ]
 
 

@@ -13,6 +13,10 @@ STEADY = {
     "shell": {"overlap": "allow", "jobs": {"main": {"run": witness.shell(5)}}},
     "python": {"overlap": "allow", "jobs": {"main": {"call": "witness:call", "params": {"tenths": 3}}}},
     "idempotent": {"overlap": "allow", "jobs": {"main": {"run": witness.shell(10), **RETRIED}}},
+    "calling": {
+        "overlap": "allow",
+        "jobs": {"main": {"run": witness.shell(first="jobnet nodes || exit"), "api": True}},
+    },
     "locked": {"serial": True, "jobs": {"one": {"run": witness.shell(1)}, "two": {"run": witness.shell(1)}}},
 }
 LOCKED_AT_ONCE = 2
@@ -44,7 +48,7 @@ class Load:
         self._thread.start()
 
     def _submit_steadily(self):
-        turns = [name for name in STEADY if name != "locked"] * 2 + ["locked"]
+        turns = [name for name in STEADY if name not in ("locked", "calling")] * 2 + ["locked", "calling"]
         try:
             for jobnet in itertools.islice(itertools.cycle(turns), MOST_RUNS):
                 if self._enough.wait(1 / RUNS_A_SECOND):

@@ -52,14 +52,12 @@ class Stack:
     def __init__(self, folder, logs):
         self._logs = logs
         self._background = ThreadPoolExecutor(1)
-        override = {"services": {"scheduler": {"environment": {"JOBNET_NODE_LEASE": f"{NODE_LEASE}s"}}}}
         passwords = [f"{name}_PASSWORD={secrets.token_hex(24)}\n" for name in ("POSTGRES", "REDIS", "FLOWER")]
         (folder / "containers.conf").write_text(ENGINE)
         (folder / "storage.conf").write_text(STORAGE.format(folder=folder))
-        (folder / "lease.yml").write_text(json.dumps(override))
-        (folder / "env").write_text("".join(passwords))
+        (folder / "env").write_text(f"{''.join(passwords)}JOBNET_NODE_LEASE={NODE_LEASE}s\n")
         self._compose = [find("docker-compose"), "--env-file", folder / "env", "--parallel=1"]
-        self._compose += ["--file", ROOT / "docker-compose.yml", "--file", folder / "lease.yml"]
+        self._compose += ["--file", ROOT / "docker-compose.yml"]
         # Nothing else is inherited, since a developer's WORK_FOLDER or DOCKER_HOST would lead out of the check.
         self._env = {
             "PATH": os.environ["PATH"],

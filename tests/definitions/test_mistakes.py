@@ -199,7 +199,7 @@ def test_parameters() -> None:
     assert check_params({"a": None, "b": (1, {"c": Path("x")})}) == {"a": None, "b": [1, {"c": "x"}]}
     endless = []
     endless += [endless, endless]
-    for value in ("é" * 32_768, "\0", ["\ud800"], [float("nan")], [object()], {(1, 2): 3}, ["x"] * 20_000, endless):
+    for value in ("é" * 32_768, "\0", ["\ud800"], [float("nan")], [object()], {object(): 3}, ["x"] * 20_000, endless):
         with pytest.raises(BadInput, match="parameter"):
             check_params({"a": value})
     for params in ({"a=b": ""}, {1: ""}, {"a": "", "A": ""}):

@@ -68,7 +68,7 @@ def test_the_compose_services_make_a_cluster_when_run_as_local_processes(tmp_pat
 
     def local(text):
         """Only addresses change: each service's name and port become loopback and a free port."""
-        text = re.sub(r"0\.0\.0\.0|(?<=@)(postgres|redis)(?=:)", "127.0.0.1", text)
+        text = re.sub(r"0\.0\.0\.0|(?<=[@/])(postgres|redis|web)(?=:\d)", "127.0.0.1", text)
         return re.sub(rf"\b({'|'.join(ports)})\b", lambda found: ports[found[0]], text)
 
     services = services_with(passwords)
@@ -129,6 +129,8 @@ def test_the_compose_services_make_a_cluster_when_run_as_local_processes(tmp_pat
         cluster.open()
         assert [client.wait(run.id, 60).state for run in runs] == ["finished"] * 12
         assert leaving.wait(60) == 0
+        client.apply({"jobnets": {"asks": {"jobs": {"main": {"run": [JOBNET, "list"], "api": True}}}}})
+        assert client.wait(client.submit("asks").id, 60).state == "finished"
 
         workers = f"http://127.0.0.1:{ports['5555']}/api/workers?refresh=1"
         assert httpx.get(workers).status_code == 401

@@ -12,7 +12,7 @@ from tests.docs.test_manual import PAGES, ROOT, fences
 from tests.harness.cluster import Cluster
 
 DOCS = ROOT / "docs"
-RUN_HERE = {"flows.md", "keyed-work.md", "python-jobs.md", "schedules.md", "transactions.md"}
+RUN_HERE = {"celery-worker.md", "flows.md", "keyed-work.md", "python-jobs.md", "schedules.md", "transactions.md"}
 RUN_ELSEWHERE = {"README.md", "fan-out.md", "python.md", "python-flows.md", "simulate.md"}
 
 
@@ -40,10 +40,13 @@ def test_no_page_has_python_that_no_test_runs():
 )
 def test_each_jobnet_of_a_definition_can_be_played(tmp_path, text):
     (tmp_path / "jobs.yaml").write_text(text)
-    names = set(yaml.load(text, yaml.BaseLoader)["jobnets"])
-    script = [{"at": "2027-08-02 12:00", "submit": name} for name in sorted(names)]
+    jobnets = yaml.load(text, yaml.BaseLoader)["jobnets"]
+    required = {name: keys.get("expects", {}).keys() - keys.get("params", {}).keys() for name, keys in jobnets.items()}
+    script = [
+        {"at": "2027-08-02 12:00", "submit": name, "params": dict.fromkeys(required[name], 1)} for name in jobnets
+    ]
     runs = simulate(tmp_path / "jobs.yaml", "2027-08-02", "2027-08-04", {"script": script})
-    assert {each.jobnet for each in runs if each.started_at} == names
+    assert {each.jobnet for each in runs if each.started_at} == jobnets.keys()
 
 
 def test_the_calendar_files(tmp_path, monkeypatch):
@@ -84,7 +87,7 @@ def test_the_what_if_of_a_fan_out():
 
 def test_the_functions():
     assert run(*fences(DOCS / "flows.md", "python"))["send"]("east", 3) == {"receipt": "east-3"}
-    python_jobs = run(*fences(DOCS / "python-jobs.md", "python"))
+    python_jobs = run("\n".join(fences(DOCS / "python-jobs.md", "python")))
     assert python_jobs["purge"](None, [7, 8]) == {"shops": 2} and python_jobs["export"]([1], 1) is None
     with pytest.raises(python_jobs["JobError"], match="used up"):
         python_jobs["export"]([1], 0)

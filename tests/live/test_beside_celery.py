@@ -317,6 +317,7 @@ def test_a_job_neither_runs_beside_the_holder_of_a_tasks_lock_nor_frees_or_revok
     [lock] = locks(depot)
     here = depot.jobs("jobnet", {"main": job_of(task, gate)}).jobs["main"]
     assert here.state == "error" and "has its lock" in here.detail
+    assert depot.jobs("jobnet", {"main": job_of(task, gate, env={"DEPOT_DIES_ONCE": gate + ".died"})}).state == "error"
     assert depot.jobs("celery", {"main": job_of(task, gate, timeout="1s")}).state == "error"
     assert depot.jobs("celery", {"main": job_of(task, gate, send={"wait": False})}).state == "warning"
     assert (holders(depot, gate), locks(depot)) == (["celery"], [lock])

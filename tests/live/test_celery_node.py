@@ -242,6 +242,6 @@ def test_too_old_a_celery_is_refused_at_the_start(fleet, tmp_path):
 
 
 def test_it_takes_each_flag_of_jobnet_worker():
-    ours = {each.opts[0] for each in typer.main.get_command(cli.app).commands["worker"].params if not each.hidden}
+    ours = {each.opts[0] for each in typer.main.get_command(cli.app).commands["worker"].params}
     celerys = {"--app", "--autoscale"}
     assert {each.opts[0] for each in OPTIONS} == {f"--jobnet-{each[2:]}" if each in celerys else each for each in ours}

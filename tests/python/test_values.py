@@ -1,6 +1,7 @@
 """Values reach a function as they were given, through the engine and the worker's own conversions."""
 
 import enum
+import sys
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -281,3 +282,20 @@ def test_a_function_says_whether_and_when_to_retry(error, keys, gaps):
     ]
     assert job.state == "error" and job.detail.startswith("JobError: no") and found == pytest.approx(gaps, abs=20)
     assert ("is ignored" in job.detail) == (error.retry_in == "soon")
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="`make versions` runs it on the newest Python")
+def test_an_annotation_that_python_itself_defers_may_name_such_a_type(project):
+    code = """
+    from typing import TYPE_CHECKING
+    if TYPE_CHECKING:
+        from decimal import Decimal
+
+    def bill(amount: Decimal, count: int, other: Missing = None) -> Missing:
+        return {"got": repr((amount, count))}
+    """
+    project("billing.py", code)
+    job = {"call": "billing:bill", "params": {"amount": "1.10", "count": "2"}}
+    assert testing.run({"jobnets": {"a": {"jobs": {"main": job}}}}).jobs["main"].outputs == {
+        "got": "(Decimal('1.10'), 2)"
+    }

@@ -111,7 +111,9 @@ def test_submissions_and_history(client):
         client.show(run.id)
 
 
-@pytest.mark.parametrize("params", [{"whom": "x"}, {"who": {1}}, {"who": b"x"}, {"who": "\0"}, {"who": "\ud800"}])
+@pytest.mark.parametrize(
+    "params", [{"whom": "x"}, {"who": object()}, {"who": [10**5000]}, {"who": "\0"}, {"who": "\ud800"}]
+)
 def test_bad_parameters_are_refused(client, params):
     with pytest.raises(BadInput):
         client.submit("挨拶", params)

@@ -32,6 +32,8 @@ spec:
           env:
             - name: JOBNET_REDIS_URL
               valueFrom: {secretKeyRef: {name: jobnet, key: JOBNET_REDIS_URL}}
+            # For jobs with `api: true`.
+            - {name: JOBNET_URL, value: "http://jobnet-web:8750"}
           readinessProbe:
             exec: {command: [jobnet, health, worker]}
             periodSeconds: 15

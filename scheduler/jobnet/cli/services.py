@@ -104,7 +104,9 @@ def worker(
         str | None,
         typer.Option(metavar="SIZE", help="Or once it is larger, such as 500MB. A bare number is KiB."),
     ] = None,
-    api_url: Annotated[str | None, typer.Option(hidden=True)] = None,
+    api_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="For jobs with `api: true`. Default: JOBNET_URL.")
+    ] = None,
 ) -> None:
     """Run a worker. SIGTERM drains it; a second one cancels its jobs."""
     from jobnet.service.node_options import NodeOptions

@@ -29,6 +29,7 @@ _FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
     "trust_tenants": ("--trust-tenants", {"is_flag": True, "help": "Run several tenants as one user, with secrets."}),
     "forward_output": ("--forward-output", {"is_flag": True, "help": "Copy jobs' output to the log."}),
     "python": ("--python", {"metavar": "PATH", "help": "Run Python jobs in this interpreter."}),
+    "api_url": ("--api-url", {"metavar": "URL", "help": "For jobs with `api: true`. Default: JOBNET_URL."}),
     "max_jobs_per_process": (
         "--max-jobs-per-process",
         {"type": click.IntRange(1), "help": "Replace a job's Python process after this many."},

@@ -46,6 +46,8 @@ class Lost(Exception):
 
     def __init__(self, outcome: Outcome, hard_limit: float | None = None) -> None:
         self.outcome, self.hard_limit = outcome, hard_limit
+        self.has_lock = False
+        """As in the task's `TaskLimits`."""
 
 
 def launch(python: str, setup: Setup, start: Callable[..., Any], **options: Any) -> tuple[Any, socket.socket]:
@@ -91,6 +93,7 @@ class Interpreter:
     def ask(self, request: Request, watch: Watch, take_turn: TakeTurn | None) -> Outcome:
         """Raises Lost or Interrupted, and then no process of the job is left."""
         watch.job_began, watch.progress_file = True, self._progress_file
+        limits = None
         try:
             self._send({name: value for name, value in vars(request).items() if value is not None}, watch)
             if self._loading:
@@ -102,8 +105,9 @@ class Interpreter:
                 watch.time_out_from(time.monotonic())
                 self._send({}, watch)
                 reply = self._receive(watch)
-            if reply and "limits" in reply:
-                reply = self._hold_to(TaskLimits(**reply["limits"]), watch, take_turn)
+            while reply and "limits" in reply:
+                limits = TaskLimits(**reply["limits"])
+                reply = self._hold_to(limits, watch, take_turn)
             assert reply
             if reply["last"]:
                 # What the job left would run on without its lock, and write into the next job's output.
@@ -111,7 +115,9 @@ class Interpreter:
                 self._discard()
             else:
                 watch.drain(self._group)
-        except BaseException:
+        except BaseException as error:
+            if isinstance(error, Lost) and limits:
+                error.has_lock = limits.has_lock
             self._discard()
             raise
         finally:

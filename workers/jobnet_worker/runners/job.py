@@ -98,7 +98,7 @@ class JobRunner:
             if isinstance(work, Task) and work.runs_here:
                 # A fresh process tells the app's result backend and hooks, as Celery's main process would.
                 watch.follow_another_group()
-                request.lost = [lost.outcome.detail, lost.hard_limit]
+                request.lost = [lost.outcome.detail, lost.hard_limit, lost.has_lock or bool(order.again)]
                 with suppress(Lost, Interrupted, OSError):
                     self._interpreters.get(environment, True).ask(request, watch, take_turn)
             return lost.outcome

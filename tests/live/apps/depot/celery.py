@@ -8,6 +8,10 @@ from sentry_sdk.integrations.celery import CeleryIntegration
 from depot import note
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "depot.settings")
+if (mark := os.environ.get("DEPOT_DIES_ONCE")) and not os.path.exists(mark):
+    os.mkdir(mark)
+    os._exit(1)
+
 app = Celery("depot")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.ONCE = {"backend": "celery_once.backends.Redis", "settings": {"url": os.environ["DEPOT_REDIS"]}}

@@ -44,7 +44,7 @@ class Request:
     dates: Sequence[str] = ()
     """The parameters that are expected to be dates."""
     lost: list[Any] | None = None
-    """The task's process was killed, and the app is only to be told: why, and its hard time limit if that was it."""
+    """The task's process was killed, and the app is only to be told: the arguments of `tell_of_loss`."""
 
     @property
     def facts(self) -> dict[str, str]:
@@ -56,7 +56,9 @@ class Request:
 class TaskLimits:
     """A task's own limits, in seconds. The process sends them, and starts the task if the slot's answer says `go`."""
 
-    soft: float | None
-    hard: float | None
-    spacing: float | None
+    soft: float | None = None
+    hard: float | None = None
+    spacing: float | None = None
     """Between two starts on this node."""
+    has_lock: bool = False
+    """The task has taken a lock of its own, which must be freed if its process is lost."""

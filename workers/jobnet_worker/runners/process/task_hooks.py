@@ -43,11 +43,12 @@ def tell_of_revocation(task: Any, message: dict[str, Any]) -> None:
     free_its_lock(task, message, TaskRevokedError("terminated"))
 
 
-def tell_of_loss(task: Any, message: dict[str, Any], why: str, hard_limit: float | None) -> None:
-    """For a task whose process is gone."""
+def tell_of_loss(task: Any, message: dict[str, Any], why: str, hard_limit: float | None, had_begun: bool) -> None:
+    """For a task whose process is gone. Unless it `had_begun`, any lock of its kind is another call's."""
     if hard_limit is None:
         tell_of_failure(task, message, lost := WorkerLostError(why))
-        free_its_lock(task, message, lost)
+        if had_begun:
+            free_its_lock(task, message, lost)
     else:
         tell_of_timeout(task, message, False, hard_limit)
         tell_of_failure(task, message, late := TimeLimitExceeded(hard_limit))

@@ -46,8 +46,7 @@ def run(app: CeleryApp, work: Task, request: Request, await_turn: Callable[[Task
     if request.lost:
         task_hooks.tell_of_loss(task, message, *request.lost)
         return Outcome("error")
-    limits = _limits(task)
-    if any(vars(limits).values()) and not await_turn(limits):
+    if (spacing := _spacing(task)) and not await_turn(TaskLimits(spacing=spacing)):
         return Outcome(WITHDRAWN)
     if has_its_own_way(task) and not again:  # A retry still has the lock.
         offer = Offer(task, arguments.args, arguments.kwargs, send=False, task_id=message["id"])
@@ -57,16 +56,21 @@ def run(app: CeleryApp, work: Task, request: Request, await_turn: Callable[[Task
         message = _message(
             app, task, arguments, {"id": taken["task_id"] or message["id"], "headers": taken.get("headers") or {}}
         )
+    # A task has the app's limits as its own from when it is bound, unless they were set later.
+    conf = task.app.conf
+    soft, hard = task.soft_time_limit or conf.task_soft_time_limit, task.time_limit or conf.task_time_limit
     try:
+        if soft or hard or has_its_own_way(task):
+            await_turn(TaskLimits(soft, hard, has_lock=has_its_own_way(task)))
         with _noting_what_is_asked(task, message) as asked:
             tracer, app.unconverted = app.tracer(task), arguments.unconverted
-            app.on_soft_time_limit = partial(task_hooks.tell_of_timeout, task, message, True, limits.soft)
+            app.on_soft_time_limit = partial(task_hooks.tell_of_timeout, task, message, True, soft)
             traced = tracer(message["id"], message["args"], message["kwargs"], message)
     except JobStopped:
         task_hooks.tell_of_revocation(task, message)
         raise
     except SystemExit:
-        task_hooks.tell_of_loss(task, message, "The task ended its process.", None)
+        task_hooks.tell_of_loss(task, message, "The task ended its process.", None, True)
         raise
     finally:
         app.on_soft_time_limit, app.unconverted = None, []
@@ -150,12 +154,9 @@ def _message(app: CeleryApp, task: Any, arguments: TaskArguments, about: dict[st
     return {**about.get("headers", {}), **headers, **properties, **mine, "args": args, "kwargs": kwargs}
 
 
-def _limits(task: Any) -> TaskLimits:
-    conf = task.app.conf
-    per_second = rate(task.rate_limit) if task.rate_limit and not conf.worker_disable_rate_limits else 0
-    # A task has the app's limits as its own from when it is bound, unless they were set later.
-    soft, hard = task.soft_time_limit or conf.task_soft_time_limit, task.time_limit or conf.task_time_limit
-    return TaskLimits(soft, hard, 1 / per_second if per_second else None)
+def _spacing(task: Any) -> float | None:
+    per_second = rate(task.rate_limit) if task.rate_limit and not task.app.conf.worker_disable_rate_limits else 0
+    return 1 / per_second if per_second else None
 
 
 @contextmanager
