@@ -57,7 +57,7 @@ def check(end, tests):
         install = [UV, "pip", "install", "--quiet", "--python", venv]
         resolution = "highest" if end == "newest" else "lowest-direct"
         run(*install, "--resolution", resolution, "--requirements", "pyproject.toml", "--editable", ".")
-        run(*install, "pytest", "pytest-timeout")
+        run(*install, "pytest", "pytest-timeout", "celery-singleton")
         pytest = [venv / "bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
         print(f"The {end} versions, on", subprocess.check_output([pytest[0], "-V"], text=True).strip(), flush=True)
         if not tests:

@@ -281,6 +281,18 @@ def test_a_task_fails_for_good(depot, side):
     assert (job.state, job.attempts, job.detail) == ("error", 1, "JobError: for good")
 
 
+def test_autoretry_does_not_overrule_that(depot):
+    job = depot.jobs("jobnet", {"main": job_of("retries_anything", retries=2, retry_delay="0s")}).jobs["main"]
+    assert (job.state, job.attempts, job.detail) == ("error", 1, "JobError: for good")
+
+
+@pytest.mark.parametrize("side", SIDES)
+def test_a_task_whose_result_cannot_be_stored_is_not_run_again(depot, side):
+    job = depot.jobs(side, {"main": job_of("loses_its_backend", retries=1, retry_delay="0s")}).jobs["main"]
+    assert (job.state, job.outputs) == (("unknown", {}) if side == "celery" else ("warning", {"rows": "3"}))
+    assert job.attempts == 1 and "The backend is away" in job.detail
+
+
 def test_a_generator_is_no_task(depot):
     job = depot.jobs("jobnet", {"main": job_of("streams")}).jobs["main"]
     assert job.state == "error" and "has a `yield`" in job.detail
@@ -309,7 +321,7 @@ def locks(depot):
     return depot.backend.keys("SINGLETONLOCK_*") + depot.backend.keys("qo_*")
 
 
-@pytest.mark.parametrize("task", ["singleton", "once"])
+@pytest.mark.parametrize("task", ["singleton", "once", "strictly_once"])
 def test_a_job_neither_runs_beside_the_holder_of_a_tasks_lock_nor_frees_or_revokes_it(depot, task):
     gate = f"theirs-{task}"
     assert depot.jobs("celery", {"main": job_of(task, gate, send={"wait": False})}).state == "finished"
@@ -328,16 +340,27 @@ def test_a_job_neither_runs_beside_the_holder_of_a_tasks_lock_nor_frees_or_revok
 
 
 @pytest.mark.parametrize("task", ["singleton", "once"])
-@pytest.mark.parametrize("end", ["cancelled", "killed"])
-def test_a_job_holds_a_tasks_lock_while_it_runs_and_no_longer(depot, task, end):
-    gate = f"ours-{task}-{end}"
-    depot.cluster.apply({"long": {"jobs": {"main": job_of(task, gate)}}})
+@pytest.mark.parametrize(("side", "end"), [("jobnet", "cancelled"), ("jobnet", "killed"), ("celery", "cancelled")])
+def test_a_job_holds_a_tasks_lock_while_it_runs_and_no_longer(depot, task, side, end):
+    gate = f"ours-{task}-{side}-{end}"
+    depot.cluster.apply(
+        {"long": {"params": {"day": "2027-01-02"}, "jobs": {"main": job_of(task, gate, send=side == "celery")}}}
+    )
     run = depot.cluster.client.submit("long")
-    [pid] = until(lambda: [each["pid"] for each in depot.notes("jobnet") if each.get("gate") == gate])
+    [pid] = until(lambda: [each["pid"] for each in depot.notes(side) if each.get("gate") == gate])
     assert len(locks(depot)) == 1
     depot.cluster.client.cancel(run.id) if end == "cancelled" else os.kill(pid, signal.SIGKILL)
     depot.cluster.reaches(run, "cancelled" if end == "cancelled" else "error")
     assert not locks(depot)
+
+
+def test_a_job_that_awaits_a_retry_has_no_lock_to_leave_behind(depot):
+    depot.cluster.apply({"long": {"jobs": {"main": job_of("retries_later")}}})
+    run = depot.cluster.client.submit("long")
+    until(lambda: "tried again" in (depot.cluster.client.show(run.id).jobs["main"].detail or ""))
+    assert not locks(depot)
+    depot.cluster.client.cancel(run.id)
+    depot.cluster.reaches(run, "cancelled")
 
 
 @pytest.mark.parametrize("side", SIDES)

@@ -127,6 +127,27 @@ def test_a_cold_shutdown_cancels_jobs_and_kill_leaves_no_process(fleet, pool):
     assert cluster.reaches(run, "cancelled").jobs["main"].attempts == 1 and not any(map(is_alive, pids))
 
 
+def test_the_lock_that_a_killed_attempt_left_does_not_stop_its_own_retry(fleet):
+    worker = fleet.node()
+    run = fleet.submit(task="fleet.alone", args=[fleet.name], idempotent=True, retries=1, retry_delay="0s")
+    until((fleet.cluster.folder / f"{fleet.name}.waiting").exists)
+    node = node_pid(worker.pid)
+    os.killpg(worker.pid, signal.SIGKILL)
+    until(lambda: not is_alive(node))
+    fleet.node()
+    fleet.cluster.open(fleet.name)
+    assert [each.state for each in fleet.client.wait(run.id, 60).jobs["main"].history] == ["unknown", "finished"]
+
+
+def test_a_task_that_a_node_sends_to_its_own_worker_is_revoked_with_its_job(fleet):
+    fleet.node()
+    run = fleet.submit(task="fleet.hold", args=[fleet.name], send={"queue": fleet.name})
+    until((fleet.cluster.folder / f"{fleet.name}.waiting").exists)
+    fleet.client.cancel(run.id)
+    fleet.cluster.reaches(run, "cancelled")
+    assert fleet.delay().get(60), "The pool's one process is free again."
+
+
 def test_a_soft_shutdown_gives_jobs_its_time_too(fleet):
     worker = fleet.node(env={"FLEET_SOFT": "600"})
     run = fleet.running(run=gate(fleet.name))
@@ -150,7 +171,7 @@ def test_it_is_one_worker_to_inspect_and_to_flowers_events(fleet):
         own, job = fleet.inspect.active()[fleet.hostname]
         assert (own["id"], job["name"]) == (task.id, f"default/{fleet.name}/main")
         assert fleet.inspect.query_task(own["id"], job["id"])[fleet.hostname].keys() == {own["id"], job["id"]}
-        assert fleet.inspect.registered()[fleet.hostname] == ["fleet.hold", "jobnet.job"]
+        assert fleet.inspect.registered()[fleet.hostname] == ["fleet.alone", "fleet.hold", "jobnet.job"]
         stats = fleet.inspect.stats()[fleet.hostname]
         assert stats["total"] == {"fleet.hold": 1, "jobnet.job": 1} and stats["pool"]["max-concurrency"] == 1
         assert (stats["jobnet"]["node"], stats["jobnet"]["autoscaler"]["max"]) == (fleet.name, 2)
@@ -215,7 +236,7 @@ def test_celery_multi(fleet):
 
 def test_without_the_flag_it_is_an_ordinary_worker(fleet):
     worker = fleet.start()
-    assert fleet.delay().get(60) and fleet.inspect.registered()[fleet.hostname] == ["fleet.hold"]
+    assert fleet.delay().get(60) and fleet.inspect.registered()[fleet.hostname] == ["fleet.alone", "fleet.hold"]
     assert fleet.name not in fleet.cluster.node_states()
     fleet.cluster.stop(worker)
 

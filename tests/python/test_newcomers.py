@@ -30,7 +30,14 @@ def test_a_mock_in_place_of_a_jobs_function_is_what_runs(autospec):
 
 
 def test_an_output_that_stands_for_a_list_is_one():
-    lists = {"a": range(2), "b": (n for n in (0, 1)), "c": {"x": 0, "y": 1}.values(), "d": map(int, "01")}
+    lists = {
+        "a": range(2),
+        "b": (n for n in (0, 1)),
+        "c": {"x": 0, "y": 1}.values(),
+        "d": map(int, "01"),
+        "e": iter((0, 1)),
+        "f": reversed([1, 0]),
+    }
     assert outputs_of(lists, False) == dict.fromkeys(lists, [0, 1])  # noqa: RUF024
     file = io.StringIO("a")
     others = {"inner": {"ids": range(2)}, "net": ip_network("::/0"), "file": file}

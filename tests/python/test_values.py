@@ -2,17 +2,20 @@
 
 import enum
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from functools import wraps
 from pathlib import Path
+from typing import Optional
 
 import pydantic
 import pytest
 
 from jobnet import BadInput, testing
 from jobnet_worker import JobError
+from jobnet_worker.runners.process import annotations
 
 given, got = {}, []
 
@@ -152,6 +155,19 @@ def test_items_results_make_a_list(monkeypatch, returned, expected):
         {"call": "give_one", "for_each": list(range(len(returned)))},
     )
     assert repr(got) == repr([expected])
+
+
+def test_items_that_all_return_nothing_fit_a_list_of_optional_values(monkeypatch):
+    def take(load: Sequence[int | None]):
+        got.append(load)
+
+    follow(monkeypatch, [None, None], take, {"call": "give_one", "for_each": [0, 1]})
+    assert got == [[None, None]]
+
+
+def test_a_union_is_understood_where_python_cannot_evaluate_it(monkeypatch):
+    monkeypatch.setattr(annotations, "types", object())
+    assert repr(annotations.resolved("list[int | None] | None", None)) == repr(Optional[list[Optional[int]]])  # noqa: UP045
 
 
 def test_a_job_fans_out_over_a_result(monkeypatch):

@@ -43,7 +43,10 @@ async def fail():
 """
     write(node, SENTRY + code)
     write(node, "import pandaz", "broken")
-    states = [node.run(call=each).state for each in ("jobs:serve", "jobs:warn", "jobs:fail", "broken:main")]
+    states = [
+        node.run({"unused": "hush"}, call=each).state
+        for each in ("jobs:serve", "jobs:warn", "jobs:fail", "broken:main")
+    ]
     assert states == ["finished", "warning", "error", "error"]
     failure, at_import = events(node)
     assert failure["exception"]["values"][-1]["value"] == "no such order" and "pandaz" in str(at_import["exception"])
@@ -54,6 +57,8 @@ async def fail():
         "jobnet.job": "main",
         "jobnet.run": "run",
     }
+    frames = [each["module"] for each in failure["exception"]["values"][-1]["stacktrace"]["frames"]]
+    assert "jobs" in frames and not any("jobnet" in each for each in frames) and "hush" not in str(events(node))
     assert "user" not in failure and "first customer" not in str(failure["breadcrumbs"])
 
 
@@ -108,6 +113,7 @@ def test_context_variables_and_djangos_time_zone_and_language_are_put_back(node,
 def test_async_jobs_share_a_loop_until_one_leaves_a_task(node):
     code = """
     import asyncio, os, pathlib, socket
+    from asgiref.sync import sync_to_async
 
     kept = []
 
@@ -123,6 +129,7 @@ def test_async_jobs_share_a_loop_until_one_leaves_a_task(node):
         (reader, _), (_, writer) = kept
         asyncio.get_running_loop().call_later(0.001, writer.write, b"heard\\n")
         await asyncio.to_thread(int)
+        await sync_to_async(int)()
         asyncio.create_task(asyncio.sleep(600)).cancel()
         if leave:
             kept.append(asyncio.create_task(linger()))

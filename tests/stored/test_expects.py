@@ -52,7 +52,7 @@ def test_a_submission_or_a_schedule_that_does_not_fit_is_refused(rig):
         "customer": ["1.5", True, "", None, "１", "1_000"],
         "region": ["north", "East"],
         "day": ["2027-02-30", "20270331", "2027-03-31 10:00"],
-        "rate": ["nan", "1e999", False],
+        "rate": ["nan", "1e999", False, "1.123456789012345678"],
         "dry": ["maybe", 1],
         "ids": ["{}", 3],
         "by": ["[]"],

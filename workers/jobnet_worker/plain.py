@@ -8,14 +8,13 @@ from __future__ import annotations
 import sys
 from base64 import b64decode, b64encode
 from collections import deque
-from collections.abc import Callable, Mapping, Set, ValuesView
+from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from datetime import timedelta
 from enum import Enum
 from importlib import import_module
 from numbers import Integral, Rational, Real
-from types import GeneratorType
 from typing import Any
 
 from jobnet_worker.work import text_of
@@ -89,7 +88,8 @@ def _simpler(value: Any, as_text: Callable[[Any], str]) -> Any:
 def _stands_for_a_list(value: object) -> bool:
     """Not all that can be iterated does: so can a file, a network's address and a lazy translation."""
     query_sets = getattr(sys.modules.get("django.db.models.query"), "QuerySet", ())
-    return isinstance(value, (Set, ValuesView, range, deque, GeneratorType, map, filter, query_sets))
+    is_pythons_own = isinstance(value, Iterator) and type(value).__module__ in ("builtins", "itertools")
+    return is_pythons_own or isinstance(value, (Set, ValuesView, range, deque, query_sets))
 
 
 def is_model(value: object) -> bool:

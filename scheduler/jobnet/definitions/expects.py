@@ -1,10 +1,10 @@
 """A jobnet's `expects`: what its parameters must be, and the values that text then stands for."""
 
-import math
 import re
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from datetime import date
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from jobnet.definitions.params import Params, like, text_of
@@ -12,7 +12,7 @@ from jobnet.timing.hints import listed, quoted
 from jobnet_worker.values import Large
 
 _WHOLE = re.compile(r"[-+]?[0-9]{1,4000}")
-_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
 _CHOICES_SHOWN = 20
 
 
@@ -33,7 +33,7 @@ def _int(value: Any) -> int:
 def _number(value: Any) -> int | float:
     if _WHOLE.fullmatch(text := text_of(value).strip()):
         return int(text)
-    if _NUMBER.fullmatch(text) and math.isfinite(number := float(text)):
+    if _NUMBER.fullmatch(text) and Decimal(repr(number := float(text))) == Decimal(text):  # None is rounded.
         return number
     raise ValueError
 
@@ -59,7 +59,7 @@ def _of_type(example: bool | list[Any] | dict[str, Any]) -> Callable[[Any], Any]
 TYPES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "text": ("text", _text),
     "int": ("a whole number", _int),
-    "number": ("a number", _number),
+    "number": ("a number of up to 15 digits", _number),
     "bool": ("true or false", _of_type(False)),
     "date": ("a date such as 2027-03-31", _date),
     "list": ("a JSON list", _of_type([])),

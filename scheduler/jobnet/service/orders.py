@@ -46,6 +46,8 @@ def order_of(engine: Engine, sent: Dispatch) -> tuple[messages.Order, dict[str, 
     order.result_wanted, order.idle_timeout = result_wanted, spec.idle_timeout
     if spec.expects:
         order.dates = [name for name, expected in spec.expects.items() if expected.kind == "date"]
+    if spec.kind == "task":
+        order.earlier = [each.id for each in sent.job.attempts[:-1]]
     if attempt.secret:
         order.token = str(JobToken(run.id, spec.name, attempt.secret))
     if large:

@@ -4,6 +4,7 @@ import os
 import time
 
 from celery import Celery, signals
+from celery_singleton import Singleton
 
 import jobnet_worker
 
@@ -11,6 +12,7 @@ app = Celery("fleet", broker=os.environ["FLEET_BROKER"], backend=os.environ["FLE
 app.conf.update(
     broker_connection_retry_on_startup=True, worker_soft_shutdown_timeout=float(os.environ.get("FLEET_SOFT", 0))
 )
+app.conf.singleton_backend_url = os.environ["FLEET_BROKER"].replace("redis+socket", "unix")
 jobnet_worker.install(app)
 
 
@@ -18,6 +20,11 @@ jobnet_worker.install(app)
 def note_ready(**_):
     with open("ready", "a") as notes:
         print(os.getpid(), file=notes)
+
+
+@app.task(base=Singleton)
+def alone(gate):
+    return hold(gate)
 
 
 @app.task

@@ -57,6 +57,8 @@ class Order(_Message):
     """The parameters that are expected to be dates."""
     token: str | None = None
     """For the API."""
+    earlier: list[str] = field(default_factory=list)
+    """For a task, the ids of the job's latest earlier attempts. One that was lost may have left a lock."""
 
 
 class Began(_Message):

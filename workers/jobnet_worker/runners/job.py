@@ -98,14 +98,14 @@ class JobRunner:
             if isinstance(work, Task) and work.runs_here:
                 # A fresh process tells the app's result backend and hooks, as Celery's main process would.
                 watch.follow_another_group()
-                request.lost = [lost.outcome.detail, lost.hard_limit, lost.has_lock or bool(order.again)]
+                request.lost = [lost.outcome.detail, lost.hard_limit, lost.has_lock]
                 with suppress(Lost, Interrupted, OSError):
                     self._interpreters.get(environment, True).ask(request, watch, take_turn)
             return lost.outcome
 
 
 def request_for(order: Order, work: Work, environment: Environment, trace: tracing.Trace) -> Request:
-    about = order.again, order.followed, trace, order.result_wanted, order.dates
+    about = order.again, order.followed, trace, order.result_wanted, order.dates, order.earlier
     return Request(work.as_json, order.attempt, order.params, environment.of_attempt, *about)
 
 

@@ -2,6 +2,7 @@ import logging
 import os
 import time
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from uuid import UUID
 
@@ -211,13 +212,39 @@ def hold(gate):
 
 
 @shared_task(base=Singleton)
-def singleton(gate):
+def singleton(gate, day: date | None = None):
+    assert os.environ["DEPOT_RUNS_ON"] == "celery" or not isinstance(day, str)
     return hold(gate)
 
 
 @shared_task(base=QueueOnce, once={"graceful": True})
 def once(gate):
     return hold(gate)
+
+
+@shared_task(base=QueueOnce)
+def strictly_once(gate):
+    return hold(gate)
+
+
+@shared_task(base=Singleton, bind=True)
+def retries_later(self):
+    raise self.retry(countdown=600)
+
+
+@task(autoretry_for=(Exception,), default_retry_delay=0)
+def retries_anything(self):
+    raise JobError("for good", retry=False)
+
+
+@task()
+def loses_its_backend(self):
+    def fail_once(*_, **__):
+        del self.backend.store_result
+        raise ConnectionError("The backend is away")
+
+    self.backend.store_result = fail_once
+    return {"rows": 3}
 
 
 def count_models():

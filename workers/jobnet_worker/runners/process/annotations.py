@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 import sys
+import types
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -48,9 +49,23 @@ def resolved(annotation: Any, module: Any) -> Any:
     if not isinstance(annotation, str):
         return annotation
     try:
-        return resolved(eval(annotation, getattr(module, "__dict__", {}), _ForCheckers(module)), module)
+        return resolved(_evaluated(annotation, module), module)
     except NameError:
         return NONE
+
+
+def _evaluated(annotation: str, module: Any) -> Any:
+    tree = ast.parse(annotation, mode="eval")
+    code = ast.unparse(tree if hasattr(types, "UnionType") else _Unions().visit(tree))
+    return eval(code, getattr(module, "__dict__", {}), _ForCheckers(module))
+
+
+class _Unions(ast.NodeTransformer):
+    """Python 3.9 lets `X | None` be written, but cannot evaluate it."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        left, right = (ast.unparse(self.visit(each)) for each in (node.left, node.right))
+        return ast.parse(f"__import__('typing').Union[{left}, {right}]", mode="eval").body
 
 
 class _ForCheckers(dict[str, Any]):

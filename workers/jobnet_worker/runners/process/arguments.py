@@ -96,8 +96,8 @@ def converted(function: Callable[..., Any], name: str, value: Any, given: Any = 
 class TaskArguments(NamedTuple):
     args: list[Any]
     kwargs: dict[str, Any]
-    unconverted: list[str]
-    """The names of those that are still as they were stored, since a message could not carry them otherwise."""
+    unconverted: dict[str, str]
+    """Those that are still as they were stored, since a message could not carry them, each with its type's name."""
 
 
 def positional_names(function: Callable[..., Any]) -> list[str]:
@@ -108,14 +108,13 @@ def task_arguments(
     function: Callable[..., Any], work: Task, request: Request, can_travel: Callable[[Any], bool]
 ) -> TaskArguments:
     """The job's `args` and `kwargs`, where a parameter replaces the one of its name."""
-    found, names = TaskArguments(list(work.args), dict(work.kwargs), []), positional_names(function)
+    found, names = TaskArguments(list(work.args), dict(work.kwargs), {}), positional_names(function)
     positional = {name: found.args[index] for index, name in enumerate(names[: len(found.args)])}
     given = {**positional, **found.kwargs}
     stored = {**request.facts, **_offered(function, request, given)}
     for name, value in arguments_for(function, request, given).items():
         if value is not stored[name] and not can_travel(value):
-            value = stored[name]
-            found.unconverted.append(name)
+            value, found.unconverted[name] = stored[name], type(value).__name__
         if name in positional:
             found.args[names.index(name)] = value
         else:

@@ -51,7 +51,7 @@ def outcome_of(job: Callable[..., Outcome], *arguments: Any) -> Outcome:
         _say(str(refusal))
         return Outcome("error", detail=str(refusal))
     except JobStopped as stop:
-        _say("".join(["It was stopped at:\n", *traceback.format_tb(_users_frames(stop))]).rstrip())
+        _say("".join(["It was stopped at:\n", *traceback.format_tb(users_frames(stop))]).rstrip())
         return Outcome("error", int(stop.code or 0), "Its process was sent TERM.")
     except SystemExit as leaving:
         if not leaving.code:
@@ -59,7 +59,7 @@ def outcome_of(job: Callable[..., Outcome], *arguments: Any) -> Outcome:
         code = leaving.code if isinstance(leaving.code, int) else 1
         return Outcome("error", code, f"It exited with {leaving.code}.")
     except BaseException as error:
-        _say("".join(traceback.format_exception(type(error), error, _users_frames(error))).rstrip())
+        _say("".join(traceback.format_exception(type(error), error, users_frames(error))).rstrip())
         return failed(error)
 
 
@@ -85,7 +85,7 @@ def failed(error: BaseException) -> Outcome:
     return outcome
 
 
-def _users_frames(error: BaseException) -> TracebackType | None:
+def users_frames(error: BaseException) -> TracebackType | None:
     """Its traceback without the frames of the runner and of the import system."""
     kept, frames = [], error.__traceback__
     while frames:

@@ -13,7 +13,8 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
+from datetime import date, datetime
+from functools import partial, wraps
 from typing import Any
 
 from billiard import current_process
@@ -33,7 +34,7 @@ class CeleryApp:
         self._tracers: dict[str, Any] = {}
         self.on_soft_time_limit: Callable[[], None] | None = None
         """It is set while a task runs."""
-        self.unconverted: list[str] = []
+        self.unconverted: dict[str, str] = {}
         """Those of the `TaskArguments` of the task that is about to run."""
         try:
             self.celery: Any = _find(name)
@@ -84,13 +85,14 @@ class CeleryApp:
 
         @wraps(run)
         def convert_and_run(*args: Any, **kwargs: Any) -> Any:
-            names, self.unconverted = self.unconverted, []
+            names, self.unconverted = self.unconverted, {}
             positions, given = positional_names(run)[: len(args)] if names else [], list(args)
-            for name in names:
+            for name, kind in names.items():
+                convert = partial(converted, run, name, expected={"date": date, "datetime": datetime}.get(kind))
                 if name in positions:
-                    given[positions.index(name)] = converted(run, name, given[positions.index(name)])
+                    given[positions.index(name)] = convert(given[positions.index(name)])
                 elif name in kwargs:
-                    kwargs[name] = converted(run, name, kwargs[name])
+                    kwargs[name] = convert(kwargs[name])
             return run(*given, **kwargs)
 
         return convert_and_run

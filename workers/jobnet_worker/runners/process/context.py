@@ -12,6 +12,7 @@ from contextvars import copy_context
 from typing import Any, TypeVar
 
 from jobnet_worker import JobWarning
+from jobnet_worker.runners.process.calls import users_frames
 
 R = TypeVar("R")
 
@@ -37,8 +38,11 @@ def _in_own_scope(job: Callable[..., R], arguments: tuple[Any, ...]) -> R:
 
 
 def report(error: Exception, variables: dict[str, str], tenant: str) -> None:
-    """For a `call` job. Sentry's own integration with Celery reports a task's."""
+    """For a `call` job. Sentry's own integration with Celery reports a task's.
+
+    Sentry sends each frame's variables, and the runner's own hold the job's token.
+    """
     if (sentry := sys.modules.get("sentry_sdk")) and not isinstance(error, JobWarning):
         jobnet, job, run = (variables[f"JOBNET_{name}"] for name in ("JOBNET", "JOB", "RUN"))
         tags = {"jobnet.tenant": tenant, "jobnet.jobnet": jobnet, "jobnet.job": job, "jobnet.run": run}
-        sentry.capture_exception(error, tags=tags)
+        sentry.capture_exception((type(error), error, users_frames(error)), tags=tags)

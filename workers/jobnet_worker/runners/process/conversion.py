@@ -10,6 +10,7 @@ import json
 import re
 import sys
 import types
+from collections import abc
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
@@ -71,11 +72,16 @@ def _by_the_library(value: Any, wanted: Any) -> Any:
     if type(value) is wanted or wanted in (Any, object):
         return value
     origin, inner = get_origin(wanted) or wanted, get_args(wanted)
+    origin = (
+        dict if origin is abc.Mapping else list if origin in (abc.Sequence, abc.Iterable, abc.Collection) else origin
+    )
     if origin in _UNIONS:
         if type(value) in inner:
             return value
         if len(inner) == 2 and type(None) in inner:
             only = inner[inner[0] is type(None)]
+            if value == {} and (only in _FROM_TEXT or only is str or _is_made_from_text(only)):
+                return None  # If all items return nothing, their list cannot tell that from no outputs.
             return text_of(value) if only is str else None if value == "null" else _by_the_library(value, only)
     elif origin is Literal:
         return {text_of(each): each for each in inner}[text_of(value)]
@@ -98,6 +104,10 @@ def _by_the_library(value: Any, wanted: Any) -> Any:
     elif isinstance(wanted, type) and not inner:
         return _from_text(text_of(value), wanted)
     raise NoConversion(wanted)
+
+
+def _is_made_from_text(wanted: Any) -> bool:
+    return str(getattr(wanted, "__module__", "")).partition(".")[0] in _MADE_FROM_TEXT
 
 
 def _dataclass(values: Any, wanted: Any) -> Any:
@@ -124,7 +134,7 @@ def _from_text(text: str, wanted: Any) -> Any:
     if issubclass(wanted, Enum):
         members = {text_of(plain(each.value, str, 10, 10**4)): each for each in wanted}
         return members[text] if text in members else wanted(int(text))  # Flags may be combined.
-    if wanted.__module__.partition(".")[0] in _MADE_FROM_TEXT:
+    if _is_made_from_text(wanted):
         return wanted(text)
     raise NoConversion(wanted)
 

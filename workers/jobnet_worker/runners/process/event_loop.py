@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import sys
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -29,6 +30,8 @@ class EventLoop:
         finally:
             loop.run_until_complete(self._settle())
             threads.shutdown(wait=not self.spoilt)
+            if not self.spoilt and "asgiref.sync" in sys.modules:
+                _end_asgirefs_thread(sys.modules["asgiref.sync"].SyncToAsync)
 
     async def _settle(self) -> None:
         for _ in range(_TURNS):
@@ -38,6 +41,14 @@ class EventLoop:
             for each in left:
                 each.cancel()
             await asyncio.wait(left, timeout=CANCEL_SECONDS)
+
+
+def _end_asgirefs_thread(owner: Any) -> None:
+    """Django's async queries run in it. Left, it would cost the process, and hand the next job its connections."""
+    thread, owner.single_thread_executor = owner.single_thread_executor, ThreadPoolExecutor(1)
+    if (database := sys.modules.get("django.db")) and sys.modules["django.conf"].settings.configured:
+        thread.submit(database.connections.close_all)
+    thread.shutdown()
 
 
 def _is_shared(task: asyncio.Task[Any]) -> bool:

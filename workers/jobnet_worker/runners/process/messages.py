@@ -35,14 +35,17 @@ class Request:
 
     work: WorkJson
     attempt: str
-    params: dict[str, Any]
-    variables: dict[str, str]
+    params: dict[str, Any] = field(repr=False)
+    variables: dict[str, str] = field(repr=False)
+    """These two are kept out of the local variables that error trackers send."""
     again: dict[str, Any] | None = None
     followed: bool = True
     trace: dict[str, Any] = field(default_factory=dict)
     result_wanted: bool = False
     dates: Sequence[str] = ()
     """The parameters that are expected to be dates."""
+    earlier: Sequence[str] = ()
+    """The ids of the job's latest earlier attempts."""
     lost: list[Any] | None = None
     """The task's process was killed, and the app is only to be told: the arguments of `tell_of_loss`."""
 

@@ -55,6 +55,9 @@ class Line:
         self._out.write(line)
         self._out.flush()
 
+    def next_request(self) -> Request | None:
+        return Request(**message) if (message := self.receive()) else None
+
     def receive(self) -> Any:
         """None once the slot has hung up."""
         return _decode(self._in.readline().decode() or "null")[0]
@@ -134,8 +137,8 @@ class _Server:
     def serve(self) -> None:
         pid, last = os.getpid(), False
         try:
-            while not last and (message := self._line.receive()):
-                outcome = calls.outcome_of(self._answer, Request(**message))
+            while not last and (request := self._line.next_request()):
+                outcome = calls.outcome_of(self._answer, request)
                 calls.flush_output()
                 if os.getpid() != pid:
                     os._exit(0)  # The function forked, and this is its child.

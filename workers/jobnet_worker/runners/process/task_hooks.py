@@ -10,11 +10,11 @@ from typing import Any
 from billiard.einfo import ExceptionInfo
 from celery import signals
 from celery.app.task import Context
-from celery.exceptions import TaskRevokedError, TimeLimitExceeded, WorkerLostError
+from celery.exceptions import TimeLimitExceeded, WorkerLostError
 from celery.utils.imports import symbol_by_name
 from celery.worker.request import Request
 
-from jobnet_worker.runners.process.task_locks import has_its_own_way
+from jobnet_worker.runners.process.task_locks import free_lock
 
 
 class _Quiet(Request):
@@ -39,20 +39,19 @@ def tell_of_timeout(task: Any, message: dict[str, Any], soft: bool, seconds: flo
 
 
 def tell_of_revocation(task: Any, message: dict[str, Any]) -> None:
+    free_lock(task, message["args"], message["kwargs"])
     task.backend.mark_as_revoked(message["id"], "terminated", Context(message), _stores_errors(task))
-    free_its_lock(task, message, TaskRevokedError("terminated"))
 
 
-def tell_of_loss(task: Any, message: dict[str, Any], why: str, hard_limit: float | None, had_begun: bool) -> None:
-    """For a task whose process is gone. Unless it `had_begun`, any lock of its kind is another call's."""
-    if hard_limit is None:
-        tell_of_failure(task, message, lost := WorkerLostError(why))
-        if had_begun:
-            free_its_lock(task, message, lost)
-    else:
+def tell_of_loss(task: Any, message: dict[str, Any], why: str, hard_limit: float | None, has_lock: bool) -> None:
+    """For a task whose process is gone."""
+    if hard_limit is not None:
         tell_of_timeout(task, message, False, hard_limit)
-        tell_of_failure(task, message, late := TimeLimitExceeded(hard_limit))
-        _call_hooks(task, message, late)
+        tell_of_end(task, message, TimeLimitExceeded(hard_limit))
+        return
+    if has_lock:
+        free_lock(task, message["args"], message["kwargs"])
+    tell_of_failure(task, message, WorkerLostError(why))
 
 
 def tell_of_failure(task: Any, message: dict[str, Any], error: Exception) -> None:
@@ -62,13 +61,9 @@ def tell_of_failure(task: Any, message: dict[str, Any], error: Exception) -> Non
     signals.task_failure.send(task, task_id=message["id"], exception=error, traceback=frames, einfo=info, **arguments)
 
 
-def free_its_lock(task: Any, message: dict[str, Any], error: Exception) -> None:
-    """Celery calls no hook for a task that ends this way. The job's next attempt would then find the lock taken."""
-    if has_its_own_way(task):
-        _call_hooks(task, message, error)
-
-
-def _call_hooks(task: Any, message: dict[str, Any], error: Exception) -> None:
+def tell_of_end(task: Any, message: dict[str, Any], error: Exception) -> None:
+    """As `tell_of_failure`, and with the task's own hooks."""
+    tell_of_failure(task, message, error)
     task.on_failure(error, message["id"], message["args"], message["kwargs"], _raised(error)[0])
     task.after_return("FAILURE", error, message["id"], message["args"], message["kwargs"], None)
 

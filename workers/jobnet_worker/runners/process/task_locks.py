@@ -11,9 +11,25 @@ from typing import Any
 
 import celery
 
+_REFUSALS = ("AlreadyQueued", "DuplicateTaskError")
+"""What those two raise, where they are told to, in place of returning another call's result."""
+
 
 def has_its_own_way(task: Any) -> bool:
     return type(task).apply_async is not celery.Task.apply_async
+
+
+def is_a_singleton(task: Any) -> bool:
+    """celery-singleton makes its lock's name from the arguments, with the standard library's JSON."""
+    return hasattr(type(task), "singleton_backend")
+
+
+def free_lock(task: Any, args: Any, kwargs: Any) -> None:
+    """For a call that has the lock, and has ended in a way for which Celery calls none of the task's hooks."""
+    if is_a_singleton(task):
+        task.release_lock(task_args=args, task_kwargs=kwargs)
+    elif hasattr(type(task), "once_backend") and not task.unlock_before_run():
+        task.once_backend.clear_lock(task.get_key(args, kwargs))
 
 
 class Offer:
@@ -38,10 +54,16 @@ class Offer:
         base.apply_async = apply_async
         try:
             self.result = task.apply_async(args, kwargs, **options)
+            self.holder: str | None = getattr(self.result, "id", None)
+            """The id of the call that has the lock, if that is known."""
+        except Exception as error:
+            if type(error).__name__ not in _REFUSALS:
+                raise
+            self.holder = getattr(error, "task_id", None)
         finally:
             base.apply_async = publish
 
     @property
     def refusal(self) -> str:
-        holder = getattr(self.result, "id", None)
+        holder = self.holder
         return f"The task held itself back, since {f'its call {holder}' if holder else 'another call'} has its lock."

@@ -9,12 +9,14 @@ from datetime import datetime
 from difflib import get_close_matches
 from functools import partial
 from typing import Any
+from uuid import UUID
 
 from celery.exceptions import Ignore, Reject, Retry
 from celery.utils.time import maybe_make_aware, rate
+from kombu.exceptions import EncodeError
 from kombu.utils import json
 
-from jobnet_worker import JobWarning
+from jobnet_worker import JobError, JobWarning
 from jobnet_worker.plain import plain
 from jobnet_worker.runners.outcome import LISTS_BYTES, WITHDRAWN, CannotRun, JobStopped, Outcome
 from jobnet_worker.runners.process import returns, sending, task_hooks
@@ -22,7 +24,7 @@ from jobnet_worker.runners.process.arguments import TaskArguments, task_argument
 from jobnet_worker.runners.process.calls import failed
 from jobnet_worker.runners.process.celery_app import CeleryApp, logs_failures_to_output
 from jobnet_worker.runners.process.messages import Request, TaskLimits
-from jobnet_worker.runners.process.task_locks import Offer, has_its_own_way
+from jobnet_worker.runners.process.task_locks import Offer, free_lock, has_its_own_way, is_a_singleton
 from jobnet_worker.work import Task
 
 REQUEUE_SECONDS = 1
@@ -31,31 +33,30 @@ REQUEUE_SECONDS = 1
 
 @dataclass
 class _Asked:
-    """What the task asked of its broker about itself."""
+    """What the task asked of its broker and its backend about itself."""
 
     retry: dict[str, Any] | None = None
     """The arguments and options of the message that was not sent."""
     replaced: bool = False
+    unstored: str | None = None
+    """Why its backend did not take its result. Its work is done all the same, and must not be retried for that."""
 
 
 def run(app: CeleryApp, work: Task, request: Request, await_turn: Callable[[TaskLimits], bool]) -> Outcome:
     """`await_turn` returns False if the task's rate limit has it come back later."""
     task = _find(app, work.task)
-    arguments, again = _arguments(task, work, request), request.again or {}
-    message = _message(app, task, arguments, {"id": sending.task_id_of(request), **again})
+    arguments, about = _arguments(task, work, request), {"id": _task_id(request.attempt), **(request.again or {})}
+    message = _message(app, task, arguments, about)
     if request.lost:
         task_hooks.tell_of_loss(task, message, *request.lost)
         return Outcome("error")
     if (spacing := _spacing(task)) and not await_turn(TaskLimits(spacing=spacing)):
         return Outcome(WITHDRAWN)
-    if has_its_own_way(task) and not again:  # A retry still has the lock.
-        offer = Offer(task, arguments.args, arguments.kwargs, send=False, task_id=message["id"])
-        if (taken := offer.taken) is None:
-            raise CannotRun(offer.refusal)
+    if has_its_own_way(task):
+        taken = _take_its_lock(task, message, request)
         arguments = arguments._replace(args=taken["args"], kwargs=taken["kwargs"])
-        message = _message(
-            app, task, arguments, {"id": taken["task_id"] or message["id"], "headers": taken.get("headers") or {}}
-        )
+        headers = {**about.get("headers", {}), **(taken.get("headers") or {})}
+        message = _message(app, task, arguments, {**about, "id": taken["task_id"] or message["id"], "headers": headers})
     # A task has the app's limits as its own from when it is bound, unless they were set later.
     conf = task.app.conf
     soft, hard = task.soft_time_limit or conf.task_soft_time_limit, task.time_limit or conf.task_time_limit
@@ -73,16 +74,46 @@ def run(app: CeleryApp, work: Task, request: Request, await_turn: Callable[[Task
         task_hooks.tell_of_loss(task, message, "The task ended its process.", None, True)
         raise
     finally:
-        app.on_soft_time_limit, app.unconverted = None, []
+        app.on_soft_time_limit, app.unconverted = None, {}
+    return _outcome(task, message, arguments, request, traced, asked)
+
+
+def _task_id(attempt: str) -> str:
+    return str(UUID(attempt))
+
+
+def _take_its_lock(task: Any, message: dict[str, Any], request: Request) -> dict[str, Any]:
+    """Returns the message that the task would have sent. Raises CannotRun if another call has the lock."""
+    make_offer = partial(Offer, task, message["args"], message["kwargs"], send=False, task_id=message["id"])
+    offer = make_offer()
+    if offer.taken is None and offer.holder in set(map(_task_id, request.earlier)):
+        free_lock(task, message["args"], message["kwargs"])  # That attempt was lost with its node.
+        offer = make_offer()
+    if offer.taken is None:
+        raise CannotRun(offer.refusal)
+    return offer.taken
+
+
+def _outcome(
+    task: Any, message: dict[str, Any], arguments: TaskArguments, request: Request, traced: Any, asked: _Asked
+) -> Outcome:
     raised = traced.info and traced.info.retval
+    if isinstance(raised, Retry) and isinstance(raised.exc, JobError) and not raised.exc.retry:
+        task_hooks.tell_of_end(task, message, raised.exc)  # It was caught by `autoretry_for`.
+        raise raised.exc
+    if isinstance(raised, (Retry, Reject, Ignore)):
+        free_lock(task, message["args"], message["kwargs"])  # A later attempt takes it anew, if one ever comes.
     if asked.retry or isinstance(raised, Retry):
         return _retry(task, _again(message, arguments), asked.retry or {}, raised)
     if isinstance(raised, Reject):
         return _rejected(task, message, _again(message, arguments), raised)
-    if asked.replaced and request.followed and sending.stores_results(app.celery, task):
-        return sending.await_own(app.celery.AsyncResult(message["id"]), request)
+    if asked.replaced and request.followed and sending.stores_results(task.app, task):
+        return sending.await_own(task.app.AsyncResult(message["id"]), request)
     if traced.info is None or isinstance(raised, Ignore):
-        return sending.finished(traced.retval, request)
+        outcome = sending.finished(traced.retval, request)
+        if asked.unstored:
+            outcome.state, outcome.detail = "warning", f"The app's backend did not store its result. {asked.unstored}"
+        return outcome
     if logs_failures_to_output() and not isinstance(raised, (JobWarning, CannotRun, *task.throws)):
         return failed(raised)
     raise raised
@@ -100,8 +131,8 @@ def _find(app: CeleryApp, name: str) -> Any:
 def _arguments(task: Any, work: Task, request: Request) -> TaskArguments:
     if again := request.again:
         args, kwargs = json.loads(again["arguments"])
-        return TaskArguments(args, kwargs, again.get("unconverted", []))
-    return task_arguments(task.run, work, request, _comes_back_the_same)
+        return TaskArguments(args, kwargs, again.get("unconverted", {}))
+    return task_arguments(task.run, work, request, sending.is_json if is_a_singleton(task) else _comes_back_the_same)
 
 
 def _comes_back_the_same(value: Any) -> bool:
@@ -163,6 +194,7 @@ def _spacing(task: Any) -> float | None:
 def _noting_what_is_asked(task: Any, message: dict[str, Any]) -> Iterator[_Asked]:
     """`self.retry()` publishes the task again under its own id. That message becomes the job's next attempt instead."""
     asked, publish, replace = _Asked(), task.apply_async, task.on_replace
+    backend, store = task.backend, task.backend.mark_as_done
 
     def apply_async(args: Any = None, kwargs: Any = None, *rest: Any, **options: Any) -> Any:
         if options.get("task_id") != message["id"] or options.get("retries") != message["retries"] + 1:
@@ -174,11 +206,19 @@ def _noting_what_is_asked(task: Any, message: dict[str, Any]) -> Iterator[_Asked
         asked.replaced = True
         return replace(signature)
 
-    task.apply_async, task.on_replace = apply_async, on_replace
+    def mark_as_done(*arguments: Any, **options: Any) -> None:
+        try:
+            store(*arguments, **options)
+        except EncodeError:
+            raise
+        except Exception as error:
+            asked.unstored = failed(error).detail
+
+    task.apply_async, task.on_replace, backend.mark_as_done = apply_async, on_replace, mark_as_done
     try:
         yield asked
     finally:
-        task.apply_async, task.on_replace = publish, replace
+        task.apply_async, task.on_replace, backend.mark_as_done = publish, replace, store
 
 
 def _retry(task: Any, again: dict[str, Any], sent: dict[str, Any], raised: Any) -> Outcome:
@@ -201,7 +241,6 @@ def _rejected(task: Any, message: dict[str, Any], again: dict[str, Any], reject:
         return Outcome("error", None, f"The task requeued itself: {reject.reason}", {}, REQUEUE_SECONDS * 10**6, again)
     if not reject.requeue:
         task_hooks.tell_of_failure(task, message, reject)
-    task_hooks.free_its_lock(task, message, reject)
     return Outcome("error", detail=f"The task rejected its message: {reject.reason}")
 
 
