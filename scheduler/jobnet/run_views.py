@@ -63,6 +63,8 @@ def view_of(
         origin=str(run.origin),
         rerun=run.rerun,
         failed_job=run.failed_job,
+        parent=run.parent,
+        priority=run.priority_in(plan) if plan else run.priority or 0,
     )
 
 
@@ -84,10 +86,11 @@ def is_superseded(job: records.JobRun) -> bool:
 def _job(job: records.JobRun, zone: ZoneInfo) -> Job:
     started = started_attempts(job)
     if not started:
-        return Job(job.state, None, None, None, None, job.earlier, job.summary, job.items)
+        return Job(job.state, None, None, None, None, job.earlier, job.summary, job.items, child=job.child)
     last = started[-1]
     times = moment(last.started_at, zone), moment(last.ended_at, zone)
-    return Job(job.state, last.node, *times, last.exit_code, job.earlier + len(started), job.summary, job.items)
+    attempts = job.earlier + len(started)
+    return Job(job.state, last.node, *times, last.exit_code, attempts, job.summary, job.items, child=job.child)
 
 
 def _job_in_full(job: records.JobRun, spec: compiled.Job | None, zone: ZoneInfo) -> JobInFull:

@@ -31,6 +31,8 @@ class Job:
     detail: str | None
     items: dict[str, int] | None
     """For a `for_each` job that has expanded, how many of its items are in each state."""
+    child: str | None = field(default=None, kw_only=True)
+    """The run that a `submit` job goes by."""
 
 
 @dataclass
@@ -117,6 +119,9 @@ class Run:
     rerun: bool = False
     failed_job: str | None = None
     """Its first failure that stands, also while it goes on."""
+    parent: str | None = field(default=None, kw_only=True)
+    """The run whose `submit` job made it."""
+    priority: int = field(default=0, kw_only=True)
 
 
 @dataclass

@@ -9,7 +9,7 @@ from jobnet.definitions.reader import read
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Cancel, Command, Ended, Inputs, NodeChanged, Rerun, Signal
 from jobnet.engine.records import Ids, NodeFlags, NodeState, spec_of
-from jobnet.planning.submissions import new_submission
+from jobnet.engine.submissions import new_submission
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.store import rows
 from jobnet.timing.instants import UTC, parse_time

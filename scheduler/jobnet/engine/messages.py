@@ -24,6 +24,7 @@ from jobnet.engine.records import (
     Override,
     Phase,
     QueueKey,
+    Redo,
     Run,
 )
 from jobnet.timing.instants import UTC, Duration, Instant, parse_time
@@ -49,6 +50,14 @@ class Started:
 
 
 @dataclass(slots=True)
+class Loaded:
+    """The job's own code has begun, which may be long after its attempt started. A rate counts from here."""
+
+    attempt: str
+    at: Instant
+
+
+@dataclass(slots=True)
 class Ended:
     attempt: str
     state: str
@@ -63,6 +72,8 @@ class Ended:
     may_retry: bool = True
     retry_after: Duration | None = None
     """The delay that the job asked for, in place of its `retry_delay`."""
+    loaded_at: Instant | None = None
+    """As in `Loaded`. Without it, a rate counts from the end."""
 
 
 @dataclass(slots=True)
@@ -88,7 +99,7 @@ class FilesSeen:
         return self.glob, self.settle
 
 
-AttemptReport = Started | Ended | Withdrawn
+AttemptReport = Started | Loaded | Ended | Withdrawn
 Report = AttemptReport | FilesSeen
 
 
@@ -96,6 +107,8 @@ Report = AttemptReport | FilesSeen
 class Signal:
     params: Params
     business_date: str | None = None
+    run: str | None = None
+    """The one run that it is for."""
 
 
 @dataclass(slots=True)
@@ -137,6 +150,13 @@ class Rerun:
     version: int | None = None
     again: bool = False
     cascade: bool = False
+    version_of_children: str | None = None
+    unattended: bool = False
+
+    @property
+    def redo(self) -> Redo:
+        anew = self.again and bool(self.start or self.only or self.everything)
+        return Redo(self.again, anew, self.version_of_children, self.unattended)
 
 
 @dataclass(slots=True)
@@ -177,7 +197,7 @@ def action_of(name: str, options: Mapping[str, Any]) -> Action:
     """From the form in which commands are stored, and shown by `audit`."""
     match name:
         case "signal":
-            return Signal(dict(options["params"]), options["business_date"])
+            return Signal(dict(options["params"]), options["business_date"], options.get("run"))
         case "cancel":
             return Cancel()
         case "suspend" | "continue":
@@ -190,7 +210,9 @@ def action_of(name: str, options: Mapping[str, Any]) -> Action:
             return Mark(options["job"], Phase(options["state"]))
         case "rerun":
             everything, again, cascade = (bool(options.get(name)) for name in ("all", "again", "cascade"))
-            return Rerun(options.get("from"), options.get("only"), everything, options.get("version"), again, cascade)
+            chosen = "latest" if options.get("latest") else "same" if options.get("same_version") else None
+            jobs = options.get("from"), options.get("only"), everything
+            return Rerun(*jobs, options.get("version"), again, cascade, chosen)
         case "override":
             return Revise(options["date"], *(options.get(name, []) for name in ("runs", "unskipped", "freed")))
         case "waive":
@@ -297,6 +319,18 @@ class RateUse(NamedTuple):
     attempt: str
     resource: str
     tenant: str
+    value: str | None = None
+    """That of the parameter which the rate is `per`."""
+
+
+class KeptSignal(NamedTuple):
+    """A signal that a job which has yet to wait may take."""
+
+    id: int
+    """That of its command."""
+    at: Instant
+    params: Params
+    business_date: str | None
 
 
 @dataclass(slots=True)
@@ -324,6 +358,10 @@ class Changes:
     deadline_cursors: list[DeadlineCursor] = field(default_factory=list)
     overrides: dict[str, Override] = field(default_factory=dict)
     rate_uses: list[RateUse] = field(default_factory=list)
+    signals: dict[str, list[tuple[Instant, KeptSignal]]] = field(default_factory=dict)
+    """By each digest under which one is to be found, with the latest time at which a run that takes it was made."""
+    signal_uses: set[tuple[int, str, str]] = field(default_factory=set)
+    """The signal, tenant and jobnet of each that has ended a wait."""
     spent: set[tuple[str, str, str]] = field(default_factory=set)
     alerts: list[Alert] = field(default_factory=list)
     failing: dict[JobnetKey, Instant | None] = field(default_factory=dict)

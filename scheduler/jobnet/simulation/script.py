@@ -10,6 +10,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from jobnet.definitions.names import hint
+from jobnet.engine import submissions
 from jobnet.engine.core import Engine
 from jobnet.engine.dates import once
 from jobnet.engine.dates.ledger import Ledger
@@ -18,7 +19,6 @@ from jobnet.engine.records import DateOutcome, Ids, JobnetKey, NodeState, Phase,
 from jobnet.engine.timetable import cursors
 from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput, Refused
-from jobnet.planning import submissions
 from jobnet.planning.override_edits import DateEdit
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.what_if import WHO, Step, WhatIf, stands_for

@@ -29,6 +29,7 @@ from jobnet.store.facts import SqlFacts
 from jobnet.timing.instants import Instant
 
 _cluster = tables.cluster.c
+_SIGNAL_USE = "signal", "tenant", "jobnet"
 _SETTINGS = {
     # A frozen leader must not keep the epoch's row from its successor.
     "idle_in_transaction_session_timeout": "4s",
@@ -277,6 +278,11 @@ class LeaderStore:
             for channel in each.channels
         ]
         done = [{"id": number, "done_at": self.now, "error": error} for number, error in changes.commands.items()]
+        signal_keys = [
+            {"digest": digest, "at": at, "signal": each.id}
+            for digest, kept in changes.signals.items()
+            for at, each in kept
+        ]
         writes: list[bulk.Write] = [
             (tables.runs, "put", [rows.run_row(run, filed(run.tenant, run.jobnet)) for run in changes.runs.values()]),
             (tables.jobs, "put", [rows.job_row(key[0], job) for key, job in changes.jobs.items() if not job.item]),
@@ -299,6 +305,8 @@ class LeaderStore:
             (tables.dates, "put", list(map(self.facts.dates.row_of, changes.dates))),
             (tables.overrides, "put", list(map(overrides.row_of, changes.overrides.values()))),
             (tables.rate_uses, "add", [each._asdict() for each in changes.rate_uses]),
+            (tables.signal_keys, "add", signal_keys),
+            (tables.signal_uses, "add", [dict(zip(_SIGNAL_USE, each, strict=True)) for each in changes.signal_uses]),
             (tables.events, "put", [rows.event_row(event) for event in changes.events.values() if event]),
             (tables.events, "delete", [{"id": key} for key, event in changes.events.items() if event is None]),
             *trigger_events.writes(changes),

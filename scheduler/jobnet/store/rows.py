@@ -12,7 +12,20 @@ import msgspec
 from sqlalchemy import Connection, Select, func, select
 
 from jobnet.engine.messages import Event, Poisoned
-from jobnet.engine.records import Attempt, Cursor, Expansion, Gap, Item, JobRun, Origin, Phase, Reason, Run, RunState
+from jobnet.engine.records import (
+    Attempt,
+    Cursor,
+    Expansion,
+    Gap,
+    Item,
+    JobRun,
+    Origin,
+    Phase,
+    Reason,
+    Redo,
+    Run,
+    RunState,
+)
 from jobnet.engine.timetable.cursors import Pause
 from jobnet.store import filing, tables
 from jobnet_worker import values
@@ -106,6 +119,7 @@ def run_of(row: Sequence[Any], strict: bool = False) -> Run:
     run.again, run.announced, run.hosted = run.again == 1, run.announced == 1, run.hosted == 1
     run.rerun, run.suspended, run.cancelling = run.rerun == 1, run.suspended == 1, run.cancelling == 1
     run.cancelled_twice, run.has_held = run.cancelled_twice == 1, run.has_held == 1
+    run.signalled = run.signalled == 1
     return run
 
 
@@ -146,6 +160,8 @@ def job_of(name: str, phase: str, text: str, outputs: str | None = None) -> JobR
         record["item"] = Item(*record["item"])
     if "expansion" in record:
         record["expansion"] = Expansion(**record["expansion"])
+    if "redo" in record:
+        record["redo"] = Redo(*record["redo"])
     # Many runs have the same.
     if "detail" in record:
         record["detail"] = intern(record["detail"]) if phase == Phase.QUEUED else record["detail"]

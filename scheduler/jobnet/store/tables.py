@@ -95,6 +95,7 @@ jobnets = Table(
     _key("name"),
     _required("version", BigInteger),
     _required("number", Integer),
+    # Whether it includes or submits another, so that an edit of that one may break it.
     _required("includes", Boolean),
     _required("paused", Boolean),
     _required("deleted", Boolean),
@@ -290,6 +291,9 @@ runs = Table(
     Column("debounce", Name),
     Column("moved_from", BigInteger),
     Column("schedule", Text),  # JSON
+    Column("parent", Name),
+    Column("priority", Integer),
+    Column("signalled", Boolean),
     _one_of("jobnet_runs", "origin", Origin),
     _one_of("jobnet_runs", "state", RunState),
     CheckConstraint("(ended_at IS NULL) = (state IN ('new', 'waiting', 'running', 'held'))", "jobnet_runs_ended"),
@@ -300,6 +304,7 @@ runs = Table(
     _partial("jobnet_runs_delayed_by_tenant", "tenant", "not_before", "id", where=DELAYED),
     _partial("jobnet_runs_debounced", "tenant", "jobnet", "debounce", where=DEBOUNCED),
     _partial("jobnet_runs_by_lock", "tenant", "jobnet", "lock", "scheduled_at", "id", where="lock IS NOT NULL"),
+    _partial("jobnet_runs_by_parent", "parent", "scheduled_at", "id", where="parent IS NOT NULL"),
     Index("jobnet_runs_by_date", "tenant", "jobnet", "business_date", "scheduled_at"),
     _partial("jobnet_runs_with_held", "tenant", "scheduled_at", "id", where=HAS_HELD),
     _partial("jobnet_runs_failing", "tenant", "scheduled_at", "id", where=IS_FAILING),
@@ -388,7 +393,33 @@ deadline_warnings = Table("jobnet_deadline_warnings", metadata, _key("tenant"), 
 
 # Each start of a job that still counts against a rate.
 rate_uses = Table(
-    "jobnet_rate_uses", metadata, _key("until", BigInteger), _key("attempt"), _key("resource"), _required("tenant")
+    "jobnet_rate_uses",
+    metadata,
+    _key("until", BigInteger),
+    _key("attempt"),
+    _key("resource"),
+    _required("tenant"),
+    Column("value", Text),
+)
+
+# How a job finds the command of a signal that came before its wait: by a digest of each parameter, or of its run.
+signal_keys = Table(
+    "jobnet_signal_keys",
+    metadata,
+    _key("digest"),
+    _key("at", BigInteger),
+    _key("signal", BigInteger),
+    Index("jobnet_signal_keys_signal", "signal"),
+)
+
+# The jobnets in which such a signal has ended a wait.
+signal_uses = Table(
+    "jobnet_signal_uses",
+    metadata,
+    _key("tenant"),
+    _key("jobnet"),
+    _key("signal", BigInteger),
+    Index("jobnet_signal_uses_signal", "signal"),
 )
 
 # A job that nothing has happened to has no row.

@@ -15,7 +15,7 @@ from jobnet.definitions.reader import Bundle
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Action, Command, FilesSeen, Inputs, Mark, NodeChanged, Release, Started
 from jobnet.engine.records import Ids, JobnetKey, JobRun, NodeFlags, NodeState, Phase, spec_of
-from jobnet.planning.submissions import new_submission
+from jobnet.engine.submissions import new_submission
 from jobnet.run_views import view_of
 from jobnet.service.orders import input_of, order_of
 from jobnet.simulation.memory import MemoryFacts

@@ -14,9 +14,9 @@ from jobnet.client.operations.jobnets import JobnetSummary, TriggerSummary, Upco
 from jobnet.client.operations.pauses import Pause
 from jobnet.definitions.params import text_of, texts_of
 from jobnet.engine.records import Cursor
+from jobnet.engine.submissions import declared_params
 from jobnet.engine.timetable.cursors import Pause as Cause
 from jobnet.engine.timetable.projection import Projection
-from jobnet.planning.submissions import declared_params
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import UTC, Instant, to_datetime
 from jobnet.views import moment

@@ -9,8 +9,8 @@ from jobnet.definitions.compiled import Definition, Job, with_items
 from jobnet.definitions.expects import misfit
 from jobnet.definitions.expects_checks import misfit_of_trigger
 from jobnet.engine.records import ENDED_JOB, Jobs, Run
+from jobnet.engine.submissions import params_of_any_plan
 from jobnet.errors import Refused
-from jobnet.planning.submissions import params_of_any_plan
 from jobnet.store.applying import Edit
 from jobnet.store.bulk import chunks
 from jobnet.timing.hints import listed

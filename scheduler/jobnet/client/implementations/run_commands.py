@@ -126,13 +126,17 @@ def rerun(
     key: str | None,
 ) -> RunInFull:
     options = {"from": from_job, "only": only, "all": all, "latest": latest, "again": again, "cascade": cascade}
+    options |= {"same_version": True} if same_version else {}
     return give(context, run_id, "rerun", comment, key, options, partial(_version_for, context, options, same_version))
 
 
 def rerun_many(
     context: Context, runs: list[str], *, latest: bool, same_version: bool, comment: str | None, key: str | None
 ) -> list[Restarted]:
-    key, options = f"key:{key}" if key else context.backend.ids.attempt(), {"latest": latest}
+    key, options = (
+        f"key:{key}" if key else context.backend.ids.attempt(),
+        {"latest": latest, "same_version": same_version},
+    )
     planned, answers = partial(_version_for, context, options, same_version), []
     with context.database.read() as connection:
         for run_id in dict.fromkeys(runs):

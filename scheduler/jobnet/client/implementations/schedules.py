@@ -11,8 +11,8 @@ from jobnet.client.implementations.scheduling import checked_keys, replace_sched
 from jobnet.client.operations.schedules import Schedule
 from jobnet.definitions.named_calendars import map_calendars
 from jobnet.engine.records import Cursor
+from jobnet.engine.submissions import declared_params, require_declared
 from jobnet.errors import NotFound, Refused
-from jobnet.planning.submissions import declared_params, require_declared
 
 
 def schedule_set(context: Context, jobnet: str, name: str, keys: dict[str, Any], *, comment: str | None) -> Schedule:

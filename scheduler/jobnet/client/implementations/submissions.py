@@ -19,8 +19,8 @@ from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params, text_of
 from jobnet.engine import records
 from jobnet.engine.dates import once
+from jobnet.engine.submissions import debounce, new_submission
 from jobnet.errors import BadInput, Refused
-from jobnet.planning.submissions import debounce, new_submission
 from jobnet.store.bulk import chunks
 from jobnet.store.submissions import Destination
 from jobnet.timing.hints import listed

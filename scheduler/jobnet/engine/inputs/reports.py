@@ -6,7 +6,7 @@ from jobnet.engine.jobs import dispatch, flow, slots
 from jobnet.engine.jobs.phases import set_phase
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.state import State
-from jobnet.engine.messages import AttemptReport, Dispatch, Ended, Started, Withdrawn
+from jobnet.engine.messages import AttemptReport, Dispatch, Ended, Loaded, Started, Withdrawn
 from jobnet.engine.records import Phase
 from jobnet.engine.runs import send_ahead
 from jobnet.timing.instants import SECOND
@@ -55,7 +55,7 @@ def _take(state: State, report: AttemptReport) -> None:
         # An end from long before its order says only that the clock was wrong. Counted from now, no delay is cut short.
         at = latest if report.at < earliest - SECOND else max(earliest, min(report.at, latest))
         flow.attempt_ended(state, active, job, Phase(report.state), at, report.detail, report)
-    else:
+    elif not isinstance(report, Loaded):
         _take_back(state, active, sent, report)
 
 

@@ -37,6 +37,7 @@ from jobnet.engine.records.runs import (
     Jobs,
     QueueKey,
     Recovery,
+    Redo,
     Run,
     Success,
     Version,

@@ -43,7 +43,7 @@ NOT_LOOKED_AT = Blocker(Reason.SCHEDULER_DOWN, "No scheduler has looked at it ye
 class Attempt(Struct, gc=False):
     id: str
     node: str | None
-    """None for `include` and `wait_for` jobs, which no worker executes."""
+    """None for `include`, `submit` and `wait_for` jobs, which no worker executes."""
     sent_at: Instant
     started_at: Instant | None = None
     ended_at: Instant | None = None
@@ -58,6 +58,8 @@ class Attempt(Struct, gc=False):
     """It is of an item, and was sent to a node that was full."""
     secret: str = ""
     """With `api`, the secret part of its token, until it ends."""
+    loaded: bool = False
+    """Its job's own code has begun. This is known only of a job with `uses`."""
 
 
 class Item(NamedTuple):
@@ -117,6 +119,18 @@ class Expansion:
         return any(phase in self.counts for phase in FAILED)
 
 
+class Redo(NamedTuple):
+    """How a rerun was asked for, as far as that bears on the child runs of a job."""
+
+    again: bool = False
+    anew: bool = False
+    """A child that has ended is replaced by a new one."""
+    version: str | None = None
+    """`latest` or `same`, for a child whose jobnet has changed."""
+    unattended: bool = False
+    """A firing has asked, and no person."""
+
+
 _NO_OUTPUTS: Params = {}
 """Shared, since most jobs have none. A job's outputs are replaced, never changed."""
 
@@ -150,9 +164,14 @@ class JobRun:
     bypassed: bool = False
     """It is `passed`, and counts as `finished`."""
     worked: bool = False
-    """It had succeeded before a rerun, or a job of one of its items has."""
+    """It had succeeded before a rerun, a job of one of its items has, or it has made a child run."""
     item: Item | None = None
     expansion: Expansion | None = None
+    child: str | None = None
+    """The run that a `submit` job goes by: its own child, or the run that had taken that child's date."""
+    suspends: bool = False
+    """Its child is suspended because its own run is."""
+    redo: Redo | None = None
 
     @property
     def has_worked(self) -> bool:
@@ -290,6 +309,12 @@ class Run(Struct, eq=False, omit_defaults=True, gc=False):
     """One of its jobs is held, whether or not others go on."""
     failed_job: str | None = None
     """Its first failure that stands, also while it goes on."""
+    parent: str | None = None
+    """The run whose `submit` job made it."""
+    priority: int | None = None
+    """In place of its jobnet's."""
+    signalled: bool = False
+    """A signal has been sent to it alone."""
     jobs: Jobs | None = None
     """None until it starts, which keeps a waiting run small."""
 
@@ -346,6 +371,9 @@ class Run(Struct, eq=False, omit_defaults=True, gc=False):
     def stops(self, spec: Job) -> bool:
         """Whether a cancel has reached that job."""
         return self.cancelling and (self.cancelled_twice or not spec.spared)
+
+    def priority_in(self, plan: Plan) -> int:
+        return plan.priority if self.priority is None else self.priority
 
     def plan_in(self, definition: Definition) -> Plan:
         if not definition.plans:

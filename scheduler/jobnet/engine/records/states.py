@@ -30,7 +30,7 @@ class Phase(StrEnum):
     """A node has been given an order for it."""
     RUNNING = auto()
     NESTED = auto()
-    """The jobs inside it are under way."""
+    """The jobs inside it, or its child run, are under way."""
     FINISHED = auto()
     WARNING = auto()
     ERROR = auto()
