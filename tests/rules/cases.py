@@ -38,7 +38,7 @@ def play(text, start="00:00", until="23:59", day=DAY):
         for job, keys in [*jobnet.setdefault("jobs", {"main": {}}).items(), ("*", jobnet)]:
             if behaviour := {each: keys.pop(each) for each in ("takes", "ends") if each in keys}:
                 what_if["jobs"][f"{tenant}/{name}/{job}"] = behaviour
-            if keys is not jobnet and not keys.keys() & {"include", "wait_for"}:
+            if keys is not jobnet and not keys.keys() & {"include", "submit", "wait_for"}:
                 keys["run"] = "work"
         documents.setdefault(tenant, top | {"tenant": tenant, "jobnets": {}})["jobnets"][name] = jobnet
     return Played(simulation.play(list(documents.values()), dated(start), dated(until), what_if), day)

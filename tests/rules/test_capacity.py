@@ -47,7 +47,7 @@ def test_a_queued_job_has_no_deadline_and_a_lower_cap_stops_nothing():
 def test_jobs_queue_first_in_first_out_and_as_written():
     case = play("""
         a: {trigger: "09:00", jobs: {z: {}, next: {after: z}, y: {}}}
-        b: {trigger: "09:00:30", priority: 9}
+        b: {trigger: "09:00:30"}
         nodes: {n: {jobnets: 2, jobs: 1}}""")
     assert case.jobs("a") == {"z": "finished 09:00-09:01", "y": "finished 09:01-09:02", "next": "finished 09:03-09:04"}
     assert case.jobs("b") == {"main": "finished 09:02-09:03"}

@@ -7,6 +7,7 @@ import typer
 from jobnet.cli import pauses
 from jobnet.cli.options import Comment, Groups, Jobnets, Jobs, Json, Priority, Tenant, Timezone, connect
 from jobnet.cli.printing import complain, print_json, say, table
+from jobnet.definitions.rates import describe
 from jobnet.errors import BadInput
 
 app = typer.Typer()
@@ -147,7 +148,7 @@ def tenant_list(tenant: Tenant = None, json: Json = False) -> None:
                 f"{each.weight:g}",
                 each.max_runs,
                 "paused" if each.paused else None,
-                ", ".join(f"{name}={limit}" for name, limit in each.resources.items()),
+                ", ".join(f"{name}={describe(limit)}" for name, limit in each.resources.items()),
             )
             for each in found
         ]

@@ -17,7 +17,7 @@ from jobnet_worker.work import Work
 
 Action = Literal["activate", "error", "pass", "wait"]
 Overlap = Literal["wait", "skip", "hold_one", "allow", "replace"]
-JobKind = Literal["run", "call", "task", "http", "include", "wait_for"]
+JobKind = Literal["run", "call", "task", "http", "include", "submit", "wait_for"]
 TriggerKind = Literal[
     "cron", "quartz", "nth_business_day", "datetime", "business_day", "at", "every", "since_success", "events"
 ]
@@ -44,6 +44,8 @@ class Condition:
     """How long a file must have been unchanged."""
     if_due: bool = False
     within: Duration | None = None
+    match: tuple[str, ...] = ()
+    """The parameters whose values a signal must share with the job."""
 
     @property
     def watch(self) -> Watch:
@@ -99,8 +101,12 @@ class Job:
     expects: Expects
     """That of its own jobnet, and of those that include that."""
     work: Work | None
-    """What a worker executes. An `include` or `wait_for` job has none."""
+    """What a worker executes. An `include`, `submit` or `wait_for` job has none."""
     awaits: Condition | None
+    submits: str | None
+    """The jobnet of its child run."""
+    priority: int | None
+    """That of its child run."""
     agent: str | None
     uses: tuple[str, ...]
     queueless: bool
@@ -117,6 +123,7 @@ class Job:
     idempotent: bool
     hold: bool
     offset: Duration
+    delay: Duration
     restart: bool
     reschedule: bool
 

@@ -35,7 +35,7 @@ _TRIGGER_KINDS = frozenset(get_args(TriggerKind))
 _JOB_KINDS: tuple[JobKind, ...] = get_args(JobKind)
 _WORK_KEYS = {kind: [each.name for each in fields(record)] for kind, record in KINDS.items()} | {"http": ["http"]}
 """The keys of a job that go to the worker. A body holds the fields of a request together, under `http`."""
-_FLOW_KEYS = ("after", "when", "always", "recovers", "for_each", "hold", "offset", "restart", "reschedule")
+_FLOW_KEYS = ("after", "when", "always", "recovers", "for_each", "hold", "offset", "delay", "restart", "reschedule")
 _NOTICES = frozenset(("error", "missed", "late", "at_risk"))
 
 
@@ -144,7 +144,7 @@ def _condition(keys: Mapping[str, str]) -> Condition:
         settle = parse_duration(keys["settle"]) if "settle" in keys else DEFAULT_SETTLE
         return Condition("file", keys["file"], keys.get("agent"), settle=settle)
     if "signal" in keys:
-        return Condition("signal", keys["signal"])
+        return Condition("signal", keys["signal"], match=tuple(keys.get("match", ())))
     return Condition("jobnet", keys["jobnet"], if_due=bool(keys.get("if_due")), within=_duration(keys, "within"))
 
 
@@ -194,6 +194,8 @@ def _add_jobs(
             expects=expects,
             work=_work(kind, keys) if kind in KINDS else None,
             awaits=_condition(keys["wait_for"]) if kind == "wait_for" else None,
+            submits=keys.get("submit"),
+            priority=keys.get("priority"),
             agent=keys.get("agent", parent.agent if parent else None),
             uses=tuple(keys.get("uses", ())),
             queueless=keys.get("queueless", False),
@@ -209,6 +211,7 @@ def _add_jobs(
             idempotent=keys.get("idempotent", False),
             hold=keys.get("hold", False),
             offset=_duration(keys, "offset") or 0,
+            delay=_duration(keys, "delay") or 0,
             restart=keys.get("restart", True),
             reschedule=keys.get("reschedule", True),
         )

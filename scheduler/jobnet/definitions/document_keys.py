@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from jobnet.definitions import expects, locks, rates, validators
-from jobnet.definitions.job_keys import JOB
+from jobnet.definitions.job_keys import JOB, PRIORITY
 from jobnet.definitions.problems import KeyPath, Place
 from jobnet.definitions.syntax import Plain
 from jobnet.definitions.trigger_keys import (
@@ -28,6 +28,12 @@ def _choice(node: Any, document: Place, path: KeyPath) -> Any:
     return int(node) if is_whole else TEXT.read(node, document, path)
 
 
+def _resource(keys: dict[str, Any]) -> Any:
+    if None in keys.values() or "limit" not in keys:
+        return None
+    return keys if "per" in keys else keys["limit"]
+
+
 _NOTICES = word(
     "error", "missed", "late", "at_risk", "warning", "skipped", "held", "cancelled", "finished", "recovered"
 )
@@ -37,13 +43,18 @@ _LOCK = validators.scalar(
 _LIMIT = validators.scalar(
     rates.limit_of, {"type": ["integer", "string"], "minimum": 1, "pattern": r"^\s*\+?\d+\s*(/.*[A-Za-z].*)?$"}
 )
+_RESOURCE = validators.either(
+    _LIMIT,
+    dict,
+    validators.checked(record({"limit": _LIMIT, "per": validators.name("parameter")}, required=["limit"]), _resource),
+)
 _CHOICE = validators.Validator(_choice, validators.ANY_SCALAR)
 _VARIABLE_KEYS = {
     "description": TEXT,
     "timezone": ZONE,
     "overlap": word("wait", "skip", "hold_one", "allow", "replace"),
     "max_runs": integer(1, 10**9),
-    "priority": integer(-(10**9), 10**9),
+    "priority": PRIORITY,
     "agent": validators.name("agent"),
     "params": PARAMS,
     "late": record({"start": DURATION, "end": DURATION}),
@@ -76,7 +87,7 @@ DOCUMENT_KEYS = {
     "timezone": ZONE,
     "day_starts": DAY_STARTS,
     "calendars": named("calendar", CALENDAR),
-    "resources": named("resource", _LIMIT),
+    "resources": named("resource", _RESOURCE),
     "defaults": record({"jobnet": JOBNET, "trigger": TRIGGER, "job": JOB}),
 }
 # x-... keys are a home for YAML anchors, as in Compose files.

@@ -8,6 +8,7 @@ import yaml
 
 from jobnet.definitions.includes import Body, Includes, check_job_count, included_by, variants, without_snapshot
 from jobnet.definitions.named_calendars import PRIVATE, map_calendars, without_name
+from jobnet.definitions.rates import Limit
 from jobnet.definitions.syntax import LITERAL
 
 _Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
@@ -16,7 +17,7 @@ _Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 def to_document(
     tenant: str,
     bodies: Mapping[str, Body],
-    resources: Mapping[str, int | str] | None,
+    resources: Mapping[str, Limit] | None,
     calendars: Mapping[str, Body] | None = None,
 ) -> dict[str, Any]:
     """A document that reads back as the same bodies. It declares `calendars`, or else those that the bodies name.

@@ -75,6 +75,23 @@ def included_by(keys: Mapping[str, Any]) -> list[str]:
     return [job["include"] for job in (keys.get("jobs") or {}).values() if job and job.get("include")]
 
 
+def unfolded_jobs(
+    keys: Mapping[str, Any], included: Mapping[str, Body]
+) -> Iterator[tuple[str, Mapping[str, Any], bool]]:
+    """Yields the keys of each job, with the name of the jobnet's own job that it is or lies within.
+
+    The last says whether a job that includes it has `for_each`.
+    """
+    for name, own in (keys.get("jobs") or {}).items():
+        pending, seen = [(own or {}, False)], set()
+        for job, is_repeated in pending:
+            yield name, job, is_repeated
+            inner, is_repeated = job.get("include", ""), is_repeated or "for_each" in job
+            if inner in included and (inner, is_repeated) not in seen:
+                seen.add((inner, is_repeated))
+                pending += ((each, is_repeated) for each in included[inner].get("jobs", {}).values())
+
+
 def without_snapshot(body: Body) -> Body:
     return {key: value for key, value in body.items() if key != "included"}
 

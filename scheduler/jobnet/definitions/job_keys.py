@@ -140,12 +140,14 @@ REQUEST_KEYS = {
 }
 _URL = scalar(_url, {"type": "string", "pattern": r"^\s*[Hh][Tt][Tt][Pp][Ss]?://"})
 
+PRIORITY = integer(-(10**9), 10**9)
 JOB_KINDS = {
     "run": either(FILLED, list, checked(many(TEXT, empty=False, unique=False), _command)),
     "call": scalar(_call, {"type": "string", "pattern": ".:."}),
     "task": checked(FILLED, str.strip),
     "http": either(_URL, dict, record({"url": _URL, **REQUEST_KEYS}, required=["url"])),
     "include": validators.name("jobnet"),
+    "submit": validators.name("jobnet"),
     "wait_for": CONDITION,
 }
 JOB_KEYS = {
@@ -171,6 +173,7 @@ JOB_KEYS = {
     "item": validators.name("parameter"),
     "max_parallel": integer(1, limits.ITEMS),
     "offset": DURATION,
+    "delay": DURATION,
     "hold": BOOLEAN,
     "restart": BOOLEAN,
     "reschedule": BOOLEAN,
@@ -187,6 +190,7 @@ JOB_KEYS = {
     "agent": _AGENT,
     "uses": many(validators.name("resource")),
     "queueless": BOOLEAN,
+    "priority": PRIORITY,
     "params": PARAMS,
     "description": TEXT,
 }
@@ -203,5 +207,7 @@ JOB_KEY_FITS = {
         (*_EXECUTED, "wait_for"),
     ),
     **dict.fromkeys(("uses", "idle_timeout"), _EXECUTED),
+    "agent": (*_EXECUTED, "include", "wait_for"),
+    "priority": ("submit",),
 }
 """The keys that only some kinds take."""

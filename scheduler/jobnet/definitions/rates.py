@@ -1,4 +1,4 @@
-"""A resource's limit: how many jobs at once, or a rate such as `100/m`."""
+"""A resource's limit: how many jobs at once, or a rate such as `100/m`, in all or for each value of a parameter."""
 
 import re
 from functools import lru_cache
@@ -10,11 +10,29 @@ from jobnet.timing.instants import Duration, format_duration, parse_duration
 
 HIGHEST = 10**9
 HIGHEST_RATE = 10**6
+Limit = int | str | dict[str, int | str]
+"""As it is written and stored: a number, a rate, or either as `limit` beside `per`."""
 
 
 class Rate(NamedTuple):
     count: int  # type: ignore[assignment]
     period: Duration
+
+
+class Resource(NamedTuple):
+    most: int = 1
+    period: Duration | None = None
+    """With one it is a rate, and `most` counts the starts within that time."""
+    per: str | None = None
+
+    @classmethod
+    def of(cls, written: Limit) -> "Resource":
+        limit, per = (written["limit"], str(written["per"])) if isinstance(written, dict) else (written, None)
+        return cls(*rate_of(limit), per) if isinstance(limit, str) else cls(limit, None, per)
+
+
+def describe(written: Limit) -> str:
+    return f"{written['limit']} per {written['per']}" if isinstance(written, dict) else str(written)
 
 
 @lru_cache(maxsize=1024)

@@ -12,15 +12,16 @@ from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from jobnet.definitions import renames, validators
+from jobnet.definitions import children, renames, validators
 from jobnet.definitions.document_keys import DOCUMENT, JOBNET
 from jobnet.definitions.export import to_document
-from jobnet.definitions.includes import Body, Includes, MissingInclude, check_job_count, variants
+from jobnet.definitions.includes import Body, Includes, MissingInclude, check_job_count, unfolded_jobs, variants
 from jobnet.definitions.loading import Document, Source, Text, load_definitions, without_collection
 from jobnet.definitions.named_calendars import PRIVATE
 from jobnet.definitions.names import check_name
 from jobnet.definitions.normalize import normalize_jobnet
 from jobnet.definitions.problems import DefinitionError, KeyPath, Place, Problems
+from jobnet.definitions.rates import Limit, describe
 from jobnet.definitions.scope import Growth, Keys, Scope
 from jobnet.definitions.syntax import is_null
 from jobnet.definitions.waits import waiting_cycles
@@ -38,7 +39,7 @@ _UNREAD_JOBNETS = validators.named("jobnet", validators.Validator(lambda node, d
 class Bundle:
     jobnets: dict[tuple[str, str], Body]
     """By tenant and name."""
-    resources: dict[str, dict[str, int | str]]
+    resources: dict[str, dict[str, Limit]]
     """By tenant; every tenant has an entry."""
     calendars: dict[str, dict[str, Keys]]
     """By tenant, those that the input declares for it."""
@@ -63,7 +64,7 @@ class Bundle:
 @dataclass(slots=True)
 class _Tenant:
     name: str
-    resources: dict[str, int | str] = field(default_factory=dict)
+    resources: dict[str, Limit] = field(default_factory=dict)
     calendars: dict[str, Keys | None] = field(default_factory=dict)
     stored_calendars: dict[str, Keys | None] = field(default_factory=dict)
     bodies: dict[str, Body] = field(default_factory=dict)
@@ -132,8 +133,8 @@ def _read_head(
     owner = tenants.setdefault(name, _Tenant(name))
     for resource, limit in (keys.get("resources") or {}).items():
         if owner.resources.setdefault(resource, limit) != limit and limit and owner.resources[resource]:
-            cause = f"the resource {resource} is declared twice, as {owner.resources[resource]} and {limit}"
-            place.report(cause, "resources", resource)
+            both = " and ".join(map(describe, (owner.resources[resource], limit)))
+            place.report(f"the resource {resource} is declared twice, as {both}", "resources", resource)
     calendars: dict[str, Keys | None] = {}
     scope = Scope(
         folder=document.folder if files else None,
@@ -201,6 +202,10 @@ def _link(owner: _Tenant, stored: Callable[[str, str], Body | None] | None, grow
                 if lookup(awaited) is None:
                     place.report(f"there is no jobnet {awaited} to wait for{place.hint(awaited, owner.bodies)}", *path)
         _check_if_due(body, lookup, place)
+        _check_signals(body, place)
+        for path, cause, missing in children.faults(body, lookup):
+            advice = (place.hint(missing, owner.bodies) or ("" if stored else _MAY_BE_STORED)) if missing else ""
+            place.report(f"{cause}{advice}", *path)
     for cycle in waiting_cycles(owner.bodies, lookup):
         _report_cycle(cycle, owner)
 
@@ -217,13 +222,28 @@ def _check_if_due(body: Body, lookup: Callable[[str], Body | None], place: Place
                     place.report(cause, *path, "jobs", name, "wait_for")
 
 
+def _check_signals(body: Body, place: Place) -> None:
+    """Runs that differ in their parameters would all go on at one signal, each with that signal's values."""
+    owners = [each for _, keys in variants(body) for each in (keys, *(keys.get("triggers") or {}).values())]
+    declared = [*(body.get("expects") or ()), *(name for each in owners for name in each.get("params") or ())]
+    for path, keys in variants(body) if declared else ():
+        for name, job, _ in unfolded_jobs(keys, body.get("included", {})):
+            if "signal" in (wait := job.get("wait_for") or {}) and "match" not in wait:
+                where = "" if job is keys["jobs"][name] else "in the jobnet that it includes, "
+                place.report(
+                    f"the jobnet has parameters, so say which runs the signal {wait['signal']} is for: {where}write "
+                    f"match: {declared[0]} for the run with the signal's value, or match: [] for every run that waits",
+                    *(*path, "jobs", name),
+                )
+
+
 def _report_cycle(cycle: list[str], owner: _Tenant) -> None:
     """A cycle among stored jobnets alone is not this input's mistake."""
     if name := next((each for each in cycle if each in owner.places), None):
         shown = cycle if len(cycle) <= 10 else [*cycle[:5], "...", *cycle[-4:]]
         owner.places[name].report(
             f"these jobnets wait for each other, so none could end: {' -> '.join([*shown, cycle[0]])};"
-            " give one wait_for a within, so that an earlier run will do"
+            " take one submit out, or give one wait_for a within, so that an earlier run will do"
         )
 
 

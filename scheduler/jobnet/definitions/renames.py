@@ -60,11 +60,12 @@ def _with_variants(body: Body, change: Callable[[Body], Body]) -> Body:
 
 
 def following_jobnets(body: Body, names: Names) -> Body:
-    """Returns the body with the new names of the jobnets that it includes, waits for or is triggered by."""
+    """Returns the body with the new names of the jobnets that it includes, submits, waits for or is triggered by."""
 
     def job_of(job: Any) -> Any:
-        if job and job.get("include") in names:
-            return job | {"include": names[job["include"]]}
+        for kind in ("include", "submit"):
+            if job and job.get(kind) in names:
+                return job | {kind: names[job[kind]]}
         return job | {"wait_for": _condition(job["wait_for"], names)} if job and job.get("wait_for") else job
 
     def change(keys: Body) -> Body:

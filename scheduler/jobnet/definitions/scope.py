@@ -7,6 +7,7 @@ from typing import Any
 
 from jobnet import limits
 from jobnet.definitions.problems import Place
+from jobnet.definitions.rates import Limit
 from jobnet.definitions.schedules import calendar_of
 from jobnet.errors import BadInput
 from jobnet.timing.calendars import UnknownCategory
@@ -46,7 +47,7 @@ class Scope:
     day_starts: str | None = None
     defaults: Mapping[str, Any] = field(default_factory=dict)
     calendars: Mapping[str, Keys | None] = field(default_factory=dict)
-    resources: Mapping[str, int | str] = field(default_factory=dict)
+    resources: Mapping[str, Limit] = field(default_factory=dict)
     growth: Growth = field(default_factory=Growth)
     calendar_files: list[str] = field(default_factory=list)
     """For people: a line on what each file that was read gave."""

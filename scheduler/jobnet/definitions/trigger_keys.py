@@ -131,7 +131,7 @@ def _glob(text: str) -> str:
 def _condition(condition: dict[str, Any]) -> dict[str, Any] | None:
     if None in condition.values():
         return None
-    if len(condition.keys() - {"agent", "settle", "if_due", "within"}) != 1:
+    if len(condition.keys() - {"agent", "settle", "if_due", "within", "match"}) != 1:
         raise BadInput("an event needs exactly one of signal, file and jobnet")
     if "agent" in condition and "file" not in condition:
         raise BadInput("only a file event takes an agent")
@@ -140,6 +140,8 @@ def _condition(condition: dict[str, Any]) -> dict[str, Any] | None:
             raise BadInput(f"only a wait for a jobnet takes {key}")
     if "settle" in condition and "file" not in condition:
         raise BadInput("only a file event takes settle")
+    if "match" in condition and "signal" not in condition:
+        raise BadInput("only a wait for a signal takes match")
     return condition
 
 
@@ -153,6 +155,8 @@ def _conditions(conditions: list[dict[str, str]]) -> list[dict[str, str]]:
             )
         if condition.keys() & {"if_due", "within"}:
             raise BadInput("a trigger fires on each success, so only a wait_for job takes if_due and within")
+        if "match" in condition:
+            raise BadInput("a trigger makes a run for each signal, so only a wait_for job takes match")
         if (key := tuple(condition.items())) in seen:
             raise BadInput(f"the {kind} {quoted(subject)} is listed twice")
         seen.add(key)
@@ -203,6 +207,7 @@ CONDITION = checked(
             "settle": DURATION,
             "if_due": BOOLEAN,
             "within": DURATION,
+            "match": _sorted(validators.name("parameter"), empty=True),
         }
     ),
     _condition,

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 
 from jobnet.definitions import flow
+from jobnet.definitions.children import submitted_by
 from jobnet.definitions.includes import Body, included_by, variants
 
 
 def waiting_cycles(names: Iterable[str], lookup: Callable[[str], Body | None]) -> list[list[str]]:
-    """Among these jobnets and those that they lead to. To include a jobnet is to wait for all that it waits for."""
+    """Among these jobnets and those that they lead to. To include or submit one is to await all that it awaits."""
     needs: dict[str, list[str]] = {}
     awaited: dict[str, list[str]] = {}
     pending = list(names)
@@ -34,7 +35,7 @@ def followed_jobnets(body: Body) -> set[str]:
             for trigger in keys.get("triggers", {}).values() if owner is body else ():
                 conditions += (each for some in trigger.get("events", {}).values() for each in some)
             found |= {each["jobnet"] for each in conditions if "jobnet" in each}
-    return found
+    return found | submitted_by(body)
 
 
 def _awaited(body: Body) -> list[str]:
@@ -42,4 +43,5 @@ def _awaited(body: Body) -> list[str]:
     waits = (
         job.get("wait_for") or {} for _, keys in variants(body) for job in (keys.get("jobs") or {}).values() if job
     )
-    return [wait["jobnet"] for wait in waits if wait.get("jobnet") and "within" not in wait]
+    children = (job.get("submit") for _, keys in variants(body) for job in (keys.get("jobs") or {}).values() if job)
+    return [wait["jobnet"] for wait in waits if wait.get("jobnet") and "within" not in wait] + [*filter(None, children)]

@@ -15,7 +15,7 @@ from jobnet.definitions.params import Params
 from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.facts import Facts, FactsUnavailable
 from jobnet.engine.inputs import commands, events, files, firing, intake, reports
-from jobnet.engine.jobs import dispatch, flow, outputs
+from jobnet.engine.jobs import dispatch, flow, outputs, resources
 from jobnet.engine.memory.backlog import Timer
 from jobnet.engine.memory.capacity import Node
 from jobnet.engine.memory.state import State, Suppose
@@ -32,9 +32,10 @@ from jobnet.engine.messages import (
     Report,
     Withdrawn,
 )
-from jobnet.engine.records import Ids, Phase, QueueKey, Run, RunState
+from jobnet.engine.records import Ids, JobRun, Phase, QueueKey, Run, RunState
 from jobnet.engine.runs import (
     admission,
+    children,
     deadlines,
     demand,
     doubt,
@@ -74,6 +75,8 @@ class Engine:
         self._behind_since: dict[str | None, Instant] = {}
         """For each tenant with inputs left over, and under None for any."""
         self._commands: set[int] = set()
+        self._resources: dict[str, object] = {}
+        """Those of each tenant that has been edited, as of its last edit."""
         self._watches = files.FileWatches(state)
         self._change_nodes(list(nodes))
         with self._blaming():
@@ -147,6 +150,8 @@ class Engine:
             state.reports.by_tenant,
             state.job_queues.lengths,
             state.run_queues.returning,
+            state.children.to_tend.by_tenant,
+            state.gates.stirred,
         )
         self._has_more = any(left)
         return state.end_step()
@@ -168,6 +173,9 @@ class Engine:
         for run in (*state.runs.values(), *unread) if cancel else ():
             lifecycle.cancel(state, run, cancel or "")
         lifecycle.settle(state)
+        while state.children.to_tend.by_tenant:
+            children.tend_some(state)
+            lifecycle.settle(state)
         waiting.record(state)
         events.store_the_rest(state)
         return state.end_step()
@@ -183,6 +191,10 @@ class Engine:
         if inputs.edited:
             events.recheck_due(state, inputs.edited)
             waiting.review(state, inputs.edited)
+            for tenant in {tenant for tenant, _ in inputs.edited}:
+                if self._resources.get(tenant) != (present := state.facts.tenant(tenant).resources):
+                    self._resources[tenant] = present
+                    resources.follow_edit(state, tenant)
         expiry.pass_due(state, before=state.now - start_deadlines.WAKING_TAKES)
         for event in inputs.events:
             state.announce(event)
@@ -288,9 +300,9 @@ class Engine:
     def next_wake(self) -> Instant | None:
         """When to step again if no input comes. Ask once the last step's changes are stored."""
         state = self._state
-        if self._has_more or state.fan_outs.by_tenant:
+        if self._has_more or state.fan_outs.by_tenant or state.children.to_tend.by_tenant or state.gates.stirred:
             return state.now
-        times = [state.facts.next_due(), state.timers.next_at, state.expiries.next_at, state.rates.next_at(state.now)]
+        times = [state.facts.next_due(), state.timers.next_at, state.expiries.next_at, state.gates.next_at]
         times.append(send_ahead.next_wake(state))
         times.append(state.facts.deadlines.next_look())
         times += (each.due_at for each in state.facts.overrides.due().firsts())
@@ -361,15 +373,14 @@ class Engine:
     def work_of(self, sent: Dispatch) -> tuple[Plan, Params, bool]:
         """The plan of the attempt's run, the job's parameters, and whether any job gets its result."""
         active = self._state.active[sent.run.id]
-        return active.plan, outputs.params_of(active, sent.spec), outputs.is_followed(active.plan, sent.spec)
+        return active.plan, outputs.params_of(active, sent.spec), outputs.is_followed(active, sent.spec)
 
     def holds_lock(self, run: Run) -> bool:
         """Of an active run."""
         return self._state.active[run.id].plan.locks
 
-    def lacks_resources(self, tenant: str, uses: tuple[str, ...]) -> bool:
-        state = self._state
-        return not (state.capacity.has_resources(tenant, uses) and state.rates.allow(tenant, uses, state.now))
+    def lacks_resources(self, run: Run, job: JobRun, uses: tuple[str, ...]) -> bool:
+        return job in self._state.gates.waiting or not self._state.capacity.has_resources(run.tenant, uses)
 
     def demand(self) -> dict[str, tuple[int, int]]:
         return demand.by_agent(self._state)

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params
-from jobnet.engine.messages import Event, RateUse
+from jobnet.engine.messages import Event, KeptSignal, RateUse
 from jobnet.engine.records import (
     Cursor,
     DateKey,
@@ -155,6 +155,18 @@ class Facts(Protocol):
 
     def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
         """The parameters of the latest signal with that name and date."""
+
+    def signals(self, jobnet: JobnetKey, digests: Sequence[str], since: Instant) -> Iterator[KeptSignal]:
+        """The signals with all these digests from then on that the jobnet has not used, by time and id.
+
+        They are read as they are asked for.
+        """
+
+    def signal_uses(self, signal: int) -> Collection[tuple[int, str, str]]:
+        """The signal with the tenant and name of each jobnet that has used it."""
+
+    def child(self, jobnet: JobnetKey, key: str) -> Run | None:
+        """The run with the highest key that is this one followed by a run's id, with its jobs."""
 
     def failing(self, jobnet: JobnetKey) -> Instant | None:
         """The scheduled time of a jobnet's failure that no `recovered` alert has followed yet."""

@@ -20,8 +20,9 @@ def new_submission(
     params: Params,
     business_date: str | None,
     at: Instant | None = None,
+    is_supposed: bool = False,
 ) -> Run:
-    """With `at` it is delayed until then."""
+    """With `at` it is delayed until then. Parameters that a simulation has supposed need not fit `expects`."""
     made, now = now, max(now, at or now)
     day = business_date or definition.business_date(now).isoformat()
     plan = definition.plan_at(now, day)
@@ -29,7 +30,7 @@ def new_submission(
         raise BadInput(f"{jobnet[1]} has no jobs now: none of its plans is in force.")
     if unknown := [name for name in params if name not in plan.params and name not in definition.expects]:
         require_declared(jobnet[1], unknown, declared_params(definition, now, day))
-    if wrong := misfit(definition.expects, plan.params | params) if definition.expects else None:
+    if wrong := misfit(definition.expects, plan.params | params) if definition.expects and not is_supposed else None:
         raise BadInput(f"{jobnet[1]} expects {wrong}.")
     run = Run(ids.run(made), *jobnet, version, now, day, definition.typed(params) or None)
     run.lock = run.lock_in(definition)

@@ -6,8 +6,8 @@ from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import count
-from operator import attrgetter
+from itertools import chain, count
+from operator import attrgetter, itemgetter
 
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.compiler import compile_body
@@ -16,7 +16,7 @@ from jobnet.definitions.reader import Bundle
 from jobnet.engine.dates import deadlines
 from jobnet.engine.facts import Facts
 from jobnet.engine.graph.graph import Graph
-from jobnet.engine.messages import Changes, Event, RateUse
+from jobnet.engine.messages import Changes, Event, KeptSignal, RateUse
 from jobnet.engine.records import (
     SUCCEEDED,
     Attempt,
@@ -76,6 +76,9 @@ class MemoryFacts:
         self._unpaired: dict[int, Unpaired] = defaultdict(Unpaired)
         self._known_files: dict[tuple[int, str], KnownFiles] = defaultdict(KnownFiles)
         self._signals: dict[tuple[str, str, str], Params] = {}
+        self._kept: dict[str, dict[int, tuple[Instant, KeptSignal]]] = defaultdict(dict)
+        self._signal_uses: dict[int, set[tuple[int, str, str]]] = defaultdict(set)
+        self._children: dict[tuple[JobnetKey, str], str] = {}
         self._spent: dict[JobnetKey, set[str]] = defaultdict(set)
 
     def apply(self, bundle: Bundle, now: Instant) -> None:
@@ -121,7 +124,14 @@ class MemoryFacts:
             self.index(cursor)
         for tenant, jobnet, job in changes.spent:
             self._spent[tenant, jobnet].add(job)
+        for digest, kept in changes.signals.items():
+            self._kept[digest].update((each[1].id, each) for each in kept)
+        for use in changes.signal_uses:
+            self._signal_uses[use[0]].add(use)
         for run in changes.runs.values():
+            if run.parent and run.key:
+                place = run.jobnet_key, run.key.removesuffix(run.id)
+                self._children[place] = max(run.id, self._children.get(place, ""))
             if run.debounce is not None:
                 self._debounced[run.tenant, run.jobnet, run.debounce][run.id] = run
             if run.key:
@@ -247,6 +257,22 @@ class MemoryFacts:
     def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
         found = self._signals.get((tenant, name, business_date))
         return self._past.dated_signal(tenant, name, business_date) if found is None and self._past else found
+
+    def signals(self, jobnet: JobnetKey, digests: Sequence[str], since: Instant) -> Iterator[KeptSignal]:
+        rarest, *others = sorted((self._kept.get(each, {}) for each in digests), key=len)
+        own = (each for number, each in rarest.items() if each[0] >= since and all(number in kept for kept in others))
+        stored = self._past.signals(jobnet, digests, since) if self._past else ()
+        found = chain(stored, (signal for _, signal in sorted(own, key=itemgetter(0))))
+        return (each for each in found if (each.id, *jobnet) not in self._signal_uses.get(each.id, ()))
+
+    def signal_uses(self, signal: int) -> Collection[tuple[int, str, str]]:
+        return self._signal_uses.get(signal, set()).union(self._past.signal_uses(signal) if self._past else ())
+
+    def child(self, jobnet: JobnetKey, key: str) -> Run | None:
+        if (jobnet, key) in self._children:
+            return self.runs[self._children[jobnet, key]]
+        stored = self._past.child(jobnet, key) if self._past else None
+        return stored and self.runs.get(stored.id, stored)
 
     def failing(self, jobnet: JobnetKey) -> Instant | None:
         return self._past.failing(jobnet) if self._past else None

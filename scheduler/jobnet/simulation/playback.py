@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from jobnet.definitions.compiled import Job, Plan
 from jobnet.engine.core import Engine
-from jobnet.engine.messages import Changes, Dispatch, Ended, Inputs, NodeChanged, Report, Started
+from jobnet.engine.messages import Changes, Dispatch, Ended, Inputs, Loaded, NodeChanged, Report, Started
 from jobnet.engine.records import LIVE, NOT_LOOKED_AT, DateOutcome, Ids, JobRun, Phase, Run, RunState, Tenant
 from jobnet.errors import BadInput
 from jobnet.run_views import view_of
@@ -170,7 +170,7 @@ class Playback:
     def _note_wait(self, run: Run, job: JobRun) -> None:
         if job.phase == Phase.QUEUED:
             spec = self._plan(run).jobs.get(job.name)
-            if spec and spec.uses and self._engine.lacks_resources(run.tenant, spec.uses):
+            if spec and spec.uses and self._engine.lacks_resources(run, job, spec.uses):
                 self._short_of_resources.add((run.id, job.name))
         elif self.expectations and job.phase in _WAITING:
             self.expectations.job_waits(run, job, self.now)
@@ -213,6 +213,8 @@ class Playback:
             takes, state, code, detail = spec.timeout, "error", None, "It ran past its timeout."
         ends = max(self.now, began + takes)
         self._reports.append(Started(sent.attempt.id, began))
+        if spec.uses:
+            self._reports.append(Loaded(sent.attempt.id, began))
         heapq.heappush(self._ends, (ends, next(self._ticks), Ended(sent.attempt.id, state, ends, began, code, detail)))
 
     def _plan(self, run: Run) -> Plan:

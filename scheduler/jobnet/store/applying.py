@@ -17,10 +17,12 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, select
 
+from jobnet.definitions import children
 from jobnet.definitions.compiled import Definition, Trigger
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.export import refresh_includes
 from jobnet.definitions.named_calendars import named_in
+from jobnet.definitions.rates import Limit
 from jobnet.engine.records import Cursor, JobnetKey
 from jobnet.engine.timetable import cursors
 from jobnet.engine.timetable.cursors import Pause
@@ -144,7 +146,7 @@ class Applying:
         self,
         tenant: str,
         bodies: dict[str, Body],
-        resources: dict[str, int | str],
+        resources: dict[str, Limit],
         *,
         prune: bool = False,
         delete: Iterable[str] = (),
@@ -179,6 +181,8 @@ class Applying:
                 try:
                     if (fresh := refresh_includes(body, current)) != body:
                         changed_includers[name] = fresh
+                    for _, cause, _ in children.faults(fresh, current):
+                        raise BadInput(cause)
                 except BadInput as error:
                     raise BadInput(f"That would break the stored jobnet {name}: {error}") from None
         pauses = Pause.TENANT.value if settings.paused else 0
@@ -259,7 +263,8 @@ class Applying:
                 )
                 changed.append(
                     {"tenant": tenant, "name": name, "version": version, "number": result.number}
-                    | {"includes": "included" in body, "paused": paused, "deleted": False}
+                    | {"includes": "included" in body or bool(children.submitted_by(body))}
+                    | {"paused": paused, "deleted": False}
                     | {"keep": parse_duration(body["keep"]) if "keep" in body else None, "was": body.get("was")}
                     | {"filed_as": head.filed_as if head else f"{name}#{version}" if name in self._filed else None}
                 )

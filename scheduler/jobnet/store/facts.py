@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select, bindparam, select, text, union_all
 
 from jobnet.definitions.params import Params
-from jobnet.engine.messages import Event, Poisoned, RateUse
+from jobnet.engine.messages import Event, KeptSignal, Poisoned, RateUse
 from jobnet.engine.records import (
     LIVE,
     Cursor,
@@ -22,7 +22,7 @@ from jobnet.engine.records import (
     Unpaired,
     Version,
 )
-from jobnet.store import cursors, direct, filing, rows, runs, standstill, tables
+from jobnet.store import cursors, direct, filing, rows, runs, signals, standstill, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
 from jobnet.store.dates import SqlDates
@@ -257,6 +257,18 @@ class SqlFacts:
         )
         options = self._connection.execute(query.order_by(sent.id.desc()).limit(1)).scalar()
         return None if options is None else dict(json.loads(options)["params"])
+
+    def signals(self, jobnet: JobnetKey, digests: Sequence[str], since: Instant) -> Iterator[KeptSignal]:
+        return signals.unused(self._connection, jobnet, digests, since)
+
+    def signal_uses(self, signal: int) -> Collection[tuple[int, str, str]]:
+        return signals.uses(self._connection, signal)
+
+    @direct.query
+    def child(self, jobnet: JobnetKey, key: str) -> Run | None:
+        query = rows.RUNS.where(filing.runs_of(*jobnet), _runs.key > key, _runs.key < f"{key}~")
+        found = rows.runs(self._connection, query.order_by(_runs.key.desc()).limit(1))
+        return next(iter(with_jobs(self._connection, found)), None)
 
     @direct.query
     def failing(self, jobnet: JobnetKey) -> Instant | None:

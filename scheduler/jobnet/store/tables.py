@@ -294,6 +294,7 @@ runs = Table(
     Column("parent", Name),
     Column("priority", Integer),
     Column("signalled", Boolean),
+    Column("settled", Name),
     _one_of("jobnet_runs", "origin", Origin),
     _one_of("jobnet_runs", "state", RunState),
     CheckConstraint("(ended_at IS NULL) = (state IN ('new', 'waiting', 'running', 'held'))", "jobnet_runs_ended"),

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
+from jobnet.definitions.rates import Limit
 from jobnet.store import bulk, tables
 
 _tenants = tables.tenants.c
@@ -15,7 +16,7 @@ class StoredTenant(NamedTuple):
     weight: float
     max_runs: int | None
     paused: bool
-    resources: dict[str, int | str]
+    resources: dict[str, Limit]
 
 
 def _tenant_of(row: Any) -> StoredTenant:

@@ -5,6 +5,7 @@ from contextlib import closing
 from datetime import date
 from typing import Any
 
+from jobnet.definitions.children import submitted_by
 from jobnet.definitions.loading import Source
 from jobnet.definitions.names import check_params
 from jobnet.definitions.python.modules import load_app_before
@@ -32,8 +33,9 @@ def run(
 ) -> RunInFull:
     """Execute the jobs one at a time, skipping delays, and return the run once it has ended or cannot go on.
 
-    `jobnet` may be left out if there is one, or only one that no other includes. With `skip_waits`, held jobs are
-    released and `wait_for` jobs are met. `app` is the Celery app of its tasks, or its name; by default the current one.
+    `jobnet` may be left out if there is one, or only one that no other includes or submits. With `skip_waits`, held
+    jobs are released and `wait_for` jobs are met. `app` is the Celery app of its tasks, or its name; by default the
+    current one.
     """
     sources = definitions if isinstance(definitions, Sequence) and not isinstance(definitions, str) else [definitions]
     load_app_before(sources, app)
@@ -47,6 +49,7 @@ def run(
 def _chosen(bundle: Bundle, name: str | None, tenant: str) -> tuple[str, str]:
     if name is None:
         included = {(owner, inner) for (owner, _), body in bundle.jobnets.items() for inner in body.get("included", ())}
+        included |= {(owner, child) for (owner, _), body in bundle.jobnets.items() for child in submitted_by(body)}
         keys = [key for key in bundle.jobnets if key not in included]
     elif (tenant, name) in bundle.jobnets:
         keys = [(tenant, name)]

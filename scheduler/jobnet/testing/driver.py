@@ -1,4 +1,4 @@
-"""Drives the engine through one run. Its clock is the real one, but for the delays that it jumps over."""
+"""Drives the engine through one run and its children. Its clock is the real one, but it jumps over delays."""
 
 import glob
 import os
@@ -9,11 +9,12 @@ from itertools import count
 from random import Random
 from typing import Any, cast
 
+from jobnet.definitions.children import submitted_by
 from jobnet.definitions.includes import variants
 from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
 from jobnet.engine.core import Engine
-from jobnet.engine.messages import Action, Command, FilesSeen, Inputs, Mark, NodeChanged, Release, Started
+from jobnet.engine.messages import Action, Command, FilesSeen, Inputs, Loaded, Mark, NodeChanged, Release, Started
 from jobnet.engine.records import Ids, JobnetKey, JobRun, NodeFlags, NodeState, Phase, spec_of
 from jobnet.engine.submissions import new_submission
 from jobnet.run_views import view_of
@@ -37,11 +38,16 @@ def play(
     execute: Callable[[Order], Outcome],
 ) -> RunInFull:
     clock, ids, facts, numbers = _Clock(), Ids(Random()), MemoryFacts(), count(1)
-    body = _alone(bundle.jobnets[key])
-    facts.apply(replace(bundle, jobnets={key: body}), clock.now)
+    bodies = {key: _alone(bundle.jobnets[key])}
+    for name in (names := list(submitted_by(bodies[key]))):
+        if (key[0], name) not in bodies:
+            bodies[key[0], name] = _alone(bundle.jobnets[key[0], name])
+            names += submitted_by(bodies[key[0], name])
+    facts.apply(replace(bundle, jobnets=bodies), clock.now)
     version = facts.heads[key]
     definition = facts.definition(version)
-    node = NodeChanged(spec_of(NODE, NodeFlags.of({"jobs": 1, "groups": _agents(body)})), NodeState.UP)
+    agents = set().union(*map(_agents, bodies.values()))
+    node = NodeChanged(spec_of(NODE, NodeFlags.of({"jobs": 1, "groups": agents})), NodeState.UP)
     engine = Engine(facts, ids, clock.now, [node], [])
     run = new_submission(ids, key, version, definition, clock.now, params, business_date)
     run.who = "a local run"
@@ -58,7 +64,7 @@ def play(
             order.params |= {name: value.value for name, value in large.items()}
             began, outcome = clock.now, execute(order)
             ended = input_of(Result.of(order.attempt, outcome, clock.now, began, "", 0), 0)
-            inputs.reports += [Started(sent.attempt.id, began), ended]
+            inputs.reports += [Started(sent.attempt.id, began), Loaded(sent.attempt.id, began), ended]
         for (pattern, settle), mark in engine.watches(NODE).items():
             paths = sorted(glob.glob(os.path.expanduser(pattern), recursive=True))
             if paths and reported.get((pattern, settle)) != (mark, paths):
@@ -68,8 +74,11 @@ def play(
             continue
         wake = engine.next_wake()
         if skip_waits and (wake is None or wake > clock.now):
-            for action in _ends_of_waits(run.jobs or {}):
-                inputs.commands.append(Command(next(numbers), key[0], run.id, clock.now, "skip_waits", action))
+            inputs.commands = [
+                Command(next(numbers), key[0], each.id, clock.now, "skip_waits", action)
+                for each in facts.runs.values()
+                for action in _ends_of_waits(each.jobs or {})
+            ]
         if not inputs.commands:
             if wake is None:
                 break

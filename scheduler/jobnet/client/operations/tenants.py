@@ -8,6 +8,7 @@ from pydantic import Field
 from jobnet.client.arguments import Words
 from jobnet.client.operation import operation
 from jobnet.client.operations.pauses import Pause
+from jobnet.definitions.rates import Limit
 
 
 @dataclass
@@ -16,7 +17,7 @@ class TenantShare:
     weight: float
     max_runs: int | None
     paused: bool
-    resources: dict[str, int | str]
+    resources: dict[str, Limit]
     pauses: list[Pause]
     """The tenant's own pauses that are in force or to come."""
 

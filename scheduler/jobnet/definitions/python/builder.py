@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar, Unpack, overload
 
-from jobnet.definitions.python.keys import AnyJob, Calendar, Defaults, FunctionJob, JobnetKeys
+from jobnet.definitions.python.keys import AnyJob, Calendar, Defaults, FunctionJob, JobnetKeys, Resource
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,7 +34,7 @@ class Jobnet:
         *,
         tenant: str | None = None,
         calendars: Mapping[str, Calendar] | None = None,
-        resources: Mapping[str, int | str] | None = None,
+        resources: Mapping[str, int | str | Resource] | None = None,
         defaults: Defaults | None = None,
         **keys: Unpack[JobnetKeys],
     ) -> None:

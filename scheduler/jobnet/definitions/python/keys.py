@@ -46,6 +46,7 @@ class Event(TypedDict, total=False):
 class Awaited(Event, total=False):
     if_due: bool
     within: Duration
+    match: Names
 
 
 class Events(TypedDict, total=False):
@@ -129,6 +130,7 @@ class FunctionJob(TypedDict, total=False):
     item: str
     max_parallel: int
     offset: Duration
+    delay: Duration
     hold: bool
     restart: bool
     reschedule: bool
@@ -154,11 +156,18 @@ class AnyJob(FunctionJob, RequestOptions, total=False):
     task: Job
     http: str | Request
     include: str
+    submit: str
+    priority: int
     wait_for: Awaited
     stdin: str
     shell: File
     warn_codes: int | str | Sequence[int | str]
     retry_on: int | str | Sequence[int | str]
+
+
+class Resource(TypedDict, total=False):
+    limit: Required[int | str]
+    per: str
 
 
 class Late(TypedDict, total=False):

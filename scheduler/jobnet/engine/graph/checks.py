@@ -30,6 +30,14 @@ def check(run: Run, plan: Plan, action: Action, read: ReadItems) -> None:
         if run.ended_at is None and not ((is_waiting or run.in_doubt) and isinstance(action, Done)):
             state = "waiting" if is_waiting else "starting" if run.sent_ahead else run.state
             raise Refused(f"Run {run.id} is still {state}. Cancel it first, or let it end.")
+    if isinstance(action, Rerun) and action.only and not action.again:
+        graph = graph_for(run, plan, action, read)
+        job = graph.jobs[action.only]
+        if graph.plan.jobs[job.name].submits and job.phase in JOB_SUCCEEDED and job.ended_by_attempt:
+            raise Refused(
+                f"Job {job.name} has succeeded, and makes no second child by accident.",
+                advice="To do its work once more, say --again.",
+            )
     if not isinstance(action, Release | Mark | OverrideJob):
         return
     name, graph = action.job, graph_for(run, plan, action, read)
@@ -46,6 +54,8 @@ def check(run: Run, plan: Plan, action: Action, read: ReadItems) -> None:
         raise Refused(f"Job {name} is {job.state}; mark settles a job that has ended or is waiting for something.")
     elif graph.plan.jobs[name].children:
         raise Refused(f"Job {name} takes its state from the jobs that it includes; mark one of those.")
+    elif job.child and job.phase == Phase.NESTED:
+        raise Refused(f"Job {name} takes its state from run {job.child}; cancel that, or mark one of its jobs.")
     elif job.expansion and not job.expansion.too_large:
         raise Refused(f"Job {name} takes its state from its items; mark one of those, such as {name}/0.")
     elif action.state == Phase.PASSED and _has_done_its_work(job):

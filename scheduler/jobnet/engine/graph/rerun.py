@@ -102,13 +102,13 @@ def _check(run: Run, graph: Graph, name: str, afresh: bool) -> None:
     job, spec, expansion = graph.jobs[name], graph.plan.jobs[name], graph.expansion(name)
     marked = f"{name}/N" if expansion else name
     settle, how = "Find out, then mark it.", f"Use `jobnet mark {run.id} {marked} finished` or `error`."
-    if job.phase in IN_FLIGHT or (afresh and expansion and job.phase == Phase.NESTED):
+    if job.phase in IN_FLIGHT or (afresh and (expansion or spec.submits) and job.phase == Phase.NESTED):
         raise Refused(f"Job {name} is still running. Wait for it, or cancel the run.")
     if job.phase == Phase.UNKNOWN and not spec.idempotent:
         raise Refused(f"Job {name} is unknown: its node was lost, and it may have done its work. {settle}", advice=how)
     if expansion is None:
         return
-    executed = (each for each in with_items([spec]) if each.kind not in ("include", "wait_for"))
+    executed = (each for each in with_items([spec]) if each.work)
     if expansion.unknown and not all(each.idempotent for each in executed):
         raise Refused(
             f"Of the items of job {name}, {expansion.unknown:,} are unknown. "

@@ -4,13 +4,13 @@ from functools import partial
 
 from jobnet.engine.graph import outcomes
 from jobnet.engine.graph.checks import check, graph_for
+from jobnet.engine.inputs import signals
 from jobnet.engine.jobs import flow, phases
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import (
     Cancel,
     Command,
     Done,
-    Event,
     Mark,
     OverrideJob,
     Release,
@@ -29,7 +29,11 @@ def obey(state: State, command: Command) -> bool:
     """Returns whether it needs another turn."""
     state.subject = command
     try:
-        _carry_out(state, command)
+        if isinstance(command.action, Signal):
+            if signals.deliver(state, command, command.action):
+                return True
+        else:
+            _carry_out(state, command)
         lifecycle.settle(state)
     except BadInput as refusal:
         state.changes.commands[command.id] = refusal.sentence
@@ -42,10 +46,6 @@ def obey(state: State, command: Command) -> bool:
 
 def _carry_out(state: State, command: Command) -> None:
     action, who = command.action, command.who
-    if isinstance(action, Signal):
-        topic = f"signal:{command.subject}"
-        state.announce(Event(command.tenant, topic, command.at, action.params, action.business_date, command))
-        return
     if isinstance(action, Revise):
         for changed in overriding.revise(state, (command.tenant, command.subject), action):
             overriding.override_job(state, *changed)
@@ -79,6 +79,9 @@ def _carry_out(state: State, command: Command) -> None:
             _mark(state, run, action, f"Marked {action.state} by {who}.")
         case Waive():
             dates.waive(state, run.queue_key, run.business_date, command.at)
+            if run.parent and not run.settled:
+                run.settled = "waived"
+                state.save(run)
         case Done():
             done.record(state, command, action, run.queue_key, run.business_date, run)
         case Rerun():

@@ -9,7 +9,7 @@ from jobnet.engine.memory.state import State
 from jobnet.engine.messages import AttemptReport, Dispatch, Ended, Loaded, Started, Withdrawn
 from jobnet.engine.records import Phase
 from jobnet.engine.runs import send_ahead
-from jobnet.timing.instants import SECOND
+from jobnet.timing.instants import SECOND, Instant
 
 
 def receive(state: State, report: AttemptReport) -> None:
@@ -38,25 +38,30 @@ def _take(state: State, report: AttemptReport) -> None:
             if sent.ahead:
                 send_ahead.claimed(state, sent, attempt.started_at)
             set_phase(state, active, job, Phase.RUNNING)
-            slots.note_start(state, active, job, attempt.started_at)
+    elif isinstance(report, Loaded):
+        slots.note_loaded(state, sent, _clamped(report.at, earliest, latest))
     elif isinstance(report, Ended):
         if attempt.started_at is None and (report.started_at is not None or report.state != Phase.CANCELLED):
             attempt.started_at = max(earliest, min(report.started_at or earliest, latest))
         if sent.ahead:
             send_ahead.claimed(state, sent, attempt.started_at)
         send_ahead.note_end(state, active, sent, report)
-        # Of an attempt that was lost, nobody knows when it started.
-        slots.note_start(
-            state, active, job, attempt.started_at and (attempt.started_at if report.started_at else latest)
-        )
+        at = _clamped(report.at, earliest, latest)
+        if attempt.started_at is not None:
+            # Of an attempt that was lost, nobody knows when it began.
+            began = _clamped(report.loaded_at, earliest, latest) if report.loaded_at else at
+            slots.note_loaded(state, sent, began if report.started_at else latest)
         slots.free_job_slot(state, active, job)
         attempt.exit_code = report.exit_code
         job.outputs, job.retry_state = report.outputs, report.retry_state
-        # An end from long before its order says only that the clock was wrong. Counted from now, no delay is cut short.
-        at = latest if report.at < earliest - SECOND else max(earliest, min(report.at, latest))
         flow.attempt_ended(state, active, job, Phase(report.state), at, report.detail, report)
-    elif not isinstance(report, Loaded):
+    else:
         _take_back(state, active, sent, report)
+
+
+def _clamped(at: Instant, sent_at: Instant, now: Instant) -> Instant:
+    """A time from long before its order says only that the clock was wrong. Counted from now, no delay is cut short."""
+    return now if at < sent_at - SECOND else max(sent_at, min(at, now))
 
 
 def _take_back(state: State, active: Active, sent: Dispatch, report: Withdrawn) -> None:

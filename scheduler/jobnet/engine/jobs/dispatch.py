@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import islice
 
 from jobnet.definitions.compiled import ANY_NODE, Job
-from jobnet.engine.jobs import slots
+from jobnet.engine.jobs import resources, slots
 from jobnet.engine.jobs.phases import set_phase
 from jobnet.engine.memory.active import Active, Needs
 from jobnet.engine.memory.capacity import Node, best
@@ -29,20 +29,29 @@ def enqueue(state: State, active: Active, job: JobRun, at: Instant) -> None:
     line_up(state, active, job)
 
 
-def line_up(state: State, active: Active, job: JobRun) -> None:
+def line_up(state: State, active: Active, job: JobRun, has_turn: bool = False) -> None:
     spec = active.plan.jobs[job.name]
-    if not spec.uses or state.rates.let_through(active, job, state.now):
-        state.job_queues.put(active, job, spec.rank, _needs(active, spec))
+    # A suspended run's job keeps no token from others. It asks when it is sent.
+    if not spec.uses or active.run.suspended or resources.let_through(state, active, job, has_turn):
+        state.job_queues.put(active, job, _needs(active, spec))
 
 
-def open_gates(state: State) -> bool:
-    """Queue the jobs that their rates now allow. Returns whether the budget cut that short."""
-    count = 0
-    for active, job in islice(state.rates.released(state.now), state.budget.size):
-        spec, count = active.plan.jobs[job.name], count + 1
-        state.job_queues.put(active, job, spec.rank, _needs(active, spec))
-        state.unsettled[active.run.id] = active
-    return count == state.budget.size
+def open_gates(state: State) -> None:
+    """Queue the jobs that their gates now let through, each gate in turn."""
+    gates, limit = state.gates, state.budget.limit(open_gates)
+    gates.collect(state.now)
+    while gates.stirred and state.budget.rows() < limit:
+        for key in list(islice(gates.stirred, limit - state.budget.rows())):
+            del gates.stirred[key]
+            if place := gates.next_to_ask(key, state.now):
+                active, job = place.active, place.active.jobs[place.name]
+                state.subject = active.run
+                resources.leave(state, active, job)
+                line_up(state, active, job, has_turn=True)
+                state.unsettled[active.run.id] = active
+            limit -= 1
+    state.subject = None
+    state.budget.stop(open_gates, limit)
 
 
 @lru_cache(maxsize=1024)
@@ -55,7 +64,9 @@ def requeue(state: State, active: Active) -> None:
     """Put the run's queued jobs where they now belong, each keeping its turn."""
     for name in list(active.queued):
         spec = active.plan.jobs[name]
-        state.job_queues.put(active, active.jobs[name], spec.rank, _needs(active, spec))
+        state.job_queues.put(active, active.jobs[name], _needs(active, spec))
+        if spec.uses and active.run.suspended:
+            state.gates.give_back(active.jobs[name])
 
 
 def _needs(active: Active, spec: Job) -> Needs | None:
@@ -91,9 +102,14 @@ def dispatch(state: State, queues: Iterable[Needs] = ()) -> None:
         if needs is None:
             break
         if (first := jobs.first(needs)) and (node := _node_for(state, needs)):
-            name, active = first[-2:]
+            active, job = first.active, first.active.jobs[first.name]
             state.subject = active.run
-            send(state, active, active.jobs[name], node, needs)
+            # Its tokens may have lapsed, or an edit may have changed its resources.
+            if not needs.uses or resources.let_through(state, active, job, has_turn=True):
+                send(state, active, job, node, needs)
+            else:
+                jobs.remove(active, job)
+                state.unsettled[active.run.id] = active
             if needs in jobs.lengths:
                 fresh[needs] = None
             limit -= 1
@@ -102,8 +118,7 @@ def dispatch(state: State, queues: Iterable[Needs] = ()) -> None:
 
 
 def has_resources(state: State, needs: Needs) -> bool:
-    tenant, uses = needs.tenant, needs.uses
-    return state.capacity.has_resources(tenant, uses) and state.rates.allow(tenant, uses, state.now)
+    return state.capacity.has_resources(needs.tenant, needs.uses)
 
 
 def _node_for(state: State, needs: Needs) -> Node | None:
@@ -129,7 +144,7 @@ def _node_for(state: State, needs: Needs) -> Node | None:
 
 
 def send(state: State, active: Active, job: JobRun, node: Node, needs: Needs) -> None:
-    state.job_queues.remove(active, job)
+    state.job_queues.take(active, job, needs, state.now)
     if needs.host is not None and node is not active.host:
         slots.unhost(state, active)
         slots.host(state, active, node)

@@ -71,10 +71,10 @@ def _open_some(state: State, active: Active, spec: Job, expansion: Expansion) ->
     most_open = 1 if len(active.jobs) > MOST_JOBS_HELD else spec.fan_out.max_parallel or limits.ITEMS
     page = max(1, JOBS_IN_A_TURN // len(spec.fan_out.jobs))
     page = _fitting(state, expansion, page) if expansion.revisits else page
-    room = min(page, most_open - expansion.open, MOST_QUEUED - expansion.queued)
+    progress = active.progress_of(spec.name)
+    room = min(page, most_open - expansion.open, MOST_QUEUED + progress.set_apart - expansion.queued)
     if room <= 0:
         return False
-    progress = active.progress_of(spec.name)
     numbers = range(expansion.next, min(expansion.width, expansion.next + min(page, max(room, progress.stride))))
     names = [name for number in numbers for name in names_in(spec, number)] if expansion.revisits else []
     stored, opened, limit = state.read_items(active.run, names), 0, state.budget.rows() + state.budget.size
@@ -99,7 +99,7 @@ def _open(
     """One that has been opened before is started again only if it failed or was cancelled."""
     before = stored.get(f"{spec.name}/{number}")
     if before is None or not expansion.made(before):
-        specs = items.add(active, spec, number, stored, _elements(state, active, spec)[number])
+        specs = items.add(active, spec, number, stored, elements_of(state, active, spec)[number])
         expansion.count(Phase.IDLE, +1)
         flow.advance(state, active, [specs[0].name])
         return True
@@ -108,7 +108,7 @@ def _open(
         with suppress(Refused):
             planned = rerun.plan_item(active.run, _item_alone(active, spec, number, stored))
             items.add(active, spec, number, stored)
-            flow.restart_jobs(state, active.run, active, planned, "Its items are rerun.")
+            flow.restart_jobs(state, active.run, active, planned, "Its items are rerun.", None)
             return True
     return False
 
@@ -125,7 +125,7 @@ def _item_alone(active: Active, spec: Job, number: int, stored: Mapping[str, Job
     return graph
 
 
-def _elements(state: State, active: Active, spec: Job) -> list[Any]:
+def elements_of(state: State, active: Active, spec: Job) -> list[Any]:
     progress = active.progress_of(spec.name)
     if progress.elements is None:
         (kept,) = state.read_items(active.run, [list_name(spec.name)]).values()

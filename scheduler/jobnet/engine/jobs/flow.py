@@ -9,12 +9,12 @@ from jobnet.definitions.params import Params
 from jobnet.engine.graph import outcomes
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.graph.rerun import RerunPlan
-from jobnet.engine.jobs import dispatch, items, outputs, phases, retries, waits
+from jobnet.engine.jobs import dispatch, items, outputs, phases, resources, retries, waits
 from jobnet.engine.jobs.phases import close_attempt, open_attempt, set_phase
 from jobnet.engine.memory.active import Active, Joined
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Ended
-from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JobRun, Phase, Run
+from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JobRun, Phase, Redo, Run
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Duration, Instant, format_duration, format_time
 
@@ -52,6 +52,8 @@ def advance(state: State, active: Active, names: Iterable[str]) -> None:
                 todo += _decide(state, active, active.jobs[spec.name], spec)
         elif job.phase == Phase.NESTED and job.expansion:
             state.give_turn(active, job.name)
+        elif job.phase == Phase.NESTED and spec.submits:
+            state.children.tend(active, job)
         elif job.phase == Phase.NESTED and active.ended_within.get(job.name, 0) == len(spec.children):
             ended = outcomes.of_holder(active, spec)
             close_attempt(job, ended, active.last_at)
@@ -77,7 +79,7 @@ def _decide(state: State, active: Active, job: JobRun, spec: Job) -> list[str]:
         action, detail = "activate", None
     else:
         action, detail = outcomes.action_for(active, spec)
-    job.forced = False
+    has_waited, job.forced = job.forced and bool(job.attempts), False
     override = run.overrides.get(job.name) if run.overrides else None
     if action == "activate" and override == "bypass":
         action, detail = "bypass", BYPASSED_BY_OVERRIDE
@@ -87,7 +89,7 @@ def _decide(state: State, active: Active, job: JobRun, spec: Job) -> list[str]:
         set_phase(state, active, job, Phase.HELD, detail)
         return []
     job.inherited = action not in ("activate", "bypass")
-    return _act(state, active, job, action, detail)
+    return _act(state, active, job, action, detail, has_waited)
 
 
 def release(state: State, active: Active, job: JobRun, action: str, detail: str) -> None:
@@ -98,12 +100,18 @@ def release(state: State, active: Active, job: JobRun, action: str, detail: str)
     advance(state, active, _act(state, active, job, action, detail))
 
 
-def _act(state: State, active: Active, job: JobRun, action: str, detail: str | None) -> list[str]:
+def _act(
+    state: State, active: Active, job: JobRun, action: str, detail: str | None, has_waited: bool = False
+) -> list[str]:
+    """A job `has_waited` out its delay if it is rerun without those that it follows."""
     spec = active.plan.jobs[job.name]
     if action != "activate":
         job.bypassed = action == "bypass"
         return _end(state, active, job, STATE_AFTER[action], detail)
     earliest = active.run.scheduled_at + spec.offset
+    if spec.delay and not has_waited and state.now + spec.delay > (earliest if spec.offset else 0):
+        _wait_until(state, active, job, state.now + spec.delay, "Its delay ends")
+        return []
     if spec.offset and earliest > state.now:
         _wait_until(state, active, job, earliest, "Its offset ends")
         return []
@@ -126,30 +134,41 @@ def _start(state: State, active: Active, job: JobRun) -> list[str]:
         open_attempt(state, job)
         set_phase(state, active, job, Phase.NESTED)
         return [*spec.children, job.name]
-    if spec.expects and (wrong := _misfit(state, active, spec)):
+    if (spec.expects or spec.uses) and (
+        wrong := _misfit(state, active, spec) or resources.why_unusable(state, active, spec)
+    ):
         active.last_at = state.now
-        return _end(state, active, job, Phase.ERROR, f"Its jobnet expects {wrong}.")
+        return _end(state, active, job, Phase.ERROR, wrong)
+    if spec.submits:
+        job.at = state.now
+        set_phase(state, active, job, Phase.QUEUED, f"Waits to submit {spec.submits}.")
+        state.children.tend(active, job)
+        return []
     if spec.awaits is None:
         dispatch.enqueue(state, active, job, state.now)
         return []
     open_attempt(state, job)
-    if found := waits.outcome_now(state, active.run, spec.awaits):
+    values = waits.matched(active, spec)
+    if found := waits.outcome_now(state, active, spec, values):
         ended, detail, job.outputs = found
         active.last_at = state.now
         close_attempt(job, ended, state.now, detail)
         return _end(state, active, job, ended, detail)
     job.at = state.now + spec.timeout if spec.timeout else 0
-    set_phase(state, active, job, Phase.LISTENING, waits.describe(active.run, spec.awaits))
-    waits.listen(state, active, job)
+    set_phase(state, active, job, Phase.LISTENING, waits.describe(active.run, spec.awaits, values))
+    waits.listen(state, active, job, values)
     return []
 
 
 def _misfit(state: State, active: Active, spec: Job) -> str | None:
     """What a signal, an earlier job or an edit has made of the parameters could not be refused beforehand.
 
-    A driver that executes no job knows no outputs, and so cannot tell that one is missing.
+    A driver that executes no job knows no outputs, and so cannot tell that one is missing. It makes up items too.
     """
-    return misfit(spec.expects, outputs.all_params(active, spec), spec.expects if state.suppose else ())
+    if not spec.expects or (state.suppose and active.run.parent):
+        return None
+    wrong = misfit(spec.expects, outputs.all_params(active, spec), spec.expects if state.suppose else ())
+    return wrong and f"Its jobnet expects {wrong}."
 
 
 def put_off(state: State, active: Active, job: JobRun, node: str | None, wait: Duration, spacing: Duration) -> None:
@@ -247,8 +266,11 @@ def _end(
 def interrupt(state: State, active: Active, job: JobRun, ended: Phase, detail: str) -> None:
     """Take a job that no worker has out of whatever it waits for."""
     state.job_queues.remove(active, job)
+    resources.leave(state, active, job)
     if job.phase == Phase.LISTENING:
         waits.unlisten(state, active, job)
+    elif job.phase == Phase.NESTED and job.child:
+        state.children.unfollow(active, job)
     if job.phase in (Phase.LISTENING, Phase.NESTED):
         close_attempt(job, ended, state.now, detail)
 
@@ -287,8 +309,11 @@ def stop_job(state: State, active: Active, name: str, even_idle: bool = False) -
         end(state, active, job, Phase.CANCELLED, state.now, run.detail)
 
 
-def restart_jobs(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail: str) -> None:
-    """The graph is the run's `Active`, unless it has ended and must first wait for a slot."""
+def restart_jobs(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail: str, redo: Redo | None) -> None:
+    """The graph is the run's `Active`, unless it has ended and must first wait for a slot.
+
+    With no `redo`, a job goes by that of the `for_each` job which holds it.
+    """
     active = graph if isinstance(graph, Active) else None
 
     def move(job: JobRun, phase: Phase) -> None:
@@ -309,6 +334,9 @@ def restart_jobs(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail:
         job.retry_state, job.expansion, job.failures, job.forced = None, None, 0, name in rerun.forced
         move(job, Phase.IDLE)
     resumed, reopened = set(rerun.resumed), sorted(rerun.reopened)
+    for name in (*rerun.reset, *resumed):
+        if any(each.submits for each in with_items([graph.plan.jobs[name]])):
+            graph.jobs[name].redo = redo
     for name in reopened:
         job = graph.jobs[name]
         if (expansion := job.expansion) and name in resumed:

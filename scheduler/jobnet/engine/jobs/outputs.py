@@ -11,9 +11,9 @@ from typing import Any
 from jobnet import limits
 from jobnet.definitions.compiled import Job, Plan
 from jobnet.definitions.expects import typed
-from jobnet.definitions.params import Params, size_of
+from jobnet.definitions.params import Params, plain, size_of
 from jobnet.engine.memory.active import Active, Layers
-from jobnet.engine.records import ENDED_JOB, JobRun
+from jobnet.engine.records import ENDED_JOB, JOB_SUCCEEDED, JobRun, Jobs
 from jobnet_worker import results
 
 FEW_ITEMS = 100
@@ -87,6 +87,14 @@ def all_params(active: Active, spec: Job) -> Params:
     return params
 
 
+def values_of(active: Active, spec: Job) -> Params:
+    """Its parameters, with each earlier job's result that is no mapping under that job's name."""
+    params = all_params(active, spec)
+    found = {job: plain(entry) for job, entry in results.by_job(params).items()}
+    params = results.without_results(params) | {job: each[0] for job, each in found.items() if isinstance(each, list)}
+    return typed(spec.expects, params) if spec.expects else params
+
+
 def params_of(active: Active, spec: Job) -> Params:
     """What a worker gets. Without the list that an item came from, or the cost of all items would be its square."""
     params = all_params(active, spec)
@@ -99,11 +107,24 @@ def params_of(active: Active, spec: Job) -> Params:
     return typed(spec.expects, params) if spec.expects else params
 
 
-def is_followed(plan: Plan, spec: Job) -> bool:
-    """Whether any job gets what this one hands on."""
+def is_followed(active: Active, spec: Job) -> bool:
+    """Whether any job gets what this one hands on, which may be one of its run's parent."""
     while not spec.followers and spec.parent:
-        spec = plan.jobs[spec.parent]
-    return bool(spec.followers)
+        spec = active.plan.jobs[spec.parent]
+    return bool(spec.followers or active.run.parent)
+
+
+def of_last_jobs(plan: Plan, jobs: Jobs) -> Params:
+    """The outputs of those jobs of a run that have succeeded, and that no job which has succeeded follows."""
+    succeeded = {name for name, job in jobs.items() if job.phase in JOB_SUCCEEDED and name in plan.jobs}
+
+    def is_last(spec: Job) -> bool:
+        return succeeded.isdisjoint(spec.followers) and (not spec.parent or is_last(plan.jobs[spec.parent]))
+
+    last = [name for name in plan.order if name in succeeded and jobs[name].outputs and is_last(plan.jobs[name])]
+    if len(last) == 1:
+        return jobs[last[0]].outputs
+    return results.without_results({key: value for name in last for key, value in jobs[name].outputs.items()})
 
 
 def _withheld(active: Active, holder: JobRun) -> Params:

@@ -70,8 +70,10 @@ def count_within(state: State, run: Run, graph: Graph, job: JobRun, queued: int,
         holder.expansion.unknown += unknown
         holder.worked |= job.has_worked
         state.save_job(run, holder)
-        if queued < 0 and holder.expansion.queued == MOST_QUEUED // 2 and isinstance(graph, Active):
-            state.give_turn(graph, holder.name)
+        if queued < 0 and isinstance(graph, Active):
+            in_line = holder.expansion.queued - graph.progress_of(holder.name).set_apart
+            if in_line == MOST_QUEUED // 2:
+                state.give_turn(graph, holder.name)
 
 
 def open_attempt(state: State, job: JobRun) -> None:

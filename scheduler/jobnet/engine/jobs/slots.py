@@ -35,20 +35,23 @@ def take_job_slot(state: State, active: Active, job: JobRun) -> Dispatch:
     attempt, spec = job.attempts[-1], active.plan.jobs[job.name]
     dispatch = state.attempts[attempt.id] = Dispatch(active.run, job, attempt, spec)
     state.capacity.count_job(attempt.node, active.run.tenant, spec, +1)
-    if spec.uses and attempt.started_at is None:
-        state.rates.sent(active.run.tenant, spec.uses, job)
+    if spec.uses:
+        state.gates.sent(job)
     return dispatch
 
 
 def free_job_slot(state: State, active: Active, job: JobRun) -> None:
-    attempt = job.attempts[-1]
+    attempt, spec = job.attempts[-1], active.plan.jobs[job.name]
     del state.attempts[attempt.id]
     state.changes.closed.append(attempt.id)
-    note_start(state, active, job, None)
-    state.capacity.count_job(attempt.node, active.run.tenant, active.plan.jobs[job.name], -1)
+    state.capacity.count_job(attempt.node, active.run.tenant, spec, -1)
+    if spec.uses:
+        state.gates.give_back(job)
 
 
-def note_start(state: State, active: Active, job: JobRun, at: Instant | None) -> None:
-    """Once its attempt has started, by that time at the latest; or with None, never will."""
-    if uses := active.plan.jobs[job.name].uses:
-        state.changes.rate_uses += state.rates.settle(active.run.tenant, uses, job.attempts[-1].id, at)
+def note_loaded(state: State, sent: Dispatch, at: Instant) -> None:
+    """Its own code has begun, by that time at the latest."""
+    if sent.spec.uses and not sent.attempt.loaded:
+        sent.attempt.loaded = True
+        state.changes.rate_uses += state.gates.began(sent.job, at)
+        state.save_job(sent.run, sent.job)

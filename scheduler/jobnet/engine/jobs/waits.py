@@ -1,15 +1,22 @@
 """`wait_for` jobs: what each awaits, and whether it has come already."""
 
-from jobnet.definitions.compiled import Condition
+from jobnet.definitions import locks
+from jobnet.definitions.compiled import Condition, Job
 from jobnet.definitions.params import Params
 from jobnet.engine.dates.waits import verdict
+from jobnet.engine.jobs import outputs, signals
 from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.matching import Values, values_in
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import JobRun, Phase, Run
+from jobnet.timing.hints import listed
 from jobnet.timing.instants import format_duration
 
 
-def describe(run: Run, condition: Condition) -> str:
+def describe(run: Run, condition: Condition, values: Values | None) -> str:
+    if values:
+        wanted = locks.value_of(condition.match, dict(zip(condition.match, values, strict=True)))
+        return f"Waits for signal {condition.subject} with {wanted}."
     if condition.within is not None:
         within = format_duration(condition.within)
         return f"Waits for a run of {condition.subject} to succeed, since none did within {within}."
@@ -18,9 +25,26 @@ def describe(run: Run, condition: Condition) -> str:
     return f"Waits for {condition.kind} {condition.on(run.business_date).subject}."
 
 
-def outcome_now(state: State, run: Run, condition: Condition) -> tuple[Phase, str | None, Params] | None:
+def matched(active: Active, spec: Job) -> Values | None:
+    """The values that a signal must have for the job. None if it has no `match`, or lacks one of those parameters."""
+    assert spec.awaits
+    return values_in(outputs.values_of(active, spec), spec.awaits.match) if spec.awaits.match else None
+
+
+def outcome_now(
+    state: State, active: Active, spec: Job, values: Values | None
+) -> tuple[Phase, str | None, Params] | None:
     """How the wait ends, and the job's outputs, by what has come so far. Workers report the files already there."""
+    run, condition = active.run, spec.awaits
+    assert condition
     if condition.kind == "signal":
+        if condition.match and not (values or state.may_lack_outputs(run, spec)):
+            missing = [name for name in condition.match if name not in outputs.values_of(active, spec)]
+            return Phase.ERROR, f"Its signal must match {listed(missing)}, but it has no such parameter.", {}
+        if early := signals.take_early(state, run, condition, values):
+            return Phase.FINISHED, None, early.params
+        if values:
+            return None
         params = state.ask_once(state.facts.dated_signal, run.tenant, condition.subject, run.business_date)
         return None if params is None else (Phase.FINISHED, None, params)
     if condition.kind == "jobnet" and (found := verdict(state.ledger, state.timetable, run, condition)):
@@ -40,11 +64,19 @@ def _awaited(active: Active, job: JobRun) -> Condition:
     return condition.on(active.run.business_date)
 
 
-def listen(state: State, active: Active, job: JobRun) -> None:
-    state.waiters.add((active, job.name), _awaited(active, job))
+def listen(state: State, active: Active, job: JobRun, values: Values | None) -> None:
+    condition = _awaited(active, job)
+    if values:
+        state.matching.add(active, job, condition.subject, condition.match, values)
+    else:
+        state.waiters.add((active, job.name), condition)
     if job.at:
         state.set_timer(job.at, active.run, job.name)
 
 
 def unlisten(state: State, active: Active, job: JobRun) -> None:
-    state.waiters.remove((active, job.name), _awaited(active, job))
+    condition = _awaited(active, job)
+    if job in state.matching.values:
+        state.matching.remove(active, job, condition.subject, condition.match)
+    else:
+        state.waiters.remove((active, job.name), condition)

@@ -7,7 +7,7 @@ from jobnet.definitions.compiled import Definition, Plan
 from jobnet.definitions.params import Params
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.memory.capacity import Hosts, Node
-from jobnet.engine.records import Phase, Run
+from jobnet.engine.records import JobRun, Phase, Run
 from jobnet.timing.instants import Instant
 
 
@@ -53,6 +53,10 @@ class Progress:
     """The parameters that its items do not get."""
     stride: int = 1
     """How many items to read at once. It grows while a rerun finds none that failed."""
+    set_apart: int = 0
+    """How many of its queued jobs wait only for their own value of a resource, and so hold back no other item."""
+    repeats: dict[int, int] | None = None
+    """For each item whose element is in the list more than once, how often it has come before."""
     joined: Joined = field(default_factory=Joined)
 
 
@@ -68,6 +72,8 @@ class Active(Graph):
     """It has files on its node, and so goes on there."""
     returning: Hosts | None = None
     open: int = 0
+    following: int = 0
+    """How many of its `submit` jobs go by a run."""
     phases: dict[Phase, int] = field(default_factory=_NO_PHASES.copy)
     ended_before: dict[str, int] = field(default_factory=dict)
     """For a job that waits for several, how many of them have ended."""
@@ -86,10 +92,35 @@ class Active(Graph):
     has_backlog: bool = False
     """It is in line for those two."""
 
+    @property
+    def priority(self) -> int:
+        return self.run.priority_in(self.plan)
+
+    def fan_out_of(self, job: JobRun) -> JobRun | None:
+        """The outermost `for_each` job that it lies within."""
+        return list(self.holders(job))[-1] if job.item else None
+
+    def place_of(self, job: JobRun) -> "JobPlace":
+        rank = self.plan.jobs[job.name].rank
+        return JobPlace(self.run.gives_way, -self.priority, job.at, 0, self.tick, rank, job.name, self)
+
     def progress_of(self, name: str) -> Progress:
         if name not in self.progress:
             self.progress[name] = Progress()
         return self.progress[name]
+
+
+class JobPlace(NamedTuple):
+    """A queued job's place in a line."""
+
+    gives_way: bool
+    rank: int
+    at: Instant
+    turn: int
+    run_tick: int
+    job_rank: int
+    name: str
+    active: Active
 
 
 def is_single(plan: Plan) -> bool:

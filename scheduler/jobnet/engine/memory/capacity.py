@@ -1,4 +1,4 @@
-"""Nodes, what is in use on them, and the choice among them. No count of slots or resources is kept anywhere else."""
+"""Nodes, what is in use on them, and the choice among them. No count of slots is kept anywhere else."""
 
 from bisect import bisect_left, insort
 from collections import Counter, deque
@@ -56,6 +56,8 @@ class Hosts(NamedTuple):
     slotless: bool = False
     """Its first jobs all wait, so it starts with its lock alone."""
     gives_way: bool = False
+    returning: int | None = None
+    """For runs that gave back their slot, their priority."""
 
 
 def best(nodes: Iterable[Node]) -> Node | None:
@@ -178,9 +180,9 @@ class Capacity:
             self._to_rank.add(node)
 
     def has_resources(self, tenant: str, uses: tuple[str, ...]) -> bool:
-        limits = self._facts.tenant(tenant).resources
-        at_once = ((name, limits.get(name, 1)) for name in uses)
-        return all(isinstance(limit, str) or self._resources[tenant, name] < limit for name, limit in at_once)
+        """Those that are rates, or hold for each value, are left to the gates."""
+        resources = ((name, self._facts.tenant(tenant).resource(name)) for name in uses)
+        return all(each.period or each.per or self._resources[tenant, name] < each.most for name, each in resources)
 
     def _note_room(self, node: Node) -> None:
         self._to_rank.add(node)

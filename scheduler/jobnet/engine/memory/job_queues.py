@@ -1,26 +1,21 @@
-"""Queued jobs, first in, first out among those that need the same. Each node's count of queued jobs follows them."""
+"""Queued jobs, in a line for each kind of need. Each node's count of queued jobs follows them."""
 
-import heapq
-
-from jobnet.engine.memory.active import Active, Needs
+from jobnet.engine.memory.active import Active, JobPlace, Needs
 from jobnet.engine.memory.capacity import Capacity
+from jobnet.engine.memory.lines import Line
 from jobnet.engine.records import JobRun
 from jobnet.timing.instants import Instant
-
-Entry = tuple[bool, Instant, int, int, str, Active]
-"""Whether it gives way, when it was queued, its run's tick, its rank, its name and its run."""
 
 
 class JobQueues:
     def __init__(self, capacity: Capacity) -> None:
         self._capacity = capacity
-        self._heaps: dict[Needs, list[Entry]] = {}
-        """A job that has left its queue is taken out once it comes first."""
+        self._lines: dict[Needs, Line[JobPlace]] = {}
         self.lengths: dict[Needs, int] = {}
         self.fresh: dict[Needs, None] = {}
         """The queues that have yet to be looked at in this step."""
 
-    def put(self, active: Active, job: JobRun, rank: int, needs: Needs | None) -> None:
+    def put(self, active: Active, job: JobRun, needs: Needs | None) -> None:
         """It keeps its turn if it changes queue. With no `needs` it stands in none, as its run can start nothing."""
         former = active.queued.get(job.name)
         active.queued[job.name] = needs
@@ -29,9 +24,15 @@ class JobQueues:
         self._count(former, -1)
         self._count(needs, +1)
         if needs:
-            entry = active.run.gives_way, job.at, active.tick, rank, job.name, active
-            heapq.heappush(self._heaps.setdefault(needs, []), entry)
+            line = self._lines.get(needs) or self._lines.setdefault(needs, Line())
+            line.add(active.place_of(job), active.fan_out_of(job))
             self.fresh[needs] = None
+
+    def take(self, active: Active, job: JobRun, needs: Needs, now: Instant) -> None:
+        """It has had its turn."""
+        if job.item:
+            self._lines[needs].served(active.fan_out_of(job), now)
+        self.remove(active, job)
 
     def remove(self, active: Active, job: JobRun) -> None:
         self._count(active.queued.pop(job.name, None), -1)
@@ -42,15 +43,13 @@ class JobQueues:
         if length := self.lengths.get(needs, 0) + step:
             self.lengths[needs] = length
         else:
-            del self.lengths[needs], self._heaps[needs]
+            del self.lengths[needs], self._lines[needs]
         if not needs.queueless:
             self._capacity.count_queued(needs.host or needs.agent or "", step)
 
-    def first(self, needs: Needs) -> Entry | None:
-        entries = self._heaps.get(needs)
-        while entries:
-            _, at, _, _, name, active = entry = entries[0]
-            if active.queued.get(name) == needs and active.jobs[name].at == at:
-                return entry
-            heapq.heappop(entries)
-        return None
+    def first(self, needs: Needs) -> JobPlace | None:
+        def stands(place: JobPlace) -> bool:
+            return place.active.queued.get(place.name) == needs and place.active.jobs[place.name].at == place.at
+
+        line = self._lines.get(needs)
+        return line.first(stands) if line else None

@@ -10,8 +10,9 @@ from typing import NamedTuple, TypeVar
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.backlog import Backlog, Budget
 from jobnet.engine.memory.capacity import Hosts, Share
+from jobnet.engine.memory.lines import Line
 from jobnet.engine.messages import Edited
-from jobnet.engine.records import Blocker, JobnetKey, Origin, QueueKey, Reason, Run
+from jobnet.engine.records import Blocker, JobnetKey, JobRun, Origin, QueueKey, Reason, Run
 from jobnet.timing.instants import Instant
 
 K = TypeVar("K")
@@ -28,6 +29,8 @@ class Terms(NamedTuple):
     lock_names: tuple[str, ...]
     slotless: bool
     previous: Blocker | None
+    fan_out: JobRun | None
+    """The `for_each` job whose item has made it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -54,9 +57,13 @@ class RunQueue:
     to_switch: deque[tuple[Run, Instant]] | None = None
     """The firings whose deadlines are yet to stop for a backfill, or to run on after it, each with since when."""
 
-    def order(self, run: Run) -> tuple[str | bool, Instant, str, str]:
+    priority: int = 0
+    """Its jobnet's, as of when it last had no waiting run."""
+
+    def order(self, run: Run) -> tuple[str | bool, int, Instant, str, str]:
         trigger = (run.trigger or "") if run.origin == Origin.FIRING else ""
-        return run.business_date if self.by_date else run.gives_way, run.scheduled_at, trigger, run.id
+        rank = -(self.priority if run.priority is None else run.priority)
+        return run.business_date if self.by_date else run.gives_way, rank, run.scheduled_at, trigger, run.id
 
     @property
     def in_use(self) -> bool:
@@ -71,8 +78,10 @@ class Candidate(NamedTuple):
     """Runs that gave back their slot go before new ones."""
     rank: int
     at: Instant
+    turn: int
     jobnet: str
     run: str
+    key: QueueKey
 
 
 @dataclass(slots=True, eq=False)
@@ -87,7 +96,7 @@ class JobnetRuns:
     """Whether any of its queues is, or has been, in the order of business dates."""
     awaiting_dates: dict[QueueKey, RunQueue] = field(default_factory=dict)
     backfills: dict[str, int] = field(default_factory=dict)
-    parked: list[tuple[Candidate, QueueKey]] = field(default_factory=list)
+    parked: list[Candidate] = field(default_factory=list)
     """Queues that only the jobnet's other runs hold back. One is woken at a time, however many there are."""
     paused: dict[str, Run] = field(default_factory=dict)
     """The firings that await the end of a maintenance window."""
@@ -102,8 +111,9 @@ def _count(counts: dict[K, int], key: K, step: int) -> None:
         del counts[key]
 
 
-def _candidate(run: Run, terms: Terms) -> Candidate:
-    return Candidate(run.gives_way, True, -terms.priority, run.scheduled_at, run.jobnet, run.id)
+def _candidate(queue: RunQueue, terms: Terms) -> Candidate:
+    run, key = queue.waiting[0], queue.key
+    return Candidate(run.gives_way, True, -terms.priority, run.scheduled_at, 0, run.jobnet, run.id, key)
 
 
 class RunQueues:
@@ -118,7 +128,7 @@ class RunQueues:
         """Those that have deadlines to switch."""
         self.standing_still: dict[QueueKey, RunQueue] = {}
         """Those whose deadlines wait for a backfill."""
-        self.ready: dict[Hosts, list[tuple[Candidate, QueueKey]]] = {}
+        self.ready: dict[Hosts, Line[Candidate]] = {}
         self.returning: dict[Hosts, dict[str, Active]] = {}
         self.last_slotless: dict[str, int] = {}
 
@@ -179,8 +189,11 @@ class RunQueues:
         jobnet = key[:2]
         return jobnet in self.by_jobnet and any(queue.in_use for queue in self.by_jobnet[jobnet].queues.values())
 
-    def add(self, run: Run, by_date: bool) -> None:
+    def add(self, run: Run, by_date: bool, priority: int) -> None:
+        """`priority` is that of its jobnet."""
         queue = self.touch(run.queue_key)
+        if not queue.waiting:
+            queue.priority = priority
         if by_date and not queue.by_date:
             queue.by_date = queue.jobnet.by_date = True
             queue.waiting.sort(key=queue.order)
@@ -245,25 +258,34 @@ class RunQueues:
         run = queue.waiting[0]
         if queue.ready != (hosts, run.id):
             queue.ready = hosts, run.id
-            heapq.heappush(self.ready.setdefault(hosts, []), (_candidate(run, terms), queue.key))
+            line = self.ready.get(hosts) or self.ready.setdefault(hosts, Line())
+            line.add(_candidate(queue, terms), terms.fan_out)
+
+    def take(self, run: Run, now: Instant) -> RunQueue:
+        """As `remove`, for a run that has had its turn."""
+        queue = self.by_key[run.queue_key]
+        if queue.ready and queue.terms and queue.terms.fan_out:
+            self.ready[queue.ready[0]].served(queue.terms.fan_out, now)
+        return self.remove(run)
 
     def park(self, queue: RunQueue, terms: Terms) -> None:
-        if queue.parked != (candidate := _candidate(queue.waiting[0], terms)):
+        if queue.parked != (candidate := _candidate(queue, terms)):
             queue.parked = candidate
-            heapq.heappush(queue.jobnet.parked, (candidate, queue.key))
+            heapq.heappush(queue.jobnet.parked, candidate)
 
     def unpark(self, jobnet: JobnetRuns) -> RunQueue | None:
         while jobnet.parked:
-            candidate, key = heapq.heappop(jobnet.parked)
-            if (queue := jobnet.queues.get(key)) and queue.parked == candidate:
+            candidate = heapq.heappop(jobnet.parked)
+            if (queue := jobnet.queues.get(candidate.key)) and queue.parked == candidate:
                 queue.parked = None
-                return self.touch(key)
+                return self.touch(queue.key)
         return None
 
     def set_returning(self, active: Active, returning: bool) -> None:
         run = active.run
         if returning and not active.returning:
-            active.returning = Hosts(run.tenant, active.plan.agent, run.node, active.pinned, False, run.gives_way)
+            where = active.plan.agent, run.node, active.pinned
+            active.returning = Hosts(run.tenant, *where, False, run.gives_way, active.priority)
             self.returning.setdefault(active.returning, {})[run.id] = active
         elif active.returning and not returning:
             del self.returning[active.returning][run.id]
@@ -271,20 +293,17 @@ class RunQueues:
                 del self.returning[active.returning]
             active.returning = None
 
-    def first_returning(self, hosts: Hosts) -> Candidate | None:
-        if runs := self.returning.get(hosts):
-            active = next(iter(runs.values()))
-            return Candidate(hosts.gives_way, False, 0, active.tick, "", active.run.id)
-        return None
-
     def first(self, hosts: Hosts) -> Candidate | None:
-        if hosts in self.returning:
-            return self.first_returning(hosts)
-        entries = self.ready.get(hosts)
-        while entries:
-            candidate, key = entries[0]
-            if (queue := self.by_key.get(key)) and queue.ready == (hosts, candidate.run):
-                return candidate
-            heapq.heappop(entries)
-        self.ready.pop(hosts, None)
-        return None
+        def stands(candidate: Candidate) -> bool:
+            queue = self.by_key.get(candidate.key)
+            return queue is not None and queue.ready == (hosts, candidate.run)
+
+        if hosts.returning is not None:
+            for active in self.returning.get(hosts, {}).values():
+                run = active.run
+                return Candidate(hosts.gives_way, False, -hosts.returning, active.tick, 0, "", run.id, run.queue_key)
+            return None
+        found = self.ready[hosts].first(stands) if hosts in self.ready else None
+        if found is None:
+            self.ready.pop(hosts, None)
+        return found

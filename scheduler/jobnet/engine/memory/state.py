@@ -15,8 +15,10 @@ from jobnet.engine.facts import Facts
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.backlog import Backlog, Budget, Timers
 from jobnet.engine.memory.capacity import Capacity, Node
+from jobnet.engine.memory.children import Children
+from jobnet.engine.memory.gates import Gates
 from jobnet.engine.memory.job_queues import JobQueues
-from jobnet.engine.memory.rates import Rates
+from jobnet.engine.memory.matching import Matching
 from jobnet.engine.memory.run_queues import RunQueue, RunQueues
 from jobnet.engine.memory.task_turns import TaskTurns
 from jobnet.engine.memory.waiters import Waiter, Waiters
@@ -92,8 +94,10 @@ class State:
         self.budget = Budget(self._rows)
         self.run_queues = RunQueues(self.budget)
         self.job_queues = JobQueues(self.capacity)
-        self.rates = Rates(facts, now)
+        self.gates = Gates(facts, now)
         self.waiters = Waiters()
+        self.matching = Matching()
+        self.children = Children(self.budget)
         self.task_turns = TaskTurns()
         self.ahead = Ahead()
 
@@ -128,6 +132,7 @@ class State:
     def _rows(self) -> int:
         changes = self.changes
         rows = len(changes.runs) + len(changes.jobs) + len(changes.triggers) + len(changes.known_files)
+        rows += len(changes.signals)
         return rows + self.looked_at + ROWS_IN_A_QUERY * self.facts.queries
 
     def carry(self, value: Any) -> None:
@@ -196,6 +201,10 @@ class State:
         for job in found.values():
             self.carry(job.outputs)
         return found
+
+    def may_lack_outputs(self, run: Run, spec: Job) -> bool:
+        """A driver that executes no job knows no outputs, and so cannot tell that a parameter is missing."""
+        return self.suppose is not None and bool(spec.after or spec.parent or run.parent)
 
     def plan(self, run: Run) -> Plan:
         return run.plan_in(self.facts.definition(run.version))

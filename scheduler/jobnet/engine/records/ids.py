@@ -26,5 +26,10 @@ class Ids:
         """Returns a text that sorts between the run ids made by then and those made later, to the millisecond."""
         return f"{(instant // 1000 + 1) << 36:020x}"
 
+    @staticmethod
+    def made_at(run_id: str) -> Instant:
+        """Returns the time in a run's id, to the millisecond."""
+        return (int(run_id, 16) >> 36) * 1000
+
     def attempt(self) -> str:
         return f"{self._random.getrandbits(128):032x}"

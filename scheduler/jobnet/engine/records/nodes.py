@@ -6,6 +6,7 @@ from typing import Any
 
 from jobnet.definitions.compiled import ANY_NODE
 from jobnet.definitions.names import check_name
+from jobnet.definitions.rates import Limit, Resource
 from jobnet.errors import BadInput
 from jobnet.timing.caps import JobCap
 from jobnet.timing.instants import Instant, parse_zone
@@ -46,8 +47,11 @@ class NodeSpec:
 class Tenant:
     weight: float = 1
     max_runs: int | None = None
-    resources: dict[str, int | str] = field(default_factory=dict)
-    """Each a number of jobs at once, or a rate."""
+    resources: dict[str, Limit] = field(default_factory=dict)
+
+    def resource(self, name: str) -> Resource:
+        """One that is no longer declared lets one job run at a time."""
+        return Resource.of(self.resources.get(name, 1))
 
 
 @dataclass(frozen=True, slots=True)

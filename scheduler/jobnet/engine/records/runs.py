@@ -169,6 +169,7 @@ class JobRun:
     expansion: Expansion | None = None
     child: str | None = None
     """The run that a `submit` job goes by: its own child, or the run that had taken that child's date."""
+    owns_child: bool = False
     suspends: bool = False
     """Its child is suspended because its own run is."""
     redo: Redo | None = None
@@ -315,6 +316,8 @@ class Run(Struct, eq=False, omit_defaults=True, gc=False):
     """In place of its jobnet's."""
     signalled: bool = False
     """A signal has been sent to it alone."""
+    settled: Literal["waived", "done"] | None = None
+    """What an operator has said of this child, so that a rerun of its parent leaves it alone."""
     jobs: Jobs | None = None
     """None until it starts, which keeps a waiting run small."""
 

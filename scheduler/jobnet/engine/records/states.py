@@ -125,7 +125,7 @@ JOB_MOVES: dict[Phase, set[Phase]] = {
     Phase.HELD: {Phase.TIMED, *_BEGUN, *_BY_COMMAND},
     Phase.TIMED: {Phase.HELD, *_BEGUN, *_BY_COMMAND},
     Phase.LISTENING: {Phase.HELD, Phase.TIMED, *_BY_COMMAND},
-    Phase.QUEUED: {Phase.HELD, Phase.SENT, *_BY_COMMAND},
+    Phase.QUEUED: {Phase.HELD, Phase.SENT, Phase.NESTED, *_BY_COMMAND},
     Phase.SENT: {Phase.RUNNING, Phase.QUEUED, *_ATTEMPT_OVER},
     # A node that finds that it cannot start a job gives it back, though it may have reported that it began to try.
     Phase.RUNNING: {Phase.QUEUED, *_ATTEMPT_OVER},

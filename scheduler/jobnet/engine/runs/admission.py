@@ -7,7 +7,7 @@ from jobnet.engine.memory.capacity import Hosts
 from jobnet.engine.memory.run_queues import Candidate
 from jobnet.engine.memory.state import State
 from jobnet.engine.memory.turns import Turns
-from jobnet.engine.runs import lifecycle, repeats, start_deadlines, waiting
+from jobnet.engine.runs import children, lifecycle, repeats, start_deadlines, waiting
 
 
 def admit(state: State, holds_off: Callable[[str], bool] | None) -> bool:
@@ -15,11 +15,12 @@ def admit(state: State, holds_off: Callable[[str], bool] | None) -> bool:
 
     A tenant that `holds_off` starts no new run.
     """
-    budget, more = state.budget, dispatch.open_gates(state)
-    lifecycle.settle(state)
-    state.freed = True
+    budget, state.freed = state.budget, True
     while state.freed:
         state.freed = False
+        children.tend_some(state)
+        dispatch.open_gates(state)
+        lifecycle.settle(state)
         dispatch.dispatch(state, state.job_queues.lengths)
         lifecycle.settle(state)
         waiting.nominate_touched(state)
@@ -28,6 +29,7 @@ def admit(state: State, holds_off: Callable[[str], bool] | None) -> bool:
             _start_runs(state, holds_off, slotless=True)
             _start_runs(state, holds_off, slotless=False)
         state.subject = None
+    more = bool(state.gates.stirred or state.children.to_tend.by_tenant)
     return more or any(budget.spent[loop] >= budget.size for loop in ((admit, True), (admit, False), dispatch.dispatch))
 
 
@@ -35,13 +37,13 @@ def _start_runs(state: State, holds_off: Callable[[str], bool] | None, slotless:
     queues, capacity, budget = state.run_queues, state.capacity, state.budget
     wanted = [] if slotless else list(queues.returning)
     if slotless or capacity.roomy:
-        wanted += (hosts for hosts in queues.ready if hosts.slotless == slotless and hosts not in queues.returning)
+        wanted += (hosts for hosts in queues.ready if hosts.slotless == slotless)
     if not wanted:
         return
 
     def first(hosts: Hosts) -> Candidate | None:
         new_may_start = (capacity.roomy or slotless) and not (holds_off and holds_off(hosts.tenant))
-        return queues.first(hosts) if new_may_start else queues.first_returning(hosts)
+        return queues.first(hosts) if new_may_start or hosts.returning is not None else None
 
     turns: Turns[Hosts] = Turns(queues.slotless_share if slotless else capacity.run_share, first)
     turns.add(wanted)
@@ -52,7 +54,9 @@ def _start_runs(state: State, holds_off: Callable[[str], bool] | None, slotless:
             continue
         run = state.subject = state.runs[candidate.run]
         queue = state.queue_of(run)
-        if node and not candidate.is_new:
+        if run.parent and children.cancel_if_unwanted(state, run):
+            pass
+        elif node and not candidate.is_new:
             lifecycle.go_on(state, state.active[run.id], node)
         elif start_deadlines.has_passed(run, state.now):
             continue  # More deadlines have passed than one step takes, and this one's turn is yet to come.

@@ -27,6 +27,9 @@ def record(state: State, command: Command, asked: Done, key: QueueKey, day: str,
         source, key[2], DateOutcome.SUCCEEDED, at, *times, at, started=fires or bool(before and before.started)
     )
     dates.decide(state, key, day, source, entry)
+    if run and run.parent:
+        run.settled = "done"
+        state.save(run)
     for each in live:
         if each.is_unplaced:
             repeats.drop(state, each, f"{command.who} has recorded that {day} was done elsewhere.")

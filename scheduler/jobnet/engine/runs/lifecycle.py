@@ -3,7 +3,7 @@
 from jobnet.definitions.compiled import Trigger
 from jobnet.engine.graph import outcomes
 from jobnet.engine.graph.graph import Graph
-from jobnet.engine.jobs import dispatch, fan_out, flow, phases, slots, waits
+from jobnet.engine.jobs import dispatch, fan_out, flow, phases, resources, slots, waits
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.capacity import Node
 from jobnet.engine.memory.state import State
@@ -43,7 +43,7 @@ def is_readable(state: State, run: Run) -> bool:
 
 def start(state: State, run: Run, node: Node | None) -> None:
     """Without a node, it starts with its lock alone."""
-    queue, first_time = state.run_queues.remove(run), run.started_at is None
+    queue, first_time = state.run_queues.take(run, state.now), run.started_at is None
     if first_time:
         run.waited_for = waiting.waited_for(state, queue, run)
     note_start(state, run, state.now)
@@ -104,6 +104,7 @@ def restore(state: State, run: Run) -> None:
     """Take up a run that another engine left active."""
     state.runs[run.id] = run
     state.arrived.append(run)
+    state.children.note_live(run)
     active = _activate(state, run)
     active.last_at = run.started_at or 0
     node = state.capacity.nodes.get(run.node or "")
@@ -114,13 +115,18 @@ def restore(state: State, run: Run) -> None:
         if job.attempts:
             active.last_at = max(active.last_at, job.attempts[-1].ended_at or 0)
         if job.phase in IN_FLIGHT:
-            slots.take_job_slot(state, active, job)
+            sent = slots.take_job_slot(state, active, job)
+            state.gates.hold(job, resources.keys_of(state, active, sent.spec, rates=not sent.attempt.loaded))
+        elif job.phase in (Phase.QUEUED, Phase.NESTED) and not job.expansion and active.plan.jobs[job.name].submits:
+            if job.phase == Phase.NESTED:
+                state.children.follow(active, job)
+            state.children.tend(active, job)
         elif job.phase == Phase.QUEUED:
             dispatch.line_up(state, active, job)
         elif job.phase == Phase.TIMED:
             state.set_timer(job.at, run, job.name)
         elif job.phase == Phase.LISTENING:
-            waits.listen(state, active, job)
+            waits.listen(state, active, job, waits.matched(active, active.plan.jobs[job.name]))
         elif job.phase == Phase.HELD and run.state == RunState.RUNNING and not run.has_held:
             active.newly_held.append(job.name)
     if run.cancelling:
@@ -171,7 +177,10 @@ def _settle_slot(state: State, active: Active) -> None:
     moving = (
         in_flight
         or active.has_backlog
-        or (not run.suspended and (phases[Phase.QUEUED] or phases[Phase.TIMED] or phases[Phase.LISTENING]))
+        or (
+            not run.suspended
+            and (phases[Phase.QUEUED] or phases[Phase.TIMED] or phases[Phase.LISTENING] or active.following)
+        )
     )
     current = RunState.RUNNING if moving else RunState.HELD
     if run.state != current and not run.sent_ahead:
@@ -223,6 +232,7 @@ def drop(state: State, run: Run, ended: RunState, reason: Reason | None, detail:
 
 def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = False, counts: bool = True) -> None:
     state.runs.pop(run.id, None)
+    state.children.note_end(run)
     succeeded_before = run.state in SUCCEEDED
     run.move(ended)
     run.ended_at, run.suspended = at, False
@@ -278,6 +288,9 @@ def suspend(state: State, run: Run, suspended: bool) -> None:
     if active := state.active.get(run.id):
         dispatch.requeue(state, active)
         state.unsettled[run.id] = active
+        for job in active.jobs.values():
+            if job.phase in (Phase.QUEUED, Phase.NESTED) and not job.expansion and active.plan.jobs[job.name].submits:
+                state.children.tend(active, job)
 
 
 def cancel(state: State, run: Run, detail: str) -> None:
@@ -285,6 +298,9 @@ def cancel(state: State, run: Run, detail: str) -> None:
 
     Its `always` jobs still run, unless it is cancelled a second time or is in doubt.
     """
+    for child in state.children.strays(run):
+        if not child.cancelling or run.cancelling:
+            cancel(state, child, f"Its parent, run {run.id}, was cancelled.")
     active = state.active.get(run.id)
     if active is None:
         drop(state, run, RunState.CANCELLED, None, detail)

@@ -27,7 +27,7 @@ def skip(state: State, run: Run, has_turn: bool = False) -> bool:
             return has_turn
         lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, f"{why} This firing reruns what failed there.")
         failed.overrides = (failed.overrides or {}) | (run.overrides or {}) or None
-        reruns.start(state, failed, Rerun(), f"trigger {trigger.name}")
+        reruns.start(state, failed, Rerun(unattended=True), f"trigger {trigger.name}")
     elif taker.outcome in once.UNFINISHED:
         drop(state, run, f"{why} That run needs an operator.", is_missed=trigger is not None)
     else:

@@ -40,12 +40,12 @@ def start(state: State, run: Run, asked: Rerun, who: str) -> None:
         for job in graph.jobs.values():
             if job.item and job.name not in active.plan.jobs:
                 items.add(active, active.plan.jobs[job.item.fan_out], job.item.number, graph.jobs)
-        flow.restart_jobs(state, run, active, rerun, f"Rerun by {who}.")
+        flow.restart_jobs(state, run, active, rerun, f"Rerun by {who}.", asked.redo)
         return
-    flow.restart_jobs(state, run, graph, rerun, f"Rerun by {who}.")
+    flow.restart_jobs(state, run, graph, rerun, f"Rerun by {who}.", asked.redo)
     run.jobs = Jobs({**(run.jobs or {}), **graph.jobs})
     run.version, run.rerun, run.ended_at, run.failed_job = version, True, None, None
-    run.cancelling, run.cancelled_twice, run.reason = False, False, None
+    run.cancelling, run.cancelled_twice, run.reason, run.settled = False, False, None, None
     if run in state.successes.get(run.jobnet_key, ()):
         state.successes[run.jobnet_key].remove(run)
     run.lock = run.lock_in(definition)

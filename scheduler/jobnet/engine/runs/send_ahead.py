@@ -47,6 +47,7 @@ _is_plain_run = _has_only(
     *("id", "tenant", "jobnet", "version", "scheduled_at", "business_date", "params", "key", "origin", "state"),
     *("trigger", "trigger_id", "schedule", "moved_from", "not_before", "start_deadline", "start_deadline_left"),
     *("late", "stands_for", "waited_for", "who", "traceparent", "lock", "again", "plan_by_time"),
+    *("parent", "priority"),
 )
 _is_plain_job = _has_only(
     Job,
@@ -246,6 +247,8 @@ def _may_go_ahead(state: State, run: Run) -> bool:
     plan = run.plan_in(definition)
     if not (is_single(plan) and plan.overlap in ("allow", "wait") and definition.business_dates == "any"):
         return False
+    if (owner := state.children.owner(run)) and (owner[0].run.cancelling or owner[0].run.suspended):
+        return False
     [spec] = plan.jobs.values()
     if not (_is_plain_run(run) and _is_plain_job(spec) and spec.reschedule and _is_short(state, run, spec)):
         return False
@@ -259,7 +262,7 @@ def _may_go_ahead(state: State, run: Run) -> bool:
 
 
 def _send(state: State, run: Run, node: Node) -> None:
-    run.waited_for = waiting.waited_for(state, state.run_queues.remove(run), run) or Reason.NO_SLOT
+    run.waited_for = waiting.waited_for(state, state.run_queues.take(run, state.now), run) or Reason.NO_SLOT
     run.reason, run.detail = Reason.NO_SLOT, f"It is next in line on {node.spec.name}."
     active = lifecycle.take_lock(state, run, node, first_time=True)
     [job] = active.jobs.values()
@@ -275,7 +278,7 @@ def _take_up(state: State, active: Active) -> None:
     assert node
     ahead.orders.setdefault(node, {})[job.attempts[-1].id] = state.attempts[job.attempts[-1].id]
     lowest, tenant = ahead.lowest_priority.setdefault(node, {}), active.run.tenant
-    lowest[tenant] = min(lowest.get(tenant, active.plan.priority), active.plan.priority)
+    lowest[tenant] = min(lowest.get(tenant, active.priority), active.priority)
 
 
 def restore(state: State, run: Run) -> None:
@@ -293,7 +296,7 @@ def _top_up_items(state: State, node: Node, limit: int) -> None:
     if len(rivals) != 1 or rivals[0].uses or not _keeps_its_job_cap(state, node):
         return
     while _room(node) > 0 and state.budget.rows() < limit and (first := state.job_queues.first(rivals[0])):
-        name, active = first[-2:]
+        name, active = first.name, first.active
         job, state.subject = active.jobs[name], active.run
         if not job.item or active.run.gives_way or not _is_short(state, active.run, active.plan.jobs[name]):
             return

@@ -37,6 +37,7 @@ def _join(state: State, run: Run) -> None:
         run.reason = run.detail = None
     state.runs[run.id] = run
     state.arrived.append(run)
+    state.children.note_live(run)
     if run.is_firing and not run.reason and (trigger := run.trigger_in(definition)):
         jitter_ends = run.not_before if run.not_before and run.not_before > state.now else None
         if window := windows.holding(state, run, trigger):
@@ -52,7 +53,7 @@ def _join(state: State, run: Run) -> None:
             state.set_timer(until, run, EXCLUSION)
         elif (begins := trigger.schedule.next_exclusion(state.now)) is not None:
             state.set_timer(begins, run, EXCLUSION)
-    state.run_queues.add(run, by_date=definition.business_dates == "in_order")
+    state.run_queues.add(run, definition.business_dates == "in_order", run.plan_in(definition).priority)
 
 
 def review(state: State, edited: Edited) -> None:
@@ -119,11 +120,12 @@ def terms_of(state: State, queue: RunQueue) -> Terms:
             run.id,
             plan.locks,
             plan.max_runs,
-            plan.priority,
+            run.priority_in(plan),
             plan.agent,
             definition.lock,
             slotless,
             previous,
+            owner[0].fan_out_of(owner[1]) if (owner := state.children.owner(run)) else None,
         )
     return queue.terms
 
@@ -132,7 +134,8 @@ def _all_wait(run: Run, plan: Plan, jobs: Iterable[Job], late_by: Duration) -> b
     for job in jobs:
         inner = (plan.jobs[name] for name in job.children if not plan.jobs[name].after)
         held = job.hold or (run.overrides or {}).get(job.name) == "hold"
-        if not (held or job.awaits or job.offset > late_by or (job.children and _all_wait(run, plan, inner, late_by))):
+        waits = held or job.awaits or job.submits or job.delay or job.offset > late_by
+        if not (waits or (job.children and _all_wait(run, plan, inner, late_by))):
             return False
     return True
 

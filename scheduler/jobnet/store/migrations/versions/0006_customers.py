@@ -16,6 +16,7 @@ def upgrade() -> None:
     op.add_column("jobnet_runs", sa.Column("parent", Name))
     op.add_column("jobnet_runs", sa.Column("priority", sa.Integer()))
     op.add_column("jobnet_runs", sa.Column("signalled", sa.Boolean()))
+    op.add_column("jobnet_runs", sa.Column("settled", Name))
     has_parent = sa.text("parent IS NOT NULL")
     op.create_index(
         "jobnet_runs_by_parent",

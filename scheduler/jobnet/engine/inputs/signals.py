@@ -1,0 +1,70 @@
+"""A signal, on its way to the one wait in each jobnet that it matches, or to the run that it names."""
+
+from jobnet.engine.jobs import flow, signals
+from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.state import State
+from jobnet.engine.messages import Command, Event, KeptSignal, Signal
+from jobnet.engine.records import JobRun, Phase
+from jobnet.engine.runs import lifecycle
+from jobnet.errors import NotFound, Refused
+
+JOBNETS_IN_A_TURN = 100
+
+
+def deliver(state: State, command: Command, asked: Signal) -> bool:
+    """Returns whether it needs another turn. What it has done is stored, so a takeover repeats none of it."""
+    if asked.run:
+        _to_its_run(state, command, asked)
+        return False
+    kept, left = signals.keep(state, command, asked), JOBNETS_IN_A_TURN
+    for jobnet, lists in state.matching.find(command.tenant, command.subject, asked.params):
+        use = command.id, command.tenant, jobnet
+        if use in state.changes.signal_uses or use in state.ask_once(state.facts.signal_uses, command.id):
+            continue
+        if not (left := left - 1):
+            return True
+        firsts = (
+            next((each for each in waits if _may_end(kept, each[-1], each[-1].jobs[each[-2]])), None) for waits in lists
+        )
+        if oldest := min(filter(None, firsts), default=None):
+            _end(state, kept, oldest[-1], oldest[-1].jobs[oldest[-2]])
+    topic = f"signal:{command.subject}"
+    state.announce(Event(command.tenant, topic, command.at, asked.params, asked.business_date, command))
+    return False
+
+
+def _may_end(signal: KeptSignal, active: Active, job: JobRun) -> bool:
+    return signals.is_for(signal, active.run) and not (job.at and signal.at > job.at)
+
+
+def _to_its_run(state: State, command: Command, asked: Signal) -> None:
+    run = state.find_run(asked.run or "")
+    if run is None or run.tenant != command.tenant:
+        raise NotFound(f"There is no run {asked.run}.")
+    if run.ended_at is not None:
+        raise Refused(f"Run {run.id} has already ended {run.state}.")
+    kept, run.signalled = signals.keep(state, command, asked), True
+    state.save(run)
+    if (active := state.active.get(run.id)) is None:
+        return
+    waits = [
+        job
+        for job in active.jobs.values()
+        if job.phase == Phase.LISTENING
+        and (condition := active.plan.jobs[job.name].awaits)
+        and (condition.kind, condition.subject) == ("signal", command.subject)
+        and signals.agrees(asked.params, condition, state.matching.values.get(job))
+        and not (job.at and kept.at > job.at)
+    ]
+    if waits:
+        _end(
+            state, kept, active, min(waits, key=lambda job: (job.attempts[-1].sent_at, active.plan.jobs[job.name].rank))
+        )
+
+
+def _end(state: State, signal: KeptSignal, active: Active, job: JobRun) -> None:
+    outer, state.subject = state.subject, active.run
+    signals.use(state, signal, active.run)
+    flow.event_came(state, active, job, signal.at, signal.params)
+    lifecycle.settle(state)
+    state.subject = outer

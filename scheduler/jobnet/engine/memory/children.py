@@ -1,0 +1,57 @@
+"""The `submit` jobs that go by a run, and those that have something to do."""
+
+from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.backlog import Backlog, Budget
+from jobnet.engine.records import JobRun, Run
+
+Follower = tuple[Active, JobRun]
+
+
+class Children:
+    def __init__(self, budget: Budget) -> None:
+        self.to_tend: Backlog[Follower] = Backlog(budget)
+        """One may be there twice, or no longer have anything to do."""
+        self._owners: dict[str, Follower] = {}
+        """By the id of a live run, the job that made it."""
+        self._others: dict[str, dict[JobRun, Active]] = {}
+        """By the id of a live run, the jobs whose date it has taken."""
+        self._rerun: dict[str, dict[str, Run]] = {}
+        """By parent, the live children that are being rerun. No job goes by one that was rerun on its own."""
+
+    def tend(self, active: Active, job: JobRun) -> None:
+        self.to_tend.of(active.run.tenant).append((active, job))
+
+    def follow(self, active: Active, job: JobRun) -> None:
+        assert job.child
+        active.following += 1
+        if job.owns_child:
+            self._owners[job.child] = active, job
+        else:
+            self._others.setdefault(job.child, {})[job] = active
+
+    def unfollow(self, active: Active, job: JobRun) -> None:
+        assert job.child
+        active.following -= 1
+        if job.owns_child:
+            del self._owners[job.child]
+        elif (others := self._others.get(job.child, {})).pop(job, None) and not others:
+            del self._others[job.child]
+
+    def owner(self, run: Run) -> Follower | None:
+        return self._owners.get(run.id) if run.parent else None
+
+    def note_live(self, run: Run) -> None:
+        if run.parent and run.rerun:
+            self._rerun.setdefault(run.parent, {})[run.id] = run
+
+    def strays(self, parent: Run) -> list[Run]:
+        """Its live children that none of its jobs goes by."""
+        return [each for each in self._rerun.get(parent.id, {}).values() if each.id not in self._owners]
+
+    def note_end(self, run: Run) -> None:
+        if run.parent and (rerun := self._rerun.get(run.parent)) and rerun.pop(run.id, None) and not rerun:
+            del self._rerun[run.parent]
+        if owner := self.owner(run):
+            self.tend(*owner)
+        for job, active in self._others.get(run.id, {}).items() if self._others else ():
+            self.tend(active, job)
