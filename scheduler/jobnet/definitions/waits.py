@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 
 from jobnet.definitions import flow
-from jobnet.definitions.children import submitted_by
 from jobnet.definitions.includes import Body, included_by, variants
 
 
@@ -35,7 +34,7 @@ def followed_jobnets(body: Body) -> set[str]:
             for trigger in keys.get("triggers", {}).values() if owner is body else ():
                 conditions += (each for some in trigger.get("events", {}).values() for each in some)
             found |= {each["jobnet"] for each in conditions if "jobnet" in each}
-    return found | submitted_by(body)
+    return found
 
 
 def _awaited(body: Body) -> list[str]:

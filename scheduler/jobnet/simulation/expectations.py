@@ -110,11 +110,21 @@ class Expectations:
             self.rerun_refused = refusal
 
     def rerun(self, at: Instant, run: Run) -> None:
-        """As an operator would, who finds that any `unknown` job has not done its work."""
+        """As an operator would, who finds that any `unknown` job has not done its work.
+
+        A child is rerun through its parent, which would otherwise not go on.
+        """
+        self._settle_unknown(at, run)
+        while (parent := run.parent and self._facts.dates.run(run.parent)) and parent.failed_job:
+            run = parent
+        self._rerun = self._command(at, run, Rerun(version_of_children="same"))
+
+    def _settle_unknown(self, at: Instant, run: Run) -> None:
         for job in (run.jobs or {}).values():
             if job.phase == Phase.UNKNOWN:
                 self._command(at, run, Mark(job.name, Phase.ERROR))
-        self._rerun = self._command(at, run, Rerun())
+            elif job.deciding_child and (child := self._facts.dates.run(job.deciding_child)):
+                self._settle_unknown(at, child)
 
     def _command(self, at: Instant, run: Run, action: Action, awaited: _Awaited | None = None) -> int:
         number = next(self._numbers)

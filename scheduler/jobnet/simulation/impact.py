@@ -1,10 +1,11 @@
 """What hangs on one run, and how long its rerun can be put off. Each answer comes from playing it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
 
 from jobnet import store
+from jobnet.definitions.children import submitted_by
 from jobnet.definitions.waits import followed_jobnets
 from jobnet.engine.records import SUCCEEDED, DeadlineRecord, Run, RunState
 from jobnet.simulation.lookahead import Coming, Lookahead, records_of, require_whole
@@ -17,17 +18,30 @@ from jobnet.timing.phrases import counted
 from jobnet.views import Dependent, Impact, moment
 
 
-def _followers(lookahead: Lookahead, run: Run) -> set[str]:
-    """Its jobnet, and all that wait for it by their definitions."""
-    direct = defaultdict(list)
-    for name, body in store.jobnets.bodies(lookahead.connection, run.tenant).items():
-        for followed in followed_jobnets(body):
-            direct[followed].append(name)
-    found, todo = {run.jobnet}, [run.jobnet]
+def _reached(names: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
+    found = set(todo := list(names))
     for name in todo:
-        todo += (each for each in direct[name] if each not in found)
-        found.update(direct[name])
+        todo += (each for each in edges.get(name, ()) if each not in found)
+        found.update(edges.get(name, ()))
     return found
+
+
+def _followers(lookahead: Lookahead, run: Run, ancestors: list[Run]) -> tuple[set[str], set[str]]:
+    """Returns the jobnets whose runs may hang on the run, its own too, and those of them that it submits."""
+    connection, bodies = lookahead.connection, store.jobnets.bodies(lookahead.connection, run.tenant)
+    children = {name: submitted_by(body) for name, body in bodies.items()}
+    family, direct = _reached([run.jobnet], children), defaultdict(list)
+    for name, body in bodies.items():
+        # Another parent makes children of its own, unless it must go by the run that has the date.
+        shared = (each for each in children[name] if each not in family or "business_dates" in bodies.get(each, ()))
+        for followed in (*followed_jobnets(body), *shared):
+            direct[followed].append(name)
+    return _reached([*family, *(each.jobnet for each in ancestors)], direct), family - {run.jobnet}
+
+
+def _ancestors(connection: store.Connection, run: Run) -> Iterator[Run]:
+    while run.parent and (parent := store.runs.get(connection, run.tenant, run.parent)):
+        yield (run := parent)
 
 
 def _needs_a_rerun(run: Run) -> bool:
@@ -53,7 +67,10 @@ class _Inquiry:
     ) -> None:
         self._lookahead, self._allowance, self._run, self._progress = lookahead, allowance, run, progress
         definition = lookahead.catalog.get(lookahead.connection, run.version)
-        self.zone, self.followers = run.plan_in(definition).zone, _followers(lookahead, run)
+        self.zone = run.plan_in(definition).zone
+        ancestors = list(_ancestors(lookahead.connection, run))
+        self._ancestors = {each.id for each in ancestors}
+        self.followers, self._children = _followers(lookahead, run, ancestors)
         # Its later dates may wait for its lock while it lives, and under `in_order` for its success.
         self._holds_later_dates = run.ended_at is None or definition.business_dates == "in_order"
         self._is_ordered = definition.business_dates == "in_order"
@@ -91,17 +108,22 @@ class _Inquiry:
             for each in playback.facts.runs.values():
                 if each.tenant != run.tenant or each.jobnet not in self.followers or each.id == run.id:
                     continue
-                if each.jobnet != run.jobnet:
+                if each.jobnet in self._children:
+                    waits = any(one.parent == run.id for one in playback.facts.lineage(each))
+                elif each.jobnet != run.jobnet:
                     waits = self._concerns(each.business_date)
                 else:
                     blocker = playback.facts.blockers.get(each.queue_key) if each.started_at is None else None
                     reason = each.reason or each.waited_for or (blocker and blocker.reason)
                     waits = self._holds_later_dates and each.lock == run.lock and reason in ("overlap", "previous")
                 if waits:
-                    state = playback.stored_states.get(each.id)
+                    # A rerun of the run reruns its failed children, and that of a child goes through its parent.
+                    is_kin = each.rerun and (each.parent or each.id in self._ancestors)
+                    state = playback.stored_states.get(each.id) or (RunState.ERROR if is_kin else None)
                     # One that is yet to come has another id in each playback.
-                    found[each.id if state else f"{each.jobnet}/{each.key}"] = each, state
-        for name in sorted(self.followers - {run.jobnet}):
+                    name = f"{each.jobnet}/{each.params if each.parent else each.key}"
+                    found[each.id if state else name] = each, state
+        for name in sorted(self.followers - {run.jobnet} - self._children):
             for each in store.dates.ledger(self._lookahead.connection).runs((run.tenant, name), run.business_date):
                 if each.state == RunState.ERROR and run.scheduled_at <= (each.ended_at or 0) <= now:
                     found[each.id] = each, each.state

@@ -233,6 +233,13 @@ class MemoryFacts:
             found |= self._past.items(run_id, missing)
         return found
 
+    def lineage(self, run: Run) -> Iterator[Run]:
+        """Yields the run, its parent, and so on, as far as they take part."""
+        found: Run | None = run
+        while found:
+            yield found
+            found = self.runs.get(found.parent or "")
+
     def graph_of(self, run: Run) -> Graph:
         """With all its items, for a view."""
         plan = run.plan_in(self.definition(run.version))

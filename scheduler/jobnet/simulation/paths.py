@@ -7,7 +7,18 @@ from typing import NamedTuple
 from jobnet.definitions.compiled import Condition, Definition, Job, Plan
 from jobnet.engine.dates import deadlines
 from jobnet.engine.dates.ledger import Ledger
-from jobnet.engine.records import ENDED_JOB, FAILED, SUCCEEDED, JobnetKey, JobRun, Phase, Reason, Run, RunState
+from jobnet.engine.records import (
+    ENDED_JOB,
+    FAILED,
+    JOB_SUCCEEDED,
+    SUCCEEDED,
+    JobnetKey,
+    JobRun,
+    Phase,
+    Reason,
+    Run,
+    RunState,
+)
 from jobnet.simulation.expectations import rounded
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.timing.instants import SECOND, Duration, Instant
@@ -152,6 +163,13 @@ class Paths:
                     steps += _wait(f"{awaited.kind} {awaited.subject}", lasted)
                 elif lasted is None or lasted > 0:
                     return _Part(steps, self._awaited(run, awaited, job), detail)
+            if child := self._child_of(run, job):
+                inner = self._of_run(child)
+                steps += inner.steps
+                if inner.detail and job.phase not in JOB_SUCCEEDED:
+                    detail, obstacle = inner.detail, inner.obstacle
+                if inner.before or child.parent != run.id:
+                    return _Part(steps, inner.before, detail, obstacle)
             steps += self._waits_of(run, job, spec, ready)
         if run.state == RunState.CANCELLED or run.suspended:
             detail = f"The run of {run.jobnet} is {'suspended' if run.suspended else 'cancelled'}."
@@ -159,6 +177,14 @@ class Paths:
         if run.waited_for:
             steps += _wait(_awaited_by(run, run.waited_for), (run.started_at or 0) - run.scheduled_at)
         return self._with_its_cause(run, definition, _Part(steps, None, detail, obstacle))
+
+    def _child_of(self, run: Run, job: JobRun) -> Run | None:
+        """The run that decides a job. While its items go on and none has failed, it is that of the last to begin."""
+        run_id, expansion = job.deciding_child, job.expansion
+        if expansion and expansion.open and not expansion.failed:
+            items = (each for name, each in (run.jobs or {}).items() if name.startswith(f"{job.name}/"))
+            run_id = max((each.child for each in items if each.child and each.phase == Phase.NESTED), default=None)
+        return self._facts.dates.run(run_id) if run_id else None
 
     def _of_unstarted(self, run: Run) -> _Part:
         blocker = self._facts.blockers.get(run.queue_key) if run.ended_at is None else None
@@ -187,7 +213,8 @@ class Paths:
         if spec.hold:
             return _wait("approval", sent_at - ready)
         free_at = max(ready, run.scheduled_at + spec.offset) if spec.offset else ready
-        return _wait(room, sent_at - free_at) + _wait("its offset", free_at - ready)
+        what, free_at = ("delay", ready + spec.delay) if ready + spec.delay > free_at else ("offset", free_at)
+        return _wait(room, sent_at - free_at) + _wait(f"its {what}", free_at - ready)
 
     def _with_its_cause(self, run: Run, definition: Definition, part: _Part) -> _Part:
         trigger = run.trigger_in(definition)
@@ -225,7 +252,7 @@ def _chain(run: Run, plan: Plan, jobs: dict[str, JobRun]) -> Iterator[tuple[JobR
 
 
 def _succeeded(job: JobRun | None) -> bool:
-    return job is not None and job.phase in (Phase.FINISHED, Phase.WARNING)
+    return job is not None and job.phase in JOB_SUCCEEDED
 
 
 def _predecessors(plan: Plan, jobs: dict[str, JobRun], name: str) -> list[str]:
@@ -251,7 +278,8 @@ def _predecessors(plan: Plan, jobs: dict[str, JobRun], name: str) -> list[str]:
 
 
 def awaited_jobnets(definition: Definition) -> set[str]:
-    """Those whose successes its triggers or jobs await."""
+    """Those whose successes its triggers or jobs await, its children's among them."""
+    jobs = [job for plan in (definition.own, *definition.plans) for job in plan.every_job()]
     conditions = [condition for trigger in definition.triggers.values() for condition in trigger.conditions]
-    conditions += (job.awaits for plan in (definition.own, *definition.plans) for job in plan.every_job() if job.awaits)
-    return {each.subject for each in conditions if each.kind == "jobnet"}
+    conditions += (job.awaits for job in jobs if job.awaits)
+    return {each.subject for each in conditions if each.kind == "jobnet"} | {job.submits for job in jobs if job.submits}

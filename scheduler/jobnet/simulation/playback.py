@@ -183,7 +183,7 @@ class Playback:
         """No job gives outputs here, so a list that is missing or empty may be one that an earlier job would give."""
         assert spec.fan_out
         width = self._what_if.width_of(*run.jobnet_key, spec.name)
-        may_be_output = isinstance(spec.fan_out.source, str) and bool(spec.after or spec.parent)
+        may_be_output = isinstance(spec.fan_out.source, str) and bool(spec.after or spec.parent or run.parent)
         if width is None and may_be_output and not found:
             if self.expectations:
                 width = self.expectations.width(run, spec.pattern)
@@ -244,7 +244,11 @@ class Playback:
 
     def outlook(self, until: Instant, tenant: str | None = None, jobnet: str | None = None) -> Outlook:
         facts = self.facts
-        runs = [run for run in facts.runs.values() if tenant in (None, run.tenant) and jobnet in (None, run.jobnet)]
+
+        def is_asked_for(run: Run) -> bool:
+            return jobnet is None or any(each.jobnet == jobnet for each in facts.lineage(run))
+
+        runs = [run for run in facts.runs.values() if tenant in (None, run.tenant) and is_asked_for(run)]
         runs.sort(key=lambda run: (run.scheduled_at, run.tenant, run.jobnet, run.trigger or "", run.id))
         if tenant and sum(len(self._plan(run).jobs) for run in runs) + self._item_jobs[tenant] > JOBS_IN_A_FORECAST:
             raise BadInput(f"That period has more than {JOBS_IN_A_FORECAST:,} jobs; forecast a shorter one.")

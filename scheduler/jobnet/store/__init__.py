@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from jobnet.store import borrowed as borrowed
     from jobnet.store import calendars as calendars
     from jobnet.store import channels as channels
+    from jobnet.store import children as children
     from jobnet.store import cluster as cluster
     from jobnet.store import commands as commands
     from jobnet.store import cursors as cursors

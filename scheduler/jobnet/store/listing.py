@@ -225,7 +225,11 @@ def naming_jobnets(connection: Connection, tenant: str, limit: int) -> dict[str,
     """The jobnets whose definitions may await another, each with its version."""
     versions = tables.versions.c
     query = select(_jobnets.name, _jobnets.version).join(tables.versions, _jobnets.version == versions.id)
-    query = query.where(_jobnets.tenant == tenant, ~_jobnets.deleted, versions.body.contains('"jobnet"'))
+    query = query.where(
+        _jobnets.tenant == tenant,
+        ~_jobnets.deleted,
+        versions.body.contains('"jobnet"') | versions.body.contains('"submit"'),
+    )
     return dict(connection.execute(query.order_by(_jobnets.name).limit(limit)).all())
 
 

@@ -5,6 +5,7 @@ The leader goes back to an ended run only for a stored command. So a run with a 
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Boolean, ColumnElement, Connection, bindparam, exists, func, select, tuple_
 
 from jobnet.engine.dates.in_order import awaits_rerun
+from jobnet.engine.records import LIVE, Ids
 from jobnet.store import bulk, dates, filing, tables, tenants
 from jobnet.store.database import Database
 from jobnet.timing.instants import Instant
@@ -36,6 +38,12 @@ class OldRun(NamedTuple):
     scheduled_at: Instant
     jobs: int
     before: Instant
+    parent: str | None
+    """While that is stored, its rerun would come back to this run, which must therefore stay."""
+
+
+_relative = tables.runs.alias("relative").c
+_STORED_PARENT = select(_relative.id).where(_relative.id == _runs.parent).correlate(tables.runs).scalar_subquery()
 
 
 def _is_old(tenant: Any, filed_as: Any, before: Any, deleted: Any) -> list[ColumnElement[bool]]:
@@ -51,7 +59,8 @@ def _is_old(tenant: Any, filed_as: Any, before: Any, deleted: Any) -> list[Colum
     counted = exists().where(topics.tenant == _runs.tenant, topics.topic == "ended:" + filing.JOBNET)
     spare = (superseded & (_runs.lock.is_(None) | ~counted)) | superseded.where(later.lock == _runs.lock)
     ended = _runs.tenant == tenant, _runs.jobnet == filed_as, _runs.scheduled_at < before, _runs.ended_at < before
-    return [*ended, _runs.state.not_in(_SUCCEEDED) | deleted | spare]
+    has_live_child = exists().where(_relative.parent == _runs.id, _relative.ended_at.is_(None)).correlate(tables.runs)
+    return [*ended, _runs.state.not_in(_SUCCEEDED) | deleted | spare, ~has_live_child]
 
 
 _OWN, _ITEMS = (
@@ -59,6 +68,7 @@ _OWN, _ITEMS = (
 )
 _OLD_RUNS = (
     select(_runs.id, _runs.scheduled_at, _runs.state, _runs.lock, _runs.business_date, (_OWN + _ITEMS).label("jobs"))
+    .add_columns(_STORED_PARENT.label("parent"))
     .where(
         *_is_old(
             bindparam("tenant"),
@@ -94,9 +104,24 @@ def past_their_keep(connection: Connection, now: Instant) -> list[Expiry]:
 
 
 def old_runs(connection: Connection, expiries: Iterable[Expiry], most_of_each: int | None = None) -> Iterator[OldRun]:
-    """Yields the runs to prune, which leaves out those whose rerun is the way on from their date."""
+    """Yields the runs to prune, which leaves out those whose rerun is the way on from their date.
+
+    A child is among them only once its parent is gone.
+    """
     for expiry in expiries:
-        yield from islice(_old_runs_of(connection, expiry), most_of_each)
+        yield from islice((run for run in _old_runs_of(connection, expiry) if not run.parent), most_of_each)
+
+
+def count_old_runs(connection: Connection, expiries: Iterable[Expiry]) -> int:
+    """Returns how many would go, with the children that would follow."""
+    by_parent: dict[str | None, list[str]] = defaultdict(list)
+    for expiry in expiries:
+        for run in _old_runs_of(connection, expiry):
+            by_parent[run.parent].append(run.id)
+    going = by_parent[None]
+    for run_id in going:
+        going += by_parent.get(run_id, ())
+    return len(going)
 
 
 def _old_runs_of(connection: Connection, expiry: Expiry) -> Iterator[OldRun]:
@@ -109,7 +134,7 @@ def _old_runs_of(connection: Connection, expiry: Expiry) -> Iterator[OldRun]:
             if row.id not in failed or not awaits_rerun(
                 ledger.on((*jobnet, row.lock or ""), row.business_date, reads_runs=False), row.id
             ):
-                yield OldRun(row.id, expiry.jobnet, row.scheduled_at, row.jobs, expiry.before)
+                yield OldRun(row.id, expiry.jobnet, row.scheduled_at, row.jobs, expiry.before, row.parent)
         at, after = found[-1].scheduled_at, found[-1].id
 
 
@@ -185,9 +210,16 @@ def _delete(connection: Connection, tenant: str, batch: list[OldRun]) -> int:
 
 
 def old_records(connection: Connection, tenant: str, before: Instant) -> list[int]:
-    """Those of a run that is live, or that ended later, stay with it."""
+    """Those of a run that is live, or that ended later, stay with it. So do signals that such a run may yet take."""
     kept = exists().where(_runs.id == _commands.subject, _runs.ended_at.is_(None) | (_runs.ended_at >= before))
     query = select(_commands.id).where(_commands.tenant == tenant, _commands.done_at < before, ~kept)
+    may_wait = _runs.tenant == tenant, _runs.state.in_(("new", *LIVE, "error"))
+    first, earliest = connection.execute(
+        select(func.min(_runs.id), func.min(_runs.scheduled_at)).where(*may_wait)
+    ).one()
+    if first:
+        keys = tables.signal_keys.c
+        query = query.where(~exists().where(keys.signal == _commands.id, keys.at >= min(Ids.made_at(first), earliest)))
     return list(connection.execute(query).scalars())
 
 
@@ -196,4 +228,6 @@ def delete_records(database: Database, ids: list[int]) -> None:
         began = time.monotonic()
         with database.write() as connection:
             connection.execute(tables.commands.delete().where(_commands.id.in_(chunk)))
+            for table in (tables.signal_keys, tables.signal_uses):
+                connection.execute(table.delete().where(table.c.signal.in_(chunk)))
         _give_way(database, began)

@@ -25,9 +25,11 @@ from jobnet.timing.instants import (
     to_instant,
 )
 from jobnet.timing.periods import ONE_DAY, BusinessDay
+from jobnet.timing.phrases import counted
 from jobnet.views import Run
 
 RUNS_EXPLAINED = 20
+CHILDREN_OF_A_RUN, CHILDREN_EXPLAINED = 3, 10
 SCHEDULES_EXPLAINED = 20
 
 
@@ -61,7 +63,9 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
         shown = {run.id: run for run in (*due, *lasting, *(question.tallies if day or not due else ()))}
         runs = list(context.views(connection, sorted(shown.values(), key=lambda run: (run.scheduled_at, run.id))))
         silent = _explain_triggers(history, jobnet, question, zone, trigger, too_many)
-        silent += awaited.by_runs(context, connection, shown.values())
+        children = _troubling_children(context, connection, list(shown.values()))
+        silent += _explain_children(context, connection, [*shown.values(), *children], children)
+        silent += awaited.by_runs(context, connection, [*shown.values(), *children])
         if not due and (current := context.definition(connection, history.versions[-1].version)):
             # After midnight it may be last night's run that has not come.
             today = day or current.business_date(begins)
@@ -79,6 +83,31 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
         if trigger is None or each.trigger in (None, trigger)
     ]
     return [*(_explain_run(run, zone) for run in runs), *filter(None, changes), *silent], runs
+
+
+def _troubling_children(context: Context, connection: store.Connection, runs: list[records.Run]) -> list[records.Run]:
+    """A few of the runs without whose success these cannot succeed: children, theirs, and any that a job goes by."""
+    found: dict[str, records.Run] = {}
+    for run in (todo := [each for each in runs if each.state not in SUCCEEDED]):
+        jobs = store.jobs.with_jobs(connection, [run], outputs=False)[0].jobs or records.Jobs()
+        followed = (store.runs.get(connection, context.tenant, job.child) for job in jobs.values() if job.child)
+        for child in (*store.children.unsuccessful(connection, run.id, CHILDREN_OF_A_RUN), *filter(None, followed)):
+            if child.state not in SUCCEEDED and child.id not in found and len(found) < CHILDREN_EXPLAINED:
+                found[child.id] = child
+                todo.append(child)
+    return list(found.values())
+
+
+def _explain_children(
+    context: Context, connection: store.Connection, parents: list[records.Run], children: list[records.Run]
+) -> Iterator[str]:
+    for parent in parents:
+        if counts := store.children.counts(connection, parent.id):
+            states = ", ".join(f"{count:,} {state}" for state, count in sorted(counts.items()))
+            yield f"Run {parent.id} has {counted(counts.total(), 'child run')}: {states}."
+    for child, view in zip(children, context.views(connection, children), strict=True):
+        lock = f" ({child.lock})" if child.lock else ""
+        yield f"{child.jobnet}{lock}: {_explain_run(view, ZoneInfo(view.timezone))}"
 
 
 def _explain_decisions(record: DateRecord, zone: ZoneInfo) -> Iterator[str]:
@@ -170,8 +199,9 @@ def _explain_run(run: Run, zone: ZoneInfo) -> str:
     def at(moment: Any) -> str:
         return format_time(to_instant(moment), zone)
 
+    made = f"submitted by run {run.parent}" if run.parent else "submitted"
     subject = (
-        f"Run {run.id}, {f'due by trigger {run.trigger}' if run.trigger else 'submitted'} at {at(run.scheduled_at)}"
+        f"Run {run.id}, {f'due by trigger {run.trigger}' if run.trigger else made} at {at(run.scheduled_at)}"
         f"{f' and backfilled by {run.submitted_by}' if run.trigger and run.submitted_by else ''},"
     )
     if run.moved_from:

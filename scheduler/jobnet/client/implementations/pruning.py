@@ -10,10 +10,14 @@ def prune(context: Context, older_than: str, *, audit: bool, dry_run: bool, comm
     with context.database.read() as connection:
         now = context.database.now(connection)
         expiries = store.pruning.older_than(connection, tenant, now - parse_duration(older_than))
-        old = store.pruning.old_runs(connection, expiries)
         if dry_run:
-            return sum(1 for _ in old)
-        pruned = store.pruning.delete_runs(context.database, tenant, old)
+            return store.pruning.count_old_runs(connection, expiries)
+        pruned = 0
+        # Each round frees the children of the last.
+        while count := store.pruning.delete_runs(
+            context.database, tenant, store.pruning.old_runs(connection, expiries)
+        ):
+            pruned += count
         context.record(connection, "prune", tenant, comment, now, older_than=older_than, runs=pruned)
     if audit:
         prune_audit(context, older_than, dry_run=False, comment=comment)

@@ -9,6 +9,7 @@ from jobnet.engine.jobs import resources, slots
 from jobnet.engine.jobs.phases import set_phase
 from jobnet.engine.memory.active import Active, Needs
 from jobnet.engine.memory.capacity import Node, best
+from jobnet.engine.memory.lines import note_served
 from jobnet.engine.memory.state import State
 from jobnet.engine.memory.turns import Turns
 from jobnet.engine.records import Attempt, JobRun, NodeState, Phase
@@ -144,7 +145,9 @@ def _node_for(state: State, needs: Needs) -> Node | None:
 
 
 def send(state: State, active: Active, job: JobRun, node: Node, needs: Needs) -> None:
-    state.job_queues.take(active, job, needs, state.now)
+    state.job_queues.remove(active, job)
+    if job.item:
+        note_served(active.fan_out_of(job), state.now)
     if needs.host is not None and node is not active.host:
         slots.unhost(state, active)
         slots.host(state, active, node)

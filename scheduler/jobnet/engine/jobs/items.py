@@ -79,6 +79,9 @@ def remove(state: State, active: Active, job: JobRun) -> None:
         )
     if job.outputs:
         holder.expansion.largest = max(holder.expansion.largest, size_of(job.outputs))
+    if holder.expansion.failure is None and job.at == holder.at:
+        with_child = (each for each in inside if each.deciding_child)
+        holder.expansion.child = max(with_child, key=lambda each: each.at, default=job).deciding_child
     if job.phase in FAILED and holder.expansion.failure is None:
         failed = [each for each in inside if each.phase in FAILED and not each.inherited]
         # One that only includes others has nothing to tell.
@@ -87,6 +90,7 @@ def remove(state: State, active: Active, job: JobRun) -> None:
         told = f"Job {cause.name} ended {cause.phase}. {cause.summary or ''}"
         holder.expansion.failure = told.strip()[:SHOWN_OF_A_FAILURE]
         holder.expansion.failed_at, holder.expansion.failed_attempt = job.at, cause.failed_attempt
+        holder.expansion.child = cause.deciding_child
     for each in inside:
         active.phases[each.phase] -= 1
         for known in (active.jobs, active.plan.jobs, active.handed, active.ended_before, active.ended_within):

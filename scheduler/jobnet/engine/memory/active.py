@@ -53,6 +53,8 @@ class Progress:
     """The parameters that its items do not get."""
     stride: int = 1
     """How many items to read at once. It grows while a rerun finds none that failed."""
+    served: tuple[Instant, int] = (0, 0)
+    """The time and turn at which an item last left a line, and the next one joined it."""
     set_apart: int = 0
     """How many of its queued jobs wait only for their own value of a resource, and so hold back no other item."""
     repeats: dict[int, int] | None = None
@@ -96,9 +98,9 @@ class Active(Graph):
     def priority(self) -> int:
         return self.run.priority_in(self.plan)
 
-    def fan_out_of(self, job: JobRun) -> JobRun | None:
-        """The outermost `for_each` job that it lies within."""
-        return list(self.holders(job))[-1] if job.item else None
+    def fan_out_of(self, job: JobRun) -> Progress | None:
+        """That of the outermost `for_each` job that it lies within."""
+        return self.progress_of(list(self.holders(job))[-1].name) if job.item else None
 
     def place_of(self, job: JobRun) -> "JobPlace":
         rank = self.plan.jobs[job.name].rank

@@ -13,7 +13,7 @@ from itertools import count
 from jobnet.definitions.rates import Resource
 from jobnet.engine.facts import Facts
 from jobnet.engine.memory.active import Active, JobPlace
-from jobnet.engine.memory.lines import Line
+from jobnet.engine.memory.lines import Line, note_served
 from jobnet.engine.messages import RateUse
 from jobnet.engine.records import JobRun
 from jobnet.timing.instants import Instant
@@ -128,7 +128,7 @@ class Gates:
         is_gate = (key[2] is None) == (resource.per is None) and bool(resource.period or resource.per)
         if (place := self._first(key)) is None or (is_gate and self._is_full(key)):
             return None
-        self._lines[key].served(place.active.fan_out_of(place.active.jobs[place.name]), now)
+        note_served(place.active.fan_out_of(place.active.jobs[place.name]), now)
         return place
 
     def stir_all(self, tenant: str) -> None:

@@ -4,7 +4,6 @@ from jobnet.engine.memory.active import Active, JobPlace, Needs
 from jobnet.engine.memory.capacity import Capacity
 from jobnet.engine.memory.lines import Line
 from jobnet.engine.records import JobRun
-from jobnet.timing.instants import Instant
 
 
 class JobQueues:
@@ -27,12 +26,6 @@ class JobQueues:
             line = self._lines.get(needs) or self._lines.setdefault(needs, Line())
             line.add(active.place_of(job), active.fan_out_of(job))
             self.fresh[needs] = None
-
-    def take(self, active: Active, job: JobRun, needs: Needs, now: Instant) -> None:
-        """It has had its turn."""
-        if job.item:
-            self._lines[needs].served(active.fan_out_of(job), now)
-        self.remove(active, job)
 
     def remove(self, active: Active, job: JobRun) -> None:
         self._count(active.queued.pop(job.name, None), -1)

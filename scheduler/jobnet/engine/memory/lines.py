@@ -9,7 +9,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any, Generic, Protocol, Self, TypeVar
 
-from jobnet.engine.records import JobRun
+from jobnet.engine.memory.active import Progress
 from jobnet.timing.instants import Instant
 
 _turns = count(1)
@@ -32,11 +32,17 @@ class Place(Protocol):
 P = TypeVar("P", bound=Place)
 
 
-class _Items(Generic[P]):
-    __slots__ = ("fan_out", "heap", "served", "standing")
+def note_served(fan_out: Progress | None, now: Instant) -> None:
+    """Call as one of its items leaves a line for what it waited for."""
+    if fan_out:
+        fan_out.served = now, next(_turns)
 
-    def __init__(self, fan_out: JobRun) -> None:
-        self.fan_out, self.served = fan_out, (0, 0)
+
+class _Items(Generic[P]):
+    __slots__ = ("fan_out", "heap", "standing")
+
+    def __init__(self, fan_out: Progress) -> None:
+        self.fan_out = fan_out
         self.heap: list[P] = []
         self.standing: tuple[P, int, _Items[P] | None] | None = None
         """Its entry in the line."""
@@ -49,9 +55,9 @@ class Line(Generic[P]):
 
     def __init__(self) -> None:
         self._heap: list[tuple[P, int, _Items[P] | None]] = []
-        self._items: dict[JobRun, _Items[P]] = {}
+        self._items: dict[Progress, _Items[P]] = {}
 
-    def add(self, place: P, fan_out: JobRun | None) -> None:
+    def add(self, place: P, fan_out: Progress | None) -> None:
         if fan_out is None:
             heapq.heappush(self._heap, (place, 0, None))
             return
@@ -61,14 +67,9 @@ class Line(Generic[P]):
             self._stand(items)
 
     def _stand(self, items: _Items[P]) -> None:
-        place, (at, turn) = items.heap[0], items.served
+        place, (at, turn) = items.heap[0], items.fan_out.served
         items.standing = place._replace(at=at, turn=turn) if at >= place.at else place, next(_turns), items
         heapq.heappush(self._heap, items.standing)
-
-    def served(self, fan_out: JobRun | None, now: Instant) -> None:
-        """Call as the first in line leaves it for what it waited for."""
-        if fan_out and (items := self._items.get(fan_out)):
-            items.served = now, next(_turns)
 
     def first(self, stands: Callable[[P], bool]) -> P | None:
         heap = self._heap

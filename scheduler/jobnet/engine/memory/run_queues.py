@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.active import Active, Progress
 from jobnet.engine.memory.backlog import Backlog, Budget
 from jobnet.engine.memory.capacity import Hosts, Share
-from jobnet.engine.memory.lines import Line
+from jobnet.engine.memory.lines import Line, note_served
 from jobnet.engine.messages import Edited
-from jobnet.engine.records import Blocker, JobnetKey, JobRun, Origin, QueueKey, Reason, Run
+from jobnet.engine.records import Blocker, JobnetKey, Origin, QueueKey, Reason, Run
 from jobnet.timing.instants import Instant
 
 K = TypeVar("K")
@@ -29,8 +29,8 @@ class Terms(NamedTuple):
     lock_names: tuple[str, ...]
     slotless: bool
     previous: Blocker | None
-    fan_out: JobRun | None
-    """The `for_each` job whose item has made it."""
+    fan_out: Progress | None
+    """That of the `for_each` job whose item has made it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -263,9 +263,8 @@ class RunQueues:
 
     def take(self, run: Run, now: Instant) -> RunQueue:
         """As `remove`, for a run that has had its turn."""
-        queue = self.by_key[run.queue_key]
-        if queue.ready and queue.terms and queue.terms.fan_out:
-            self.ready[queue.ready[0]].served(queue.terms.fan_out, now)
+        if run.parent and (terms := self.by_key[run.queue_key].terms):
+            note_served(terms.fan_out, now)
         return self.remove(run)
 
     def park(self, queue: RunQueue, terms: Terms) -> None:

@@ -94,6 +94,8 @@ class Expansion:
     """The first."""
     failed_at: Instant | None = None
     failed_attempt: str | None = None
+    child: str | None = None
+    """The run that decides it: that of its first failure, or else of the last item to end."""
     too_large: bool = False
     """Its items' outputs are, for the jobs that follow."""
     largest: int = 0
@@ -204,6 +206,10 @@ class JobRun:
         if self.expansion and self.expansion.failed:
             return self.expansion.failed_attempt
         return self.attempts[-1].id if self.attempts and not self.inherited else None
+
+    @property
+    def deciding_child(self) -> str | None:
+        return self.expansion.child if self.expansion else self.child
 
     @property
     def items(self) -> dict[str, int] | None:

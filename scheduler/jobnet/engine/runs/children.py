@@ -5,6 +5,7 @@ those two records by `_tend`, which may be asked at any time, and is after a tak
 """
 
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
 
@@ -210,6 +211,10 @@ def _must_cancel(active: Active, job: JobRun, child: Run) -> bool:
 
 def _end_as(state: State, active: Active, job: JobRun, child: Run | None) -> None:
     if child is None:
+        # It had taken the date, and has been pruned since it ended.
+        with suppress(BadInput):
+            if _go_by_taker(state, active, job, *_new_child(state, active, job, Redo())):
+                return None
         return _end(state, active, job, Phase.ERROR, f"Run {job.child} is no longer stored.")
     name, definition = f"Run {child.id} of {child.jobnet}", state.facts.definition(child.version)
     if child.state in SUCCEEDED:

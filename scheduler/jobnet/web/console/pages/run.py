@@ -6,6 +6,7 @@ from contextlib import suppress
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 
+from jobnet import store
 from jobnet.client.arguments import Name, Words
 from jobnet.client.implementations.run_reader import RunReader, Tried
 from jobnet.client.operations.runs import Output
@@ -50,6 +51,7 @@ def run_page(
             if run.jobs[chosen].node and (attempt or not run.jobs[chosen].superseded):
                 output = _output(reader, list(reader.attempts([chosen])), attempt)
         [line] = listing.lines([run_id])
+        children = store.children.counts(listing.connection, run.id)
     fan_outs = {name: _fan_outs_of(run, name) for name in run.jobs}
     flow = {name: each for name, each in run.jobs.items() if not fan_outs[name]}
     within = [chosen, *fan_outs[chosen]] if chosen else []
@@ -60,6 +62,7 @@ def run_page(
         "run.html",
         run=run,
         line=line,
+        children=dict(children.most_common()),
         chosen=chosen,
         more_commands=len(commands) > PAGE,
         boxed=within[-1] if within else None,
