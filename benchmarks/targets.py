@@ -180,6 +180,22 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("fan_ratio", "Side by side, then a join: time per job, × that of 100", at_most(2)),
         ("strands_ratio", "In eight chains: time per job, × that of 100", at_most(2)),
     ],
+    "children": [
+        ("count", "**Children of one parent**, each with a lock, and then a join", None),
+        ("per_second", "Children per second", None),
+        ("runs_ratio", "That rate, × that of as many separate runs", at_least(0.7)),
+        ("megabytes", "Leader's peak memory, MB", at_most(500)),
+        ("wrong", "Children repeated or lost with a failover halfway", at_most(0)),
+    ],
+    "customers": [
+        ("count", "**Customers**, each with a run that waits", None),
+        ("per_ratio", "All for their own value of a rate: submission to start, × with 100", at_most(2)),
+        ("per_megabytes", "Leader's peak memory, MB", at_most(500)),
+        ("signal_ratio", "All children that await one signal's name: signal to start, × with 100", at_most(2)),
+        ("submit_ratio", "Submission and its signal to start, × with 100", at_most(2)),
+        ("megabytes", "Leader's peak memory, MB", at_most(500)),
+        ("takeover_s", "Takeover, s", None),
+    ],
     "fan_out": [
         ("count", "**Items of one `for_each` job**, and then a join", None),
         ("per_second", "Items per second", None),

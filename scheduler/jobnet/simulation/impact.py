@@ -28,7 +28,7 @@ def _reached(names: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[st
 
 def _followers(lookahead: Lookahead, run: Run, ancestors: list[Run]) -> tuple[set[str], set[str]]:
     """Returns the jobnets whose runs may hang on the run, its own too, and those of them that it submits."""
-    connection, bodies = lookahead.connection, store.jobnets.bodies(lookahead.connection, run.tenant)
+    bodies = store.jobnets.bodies(lookahead.connection, run.tenant)
     children = {name: submitted_by(body) for name, body in bodies.items()}
     family, direct = _reached([run.jobnet], children), defaultdict(list)
     for name, body in bodies.items():
