@@ -187,7 +187,7 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("megabytes", "Leader's peak memory, MB", at_most(500)),
         ("wrong", "Children repeated or lost with a failover halfway", at_most(0)),
     ],
-    "customers": [
+    "per_customer": [
         ("count", "**Customers**, each with a run that waits", None),
         ("per_ratio", "All for their own value of a rate: submission to start, × with 100", at_most(2)),
         ("per_megabytes", "Leader's peak memory, MB", at_most(500)),

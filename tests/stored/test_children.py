@@ -188,6 +188,19 @@ def test_the_impact_of_a_failed_child_is_its_parents_deadline(rig, asked):
     assert [each.run_id for each in impact.runs] == [(billing.parent if asked == "child" else billing.child(8)).id]
 
 
+def test_a_run_that_only_waits_is_read_again_when_it_is_needed(rig):
+    rig.apply("a: {serial: true, jobs: {x: {run: 1m}, y: {run: 1m, delay: 1h}, z: {run: 1m, hold: true}}}")
+    given = []
+    rig.outputs_of = lambda order: given.append(order.params) or {order.job: 1}
+    run = rig.client.submit("a")
+    for at in ("08:30", "09:30"):
+        rig.play(at)
+        assert rig.leader.engine._state.runs[run.id].jobs is None
+    rig.client.release(run.id, "z")
+    rig.play("10:00")
+    assert given == [{}, {"x": 1}, {"x": 1, "y": 1}]
+
+
 def test_a_local_run_plays_its_children():
     one = {"expects": {"n": "int"}, "jobs": {"double": {"run": 'echo "m=$((2 * PARAM_N))" >> "$JOBNET_OUTPUT"'}}}
     one["jobs"]["paid"] = {"wait_for": {"signal": "paid", "match": "n"}}

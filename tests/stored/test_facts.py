@@ -10,7 +10,7 @@ import pytest
 from jobnet.definitions.reader import read
 from jobnet.engine import facts as protocols
 from jobnet.engine.dates.ledger import record_of
-from jobnet.engine.messages import Changes, Event, RateUse
+from jobnet.engine.messages import Changes, Event, KeptSignal, RateUse
 from jobnet.engine.records import (
     DateOutcome,
     DateSearch,
@@ -217,6 +217,30 @@ def test_items_and_spent_jobs_come_by_name(store):
         (item.phase, item.item)
     ]
     assert set(store.facts.spent(A, ["repair", "main"])) == {"repair"}
+
+
+def test_signals_that_are_kept_by_their_digests(store):
+    kept = [KeptSignal(number, NOW, {"n": number}, None) for number in (3, 4, 5, 6)]  # `apply` has stored two commands.
+    for each in kept:
+        store.signal("paid", None, each.params)
+    places = [(NOW + each.id, each) for each in kept]
+    store.commit(Changes(signals={"x": places, "y": places[1::2]}))
+    store.commit(Changes(signal_uses={(4, *A)}))
+
+    def found(jobnet, digests, since=NOW):
+        return [each.params["n"] for each in store.facts.signals(("default", jobnet), digests, since)]
+
+    assert [found("a", ["x"]), found("b", ["x", "y"]), found("a", ["y", "x"])] == [[3, 5, 6], [4, 6], [6]]
+    assert [found("b", ["x"], NOW + 5), found("b", ["x", "z"])] == [[5, 6], []]
+    assert [set(store.facts.signal_uses(each)) for each in (3, 4)] == [set(), {(4, *A)}]
+
+
+def test_the_latest_child_of_a_job_and_its_jobs(store):
+    runs = [run_of(store, name, 1, parent="p", key=f"child:{place}:{name}") for place, name in ("x1", "x2", "y3")]
+    runs[1].jobs = Jobs(main=JobRun("main", Phase.FINISHED, outputs={"n": 1}))
+    store.commit(Changes(runs={each.id: each for each in runs}, jobs={("2", "main"): runs[1].jobs["main"]}))
+    assert (store.facts.child(A, "child:x:").id, store.facts.child(A, "child:z:")) == ("2", None)
+    assert store.facts.child(A, "child:x:").jobs["main"].outputs == store.facts.jobs("2")["main"].outputs == {"n": 1}
 
 
 def test_definitions_and_tenants(store):

@@ -42,6 +42,7 @@ from jobnet.engine.runs import (
     expiry,
     lifecycle,
     overlap,
+    resting,
     send_ahead,
     start_deadlines,
     waiting,
@@ -62,15 +63,16 @@ class Engine:
         now: Instant,
         nodes: Iterable[NodeChanged],
         runs: Iterable[Run],
-        sends_ahead: bool = False,
+        is_live: bool = False,
         suppose: Suppose | None = None,
     ) -> None:
         """Take up the stored live runs, first the active ones, as they started.
 
-        Sending orders ahead only hides the time that commits and messages take, so a simulation has no use for it.
+        Only an engine that `is_live` sends orders ahead, which hides the time that commits take, and lets runs rest.
         """
         state = self._state = State(facts, ids, now, suppose)
-        state.ahead.enabled = sends_ahead
+        state.ahead.enabled = is_live
+        state.active.wake = partial(resting.wake, state) if is_live else None
         self._has_more = True
         self._behind_since: dict[str | None, Instant] = {}
         """For each tenant with inputs left over, and under None for any."""
@@ -87,9 +89,11 @@ class Engine:
                     waiting.restore(state, run)
                 else:
                     lifecycle.restore(state, run)
+                    if is_live and resting.rest_if_idle(state, state.active[run.id]):
+                        del state.unsettled[run.id]
                 expiry.watch_arrivals(state)
         state.subject = None
-        for sent in state.attempts.values() if sends_ahead else ():
+        for sent in state.attempts.values() if is_live else ():
             send_ahead.take_up_item(state, sent)
         events.restore(state)
         events.recheck_due(state)
@@ -116,6 +120,7 @@ class Engine:
             self._start(behind, inputs)
         deadlines.judge_due(state)
         events.store_the_rest(state)
+        resting.rest_all(state)
         changes = state.end_step()
         self._commands.difference_update(changes.commands)
         return changes
@@ -163,8 +168,8 @@ class Engine:
         """
         state, detail = self._state, "The database went back while it was on its node."
         state.now, state.budget.size = now, sys.maxsize
-        for active in state.active.values():
-            lifecycle.suspend(state, active.run, True)
+        for run_id in (*state.active, *state.active.resting):
+            lifecycle.suspend(state, state.runs[run_id], True)
         for attempt in state.attempts:
             reports.receive(state, Ended(attempt, Phase.UNKNOWN, now, detail=detail))
         reports.take_some(state)

@@ -22,6 +22,7 @@ from jobnet.engine.records import (
     FormerSchedule,
     JobnetKey,
     JobRun,
+    Jobs,
     KnownFiles,
     QueueKey,
     Recovery,
@@ -140,6 +141,9 @@ class Facts(Protocol):
 
         It is the same object for as long as none changes.
         """
+
+    def jobs(self, run_id: str) -> Jobs:
+        """A run's jobs, but for those of its items."""
 
     def items(self, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
         """The records that there are of these jobs of items."""

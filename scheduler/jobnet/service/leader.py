@@ -99,9 +99,7 @@ class Leader:
         self._inbox_has_more, self._inbox_batch = True, STEP_SIZE
         self._next_delayed: Instant | None = None
         with self._setting_aside(None):
-            self.engine = Engine(
-                store.facts, resources.ids, store.now, nodes, store.facts.live_runs(), sends_ahead=True
-            )
+            self.engine = Engine(store.facts, resources.ids, store.now, nodes, store.facts.live_runs(), is_live=True)
             self._outbox = Outbox(self.engine, self._membership, resources.clock)
             self._stale_blockers = [each for each in store.blocked_queues() if not self.engine.has_waiting(each)]
             store.confirm()

@@ -26,7 +26,7 @@ def _engine(database: Database, ids: Ids) -> Iterator[tuple[LeaderStore, Engine]
     with database.read() as connection:
         store = LeaderStore(database, connection, Catalog(), None)
         gone = [NodeChanged(node.spec, NodeState.DOWN) for node in nodes.by_name(connection)]
-        yield store, Engine(store.facts, ids, store.now, gone, store.facts.live_runs(), sends_ahead=True)
+        yield store, Engine(store.facts, ids, store.now, gone, store.facts.live_runs(), is_live=True)
 
 
 def _go_on(database: Database, found: Standstill, in_doubt: bool, as_copy: bool = False) -> None:

@@ -25,6 +25,7 @@ from jobnet.engine.records import (
     FormerSchedule,
     JobnetKey,
     JobRun,
+    Jobs,
     KnownFiles,
     QueueKey,
     Run,
@@ -226,6 +227,10 @@ class MemoryFacts:
 
     def file_topics(self) -> Collection[tuple[str, str, int]]:
         return self._files
+
+    def jobs(self, run_id: str) -> Jobs:
+        run = self.dates.run(run_id)
+        return Jobs((name, job) for name, job in ((run and run.jobs) or Jobs()).items() if not job.item)
 
     def items(self, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:
         found = {name: job for name in names if (job := self.item_jobs.get((run_id, name)))}

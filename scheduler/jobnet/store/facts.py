@@ -15,6 +15,7 @@ from jobnet.engine.records import (
     FormerSchedule,
     JobnetKey,
     JobRun,
+    Jobs,
     KnownFiles,
     QueueKey,
     Run,
@@ -29,7 +30,7 @@ from jobnet.store.dates import SqlDates
 from jobnet.store.deadlines import SqlDeadlines
 from jobnet.store.edits import Edit, What
 from jobnet.store.fair_reads import FairQuery, FairReader
-from jobnet.store.jobs import items, with_jobs, with_open_items
+from jobnet.store.jobs import items, of_run, with_jobs, with_open_items
 from jobnet.store.overrides import SqlOverrides
 from jobnet.store.subscriptions import Subscriptions
 from jobnet.store.trigger_events import Remembered
@@ -230,6 +231,10 @@ class SqlFacts:
 
     def file_topics(self) -> Collection[tuple[str, str, int]]:
         return self._subscriptions.files
+
+    @direct.query
+    def jobs(self, run_id: str) -> Jobs:
+        return of_run(self._connection, run_id)
 
     @direct.query
     def items(self, run_id: str, names: Sequence[str]) -> dict[str, JobRun]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import starmap
 from typing import Any
 
 from sqlalchemy import Connection, Select, Table, bindparam, case, null, select
 
 from jobnet.engine.messages import Poisoned
 from jobnet.engine.records import ENDED_JOB, SHOWN_AS, URGENT_FIRST, JobRun, Jobs, Phase, Run
-from jobnet.store import rows, tables
+from jobnet.store import direct, rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.runs import weight_of
 
@@ -21,6 +22,9 @@ def _of_runs(table: Table, outputs: bool = True) -> Select[*tuple[Any, ...]]:
 
 
 _JOBS = {outputs: _of_runs(tables.jobs, outputs) for outputs in (True, False)}
+_OF_RUN = select(*(tables.jobs.c[each] for each in ("name", "phase", "record", "outputs"))).filter_by(
+    run_id=bindparam("run")
+)
 _OPEN_ITEMS = _of_runs(tables.items).where(_items.phase.not_in(ENDED_JOB))
 _NAMED_ITEMS = {
     outputs: select(_items.name, _items.phase, _items.record, _items.outputs if outputs else null()).where(
@@ -37,6 +41,11 @@ def with_jobs(connection: Connection, runs: list[Run], strict: bool = False, out
         run.jobs = Jobs()
     _load(connection, _JOBS[outputs], started, strict)
     return runs
+
+
+def of_run(connection: Connection, run_id: str) -> Jobs:
+    """Raises if a record is broken."""
+    return Jobs((job.name, job) for job in starmap(rows.job_of, direct.fetch(connection, _OF_RUN, run=run_id)))
 
 
 def with_open_items(connection: Connection, runs: list[Run]) -> list[Run]:

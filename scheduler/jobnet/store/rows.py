@@ -119,6 +119,10 @@ def run_of(row: Sequence[Any], strict: bool = False) -> Run:
     run.again, run.announced, run.hosted = run.again == 1, run.announced == 1, run.hosted == 1
     run.rerun, run.suspended, run.cancelling = run.rerun == 1, run.suspended == 1, run.cancelling == 1
     run.cancelled_twice, run.has_held = run.cancelled_twice == 1, run.has_held == 1
+    # Many runs have the same.
+    run.tenant, run.jobnet, run.business_date = intern(run.tenant), intern(run.jobnet), intern(run.business_date)
+    if run.parent:
+        run.parent, run.who, run.node = (each and intern(each) for each in (run.parent, run.who, run.node))
     run.signalled = run.signalled == 1
     return run
 
@@ -157,9 +161,11 @@ def job_of(name: str, phase: str, text: str, outputs: str | None = None) -> JobR
     if outputs:
         record["outputs"] = values.load_packed(outputs)
     if "item" in record:
-        record["item"] = Item(*record["item"])
+        record["item"] = Item(intern(record["item"][0]), *record["item"][1:])
     if "expansion" in record:
         record["expansion"] = Expansion(**record["expansion"])
+    if "match" in record:
+        record["match"] = tuple(record["match"])
     if "redo" in record:
         record["redo"] = Redo(*record["redo"])
     # Many runs have the same.

@@ -104,14 +104,13 @@ class Graph:
                     fresh.attempts, fresh.earlier = job.attempts, job.earlier
                 job = fresh
             self.jobs[name] = job
-        specs = [self._spec_for(holder, number, template) for template in holder.fan_out.jobs]
+        specs = [self._spec_for(holder, number, *each) for each in zip(holder.fan_out.jobs, names, strict=True)]
         self.plan.jobs.update(zip(names, specs, strict=True))
         return specs
 
-    def _spec_for(self, holder: Job, number: int, template: Job) -> Job:
+    def _spec_for(self, holder: Job, number: int, template: Job, name: str) -> Job:
         assert holder.fan_out
         root, cut = f"{holder.name}/{number}", len(holder.fan_out.jobs[0].name)
-        name = root + template.name[cut:]
         keys: dict[str, Any] = {"name": name, "rank": template.rank + (number + 1) * limits.JOBS_IN_JOBNET}
         keys["parent"] = holder.name if name == root else root + (template.parent or "")[cut:]
         if len(holder.fan_out.jobs) > 1:

@@ -1,7 +1,11 @@
 """A signal, on its way to the one wait in each jobnet that it matches, or to the run that it names."""
 
+import heapq
+from functools import partial
+
 from jobnet.engine.jobs import flow, signals
 from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.matching import wait_of
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Command, Event, KeptSignal, Signal
 from jobnet.engine.records import JobRun, Phase
@@ -23,18 +27,19 @@ def deliver(state: State, command: Command, asked: Signal) -> bool:
             continue
         if not (left := left - 1):
             return True
-        firsts = (
-            next((each for each in waits if _may_end(kept, each[-1], each[-1].jobs[each[-2]])), None) for waits in lists
-        )
-        if oldest := min(filter(None, firsts), default=None):
-            _end(state, kept, oldest[-1], oldest[-1].jobs[oldest[-2]])
+        for wait in heapq.merge(*lists):
+            if signals.is_for(kept, state.runs[wait.run]):
+                active = state.active[wait.run]
+                if _is_in_time(kept, job := active.jobs[wait.job]):
+                    _end(state, kept, active, job)
+                    break
     topic = f"signal:{command.subject}"
     state.announce(Event(command.tenant, topic, command.at, asked.params, asked.business_date, command))
     return False
 
 
-def _may_end(signal: KeptSignal, active: Active, job: JobRun) -> bool:
-    return signals.is_for(signal, active.run) and not (job.at and signal.at > job.at)
+def _is_in_time(signal: KeptSignal, job: JobRun) -> bool:
+    return not job.at or signal.at <= job.at
 
 
 def _to_its_run(state: State, command: Command, asked: Signal) -> None:
@@ -53,13 +58,11 @@ def _to_its_run(state: State, command: Command, asked: Signal) -> None:
         if job.phase == Phase.LISTENING
         and (condition := active.plan.jobs[job.name].awaits)
         and (condition.kind, condition.subject) == ("signal", command.subject)
-        and signals.agrees(asked.params, condition, state.matching.values.get(job))
-        and not (job.at and kept.at > job.at)
+        and signals.agrees(asked.params, condition, job.match)
+        and _is_in_time(kept, job)
     ]
     if waits:
-        _end(
-            state, kept, active, min(waits, key=lambda job: (job.attempts[-1].sent_at, active.plan.jobs[job.name].rank))
-        )
+        _end(state, kept, active, min(waits, key=partial(wait_of, active)))
 
 
 def _end(state: State, signal: KeptSignal, active: Active, job: JobRun) -> None:

@@ -39,7 +39,7 @@ def work_off(state: State) -> None:
 
 def _take_turn(state: State, active: Active) -> None:
     run = state.subject = active.run
-    if state.active.get(run.id) is not active:
+    if state.active.awake(run.id) is not active:
         return
     if active.to_stop:
         for _ in range(min(JOBS_IN_A_TURN, len(active.to_stop))):

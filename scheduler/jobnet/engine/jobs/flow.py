@@ -148,15 +148,15 @@ def _start(state: State, active: Active, job: JobRun) -> list[str]:
         dispatch.enqueue(state, active, job, state.now)
         return []
     open_attempt(state, job)
-    values = waits.matched(active, spec)
-    if found := waits.outcome_now(state, active, spec, values):
+    job.match = waits.matched(active, spec)
+    if found := waits.outcome_now(state, active, spec, job.match):
         ended, detail, job.outputs = found
         active.last_at = state.now
         close_attempt(job, ended, state.now, detail)
         return _end(state, active, job, ended, detail)
     job.at = state.now + spec.timeout if spec.timeout else 0
-    set_phase(state, active, job, Phase.LISTENING, waits.describe(active.run, spec.awaits, values))
-    waits.listen(state, active, job, values)
+    set_phase(state, active, job, Phase.LISTENING, waits.describe(active.run, spec.awaits, job.match))
+    waits.listen(state, active, job)
     return []
 
 

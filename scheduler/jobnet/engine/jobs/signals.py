@@ -45,12 +45,10 @@ def is_for(signal: KeptSignal, run: Run) -> bool:
     return signal.business_date in (None, run.business_date) and _counts_until(signal) >= _made_at(run)
 
 
-def agrees(params: Params, condition: Condition, values: Values | None) -> bool:
+def agrees(params: Params, condition: Condition, values: Values) -> bool:
     """For a signal that names its run, and may therefore leave out what `match` names."""
     return all(
-        text_of(params[name]) == value
-        for name, value in zip(condition.match, values or (), strict=False)
-        if name in params
+        text_of(params[name]) == value for name, value in zip(condition.match, values, strict=False) if name in params
     )
 
 
@@ -58,7 +56,7 @@ def use(state: State, signal: KeptSignal, run: Run) -> None:
     state.changes.signal_uses.add((signal.id, *run.jobnet_key))
 
 
-def take_early(state: State, run: Run, condition: Condition, values: Values | None) -> KeptSignal | None:
+def take_early(state: State, run: Run, condition: Condition, values: Values) -> KeptSignal | None:
     """Uses up the oldest signal that has come for a wait which now begins. `values` are those of its `match`."""
     found = None
     if run.signalled:

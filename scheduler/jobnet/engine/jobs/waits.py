@@ -13,7 +13,7 @@ from jobnet.timing.hints import listed
 from jobnet.timing.instants import format_duration
 
 
-def describe(run: Run, condition: Condition, values: Values | None) -> str:
+def describe(run: Run, condition: Condition, values: Values) -> str:
     if values:
         wanted = locks.value_of(condition.match, dict(zip(condition.match, values, strict=True)))
         return f"Waits for signal {condition.subject} with {wanted}."
@@ -25,15 +25,13 @@ def describe(run: Run, condition: Condition, values: Values | None) -> str:
     return f"Waits for {condition.kind} {condition.on(run.business_date).subject}."
 
 
-def matched(active: Active, spec: Job) -> Values | None:
-    """The values that a signal must have for the job. None if it has no `match`, or lacks one of those parameters."""
+def matched(active: Active, spec: Job) -> Values:
+    """The values that a signal must have for the job. There are none if it lacks one of those parameters."""
     assert spec.awaits
-    return values_in(outputs.values_of(active, spec), spec.awaits.match) if spec.awaits.match else None
+    return values_in(outputs.values_of(active, spec), spec.awaits.match) if spec.awaits.match else ()
 
 
-def outcome_now(
-    state: State, active: Active, spec: Job, values: Values | None
-) -> tuple[Phase, str | None, Params] | None:
+def outcome_now(state: State, active: Active, spec: Job, values: Values) -> tuple[Phase, str | None, Params] | None:
     """How the wait ends, and the job's outputs, by what has come so far. Workers report the files already there."""
     run, condition = active.run, spec.awaits
     assert condition
@@ -64,10 +62,10 @@ def _awaited(active: Active, job: JobRun) -> Condition:
     return condition.on(active.run.business_date)
 
 
-def listen(state: State, active: Active, job: JobRun, values: Values | None) -> None:
+def listen(state: State, active: Active, job: JobRun) -> None:
     condition = _awaited(active, job)
-    if values:
-        state.matching.add(active, job, condition.subject, condition.match, values)
+    if job.match:
+        state.matching.add(active, job, condition)
     else:
         state.waiters.add((active, job.name), condition)
     if job.at:
@@ -76,7 +74,7 @@ def listen(state: State, active: Active, job: JobRun, values: Values | None) -> 
 
 def unlisten(state: State, active: Active, job: JobRun) -> None:
     condition = _awaited(active, job)
-    if job in state.matching.values:
-        state.matching.remove(active, job, condition.subject, condition.match)
+    if job.match:
+        state.matching.remove(active, job, condition)
     else:
         state.waiters.remove((active, job.name), condition)

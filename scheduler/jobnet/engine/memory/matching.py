@@ -2,7 +2,9 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from jobnet.definitions.compiled import Condition
 from jobnet.definitions.params import Params, text_of
 from jobnet.engine.memory.active import Active
 from jobnet.engine.records import JobRun
@@ -10,36 +12,41 @@ from jobnet.timing.instants import Instant
 
 Names = tuple[str, ...]
 Values = tuple[str, ...]
-Wait = tuple[Instant, str, int, str, Active]
-"""When it began, the run's id, and the job's rank and name, which is the order of age. Then the run."""
 
 
-def _wait(active: Active, job: JobRun) -> Wait:
-    return job.attempts[-1].sent_at, active.run.id, active.plan.jobs[job.name].rank, job.name, active
+class Wait(NamedTuple):
+    """The oldest is the least."""
+
+    since: Instant
+    run: str
+    rank: int
+    job: str
 
 
-def values_in(params: Params, names: Names) -> Values | None:
-    """None if one is missing."""
-    return tuple(text_of(params[name]) for name in names) if all(name in params for name in names) else None
+def wait_of(active: Active, job: JobRun) -> Wait:
+    return Wait(job.attempts[-1].sent_at, active.run.id, active.plan.jobs[job.name].rank, job.name)
+
+
+def values_in(params: Params, names: Names) -> Values:
+    """There are none if one is missing."""
+    return tuple(text_of(params[name]) for name in names) if all(name in params for name in names) else ()
 
 
 class Matching:
     def __init__(self) -> None:
         self._waits: dict[tuple[str, str], dict[str, dict[Names, dict[Values, list[Wait]]]]] = {}
         """By tenant and signal, and then by jobnet."""
-        self.values: dict[JobRun, Values] = {}
 
-    def add(self, active: Active, job: JobRun, signal: str, names: Names, values: Values) -> None:
-        by_names = self._waits.setdefault((active.run.tenant, signal), {}).setdefault(active.run.jobnet, {})
-        insort(by_names.setdefault(names, {}).setdefault(values, []), _wait(active, job))
-        self.values[job] = values
+    def add(self, active: Active, job: JobRun, condition: Condition) -> None:
+        by_names = self._waits.setdefault((active.run.tenant, condition.subject), {}).setdefault(active.run.jobnet, {})
+        insort(by_names.setdefault(condition.match, {}).setdefault(job.match, []), wait_of(active, job))
 
-    def remove(self, active: Active, job: JobRun, signal: str, names: Names) -> None:
-        run, values = active.run, self.values.pop(job)
+    def remove(self, active: Active, job: JobRun, condition: Condition) -> None:
+        run, signal, names, values = active.run, condition.subject, condition.match, job.match
         by_jobnet = self._waits[run.tenant, signal]
         by_names = by_jobnet[run.jobnet]
         waits = by_names[names][values]
-        del waits[bisect_left(waits, _wait(active, job)[:-1])]
+        del waits[bisect_left(waits, wait_of(active, job))]
         if not waits:
             del by_names[names][values]
         if not by_names[names]:
@@ -52,6 +59,6 @@ class Matching:
     def find(self, tenant: str, signal: str, params: Params) -> Iterator[tuple[str, list[list[Wait]]]]:
         """Yields each jobnet that has waits with the signal's values, and those for each `match`, oldest first."""
         for jobnet, by_names in list(self._waits.get((tenant, signal), {}).items()):
-            lists = (by_values.get(values_in(params, names) or ()) for names, by_values in by_names.items())
+            lists = (by_values.get(values_in(params, names)) for names, by_values in by_names.items())
             if found := list(filter(None, lists)):
                 yield jobnet, found

@@ -13,6 +13,7 @@ from jobnet.definitions.params import size_of
 from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.facts import Facts
 from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.active_runs import ActiveRuns
 from jobnet.engine.memory.backlog import Backlog, Budget, Timers
 from jobnet.engine.memory.capacity import Capacity, Node
 from jobnet.engine.memory.children import Children
@@ -88,7 +89,7 @@ class State:
         """The record that is being worked on, and is set aside if that fails."""
 
         self.runs: dict[str, Run] = {}
-        self.active: dict[str, Active] = {}
+        self.active = ActiveRuns()
         self.attempts: dict[str, Dispatch] = {}
         self.capacity = Capacity(facts, self.ticks)
         self.budget = Budget(self._rows)
@@ -218,6 +219,8 @@ class State:
         return self.runs.get(stored.id) or self.changes.runs.get(stored.id, stored)
 
     def find_run(self, run_id: str) -> Run | None:
+        """With its jobs."""
+        self.active.get(run_id)
         return self.runs.get(run_id) or self.changes.runs.get(run_id) or self.facts.dates.run(run_id)
 
     def listeners(self, tenant: str, topic: str, after: int = -1, limit: int | None = None) -> list[Cursor]:

@@ -169,6 +169,8 @@ class JobRun:
     """It had succeeded before a rerun, a job of one of its items has, or it has made a child run."""
     item: Item | None = None
     expansion: Expansion | None = None
+    match: tuple[str, ...] = ()
+    """The values that its signal must have."""
     child: str | None = None
     """The run that a `submit` job goes by: its own child, or the run that had taken that child's date."""
     owns_child: bool = False

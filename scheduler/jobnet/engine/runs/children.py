@@ -48,7 +48,7 @@ def cancel_if_unwanted(state: State, run: Run) -> bool:
 def _tend(state: State, follower: Follower) -> None:
     active, job = follower
     run = state.subject = active.run
-    if state.active.get(run.id) is not active or active.jobs.get(job.name) is not job:
+    if state.active.awake(run.id) is not active or active.jobs.get(job.name) is not job:
         return
     if job.phase == Phase.QUEUED and not (run.suspended or run.stops(active.plan.jobs[job.name])):
         _begin(state, active, job)
@@ -102,7 +102,7 @@ def _new_child(state: State, active: Active, job: JobRun, redo: Redo) -> tuple[R
         state.ids, jobnet, current.id, definition, state.now, params, day, None, unchecked
     )
     child.parent, child.who, child.traceparent, child.again = run.id, run.who, run.traceparent, redo.again
-    child.key = f"child:{run.id}:{_place(state, active, job, spec)}:{child.id}"
+    child.key = f"child:{_place(state, active, job, spec)}:{child.id}"
     child.origin = Origin.BACKFILL if run.gives_way else Origin.SUBMISSION
     inherited = None if child.plan_in(definition).priority else active.priority or None
     child.priority = inherited if spec.priority is None else spec.priority
@@ -110,8 +110,8 @@ def _new_child(state: State, active: Active, job: JobRun, redo: Redo) -> tuple[R
 
 
 def _place(state: State, active: Active, job: JobRun, spec: Job) -> str:
-    """What tells a job from the others of its run. An item goes by its element, since a new list may have moved it."""
-    parts = [spec.pattern]
+    """What tells a job from all others. An item goes by its element, since a new list may have moved it."""
+    parts = [active.run.id, spec.pattern]
     for holder in active.holders(job):
         assert job.item
         elements, progress = (
@@ -126,7 +126,7 @@ def _place(state: State, active: Active, job: JobRun, spec: Job) -> str:
                 seen[text] += 1
         parts += text_of(elements[job.item.number]), str(progress.repeats.get(job.item.number, 0))
         job = holder
-    return blake2b(repr(parts).encode(), digest_size=12).hexdigest()
+    return blake2b(repr(parts).encode(), digest_size=16).hexdigest()
 
 
 def _go_back_to(state: State, active: Active, job: JobRun, former: Run, new: Run, redo: Redo) -> None:
@@ -163,7 +163,7 @@ def _go_by_taker(
         return False
     if (taker := once.taker(state.ledger.on(child.queue_key, child.business_date), child.id)) is None:
         return False
-    if taker.origin and state.find_run(taker.source):
+    if taker.origin and (taker.source in state.runs or state.find_run(taker.source)):
         _follow(state, active, job, taker.source, is_own=False, why=once.why_taken(child, taker))
         _look_at(state, active, job, taker.source)
     else:
@@ -182,7 +182,7 @@ def _follow(state: State, active: Active, job: JobRun, run_id: str, is_own: bool
 
 
 def _look_at(state: State, active: Active, job: JobRun, run_id: str) -> None:
-    run, child = active.run, state.find_run(run_id)
+    run, child = active.run, state.runs.get(run_id) or state.find_run(run_id)
     if child is None or child.ended_at is not None:
         state.children.unfollow(active, job)
         _end_as(state, active, job, child)

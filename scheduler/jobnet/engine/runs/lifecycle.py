@@ -76,14 +76,20 @@ def take_lock(state: State, run: Run, node: Node | None, first_time: bool) -> Ac
 
 
 def _activate(state: State, run: Run) -> Active:
+    active = derive(state, run, next(state.ticks))
+    state.run_queues.activate(active)
+    return active
+
+
+def derive(state: State, run: Run, tick: int) -> Active:
+    """Work out from its records what is kept in memory for a run that is under way."""
     definition = state.facts.definition(run.version)
     plan = run.plan_in(definition)
     known = run.jobs = run.jobs or Jobs()
-    active = state.active[run.id] = Active(plan, known, run, definition, next(state.ticks), state.now)
+    active = state.active[run.id] = Active(plan, known, run, definition, tick, state.now)
     active.pinned = any(job.expansion or any(each.node for each in job.attempts) for job in known.values())
     active.pinned |= run.node is not None and any(waits.found_a_file(active, job) for job in known.values())
     flow.take_up(state, active)
-    state.run_queues.activate(active)
     return active
 
 
@@ -100,20 +106,23 @@ def _spend_one_off_jobs(state: State, active: Active) -> None:
             state.changes.spent.add(mark)
 
 
+def last_moved_at(run: Run) -> Instant:
+    ends = (job.attempts[-1].ended_at or 0 for job in (run.jobs or Jobs()).values() if job.attempts)
+    return max([run.started_at or 0, *ends])
+
+
 def restore(state: State, run: Run) -> None:
     """Take up a run that another engine left active."""
     state.runs[run.id] = run
     state.arrived.append(run)
     state.children.note_live(run)
     active = _activate(state, run)
-    active.last_at = run.started_at or 0
+    active.last_at = last_moved_at(run)
     node = state.capacity.nodes.get(run.node or "")
     run.hosted = run.hosted and node is not None
     if run.hosted and node:
         slots.host(state, active, node)
     for job in active.jobs.values():
-        if job.attempts:
-            active.last_at = max(active.last_at, job.attempts[-1].ended_at or 0)
         if job.phase in IN_FLIGHT:
             sent = slots.take_job_slot(state, active, job)
             state.gates.hold(job, resources.keys_of(state, active, sent.spec, rates=not sent.attempt.loaded))
@@ -126,7 +135,7 @@ def restore(state: State, run: Run) -> None:
         elif job.phase == Phase.TIMED:
             state.set_timer(job.at, run, job.name)
         elif job.phase == Phase.LISTENING:
-            waits.listen(state, active, job, waits.matched(active, active.plan.jobs[job.name]))
+            waits.listen(state, active, job)
         elif job.phase == Phase.HELD and run.state == RunState.RUNNING and not run.has_held:
             active.newly_held.append(job.name)
     if run.cancelling:
@@ -174,6 +183,8 @@ def _settle_slot(state: State, active: Active) -> None:
         dispatch.requeue(state, active)
     state.run_queues.set_returning(active, wants_to_start and active.host is None)
 
+    if active.host is None and state.active.wake:
+        state.active.may_rest.add(run.id)
     moving = (
         in_flight
         or active.has_backlog
