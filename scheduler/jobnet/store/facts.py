@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select, bindparam, select, text, union_all
@@ -136,11 +137,15 @@ class SqlFacts:
         self._next_due: Instant | None = next((at for (at,) in direct.fetch(self._connection, _NEXT_DUE)), None)
 
     def live_runs(self, without: Collection[str] = ()) -> Iterator[Run]:
-        """Active ones first, as they started. Waiting ones are read in pages, so that few rows are held at once."""
-        active = rows.RUNS.where(_runs.state.in_(LIVE[1:])).order_by(_runs.started_at, _runs.id)
-        waiting = rows.RUNS.where(_runs.state == "waiting").order_by(_runs.tenant, _runs.scheduled_at, _runs.id)
-        for query in (active, waiting):
-            query = query.where(_runs.tenant.not_in(without)) if without else query
+        """Active ones first, as they started. They are read in pages, so that few rows are held at once."""
+        mine = [_runs.tenant.not_in(without)] if without else []
+        ids = select(_runs.id).where(_runs.state.in_(LIVE[1:]), *mine).order_by(_runs.started_at, _runs.id)
+        active = (
+            rows.RUNS.where(_runs.id.in_(some), _runs.state.in_(LIVE[1:])).order_by(_runs.started_at, _runs.id)
+            for some in chunks(self._connection.execute(ids).scalars().all())
+        )
+        waiting = rows.RUNS.where(_runs.state == "waiting", *mine).order_by(_runs.tenant, _runs.scheduled_at, _runs.id)
+        for query in chain(active, [waiting]):
             for chunk in chunks(rows.run_of(row, strict=True) for row in self._connection.execute(query)):
                 self.prefetch(run.version for run in chunk)
                 yield from with_open_items(self._connection, with_jobs(self._connection, chunk, strict=True))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import starmap
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, bindparam, case, null, select
+from sqlalchemy import Connection, Select, Table, bindparam, case, null, select, tuple_
 
 from jobnet.engine.messages import Poisoned
 from jobnet.engine.records import ENDED_JOB, SHOWN_AS, URGENT_FIRST, JobRun, Jobs, Phase, Run
@@ -25,7 +25,14 @@ _JOBS = {outputs: _of_runs(tables.jobs, outputs) for outputs in (True, False)}
 _OF_RUN = select(*(tables.jobs.c[each] for each in ("name", "phase", "record", "outputs"))).filter_by(
     run_id=bindparam("run")
 )
-_OPEN_ITEMS = _of_runs(tables.items).where(_items.phase.not_in(ENDED_JOB))
+ITEMS_IN_A_READ = 2000
+_OPEN_ITEMS = (
+    _of_runs(tables.items)
+    .where(_items.phase.not_in(ENDED_JOB))
+    .where(tuple_(_items.run_id, _items.name) > tuple_(bindparam("run"), bindparam("name")))
+    .order_by(_items.run_id, _items.name)
+    .limit(ITEMS_IN_A_READ)
+)
 _NAMED_ITEMS = {
     outputs: select(_items.name, _items.phase, _items.record, _items.outputs if outputs else null()).where(
         _items.run_id == bindparam("run"), _items.name.in_(bindparam("names", expanding=True))
@@ -39,7 +46,8 @@ def with_jobs(connection: Connection, runs: list[Run], strict: bool = False, out
     started = {run.id: run for run in runs if run.started_at is not None or run.rerun or run.hosted}
     for run in started.values():
         run.jobs = Jobs()
-    _load(connection, _JOBS[outputs], started, strict)
+    for chunk in chunks(started):
+        _load(connection.execute(_JOBS[outputs], {"ids": chunk}), started, strict)
     return runs
 
 
@@ -53,22 +61,25 @@ def with_open_items(connection: Connection, runs: list[Run]) -> list[Run]:
     busy = {
         run.id: run for run in runs if any(job.expansion and job.expansion.open for job in (run.jobs or {}).values())
     }
-    _load(connection, _OPEN_ITEMS, busy, strict=True)
+    for chunk in chunks(busy):
+        after = {"run": "", "name": ""}
+        while found := connection.execute(_OPEN_ITEMS, {"ids": chunk, **after}).all():
+            _load(found, busy, strict=True)
+            after = {"run": found[-1].run_id, "name": found[-1].name}
     return runs
 
 
-def _load(connection: Connection, query: Select[*tuple[Any, ...]], runs: dict[str, Run], strict: bool) -> None:
-    for chunk in chunks(runs):
-        for run_id, name, phase, record, outputs in connection.execute(query, {"ids": chunk}):
-            jobs = runs[run_id].jobs
-            assert jobs is not None
-            try:
-                job = rows.job_of(name, phase, record, outputs)
-            except (ValueError, TypeError, LookupError) as error:
-                if strict:
-                    raise Poisoned(runs[run_id]) from error
-                job = JobRun(name, Phase(phase), detail="Its stored record is broken.")
-            jobs[job.name] = job
+def _load(found: Iterable[Sequence[Any]], runs: dict[str, Run], strict: bool) -> None:
+    for run_id, name, phase, record, outputs in found:
+        jobs = runs[run_id].jobs
+        assert jobs is not None
+        try:
+            job = rows.job_of(name, phase, record, outputs)
+        except (ValueError, TypeError, LookupError) as error:
+            if strict:
+                raise Poisoned(runs[run_id]) from error
+            job = JobRun(name, Phase(phase), detail="Its stored record is broken.")
+        jobs[job.name] = job
 
 
 def items(connection: Connection, run_id: str, names: Sequence[str], outputs: bool = True) -> dict[str, JobRun]:

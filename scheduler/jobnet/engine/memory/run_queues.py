@@ -16,6 +16,8 @@ from jobnet.engine.records import Blocker, JobnetKey, Origin, QueueKey, Reason, 
 from jobnet.timing.instants import Instant
 
 K = TypeVar("K")
+_NONE: dict[str, Run] = {}
+"""Shared, since there may be a queue for every customer. It is replaced before a run is added."""
 
 
 class Terms(NamedTuple):
@@ -40,8 +42,8 @@ class RunQueue:
     waiting: list[Run] = field(default_factory=list)
     """In start order, without those kept by `exclude`, by a maintenance window or by doubt."""
     excluded: int = 0
-    in_doubt: dict[str, Run] = field(default_factory=dict)
-    firings: dict[str, Run] = field(default_factory=dict)
+    in_doubt: dict[str, Run] = field(default_factory=lambda: _NONE)
+    firings: dict[str, Run] = field(default_factory=lambda: _NONE)
     """The waiting runs that a trigger made, excluded or not."""
     active: dict[str, Run] = field(default_factory=dict)
     holder: str | None = None
@@ -198,9 +200,11 @@ class RunQueues:
             queue.by_date = queue.jobnet.by_date = True
             queue.waiting.sort(key=queue.order)
         if run.in_doubt:
+            queue.in_doubt = queue.in_doubt or {}
             queue.in_doubt[run.id] = run
             return
         if run.is_firing:
+            queue.firings = queue.firings or {}
             queue.firings[run.id] = run
         if run.reason == Reason.PAUSED:
             queue.jobnet.paused[run.id] = run
