@@ -1,5 +1,6 @@
 """`jobnet import`: prints a definition file for the schedules of another system."""
 
+import shlex
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
@@ -71,13 +72,36 @@ def celery_beat(
     send: Annotated[
         bool, typer.Option("--send", help="Send every task to the app's own workers, as beat does.")
     ] = False,
+    schedules: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Make one jobnet of entries that differ only in their arguments and times, "
+            "and write to FILE a Python script that sets a run-time schedule for each.",
+        ),
+    ] = None,
 ) -> None:
     """Convert a Celery app's periodic tasks, as in: jobnet import celery-beat proj > jobs.yaml"""
     from jobnet.definitions.importers.beat_entries import load_app
     from jobnet.definitions.importers.celery_beat import import_celery_beat
+    from jobnet.definitions.importers.schedule_script import write_script
 
-    now = datetime.now(UTC)
-    _print(import_celery_beat(load_app(name), now=now, database_url=database_url, timezone=timezone, send=send), name)
+    if str(schedules) == "-":
+        raise BadInput("--schedules takes a file's name, since the definition file goes to standard output")
+    now, grouped = datetime.now(UTC), schedules is not None
+    draft = import_celery_beat(
+        load_app(name), now=now, database_url=database_url, timezone=timezone, send=send, grouped=grouped
+    )
+    if schedules and draft.names:
+        write_script(schedules, draft.schedules)
+        count = sum(map(len, draft.schedules.values()))
+        draft.notes.append(
+            f"{count:,} schedules are in {schedules}; apply the definition file, "
+            f"and then set them with: python {shlex.quote(str(schedules.absolute()))}"
+            if count
+            else f"no entries could be grouped, so {schedules} sets no schedule"
+        )
+    _print(draft, name)
 
 
 def _print(draft: "Draft", source: str) -> None:

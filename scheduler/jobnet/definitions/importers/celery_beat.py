@@ -1,4 +1,4 @@
-"""Turns each entry of Celery beat into a jobnet."""
+"""Turns each entry of Celery beat into triggers and a job."""
 
 import json
 from collections.abc import Collection
@@ -18,6 +18,8 @@ from jobnet.definitions.importers.beat_entries import (
     last_runs,
     stored_entries,
 )
+from jobnet.definitions.importers.beat_groups import Converted
+from jobnet.definitions.importers.beat_jobnets import add_jobnets
 from jobnet.definitions.importers.draft import Draft
 from jobnet.definitions.importers.zones import machine_zone
 from jobnet.definitions.preview import next_fire_times
@@ -33,32 +35,38 @@ _DAY, _HOUR, _MINUTE = timedelta(days=1), timedelta(hours=1), timedelta(minutes=
 
 
 def import_celery_beat(
-    app: Celery, *, now: datetime, database_url: str | None = None, timezone: str | None = None, send: bool = False
+    app: Celery,
+    *,
+    now: datetime,
+    database_url: str | None = None,
+    timezone: str | None = None,
+    send: bool = False,
+    grouped: bool = False,
 ) -> Draft:
     """`timezone` stands in for the machine's, which Celery uses if it has no zone and `enable_utc` is off.
 
     With `send`, every task goes to the app's own workers, and not only those that a jobnet worker could not run.
+    With `grouped`, entries that differ only in their arguments and times become run-time schedules of one jobnet.
     """
     app_zone = app.conf.timezone or ("UTC" if app.conf.enable_utc else machine_zone(timezone))
     draft = Draft(_HEADING, parse_zone(str(app_zone)).key)
     draft.notes += _app_notes(app, database_url, send)
     ran = {} if database_url else last_runs(app)
     configured = [replace(entry, last_run_at=ran.get(entry.name)) for entry in configured_entries(app)]
+    converted: list[Converted | tuple[str, str]] = []
     for entry in _merged(configured, stored_entries(database_url) if database_url else []):
-        origin = f"entry {entry.name!r}"
         try:
             if entry.fault:
                 raise BadInput(entry.fault)
             triggers = _triggers(entry, draft.timezone, app.conf.beat_cron_starting_deadline, now)
             job = _job(entry) | _sending(entry, app, send)
-            jobnet = {"overlap": "allow", "triggers": triggers, "jobs": {"main": job}}
-            description = {"description": entry.description} if entry.description else {}
             notes = _entry_notes(entry, app, "send" in job and not send, "send" in job)
             if _is_overdue(entry, draft.timezone, app.conf.beat_cron_starting_deadline, now):
                 notes.append("it is overdue, so it runs as soon as it is applied, as it would under beat")
-            draft.add(origin, entry.name, description | jobnet, notes=notes)
+            converted.append(Converted(entry, triggers, job, notes))
         except BadInput as error:
-            draft.leave_out(origin, str(error), [entry.name])
+            converted.append((entry.name, str(error)))
+    add_jobnets(draft, converted, app, grouped)
     return draft
 
 

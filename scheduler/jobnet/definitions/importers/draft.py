@@ -2,13 +2,11 @@
 
 import re
 import textwrap
-import unicodedata
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from jobnet import limits
 from jobnet.definitions.export import dump_yaml
+from jobnet.definitions.importers.free_names import FreeNames
 from jobnet.definitions.reader import Text, read
 from jobnet.errors import BadInput
 
@@ -18,25 +16,31 @@ class Draft:
         self.timezone = timezone
         self.notes: list[str] = []
         self.names: set[str] = set()
+        self.schedules: dict[str, dict[str, Mapping[str, Any]]] = {}
+        """The run-time schedules that go with the file, by jobnet and name."""
         self._heading = heading
         self._blocks: list[str] = []
-        self._uses: Counter[str] = Counter()
+        self._free_names = FreeNames(self.names)
+        self._free_schedule_names: dict[str, FreeNames] = {}
 
     def add(
         self, origin: str, name: str, jobnet: Mapping[str, Any], comments: Sequence[str] = (), notes: Sequence[str] = ()
-    ) -> None:
-        """Adds a jobnet under a free name close to `name`, or raises BadInput if `apply` would refuse it."""
-        name = self._free_name(name)
-        try:
-            block = dump_yaml([{name: jobnet}])
-            read([Text(dump_yaml([{"timezone": self.timezone}]) + "jobnets:\n" + _indented(block))])
-        except UnicodeEncodeError:
-            raise BadInput("it holds text that is not valid Unicode") from None
-        except BadInput as error:
-            raise BadInput(_cause(error)) from None
+    ) -> str:
+        """Adds a jobnet under a free name close to `name`, and returns that. Raises BadInput if `apply` would."""
+        name = self._free_names.close_to(name)
+        block = self._checked(name, jobnet)
         self.names.add(name)
         self.notes += [f"{origin}: {note}" for note in notes]
         self._blocks.append(_commented([*comments, *(f"Note: {note}" for note in notes)]) + block)
+        return name
+
+    def add_schedule(self, jobnet: str, name: str, keys: Mapping[str, Any]) -> str:
+        """As `add`, for a run-time schedule of a jobnet that has been added."""
+        self._checked(jobnet, {"triggers": {"schedule": keys}, "jobs": {"main": {"run": "true"}}})
+        named = self.schedules.setdefault(jobnet, {})
+        name = self._free_schedule_names.setdefault(jobnet, FreeNames(named)).close_to(name)
+        named[name] = keys
+        return name
 
     def leave_out(self, origin: str, cause: str, comments: Sequence[str] = ()) -> None:
         self.notes.append(f"{origin}: left out: {cause}")
@@ -50,18 +54,16 @@ class Draft:
         top = _commented(self._heading) + dump_yaml([{"timezone": self.timezone}])
         return top + "jobnets:\n" + _indented("\n".join(self._blocks))
 
-    def _free_name(self, wanted: str) -> str:
-        letters = unicodedata.normalize("NFKC", wanted)
-        words = "-".join("".join(char if _fits_a_name(char) else " " for char in letters).split())
-        name = stem = words[: limits.NAME_LENGTH - 8].strip("-._") or "job"
-        while name in self.names:
-            self._uses[stem] += 1
-            name = f"{stem}-{self._uses[stem] + 1}"
-        return name
-
-
-def _fits_a_name(char: str) -> bool:
-    return char in "._" or char.isdecimal() or unicodedata.category(char)[0] in "LM"
+    def _checked(self, name: str, jobnet: Mapping[str, Any]) -> str:
+        """Returns it as YAML."""
+        try:
+            block = dump_yaml([{name: jobnet}])
+            read([Text(dump_yaml([{"timezone": self.timezone}]) + "jobnets:\n" + _indented(block))])
+        except UnicodeEncodeError:
+            raise BadInput("it holds text that is not valid Unicode") from None
+        except BadInput as error:
+            raise BadInput(_cause(error)) from None
+        return block
 
 
 def _cause(error: BadInput) -> str:
