@@ -50,7 +50,8 @@ class Node:
             environment={"PATH": os.environ["PATH"], "TMPDIR": str(temporary)},
         )
         quiet = dict.fromkeys(("cut_off", "is_stopped", "report_start"), lambda *_: False)
-        self.shown = []
+        self.shown, self.loads = [], []
+        quiet["report_load"] = lambda attempt, at, to_redis: self.loads.append(at)
         quiet["show_output"] = lambda *shown: self.shown.append(shown)
         self.runner = JobRunner(self.config, SimpleNamespace(guard_holds=(), silence=0, **quiet))
 

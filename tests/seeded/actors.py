@@ -20,7 +20,7 @@ from jobnet_worker.journal import Journal, clock
 from jobnet_worker.node import SharedState, SlotStatus
 from jobnet_worker.protocol.election import Deposed
 from jobnet_worker.protocol.leader_side import LeaderSide
-from jobnet_worker.protocol.messages import WITHDRAWN, Began, Directive, Result, encode
+from jobnet_worker.protocol.messages import WITHDRAWN, Began, Directive, Loaded, Result, encode
 from jobnet_worker.protocol.worker_side import NameTaken, WorkerSide
 from jobnet_worker.runners.outcome import NodeUnfit
 from jobnet_worker.slot import Slot
@@ -260,16 +260,22 @@ class Worker:
         ends_at = world.now + world.random.choice([0] * (30 if order.work["run"] == "short" else 2) + [0.5, 1, 1, 2, 6])
         state = world.random.choice(["finished"] * 6 + ["warning", "error"])
         with world.judge.witnessing(order, self.plan, self.journal.incarnation.partition(".")[0]) as seen:
+            loaded_at = started_at if order.reports_load else None
             if ends_at > world.now:
+                if loaded_at:
+                    with suppress(OSError):
+                        self.journal.write_load(order.attempt, loaded_at)
                 with suppress(redis.RedisError):
                     self._link.report(encode(Began(order.attempt, started_at)))
+                    if loaded_at:
+                        self._link.report(encode(Loaded(order.attempt, loaded_at)))
             while world.now < ends_at:
                 pause()
                 if self.shared.cut_off(order.lease) or self.journal.is_stopped(order.attempt):
                     state = "unknown" if self.shared.cut_off(order.lease) else "cancelled"
                     break
             seen.state = state
-        return Result(order.attempt, state, clock(), started_at, outputs=outputs, output_bytes=0)
+        return Result(order.attempt, state, clock(), started_at, outputs=outputs, output_bytes=0, loaded_at=loaded_at)
 
     def close(self):
         pass

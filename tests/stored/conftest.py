@@ -20,7 +20,7 @@ from jobnet_worker.large_values import LargeValues
 from jobnet_worker.protocol.client_side import ClientSide
 from jobnet_worker.protocol.keys import PROTOCOL
 from jobnet_worker.protocol.leader_side import LeaderSide
-from jobnet_worker.protocol.messages import Beat, Began, Result, encode
+from jobnet_worker.protocol.messages import Beat, Began, Loaded, Result, encode
 from jobnet_worker.protocol.worker_side import WorkerSide
 from tests.harness.pass_costs import Meter
 from tests.seeded.redis_model import Connection, RedisModel
@@ -111,7 +111,9 @@ class Rig:
         ]
         held = {result.attempt: result.started_at + self.clock_error for result in (*self._ends, *self._reported)}
         at = self.now + self.clock_error
-        self._node.beat(Beat("a", "folder.1.random", self._beats, "up", self.flags, held, PROTOCOL, at=at))
+        loaded = {each.attempt: each.loaded_at + self.clock_error for each in self._ends if each.loaded_at}
+        about = "a", "folder.1.random", self._beats, "up", self.flags, held, PROTOCOL
+        self._node.beat(Beat(*about, at=at, loaded=loaded))
 
     def _pass(self):
         while self.one_pass() or self._redis.llen("rig:reports"):
@@ -123,6 +125,7 @@ class Rig:
             self._ends.remove(result)
             self._reported.append(result)
             off = {"at": result.at + self.clock_error, "started_at": result.started_at + self.clock_error}
+            off["loaded_at"] = result.loaded_at and result.loaded_at + self.clock_error
             self._node.report(encode(structs.replace(result, **off)))
         self._beat()
         self.meter.take_pass(self.leader, self._link, {"nodes"})
@@ -136,6 +139,8 @@ class Rig:
                     continue
                 takes, _, state = order.work["run"].partition(" ")
                 self._node.report(encode(Began(order.attempt, self.now + self.clock_error)))
+                if order.reports_load:
+                    self._node.report(encode(Loaded(order.attempt, self.now + self.clock_error)))
                 self._ends.append(
                     Result(
                         order.attempt,
@@ -144,6 +149,7 @@ class Rig:
                         self.now,
                         outputs=self.outputs_of(order),
                         output_bytes=0,
+                        loaded_at=self.now if order.reports_load else None,
                     )
                 )
                 busy = True

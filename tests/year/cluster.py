@@ -18,7 +18,7 @@ from jobnet.store.catalog import Catalog
 from jobnet_worker.protocol.client_side import ClientSide
 from jobnet_worker.protocol.keys import PROTOCOL, SILENCE_SECONDS
 from jobnet_worker.protocol.leader_side import LeaderSide
-from jobnet_worker.protocol.messages import Beat, Began, Listing, Result, Watch, encode
+from jobnet_worker.protocol.messages import Beat, Began, Listing, Loaded, Result, Watch, encode
 from jobnet_worker.protocol.worker_side import WorkerSide
 from tests.seeded.redis_model import Connection, RedisModel
 from tests.stored.conftest import VirtualDatabase
@@ -138,7 +138,7 @@ class Worker:
 
     def __init__(self, cluster, name, flags):
         self._cluster, self._name, self._flags, self._starts = cluster, name, flags, 0
-        self._running, self._unacknowledged = {}, {}
+        self._running, self._unacknowledged, self._loaded = {}, {}, {}
         self.start()
 
     def start(self):
@@ -163,7 +163,9 @@ class Worker:
         if self.up:
             self._beats += 1
             held = {key: round(each.start * MICRO) for key, each in (self._running | self._unacknowledged).items()}
-            self._side.beat(Beat(self._name, self._incarnation, self._beats, "up", self._flags, held, PROTOCOL))
+            self._loaded = {key: at for key, at in self._loaded.items() if key in held}
+            about = self._name, self._incarnation, self._beats, "up", self._flags, held, PROTOCOL
+            self._side.beat(Beat(*about, loaded=self._loaded))
 
     def repeat_reports(self):
         self._listed = {}
@@ -172,7 +174,8 @@ class Worker:
 
     def _send_result(self, key, attempt):
         ended, started = round(attempt.end * MICRO), round(attempt.start * MICRO)
-        self._side.report(encode(Result(key, attempt.state, ended, started, attempt.exit_code, output_bytes=0)))
+        about = key, attempt.state, ended, started, attempt.exit_code
+        self._side.report(encode(Result(*about, output_bytes=0, loaded_at=self._loaded.get(key))))
 
     def report(self):
         for key in [key for key, attempt in self._running.items() if attempt.end <= self._cluster.now]:
@@ -230,3 +233,6 @@ class Worker:
         self._running[order.attempt] = attempt
         self._cluster.log.append(attempt)
         self._side.report(encode(Began(order.attempt, round(now * MICRO))))
+        if order.reports_load:
+            self._loaded[order.attempt] = round(now * MICRO)
+            self._side.report(encode(Loaded(order.attempt, round(now * MICRO))))

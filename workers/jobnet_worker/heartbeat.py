@@ -40,6 +40,7 @@ class Heartbeat:
         self._journal, self._shared, self._link = journal, shared, link
         self._serial = 0
         self._started: dict[str, int | None] = {}
+        self._loaded: dict[str, int] = {}
         self._look_at: dict[str, float] = {}
         self._ended: set[str] = set()
         self._told_to_stop: dict[str, float] = {}
@@ -83,6 +84,7 @@ class Heartbeat:
         about = self._name, self._journal.incarnation, self._serial, state, self._flags, held, PROTOCOL, self.trusted
         running = len(self._look_at) - len(self._ended)
         beat = Beat(*about, self._now(), clock(), self.problem, running, *self._journal.witness.read())
+        beat.loaded = self._loaded
         protocol = self._link.beat(beat, self._shared.mark)
         self._shared.heard_at(now)
         self.has_leader = protocol is not None
@@ -125,6 +127,7 @@ class Heartbeat:
             attempt: self._look_at.get(attempt, now + RESEND_SECONDS) for attempt in self._journal.attempts()
         }
         self._started = {attempt: at for attempt, at in self._started.items() if attempt in self._look_at}
+        self._loaded = {attempt: at for attempt, at in self._loaded.items() if attempt in self._look_at}
         self._told_to_stop = {attempt: at for attempt, at in self._told_to_stop.items() if attempt in self._look_at}
         results, busy = [], False
         for attempt, look_at in list(self._look_at.items()):
@@ -135,6 +138,8 @@ class Heartbeat:
                 del self._look_at[attempt]
                 continue
             self._started[attempt] = entry.started_at
+            if entry.loaded_at:
+                self._loaded[attempt] = entry.loaded_at
             busy |= entry.in_use
             if not entry.in_use:
                 self._ended.add(attempt)

@@ -9,6 +9,7 @@ import fcntl
 import os
 import secrets
 import shutil
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -38,11 +39,18 @@ class Entry:
     started_at: int | None
     result: str | None
     """Encoded."""
+    loaded_at: int | None = None
 
 
 def clock() -> int:
     """The time of day as of the worker's start, which no later change moves. So one amount corrects all its times."""
     return (time.monotonic_ns() + _MONOTONIC_ZERO) // 1000
+
+
+def clock_at(system_monotonic_ns: int) -> int:
+    """What `clock` gave at that reading of CLOCK_MONOTONIC, which on Linux is Python's monotonic clock."""
+    behind = 0 if sys.platform == "linux" else time.monotonic_ns() - time.clock_gettime_ns(time.CLOCK_MONOTONIC)
+    return (system_monotonic_ns + behind + _MONOTONIC_ZERO) // 1000
 
 
 class Blanks:
@@ -163,6 +171,14 @@ class Journal:
     def write_start(entry: int, at: int) -> None:
         _append(entry, f"{os.getpid()} {at}\n")
 
+    def write_load(self, attempt: str, at: int) -> None:
+        """For the slot that holds the entry, between the start and the result."""
+        entry = os.open(self._path(attempt), os.O_WRONLY | os.O_APPEND)
+        try:
+            _append(entry, f"{at}\n")
+        finally:
+            os.close(entry)
+
     @staticmethod
     def write_result(entry: int, encoded: str) -> None:
         _append(entry, f"\n{encoded}\n")
@@ -175,18 +191,20 @@ class Journal:
                 return None
             first, _, rest = os.read(entry, os.fstat(entry).st_size if free else 64).partition(b"\n")
             pid, started_at = map(int, first.split()) if first.count(b" ") == 1 else (None, None)
+            second, whole, _ = rest[:32].partition(b"\n")
+            loaded_at = int(second) if whole and second.isdigit() else None
             if not free:
-                return Entry(attempt, True, pid, started_at, None)
+                return Entry(attempt, True, pid, started_at, None, loaded_at)
             result = _whole_result(rest)
             if result is None and started_at is None:
                 self._remove(attempt)
                 return None
             if result is None and pid and has_processes(pid):
                 # Its result would free the run's lock.
-                return Entry(attempt, True, None, started_at, None)
+                return Entry(attempt, True, None, started_at, None, loaded_at)
             if result is None:
                 state, detail = ("cancelled", "It was cancelled.") if self.is_stopped(attempt) else orphaned
-                result = encode(Result(attempt, state, clock(), started_at, detail=detail))
+                result = encode(Result(attempt, state, clock(), started_at, detail=detail, loaded_at=loaded_at))
                 with suppress(OSError):
                     self.write_result(entry, result)
             return Entry(attempt, False, pid, started_at, result)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from jobnet.engine.core import Engine
-from jobnet.engine.messages import Dispatch, Ended, NodeChanged, Report, Started, Withdrawn
+from jobnet.engine.messages import Dispatch, Ended, Loaded, NodeChanged, Report, Started, Withdrawn
 from jobnet.engine.records import Attempt, NodeFlags, NodeSettings, NodeState, Phase, spec_of
 from jobnet.errors import BadInput
 from jobnet.timing.instants import SECOND, Duration, Instant
@@ -96,6 +96,8 @@ class Membership:
         self._offered_at: dict[str, float] = {}
         self._unlisted: dict[str, int] = {}
         self._claimed: set[str] = set()
+        self._loaded: set[str] = set()
+        """Those whose load a heartbeat has told this leader."""
         self._abandoned: set[str] = set()
         """Unstarted attempts whose node was lost. Their runs may have moved on, so it is to give them back."""
 
@@ -206,6 +208,7 @@ class Membership:
             self._offered_at.pop(attempt, None)
             self._unlisted.pop(attempt, None)
             self._claimed.discard(attempt)
+            self._loaded.discard(attempt)
             self._abandoned.discard(attempt)
 
     def judge(self, engine: Engine, clock: float, now: Instant) -> Verdicts:
@@ -226,6 +229,9 @@ class Membership:
             self._vouched_at[attempt.id] = clock
             if held and unstarted and (started_at := beat.held[attempt.id]):
                 verdicts.reports.append(Started(attempt.id, started_at - member.skew_for(attempt)))
+            if attempt.id in beat.loaded and attempt.id not in self._loaded:
+                self._loaded.add(attempt.id)
+                verdicts.reports.append(Loaded(attempt.id, beat.loaded[attempt.id] - member.skew_for(attempt)))
             if not held and not unstarted:
                 self._unlisted[attempt.id] = self._unlisted.get(attempt.id, 0) + 1
                 if self._unlisted[attempt.id] >= BEATS_WITHOUT_AN_ENTRY:

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from jobnet.definitions.params import like
 from jobnet.engine.core import Engine
-from jobnet.engine.messages import Dispatch, Ended, FilesSeen, Report, Started, Withdrawn
+from jobnet.engine.messages import Dispatch, Ended, FilesSeen, Loaded, Report, Started, Withdrawn
 from jobnet.errors import BadInput
 from jobnet.job_tokens import JobToken
 from jobnet.timing.instants import Duration, Instant, parse_duration, to_datetime
@@ -44,6 +44,8 @@ def order_of(engine: Engine, sent: Dispatch) -> tuple[messages.Order, dict[str, 
         bool(spec.followers or spec.parent),
     )
     order.result_wanted, order.idle_timeout = result_wanted, spec.idle_timeout
+    if spec.uses:
+        order.reports_load = True
     if spec.expects:
         order.dates = [name for name, expected in spec.expects.items() if expected.kind == "date"]
     if spec.kind == "task":
@@ -76,6 +78,8 @@ def input_of(report: messages.Report, skew: Duration) -> Report:
     """`skew` is how far its node's clock is ahead of the database's."""
     if isinstance(report, messages.Began):
         return Started(report.attempt, report.at - skew)
+    if isinstance(report, messages.Loaded):
+        return Loaded(report.attempt, report.at - skew)
     if isinstance(report, messages.Listing):
         return FilesSeen(report.node, report.glob, report.files, report.settle)
     if report.state == messages.WITHDRAWN:
@@ -97,4 +101,5 @@ def input_of(report: messages.Report, skew: Duration) -> Report:
         report.again,
         report.may_retry,
         retry_after,
+        report.loaded_at and report.loaded_at - skew,
     )

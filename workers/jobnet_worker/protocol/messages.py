@@ -59,9 +59,18 @@ class Order(_Message):
     """For the API."""
     earlier: list[str] = field(default_factory=list)
     """For a task, the ids of the job's latest earlier attempts. One that was lost may have left a lock."""
+    reports_load: bool = False
+    """Whether the worker is to tell when the job's own code begins, since a rate may count from then."""
 
 
 class Began(_Message):
+    attempt: str
+    at: int
+
+
+class Loaded(_Message):
+    """The job's own code has begun. It is sent only for an order with `reports_load`."""
+
     attempt: str
     at: int
 
@@ -83,6 +92,8 @@ class Result(_Message):
     retry_after: str | None = None
     spacing: int | None = None
     """These five are those of its `Outcome`."""
+    loaded_at: int | None = None
+    """As in `Loaded`, which is not sent for a job that ends at once."""
 
     @classmethod
     def of(cls, attempt: str, ended: outcome.Outcome, at: int, started_at: int, output: str, size: int) -> "Result":
@@ -136,6 +147,8 @@ class Beat(_Message):
     database: str = ""
     stamp: int = 0
     """The highest that it has seen of the database with that id."""
+    loaded: dict[str, int] = field(default_factory=dict)
+    """The time of each `Loaded` among those that it holds, in case that report was lost."""
 
 
 class Directive(_Message):
@@ -159,11 +172,13 @@ class Directive(_Message):
     """As an order's."""
 
 
-Report = Began | Result | Listing
+Report = Began | Loaded | Result | Listing
 Message = Order | Report | Beat | Directive
 M = TypeVar("M", bound=Message)
 
-_KINDS: dict[str, type[Message]] = {kind.__name__: kind for kind in (Order, Began, Result, Listing, Beat, Directive)}
+_KINDS: dict[str, type[Message]] = {
+    kind.__name__: kind for kind in (Order, Began, Loaded, Result, Listing, Beat, Directive)
+}
 _READERS = {
     f'[{VERSION},"{name}"'[:8].encode(): msgspec.json.Decoder(tuple[int, str, kind]).decode  # type: ignore[valid-type]
     for name, kind in _KINDS.items()

@@ -109,6 +109,8 @@ class Interpreter:
                 limits = TaskLimits(**reply["limits"])
                 reply = self._hold_to(limits, watch, take_turn)
             assert reply
+            if request.reports_load:
+                watch.look_for_load()
             if reply["last"]:
                 # What the job left would run on without its lock, and write into the next job's output.
                 watch.end(self._group, LEAVING_SECONDS, lambda: self._group.exited)
@@ -118,6 +120,8 @@ class Interpreter:
         except BaseException as error:
             if isinstance(error, Lost) and limits:
                 error.has_lock = limits.has_lock
+            if request.reports_load and not self._closed:
+                watch.look_for_load()
             self._discard()
             raise
         finally:

@@ -72,7 +72,9 @@ class JobRunner:
         capture.end()
         outcome = _fit_to_store(outcome, capture)
         self._interpreters.tidy()
-        return Result.of(order.attempt, outcome, ended_at, started_at, capture.text(), capture.total)
+        result = Result.of(order.attempt, outcome, ended_at, started_at, capture.text(), capture.total)
+        result.loaded_at = watch.loaded_at
+        return result
 
     def _run(self, order: Order, watch: Watch, trace: tracing.Trace) -> Outcome:
         work, config = work_of(order.work), self._config
@@ -105,7 +107,15 @@ class JobRunner:
 
 
 def request_for(order: Order, work: Work, environment: Environment, trace: tracing.Trace) -> Request:
-    about = order.again, order.followed, trace, order.result_wanted, order.dates, order.earlier
+    about = (
+        order.again,
+        order.followed,
+        trace,
+        order.result_wanted,
+        order.dates,
+        order.earlier,
+        order.reports_load or None,
+    )
     return Request(work.as_json, order.attempt, order.params, environment.of_attempt, *about)
 
 

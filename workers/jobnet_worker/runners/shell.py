@@ -43,6 +43,7 @@ def run(
         group = stack.enter_context(closing(Group(guard_holds, user)))
         process = group.start(command, stdin=stdin, cwd=environment.cwd or config.workdir, env=variables)
         watch.job_began = True
+        watch.note_load()
         watch.until(group, lambda: process.poll() is not None)
         watch.linger(group)
         group.kill()

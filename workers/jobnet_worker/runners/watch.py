@@ -10,8 +10,9 @@ from functools import partial
 
 import redis
 
+from jobnet_worker.journal import clock, clock_at
 from jobnet_worker.protocol.messages import Order
-from jobnet_worker.runners import progress_file
+from jobnet_worker.runners import load_stamp, progress_file
 from jobnet_worker.runners.capture import Capture
 from jobnet_worker.runners.group import Group
 from jobnet_worker.runners.kill_timer import KillTimer
@@ -19,7 +20,11 @@ from jobnet_worker.slot_link import SlotLink
 
 FIRST_TICK_SECONDS = 0.05
 LONGEST_TICK_SECONDS = 0.25
+LOADING_TICK_SECONDS = 0.05
+"""Until a job's load is reported, since a rate's use cannot end before that."""
 SHOW_SECONDS = 0.5
+_SILENT_SECONDS = 1.5
+"""After this long without a heartbeat, a job's watch does not wait for Redis."""
 LINGER_SECONDS = 0.3
 _CHUNK = 2**16
 
@@ -41,6 +46,9 @@ class Watch:
         self.capture = Capture(partial(slot.forward, order) if forward else None)
         self.job_began = False
         """Set by the runner from the moment that any of the job's own code may have run."""
+        self.loaded_at: int | None = None
+        """When the job's own code began, if the order asks for that."""
+        self._owes_load = order.reports_load
         self._began = time.monotonic()
         self._tick_at = self._show_at = self._began + FIRST_TICK_SECONDS
         self._shown: tuple[int, tuple[float, float | None] | None] | None = None
@@ -58,6 +66,16 @@ class Watch:
 
     def follow_another_group(self) -> None:
         self._output_open = True
+
+    def note_load(self) -> None:
+        if self._order.reports_load:
+            self.loaded_at = clock()
+
+    def look_for_load(self) -> None:
+        """In the file of a Python process."""
+        if self.progress_file is not None and self.loaded_at is None:
+            stamp = load_stamp.read(self.progress_file, self._order.attempt)
+            self.loaded_at = stamp and clock_at(stamp)
 
     def time_out_from(self, monotonic: float) -> None:
         self._began = monotonic
@@ -86,7 +104,17 @@ class Watch:
             self._tick_at = now + self._next_tick(now)
             self._check(group, now)
             self._show(now)
+            if self._owes_load:
+                self._report_load(now)
         self._collect(group, max(0, min(self._tick_at, wake_at) - now), wake_on)
+
+    def _report_load(self, now: float) -> None:
+        self.look_for_load()
+        if self.loaded_at is None:
+            self._tick_at = min(self._tick_at, now + LOADING_TICK_SECONDS)
+        else:
+            self._owes_load = False
+            self._slot.report_load(self._order.attempt, self.loaded_at, self._slot.silence <= _SILENT_SECONDS)
 
     def _next_tick(self, now: float) -> float:
         """Seldom, since many idle slots that wake often slow the busy ones; but on time for a timeout or the lease."""
@@ -159,7 +187,7 @@ class Watch:
     def _show(self, now: float) -> None:
         """A job that ends within a tick is reported once, with its result."""
         progress = self._progress[:2] if self._progress else None
-        if now < self._show_at or self._slot.silence > 1.5 or self._shown == (self.capture.total, progress):
+        if now < self._show_at or self._slot.silence > _SILENT_SECONDS or self._shown == (self.capture.total, progress):
             return
         self._show_at = now + SHOW_SECONDS
         with suppress(redis.RedisError):

@@ -12,6 +12,7 @@ from types import TracebackType
 from typing import Any
 
 from jobnet_worker import JobError, JobWarning
+from jobnet_worker.runners import load_stamp
 from jobnet_worker.runners.outcome import CannotRun, JobStopped, Outcome
 from jobnet_worker.runners.process.arguments import arguments_for
 from jobnet_worker.runners.process.messages import Request
@@ -31,7 +32,10 @@ def find(target: str) -> Callable[..., Any]:
 
 
 def call(function: Callable[..., Any], request: Request, await_: Callable[[Coroutine[Any, Any, Any]], Any]) -> Outcome:
-    returned = function(**arguments_for(function, request))
+    arguments = arguments_for(function, request)
+    if request.reports_load:
+        load_stamp.write()
+    returned = function(**arguments)
     if returned is None:
         return Outcome("finished", 0)
     if isinstance(returned, Coroutine):

@@ -24,6 +24,7 @@ from celery.app.utils import find_app
 from celery.exceptions import SoftTimeLimitExceeded
 from celery.result import allow_join_result
 
+from jobnet_worker.runners import load_stamp
 from jobnet_worker.runners.outcome import AppFailed, CannotRun, JobStopped
 from jobnet_worker.runners.process.arguments import converted, positional_names
 
@@ -93,6 +94,7 @@ class CeleryApp:
                     given[positions.index(name)] = convert(given[positions.index(name)])
                 elif name in kwargs:
                     kwargs[name] = convert(kwargs[name])
+            load_stamp.write()
             return run(*given, **kwargs)
 
         return convert_and_run

@@ -5,9 +5,11 @@ import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import cache
+from typing import Any
 
 import httpx
 
+from jobnet_worker.runners import load_stamp
 from jobnet_worker.runners.outcome import Outcome
 from jobnet_worker.work import Http
 
@@ -17,15 +19,17 @@ _trusting_the_system = cache(ssl.create_default_context)
 
 def send(request: Http) -> Outcome:
     try:
-        with httpx.stream(
-            request.method,
-            request.url,
-            headers={name: value.encode() for name, value in request.headers.items()},
-            content=request.body,
-            json=request.json,
-            verify=_trusting_the_system(),
-            timeout=httpx.Timeout(None, connect=30),
-        ) as response:
+        with (
+            httpx.Client(verify=_trusting_the_system(), timeout=httpx.Timeout(None, connect=30)) as client,
+            client.stream(
+                request.method,
+                request.url,
+                headers={name: value.encode() for name, value in request.headers.items()},
+                content=request.body,
+                json=request.json,
+                extensions={"trace": _stamp_the_request},
+            ) as response,
+        ):
             status = f"{response.status_code} {response.reason_phrase}".strip()
             print(f"HTTP {status}")
             for text in response.iter_text():
@@ -38,6 +42,12 @@ def send(request: Http) -> Outcome:
     if response.is_success:
         return Outcome("finished")
     return Outcome("error", detail=f"The server answered {status}.", retry_after=_retry_after(response.headers))
+
+
+def _stamp_the_request(event: str, about: dict[str, Any]) -> None:
+    """Once the connection is made, also through a proxy: the first of a process takes far longer than later ones."""
+    if event.endswith(".send_request_headers.started") and about["request"].method != b"CONNECT":
+        load_stamp.write()
 
 
 def _retry_after(headers: httpx.Headers) -> str | None:

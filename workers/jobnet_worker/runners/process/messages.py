@@ -46,6 +46,8 @@ class Request:
     """The parameters that are expected to be dates."""
     earlier: Sequence[str] = ()
     """The ids of the job's latest earlier attempts."""
+    reports_load: bool | None = None
+    """Whether the slot wants a `load_stamp`. None is not sent."""
     lost: list[Any] | None = None
     """The task's process was killed, and the app is only to be told: the arguments of `tell_of_loss`."""
 

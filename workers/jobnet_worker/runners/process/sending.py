@@ -15,6 +15,7 @@ from kombu import serialization
 from kombu.exceptions import EncodeError
 
 from jobnet_worker import JobWarning
+from jobnet_worker.runners import load_stamp
 from jobnet_worker.runners.outcome import OUTPUTS_BYTES, CannotRun, JobStopped, Outcome, size_of
 from jobnet_worker.runners.process.arguments import task_arguments
 from jobnet_worker.runners.process.calls import failed
@@ -41,6 +42,7 @@ def send(app: Any, work: Task, request: Request) -> Outcome:
     if task:
         args, kwargs, _ = task_arguments(task.run, work, request, is_json if is_a_singleton(task) else can_travel)
         offer = Offer(task, args, kwargs, send=True, **options)
+        load_stamp.write()
         if offer.taken is None:
             return _held_back(task, offer, wait, request)
         result, once_revoked = offer.result, partial(free_lock, task, args, kwargs) if has_its_own_way(task) else None
@@ -48,6 +50,7 @@ def send(app: Any, work: Task, request: Request) -> Outcome:
         # Only its workers have its code, so it is known to take just the arguments that the job names.
         named = replace(request, params={name: value for name, value in request.params.items() if name in work.kwargs})
         result = app.send_task(work.task, *task_arguments(_takes_any, work, named, can_travel)[:2], **options)
+        load_stamp.write()
     print(f"Sent {work.task} as {result.id}.")
     return await_own(result, request, once_revoked) if wait else Outcome("finished", 0)
 

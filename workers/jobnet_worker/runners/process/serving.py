@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import inspect
 import io
 import json
 import os
@@ -16,7 +17,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import jobnet_worker
 from jobnet_worker import tracing
-from jobnet_worker.runners import progress_file
+from jobnet_worker.runners import load_stamp, progress_file
 from jobnet_worker.runners.outcome import AppFailed, CannotRun, JobStopped, Outcome
 from jobnet_worker.runners.process import calls, children, context, django_project
 from jobnet_worker.runners.process.messages import Request, Setup, TaskLimits
@@ -178,6 +179,8 @@ class _Server:
         work, self._attempt = work_of(request.work), request.attempt
         self._state = self._state or self._prepare(work)
         self._state.job_starts(request.variables)
+        if request.reports_load and self._setup.progress_file is not None:
+            load_stamp.want(self._setup.progress_file, request.attempt)
         if isinstance(work, Call):
             try:
                 calls.find(work.call)  # Its module may set up tracing, Sentry, or the context that jobs start from.
@@ -193,6 +196,8 @@ class _Server:
         if isinstance(work, Call):
             function = calls.find(work.call)
             state.function_starts()
+            if request.reports_load and inspect.iscoroutinefunction(inspect.unwrap(function)):
+                self._event_loop()  # Making the first one is part of loading.
             try:
                 with self._around_a_call():
                     return calls.call(function, request, self._await)
@@ -213,10 +218,13 @@ class _Server:
         return sending.send(self._app.celery, work, request)
 
     def _await(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
+        return self._event_loop().run(coroutine)
+
+    def _event_loop(self) -> EventLoop:
         from jobnet_worker.runners.process.event_loop import EventLoop
 
         self._loop = self._loop or EventLoop()
-        return self._loop.run(coroutine)
+        return self._loop
 
     def _await_turn(self, limits: TaskLimits) -> bool:
         self._line.send({"limits": vars(limits)})
