@@ -154,7 +154,7 @@ def _fault(group: Group, function: Callable[..., Any], each: Converted, params: 
         args, kwargs, _ = task_arguments(function, work, Request(group.job, "", stored, _ANY_RUN), lambda _: True)
     except Exception as error:  # An annotation is the app's own code.
         return f"its arguments do not fit the task's annotations ({str(error).rstrip('.')})"
-    arriving: dict[Position, Any] = {**dict(enumerate(args)), **kwargs}
+    arriving: dict[Position, Any] = dict([*enumerate(args), *kwargs.items()])
     for position, sent in each.arguments.items():
         if repr(arriving[position]) != repr(sent):
             return f"as a parameter, {sent!r:.60} would reach the task as {arriving[position]!r:.60}"
