@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import psycopg
 import pytest
 
 from tests.deploy.watching import metric
+from tests.docs.test_manual import fences
 from tests.harness.servers import RedisServer
 from tests.harness.waiting import until
 
@@ -53,11 +55,15 @@ def test_the_shop(cluster, broker):
     cluster.env |= {"SHOP_DATABASE_URL": cluster.settings["database_url"], "SHOP_SPANS": "spans"}
     cluster.env["DJANGO_SETTINGS_MODULE"] = "shop.settings"
     cluster.env["CELERY_BROKER_URL"] = f"redis+socket://{broker.socket}"
+    provider = cluster.said(cluster.start("shop.provider", "0", command=(sys.executable, "-m")), "is at")
+    cluster.env["SHOP_PROVIDER_URL"] = until(lambda: re.search(r"(http\S+)\n", provider.log.read_text()))[1]
+    flows = cluster.folder / "shop" / "flows.py"
+    flows.write_text(flows.read_text().replace('delay="10s"', 'delay="1s"'))
     client = cluster.client
     manage(cluster, "migrate", "--run-syncdb")
     manage(cluster, "loaddata", "sample")
     cluster.cli("apply", "shop/flows.py")
-    assert "Ran 3 tests" in manage(cluster, "test") and client.runs() == []
+    assert "Ran 4 tests" in manage(cluster, "test") and client.runs() == []
 
     with serve(cluster) as web:
         # With no scheduler yet, these are a burst however slow the machine is.
@@ -71,6 +77,7 @@ def test_the_shop(cluster, broker):
         buys_and_pays(cluster, web)
         cluster.worker("b", "--app", "shop", "--jobs", "1")
         makes_statements(cluster)
+        bills_each_customer(cluster, provider)
         syncs_each_customer_in_turn(cluster, web)
         keeps_a_schedule_through_a_deployment(cluster, web)
     is_watched(cluster)
@@ -97,6 +104,39 @@ def makes_statements(cluster):
     assert notes(cluster, "Statements") == [f"Statements of {run.business_date}: 25.00"]
     assert {run.jobs["statement/0"].node, run.jobs["statement/1"].node} == {"a", "b"}
     assert notes(cluster, "Draft") == []
+
+
+def bills_each_customer(cluster, provider):
+    """By the README's own commands."""
+    client = cluster.client
+    (*submit, one_pays, list_runs), [all_pay] = map(str.splitlines, fences(SHOP / "README.md", "sh")[2:])
+
+    def shell(*lines):
+        script = 'curl() { command curl -sf --noproxy "*" --unix-socket web "$@"; }', *lines
+        env = cluster.env | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+        return subprocess.check_output(["sh", "-ec", "\n".join(script)], cwd=cluster.folder, env=env, text=True)
+
+    def bills(job, state):
+        found = {int(run.params["customer"]): run for run in client.runs("bill-one")}
+        return {customer: run for customer, run in found.items() if run.jobs[job].state == state}
+
+    shell(*submit)
+    until(lambda: len(bills("charge", "finished")) == 7, what="all are charged")
+    charged = re.findall(r"Charged customer (.*)", provider.log.read_text())
+    assert sorted(charged) == ["1: 12.50", *(f"{customer}: 0" for customer in range(2, 8))]
+    charges = [run.jobs["charge"] for run in bills("charge", "finished").values()]
+    assert max(job.ended_at for job in charges) - min(job.started_at for job in charges) > timedelta(seconds=1)
+
+    shell(one_pays)
+    jobs = until(lambda: bills("thank", "finished"), what="one is thanked")[1].jobs
+    assert jobs["thank"].started_at - jobs["paid"].ended_at >= timedelta(seconds=1)
+    assert notes(cluster, "Thank") == ["Thank you, Acme"] and list(bills("paid", "finished")) == [1]
+    assert shell(list_runs, all_pay).count("bill-one") == 7
+    cluster.reaches(client.runs("bill-all")[0], "finished")
+    assert notes(cluster, "Took") == ["Took 12.50 from 7 customers"]
+    with httpx.Client(base_url=cluster.env["SHOP_PROVIDER_URL"], trust_env=False) as direct:
+        *_, eleventh = (direct.post("/", json={"customer": 99, "amount": "1"}) for _ in range(11))
+    assert eleventh.status_code == 429 and int(eleventh.headers["Retry-After"]) > 0
 
 
 def syncs_each_customer_in_turn(cluster, web):
@@ -133,6 +173,13 @@ def is_watched(cluster):
     assert job["parent_id"] == spans["submit reindex"]["context"]["span_id"]
     labels = {"tenant": "default", "jobnet": "statements", "state": "warning"}
     until(lambda: metric(cluster, "jobnet_outcomes_total", **labels) == 1, what="the metrics count the statements")
+
+
+def test_the_provider_refuses_calls_above_its_rates():
+    take = runpy.run_path(str(SHOP / "shop" / "provider.py"))["Provider"]().take
+    assert [take(customer, 0.5) for customer in range(6)] == [0, 0, 0, 0, 0, 1]
+    assert [take(9, now) for now in range(2, 13)] == [*[0] * 10, 50]
+    assert take(8, 12) == 0
 
 
 def test_mypy_catches_a_misspelt_keyword_in_the_shop(tmp_path):

@@ -1,15 +1,26 @@
 """All the shop's jobnets. `jobnet apply shop/flows.py` stores them."""
 
+import json
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import urlopen
 
+from django.conf import settings
 from django.db.models import Sum
 
 from jobnet import Jobnet
+from jobnet_worker import JobError
 from shop import tasks
 from shop.models import Customer, Note, Order, Product
+
+
+def spent_by(customer: int) -> Decimal:
+    spent: Decimal = Order.objects.filter(customer=customer).aggregate(sum=Sum("total", default=0))["sum"]
+    return spent
+
 
 invoice = Jobnet("invoice", expects={"order": "int"}, overlap="allow")
 invoice.job(tasks.send_invoice, retries=3)
@@ -70,9 +81,8 @@ def customers() -> Iterable[int]:
 
 @statements.job(after=customers, for_each="customers", item="customer", agent="*", max_parallel=10)
 def statement(customer: int, rate: Decimal) -> Decimal:
-    spent: Decimal = Order.objects.filter(customer=customer).aggregate(sum=Sum("total", default=0))["sum"]
     Note.objects.create(text=f"Draft for customer {customer}")
-    return spent * rate
+    return spent_by(customer) * rate
 
 
 @statements.job(after=statement)
@@ -85,3 +95,49 @@ def total(statement: list[Decimal], business_date: date) -> dict[str, Decimal]:
 @statements.job(after=total, always=True)
 def remove_drafts() -> None:
     Note.objects.filter(text__startswith="Draft").delete()
+
+
+bill_one = Jobnet(
+    "bill-one",
+    expects={"customer": "int"},
+    lock="{customer}",
+    resources={
+        "account": {"limit": 1, "per": "customer"},
+        # A rate counts from when a job's code begins. These periods are a little longer than the provider's, for the
+        # time that `charge` takes to reach it.
+        "charges": {"limit": "10/61s", "per": "customer"},
+        "provider": "5/1.25s",
+    },
+)
+
+
+@bill_one.job(uses=["account", "charges", "provider"], retries=3)
+def charge(customer: int) -> dict[str, Decimal]:
+    amount = spent_by(customer)
+    body = json.dumps({"customer": customer, "amount": str(amount)})
+    try:
+        urlopen(settings.PROVIDER_URL, body.encode(), timeout=30).close()
+    except HTTPError as error:
+        if error.code == 429:
+            raise JobError("The provider refused the call", retry_in=f"{error.headers['Retry-After']}s") from None
+        raise
+    return {"amount": amount}
+
+
+paid = bill_one.add("paid", wait_for={"signal": "paid", "match": "customer"}, after=charge, timeout="7d")
+
+
+@bill_one.job(after=paid, delay="10s")
+def thank(customer: int, amount: Decimal) -> dict[str, Decimal]:
+    Note.objects.create(text=f"Thank you, {Customer.objects.get(id=customer).name}")
+    return {"amount": amount}  # The outputs of a child's last job are those of the job that submitted it.
+
+
+bill_all = Jobnet("bill-all")
+bill_all.job(customers)
+bills = bill_all.add("bills", submit="bill-one", after=customers, for_each="customers", item="customer")
+
+
+@bill_all.job(after=bills)
+def takings(bills: list[dict[str, Decimal]]) -> None:
+    Note.objects.create(text=f"Took {sum(bill['amount'] for bill in bills)} from {len(bills)} customers")

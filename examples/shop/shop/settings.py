@@ -13,3 +13,5 @@ _database = conninfo_to_dict(os.environ["SHOP_DATABASE_URL"])
 DATABASES = {
     "default": {"ENGINE": "django.db.backends.postgresql", "NAME": _database.pop("dbname"), "OPTIONS": _database}
 }
+
+PROVIDER_URL = os.environ.get("SHOP_PROVIDER_URL", "http://127.0.0.1:8001")

@@ -48,6 +48,12 @@ async def sync(request: HttpRequest, customer: int) -> JsonResponse:
     return JsonResponse({"run": run.id})
 
 
+def paid(request: HttpRequest, customer: int) -> JsonResponse:
+    """A real provider would call this. It may do so before the customer's bill has begun to wait."""
+    client.signal("paid", {"customer": customer})
+    return JsonResponse({})
+
+
 def report(request: HttpRequest, customer: int) -> JsonResponse:
     name, zone = f"customer-{customer}", request.POST.get("timezone", "UTC")
     try:
@@ -64,6 +70,7 @@ urlpatterns = [
     path("customers/<int:customer>/buy", buy),
     path("customers/<int:customer>/sync", sync),
     path("customers/<int:customer>/report", report),
+    path("customers/<int:customer>/paid", paid),
     path("orders/<int:order>/pay", pay),
     path("products/<int:product>/rename", rename),
 ]
