@@ -8,6 +8,7 @@ import pytest
 
 from jobnet_worker.journal import clock, clock_at
 from jobnet_worker.runners.job import JobRunner
+from jobnet_worker.runners.watch import REACH
 
 CODE = """
 import os, sys, time
@@ -65,7 +66,7 @@ def test_a_python_job_is_loaded_once_all_but_its_own_code_has_run(node):
     node.runner = JobRunner(replace(node.config, app="jobs:app"), node.runner._slot)
     for work in ({"call": "jobs:function"}, {"call": "jobs:awaited"}, {"task": "task"}, {"call": "jobs:dies"}):
         result = node.run({"value": "1"}, ASKED, **work)
-        assert noted(node, "loading") < result.loaded_at < noted(node, "running"), work
+        assert noted(node, "loading") < result.loaded_at < noted(node, "running") + REACH, work
     result = node.run(order=ASKED, task="task", send=True)
     assert result.state == "finished" and noted(node, "loading") < result.loaded_at
     node.runner.close()
@@ -82,7 +83,8 @@ def test_a_request_is_loaded_as_it_is_sent(node):
     with HTTPServer(("127.0.0.1", 0), Service) as server:
         threading.Thread(target=server.handle_request, daemon=True).start()
         result = node.run(order=ASKED, http={"url": f"http://127.0.0.1:{server.server_port}"})
-    assert result.started_at < result.loaded_at < arrivals[0]
+    assert result.started_at < result.loaded_at < arrivals[0] + REACH
+    assert result.loaded_at > arrivals[0] or result.loaded_at > result.started_at + REACH
 
 
 @pytest.mark.parametrize("work", [{"call": "jobs:lasts"}, {"run": "until [ -e reported ]; do sleep 0.01; done"}])
@@ -90,6 +92,7 @@ def test_it_is_reported_once_while_the_job_runs(node, work):
     node.runner._slot.report_load = lambda _, at, __: (node.loads.append(at), (node.folder / "reported").touch())
     result = node.run(order=ASKED, **work)
     assert result.state == "finished" and node.loads == [result.loaded_at]
+    assert result.started_at + REACH <= result.loaded_at <= result.at
 
 
 def test_there_is_none_unless_it_is_asked_for_and_the_code_began(node):

@@ -103,10 +103,8 @@ bill_one = Jobnet(
     lock="{customer}",
     resources={
         "account": {"limit": 1, "per": "customer"},
-        # A rate counts from when a job's code begins. These periods are a little longer than the provider's, for the
-        # time that `charge` takes to reach it.
-        "charges": {"limit": "10/61s", "per": "customer"},
-        "provider": "5/1.25s",
+        "charges": {"limit": "10/m", "per": "customer"},
+        "provider": "5/s",
     },
 )
 

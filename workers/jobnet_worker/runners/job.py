@@ -73,7 +73,7 @@ class JobRunner:
         outcome = _fit_to_store(outcome, capture)
         self._interpreters.tidy()
         result = Result.of(order.attempt, outcome, ended_at, started_at, capture.text(), capture.total)
-        result.loaded_at = watch.loaded_at
+        result.loaded_at = watch.load_by(ended_at)
         return result
 
     def _run(self, order: Order, watch: Watch, trace: tracing.Trace) -> Outcome:

@@ -22,6 +22,8 @@ FIRST_TICK_SECONDS = 0.05
 LONGEST_TICK_SECONDS = 0.25
 LOADING_TICK_SECONDS = 0.05
 """Until a job's load is reported, since a rate's use cannot end before that."""
+REACH = 50_000
+"""The microseconds that a job's code is given to reach the service that it calls. A rate counts from their end."""
 SHOW_SECONDS = 0.5
 _SILENT_SECONDS = 1.5
 """After this long without a heartbeat, a job's watch does not wait for Redis."""
@@ -71,6 +73,10 @@ class Watch:
         if self._order.reports_load:
             self.loaded_at = clock()
 
+    def load_by(self, ended_at: int) -> int | None:
+        """The time to give in its result."""
+        return self.loaded_at and min(ended_at, self.loaded_at + REACH)
+
     def look_for_load(self) -> None:
         """In the file of a Python process."""
         if self.progress_file is not None and self.loaded_at is None:
@@ -110,11 +116,11 @@ class Watch:
 
     def _report_load(self, now: float) -> None:
         self.look_for_load()
-        if self.loaded_at is None:
+        if self.loaded_at is None or (at := self.loaded_at + REACH) > clock():
             self._tick_at = min(self._tick_at, now + LOADING_TICK_SECONDS)
         else:
             self._owes_load = False
-            self._slot.report_load(self._order.attempt, self.loaded_at, self._slot.silence <= _SILENT_SECONDS)
+            self._slot.report_load(self._order.attempt, at, self._slot.silence <= _SILENT_SECONDS)
 
     def _next_tick(self, now: float) -> float:
         """Seldom, since many idle slots that wake often slow the busy ones; but on time for a timeout or the lease."""
