@@ -69,7 +69,7 @@ class Began(_Message):
 
 
 class Loaded(_Message):
-    """The job's own code has begun, and has had a moment to make its call. It is sent only for an order with `reports_load`."""
+    """The job's own code has had a moment to make its call. It is sent only for an order with `reports_load`."""
 
     attempt: str
     at: int
