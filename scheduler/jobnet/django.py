@@ -20,6 +20,7 @@ class SubmitOptions(TypedDict, total=False):
     at: "str | datetime | date | None"
     debounce: str | None
     again: bool
+    priority: int | None
     comment: str | None
 
 

@@ -54,7 +54,7 @@ def next_(
 def simulate(
     files: Files,
     start: Annotated[str, typer.Option("--from", metavar="TIME", help="Inclusive, in the first document's zone.")],
-    until: Annotated[str, typer.Option("--until", metavar="TIME", help="Exclusive.")],
+    until: Annotated[str, typer.Option("--until", metavar="TIME", help="Exclusive. Or a duration after --from.")],
     what_if: WhatIf = None,
     everything: Everything = False,
     deadlines: Annotated[bool, typer.Option("--deadlines", help="List the deadlines instead of the runs.")] = False,

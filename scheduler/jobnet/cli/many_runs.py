@@ -19,8 +19,8 @@ LiveReason = Annotated[
     Literal["in_doubt", "not_due", "paused", "excluded"] | None,
     typer.Option(case_sensitive=False, help="Only live runs that wait for this."),
 ]
-Since = Annotated[str | None, typer.Option(metavar="TIME", help="Scheduled at or after this.")]
-Until = Annotated[str | None, typer.Option(metavar="TIME", help="Scheduled before this.")]
+Since = Annotated[str | None, typer.Option(metavar="TIME", help="Scheduled at or after this. 2h is two hours ago.")]
+Until = Annotated[str | None, typer.Option(metavar="TIME", help="Scheduled before this. 2h is two hours ago.")]
 
 
 def refuse_filters(*given: object) -> None:

@@ -14,7 +14,7 @@ app = typer.Typer()
 
 Trigger = Annotated[str | None, typer.Option(help="Only this trigger.")]
 From = Annotated[str | None, typer.Option("--from", metavar="TIME", help="When the window begins. Default: now.")]
-Until = Annotated[str | None, typer.Option(metavar="TIME", help="When the window ends. Default: at `resume`.")]
+Until = Annotated[str | None, typer.Option(metavar="TIME", help="When it ends, or in how long. Default: at `resume`.")]
 CatchUp = Annotated[bool, typer.Option("--catch-up", help="Firings in the window wait, and start when it ends.")]
 CallOff = Annotated[str | None, typer.Option("--from", metavar="TIME", help="Only the window that begins then.")]
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from jobnet.cli.definitions import mention_other_tenants
-from jobnet.cli.many_runs import LiveReason
+from jobnet.cli.many_runs import LiveReason, Since, Until
 from jobnet.cli.options import AnyJobnet, Json, RunId, Tenant, connect
 from jobnet.cli.printing import complain, print_json, say
 from jobnet.cli.run_tables import Items, how_many, print_records, print_run, print_runs
@@ -22,8 +22,8 @@ def runs(
     reason: LiveReason = None,
     limit: Annotated[int | None, typer.Option(help="Default: 50, or 1,000 with --json.")] = None,
     before: Annotated[str | None, typer.Option(metavar="RUN", help="The page that follows this run.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="TIME")] = None,
-    until: Annotated[str | None, typer.Option(metavar="TIME")] = None,
+    since: Since = None,
+    until: Until = None,
     late: Annotated[bool, typer.Option("--late", help="Only those that passed a `late` deadline.")] = False,
     tenant: Tenant = None,
     json: Json = False,
@@ -59,7 +59,7 @@ def audit(
     ] = None,
     limit: int = 50,
     before: Annotated[int | None, typer.Option(metavar="ID", help="The page that follows this record.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="TIME", help="In UTC, unless it has an offset.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="In UTC, unless it has an offset. 2h is two hours ago.")] = None,
     until: Annotated[str | None, typer.Option(metavar="TIME", help="Exclusive.")] = None,
     tenant: Tenant = None,
     json: Json = False,

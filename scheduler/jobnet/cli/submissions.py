@@ -49,6 +49,7 @@ def submit(
         str | None, typer.Option(metavar="VALUE", help="Skip the earlier run with this value, if it has not started.")
     ] = None,
     again: Again = False,
+    priority: Annotated[int | None, typer.Option(help="In place of the jobnet's. The highest goes first.")] = None,
     wait: Wait = False,
     timeout: Timeout = None,
     tenant: Tenant = None,
@@ -69,6 +70,7 @@ def submit(
         at=at,
         debounce=debounce,
         again=again,
+        priority=priority,
         comment=comment,
     )
     if run.reason == "scheduler_down" and run.state == "waiting":
@@ -103,8 +105,8 @@ def signal(
 @app.command()
 def backfill(
     jobnet: Jobnet,
-    start: Annotated[str, typer.Option("--from", metavar="TIME", help="Inclusive, in the jobnet's zone.")],
-    until: Annotated[str, typer.Option("--until", metavar="TIME", help="Exclusive.")],
+    start: Annotated[str, typer.Option("--from", metavar="TIME", help="Inclusive, in the jobnet's zone. 3d is three days ago.")],
+    until: Annotated[str, typer.Option("--until", metavar="TIME", help="Exclusive. 0s is now.")],
     trigger: Annotated[str | None, typer.Option(help="Only this trigger's firings.")] = None,
     again: Annotated[bool, typer.Option("--again", help="Also run the firings that it would leave out.")] = False,
     max_parallel: Annotated[int, typer.Option(help="How many of its runs may be active at once.")] = 2,

@@ -21,6 +21,7 @@ When = Words | datetime | date
 Span = Annotated[Words | timedelta, BeforeValidator(lambda given: str(given) if type(given) in (int, float) else given)]
 """A bare number is refused as a duration with no unit, where pydantic would take it for seconds."""
 Limit = Annotated[int, Field(ge=1, le=limits.RUNS_AT_ONCE)]
+Priority = Annotated[int, Field(ge=-limits.PRIORITY, le=limits.PRIORITY)]
 VersionNumber = Annotated[int, Field(ge=1, le=2**31 - 1)]
 
 IN_PROCESS = object()

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from jobnet import store
+from jobnet.client.arguments import When
 from jobnet.client.backend import Backend
 from jobnet.client.heads import Head
 from jobnet.client.limits import Limits, Page, by_weight
@@ -22,7 +23,7 @@ from jobnet.run_views import view_of
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
-from jobnet.timing.instants import UTC, Instant
+from jobnet.timing.instants import UTC, Instant, parse_bound
 from jobnet.views import Run
 
 T = TypeVar("T")
@@ -148,6 +149,14 @@ class Context:
         """The time zone of the tenant's first jobnet, for questions that name no jobnet."""
         names = store.jobnets.names(connection, self.tenant, 1)
         return self.zone_of(connection, names[0]) if names else UTC
+
+    def past_period(
+        self, connection: store.Connection, zone: ZoneInfo, since: When | None, until: When | None
+    ) -> tuple[Instant | None, Instant | None]:
+        """Reads the ends of a period of history, each of which is a time or a duration before now."""
+        now = self.database.now(connection) if since or until else 0
+        begins, ends = (parse_bound(str(each), zone, now) if each else None for each in (since, until))
+        return begins, ends
 
     def run(self, connection: store.Connection, run_id: str, *, jobs: bool = True) -> records.Run:
         run = store.runs.get(connection, self.tenant, run_id)

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from jobnet import limits
 from jobnet.definitions import expects, locks, rates, validators
 from jobnet.definitions.job_keys import JOB
 from jobnet.definitions.problems import KeyPath, Place
@@ -43,7 +44,7 @@ _VARIABLE_KEYS = {
     "timezone": ZONE,
     "overlap": word("wait", "skip", "hold_one", "allow", "replace"),
     "max_runs": integer(1, 10**9),
-    "priority": integer(-(10**9), 10**9),
+    "priority": integer(-limits.PRIORITY, limits.PRIORITY),
     "agent": validators.name("agent"),
     "params": PARAMS,
     "late": record({"start": DURATION, "end": DURATION}),

@@ -14,7 +14,7 @@ from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.playback import Playback
 from jobnet.simulation.sizing import Sizing
 from jobnet.simulation.what_if import WhatIf, matches
-from jobnet.timing.instants import Instant, parse_time
+from jobnet.timing.instants import Instant, parse_bound, parse_time
 from jobnet.views import Outlook, Run, Size
 
 When = str | datetime | date
@@ -93,7 +93,8 @@ def _inputs(
     several = isinstance(definitions, Sequence) and not isinstance(definitions, str)
     bundle = read(definitions if several else [definitions], tenant=tenant)  # type: ignore[arg-type, list-item]
     supposed = WhatIf() if what_if is None else validate(WhatIf, what_if)
-    begins, ends = parse_time(str(start), bundle.zone), parse_time(str(until), bundle.zone)
+    begins = parse_time(str(start), bundle.zone)
+    ends = parse_bound(str(until), bundle.zone, begins, ahead=True)
     if ends <= begins:
         raise BadInput("The period must end after it begins.")
     for name in (*supposed.tenants, *(step.tenant for step in supposed.script if step.tenant)):

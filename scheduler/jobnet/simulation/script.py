@@ -174,7 +174,7 @@ class Script:
         definition = self._facts.definition(version)
         at = parse_time(step.due, self._zone) if step.due else now + (step.delay or 0)
         run = submissions.new_submission(self._ids, key, version, definition, now, step.params, business_date, at)
-        run.again = step.again
+        run.again, run.priority = step.again, step.priority
         if step.debounce is not None:
             submissions.debounce(run, step.debounce)
         try:

@@ -26,7 +26,7 @@ OPTIONS = {
     "params": ("submit", "signal", "done"),
     "business_date": ("submit", "signal"),
     "again": ("submit", "rerun"),
-    **dict.fromkeys(("delay", "due", "debounce"), ("submit",)),
+    **dict.fromkeys(("delay", "due", "debounce", "priority"), ("submit",)),
     "day": ("waive", "done", "override"),
     **dict.fromkeys(("skip", "move", "hold", "bypass", "clear", "trigger", "firing"), ("override",)),
     **dict.fromkeys(("until", "catch_up"), ("pause",)),
@@ -117,6 +117,7 @@ class Step(_Keys):
     due: Annotated[str, AfterValidator(_as_time)] | None = None
     """A submission's `--at`, since `at` is when the step happens."""
     debounce: str | None = None
+    priority: int | None = Field(None, ge=-limits.PRIORITY, le=limits.PRIORITY)
     day: Day | None = Field(None, alias="date")
     skip: bool = False
     move: str | None = None

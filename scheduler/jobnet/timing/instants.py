@@ -46,6 +46,7 @@ _TIME = re.compile(
     r"(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(Z|UTC|[+-]\d\d(?::?[0-5]\d)?)?)?",
     re.ASCII,
 )
+_FROM_NOW = re.compile(r"([-+]?)(0|[0-9.]+\s*(?![Tt][0-9])[A-Za-z].*)", re.DOTALL)
 _COMPACT_TIME = re.compile(r"\A(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)(\d\d)?)?(?!\d)", re.ASCII)
 
 
@@ -133,6 +134,17 @@ def parse_time(text: str, zone: ZoneInfo, *, end: bool = False) -> Instant:
     if offset := match[8]:
         return (wall - _offset_seconds(offset, text)) * SECOND + fraction
     return first_reaching(wall, zone) * SECOND + fraction
+
+
+def parse_bound(text: str, zone: ZoneInfo, now: Instant, *, ahead: bool = False, end: bool = False) -> Instant:
+    """One end of a period: a time, or a duration before `now`. A command that looks `ahead` counts it forwards.
+
+    With a sign, as in `+2h`, a duration goes that way in any command.
+    """
+    if not (match := _FROM_NOW.fullmatch(text.strip())):
+        return parse_time(text, zone, end=end)
+    forwards = match[1] == "+" if match[1] else ahead
+    return now + parse_duration(match[2]) * (1 if forwards else -1)
 
 
 def written_wall(text: str, zone: ZoneInfo) -> int:

@@ -7,15 +7,15 @@ from jobnet import store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
 from jobnet.client.summaries import summary_of
-from jobnet.timing.instants import UTC, parse_time, to_datetime
+from jobnet.timing.instants import UTC, to_datetime
 from jobnet.views import Record
 
 
 def audit(
     context: Context, subject: str | None, *, limit: int, before: int | None, since: When | None, until: When | None
 ) -> list[Record]:
-    begins, ends = (parse_time(str(each), UTC) if each else None for each in (since, until))
     with context.database.read() as connection:
+        begins, ends = context.past_period(connection, UTC, since, until)
 
         def read(last: store.commands.StoredCommand | None, count: int) -> list[store.commands.StoredCommand]:
             edge = last.id if last else before

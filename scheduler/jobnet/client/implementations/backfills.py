@@ -19,7 +19,7 @@ from jobnet.planning.backfill import (
     pruned_runs,
     runs_to_come,
 )
-from jobnet.timing.instants import Instant, bare_date, parse_time, to_datetime
+from jobnet.timing.instants import Instant, bare_date, parse_bound, to_datetime
 
 SCHEDULES = 500
 
@@ -41,7 +41,7 @@ def backfill(
         # So no apply, resume or other backfill comes between the look at the runs and the new ones.
         store.tenants.lock(connection, tenant)
         head = context.head(connection, jobnet)
-        begins, ends = (_instant(str(each), head.definition) for each in (start, until))
+        begins, ends = (_instant(str(each), head.definition, head.now) for each in (start, until))
         if ends <= begins:
             raise BadInput("The period must end after it begins.")
         timed = _timed(context, connection, jobnet, trigger, head.now)
@@ -89,9 +89,9 @@ def backfill(
     return Backfill(views, sum(each.run is not None for each in left_out), left_out)
 
 
-def _instant(text: str, definition: Definition) -> Instant:
+def _instant(text: str, definition: Definition, now: Instant) -> Instant:
     day = bare_date(text)
-    return definition.own.day.start_of(day) if day else parse_time(text, definition.own.zone)
+    return definition.own.day.start_of(day) if day else parse_bound(text, definition.own.zone, now)
 
 
 def _timed(

@@ -8,7 +8,6 @@ from jobnet import limits, store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
 from jobnet.client.implementations.definitions import export
-from jobnet.client.implementations.forecasts import from_now
 from jobnet.definitions.loading import validate
 from jobnet.definitions.reader import read
 from jobnet.engine.records import NodeFlags
@@ -19,7 +18,7 @@ from jobnet.simulation.lookahead import DEADLINES_AT_ONCE, Coming, Lookahead, ch
 from jobnet.simulation.neighbours import Allowance
 from jobnet.simulation.sizing import Sizing
 from jobnet.simulation.what_if import TenantShare, WhatIf
-from jobnet.timing.instants import DAY
+from jobnet.timing.instants import DAY, parse_bound
 from jobnet.views import Deadline, Impact, Size
 
 FARTHEST_DAYS = 400
@@ -36,8 +35,8 @@ def deadlines(
     with context.database.snapshot() as connection:
         now, tenant = context.database.now(connection), context.tenant
         zone = context.zone_of(connection, jobnet) if jobnet else context.usual_zone(connection)
-        ends = None if until is None else from_now(until, now, zone)
-        begins = min(now, ends or now) - DAY if since is None else from_now(since, now, zone, -1)
+        ends = None if until is None else parse_bound(str(until), zone, now, ahead=True)
+        begins = min(now, ends or now) - DAY if since is None else parse_bound(str(since), zone, now)
         if ends is not None and ends <= begins:
             raise BadInput("The period must end after it begins.")
         if ends is not None and ends > now + FARTHEST_DAYS * DAY:
@@ -96,7 +95,7 @@ def size(
             now, zone = context.database.now(connection), context.usual_zone(connection)
             for each in store.tenants.by_name(connection, tenant):
                 supposed.tenants.setdefault(tenant, TenantShare(weight=each.weight, max_runs=each.max_runs))
-            begins, ends = from_now(start, now, zone), from_now(until, now, zone)
+            begins, ends = (parse_bound(str(each), zone, now, ahead=True) for each in (start, until))
             history = History(connection, context.catalog, now)
             return Sizing(bundle, supposed, zone, begins, ends, history, check).fewest(
                 NodeFlags(jobnets, jobs, timezone)

@@ -1,10 +1,8 @@
 """What will happen, from the live state."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from jobnet import limits
 from jobnet.client.arguments import When
@@ -15,7 +13,7 @@ from jobnet.simulation.forecast import live_counts, playback_from
 from jobnet.simulation.history import History
 from jobnet.simulation.neighbours import Allowance
 from jobnet.simulation.what_if import WhatIf
-from jobnet.timing.instants import Instant, format_time, parse_duration, parse_time, to_instant
+from jobnet.timing.instants import format_time, parse_bound, to_instant
 from jobnet.views import Outlook, Run
 
 
@@ -46,7 +44,7 @@ def outlook(
         allowance = Allowance(context.tenant, limit, context.limits.forecast_seconds)
         now = context.database.now(connection)
         zone = context.zone_of(connection, jobnet) if jobnet else context.usual_zone(connection)
-        begins, ends = (from_now(each, now, zone) for each in (start or "0s", until))
+        begins, ends = (parse_bound(str(each), zone, now, ahead=True) for each in (start or "0s", until))
         if ends <= max(begins, now):
             raise BadInput("A forecast must end in the future, and after it begins.")
         history, most = History(connection, context.catalog, now), limit + allowance.runs_of_others
@@ -60,9 +58,3 @@ def outlook(
         played.cut_short = True
         played.notes.append(f"The forecast stops at {format_time(reached, zone)}, after {limit:,} runs.")
     return played
-
-
-def from_now(when: When, now: Instant, zone: ZoneInfo, direction: int = 1) -> Instant:
-    """Reads `when` as a time, or else as a duration from now."""
-    text = str(when).strip()
-    return parse_time(text, zone) if re.match(r"\d{4}[-/]", text) else now + direction * parse_duration(text)

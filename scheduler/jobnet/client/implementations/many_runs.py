@@ -11,7 +11,7 @@ from jobnet.client.operations.run_commands import Picked
 from jobnet.engine.records import Run
 from jobnet.errors import BadInput
 from jobnet.store.bulk import chunks
-from jobnet.timing.instants import UTC, parse_time, to_datetime
+from jobnet.timing.instants import UTC, to_datetime
 
 _FITS: dict[str, Callable[[Run], bool]] = {
     "cancel": lambda run: run.in_doubt or not run.cancelling,
@@ -38,7 +38,7 @@ def give_to_many(
     tenant, database = context.tenant, context.database
     with database.read() as connection:
         zone = context.zone_of(connection, choice.jobnet) if choice.jobnet else UTC
-        begins, ends = (parse_time(str(each), zone) if each else None for each in (choice.since, choice.until))
+        begins, ends = context.past_period(connection, zone, choice.since, choice.until)
 
         def pick(on: store.Connection, among: list[str] | None) -> list[Run]:
             found = store.runs.live(on, tenant, choice.jobnet, choice.state, choice.reason, begins, ends, among)

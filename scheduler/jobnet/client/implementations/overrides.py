@@ -13,7 +13,7 @@ from jobnet.client.operations.overrides import Day, Jobs, Override
 from jobnet.engine.records import overrides as records
 from jobnet.errors import BadInput, NotFound, Refused
 from jobnet.planning.override_edits import DateEdit, Request
-from jobnet.timing.instants import DAY, local_date, parse_date
+from jobnet.timing.instants import bare_date, local_date, parse_bound, parse_date
 from jobnet.views import moment
 
 RUNS_READ_WHOLE = 100
@@ -48,11 +48,16 @@ def override(
 
 
 def overrides(context: Context, jobnet: str | None, *, since: Day | None, until: Day | None) -> list[Override]:
-    first, last = (parse_date(str(each)).isoformat() if each else None for each in (since, until))
     with context.database.read() as connection:
         zone = context.zone_of(connection, jobnet) if jobnet else context.usual_zone(connection)
-        if not first and not last:
-            first = local_date(context.database.now(connection) - DAY, zone).isoformat()
+        now = context.database.now(connection)
+
+        def day_of(given: Day, ahead: bool) -> str:
+            text = str(given)
+            return (bare_date(text) or local_date(parse_bound(text, zone, now, ahead=ahead), zone)).isoformat()
+
+        first = day_of(since or "1d", ahead=False) if since or not until else None
+        last = day_of(until, ahead=True) if until else None
         found = store.overrides.between(connection, context.tenant, [jobnet] if jobnet else None, first, last)
         return _views(context, connection, found)
 

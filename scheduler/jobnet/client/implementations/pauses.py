@@ -11,7 +11,7 @@ from jobnet.client.operations.pauses import Pause
 from jobnet.definitions.names import hint
 from jobnet.engine.records import Window
 from jobnet.errors import BadInput, NotFound
-from jobnet.timing.instants import Instant, format_time, parse_time
+from jobnet.timing.instants import Instant, format_time, parse_bound, parse_time
 from jobnet.timing.periods import DUSK
 
 
@@ -85,8 +85,10 @@ def _pause(
     tenant = context.tenant
     with context.database.write() as connection:
         scope = _lock(context, connection, jobnet, trigger)
-        begins, ends = (None if each is None else parse_time(str(each), scope.zone) for each in (start, until))
         now = min(since, context.hold_leader(connection, jobnet))
+        begins, ends = (
+            None if each is None else parse_bound(str(each), scope.zone, now, ahead=True) for each in (start, until)
+        )
         if ends is not None and ends <= max(now, begins or now):
             raise BadInput(f"The window must end after {'now' if ends <= now else 'it begins'}.")
         when = max(now, begins or now), ends, catch_up

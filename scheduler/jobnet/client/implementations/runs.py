@@ -11,7 +11,7 @@ from jobnet.client.limits import Rest
 from jobnet.client.operations.run_commands import LiveReason
 from jobnet.client.operations.runs import Output, RunState
 from jobnet.engine import records
-from jobnet.timing.instants import UTC, parse_time
+from jobnet.timing.instants import UTC
 from jobnet.views import JobInFull, Record, Run, RunInFull
 
 
@@ -30,7 +30,7 @@ def runs(
     with context.database.read() as connection:
         zone = context.zone_of(connection, jobnet) if jobnet else UTC
         first = context.run(connection, before, jobs=False) if before else None
-        begins, ends = (parse_time(str(each), zone) if each else None for each in (since, until))
+        begins, ends = context.past_period(connection, zone, since, until)
 
         def read(last: records.Run | None, count: int) -> list[records.Run]:
             return store.runs.page(

@@ -40,6 +40,7 @@ def submit(
     at: When | None,
     debounce: str | None,
     again: bool,
+    priority: int | None,
     comment: str | None,
     connection: object,
 ) -> Run:
@@ -49,7 +50,7 @@ def submit(
         jobnet,
         [params or {}],
         keys,
-        _Terms(_day(business_date), delay, at, again, debounce),
+        _Terms(_day(business_date), delay, at, again, priority, debounce),
         comment,
         connection,
     )[0]
@@ -65,13 +66,14 @@ def submit_many(
     delay: Span | None,
     at: When | None,
     again: bool,
+    priority: int | None,
     comment: str | None,
     connection: object,
 ) -> list[Run]:
     keys = _batch_keys(key, range(len(params))) if key else None
     # The rest of a batch is found by its key, so one that has none gets one if it takes more than a page.
     key = key or context.backend.ids.attempt()
-    terms = _Terms(_day(business_date), delay, at, again, spare_key=key)
+    terms = _Terms(_day(business_date), delay, at, again, priority, spare_key=key)
     views = _submit(context, jobnet, params, keys, terms, comment, connection)
     if context.page.is_full:
         context.page.rest = Rest("batch", {"jobnet": jobnet, "key": key, "count": len(params), "start": len(views)})
@@ -107,6 +109,7 @@ class _Terms:
     delay: str | timedelta | None
     at: When | None
     again: bool
+    priority: int | None
     debounce: str | None = None
     spare_key: str = ""
     """The key that a batch with none is stored under, if its answer takes more than a page."""
@@ -177,7 +180,7 @@ def _new_runs(
     due = terms.due(head.now, head.definition)
     runs = [new_submission(*about, check_params(each), terms.business_date, due) for each in params]
     for run in runs:
-        run.who, run.again, run.traceparent = context.who, terms.again, traceparent
+        run.who, run.again, run.priority, run.traceparent = context.who, terms.again, terms.priority, traceparent
         if terms.debounce is not None:
             debounce(run, terms.debounce)
     return runs

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from jobnet import limits
-from jobnet.client.arguments import InProcess, Key, Limit, Name, Span, When, Words
+from jobnet.client.arguments import InProcess, Key, Limit, Name, Priority, Span, When, Words
 from jobnet.client.operation import operation
 from jobnet.definitions.params import Params
 from jobnet.views import Run
@@ -23,13 +23,14 @@ def submit(
     at: When | None = None,
     debounce: Key | None = None,
     again: bool = False,
+    priority: Priority | None = None,
     comment: Words | None = None,
     connection: InProcess[object] = None,
 ) -> Run:
     """Run a jobnet once, as soon as it can. The same `key` gives the same run, and is refused with other parameters.
 
     It waits out `delay`, or until `at`. With `debounce`, it replaces the jobnet's earlier run with that value,
-    if that has not started. `again` runs a business date that is done.
+    if that has not started. `again` runs a business date that is done. `priority` stands in for the jobnet's.
     """
 
 
@@ -43,6 +44,7 @@ def submit_many(
     delay: Span | None = None,
     at: When | None = None,
     again: bool = False,
+    priority: Priority | None = None,
     comment: Words | None = None,
     connection: InProcess[object] = None,
 ) -> list[Run]:

@@ -14,7 +14,7 @@ from jobnet.definitions.names import check_name, hint
 from jobnet.definitions.params import text_of
 from jobnet.errors import BadInput
 from jobnet.store.listing import Filter
-from jobnet.timing.instants import parse_date, parse_time
+from jobnet.timing.instants import parse_bound, parse_date
 from jobnet.web.console.listing import Listing
 
 STATES = (*get_args(RunState), "late", "delayed")
@@ -52,8 +52,8 @@ class Search:
         return listing.all._replace(
             jobnets=self.jobnets(listing),
             states=[self.state] if self.state else [],
-            since=parse_time(since, zone) if since else None,
-            until=parse_time(until, zone, end=True) if until else None,
+            since=parse_bound(since, zone, listing.now) if since else None,
+            until=parse_bound(until, zone, listing.now, end=True) if until else None,
             business_date=parse_date(day).isoformat() if day else None,
         )
 
