@@ -169,6 +169,11 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("api_ms", "Slowest list of the API, ms", at_most(200)),
         ("console_ms", "Slowest list of the console, ms", at_most(200)),
     ],
+    "customers": [
+        ("count", "**Runs of history, searched for one customer's**", None),
+        ("search_ms", "Slowest `runs -p`, with or without a jobnet or a match, ms", at_most(200)),
+        ("throughput_ratio", "Throughput of runs with a parameter, × that with none", None),
+    ],
     "rename": [
         ("count", "**Runs of history of a jobnet that is renamed**", None),
         ("apply_s", "The `apply` with `was`, s", None),

@@ -13,8 +13,11 @@ JOBNETS = 100
 APART = 30 * SECOND
 
 
-def load(system: Jobnet, count: int, spread: bool = True) -> None:
-    """Copies of a real run and its job, going back in time. With `spread`, half are of other jobnets than `no-op`."""
+def load(system: Jobnet, count: int, spread: bool = True, customer: str = "n") -> None:
+    """Copies of a real run and its job, going back in time. With `spread`, half are of other jobnets than `no-op`.
+
+    `customer` is SQL for that parameter of the `n`th run.
+    """
     system.cluster.apply({f"net-{number}": NO_OP for number in range(JOBNETS)})
     model = system.cluster.run("no-op").id
     system.starts.exactly(1)
@@ -25,7 +28,7 @@ def load(system: Jobnet, count: int, spread: bool = True) -> None:
         "jobnet": "head.name",
         "version": "head.version",
         "state": "CASE WHEN mod(n, 997) = 0 THEN 'error' ELSE 'finished' END",
-        "params": """'{"customer":"' || n || '"}'""",
+        "params": f"""'{{"customer":"' || {customer} || '"}}'""",
         "business_date": f"to_timestamp(({at}) / {SECOND})::date::text",
         **dict.fromkeys(("scheduled_at", "started_at", "ended_at"), at),
     }

@@ -148,6 +148,20 @@ with transaction.atomic("shop"):
         with suppress(BadInput):
             mistake()
             sys.exit("It was not refused.")
+
+run = client.runs()[0]
+with suppress(KeyError), transaction.atomic():
+    client.schedule("invoice", "rolled-back", cron="0 9 * * *", connection=connection)
+    client.cancel(run.id, connection=connection)
+    raise KeyError
+with transaction.atomic():
+    for name in ("kept", "removed"):
+        client.schedule("invoice", name, cron="0 9 * * *", params={"order": "100%s"}, connection=connection)
+    client.unschedule("invoice", "removed", connection=connection)
+    client.signal("paid", key="k", connection=connection)
+    client.cancel_by_key("invoice", key="a", connection=connection)
+assert [each.action for each in client.audit(limit=5)][2:] == ["schedule set", "cancel", "signal"]
+assert [each.name for each in client.schedules("invoice")] == ["kept"] and len(client.show(run.id).commands) == 1
 """
 
 

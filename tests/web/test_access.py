@@ -14,6 +14,7 @@ JOBNET = "{%s: {triggers: {t: {at: '2090-01-01'}}, jobs: {a: {run: 'true'}}}}"
 BODIES = {
     "release": {"job": "a"},
     "mark": {"job": "a", "state": "finished"},
+    "cancel_by_key": {"key": "k"},
     "submit_many": {"params": [{}]},
     "backfill": {"start": "2020-01-01", "until": "2020-01-02"},
     "token_create": {"role": "viewer"},

@@ -25,6 +25,7 @@ REFUSED_BEFORE_THE_CHANGE = {
     "rollback": lambda client: client.rollback("net", 1),
     "backfill": lambda client: client.backfill("net", "2020-01-01", "2020-01-03"),
     "cancel_many": lambda client: client.cancel_many("net"),
+    "rerun_many": lambda client: client.rerun_many(jobnet="net"),
     "continue_many": lambda client: client.continue_many("net"),
     "done_many": lambda client: client.done_many("net"),
 }
@@ -32,7 +33,6 @@ SMALL_BY_THEIR_SUBJECT = {
     "submit": "One run, without outputs.",
     "delete": "A sentence or two.",
     "recover": "At most 200 runs and 200 triggers, and a count for each node.",
-    "rerun_many": "A sentence for each of at most 500 runs.",
     "schedule_set": "The keys of one request.",
     "override": "The overrides of one jobnet's one date.",
     **dict.fromkeys(("resume", "tenant_resume"), "The pauses of one jobnet or tenant."),
@@ -61,6 +61,8 @@ def alone(tmp_path):
         client.submit("net")
         with client.backend.database.read() as connection:
             connection.exec_driver_sql("UPDATE jobnet_runs SET suspended = true")
+            failed = client.submit("net").id
+            connection.exec_driver_sql(f"UPDATE jobnet_runs SET state = 'error', ended_at = 1 WHERE id = '{failed}'")
         yield client
 
 

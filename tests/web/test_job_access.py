@@ -31,7 +31,7 @@ def loads(gate):
         time.sleep(0.05)
 """
 OTHER = {"other": {"params": {"order": ""}, "overlap": "allow", "jobs": {"main": {"run": "true"}}}}
-MAY_CHANGE = {"submit", "submit_many", "signal", "schedule_set", "unschedule", "cancel", "cancel_many"}
+MAY_CHANGE = {"submit", "submit_many", "signal", "schedule_set", "unschedule", "cancel", "cancel_by_key", "cancel_many"}
 
 
 @pytest.fixture(scope="module")

@@ -262,20 +262,19 @@ def test_runs_are_found_by_name_date_and_parameter(idle_site):
     assert [each.name for each in client.list(containing="отчёт-s")] == ["Отчёт-Straße"]
 
 
-def test_a_search_for_a_parameter_goes_on_from_where_it_stopped(idle_site, monkeypatch):
-    monkeypatch.setattr(search, "RUNS_SEARCHED", 3)
+def test_a_search_for_a_parameter_has_pages(idle_site):
     client = idle_site.tenant("{net: {params: {n: ''}, jobs: {a: {run: 'true'}}}}")
     runs = client.submit_many("net", [{"n": str(number % 3)} for number in range(14)])
     with client.backend.database.read() as connection:
         listing, ids, steps = Listing(client.context, connection), [], 0
         where = listing.all
         while where:
-            found = search.Search(param="n=1").find(listing, where, 50)
+            found = search.Search(param="n=1").find(listing, where, 2)
             ids, steps = ids + found.ids, steps + 1
             where = found.goes_on and where._replace(
                 start=(listing.runs([found.goes_on])[0].scheduled_at, found.goes_on)
             )
-    assert (ids, steps) == ([run.id for run in runs[1::3]][::-1], 4)
+    assert (ids, steps) == ([run.id for run in runs[1::3]][::-1], 3)
 
 
 def test_a_second_submit_is_asked_about_without_scripts(idle_site):

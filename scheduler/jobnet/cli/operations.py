@@ -4,8 +4,18 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from jobnet.cli.many_runs import AnyRun, LiveReason, LiveState, OfJobnet, Since, Until, print_picked, refuse_filters
-from jobnet.cli.options import Comment, DryRun, Json, Params, RunId, Tenant, Wait, connect, pairs
+from jobnet.cli.many_runs import (
+    AnyRun,
+    LiveReason,
+    LiveState,
+    OfJobnet,
+    Since,
+    Until,
+    print_picked,
+    print_restarted,
+    refuse_filters,
+)
+from jobnet.cli.options import Comment, DryRun, Json, OfDebounce, OfKey, Params, RunId, Tenant, Wait, connect, pairs
 from jobnet.cli.printing import complain, print_json, say
 from jobnet.cli.submissions import Again, wait_and_print
 from jobnet.errors import BadInput
@@ -35,6 +45,8 @@ def _report(run: "RunInFull", json: bool, done: str) -> None:
 def cancel(
     run_id: AnyRun = None,
     jobnet: OfJobnet = None,
+    key: OfKey = None,
+    debounce: OfDebounce = None,
     state: LiveState = None,
     reason: LiveReason = None,
     since: Since = None,
@@ -45,14 +57,19 @@ def cancel(
     json: Json = False,
 ) -> None:
     """Stop a run, or all that match the filters. Each ends once its processes are gone."""
-    if run_id is None:
+    if key is not None or debounce is not None:
+        if not jobnet or any((run_id, state, reason, since, until, dry_run)):
+            raise BadInput("--key and --debounce go with --jobnet alone. To see the run first, give them to `show`.")
+        run = connect(tenant).cancel_by_key(jobnet, key=key, debounce=debounce, comment=comment)
+    elif run_id is None:
         runs = connect(tenant).cancel_many(
             jobnet, state=state, reason=reason, since=since, until=until, dry_run=dry_run, comment=comment
         )
         print_picked(runs, "Would cancel" if dry_run else "Cancelled", dry_run, json)
         return
-    refuse_filters(jobnet, state, reason, since, until, dry_run)
-    run = connect(tenant, run_id).cancel(run_id, comment=comment)
+    else:
+        refuse_filters(jobnet, state, reason, since, until, dry_run)
+        run = connect(tenant, run_id).cancel(run_id, comment=comment)
     _report(run, json, "Cancelled." if run.ended_at else "Its jobs are being stopped.")
 
 
@@ -88,7 +105,13 @@ def continue_(
 
 @app.command()
 def rerun(
-    run_id: RunId,
+    run_id: AnyRun = None,
+    jobnet: Annotated[str | None, typer.Option(metavar="NAME", help="Every failed run of this jobnet.")] = None,
+    state: Annotated[
+        Literal["error", "missed", "cancelled"] | None, typer.Option(case_sensitive=False, help="Default: error.")
+    ] = None,
+    since: Since = None,
+    until: Until = None,
     from_job: Annotated[
         str | None, typer.Option("--from", metavar="JOB", help="This job and all that follow it.")
     ] = None,
@@ -104,7 +127,27 @@ def rerun(
     comment: Comment = None,
     json: Json = False,
 ) -> None:
-    """Start again a run's failed jobs, and all that follow them."""
+    """Start again a run's failed jobs, and all that follow them.
+
+    With filters, for each ended run that matches, unless it is waived, declined, done elsewhere or made good.
+    """
+    if run_id is None:
+        if any((from_job, only, everything, again, cascade, wait)):
+            raise BadInput("--from, --only, --all, --again, --cascade and --wait go with one run. Name it.")
+        runs = connect(tenant).rerun_many(
+            jobnet=jobnet,
+            state=state,
+            since=since,
+            until=until,
+            dry_run=dry_run,
+            latest=latest,
+            same_version=same_version,
+            comment=comment,
+        )
+        print_restarted(runs, dry_run, json)
+        return
+    if any((jobnet, state, since, until)):
+        raise BadInput("Give a run or filters, not both.")
     client = connect(tenant, run_id)
     jobs = client.rerun_plan(
         run_id, from_job=from_job, only=only, all=everything, latest=latest, same_version=same_version

@@ -21,6 +21,10 @@ RunId = Annotated[str, typer.Argument(metavar="RUN")]
 Params = Annotated[list[str] | None, typer.Option("-p", "--param", metavar="NAME=VALUE", help="May be repeated.")]
 BusinessDate = Annotated[str | None, typer.Option("--business-date", metavar="DATE")]
 Key = Annotated[str | None, typer.Option("--key", help="With the same key, doing it again changes nothing.")]
+OfKey = Annotated[str | None, typer.Option("--key", help="With --jobnet: the run that was submitted with this key.")]
+OfDebounce = Annotated[
+    str | None, typer.Option("--debounce", metavar="VALUE", help="With --jobnet: the run that waits with this value.")
+]
 Wait = Annotated[bool, typer.Option("--wait", help="Wait for the run to end; exit 1 unless it succeeds.")]
 
 Jobnets = Annotated[int | None, typer.Option("--jobnets", help="Runs that the node hosts at once. Default: 5.")]

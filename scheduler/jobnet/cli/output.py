@@ -3,13 +3,13 @@
 import sys
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from jobnet.cli.options import Json, RunId, Tenant, connect
 from jobnet.cli.printing import complain, print_json_list
-from jobnet.cli.run_tables import Items, how_many, items_left_out
+from jobnet.cli.run_tables import Item, Items, how_many, items_left_out
 
 if TYPE_CHECKING:
     from jobnet.client import Client
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from jobnet.views import Job, RunInFull
 
 app = typer.Typer()
+
+LIVE = "pending", "held", "queued", "running"
 
 
 @app.command()
@@ -27,12 +29,13 @@ def logs(
         bool, typer.Option("-f", "--follow", help="Keep printing until the run, or the job, ends.")
     ] = False,
     items: Items = None,
+    item: Item = None,
     tenant: Tenant = None,
     json: Json = False,
 ) -> None:
     """Print the output of a run's jobs."""
     client = connect(tenant, run_id)
-    most = how_many(items, json)
+    most: dict[str, Any] = how_many(items, json) | {"item": item}
     if json:
         if follow:
             client.wait(run_id)
@@ -45,13 +48,19 @@ def logs(
         run = client.show(run_id, **most)
         # An item that was asked for by name need not be among those that are shown.
         apart = job is not None and job not in run.jobs
-        names = [job] if apart else [name for name, each in run.jobs.items() if printer.awaits(name, each)]
+        names: list[str | None] = (
+            [job] if apart else [name for name, each in run.jobs.items() if printer.awaits(name, each)]
+        )
+        if item is not None:
+            names = [job] if names else []
         for name in names if follow else ():
             for output in _outputs(client, run_id, name, most):
                 printer.print(output)
-        if not follow or run.ended_at or (job and _is_over(run, job)):
+        if not follow or run.ended_at or (job and _is_over(run, job)) or (item is not None and _have_ended(run, item)):
             break
         time.sleep(0.3)
+    if item is not None:
+        return
     for name, each in run.jobs.items():
         if each.items and printer.covers(name) and "/" not in name.removeprefix(job or ""):
             complain(f"{name}: {each.detail}")
@@ -59,7 +68,7 @@ def logs(
         complain(note)
 
 
-def _outputs(client: "Client", run_id: str, job: str | None, most: dict[str, int]) -> Iterator["Output"]:
+def _outputs(client: "Client", run_id: str, job: str | None, most: dict[str, Any]) -> Iterator["Output"]:
     """Yields each attempt's output once, and holds only a page of them at a time."""
     seen = set()
     for page in client.pages(type(client).logs, run_id=run_id, job=job, **most):
@@ -73,7 +82,11 @@ def _is_over(run: "RunInFull", job: str) -> bool:
     """An item that is not shown is over once the job that holds it is."""
     while job not in run.jobs:
         job = job.rpartition("/")[0]
-    return run.jobs[job].state not in ("pending", "held", "queued", "running")
+    return run.jobs[job].state not in LIVE
+
+
+def _have_ended(run: "RunInFull", element: str) -> bool:
+    return all(job.state not in LIVE for job in run.jobs.values() if job.item == element)
 
 
 class _LogPrinter:

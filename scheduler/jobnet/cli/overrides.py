@@ -60,7 +60,9 @@ def override(
 @app.command()
 def overrides(
     jobnet: AnyJobnet = None,
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="The first date, or how long ago. Default: yesterday.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="The first date, or how long ago. Default: yesterday.")
+    ] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="The last date, or how far ahead.")] = None,
     tenant: Tenant = None,
     json: Json = False,

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 DEEPEST_INDENT = 12
 ITEMS_SHOWN = 20
 ELEMENT_SHOWN = 60
+PARAMS_SHOWN = 60
 
 Items = Annotated[
     int | None,
@@ -21,6 +22,7 @@ Items = Annotated[
         metavar="N", help="Items of each for_each job, the failed ones first. Default: 20, or 10,000 with --json."
     ),
 ]
+Item = Annotated[str | None, typer.Option(metavar="ELEMENT", help="Only the items of this element.")]
 
 
 def how_many(items: int | None, json: bool) -> dict[str, Any]:
@@ -62,9 +64,14 @@ def business_dates(runs: "list[Run]") -> list[str | None]:
     return [str(run.business_date) if needed else None for run in runs]
 
 
+def _in_brief(params: dict[str, str]) -> str:
+    text = " ".join(f"{name}={value[:PARAMS_SHOWN]}" for name, value in params.items() if value)
+    return text if len(text) <= PARAMS_SHOWN else f"{text[: PARAMS_SHOWN - 1]}…"
+
+
 def print_runs(runs: "list[Run]") -> None:
     table(
-        ("run", "jobnet", "trigger", "state", "scheduled", "business date", "took", "node", "note"),
+        ("run", "jobnet", "trigger", "state", "scheduled", "business date", "took", "node", "params", "note"),
         [
             (
                 run.id,
@@ -75,6 +82,7 @@ def print_runs(runs: "list[Run]") -> None:
                 day,
                 took(run.started_at, run.ended_at),
                 run.node,
+                _in_brief(run.params),
                 note_on(run),
             )
             for run, day in zip(runs, business_dates(runs), strict=True)
@@ -82,11 +90,14 @@ def print_runs(runs: "list[Run]") -> None:
     )
 
 
-def print_run(run: "RunInFull") -> None:
+def print_run(run: "RunInFull", all_items: bool = True) -> None:
+    """Without `all_items`, only some were asked for, so none counts as left out."""
     print(f"Run {run.id} of {plain(run.tenant)}/{plain(run.jobnet)}: {coloured(run.state)}")
     cause = f"trigger {run.trigger}" if run.trigger else f"submitted by {run.submitted_by}"
     facts = {
         "Scheduled": f"{clock(run.scheduled_at)} ({cause}), business date {run.business_date}",
+        "Parent": run.parent and f"run {run.parent}",
+        "Priority": run.priority and str(run.priority),
         "Moved": run.moved_from and f"from {clock(run.moved_from)}",
         "Started": run.started_at and clock(run.started_at) + (f" on {run.node}" if run.node else ""),
         "Ended": run.ended_at
@@ -108,6 +119,7 @@ def print_run(run: "RunInFull") -> None:
                     None,
                     (
                         job.item and f"for {job.item[:ELEMENT_SHOWN]}",
+                        job.child and f"child run {job.child}",
                         others,
                         job.detail,
                         str(job.progress or ""),
@@ -119,7 +131,7 @@ def print_run(run: "RunInFull") -> None:
                 (branch + name, job.state, job.node, job.started_at, took(job.started_at, job.ended_at), tries, note)
             )
         table(("job", "state", "node", "started", "took", "attempts", "note"), rows)
-        for note in items_left_out(run):
+        for note in items_left_out(run) if all_items else ():
             say(note)
     if run.commands:
         print()

@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 import typer
 
 from jobnet.cli.definitions import mention_other_tenants
-from jobnet.cli.many_runs import LiveReason, Since, Until
-from jobnet.cli.options import AnyJobnet, Json, RunId, Tenant, connect
+from jobnet.cli.many_runs import AnyRun, LiveReason, Since, Until
+from jobnet.cli.options import AnyJobnet, BusinessDate, Json, OfDebounce, OfKey, Params, Tenant, connect, pairs
 from jobnet.cli.printing import complain, print_json, say
-from jobnet.cli.run_tables import Items, how_many, print_records, print_run, print_runs
+from jobnet.cli.run_tables import Item, Items, how_many, print_records, print_run, print_runs
+from jobnet.errors import BadInput
 
 app = typer.Typer()
 
@@ -25,14 +26,27 @@ def runs(
     since: Since = None,
     until: Until = None,
     late: Annotated[bool, typer.Option("--late", help="Only those that passed a `late` deadline.")] = False,
+    params: Params = None,
+    business_date: BusinessDate = None,
+    parent: Annotated[str | None, typer.Option(metavar="RUN", help="Only the child runs of this run.")] = None,
     tenant: Tenant = None,
     json: Json = False,
 ) -> None:
     """List runs, newest first."""
-    client = connect(tenant)
+    client = connect(tenant, parent)
     most = (1000 if json else 50) if limit is None else limit
     found = client.runs(
-        jobnet, state=state, reason=reason, limit=most, before=before, since=since, until=until, late=late
+        jobnet,
+        state=state,
+        reason=reason,
+        limit=most,
+        before=before,
+        since=since,
+        until=until,
+        late=late,
+        params=pairs(params),
+        business_date=business_date,
+        parent=parent,
     )
     if json:
         print_json(found)
@@ -46,10 +60,26 @@ def runs(
 
 
 @app.command()
-def show(run_id: RunId, items: Items = None, tenant: Tenant = None, json: Json = False) -> None:
+def show(
+    run_id: AnyRun = None,
+    jobnet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="With --key or --debounce, in place of a run.")
+    ] = None,
+    key: OfKey = None,
+    debounce: OfDebounce = None,
+    items: Items = None,
+    item: Item = None,
+    tenant: Tenant = None,
+    json: Json = False,
+) -> None:
     """Show a run, with its flow as a tree."""
-    run = connect(tenant, run_id).show(run_id, **how_many(items, json))
-    print_json(run) if json else print_run(run)
+    if run_id and (jobnet, key, debounce) == (None, None, None):
+        run = connect(tenant, run_id).show(run_id, item=item, **how_many(items, json))
+    elif jobnet and not run_id:
+        run = connect(tenant).show_by_key(jobnet, key=key, debounce=debounce, item=item, **how_many(items, json))
+    else:
+        raise BadInput("Name a run, or else give --jobnet with --key or --debounce.")
+    print_json(run) if json else print_run(run, all_items=item is None)
 
 
 @app.command()
@@ -59,7 +89,9 @@ def audit(
     ] = None,
     limit: int = 50,
     before: Annotated[int | None, typer.Option(metavar="ID", help="The page that follows this record.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="TIME", help="In UTC, unless it has an offset. 2h is two hours ago.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="In UTC, unless it has an offset. 2h is two hours ago.")
+    ] = None,
     until: Annotated[str | None, typer.Option(metavar="TIME", help="Exclusive.")] = None,
     tenant: Tenant = None,
     json: Json = False,

@@ -1,12 +1,16 @@
 """The long-running commands."""
 
 import signal
-from typing import Annotated
+from functools import cache
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from jobnet.cli.logs import start_logging
 from jobnet.cli.options import Groups, Jobnets, Jobs, Priority, Tenant, Timezone
+
+if TYPE_CHECKING:
+    from jobnet.client.backend import Backend
 
 app = typer.Typer()
 
@@ -68,7 +72,22 @@ def scheduler(
 
     settings = load_settings()
     start_logging(settings, every_run=log_runs)
-    service = Scheduler(settings)
+
+    @cache
+    def backend() -> "Backend":
+        from jobnet.client.backend import Backend
+
+        return Backend(settings)
+
+    def carry_out_requests(tenant: str, most: int) -> None:
+        """A client's code is loaded only once there is a request."""
+        from jobnet.client.context import Context
+        from jobnet.client.implementations import schedules
+        from jobnet.client.limits import Limits
+
+        schedules.carry_out_requests(Context(backend(), tenant, "scheduler", True, Limits()), most)
+
+    service = Scheduler(settings, carry_out_requests)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: service.stop())
     service.run()

@@ -93,19 +93,22 @@ def signal(
     name: str,
     params: Params = None,
     business_date: BusinessDate = None,
+    run: Annotated[str | None, typer.Option("--run", metavar="RUN", help="Send it to this run alone.")] = None,
     key: Key = None,
     tenant: Tenant = None,
     comment: Comment = None,
 ) -> None:
     """Send an event to the triggers and jobs that await it."""
-    connect(tenant).signal(name, pairs(params), business_date=business_date, key=key, comment=comment)
+    connect(tenant, run).signal(name, pairs(params), business_date=business_date, run=run, key=key, comment=comment)
     say(f"Signal {name} is stored.")
 
 
 @app.command()
 def backfill(
     jobnet: Jobnet,
-    start: Annotated[str, typer.Option("--from", metavar="TIME", help="Inclusive, in the jobnet's zone. 3d is three days ago.")],
+    start: Annotated[
+        str, typer.Option("--from", metavar="TIME", help="Inclusive, in the jobnet's zone. 3d is three days ago.")
+    ],
     until: Annotated[str, typer.Option("--until", metavar="TIME", help="Exclusive. 0s is now.")],
     trigger: Annotated[str | None, typer.Option(help="Only this trigger's firings.")] = None,
     again: Annotated[bool, typer.Option("--again", help="Also run the firings that it would leave out.")] = False,

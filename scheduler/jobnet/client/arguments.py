@@ -17,6 +17,8 @@ Needs = Role | Literal["cluster"]
 Name = Annotated[str, AfterValidator(lambda text: check_name(text, "given"))]
 Words = Annotated[str, Field(max_length=8192), AfterValidator(check_text)]
 Key = Annotated[str, Field(min_length=1, max_length=256), AfterValidator(check_text)]
+Element = Words | int
+"""Of a `for_each` list. It is compared as text."""
 When = Words | datetime | date
 Span = Annotated[Words | timedelta, BeforeValidator(lambda given: str(given) if type(given) in (int, float) else given)]
 """A bare number is refused as a duration with no unit, where pydantic would take it for seconds."""

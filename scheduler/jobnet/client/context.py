@@ -164,6 +164,24 @@ class Context:
             raise NotFound(f"Tenant {self.tenant} has no run {run_id}.")
         return store.jobs.with_jobs(connection, [run], outputs=False)[0] if jobs else run
 
+    def destination(self, own: store.Connection, callers: object) -> store.submissions.Destination:
+        """Where to write: on the caller's connection, if one is given and is to this database."""
+        if callers is None:
+            return store.submissions.Own(self.database, own)
+        borrowed = store.borrowed.borrow(callers, self.loop)
+        borrowed.require_same(self.database, own)
+        return borrowed
+
+    def run_in(
+        self, connection: store.Connection, destination: store.submissions.Destination, run_id: str
+    ) -> records.Run:
+        """A run without its jobs. It may be one that the caller's transaction has yet to commit."""
+        if run := store.runs.get(connection, self.tenant, run_id):
+            return run
+        if run := destination.run(self.tenant, run_id):
+            run.jobnet = store.filing.present_name(connection, self.tenant, run.jobnet)
+        return run or self.run(connection, run_id, jobs=False)
+
     def views(self, connection: store.Connection, runs: list[records.Run]) -> Iterator[Run]:
         """Yields stored runs as users get them. It reads their definitions and jobs a few runs at a time."""
         blockers = self.blockers(connection, runs)

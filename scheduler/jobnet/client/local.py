@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from jobnet import store
 from jobnet.client import implementations
 from jobnet.client.backend import Backend
 from jobnet.client.context import Context
@@ -15,6 +16,18 @@ __all__ = ["Backend", "Context", "carry_out", "implementation_of"]
 
 _LOOK_UP_THEIR_OWN = ("submit", "submit_many", "apply", "apply_documents", "recover")
 """A submission spares the round trip, a dry run of `apply` must create no tables, and `recover` may migrate them."""
+_MEET_SCHEDULES = (
+    "schedules",
+    "jobnets",
+    "definitions",
+    "versions",
+    "pauses",
+    "overrides",
+    "backfills",
+    "why",
+    "forecasts",
+)
+"""The topics whose operations must see each schedule that a caller has committed, whether or not a scheduler is up."""
 
 
 @cache
@@ -27,6 +40,8 @@ def implementation_of(method: Method[..., Any]) -> Callable[..., Any]:
 
 def carry_out(method: Method[..., Any], context: Context, arguments: dict[str, Any]) -> Any:
     """Calls the implementation, with the present name of any jobnet or trigger that is given by its former one."""
+    if method.topic in _MEET_SCHEDULES and arguments.get("connection") is None and not arguments.get("dry_run"):
+        _catch_up_with_schedules(context)
     if method.name in _LOOK_UP_THEIR_OWN:
         return implementation_of(method)(context, **arguments)
     present = _with_present_names(context, arguments)
@@ -36,6 +51,15 @@ def carry_out(method: Method[..., Any], context: Context, arguments: dict[str, A
         if (renamed_meanwhile := _with_present_names(context, arguments)) == present:
             raise
         return implementation_of(method)(context, **renamed_meanwhile)
+
+
+def _catch_up_with_schedules(context: Context) -> None:
+    with context.database.read() as connection:
+        if store.schedule_requests.first(connection, context.tenant) is None:
+            return
+    from jobnet.client.implementations.schedules import carry_out_requests
+
+    carry_out_requests(context)
 
 
 def _with_present_names(context: Context, arguments: dict[str, Any]) -> dict[str, Any]:

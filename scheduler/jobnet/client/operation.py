@@ -15,7 +15,8 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create
 
 from jobnet.client.arguments import IN_PROCESS, Needs
 from jobnet.client.limits import Page, Rest
-from jobnet.definitions.names import hint
+from jobnet.definitions.names import check_params, hint
+from jobnet.definitions.params import texts_of
 from jobnet.errors import BadInput
 
 P = ParamSpec("P")
@@ -101,11 +102,13 @@ class Operation(Method[P, R]):
         large: bool,
         by_jobs: bool,
         join: Callable[[Any, Any], Any],
+        finds_by_key: bool,
     ) -> None:
         super().__init__(function)
         self.method, self.path, self.needs, self.paged, self.large = method, path, needs, paged, large
         self.has_pages, self.join = bool(paged) or linked, join
         self.by_jobs = by_jobs or needs == "viewer"
+        self._finds_by_key = finds_by_key
         self.in_path: list[str] = re.findall(r"{(\w+)}", path)
 
     @cached_property
@@ -128,12 +131,17 @@ class Operation(Method[P, R]):
     def only_reads(self) -> bool:
         return self.method == "GET" or self.needs == "viewer"
 
+    @property
+    def has_idempotency_key(self) -> bool:
+        return "key" in self.arguments.model_fields and not self._finds_by_key
+
     def address(self, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         """Returns its path with these arguments, and those of them that are left for the query or the body."""
         path = self.path.format(**{name: quote(arguments[name], safe="") for name in self.in_path})
-        return path, {
-            name: value for name, value in arguments.items() if name not in self.in_path and value is not None
-        }
+        rest = {name: value for name, value in arguments.items() if name not in self.in_path and value is not None}
+        if not self.has_body and "params" in rest:
+            rest |= {f"params[{name}]": text for name, text in texts_of(check_params(rest.pop("params"))).items()}
+        return path, rest
 
     def rest_of(self, arguments: dict[str, Any], result: Any, page: Page) -> Rest | None:
         """How to ask for what follows a result, if anything may."""
@@ -196,6 +204,7 @@ def operation(
     large: bool = False,
     by_jobs: bool = False,
     join: Callable[[Any, Any], Any] = operator.iadd,
+    finds_by_key: bool = False,
 ) -> Callable[[Callable[P, R]], Operation[P, R]]:
     """Declares an operation, whose `path` is under `/api/v1/tenants/{tenant}/`.
 
@@ -205,8 +214,9 @@ def operation(
     `join` returns the result so far with one more page.
     `by_jobs` lets a job's token do it, though it is a change.
     A `large` body may be the size of a definition file.
+    With `finds_by_key`, its `key` is that of an earlier submission, and not its own.
     """
-    return lambda function: Operation(function, method, path, needs, paged, linked, large, by_jobs, join)
+    return lambda function: Operation(function, method, path, needs, paged, linked, large, by_jobs, join, finds_by_key)
 
 
 @overload

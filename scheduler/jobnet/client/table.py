@@ -68,11 +68,13 @@ class Methods:
     backfill = backfills.backfill
 
     show = runs.show
+    show_by_key = runs.show_by_key
     wait = runs.wait
     logs = runs.logs
     runs = runs.runs
 
     cancel = run_commands.cancel
+    cancel_by_key = run_commands.cancel_by_key
     cancel_many = run_commands.cancel_many
     suspend = run_commands.suspend
     continue_ = run_commands.continue_

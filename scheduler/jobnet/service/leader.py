@@ -282,9 +282,12 @@ class Leader:
         inbox, now = self._store.inbox, self._store.now
         if may_have_delayed:
             self._next_delayed = inbox.next_delayed()
+        # A run that is read after the turn's look for commands may have been committed since, together with its cancel.
+        has_read_since = len(inputs.submissions) > size
         if self._next_delayed is not None and self._next_delayed <= now:
             inputs.submissions += inbox.delayed(size, now)
-        if self._store.has_commands:
+            has_read_since = True
+        if self._store.has_commands or has_read_since:
             inputs.commands = self._store.commands(COMMANDS_IN_A_PASS)
         if len(inputs.commands) >= COMMANDS_IN_A_PASS:
             inputs.unread = {command.tenant for command in inputs.commands}

@@ -19,6 +19,7 @@ from jobnet.service.lease import LEASE_SECONDS, Lease
 from jobnet.service.liveness import SchedulerLiveness
 from jobnet.service.lookout import Lookout, StandingStill, Undecided, own_nodes
 from jobnet.service.retention import Pruner
+from jobnet.service.schedule_requests import CarryOut, RequestedSchedules
 from jobnet.service.step_size import LONG_PASS_SECONDS
 from jobnet.service.watch_process import WatchProcess
 from jobnet.settings import Settings, redis_unreachable
@@ -47,7 +48,8 @@ TROUBLE = ("error", "missed")
 
 
 class Scheduler:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, carry_out_requests: CarryOut) -> None:
+        self._carry_out_requests = carry_out_requests
         self._settings, self._address = settings, settings.redis()
         self._database = Database(settings.database())
         self._link = LeaderSide(self._address.connect(), self._address.namespace)
@@ -159,6 +161,7 @@ class Scheduler:
             with (
                 AlertSender(self._database, self._settings.web_url) as sender,
                 Pruner(self._database),
+                RequestedSchedules(self._database, self._carry_out_requests),
                 WatchProcess(self._database, self._settings.database(), sender.wake) as watch,
             ):
                 while not self._stopping:

@@ -27,10 +27,12 @@ if TYPE_CHECKING:
     from jobnet.store import listing as listing
     from jobnet.store import nodes as nodes
     from jobnet.store import overrides as overrides
+    from jobnet.store import param_search as param_search
     from jobnet.store import pausing as pausing
     from jobnet.store import pruning as pruning
     from jobnet.store import runs as runs
     from jobnet.store import samples as samples
+    from jobnet.store import schedule_requests as schedule_requests
     from jobnet.store import schedules as schedules
     from jobnet.store import set_aside as set_aside
     from jobnet.store import standstill as standstill

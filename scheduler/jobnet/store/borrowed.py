@@ -1,4 +1,4 @@
-"""A caller's own connection, on which a submission commits or rolls back with the caller's work.
+"""A caller's own connection, on which a submission or command commits or rolls back with the caller's work.
 
 It may have any driver, so only plain statements go over it.
 """
@@ -20,7 +20,7 @@ from jobnet.store.submissions import Destination
 
 T = TypeVar("T")
 ROWS_IN_AN_INSERT = 500
-_WAKE = "jobnet: wake after commit"
+_ACTIONS = "jobnet: after commit"
 
 # A restored copy has the same tables and ids, so the server and the table's own identity are compared.
 _IDENTITY = {
@@ -72,17 +72,18 @@ class _SQLAlchemy(Borrowed):
             result = self._connection.execute(query)
             return result.all() if result.returns_rows else []
 
-    def after_commit(self, action: Callable[[], None]) -> None:
-        # A connection has no such event, so its submission waits for the leader's next look.
+    def after_commit(self, what: str, action: Callable[[], None]) -> None:
+        # A connection has no such event, so what it has stored waits for the leader's next look.
         if isinstance(session := self._given, Session):
-            if not event.contains(session, "after_commit", _wake):
-                event.listen(session, "after_commit", _wake)
-            session.info[_WAKE] = action
+            if not event.contains(session, "after_commit", _committed):
+                event.listen(session, "after_commit", _committed)
+            session.info.setdefault(_ACTIONS, {})[what] = action
 
 
-def _wake(session: Session) -> None:
-    if not session.in_nested_transaction() and (action := session.info.pop(_WAKE, None)):
-        action()
+def _committed(session: Session) -> None:
+    if not session.in_nested_transaction():
+        for action in session.info.pop(_ACTIONS, {}).values():
+            action()
 
 
 class _AsyncSQLAlchemy(Borrowed):
@@ -99,11 +100,11 @@ class _AsyncSQLAlchemy(Borrowed):
     def fetch(self, query: Any) -> Sequence[Sequence[Any]]:
         return list(self._on_loop(self._given.run_sync(lambda _: self._inner.fetch(query))))
 
-    def after_commit(self, action: Callable[[], None]) -> None:
+    def after_commit(self, what: str, action: Callable[[], None]) -> None:
         def off_the_loop() -> None:
             self._loop.run_in_executor(None, action)
 
-        self._inner.after_commit(off_the_loop)
+        self._inner.after_commit(what, off_the_loop)
 
 
 class _Django(Borrowed):
@@ -119,7 +120,7 @@ class _Django(Borrowed):
             cursor.execute(compiled.string, [values[name] for name in compiled.positiontup])
             return cursor.fetchall() if cursor.description else []
 
-    def after_commit(self, action: Callable[[], None]) -> None:
+    def after_commit(self, what: str, action: Callable[[], None]) -> None:
         if self._given.in_atomic_block or self._given.get_autocommit():
             self._given.on_commit(action)
 

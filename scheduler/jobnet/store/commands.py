@@ -1,7 +1,7 @@
 """Commands as clients store and read them: both the leader's inbox and the record of who did what."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, select
@@ -26,23 +26,13 @@ class StoredCommand(NamedTuple):
     business_date: str | None
 
 
+def command_of(row: Sequence[Any]) -> StoredCommand:
+    number, at, who, action, subject, comment, options, done_at, *rest = row
+    return StoredCommand(number, at, who, action, subject, comment, _options(options), done_at is not None, *rest)
+
+
 def _fetch(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[StoredCommand]:
-    return [
-        StoredCommand(
-            row.id,
-            row.at,
-            row.who,
-            row.action,
-            row.subject,
-            row.comment,
-            _options(row.options),
-            row.done_at is not None,
-            row.error,
-            row.jobnet,
-            row.business_date,
-        )
-        for row in connection.execute(query)
-    ]
+    return list(map(command_of, connection.execute(query)))
 
 
 def _options(text: str) -> dict[str, Any]:
@@ -53,7 +43,8 @@ def _options(text: str) -> dict[str, Any]:
 
 
 def _of(tenant: str) -> Select[*tuple[Any, ...]]:
-    return select(tables.commands).where(_commands.tenant == tenant)
+    columns = (_commands["done_at" if name == "done" else name] for name in StoredCommand._fields)
+    return select(*columns).where(_commands.tenant == tenant)
 
 
 def new(
@@ -97,9 +88,12 @@ def add_for_runs(
     bulk.write(connection, (tables.commands, "add", values))
 
 
+def with_key(tenant: str, action: str, subject: str, key: str) -> Select[*tuple[Any, ...]]:
+    return _of(tenant).where(_commands.action == action, _commands.subject == subject, _commands.key == key)
+
+
 def by_key(connection: Connection, tenant: str, action: str, subject: str, key: str) -> StoredCommand | None:
-    query = _of(tenant).where(_commands.action == action, _commands.subject == subject, _commands.key == key)
-    return next(iter(_fetch(connection, query)), None)
+    return next(iter(_fetch(connection, with_key(tenant, action, subject, key))), None)
 
 
 def pending_for(connection: Connection, tenant: str, subjects: Collection[str]) -> list[StoredCommand]:
@@ -113,6 +107,12 @@ def given_to(
 ) -> list[StoredCommand]:
     """Oldest first."""
     query = _of(tenant).where(_commands.subject.in_(subjects), _commands.action.in_(actions))
+    return _fetch(connection, query.order_by(_commands.id))
+
+
+def to_runs_of(connection: Connection, tenant: str, jobnet: str, actions: Collection[str]) -> list[StoredCommand]:
+    """Those to any run of the jobnet that no scheduler has refused, oldest first."""
+    query = _of(tenant).where(_commands.jobnet == jobnet, _commands.action.in_(actions), _commands.error.is_(None))
     return _fetch(connection, query.order_by(_commands.id))
 
 

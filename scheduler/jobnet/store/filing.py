@@ -24,14 +24,19 @@ def filed(tenant: Any, jobnet: Any) -> ColumnElement[str]:
     return func.coalesce(found.correlate_except(_files).scalar_subquery(), jobnet)
 
 
+def present_name(connection: Connection, tenant: str, filed_as: str) -> str:
+    query = select(_jobnets.name).where(_jobnets.tenant == tenant, _jobnets.filed_as == filed_as)
+    return connection.execute(query).scalar() or filed_as
+
+
 def runs_of(tenant: Any, jobnet: Any) -> ColumnElement[bool]:
     found: ColumnElement[bool] = (_runs.tenant == tenant) & (_runs.jobnet == filed(tenant, jobnet))
     return found
 
 
-def made_by(trigger: str) -> ColumnElement[bool]:
-    former = select(_names.c.stored).where(_names.c.name == trigger)
-    return ((_runs.trigger == trigger) | _runs.trigger.in_(former)) & (trigger == TRIGGER)
+def made_by(*triggers: str) -> ColumnElement[bool]:
+    former = select(_names.c.stored).where(_names.c.name.in_(triggers))
+    return (_runs.trigger.in_(triggers) | _runs.trigger.in_(former)) & TRIGGER.in_(triggers)
 
 
 _renamed = select(_files.c.name).where(_files.c.tenant == _runs.tenant, _files.c.filed_as == _runs.jobnet)

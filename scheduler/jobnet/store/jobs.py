@@ -1,17 +1,19 @@
 """Reading the jobs of runs. Those of items are read only by name, by the page, or while they are under way."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, bindparam, case, null, select
+from sqlalchemy import Connection, Select, Table, bindparam, case, func, null, select
 
+from jobnet.definitions.compiled import EACH
 from jobnet.engine.messages import Poisoned
 from jobnet.engine.records import ENDED_JOB, SHOWN_AS, URGENT_FIRST, JobRun, Jobs, Phase, Run
 from jobnet.store import rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.runs import weight_of
 
+LIST_BYTES_AT_ONCE = 4 * 2**20
 _items, _attempts = tables.items.c, tables.attempts.c
 
 
@@ -69,6 +71,18 @@ def items(connection: Connection, run_id: str, names: Sequence[str], outputs: bo
         for row in connection.execute(_NAMED_ITEMS[outputs], {"run": run_id, "names": chunk})
     )
     return {job.name: job for job in found}
+
+
+def lists(connection: Connection, run_id: str) -> Iterator[JobRun]:
+    """Yields the records that keep the elements of `for_each` jobs. Each may be large, so few are read at once."""
+    # A long name is stored by its start and a digest.
+    named_so = _items.name.endswith(f"/{EACH}") | (func.length(_items.name) == rows.KEY_LENGTH)
+    query = select(_items.name, weight_of(connection, _items.record)).where(_items.run_id == run_id, named_so)
+    found = connection.execute(query.where(_items.number.is_(None)).order_by(_items.name)).all()
+    for some in chunks(found, max(1, LIST_BYTES_AT_ONCE // max((size for _, size in found), default=1))):
+        for names in chunks(name for name, _ in some):
+            kept = items(connection, run_id, names, outputs=False)
+            yield from (kept[name] for name in sorted(kept) if name.endswith(f"/{EACH}"))
 
 
 def named(connection: Connection, run_id: str, name: str) -> JobRun | None:

@@ -30,6 +30,7 @@ from jobnet.timing.instants import Instant
 
 _cluster = tables.cluster.c
 _SIGNAL_USE = "signal", "tenant", "jobnet"
+_FIRST_COMMAND = select(inbox.FIRST_COMMAND)
 _SETTINGS = {
     # A frozen leader must not keep the epoch's row from its successor.
     "idle_in_transaction_session_timeout": "4s",
@@ -139,7 +140,7 @@ class LeaderStore:
             tables.cluster.update()
             .where(is_ours)
             .values(stamp=stamp, seen_at=database.now_column() if database.postgresql else bindparam("now"))
-            .returning(_cluster.revision, _cluster.seen_at, inbox.FIRST_COMMAND)
+            .returning(_cluster.revision, _cluster.seen_at)
         )
         # The column takes no null, so another's epoch fails the transaction with no need to wait for the answer.
         self._insist_on_epoch = (
@@ -167,23 +168,25 @@ class LeaderStore:
         connection, database = self._connection, self._database
         stamps = {"last": self._stored_stamp, "next": self.stamp}
         reading = [self.inbox.oldest_submissions(submissions)] if submissions else []
+        # This comes last, so that no run is taken without a cancel that was committed together with it.
+        reading.append(direct.bound(connection, _FIRST_COMMAND))
         try:
             if database.postgresql:
                 check = direct.bound(connection, self._check_epoch, **stamps)
-                found, *oldest = database.begin(connection, check, *reading)
+                found, *read = database.begin(connection, check, *reading)
             else:  # The clock is read once the lock is had.
-                oldest = database.begin(connection, *reading)
+                read = database.begin(connection, *reading)
                 found = direct.fetch(connection, self._check_epoch, now=database.clock(), **stamps)
             if not found:
                 raise Superseded
             edited = edits.take(connection) if found[0][0] != self._revision else set()
-            self._revision, self.now, first_command = found[0]
-            self.has_commands = first_command is not None
+            self._revision, self.now = found[0]
+            self.has_commands = read[-1][0][0] is not None
             if any(each.what == edits.What.NAMES for each in edited):
                 raise Renamed
             if edited:
                 self.facts.reload(edited)
-            yield Turn(edited, self.inbox.submissions(submissions, oldest[0]) if submissions else [])
+            yield Turn(edited, self.inbox.submissions(submissions, read[0]) if submissions else [])
             self._stored_stamp = self.stamp
         except BaseException:
             database.roll_back(connection)

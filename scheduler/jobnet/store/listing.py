@@ -1,15 +1,14 @@
 """The lists that the console and the API page. Each reads a bounded stretch of one index, and few jobs of a run."""
 
-import json
 from collections.abc import Collection
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, Table, and_, case, false, func, or_, select, text, tuple_
+from sqlalchemy import Connection, Select, Table, and_, case, false, func, or_, select, text, tuple_, union_all
 
-from jobnet.engine.records import JobRun, Run
+from jobnet.engine.records import LIVE, JobRun, Run
 from jobnet.store import filing, rows, tables
+from jobnet.store.bulk import chunks
 from jobnet.store.jobnets import StoredVersion
 from jobnet.store.runs import ALSO_LISTED, weight_of
 from jobnet.timing.instants import Instant
@@ -43,6 +42,11 @@ class Filter(NamedTuple):
     start: Position | None = None
     """In that order, the list begins after `start` and ends with `stop`."""
     stop: Position | None = None
+    late: bool = False
+    reason: str | None = None
+    """Only live runs are listed for one."""
+    parent: str | None = None
+    lock: str | None = None
 
 
 class Brief(NamedTuple):
@@ -103,28 +107,53 @@ def _queries(connection: Connection, where: Filter, query: Select[*tuple[Any, ..
         query = query.where(_runs.scheduled_at >= where.since)
     if where.until is not None:
         query = query.where(_runs.scheduled_at < where.until)
+    if where.late:
+        query = query.where(*_CONDITIONS["late"])
+    if where.reason:
+        # Few runs are live, and the index of states finds those.
+        query = query.where(_runs.reason == where.reason, _runs.state.in_(("new", *LIVE)))
+    if where.parent:
+        query = query.where(_runs.parent == where.parent)
+    if where.lock:
+        query = query.where(_runs.lock == where.lock)
     if where.live is not None:
         query = query.where(_runs.ended_at.is_(None) if where.live else _runs.ended_at.is_not(None))
     conditions = [each for state in where.states for each in _CONDITIONS.get(state, (_runs.state == state,))]
     return [query.where(each) for each in conditions] or [query]
 
 
-def _ordered(query: Select[*tuple[Any, ...]], where: Filter) -> Select[*tuple[Any, ...]]:
+def _ordered(query: Select[*tuple[Any, ...]], where: Filter, sort: bool = False) -> Select[*tuple[Any, ...]]:
     # A date's runs lie together in time, which no planner knows: it would walk all later runs, in order, to find them.
-    order = _runs.scheduled_at + 0 if where.business_date else _runs.scheduled_at, _runs.id
+    order = _runs.scheduled_at + 0 if sort or where.business_date else _runs.scheduled_at, _runs.id
     return query.order_by(*(order if where.oldest_first else (column.desc() for column in order)))
 
 
-def briefs(connection: Connection, where: Filter, limit: int, *also: Any) -> list[Brief]:
-    query = _ordered(select(*filing.columns(Brief._fields)).where(*also), where).limit(limit)
-    # So may those of a few jobnets that have stopped running. One jobnet's come in order from its own index.
+def _apart(where: Filter) -> list[Filter]:
+    """The runs of a few jobnets may all be old. Read apart, each jobnet's come in order from its own index."""
     few = where.jobnets if where.jobnets and len(where.jobnets) <= FEW_JOBNETS and not where.states else ()
-    parts = [where._replace(jobnets=[name]) for name in few] or [where]
+    return [where._replace(jobnets=[name]) for name in few] or [where]
+
+
+def briefs(connection: Connection, where: Filter, limit: int) -> list[Brief]:
+    query = _ordered(select(*filing.columns(Brief._fields)), where).limit(limit)
     rows_found = (
-        row for part in parts for each in _queries(connection, part, query) for row in connection.execute(each)
+        row for part in _apart(where) for each in _queries(connection, part, query) for row in connection.execute(each)
     )
     found = {row[0]: Brief(*row) for row in rows_found}
     return sorted(found.values(), key=lambda run: run.position, reverse=not where.oldest_first)[:limit]
+
+
+def positions(connection: Connection, where: Filter, limit: int, *either: Any, sort: bool = False) -> list[Position]:
+    """Of the first runs that meet any of these conditions, or with none of all.
+
+    With `sort`, they are found by the conditions' own indexes and then sorted, and not by a walk through time.
+    """
+    query = _ordered(select(_runs.scheduled_at, _runs.id), where, sort).limit(limit)
+    parts = [each for part in _apart(where) for each in _queries(connection, part, query)]
+    parts = [each.where(condition) for each in parts for condition in either] or parts
+    # In one statement, no run can move from one part to another unseen.
+    found = connection.execute(union_all(*(select(each.subquery()) for each in parts))) if parts else ()
+    return sorted({(at, run) for at, run in found}, reverse=not where.oldest_first)[:limit]
 
 
 def horizon(connection: Connection, where: Filter, count: int) -> Position | None:
@@ -134,19 +163,11 @@ def horizon(connection: Connection, where: Filter, count: int) -> Position | Non
     return (min if where.oldest_first else max)(found, default=None)
 
 
-def versions(connection: Connection, where: Filter) -> set[int]:
-    queries = _queries(connection, where, select(_runs.version).distinct())
-    return {version for each in queries for version in connection.execute(each).scalars()}
-
-
-def may_have(name: str, value: str, defaulting: Collection[int]) -> Any:
-    """For `briefs`. It lets through each run with that parameter, and few others. Those versions give it by default."""
-    spellings = [rows.to_json(value)]
-    with suppress(ValueError, RecursionError):
-        spellings.append(rows.to_json(json.loads(value)))
-    key, params = f"{rows.to_json(name)}:", func.coalesce(_runs.params, "")
-    by_default = _runs.version.in_(defaulting) & ~params.contains(key, autoescape=True)
-    return or_(by_default, *(params.contains(key + each, autoescape=True) for each in spellings))
+def in_order(connection: Connection, ids: list[str]) -> list[Run]:
+    """The runs with these ids that are still stored."""
+    queries = (rows.RUNS.where(_runs.id.in_(some)) for some in chunks(ids))
+    found = {run.id: run for query in queries for run in rows.runs(connection, query)}
+    return [found[each] for each in ids if each in found]
 
 
 def described(connection: Connection, ids: list[str]) -> dict[str, Described]:

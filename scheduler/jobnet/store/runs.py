@@ -6,19 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sqlalchemy import (
-    ColumnExpressionArgument,
-    Connection,
-    Function,
-    Select,
-    func,
-    null,
-    or_,
-    select,
-    text,
-    tuple_,
-    union_all,
-)
+from sqlalchemy import ColumnExpressionArgument, Connection, Function, Select, func, null, or_, select, text
 
 from jobnet.definitions.params import Params
 from jobnet.engine.records import LIVE, QueueKey, Reason, Run
@@ -57,44 +45,22 @@ def tenant_of(connection: Connection, run_id: str) -> str | None:
 def page(
     connection: Connection,
     tenant: str,
-    jobnet: str | None,
+    jobnet: str,
     limit: int,
     *,
-    state: str | None = None,
-    before: Run | None = None,
     since: Instant | None = None,
     until: Instant | None = None,
-    late: bool = False,
-    started: bool = False,
     trigger: str | None = None,
-    reason: str | None = None,
 ) -> list[Run]:
     """Newest first, by scheduled time. `until` is exclusive."""
     query = _of(tenant, jobnet)
-    if before:
-        query = query.where(tuple_(_runs.scheduled_at, _runs.id) < (before.scheduled_at, before.id))
     if since is not None:
         query = query.where(_runs.scheduled_at >= since)
     if until is not None:
         query = query.where(_runs.scheduled_at < until)
     if trigger:
         query = query.where(filing.made_by(trigger))
-    if reason:
-        # Few runs are live, and the index of states finds those.
-        query = query.where(_runs.reason == reason, _runs.state.in_(("new", *LIVE)))
-    if late:
-        query = query.where(_runs.late.is_not(None))
-    if started:
-        query = query.where(_runs.started_at.is_not(None))
-    query = query.order_by(*_NEWEST_FIRST).limit(limit)
-    if state in ALSO_LISTED:
-        # Each half comes in order from an index, where one query for both would sort them all.
-        halves = query.where(_runs.state == state), query.where(ALSO_LISTED[state])
-        both = union_all(*(select(each.subquery()) for each in halves)).subquery()
-        query = select(both).order_by(both.c.scheduled_at.desc(), both.c.id.desc()).limit(limit)
-    elif state:
-        query = query.where(_runs.state == state)
-    return rows.runs(connection, query)
+    return rows.runs(connection, query.order_by(*_NEWEST_FIRST).limit(limit))
 
 
 def last_success(connection: Connection, tenant: str, jobnet: str, lock: str | None, ended_by: Instant) -> Run | None:

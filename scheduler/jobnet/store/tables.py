@@ -187,6 +187,22 @@ former_schedules = Table(
     Index("jobnet_former_schedules_by_lock", "tenant", "jobnet", "lock", "until"),
 )
 
+# Each `schedule` and `unschedule` that a caller has committed with its own work, until it is carried out.
+schedule_requests = Table(
+    "jobnet_schedule_requests",
+    metadata,
+    _key("id", Serial),
+    _required("tenant"),
+    # Of its jobnet. A rename leaves that alone, and so cannot miss a row that is not yet committed.
+    _required("filed_as"),
+    _required("name"),
+    Column("keys", Text),  # JSON, or null to remove the schedule
+    _required("who", Text),
+    Column("comment", Text),
+    Index("jobnet_schedule_requests_by_tenant", "tenant", "id"),
+    Index("jobnet_schedule_requests_by_name", "tenant", "filed_as", "name", "id"),
+)
+
 subscriptions = Table(
     "jobnet_subscriptions",
     metadata,
@@ -243,6 +259,16 @@ HAS_HELD = "state = 'running' AND has_held"
 """A run that goes on beside a held job."""
 IS_FAILING = "ended_at IS NULL AND failed_job IS NOT NULL"
 """A live run with a failed or unknown job. A query matches a partial index only if it is spelled alike."""
+
+_PIECES = """string_to_array(replace(replace(
+    (coalesce(params, '') || coalesce(substr(schedule, nullif(strpos(schedule, '"params":'), 0)), '')) COLLATE "C",
+    '{"', ',"'), '}', ',"'), ',"')"""
+PARAM_TERMS = (
+    f"(CASE WHEN cardinality({_PIECES}) > 100 THEN ARRAY['*'] "
+    f"ELSE array_remove({_PIECES}, '')::varchar(100)[]::text[] END)"
+)
+HAS_PARAM_TERMS = "(params IS NOT NULL OR schedule IS NOT NULL) AND (ended_at IS NOT NULL OR not_before IS NOT NULL)"
+"""What PostgreSQL's index of parameters holds, and of which runs. `param_search` explains both."""
 
 runs = Table(
     "jobnet_runs",
@@ -303,6 +329,15 @@ runs = Table(
     _partial("jobnet_runs_delayed", "not_before", "id", where=DELAYED),
     _partial("jobnet_runs_delayed_by_tenant", "tenant", "not_before", "id", where=DELAYED),
     _partial("jobnet_runs_debounced", "tenant", "jobnet", "debounce", where=DEBOUNCED),
+    _partial("jobnet_runs_by_debounce", "tenant", "jobnet", "debounce", "id", where="debounce IS NOT NULL"),
+    Index(
+        "jobnet_runs_by_param",
+        text(PARAM_TERMS),
+        postgresql_using="gin",
+        postgresql_where=text(HAS_PARAM_TERMS),
+        # Whoever fills this buffer, in kB, merges it into the index. That is mostly the leader, so it is kept short.
+        postgresql_with={"gin_pending_list_limit": 256},
+    ).ddl_if(dialect="postgresql"),
     _partial("jobnet_runs_by_lock", "tenant", "jobnet", "lock", "scheduled_at", "id", where="lock IS NOT NULL"),
     _partial("jobnet_runs_by_parent", "parent", "scheduled_at", "id", where="parent IS NOT NULL"),
     Index("jobnet_runs_by_date", "tenant", "jobnet", "business_date", "scheduled_at"),

@@ -74,12 +74,15 @@ def _how_to_ask_for_less(route: Operation[..., Any]) -> str:
 def _given(route: Operation[..., Any], request: Request, body: bytes) -> dict[str, Any]:
     pairs = [(name, value) for name, value in request.path_params.items() if name != "tenant"]
     pairs += [*request.query_params.multi_items(), *_in_body(route, request, body)]
-    if "key" in route.arguments.model_fields and (key := request.headers.get("idempotency-key")) is not None:
+    if route.has_idempotency_key and (key := request.headers.get("idempotency-key")) is not None:
         pairs.append(("key", _text(key.encode("latin-1"), "Idempotency-Key")))
     given: dict[str, Any] = {}
     for name, value in pairs:
         if value is not None and given.setdefault(name, value) is not value and given[name] != value:
             raise BadInput(f"{name[:128]} is given twice, with different values.")
+    named = [name for name in given if not route.has_body and name.startswith("params[") and name.endswith("]")]
+    if named:
+        given.setdefault("params", {name.removeprefix("params[")[:-1]: given.pop(name) for name in named})
     return given
 
 

@@ -69,7 +69,8 @@ def _parameter(name: str, where: str, schema: Json, required: bool = False) -> J
     kinds = [kind for kind in schema.get("anyOf", ()) if kind != {"type": "null"}]
     if kinds:
         schema = kinds[0] if len(kinds) == 1 else {"anyOf": kinds}
-    return {"name": name, "in": where, "required": required, "schema": schema}
+    style = {"style": "deepObject", "explode": True} if schema.get("type") == "object" else {}
+    return {"name": name, "in": where, "required": required, "schema": schema, **style}
 
 
 def _operation(route: Operation[..., Any], result: Json) -> Json:
@@ -96,7 +97,7 @@ def _operation(route: Operation[..., Any], result: Json) -> Json:
     if route.name == TAKES_A_FILE:
         operation["requestBody"]["content"]["application/yaml"] = {"schema": _TEXT}
         parameters += [_parameter(name, "query", each) for name, each in rest.items() if name not in required]
-    if "key" in rest:
+    if route.has_idempotency_key:
         parameters.append(_parameter("Idempotency-Key", "header", rest["key"]) | {"description": "Stands for `key`."})
     if route.has_pages:
         done["headers"] = {"Link": {"description": "The next page, if this one is full.", "schema": _TEXT}}

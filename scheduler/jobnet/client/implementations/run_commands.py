@@ -2,12 +2,16 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from jobnet import store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
+from jobnet.client.implementations.audit import record_of
+from jobnet.client.implementations.keyed_runs import submitted_with
+from jobnet.client.implementations.many_reruns import Reruns
 from jobnet.client.implementations.many_runs import Choice, give_to_many
 from jobnet.client.implementations.runs import show
 from jobnet.client.operations.run_commands import LiveReason, Picked, Restarted
@@ -16,8 +20,9 @@ from jobnet.engine import records
 from jobnet.engine.dates import once
 from jobnet.engine.graph.checks import check, graph_for
 from jobnet.engine.graph.rerun import plan_rerun
-from jobnet.engine.messages import Rerun, action_of
-from jobnet.errors import BadInput, Refused
+from jobnet.engine.messages import Cancel, Rerun, action_of
+from jobnet.errors import BadInput, NotFound, Refused
+from jobnet.run_views import view_of
 from jobnet.views import RunInFull
 
 Planned = Callable[[store.Connection, records.Run], dict[str, Any]]
@@ -26,8 +31,48 @@ ANSWER_SECONDS = 10
 ITEMS_IN_AN_ANSWER = 20
 
 
-def cancel(context: Context, run_id: str, *, comment: str | None, key: str | None) -> RunInFull:
-    return give(context, run_id, "cancel", comment, key)
+def cancel(context: Context, run_id: str, *, comment: str | None, key: str | None, connection: object) -> RunInFull:
+    if connection is None:
+        return give(context, run_id, "cancel", comment, key)
+    return _cancel_with_caller(context, run_id, comment, _stored_key(context, key), connection)
+
+
+def cancel_by_key(
+    context: Context, jobnet: str, *, key: str | None, debounce: str | None, comment: str | None, connection: object
+) -> RunInFull:
+    with context.database.read() as own:
+        latest, *earlier = submitted_with(context, own, jobnet, key, debounce, connection)
+    # Once the latest is cancelled it takes no other's place, so those would run after all.
+    for run in reversed(earlier):
+        with suppress(Refused):
+            cancel(context, run.id, comment=comment, key=None, connection=connection)
+    return cancel(context, latest.id, comment=comment, key=None, connection=connection)
+
+
+def _cancel_with_caller(context: Context, run_id: str, comment: str | None, key: str, callers: object) -> RunInFull:
+    """It only inserts the command, so the caller's transaction holds no lock on the run, and awaits no answer."""
+    with context.database.read() as connection:
+        destination, tenant = context.destination(connection, callers), context.tenant
+        run = context.run_in(connection, destination, run_id)
+        definition = context.catalog.get(connection, run.version)
+        plan = run.plan_in(definition)
+        if not destination.command_by_key(tenant, "cancel", run_id, key):
+            if not store.commands.pending_for(connection, tenant, [run_id]):
+                check(run, plan, Cancel(), partial(store.jobs.items, connection, run_id))
+            about = tenant, "cancel", run_id, context.database.now(connection), context.who, comment
+            command = store.commands.new(*about, {}, key=key, business_date=run.business_date)
+            destination.add_command(command | {"jobnet": run.jobnet})
+        stored = destination.command_by_key(tenant, "cancel", run_id, key)
+    if stored and stored.error:
+        raise Refused(stored.error)
+    destination.after_commit("commands", lambda: context.backend.wake("commands"))
+    try:
+        view = _answer(context, run_id)
+    except NotFound:  # It is not committed yet.
+        view = cast(RunInFull, view_of(run, definition, None, full=True))
+    if stored and all(each.id != stored.id for each in view.commands):
+        view.commands.append(record_of(stored, plan.zone))
+    return view
 
 
 def _to_many(context: Context, action: str, choice: Choice, dry_run: bool, comment: str | None) -> list[Picked]:
@@ -131,22 +176,32 @@ def rerun(
 
 
 def rerun_many(
-    context: Context, runs: list[str], *, latest: bool, same_version: bool, comment: str | None, key: str | None
+    context: Context,
+    runs: list[str] | None,
+    *,
+    jobnet: str | None,
+    state: Literal["error", "missed", "cancelled"] | None,
+    since: When | None,
+    until: When | None,
+    dry_run: bool,
+    latest: bool,
+    same_version: bool,
+    comment: str | None,
+    key: str | None,
 ) -> list[Restarted]:
-    key, options = (
-        f"key:{key}" if key else context.backend.ids.attempt(),
-        {"latest": latest, "same_version": same_version},
-    )
-    planned, answers = partial(_version_for, context, options, same_version), []
+    if bool(runs) == any((jobnet, state, since, until)):
+        raise BadInput("Name the runs, or else choose them with --jobnet, --state, --since or --until.")
+    if latest and same_version:
+        raise BadInput("Give at most one of --latest and --same-version.")
+    key, options = _stored_key(context, key), {"latest": latest, "same_version": same_version}
+    planned = partial(_version_for, context, options, same_version)
     with context.database.read() as connection:
-        for run_id in dict.fromkeys(runs):
-            try:
-                _store(context, connection, run_id, "rerun", comment, key, options, planned)
-            except BadInput as refusal:
-                answers.append(Restarted(run_id, refusal.sentence, False))
-            else:
-                answers.append(Restarted(run_id, None, False))
-        if given := [each for each in answers if not each.refusal]:
+        picked = Reruns(context, connection)
+        picked.name(runs) if runs else picked.choose(jobnet, state or "error", since, until)
+        answers = picked.give(
+            lambda run_id: _store(context, connection, run_id, "rerun", comment, key, options, planned, dry_run)
+        )
+        if given := [each for each in answers if not (dry_run or each.refusal or each.left_out)]:
             answer_to(context, connection, "rerun", given[-1].id, key)
         for each in given:
             if stored := store.commands.by_key(connection, context.tenant, "rerun", each.id, key):
@@ -219,7 +274,7 @@ def give(
     planned: Planned = lambda *_: {},
 ) -> RunInFull:
     """Stores a command to a run, and waits for a scheduler's answer. If none is up, the run shows it as not done."""
-    key = f"key:{key}" if key else context.backend.ids.attempt()
+    key = _stored_key(context, key)
     with context.database.read() as connection:
         _store(context, connection, run_id, action, comment, key, options or {}, planned)
         stored = answer_to(context, connection, action, run_id, key)
@@ -227,7 +282,15 @@ def give(
         raise Refused(f"That key has been used for another {action} of run {run_id}.", advice="Use a new key.")
     if stored and stored.error:
         raise Refused(stored.error)
-    return show(context, run_id, items=ITEMS_IN_AN_ANSWER, job=None, after=None)
+    return _answer(context, run_id)
+
+
+def _stored_key(context: Context, key: str | None) -> str:
+    return f"key:{key}" if key else context.backend.ids.attempt()
+
+
+def _answer(context: Context, run_id: str) -> RunInFull:
+    return show(context, run_id, items=ITEMS_IN_AN_ANSWER, job=None, item=None, after=None)
 
 
 def _store(
@@ -239,6 +302,7 @@ def _store(
     key: str,
     options: dict[str, Any],
     planned: Planned,
+    dry_run: bool = False,
 ) -> None:
     tenant, run = context.tenant, context.run(connection, run_id)
     if store.commands.by_key(connection, tenant, action, run_id, key):
@@ -250,6 +314,8 @@ def _store(
     else:
         plan = run.plan_in(context.catalog.get(connection, run.version))
         check(run, plan, action_of(action, given), partial(store.jobs.items, connection, run.id))
+    if dry_run:
+        return
     now = context.database.now(connection)
     command = store.commands.new(tenant, action, run_id, now, context.who, comment, given, key=key)
     context.database.begin(connection)

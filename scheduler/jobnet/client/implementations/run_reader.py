@@ -8,8 +8,10 @@ from typing import NamedTuple, cast
 from redis import RedisError
 
 from jobnet import store
+from jobnet.client.arguments import Element
 from jobnet.client.context import Context
 from jobnet.client.implementations.audit import record_of
+from jobnet.client.implementations.item_search import add_items_of, lies_in
 from jobnet.client.limits import by_weight
 from jobnet.client.operations.runs import Output
 from jobnet.engine import records
@@ -42,24 +44,31 @@ class RunReader:
         self._read = partial(store.jobs.items, connection, run_id, outputs=False)
         self._has_redis = True
 
-    def choose_all(self, items: int, job: str | None) -> list[str]:
+    def choose_all(self, items: int, job: str | None, element: Element | None = None) -> list[str]:
         """Returns the names of all jobs, with so many items of each, and the item that `job` lies in."""
         if (graph := self._graph) is None:
             return sorted(self.run.jobs or ())
         own = graph.plan.jobs
-        graph.add_items(own.values(), self._first, self._read, items)
+        if element is None:
+            graph.add_items(own.values(), self._first, self._read, items)
+        else:
+            add_items_of(self._connection, self.run, graph, str(element), items)
         if job and job not in graph.plan.jobs:
             graph.reach(job, self._read, self.run.id)
         return list(graph.in_order(own))
 
-    def choose_within(self, job: str | None, items: int) -> list[str]:
+    def choose_within(self, job: str | None, items: int, element: Element | None = None) -> list[str]:
         """Returns the names of one job and those within it, or of all, with so many items of each."""
         self._context.catalog.get(self._connection, self.run.version)  # It refuses a broken definition.
         graph = self._graph
         assert graph
+        if element is not None:
+            own = graph.plan.jobs
+            found = add_items_of(self._connection, self.run, graph, str(element), items, job)
+            return [name for name in graph.in_order(own) if name in found and lies_in(name, job)]
         if job:
             graph.reach(job, self._read, self.run.id)
-        chosen = [name for name in graph.plan.jobs if not job or f"{name}/".startswith(f"{job}/")]
+        chosen = [name for name in graph.plan.jobs if lies_in(name, job)]
         graph.add_items(map(graph.plan.jobs.__getitem__, chosen), self._first, self._read, items)
         return list(graph.in_order(chosen))
 

@@ -1,17 +1,24 @@
 """Reading runs and their output."""
 
 from collections.abc import Iterator
+from datetime import date
+from itertools import islice
 
 from jobnet import store
-from jobnet.client.arguments import When
+from jobnet.client.arguments import Element, When
 from jobnet.client.context import Context
+from jobnet.client.implementations.keyed_runs import submitted_with
 from jobnet.client.implementations.run_pages import Entry, Key, Keys, page_of
 from jobnet.client.implementations.run_reader import RunReader
+from jobnet.client.implementations.run_search import RunSearch
 from jobnet.client.limits import Rest
 from jobnet.client.operations.run_commands import LiveReason
 from jobnet.client.operations.runs import Output, RunState
+from jobnet.definitions.names import check_params
+from jobnet.definitions.params import Params, texts_of
 from jobnet.engine import records
-from jobnet.timing.instants import UTC
+from jobnet.store.listing import Filter
+from jobnet.timing.instants import UTC, parse_date
 from jobnet.views import JobInFull, Record, Run, RunInFull
 
 
@@ -26,34 +33,52 @@ def runs(
     since: When | None,
     until: When | None,
     late: bool,
+    params: Params | None,
+    business_date: str | date | None,
+    parent: str | None,
 ) -> list[Run]:
+    values = texts_of(check_params(params or {}))
     with context.database.read() as connection:
         zone = context.zone_of(connection, jobnet) if jobnet else UTC
         first = context.run(connection, before, jobs=False) if before else None
-        begins, ends = context.past_period(connection, zone, since, until)
+        if parent:
+            context.run(connection, parent, jobs=False)  # It refuses one that is unknown.
+        where = Filter(
+            context.tenant,
+            [jobnet] if jobnet else None,
+            [state] if state else (),
+            *context.past_period(connection, zone, since, until),
+            business_date=None if business_date is None else parse_date(str(business_date)).isoformat(),
+            live=False if state == "error" else None,
+            start=(first.scheduled_at, first.id) if first else None,
+            late=late,
+            reason=reason,
+            parent=parent,
+        )
+        search = RunSearch(context, connection)
 
         def read(last: records.Run | None, count: int) -> list[records.Run]:
-            return store.runs.page(
-                connection,
-                context.tenant,
-                jobnet,
-                count,
-                state=state,
-                reason=reason,
-                before=last or first,
-                since=begins,
-                until=ends,
-                late=late,
-            )
+            rest = where._replace(start=(last.scheduled_at, last.id)) if last else where
+            return list(islice(search.runs(rest, values, count), count))
 
         steps = context.page.steps(read, limit)
         return context.page.fill(view for some in steps for view in context.views(connection, some))
 
 
-def show(context: Context, run_id: str, *, items: int, job: str | None, after: str | None) -> RunInFull:
+def show_by_key(
+    context: Context, jobnet: str, *, key: str | None, debounce: str | None, items: int, item: Element | None
+) -> RunInFull:
+    with context.database.read() as connection:
+        run = submitted_with(context, connection, jobnet, key, debounce, or_latest=True)[0]
+    return show(context, run.id, items=items, job=None, item=item, after=None)
+
+
+def show(
+    context: Context, run_id: str, *, items: int, job: str | None, item: Element | None, after: str | None
+) -> RunInFull:
     with context.database.read() as connection:
         reader = RunReader(context, connection, run_id)
-        names, view = reader.choose_all(items, job), reader.head()
+        names, view = reader.choose_all(items, job, item), reader.head()
 
         def entries(keys: Keys, edge: Key) -> Iterator[Entry[Record | tuple[str, JobInFull]]]:
             # The commands come first, so that they are as old as the run's own fields.
@@ -66,11 +91,13 @@ def show(context: Context, run_id: str, *, items: int, job: str | None, after: s
     view.commands = [part for part in parts if isinstance(part, Record)]
     view.jobs = dict(part for part in parts if isinstance(part, tuple))
     if place:
-        context.page.rest = Rest("show", {"run_id": run_id, "items": items, "job": job, "after": place})
+        context.page.rest = Rest("show", {"run_id": run_id, "items": items, "job": job, "item": item, "after": place})
     return view
 
 
-def logs(context: Context, run_id: str, job: str | None, *, items: int, after: str | None) -> list[Output]:
+def logs(
+    context: Context, run_id: str, job: str | None, *, items: int, item: Element | None, after: str | None
+) -> list[Output]:
     with context.database.read() as connection:
         reader = RunReader(context, connection, run_id)
 
@@ -80,9 +107,9 @@ def logs(context: Context, run_id: str, job: str | None, *, items: int, after: s
             following = (each for each in attempts if (*keys[each.job], 0, each.number) > edge)
             return (((*keys[each.job], 0, each.attempt), each) for each in reader.outputs(following))
 
-        outputs, place = page_of(context.page, reader, reader.choose_within(job, items), after, entries)
+        outputs, place = page_of(context.page, reader, reader.choose_within(job, items, item), after, entries)
     if place:
-        context.page.rest = Rest("logs", {"run_id": run_id, "job": job, "items": items, "after": place})
+        context.page.rest = Rest("logs", {"run_id": run_id, "job": job, "items": items, "item": item, "after": place})
     return outputs
 
 

@@ -19,6 +19,7 @@ from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params, text_of
 from jobnet.engine import records
 from jobnet.engine.dates import once
+from jobnet.engine.graph.checks import check_signal
 from jobnet.engine.submissions import debounce, new_submission
 from jobnet.errors import BadInput, Refused
 from jobnet.store.bulk import chunks
@@ -143,7 +144,7 @@ def _submit(
             and (views := _on_a_guess(context, connection, jobnet, params, terms, traceparent))
         ):
             return views
-        destination, asked_at = _destination(context, connection, callers), time.monotonic()
+        destination, asked_at = context.destination(connection, callers), time.monotonic()
         if (head := context.head_if_any(connection, jobnet)) is None:
             head = context.head(connection, jobnet := store.jobnets.present_name(connection, context.tenant, jobnet)[0])
         context.backend.heads.note((context.tenant, jobnet), head, asked_at)
@@ -168,7 +169,7 @@ def _submit(
                 about = context.tenant, "submit", jobnet, head.now, context.who, comment
                 destination.add_command(store.commands.new(*about, {"runs": made, "again": terms.again}, done=True))
         what = "delayed" if runs and runs[0].not_before else "submissions"
-        destination.after_commit(lambda: context.backend.wake(what))
+        destination.after_commit(what, lambda: context.backend.wake(what))
         return views or context.page.fill(context.views(connection, stored) if keys else context.new_views(head, runs))
 
 
@@ -241,14 +242,6 @@ def _on_a_guess(
     return list(context.new_views(head, [run]))
 
 
-def _destination(context: Context, own: store.Connection, callers: object) -> Destination:
-    if callers is None:
-        return store.submissions.Own(context.database, own)
-    borrowed = store.borrowed.borrow(callers, context.loop)
-    borrowed.require_same(context.database, own)
-    return borrowed
-
-
 def _require_same(first: records.Run, again: records.Run, definition: Definition, business_date: str | None) -> None:
     """Refuses a key that is used again for another submission. To give a default is the same as to leave it out."""
     if other := _differing(first.params_in(definition), replace(first, params=again.params).params_in(definition)):
@@ -263,21 +256,39 @@ def signal(
     params: Params | None,
     *,
     business_date: str | date | None,
+    run: str | None,
     key: str | None,
     comment: str | None,
+    connection: object,
 ) -> None:
     day, checked = _day(business_date), check_params(params or {})
-    options = {"params": checked, "business_date": day}
-    with context.database.read() as connection:
-        now = context.database.now(connection)
-        command = store.commands.new(
-            context.tenant, "signal", name, now, context.who, comment, options, key=key, business_date=day
-        )
-        store.commands.add(connection, command)
-        first = store.commands.by_key(connection, context.tenant, "signal", name, key) if key else None
+    if run and day:
+        raise BadInput("Give a run or a business date, not both.")
+    options = {"params": checked, "business_date": day} | ({"run": run} if run else {})
+    with context.database.read() as own:
+        destination = context.destination(own, connection)
+
+        def sent() -> store.commands.StoredCommand | None:
+            return destination.command_by_key(context.tenant, "signal", name, key) if key else None
+
+        try:
+            if run:
+                receiver = context.run_in(own, destination, run)
+                check_signal(receiver, receiver.plan_in(context.catalog.get(own, receiver.version)), name)
+        except BadInput:
+            # This very signal may have let the run end.
+            if not sent():
+                raise
+        else:
+            about = context.tenant, "signal", name, context.database.now(own), context.who, comment
+            destination.add_command(store.commands.new(*about, options, key=key, business_date=day))
+        first = sent()
+    if first and first.options.get("run") != run:
+        receivers = f"run {first.options['run']}" if first.options.get("run") else "all that await it"
+        raise Refused(f"That key has sent {name} to {receivers}. Use a new key.")
     if first and (_differing(first.options.get("params", {}), checked) or first.business_date != day):
         raise Refused(f"That key has sent {name} with other parameters or another business date. Use a new key.")
-    context.backend.wake("commands")
+    destination.after_commit("commands", lambda: context.backend.wake("commands"))
 
 
 def _differing(was: Params, now: Params) -> list[str]:

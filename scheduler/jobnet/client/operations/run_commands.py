@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from jobnet.client.arguments import Key, Name, When, Words
+from jobnet.client.arguments import InProcess, Key, Name, When, Words
 from jobnet.client.operation import operation
 from jobnet.views import RunInFull, join_runs
 
 NAMED_RUNS = 500
 LiveReason = Literal["in_doubt", "not_due", "paused", "excluded"]
 """The reasons that a live run has of its own, and not from its queue."""
+LeftOut = Literal["waived", "declined", "done", "made_good", "parent"]
 RunIds = Annotated[list[Name], Field(min_length=1, max_length=NAMED_RUNS)]
 
 
@@ -35,11 +36,33 @@ class Restarted:
     refusal: str | None
     done: bool
     """False until a scheduler has taken the command."""
+    jobnet: str | None = None
+    scheduled_at: datetime | None = None
+    was: str | None = None
+    """Its state when it was picked. These three are null for an id that is of no run."""
+    left_out: LeftOut | None = None
+    """Why it needs no rerun, and was given none."""
+    detail: str | None = None
+    """The same, as a sentence."""
 
 
 @operation("POST", "runs/{run_id}/cancel", "operator", by_jobs=True, linked=True, join=join_runs)
-def cancel(run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
+def cancel(
+    run_id: Name, *, comment: Words | None = None, key: Key | None = None, connection: InProcess[object] = None
+) -> RunInFull:
     """Stop its jobs. The run ends once their processes are gone."""
+
+
+@operation("POST", "jobnets/{jobnet}/cancel", "operator", by_jobs=True, linked=True, join=join_runs, finds_by_key=True)
+def cancel_by_key(
+    jobnet: Name,
+    *,
+    key: Key | None = None,
+    debounce: Key | None = None,
+    comment: Words | None = None,
+    connection: InProcess[object] = None,
+) -> RunInFull:
+    """As `cancel`, for the run that `submit` made with that `key`, or that a new one with `debounce` would replace."""
 
 
 @operation("POST", "cancel", "operator", by_jobs=True)
@@ -150,14 +173,24 @@ def rerun(
 
 @operation("POST", "rerun", "operator")
 def rerun_many(
-    runs: RunIds,
+    runs: RunIds | None = None,
     *,
+    jobnet: Name | None = None,
+    state: Literal["error", "missed", "cancelled"] | None = None,
+    since: When | None = None,
+    until: When | None = None,
+    dry_run: bool = False,
     latest: bool = False,
     same_version: bool = False,
     comment: Words | None = None,
     key: Key | None = None,
 ) -> list[Restarted]:
-    """A plain `rerun` of each of these runs, in that order. One that is refused does not stop the others."""
+    """A plain `rerun` of each of these runs, in that order. One that is refused does not stop the others.
+
+    Filters pick the runs instead, oldest first, among those that ended in `state`, by default `error`. Of these it
+    leaves out those that are waived, declined, done elsewhere or made good by a later success.
+    Either way it leaves a child run to its parent, if that is rerun too.
+    """
 
 
 @operation("GET", "runs/{run_id}/rerun", "viewer")

@@ -2,14 +2,16 @@
 
 import time
 from dataclasses import dataclass
+from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from jobnet import limits
-from jobnet.client.arguments import Limit, Name, When, Words
+from jobnet.client.arguments import Element, Key, Limit, Name, When, Words
 from jobnet.client.operation import Caller, Steps, on_client, operation
 from jobnet.client.operations.run_commands import LiveReason
+from jobnet.definitions.params import Params
 from jobnet.errors import StillRunning
 from jobnet.views import Run, RunInFull, join_runs
 
@@ -41,8 +43,14 @@ def runs(
     since: When | None = None,
     until: When | None = None,
     late: bool = False,
+    params: Params | None = None,
+    business_date: Words | date | None = None,
+    parent: Name | None = None,
 ) -> list[Run]:
-    """Newest first, by scheduled time. For the next page, pass the last run's id as `before`."""
+    """Newest first, by scheduled time. For the next page, pass the last run's id as `before`.
+
+    `params` are compared as text. `parent` is the id of the run whose children these are.
+    """
 
 
 def _join_outputs(whole: list[Output], page: list[Output]) -> list[Output]:
@@ -51,11 +59,34 @@ def _join_outputs(whole: list[Output], page: list[Output]) -> list[Output]:
 
 
 @operation("GET", "runs/{run_id}", "viewer", linked=True, join=join_runs)
-def show(run_id: Name, *, items: Items = ITEMS, job: Words | None = None, after: Place | None = None) -> RunInFull:
+def show(
+    run_id: Name,
+    *,
+    items: Items = ITEMS,
+    job: Words | None = None,
+    item: Element | None = None,
+    after: Place | None = None,
+) -> RunInFull:
     """One run, with every attempt and every command given to it.
 
     Of each `for_each` job it has `items` items, the failed ones first, and the item that `job` lies in.
+    With `item`, it has only the items of that element, which is compared as text.
     Only the link to a further page gives `after`.
+    """
+
+
+@operation("GET", "jobnets/{jobnet}/run", "viewer", linked=True, join=join_runs, finds_by_key=True)
+def show_by_key(
+    jobnet: Name,
+    *,
+    key: Key | None = None,
+    debounce: Key | None = None,
+    items: Items = ITEMS,
+    item: Element | None = None,
+) -> RunInFull:
+    """As `show`, for the run that `submit` made with that `key` or `debounce`.
+
+    With `debounce` that is the run which a new submission would replace, or else the latest.
     """
 
 
@@ -74,8 +105,16 @@ def wait(client: Caller, run_id: str, timeout: float | None = None) -> Steps[Run
 
 
 @operation("GET", "runs/{run_id}/logs", "viewer", linked=True, join=_join_outputs)
-def logs(run_id: Name, job: Words | None = None, *, items: Items = ITEMS, after: Place | None = None) -> list[Output]:
+def logs(
+    run_id: Name,
+    job: Words | None = None,
+    *,
+    items: Items = ITEMS,
+    item: Element | None = None,
+    after: Place | None = None,
+) -> list[Output]:
     """The output of each attempt, of one job or all. That of a running one is about half a second behind.
 
-    Of each `for_each` job it has `items` items, the failed ones first. Only the link to a further page gives `after`.
+    Of each `for_each` job it has `items` items, the failed ones first. With `item`, it has only the items of that
+    element. Only the link to a further page gives `after`.
     """

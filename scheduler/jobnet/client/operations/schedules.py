@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from os import PathLike
 from typing import Any, Unpack
 
-from jobnet.client.arguments import Limit, Name, Words
+from jobnet.client.arguments import InProcess, Limit, Name, Words
 from jobnet.client.operation import Caller, on_client, operation
 from jobnet.definitions.python.keys import Trigger
 
@@ -26,11 +26,17 @@ class Schedule:
 
 @on_client
 def schedule(
-    client: Caller, jobnet: str, name: str, *, comment: str | None = None, **keys: Unpack[Trigger]
+    client: Caller,
+    jobnet: str,
+    name: str,
+    *,
+    comment: str | None = None,
+    connection: object = None,
+    **keys: Unpack[Trigger],
 ) -> Schedule:
     """Add or replace a trigger of that name on a stored jobnet, such as with `cron="0 7 * * *"` and `params`."""
     given = {key: value if key == "params" else _plain(value) for key, value in keys.items() if value is not None}
-    found: Schedule = schedule_set.perform(client, jobnet, name, given, comment=comment)
+    found: Schedule = schedule_set.perform(client, jobnet, name, given, comment=comment, connection=connection)
     return found
 
 
@@ -46,12 +52,19 @@ def _plain(value: Any) -> Any:
 
 
 @operation("PUT", "jobnets/{jobnet}/schedules/{name}", "operator", by_jobs=True)
-def schedule_set(jobnet: Name, name: Name, keys: dict[str, Any], *, comment: Words | None = None) -> Schedule:
+def schedule_set(
+    jobnet: Name,
+    name: Name,
+    keys: dict[str, Any],
+    *,
+    comment: Words | None = None,
+    connection: InProcess[object] = None,
+) -> Schedule:
     """As `schedule`, with the trigger's keys as one mapping."""
 
 
 @operation("DELETE", "jobnets/{jobnet}/schedules/{name}", "operator", by_jobs=True)
-def unschedule(jobnet: Name, name: Name, *, comment: Words | None = None) -> None:
+def unschedule(jobnet: Name, name: Name, *, comment: Words | None = None, connection: InProcess[object] = None) -> None:
     """Remove a run-time schedule. The runs that it has made go on."""
 
 

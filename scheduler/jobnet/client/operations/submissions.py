@@ -64,7 +64,12 @@ def signal(
     params: Params | None = None,
     *,
     business_date: Words | date | None = None,
+    run: Name | None = None,
     key: Key | None = None,
     comment: Words | None = None,
+    connection: InProcess[object] = None,
 ) -> None:
-    """Send an event to the triggers and `wait_for` jobs that await it. With the same `key` it is sent once."""
+    """Send an event to the triggers and `wait_for` jobs that await it. With the same `key` it is sent once.
+
+    With `run`, it goes to that run alone.
+    """

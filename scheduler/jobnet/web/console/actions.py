@@ -103,4 +103,6 @@ def _require_all(answers: list[Restarted]) -> None:
 
 def _is_pending(result: object) -> bool:
     answers = result.commands if isinstance(result, RunInFull) else result if isinstance(result, list) else []
-    return result is False or not all(getattr(each, "done", True) for each in answers)
+    return result is False or not all(
+        getattr(each, "done", True) or getattr(each, "left_out", None) for each in answers
+    )

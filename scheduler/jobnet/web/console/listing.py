@@ -9,8 +9,9 @@ from datetime import datetime
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations.audit import record_of
-from jobnet.definitions.params import texts_of
-from jobnet.engine.records import NOT_LOOKED_AT, SUCCEEDED, JobRun, Run
+from jobnet.client.implementations.run_search import RunSearch
+from jobnet.client.implementations.settled import Failures
+from jobnet.engine.records import NOT_LOOKED_AT, JobRun, Run
 from jobnet.run_views import SUSPENDED, is_superseded
 from jobnet.store.listing import Brief, Filter
 from jobnet.timing.instants import DAY, UTC, to_datetime
@@ -65,7 +66,8 @@ class Line:
     """The commands that no scheduler has taken."""
     more: int = 0
     """Other runs like it in the same group."""
-    recovered: bool = False
+    settled: str = ""
+    """Why it needs no rerun."""
 
     @property
     def has_unknown(self) -> bool:
@@ -88,6 +90,7 @@ class Listing:
         leader = store.cluster.leadership(context.database, connection)
         self.now, self.has_leader = leader.now, leader.alive
         self.all = Filter(context.tenant)
+        self.search = RunSearch(context, connection)
 
     def briefs(self, where: Filter, limit: int) -> list[Brief]:
         return store.listing.briefs(self.connection, where, limit)
@@ -116,27 +119,24 @@ class Listing:
         others = {runs[0].id: len(runs) - 1 for runs in alike.values() if runs[0].id in shown}
         lines = self.lines(list(others))
         for line in lines:
-            line.more, line.recovered = others[line.id], state in ("error", "missed") and self._is_recovered(line)
-        lines.sort(key=lambda line: line.recovered)
+            line.more = others[line.id]
+        if state in ("error", "missed"):
+            self.note_settled(lines)
+        lines.sort(key=lambda line: bool(line.settled))
         left_out = len(found) - len(others) - sum(others.values())
         return Group(len(found), len(found) >= RUNS_LOOKED_AT, lines, left_out)
 
-    def _is_recovered(self, line: Line) -> bool:
-        """Whether a later run has done the same work."""
-        if line.ended_at is None or line.has_unknown:
-            return False
-        run = self.context.run(self.connection, line.id, jobs=False)
-        day = run.business_date if line.each_date_once else None
-        later = Filter(run.tenant, [run.jobnet], since=run.scheduled_at + 1, business_date=day)
-        successes = self.runs([each.id for each in self.briefs(later, PAGE) if each.state in SUCCEEDED])
-        return any(self.params_of(each) == line.params for each in successes)
+    def note_settled(self, lines: list[Line]) -> None:
+        failures, runs = (
+            Failures(self.context, self.connection),
+            {run.id: run for run in self.runs([each.id for each in lines])},
+        )
+        for line in lines:
+            if line.id in runs and not line.has_unknown and (settled := failures.settled(runs[line.id])):
+                line.settled = settled.sentence
 
     def runs(self, ids: list[str]) -> list[Run]:
         return [each.run for each in self._described(ids)]
-
-    def params_of(self, run: Run) -> dict[str, str]:
-        definition = self.context.definition(self.connection, run.version)
-        return texts_of(run.params_in(definition) if definition else run.params or {})
 
     def lines(self, ids: list[str]) -> list[Line]:
         found = self._described(ids)
@@ -172,7 +172,7 @@ class Listing:
             _source_of(run.origin, run.trigger, run.who),
             to_datetime(run.scheduled_at, zone),
             run.business_date,
-            self.params_of(run),
+            self.search.params_of(run),
             moment(run.started_at, zone),
             moment(run.ended_at, zone),
             run.node,

@@ -26,7 +26,7 @@ def repeat_of(context: Context, submission: dict[str, Any], confirmed: bool) -> 
         filed_as = store.filing.Filing(connection).of(context.tenant, jobnet)
         keyed = store.submissions.Own(context.database, connection).runs_by_key(context.tenant, jobnet, filed_as, [key])
         if submission["key"] and (first := keyed.get(key)):
-            values = ", ".join(f"{name}={value}" for name, value in listing.params_of(first).items())
+            values = ", ".join(f"{name}={value}" for name, value in listing.search.params_of(first).items())
             made = f"run {first.id} for {first.business_date}{f', with {values}' if values else ''}"
             return Repeat(first.id, f"Your earlier Submit went through, and made {made}. Submit another?")
         if confirmed:
@@ -34,8 +34,8 @@ def repeat_of(context: Context, submission: dict[str, Any], confirmed: bool) -> 
         date = parse_date(day) if day else context.head(connection, jobnet).definition.business_date(listing.now)
         recent = listing.all._replace(jobnets=[jobnet], since=listing.now - RECENT)
         for run in listing.runs([each.id for each in listing.briefs(recent, PAGE) if not each.trigger]):
-            asked = listing.params_of(replace(run, params=submission["params"]))
+            asked = listing.search.params_of(replace(run, params=submission["params"]))
             is_same_date = run.business_date == date.isoformat() or (not day and run.scheduled_at > listing.now)
-            if run.who == context.who and is_same_date and listing.params_of(run) == asked:
+            if run.who == context.who and is_same_date and listing.search.params_of(run) == asked:
                 return Repeat(run.id, f"You have just submitted the same, as run {run.id}. Submit another?")
     return None

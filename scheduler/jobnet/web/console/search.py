@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
+from itertools import islice
 from typing import NamedTuple, get_args
 from zoneinfo import ZoneInfo
 
 from jobnet import store
 from jobnet.client.arguments import Words
 from jobnet.client.operations.runs import RunState
-from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import check_name, hint
-from jobnet.definitions.params import text_of
 from jobnet.errors import BadInput
 from jobnet.store.listing import Filter
 from jobnet.timing.instants import parse_bound, parse_date
@@ -19,15 +18,12 @@ from jobnet.web.console.listing import Listing
 
 STATES = (*get_args(RunState), "late", "delayed")
 JOBNETS_MATCHED = 5000
-RUNS_SEARCHED = 20_000
-"""For a parameter, which no index has. The next page goes on from there."""
-RUNS_COMPARED = 600
 
 
 class Found(NamedTuple):
     ids: list[str]
     goes_on: str | None
-    """The run beyond which there may be more."""
+    """The run beyond which there are more."""
 
 
 @dataclass
@@ -72,29 +68,9 @@ class Search:
         return names
 
     def find(self, listing: Listing, where: Filter, limit: int) -> Found:
-        if not self.param.strip():
-            ids = [run.id for run in listing.briefs(where, limit + 1)]
-            return Found(ids[:limit], ids[limit - 1] if len(ids) > limit else None)
         name, equals, value = (part.strip() for part in self.param.partition("="))
-        if not equals or not name:
+        if self.param.strip() and not (equals and name):
             raise BadInput("Write a parameter with its value, such as region=west.")
-        connection = listing.connection
-        edge = store.listing.horizon(connection, where, RUNS_SEARCHED)
-        where = where._replace(stop=edge)
-        versions = store.listing.versions(connection, where)
-        listing.context.catalog.prefetch(connection, versions)
-        defaulting = [each for each in versions if _gives(listing.context.definition(connection, each), name, value)]
-        likely = store.listing.may_have(name, value, defaulting)
-        compared = [run.id for run in store.listing.briefs(connection, where, RUNS_COMPARED, likely)]
-        ids = [run.id for run in listing.runs(compared) if listing.params_of(run).get(name) == value]
-        if len(ids) > limit:
-            return Found(ids[:limit], ids[limit - 1])
-        return Found(ids, compared[-1] if len(compared) == RUNS_COMPARED else edge[1] if edge else None)
-
-
-def _gives(definition: Definition | None, name: str, value: str) -> bool:
-    if definition is None:
-        return False
-    defaults = [plan.params for plan in (definition.own, *definition.plans)]
-    defaults += (trigger.params for trigger in definition.triggers.values())
-    return any(name in each and text_of(each[name]) == value for each in defaults)
+        found = listing.search.runs(where, {name: value} if name else {}, limit + 1)
+        ids = [run.id for run in islice(found, limit + 1)]
+        return Found(ids[:limit], ids[limit - 1] if len(ids) > limit else None)

@@ -1,4 +1,4 @@
-"""Child runs, a run's own priority, rates for each value, and signals that find their run.
+"""Child runs, a run's own priority, rates for each value, signals that find their run, and finding runs.
 
 A migration imports nothing from jobnet, whose code moves on while this must not.
 """
@@ -10,6 +10,16 @@ revision = "0006"
 down_revision = "0005"
 
 Name = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+_PIECES = """string_to_array(replace(replace(
+    (coalesce(params, '') || coalesce(substr(schedule, nullif(strpos(schedule, '"params":'), 0)), '')) COLLATE "C",
+    '{"', ',"'), '}', ',"'), ',"')"""
+PARAM_TERMS = (
+    f"(CASE WHEN cardinality({_PIECES}) > 100 THEN ARRAY['*'] "
+    f"ELSE array_remove({_PIECES}, '')::varchar(100)[]::text[] END)"
+)
+HAS_PARAM_TERMS = "(params IS NOT NULL OR schedule IS NOT NULL) AND (ended_at IS NOT NULL OR not_before IS NOT NULL)"
 
 
 def upgrade() -> None:
@@ -39,3 +49,34 @@ def upgrade() -> None:
     )
     for table in ("jobnet_signal_keys", "jobnet_signal_uses"):
         op.create_index(f"{table}_signal", table, ["signal"])
+
+    op.create_table(
+        "jobnet_schedule_requests",
+        sa.Column("id", Serial, primary_key=True, autoincrement=True),
+        sa.Column("tenant", Name, nullable=False),
+        sa.Column("filed_as", Name, nullable=False),
+        sa.Column("name", Name, nullable=False),
+        sa.Column("keys", sa.Text()),
+        sa.Column("who", sa.Text(), nullable=False),
+        sa.Column("comment", sa.Text()),
+    )
+    for index, columns in (("tenant", ["tenant", "id"]), ("name", ["tenant", "filed_as", "name", "id"])):
+        op.create_index(f"jobnet_schedule_requests_by_{index}", "jobnet_schedule_requests", columns)
+
+    is_debounced = sa.text("debounce IS NOT NULL")
+    op.create_index(
+        "jobnet_runs_by_debounce",
+        "jobnet_runs",
+        ["tenant", "jobnet", "debounce", "id"],
+        sqlite_where=is_debounced,
+        postgresql_where=is_debounced,
+    )
+    if op.get_bind().dialect.name == "postgresql":
+        op.create_index(
+            "jobnet_runs_by_param",
+            "jobnet_runs",
+            [sa.text(PARAM_TERMS)],
+            postgresql_using="gin",
+            postgresql_where=sa.text(HAS_PARAM_TERMS),
+            postgresql_with={"gin_pending_list_limit": 256},
+        )

@@ -37,7 +37,6 @@ def runs(visit: Visiting, search: Searching, before: Words = "", after: Words = 
         lines=lines,
         newer=found.goes_on if after else before and first,
         older=last if after else found.goes_on,
-        unfinished=bool(found.goes_on) and len(ids) < PAGE,
         has_delayed=has_delayed,
         search=search,
         STATES=STATES,
@@ -55,4 +54,9 @@ def many(visit: Visiting, command: Literal["cancel", "rerun"], search: Searching
             # Reruns go in the order of their dates. Cancels go newest first, so that none frees the way for another.
             found = search.find(listing, where._replace(oldest_first=command == "rerun"), NAMED_RUNS)
         lines = [line for line in listing.lines(found.ids) if line.state in fit]
-    return visit.show("many.html", command=command, lines=lines, more=bool(found.goes_on), search=search)
+        if command == "rerun":
+            listing.note_settled(lines)
+    settled, lines = [line for line in lines if line.settled], [line for line in lines if not line.settled]
+    return visit.show(
+        "many.html", command=command, lines=lines, settled=settled, more=bool(found.goes_on), search=search
+    )
