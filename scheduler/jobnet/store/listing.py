@@ -19,6 +19,7 @@ _CONDITIONS: dict[str, tuple[Any, ...]] = {
     "failing": (text(tables.IS_FAILING),),
     "error": (_runs.state == "error", text(tables.IS_FAILING)),
     "delayed": (text(tables.DELAYED),),
+    "succeeded": (text("state IN ('finished', 'warning')"),),
     "late": (_runs.late.is_not(None),),
     **{state: (_runs.state == state, also) for state, also in ALSO_LISTED.items()},
 }
@@ -32,7 +33,7 @@ class Filter(NamedTuple):
     tenant: str
     jobnets: Collection[str] | None = None
     states: Collection[str] = ()
-    """Also `late`, `delayed`, and `failing` for live runs with a failed or unknown job, which `error` takes in."""
+    """Also `succeeded`, `late`, `delayed`, and `failing` for live runs with a failed job, which `error` takes in."""
     since: Instant | None = None
     until: Instant | None = None
     """Exclusive."""

@@ -78,9 +78,12 @@ def _by_rows(
     found = listing.positions(connection, where._replace(stop=edge or where.stop), limit, likely)
     if edge is None or len(found) == limit:
         return found
-    has_terms = (_TERMS.op("&&")(literal(["*", *_terms(each)], ARRAY(Text))) for each in wanted)
-    at_rest = and_(text(tables.HAS_PARAM_TERMS), *has_terms)
-    either = (and_(each, likely) for each in (at_rest, _runs.state.in_(LIVE), text(tables.UNREAD)))
+    has_terms = [_TERMS.op("&&")(literal(["*", *_terms(each)], ARRAY(Text))) for each in wanted]
+    # The planner has no statistics of terms, and would start parallel workers for the many runs that it expects.
+    # It takes a condition that is said twice for a much rarer one, which a value is if the walk has not found it.
+    at_rest = and_(text(tables.HAS_PARAM_TERMS), *has_terms, has_terms[0])
+    others = () if where.live is False else (_runs.state.in_(LIVE), text(tables.UNREAD))
+    either = (and_(each, likely) for each in (at_rest, *others))
     return found + listing.positions(connection, where._replace(start=edge), limit - len(found), *either, sort=True)
 
 

@@ -8,7 +8,7 @@ from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations.run_search import RunSearch
 from jobnet.client.operations.run_commands import LeftOut
-from jobnet.engine.records import SUCCEEDED, DateOutcome, Phase, Run
+from jobnet.engine.records import DateOutcome, Phase, Run
 from jobnet.store.commands import StoredCommand
 from jobnet.store.listing import Filter
 from jobnet.timing.instants import Instant
@@ -76,9 +76,10 @@ class Failures:
         later = Filter(
             run.tenant,
             [run.jobnet],
-            SUCCEEDED,
+            ["succeeded"],
             since=run.scheduled_at + 1,
             business_date=run.business_date if by_date else None,
+            live=False,
             lock=run.lock if run.parent else None,
         )
         for success in islice(self._search.runs(later, params, 1), SUCCESSES_COMPARED):
