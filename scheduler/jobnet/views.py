@@ -31,7 +31,7 @@ class Job:
     detail: str | None
     items: dict[str, int] | None
     """For a `for_each` job that has expanded, how many of its items are in each state."""
-    child: str | None = field(default=None, kw_only=True)
+    child: str | None
     """The run that a `submit` job goes by."""
 
 
@@ -119,9 +119,9 @@ class Run:
     rerun: bool = False
     failed_job: str | None = None
     """Its first failure that stands, also while it goes on."""
-    parent: str | None = field(default=None, kw_only=True)
+    parent: str | None = None
     """The run whose `submit` job made it."""
-    priority: int = field(default=0, kw_only=True)
+    priority: int = 0
 
 
 @dataclass

@@ -96,7 +96,7 @@ def test_the_functions():
 
 def test_keyed_work():
     with testing.isolated(definition("schedules.md")):
-        client = run(*fences(DOCS / "keyed-work.md", "python"))["client"]
+        client = run("\n".join(fences(DOCS / "keyed-work.md", "python")))["client"]
         assert [(each.params, each.reason) for each in client.runs("sync")] == [({"customer": "42"}, "not_due")]
 
 

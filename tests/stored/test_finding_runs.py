@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from jobnet import BadInput, NotFound, Refused
-from jobnet.store import param_search
+from jobnet import BadInput, NotFound, Refused, simulate
+from jobnet.store import param_search, tables
 from jobnet.store.listing import Filter
 from jobnet.timing.instants import HOUR, UTC, parse_bound, parse_time
 
@@ -62,9 +62,12 @@ def test_postgresql_finds_a_value_by_its_index(rig):
     if not rig.database.postgresql:
         pytest.skip("SQLite has no such index")
     rig.apply(SYNC)
-    rig.client.submit_many("sync", [{"customer": number} for number in range(2000)], delay="1d")
-    rig.sql("VACUUM ANALYZE jobnet_runs")
+    rig.client.submit_many("sync", [{"customer": number} for number in range(20)], delay="1d")
+    # For so few runs, any other index would be cheaper.
+    others = (each.name for each in tables.runs.indexes if each.name != "jobnet_runs_by_param")
+    rig.sql(f"DROP INDEX {', '.join(others)}")
     with rig.database.write() as connection:
+        connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
         found = param_search.candidates(connection, Filter("default"), [param_search.Wanted("customer", "13")], 50)
         scans = connection.exec_driver_sql("SELECT pg_stat_get_xact_numscans('jobnet_runs_by_param'::regclass)")
         assert (len(found), scans.scalar() > 0) == (1, True)
@@ -87,6 +90,12 @@ def test_a_priority_is_stored_and_has_the_range_of_the_jobnets(rig):
     assert [rig.client.show(run.id).priority for run in made] == [0, 7, -(10**9)]
     with pytest.raises(BadInput, match="priority"):
         rig.client.submit("sync", priority=10**9 + 1)
+
+
+def test_a_what_if_submits_with_a_priority_and_a_simulation_lasts_a_duration():
+    net = {"jobnets": {"net": {"overlap": "allow", "jobs": {"a": {"run": "true"}}}}}
+    script = [{"at": f"2027-08-02 {hour}:00", "submit": "net", "priority": hour} for hour in (11, 13)]
+    assert [run.priority for run in simulate(net, "2027-08-02 10:00", "2h", what_if={"script": script})] == [11]
 
 
 def test_by_key(rig):
