@@ -211,5 +211,6 @@ def test_periods_take_durations(rig):
     assert [len(rig.client.overrides(since="1d", until=each)) for each in ("2d", "3d")] == [0, 1]
     pause = rig.client.pause("net", start="1h", until="2h")
     assert (pause.begins.hour, pause.until.hour) == (12, 13)
-    with pytest.raises(BadInput, match="unknown unit"):
-        rig.client.runs(since="2x")
+    for text, said in (("2x", "unknown unit"), ("yesterday", "or as a duration")):
+        with pytest.raises(BadInput, match=said):
+            rig.client.runs(since=text)

@@ -141,8 +141,10 @@ def parse_bound(text: str, zone: ZoneInfo, now: Instant, *, ahead: bool = False,
 
     With a sign, as in `+2h`, a duration goes that way in any command.
     """
-    if not (match := _FROM_NOW.fullmatch(text.strip())):
+    if _match_time(text):
         return parse_time(text, zone, end=end)
+    if not (match := _FROM_NOW.fullmatch(text.strip())):
+        raise BadInput(f"{quoted(text)} is not a time: write it like 2027-08-02 09:00, or as a duration such as 2h")
     forwards = match[1] == "+" if match[1] else ahead
     return now + parse_duration(match[2]) * (1 if forwards else -1)
 
