@@ -17,10 +17,13 @@ Needs = Role | Literal["cluster"]
 Name = Annotated[str, AfterValidator(lambda text: check_name(text, "given"))]
 Words = Annotated[str, Field(max_length=8192), AfterValidator(check_text)]
 Key = Annotated[str, Field(min_length=1, max_length=256), AfterValidator(check_text)]
+Element = Words | int
+"""Of a `for_each` list. It is compared as text."""
 When = Words | datetime | date
 Span = Annotated[Words | timedelta, BeforeValidator(lambda given: str(given) if type(given) in (int, float) else given)]
 """A bare number is refused as a duration with no unit, where pydantic would take it for seconds."""
 Limit = Annotated[int, Field(ge=1, le=limits.RUNS_AT_ONCE)]
+Priority = Annotated[int, Field(ge=-limits.PRIORITY, le=limits.PRIORITY)]
 VersionNumber = Annotated[int, Field(ge=1, le=2**31 - 1)]
 
 IN_PROCESS = object()
