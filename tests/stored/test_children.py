@@ -115,6 +115,51 @@ def test_a_rerun_leaves_a_child_that_an_operator_has_settled(rig, command, state
     assert billing.parent.jobs["bill/0"].state == state
 
 
+@pytest.mark.parametrize("way", ["submit", "date"])
+@pytest.mark.parametrize("above", ["", "    top: {jobs: {all: {submit: all}}}\n"], ids=["child", "grandchild"])
+def test_a_rerun_does_not_repeat_a_child_whose_work_was_done_another_way(rig, way, above):
+    definitions = (
+        BILLING.replace('      triggers: {night: {at: "2027-08-02 09:00"}}\n      deadline: "12:00"\n', "") + above
+    )
+    billing = Billing(rig, failing=[7, 8], definitions=definitions)
+    top = rig.client.submit("top" if above else "all")
+    rig.play("10:00")
+    billing.failing, child = set(), billing.child(7)
+    if way == "submit":
+        rig.client.submit("one", {"customer": 7})
+    else:
+        rig.client.done("one", date=child.business_date, params={"customer": 7})
+    rig.play("11:00")
+    with pytest.raises(BadInput, match=f"run {child.id} of one, which needs no rerun"):
+        rig.client.rerun(top.id)
+    assert child.id in rig.client.rerun_many([top.id])[0].refusal
+    rig.client.done(child.id)
+    rig.play("11:01")
+    rig.client.rerun(top.id)
+    rig.play("12:00")
+    assert [rig.client.show(run.id).state for run in (child, billing.child(8), top)] == [
+        "error",
+        "finished",
+        "finished",
+    ]
+
+
+def test_a_child_that_was_made_good_is_repeated_if_that_is_asked_for(rig):
+    billing = Billing(rig, failing=[7])
+    rig.play("10:00")
+    billing.failing, child = set(), billing.child(7)
+    rig.client.submit("one", {"customer": 7})
+    rig.play("11:00")
+    rig.apply(BILLING.replace("submit: one", "submit: single").replace("one: {", "single: {was: one, "))
+    with pytest.raises(BadInput, match="of single, which needs no rerun"):
+        rig.client.rerun(billing.parent.id, same_version=True)
+    rig.client.rerun(billing.parent.id, only="list", same_version=True)
+    rig.play("11:30")
+    rig.client.rerun(billing.parent.id, again=True, same_version=True)
+    rig.play("12:00")
+    assert (rig.client.show(child.id).state, billing.parent.state) == ("finished", "finished")
+
+
 def test_a_rename_keeps_the_children_with_their_parent(rig):
     billing = Billing(rig, failing=[8])
     rig.play("09:05")
@@ -236,6 +281,22 @@ def test_a_signal_matches_outputs_as_text_once_across_takeovers(rig, at):
     rig.take_over()
     rig.play("09:00")
     assert states() == ["running", "finished", "running"]
+
+
+@pytest.mark.parametrize("at", ["08:05", "08:30"])
+def test_a_signal_to_one_run_reaches_no_other_and_fires_no_trigger(rig, at):
+    states = orders(
+        rig,
+        1,
+        1,
+        definitions=ORDER + "    other: {triggers: {t: {events: {any: [{signal: paid}]}}}, jobs: {a: {run: 1m}}}\n",
+    )
+    rig.play(at)
+    rig.client.signal("paid", run=rig.client.runs("order")[0].id)
+    rig.play("08:31")
+    rig.take_over()
+    rig.play("09:00")
+    assert (states(), rig.client.runs("other")) == (["running", "finished"], [])
 
 
 def test_a_signal_stays_used_through_a_rename_and_kept_through_pruning(rig):

@@ -372,6 +372,24 @@ def test_a_fan_out_is_one_box_that_opens_to_its_failed_items(page, site):
     expect(page.locator(".output")).to_have_text("item 59")
 
 
+def test_a_parent_and_its_children_link_to_each_other(page, site):
+    one = {"lock": "{item}", "params": {"item": ""}, "jobs": {"charge": {"run": "test $PARAM_ITEM != 2"}}}
+    client = site.tenant({"all": {"jobs": {"bill": {"submit": "one", "for_each": [1, 2, 3]}}}, "one": one})
+    ended(client, "one")
+    parent = ended(client, "all")
+    visit(page, client, f"runs/{parent.id}")
+    link(page, "2 finished, 1 error").click()
+    expect(page.locator("#list tbody tr")).to_have_count(3)
+    page.get_by_label("State").select_option("finished")
+    page.get_by_role("button", name="Show").click()
+    expect(page.locator("#list tbody tr")).to_have_count(2)
+    page.locator("#list tbody a[href*='/runs/']").first.click()
+    expect(page.locator("#heading")).to_contain_text("submitted by its parent")
+    link(page, parent.id).click()
+    page.locator("#items").get_by_role("link", name="Open its run").first.click()
+    expect(page.locator("#flow")).to_contain_text("Parameter item")
+
+
 def test_pauses_say_who_when_and_why_and_can_be_lifted(page, site):
     triggers = {"yearly": {"cron": "0 0 29 2 *"}}
     client = site.tenant({"net": {"triggers": triggers, "jobs": {"a": TRUE}}})

@@ -93,7 +93,8 @@ def print_runs(runs: "list[Run]") -> None:
 def print_run(run: "RunInFull", all_items: bool = True) -> None:
     """Without `all_items`, only some were asked for, so none counts as left out."""
     print(f"Run {run.id} of {plain(run.tenant)}/{plain(run.jobnet)}: {coloured(run.state)}")
-    cause = f"trigger {run.trigger}" if run.trigger else f"submitted by {run.submitted_by}"
+    submitter = "its parent" if run.parent else run.submitted_by
+    cause = f"trigger {run.trigger}" if run.trigger else f"submitted by {submitter}"
     facts = {
         "Scheduled": f"{clock(run.scheduled_at)} ({cause}), business date {run.business_date}",
         "Parent": run.parent and f"run {run.parent}",

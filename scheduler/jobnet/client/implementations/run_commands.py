@@ -14,6 +14,7 @@ from jobnet.client.implementations.keyed_runs import submitted_with
 from jobnet.client.implementations.many_reruns import Reruns
 from jobnet.client.implementations.many_runs import Choice, give_to_many
 from jobnet.client.implementations.runs import show
+from jobnet.client.implementations.settled import Failures
 from jobnet.client.operations.run_commands import LiveReason, Picked, Restarted
 from jobnet.client.summaries import summary_of
 from jobnet.engine import records
@@ -213,9 +214,16 @@ def _version_for(
     context: Context, options: dict[str, Any], same_version: bool, connection: store.Connection, run: records.Run
 ) -> dict[str, Any]:
     jobs = options.get("from"), options.get("only"), options.get("all", False)
-    version = _plan_rerun(context, connection, run, *jobs, options["latest"], same_version)[0]
+    version, names = _plan_rerun(context, connection, run, *jobs, options["latest"], same_version)
+    definition = context.catalog.get(connection, version)
+    rerun = map(run.plan_in(definition).jobs.__getitem__, names)
+    if not options.get("again") and (found := Failures(context, connection).child_not_to_repeat(run, rerun)):
+        child, settled = found
+        raise Refused(
+            f"This would rerun its child, run {child.id} of {child.jobnet}, which needs no rerun. {settled.sentence}",
+            advice=f"Record that with `jobnet done {child.id}`, or use --again to repeat its work.",
+        )
     if run.ended_at is not None:
-        definition = context.catalog.get(connection, version)
         asked = once.as_rerun(run, version, definition, options.get("again", False))
         once.refuse_repeats(
             store.dates.ledger(connection), definition, [asked], store.dates.unread(connection, [asked])

@@ -1,5 +1,6 @@
 """Whether a failure still needs a person. The console's Overview and a rerun of many runs both ask here."""
 
+from collections.abc import Iterable
 from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations.run_search import RunSearch
 from jobnet.client.operations.run_commands import LeftOut
+from jobnet.definitions.compiled import Job, with_items
 from jobnet.engine.records import DateOutcome, Phase, Run
 from jobnet.store.commands import StoredCommand
 from jobnet.store.listing import Filter
@@ -42,6 +44,26 @@ class Failures:
             or self._by_its_date(run, run.ended_at, by_date)
             or self._by_a_success(run, by_date)
         )
+
+    def child_not_to_repeat(self, parent: Run, jobs: Iterable[Job]) -> tuple[Run, Settled] | None:
+        """A failed child of those jobs, or one below it, whose work has been done or given up in another way."""
+        for name in {job.submits for job in with_items(jobs) if job.submits}:
+            if not (children := store.children.failed(self._connection, parent.id, name)):
+                continue
+            # Judging takes several queries, and a whole fan-out may have failed.
+            successes = store.children.successes_beside(self._connection, children[0])
+            has_settled_dates = store.commands.given_to(self._connection, parent.tenant, [name], ("waive", "done"))
+            for child in children:
+                definition = self._context.catalog.get(self._connection, child.version)
+                if definition.business_dates != "any":
+                    continue  # Its job goes by whatever has taken the date.
+                if has_settled_dates or successes.get(child.lock or "", 0) > child.scheduled_at:
+                    assert child.ended_at is not None
+                    if settled := self._by_its_date(child, child.ended_at, False) or self._by_a_success(child, False):
+                        return child, settled
+                if found := self.child_not_to_repeat(child, child.plan_in(definition).jobs.values()):
+                    return found
+        return None
 
     def _by_its_commands(self, run: Run, given: list[StoredCommand]) -> Settled | None:
         for each in reversed(given):

@@ -3,6 +3,7 @@
 import heapq
 from functools import partial
 
+from jobnet.engine.graph.checks import check_signal
 from jobnet.engine.jobs import flow, signals
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.matching import wait_of
@@ -10,7 +11,7 @@ from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Command, Event, KeptSignal, Signal
 from jobnet.engine.records import JobRun, Phase
 from jobnet.engine.runs import lifecycle
-from jobnet.errors import NotFound, Refused
+from jobnet.errors import NotFound
 
 JOBNETS_IN_A_TURN = 100
 
@@ -46,8 +47,7 @@ def _to_its_run(state: State, command: Command, asked: Signal) -> None:
     run = state.find_run(asked.run or "")
     if run is None or run.tenant != command.tenant:
         raise NotFound(f"There is no run {asked.run}.")
-    if run.ended_at is not None:
-        raise Refused(f"Run {run.id} has already ended {run.state}.")
+    check_signal(run, state.plan(run), command.subject)
     kept, run.signalled = signals.keep(state, command, asked), True
     state.save(run)
     if (active := state.active.get(run.id)) is None:

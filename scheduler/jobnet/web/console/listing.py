@@ -169,7 +169,7 @@ class Listing:
             run.id,
             run.jobnet,
             "waiting" if waiting else run.state,
-            _source_of(run.origin, run.trigger, run.who),
+            _source_of(run),
             to_datetime(run.scheduled_at, zone),
             run.business_date,
             self.search.params_of(run),
@@ -187,7 +187,9 @@ class Listing:
         )
 
 
-def _source_of(origin: str, trigger: str | None, who: str | None) -> str:
-    if origin == "backfill":
-        return f"trigger {trigger}, backfilled by {who}"
-    return f"trigger {trigger}" if trigger else f"submitted by {who}"
+def _source_of(run: Run) -> str:
+    if run.parent:
+        return "submitted by its parent"
+    if run.origin == "backfill":
+        return f"trigger {run.trigger}, backfilled by {run.who}"
+    return f"trigger {run.trigger}" if run.trigger else f"submitted by {run.who}"

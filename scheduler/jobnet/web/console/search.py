@@ -36,6 +36,7 @@ class Search:
     since: Words = ""
     until: Words = ""
     param: Words = ""
+    parent: Words = ""
 
     @property
     def query(self) -> dict[str, str]:
@@ -51,6 +52,7 @@ class Search:
             since=parse_bound(since, zone, listing.now) if since else None,
             until=parse_bound(until, zone, listing.now, end=True) if until else None,
             business_date=parse_date(day).isoformat() if day else None,
+            parent=listing.context.run(listing.connection, self.parent, jobs=False).id if self.parent else None,
         )
 
     def jobnets(self, listing: Listing) -> list[str] | None:
