@@ -220,6 +220,7 @@ class Worker:
         attempt = Attempt(
             *(order.tenant, first_name(order.jobnet), order.job, order.run, order.business_date),
             *(instant(order.scheduled_at), texts_of(order.params), order.work["run"], order.number, self._name, now),
+            len(self._cluster.log),
         )
         takes, state = attempt.meant = self._cluster.outcome_of(attempt)
         if order.timeout and takes * MICRO > order.timeout:

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from tests.year.draw_definitions import FEATURES, NAMES, Definitions
+from tests.year.draw_definitions import FEATURES, FOR_CUSTOMERS, NAMES, Definitions
 from tests.year.story import DAY, HOUR, MINUTE, NEIGHBOUR, add_days, exactly, instant, written
 
 DEEDS = (
@@ -18,6 +18,9 @@ IMPLIED = {
     "calendar": "close",
     "moves": "reopen",
     "keep": "sweep",
+    "children": "family",
+    "per": "crowd",
+    "match": "pay",
 }
 """The deeds that come with a feature of the definitions."""
 THEMES = (
@@ -40,6 +43,11 @@ THEMES = (
     *[set()] * 4,
 )
 """Features that bear on one another. A story has all of one theme, and draws them more often than its others."""
+SECOND_THEMES = (
+    *(set(), {"children", "failures"}, set(), {"match"}, set(), {"children", "per"}),
+    *(set(), set(), {"children", "match", "job delays"}, {"per", "priority", "job delays"}, set()),
+)
+"""There is a prime number of these, so each meets each theme. Only their stories have work for each customer."""
 RIVALS = ("files", "signals", "followers", "intervals", "if_due", "within", "plans")
 """These take the place of one another, or of a theme's triggers."""
 LIKELY = {"failures": 0.6, "waits": 0.4, "once": 0.4, "in_order": 0.35, "submit": 0.5, "edit": 0.4, "burst": 0.03}
@@ -48,7 +56,7 @@ TWINS = {
     "failovers": {"nodes", "capacity", "worker", "resources"},
     "rename": {"nodes", "capacity", "worker", "resources", "rare keys"},
     "lock": {"lock"},
-    "expects": {"rare keys"},
+    "expects": {"rare keys", "match"},
     "simulate": {
         *("submit_many", "backfill", "mark", "cancel", "suspend", "schedule", "edit", "rename", "delete", "prune"),
         *("worker", "capacity", "burst", "keep", "nodes", "rare files", "was", "lose", "delay", "many", "moves"),
@@ -58,24 +66,26 @@ TWINS = {
 
 A new leader may choose another node, or another of the jobs that were queued in one instant. So may one that reloads
 after a rename, and a trigger that is added after one takes its jitter from the new name. A what-if has few verbs.
-The rare keys include `expects`.
+The rare keys include `expects`, and `match` tells one spelling of a number from another.
 """
 
 
 def draw(seed):
     random = Random(seed)
     theme = THEMES[seed % len(THEMES)]
-    twin = random.choice([name for name, lacking in TWINS.items() if lacking.isdisjoint(theme)])
+    second = SECOND_THEMES[seed % len(SECOND_THEMES)]
+    twin = random.choice([name for name, lacking in TWINS.items() if lacking.isdisjoint(theme | second)])
     odds = {each: LIKELY.get(each, 0.3) * (0.65 if theme else 1.15) for each in (*FEATURES, *DEEDS)}
     odds |= dict.fromkeys(RIVALS if theme else (), 0.08)
+    odds |= dict.fromkeys(FOR_CUSTOMERS if second else (), 0.3)
     drawn = {each for each in odds if Random(f"{seed} {each}").random() < odds[each]}
-    features = (drawn | theme) - TWINS[twin]
+    features = (drawn | theme | second) - TWINS[twin]
     features -= set() if "calendar" in features else {"moves"}
     days = random.choice([6, 8, 8, 10, 12] if theme else [8, 12, 21, 35, 120, 365])
     # Most stories begin shortly before a change of the clocks, which is also near the end of a month.
     first = add_days(random.choice(["2027-03-28", "2027-10-31", "2027-12-31"]), -random.randrange(1, min(days, 20)))
     begins = instant(f"{first} {random.choice(['01', '08', '08', '21'])}:07:11")
-    definitions = Definitions(random, features, theme, begins, days)
+    definitions = Definitions(random, features, theme | second, begins, days)
     story = {"seed": seed, "twin": twin, "top": definitions.top(), "nodes": definitions.nodes()}
     return story | {"steps": Steps(definitions, twin == "simulate").draw()}
 
@@ -337,6 +347,46 @@ class Steps:
 
     def signal(self):
         self.add("signal", name="go", **self.some(0.4, business_date=self.date(0, -1, 1)), **self.params())
+
+    def having(self, *words):
+        return self.pick(*[name for name in NAMES if any(each in str(self.jobnets.get(name)) for each in words)] or "x")
+
+    def crowd(self):
+        self.name = self.having("account", "api")
+        for after in range(self.pick(2, 3, 4)):
+            self.add("submit", after, jobnet=self.name, params={"customer": self.pick(*"112")}, again=True)
+
+    def pay(self):
+        """Signals for some customers come before their runs are made, before their waits begin, and after."""
+        self.name = self.having("'match'")
+        for _ in range(self.pick(2, 4, 6)):
+            self.at += self.random.randrange(1, self.pick(MINUTE, HOUR, 4 * HOUR))
+            params = {"customer": self.pick(*"0112")}
+            if self.random.random() < 0.4:
+                self.add("submit", jobnet=self.name, params=params, again=True)
+            else:
+                params |= self.some(0.8, site="one") | {"serial": str(len(self.steps))}
+                keys = self.some(0.25, business_date=self.date(0, 0, -1, 1))
+                self.add("signal", name=self.pick("paid", "paid", "paid", "go"), params=params, **keys)
+
+    def family(self):
+        """A parent is submitted. It and its children get commands while they are under way, and after."""
+        parent = self.name = self.having("'submit'", "'nest'")
+        self.add("submit", jobnet=parent, **self.params(), **self.some(0.5, business_date=self.date(0, -1, -2)))
+        deeds = ("rerun", "rerun", "waive", "done", "again", "cancel", "cancel", "suspend", "mark", "edit")
+        for _ in range(self.pick(1, 2, 4)):
+            self.at += self.random.randrange(1, self.pick(MINUTE, 20 * MINUTE, HOUR, 4 * HOUR))
+            self.name = self.pick(parent, parent, self.pick(*NAMES[: NAMES.index(parent)] or "x"))
+            deed = self.pick(*deeds[: 5 if self.scripted else None])
+            getattr(self, deed)()
+            if deed == "cancel":
+                self.at += self.random.randrange(1, self.pick(MINUTE, HOUR))
+                self.pick(self.cancel, self.rerun, self.rerun, self.again)()
+
+    def again(self):
+        how = self.pick({"all": True}, {"only": "post"}, {"from_job": "post"}) | self.some(0.6, again=True)
+        version = {} if self.scripted else {self.pick("latest", "same_version"): True}
+        self.add("rerun", of={"jobnet": self.name, "started": True}, **how, **version)
 
     def prune(self):
         self.add("prune", older_than=self.pick("1h", "1d", "3d"), **self.some(0.2, audit=True))

@@ -3,12 +3,13 @@
 from tests.year.story import add_days, written
 
 NAMES = ("x", "y", "z")
-"""A jobnet follows, or waits for, only those before it."""
+"""A jobnet follows, submits or waits for only those before it."""
 FEATURES = (
     *("once", "in_order", "lock", "waits", "followers", "files", "dated files", "signals", "calendar", "intervals"),
     *("rare keys", "plans", "deadline", "holds", "flows", "failures", "overlap", "resources", "nodes", "night", "keep"),
     *("rare files", "if_due", "within", "moves"),
 )
+FOR_CUSTOMERS = ("children", "per", "match", "job delays", "priority")
 
 
 def on_the_clock(trigger):
@@ -19,7 +20,7 @@ class Definitions:
     def __init__(self, random, features, theme, begins, days):
         self.random, self.features, self.theme, self.begins, self.days = random, features, theme, begins, days
         self.pick = lambda *choices: random.choice(choices)
-        self._on_the_clock = {}
+        self._on_the_clock, self._runs_for_each = {}, {}
 
     def has(self, feature, chance=1.0):
         return feature in self.features and self.random.random() < chance ** (0.3 if feature in self.theme else 1)
@@ -38,6 +39,10 @@ class Definitions:
             top["calendars"] = {"bank": self.calendar()}
         if self.has("resources"):
             top["resources"] = {"db": self.pick(1, 1, 2), "crm": self.pick("1/h", "2/3h", "3/30m")}
+        if self.has("per"):
+            limits = {"account": self.pick(1, 1, 2), "api": self.pick("1/20m", "2/h")}
+            per = {name: {"limit": limit, "per": "customer"} for name, limit in limits.items()}
+            top["resources"] = top.get("resources", {}) | per | {"depot": {"limit": 1, "per": "region"}}
         if self.has("rare keys"):
             top["defaults"] |= self.some(0.5, job={"retry_delay": "20m"}, trigger={"coalesce": False})
         return top
@@ -59,12 +64,13 @@ class Definitions:
         jobnets = {
             name: self.jobnet(name) for name in NAMES[: self.pick(2, 3, 3, 3) if self.linked else self.pick(1, 2)]
         }
-        included = any("include" in job for each in jobnets.values() for job in each["jobs"].values())
-        return jobnets | ({"part": {"jobs": {"main": {"run": self.work()}}}} if included else {})
+        included = {job.get("include") for each in jobnets.values() for job in each["jobs"].values()}
+        jobnets |= {"part": {"jobs": {"main": {"run": self.work()}}}} if "part" in included else {}
+        return jobnets | ({"nest": {"jobs": {"main": {"submit": "x"}}}} if "nest" in included else {})
 
     @property
     def linked(self):
-        return self.has("waits") or self.has("followers")
+        return self.has("waits") or self.has("followers") or self.has("children")
 
     def neighbour(self):
         triggers = {"t": {"cron": f"0 22 {'* * 2' if self.days < 40 else '9 * *'}"}}
@@ -72,10 +78,12 @@ class Definitions:
 
     def jobnet(self, name):
         earlier = NAMES[: NAMES.index(name)]
-        triggers = {"t": self.trigger(name, earlier)}
-        jobnet = {"triggers": triggers, "jobs": self.jobs(earlier)}
+        # One that follows its own child would run for ever.
+        follows = not self.has("children") or (name == "y" and self.has("followers"))
+        triggers = {"t": self.trigger(name, earlier, follows)}
+        jobnet = {"triggers": triggers, "jobs": self.jobs(earlier, () if follows else earlier)}
         if self.random.random() < 0.12:
-            triggers["u"] = self.trigger(name, earlier)
+            triggers["u"] = self.trigger(name, earlier, follows)
         elif self.random.random() < 0.08:
             del jobnet["triggers"]
         self._on_the_clock.setdefault(name, bool(jobnet.get("triggers")) and all(map(on_the_clock, triggers.values())))
@@ -83,6 +91,7 @@ class Definitions:
             jobnet["business_dates"] = self.pick(*modes)
         if self.has("lock", 0.6):
             jobnet["lock"] = "{customer}"
+        self._runs_for_each.setdefault(name, "lock" in jobnet or not modes)
         if "in_order" not in modes and self.has("overlap", 0.7):
             jobnet["overlap"] = self.pick("skip", "hold_one", "replace", "allow")
         if ("lock" in jobnet or jobnet.get("overlap") == "allow") and self.has("overlap", 0.4):
@@ -93,6 +102,8 @@ class Definitions:
             jobnet["keep"] = self.pick("1h", "1d", "3d")
         if self.has("nodes"):
             jobnet |= self.some(0.3, priority=self.pick(-1, 5), agent=self.pick("batch", "b"))
+        if self.has("priority", 0.4):
+            jobnet["priority"] = self.pick(-1, 2, 5)
         if self.has("rare keys"):
             late = {"start": "10m", "end": "2h"}
             jobnet |= self.some(0.1, late=late, timezone="Asia/Tokyo", day_starts="04:00", params={"region": "east"})
@@ -100,7 +111,7 @@ class Definitions:
             jobnet |= self.some(0.2 * ({"post", "report"} >= set(jobnet["jobs"])), serial=True)
         if self.has("plans", 0.5):
             first = self.day()
-            keys = self.some(0.5, triggers={"p": self.clock()}, priority=3, jobs=self.jobs(()))
+            keys = self.some(0.5, triggers={"p": self.clock()}, priority=3, jobs=self.jobs((), ()))
             jobnet["plans"] = {"peak": {"begins": first, "ends": add_days(first, self.pick(0, 2, 6)), **keys}}
         return jobnet
 
@@ -110,10 +121,9 @@ class Definitions:
             return at
         return {"at": at, "calendar": "bank" if self.has("calendar") else {"weekend": ["sat", "sun"]}}
 
-    def trigger(self, name, earlier):
-        events = (
-            [{"jobnet": earlier[-1]}] if earlier and self.has("followers", 0.6 if len(earlier) == 1 else 0.005) else []
-        )
+    def trigger(self, name, earlier, may_follow):
+        follows = earlier and may_follow and self.has("followers", 0.6 if len(earlier) == 1 else 0.005)
+        events = [{"jobnet": earlier[-1]}] if follows else []
         if self.has("files", 0.5):
             glob = "{business_date:%Y%m%d}-*" if self.has("dated files", 0.6) else "*"
             events.append(
@@ -182,8 +192,29 @@ class Definitions:
         ends = f" {self.pick(20, 40, 60)}% {self.pick(*['error'] * 6, 'warning')}" if self.has("failures", 0.6) else ""
         return takes + ends
 
-    def job(self, **keys):
+    def customers(self):
+        elements = list(self.pick("12", "12", "123", "121"))
+        return {"for_each": elements, "item": "customer"} | self.some(0.3, max_parallel=self.pick(1, 2))
+
+    def submitting(self, children, **keys):
+        child = self.pick(children[-1], *children)
+        job = {"submit": child, **keys}
+        if child == "x" and self.random.random() < 0.2:
+            job = {"include": "nest", **keys}
+        elif self.has("priority", 0.4):
+            job["priority"] = self.pick(-2, 0, 7)
+        # Any lock lets a `once` child be included for each item, so the twin with a lock would be refused less.
+        if self._runs_for_each[child] and ("submit" in job or self.has("lock")) and self.random.random() < 0.5:
+            job |= self.customers()
+        job |= {"hold": True} if self.has("holds", 0.1) else {}
+        return job | ({"delay": self.pick("5m", "1h")} if self.has("job delays", 0.1) else {})
+
+    def job(self, children=(), **keys):
+        if children and self.has("children", 0.3):
+            return self.submitting(children, **keys)
         job = {"run": self.work(), **keys}
+        if self.has("per", 0.02) and "for_each" not in job:
+            job |= self.customers()
         if self.has("failures", 0.2):
             job |= {"retries": 1} | self.some(0.4, retry_delay="30m", backoff=2, idempotent=True, timeout="2h")
             if self.has("rare keys", 0.6):
@@ -192,30 +223,41 @@ class Definitions:
             job["hold"] = True
         if self.has("resources", 0.6):
             job["uses"] = self.pick(["db"], ["crm"], ["db", "crm"])
+        if self.has("per", 0.5):
+            uses = self.pick(*[["account"], ["api"], ["account", "api"]] * 4, ["depot"])
+            job["uses"] = job.get("uses", []) + uses
+        if self.has("job delays", 0.2):
+            job["delay"] = self.pick("5m", "1h", "9h")
         if self.has("nodes"):
             job |= self.some(0.15, agent=self.pick("batch", "b", "*"), queueless=True)
         if self.has("flows"):
             job |= self.some(0.08, offset="2h", restart=False, reschedule=False, params={"size": "3"})
         return job
 
-    def jobs(self, earlier):
+    def jobs(self, earlier, children):
         gate = self.gate(earlier)
-        jobs = {"gate": gate, "post": self.job(after="gate")} if gate else {"post": self.job()}
+        jobs = {"gate": gate, "post": self.job(children, after="gate")} if gate else {"post": self.job(children)}
         if self.random.random() < (0.7 if self.has("failures") else 0.2):
-            jobs["report"] = self.job(after="post")
+            jobs["report"] = self.job(children, after="post")
+        if self.has("children", 0.02):
+            jobs["tidy"] = self.job(children, after="post", always=True)
         if self.has("flows", 0.6):
             when = self.some(0.5, finished="pass", warning="activate", error="activate", unknown="wait", passed="pass")
             items = {"for_each": ["p", "q", "r"], "item": "part", "max_parallel": self.pick(1, 2)}
             jobs |= self.pick(
                 {"spare": {"run": self.work(), "recovers": "post"}},
-                {"tidy": self.job(after="post", always=True)},
-                {"tidy": self.job(after="post", when=when or {"error": "wait"})},
+                {"tidy": self.job(children, after="post", always=True)},
+                {"tidy": self.job(children, after="post", when=when or {"error": "wait"})},
                 {"report": self.job(after="post", **items)},
                 {"report": {"include": "part", "after": "post"}},
             )
         return jobs
 
     def gate(self, earlier):
+        if self.has("match", 0.3):
+            event = {"signal": self.pick("paid", "paid", "paid", "paid"), "match": self.pick("customer", ["customer", "site"])}
+            items = self.customers() if self.random.random() < 0.2 else {}
+            return {"wait_for": event} | items | self.some(0.5, timeout=self.pick("2h", "8h", "2d"))
         if earlier and self.has("waits", 0.85):
             other = self.pick(earlier[-1], earlier[-1], *earlier)
             event = {"jobnet": other}
@@ -226,7 +268,7 @@ class Definitions:
         elif self.has("files", 0.05):
             event = {"file": "/in/x-{business_date:%Y%m%d}-*.csv"}
         elif self.has("signals", 0.2):
-            event = {"signal": "go"}
+            event = {"signal": "go", "match": []}
         else:
             return None
         return {"wait_for": event} | self.some(0.5, timeout=self.pick("2h", "8h", "2d"))

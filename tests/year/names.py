@@ -42,7 +42,8 @@ class Names:
                 return [referring(each) for each in keys]
             if not isinstance(keys, dict):
                 return keys
-            return {k: self.either(random, v) if k in ("jobnet", "include") else referring(v) for k, v in keys.items()}
+            naming = ("jobnet", "include", "submit")
+            return {k: self.either(random, v) if k in naming else referring(v) for k, v in keys.items()}
 
         def was(jobnet, trigger=None):
             return {"was": self.former[jobnet, trigger]} if (jobnet, trigger) in self.former else {}

@@ -60,14 +60,18 @@ class Tenant:
         self.record = Record(name, player.story["nodes"], self.top.get("resources", {}))
         self.client = Interpreter(self.cluster.client(name), self.record, self.cluster)
         self.jobnets, self._schedules, self._versions, self._renames = {}, {}, {}, 0
-        self._unanswered = []
+        self._unanswered, self._shown = [], {}
+        self._looks_closely = any(each in str(player.story["steps"]) for each in ("{'submit':", "'match':"))
 
     def do(self, verb, of=None, **arguments):
         """Returns whether the step was taken. `of` picks the run that it is given to."""
+        if verb.startswith("rerun") and self._looks_closely:
+            self.runs()  # It may reach any descendant, and sets aside what jobs say of children and signals.
         now, run = self.cluster.now, of and self._pick(**of)
         if of and not run:
             return False
         self.record.picked += [run] if run else []
+        place = len(self.cluster.log)
         try:
             method = getattr(self, f"_{verb}", None) or getattr(self.client, verb)
             answer = method(*[run.id] if run else [], **arguments)
@@ -75,7 +79,7 @@ class Tenant:
             self.record.refused.append((now, verb, str(refusal)))
             return False
         for tenant in self.player.tenants.values() if verb.startswith(OF_THE_CLUSTER) else [self]:
-            tenant.record.acts.append(Act(now, verb, arguments, run, plain(answer)))
+            tenant.record.acts.append(Act(now, verb, arguments, run, plain(answer), place))
         if verb.endswith("pause") and "until" in arguments:
             # A real worker repeats its listings every ten seconds, so a file is offered again when the window ends.
             self.cluster.looks.append(instant(arguments["until"]))
@@ -85,7 +89,21 @@ class Tenant:
         return True
 
     def runs(self, jobnet=None, limit=10_000, **filters):
-        return [self.record.see(run, self.cluster.now) for run in self.client.runs(jobnet, limit=limit, **filters)]
+        runs = [self.record.see(run, self.cluster.now) for run in self.client.runs(jobnet, limit=limit, **filters)]
+        for run in runs if self._looks_closely else ():
+            if "gate" in run.jobs or any(job.child or job.items for job in run.jobs.values()):
+                run.every_job = self._every_job(run)
+        if not (jobnet or filters):
+            self.record.surveys.append({run.id: run for run in runs})
+        return runs
+
+    def _every_job(self, run):
+        """With their items, outputs and attempts, which a list of runs leaves out."""
+        jobs, shown = self._shown.get(run.id, (None, None))
+        if jobs != run.jobs or (run.ended_at is None and any(job.items for job in jobs.values())):
+            shown = plain(self.client.show(run.id)).jobs
+            self._shown[run.id] = run.jobs, shown
+        return shown
 
     def _pick(self, id=None, jobnet=None, state=None, started=False):
         if id:
@@ -258,7 +276,7 @@ class Tenant:
         answers = self.client.rerun_many([run.id for run in failed], **keys)
         for run, answer in zip(failed, answers, strict=True):
             if not answer.refusal:
-                self.record.acts.append(Act(self.cluster.now, "rerun", keys, run))
+                self.record.acts.append(Act(self.cluster.now, "rerun", keys, run, place=len(self.cluster.log)))
 
     def _filtered(self, verb, **filters):
         """Each run that `done_many` takes also gets an act of its own."""

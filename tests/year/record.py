@@ -24,6 +24,8 @@ class Attempt:
     number: int
     node: str
     start: float
+    place: int
+    """How many attempts of any tenant started before it."""
     end: float = math.inf
     state: str = ""
     exit_code: int | None = None
@@ -40,6 +42,8 @@ class Act:
     arguments: dict
     run: SimpleNamespace | None = None
     answer: object = None
+    place: int = 0
+    """How many attempts of any tenant started before it."""
 
     @property
     def jobnet(self):
@@ -82,6 +86,8 @@ class Record:
     """The time and verb of each answer with a former name, that name, and the present one."""
     views: dict = field(default_factory=lambda: defaultdict(list))
     """By a run's id, each answer that showed it, with the time as `seen_at`. So a run outlives its pruning here."""
+    surveys: list = field(default_factory=list)
+    """Each answer that showed all the runs, by id."""
     prunings: list = field(default_factory=list)
     """The time of each pruning, and the runs before and after it."""
     picked: list = field(default_factory=list)
@@ -93,7 +99,7 @@ class Record:
 
     def see(self, run, now):
         view = plain(run)
-        view.seen_at = now
+        view.seen_at, view.every_job = now, view.jobs
         self.views[run.id].append(view)
         return view
 

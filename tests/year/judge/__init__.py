@@ -5,7 +5,7 @@ certain, so it tells what is *sure* from what is *possible*: a wait must end aft
 after a possible one. A promise holds for a run only if each definition that the run may have had makes it.
 """
 
-from tests.year.judge import calendars, changes, commands, dates, deadlines, firings, limits, waits
+from tests.year.judge import calendars, changes, children, commands, dates, deadlines, firings, limits, matching, waits
 from tests.year.judge.history import History
 
 CHECKS = (
@@ -14,7 +14,10 @@ CHECKS = (
     *(firings.on_the_clock, firings.as_next_said, firings.counts, firings.files, firings.signals, firings.followers),
     *(waits.end_when_they_should, waits.end_only_then, waits.nothing_is_left),
     *(limits.locks, limits.caps, limits.resources, limits.approvals, limits.starts, limits.runs_agree_with_the_log),
-    limits.retries,
+    *(limits.retries, limits.delays),
+    *(children.one_for_each_job, children.inherit, children.jobs_end_as_they_do, children.end_before_their_parents),
+    *(children.obey_their_parents, children.are_continued, children.are_kept),
+    *(matching.waits_end_by_their_signals, matching.signals_end_the_oldest_wait),
     *(deadlines.verdicts, deadlines.are_listed, calendars.overdue_fire_at_once, calendars.what_ran_is_left_out),
     *(changes.renames, changes.losses_are_refused, changes.force_cancels_only_delayed_runs),
     *(changes.delayed_runs_are_current, commands.filters, commands.nothing_to_recover),

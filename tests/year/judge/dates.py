@@ -38,7 +38,7 @@ def once(history):
                 other = history.runs[first.run]
                 if other is run:
                     # A rerun repeats all that follows a failed job, and `tidy` runs after a failure too.
-                    is_repeat = attempt.job != "tidy" or not history.acts("rerun", run=run)
+                    is_repeat = attempt.job != "tidy" or not history.reruns(run)
                 else:
                     is_repeat = first.end <= history.attempts[run.id][0].start and _share_a_date(
                         history, run, other, now
@@ -55,7 +55,7 @@ def once(history):
             for done in history.successes[run.jobnet]:
                 applies = not done.run and done.date == run.business_date and done.latest < run.started_at
                 exists = applies and all(history.definitions(run.jobnet, done.earliest, run.started_at))
-                if exists and done.customer in (None, run.params["customer"]) and not history.acts("rerun", run=run):
+                if exists and done.customer in (None, run.params["customer"]) and not history.reruns(run):
                     yield "once: a date that is done runs", f"{named(run)} starts at {written(run.started_at)}."
 
 
@@ -68,7 +68,9 @@ def done_has_a_cause(history):
             if not any(
                 (each.ended_at or math.inf) >= run.scheduled_at
                 or each.state in SUCCEEDED
-                or history.acts("mark", "rerun", run=each)
+                or history.acts("mark", run=each)
+                or history.reruns(each)
+                or any(child.parent == each.id for child in history.runs.values())
                 or any(attempt.state in (*SUCCEEDED, "lost") for attempt in history.attempts[each.id])
                 or any(job.state == "unknown" for job in each.jobs.values())
                 for each in others

@@ -118,7 +118,7 @@ def _is_blind(history, trigger):
 
 def signals(history):
     for trigger, _ in _listening(history, "signal"):
-        for act in history.acts("signal"):
+        for act in (each for each in history.acts("signal") if each.arguments["name"] == "go" and not each.run):
             seen_by = history.seen_by(act.at)
             if trigger.since < act.at <= seen_by < trigger.until and not history.may_be_paused(
                 trigger, act.at, seen_by

@@ -54,7 +54,7 @@ class History:
 
     def _successes_of(self, views):
         run, found = views[-1], {}
-        changes = self.acts("rerun", "mark", run=run)
+        changes = self.reruns(run) + self.acts("mark", run=run)
         for view in views:
             if view.state in SUCCEEDED:
                 marked = any(act.verb == "mark" and act.at <= view.seen_at for act in changes)
@@ -75,6 +75,15 @@ class History:
             and (run is None or (act.run and act.run.id == run.id))
         ]
 
+    def lineage(self, run):
+        """The run, its parent, and so on."""
+        return [run, *(self.lineage(self.runs[run.parent]) if run.parent in self.runs else ())]
+
+    def reruns(self, run):
+        """Its own, and those of its ancestors that may have reached it."""
+        inherited = [act for each in self.lineage(run)[1:] for act in self.acts("rerun", run=each)]
+        return self.acts("rerun", run=run) + (inherited if run.rerun else [])
+
     def runs_of(self, jobnet, date=None):
         return [run for run in self.runs.values() if run.jobnet == jobnet and date in (None, run.business_date)]
 
@@ -86,7 +95,8 @@ class History:
         return self._made_at.get(run.id) or min(run.scheduled_at, run.moved_from or math.inf)
 
     def is_again(self, run):
-        return run.id in self._again or any(act.arguments.get("again") for act in self.acts("rerun", run=run))
+        reruns = (act for each in self.lineage(run) for act in self.acts("rerun", run=each))
+        return run.id in self._again or any(act.arguments.get("again") for act in reruns)
 
     def definitions(self, jobnet, since, until):
         """Each that was in force in that time, and each as its plan changes it. A deleted jobnet's is empty."""
@@ -100,10 +110,16 @@ class History:
         return first if all(each == first for each in others) else None
 
     def job_key(self, attempt, key):
-        name = attempt.job.split("/")[0]
-        return self.agreed(
-            self.runs[attempt.run], attempt.start, lambda each: each.get("jobs", {}).get(name, {}).get(key)
-        )
+        return self.key_of(self.runs[attempt.run], attempt.job, key, attempt.start)
+
+    def key_of(self, run, job, key, until):
+        """An item, and an included job, go by the job that holds them."""
+        return self.agreed(run, until, lambda each: each.get("jobs", {}).get(job.split("/")[0], {}).get(key))
+
+    def may_submit(self, run, job):
+        definitions = self.definitions(run.jobnet, self.made_at(run), run.seen_at)
+        jobs = (each.get("jobs", {}).get(job.split("/")[0], {}) for each in definitions)
+        return any("submit" in each or each.get("include") == "nest" for each in jobs)
 
     def has_lock(self, jobnet, since, until):
         """Whether the jobnet had a `lock` at any moment of that time."""

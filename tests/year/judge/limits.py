@@ -27,14 +27,16 @@ def locks(history):
         if len(runs) > 1:
             rules = history.definitions(attempt.jobnet, min(map(history.made_at, runs.values())), attempt.start)
             if any(is_locked(each) for each in rules):
-                rivals = [run for run in runs.values() if run.params["customer"] == attempt.params["customer"]]
+                customer = runs[attempt.run].params["customer"]
+                rivals = [run for run in runs.values() if run.params["customer"] == customer]
             else:
                 rivals = runs
             if len(rivals) > 1 and all(each and each.get("overlap") != "allow" for each in rules):
                 yield "limits: lock", f"{_told(attempt)} beside another run."
             if len(runs) > max(each.get("max_runs", math.inf) for each in rules):
                 yield "limits: max_runs", f"{_told(attempt)} as one of {len(runs)} runs."
-        items = [each for each in running if each.run == attempt.run and each.job.startswith("report/")]
+        holder = attempt.job.split("/")[0] + "/"
+        items = [each for each in running if each.run == attempt.run and each.job.startswith(holder)]
         if attempt in items and len(items) > (history.job_key(attempt, "max_parallel") or math.inf):
             yield "limits: max_parallel", f"{_told(attempt)} as one of {len(items)} items."
 
@@ -61,15 +63,20 @@ def resources(history):
     users = defaultdict(list)
     for attempt in history.log if history.record.resources else ():
         for name in history.job_key(attempt, "uses") or ():
-            users[name].append(attempt)
-    for name, attempts in users.items():
-        limit, _, period = str(history.record.resources[name]).partition("/")
+            keys = history.record.resources[name]
+            limit, per = (keys["limit"], keys["per"]) if isinstance(keys, dict) else (keys, None)
+            if per and per not in attempt.params:
+                yield "limits: no value", f"{_told(attempt)}, with no {per} for {name}."
+            users[name, limit, attempt.params.get(per)].append(attempt)
+    for (name, limit, value), attempts in users.items():
+        limit, _, period = str(limit).partition("/")
         if period:
             pairs = zip(attempts, attempts[int(limit) :], strict=False)
             over = [late for early, late in pairs if late.start - early.start < seconds(period) - 1e-3]
         else:
             over = [attempt for attempt, running in _beside(attempts) if len(running) > int(limit)]
-        yield from ((f"limits: {'rate' if period else 'resource'}", f"{_told(each)}, over {name}.") for each in over)
+        kind = f"limits: {'rate' if period else 'resource'}" + " of a value" * (value is not None)
+        yield from ((kind, f"{_told(each)}, over {name}.") for each in over)
 
 
 def approvals(history):
@@ -94,6 +101,21 @@ def starts(history):
                 yield "limits: exclude", f"{named(run)} starts at {written(run.started_at)}."
 
 
+def delays(history):
+    """A job's first start, or its child, comes no sooner than its `delay` after it can have been activated."""
+    for run in history.runs.values():
+        made = [(name, job.started_at) for name, job in run.every_job.items() if job.child and job.started_at]
+        for name, at in made + [(each.job, each.start) for each in history.attempts[run.id]]:
+            if delay := history.key_of(run, name, "delay", at):
+                causes = [run.started_at]
+                if not (run.rerun or history.acts("rerun", "mark", run=run)):
+                    before = run.jobs.get(history.key_of(run, name, "after", at))
+                    causes += [(before and before.ended_at) or 0]
+                    causes += [act.at for act in history.acts("release", run=run) if act.answer == name][:1]
+                if at < max(causes) + seconds(delay) - 1e-3:
+                    yield "limits: delay", f"{name} of {named(run)} starts at {written(at)}."
+
+
 def retries(history):
     """In a run that nobody has rerun, an attempt that follows a failure is a retry."""
     for run in (each for each in history.runs.values() if not each.rerun and not history.acts("rerun", run=each)):
@@ -115,6 +137,7 @@ def runs_agree_with_the_log(history):
         last = {attempt.job: attempt for attempt in history.attempts[run.id]}
         for name, job in run.jobs.items():
             executes = name != "gate" and not job.items and f"{name}/main" not in run.jobs
+            executes &= not (job.child or history.may_submit(run, name))
             is_shown = executes and job.state in SUCCEEDED and not history.acts("mark", run=run)
             if is_shown and (name not in last or last[name].state not in SUCCEEDED):
                 yield "runs: a success that the log lacks", f"{name} of {named(run)} is {job.state}."
