@@ -17,7 +17,9 @@ EXCUSED = "repeats that no witness could prevent"
 
 
 def work_of(run):
-    """A firing keeps this when its run is lost and made again."""
+    """A firing or a child keeps this when its run is lost and made again."""
+    if run.parent:
+        return run.parent, run.jobnet, run.lock
     return (run.jobnet_key, run.trigger, run.scheduled_at) if run.trigger else run.id
 
 
@@ -28,6 +30,7 @@ class Ordered:
     attempt: str
     moment: int
     work: object
+    ancestors: tuple
     plan: object
     after: frozenset
     """The earlier attempts of its job whose ends were on record."""
@@ -84,7 +87,10 @@ class Judge:
                 earlier = {each.id for each in sent.job.attempts if each.state} - history.voided
                 after = history.recorded[key] = history.recorded.get(key, frozenset()) | earlier
                 unknown = frozenset(self._ordered.keys() - history.ordered | losses.cut_short)
-                about = key[0], self.world.plan_of(sent.run.id), after, unknown, heard, self._redis_lost_at
+                ancestors = self.world.customers.ancestors_of(sent.run) if sent.run.parent else []
+                assert not any(each.cancelling or each.ended_at for each in ancestors), "a child outlives a cancel"
+                works = key[0], tuple(map(work_of, ancestors))
+                about = *works, self.world.plan_of(sent.run.id), after, unknown, heard, self._redis_lost_at
                 self._ordered[attempt] = Ordered(attempt, next(self._moments), *about)
                 history.ordered.add(attempt)
 
@@ -108,7 +114,7 @@ class Judge:
             first, second = sorted((other.ordered, seen.ordered), key=lambda each: each.moment)
             if first.attempt in second.after:
                 continue
-            if self._permitted.get(first.work, 0) > first.moment:
+            if any(self._permitted.get(each, 0) > first.moment for each in (first.work, *first.ancestors)):
                 self.counts["repeats that a person asked for"] += 1
             else:
                 assert self.was_hidden(other, seen), f"job {seen.name} started twice: in {other.run} and {seen.run}"
@@ -147,8 +153,8 @@ class Judge:
         assert len(hosted) <= node.flags["jobnets"], "a jobnet cap is passed"
         users = sum("db" in each.job.uses and each.jobnet[0] == order.tenant for each in now)
         assert users <= world.workload.resource_limit, "a resource limit is passed"
-        if world.extras:
-            world.extras.witness(order, seen, now)
+        for added in filter(None, (world.extras, world.customers)):
+            added.witness(order, seen, now)
         world.log("start", order.run, order.job, node.name)
         try:
             yield seen
@@ -174,7 +180,8 @@ class Judge:
         assert not [run for run in runs if run.ended_at is None], "runs are stuck"
         assert not [run.id for run in runs if miscounted(run)], "the counts of items are wrong"
         assert f"{NAMESPACE}:holders" not in self.world.redis.data, "a lock is left"
-        assert sorted(run.id for run in runs if run.trigger is None) == sorted(workload.submitted.values())
+        submitted = (run.id for run in runs if not (run.trigger or run.parent))
+        assert sorted(submitted) == sorted(workload.submitted.values())
         fired = Counter(
             (run.jobnet_key, run.trigger, run.scheduled_at) for run in runs if run.trigger in ("cron", "events")
         )

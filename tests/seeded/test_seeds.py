@@ -30,6 +30,7 @@ def test_the_invariants_hold(first):
     assert len(faults) == KINDS_OF_FAULT and attempts > 500
     assert ahead[True] > 20 and ahead[False] > 5, "Few orders were sent ahead and started, or recalled."
     assert counts["tasks put off"] > 0
+    assert min(counts[each] for each in ("children", "children cancelled", "signals matched")) > 20
     assert counts["recoveries"] > 5 + counts[EXCUSED], "Few losses were noticed."
 
 

@@ -26,6 +26,7 @@ from jobnet_worker.protocol.client_side import ClientSide
 from jobnet_worker.protocol.leader_side import LeaderSide
 from tests.harness.stored_runs import whole_runs
 from tests.seeded.actors import LARGEST, NAMESPACE, Plan, Scheduler, Worker, pause
+from tests.seeded.customers import Customers
 from tests.seeded.extras import Extras
 from tests.seeded.judge import Judge
 from tests.seeded.losses import LONGER_STORM, Losses
@@ -73,6 +74,7 @@ def stage():
 class World:
     def __init__(self, seed, database, folder):
         self.random, self.database, self.folder = Random(seed), database, folder
+        self._seed, self.customers = seed, None
         self.has_rate_limits = seed % 5 == 1
         """Whether nodes send some attempts back, as for a Celery task's `rate_limit`."""
         self.now, self.stormy, self.redis_down_until = float(START), True, 0
@@ -164,6 +166,7 @@ class World:
         storm_ends = START + STORM_SECONDS + LONGER_STORM * self.losses.enabled
         self.workload = Workload(self, ends=storm_ends)
         self.extras = Extras(self) if random.random() < 0.3 else None
+        self.customers = Customers.for_seed(self, self._seed)
         self.schedulers = [Scheduler(self, name) for name in ("first", "second")]
         for name in "abc"[: random.randint(1, 3)]:
             flags = {"jobnets": random.randint(1, 3), "jobs": random.randint(1, 3), "groups": ["any"]}
@@ -176,6 +179,8 @@ class World:
                 self.workload.act()
             if self.extras and random.random() < 0.3:
                 self.extras.act()
+            if self.customers:
+                self.customers.act()
             self.workload.note_due_firings()
             self._storm()
             self.losses.strike(1)
@@ -186,8 +191,8 @@ class World:
             for _ in range(4):
                 self._tick()
         self.judge.at_the_end(runs := self.runs())
-        if self.extras:
-            self.extras.at_the_end(runs)
+        for added in filter(None, (self.extras, self.customers)):
+            added.at_the_end(runs)
         assert not any(worker.journal.attempts() for worker in self.workers), (
             "a worker's journal entries are never acknowledged"
         )
@@ -196,6 +201,8 @@ class World:
         live = self.runs(live=True)
         self.losses.answer([run for run in live if run.in_doubt])
         self.workload.answer_stated_waits([run for run in live if not run.in_doubt])
+        if self.customers:
+            self.customers.answer_stated_waits(live)
         with self.database.read() as connection:
             unread = connection.exec_driver_sql(
                 f"SELECT 1 FROM {tables.triggers.name} WHERE due_at IS NOT NULL "

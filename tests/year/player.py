@@ -1,5 +1,6 @@
 """Plays a story's steps through the client, and keeps the record."""
 
+import re
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from functools import partial
@@ -61,7 +62,7 @@ class Tenant:
         self.client = Interpreter(self.cluster.client(name), self.record, self.cluster)
         self.jobnets, self._schedules, self._versions, self._renames = {}, {}, {}, 0
         self._unanswered, self._shown = [], {}
-        self._looks_closely = any(each in str(player.story["steps"]) for each in ("{'submit':", "'match':"))
+        self._looks_closely = bool(re.search(r"'submit':|'match': (?!\[\])", str(player.story["steps"])))
 
     def do(self, verb, of=None, **arguments):
         """Returns whether the step was taken. `of` picks the run that it is given to."""
@@ -100,7 +101,7 @@ class Tenant:
     def _every_job(self, run):
         """With their items, outputs and attempts, which a list of runs leaves out."""
         jobs, shown = self._shown.get(run.id, (None, None))
-        if jobs != run.jobs or (run.ended_at is None and any(job.items for job in jobs.values())):
+        if jobs != run.jobs:
             shown = plain(self.client.show(run.id)).jobs
             self._shown[run.id] = run.jobs, shown
         return shown

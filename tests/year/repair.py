@@ -17,7 +17,7 @@ def repair(player):
     _restore_service(player)
     tried, left, progress_at, rest = set(), None, began, HOUR / 4
     while cluster.now - progress_at < PATIENCE:
-        live = [(tenant, run) for tenant in tenants for run in tenant.runs() if run.state in LIVE]
+        live = [(tenant, run) for tenant in tenants for run in _live_runs(tenant)]
         old = {run.id for _, run in live if run.scheduled_at <= began}
         if not old and left is not None:
             return
@@ -27,6 +27,11 @@ def repair(player):
             left, progress_at = old, cluster.now
         rest = HOUR / 4 if any(helped) or progress_at == cluster.now else 2 * rest
         cluster.play(cluster.now + rest)
+
+
+def _live_runs(tenant):
+    found = {run.id: run for state in LIVE for run in tenant.runs(state=state)}
+    return sorted(found.values(), key=lambda run: (run.scheduled_at, run.id), reverse=True)
 
 
 def _restore_service(player):
