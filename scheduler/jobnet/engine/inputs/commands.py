@@ -21,7 +21,7 @@ from jobnet.engine.messages import (
     Waive,
 )
 from jobnet.engine.records import ENDED_JOB, SUCCEEDED, Run, RunState
-from jobnet.engine.runs import dates, done, doubt, lifecycle, overriding, reruns, trouble
+from jobnet.engine.runs import children, dates, done, doubt, lifecycle, overriding, reruns, trouble
 from jobnet.errors import BadInput, NotFound
 
 
@@ -67,8 +67,10 @@ def _carry_out(state: State, command: Command) -> None:
         case Cancel():
             lifecycle.cancel(state, run, f"Cancelled by {who}.")
         case Suspend(suspended):
-            if run.in_doubt and not suspended:
-                doubt.lift(state, run)
+            if not suspended:
+                children.keep_suspended(state, run)
+                if run.in_doubt:
+                    doubt.lift(state, run)
             lifecycle.suspend(state, run, suspended)
         case Release(name, choice):
             active, verb = state.active[run.id], {"error": "Declined", "bypass": "Bypassed"}.get(choice, "Passed")

@@ -319,6 +319,8 @@ def restart_jobs(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail:
     def move(job: JobRun, phase: Phase) -> None:
         job.inherited = job.tried = job.bypassed = False
         job.outputs, job.worked = {}, job.has_worked
+        if job.child and ((spec := graph.plan.jobs[job.name]).fan_out or not spec.submits):
+            job.child = None  # It is from a former version of the run.
         if active:
             active.handed.pop(job.name, None)
             set_phase(state, active, job, phase)

@@ -316,7 +316,9 @@ def cancel(state: State, run: Run, detail: str) -> None:
     if active is None:
         drop(state, run, RunState.CANCELLED, None, detail)
         return
-    run.cancelled_twice, run.cancelling, run.suspended = run.cancelling or run.in_doubt, True, False
+    run.cancelled_twice, run.cancelling = run.cancelling or run.in_doubt, True
+    if run.suspended:
+        suspend(state, run, False)
     run.reason, run.detail = None, detail
     active.last_at = state.now
     state.save(run)
