@@ -73,11 +73,11 @@ The rare keys include `expects`, and `match` tells one spelling of a number from
 def draw(seed):
     random = Random(seed)
     theme = THEMES[seed % len(THEMES)]
-    second = SECOND_THEMES[seed % len(SECOND_THEMES)]
+    second = set() if "burst" in theme else SECOND_THEMES[seed % len(SECOND_THEMES)]
     twin = random.choice([name for name, lacking in TWINS.items() if lacking.isdisjoint(theme | second)])
     odds = {each: LIKELY.get(each, 0.3) * (0.65 if theme else 1.15) for each in (*FEATURES, *DEEDS)}
     odds |= dict.fromkeys(RIVALS if theme else (), 0.08)
-    odds |= dict.fromkeys(FOR_CUSTOMERS if second else (), 0.3)
+    odds |= dict.fromkeys(FOR_CUSTOMERS if second else (), 0.3) | ({"burst": 0} if second else {})
     drawn = {each for each in odds if Random(f"{seed} {each}").random() < odds[each]}
     features = (drawn | theme | second) - TWINS[twin]
     features -= set() if "calendar" in features else {"moves"}

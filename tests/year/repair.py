@@ -25,7 +25,9 @@ def repair(player):
         helped = [_help(tenant, run, live, tried) for tenant, run in reversed(live)]
         if old != left:
             left, progress_at = old, cluster.now
-        rest = HOUR / 4 if any(helped) or progress_at == cluster.now else 2 * rest
+        # An operator who has been at it for long looks less often.
+        soon = min(HOUR / 4 + (cluster.now - began) // 4, 3 * HOUR)
+        rest = soon if any(helped) or progress_at == cluster.now else 2 * rest
         cluster.play(cluster.now + rest)
 
 
