@@ -70,10 +70,14 @@ The rare keys include `expects`, and `match` tells one spelling of a number from
 """
 
 
-def draw(seed):
-    random = Random(seed)
+def themes_of(seed):
+    """A burst of runs that each need a signal or make children would take too long."""
     theme = THEMES[seed % len(THEMES)]
-    second = set() if "burst" in theme else SECOND_THEMES[seed % len(SECOND_THEMES)]
+    return theme, set() if "burst" in theme else SECOND_THEMES[seed % len(SECOND_THEMES)]
+
+
+def draw(seed):
+    random, (theme, second) = Random(seed), themes_of(seed)
     twin = random.choice([name for name, lacking in TWINS.items() if lacking.isdisjoint(theme | second)])
     odds = {each: LIKELY.get(each, 0.3) * (0.65 if theme else 1.15) for each in (*FEATURES, *DEEDS)}
     odds |= dict.fromkeys(RIVALS if theme else (), 0.08)

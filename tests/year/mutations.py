@@ -7,8 +7,9 @@ from jobnet.client.implementations.losses import Losses
 from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.engine.dates import ledger, once, waits
 from jobnet.engine.inputs import event_triggers, file_triggers, intake
-from jobnet.engine.records import DateOutcome
-from jobnet.engine.runs import repeats
+from jobnet.engine.jobs import flow, resources, signals
+from jobnet.engine.records import DateOutcome, Phase
+from jobnet.engine.runs import children, repeats
 from jobnet.engine.timetable import cursors, due
 from jobnet.planning import calendar_moves
 from jobnet.store import pruning, renaming, runs, tables
@@ -132,6 +133,52 @@ def without_reason_filter(patch=setattr):
     """A command to many runs goes to those of any reason."""
     live = runs.live
     patch(runs, "live", lambda on, tenant, jobnet, state, _, *others: live(on, tenant, jobnet, state, None, *others))
+
+
+def without_former_children(patch=setattr):
+    """A job that is rerun does not find the child that it has made."""
+    patch(children, "_place", lambda state, *_: state.ids.attempt())
+
+
+def without_failed_children(patch=setattr):
+    """A job succeeds although its child has failed."""
+    end = children._end
+    patch(children, "_end", lambda state, active, job, _, *why: end(state, active, job, Phase.FINISHED, *why))
+
+
+def without_cancelled_children(patch=setattr):
+    """A cancel does not reach the run's children."""
+    patch(children, "_must_cancel", lambda *_: False)
+
+
+def without_shared_values(patch=setattr):
+    """A limit for each value holds only within one run."""
+    keys_of = resources.keys_of
+
+    def keys_of_its_run(state, active, *others, **keys):
+        return [(*key[:2], key[2] and key[2] + active.run.id) for key in keys_of(state, active, *others, **keys)]
+
+    patch(resources, "keys_of", keys_of_its_run)
+
+
+def without_used_signals(patch=setattr):
+    """A signal that has ended a wait is kept for the next."""
+    patch(signals, "use", lambda *_: None)
+
+
+def without_early_signals(patch=setattr):
+    """A signal that comes before its wait is lost."""
+    patch(signals, "take_early", lambda *_: None)
+
+
+def without_whole_delays(patch=setattr):
+    """A job's delay ends a minute early."""
+    wait_until = flow._wait_until
+
+    def wait_less(state, active, job, at, what):
+        wait_until(state, active, job, at - 60_000_000 * ("delay" in what), what)
+
+    patch(flow, "_wait_until", wait_less)
 
 
 MUTATIONS = {

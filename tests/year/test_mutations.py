@@ -3,7 +3,7 @@
 import pytest
 
 from tests.year.cluster import sqlite_databases
-from tests.year.draw import THEMES, draw
+from tests.year.draw import draw, themes_of
 from tests.year.mutations import MUTATIONS
 from tests.year.trial import complaints_about
 
@@ -27,6 +27,13 @@ FOUND_BY = {
     "overdue-firings": ({"moves"}, "calendars: an occurrence is dropped"),
     "fired-occurrences": ({"moves"}, "calendars: an occurrence is doubled"),
     "reason-filter": ({"many"}, "filters: a run that does not fit"),
+    "former-children": ({"children", "failures"}, "children: a second one"),
+    "failed-children": ({"children", "failures"}, "children: a job ends otherwise"),
+    "cancelled-children": ({"children"}, "children: start after a cancel"),
+    "shared-values": ({"per"}, "limits: resource of a value"),
+    "used-signals": ({"match"}, "match: a signal ends two waits"),
+    "early-signals": ({"match"}, "match: left waiting"),
+    "whole-delays": ({"job delays"}, "limits: delay"),
 }
 TRIED_FIRST = {
     "locked-runs-before-once": 81,
@@ -42,7 +49,7 @@ TRIED_FIRST = {
 def test_a_seed_fails_without(rule, monkeypatch):
     features, complaint = FOUND_BY[rule]
     seeds = sorted(range(SEEDS), key=lambda seed: seed != TRIED_FIRST.get(rule))
-    stories = (draw(seed) for seed in seeds if features <= THEMES[seed % len(THEMES)])
+    stories = (draw(seed) for seed in seeds if features <= set().union(*themes_of(seed)))
     if complaint.startswith("twin"):
         stories = (each for each in stories if complaint.endswith(each["twin"]))
     else:
