@@ -227,7 +227,7 @@ class Definitions:
             uses = self.pick(*[["account"], ["api"], ["account", "api"]] * 4, ["depot"])
             job["uses"] = job.get("uses", []) + uses
         if self.has("job delays", 0.2):
-            job["delay"] = self.pick("5m", "1h", "9h")
+            job["delay"] = self.pick("5m", "1h", "4h")
         if self.has("nodes"):
             job |= self.some(0.15, agent=self.pick("batch", "b", "*"), queueless=True)
         if self.has("flows"):

@@ -6,7 +6,7 @@ from tests.year.record import LIVE, awaited_date
 from tests.year.story import DAY, HOUR, TENANT
 
 PATIENCE = 3 * DAY
-"""The operator gives up when no run from before the repair has ended for this long."""
+"""The operator gives up when no run from before the repair, or child of one, has ended for this long."""
 
 
 def repair(player):
@@ -18,7 +18,10 @@ def repair(player):
     tried, left, progress_at, rest = set(), None, began, HOUR / 4
     while cluster.now - progress_at < PATIENCE:
         live = [(tenant, run) for tenant in tenants for run in _live_runs(tenant)]
-        old = {run.id for _, run in live if run.scheduled_at <= began}
+        old = set()
+        for _, run in sorted(live, key=lambda each: each[1].id):
+            if run.scheduled_at <= began or run.parent in old:
+                old.add(run.id)
         if not old and left is not None:
             return
         tenants = [tenant for tenant in tenants if any(owner is tenant and run.id in old for owner, run in live)]
