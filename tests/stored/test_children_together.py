@@ -53,3 +53,13 @@ def test_a_job_that_no_longer_submits_forgets_its_child(rig):
     rig.client.rerun(parent, all=True)
     rig.play("08:20")
     assert states(rig, "all") == ["held"]
+
+
+def test_a_job_that_goes_by_a_date_done_elsewhere_names_no_failed_child(rig):
+    parent = start(rig, "{bill: {submit: one}}", "one: {business_dates: once, jobs: {first: {run: 1m error}}}")
+    rig.play("08:05")
+    rig.client.done("one", date="2027-08-02")
+    rig.client.rerun(parent)
+    rig.play("08:10")
+    job = rig.client.show(parent).jobs["bill"]
+    assert (job.state, job.child) == ("finished", None)

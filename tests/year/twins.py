@@ -73,6 +73,9 @@ def rename(story, records, play):
         (min(each.scheduled_at for each in records[0].runs if each.business_date == run.business_date), run.ended_at)
         for run in tries
     ]
+    # Nor does one come before a rerun with the latest version of a run that is active, which must keep its own.
+    reruns = (act for act in records[0].acts if act.verb == "rerun" and "latest" in act.arguments)
+    spared += [(act.run.scheduled_at, act.at) for act in reruns if not act.run.ended_at]
     names, steps = list(records[0].stored[0][1]) if records[0].stored else ["x"], []
     for at in _times(story, 5):
         random = Random(f"{story.get('seed')} {at}")

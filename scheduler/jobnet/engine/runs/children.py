@@ -177,6 +177,8 @@ def _go_by_taker(
         _look_at(state, active, job, taker.source)
     else:
         ended = Phase.FINISHED if taker.outcome == DateOutcome.SUCCEEDED else Phase.ERROR
+        if child.reason != Reason.DONE:
+            job.child = None  # A former child that has failed says nothing of this end.
         _end(state, active, job, ended, once.why_taken(child, taker))
     return True
 
