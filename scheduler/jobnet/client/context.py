@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from jobnet import store
+from jobnet.client.arguments import When
 from jobnet.client.backend import Backend
 from jobnet.client.heads import Head
 from jobnet.client.limits import Limits, Page, by_weight
@@ -22,7 +23,7 @@ from jobnet.run_views import view_of
 from jobnet.store.bulk import chunks
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
-from jobnet.timing.instants import UTC, Instant
+from jobnet.timing.instants import UTC, Instant, parse_bound
 from jobnet.views import Run
 
 T = TypeVar("T")
@@ -149,11 +150,37 @@ class Context:
         names = store.jobnets.names(connection, self.tenant, 1)
         return self.zone_of(connection, names[0]) if names else UTC
 
+    def past_period(
+        self, connection: store.Connection, zone: ZoneInfo, since: When | None, until: When | None
+    ) -> tuple[Instant | None, Instant | None]:
+        """Reads the ends of a period of history, each of which is a time or a duration before now."""
+        now = self.database.now(connection) if since or until else 0
+        begins, ends = (parse_bound(str(each), zone, now) if each else None for each in (since, until))
+        return begins, ends
+
     def run(self, connection: store.Connection, run_id: str, *, jobs: bool = True) -> records.Run:
         run = store.runs.get(connection, self.tenant, run_id)
         if run is None:
             raise NotFound(f"Tenant {self.tenant} has no run {run_id}.")
         return store.jobs.with_jobs(connection, [run], outputs=False)[0] if jobs else run
+
+    def destination(self, own: store.Connection, callers: object) -> store.submissions.Destination:
+        """Where to write: on the caller's connection, if one is given and is to this database."""
+        if callers is None:
+            return store.submissions.Own(self.database, own)
+        borrowed = store.borrowed.borrow(callers, self.loop)
+        borrowed.require_same(self.database, own)
+        return borrowed
+
+    def run_in(
+        self, connection: store.Connection, destination: store.submissions.Destination, run_id: str
+    ) -> records.Run:
+        """A run without its jobs. It may be one that the caller's transaction has yet to commit."""
+        if run := store.runs.get(connection, self.tenant, run_id):
+            return run
+        if run := destination.run(self.tenant, run_id):
+            run.jobnet = store.filing.present_name(connection, self.tenant, run.jobnet)
+        return run or self.run(connection, run_id, jobs=False)
 
     def views(self, connection: store.Connection, runs: list[records.Run]) -> Iterator[Run]:
         """Yields stored runs as users get them. It reads their definitions and jobs a few runs at a time."""

@@ -140,7 +140,7 @@ REQUEST_KEYS = {
 }
 _URL = scalar(_url, {"type": "string", "pattern": r"^\s*[Hh][Tt][Tt][Pp][Ss]?://"})
 
-PRIORITY = integer(-(10**9), 10**9)
+PRIORITY = integer(-limits.PRIORITY, limits.PRIORITY)
 JOB_KINDS = {
     "run": either(FILLED, list, checked(many(TEXT, empty=False, unique=False), _command)),
     "call": scalar(_call, {"type": "string", "pattern": ".:."}),
