@@ -56,7 +56,9 @@ class Customers:
         elif action in ("top", "all", "poll"):
             self._submit(action)
         # A child that is rerun alone is no longer its parent's to stop.
-        elif runs := [run for run in client.runs(limit=20) if not run.parent or (action != "rerun" and run.jobnet == "all")]:
+        elif runs := [
+            run for run in client.runs(limit=20) if not run.parent or (action != "rerun" and run.jobnet == "all")
+        ]:
             run = random.choice(runs)
             with suppress(Refused):
                 getattr(client, action)(run.id)

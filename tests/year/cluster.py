@@ -8,6 +8,8 @@ from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
+from sqlalchemy import NullPool, create_engine
+
 from jobnet import Client
 from jobnet.client.backend import Backend
 from jobnet.definitions.params import texts_of
@@ -75,6 +77,12 @@ class Cluster(ExitStack):
         client = Client(tenant)
         client.backend = self._backend
         return client
+
+    @contextmanager
+    def callers_transaction(self):
+        engine = create_engine(self._database.engine.url, poolclass=NullPool)
+        with engine.begin() as connection:
+            yield connection
 
     def take_over(self):
         self.stop_leading()

@@ -21,6 +21,7 @@ IMPLIED = {
     "children": "family",
     "per": "crowd",
     "match": "pay",
+    "programs": "program",
 }
 """The deeds that come with a feature of the definitions."""
 THEMES = (
@@ -45,7 +46,7 @@ THEMES = (
 """Features that bear on one another. A story has all of one theme, and draws them more often than its others."""
 SECOND_THEMES = (
     *(set(), {"children", "failures"}, set(), {"match"}, set(), {"children", "per"}),
-    *(set(), set(), {"children", "match", "job delays"}, {"per", "priority", "job delays"}, set()),
+    *(set(), set(), {"children", "match", "job delays"}, {"per", "priority", "job delays", "programs"}, set()),
 )
 """There is a prime number of these, so each meets each theme. Only their stories have work for each customer."""
 RIVALS = ("files", "signals", "followers", "intervals", "if_due", "within", "plans")
@@ -60,6 +61,7 @@ TWINS = {
     "simulate": {
         *("submit_many", "backfill", "mark", "cancel", "suspend", "schedule", "edit", "rename", "delete", "prune"),
         *("worker", "capacity", "burst", "keep", "nodes", "rare files", "was", "lose", "delay", "many", "moves"),
+        "programs",
     },
 }
 """The features that each twin cannot have.
@@ -147,12 +149,15 @@ class Steps:
         """The player takes the latest run that fits."""
         return {"jobnet": self.name} | ({"state": state} if (state := self.pick(*states)) else {})
 
+    def priority(self):
+        return {"priority": self.pick(-3, 0, 9)} if not self.scripted and self.has("priority", 0.5) else {}
+
     def whose(self):
         return {"jobnet": "x", "tenant": NEIGHBOUR} if self.random.random() < 0.1 else {"jobnet": self.name}
 
     def submit(self):
         keys = self.pick({}, {}, *[{"business_date": self.date(0, -1, -1, -2, -3, 1)}] * 3, {"delay": "5h"})
-        keys = keys | self.params() | self.some(0.1, again=True)
+        keys = keys | self.params() | self.some(0.1, again=True) | self.priority()
         if self.random.random() < 0.1:
             keys |= {"delay": "2h", "debounce": "d"}
             self.add("submit", HOUR, jobnet=self.name, **keys)
@@ -358,7 +363,9 @@ class Steps:
     def crowd(self):
         self.name = self.having("account", "api")
         for after in range(self.pick(2, 3, 4)):
-            self.add("submit", after, jobnet=self.name, params={"customer": self.pick(*"112")}, again=True)
+            self.add(
+                "submit", after, jobnet=self.name, params={"customer": self.pick(*"112")}, again=True, **self.priority()
+            )
 
     def pay(self):
         """Signals for some customers come before their runs are made, before their waits begin, and after."""
@@ -371,12 +378,18 @@ class Steps:
             else:
                 params |= self.some(0.8, site="one") | {"serial": str(len(self.steps))}
                 keys = self.some(0.25, business_date=self.date(0, 0, -1, 1))
+                if not self.scripted and self.random.random() < 0.25:
+                    keys, params = (
+                        {"of": self.run("running", "waiting")},
+                        self.pick(params, {"serial": params["serial"]}),
+                    )
                 self.add("signal", name=self.pick("paid", "paid", "paid", "go"), params=params, **keys)
 
     def family(self):
         """A parent is submitted. It and its children get commands while they are under way, and after."""
         parent = self.name = self.having("'submit'", "'nest'")
-        self.add("submit", jobnet=parent, **self.params(), **self.some(0.5, business_date=self.date(0, -1, -2)))
+        keys = self.params() | self.priority() | self.some(0.5, business_date=self.date(0, -1, -2))
+        self.add("submit", jobnet=parent, **keys)
         deeds = ("rerun", "rerun", "waive", "done", "again", "cancel", "cancel", "suspend", "mark", "edit")
         for _ in range(self.pick(1, 2, 4)):
             self.at += self.random.randrange(1, self.pick(MINUTE, 20 * MINUTE, HOUR, 4 * HOUR))
@@ -386,6 +399,31 @@ class Steps:
             if deed == "cancel":
                 self.at += self.random.randrange(1, self.pick(MINUTE, HOUR))
                 self.pick(self.cancel, self.rerun, self.rerun, self.again)()
+
+    def program(self):
+        self.pick(self.keyed, self.transaction, self.find, self.rerun_filtered)()
+
+    def keyed(self):
+        which = {"jobnet": self.name, self.pick("key", "debounce"): f"k{len(self.steps)}"}
+        self.add("submit", **which, **self.params(), **self.some(0.5, delay="2h"), again=True)
+        self.add("show_by_key", 1, **which)
+        self.add("cancel_by_key", self.random.randrange(2, self.pick(MINUTE, 3 * HOUR)), **which)
+
+    def transaction(self):
+        """Each step of a deed is taken on a connection of the caller's."""
+        first = len(self.steps)
+        self.pick(self.submit, self.cancel, self.schedule, self.pay if self.has("match") else self.signal)()
+        for _, _, verb, keys in self.steps[first:]:
+            if verb in ("submit", "cancel", "signal", "schedule_set", "unschedule"):
+                keys["commits"] = self.random.random() < 0.75
+
+    def find(self):
+        keys = {"params": {"customer": self.pick(*"012")}, "business_date": self.date(0, -1)}
+        self.add("search", **self.some(0.5, **keys, jobnet=self.name, of={"jobnet": self.having("'submit'")}))
+
+    def rerun_filtered(self):
+        keys = self.some(0.5, jobnet=self.name, state=self.pick("error", "cancelled", "missed"))
+        self.add("rerun_many", since=exactly(self.at - 2 * DAY), **keys, **{self.pick("latest", "same_version"): True})
 
     def again(self):
         how = self.pick({"all": True}, {"only": "post"}, {"from_job": "post"}) | self.some(0.6, again=True)

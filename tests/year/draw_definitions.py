@@ -9,7 +9,7 @@ FEATURES = (
     *("rare keys", "plans", "deadline", "holds", "flows", "failures", "overlap", "resources", "nodes", "night", "keep"),
     *("rare files", "if_due", "within", "moves"),
 )
-FOR_CUSTOMERS = ("children", "per", "match", "job delays", "priority")
+FOR_CUSTOMERS = ("children", "per", "match", "job delays", "priority", "programs")
 
 
 def on_the_clock(trigger):
@@ -255,7 +255,10 @@ class Definitions:
 
     def gate(self, earlier):
         if self.has("match", 0.3):
-            event = {"signal": self.pick("paid", "paid", "paid", "paid"), "match": self.pick("customer", ["customer", "site"])}
+            event = {
+                "signal": self.pick("paid", "paid", "paid", "go"),
+                "match": self.pick("customer", ["customer", "site"]),
+            }
             items = self.customers() if self.random.random() < 0.2 else {}
             return {"wait_for": event} | items | self.some(0.5, timeout=self.pick("2h", "8h", "2d"))
         if earlier and self.has("waits", 0.85):

@@ -64,8 +64,11 @@ class Tenant:
         self._unanswered, self._shown = [], {}
         self._looks_closely = bool(re.search(r"'submit':|'match': (?!\[\])", str(player.story["steps"])))
 
-    def do(self, verb, of=None, **arguments):
-        """Returns whether the step was taken. `of` picks the run that it is given to."""
+    def do(self, verb, of=None, commits=None, **arguments):
+        """Returns whether the step was taken. `of` picks the run that it is given to.
+
+        With `commits` it is taken in a transaction of the caller's, which is rolled back if that is False.
+        """
         if verb.startswith("rerun") and self._looks_closely:
             self.runs()  # It may reach any descendant, and sets aside what jobs say of children and signals.
         now, run = self.cluster.now, of and self._pick(**of)
@@ -75,7 +78,8 @@ class Tenant:
         place = len(self.cluster.log)
         try:
             method = getattr(self, f"_{verb}", None) or getattr(self.client, verb)
-            answer = method(*[run.id] if run else [], **arguments)
+            method = partial(method, *[run.id] if run else [], **arguments)
+            answer = method() if commits is None else self._in_a_transaction(method, commits)
         except BadInput as refusal:
             self.record.refused.append((now, verb, str(refusal)))
             return False
@@ -88,6 +92,15 @@ class Tenant:
         self.cluster.play(self.cluster.now)
         self._hear_refusals()
         return True
+
+    def _in_a_transaction(self, method, commits):
+        schedules, stored = dict(self._schedules), list(self.record.stored)
+        with self.cluster.callers_transaction() as connection:
+            answer = method(connection=connection)
+            if not commits:
+                self._schedules, self.record.stored = schedules, stored
+                raise BadInput("The caller rolls back.")
+        return answer
 
     def runs(self, jobnet=None, limit=10_000, **filters):
         runs = [self.record.see(run, self.cluster.now) for run in self.client.runs(jobnet, limit=limit, **filters)]
@@ -258,26 +271,52 @@ class Tenant:
         self._store()
         return changes
 
-    def _schedule_set(self, jobnet, name, keys):
-        self.client.schedule_set(jobnet, name, keys)
+    def _schedule_set(self, jobnet, name, keys, connection=None):
+        self.client.schedule_set(jobnet, name, keys, connection=connection)
         self._schedules[jobnet, name] = keys
         self._store()
 
-    def _unschedule(self, jobnet, name):
-        self.client.unschedule(jobnet, name)
+    def _unschedule(self, jobnet, name, connection=None):
+        self.client.unschedule(jobnet, name, connection=connection)
         del self._schedules[jobnet, name]
         self._store()
 
     def _submit_many(self, jobnet, params, times=1, **keys):
         return self.client.submit_many(jobnet, params * times, **keys)
 
-    def _rerun_many(self, jobnet, **keys):
-        failed = self.runs(jobnet, 3, state="error") if jobnet in self._versions else []
-        self.record.picked += failed
-        answers = self.client.rerun_many([run.id for run in failed], **keys)
-        for run, answer in zip(failed, answers, strict=True):
-            if not answer.refusal:
-                self.record.acts.append(Act(self.cluster.now, "rerun", keys, run, place=len(self.cluster.log)))
+    def _also(self, verb, keys, run):
+        """Notes what a step comes to for one run."""
+        self.record.acts.append(Act(self.cluster.now, verb, keys, run, place=len(self.cluster.log)))
+
+    def _rerun_many(self, jobnet=None, **keys):
+        """Without `since`, it names the latest runs that have failed."""
+        if "since" in keys:
+            before, answers = self.runs(), self.client.rerun_many(jobnet=jobnet, **keys)
+        else:
+            before = self.runs(jobnet, 3, state="error") if jobnet in self._versions else []
+            answers = self.client.rerun_many([run.id for run in before], **keys)
+        runs = {run.id: run for run in before}
+        for answer in answers:
+            self.record.picked.append(runs[answer.id])
+            if not (answer.refusal or answer.left_out):
+                self._also("rerun", keys, runs[answer.id])
+        return SimpleNamespace(before=before, picked={each.id: each.left_out for each in answers})
+
+    def _show_by_key(self, **keys):
+        self.record.picked.append(run := self._pick(self.client.show_by_key(**keys).id))
+        return run.id
+
+    def _cancel_by_key(self, **keys):
+        run = self._pick(self._show_by_key(**keys))
+        answer = self.client.cancel_by_key(**keys)
+        self._also("cancel", {}, run)
+        return answer.id
+
+    def _search(self, parent=None, **filters):
+        return SimpleNamespace(before=self.runs(), picked={run.id for run in self.runs(parent=parent, **filters)})
+
+    def _signal(self, run=None, **keys):
+        return self.client.signal(run=run, **keys)
 
     def _filtered(self, verb, **filters):
         """Each run that `done_many` takes also gets an act of its own."""

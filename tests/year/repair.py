@@ -85,13 +85,17 @@ def _help(tenant, run, live, tried):
         if once("rerun", run.jobnet, earlier, customer) and _rerun(tenant, run.jobnet, earlier, customer):
             return True
         return once("waive", run.jobnet, earlier, customer) and tenant.do("waive", jobnet=run.jobnet, date=earlier)
-    for name, job in run.every_job.items():
-        if job.state == "pending" and (found := re.match(r"Waits for signal (\S+) with (.*)\.", job.detail or "")):
+    if matched := [
+        (name, found)
+        for name, job in run.every_job.items()
+        if job.state == "pending" and (found := re.match(r"Waits for signal (\S+) with (.*)\.", job.detail or ""))
+    ]:
+        sent = False
+        for name, found in matched:
             params = dict(re.findall(r"(\w+)=(\w+)", found[2])) | {"serial": f"r{len(tried)}"}
-            # Each signal ends the oldest wait, which may be another.
-            if once(run.id, name, tenant.cluster.now):
-                tenant.do("signal", name=found[1], params=params)
-            return True
+            if once(run.id, name, run.every_job[name].attempts):
+                sent |= tenant.do("signal", this, name=found[1], params=params)
+        return sent
     gate = run.jobs.get("gate")
     match re.match(r"Waits for (a run of|file|signal) (\S+?)\.?(?: |$)", (gate and gate.detail) or ""):
         case None:

@@ -37,7 +37,9 @@ def one_for_each_job(history):
         made[child.parent, makers.get(child.id), child.jobnet, child.params["customer"]].append(child)
     for (parent, name, *_), children in made.items():
         reruns = history.acts("rerun", run=history.runs[parent])
-        asked = sum("again" in act.arguments and bool({"all", "only", "from_job"} & act.arguments.keys()) for act in reruns)
+        asked = sum(
+            "again" in act.arguments and bool({"all", "only", "from_job"} & act.arguments.keys()) for act in reruns
+        )
         if name is None and not asked:
             yield "children: of no job", f"No job of its parent has made {named(children[0])}."
         elif name and len(children) > 1 + asked:
@@ -52,9 +54,15 @@ def inherit(history):
             yield "children: another date", f"{named(child)} is a child of {named(parent)}."
         if child.rerun or parent.rerun:
             continue
-        given = history.agreed(parent, now, lambda each, job=name.split("/")[0]: [each.get("jobs", {}).get(job, {}).get("priority")])
+        given = history.agreed(
+            parent, now, lambda each, job=name.split("/")[0]: [each.get("jobs", {}).get(job, {}).get("priority")]
+        )
         own = history.agreed(child, now, lambda each: [each.get("priority")])
-        if given and own and child.priority != next(each for each in (*given, *own, parent.priority) if each is not None):
+        if (
+            given
+            and own
+            and child.priority != next(each for each in (*given, *own, parent.priority) if each is not None)
+        ):
             yield "children: another priority", f"{named(child)} has {child.priority}."
 
 

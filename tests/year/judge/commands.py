@@ -2,7 +2,7 @@
 
 from tests.year.judge.history import named
 from tests.year.record import LIVE
-from tests.year.story import written
+from tests.year.story import instant, written
 
 FITS = {
     "runs": lambda run: True,
@@ -35,6 +35,40 @@ def filters(history):
             for run in answer.after:
                 if run.id in answer.picked and not EFFECTS.get(act.verb, bool)(run) and run.id not in answer.refused:
                     yield "filters: no effect", f"After {told}, {named(run)} is {run.state}."
+
+
+def searches(history):
+    for act in history.acts("search"):
+        keys = act.arguments | ({"parent": act.run.id} if act.run else {})
+        fitting = {
+            run.id
+            for run in act.answer.before
+            if keys.get("params", {}).items() <= run.params.items()
+            if all(getattr(run, key) == value for key, value in keys.items() if key != "params")
+        }
+        if fitting != act.answer.picked:
+            yield "filters: a search is wrong", f"At {written(act.at)}, {keys} finds {len(act.answer.picked)} runs."
+
+
+def reruns_by_filter(history):
+    for act in (each for each in history.acts("rerun_many") if "since" in each.arguments):
+        keys, picked = act.arguments, act.answer.picked
+        for run in act.answer.before:
+            told = f"At {written(act.at)}, {keys} answers {picked.get(run.id, 'nothing')} for {named(run)}."
+            fits = run.state == keys.get("state", "error") and keys.get("jobnet", run.jobnet) == run.jobnet
+            if (run.id in picked) != (fits and run.scheduled_at >= instant(keys["since"])):
+                yield "filters: other runs are rerun", told
+            given = history.acts("waive", "done", "rerun", "mark", run=run)
+            earlier = [each.verb for each in given if history.seen_by(each.at) < act.at]
+            if run.id in picked and not picked[run.id] and earlier in (["waive"], ["done"]):
+                yield "filters: a settled run is rerun", told
+
+
+def keys_find_their_runs(history):
+    for act in history.acts("show_by_key", "cancel_by_key"):
+        made = [each.answer.id for each in history.acts("submit") if act.arguments.items() <= each.arguments.items()]
+        if [act.answer] != made:
+            yield "keys: another run", f"At {written(act.at)}, {act.verb} of {act.arguments} finds {act.answer}."
 
 
 def nothing_to_recover(history):

@@ -74,6 +74,13 @@ def waits_end_by_their_signals(history):
             yield "match: a signal ends two waits", f"{first}, and so {others[0]}."
 
 
+def named_signals_fire_nothing(history):
+    serials = {_serial(act) for act in history.acts("signal") if act.run}
+    for run in history.runs.values():
+        if run.params.get("serial") in serials:
+            yield "match: a signal to one run fires a trigger", f"It has made {named(run)}."
+
+
 def signals_end_the_oldest_wait(history):
     """A wait outlasts a signal that fits it only if another wait, which is no younger, has taken that."""
     waits = _waits(history)
