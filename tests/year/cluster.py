@@ -9,6 +9,7 @@ from random import Random
 from unittest.mock import patch
 
 from sqlalchemy import NullPool, create_engine
+from sqlalchemy.orm import Session
 
 from jobnet import Client
 from jobnet.client.backend import Backend
@@ -81,8 +82,8 @@ class Cluster(ExitStack):
     @contextmanager
     def callers_transaction(self):
         engine = create_engine(self._database.engine.url, poolclass=NullPool)
-        with engine.begin() as connection:
-            yield connection
+        with Session(engine) as session, session.begin():
+            yield session
 
     def take_over(self):
         self.stop_leading()

@@ -69,7 +69,7 @@ def inherit(history):
 def _was_changed(history, run, until):
     """Whether someone may have changed how it had ended."""
     acts = history.acts("rerun", "mark", "waive", "done", run=run)
-    return any(act.at <= until for act in acts)
+    return any(act.at <= until for act in acts) or (run.rerun and _has_second_tries(history, run))
 
 
 def jobs_end_as_they_do(history):
@@ -108,7 +108,8 @@ def end_before_their_parents(history):
 
 
 def _has_second_tries(history, run):
-    return any(f"run {run.id} " in each.detail for each in history.runs_of(run.jobnet) if each.reason == "done")
+    details = (each.detail for each in history.runs_of(run.jobnet) if each.reason == "done")
+    return any(run.id in each and "reruns what failed" in each for each in details)
 
 
 def _commands(history, run, verb):
