@@ -8,6 +8,9 @@ from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
+from sqlalchemy import NullPool, create_engine
+from sqlalchemy.orm import Session
+
 from jobnet import Client
 from jobnet.client.backend import Backend
 from jobnet.definitions.params import texts_of
@@ -75,6 +78,12 @@ class Cluster(ExitStack):
         client = Client(tenant)
         client.backend = self._backend
         return client
+
+    @contextmanager
+    def callers_transaction(self):
+        engine = create_engine(self._database.engine.url, poolclass=NullPool)
+        with Session(engine) as session, session.begin():
+            yield session
 
     def take_over(self):
         self.stop_leading()
@@ -223,6 +232,7 @@ class Worker:
         attempt = Attempt(
             *(order.tenant, first_name(order.jobnet), order.job, order.run, order.business_date),
             *(instant(order.scheduled_at), texts_of(order.params), order.work["run"], order.number, self._name, now),
+            len(self._cluster.log),
         )
         takes, state = attempt.meant = self._cluster.outcome_of(attempt)
         if order.timeout and takes * MICRO > order.timeout:

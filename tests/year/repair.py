@@ -6,7 +6,7 @@ from tests.year.record import LIVE, awaited_date
 from tests.year.story import DAY, HOUR, TENANT
 
 PATIENCE = 3 * DAY
-"""The operator gives up when no run from before the repair has ended for this long."""
+"""The operator gives up when no run from before the repair, or child of one, has ended for this long."""
 
 
 def repair(player):
@@ -17,16 +17,26 @@ def repair(player):
     _restore_service(player)
     tried, left, progress_at, rest = set(), None, began, HOUR / 4
     while cluster.now - progress_at < PATIENCE:
-        live = [(tenant, run) for tenant in tenants for run in tenant.runs() if run.state in LIVE]
-        old = {run.id for _, run in live if run.scheduled_at <= began}
+        live = [(tenant, run) for tenant in tenants for run in _live_runs(tenant)]
+        old = set()
+        for _, run in sorted(live, key=lambda each: each[1].id):
+            if run.scheduled_at <= began or run.parent in old:
+                old.add(run.id)
         if not old and left is not None:
             return
         tenants = [tenant for tenant in tenants if any(owner is tenant and run.id in old for owner, run in live)]
         helped = [_help(tenant, run, live, tried) for tenant, run in reversed(live)]
         if old != left:
             left, progress_at = old, cluster.now
-        rest = HOUR / 4 if any(helped) or progress_at == cluster.now else 2 * rest
+        # An operator who has been at it for long looks less often.
+        soon = min(HOUR / 4 + (cluster.now - began) // 4, 3 * HOUR)
+        rest = soon if any(helped) or progress_at == cluster.now else 2 * rest
         cluster.play(cluster.now + rest)
+
+
+def _live_runs(tenant):
+    found = {run.id: run for state in LIVE for run in tenant.runs(state=state)}
+    return sorted(found.values(), key=lambda run: (run.scheduled_at, run.id), reverse=True)
 
 
 def _restore_service(player):
@@ -75,6 +85,17 @@ def _help(tenant, run, live, tried):
         if once("rerun", run.jobnet, earlier, customer) and _rerun(tenant, run.jobnet, earlier, customer):
             return True
         return once("waive", run.jobnet, earlier, customer) and tenant.do("waive", jobnet=run.jobnet, date=earlier)
+    if matched := [
+        (name, found)
+        for name, job in run.every_job.items()
+        if job.state == "pending" and (found := re.match(r"Waits for signal (\S+) with (.*)\.", job.detail or ""))
+    ]:
+        sent = False
+        for name, found in matched:
+            params = dict(re.findall(r"(\w+)=(\w+)", found[2])) | {"serial": f"r{len(tried)}"}
+            if once(run.id, name, run.every_job[name].attempts):
+                sent |= tenant.do("signal", this, name=found[1], params=params)
+        return sent
     gate = run.jobs.get("gate")
     match re.match(r"Waits for (a run of|file|signal) (\S+?)\.?(?: |$)", (gate and gate.detail) or ""):
         case None:
