@@ -10,6 +10,7 @@ from jobnet.engine.messages import Poisoned
 from tests.chaos.mutations import MUTATIONS
 from tests.seeded.judge import EXCUSED
 from tests.seeded.world import stage
+from tests.year.mutations import MUTATIONS as RULES
 
 KINDS_OF_FAULT = 22
 
@@ -60,3 +61,20 @@ def test_taking_out_a_safeguard_is_caught(monkeypatch, safeguard):
         first = {"recall-check": 373}.get(safeguard, 0)  # Few seeds need that one.
         for seed in range(first, first + 400):
             played.play(seed)
+
+
+@pytest.mark.parametrize(
+    ("rule", "seed", "complaint"),
+    [
+        ("former-children", 16, "two children"),
+        ("cancelled-children", 4, "outlives a cancel"),
+        ("shared-values", 23, "a customer's"),
+        ("used-signals", 0, "two waits"),
+        ("early-signals", 0, "a signal is lost"),
+    ],
+)
+def test_taking_out_a_rule_for_customers_is_caught(monkeypatch, rule, seed, complaint):
+    RULES[rule](monkeypatch.setattr)
+    with stage() as played, pytest.raises(AssertionError, match=complaint):
+        for each in range(seed, seed + 100):
+            played.play(each)

@@ -36,11 +36,20 @@ FOUND_BY = {
     "whole-delays": ({"job delays"}, "limits: delay"),
 }
 TRIED_FIRST = {
-    "locked-runs-before-once": 81,
+    "partly-done": 40,
+    "locked-runs-before-once": 321,
+    "time-in-force": 184,
     "count": 84,
     "sparing": 222,
     "renamed-overrides": 187,
+    "fired-occurrences": 133,
     "reason-filter": 175,
+    "former-children": 56,
+    "failed-children": 12,
+    "cancelled-children": 12,
+    "shared-values": 137,
+    "used-signals": 14,
+    "early-signals": 19,
 }
 """Seeds that are known to fail. They only save time: if one is drawn differently, the search goes on."""
 
