@@ -63,3 +63,17 @@ def test_a_job_that_goes_by_a_date_done_elsewhere_names_no_failed_child(rig):
     rig.play("08:10")
     job = rig.client.show(parent).jobs["bill"]
     assert (job.state, job.child) == ("finished", None)
+
+
+def test_the_always_job_of_a_cancelled_child_waits_with_its_suspended_parent(rig):
+    child = "one: {jobs: {first: {run: 1m, hold: true}, tidy: {run: 1m, after: first, always: true}}}"
+    parent = start(rig, "{bill: {submit: one}}", child)
+    rig.play("08:05")
+    rig.client.suspend(parent)
+    rig.play("08:10")
+    rig.client.cancel(rig.client.runs("one")[0].id)
+    rig.play("09:00")
+    assert states(rig, "one") == ["held"]
+    rig.client.continue_(parent)
+    rig.play("10:00")
+    assert (states(rig, "one"), rig.client.runs("one")[0].jobs["tidy"].state) == (["cancelled"], "finished")

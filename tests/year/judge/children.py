@@ -54,9 +54,8 @@ def inherit(history):
             yield "children: another date", f"{named(child)} is a child of {named(parent)}."
         if child.rerun or parent.rerun:
             continue
-        given = history.agreed(
-            parent, now, lambda each, job=name.split("/")[0]: [each.get("jobs", {}).get(job, {}).get("priority")]
-        )
+        job = name.split("/")[0]
+        given = history.agreed(parent, now, lambda each, job=job: [each.get("jobs", {}).get(job, {}).get("priority")])
         own = history.agreed(child, now, lambda each: [each.get("priority")])
         if (
             given
@@ -139,7 +138,7 @@ def obey_their_parents(history):
             if len(cancels) > may_be_spared:
                 yield "children: start after a cancel", f"{told} cancelled at {written(cancels[-1].at)}."
             for act in given("suspend", [ancestor]):
-                undone = any(given(verb, line, act.at) for verb in ("continue_", "cancel"))
+                undone = any(given(verb, line[depth:], act.at) for verb in ("continue_", "cancel"))
                 is_replaced = any("replace" in str(history.definitions(each.jobnet, 0, act.at)) for each in line)
                 is_alone = any(given("rerun", [each]) for each in line[:depth])
                 if not (undone or is_replaced or is_alone or ancestor.ended_at == history.seen_by(act.at)):

@@ -24,7 +24,8 @@ class Wait(NamedTuple):
     has_succeeded: bool
 
     def __str__(self):
-        return f"{self.job} of {named(self.run)} waits for {self.values} from {written(self.began)} until {written(self.until)}"
+        period = f"from {written(self.began)} until {written(self.until)}"
+        return f"{self.job} of {named(self.run)} waits for {self.values} {period}"
 
 
 def _waits(history):

@@ -68,7 +68,7 @@ def _carry_out(state: State, command: Command) -> None:
             lifecycle.cancel(state, run, f"Cancelled by {who}.")
         case Suspend(suspended):
             if not suspended:
-                children.keep_suspended(state, run)
+                children.refuse_to_continue_alone(state, run)
                 if run.in_doubt:
                     doubt.lift(state, run)
             lifecycle.suspend(state, run, suspended)

@@ -45,13 +45,9 @@ def cancel_if_unwanted(state: State, run: Run) -> bool:
     return True
 
 
-def keep_suspended(state: State, run: Run) -> None:
-    """For a run that someone continues. A child goes on only if its parent does."""
-    if owner := state.children.owner(run):
-        parent = owner[0].run
-        if parent.suspended and owner[1].suspends and not run.in_doubt:
-            raise Refused(f"Run {run.id} is suspended with its parent. Continue its parent, run {parent.id}.")
-        state.children.tend(*owner)
+def refuse_to_continue_alone(state: State, run: Run) -> None:
+    if (owner := state.children.owner(run)) and owner[0].run.suspended and owner[1].suspends and not run.in_doubt:
+        raise Refused(f"Run {run.id} is suspended with its parent. Continue its parent, run {run.parent}.")
 
 
 def _tend(state: State, follower: Follower) -> None:

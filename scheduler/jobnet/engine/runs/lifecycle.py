@@ -296,6 +296,8 @@ def tell_repeat_trigger(state: State, run: Run, started: bool, counts_from: Inst
 def suspend(state: State, run: Run, suspended: bool) -> None:
     run.suspended = suspended
     state.save(run)
+    if not suspended and (owner := state.children.owner(run)):
+        state.children.tend(*owner)  # Its parent may keep it suspended.
     if active := state.active.get(run.id):
         dispatch.requeue(state, active)
         state.unsettled[run.id] = active
