@@ -61,13 +61,14 @@ TWINS = {
     "simulate": {
         *("submit_many", "backfill", "mark", "cancel", "suspend", "schedule", "edit", "rename", "delete", "prune"),
         *("worker", "capacity", "burst", "keep", "nodes", "rare files", "was", "lose", "delay", "many", "moves"),
-        "programs",
+        *("programs", "no value"),
     },
 }
 """The features that each twin cannot have.
 
 A new leader may choose another node, or another of the jobs that were queued in one instant. So may one that reloads
-after a rename, and a trigger that is added after one takes its jitter from the new name. A what-if has few verbs.
+after a rename, and a trigger that is added after one takes its jitter from the new name. A what-if has few verbs,
+and cannot know that no job outputs a parameter.
 The rare keys include `expects`, and `match` tells one spelling of a number from another.
 """
 

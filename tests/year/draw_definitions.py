@@ -9,7 +9,7 @@ FEATURES = (
     *("rare keys", "plans", "deadline", "holds", "flows", "failures", "overlap", "resources", "nodes", "night", "keep"),
     *("rare files", "if_due", "within", "moves"),
 )
-FOR_CUSTOMERS = ("children", "per", "match", "job delays", "priority", "programs")
+FOR_CUSTOMERS = ("children", "per", "match", "job delays", "priority", "programs", "no value")
 
 
 def on_the_clock(trigger):
@@ -224,7 +224,7 @@ class Definitions:
         if self.has("resources", 0.6):
             job["uses"] = self.pick(["db"], ["crm"], ["db", "crm"])
         if self.has("per", 0.5):
-            uses = self.pick(*[["account"], ["api"], ["account", "api"]] * 4, ["depot"])
+            uses = self.pick(*[["account"], ["api"], ["account", "api"]] * 4, ["depot" if "no value" in self.features else "api"])
             job["uses"] = job.get("uses", []) + uses
         if self.has("job delays", 0.2):
             job["delay"] = self.pick("5m", "1h", "4h")
