@@ -141,7 +141,8 @@ def obey_their_parents(history):
                 undone = any(given(verb, line[depth:], act.at) for verb in ("continue_", "cancel"))
                 is_replaced = any("replace" in str(history.definitions(each.jobnet, 0, act.at)) for each in line)
                 is_alone = any(given("rerun", [each]) for each in line[:depth])
-                if not (undone or is_replaced or is_alone or ancestor.ended_at == history.seen_by(act.at)):
+                ends = (view.ended_at or math.inf for view in history.record.views[ancestor.id])
+                if not (undone or is_replaced or is_alone or any(act.at <= at <= attempt.start for at in ends)):
                     yield "children: start in a suspension", f"{told} suspended at {written(act.at)}."
 
 
