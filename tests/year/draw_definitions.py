@@ -224,7 +224,8 @@ class Definitions:
         if self.has("resources", 0.6):
             job["uses"] = self.pick(["db"], ["crm"], ["db", "crm"])
         if self.has("per", 0.5):
-            uses = self.pick(*[["account"], ["api"], ["account", "api"]] * 4, ["depot" if "no value" in self.features else "api"])
+            rare = "depot" if "no value" in self.features else "api"
+            uses = self.pick(*[["account"], ["api"], ["account", "api"]] * 4, [rare])
             job["uses"] = job.get("uses", []) + uses
         if self.has("job delays", 0.2):
             job["delay"] = self.pick("5m", "1h", "4h")
