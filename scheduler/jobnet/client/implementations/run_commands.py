@@ -17,6 +17,7 @@ from jobnet.client.implementations.runs import show
 from jobnet.client.implementations.settled import Failures
 from jobnet.client.operations.run_commands import LiveReason, Picked, Restarted
 from jobnet.client.summaries import summary_of
+from jobnet.definitions.compiled import Job
 from jobnet.engine import records
 from jobnet.engine.dates import once
 from jobnet.engine.graph.checks import check, graph_for
@@ -214,9 +215,8 @@ def _version_for(
     context: Context, options: dict[str, Any], same_version: bool, connection: store.Connection, run: records.Run
 ) -> dict[str, Any]:
     jobs = options.get("from"), options.get("only"), options.get("all", False)
-    version, names = _plan_rerun(context, connection, run, *jobs, options["latest"], same_version)
+    version, rerun = _plan_rerun(context, connection, run, *jobs, options["latest"], same_version)
     definition = context.catalog.get(connection, version)
-    rerun = map(run.plan_in(definition).jobs.__getitem__, names)
     if not options.get("again") and (found := Failures(context, connection).child_not_to_repeat(run, rerun)):
         child, settled = found
         raise Refused(
@@ -243,7 +243,7 @@ def rerun_plan(
 ) -> list[str]:
     with context.database.read() as connection:
         run = context.run(connection, run_id)
-        return _plan_rerun(context, connection, run, from_job, only, all, latest, same_version)[1]
+        return [job.name for job in _plan_rerun(context, connection, run, from_job, only, all, latest, same_version)[1]]
 
 
 def _plan_rerun(
@@ -255,7 +255,7 @@ def _plan_rerun(
     everything: bool,
     latest: bool,
     same_version: bool,
-) -> tuple[int, list[str]]:
+) -> tuple[int, list[Job]]:
     if bool(from_job) + bool(only) + everything > 1 or (latest and same_version):
         raise BadInput("Give at most one of --from, --only and --all, and one of --latest and --same-version.")
     newest = store.jobnets.version_of(connection, context.tenant, run.jobnet) or run.version
@@ -269,7 +269,7 @@ def _plan_rerun(
     graph = graph_for(run, plan, Rerun(from_job, only), partial(store.jobs.items, connection, run.id))
     rerun = plan_rerun(run, graph, from_job, only, everything)
     again = {*rerun.reset, *rerun.resumed}
-    return version, [name for name in graph.in_order(plan.jobs) if name in again]
+    return version, [graph.plan.jobs[name] for name in graph.in_order(plan.jobs) if name in again]
 
 
 def give(
