@@ -385,7 +385,8 @@ class Engine:
         return self._state.active[run.id].plan.locks
 
     def lacks_resources(self, run: Run, job: JobRun, uses: tuple[str, ...]) -> bool:
-        return job in self._state.gates.waiting or not self._state.capacity.has_resources(run.tenant, uses)
+        is_at_a_gate = (run.id, job.name) in self._state.gates.waiting
+        return is_at_a_gate or not self._state.capacity.has_resources(run.tenant, uses)
 
     def demand(self) -> dict[str, tuple[int, int]]:
         return demand.by_agent(self._state)

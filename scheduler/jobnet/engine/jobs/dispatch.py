@@ -43,10 +43,14 @@ def open_gates(state: State) -> None:
     gates.collect(state.now)
     while gates.stirred and state.budget.rows() < limit:
         for key in list(islice(gates.stirred, limit - state.budget.rows())):
+            if state.budget.rows() >= limit:
+                break  # Each run that rests has cost a query.
             del gates.stirred[key]
-            if place := gates.next_to_ask(key, state.now):
-                active, job = place.active, place.active.jobs[place.name]
-                state.subject = active.run
+            if place := gates.next_to_ask(key):
+                state.subject = state.runs[place.run]
+                active = state.active[place.run]
+                job = active.jobs[place.name]
+                note_served(active.fan_out_of(job), state.now)
                 resources.leave(state, active, job)
                 line_up(state, active, job, has_turn=True)
                 state.unsettled[active.run.id] = active

@@ -47,9 +47,9 @@ def let_through(state: State, active: Active, job: JobRun, has_turn: bool) -> bo
 def leave(state: State, active: Active, job: JobRun) -> None:
     """The job no longer waits at its gate, and gives back any tokens."""
     state.gates.give_back(job)
-    if key := state.gates.waiting.pop(job, None):
-        state.gates.stirred[key] = None
-        _set_apart(state, active, job, key, -1)
+    if place := state.gates.waiting.pop((active.run.id, job.name), None):
+        state.gates.stirred[place.gate] = None
+        _set_apart(state, active, job, place.gate, -1)
 
 
 def _set_apart(state: State, active: Active, job: JobRun, key: GateKey, step: int) -> None:

@@ -1,7 +1,7 @@
-"""A run that only waits, for a time, a person or a signal with `match`, gives up its jobs' memory until it is needed.
+"""A run that only waits, for a time, a person, a gate or a signal with `match`, gives up its jobs' memory meanwhile.
 
-It keeps its lock and its timers. Its jobs are stored, so it is taken up again just as after a takeover. Only the live
-leader does this, since a simulation's store holds the very records.
+It keeps its lock, its timers and its places at gates. Its jobs are stored, so it is taken up again just as after a
+takeover. Only the live leader does this, since a simulation's store holds the very records.
 """
 
 from jobnet.engine.memory.active import Active
@@ -14,10 +14,12 @@ def rest_if_idle(state: State, active: Active) -> bool:
     """Call between two steps, when all that has happened to its jobs is stored."""
     run, phases = active.run, active.phases
     is_busy = active.host or active.following or active.has_backlog or active.newly_held or run.cancelling
-    if is_busy or phases[Phase.QUEUED] or phases[Phase.SENT] or phases[Phase.RUNNING] or not active.open:
+    if is_busy or active.queued or phases[Phase.SENT] or phases[Phase.RUNNING] or not active.open:
         return False
     if any(
-        (job.expansion and job.phase == Phase.NESTED) or (job.phase == Phase.LISTENING and not job.match)
+        (job.expansion and job.phase == Phase.NESTED)
+        or (job.phase == Phase.LISTENING and not job.match)
+        or (job.phase == Phase.QUEUED and (run.id, job.name) not in state.gates.waiting)
         for job in active.jobs.values()
     ):
         return False
