@@ -1,6 +1,8 @@
 """What the leader keeps, and what it reads again, while many runs wait."""
 
 import gc
+from dataclasses import fields, replace
+from sys import getsizeof
 
 import pytest
 
@@ -60,3 +62,27 @@ def test_a_rate_keeps_no_job_that_has_used_it(rig):
     rig.play("08:30")
     gc.collect()
     assert not [each for each in gc.get_objects() if type(each) is JobRun and each.name == "rated"]
+
+
+def test_a_new_leader_writes_many_locks_a_few_at_a_time(rig, monkeypatch):
+    monkeypatch.setattr("jobnet.service.leader.LOCKS_IN_A_WRITE", 2)
+    rig.apply("a: {lock: '{tag}', params: {tag: ''}, jobs: {main: {run: 1s, delay: 1h}}}")
+    rig.client.submit_many("a", [{"tag": number} for number in range(5)])
+    rig.play("08:30")
+    sizes, write = [], rig._link.write
+    monkeypatch.setattr(rig._link, "write", lambda effects: sizes.append(len(effects.locks)) or write(effects))
+    rig.take_over()
+    assert sizes == [2, 2, 1]
+    rig.play("09:30")
+    assert [run.state for run in rig.client.runs("a")] == ["finished"] * 5
+
+
+def test_an_open_item_shares_its_template_and_has_all_its_fields(rig):
+    rig.apply("a: {jobs: {each: {run: 1h, retries: 2, for_each: [x, y], item: tag}}}")
+    run = rig.client.submit("a")
+    rig.play("08:01")
+    specs = rig.leader.engine._state.active[run.id].plan.jobs
+    [template], item = specs["each"].fan_out.jobs, specs["each/1"]
+    copy = replace(template, name="each/1", rank=item.rank, parent="each")
+    assert all(getattr(item, each.name) == getattr(copy, each.name) for each in fields(copy))
+    assert getsizeof(item) < getsizeof(copy) / 4

@@ -33,7 +33,7 @@ from jobnet.service.quarantine import Quarantine
 from jobnet.service.stats import Stats
 from jobnet.service.step_size import StepSize
 from jobnet.store import tables
-from jobnet.store.bulk import Write
+from jobnet.store.bulk import Write, chunks
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.store.edits import Edit, What
@@ -50,6 +50,7 @@ log = logging.getLogger(__name__)
 
 FEWEST_REPORTS = 10
 COMMANDS_IN_A_PASS = 200
+LOCKS_IN_A_WRITE = 2000
 USAGE_KEPT = 8 * DAY
 PROVEN_AFTER_SECONDS = 5
 
@@ -130,7 +131,12 @@ class Leader:
     def _rebuild_redis(self) -> None:
         attempts = self.engine.attempts
         self._resources.link.reset(attempts, self._store.now)
-        effects = Effects(locks=dict(self.engine.locks()))
+        # The orders go with the last of the locks, since a claim checks its run's.
+        effects = Effects()
+        for some in chunks(self.engine.locks().items(), LOCKS_IN_A_WRITE):
+            if effects:
+                self._resources.link.write(effects)
+            effects = Effects(locks=dict(some))
         if any(sent.job.phase == Phase.SENT for sent in attempts.values()):
             self._worked = self._store.stamp
         self._offer(effects, (sent for sent in attempts.values() if not sent.ahead))

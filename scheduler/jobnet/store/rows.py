@@ -184,6 +184,8 @@ def attempt_of(text: str) -> Attempt:
 
 def _attempt_of(record: Values) -> Attempt:
     attempt = Attempt(**record)
+    if attempt.started_at == attempt.sent_at:
+        attempt.started_at = attempt.sent_at  # One number in memory, not two.
     attempt.state = attempt.state and _PHASES[attempt.state]
     return attempt
 

@@ -16,6 +16,7 @@ from jobnet import limits
 from jobnet.definitions.compiled import EACH, Job, Plan
 from jobnet.definitions.names import hint
 from jobnet.definitions.params import Params, text_of
+from jobnet.engine.graph.item_specs import placed
 from jobnet.engine.records import ENDED_JOB, Expansion, Item, JobRun, Jobs, Phase, Run
 from jobnet.errors import NotFound
 from jobnet_worker.work import Http
@@ -93,7 +94,8 @@ class Graph:
             self.plan, self._extended = replace(self.plan, jobs=dict(self.plan.jobs)), True
         expansion = self.jobs[holder.name].expansion
         assert holder.fan_out and expansion
-        names = names_in(holder, number)
+        # A stored job's own text serves as its name, so that there are not two.
+        names = [stored[name].name if name in stored else name for name in names_in(holder, number)]
         for name, template in zip(names, holder.fan_out.jobs, strict=True):
             job = stored.get(name)
             if job is None or not expansion.made(job):
@@ -111,8 +113,9 @@ class Graph:
     def _spec_for(self, holder: Job, number: int, template: Job, name: str) -> Job:
         assert holder.fan_out
         root, cut = f"{holder.name}/{number}", len(holder.fan_out.jobs[0].name)
-        keys: dict[str, Any] = {"name": name, "rank": template.rank + (number + 1) * limits.JOBS_IN_JOBNET}
-        keys["parent"] = holder.name if name == root else root + (template.parent or "")[cut:]
+        rank = template.rank + (number + 1) * limits.JOBS_IN_JOBNET
+        parent = holder.name if name == root else root + (template.parent or "")[cut:]
+        keys: dict[str, Any] = {}
         if len(holder.fan_out.jobs) > 1:
             for key in ("after", "waits_for", "followers", "children", "recovered_by"):
                 keys[key] = tuple(root + each[cut:] for each in getattr(template, key))
@@ -122,7 +125,9 @@ class Graph:
             keys["awaits"] = replace(template.awaits, subject=subject)
         elif isinstance(template.work, Http):
             keys["work"] = _request(template.work, self._elements(name))
-        return replace(template, **keys)
+        if not keys:
+            return placed(template, name, rank, parent)
+        return replace(template, name=name, rank=rank, parent=parent, **keys)
 
     def _elements(self, name: str) -> Params:
         found: Params = {}

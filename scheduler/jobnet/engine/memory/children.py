@@ -41,6 +41,10 @@ class Children:
         return self._owners.get(run.id) if run.parent else None
 
     def note_live(self, run: Run) -> None:
+        if owner := self.owner(run):
+            # Read from SQL, the job has its own copy of the id.
+            del self._owners[run.id]
+            owner[1].child, self._owners[run.id] = run.id, owner
         if run.parent and run.rerun:
             self._rerun.setdefault(run.parent, {})[run.id] = run
 

@@ -45,7 +45,8 @@ class RunQueue:
     in_doubt: dict[str, Run] = field(default_factory=lambda: _NONE)
     firings: dict[str, Run] = field(default_factory=lambda: _NONE)
     """The waiting runs that a trigger made, excluded or not."""
-    active: dict[str, Run] = field(default_factory=dict)
+    active: tuple[Run, ...] | dict[Run, None] = ()
+    """Oldest first. One alone is in a tuple, which is a quarter of the size."""
     holder: str | None = None
     ready: tuple[Hosts, str] | None = None
     """Its first waiting run, if that lacks only a slot."""
@@ -235,7 +236,11 @@ class RunQueues:
     def activate(self, active: Active) -> None:
         run = active.run
         queue = self.touch(run.queue_key)
-        queue.active[run.id] = queue.jobnet.active[run.id] = run
+        queue.jobnet.active[run.id] = run
+        if isinstance(queue.active, dict):
+            queue.active[run] = None
+        else:
+            queue.active = dict.fromkeys((*queue.active, run)) if queue.active else (run,)
         if active.plan.locks:
             queue.holder = run.id
         self._count(queue, active, +1)
@@ -244,7 +249,11 @@ class RunQueues:
         """Returns whether that frees the lock."""
         run = active.run
         queue = self.touch(run.queue_key)
-        del queue.active[run.id], queue.jobnet.active[run.id]
+        del queue.jobnet.active[run.id]
+        if isinstance(queue.active, dict):
+            del queue.active[run]
+        else:
+            queue.active = ()
         self._count(queue, active, -1)
         if queue.holder != run.id:
             return False

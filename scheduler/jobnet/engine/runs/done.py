@@ -48,7 +48,7 @@ def _live_runs(state: State, key: QueueKey, day: str) -> list[Run]:
     queued = (
         run
         for queue in queues
-        for run in chain(queue.active.values(), queue.waiting, queue.firings.values(), queue.in_doubt.values())
+        for run in chain(queue.active, queue.waiting, queue.firings.values(), queue.in_doubt.values())
     )
     stored = (run for run in map(state.current, state.ledger.runs(key[:2], day)) if run.state == RunState.NEW)
     found = dict.fromkeys(chain(queued, stored))

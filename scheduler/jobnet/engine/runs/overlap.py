@@ -63,9 +63,7 @@ def _apply_policy(state: State, run: Run, trigger: Trigger) -> None:
         _supersede(state, queue, older, Blocker(Reason.COALESCED, f"The newer firing {run.id} took its place."))
     in_the_way = None
     if policy == "skip":
-        in_the_way = next(
-            (each for each in chain(queue.active.values(), _staying(state, queue)) if each.is_firing), None
-        )
+        in_the_way = next((each for each in chain(queue.active, _staying(state, queue)) if each.is_firing), None)
         state.looked_at += len(queue.waiting) // SEARCHED_IN_A_ROW
         if queue.active or any(not each.is_firing and not each.gives_way for each in queue.waiting):
             start_deadlines.lift(run)
@@ -99,7 +97,7 @@ def recheck(state: State, holds_off: Callable[[str], bool] | None) -> None:
         if not queue or run.id not in queue.firings or (holds_off and holds_off(run.tenant)):
             continue
         policy = state.plan(run).overlap
-        if policy == "skip" and (started := next((each for each in queue.active.values() if each.is_firing), None)):
+        if policy == "skip" and (started := next((each for each in queue.active if each.is_firing), None)):
             lifecycle.drop(state, run, RunState.SKIPPED, Reason.OVERLAP, f"Run {started.id} was still active.")
         elif policy == "hold_one":
             first = next(_staying(state, queue), run)
@@ -109,7 +107,7 @@ def recheck(state: State, holds_off: Callable[[str], bool] | None) -> None:
 
 def _replace(state: State, queue: RunQueue, run: Run) -> None:
     detail = f"Run {run.id} replaced it."
-    for older in [each for each in queue.active.values() if each.is_firing and not each.cancelling]:
+    for older in [each for each in queue.active if each.is_firing and not each.cancelling]:
         lifecycle.cancel(state, older, detail)
     _supersede(state, queue, list(_firings(state, queue)), Blocker(Reason.OVERLAP, detail))
 

@@ -177,7 +177,7 @@ def nominate(state: State, queue: RunQueue) -> Blocker | None:
     found = terms.previous
     if found is None and queue.active and terms.locked:
         lock = f"{queue.key[1]} ({queue.key[2]})" if queue.key[2] else queue.key[1]
-        found = Blocker(Reason.OVERLAP, f"Run {queue.holder or next(iter(queue.active))} holds the lock of {lock}.")
+        found = Blocker(Reason.OVERLAP, f"Run {queue.holder or next(iter(queue.active)).id} holds the lock of {lock}.")
     elif found is None and queue.jobnet.active and (detail := _other_runs_in_the_way(queue, terms)):
         queue.ready = None
         state.run_queues.park(queue, terms)
@@ -269,6 +269,6 @@ def _is_behind_a_backfill(state: State, queue: RunQueue) -> bool:
     if not queue.firings or queue.blocker is None:
         return False
     if queue.blocker.reason == Reason.OVERLAP:
-        active = queue.jobnet.active if queue.parked else queue.active
-        return any(run.gives_way for run in active.values())
+        active = queue.jobnet.active.values() if queue.parked else queue.active
+        return any(run.gives_way for run in active)
     return queue.ready is not None and state.capacity.backfill_holds_a_slot(queue.ready[0])
