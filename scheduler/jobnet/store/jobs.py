@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import starmap
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, bindparam, case, func, null, select, tuple_
+from sqlalchemy import ARRAY, Connection, Select, Table, Text, bindparam, case, func, null, select, true, tuple_
 
 from jobnet.definitions.compiled import EACH
 from jobnet.engine.messages import Poisoned
@@ -35,13 +36,19 @@ _OPEN_ITEMS = (
     .order_by(_items.run_id, _items.name)
     .limit(ITEMS_IN_A_READ)
 )
-_NAMED_ITEMS = {
-    outputs: select(_items.name, _items.phase, _items.record, _items.outputs if outputs else null()).where(
-        _items.run_id == bindparam("run"), _items.name.in_(bindparam("names", expanding=True))
-    )
-    for outputs in (True, False)
-}
 _URGENCY = case({each.value: URGENT_FIRST.index(SHOWN_AS.get(each, each)) for each in Phase}, value=_items.phase)
+
+
+@cache
+def _named_items(dialect: str, outputs: bool) -> Select[*tuple[Any, ...]]:
+    columns = _items.name, _items.phase, _items.record, _items.outputs if outputs else null().label("outputs")
+    of_the_run = select(*columns).where(_items.run_id == bindparam("run"))
+    if dialect != "postgresql":
+        return of_the_run.where(_items.name.in_(bindparam("names", expanding=True)))
+    # One lookup a name. Given a list, it would scan all the items of a run that its statistics do not know yet.
+    names = func.unnest(bindparam("names", type_=ARRAY(Text))).table_valued("wanted").render_derived()
+    found = of_the_run.where(_items.name == names.c.wanted).limit(1).lateral()
+    return select(found).select_from(names.join(found, true()))
 
 
 def with_jobs(connection: Connection, runs: list[Run], strict: bool = False, outputs: bool = True) -> list[Run]:
@@ -85,10 +92,11 @@ def _load(found: Iterable[Sequence[Any]], runs: dict[str, Run], strict: bool) ->
 
 
 def items(connection: Connection, run_id: str, names: Sequence[str], outputs: bool = True) -> dict[str, JobRun]:
+    query = _named_items(connection.dialect.name, outputs)
     found = (
         rows.job_of(*row)
         for chunk in chunks(map(rows.short_key, names))
-        for row in connection.execute(_NAMED_ITEMS[outputs], {"run": run_id, "names": chunk})
+        for row in connection.execute(query, {"run": run_id, "names": chunk})
     )
     return {job.name: job for job in found}
 
