@@ -74,9 +74,9 @@ def test_no_child_of_thousands_starts_after_the_cancel():
     assert set(case.starts("one")) == {"09:00", None} and case.run("all").state == "cancelled"
 
 
-def test_a_child_that_is_cancelled_alone_cancels_its_job():
+def test_a_child_that_is_cancelled_alone_fails_its_job():
     case = play(f"all: {{trigger: '09:00', jobs: {{bill: {{submit: one}}}}}}\n{ONE}\n{script('09:05 cancel: one')}")
-    assert case.told("all") == ["09:00 cancelled 09:00-09:05"]
+    assert case.told("all") == ["09:00 error 09:00-09:05"]
 
 
 def test_a_cancel_reaches_a_child_that_was_rerun_alone():

@@ -87,19 +87,18 @@ def test_a_child_with_other_parameters_is_not_taken_for_the_job(rig):
     assert billing.charged() == [7, 8]
 
 
-@pytest.mark.parametrize(
-    ("choice", "state"), [({}, "error"), ({"latest": True}, "finished"), ({"same_version": True}, "finished")]
-)
-def test_a_version_must_be_chosen_for_a_child_whose_jobnet_has_changed(rig, choice, state):
+@pytest.mark.parametrize("choice", ["latest", "same_version"])
+def test_a_version_must_be_chosen_for_a_child_whose_jobnet_has_changed(rig, choice):
     billing = Billing(rig, failing=[8])
     rig.play("10:00")
     billing.failing = set()
     rig.apply(BILLING.replace("mail: {run: 1m}", "mail: {run: 20m}"))
-    rig.client.rerun(billing.parent.id, **choice)
+    for ask in (rig.client.rerun, rig.client.rerun_plan):
+        with pytest.raises(BadInput, match=r"one has changed since its child.*--latest"):
+            ask(billing.parent.id)
+    rig.client.rerun(billing.parent.id, **{choice: True})
     rig.play("11:00")
-    parent = billing.parent
-    assert parent.state == state and ("--latest" in parent.jobs["bill"].detail) == (not choice)
-    assert (parent.ended_at.minute > 20) == ("latest" in choice)
+    assert (billing.parent.state, billing.parent.ended_at.minute > 20) == ("finished", choice == "latest")
 
 
 @pytest.mark.parametrize(("command", "state"), [("waive", "passed"), ("done", "finished")])
@@ -130,7 +129,7 @@ def test_a_rerun_does_not_repeat_a_child_whose_work_was_done_another_way(rig, wa
     else:
         rig.client.done("one", date=child.business_date, params={"customer": 7})
     rig.play("11:00")
-    with pytest.raises(BadInput, match=f"run {child.id} of one, which needs no rerun"):
+    with pytest.raises(BadInput, match=f"would rerun its child, run {child.id} of one"):
         rig.client.rerun(top.id)
     assert child.id in rig.client.rerun_many([top.id])[0].refusal
     rig.client.done(child.id)
@@ -151,7 +150,7 @@ def test_a_child_that_was_made_good_is_repeated_if_that_is_asked_for(rig):
     rig.client.submit("one", {"customer": 7})
     rig.play("11:00")
     rig.apply(BILLING.replace("submit: one", "submit: single").replace("one: {", "single: {was: one, "))
-    with pytest.raises(BadInput, match="of single, which needs no rerun"):
+    with pytest.raises(BadInput, match="of single for 2027-08-02"):
         rig.client.rerun(billing.parent.id, same_version=True)
     rig.client.rerun(billing.parent.id, only="list", same_version=True)
     rig.play("11:30")

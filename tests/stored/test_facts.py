@@ -243,6 +243,14 @@ def test_the_latest_child_of_a_job_and_its_jobs(store):
     assert store.facts.child(A, "child:x:").jobs["main"].outputs == store.facts.jobs("2")["main"].outputs == {"n": 1}
 
 
+def test_runs_beside_a_parents_children(store):
+    runs = [run_of(store, "1", 5, parent="p", lock="x"), run_of(store, "2", 5, lock="y")]
+    store.commit(Changes(runs={each.id: each for each in runs}))
+    at = runs[0].scheduled_at
+    asked = [("y", "p", at), (None, "p", at), ("x", "q", at), ("x", "p", at), (None, "p", at + 1)]
+    assert [store.facts.has_run_beside(A, *each) for each in asked] == [True, True, True, False, False]
+
+
 def test_definitions_and_tenants(store):
     (version,) = store.facts.versions(A)
     store.facts.prefetch([version.id])

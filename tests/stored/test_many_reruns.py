@@ -94,7 +94,7 @@ def test_a_child_is_left_to_its_parent_only_if_that_is_rerun(rig):
     for run, parent in ((middle, top), (child, middle), (orphan, waived)):
         rig.sql(f"UPDATE jobnet_runs SET parent = '{parent}' WHERE id = '{run}'")
     rig.client.waive(waived)
-    assert left_out(rig) == {top: None, middle: "parent", child: "parent", waived: "waived", orphan: None}
+    assert left_out(rig) == {top: None, middle: "parent", child: "parent", waived: "waived", orphan: "waived"}
     assert [each.left_out for each in rig.client.rerun_many([middle, top], dry_run=True)] == ["parent", None]
     rig.apply(BILL % "description: edited")
     assert all("has changed" in each.refusal for each in rig.client.rerun_many([middle, top]))

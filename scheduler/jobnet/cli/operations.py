@@ -150,7 +150,7 @@ def rerun(
         raise BadInput("Give a run or filters, not both.")
     client = connect(tenant, run_id)
     jobs = client.rerun_plan(
-        run_id, from_job=from_job, only=only, all=everything, latest=latest, same_version=same_version
+        run_id, from_job=from_job, only=only, all=everything, latest=latest, same_version=same_version, again=again
     )
     if dry_run:
         print_json(jobs) if json else say(f"Would rerun {', '.join(jobs)}.")

@@ -5,6 +5,7 @@ A large output stays as its JSON, in a `Large`, until something needs what is in
 """
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,6 +19,9 @@ Params = dict[str, Any]
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
+_NUMBER = re.compile(r"(?:0(?=[0-9]))*+([0-9]+)(?:\.0+)?")
+
+
 def plain(value: Any) -> Any:
     return value.value if isinstance(value, Large) else value
 
@@ -28,6 +32,24 @@ def text_of(value: Any) -> str:
 
 def texts_of(params: Mapping[str, Any]) -> dict[str, str]:
     return {name: text_of(value) for name, value in params.items()}
+
+
+def are_equal(some: Mapping[str, Any], others: Mapping[str, Any]) -> bool:
+    """As text, but for the order of a mapping's keys."""
+    return some.keys() == others.keys() and all(_sorted(some[name]) == _sorted(others[name]) for name in some)
+
+
+def likeness(value: Any) -> str:
+    """The same for values that may be one, differently written: `007`, `7` and `7.0`."""
+    text = _sorted(value)
+    number = _NUMBER.fullmatch(text)
+    return number[1] if number else text
+
+
+def _sorted(value: Any) -> str:
+    value = plain(value)
+    found = _parsed(value) if isinstance(value, str) and value.startswith(("{", "[")) else value
+    return json.dumps(found, sort_keys=True) if isinstance(found, dict | list) else text_of(value)
 
 
 def as_list(value: Any) -> list[Any] | None:

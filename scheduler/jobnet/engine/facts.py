@@ -172,6 +172,9 @@ class Facts(Protocol):
     def child(self, jobnet: JobnetKey, key: str) -> Run | None:
         """The run with the highest key that is this one followed by a run's id, with its jobs."""
 
+    def has_run_beside(self, jobnet: JobnetKey, lock: str | None, parent: str, since: Instant) -> bool:
+        """Whether a run that is not that parent's, of that lock value if one is given, has been due since then."""
+
     def failing(self, jobnet: JobnetKey) -> Instant | None:
         """The scheduled time of a jobnet's failure that no `recovered` alert has followed yet."""
 

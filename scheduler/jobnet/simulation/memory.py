@@ -286,6 +286,12 @@ class MemoryFacts:
         stored = self._past.child(jobnet, key) if self._past else None
         return stored and self.runs.get(stored.id, stored)
 
+    def has_run_beside(self, jobnet: JobnetKey, lock: str | None, parent: str, since: Instant) -> bool:
+        later = (run for run in self.runs.values() if run.jobnet_key == jobnet and run.scheduled_at >= since)
+        return any(run.parent != parent and (not lock or run.lock == lock) for run in later) or bool(
+            self._past and self._past.has_run_beside(jobnet, lock, parent, since)
+        )
+
     def failing(self, jobnet: JobnetKey) -> Instant | None:
         return self._past.failing(jobnet) if self._past else None
 

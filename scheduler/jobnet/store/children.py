@@ -35,13 +35,13 @@ def failed(connection: Connection, parent: str, jobnet: str) -> list[Run]:
     return rows.runs(connection, query.order_by(_runs.scheduled_at, _runs.id))
 
 
-def successes_beside(connection: Connection, child: Run) -> dict[str, Instant]:
-    """By lock value, the last success of the child's jobnet since the child was due, its parent's own apart."""
+def latest_beside(connection: Connection, child: Run) -> dict[str, Instant]:
+    """By lock value, when the last live or successful run of its jobnet was due, if after it and of another parent."""
     lock = func.coalesce(_runs.lock, "")
     query = select(lock, func.max(_runs.scheduled_at)).where(
         filing.runs_of(child.tenant, child.jobnet),
         _runs.scheduled_at > child.scheduled_at,
-        _runs.state.in_(("finished", "warning")),
+        _runs.state.in_(("finished", "warning")) | _runs.ended_at.is_(None),
         _runs.parent.is_distinct_from(child.parent),
     )
     return dict(connection.execute(query.group_by(_runs.lock)).all())

@@ -281,6 +281,12 @@ class SqlFacts:
         return next(iter(with_jobs(self._connection, found)), None)
 
     @direct.query
+    def has_run_beside(self, jobnet: JobnetKey, lock: str | None, parent: str, since: Instant) -> bool:
+        query = select(_runs.id).where(filing.runs_of(*jobnet), _runs.scheduled_at >= since)
+        query = query.where(_runs.parent.is_distinct_from(parent), *[_runs.lock == lock] * bool(lock))
+        return self._connection.execute(query.limit(1)).first() is not None
+
+    @direct.query
     def failing(self, jobnet: JobnetKey) -> Instant | None:
         found = direct.fetch(self._connection, _FAILING, tenant=jobnet[0], jobnet=jobnet[1])
         return found[0][0] if found else None

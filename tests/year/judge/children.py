@@ -40,6 +40,8 @@ def one_for_each_job(history):
         asked = sum(
             "again" in act.arguments and bool({"all", "only", "from_job"} & act.arguments.keys()) for act in reruns
         )
+        if reruns and (name or "tidy").startswith("tidy"):
+            asked = len(reruns)  # It clears up after each go.
         if name is None and not asked:
             yield "children: of no job", f"No job of its parent has made {named(children[0])}."
         elif name and len(children) > 1 + asked:
@@ -90,8 +92,11 @@ def jobs_end_as_they_do(history):
             fitting = (*SUCCEEDED, "error")
         elif child.state in LIVE:
             fitting = ()
+        elif child.state == "cancelled" and is_own:
+            is_by_parent, may_be_both = "Its parent" in child.detail, run.state in (*LIVE, "cancelled") or run.rerun
+            fitting = ("cancelled",) if is_by_parent else ("error", *["cancelled"] * may_be_both)
         else:
-            fitting = (child.state if child.state in (*SUCCEEDED, *["cancelled"] * is_own) else "error",)
+            fitting = (child.state if child.state in SUCCEEDED else "error",)
         if job.state not in (*fitting, *["cancelled"] * (not is_own and run.state != "finished")):
             yield "children: a job ends otherwise", told
 

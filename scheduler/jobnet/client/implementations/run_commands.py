@@ -10,17 +10,16 @@ from jobnet import store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
 from jobnet.client.implementations.audit import record_of
+from jobnet.client.implementations.child_reruns import ChildReruns
 from jobnet.client.implementations.keyed_runs import submitted_with
 from jobnet.client.implementations.many_reruns import Reruns
 from jobnet.client.implementations.many_runs import Choice, give_to_many
 from jobnet.client.implementations.runs import show
-from jobnet.client.implementations.settled import Failures
 from jobnet.client.operations.run_commands import LiveReason, Picked, Restarted
 from jobnet.client.summaries import summary_of
-from jobnet.definitions.compiled import Job
 from jobnet.engine import records
 from jobnet.engine.dates import once
-from jobnet.engine.graph.checks import check, graph_for
+from jobnet.engine.graph.checks import check, check_children_stay, graph_for
 from jobnet.engine.graph.rerun import plan_rerun
 from jobnet.engine.messages import Cancel, Rerun, action_of
 from jobnet.errors import BadInput, NotFound, Refused
@@ -215,16 +214,11 @@ def _version_for(
     context: Context, options: dict[str, Any], same_version: bool, connection: store.Connection, run: records.Run
 ) -> dict[str, Any]:
     jobs = options.get("from"), options.get("only"), options.get("all", False)
-    version, rerun = _plan_rerun(context, connection, run, *jobs, options["latest"], same_version)
-    definition = context.catalog.get(connection, version)
-    if not options.get("again") and (found := Failures(context, connection).child_not_to_repeat(run, rerun)):
-        child, settled = found
-        raise Refused(
-            f"This would rerun its child, run {child.id} of {child.jobnet}, which needs no rerun. {settled.sentence}",
-            advice=f"Record that with `jobnet done {child.id}`, or use --again to repeat its work.",
-        )
+    again = options.get("again", False)
+    version = _plan_rerun(context, connection, run, *jobs, options["latest"], same_version, again)[0]
     if run.ended_at is not None:
-        asked = once.as_rerun(run, version, definition, options.get("again", False))
+        definition = context.catalog.get(connection, version)
+        asked = once.as_rerun(run, version, definition, again)
         once.refuse_repeats(
             store.dates.ledger(connection), definition, [asked], store.dates.unread(connection, [asked])
         )
@@ -240,10 +234,11 @@ def rerun_plan(
     all: bool,
     latest: bool,
     same_version: bool,
+    again: bool,
 ) -> list[str]:
     with context.database.read() as connection:
         run = context.run(connection, run_id)
-        return [job.name for job in _plan_rerun(context, connection, run, from_job, only, all, latest, same_version)[1]]
+        return _plan_rerun(context, connection, run, from_job, only, all, latest, same_version, again)[1]
 
 
 def _plan_rerun(
@@ -255,7 +250,8 @@ def _plan_rerun(
     everything: bool,
     latest: bool,
     same_version: bool,
-) -> tuple[int, list[Job]]:
+    again: bool,
+) -> tuple[int, list[str]]:
     if bool(from_job) + bool(only) + everything > 1 or (latest and same_version):
         raise BadInput("Give at most one of --from, --only and --all, and one of --latest and --same-version.")
     newest = store.jobnets.version_of(connection, context.tenant, run.jobnet) or run.version
@@ -266,10 +262,16 @@ def _plan_rerun(
         )
     version = newest if latest else run.version
     plan = run.plan_in(context.catalog.get(connection, version))
-    graph = graph_for(run, plan, Rerun(from_job, only), partial(store.jobs.items, connection, run.id))
+    choice = "latest" if latest else "same" if same_version else None
+    asked = Rerun(from_job, only, everything, again=again, version_of_children=choice)
+    if version != run.version and not again:
+        check_children_stay(run, run.plan_in(context.catalog.get(connection, run.version)), plan)
+    graph = graph_for(run, plan, asked, partial(store.jobs.items, connection, run.id))
     rerun = plan_rerun(run, graph, from_job, only, everything)
-    again = {*rerun.reset, *rerun.resumed}
-    return version, [graph.plan.jobs[name] for name in graph.in_order(plan.jobs) if name in again]
+    restarted = {*rerun.reset, *rerun.resumed}
+    names = [name for name in graph.in_order(plan.jobs) if name in restarted]
+    ChildReruns(context, connection, asked.redo).check(run, (graph.plan.jobs[name] for name in names))
+    return version, names
 
 
 def give(

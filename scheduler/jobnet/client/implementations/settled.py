@@ -1,6 +1,5 @@
 """Whether a failure still needs a person. The console's Overview and a rerun of many runs both ask here."""
 
-from collections.abc import Iterable
 from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
@@ -9,8 +8,8 @@ from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations.run_search import RunSearch
 from jobnet.client.operations.run_commands import LeftOut
-from jobnet.definitions.compiled import Job, with_items
-from jobnet.engine.records import DateOutcome, Phase, Run
+from jobnet.engine.records import JOB_SUCCEEDED, SUCCEEDED, DateOutcome, Phase, Run
+from jobnet.errors import NotFound
 from jobnet.store.commands import StoredCommand
 from jobnet.store.listing import Filter
 from jobnet.timing.instants import Instant
@@ -18,6 +17,7 @@ from jobnet.timing.periods import DUSK
 
 SUCCESSES_COMPARED = 50
 """Each has all the failed run's values. It differs only if it has further parameters."""
+_NEEDS_NO_MORE = (*JOB_SUCCEEDED, Phase.PASSED)
 
 
 class Settled(NamedTuple):
@@ -30,9 +30,13 @@ class Failures:
         self._context, self._connection = context, connection
         self._search, self._ledger = RunSearch(context, connection), store.dates.ledger(connection)
         self._waivers = cache(partial(_times_of_waivers, connection, context.tenant))
+        self._said_of = cache(self._read_parent)
 
     def settled(self, run: Run) -> Settled | None:
         """Why a run that has ended without success needs no rerun, if it needs none."""
+        return self.settled_itself(run) or self._by_its_parent(run)
+
+    def settled_itself(self, run: Run) -> Settled | None:
         if run.ended_at is None:
             return None
         definition = self._context.definition(self._connection, run.version)
@@ -45,25 +49,26 @@ class Failures:
             or self._by_a_success(run, by_date)
         )
 
-    def child_not_to_repeat(self, parent: Run, jobs: Iterable[Job]) -> tuple[Run, Settled] | None:
-        """A failed child of those jobs, or one below it, whose work has been done or given up in another way."""
-        for name in {job.submits for job in with_items(jobs) if job.submits}:
-            if not (children := store.children.failed(self._connection, parent.id, name)):
-                continue
-            # Judging takes several queries, and a whole fan-out may have failed.
-            successes = store.children.successes_beside(self._connection, children[0])
-            has_settled_dates = store.commands.given_to(self._connection, parent.tenant, [name], ("waive", "done"))
-            for child in children:
-                definition = self._context.catalog.get(self._connection, child.version)
-                if definition.business_dates != "any":
-                    continue  # Its job goes by whatever has taken the date.
-                if has_settled_dates or successes.get(child.lock or "", 0) > child.scheduled_at:
-                    assert child.ended_at is not None
-                    if settled := self._by_its_date(child, child.ended_at, False) or self._by_a_success(child, False):
-                        return child, settled
-                if found := self.child_not_to_repeat(child, child.plan_in(definition).jobs.values()):
-                    return found
-        return None
+    def _by_its_parent(self, run: Run) -> Settled | None:
+        """What was said of the parent, or of the job that goes by it, holds for a child."""
+        if not run.parent or run.ended_at is None:
+            return None
+        settled, marked = self._said_of(run.parent)
+        if run.id in marked:
+            return Settled("done", f"{marked[run.id]} has marked its job in its parent, run {run.parent}.")
+        return settled and Settled(settled.reason, f"{settled.sentence} That was said of its parent, run {run.parent}.")
+
+    def _read_parent(self, parent: str) -> tuple[Settled | None, dict[str, str]]:
+        """Also, by child, who has marked its job as needing no more."""
+        try:
+            run = self._context.run(self._connection, parent, jobs=False)
+        except NotFound:
+            return None, {}
+        marks = store.commands.given_to(self._connection, run.tenant, [parent], ["mark"])
+        jobs = ((store.jobs.named(self._connection, parent, each.options["job"]), each.who) for each in marks)
+        marked = {job.child: who for job, who in jobs if job and job.child and job.phase in _NEEDS_NO_MORE}
+        settled = None if run.state in SUCCEEDED else self.settled(run)
+        return settled if settled and settled.reason in ("waived", "done") else None, marked
 
     def _by_its_commands(self, run: Run, given: list[StoredCommand]) -> Settled | None:
         for each in reversed(given):

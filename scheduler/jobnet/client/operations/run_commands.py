@@ -202,5 +202,6 @@ def rerun_plan(
     all: bool = False,
     latest: bool = False,
     same_version: bool = False,
+    again: bool = False,
 ) -> list[str]:
     """The jobs that such a `rerun` would start again."""

@@ -1,10 +1,12 @@
 """Whether a command fits its run. Clients ask this too, so that a refusal needs no scheduler."""
 
-from jobnet.definitions.compiled import Plan
+from collections.abc import Iterable
+
+from jobnet.definitions.compiled import Job, Plan, with_items
 from jobnet.definitions.names import hint
 from jobnet.engine.graph.graph import Graph, ReadItems
 from jobnet.engine.messages import Action, Cancel, Done, Mark, OverrideJob, Release, Rerun, Suspend, Waive
-from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JOB_SUCCEEDED, SUCCEEDED, JobRun, Phase, Run, RunState
+from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JOB_SUCCEEDED, SUCCEEDED, JobRun, Phase, Redo, Run, RunState
 from jobnet.errors import Refused
 
 
@@ -66,6 +68,31 @@ def check(run: Run, plan: Plan, action: Action, read: ReadItems) -> None:
 def _has_done_its_work(job: JobRun) -> bool:
     """Also if it has been marked otherwise since."""
     return bool(job.attempts) and job.attempts[-1].state in JOB_SUCCEEDED and (job.tried or job.phase in JOB_SUCCEEDED)
+
+
+def require_version(child: Run, newest: int, redo: Redo) -> None:
+    if newest != child.version and not redo.version:
+        choose = "Rerun with --latest or --same-version."
+        raise Refused(f"{child.jobnet} has changed since its child, run {child.id}, was made. {choose}")
+
+
+def check_children_stay(run: Run, old: Plan, new: Plan) -> None:
+    """Refuse a version in which a job that has made children seems to have another name, or to submit another jobnet.
+
+    It would not find those children, and would do their work again.
+    """
+
+    def submitting(jobs: Iterable[Job]) -> set[tuple[str, str]]:
+        return {(job.pattern, job.submits) for job in with_items(jobs) if job.submits}
+
+    worked = (old.jobs[name] for name, job in (run.jobs or {}).items() if name in old.jobs and job.has_worked)
+    after = submitting(new.jobs.values())
+    if (gone := submitting(worked) - after) and (added := after - submitting(old.jobs.values())):
+        raise Refused(
+            f"Job {min(gone)[0]} has submitted {min(gone)[1]}. In the new version job {min(added)[0]} submits "
+            f"{min(added)[1]}, and would make children of its own.",
+            advice="Use --same-version, or --again to have them made.",
+        )
 
 
 def check_signal(run: Run, plan: Plan, name: str) -> None:

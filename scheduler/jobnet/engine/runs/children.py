@@ -11,9 +11,10 @@ from hashlib import blake2b
 
 from jobnet.definitions.compiled import Definition, Job
 from jobnet.definitions.names import check_params
-from jobnet.definitions.params import plain, text_of, texts_of
+from jobnet.definitions.params import are_equal, likeness, plain
 from jobnet.engine import submissions
 from jobnet.engine.dates import once
+from jobnet.engine.graph.checks import require_version
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.graph.rerun import repeats_no_work
 from jobnet.engine.jobs import fan_out, flow, outputs
@@ -73,7 +74,7 @@ def _begin(state: State, active: Active, job: JobRun) -> None:
         assert new.key
         stored = state.facts.child(new.jobnet_key, new.key.removesuffix(new.id)) if is_repeat else None
         former = stored and state.current(stored)
-        if former and (former.ended_at is None or not redo.anew):
+        if former and (former.ended_at is None or not (redo.anew or _has_cleared_up_before(active, job, former))):
             _go_back_to(state, active, job, former, new, redo)
         elif not _go_by_taker(state, active, job, new, definition):
             overriding.apply(state, new)
@@ -82,6 +83,13 @@ def _begin(state: State, active: Active, job: JobRun) -> None:
             _follow(state, active, job, new.id, is_own=True)
     except BadInput as error:
         _end(state, active, job, Phase.ERROR, error.sentence)
+
+
+def _has_cleared_up_before(active: Active, job: JobRun, former: Run) -> bool:
+    """An `always` job clears up after those that it follows. If they have run again since, so must its work."""
+    specs = (active.plan.jobs[each.name] for each in (job, *active.holders(job)))
+    ends = (active.jobs[name].at for spec in specs if spec.always for name in spec.after)
+    return former.state in SUCCEEDED and any((former.ended_at or 0) < at for at in ends)
 
 
 def _new_child(state: State, active: Active, job: JobRun, redo: Redo) -> tuple[Run, Definition]:
@@ -125,11 +133,11 @@ def _place(state: State, active: Active, job: JobRun, spec: Job) -> str:
         )
         if progress.repeats is None:
             seen, progress.repeats = Counter[str](), {}
-            for number, text in enumerate(map(text_of, elements)):
+            for number, text in enumerate(map(likeness, elements)):
                 if seen[text]:
                     progress.repeats[number] = seen[text]
                 seen[text] += 1
-        parts += text_of(elements[job.item.number]), str(progress.repeats.get(job.item.number, 0))
+        parts += likeness(elements[job.item.number]), str(progress.repeats.get(job.item.number, 0))
         job = holder
     return blake2b(repr(parts).encode(), digest_size=16).hexdigest()
 
@@ -138,26 +146,36 @@ def _go_back_to(state: State, active: Active, job: JobRun, former: Run, new: Run
     """The job is rerun, and has made a child before."""
     definition = state.facts.definition(new.version)
     job.child, job.worked = former.id, True
-    if not former.settled and texts_of(former.params_in(definition)) != texts_of(new.params_in(definition)):
+    if not former.settled and not are_equal(former.params_in(definition), new.params_in(definition)):
         again = f"To make a second child, rerun with --from {job.name} --again."
         raise Refused(f"Its child, run {former.id}, was made with other parameters. {again}")
     if former.ended_at is not None and former.state not in SUCCEEDED and not former.settled:
         if _go_by_taker(state, active, job, former, definition, redo.again):
             return
-        _rerun(state, former, new.version, redo, f"its parent, run {active.run.id}")
-    _follow(state, active, job, former.id, is_own=True)
+        _rerun(state, active.run, former, new.version, redo)
+    kept = f"Its child, run {former.id}, had succeeded, so it is not repeated. --again makes a second."
+    _follow(state, active, job, former.id, is_own=True, why=kept if former.state in SUCCEEDED else None)
     _look_at(state, active, job, former.id)
 
 
-def _rerun(state: State, child: Run, newest: int, redo: Redo, who: str) -> None:
-    if newest != child.version and not redo.version:
-        choose = "Rerun with --latest or --same-version."
-        raise Refused(f"{child.jobnet} has changed since its child, run {child.id}, was made. {choose}")
-    if redo.unattended and not (child.state == RunState.ERROR and repeats_no_work(Graph.of(child, state.plan(child)))):
+def _rerun(state: State, parent: Run, child: Run, newest: int, redo: Redo) -> None:
+    require_version(child, newest, redo)
+    if redo.unattended and _needs_an_operator(state, parent, child):
         raise Refused(f"Its child, run {child.id}, needs an operator.")
     version = newest if redo.version == "latest" else child.version
     asked = Rerun(version=version, again=redo.again, version_of_children=redo.version, unattended=redo.unattended)
-    reruns.start(state, child, asked, who)
+    reruns.start(state, child, asked, f"its parent, run {parent.id}")
+
+
+def _needs_an_operator(state: State, parent: Run, child: Run) -> bool:
+    """Also if somebody may have seen to its work in another way, where `once` is not there to tell."""
+    if child.state != RunState.ERROR or not repeats_no_work(Graph.of(child, state.plan(child))):
+        return True
+    if state.facts.definition(child.version).business_dates != "any":
+        return False
+    if any(not each.origin for each in state.ledger.on(child.queue_key, child.business_date).entries):
+        return True
+    return state.ask_once(state.facts.has_run_beside, child.jobnet_key, child.lock, parent.id, parent.scheduled_at)
 
 
 def _go_by_taker(
@@ -236,7 +254,8 @@ def _end_as(state: State, active: Active, job: JobRun, child: Run | None) -> Non
         return None
     failed = child.jobs[child.failed_job] if child.jobs and child.failed_job else None
     why = f"Job {failed.name} ended {failed.phase}. {failed.summary or ''}" if failed else child.detail or ""
-    is_cancelled = child.state == RunState.CANCELLED and job.owns_child
+    # A child that is cancelled alone leaves its parent's work undone, which someone must hear of.
+    is_cancelled = child.state == RunState.CANCELLED and job.owns_child and active.run.stops(active.plan.jobs[job.name])
     detail = f"{name} ended {child.state}. {why[:SHOWN_OF_A_FAILURE]}".strip()
     return _end(state, active, job, Phase.CANCELLED if is_cancelled else Phase.ERROR, detail, child)
 

@@ -25,7 +25,8 @@ def skip(state: State, run: Run, has_turn: bool = False) -> bool:
             if has_turn:
                 waiting.rejoin(state, run)
             return has_turn
-        lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, f"{why} This firing reruns what failed there.")
+        but = ", but for children that need an operator" * any(job.submits for job in state.plan(failed).every_job())
+        lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, f"{why} This firing reruns what failed there{but}.")
         failed.overrides = (failed.overrides or {}) | (run.overrides or {}) or None
         reruns.start(state, failed, Rerun(unattended=True), f"trigger {trigger.name}")
     elif taker.outcome in once.UNFINISHED:

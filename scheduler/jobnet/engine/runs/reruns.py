@@ -3,7 +3,7 @@
 from functools import partial
 
 from jobnet.engine.dates import once
-from jobnet.engine.graph.checks import graph_for
+from jobnet.engine.graph.checks import check_children_stay, graph_for
 from jobnet.engine.graph.rerun import plan_rerun
 from jobnet.engine.jobs import flow, items
 from jobnet.engine.memory.state import State
@@ -21,6 +21,8 @@ def start(state: State, run: Run, asked: Rerun, who: str) -> None:
             f"Run {run.id} is still active, so it keeps its version. Cancel it first, or keep the same version."
         )
     plan = run.plan_in(state.facts.definition(version))
+    if version != run.version and not asked.again:
+        check_children_stay(run, state.plan(run), plan)
     graph = graph_for(run, plan, asked, partial(state.read_items, run))
     rerun = plan_rerun(run, graph, asked.start, asked.only, asked.everything)
     definition = state.facts.definition(version)
