@@ -7,6 +7,7 @@ from sys import getsizeof
 import pytest
 
 from jobnet.engine.records import JobRun
+from jobnet.store import jobs
 from tests.harness import pass_costs
 
 SYNC = "sync: {overlap: allow, params: {tag: '', n: ''}, serial: true, jobs: {%smain: {run: 1s, uses: crm}}}"
@@ -86,3 +87,44 @@ def test_an_open_item_shares_its_template_and_has_all_its_fields(rig):
     copy = replace(template, name="each/1", rank=item.rank, parent="each")
     assert all(getattr(item, each.name) == getattr(copy, each.name) for each in fields(copy))
     assert getsizeof(item) < getsizeof(copy) / 4
+
+
+PARENT = "all: {jobs: {each: {submit: one, for_each: %s, item: tag}}}\none: {%s}"
+CHILD = "lock: '{tag}', params: {tag: ''}, jobs: {main: {run: 0s}}"
+
+
+def test_a_child_that_ends_while_others_are_still_to_be_made_is_not_read_again(rig, monkeypatch):
+    monkeypatch.setattr("jobnet.service.step_size.STEP_SIZE", 50)
+    rig.apply(PARENT % (list(range(200)), CHILD))
+    rig.play("08:01")
+    dates, read = rig.leader._store.facts.dates, []
+    monkeypatch.setattr(dates, "run", lambda run_id, run=dates.run: read.append(run_id) or run(run_id))
+    parent = rig.client.submit("all")
+    rig.play("08:02")
+    assert (rig.client.show(parent.id).jobs["each"].items, read) == ({"finished": 200}, [])
+
+
+def test_the_ends_that_a_step_has_no_budget_for_are_taken_later(rig, monkeypatch):
+    monkeypatch.setattr("jobnet.service.step_size.STEP_SIZE", 20)
+    rig.apply(PARENT % (list(range(100)), CHILD.replace("0s", "0s, hold: true")))
+    parent = rig.client.submit("all")
+    rig.play("08:01")
+    just_ended = rig.leader.engine._state.children.just_ended
+    monkeypatch.setattr(just_ended, "work_off", lambda handle: None)
+    rig.meter = pass_costs.Meter(rig._redis, pass_costs.most(20, 1, 0))
+    rig.client.cancel(parent.id)
+    rig.play("08:02")
+    assert rig.sql("SELECT state, count(*) FROM jobnet_runs GROUP BY state") == [("cancelled", 101)]
+
+
+def test_items_are_read_by_name_without_a_scan_of_their_run(rig):
+    if not rig.database.postgresql:
+        pytest.skip("SQLite plans without statistics")
+    rig.take_over()
+    made = "SELECT 'r', 'each/' || n, 'finished', '{}' FROM generate_series(1, 10000) n"
+    rig.sql("ALTER TABLE jobnet_items SET (autovacuum_enabled = false)")
+    rig.sql(f"INSERT INTO jobnet_items (run_id, name, phase, record) {made}")
+    with rig.database.write() as connection:
+        found = jobs.items(connection, "r", [f"each/{number}" for number in range(500)])
+        read = "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname ~ '^jobnet_items'"
+        assert len(found) == 499 and connection.exec_driver_sql(read).scalar() <= 500

@@ -155,7 +155,7 @@ class Engine:
             state.reports.by_tenant,
             state.job_queues.lengths,
             state.run_queues.returning,
-            state.children.to_tend.by_tenant,
+            state.children.has_work,
             state.gates.stirred,
         )
         self._has_more = any(left)
@@ -178,7 +178,7 @@ class Engine:
         for run in (*state.runs.values(), *unread) if cancel else ():
             lifecycle.cancel(state, run, cancel or "")
         lifecycle.settle(state)
-        while state.children.to_tend.by_tenant:
+        while state.children.has_work:
             children.tend_some(state)
             lifecycle.settle(state)
         waiting.record(state)
@@ -305,7 +305,7 @@ class Engine:
     def next_wake(self) -> Instant | None:
         """When to step again if no input comes. Ask once the last step's changes are stored."""
         state = self._state
-        if self._has_more or state.fan_outs.by_tenant or state.children.to_tend.by_tenant or state.gates.stirred:
+        if self._has_more or state.fan_outs.by_tenant or state.children.has_work or state.gates.stirred:
             return state.now
         times = [state.facts.next_due(), state.timers.next_at, state.expiries.next_at, state.gates.next_at]
         times.append(send_ahead.next_wake(state))

@@ -11,12 +11,24 @@ class Children:
     def __init__(self, budget: Budget) -> None:
         self.to_tend: Backlog[Follower] = Backlog(budget)
         """One may be there twice, or no longer have anything to do."""
+        self.just_ended: Backlog[Follower] = Backlog(budget)
+        """Those whose run has ended in this step. It is at hand until the step ends, and then costs two queries."""
         self._owners: dict[str, Follower] = {}
         """By the id of a live run, the job that made it."""
         self._others: dict[str, dict[JobRun, Active]] = {}
         """By the id of a live run, the jobs whose date it has taken."""
         self._rerun: dict[str, dict[str, Run]] = {}
         """By parent, the live children that are being rerun. No job goes by one that was rerun on its own."""
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.to_tend.by_tenant or self.just_ended.by_tenant)
+
+    def end_step(self) -> None:
+        """The ends that are left over must not hold up the next step's."""
+        for tenant, followers in self.just_ended.by_tenant.items():
+            self.to_tend.of(tenant).extend(followers)
+        self.just_ended.by_tenant.clear()
 
     def tend(self, active: Active, job: JobRun) -> None:
         self.to_tend.of(active.run.tenant).append((active, job))
@@ -56,6 +68,6 @@ class Children:
         if run.parent and (rerun := self._rerun.get(run.parent)) and rerun.pop(run.id, None) and not rerun:
             del self._rerun[run.parent]
         if owner := self.owner(run):
-            self.tend(*owner)
+            self.just_ended.of(run.tenant).append(owner)
         for job, active in self._others.get(run.id, {}).items() if self._others else ():
-            self.tend(active, job)
+            self.just_ended.of(run.tenant).append((active, job))

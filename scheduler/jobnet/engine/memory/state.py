@@ -157,6 +157,7 @@ class State:
         """Returns the step's changes, and forgets what held only within it."""
         changes, self.changes, self._timetable = self.changes, Changes(), None
         changes.dates = self.ledger.take_changes()
+        self.children.end_step()
         self.successes.clear()
         self.answers.clear()
         self.budget.spent.clear()

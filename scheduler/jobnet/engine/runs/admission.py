@@ -29,7 +29,7 @@ def admit(state: State, holds_off: Callable[[str], bool] | None) -> bool:
             _start_runs(state, holds_off, slotless=True)
             _start_runs(state, holds_off, slotless=False)
         state.subject = None
-    more = bool(state.gates.stirred or state.children.to_tend.by_tenant)
+    more = bool(state.gates.stirred or state.children.has_work)
     return more or any(budget.spent[loop] >= budget.size for loop in ((admit, True), (admit, False), dispatch.dispatch))
 
 

@@ -32,8 +32,9 @@ SHOWN_OF_A_FAILURE = 300
 
 
 def tend_some(state: State) -> None:
-    if state.children.to_tend.by_tenant:
+    if state.children.has_work:
         outer = state.subject
+        state.children.just_ended.work_off(partial(_tend, state))
         state.children.to_tend.work_off(partial(_tend, state))
         state.subject = outer
 
