@@ -30,11 +30,24 @@ def broker():
         yield server
 
 
-def manage(cluster, *arguments):
-    command = [sys.executable, "manage.py", *arguments]
-    done = subprocess.run(command, cwd=cluster.folder, env=cluster.env, capture_output=True, text=True)
+def shell(cluster, *lines):
+    """Returns all that they print. `curl` reaches the test's own web server."""
+    script = 'curl() { command curl -sf --noproxy "*" --unix-socket web "$@"; }', *lines
+    env = cluster.env | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    done = subprocess.run(["sh", "-ec", "\n".join(script)], cwd=cluster.folder, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    return done.stderr
+    return done.stdout + done.stderr
+
+
+def set_up(cluster, broker):
+    """By the README's own commands, with the test's servers. Those that start a process are left out."""
+    lines = fences(SHOP / "README.md", "sh")[0].splitlines()
+    exported = dict(each.split("=", 1) for line in lines if line.startswith("export") for each in line.split()[1:])
+    database, redis = cluster.settings["database_url"], cluster.settings["redis_url"]
+    servers = {"SHOP_DATABASE_URL": database, "JOBNET_DATABASE_URL": database, "JOBNET_REDIS_URL": redis}
+    servers["CELERY_BROKER_URL"] = f"redis+socket://{broker.socket}"
+    cluster.env |= {name: servers.get(name, value) for name, value in exported.items()}
+    return shell(cluster, *(line for line in lines if not line.startswith("export") and not line.endswith("&")))
 
 
 def serve(cluster):
@@ -52,18 +65,13 @@ def notes(cluster, start):
 
 def test_the_shop(cluster, broker):
     shutil.copytree(SHOP, cluster.folder, dirs_exist_ok=True)
-    cluster.env |= {"SHOP_DATABASE_URL": cluster.settings["database_url"], "SHOP_SPANS": "spans"}
-    cluster.env["DJANGO_SETTINGS_MODULE"] = "shop.settings"
-    cluster.env["CELERY_BROKER_URL"] = f"redis+socket://{broker.socket}"
+    cluster.env["SHOP_SPANS"] = "spans"
     provider = cluster.said(cluster.start("shop.provider", "0", command=(sys.executable, "-m")), "is at")
     cluster.env["SHOP_PROVIDER_URL"] = until(lambda: re.search(r"(http\S+)\n", provider.log.read_text()))[1]
     flows = cluster.folder / "shop" / "flows.py"
     flows.write_text(flows.read_text().replace('delay="10s"', 'delay="1s"'))
     client = cluster.client
-    manage(cluster, "migrate", "--run-syncdb")
-    manage(cluster, "loaddata", "sample")
-    cluster.cli("apply", "shop/flows.py")
-    assert "Ran 4 tests" in manage(cluster, "test") and client.runs() == []
+    assert "Ran 4 tests" in set_up(cluster, broker) and client.runs() == []
 
     with serve(cluster) as web:
         # With no scheduler yet, these are a burst however slow the machine is.
@@ -111,27 +119,22 @@ def bills_each_customer(cluster, provider):
     client = cluster.client
     (*submit, one_pays, list_runs), [all_pay] = map(str.splitlines, fences(SHOP / "README.md", "sh")[2:])
 
-    def shell(*lines):
-        script = 'curl() { command curl -sf --noproxy "*" --unix-socket web "$@"; }', *lines
-        env = cluster.env | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-        return subprocess.check_output(["sh", "-ec", "\n".join(script)], cwd=cluster.folder, env=env, text=True)
-
     def bills(job, state):
         found = {int(run.params["customer"]): run for run in client.runs("bill-one")}
         return {customer: run for customer, run in found.items() if run.jobs[job].state == state}
 
-    shell(*submit)
+    shell(cluster, *submit)
     until(lambda: len(bills("charge", "finished")) == 7, what="all are charged")
     charged = re.findall(r"Charged customer (.*)", provider.log.read_text())
     assert sorted(charged) == ["1: 12.50", *(f"{customer}: 0" for customer in range(2, 8))]
     charges = [run.jobs["charge"] for run in bills("charge", "finished").values()]
     assert max(job.ended_at for job in charges) - min(job.started_at for job in charges) > timedelta(seconds=1)
 
-    shell(one_pays)
+    shell(cluster, one_pays)
     jobs = until(lambda: bills("thank", "finished"), what="one is thanked")[1].jobs
     assert jobs["thank"].started_at - jobs["paid"].ended_at >= timedelta(seconds=1)
     assert notes(cluster, "Thank") == ["Thank you, Acme"] and list(bills("paid", "finished")) == [1]
-    assert shell(list_runs, all_pay).count("bill-one") == 7
+    assert shell(cluster, list_runs, all_pay).count("bill-one") == 7
     cluster.reaches(client.runs("bill-all")[0], "finished")
     assert notes(cluster, "Took") == ["Took 12.50 from 7 customers"]
     with httpx.Client(base_url=cluster.env["SHOP_PROVIDER_URL"], trust_env=False) as direct:
