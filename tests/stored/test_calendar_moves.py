@@ -232,3 +232,17 @@ def test_a_firing_that_is_made_while_the_edit_is_stored_is_not_made_again(rig):
     assert "does not fire again" in said
     rig.play("2027-04-02 08:00")
     assert [each[0] for each in made(rig)] == ["03-30"]
+
+
+@pytest.mark.parametrize("is_pruned", [False, True])
+def test_a_firing_that_was_skipped_as_done_does_not_fire_again(rig, is_pruned):
+    rig.jump("2027-03-30 08:00")
+    declare(rig, "03-31")
+    rig.client.submit("close")
+    rig.play("2027-03-31 08:00")
+    assert [state for *_, state in made(rig)] == ["finished", "skipped"]
+    if is_pruned:
+        assert rig.client.prune("1h") == 1
+    assert "does not fire again" in declare(rig)
+    rig.play("2027-04-01 08:00")
+    assert {day for day, *_ in made(rig)} == {"03-30"}

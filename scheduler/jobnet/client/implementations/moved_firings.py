@@ -10,6 +10,7 @@ from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations.projections import project
 from jobnet.definitions.compiled import Definition, Trigger
+from jobnet.engine.dates import once
 from jobnet.engine.records import Cursor, DateOutcome, Effect, Identity, Override, pausing
 from jobnet.engine.timetable.cursors import gap_over
 from jobnet.engine.timetable.projection import Projection
@@ -63,9 +64,7 @@ class MovedFirings:
         def has_run(schedule: Schedule, firing: Occurrence) -> bool:
             return firing.at in about_to_be_made() or self._has_run(cursor, old.name, schedule, firing)
 
-        def is_paused(at: Instant) -> bool:
-            return gap_over((*cursor.gaps, *pausing(self._windows(cursor.jobnet), old.name)), at, at) is not None
-
+        is_paused = partial(self._is_paused, cursor, old.name)
         followed = calendar_moves.follow(old.name, old.schedule, new.schedule, self._now, has_run, is_paused)
         self._overdue += [(cursor, old.name, each, True) for each in followed.overdue]
         self._overdue += [(cursor, old.name, each, False) for each in followed.unmade]
@@ -77,6 +76,9 @@ class MovedFirings:
             notes = self.notes[cursor.jobnet]
             notes += followed.notes[: NOTES_OF_A_JOBNET - len(notes)]
         return followed.fired
+
+    def _is_paused(self, cursor: Cursor, name: str, at: Instant) -> bool:
+        return gap_over((*cursor.gaps, *pausing(self._windows(cursor.jobnet), name)), at, at) is not None
 
     def _about_to_be_made(self, cursor: Cursor, trigger: Trigger) -> set[Instant]:
         """In an outage: by this cursor, or by one that it has taken over from."""
@@ -106,7 +108,11 @@ class MovedFirings:
         with suppress(CalendarExhausted):
             if times and len(times) >= sum(1 for _ in schedule.on(firing.business_date)):
                 return True
-        return self._pruned(cursor.jobnet).hides_runs(record, schedule.day.start_of(firing.business_date))
+        history = self._pruned(cursor.jobnet)
+        may_be_pruned = firing.at < history.until and not self._is_paused(cursor, name, firing.at)
+        if may_be_pruned and once.was_taken_at(record, firing.at):
+            return True
+        return history.hides_runs(record, schedule.day.start_of(firing.business_date))
 
     def store(self, now: Instant) -> None:
         """Have the overdue firings made, or note that a pause prevents it. The caller holds the leader."""

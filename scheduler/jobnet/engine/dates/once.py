@@ -43,6 +43,14 @@ def taker(record: DateRecord, run_id: str = "", has_turn: bool = False) -> Entry
     return next((each for outcome in _TAKING for each in others if each.outcome == outcome), None)
 
 
+def was_taken_at(record: DateRecord, at: Instant) -> bool:
+    """Whether a firing of that time found the date taken. The run that is then skipped leaves no entry."""
+    return any(
+        each.mode != "any" and each.scheduled_at <= at and (each.outcome in _TAKING or (each.started and each.at > at))
+        for each in record.entries
+    )
+
+
 def why_taken(run: Run, entry: Entry) -> str:
     day, lock = run.business_date, f" ({run.lock})" if run.lock else ""
     cause = f"run {entry.source} for {day} {_TAKING[entry.outcome]}" if entry.origin else f"{day} was done elsewhere"
