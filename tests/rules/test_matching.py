@@ -87,7 +87,7 @@ def test_another_tenants_signal_ends_nothing():
 
 
 def test_a_job_without_the_parameter_is_an_error():
-    case = play("a: {trigger: '09:00', jobs: {paid: {wait_for: {signal: paid, match: id}}}}")
+    case = play("a: {jobs: {paid: {wait_for: {signal: paid, match: id}}}}\nscript: [{at: '09:00', submit: a}]")
     assert case.run().jobs["paid"].detail == "Its signal must match id, but it has no such parameter."
 
 

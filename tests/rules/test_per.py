@@ -52,5 +52,5 @@ def test_a_job_that_will_not_start_gives_up_its_turn(command):
 
 
 def test_a_job_without_the_parameter_is_an_error():
-    case = play(RESOURCES + "a: {trigger: '09:00', jobs: {main: {uses: account}}}")
+    case = play(RESOURCES + "a: {jobs: {main: {uses: account}}}\nscript: [{at: '09:00', submit: a}]")
     assert case.run().jobs["main"].detail == "It uses account, which is per c, but has no parameter c."

@@ -224,7 +224,8 @@ class Definitions:
         if self.has("resources", 0.6):
             job["uses"] = self.pick(["db"], ["crm"], ["db", "crm"])
         if self.has("per", 0.5):
-            rare = "depot" if "no value" in self.features else "api"
+            # `apply` refuses a first job that lacks the value, since no output can bring it.
+            rare = "depot" if "no value" in self.features and "after" in job else "api"
             uses = self.pick(*[["account"], ["api"], ["account", "api"]] * 4, [rare])
             job["uses"] = job.get("uses", []) + uses
         if self.has("job delays", 0.2):

@@ -66,6 +66,8 @@ def check(
             raise BadInput("\n".join(missing))
     for line in bundle.calendar_files:
         (complain if json else say)(line)
+    for doubts in bundle.doubts.values():
+        complain("\n".join(doubts))
     _name_past_times(bundle)
     if json:
         print_json([{"tenant": owner, "jobnet": name} for owner, name in bundle.jobnets])
@@ -96,7 +98,7 @@ def apply(
     dry_run: DryRun = False,
     prune: Annotated[bool, typer.Option("--prune", help="Delete the other jobnets of the files' tenants.")] = False,
     shared: Annotated[
-        bool, typer.Option("--shared", help="Let their calendars move jobnets outside the files.")
+        bool, typer.Option("--shared", help="Let their calendars, or a resource's `per`, change other jobnets.")
     ] = False,
     force: Force = False,
     tenant: Tenant = None,

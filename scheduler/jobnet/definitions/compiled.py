@@ -220,6 +220,15 @@ class Definition:
     def has_deadline(self) -> bool:
         return self.own.deadline is not None or any(plan.deadline for plan in self.plans)
 
+    @property
+    def parameters(self) -> set[str]:
+        """The names that a submission may set at some time."""
+        plans = self.own, *self.plans
+        of_jobs = (each for plan in plans for job in plan.jobs.values() for each in (job.params, job.expects))
+        return set().union(
+            *(each.params for each in plans), *(each.params for each in self.triggers.values()), *of_jobs
+        )
+
     def typed(self, params: Params) -> Params:
         return typed(self.expects, params) if self.expects else params
 

@@ -75,6 +75,12 @@ def included_by(keys: Mapping[str, Any]) -> list[str]:
     return [job["include"] for job in (keys.get("jobs") or {}).values() if job and job.get("include")]
 
 
+def written_jobs(body: Body) -> Iterator[Mapping[str, Any]]:
+    """Yields the keys of each job of the jobnet, of its plans, and of the jobnets that it includes."""
+    for keys in (*(keys for _, keys in variants(body)), *body.get("included", {}).values()):
+        yield from keys.get("jobs", {}).values()
+
+
 def unfolded_jobs(
     keys: Mapping[str, Any], included: Mapping[str, Body]
 ) -> Iterator[tuple[str, Mapping[str, Any], bool]]:

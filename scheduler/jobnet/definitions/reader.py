@@ -13,6 +13,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from jobnet.definitions import children, renames, validators
+from jobnet.definitions.circles import circles
 from jobnet.definitions.document_keys import DOCUMENT, JOBNET
 from jobnet.definitions.export import to_document
 from jobnet.definitions.includes import Body, Includes, MissingInclude, check_job_count, unfolded_jobs, variants
@@ -23,6 +24,7 @@ from jobnet.definitions.normalize import normalize_jobnet
 from jobnet.definitions.problems import DefinitionError, KeyPath, Place, Problems
 from jobnet.definitions.rates import Limit, describe
 from jobnet.definitions.scope import Growth, Keys, Scope
+from jobnet.definitions.supplies import Supplies
 from jobnet.definitions.syntax import is_null
 from jobnet.definitions.waits import waiting_cycles
 from jobnet.errors import BadInput
@@ -48,6 +50,8 @@ class Bundle:
     """That of the first document."""
     calendar_files: list[str] = field(default_factory=list, compare=False, kw_only=True)
     """For people: a line on what each gave."""
+    doubts: dict[tuple[str, str], list[str]] = field(default_factory=dict, compare=False, kw_only=True)
+    """By tenant and name, sentences on what is likely to be a mistake, but need not be."""
 
     def documents(self) -> list[dict[str, Any]]:
         """One document for each tenant, which reads as the same bodies without touching a file."""
@@ -69,6 +73,9 @@ class _Tenant:
     stored_calendars: dict[str, Keys | None] = field(default_factory=dict)
     bodies: dict[str, Body] = field(default_factory=dict)
     places: dict[str, Place] = field(default_factory=dict)
+    doubts: dict[str, list[str]] = field(default_factory=dict)
+    default_params: set[str] = field(default_factory=set)
+    """Those that a document's `defaults` give every job."""
 
 
 def read(
@@ -106,7 +113,7 @@ def read(
                 if progress and count % _PROGRESS_STEP == 0:
                     progress(count)
         for owner in tenants.values():
-            _link(owner, stored, growth)
+            _link(owner, stored, growth, problems)
         problems.raise_any()
         if progress and count % _PROGRESS_STEP:
             progress(count)
@@ -120,6 +127,7 @@ def read(
             list(tenants),
             parse_zone(heads[0][1].zone) if heads else UTC,
             calendar_files=list(dict.fromkeys(line for _, scope in heads for line in scope.calendar_files)),
+            doubts={(owner.name, name): each for owner in tenants.values() for name, each in owner.doubts.items()},
         )
 
 
@@ -135,6 +143,7 @@ def _read_head(
         if owner.resources.setdefault(resource, limit) != limit and limit and owner.resources[resource]:
             both = " and ".join(map(describe, (owner.resources[resource], limit)))
             place.report(f"the resource {resource} is declared twice, as {both}", "resources", resource)
+    owner.default_params.update(((keys.get("defaults") or {}).get("job") or {}).get("params") or ())
     calendars: dict[str, Keys | None] = {}
     scope = Scope(
         folder=document.folder if files else None,
@@ -175,7 +184,7 @@ def _read_jobnets(document: Document, owner: _Tenant, scope: Scope) -> Iterator[
         yield name
 
 
-def _link(owner: _Tenant, stored: Callable[[str, str], Body | None] | None, growth: Growth) -> None:
+def _link(owner: _Tenant, stored: Callable[[str, str], Body | None] | None, growth: Growth, problems: Problems) -> None:
     """Check what jobnets say about each other, and give each its snapshot of those that it includes."""
     renames.check(owner.bodies, owner.places)
     if renamed := {old: new for old, new in renames.of_jobnets(owner.bodies).items() if old not in owner.bodies}:
@@ -208,6 +217,21 @@ def _link(owner: _Tenant, stored: Callable[[str, str], Body | None] | None, grow
             place.report(f"{cause}{advice}", *path)
     for cycle in waiting_cycles(owner.bodies, lookup):
         _report_cycle(cycle, owner)
+    if not problems:
+        _check_what_cannot_work(owner, lookup)
+
+
+def _check_what_cannot_work(owner: _Tenant, lookup: Callable[[str], Body | None]) -> None:
+    """These checks rely on bodies that are whole."""
+    supplies = Supplies(owner.bodies, lookup, owner.resources)
+    for name, body in owner.bodies.items():
+        for path, cause in supplies.faults(name, body, owner.default_params):
+            owner.places[name].report(cause, *path)
+        if doubts := supplies.doubts(name, body):
+            owner.doubts[name] = doubts
+    for cycle, cause in circles(supplies.parents, lookup):
+        if member := next((each for each in cycle if each in owner.places), None):
+            owner.places[member].report(cause)
 
 
 def _check_if_due(body: Body, lookup: Callable[[str], Body | None], place: Place) -> None:

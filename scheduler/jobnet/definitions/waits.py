@@ -14,7 +14,7 @@ def waiting_cycles(names: Iterable[str], lookup: Callable[[str], Body | None]) -
     while pending:
         if (name := pending.pop()) not in needs:
             body = lookup(name) or {}
-            awaited[name] = _awaited(body)
+            awaited[name] = awaited_by(body)
             needs[name] = awaited[name] + [each for _, keys in variants(body) for each in included_by(keys)]
             pending += needs[name]
     # A cycle of includes alone has its own message.
@@ -37,7 +37,7 @@ def followed_jobnets(body: Body) -> set[str]:
     return found
 
 
-def _awaited(body: Body) -> list[str]:
+def awaited_by(body: Body) -> list[str]:
     """Those whose run of the same business date it needs."""
     waits = (
         job.get("wait_for") or {} for _, keys in variants(body) for job in (keys.get("jobs") or {}).values() if job

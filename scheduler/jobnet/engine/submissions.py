@@ -59,12 +59,3 @@ def declared_params(definition: Definition, now: Instant, business_date: str | N
     of_jobs = {name: value for job in plan.jobs.values() for name, value in job.params.items()}
     of_includes = {name: "" for job in plan.jobs.values() for name in job.expects}
     return of_includes | of_triggers | of_jobs | dict.fromkeys(definition.expects, "") | plan.params
-
-
-def params_of_any_plan(definition: Definition) -> set[str]:
-    """The names that a submission may set at some time."""
-    plans = definition.own, *definition.plans
-    of_jobs = (each for plan in plans for job in plan.jobs.values() for each in (job.params, job.expects))
-    return set().union(
-        *(each.params for each in plans), *(each.params for each in definition.triggers.values()), *of_jobs
-    )

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import count
 from random import Random
 from typing import Any, Literal
@@ -18,11 +18,13 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection, select
 
 from jobnet.definitions import children
+from jobnet.definitions.circles import circles
 from jobnet.definitions.compiled import Definition, Trigger
 from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.export import refresh_includes
 from jobnet.definitions.named_calendars import named_in
 from jobnet.definitions.rates import Limit
+from jobnet.definitions.supplies import Supplies
 from jobnet.engine.records import Cursor, JobnetKey
 from jobnet.engine.timetable import cursors
 from jobnet.engine.timetable.cursors import Pause
@@ -48,6 +50,7 @@ from jobnet.timing.instants import Instant, parse_duration
 from jobnet.timing.schedule import Fired
 
 Body = dict[str, Any]
+Lookup = Callable[[str], Body | None]
 Stored = tuple[dict[str, Any], dict[str, dict[str, Cursor]]]
 """By jobnet: its row, and its live triggers by key."""
 FollowCalendars = Callable[[Definition, Definition, Mapping[str, Cursor]], dict[str, Fired]]
@@ -118,6 +121,22 @@ def _locking(definition: Definition | None) -> object:
     )
 
 
+def _refuse_to_break(others: dict[str, Body], bodies: dict[str, Body], former: Lookup, current: Lookup) -> None:
+    """`others` are the stored jobnets that include or submit, outside the input. Their old faults are not its own."""
+    if not others:
+        return
+    before, after = Supplies(others, former, {}), Supplies(others, current, {})
+    for name, children_of_it in after.parents.items():
+        if not children_of_it.isdisjoint(bodies) and (faults := list(after.faults(name, others[name]))):
+            known = set(before.faults(name, others[name]))
+            if cause := next((each[1] for each in faults if each not in known), None):
+                raise BadInput(f"That would break the stored jobnet {name}: {cause}")
+    parents = [*after.parents, *(name for name, body in bodies.items() if children.submitted_by(body))]
+    for cycle, cause in circles(parents, current):
+        if not bodies.keys().isdisjoint(cycle):
+            raise BadInput(f"With the stored jobnets, {cause}")
+
+
 class Applying:
     def __init__(
         self, database: Database, connection: Connection, who: str, comment: str | None, random: Random
@@ -171,20 +190,26 @@ class Applying:
             else set(delete)
         )
 
+        @cache
+        def former(name: str) -> Body | None:
+            return jobnets.body(connection, tenant, name)
+
         def current(name: str) -> Body | None:
             name = renaming.stored_as.get(name, name) if renaming else name
-            return None if name in going else bodies.get(name) or jobnets.body(connection, tenant, name)
+            return None if name in going else bodies.get(name) or former(name)
 
-        changed_includers = {}
+        changed_includers, others = {}, {}
         for name in connection.execute(present.where(_jobnets.includes)).scalars().all():
             if name not in bodies and (body := current(name)):
                 try:
                     if (fresh := refresh_includes(body, current)) != body:
                         changed_includers[name] = fresh
+                    others[name] = fresh
                     for _, cause, _ in children.faults(fresh, current):
                         raise BadInput(cause)
                 except BadInput as error:
                     raise BadInput(f"That would break the stored jobnet {name}: {error}") from None
+        _refuse_to_break(others, bodies, former, lambda name: others.get(name) or current(name))
         pauses = Pause.TENANT.value if settings.paused else 0
         self._store_all(tenant, bodies | changed_includers, pauses, progress, follow_calendars)
         for names in bulk.chunks(sorted(going)):

@@ -15,9 +15,10 @@ from jobnet.client.implementations.previews import Previews, moves_firings
 from jobnet.client.implementations.projections import add_successes
 from jobnet.client.implementations.scheduling import follow_calendars
 from jobnet.client.operations.changes import Change
-from jobnet.definitions.includes import Body
+from jobnet.definitions.includes import Body, written_jobs
 from jobnet.definitions.loading import without_collection
 from jobnet.definitions.named_calendars import Keys, following, named_in
+from jobnet.definitions.rates import Limit, Resource
 from jobnet.definitions.reader import Bundle
 from jobnet.definitions.renames import following_jobnets
 from jobnet.errors import Refused
@@ -137,6 +138,8 @@ class _Part:
         """The long part, which the leader does not wait for."""
         context, connection, request, applying = self._context, self._connection, self._request, self._applying
         told, now = len(applying.results), applying.now
+        if not (request.shared or request.prune):
+            _refuse_another_per(connection, self.tenant, self._bundle.resources[self.tenant], self._bodies)
         self.renaming.begin()
         applying.store(
             self.tenant,
@@ -187,6 +190,7 @@ class _Part:
             renamed = [f"It was {each.name}, and has all that was stored under that name."] * bool(name)
             renamed += [f"Trigger {new} was {old}, and goes on from there." for old, new in triggers.items()]
             others = (note for part in (self._moved, self._losses) for note in part.notes.get(each.name, ()))
+            doubts = self._bundle.doubts.get((self.tenant, name or each.name), ())
             yield Change(
                 self.tenant,
                 name or each.name,
@@ -194,7 +198,7 @@ class _Part:
                 each.number,
                 moment(each.next_at, each.zone or UTC),
                 [*each.broken],
-                [*renamed, *each.notes, *others, *notes],
+                [*renamed, *each.notes, *doubts, *others, *notes],
                 **self.previews.of(each.name),
             )
             notes = []
@@ -267,13 +271,42 @@ def _with_calendars(
         moved = [name for name, body in others.items() if moves_firings(body, result[name], now)]
         if moved:
             culprits = sorted(name for name in changed if not set(users.get(name, ())).isdisjoint(moved))
-            rest = [f"{len(moved) - NAMES_IN_A_REFUSAL:,} more"] if len(moved) > NAMES_IN_A_REFUSAL else []
             raise Refused(
                 f"The change to the calendar {listed(culprits)} would move the firings of jobnets outside this input: "
-                f"{listed(moved[:NAMES_IN_A_REFUSAL] + rest)}. To move them too, use --shared. "
+                f"{_some_of(moved)}. To move them too, use --shared. "
                 "To use the stored calendar as it is, leave it out of the input."
             )
     return result
+
+
+def _refuse_another_per(
+    connection: store.Connection, tenant: str, resources: dict[str, Limit], bodies: dict[str, Body]
+) -> None:
+    """Other jobnets may lack the new parameter, or would no longer be kept apart by the old one."""
+    stored = store.tenants.by_name(connection, tenant)[0].resources if resources else {}
+    pers = {
+        name: (Resource.of(stored[name]).per, Resource.of(resources[name]).per) for name in stored if name in resources
+    }
+    changed = {name: pair for name, pair in pers.items() if pair[0] != pair[1]}
+    others = store.jobnets.bodies(connection, tenant) if changed else {}
+    for resource, pair in changed.items():
+        users = [
+            name
+            for name, body in others.items()
+            if name not in bodies and any(resource in job.get("uses", ()) for job in written_jobs(body))
+        ]
+        if users:
+            old, new = (f"per {per}" if per else "one limit for all" for per in pair)
+            raise Refused(
+                f"The resource {resource} would change from {old} to {new}, also for jobnets outside this input: "
+                f"{_some_of(sorted(users))}. To change it for them too, use --shared. "
+                "Otherwise declare it as it is stored, or give yours another name."
+            )
+
+
+def _some_of(names: list[str]) -> str:
+    rest = [f"{len(names) - NAMES_IN_A_REFUSAL:,} more"] if len(names) > NAMES_IN_A_REFUSAL else []
+    return listed(names[:NAMES_IN_A_REFUSAL] + rest)
 
 
 def _prune_calendars(

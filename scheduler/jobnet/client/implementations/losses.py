@@ -8,8 +8,7 @@ from jobnet.client.context import Context
 from jobnet.definitions.compiled import Definition, Job, with_items
 from jobnet.definitions.expects import misfit
 from jobnet.definitions.expects_checks import misfit_of_trigger
-from jobnet.engine.records import ENDED_JOB, Jobs, Run
-from jobnet.engine.submissions import params_of_any_plan
+from jobnet.engine.records import ENDED_JOB, JobRun, Jobs, Phase, Run
 from jobnet.errors import Refused
 from jobnet.store.applying import Edit
 from jobnet.store.bulk import chunks
@@ -43,7 +42,7 @@ class Losses:
             self._deleted[edit.name] = former.business_dates if former else "any"
         elif former:
             self._code[edit.name] = frozenset(filter(None, map(_code_of, _jobs(new))))
-            if dropped := params_of_any_plan(former) - params_of_any_plan(new):
+            if dropped := former.parameters - new.parameters:
                 self._dropped[edit.name] = dropped
             if new.expects and (new.expects != former.expects or former.own.params.keys() - new.own.params.keys()):
                 self._stricter[edit.name] = new
@@ -64,6 +63,7 @@ class Losses:
         }
         found = [
             *self._of_deletions(delayed),
+            *self._of_children(),
             *self._of_parameters(waited_for),
             *self._of_expectations(waited_for),
             *self._of_dates(),
@@ -96,6 +96,19 @@ class Losses:
             )
             if any(fates):
                 yield name, f"Deleting {name} {listed(filter(None, fates))}."
+
+    def _of_children(self) -> Iterator[tuple[str, str]]:
+        """A live run keeps its version, which may submit a jobnet that no present one does."""
+        connection, tenant = self._connection, self._context.tenant
+        parents: dict[str, Run] = {}
+        for _, version in store.runs.live_versions(connection, tenant) if self._deleted else ():
+            definition = self._context.definition(connection, version)
+            if definition and any(job.submits in self._deleted for job in _jobs(definition)):
+                runs = store.runs.live_of_version(connection, tenant, version, RUNS_LOOKED_AT)
+                for run in store.jobs.with_jobs(connection, runs, outputs=False):
+                    parents |= dict.fromkeys(_has_yet_to_submit(run, definition) & self._deleted.keys(), run)
+        for name, run in sorted(parents.items()):
+            yield name, f"Deleting {name} fails live runs that have yet to submit it, such as {run.id} of {run.jobnet}."
 
     def _of_parameters(self, waited_for: set[str]) -> Iterator[tuple[str, str]]:
         connection, tenant = self._connection, self._context.tenant
@@ -161,11 +174,23 @@ def _code_of(job: Job) -> str | None:
     return f"{kind} {job.work.target}" if kind and job.work else None
 
 
-def _still_needs(run: Run, definition: Definition) -> set[str]:
+def _unended(run: Run, definition: Definition) -> Iterator[tuple[Job, JobRun | None]]:
     jobs = run.jobs or Jobs()
-    left = (
-        job
-        for name, job in run.plan_in(definition).jobs.items()
-        if name not in jobs or jobs[name].phase not in ENDED_JOB
-    )
-    return set(filter(None, map(_code_of, with_items(left))))
+    for name, spec in run.plan_in(definition).jobs.items():
+        if (job := jobs.get(name)) is None or job.phase not in ENDED_JOB:
+            yield spec, job
+
+
+def _still_needs(run: Run, definition: Definition) -> set[str]:
+    return set(filter(None, map(_code_of, with_items(spec for spec, _ in _unended(run, definition)))))
+
+
+def _has_yet_to_submit(run: Run, definition: Definition) -> set[str]:
+    left = (spec for spec, job in _unended(run, definition) if not (spec.submits and job and _has_its_children(job)))
+    return {spec.submits for spec in with_items(left) if spec.submits and not run.stops(spec)}
+
+
+def _has_its_children(job: JobRun) -> bool:
+    if items := job.expansion:
+        return job.phase == Phase.NESTED and not items.unopened and items.open == items.counts.get(Phase.NESTED, 0)
+    return job.phase == Phase.NESTED

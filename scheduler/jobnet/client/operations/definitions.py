@@ -42,8 +42,9 @@ def apply(
     """Store a path, a mapping, a `Jobnet` or a list of these, all or nothing.
 
     `prune` deletes their tenants' other jobnets. `on_calendar_file` is told in a line what each such file gave.
-    `shared` lets a calendar that comes with jobnets move the firings of others that follow it. `force` goes on
-    where schedules, delayed runs or the record of dates would be lost.
+    `shared` lets a calendar that comes with jobnets move the firings of others that follow it, and a resource's `per`
+    change for others that use it. `force` goes on where schedules, delayed runs, children yet to be made or the
+    record of dates would be lost.
     """
     options: dict[str, Any] = {"dry_run": dry_run, "prune": prune, "shared": shared, "force": force, "comment": comment}
     if not client.remote:
