@@ -19,7 +19,7 @@ from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params, text_of
 from jobnet.engine import records
 from jobnet.engine.dates import once
-from jobnet.engine.graph.checks import check_signal
+from jobnet.engine.graph.signal_checks import check_signal
 from jobnet.engine.submissions import debounce, new_submission
 from jobnet.errors import BadInput, Refused
 from jobnet.store.bulk import chunks
@@ -273,8 +273,8 @@ def signal(
 
         try:
             if run:
-                receiver = context.run_in(own, destination, run)
-                check_signal(receiver, receiver.plan_in(context.catalog.get(own, receiver.version)), name)
+                [receiver] = store.jobs.with_jobs(own, [context.run_in(own, destination, run)], outputs=False)
+                check_signal(receiver, context.catalog.get(own, receiver.version), name, checked)
         except BadInput:
             # This very signal may have let the run end.
             if not sent():

@@ -1,7 +1,6 @@
 """Whether a command fits its run. Clients ask this too, so that a refusal needs no scheduler."""
 
 from jobnet.definitions.compiled import Plan
-from jobnet.definitions.names import hint
 from jobnet.engine.graph.graph import Graph, ReadItems
 from jobnet.engine.messages import Action, Cancel, Done, Mark, OverrideJob, Release, Rerun, Suspend, Waive
 from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JOB_SUCCEEDED, SUCCEEDED, JobRun, Phase, Run, RunState
@@ -66,12 +65,3 @@ def check(run: Run, plan: Plan, action: Action, read: ReadItems) -> None:
 def _has_done_its_work(job: JobRun) -> bool:
     """Also if it has been marked otherwise since."""
     return bool(job.attempts) and job.attempts[-1].state in JOB_SUCCEEDED and (job.tried or job.phase in JOB_SUCCEEDED)
-
-
-def check_signal(run: Run, plan: Plan, name: str) -> None:
-    """Refuse a signal to one run that could end no wait of it."""
-    if run.ended_at is not None:
-        raise Refused(f"Run {run.id} has already ended {run.state}.")
-    awaited = {job.awaits.subject for job in plan.every_job() if job.awaits and job.awaits.kind == "signal"}
-    if name not in awaited:
-        raise Refused(f"No job of run {run.id} awaits the signal {name}{hint(name, awaited)}.")

@@ -3,7 +3,7 @@
 import heapq
 from functools import partial
 
-from jobnet.engine.graph.checks import check_signal
+from jobnet.engine.graph.signal_checks import check_signal
 from jobnet.engine.jobs import flow, signals
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.matching import wait_of
@@ -47,7 +47,7 @@ def _to_its_run(state: State, command: Command, asked: Signal) -> None:
     run = state.find_run(asked.run or "")
     if run is None or run.tenant != command.tenant:
         raise NotFound(f"There is no run {asked.run}.")
-    check_signal(run, state.plan(run), command.subject)
+    check_signal(run, state.facts.definition(run.version), command.subject, asked.params)
     kept, run.signalled = signals.keep(state, command, asked), True
     state.save(run)
     if (active := state.active.get(run.id)) is None:

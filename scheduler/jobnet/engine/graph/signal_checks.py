@@ -1,0 +1,44 @@
+"""Whether a signal fits the run that it names. Clients ask this too, so that a refusal needs no scheduler."""
+
+from jobnet.definitions import locks
+from jobnet.definitions.compiled import Definition, Job
+from jobnet.definitions.expects import typed
+from jobnet.definitions.names import hint
+from jobnet.definitions.params import Params, text_of
+from jobnet.definitions.supplies import handed_to
+from jobnet.engine.records import Phase, Run
+from jobnet.errors import Refused
+from jobnet.timing.hints import listed
+
+
+def check_signal(run: Run, definition: Definition, name: str, params: Params) -> None:
+    """Refuse a signal to one run that could end no wait of it."""
+    if run.ended_at is not None:
+        raise Refused(f"Run {run.id} has already ended {run.state}.")
+    jobs = {job.name: job for job in run.plan_in(definition).every_job()}
+    waits = [(job, job.awaits) for job in jobs.values() if job.awaits and job.awaits.kind == "signal"]
+    awaited = {condition.subject for _, condition in waits}
+    if name not in awaited:
+        raise Refused(f"No job of run {run.id} awaits the signal {name}{hint(name, awaited)}.")
+    wanted = set()
+    for job, condition in waits:
+        if condition.subject == name and not job.fan_out:
+            known = _known_values(run, definition, job, jobs)
+            if all(text_of(params[each]) == known[each] for each in known.keys() & params.keys()):
+                return
+            wanted.add(locks.value_of(tuple(known), known))
+    raise Refused(
+        f"Run {run.id} awaits the signal {name} only with {listed(sorted(wanted), 'or')}.",
+        advice="Give those values, or leave them out.",
+    )
+
+
+def _known_values(run: Run, definition: Definition, spec: Job, jobs: dict[str, Job]) -> dict[str, str]:
+    """Of what a wait's `match` names. Before the wait begins, an earlier job's outputs may still change any."""
+    assert spec.awaits
+    if run.jobs and (job := run.jobs.get(spec.name)) and job.phase == Phase.LISTENING:
+        return dict(zip(spec.awaits.match, job.match, strict=False))
+    if (handed := handed_to(spec, jobs)) is None:
+        return {}
+    values = typed(spec.expects, spec.params | run.params_in(definition))
+    return {name: text_of(values[name]) for name in spec.awaits.match if name in values and name not in handed}
