@@ -6,11 +6,11 @@ The leader goes back to an ended run only for a stored command. So a run with a 
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import Boolean, ColumnElement, Connection, bindparam, exists, func, select, tuple_
+from sqlalchemy import Boolean, ColumnElement, Connection, Row, Select, bindparam, exists, func, select, tuple_
 
 from jobnet.engine.dates.in_order import awaits_rerun
 from jobnet.engine.records import LIVE, Ids
@@ -38,8 +38,8 @@ class OldRun(NamedTuple):
     scheduled_at: Instant
     jobs: int
     before: Instant
-    parent: str | None
-    """While that is stored, its rerun would come back to this run, which must therefore stay."""
+    stays_with: frozenset[str]
+    """The stored runs that need it: its parent, whose rerun comes back to it, and failed children that it made good."""
 
 
 _relative = tables.runs.alias("relative").c
@@ -68,7 +68,7 @@ _OWN, _ITEMS = (
 )
 _OLD_RUNS = (
     select(_runs.id, _runs.scheduled_at, _runs.state, _runs.lock, _runs.business_date, (_OWN + _ITEMS).label("jobs"))
-    .add_columns(_STORED_PARENT.label("parent"))
+    .add_columns(_runs.settled, _STORED_PARENT.label("parent"))
     .where(
         *_is_old(
             bindparam("tenant"),
@@ -77,13 +77,54 @@ _OLD_RUNS = (
             bindparam("deleted", type_=Boolean),
         )
     )
-    .where(
-        tuple_(_runs.scheduled_at, _runs.id)
-        > tuple_(bindparam("at", type_=_runs.scheduled_at.type), bindparam("after"))
-    )
-    .order_by(_runs.scheduled_at, _runs.id)
-    .limit(ROWS_AT_ONCE)
 )
+_HAS_FAILED = _runs.ended_at.is_not(None) & _runs.state.not_in(_SUCCEEDED) & _runs.settled.is_(None)
+_SUCCESSES_AND_FAILED_CHILDREN = select(_runs.id, _runs.scheduled_at, _runs.state, _runs.lock, _runs.parent).where(
+    filing.runs_of(bindparam("tenant"), bindparam("jobnet")),
+    _runs.scheduled_at < bindparam("before"),
+    _runs.state.in_(_SUCCEEDED) | (_HAS_FAILED & _runs.parent.is_not(None)),
+)
+_FAILED_CHILDREN = select(
+    _runs.id, _runs.scheduled_at, filing.JOBNET.label("jobnet"), _runs.lock, _runs.business_date
+).where(_runs.parent == bindparam("parent"), _HAS_FAILED)
+
+
+def _pages(connection: Connection, query: Select[Any], values: dict[str, Any]) -> Iterator[Sequence[Row[Any]]]:
+    """Yields the runs that the query finds, oldest first."""
+    last = tuple_(bindparam("at", type_=_runs.scheduled_at.type), bindparam("after"))
+    query = query.where(tuple_(_runs.scheduled_at, _runs.id) > last).order_by(_runs.scheduled_at, _runs.id)
+    query, at, after = query.limit(ROWS_AT_ONCE), DAWN, ""
+    while found := connection.execute(query, values | {"at": at, "after": after}).all():
+        yield found
+        if len(found) < ROWS_AT_ONCE:
+            return
+        at, after = found[-1].scheduled_at, found[-1].id
+
+
+class _MadeGood:
+    """Which failed children each success is the first to follow. It reads a jobnet's runs once, in pages."""
+
+    def __init__(self, connection: Connection, expiry: Expiry) -> None:
+        self._runs = chain.from_iterable(_pages(connection, _SUCCESSES_AND_FAILED_CHILDREN, expiry._asdict()))
+        self._reached: tuple[Instant, str] = DAWN, ""
+        self._made_good: list[str] = []
+        self._failed: dict[str | None, dict[str, list[Row[Any]]]] = {}
+        """By lock value and parent, those that no success has followed yet."""
+
+    def by(self, success: Row[Any]) -> list[str]:
+        """Ask for the oldest first."""
+        while self._reached < (success.scheduled_at, success.id) and (run := next(self._runs, None)):
+            self._reached, self._made_good = (run.scheduled_at, run.id), []
+            if run.state not in _SUCCEEDED:
+                self._failed.setdefault(run.lock, {}).setdefault(run.parent, []).append(run)
+                continue
+            by_parent = self._failed.get(run.lock, {})
+            for parent in by_parent.keys() - {run.parent}:
+                failed = by_parent.pop(parent)
+                self._made_good += (each.id for each in failed if each.scheduled_at < run.scheduled_at)
+                if left := [each for each in failed if each.scheduled_at == run.scheduled_at]:
+                    by_parent[parent] = left
+        return self._made_good if self._reached[1] == success.id else []
 
 
 def _expiries(connection: Connection, before: Any, *which: ColumnElement[bool]) -> list[Expiry]:
@@ -106,36 +147,74 @@ def past_their_keep(connection: Connection, now: Instant) -> list[Expiry]:
 def old_runs(connection: Connection, expiries: Iterable[Expiry], most_of_each: int | None = None) -> Iterator[OldRun]:
     """Yields the runs to prune, which leaves out those whose rerun is the way on from their date.
 
-    A child is among them only once its parent is gone.
+    A run is among them only once those that it stays with are gone.
     """
     for expiry in expiries:
-        yield from islice((run for run in _old_runs_of(connection, expiry) if not run.parent), most_of_each)
+        yield from islice((run for run in _old_runs_of(connection, expiry) if not run.stays_with), most_of_each)
 
 
 def count_old_runs(connection: Connection, expiries: Iterable[Expiry]) -> int:
-    """Returns how many would go, with the children that would follow."""
-    by_parent: dict[str | None, list[str]] = defaultdict(list)
+    """Returns how many would go, with those that would follow them."""
+    going: list[str] = []
+    kept_by: dict[str, list[str]] = defaultdict(list)
+    keepers: dict[str, int] = {}
     for expiry in expiries:
         for run in _old_runs_of(connection, expiry):
-            by_parent[run.parent].append(run.id)
-    going = by_parent[None]
+            for other in run.stays_with:
+                kept_by[other].append(run.id)
+            if run.stays_with:
+                keepers[run.id] = len(run.stays_with)
+            else:
+                going.append(run.id)
     for run_id in going:
-        going += by_parent.get(run_id, ())
+        for kept in kept_by.get(run_id, ()):
+            keepers[kept] -= 1
+            if not keepers[kept]:
+                going.append(kept)
     return len(going)
 
 
 def _old_runs_of(connection: Connection, expiry: Expiry) -> Iterator[OldRun]:
-    at, after = DAWN, ""
-    while found := connection.execute(_OLD_RUNS, expiry._asdict() | {"at": at, "after": after}).all():
-        ledger, jobnet = dates.ledger(connection), expiry[:2]
-        failed = {} if expiry.deleted else {row.id: row for row in found if row.state not in _SUCCEEDED}
-        ledger.read((*jobnet, row.lock or "", row.business_date) for row in failed.values())
+    made_good = _MadeGood(connection, expiry)
+    for found in _pages(connection, _OLD_RUNS, expiry._asdict()):
+        failed = [] if expiry.deleted else [row for row in found if row.state not in _SUCCEEDED]
+        spared = _awaiting_rerun(connection, expiry.tenant, [(expiry.jobnet, row) for row in failed])
+        unsettled = [row.id for row in failed if not row.settled and row.id not in spared]
+        spared.update(_parents_to_rerun(connection, expiry.tenant, unsettled))
         for row in found:
-            if row.id not in failed or not awaits_rerun(
-                ledger.on((*jobnet, row.lock or ""), row.business_date, reads_runs=False), row.id
+            if row.id not in spared:
+                needed_by = filter(None, [row.parent, *(made_good.by(row) if row.state in _SUCCEEDED else ())])
+                yield OldRun(row.id, expiry.jobnet, row.scheduled_at, row.jobs, expiry.before, frozenset(needed_by))
+
+
+def _awaiting_rerun(connection: Connection, tenant: str, runs: list[tuple[str, Row[Any]]]) -> set[str]:
+    """Of these failed runs, each with its jobnet."""
+    ledger, keys = dates.ledger(connection), {row.id: (tenant, jobnet, row.lock or "") for jobnet, row in runs}
+    ledger.read((*keys[row.id], row.business_date) for _, row in runs)
+    return {
+        row.id for _, row in runs if awaits_rerun(ledger.on(keys[row.id], row.business_date, reads_runs=False), row.id)
+    }
+
+
+def _parents_to_rerun(connection: Connection, tenant: str, failed: list[str]) -> Iterator[str]:
+    """Yields those of these runs that have a child, at any depth, which awaits a rerun."""
+    has_one = exists().where(_relative.parent == _runs.id).correlate(tables.runs)
+    parents = (
+        connection.execute(select(_runs.id).where(_runs.id.in_(failed), has_one)).scalars().all() if failed else ()
+    )
+    for parent in parents:
+        for children in _pages(connection, _FAILED_CHILDREN, {"parent": parent}):
+            names = {row.jobnet for row in children}
+            present = select(_jobnets.name).where(
+                _jobnets.tenant == tenant, _jobnets.name.in_(names), ~_jobnets.deleted
+            )
+            names = set(connection.execute(present).scalars())
+            runs = [(row.jobnet, row) for row in children if row.jobnet in names]
+            if _awaiting_rerun(connection, tenant, runs) or any(
+                _parents_to_rerun(connection, tenant, [row.id for _, row in runs])
             ):
-                yield OldRun(row.id, expiry.jobnet, row.scheduled_at, row.jobs, expiry.before, row.parent)
-        at, after = found[-1].scheduled_at, found[-1].id
+                yield parent
+                break
 
 
 def delete_runs(database: Database, tenant: str, runs: Iterable[OldRun]) -> int:
