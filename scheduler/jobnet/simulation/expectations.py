@@ -109,15 +109,16 @@ class Expectations:
         if command == self._rerun:
             self.rerun_refused = refusal
 
-    def rerun(self, at: Instant, run: Run) -> None:
+    def rerun(self, at: Instant, run: Run) -> Run:
         """As an operator would, who finds that any `unknown` job has not done its work.
 
-        A child is rerun through its parent, which would otherwise not go on.
+        A child is rerun through its parent, which would otherwise not go on. Returns the run that is rerun.
         """
         self._settle_unknown(at, run)
         while (parent := run.parent and self._facts.dates.run(run.parent)) and parent.failed_job:
             run = parent
         self._rerun = self._command(at, run, Rerun(version_of_children="same"))
+        return run
 
     def _settle_unknown(self, at: Instant, run: Run) -> None:
         for job in (run.jobs or {}).values():

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
 
-from jobnet import store
+from jobnet import limits, store
 from jobnet.definitions.children import submitted_by
+from jobnet.definitions.compiled import Definition
 from jobnet.definitions.waits import followed_jobnets
 from jobnet.engine.records import SUCCEEDED, DeadlineRecord, Run, RunState
 from jobnet.simulation.lookahead import Coming, Lookahead, records_of, require_whole
@@ -44,10 +45,24 @@ def _ancestors(connection: store.Connection, run: Run) -> Iterator[Run]:
         yield (run := parent)
 
 
+def _unsuccessful_below(lookahead: Lookahead, run: Run) -> Iterator[tuple[Run, Definition]]:
+    """Yields its children that have no success, theirs, and so on."""
+    for child in store.children.unsuccessful(lookahead.connection, run.id, limits.RUNS_AT_ONCE):
+        definition = lookahead.catalog.get(lookahead.connection, child.version)
+        yield child, definition
+        if any(job.submits for job in child.plan_in(definition).every_job()):
+            yield from _unsuccessful_below(lookahead, child)
+
+
 def _needs_a_rerun(run: Run) -> bool:
     if run.ended_at is not None:
         return run.state not in SUCCEEDED
     return run.state != RunState.WAITING and run.failed_job is not None
+
+
+def _waits_for(playback: Playback, run: Run) -> str | None:
+    blocker = playback.facts.blockers.get(run.queue_key) if run.started_at is None else None
+    return run.reason or run.waited_for or (blocker.reason if blocker else None)
 
 
 def _in_time(records: Iterable[DeadlineRecord]) -> set[Coming]:
@@ -73,7 +88,12 @@ class _Inquiry:
         self.followers, self._children = _followers(lookahead, run, ancestors)
         # Its later dates may wait for its lock while it lives, and under `in_order` for its success.
         self._holds_later_dates = run.ended_at is None or definition.business_dates == "in_order"
-        self._is_ordered = definition.business_dates == "in_order"
+        below = list(_unsuccessful_below(lookahead, run))
+        self._below = {each.id for each, _ in below}
+        self._ordered_below = {each.queue_key for each, its in below if its.business_dates == "in_order"}
+        self._is_ordered = definition.business_dates == "in_order" or bool(self._ordered_below)
+        self.to_rerun = run
+        """The run itself, or the parent through which it is rerun. It is known once a rerun has been played."""
         cursors = store.deadlines.cursors(lookahead.connection, [run.tenant])
         stored = store.deadlines.SqlDeadlines(lookahead.connection)
         cursors = [each for each in cursors if each.jobnet in self.followers]
@@ -95,26 +115,41 @@ class _Inquiry:
         def prepare(playback: Playback) -> None:
             assert playback.expectations
             if rerun_at is not None:
-                playback.expectations.rerun(rerun_at, run)
+                self.to_rerun = playback.expectations.rerun(rerun_at, run)
 
         playback = self._lookahead.play(self._allowance, wanted, None, prepare, at_least=0 if only else DAY)
         require_whole(playback, self._allowance, wanted)
         return playback
 
+    def _behind_its_children(self, playback: Playback) -> set[str]:
+        """The runs of later dates that wait for one of its `in_order` children, and their parents."""
+        return {
+            one.id
+            for each in playback.facts.runs.values()
+            if each.queue_key in self._ordered_below
+            and each.business_date > self._run.business_date
+            and _waits_for(playback, each) in ("overlap", "previous")
+            for one in playback.facts.lineage(each)
+        }
+
     def dependents(self, *playbacks: Playback) -> list[Dependent]:
         """Of its business date, those of the jobnets that follow it. Of its own jobnet, those that it keeps waiting."""
         run, now, found = self._run, self._lookahead.now, {}
         for playback in playbacks:
+            behind = self._behind_its_children(playback)
             for each in playback.facts.runs.values():
                 if each.tenant != run.tenant or each.jobnet not in self.followers or each.id == run.id:
                     continue
-                if each.jobnet in self._children:
-                    waits = any(one.parent == run.id for one in playback.facts.lineage(each))
+                if each.id in behind:
+                    waits = True
+                elif each.jobnet in self._children:
+                    # It waits for the children that it has made. Only those that it has yet to make wait for it.
+                    is_made = each.id in self._below
+                    waits = not is_made and any(one.parent == run.id for one in playback.facts.lineage(each))
                 elif each.jobnet != run.jobnet:
                     waits = self._concerns(each.business_date)
                 else:
-                    blocker = playback.facts.blockers.get(each.queue_key) if each.started_at is None else None
-                    reason = each.reason or each.waited_for or (blocker and blocker.reason)
+                    reason = _waits_for(playback, each)
                     waits = self._holds_later_dates and each.lock == run.lock and reason in ("overlap", "previous")
                 if waits:
                     # A rerun of the run reruns its failed children, and that of a child goes through its parent.
@@ -165,19 +200,23 @@ def impact_of(
     latest = inquiry.latest_rerun(saved) if saved else None
     unforeseen = _awaiting_events(if_rerun, after, lookahead.now) if if_rerun else []
     lost = sum(each.missed for each in after) - len(unforeseen)
+    parent = None if inquiry.to_rerun.id == run.id else f"run {inquiry.to_rerun.id} of {inquiry.to_rerun.jobnet}"
+    subject = parent or "it"
     if if_rerun is None:
         detail = "It has succeeded, so nothing waits for it." if run.ended_at else "No job of it has failed."
     elif refusal := if_rerun.expectations and if_rerun.expectations.rerun_refused:
-        detail = f"It cannot be rerun: {refusal}"
+        detail = f"{subject[0].upper()}{subject[1:]} cannot be rerun: {refusal}"
     elif latest is not None:
-        detail = f"Rerun it by {format_time(latest, inquiry.zone)} to meet {counted(len(saved), 'deadline')}."
+        detail = f"Rerun {subject} by {format_time(latest, inquiry.zone)} to meet {counted(len(saved), 'deadline')}."
         detail += f" Even a rerun now misses {lost} more." if lost else ""
     elif lost:
         detail = f"Even a rerun now misses {counted(lost, 'deadline')}."
     else:
-        detail = "Rerun it soon." if unforeseen else "No deadline needs its rerun."
+        detail = f"Rerun {subject} soon." if unforeseen else "No deadline needs its rerun."
     if unforeseen:
         detail += f" For {counted(len(unforeseen), 'deadline')}, no time can be told: {unforeseen[0]}"
+    if parent:
+        detail += f" A rerun of this child alone would not restart its parent; one of {parent} reruns both."
     playbacks = [as_it_stands, *filter(None, [if_rerun])]
     runs = [] if run.state in SUCCEEDED else inquiry.dependents(*playbacks)
     after_rerun = if_rerun.verdicts().listed(after) if if_rerun else []
