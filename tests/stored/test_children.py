@@ -229,7 +229,7 @@ def test_the_impact_of_a_failed_child_is_its_parents_deadline(rig, asked):
     rig.play("10:00")
     impact = rig.client.impact((billing.child(8) if asked == "child" else billing.parent).id)
     assert impact.latest_rerun_at.strftime("%H:%M") == "11:58"
-    assert [each.run_id for each in impact.runs] == [(billing.parent if asked == "child" else billing.child(8)).id]
+    assert [each.run_id for each in impact.runs] == ([billing.parent.id] if asked == "child" else [])
 
 
 def test_a_run_that_only_waits_is_read_again_when_it_is_needed(rig):

@@ -214,3 +214,15 @@ def test_periods_take_durations(rig):
     for text, said in (("2x", "unknown unit"), ("yesterday", "or as a duration")):
         with pytest.raises(BadInput, match=said):
             rig.client.runs(since=text)
+
+
+def test_a_value_is_found_in_any_spelling_that_its_jobnet_takes_for_the_same(rig):
+    rig.apply("""
+        typed: {expects: {id: int}, params: {id: 8}, jobs: {a: {run: 1m}}}
+        plain: {params: {id: ""}, jobs: {a: {run: 1m}}}
+    """)
+    seven, eight = rig.client.submit("typed", {"id": "07"}), rig.client.submit("typed")
+    text, _ = (rig.client.submit("plain", {"id": each}) for each in ("007", "7"))
+    rig.play("09:00")
+    assert {run.id for run in rig.client.runs(params={"id": "007"})} == {seven.id, text.id}
+    assert [run.id for run in rig.client.runs("typed", params={"id": "+8"})] == [eight.id]

@@ -19,7 +19,7 @@ Params = dict[str, Any]
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-_NUMBER = re.compile(r"(?:0(?=[0-9]))*+([0-9]+)(?:\.0+)?")
+_NUMBER = re.compile(r"\+?(?:0(?=[0-9]))*+([0-9]+)(?:\.0+)?")
 
 
 def plain(value: Any) -> Any:

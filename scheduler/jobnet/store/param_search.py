@@ -92,7 +92,9 @@ def _members(wanted: Wanted) -> list[str]:
     values = [wanted.value]
     with suppress(ValueError, RecursionError):
         values.append(json.loads(wanted.value))
-    return [f"{rows.to_json(wanted.name)}:{rows.to_json(each)}" for each in values]
+    with suppress(ValueError):
+        values.append(int(wanted.value))  # As `expects` stores `007`.
+    return list(dict.fromkeys(f"{rows.to_json(wanted.name)}:{rows.to_json(each)}" for each in values))
 
 
 def _terms(wanted: Wanted) -> list[str]:

@@ -33,11 +33,16 @@ class RunSearch:
             else:
                 found = store.listing.positions(connection, where, count)
             for run in store.listing.in_order(connection, [run_id for _, run_id in found]):
-                if not params or params.items() <= self.params_of(run).items():
+                if not params or self._has(run, params):
                     yield run
             if len(found) < count:
                 return
             where, count = where._replace(start=found[-1]), min(2 * count, MOST_IN_A_READ)
+
+    def _has(self, run: Run, params: Mapping[str, str]) -> bool:
+        definition = self._context.definition(self._connection, run.version)
+        wanted = texts_of(definition.typed(dict(params))) if definition else params
+        return wanted.items() <= self.params_of(run).items()
 
     def _with_defaults(self, where: Filter, wanted: Wanted) -> Wanted:
         if (key := (wanted, where.jobnets and tuple(where.jobnets))) not in self._wanted:
@@ -54,4 +59,7 @@ class RunSearch:
 
 
 def _gives(definition: Definition, params: Params, wanted: Wanted) -> bool:
-    return wanted.name in params and text_of(definition.typed(params)[wanted.name]) == wanted.value
+    name = wanted.name
+    return name in params and text_of(definition.typed(params)[name]) == text_of(
+        definition.typed({name: wanted.value})[name]
+    )
