@@ -89,11 +89,11 @@ def _by_rows(
 
 def _members(wanted: Wanted) -> list[str]:
     """The ways in which it may be stored: as text, or as the JSON value that the text spells."""
-    values = [wanted.value]
+    values: list[Any] = [wanted.value]
     with suppress(ValueError, RecursionError):
         values.append(json.loads(wanted.value))
     with suppress(ValueError):
-        values.append(int(wanted.value))  # As `expects` stores `007`.
+        values += int(wanted.value), str(int(wanted.value))  # Under `expects`, `007` is 7.
     return list(dict.fromkeys(f"{rows.to_json(wanted.name)}:{rows.to_json(each)}" for each in values))
 
 
