@@ -89,10 +89,12 @@ def _by_rows(
 
 def _members(wanted: Wanted) -> list[str]:
     """The ways in which it may be stored: as text, or as the JSON value that the text spells."""
-    values = [wanted.value]
+    values: list[Any] = [wanted.value]
     with suppress(ValueError, RecursionError):
         values.append(json.loads(wanted.value))
-    return [f"{rows.to_json(wanted.name)}:{rows.to_json(each)}" for each in values]
+    with suppress(ValueError):
+        values += int(wanted.value), str(int(wanted.value))  # Under `expects`, `007` is 7.
+    return list(dict.fromkeys(f"{rows.to_json(wanted.name)}:{rows.to_json(each)}" for each in values))
 
 
 def _terms(wanted: Wanted) -> list[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from jobnet.definitions.compiled import Job, Plan, with_items
-from jobnet.definitions.names import hint
 from jobnet.engine.graph.graph import Graph, ReadItems
 from jobnet.engine.messages import Action, Cancel, Done, Mark, OverrideJob, Release, Rerun, Suspend, Waive
 from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JOB_SUCCEEDED, SUCCEEDED, JobRun, Phase, Redo, Run, RunState
@@ -93,12 +92,3 @@ def check_children_stay(run: Run, old: Plan, new: Plan) -> None:
             f"{min(added)[1]}, and would make children of its own.",
             advice="Use --same-version, or --again to have them made.",
         )
-
-
-def check_signal(run: Run, plan: Plan, name: str) -> None:
-    """Refuse a signal to one run that could end no wait of it."""
-    if run.ended_at is not None:
-        raise Refused(f"Run {run.id} has already ended {run.state}.")
-    awaited = {job.awaits.subject for job in plan.every_job() if job.awaits and job.awaits.kind == "signal"}
-    if name not in awaited:
-        raise Refused(f"No job of run {run.id} awaits the signal {name}{hint(name, awaited)}.")
