@@ -29,7 +29,7 @@ def test_lists_do_not_walk_the_history_of_another_jobnet(cluster):
     asked = []
 
     def note(connection, cursor, statement, values, *_):
-        if statement.startswith("SELECT") and "filed_as" in statement and "jobnet_runs" in statement:
+        if statement.startswith("SELECT") and "FROM jobnet_runs" in statement:
             asked.append((statement, values))
 
     event.listen(database.engine, "before_cursor_execute", note)

@@ -1,7 +1,6 @@
 """The one place where a job changes phase, so that the counts which depend on it stay right."""
 
 from collections.abc import Iterable
-from sys import intern
 
 from jobnet.definitions.compiled import Job
 from jobnet.engine.graph.graph import Graph
@@ -78,8 +77,8 @@ def count_within(state: State, run: Run, graph: Graph, job: JobRun, queued: int,
 
 
 def open_attempt(state: State, job: JobRun) -> None:
-    """Of a job that no worker executes, so its id need only differ from those of the job's other attempts."""
-    job.attempts += (Attempt(intern(str(job.earlier + len(job.attempts))), None, state.now, started_at=state.now),)
+    """Of a job that no worker executes."""
+    job.attempts += (Attempt(state.ids.attempt(), None, state.now, started_at=state.now),)
 
 
 def close_attempt(job: JobRun, ended: Phase, at: Instant, detail: str | None = None) -> None:
