@@ -10,7 +10,7 @@ from jobnet.store import rows, tables
 from tests.harness.stored_runs import whole_runs
 
 TENANT = "daisy"
-SHARE = 0.2
+SHARE = 0.25
 CUSTOMERS, PERIOD = "xyz", 2
 
 

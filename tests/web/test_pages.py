@@ -180,6 +180,7 @@ def test_the_graph_puts_each_job_after_what_it_waits_for():
             outputs={},
             history=[],
             item=None,
+            child=None,
             inherited=False,
             superseded=False,
         )
