@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import contextmanager
 
@@ -5,6 +6,12 @@ import pytest
 
 from tests.harness.cluster import Cluster
 from tests.harness.servers import NotInstalled, PostgresServer, RedisServer
+
+
+def pytest_collection_finish():
+    """Otherwise a tenth of the time goes into looking for garbage among the collected tests."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psycopg
 import redis
+from psycopg.conninfo import conninfo_to_dict
 
 from tests.harness.waiting import until
 
@@ -122,12 +123,13 @@ class PostgresServer(Server):
             cursor = connection.execute(statement)
             return cursor.description and cursor.fetchall()
 
-    def new_database(self, superuser=True):
-        """Without `superuser`, the URL is that of a plain role which owns it."""
+    def new_database(self, superuser=True, copy_of=None):
+        """Without `superuser`, the URL is that of a plain role which owns it. `copy_of` is another's URL."""
         name = f"db_{secrets.token_hex(6)}"
         if not superuser:
             self.sql(f"CREATE ROLE {name} LOGIN")
-        self.sql(f"CREATE DATABASE {name} OWNER {'jobnet' if superuser else name}")
+        template = conninfo_to_dict(copy_of)["dbname"] if copy_of else "DEFAULT"
+        self.sql(f"CREATE DATABASE {name} OWNER {'jobnet' if superuser else name} TEMPLATE {template}")
         return self.url(name) if superuser else self.url(name).replace("//jobnet@", f"//{name}@")
 
     def copy(self, streaming=False):

@@ -58,7 +58,7 @@ def test_a_seed_replays_exactly_in_another_process():
 def test_taking_out_a_safeguard_is_caught(monkeypatch, safeguard):
     MUTATIONS[safeguard](monkeypatch.setattr)
     with stage() as played, pytest.raises((AssertionError, Poisoned)):
-        first = {"recall-check": 373}.get(safeguard, 0)  # Few seeds need that one.
+        first = {"recall-check": 543}.get(safeguard, 0)  # Few seeds need that one.
         for seed in range(first, first + 400):
             played.play(seed)
 

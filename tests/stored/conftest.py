@@ -1,6 +1,7 @@
 """The real client, leader and SQL on a virtual clock, on SQLite and on PostgreSQL."""
 
-from contextlib import ExitStack
+import shutil
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
@@ -13,6 +14,7 @@ from jobnet import Client
 from jobnet.client.backend import Backend
 from jobnet.engine.records import Ids
 from jobnet.service.leader import Leader, Resources
+from jobnet.store import schema
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
 from jobnet.timing.instants import DAY, MINUTE, SECOND, parse_duration, parse_time
@@ -167,8 +169,43 @@ class Rig:
             return result.all() if result.returns_rows else None
 
 
+def _with_tables(url):
+    with closing(Database(url)) as database:
+        schema.prepare(database)
+    return url
+
+
+@pytest.fixture(scope="session")
+def blank_file(tmp_path_factory):
+    file = tmp_path_factory.mktemp("blank") / "jobnet.db"
+    _with_tables(f"sqlite:///{file}")
+    return file
+
+
+@pytest.fixture(scope="session")
+def blank_database(postgres):
+    return _with_tables(postgres.new_database())
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """A rig's tables are copied, since migrating would take half of a test's time."""
+    copied, fixture = "rig" in request.fixturenames, request.getfixturevalue
+    if request.param == "postgresql":
+        return fixture("postgres").new_database(copy_of=fixture("blank_database") if copied else None)
+    if copied:
+        shutil.copy(fixture("blank_file"), tmp_path / "jobnet.db")
+    return f"sqlite:///{tmp_path / 'jobnet.db'}"
+
+
 @pytest.fixture
 def rig(database_url, monkeypatch):
     monkeypatch.setattr("jobnet.client.implementations.run_commands.ANSWER_SECONDS", 0)
+    with ExitStack() as stack:
+        yield Rig(database_url, stack)
+
+
+@pytest.fixture
+def rig_without_tables(database_url):
     with ExitStack() as stack:
         yield Rig(database_url, stack)

@@ -81,7 +81,8 @@ def test_new_jobnets_meet_their_tenants_window_and_no_other_jobnets(rig):
 
 
 @pytest.mark.parametrize("method", ["apply", "apply_documents"])
-def test_a_dry_run_on_an_empty_database_makes_no_table(rig, method):
+def test_a_dry_run_on_an_empty_database_makes_no_table(rig_without_tables, method):
+    rig = rig_without_tables
     apply = getattr(rig.client, method)
     [preview] = apply([document(DAILY)], dry_run=True)
     with rig.database.read() as connection:
