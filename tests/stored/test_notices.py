@@ -29,6 +29,27 @@ def test_the_first_success_after_a_failure_is_a_recovery_also_under_another_lead
     assert alerts(rig)[4:] == ["recovered"]
 
 
+def test_each_lock_value_recovers_by_itself_and_is_named(rig):
+    def run(customer, ending, until):
+        define(rig, ending, more="lock: '{customer}', params: {customer: ''}")
+        rig.client.submit("a", {"customer": customer})
+        rig.play(until)
+        rig.take_over()
+
+    define(rig, "error")
+    rig.client.submit("a")
+    rig.play("08:05")
+    for minute, (customer, ending) in enumerate([(7, ""), (7, "error"), (8, "error"), (9, ""), (7, "")], 1):
+        run(customer, ending, f"08:{minute}0")
+    run(8, "", "09:00")
+    run(8, "", "09:10")
+    sent = rig.sql("SELECT what, detail FROM jobnet_alerts ORDER BY id")[1:]
+    assert [(what, detail.partition(".")[0]) for what, detail in sent] == [
+        (what, f"Its lock value is customer={customer}")
+        for what, customer in (("recovered", 7), ("error", 7), ("error", 8), ("recovered", 7), ("recovered", 8))
+    ]
+
+
 def test_the_rerun_of_the_failed_run_is_a_recovery_and_that_of_an_earlier_one_is_not(rig):
     define(rig, "finished")
     earlier = rig.client.submit("a")

@@ -173,6 +173,75 @@ def test_the_second_try_of_a_date_that_may_have_been_rerun_is_in_doubt(rig):
     assert rig.started == [("post", "main", "09:00")] and in_doubt(rig) == [("post", "12:00", "waiting")]
 
 
+TRIES = "triggers: {t: {cron: '0 9,12,13,14 * * *'}}"
+CHILDREN = """
+prepare: {jobs: {work: {run: 30m, idempotent: true}}}
+one: {lock: '{customer}', params: {customer: ''}, jobs: {charge: {run: 1m}}}
+"""
+BILL = "{submit: one, for_each: [1, 2], item: customer}"
+
+
+@pytest.mark.parametrize(
+    "jobs", ["{work: {run: 30m}, charge: {run: 1m}}", f"{{work: {{submit: prepare}}, bill: {BILL}}}"]
+)
+def test_what_follows_an_unknown_job_may_have_run_so_no_second_try_runs_it(rig, jobs):
+    rig.apply(f"{CHILDREN}night: {{business_dates: once, {TRIES}, serial: true, jobs: {jobs}}}")
+    lose(rig, "09:10", "10:00")
+    rig.client.recover(resume=True)
+    rig.play("10:10")
+    [night] = rig.client.runs("night")
+    rig.client.mark((rig.client.runs("prepare") or [night])[0].id, "work", "finished")
+    rig.play("12:30")
+    assert rig.started == [] and in_doubt(rig) == [("night", "09:00", "held")]
+    rig.client.continue_many(reason="in_doubt")
+    rig.play("15:00")
+    assert rig.client.show(night.id).state == "finished" and {job for _, job, _ in rig.started} == {"charge"}
+
+
+def test_answering_for_its_children_does_not_answer_for_a_parent(rig):
+    rig.apply(f"{CHILDREN}night: {{serial: true, jobs: {{bill: {BILL}, total: {{run: 1m}}}}}}")
+    rig.client.tenant_set(max_runs=1)
+    parent = rig.client.submit("night")
+    lose(rig, "08:00", "09:00")
+    rig.client.recover(resume=True)
+    rig.play("09:10")
+    assert len(rig.client.cancel_many("one", reason="in_doubt")) == 1
+    rig.play("09:20")
+    assert in_doubt(rig) == [("night", "08:00", "held")]
+    rig.client.done_many(reason="in_doubt")
+    rig.play("09:30")
+    assert rig.started == [] and rig.client.show(parent.id).state == "cancelled"
+
+
+def test_a_mark_that_is_given_again_does_not_free_a_second_try(rig):
+    jobs = "{work: {run: 1m error}, charge: {run: 1m}}"
+    rig.apply(f"night: {{business_dates: once, {TRIES}, serial: true, jobs: {jobs}}}")
+    lose(rig, "09:10", "10:00")
+    rig.client.recover(resume=True)
+    rig.play("10:10")
+    rig.client.mark(rig.client.runs("night")[0].id, "work", "finished")
+    rig.play("12:30")
+    assert rig.started == [] and in_doubt(rig) == [("night", "12:00", "waiting")]
+
+
+@pytest.mark.parametrize("through", ["one", "middle"])
+def test_a_firing_that_counts_on_the_once_of_lost_children_is_in_doubt(rig, through):
+    rig.apply(f"""
+        one: {{business_dates: once, lock: '{{customer}}', params: {{customer: ''}}, jobs: {{charge: {{run: 1m}}}}}}
+        middle: {{jobs: {{bill: {BILL}}}}}
+        night: {{{TRIES}, jobs: {{bill: {BILL if through == "one" else "{submit: middle}"}}}}}
+    """)
+    lose(rig, "08:30", "10:00")
+    rig.client.recover(resume=True)
+    rig.play("10:10")
+    rig.client.done_many(reason="in_doubt")
+    rig.play("12:30")
+    assert rig.started == [] and in_doubt(rig) == [("night", "12:00", "waiting")]
+    rig.client.continue_many(reason="in_doubt")
+    rig.play("2027-08-03 15:00")
+    assert [at for _, _, at in rig.started] == ["12:30", "12:30", "09:00", "09:00"] and not in_doubt(rig)
+
+
 def test_a_move_does_not_end_the_doubt(rig):
     rig.apply("post: {triggers: {t: {cron: '0 9 * * *'}}, jobs: {main: {run: 1m}}}")
     lose(rig, "08:10", "09:30")

@@ -20,18 +20,32 @@ def repair(player):
         live = [(tenant, run) for tenant in tenants for run in _live_runs(tenant)]
         old = set()
         for _, run in sorted(live, key=lambda each: each[1].id):
-            if run.scheduled_at <= began or run.parent in old:
+            if run.scheduled_at <= began or run.parent in old or run.id in tried:
                 old.add(run.id)
         if not old and left is not None:
             return
         tenants = [tenant for tenant in tenants if any(owner is tenant and run.id in old for owner, run in live)]
         helped = [_help(tenant, run, live, tried) for tenant, run in reversed(live)]
-        if old != left:
+        if old != left or (cluster.now - progress_at > PATIENCE - DAY and _pause_what_overtakes(live, old, tried)):
             left, progress_at = old, cluster.now
         # An operator who has been at it for long looks less often.
         soon = min(HOUR / 4 + (cluster.now - began) // 4, 3 * HOUR)
         rest = soon if any(helped) or progress_at == cluster.now else 2 * rest
         cluster.play(cluster.now + rest)
+
+
+def _pause_what_overtakes(live, old, tried):
+    """Firings that come faster than they end keep a run of lower priority waiting for good."""
+    outranked = {
+        (tenant, run.jobnet)
+        for tenant, run in live
+        if run.id in old and run.state == "waiting" and run.priority is not None
+    }
+    for tenant, run in live:
+        if (tenant, run.jobnet) in outranked and run.id not in old and run.trigger and run.started_at:
+            tried.add(run.id)  # Its end is awaited too.
+            return tenant.do("pause", jobnet=run.jobnet)
+    return False
 
 
 def _live_runs(tenant):

@@ -20,6 +20,12 @@ def test_the_rules_hold_on_sqlite(first):
         assert not failures(range(first, first + CHUNK), database), ADVICE
 
 
+def test_stories_that_few_seeds_draw():
+    """A simulation that ends in an outage, and a queue that outlives its jobnet's `in_order`."""
+    with sqlite_databases() as database:
+        assert not failures([884, 1301], database), ADVICE
+
+
 def test_the_rules_hold_on_postgresql(postgres):
     with postgresql_databases(postgres) as database:
         assert not failures(range(SEEDS, SEEDS + 8), database), ADVICE

@@ -175,8 +175,8 @@ class Facts(Protocol):
     def has_run_beside(self, jobnet: JobnetKey, lock: str | None, parent: str, since: Instant) -> bool:
         """Whether a run that is not that parent's, of that lock value if one is given, has been due since then."""
 
-    def failing(self, jobnet: JobnetKey) -> Instant | None:
-        """The scheduled time of a jobnet's failure that no `recovered` alert has followed yet."""
+    def failing(self, key: QueueKey) -> Instant | None:
+        """The scheduled time of a lock value's failure that no `recovered` alert has followed yet."""
 
     def spent(self, jobnet: JobnetKey, jobs: Collection[str]) -> Collection[str]:
         """Which of these `reschedule: false` jobs have had their run."""

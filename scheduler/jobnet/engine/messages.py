@@ -364,7 +364,7 @@ class Changes:
     """The signal, tenant and jobnet of each that has ended a wait."""
     spent: set[tuple[str, str, str]] = field(default_factory=set)
     alerts: list[Alert] = field(default_factory=list)
-    failing: dict[JobnetKey, Instant | None] = field(default_factory=dict)
+    failing: dict[QueueKey, Instant | None] = field(default_factory=dict)
     started: list[Run] = field(default_factory=list)
     left_in_inbox: int = 0
 

@@ -292,8 +292,8 @@ class MemoryFacts:
             self._past and self._past.has_run_beside(jobnet, lock, parent, since)
         )
 
-    def failing(self, jobnet: JobnetKey) -> Instant | None:
-        return self._past.failing(jobnet) if self._past else None
+    def failing(self, key: QueueKey) -> Instant | None:
+        return self._past.failing(key) if self._past else None
 
     def spent(self, jobnet: JobnetKey, jobs: Collection[str]) -> Collection[str]:
         return self._spent[jobnet].intersection(jobs).union(self._past.spent(jobnet, jobs) if self._past else ())

@@ -115,7 +115,8 @@ class Playback:
             self.now, steps = following, steps + 1
             if progress and steps % STEPS_FOR_PROGRESS == 0:
                 progress((self.now - self._begins) / (until - self._begins))
-        self._engine.take_reports(self.now, self._reports)
+        if self.script.scheduler_up:
+            self._engine.take_reports(self.now, self._reports)
         return until
 
     def _step(self) -> None:

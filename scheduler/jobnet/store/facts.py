@@ -81,7 +81,9 @@ _former = tables.former_schedules.c
 _FORMER = select(tables.former_schedules).filter_by(tenant=bindparam("tenant"), jobnet=bindparam("jobnet"))
 _FORMER = _FORMER.where(_former.until > bindparam("since")).order_by(_former.until).limit(bindparam("limit"))
 _FORMER_OF_LOCK = _FORMER.where(_former.lock == bindparam("lock"))
-_FAILING = select(tables.failing.c.scheduled_at).filter_by(tenant=bindparam("tenant"), jobnet=bindparam("jobnet"))
+_FAILING = select(tables.failing.c.scheduled_at).filter_by(
+    tenant=bindparam("tenant"), jobnet=bindparam("jobnet"), lock=bindparam("lock")
+)
 _DEFAULT_TENANT = Tenant()
 DEFINITIONS_AT_HAND = 16
 
@@ -287,8 +289,8 @@ class SqlFacts:
         return self._connection.execute(query.limit(1)).first() is not None
 
     @direct.query
-    def failing(self, jobnet: JobnetKey) -> Instant | None:
-        found = direct.fetch(self._connection, _FAILING, tenant=jobnet[0], jobnet=jobnet[1])
+    def failing(self, key: QueueKey) -> Instant | None:
+        found = direct.fetch(self._connection, _FAILING, tenant=key[0], jobnet=key[1], lock=key[2])
         return found[0][0] if found else None
 
     @direct.query

@@ -273,7 +273,7 @@ class LeaderStore:
         blockers = [
             ({"tenant": key[0], "jobnet": key[1], "lock": key[2]}, why) for key, why in changes.blockers.items()
         ]
-        failing = [({"tenant": key[0], "jobnet": key[1]}, at) for key, at in changes.failing.items()]
+        failing = [({"tenant": key[0], "jobnet": key[1], "lock": key[2]}, at) for key, at in changes.failing.items()]
         alerts = [
             {"tenant": each.run.tenant, "channel": channel, "jobnet": each.run.jobnet, "run_id": each.run.id}
             | {"what": each.what, "detail": each.detail, "at": self.now, "attempt": each.attempt, "lines": each.lines}

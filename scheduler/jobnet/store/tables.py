@@ -611,8 +611,10 @@ alerts = Table(
     Index("jobnet_alerts_channel", "tenant", "channel", "recipient", "id"),
 )
 
-# The jobnets whose next success sends a `recovered` alert, each with the time of its failed run.
-failing = Table("jobnet_failing", metadata, _key("tenant"), _key("jobnet"), _required("scheduled_at", BigInteger))
+# The jobnets and lock values whose next success sends a `recovered` alert, each with the time of its failed run.
+failing = Table(
+    "jobnet_failing", metadata, _key("tenant"), _key("jobnet"), _key("lock"), _required("scheduled_at", BigInteger)
+)
 
 # How many of a jobnet's runs have ended in a state, and the latest of them. `tally` says how `bulk` merges a column.
 outcomes = Table(

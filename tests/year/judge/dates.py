@@ -38,7 +38,11 @@ def once(history):
                 other = history.runs[first.run]
                 if other is run:
                     # A rerun repeats all that follows a failed job, and `tidy` runs after a failure too.
-                    is_repeat = attempt.job != "tidy" or not history.reruns(run)
+                    since = (each for each in history.attempts[run.id] if first.end <= each.start <= now)
+                    follows_one = attempt.job.startswith("tidy/") and any(
+                        not each.job.startswith("tidy") for each in since
+                    )
+                    is_repeat = not ((attempt.job == "tidy" or follows_one) and history.reruns(run))
                 else:
                     is_repeat = first.end <= history.attempts[run.id][0].start and _share_a_date(
                         history, run, other, now

@@ -197,6 +197,7 @@ class RunQueues:
         queue = self.touch(run.queue_key)
         if not queue.waiting:
             queue.priority = priority
+            queue.by_date &= bool(queue.excluded or queue.in_doubt)
         if by_date and not queue.by_date:
             queue.by_date = queue.jobnet.by_date = True
             queue.waiting.sort(key=queue.order)

@@ -235,4 +235,6 @@ class State:
         if plan.notify_to and what in plan.notify_when:
             if run.business_date != local_date(run.scheduled_at, plan.zone).isoformat():
                 detail = f"Its business date is {run.business_date}. {detail or ''}".strip()
+            if run.lock:
+                detail = f"Its lock value is {run.lock}. {detail or ''}".strip()
             self.changes.alerts.append(Alert(run, what, detail, plan.notify_to, attempt, plan.notify_lines))

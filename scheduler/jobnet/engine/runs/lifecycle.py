@@ -152,12 +152,20 @@ def settle(state: State) -> None:
             state.subject = outer or active.run
             del state.unsettled[active.run.id]
             trouble.note(state, active)
-            # A success would fire the triggers that follow, whose runs may have been lost too.
-            if active.open or (active.run.in_doubt and outcomes.of_run(active) in JOB_SUCCEEDED):
+            if active.open or (active.run.in_doubt and not _only_unknown_jobs_are_left(active)):
                 _settle_slot(state, active)
             else:
                 _finish(state, active)
     state.subject = outer
+
+
+def _only_unknown_jobs_are_left(active: Active) -> bool:
+    """Only then may a run in doubt end without a person's word, which each such job needs anyway.
+
+    Any other end starts work that may have been done: a success by the triggers that follow, a failure by a second try.
+    """
+    left = {job.phase for job in active.jobs.values()} - {*JOB_SUCCEEDED, Phase.PASSED}
+    return left == {Phase.UNKNOWN} and outcomes.of_run(active) not in JOB_SUCCEEDED
 
 
 def settle_unfinished(state: State) -> None:

@@ -1,7 +1,7 @@
 """The alerts that the end of a run raises."""
 
 from jobnet.engine.memory.state import State
-from jobnet.engine.records import SUCCEEDED, Run, RunState
+from jobnet.engine.records import SUCCEEDED, QueueKey, Run, RunState
 from jobnet.timing.instants import Instant, format_time
 
 
@@ -21,8 +21,11 @@ def run_ended(state: State, run: Run, marked: bool) -> None:
     failed = run.state == RunState.ERROR or (run.state == RunState.MISSED and "missed" in plan.notify_when)
     if not failed and run.state not in SUCCEEDED:
         return
-    key, failing = run.jobnet_key, state.changes.failing
-    since = failing[key] if key in failing else state.facts.failing(key)
+    key, failing = run.queue_key, state.changes.failing
+    since = _failing_since(state, key)
+    if since is None and run.lock and not failed:
+        # A failure from before the jobnet had a lock counts for every value.
+        since = _failing_since(state, key := (*run.jobnet_key, ""))
     if since is not None and run.scheduled_at < since and (failed or not _makes_good(state, run, since)):
         return  # A backfill or rerun of an earlier day says nothing of the one that failed.
     if failed:
@@ -30,6 +33,10 @@ def run_ended(state: State, run: Run, marked: bool) -> None:
     elif since is not None:
         failing[key] = None
         state.alert(run, "recovered", f"Its last failure was the run of {format_time(since, plan.zone)}.")
+
+
+def _failing_since(state: State, key: QueueKey) -> Instant | None:
+    return state.changes.failing[key] if key in state.changes.failing else state.facts.failing(key)
 
 
 def _makes_good(state: State, run: Run, failed_at: Instant) -> bool:

@@ -64,6 +64,14 @@ def upgrade() -> None:
     for index, columns in (("tenant", ["tenant", "id"]), ("name", ["tenant", "filed_as", "name", "id"])):
         op.create_index(f"jobnet_schedule_requests_by_{index}", "jobnet_schedule_requests", columns)
 
+    failing = op.get_bind().execute(sa.text("SELECT tenant, jobnet, '' AS lock, scheduled_at FROM jobnet_failing"))
+    rows = [dict(row) for row in failing.mappings()]
+    op.drop_table("jobnet_failing")
+    keys = (sa.Column(name, Name, primary_key=True) for name in ("tenant", "jobnet", "lock"))
+    op.bulk_insert(
+        op.create_table("jobnet_failing", *keys, sa.Column("scheduled_at", sa.BigInteger(), nullable=False)), rows
+    )
+
     is_debounced = sa.text("debounce IS NOT NULL")
     op.create_index(
         "jobnet_runs_by_debounce",
