@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from jobnet import BadInput
+from jobnet.store import schema, tables
 from jobnet.web.app import create_app
 from jobnet_worker.protocol.messages import Listing, encode
 from tests.upgrade.recordings import SECOND_RELEASE, answers, as_far_as
@@ -318,3 +319,11 @@ def test_the_session_and_its_token_still_sign_in(upgraded):
     [token] = upgraded.client.token_list()
     upgraded.client.token_revoke(token.id)
     assert statuses() == (303, 401)
+
+
+def test_a_failure_that_awaits_its_recovered_alert_is_kept(released):
+    with released.write() as connection:
+        connection.exec_driver_sql("INSERT INTO jobnet_failing VALUES ('acme', 'post', 7)")
+    schema.prepare(released, upgrade=True)
+    with released.read() as connection:
+        assert ("acme", "post", "", 7) in connection.execute(tables.failing.select()).all()

@@ -1,12 +1,16 @@
 """Filters pick the runs that they name, and an outage or a failover needs no recovery."""
 
+import re
+
 from tests.year.judge.history import named
 from tests.year.record import LIVE
 from tests.year.story import instant, written
 
 FITS = {
     "runs": lambda run: True,
-    "cancel_many": lambda run: True,
+    "cancel_many": lambda run: (
+        not (run.started_at and re.match("Cancelled by|Its parent.*cancelled", run.detail or ""))
+    ),
     "continue_many": lambda run: run.suspended,
     "done_many": lambda run: run.state == "waiting" or (run.state == "held" and not run.started_at),
 }
