@@ -319,6 +319,18 @@ def test_a_signal_stays_used_through_a_rename_and_kept_through_pruning(rig):
     assert rig.sql("SELECT * FROM jobnet_signal_keys") + rig.sql("SELECT * FROM jobnet_signal_uses") == []
 
 
+def test_a_signal_that_comes_long_before_its_date_outlasts_pruning(rig):
+    rig.apply("a: {params: {id: '1'}, jobs: {paid: {wait_for: {signal: paid, match: id}}}}")
+    for day in ("2027-08-03", "2027-08-31"):
+        rig.client.signal("paid", {"id": 1}, business_date=day)
+    rig.play("09:00")
+    rig.play("2027-08-20 00:00")
+    rig.client.prune("1d", audit=True)
+    runs = [rig.client.submit("a", business_date=day) for day in ("2027-08-31", "2027-08-03")]
+    rig.play("2027-08-20 01:00")
+    assert [rig.client.show(run.id).state for run in runs] == ["finished", "running"]
+
+
 def test_a_stored_jobnet_that_does_not_say_which_goes_on(rig):
     rig.apply("a: {params: {id: ''}, jobs: {paid: {wait_for: {signal: paid, match: []}}}}")
     rig.sql("""UPDATE jobnet_versions SET body = replace(body, ',"match":[]', '')""")

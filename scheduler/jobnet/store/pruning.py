@@ -16,7 +16,7 @@ from jobnet.engine.dates.in_order import awaits_rerun
 from jobnet.engine.records import LIVE, Ids
 from jobnet.store import bulk, dates, filing, tables, tenants
 from jobnet.store.database import Database
-from jobnet.timing.instants import Instant
+from jobnet.timing.instants import DAY, UTC, Instant, local_date
 from jobnet.timing.periods import DAWN
 
 ROWS_AT_ONCE = 900
@@ -289,9 +289,12 @@ def _delete(connection: Connection, tenant: str, batch: list[OldRun]) -> int:
 
 
 def old_records(connection: Connection, tenant: str, before: Instant) -> list[int]:
-    """Those of a run that is live, or that ended later, stay with it. So do signals that such a run may yet take."""
+    """Those of a run that is live, or that ended later, stay with it. So do signals that a run may yet take."""
     kept = exists().where(_runs.id == _commands.subject, _runs.ended_at.is_(None) | (_runs.ended_at >= before))
     query = select(_commands.id).where(_commands.tenant == tenant, _commands.done_at < before, ~kept)
+    # A signal may come long before its date, which in some zones and business days ends up to two days late.
+    first_kept = local_date(max(0, before - 2 * DAY), UTC).isoformat()
+    query = query.where((_commands.action != "signal") | (func.coalesce(_commands.business_date, "") < first_kept))
     may_wait = _runs.tenant == tenant, _runs.state.in_(("new", *LIVE, "error"))
     first, earliest = connection.execute(
         select(func.min(_runs.id), func.min(_runs.scheduled_at)).where(*may_wait)

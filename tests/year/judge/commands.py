@@ -6,11 +6,10 @@ from tests.year.judge.history import named
 from tests.year.record import LIVE
 from tests.year.story import instant, written
 
+BEING_CANCELLED = re.compile(r"Cancelled by|Its parent.* was cancelled|Run \w+ replaced it")
 FITS = {
     "runs": lambda run: True,
-    "cancel_many": lambda run: (
-        not (run.started_at and re.match("Cancelled by|Its parent.*cancelled", run.detail or ""))
-    ),
+    "cancel_many": lambda run: not BEING_CANCELLED.match(run.detail or ""),
     "continue_many": lambda run: run.suspended,
     "done_many": lambda run: run.state == "waiting" or (run.state == "held" and not run.started_at),
 }
