@@ -103,3 +103,36 @@ def test_a_job_without_the_parameter_is_an_error():
 def test_what_is_unclear_is_refused(jobnets, message):
     with pytest.raises(BadInput, match=message):
         play(jobnets)
+
+
+def expecting(kind, name="order"):
+    return order(name=name).replace("params: {id: '', shop: s}", f"expects: {{id: {kind}}}")
+
+
+@pytest.mark.parametrize(("at", "end"), [("09:05", "09:10"), ("09:20", "09:20")])
+@pytest.mark.parametrize(
+    ("kind", "submitted", "signalled", "other"),
+    [
+        ("int", "'007'", "'007'", "'0070'"),
+        ("int", "7", "' +7'", "seven"),
+        ("number", "'10.50'", "'10.50'", "'10.05'"),
+        ("bool", "true", "'Yes'", "'No'"),
+        ("list", "'[1,2]'", "'[1,  2]'", "'[2, 1]'"),
+        ("text", "'7'", "7", "'007'"),
+    ],
+)
+def test_a_signal_is_read_as_the_jobnet_expects(kind, submitted, signalled, other, at, end):
+    steps = submit("09:00", submitted), paid(at, f"id: {other}")
+    assert ends(expecting(kind), *steps) == [None]
+    assert ends(expecting(kind), *steps, paid(at, f"id: {signalled}")) == [end]
+
+
+@pytest.mark.parametrize(("at", "end"), [("09:05", "09:10"), ("09:20", "09:20")])
+def test_each_jobnet_reads_one_signal_in_its_own_way(at, end):
+    steps = submit("09:00", 7), submit("09:00", 7, "other"), submit("09:00", "'007'", "other"), paid(at, "id: '007'")
+    assert ends(expecting("int") + order(name="other"), *steps) == [end, None, end]
+
+
+@pytest.mark.parametrize("value", ["[NaN]", r'["\ud800"]', "[" * 900 + "]" * 900, "1e999", "9" * 5000])
+def test_text_that_only_looks_like_another_type_still_matches_itself(value):
+    assert ends(order(), submit("09:00", f"'{value}'"), paid("09:05", f"id: '{value}'")) == ["09:10"]

@@ -121,7 +121,7 @@ def test_a_signal_that_no_wait_of_its_run_can_take_is_refused(rig):
     rig.play("08:20")
     with pytest.raises(Refused, match="only with customer=1"):
         rig.client.signal("paid", {"customer": 9}, run=later.id)
-    rig.client.signal("paid", {"customer": "1"}, run=first.id)
+    rig.client.signal("paid", {"customer": "01"}, run=first.id)
     rig.client.signal("paid", run=later.id)
     rig.play("08:30")
     assert [rig.client.show(run.id).state for run in (first, later)] == ["finished", "finished"]

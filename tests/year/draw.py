@@ -57,7 +57,7 @@ TWINS = {
     "failovers": {"nodes", "capacity", "worker", "resources"},
     "rename": {"nodes", "capacity", "worker", "resources", "rare keys"},
     "lock": {"lock"},
-    "expects": {"rare keys", "match"},
+    "expects": {"rare keys"},
     "simulate": {
         *("submit_many", "backfill", "mark", "cancel", "suspend", "schedule", "edit", "rename", "delete", "prune"),
         *("worker", "capacity", "burst", "keep", "nodes", "rare files", "was", "lose", "delay", "many", "moves"),
@@ -69,7 +69,7 @@ TWINS = {
 A new leader may choose another node, or another of the jobs that were queued in one instant. So may one that reloads
 after a rename, and a trigger that is added after one takes its jitter from the new name. A what-if has few verbs,
 and cannot know that no job outputs a parameter.
-The rare keys include `expects`, and `match` tells one spelling of a number from another.
+The rare keys include `expects`.
 """
 
 

@@ -6,6 +6,8 @@
 from jobnet.client.implementations.losses import Losses
 from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.engine.dates import ledger, once, waits
+from jobnet.definitions.params import text_of
+from jobnet.engine.graph import matches
 from jobnet.engine.inputs import event_triggers, file_triggers, intake
 from jobnet.engine.jobs import flow, resources, signals
 from jobnet.engine.records import DateOutcome, Phase
@@ -169,6 +171,11 @@ def without_used_signals(patch=setattr):
 def without_early_signals(patch=setattr):
     """A signal that comes before its wait is lost."""
     patch(signals, "take_early", lambda *_: None)
+
+
+def without_spelled_signals(patch=setattr):
+    """A signal's values are compared as they were typed, whatever the jobnet expects."""
+    patch(matches, "spelling", lambda kind, value: text_of(value))
 
 
 def without_whole_delays(patch=setattr):

@@ -33,6 +33,7 @@ FOUND_BY = {
     "shared-values": ({"per"}, "limits: resource of a value"),
     "used-signals": ({"match"}, "match: a signal ends two waits"),
     "early-signals": ({"match"}, "match: left waiting"),
+    "spelled-signals": ({"match"}, "twin: expects"),
     "whole-delays": ({"job delays"}, "limits: delay"),
 }
 TRIED_FIRST = {

@@ -106,6 +106,13 @@ def typed(expects: Expects, params: Params) -> Params:
     return found
 
 
+def spelling(kind: str, value: Any) -> str:
+    """Returns a value's text as one of `TYPES` spells it, or its own text if it does not fit that type."""
+    with suppress(ValueError, RecursionError):
+        return text_of(TYPES[kind][1](value))
+    return text_of(value)
+
+
 def misfit(expects: Expects, params: Params, may_lack: Container[str] = ()) -> str | None:
     """Says how the first parameter that does not fit fails to, in words that follow "It expects"."""
     for name, expected in expects.items():

@@ -2,10 +2,10 @@
 
 from jobnet.definitions import locks
 from jobnet.definitions.compiled import Definition, Job
-from jobnet.definitions.expects import typed
 from jobnet.definitions.names import hint
-from jobnet.definitions.params import Params, text_of
+from jobnet.definitions.params import Params
 from jobnet.definitions.supplies import handed_to
+from jobnet.engine.graph.matches import Match
 from jobnet.engine.records import Phase, Run
 from jobnet.errors import Refused
 from jobnet.timing.hints import listed
@@ -24,7 +24,7 @@ def check_signal(run: Run, definition: Definition, name: str, params: Params) ->
     for job, condition in waits:
         if condition.subject == name and not job.fan_out:
             known = _known_values(run, definition, job, jobs)
-            if all(text_of(params[each]) == known[each] for each in known.keys() & params.keys()):
+            if Match.of(job).agrees(params, known):
                 return
             wanted.add(locks.value_of(tuple(known), known))
     raise Refused(
@@ -35,10 +35,10 @@ def check_signal(run: Run, definition: Definition, name: str, params: Params) ->
 
 def _known_values(run: Run, definition: Definition, spec: Job, jobs: dict[str, Job]) -> dict[str, str]:
     """Of what a wait's `match` names. Before the wait begins, an earlier job's outputs may still change any."""
-    assert spec.awaits
+    match = Match.of(spec)
     if run.jobs and (job := run.jobs.get(spec.name)) and job.phase == Phase.LISTENING:
-        return dict(zip(spec.awaits.match, job.match, strict=False))
+        return match.named(job.match)
     if (handed := handed_to(spec, jobs)) is None:
         return {}
-    values = typed(spec.expects, spec.params | run.params_in(definition))
-    return {name: text_of(values[name]) for name in spec.awaits.match if name in values and name not in handed}
+    given = match.texts_in(spec.params | run.params_in(definition))
+    return {name: text for name, text in given.items() if name not in handed}

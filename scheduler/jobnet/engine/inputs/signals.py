@@ -3,6 +3,7 @@
 import heapq
 from functools import partial
 
+from jobnet.engine.graph.matches import Match
 from jobnet.engine.graph.signal_checks import check_signal
 from jobnet.engine.jobs import flow, signals
 from jobnet.engine.memory.active import Active
@@ -58,7 +59,7 @@ def _to_its_run(state: State, command: Command, asked: Signal) -> None:
         if job.phase == Phase.LISTENING
         and (condition := active.plan.jobs[job.name].awaits)
         and (condition.kind, condition.subject) == ("signal", command.subject)
-        and signals.agrees(asked.params, condition, job.match)
+        and (match := Match.of(active.plan.jobs[job.name])).agrees(asked.params, match.named(job.match))
         and _is_in_time(kept, job)
     ]
     if waits:

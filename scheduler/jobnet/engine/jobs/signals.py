@@ -1,15 +1,16 @@
 """Signals that find their run: by the values that a job's `match` names, or by the run's id.
 
 Such a signal may come before its wait begins. It is kept under a digest of each of its parameters, since which of
-them a job will ask for is not known when it comes, and it ends one wait in each jobnet.
+them a job will ask for is not known when it comes. Nor is the type that the job expects, so a value has a digest
+for each way in which a type spells it. A signal ends one wait in each jobnet.
 """
 
 from collections.abc import Iterator
 from hashlib import blake2b
 
-from jobnet.definitions.compiled import Condition
-from jobnet.definitions.params import Params, text_of
-from jobnet.engine.memory.matching import Values
+from jobnet.definitions.compiled import Job
+from jobnet.definitions.expects import TYPES, spelling
+from jobnet.engine.graph.matches import Match, Values
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Command, KeptSignal, Signal
 from jobnet.engine.records import Ids, Run
@@ -35,8 +36,9 @@ def _made_at(run: Run) -> Instant:
 
 def keep(state: State, command: Command, asked: Signal) -> KeptSignal:
     kept = KeptSignal(command.id, command.at, asked.params, asked.business_date)
-    for name, value in {"": asked.run}.items() if asked.run else asked.params.items():
-        digest = _digest(command.tenant, command.subject, name, text_of(value))
+    spelled = ((name, spelling(kind, value)) for name, value in asked.params.items() for kind in TYPES)
+    for name, text in [("", asked.run)] if asked.run else dict.fromkeys(spelled):
+        digest = _digest(command.tenant, command.subject, name, text)
         state.changes.signals.setdefault(digest, []).append((_counts_until(kept), kept))
     return kept
 
@@ -45,26 +47,21 @@ def is_for(signal: KeptSignal, run: Run) -> bool:
     return signal.business_date in (None, run.business_date) and _counts_until(signal) >= _made_at(run)
 
 
-def agrees(params: Params, condition: Condition, values: Values) -> bool:
-    """For a signal that names its run, and may therefore leave out what `match` names."""
-    return all(
-        text_of(params[name]) == value for name, value in zip(condition.match, values, strict=False) if name in params
-    )
-
-
 def use(state: State, signal: KeptSignal, run: Run) -> None:
     state.changes.signal_uses.add((signal.id, *run.jobnet_key))
 
 
-def take_early(state: State, run: Run, condition: Condition, values: Values) -> KeptSignal | None:
+def take_early(state: State, run: Run, spec: Job, values: Values) -> KeptSignal | None:
     """Uses up the oldest signal that has come for a wait which now begins. `values` are those of its `match`."""
-    found = None
+    assert spec.awaits
+    signal, match, found = spec.awaits.subject, Match.of(spec), None
+    known = match.named(values)
     if run.signalled:
-        named = _unused(state, run, [_digest(run.tenant, condition.subject, "", run.id)], 0)
-        found = next((each for each in named if agrees(each.params, condition, values)), None)
+        named = _unused(state, run, [_digest(run.tenant, signal, "", run.id)], 0)
+        found = next((each for each in named if match.agrees(each.params, known)), None)
     if values and not found:
-        digests = [_digest(run.tenant, condition.subject, *pair) for pair in zip(condition.match, values, strict=True)]
-        found = next((each for each in _unused(state, run, digests, _made_at(run)) if is_for(each, run)), None)
+        alike = _unused(state, run, [_digest(run.tenant, signal, *pair) for pair in known.items()], _made_at(run))
+        found = next((each for each in alike if is_for(each, run) and match.agrees(each.params, known)), None)
     if found:
         use(state, found, run)
     return found

@@ -4,9 +4,9 @@ from jobnet.definitions import locks
 from jobnet.definitions.compiled import Condition, Job
 from jobnet.definitions.params import Params
 from jobnet.engine.dates.waits import verdict
+from jobnet.engine.graph.matches import Match, Values
 from jobnet.engine.jobs import outputs, signals
 from jobnet.engine.memory.active import Active
-from jobnet.engine.memory.matching import Values, values_in
 from jobnet.engine.memory.state import State
 from jobnet.engine.records import JobRun, Phase, Run
 from jobnet.timing.hints import listed
@@ -28,7 +28,7 @@ def describe(run: Run, condition: Condition, values: Values) -> str:
 def matched(active: Active, spec: Job) -> Values:
     """The values that a signal must have for the job. There are none if it lacks one of those parameters."""
     assert spec.awaits
-    return values_in(outputs.values_of(active, spec), spec.awaits.match) if spec.awaits.match else ()
+    return Match.of(spec).values_in(outputs.values_of(active, spec)) if spec.awaits.match else ()
 
 
 def outcome_now(state: State, active: Active, spec: Job, values: Values) -> tuple[Phase, str | None, Params] | None:
@@ -39,7 +39,7 @@ def outcome_now(state: State, active: Active, spec: Job, values: Values) -> tupl
         if condition.match and not (values or state.may_lack_outputs(run, spec)):
             missing = [name for name in condition.match if name not in outputs.values_of(active, spec)]
             return Phase.ERROR, f"Its signal must match {listed(missing)}, but it has no such parameter.", {}
-        if early := signals.take_early(state, run, condition, values):
+        if early := signals.take_early(state, run, spec, values):
             return Phase.FINISHED, None, early.params
         if values:
             return None
