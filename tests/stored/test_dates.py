@@ -76,6 +76,18 @@ def test_taking_in_order_away_lets_the_waiting_dates_go(rig):
     assert told(rig) == ["02 error", "03 error"]
 
 
+def test_runs_that_come_after_in_order_is_taken_away_go_by_time_again(rig):
+    rig.apply(nightly("in_order", "1h"))
+    rig.client.submit("a")
+    rig.play("08:10")
+    rig.apply(nightly("any", "1h"))
+    first = rig.client.submit("a", business_date="2027-08-02")
+    rig.play("08:20")
+    second = rig.client.submit("a", business_date="2027-07-30")
+    rig.play("12:00")
+    assert [f"{rig.client.show(run.id).started_at:%H:%M}" for run in (first, second)] == ["09:00", "10:00"]
+
+
 def test_a_repeated_key_is_no_second_submission_and_a_batch_may_not_repeat_a_date(rig):
     rig.apply(nightly("once"))
     with pytest.raises(Refused):

@@ -51,6 +51,7 @@ TRIED_FIRST = {
     "shared-values": 137,
     "used-signals": 14,
     "early-signals": 19,
+    "spelled-signals": 58,
 }
 """Seeds that are known to fail. They only save time: if one is drawn differently, the search goes on."""
 

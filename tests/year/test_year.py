@@ -20,10 +20,10 @@ def test_the_rules_hold_on_sqlite(first):
         assert not failures(range(first, first + CHUNK), database), ADVICE
 
 
-def test_stories_that_few_seeds_draw():
-    """A simulation that ends in an outage, and a queue that outlives its jobnet's `in_order`."""
+def test_a_simulation_that_ends_in_an_outage():
+    """Few seeds draw one."""
     with sqlite_databases() as database:
-        assert not failures([884, 1301], database), ADVICE
+        assert not failures([884], database), ADVICE
 
 
 def test_the_rules_hold_on_postgresql(postgres):
