@@ -318,10 +318,11 @@ def test_overrides_and_windows(store):
 @only_stored
 def test_what_an_earlier_leader_left(store):
     event, use = Event("default", "signal:go", NOW, id="1"), RateUse(NOW + HOUR, "attempt", "crm", "default")
-    store.commit(Changes(events={"1": event}, rate_uses=[use], failing={A: NOW}))
+    failing, others = (*A, "customer=1"), ((*A, "customer=2"), (*A, ""), ("default", "b", "customer=1"))
+    store.commit(Changes(events={"1": event}, rate_uses=[use], failing={failing: NOW}))
     assert [(each.id, each.topic) for each in store.facts.pending_events()] == [("1", "signal:go")]
     assert (store.facts.rate_uses(NOW), store.facts.rate_uses(NOW + HOUR)) == ([use], [])
-    assert (store.facts.failing(A), store.facts.failing(("default", "b"))) == (NOW, None)
+    assert [store.facts.failing(each) for each in (failing, *others)] == [NOW, None, None, None]
 
 
 @only_stored
