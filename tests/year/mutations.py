@@ -5,8 +5,8 @@
 
 from jobnet.client.implementations.losses import Losses
 from jobnet.client.implementations.moved_firings import MovedFirings
-from jobnet.engine.dates import ledger, once, waits
 from jobnet.definitions.params import text_of
+from jobnet.engine.dates import ledger, once, waits
 from jobnet.engine.graph import matches
 from jobnet.engine.inputs import event_triggers, file_triggers, intake
 from jobnet.engine.jobs import flow, resources, signals

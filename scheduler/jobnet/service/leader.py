@@ -32,7 +32,7 @@ from jobnet.service.outbox import Outbox
 from jobnet.service.quarantine import Quarantine
 from jobnet.service.stats import Stats
 from jobnet.service.step_size import StepSize
-from jobnet.store import tables
+from jobnet.store import early_wakes, tables
 from jobnet.store.bulk import Write, chunks
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
@@ -99,6 +99,8 @@ class Leader:
         self._withdrawn: list[Report] = []
         self._inbox_has_more, self._inbox_batch = True, STEP_SIZE
         self._next_delayed: Instant | None = None
+        self.answered: set[str] = set()
+        """The wakes for the runs that it has just read. A client sends each twice, and the second needs no pass."""
         with self._setting_aside(None):
             self.engine = Engine(store.facts, resources.ids, store.now, nodes, store.facts.live_runs(), is_live=True)
             self._outbox = Outbox(self.engine, self._membership, resources.clock)
@@ -208,10 +210,15 @@ class Leader:
         if reports and not (looking or wakes) and self._may_relay(inputs.reports, clock):
             return self._relay(inputs.reports, writes, clock, size)
         batch = max(1, min(size // 2, self._inbox_batch))
-        reads_inbox = looking or self._inbox_has_more or "submissions" in wakes
+        named = early_wakes.runs_in(wakes)
+        reads_inbox = looking or self._inbox_has_more or "submissions" in wakes or bool(named)
+        # With other work at hand, it waits for no commit.
+        awaited = named[0] if named and len(wakes) == 1 and not (reports or self._has_more) else None
         store.advance(self._about_now(clock))
-        with store.turn(batch * reads_inbox) as (edited, inputs.submissions):
+        with store.turn(batch * reads_inbox, awaited) as (edited, inputs.submissions):
             self._passed_at = resources.clock()
+            if named:
+                self.answered = {early_wakes.wake_for(run.id) for run in inputs.submissions}
             if edited:
                 self._take_edits(edited, inputs, clock)
             if looking and store.now >= self._tidy_at:

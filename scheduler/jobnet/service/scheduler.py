@@ -187,6 +187,7 @@ class Scheduler:
         if wait < 0.01 and min(work, look) > 0:
             wait = 0 if work < REDIS_TICK_SECONDS + 0.01 else 0.01
         reports, wakes = self._link.receive(wait, leader.reports_wanted)
+        wakes -= leader.answered
         if reports or wakes or min(leader.idle_for()) <= 0:
             began = time.monotonic()
             changes = leader.run_pass(reports, wakes)

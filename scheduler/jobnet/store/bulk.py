@@ -47,11 +47,14 @@ def write(
         direct.run(connection, *statements, meanwhile=meanwhile)
 
 
-def insert_if(connection: Connection, table: Table, row: Row, query: direct.Statement) -> bool:
+def insert_if(
+    connection: Connection, table: Table, row: Row, query: direct.Statement, meanwhile: Callable[[], None]
+) -> bool:
     """For PostgreSQL: inserts the row if the query finds any, in one statement. Returns whether it did."""
     insert = _for_postgresql(((table, "insert", columns_of(row)),), len(query.values) + 1)
     sql = f"{insert} WHERE EXISTS ({query.sql}) RETURNING 1"
-    return bool(direct.run(connection, direct.Statement(sql, [*query.values, msgspec.json.encode([row])]))[0])
+    statement = direct.Statement(sql, [*query.values, msgspec.json.encode([row])])
+    return bool(direct.run(connection, statement, meanwhile=meanwhile)[0])
 
 
 def for_postgresql(writes: Iterable[Write]) -> list[direct.Statement]:

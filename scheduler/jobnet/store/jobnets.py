@@ -2,14 +2,14 @@
 
 import json
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, Connection, Select, bindparam, select
 
 from jobnet.engine.records import Run
-from jobnet.store import bulk, direct, filing, rows, tables
+from jobnet.store import bulk, direct, early_wakes, filing, rows, tables
 from jobnet.store.cluster import Leadership
 from jobnet.store.database import Database
 from jobnet.timing.instants import SECOND, Instant
@@ -69,14 +69,16 @@ def _unchanged_query(database: Database) -> Any:
     lag = database.now_column() - bindparam("at", type_=BigInteger)
     mine = (_jobnets.tenant == bindparam("tenant")) & (_jobnets.name == bindparam("name")) & ~_jobnets.deleted
     same = _jobnets.version == bindparam("version"), _cluster.leader.is_not(None), lag.between(0, GUESS_LAG)
-    return select(_jobnets.version).join_from(tables.jobnets, tables.cluster, mine).where(*same)
+    return select(_jobnets.version).join_from(tables.jobnets, tables.cluster, mine).where(*same, early_wakes.TAKE_LOCK)
 
 
-def add_run_if_unchanged(database: Database, connection: Connection, run: Run, filed_as: str, now: Instant) -> bool:
+def add_run_if_unchanged(
+    database: Database, connection: Connection, run: Run, filed_as: str, now: Instant, meanwhile: Callable[[], None]
+) -> bool:
     """For PostgreSQL. The run's version must be the jobnet's, a scheduler must lead, and `now` must be just past."""
-    given = {"tenant": run.tenant, "name": run.jobnet, "version": run.version, "at": now}
+    given = {"tenant": run.tenant, "name": run.jobnet, "version": run.version, "at": now, "run": run.id}
     query = direct.bound(connection, _unchanged_query(database), **given)
-    return bulk.insert_if(connection, tables.runs, rows.run_row(run, filed_as), query)
+    return bulk.insert_if(connection, tables.runs, rows.run_row(run, filed_as), query, meanwhile)
 
 
 _NOW_CALLED = select(

@@ -13,6 +13,7 @@ from jobnet.store import (
     bulk,
     deadlines,
     direct,
+    early_wakes,
     edits,
     inbox,
     overrides,
@@ -163,8 +164,11 @@ class LeaderStore:
         return least + (self.epoch - least) % standstill.TERMS_APART
 
     @contextmanager
-    def turn(self, submissions: int = 0) -> Iterator[Turn]:
-        """One transaction, which `write` commits. Sets `now`, and reads up to that many submissions."""
+    def turn(self, submissions: int = 0, awaited: str | None = None) -> Iterator[Turn]:
+        """One transaction, which `write` commits. Sets `now`, and reads up to that many submissions.
+
+        `awaited` is a run whose commit may be under way.
+        """
         connection, database = self._connection, self._database
         stamps = {"last": self._stored_stamp, "next": self.stamp}
         reading = [self.inbox.oldest_submissions(submissions)] if submissions else []
@@ -173,7 +177,9 @@ class LeaderStore:
         try:
             if database.postgresql:
                 check = direct.bound(connection, self._check_epoch, **stamps)
-                found, *read = database.begin(connection, check, *reading)
+                wait = [direct.bound(connection, early_wakes.AWAIT_LOCK, run=awaited)] if awaited else []
+                found, *read = database.begin(connection, check, *wait, *reading)
+                del read[: len(wait)]
             else:  # The clock is read once the lock is had.
                 read = database.begin(connection, *reading)
                 found = direct.fetch(connection, self._check_epoch, now=database.clock(), **stamps)

@@ -236,9 +236,10 @@ def _on_a_guess(
         [run] = _new_runs(context, jobnet, head, params, terms, traceparent)
     except BadInput:
         return []  # The present definition decides.
-    if not store.jobnets.add_run_if_unchanged(context.database, connection, run, head.filed_as, head.now):
+    wake = partial(context.backend.wake, store.early_wakes.wake_for(run.id))
+    if not store.jobnets.add_run_if_unchanged(context.database, connection, run, head.filed_as, head.now, wake):
         return []
-    context.backend.wake("submissions")
+    wake()
     return list(context.new_views(head, [run]))
 
 
