@@ -1,5 +1,6 @@
 """Options that many commands share."""
 
+import gc
 import os
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,6 +44,8 @@ def connect(tenant: str | None, run_id: str | None = None) -> "Client":
     from jobnet.client.implementations.runs import tenant_of
 
     client = Client(tenant)
+    # A search of the libraries for garbage, at the exit, is a fifth of a command's time. No user's code has run yet.
+    gc.freeze()
     if run_id and not client.remote and not tenant and not os.environ.get("JOBNET_TENANT"):
         return client.acting(tenant_of(client.context, run_id) or client.tenant)
     return client
