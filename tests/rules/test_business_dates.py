@@ -20,6 +20,22 @@ def test_a_firing_for_a_date_that_is_active_or_unknown_is_done():
     assert "unknown job" in unknown.runs()[1].detail
 
 
+@pytest.mark.parametrize(("paid_at", "second"), [("09:50", "skipped"), ("10:30", "error")])
+def test_a_run_that_timed_out_in_an_outage_keeps_no_later_signal_from_its_date(paid_at, second):
+    case = play(f"""
+        a:
+          business_dates: once
+          trigger: {{events: {{any: {{signal: go}}}}}}
+          jobs: {{gate: {{wait_for: {{signal: paid}}, timeout: 1h}}}}
+        script:
+          - {{at: '09:00', signal: go}}
+          - {{at: '09:30', scheduler: down}}
+          - {{at: '{paid_at}', signal: paid}}
+          - {{at: '11:00', signal: go}}
+          - {{at: '12:00', scheduler: up}}""")
+    assert [(run.state, run.started_at is None) for run in case.runs()][1] == (second, second == "skipped")
+
+
 def test_settling_an_unknown_job_as_failed_frees_its_date():
     case = play("""
         a: {business_dates: once, trigger: ['09:00', '10:00'], ends: [unknown, finished]}

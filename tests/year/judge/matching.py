@@ -1,6 +1,6 @@
 """A wait with `match` ends by a signal with its values, and each signal ends one wait in a jobnet: the oldest.
 
-Each such signal has a parameter `serial`, so a wait's outputs tell which has ended it.
+Nearly each such signal has a parameter `serial`, so a wait's outputs tell which has ended it.
 """
 
 from collections import defaultdict
@@ -64,14 +64,16 @@ def _serial(act):
 
 
 def waits_end_by_their_signals(history):
-    signals, ended = {_serial(act): act for act in history.acts("signal") if _serial(act)}, defaultdict(list)
+    signals, ended = defaultdict(list), defaultdict(list)
+    for act in history.acts("signal"):
+        signals[_serial(act)].append(act)
     for wait in (each for each in _waits(history) if each.values and each.has_succeeded):
-        act = signals.get(wait.serial)
-        if not (act and act.at <= wait.until and _fits(history, act, wait, is_sure=False)):
-            yield "match: ended by another signal", f"{wait}, and takes {act and act.arguments}."
+        acts = signals[wait.serial]
+        if not any(act.at <= wait.until and _fits(history, act, wait, is_sure=False) for act in acts):
+            yield "match: ended by another signal", f"{wait}, and takes {[act.arguments for act in acts[:1]]}."
         ended[wait.serial, wait.run.jobnet].append(wait)
-    for first, *others in ended.values():
-        if others:
+    for (serial, _), (first, *others) in ended.items():
+        if others and len(others) >= sum(bool(act.arguments.get("params")) for act in signals[serial]):
             yield "match: a signal ends two waits", f"{first}, and so {others[0]}."
 
 

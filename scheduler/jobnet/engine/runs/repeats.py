@@ -6,7 +6,7 @@ from jobnet.engine.graph.graph import Graph
 from jobnet.engine.graph.rerun import repeats_no_work
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Rerun
-from jobnet.engine.records import DateOutcome, DateRecord, Entry, Reason, Run, RunState
+from jobnet.engine.records import DateOutcome, DateRecord, Entry, Phase, Reason, Run, RunState
 from jobnet.engine.runs import lifecycle, reruns, start_deadlines, waiting, windows
 
 
@@ -17,6 +17,8 @@ def skip(state: State, run: Run, has_turn: bool = False) -> bool:
         return False
     record = state.ledger.on(run.queue_key, run.business_date)
     if (taker := once.taker(record, run.id, has_turn)) is None:
+        return False
+    if run.is_firing and not has_turn and _has_an_overdue_wait(state, taker):
         return False
     trigger, why = run.trigger_in(definition) if run.is_firing else None, once.why_taken(run, taker)
     if trigger and (failed := _to_rerun(state, run, trigger, record, taker)):
@@ -34,6 +36,13 @@ def skip(state: State, run: Run, has_turn: bool = False) -> bool:
     else:
         drop(state, run, why)
     return True
+
+
+def _has_an_overdue_wait(state: State, taker: Entry) -> bool:
+    """Timeouts come after a step's files and signals, so after an outage such a run may be about to free its date."""
+    active = state.active.get(taker.source) if taker.outcome == DateOutcome.LIVE else None
+    jobs = active.jobs.values() if active else ()
+    return any(job.phase == Phase.LISTENING and job.at and job.at < state.now for job in jobs)
 
 
 def drop(state: State, run: Run, why: str, is_missed: bool = False) -> None:
