@@ -213,3 +213,19 @@ def test_what_cannot_work_is_refused(jobnets, message):
     with pytest.raises(BadInput) as refusal:
         play(jobnets)
     assert message in str(refusal.value)
+
+
+@pytest.mark.parametrize("command", ["cancel", "suspend"])
+@pytest.mark.parametrize("top", ["all", "top"])
+def test_no_job_of_thousands_of_running_children_starts_after(command, top):
+    """Jobs of three children are due at that very instant, and the command takes several steps to reach them all."""
+    jobs = "{long: {takes: 1h}, go: {wait_for: {signal: go, match: c}}, charge: {after: go}}"
+    signals = [f"09:10 signal: go, params: {{c: {each}}}" for each in (0, 750, 1499)]
+    case = play(f"""
+        top: {{jobs: {{all: {{submit: all}}}}}}
+        all: {{jobs: {{bill: {{submit: one, for_each: {list(range(1500))}, item: c}}}}}}
+        one: {{params: {{c: ''}}, overlap: allow, jobs: {jobs}}}
+        nodes: {{a: {{jobnets: 800, jobs: 900}}, b: {{jobnets: 800, jobs: 900}}}}
+        {script(f"09:00 submit: {top}", *signals, f"09:10 {command}: {top}")}""")
+    assert case.runs("one")[-1].jobs["go"].state == "finished"
+    assert not any(run.jobs["charge"].started_at for run in case.runs("one"))

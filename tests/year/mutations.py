@@ -3,6 +3,8 @@
 `patch` is `setattr`, or pytest's `monkeypatch.setattr` to have it undone.
 """
 
+from importlib import import_module
+
 from jobnet.client.implementations.losses import Losses
 from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.definitions.params import text_of
@@ -150,7 +152,8 @@ def without_failed_children(patch=setattr):
 
 def without_cancelled_children(patch=setattr):
     """A cancel does not reach the run's children."""
-    patch(children, "_must_cancel", lambda *_: False)
+    for module in ("jobnet.engine.runs.children", "jobnet.engine.memory.children"):
+        patch(import_module(module), "must_cancel", lambda *_: False)
 
 
 def without_shared_values(patch=setattr):

@@ -73,6 +73,7 @@ class Engine:
         state = self._state = State(facts, ids, now, suppose)
         state.ahead.enabled = is_live
         state.active.wake = partial(resting.wake, state) if is_live else None
+        state.children.tend_now = partial(children.tend, state)
         self._has_more = True
         self._behind_since: dict[str | None, Instant] = {}
         """For each tenant with inputs left over, and under None for any."""

@@ -109,8 +109,10 @@ def dispatch(state: State, queues: Iterable[Needs] = ()) -> None:
         if (first := jobs.first(needs)) and (node := _node_for(state, needs)):
             active, job = first.active, first.active.jobs[first.name]
             state.subject = active.run
+            if active.run.parent and state.children.pass_down(active.run):
+                pass
             # Its tokens may have lapsed, or an edit may have changed its resources.
-            if not needs.uses or resources.let_through(state, active, job, has_turn=True):
+            elif not needs.uses or resources.let_through(state, active, job, has_turn=True):
                 send(state, active, job, node, needs)
             else:
                 jobs.remove(active, job)

@@ -1,5 +1,7 @@
 """The `submit` jobs that go by a run, and those that have something to do."""
 
+from collections.abc import Callable
+
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.backlog import Backlog, Budget
 from jobnet.engine.records import JobRun, Run
@@ -7,7 +9,21 @@ from jobnet.engine.records import JobRun, Run
 Follower = tuple[Active, JobRun]
 
 
+def must_cancel(active: Active, job: JobRun, child: Run) -> bool:
+    run = active.run
+    return run.stops(active.plan.jobs[job.name]) and not (
+        child.cancelled_twice if run.cancelled_twice else child.cancelling
+    )
+
+
+def must_suspend(parent: Run, child: Run) -> bool:
+    return parent.suspended and not (child.suspended or parent.in_doubt or child.in_doubt)
+
+
 class Children:
+    tend_now: Callable[[Follower], None]
+    """The engine sets it, since the rules that it follows lie above those that send jobs."""
+
     def __init__(self, budget: Budget) -> None:
         self.to_tend: Backlog[Follower] = Backlog(budget)
         """One may be there twice, or no longer have anything to do."""
@@ -51,6 +67,23 @@ class Children:
 
     def owner(self, run: Run) -> Follower | None:
         return self._owners.get(run.id) if run.parent else None
+
+    def held_up_at(self, run: Run) -> Follower | None:
+        """The nearest job above the run that has yet to pass a cancel or a suspension on to its child."""
+        while owner := self.owner(run):
+            if must_cancel(*owner, run) or must_suspend(owner[0].run, run):
+                return owner
+            run = owner[0].run
+        return None
+
+    def pass_down(self, run: Run) -> bool:
+        """Call before the run starts anything: among many children, a cancel or a suspension takes several steps.
+
+        Returns whether one was on its way. It has then come a generation nearer, so ask again.
+        """
+        if owner := self.held_up_at(run):
+            self.tend_now(owner)
+        return bool(owner)
 
     def note_live(self, run: Run) -> None:
         if owner := self.owner(run):

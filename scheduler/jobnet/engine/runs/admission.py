@@ -54,7 +54,7 @@ def _start_runs(state: State, holds_off: Callable[[str], bool] | None, slotless:
             continue
         run = state.subject = state.runs[candidate.run]
         queue = state.queue_of(run)
-        if run.parent and children.cancel_if_unwanted(state, run):
+        if run.parent and state.children.pass_down(run):
             pass
         elif node and not candidate.is_new:
             lifecycle.go_on(state, state.active[run.id], node)

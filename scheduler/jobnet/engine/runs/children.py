@@ -1,7 +1,7 @@
 """A `submit` job makes its child run, passes on a cancel or a suspension to it, and ends as it does.
 
 A child is stored in the same commit as the job that goes by it, so no fault makes two. All the rest is worked out from
-those two records by `_tend`, which may be asked at any time, and is after a takeover.
+those two records by `tend`, which may be asked at any time, and is after a takeover.
 """
 
 from collections import Counter
@@ -20,7 +20,7 @@ from jobnet.engine.graph.rerun import repeats_no_work
 from jobnet.engine.jobs import fan_out, flow, outputs
 from jobnet.engine.jobs.phases import close_attempt, open_attempt, set_phase
 from jobnet.engine.memory.active import Active
-from jobnet.engine.memory.children import Follower
+from jobnet.engine.memory.children import Follower, must_cancel, must_suspend
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Rerun
 from jobnet.engine.records import SUCCEEDED, DateOutcome, JobRun, Jobs, Origin, Phase, Reason, Redo, Run, RunState
@@ -34,17 +34,9 @@ SHOWN_OF_A_FAILURE = 300
 def tend_some(state: State) -> None:
     if state.children.has_work:
         outer = state.subject
-        state.children.just_ended.work_off(partial(_tend, state))
-        state.children.to_tend.work_off(partial(_tend, state))
+        state.children.just_ended.work_off(partial(tend, state))
+        state.children.to_tend.work_off(partial(tend, state))
         state.subject = outer
-
-
-def cancel_if_unwanted(state: State, run: Run) -> bool:
-    """For a run that is about to get a slot. Its parent's cancel may have yet to reach it."""
-    if (owner := state.children.owner(run)) is None or not _must_cancel(*owner, run):
-        return False
-    _tend(state, owner)
-    return True
 
 
 def refuse_to_continue_alone(state: State, run: Run) -> None:
@@ -52,7 +44,7 @@ def refuse_to_continue_alone(state: State, run: Run) -> None:
         raise Refused(f"Run {run.id} is suspended with its parent. Continue its parent, run {run.parent}.")
 
 
-def _tend(state: State, follower: Follower) -> None:
+def tend(state: State, follower: Follower) -> None:
     active, job = follower
     run = state.subject = active.run
     if state.active.awake(run.id) is not active or active.jobs.get(job.name) is not job:
@@ -216,23 +208,14 @@ def _look_at(state: State, active: Active, job: JobRun, run_id: str) -> None:
         if run.stops(active.plan.jobs[job.name]):
             state.children.unfollow(active, job)
             _end(state, active, job, Phase.CANCELLED, run.detail)
-    elif _must_cancel(active, job, child):
+    elif must_cancel(active, job, child):
         lifecycle.cancel(state, child, f"Its parent, run {run.id}, was cancelled.")
         if child.ended_at is None and run.cancelled_twice and not child.cancelled_twice:
             lifecycle.cancel(state, child, child.detail or "")
-    elif not (run.in_doubt or child.in_doubt) and (
-        (run.suspended and not child.suspended) or job.suspends > run.suspended
-    ):
+    elif must_suspend(run, child) or (job.suspends > run.suspended and not (run.in_doubt or child.in_doubt)):
         job.suspends = run.suspended
         state.save_job(run, job)
         lifecycle.suspend(state, child, run.suspended)
-
-
-def _must_cancel(active: Active, job: JobRun, child: Run) -> bool:
-    run = active.run
-    return run.stops(active.plan.jobs[job.name]) and not (
-        child.cancelled_twice if run.cancelled_twice else child.cancelling
-    )
 
 
 def _end_as(state: State, active: Active, job: JobRun, child: Run | None) -> None:

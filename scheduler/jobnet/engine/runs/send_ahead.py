@@ -247,7 +247,7 @@ def _may_go_ahead(state: State, run: Run) -> bool:
     plan = run.plan_in(definition)
     if not (is_single(plan) and plan.overlap in ("allow", "wait") and definition.business_dates == "any"):
         return False
-    if (owner := state.children.owner(run)) and (owner[0].run.cancelling or owner[0].run.suspended):
+    if state.children.held_up_at(run):
         return False
     [spec] = plan.jobs.values()
     if not (_is_plain_run(run) and _is_plain_job(spec) and spec.reschedule and _is_short(state, run, spec)):
@@ -299,6 +299,8 @@ def _top_up_items(state: State, node: Node, limit: int) -> None:
         name, active = first.name, first.active
         job, state.subject = active.jobs[name], active.run
         if not job.item or active.run.gives_way or not _is_short(state, active.run, active.plan.jobs[name]):
+            return
+        if state.children.held_up_at(active.run):
             return
         dispatch.send(state, active, job, node, rivals[0])
         job.attempts[-1].ahead = True
