@@ -14,6 +14,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from jobnet.client.credentials import Credentials
 from jobnet.client.limits import PAGE_BYTES, Limits, Page, Rest
 from jobnet.client.operation import Method, Operation, Steps
 from jobnet.client.table import OPERATIONS, Methods
@@ -67,6 +68,8 @@ class _Connected(Methods):
         self.who = _user()
         self.confined = False
         """Whether the caller may touch no tenant but its own."""
+        self.credentials: Credentials | None = None
+        """The web server gives these to the client that acts for a request."""
         self.has_own_access = bool(token or database_url or home)
         """Whether it was given a way in, and so needs none from its surroundings."""
         self.limits = Limits()
@@ -82,10 +85,13 @@ class _Connected(Methods):
                 settings.database_url, settings.redis_url, settings.on_cluster = None, redis_url, False
             self.backend = local.Backend(settings)
 
-    def acting(self, tenant: str, who: str | None = None, confined: bool = False) -> Self:
+    def acting(
+        self, tenant: str, who: str | None = None, confined: bool = False, credentials: Credentials | None = None
+    ) -> Self:
         """A client for another tenant or person, on the same connections."""
         other = copy.copy(self)
         other.tenant, other.who, other.confined = check_name(tenant, "tenant"), who or self.who, confined
+        other.credentials = credentials or (None if who else self.credentials)
         return other
 
 
@@ -98,7 +104,9 @@ class Client(_Connected):
     def context(self) -> Context:
         from jobnet.client import local
 
-        return local.Context(self.backend, self.tenant, self.who, self.confined, self.limits, self._loop)
+        return local.Context(
+            self.backend, self.tenant, self.who, self.confined, self.limits, self._loop, self.credentials
+        )
 
     def carry_out(self, method: Method[..., R], arguments: dict[str, Any]) -> R:
         """Sends an operation to the API, or calls its implementation. `arguments` are whole and already checked."""

@@ -12,12 +12,14 @@ from zoneinfo import ZoneInfo
 from jobnet import store
 from jobnet.client.arguments import When
 from jobnet.client.backend import Backend
+from jobnet.client.credentials import Credentials
 from jobnet.client.heads import Head
 from jobnet.client.limits import Limits, Page, by_weight
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.names import hint
 from jobnet.engine import records
 from jobnet.engine.records import NOT_LOOKED_AT
+from jobnet.engine.records.people import Involved, Person, involving
 from jobnet.errors import BadInput, NotFound, OtherTenant
 from jobnet.run_views import view_of
 from jobnet.store.bulk import chunks
@@ -42,6 +44,7 @@ class Context:
     limits: Limits
     loop: AbstractEventLoop | None = None
     """The event loop of the async client that calls the operation, if one does."""
+    credentials: Credentials | None = None
     page: Page = field(default_factory=Page)
     """The room in the answer. It has no bound unless the caller can follow pages."""
 
@@ -71,14 +74,27 @@ class Context:
         """For an edit of that jobnet, or with None of the whole tenant."""
         return store.edits.hold_leader(self.database, connection, store.edits.of_jobnet(self.tenant, jobnet))
 
+    @property
+    def involved(self) -> Involved | None:
+        """Whom an action involves, if `who` does not say it all."""
+        if self.credentials and self.credentials.subject:
+            return involving(Person(self.who, self.credentials.subject))
+        return self.credentials.acts_for if self.credentials else None
+
+    def command(
+        self, action: str, subject: str, now: Instant, comment: str | None, options: dict[str, Any], **terms: Any
+    ) -> dict[str, Any]:
+        """Returns the row of a command from this caller. The `terms` are those of `store.commands.new`."""
+        groups = sorted(self.credentials.groups) if self.credentials else None
+        about = self.tenant, action, subject, now, self.who, comment, options
+        return store.commands.new(*about, involved=self.involved, groups=groups, **terms)
+
     def record(
         self, connection: store.Connection, action: str, subject: str, comment: str | None, now: Instant, **options: Any
     ) -> None:
         """Note who did something that needs no scheduler."""
         given = {name: value for name, value in options.items() if value is not None}
-        store.commands.add(
-            connection, store.commands.new(self.tenant, action, subject, now, self.who, comment, given, done=True)
-        )
+        store.commands.add(connection, self.command(action, subject, now, comment, given, done=True))
 
     def has_leader(self, connection: store.Connection) -> bool:
         return store.cluster.leadership(self.database, connection).alive

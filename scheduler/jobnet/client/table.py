@@ -10,12 +10,14 @@ from jobnet.client.operations import (
     deadlines,
     definitions,
     forecasts,
+    grants,
     jobnets,
     nodes,
     overrides,
     pauses,
     pruning,
     recovery,
+    reports,
     run_commands,
     runs,
     schedules,
@@ -114,10 +116,15 @@ class Methods:
     token_list = tokens.token_list
     token_revoke = tokens.token_revoke
 
+    grant_set = grants.grant_set
+    grant_list = grants.grant_list
+    grant_delete = grants.grant_delete
+
     channel_set = channels.channel_set
     channel_list = channels.channel_list
     channel_delete = channels.channel_delete
 
+    report = reports.report
     audit = audit.audit
 
     prune = pruning.prune

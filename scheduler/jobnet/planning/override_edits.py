@@ -62,6 +62,7 @@ class Request:
     hold: Sequence[str] = ()
     bypass: Sequence[str] = ()
     clear: bool = False
+    involved: str | None = None
 
     def check(self) -> None:
         effects = self.skip + (self.move is not None) + bool(self.hold or self.bypass)
@@ -107,7 +108,9 @@ class DateEdit:
 
         def new(effect: Effect, job: str | None = None) -> Override:
             head = self.new_id(), *self.jobnet, self.day.isoformat()
-            return Override(*head, effect, trigger, at, request.who, self.now, request.comment, job)
+            return Override(
+                *head, effect, trigger, at, request.who, self.now, request.comment, job, involved=request.involved
+            )
 
         firings = self._open_firings(trigger, at)
         if request.skip:

@@ -59,11 +59,14 @@ def new(
     done: bool = False,
     key: str | None = None,
     business_date: str | None = None,
+    involved: str | None = None,
+    groups: Sequence[str] | None = None,
 ) -> rows.Values:
     """Unless it is `done`, the leader carries it out."""
     head = {"tenant": tenant, "action": action, "subject": subject, "at": at, "who": who, "comment": comment}
     rest = {"options": rows.to_json(options), "key": key, "business_date": business_date}
-    return head | rest | {"done_at": at if done else None}
+    people = {"involved": involved, "member_of": None if groups is None else rows.to_json(groups)}
+    return head | rest | people | {"done_at": at if done else None}
 
 
 def add(connection: Connection, command: rows.Values) -> None:

@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select, tuple_
 
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.records import Cursor, FormerSchedule, JobnetKey
+from jobnet.engine.records.people import Involved, joined
 from jobnet.engine.timetable import cursors
 from jobnet.engine.timetable.cursors import Pause
 from jobnet.planning import cursor_edits
@@ -88,14 +89,14 @@ def put(
     old: Cursor | None,
     pauses: int,
     now: Instant,
+    involved: Involved | None,
 ) -> Cursor:
     """The caller holds the leader. As with any trigger, only a change of timing makes a new cursor."""
     cursor = cursor_edits.scheduled(jobnet, version, definition, name, rows.to_json(keys), old, pauses, now)
+    cursor.involved = joined(old.involved if old else None, involved)
     if cursor is old:
-        bulk.write(
-            connection,
-            (tables.triggers, "update", [{"id": cursor.id, "schedule": cursor.schedule, "lock": cursor.lock}]),
-        )
+        changed = {name: getattr(cursor, name) for name in ("id", "schedule", "lock", "involved")}
+        bulk.write(connection, (tables.triggers, "update", [changed]))
         return cursor
     cursor.id, trigger = secrets.randbits(62), cursor.trigger_in(definition)
     if old:

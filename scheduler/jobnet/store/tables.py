@@ -107,6 +107,8 @@ jobnets = Table(
     Column("was", Name),
     # The name that its runs and dates are stored under, if that is not its own. See `filing`.
     Column("filed_as", Name),
+    # Those of its current definition, each between two spaces, as in " ledger night ".
+    Column("tags", Name),
     _partial("jobnet_jobnets_including", "tenant", where="includes"),
     _partial("jobnet_jobnets_was", "tenant", "was", where="was IS NOT NULL"),
     _partial("jobnet_jobnets_filed", "tenant", "filed_as", where="filed_as IS NOT NULL", unique=True),
@@ -162,6 +164,7 @@ triggers = Table(
     Column("lock", Name),
     Column("files_since", BigInteger),
     Column("jitter_from", Text),
+    Column("involved", Text),  # JSON
     _partial("jobnet_triggers_by_lock", "tenant", "jobnet", "lock", "due_at", where="lock IS NOT NULL"),
     Index("jobnet_triggers_jobnet", "tenant", "jobnet", "key"),
     _partial("jobnet_triggers_declared", "tenant", "jobnet", where="schedule IS NULL"),
@@ -236,6 +239,7 @@ unpaired_events = Table(
     _required("at", BigInteger),
     Column("business_date", Name),
     _required("params", Text),  # JSON
+    Column("involved", Text),  # JSON
 )
 
 known_files = Table(
@@ -321,6 +325,8 @@ runs = Table(
     Column("priority", Integer),
     Column("signalled", Boolean),
     Column("settled", Name),
+    Column("involved", Text),  # JSON
+    Column("steered", Integer),
     _one_of("jobnet_runs", "origin", Origin),
     _one_of("jobnet_runs", "state", RunState),
     CheckConstraint("(ended_at IS NULL) = (state IN ('new', 'waiting', 'running', 'held'))", "jobnet_runs_ended"),
@@ -532,6 +538,9 @@ commands = Table(
     Column("error", Text),
     # That of the run that is its subject. With the business date, it says what the run was once that is pruned.
     Column("jobnet", Name),
+    Column("involved", Text),  # JSON
+    # JSON: the groups of its token or sign-in. A command on the database itself has null.
+    Column("member_of", Text),
     _partial("jobnet_commands_jobnet", "tenant", "jobnet", "id", where="jobnet IS NOT NULL"),
     _partial("jobnet_commands_inbox", "id", where="done_at IS NULL"),
     _partial("jobnet_commands_inbox_by_tenant", "tenant", "id", where="done_at IS NULL"),

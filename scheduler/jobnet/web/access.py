@@ -6,6 +6,7 @@ from fastapi import Request
 
 from jobnet.client import Client
 from jobnet.client.arguments import Needs, Role
+from jobnet.client.credentials import Credentials
 from jobnet.client.implementations.tokens import OfAJob, authenticate, authenticate_job
 from jobnet.client.operations.tokens import Token
 from jobnet.definitions.names import check_name
@@ -46,4 +47,5 @@ def acting(request: Request, token: Token, tenant: str, needs: Needs, by_jobs: b
             raise Denied(ONLY_SOME)
     elif not allows(token, needs):
         raise Denied(f"This needs {holder_of(needs)}.")
-    return client_of(request).acting(tenant, token.name, confined=token.tenant is not None)
+    credentials = Credentials(token.role, acts_for=token.acts_for if isinstance(token, OfAJob) else None)
+    return client_of(request).acting(tenant, token.name, token.tenant is not None, credentials)

@@ -61,6 +61,7 @@ def backfill(
                 schedule=schedules.get(each.key),
                 origin=Origin.BACKFILL,
                 who=context.who,
+                involved=context.involved,
                 again=again,
                 backfill=backfill_id,
                 max_parallel=max_parallel,

@@ -61,7 +61,7 @@ def give_to_many(
             with database.write() as writing:
                 # With the leader held, one that has started meanwhile is no longer `waiting`.
                 now, some = store.edits.hold_leader(database, writing), pick(writing, some_ids)
-                command = store.commands.new(tenant, action, "", now, context.who, comment, {})
+                command = context.command(action, "", now, comment, {})
                 store.commands.add_for_runs(writing, command, [run.id for run in some], action == "continue")
             picked += some
             context.backend.wake("commands")

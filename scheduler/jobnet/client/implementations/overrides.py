@@ -17,6 +17,7 @@ from jobnet.timing.instants import bare_date, local_date, parse_bound, parse_dat
 from jobnet.views import moment
 
 RUNS_READ_WHOLE = 100
+_OF_THE_CALLER = ("who", "involved", "comment")
 
 
 def override(
@@ -36,7 +37,7 @@ def override(
 ) -> list[Override]:
     held, bypassed = ([each] if isinstance(each, str) else each or [] for each in (hold, bypass))
     at, move = (None if each is None else str(each) for each in (at, move))
-    request = Request(context.who, comment, trigger, at, skip, move, held, bypassed, clear)
+    request = Request(context.who, comment, trigger, at, skip, move, held, bypassed, clear, context.involved)
     request.check()
     if run:
         if date or trigger or at or skip or move:
@@ -106,11 +107,9 @@ def _override_date(context: Context, jobnet: str, day: date, request: Request) -
         edit.carry_out(request)
         changed = [each for each in edit.overrides if before.get(each.id) != astuple(each)]
         store.overrides.put(connection, changed, edit.removed)
-        said = {name: value for name, value in vars(request).items() if value and name not in ("who", "comment")}
+        said = {name: value for name, value in vars(request).items() if value and name not in _OF_THE_CALLER}
         options, key = said | edit.options, ids.attempt()
-        command = store.commands.new(
-            tenant, "override", jobnet, now, context.who, request.comment, options, key=key, business_date=text
-        )
+        command = context.command("override", jobnet, now, request.comment, options, key=key, business_date=text)
         store.commands.add(connection, command)
     context.backend.wake("commands")
     with context.database.read() as connection:

@@ -60,8 +60,8 @@ def _cancel_with_caller(context: Context, run_id: str, comment: str | None, key:
         if not destination.command_by_key(tenant, "cancel", run_id, key):
             if not store.commands.pending_for(connection, tenant, [run_id]):
                 check(run, plan, Cancel(), partial(store.jobs.items, connection, run_id))
-            about = tenant, "cancel", run_id, context.database.now(connection), context.who, comment
-            command = store.commands.new(*about, {}, key=key, business_date=run.business_date)
+            now = context.database.now(connection)
+            command = context.command("cancel", run_id, now, comment, {}, key=key, business_date=run.business_date)
             destination.add_command(command | {"jobnet": run.jobnet})
         stored = destination.command_by_key(tenant, "cancel", run_id, key)
     if stored and stored.error:
@@ -327,7 +327,7 @@ def _store(
     if dry_run:
         return
     now = context.database.now(connection)
-    command = store.commands.new(tenant, action, run_id, now, context.who, comment, given, key=key)
+    command = context.command(action, run_id, now, comment, given, key=key)
     context.database.begin(connection)
     store.commands.add_for_runs(connection, command, [run_id])
     connection.commit()

@@ -16,6 +16,7 @@ from jobnet.client.implementations.scheduling import checked_keys, replace_sched
 from jobnet.client.operations.schedules import Schedule
 from jobnet.definitions.named_calendars import Keys, map_calendars
 from jobnet.engine.records import Cursor
+from jobnet.engine.records.people import in_full
 from jobnet.engine.submissions import declared_params, require_declared
 from jobnet.errors import JobnetError, NotFound, Refused, Unreachable
 from jobnet.planning.cursor_edits import scheduled
@@ -71,7 +72,9 @@ def _set(
     old = store.cursors.named(connection, context.tenant, jobnet, name)
     moved = MovedFirings(context, connection, now)
     checked = with_fired(moved, head.definition, old, checked)
-    cursor = replace_schedule(context, connection, jobnet, head, name, checked, old, now)
+    cursor = replace_schedule(
+        context, connection, jobnet, head, name, checked, old, now, in_full(context.involved, context.who)
+    )
     moved.store(now)
     view = _firing_view(context, connection, cursor, now)
     context.record(connection, "schedule set", jobnet, comment, now, trigger=name, keys=view.keys)
@@ -143,7 +146,7 @@ def carry_out_requests(context: Context, most: int | None = None) -> None:
             request = store.schedule_requests.first(connection, context.tenant)
         if request is None:
             return
-        theirs = replace(context, who=request.who)
+        theirs = replace(context, who=request.who, credentials=None)
         try:
             _carry_out(theirs, request)
         except Unreachable:

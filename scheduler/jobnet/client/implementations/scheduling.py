@@ -20,7 +20,7 @@ from jobnet.definitions.named_calendars import Keys
 from jobnet.definitions.names import check_params
 from jobnet.definitions.reader import read
 from jobnet.definitions.renames import trigger_following
-from jobnet.engine.records import Cursor
+from jobnet.engine.records import Cursor, Involved
 from jobnet.errors import BadInput
 from jobnet.planning.override_edits import Version, follow_edit
 from jobnet.timing.daily import format_clock
@@ -74,11 +74,13 @@ def replace_schedule(
     keys: Keys,
     old: Cursor | None,
     now: Instant,
+    involved: Involved | None = None,
 ) -> Cursor:
     """Stores a schedule and carries its overrides over. The caller holds the tenant's lock and the leader."""
     tenant, definition = context.tenant, head.definition
     pauses = store.schedules.pauses_of(connection, tenant, jobnet, now)
-    cursor = store.schedules.put(connection, (tenant, jobnet), head.version, definition, name, keys, old, pauses, now)
+    about = (tenant, jobnet), head.version, definition, name
+    cursor = store.schedules.put(connection, *about, keys, old, pauses, now, involved)
     if old and not old.error and cursor is not old:
         before, after = (
             Version(replace(definition, triggers={name: each.trigger_in(definition)}), {name: each.since})

@@ -166,8 +166,8 @@ def _submit(
             stored = first_runs() if keys else runs
             made = sum(first.id == run.id for first, run in zip(stored, runs, strict=True))
             if (comment or terms.again) and made:
-                about = context.tenant, "submit", jobnet, head.now, context.who, comment
-                destination.add_command(store.commands.new(*about, {"runs": made, "again": terms.again}, done=True))
+                options = {"runs": made, "again": terms.again}
+                destination.add_command(context.command("submit", jobnet, head.now, comment, options, done=True))
         what = "delayed" if runs and runs[0].not_before else "submissions"
         destination.after_commit(what, lambda: context.backend.wake(what))
         return views or context.page.fill(context.views(connection, stored) if keys else context.new_views(head, runs))
@@ -181,7 +181,8 @@ def _new_runs(
     due = terms.due(head.now, head.definition)
     runs = [new_submission(*about, check_params(each), terms.business_date, due) for each in params]
     for run in runs:
-        run.who, run.again, run.priority, run.traceparent = context.who, terms.again, terms.priority, traceparent
+        run.who, run.involved = context.who, context.involved
+        run.again, run.priority, run.traceparent = terms.again, terms.priority, traceparent
         if terms.debounce is not None:
             debounce(run, terms.debounce)
     return runs
@@ -281,8 +282,8 @@ def signal(
             if not sent():
                 raise
         else:
-            about = context.tenant, "signal", name, context.database.now(own), context.who, comment
-            destination.add_command(store.commands.new(*about, options, key=key, business_date=day))
+            now = context.database.now(own)
+            destination.add_command(context.command("signal", name, now, comment, options, key=key, business_date=day))
         first = sent()
     if first and first.options.get("run") != run:
         receivers = f"run {first.options['run']}" if first.options.get("run") else "all that await it"

@@ -7,6 +7,7 @@ from jobnet.client.arguments import Role
 from jobnet.client.context import Context
 from jobnet.client.operations.tokens import NewToken, Token
 from jobnet.engine.records import IN_FLIGHT
+from jobnet.engine.records.people import Involved, in_full, involving
 from jobnet.errors import NotFound, NoValidToken
 from jobnet.job_tokens import JobToken
 from jobnet.timing.instants import to_datetime
@@ -55,6 +56,8 @@ def authenticate(context: Context, secret: str) -> Token:
 class OfAJob(Token):
     """It is stored nowhere but in its attempt, and can do only the operations that are `by_jobs`."""
 
+    acts_for: Involved
+
 
 def authenticate_job(context: Context, token: JobToken) -> OfAJob:
     with context.database.read() as connection:
@@ -65,4 +68,6 @@ def authenticate_job(context: Context, token: JobToken) -> OfAJob:
     if not (run and attempt and secrets.compare_digest(attempt.secret, token.secret)):
         raise NoValidToken("The token is that of a job's attempt which has ended.")
     name = f"job {run.jobnet}/{token.job} of run {run.id}"
-    return OfAJob(attempt.id, name, run.tenant, "viewer", to_datetime(attempt.sent_at), None)
+    found = OfAJob(attempt.id, name, run.tenant, "viewer", to_datetime(attempt.sent_at), None)
+    found.acts_for = in_full(run.involved, run.who) or involving()
+    return found

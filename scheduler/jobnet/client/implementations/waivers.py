@@ -109,9 +109,7 @@ def _give_to_date(
         lock = head.definition.lock_of(given) if given else None
         check(head, store.dates.ledger(connection), (tenant, jobnet, lock or ""), day)
         options = {"date": day, "lock": lock} | options
-        command = store.commands.new(
-            tenant, action, jobnet, head.now, context.who, comment, options, key=key, business_date=day
-        )
+        command = context.command(action, jobnet, head.now, comment, options, key=key, business_date=day)
         store.commands.add(connection, command)
         context.backend.wake("commands")
         stored = answer_to(context, connection, action, jobnet, key)

@@ -25,6 +25,7 @@ from jobnet.engine.records.overrides import (
     pausing,
     skip_of,
 )
+from jobnet.engine.records.people import Involved, Person, Vote
 from jobnet.engine.records.runs import (
     NOT_LOOKED_AT,
     Attempt,

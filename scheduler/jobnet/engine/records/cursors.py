@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from jobnet.definitions.compiled import Definition, Trigger
 from jobnet.definitions.compiler import compile_schedule
+from jobnet.engine.records.people import Involved
 from jobnet.timing.instants import Instant
 
 
@@ -51,6 +52,8 @@ class Cursor:
     """In place of `since`, from when files count. A trigger that is retimed goes on with those that it awaited."""
     jitter_from: str | None = None
     """The names that it had before a rename, which go on deciding its jitter."""
+    involved: Involved | None = None
+    """Those who have set this run-time schedule."""
 
     def trigger_in(self, definition: Definition) -> Trigger:
         if self.schedule:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from jobnet.engine.records.cursors import Gap
+from jobnet.engine.records.people import Involved
 from jobnet.engine.records.runs import JobnetKey
 from jobnet.timing.instants import Instant, format_time
 
@@ -65,6 +66,7 @@ class Override:
     """The moved firing has its run."""
     cleared: bool = False
     """A move outlives `--clear` where it alone keeps its firing from being made twice, or not at all."""
+    involved: Involved | None = None
 
     @property
     def jobnet_key(self) -> JobnetKey:

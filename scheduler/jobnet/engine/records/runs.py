@@ -8,6 +8,7 @@ from msgspec import Struct
 from jobnet.definitions.compiled import Definition, Job, Plan, Trigger
 from jobnet.definitions.compiler import compile_schedule
 from jobnet.definitions.params import Params
+from jobnet.engine.records.people import Involved
 from jobnet.engine.records.states import (
     ENDED_JOB,
     FAILED,
@@ -326,6 +327,10 @@ class Run(Struct, eq=False, omit_defaults=True, gc=False):
     """A signal has been sent to it alone."""
     settled: Literal["waived", "done"] | None = None
     """What an operator has said of this child, so that a rerun of its parent leaves it alone."""
+    involved: Involved | None = None
+    """Those who have submitted, scheduled, signalled, rerun or overridden it, or a run that caused it."""
+    steered: int | None = None
+    """How often operators have rerun, marked, released or overridden its jobs. It dates approvals among those."""
     jobs: Jobs | None = None
     """None until it starts, which keeps a waiting run small."""
 

@@ -47,7 +47,7 @@ _is_plain_run = _has_only(
     *("id", "tenant", "jobnet", "version", "scheduled_at", "business_date", "params", "key", "origin", "state"),
     *("trigger", "trigger_id", "schedule", "moved_from", "not_before", "start_deadline", "start_deadline_left"),
     *("late", "stands_for", "waited_for", "who", "traceparent", "lock", "again", "plan_by_time"),
-    *("parent", "priority"),
+    *("parent", "priority", "involved"),
 )
 _is_plain_job = _has_only(
     Job,
