@@ -10,7 +10,7 @@ from jobnet.engine import records
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.records import Phase, RunState
 from jobnet.timing.instants import UTC, to_datetime
-from jobnet.views import Attempt, Job, JobInFull, Run, RunInFull, moment
+from jobnet.views import Attempt, Job, JobInFull, Run, RunInFull, Vote, moment
 from jobnet_worker.results import without_results
 
 SUSPENDED = "The run is suspended, so no job starts until it is continued."
@@ -115,4 +115,5 @@ def _job_in_full(job: records.JobRun, spec: compiled.Job | None, zone: ZoneInfo)
         item=text_of(job.item.element) if job.item and job.is_item and job.item.element is not None else None,
         inherited=job.inherited,
         superseded=is_superseded(job),
+        votes=[Vote(each.name, each.choice) for each in job.votes],
     )

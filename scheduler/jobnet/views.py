@@ -50,6 +50,13 @@ class Progress:
 
 
 @dataclass
+class Vote:
+    who: str
+    choice: str
+    """`approve`, `pass` or `bypass`, or `mark` and a state."""
+
+
+@dataclass
 class JobInFull(Job):
     kind: str
     after: list[str]
@@ -63,6 +70,8 @@ class JobInFull(Job):
     superseded: bool
     """A rerun has set aside all its attempts, so they and their output do not explain its state."""
     progress: Progress | None = None
+    votes: list[Vote] = field(default_factory=list)
+    """Those of a group's members that are not yet enough for a decision."""
 
 
 @dataclass

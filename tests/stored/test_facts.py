@@ -295,7 +295,8 @@ def test_listeners_and_what_they_remember(store):
 def test_a_dates_latest_signal(store):
     for number in "12":
         store.signal("go", TODAY, {"n": number})
-    assert [store.facts.dated_signal("default", "go", day) for day in (TODAY, "2027-08-03")] == [{"n": "2"}, None]
+    latest = [store.facts.dated_signal("default", "go", day) for day in (TODAY, "2027-08-03")]
+    assert [each and each.params for each in latest] == [{"n": "2"}, None]
 
 
 def test_deadlines(store):

@@ -41,6 +41,13 @@ def _report(run: "RunInFull", json: bool, done: str) -> None:
         say(f"{done} Run {run.id} is {run.state}.{doubt}")
 
 
+def _report_decision(run: "RunInFull", name: str, json: bool, done: str) -> None:
+    job = run.jobs.get(name)
+    _report(
+        run, json, f"Your word on {name} is counted, and more must agree. {job.detail}" if job and job.votes else done
+    )
+
+
 @app.command()
 def cancel(
     run_id: AnyRun = None,
@@ -188,7 +195,7 @@ def release(
     from jobnet.client.summaries import summary_of
 
     done = summary_of("release", {"job": job, "action": action})
-    _report(connect(tenant, run_id).release(run_id, job, action, comment=comment), json, f"You {done}.")
+    _report_decision(connect(tenant, run_id).release(run_id, job, action, comment=comment), job, json, f"You {done}.")
 
 
 @app.command()
@@ -266,4 +273,5 @@ def mark(
     json: Json = False,
 ) -> None:
     """Settle a job by hand, such as an unknown one."""
-    _report(connect(tenant, run_id).mark(run_id, job, state, comment=comment), json, f"Marked {job} {state}.")
+    run = connect(tenant, run_id).mark(run_id, job, state, comment=comment)
+    _report_decision(run, job, json, f"Marked {job} {state}.")

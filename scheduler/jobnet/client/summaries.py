@@ -38,6 +38,9 @@ def summary_of(action: str, options: Mapping[str, Any]) -> str:
     job = options.get("job")
     if action in ("release", "override_job"):
         return f"{_DECISIONS.get(options.get('action', ''), 'cleared the override of')} {job}"
+    if action == "vote":
+        deed = "waive it" if options.get("for") == "waive" else f"record {options.get('date', 'it')} as done"
+        return f"agreed to {deed}"
     if action == "mark":
         return f"marked {job} {options.get('state')}"
     if action == "rerun":

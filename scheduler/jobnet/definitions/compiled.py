@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from jobnet.definitions import dated_globs, locks
@@ -56,6 +56,14 @@ class Condition:
         if self.kind != "file":
             return self
         return replace(self, subject=dated_globs.filled(self.subject, date.fromisoformat(business_date)))
+
+
+class Hold(NamedTuple):
+    """Whose approval a job needs."""
+
+    by: str | None = None
+    """A group. With none, that of any operator will do."""
+    members: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +129,7 @@ class Job:
     retry_on: frozenset[int] | None
     """The only exit codes that are retried."""
     idempotent: bool
-    hold: bool
+    hold: Hold | None
     offset: Duration
     delay: Duration
     restart: bool
@@ -185,6 +193,8 @@ class Plan:
     """As written."""
     order: tuple[str, ...]
     """Each job after those that it follows; an `include` job before its children, and they before its followers."""
+    guards: tuple[str, ...]
+    """The jobs that have a `hold`, or whose items or child runs may have one."""
 
     @property
     def locks(self) -> bool:

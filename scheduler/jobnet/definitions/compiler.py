@@ -15,11 +15,13 @@ from jobnet.definitions.compiled import (
     Deadline,
     Definition,
     FanOut,
+    Hold,
     Job,
     JobKind,
     Plan,
     Trigger,
     TriggerKind,
+    with_items,
 )
 from jobnet.definitions.exit_codes import codes_of
 from jobnet.definitions.expects import expects_of
@@ -100,7 +102,18 @@ def _plan(keys: Mapping[str, Any], period: Period, unfolded: tuple[dict[str, Job
         notify_lines=notify.get("output"),
         jobs=unfolded[0],
         order=unfolded[1],
+        guards=tuple(name for name, job in unfolded[0].items() if _may_ask(job)),
     )
+
+
+def _may_ask(job: Job) -> bool:
+    return any(each.hold or each.submits for each in with_items([job]))
+
+
+def _hold(written: bool | Mapping[str, Any]) -> Hold | None:
+    if isinstance(written, bool):
+        return Hold() if written else None
+    return Hold(written["by"], written.get("count", 1))
 
 
 def _deadline(written: str | Mapping[str, Any]) -> Deadline:
@@ -209,7 +222,7 @@ def _add_jobs(
             max_retry_delay=_duration(keys, "max_retry_delay"),
             retry_on=frozenset(_codes(keys["retry_on"])) if "retry_on" in keys else None,
             idempotent=keys.get("idempotent", False),
-            hold=keys.get("hold", False),
+            hold=_hold(keys.get("hold", False)),
             offset=_duration(keys, "offset") or 0,
             delay=_duration(keys, "delay") or 0,
             restart=keys.get("restart", True),

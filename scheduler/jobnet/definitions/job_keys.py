@@ -140,6 +140,7 @@ REQUEST_KEYS = {
 }
 _URL = scalar(_url, {"type": "string", "pattern": r"^\s*[Hh][Tt][Tt][Pp][Ss]?://"})
 
+_APPROVERS = record({"by": checked(FILLED, str.strip), "count": integer(1, limits.APPROVERS)}, required=["by"])
 PRIORITY = integer(-limits.PRIORITY, limits.PRIORITY)
 JOB_KINDS = {
     "run": either(FILLED, list, checked(many(TEXT, empty=False, unique=False), _command)),
@@ -174,7 +175,7 @@ JOB_KEYS = {
     "max_parallel": integer(1, limits.ITEMS),
     "offset": DURATION,
     "delay": DURATION,
-    "hold": BOOLEAN,
+    "hold": either(BOOLEAN, dict, _APPROVERS),
     "restart": BOOLEAN,
     "reschedule": BOOLEAN,
     "timeout": POSITIVE_DURATION,

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Protocol
 
 from jobnet.definitions.compiled import Definition
-from jobnet.definitions.params import Params
 from jobnet.engine.messages import Event, KeptSignal, RateUse
 from jobnet.engine.records import (
     Cursor,
@@ -157,8 +156,8 @@ class Facts(Protocol):
     def rate_uses(self, now: Instant) -> list[RateUse]:
         """The uses of rates that last beyond `now`."""
 
-    def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
-        """The parameters of the latest signal with that name and date."""
+    def dated_signal(self, tenant: str, name: str, business_date: str) -> KeptSignal | None:
+        """The latest signal with that name and date."""
 
     def signals(self, jobnet: JobnetKey, digests: Sequence[str], since: Instant) -> Iterator[KeptSignal]:
         """The signals with all these digests from then on that the jobnet has not used, by time and id.

@@ -15,6 +15,7 @@ from jobnet.engine.records import (
     DeadlineCursor,
     DeadlineRecord,
     HeldEvent,
+    Involved,
     JobnetKey,
     JobOverride,
     JobRun,
@@ -26,6 +27,7 @@ from jobnet.engine.records import (
     QueueKey,
     Redo,
     Run,
+    Voice,
 )
 from jobnet.timing.instants import UTC, Duration, Instant, parse_time
 
@@ -232,6 +234,7 @@ class Command:
     at: Instant
     who: str
     action: Action
+    voice: Voice = field(default_factory=Voice)
 
 
 @dataclass(slots=True, eq=False)
@@ -245,6 +248,8 @@ class Event:
     """What is set aside if it fails before it is stored, since that would make it again."""
     fires: bool = True
     """Whether triggers get it too, and not only `wait_for` jobs."""
+    involved: Involved | None = None
+    """Those who have sent it, or had a hand in the run whose success it is."""
     id: str | None = None
     """Set once it is stored, which it is only if one step could not deliver it to all."""
     taken_at: Instant | None = None
@@ -331,6 +336,7 @@ class KeptSignal(NamedTuple):
     at: Instant
     params: Params
     business_date: str | None
+    involved: Involved | None = None
 
 
 @dataclass(slots=True)

@@ -13,7 +13,7 @@ from jobnet.definitions.compiled import Definition, Job, Plan
 from jobnet.definitions.dated_globs import for_any_date
 from jobnet.engine.dates import deadlines
 from jobnet.engine.messages import Action, Command, Event, Inputs, Mark, Release, Rerun
-from jobnet.engine.records import Attempt, Cursor, JobnetKey, JobRun, Phase, Run, pausing
+from jobnet.engine.records import SUPPOSED, Attempt, Cursor, JobnetKey, JobRun, Phase, Run, pausing
 from jobnet.engine.timetable.cursors import file_condition_of, gap_over
 from jobnet.errors import BadInput
 from jobnet.simulation.history import History, expected
@@ -129,7 +129,8 @@ class Expectations:
 
     def _command(self, at: Instant, run: Run, action: Action, awaited: _Awaited | None = None) -> int:
         number = next(self._numbers)
-        heapq.heappush(self._coming, (at, -number, Command(number, run.tenant, run.id, at, WHO, action), awaited))
+        command = Command(number, run.tenant, run.id, at, WHO, action, SUPPOSED)
+        heapq.heappush(self._coming, (at, -number, command, awaited))
         return number
 
     @property
@@ -164,7 +165,7 @@ class Expectations:
         at = self._end_of_wait(run, job, spec, plan, now) if spec.hold or not is_held else None
         if at is None:
             text = f"{what} has not come before, and is taken not to come."
-            self._guess(run.jobnet_key, run.business_date, text, never_seen=not is_held or spec.hold)
+            self._guess(run.jobnet_key, run.business_date, text, never_seen=not is_held or bool(spec.hold))
             return
         when, is_overdue = at
         how = "is overdue, and is expected" if is_overdue else "is expected as usual,"

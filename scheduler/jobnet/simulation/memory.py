@@ -76,7 +76,7 @@ class MemoryFacts:
         self._last_success: dict[QueueKey, Run | None] = {}
         self._unpaired: dict[int, Unpaired] = defaultdict(Unpaired)
         self._known_files: dict[tuple[int, str], KnownFiles] = defaultdict(KnownFiles)
-        self._signals: dict[tuple[str, str, str], Params] = {}
+        self._signals: dict[tuple[str, str, str], KeptSignal] = {}
         self._kept: dict[str, dict[int, tuple[Instant, KeptSignal]]] = defaultdict(dict)
         self._signal_uses: dict[int, set[tuple[int, str, str]]] = defaultdict(set)
         self._children: dict[tuple[JobnetKey, str], str] = {}
@@ -112,7 +112,7 @@ class MemoryFacts:
             heapq.heappush(self._due, (cursor.due_at, cursor.tenant, cursor.jobnet, cursor.key, cursor.id))
 
     def note_signal(self, tenant: str, name: str, business_date: str, params: Params) -> None:
-        self._signals[tenant, name, business_date] = params
+        self._signals[tenant, name, business_date] = KeptSignal(0, 0, params, business_date)
 
     def commit(self, changes: Changes) -> None:
         self.item_jobs.update((key, job) for key, job in changes.jobs.items() if job.item)
@@ -266,7 +266,7 @@ class MemoryFacts:
     def rate_uses(self, now: Instant) -> list[RateUse]:
         return self._past.rate_uses(now) if self._past else []
 
-    def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
+    def dated_signal(self, tenant: str, name: str, business_date: str) -> KeptSignal | None:
         found = self._signals.get((tenant, name, business_date))
         return self._past.dated_signal(tenant, name, business_date) if found is None and self._past else found
 

@@ -15,7 +15,7 @@ from jobnet.engine.core import Engine
 from jobnet.engine.dates import once
 from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.messages import Command, FilesSeen, Inputs, NodeChanged, action_of
-from jobnet.engine.records import DateOutcome, Ids, JobnetKey, NodeState, Phase, Reason, Run, Window
+from jobnet.engine.records import SUPPOSED, DateOutcome, Ids, JobnetKey, NodeState, Phase, Reason, Run, Window
 from jobnet.engine.timetable import cursors
 from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput, Refused
@@ -269,7 +269,7 @@ class Script:
         tenant = step.tenant or self._tenant
         number, action = next(self._numbers), step.what[0]
         self._given[number] = now, action
-        self.inputs.commands.append(Command(number, tenant, subject, now, WHO, action_of(action, options)))
+        self.inputs.commands.append(Command(number, tenant, subject, now, WHO, action_of(action, options), SUPPOSED))
 
     def files(self, engine: Engine) -> list[FilesSeen]:
         """What the nodes would report of the script's files, where that is news."""

@@ -8,7 +8,6 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select, bindparam, select, text, union_all
 
-from jobnet.definitions.params import Params
 from jobnet.engine.messages import Event, KeptSignal, Poisoned, RateUse
 from jobnet.engine.records import (
     LIVE,
@@ -262,13 +261,8 @@ class SqlFacts:
         return [RateUse._make(row) for row in self._connection.execute(query)]
 
     @direct.query
-    def dated_signal(self, tenant: str, name: str, business_date: str) -> Params | None:
-        sent = tables.commands.c
-        query = select(sent.options).where(
-            sent.tenant == tenant, sent.subject == name, sent.action == "signal", sent.business_date == business_date
-        )
-        options = self._connection.execute(query.order_by(sent.id.desc()).limit(1)).scalar()
-        return None if options is None else dict(json.loads(options)["params"])
+    def dated_signal(self, tenant: str, name: str, business_date: str) -> KeptSignal | None:
+        return signals.latest_dated(self._connection, tenant, name, business_date)
 
     def signals(self, jobnet: JobnetKey, digests: Sequence[str], since: Instant) -> Iterator[KeptSignal]:
         return signals.unused(self._connection, jobnet, digests, since)

@@ -22,7 +22,7 @@ _DELAYED = FairQuery(
 )
 _NEXT_DELAYED = select(_runs.not_before).where(text(tables.DELAYED)).order_by(_runs.not_before).limit(1)
 _COMMANDS = FairQuery(
-    select(*(_commands[name] for name in ("id", "tenant", "subject", "at", "who", "action", "options"))),
+    select(*_commands["id", "tenant", "subject", "at", "who", "action", "options", "involved", "member_of"]),
     _commands.tenant,
     _commands.done_at.is_(None),
     _commands.id,
@@ -52,9 +52,10 @@ class Inbox:
     def commands(self, limit: int) -> tuple[list[Command], dict[int, str]]:
         """Those that can be read, and what is wrong with each of the others."""
         whole, broken = [], {}
-        for number, tenant, subject, at, who, action, options in self._commands.read(limit):
+        for number, tenant, subject, at, who, action, options, *signature in self._commands.read(limit):
             try:
-                whole.append(Command(number, tenant, subject, at, who, action_of(action, json.loads(options))))
+                asked = action_of(action, json.loads(options))
+                whole.append(Command(number, tenant, subject, at, who, asked, rows.voice_of(who, *signature)))
             except (ValueError, TypeError, LookupError, AttributeError) as error:
                 broken[number] = f"Its stored record is broken: {error}."
         return whole, broken

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Select, func, select
 
+from jobnet.definitions.compiled import Hold
 from jobnet.engine.messages import Event, Poisoned
 from jobnet.engine.records import (
     Attempt,
@@ -25,7 +26,10 @@ from jobnet.engine.records import (
     Redo,
     Run,
     RunState,
+    Voice,
+    Vote,
 )
+from jobnet.engine.records.people import in_full
 from jobnet.engine.timetable.cursors import Pause
 from jobnet.store import filing, tables
 from jobnet_worker import values
@@ -41,7 +45,7 @@ _STATES = {each.value: each for each in RunState}
 _PHASES = {each.value: each for each in Phase}
 _ORIGINS = {each.value: each for each in Origin}
 KEY_LENGTH = 400
-_EVENT = ("tenant", "topic", "at", "params", "business_date", "fires", "taken_at", "offered_to")
+_EVENT = ("tenant", "topic", "at", "params", "business_date", "fires", "taken_at", "offered_to", "involved")
 _RUN = Run.__struct_fields__[:-1]
 RUN_DEFAULTS = {each.name: each.default for each in msgspec.structs.fields(Run) if isinstance(each.default, str | int)}
 _PARAMS, _OVERRIDES = _RUN.index("params"), _RUN.index("overrides")
@@ -122,7 +126,8 @@ def run_of(row: Sequence[Any], strict: bool = False) -> Run:
     # Many runs have the same.
     run.tenant, run.jobnet, run.business_date = intern(run.tenant), intern(run.jobnet), intern(run.business_date)
     if run.parent:
-        run.parent, run.who, run.node = (each and intern(each) for each in (run.parent, run.who, run.node))
+        shared = run.parent, run.who, run.involved, run.node
+        run.parent, run.who, run.involved, run.node = (each and intern(each) for each in shared)
     run.signalled = run.signalled == 1
     return run
 
@@ -168,10 +173,19 @@ def job_of(name: str, phase: str, text: str, outputs: str | None = None) -> JobR
         record["match"] = tuple(record["match"])
     if "redo" in record:
         record["redo"] = Redo(*record["redo"])
+    if "asks" in record:
+        record["asks"] = tuple(Hold(*each) for each in record["asks"])
+    if "votes" in record:
+        record["votes"] = tuple(Vote(*each)._replace(groups=tuple(each[2])) for each in record["votes"])
     # Many runs have the same.
     if "detail" in record:
         record["detail"] = intern(record["detail"]) if phase == Phase.QUEUED else record["detail"]
     return JobRun(record.pop("name", name if "item" in record else intern(name)), _PHASES[phase], **record)
+
+
+def voice_of(who: str, involved: str | None, member_of: str | None) -> Voice:
+    """Of a command, from those three of its columns."""
+    return Voice(in_full(involved, who), None if member_of is None else frozenset(json.loads(member_of)))
 
 
 def attempt_row(run_id: str, job: str, number: int, attempt: Attempt) -> Values:

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Iterator, Sequence
 from itertools import cycle
+from typing import Any
 
 from sqlalchemy import Connection, bindparam, exists, select, tuple_
 
 from jobnet.engine.messages import KeptSignal
 from jobnet.engine.records import JobnetKey
+from jobnet.engine.records.people import in_full
 from jobnet.store import direct, tables
 from jobnet.timing.instants import Instant
 
@@ -24,7 +26,8 @@ _NEXT = (
     .order_by(_keys.at, _keys.signal)
     .limit(1)
 )
-_SIGNAL = select(_commands.at, _commands.options, _commands.business_date).where(_commands.id == bindparam("id"))
+_SIGNALS = select(*_commands["id", "at", "options", "business_date", "involved", "who"])
+_SIGNAL = _SIGNALS.where(_commands.id == bindparam("id"))
 _USES = select(_uses.signal, _uses.tenant, _uses.jobnet).where(_uses.signal == bindparam("id"))
 _fetch = direct.query(direct.fetch)
 
@@ -38,9 +41,18 @@ def unused(connection: Connection, jobnet: JobnetKey, digests: Sequence[str], si
             return
         agreed, place = agreed + 1 if found[0] == place else 1, found[0]
         if agreed == len(digests):
-            for at, options, day in _fetch(connection, _SIGNAL, id=place[1]):
-                yield KeptSignal(place[1], at, dict(json.loads(options)["params"]), day)
+            yield from map(_signal_of, _fetch(connection, _SIGNAL, id=place[1]))
             place, agreed = (place[0], place[1] + 1), 0
+
+
+def latest_dated(connection: Connection, tenant: str, name: str, business_date: str) -> KeptSignal | None:
+    query = _SIGNALS.filter_by(tenant=tenant, subject=name, action="signal", business_date=business_date)
+    return next(map(_signal_of, connection.execute(query.order_by(_commands.id.desc()).limit(1))), None)
+
+
+def _signal_of(row: Sequence[Any]) -> KeptSignal:
+    number, at, options, day, involved, who = row
+    return KeptSignal(number, at, dict(json.loads(options)["params"]), day, in_full(involved, who))
 
 
 def uses(connection: Connection, signal: int) -> set[tuple[int, str, str]]:

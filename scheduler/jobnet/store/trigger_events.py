@@ -24,7 +24,8 @@ class Remembered:
         if trigger_id not in self._unpaired:
             query = select(*(_held[name] for name in HeldEvent._fields)).where(_held.trigger_id == trigger_id)
             found = self._connection.execute(query.order_by(_held.number))
-            self._unpaired[trigger_id] = Unpaired(HeldEvent._make((*row[:-1], json.loads(row.params))) for row in found)
+            events = (HeldEvent._make(row)._replace(params=json.loads(row.params)) for row in found)
+            self._unpaired[trigger_id] = Unpaired(events)
         return self._unpaired[trigger_id]
 
     def known_files(self, trigger_id: int, topic: str) -> KnownFiles:

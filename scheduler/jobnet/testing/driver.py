@@ -15,7 +15,7 @@ from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
 from jobnet.engine.core import Engine
 from jobnet.engine.messages import Action, Command, FilesSeen, Inputs, Loaded, Mark, NodeChanged, Release, Started
-from jobnet.engine.records import Ids, JobnetKey, JobRun, NodeFlags, NodeState, Phase, spec_of
+from jobnet.engine.records import SUPPOSED, Ids, JobnetKey, JobRun, NodeFlags, NodeState, Phase, spec_of
 from jobnet.engine.submissions import new_submission
 from jobnet.run_views import view_of
 from jobnet.service.orders import input_of, order_of
@@ -75,7 +75,7 @@ def play(
         wake = engine.next_wake()
         if skip_waits and (wake is None or wake > clock.now):
             inputs.commands = [
-                Command(next(numbers), key[0], each.id, clock.now, "skip_waits", action)
+                Command(next(numbers), key[0], each.id, clock.now, "skip_waits", action, SUPPOSED)
                 for each in facts.runs.values()
                 for action in _ends_of_waits(each.jobs or {})
             ]

@@ -9,6 +9,7 @@ from typing import Any, Literal, cast
 from jobnet import store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
+from jobnet.client.implementations.approvals import Agreement, approvals_of, voice_of
 from jobnet.client.implementations.audit import record_of
 from jobnet.client.implementations.child_reruns import ChildReruns
 from jobnet.client.implementations.keyed_runs import submitted_with
@@ -19,9 +20,13 @@ from jobnet.client.operations.run_commands import LiveReason, Picked, Restarted
 from jobnet.client.summaries import summary_of
 from jobnet.engine import records
 from jobnet.engine.dates import once
+from jobnet.engine.graph import votes
+from jobnet.engine.graph.approvals import Approvals
 from jobnet.engine.graph.checks import check, check_children_stay, graph_for
+from jobnet.engine.graph.hold_checks import check_mark, check_rerun
 from jobnet.engine.graph.rerun import plan_rerun
-from jobnet.engine.messages import Cancel, Rerun, action_of
+from jobnet.engine.messages import Cancel, Done, Mark, OverrideJob, Release, Rerun, Waive, action_of
+from jobnet.engine.records import Voice
 from jobnet.errors import BadInput, NotFound, Refused
 from jobnet.run_views import view_of
 from jobnet.views import RunInFull
@@ -268,6 +273,7 @@ def _plan_rerun(
         check_children_stay(run, run.plan_in(context.catalog.get(connection, run.version)), plan)
     graph = graph_for(run, plan, asked, partial(store.jobs.items, connection, run.id))
     rerun = plan_rerun(run, graph, from_job, only, everything)
+    check_rerun(approvals_of(context, connection, run, graph), rerun)
     restarted = {*rerun.reset, *rerun.resumed}
     names = [name for name in graph.in_order(plan.jobs) if name in restarted]
     ChildReruns(context, connection, asked.redo).check(run, (graph.plan.jobs[name] for name in names))
@@ -318,12 +324,17 @@ def _store(
     if store.commands.by_key(connection, tenant, action, run_id, key):
         return
     given = options | planned(connection, run)
-    if pending := store.commands.pending_for(connection, tenant, [run_id]):
-        if action == "release":
-            _require_undecided(given["job"], pending)
-    else:
-        plan = run.plan_in(context.catalog.get(connection, run.version))
-        check(run, plan, action_of(action, given), partial(store.jobs.items, connection, run.id))
+    plan, asked = run.plan_in(context.catalog.get(connection, run.version)), action_of(action, given)
+    read = partial(store.jobs.items, connection, run.id)
+    if not (pending := store.commands.pending_for(connection, tenant, [run_id])):
+        check(run, plan, asked, read)
+    if isinstance(asked, Release | Mark | OverrideJob):
+        # A pending rerun may be about to make the job that is named.
+        with suppress(NotFound):
+            approvals = approvals_of(context, connection, run, graph_for(run, plan, asked, read))
+            _check_decision(approvals, asked, voice_of(context), pending)
+    elif isinstance(asked, Done | Waive):
+        Agreement(context, connection, action, given, comment).require_for_run(run)
     if dry_run:
         return
     now = context.database.now(connection)
@@ -332,6 +343,18 @@ def _store(
     store.commands.add_for_runs(connection, command, [run_id])
     connection.commit()
     context.backend.wake("commands")
+
+
+def _check_decision(
+    approvals: Approvals,
+    asked: Release | Mark | OverrideJob,
+    voice: Voice,
+    pending: list[store.commands.StoredCommand],
+) -> None:
+    if not pending:
+        check_mark(approvals, asked)
+    if not votes.cast(approvals, asked, voice) and isinstance(asked, Release):
+        _require_undecided(asked.job, pending)
 
 
 def _require_undecided(job: str, pending: list[store.commands.StoredCommand]) -> None:

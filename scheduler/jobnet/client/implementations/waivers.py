@@ -7,6 +7,7 @@ from typing import Any
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.heads import Head
+from jobnet.client.implementations.approvals import Agreement
 from jobnet.client.implementations.run_commands import answer_to, give
 from jobnet.definitions.names import check_params
 from jobnet.definitions.params import Params
@@ -107,8 +108,11 @@ def _give_to_date(
             named = f"The lock of {jobnet} names {listed(names)}; give just that." if names else None
             raise BadInput(named or f"{jobnet} has no lock, so no parameter chooses among its runs.")
         lock = head.definition.lock_of(given) if given else None
-        check(head, store.dates.ledger(connection), (tenant, jobnet, lock or ""), day)
-        options = {"date": day, "lock": lock} | options
+        ledger, options = store.dates.ledger(connection), {"date": day, "lock": lock} | options
+        check(head, ledger, (tenant, jobnet, lock or ""), day)
+        if not store.commands.by_key(connection, tenant, action, jobnet, key):
+            runs = (run for run in ledger.runs((tenant, jobnet), day) if not lock or run.lock in (None, lock))
+            Agreement(context, connection, action, options, comment).require_for_date(jobnet, day, runs)
         command = context.command(action, jobnet, head.now, comment, options, key=key, business_date=day)
         store.commands.add(connection, command)
         context.backend.wake("commands")

@@ -8,6 +8,7 @@ from jobnet.engine.records import FAILED, JOB_SUCCEEDED, JobRun, Phase
 from jobnet.timing.instants import Instant
 
 STRONGEST_FIRST = ("cancel", "error", "wait", "activate", "pass")
+STATE_AFTER = {"cancel": Phase.CANCELLED, "error": Phase.ERROR, "pass": Phase.PASSED, "bypass": Phase.PASSED}
 
 
 def counts_as(graph: Graph, name: str) -> Phase:

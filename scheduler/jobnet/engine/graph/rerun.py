@@ -1,10 +1,11 @@
 """Which jobs a rerun starts again. The client calls this too, to refuse early and for `--dry-run`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from jobnet.definitions.compiled import Job, Plan, with_items
 from jobnet.engine.graph import outcomes
+from jobnet.engine.graph.approvals import by_groups, descendants
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.records import ENDED_JOB, FAILED, IN_FLIGHT, Phase, Run, RunState
 from jobnet.errors import Refused
@@ -57,12 +58,7 @@ def repeats_no_work(graph: Graph) -> bool:
     if any(each.always or each.recovers or _may_follow_a_failure(each) for each in within):
         return False
     failed = [*roots, *resumed]
-    holders = _reach(graph.plan, [], failed, follow=False)[1]
-    after, todo = set[str](), [each for name in holders for each in specs[name].followers]
-    while todo:
-        if (name := todo.pop()) not in after:
-            after.add(name)
-            todo += (*specs[name].followers, *specs[name].children)
+    after = _all_after(graph.plan, failed)
     return bool(failed) and not any(jobs[name].tried or jobs[name].has_worked for name in after)
 
 
@@ -84,6 +80,8 @@ def _plan(
     kept_waiting = [name for name in unrun if jobs[name].phase in _NOT_DONE]
     reset, reopened = _reach(plan, roots + kept_waiting, resumed, follow)
     reset.update(new, unrun)
+    if run.ended_at is None and plan.guards:
+        reset.update(_approved_after(graph, reset | reopened))
     reopened = (reopened | _reach(plan, new + unrun, (), follow=False)[1]) - reset
     resumed = [name for name in resumed if name not in reset]
     if not reset and not resumed:
@@ -96,6 +94,28 @@ def _plan(
     restarted = reset | reopened
     forced = {name for name in past_gate if restarted.isdisjoint(plan.jobs[name].waits_for)}
     return RerunPlan([name for name in plan.jobs if name in reset], forced, resumed, reopened)
+
+
+def _approved_after(graph: Graph, restarted: set[str]) -> list[str]:
+    """Returns the jobs that are under way by, or wait for, a group's approval which such a rerun makes lapse."""
+    specs, jobs = graph.plan.jobs, graph.jobs
+    later = _all_after(graph.plan, restarted) - restarted
+    guards = {name for name in later if by_groups(each.hold for each in with_items([specs[name]])) or jobs[name].asks}
+    inside = (each for name in guards for each in descendants(graph.plan, specs[name]))
+    guarded = (_all_after(graph.plan, guards) | {*guards, *inside}) - restarted
+    begun = (name for name in guarded if jobs[name].phase not in (Phase.IDLE, *ENDED_JOB))
+    return [name for name in begun if not (specs[name].children and jobs[name].phase == Phase.NESTED)]
+
+
+def _all_after(plan: Plan, names: Iterable[str]) -> set[str]:
+    """Returns the jobs that follow these or those that hold them, with the jobs inside each."""
+    found = set[str]()
+    todo = [each for name in _reach(plan, [], list(names), follow=False)[1] for each in plan.jobs[name].followers]
+    while todo:
+        if (name := todo.pop()) not in found:
+            found.add(name)
+            todo += (*plan.jobs[name].followers, *plan.jobs[name].children)
+    return found
 
 
 def _check(run: Run, graph: Graph, name: str, afresh: bool) -> None:

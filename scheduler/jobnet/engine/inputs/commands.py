@@ -2,10 +2,12 @@
 
 from functools import partial
 
-from jobnet.engine.graph import outcomes
+from jobnet.engine.graph import outcomes, votes
 from jobnet.engine.graph.checks import check, graph_for
+from jobnet.engine.graph.graph import Graph
+from jobnet.engine.graph.hold_checks import check_mark
 from jobnet.engine.inputs import signals
-from jobnet.engine.jobs import flow, phases
+from jobnet.engine.jobs import flow, holds, phases
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import (
     Cancel,
@@ -20,9 +22,10 @@ from jobnet.engine.messages import (
     Suspend,
     Waive,
 )
-from jobnet.engine.records import ENDED_JOB, SUCCEEDED, Run, RunState
+from jobnet.engine.records import ENDED_JOB, SUCCEEDED, Phase, Run, RunState
 from jobnet.engine.runs import children, dates, done, doubt, lifecycle, overriding, reruns, trouble
-from jobnet.errors import BadInput, NotFound
+from jobnet.errors import BadInput, Denied, NotFound
+from jobnet.timing.hints import listed
 
 
 def obey(state: State, command: Command) -> bool:
@@ -35,7 +38,7 @@ def obey(state: State, command: Command) -> bool:
         else:
             _carry_out(state, command)
         lifecycle.settle(state)
-    except BadInput as refusal:
+    except (BadInput, Denied) as refusal:
         state.changes.commands[command.id] = refusal.sentence
     else:
         if isinstance(command.action, Revise) and command.action.runs:
@@ -47,7 +50,7 @@ def obey(state: State, command: Command) -> bool:
 def _carry_out(state: State, command: Command) -> None:
     action, who = command.action, command.who
     if isinstance(action, Revise):
-        for changed in overriding.revise(state, (command.tenant, command.subject), action):
+        for changed in overriding.revise(state, (command.tenant, command.subject), action, command.voice.involved):
             overriding.override_job(state, *changed)
         return
     if isinstance(action, Waive | Done) and (day := action.business_date):
@@ -63,6 +66,9 @@ def _carry_out(state: State, command: Command) -> None:
     if run is None or run.tenant != command.tenant:
         raise NotFound(f"There is no run {command.subject}.")
     check(run, state.plan(run), action, partial(state.read_items, run))
+    if isinstance(action, Release | Mark | OverrideJob):
+        _steer(state, run, action, command)
+        return
     match action:
         case Cancel():
             lifecycle.cancel(state, run, f"Cancelled by {who}.")
@@ -72,13 +78,6 @@ def _carry_out(state: State, command: Command) -> None:
                 if run.in_doubt:
                     doubt.lift(state, run)
             lifecycle.suspend(state, run, suspended)
-        case Release(name, choice):
-            active, verb = state.active[run.id], {"error": "Declined", "bypass": "Bypassed"}.get(choice, "Passed")
-            flow.release(state, active, active.jobs[name], choice, f"{verb} by {who}.")
-        case OverrideJob(name, override):
-            overriding.override_job(state, run, name, override)
-        case Mark():
-            _mark(state, run, action, f"Marked {action.state} by {who}.")
         case Waive():
             dates.waive(state, run.queue_key, run.business_date, command.at)
             if run.parent and not run.settled:
@@ -87,11 +86,38 @@ def _carry_out(state: State, command: Command) -> None:
         case Done():
             done.record(state, command, action, run.queue_key, run.business_date, run)
         case Rerun():
-            reruns.start(state, run, action, who)
+            reruns.start(state, run, action, who, command.voice.involved)
 
 
-def _mark(state: State, run: Run, asked: Mark, detail: str) -> None:
-    graph = graph_for(run, state.plan(run), asked, partial(state.read_items, run))
+def _steer(state: State, run: Run, action: Release | Mark | OverrideJob, command: Command) -> None:
+    """Carry out a command to one job, or count it as a vote if more members of a group must agree."""
+    graph = graph_for(run, state.plan(run), action, partial(state.read_items, run))
+    job, approvals, choice = graph.jobs[action.job], state.approvals(run, graph), votes.choice_of(action)
+    check_mark(approvals, action)
+    tally = votes.cast(approvals, action, command.voice)
+    turn, who = run.steer(), listed((tally and tally.agreed) or [command.who])
+    state.save(run)
+    if tally:
+        job.votes = tally.votes if tally.missing else ()
+        state.save_job(run, job)
+        if tally.missing:
+            return
+    elif choice not in ("approve", "decline"):
+        run.involve(command.voice.involved)
+    if choice and choice not in votes.STOPPING and (tally or job.phase == Phase.HELD):
+        job.approved_in = turn
+    if isinstance(action, Mark):
+        if action.state == Phase.ERROR and job.has_worked:
+            holds.lapse(state, run, graph, [job.name])
+        _mark(state, run, graph, action, f"Marked {action.state} by {who}.")
+    elif isinstance(action, Release) or (choice and job.phase == Phase.HELD):
+        active, verb = state.active[run.id], {"decline": "Declined", "bypass": "Bypassed"}.get(choice or "", "Passed")
+        flow.release(state, active, job, action.action or "bypass", f"{verb} by {who}.")
+    else:
+        overriding.override_job(state, run, job.name, action.action)
+
+
+def _mark(state: State, run: Run, graph: Graph, asked: Mark, detail: str) -> None:
     job, active = graph.jobs[asked.job], state.active.get(run.id)
     job.inherited = job.bypassed = False
     if active and job.phase not in ENDED_JOB:

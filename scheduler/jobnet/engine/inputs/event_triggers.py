@@ -36,7 +36,7 @@ def _complete(state: State, cursor: Cursor, trigger: Trigger, event: Event, came
     day = date.fromisoformat(event.business_date) if event.business_date else schedule.day.date_at(came_at)
     if not schedule.covers(event.at, day):
         return None
-    newest = HeldEvent(0, event.topic, came_at, event.business_date, event.params)
+    newest = HeldEvent(0, event.topic, came_at, event.business_date, event.params, event.involved)
     chosen = _complete_set(state, cursor, trigger, newest) if trigger.needs_all else [newest]
     if chosen is None:
         return None
@@ -45,6 +45,8 @@ def _complete(state: State, cursor: Cursor, trigger: Trigger, event: Event, came
     dated = next((each.business_date for each in chosen if each.business_date), last_day.isoformat())
     run = firing.new_run(state, cursor, trigger, at, dated, f"trigger:{cursor.id}:set-{cursor.count}")
     run.params = {key: value for each in chosen for key, value in each.params.items()} or None
+    for each in chosen:
+        run.involve(each.involved)
     run.not_before = at + cursors.jitter_of(cursor, trigger) if trigger.jitter else None
     start_deadlines.give(state, run, trigger, run.not_before or at, None)
     return run

@@ -88,6 +88,7 @@ def _meet(state: State, event: Event, run_id: str, name: str, attempt: str) -> N
         if may_count and (found := verdict(state.ledger, state.timetable, run, awaits)):
             flow.event_came(state, active, job, event.at, {}, *found)
     elif day in (None, run.business_date):
+        state.involve(run, event.involved)
         flow.event_came(state, active, job, event.at, event.params)
     lifecycle.settle(state)
     state.subject = outer

@@ -215,6 +215,7 @@ def new_run(state: State, cursor: Cursor, trigger: Trigger, at: Instant, busines
         trigger_id=cursor.id,
         key=key,
         schedule=cursor.schedule,
+        involved=cursor.involved,
     )
 
 

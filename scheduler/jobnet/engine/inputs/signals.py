@@ -36,7 +36,8 @@ def deliver(state: State, command: Command, asked: Signal) -> bool:
                     _end(state, kept, active, job)
                     break
     topic = f"signal:{command.subject}"
-    state.announce(Event(command.tenant, topic, command.at, asked.params, asked.business_date, command))
+    about = command.tenant, topic, command.at, asked.params, asked.business_date
+    state.announce(Event(*about, command, involved=kept.involved))
     return False
 
 
@@ -50,6 +51,7 @@ def _to_its_run(state: State, command: Command, asked: Signal) -> None:
         raise NotFound(f"There is no run {asked.run}.")
     check_signal(run, state.facts.definition(run.version), command.subject, asked.params)
     kept, run.signalled = signals.keep(state, command, asked), True
+    run.involve(kept.involved)
     state.save(run)
     if (active := state.active.get(run.id)) is None:
         return

@@ -1,15 +1,16 @@
 """The flow within one run: which job goes next, given how its predecessors ended."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from jobnet.definitions.compiled import Job, Plan, with_items
+from jobnet.definitions.compiled import Job, with_items
 from jobnet.definitions.expects import misfit
 from jobnet.definitions.params import Params
 from jobnet.engine.graph import outcomes
+from jobnet.engine.graph.approvals import descendants
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.graph.rerun import RerunPlan
-from jobnet.engine.jobs import dispatch, items, outputs, phases, resources, retries, waits
+from jobnet.engine.jobs import dispatch, holds, items, outputs, phases, resources, retries, waits
 from jobnet.engine.jobs.phases import close_attempt, open_attempt, set_phase
 from jobnet.engine.memory.active import Active, Joined
 from jobnet.engine.memory.state import State
@@ -17,16 +18,6 @@ from jobnet.engine.messages import Ended
 from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JobRun, Phase, Redo, Run
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Duration, Instant, format_duration, format_time
-
-STATE_AFTER = {"cancel": Phase.CANCELLED, "error": Phase.ERROR, "pass": Phase.PASSED, "bypass": Phase.PASSED}
-HELD_BY_OVERRIDE = "An override holds it."
-BYPASSED_BY_OVERRIDE = "An override bypasses it."
-
-
-def _descendants(plan: Plan, spec: Job) -> Iterator[str]:
-    for name in spec.children:
-        yield name
-        yield from _descendants(plan, plan.jobs[name])
 
 
 def take_up(state: State, active: Active) -> None:
@@ -79,12 +70,9 @@ def _decide(state: State, active: Active, job: JobRun, spec: Job) -> list[str]:
         action, detail = "activate", None
     else:
         action, detail = outcomes.action_for(active, spec)
+    if spec.hold or run.overrides or run.steered:
+        action, detail = holds.decide(state, active, job, spec, action, detail)
     has_waited, job.forced = job.forced and bool(job.attempts), False
-    override = run.overrides.get(job.name) if run.overrides else None
-    if action == "activate" and override == "bypass":
-        action, detail = "bypass", BYPASSED_BY_OVERRIDE
-    elif action == "activate" and (spec.hold or override):
-        action, detail = "wait", "It waits for approval." if spec.hold else HELD_BY_OVERRIDE
     if action == "wait":
         set_phase(state, active, job, Phase.HELD, detail)
         return []
@@ -107,7 +95,7 @@ def _act(
     spec = active.plan.jobs[job.name]
     if action != "activate":
         job.bypassed = action == "bypass"
-        return _end(state, active, job, STATE_AFTER[action], detail)
+        return _end(state, active, job, outcomes.STATE_AFTER[action], detail)
     earliest = active.run.scheduled_at + spec.offset
     if spec.delay and not has_waited and state.now + spec.delay > (earliest if spec.offset else 0):
         _wait_until(state, active, job, state.now + spec.delay, "Its delay ends")
@@ -249,7 +237,7 @@ def _end(
 ) -> list[str]:
     """End the job, and return the jobs that this may move."""
     spec = active.plan.jobs[job.name]
-    for name in _descendants(active.plan, spec):
+    for name in descendants(active.plan, spec):
         if active.jobs[name].phase == Phase.IDLE:
             active.jobs[name].inherited = True
             set_phase(state, active, active.jobs[name], ended, f"Job {job.name} ended {ended}.")
@@ -315,6 +303,7 @@ def restart_jobs(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail:
     With no `redo`, a job goes by that of the `for_each` job which holds it.
     """
     active = graph if isinstance(graph, Active) else None
+    holds.note_rerun(state, run, graph, rerun, redo)
 
     def move(job: JobRun, phase: Phase) -> None:
         job.inherited = job.tried = job.bypassed = False

@@ -35,7 +35,7 @@ def _made_at(run: Run) -> Instant:
 
 
 def keep(state: State, command: Command, asked: Signal) -> KeptSignal:
-    kept = KeptSignal(command.id, command.at, asked.params, asked.business_date)
+    kept = KeptSignal(command.id, command.at, asked.params, asked.business_date, command.voice.involved)
     spelled = ((name, spelling(kind, value)) for name, value in asked.params.items() for kind in TYPES)
     for name, text in [("", asked.run)] if asked.run else dict.fromkeys(spelled):
         digest = _digest(command.tenant, command.subject, name, text)
@@ -49,6 +49,7 @@ def is_for(signal: KeptSignal, run: Run) -> bool:
 
 def use(state: State, signal: KeptSignal, run: Run) -> None:
     state.changes.signal_uses.add((signal.id, *run.jobnet_key))
+    state.involve(run, signal.involved)
 
 
 def take_early(state: State, run: Run, spec: Job, values: Values) -> KeptSignal | None:

@@ -43,8 +43,9 @@ def outcome_now(state: State, active: Active, spec: Job, values: Values) -> tupl
             return Phase.FINISHED, None, early.params
         if values:
             return None
-        params = state.ask_once(state.facts.dated_signal, run.tenant, condition.subject, run.business_date)
-        return None if params is None else (Phase.FINISHED, None, params)
+        if dated := state.ask_once(state.facts.dated_signal, run.tenant, condition.subject, run.business_date):
+            state.involve(run, dated.involved)
+            return Phase.FINISHED, None, dated.params
     if condition.kind == "jobnet" and (found := verdict(state.ledger, state.timetable, run, condition)):
         return *found, {}
     return None

@@ -12,6 +12,8 @@ from jobnet.definitions.compiled import Job, Plan
 from jobnet.definitions.params import size_of
 from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.facts import Facts
+from jobnet.engine.graph.approvals import Approvals
+from jobnet.engine.graph.graph import Graph
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.active_runs import ActiveRuns
 from jobnet.engine.memory.backlog import Backlog, Budget, Timers
@@ -35,7 +37,7 @@ from jobnet.engine.messages import (
     FilesSeen,
     Subject,
 )
-from jobnet.engine.records import Blocker, Cursor, Ids, JobnetKey, JobRun, Jobs, Run
+from jobnet.engine.records import Blocker, Cursor, Ids, Involved, JobnetKey, JobRun, Jobs, Run
 from jobnet.engine.timetable.due import Timetable
 from jobnet.timing.instants import Instant, local_date
 
@@ -167,6 +169,15 @@ class State:
         if run.params and run.id not in self.changes.runs:
             self.carry(run.params)
         self.changes.runs[run.id] = run
+
+    def involve(self, run: Run, people: Involved | None) -> None:
+        before = run.involved
+        run.involve(people)
+        if run.involved != before:
+            self.save(run)
+
+    def approvals(self, run: Run, graph: Graph) -> Approvals:
+        return Approvals(run, graph, lambda jobnet: self.timetable.definition((run.tenant, jobnet)))
 
     def save_job(self, run: Run, job: JobRun) -> None:
         if (job.outputs or job.item) and (run.id, job.name) not in self.changes.jobs:

@@ -25,7 +25,7 @@ from jobnet.engine.records.overrides import (
     pausing,
     skip_of,
 )
-from jobnet.engine.records.people import Involved, Person, Vote
+from jobnet.engine.records.people import SUPPOSED, Involved, Person, Voice, Vote
 from jobnet.engine.records.runs import (
     NOT_LOOKED_AT,
     Attempt,

@@ -50,6 +50,19 @@ def in_full(involved: Involved | None, who: str | None) -> Involved | None:
     return involved or (involving(Person(who)) if who else None)
 
 
+class Voice(NamedTuple):
+    """Who gives a command, as far as approvals go."""
+
+    involved: Involved | None = None
+    groups: frozenset[str] | None = None
+    """None for a command on the database itself, where anybody can give any name."""
+    is_supposed: bool = False
+    """A simulation or a local run supposes that all whom it takes have agreed."""
+
+
+SUPPOSED = Voice(is_supposed=True)
+
+
 class Vote(NamedTuple):
     """What one member of a group has asked for a held job."""
 
@@ -58,6 +71,7 @@ class Vote(NamedTuple):
     groups: tuple[str, ...]
     """Those of the member's groups that were asked."""
     choice: str
+    """In words, such as `approve` or `mark finished`."""
     turn: int
     """The run's `steered` at the time."""
 

@@ -5,10 +5,10 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from jobnet.definitions.compiled import Definition, Job, Plan, Trigger
+from jobnet.definitions.compiled import Definition, Hold, Job, Plan, Trigger
 from jobnet.definitions.compiler import compile_schedule
 from jobnet.definitions.params import Params
-from jobnet.engine.records.people import Involved
+from jobnet.engine.records.people import Involved, Vote, in_full, joined
 from jobnet.engine.records.states import (
     ENDED_JOB,
     FAILED,
@@ -178,6 +178,15 @@ class JobRun:
     suspends: bool = False
     """Its child is suspended because its own run is."""
     redo: Redo | None = None
+    asks: tuple[Hold, ...] = ()
+    """The approvals that it must get beyond its own `hold`, in place of other jobs."""
+    votes: tuple[Vote, ...] = ()
+    """Those that are not yet enough for a decision."""
+    approved_in: int = 0
+    rerun_in: int = 0
+    lapsed_in: int = 0
+    """These three are values of its run's `steered`. An approval counts only if it is later than each rerun of a job
+    before it, and than its own lapse, which is when work that it had allowed was to be repeated."""
 
     @property
     def has_worked(self) -> bool:
@@ -228,6 +237,9 @@ class JobRun:
     @property
     def summary(self) -> str | None:
         """Its detail, and how its items stand."""
+        if self.votes:
+            said = ", ".join(f"{each.name} ({each.choice})" for each in self.votes)
+            return f"{self.detail or ''} So far: {said}.".lstrip()
         if self.expansion is None:
             return self.detail
         width, counts = self.expansion.width, ", ".join(f"{n:,} {state}" for state, n in (self.items or {}).items())
@@ -383,6 +395,19 @@ class Run(Struct, eq=False, omit_defaults=True, gc=False):
         if state != self.state and state not in RUN_MOVES[self.state]:
             raise IllegalMove(f"run {self.id} cannot go from {self.state} to {state}")
         self.state = state
+
+    @property
+    def people(self) -> Involved | None:
+        """Those who are involved, in the form that is handed on to the runs that it causes."""
+        return in_full(self.involved, self.who)
+
+    def involve(self, others: Involved | None) -> None:
+        if others:
+            self.involved = joined(self.people, others)
+
+    def steer(self) -> int:
+        self.steered = (self.steered or 0) + 1
+        return self.steered
 
     def stops(self, spec: Job) -> bool:
         """Whether a cancel has reached that job."""

@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from jobnet.definitions.params import Params
+from jobnet.engine.records.people import Involved
 from jobnet.timing.instants import Instant
 
 
@@ -16,6 +17,7 @@ class HeldEvent(NamedTuple):
     at: Instant
     business_date: str | None
     params: Params
+    involved: Involved | None = None
 
 
 class Unpaired:

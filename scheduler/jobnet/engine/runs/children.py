@@ -108,6 +108,7 @@ def _new_child(state: State, active: Active, job: JobRun, redo: Redo) -> tuple[R
         state.ids, jobnet, current.id, definition, state.now, params, day, None, unchecked
     )
     child.parent, child.who, child.traceparent, child.again = run.id, run.who, run.traceparent, redo.again
+    child.involved = run.involved
     child.key = f"child:{_place(state, active, job, spec)}:{child.id}"
     child.origin = Origin.BACKFILL if run.gives_way else Origin.SUBMISSION
     inherited = None if child.plan_in(definition).priority else active.priority or None
@@ -157,7 +158,7 @@ def _rerun(state: State, parent: Run, child: Run, newest: int, redo: Redo) -> No
         raise Refused(f"Its child, run {child.id}, needs an operator.")
     version = newest if redo.version == "latest" else child.version
     asked = Rerun(version=version, again=redo.again, version_of_children=redo.version, unattended=redo.unattended)
-    reruns.start(state, child, asked, f"its parent, run {parent.id}")
+    reruns.start(state, child, asked, f"its parent, run {parent.id}", parent.people)
 
 
 def _needs_an_operator(state: State, parent: Run, child: Run) -> bool:

@@ -6,6 +6,7 @@ from jobnet.engine.dates import once
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Command, Done, Event
 from jobnet.engine.records import DateOutcome, Entry, QueueKey, Run, RunState
+from jobnet.engine.records.people import joined
 from jobnet.engine.runs import dates, deadlines, lifecycle, repeats
 from jobnet.errors import NotFound
 from jobnet.timing.periods import DUSK
@@ -37,7 +38,8 @@ def record(state: State, command: Command, asked: Done, key: QueueKey, day: str,
             lifecycle.cancel(state, each, f"{command.who} has recorded that its work was done.")
     if definition.has_deadline:
         deadlines.follow(state, jobnet, definition, day, None)
-    state.announce(Event(key[0], f"jobnet:{key[1]}", command.at, {}, day, command, fires))
+    people = joined(command.voice.involved, run.people if run else None)
+    state.announce(Event(key[0], f"jobnet:{key[1]}", command.at, {}, day, command, fires, people))
 
 
 def _live_runs(state: State, key: QueueKey, day: str) -> list[Run]:

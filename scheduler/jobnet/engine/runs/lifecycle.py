@@ -266,7 +266,8 @@ def close(state: State, run: Run, ended: RunState, at: Instant, marked: bool = F
         waiting.wake_parked(state, jobnet)
     if ended in SUCCEEDED and not succeeded_before:
         state.successes.setdefault(run.jobnet_key, []).append(run)
-        state.announce(Event(run.tenant, f"jobnet:{run.jobnet}", at, {}, run.business_date, run, not run.announced))
+        topic = f"jobnet:{run.jobnet}"
+        state.announce(Event(run.tenant, topic, at, {}, run.business_date, run, not run.announced, run.people))
     if ended in SUCCEEDED or succeeded_before:
         run.announced = True
     if run.lock and not (marked or run.rerun):

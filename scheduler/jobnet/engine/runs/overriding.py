@@ -6,11 +6,12 @@ is already waiting goes back to the store as a delayed run.
 
 from collections.abc import Iterator
 
-from jobnet.engine.jobs import flow, phases
+from jobnet.engine.jobs import flow, holds, phases
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Revise
 from jobnet.engine.records import (
     Effect,
+    Involved,
     JobnetKey,
     JobOverride,
     Override,
@@ -21,6 +22,7 @@ from jobnet.engine.records import (
     move_of,
     skip_of,
 )
+from jobnet.engine.records.people import in_full
 from jobnet.engine.runs import dates, lifecycle, start_deadlines
 from jobnet.timing.instants import Instant, format_time
 
@@ -30,8 +32,11 @@ def apply(state: State, run: Run) -> bool:
     overrides = state.facts.overrides.on(run.jobnet_key, run.business_date).of(run.trigger)
     if not overrides and run.moved_from is None:
         return False
-    for each in overrides:
-        if each.job and each.selects(run.trigger, run.nominal_at):
+    for each in (each for each in overrides if each.selects(run.trigger, run.nominal_at)):
+        if each.job or run.is_firing:
+            run.involve(in_full(each.involved, each.who))
+        if each.job:
+            run.steered = run.steered or 1
             action: JobOverride = "hold" if each.effect == Effect.HOLD else "bypass"
             run.overrides = {**(run.overrides or {}), each.job: action}
     if not run.is_firing or not run.is_unplaced:
@@ -83,7 +88,9 @@ def waive(state: State, skip: Override) -> None:
     dates.waive(state, (*skip.jobnet_key, skip.lock), skip.business_date, skip.given_at, skip)
 
 
-def revise(state: State, jobnet: JobnetKey, asked: Revise) -> Iterator[tuple[Run, str, JobOverride]]:
+def revise(
+    state: State, jobnet: JobnetKey, asked: Revise, involved: Involved | None
+) -> Iterator[tuple[Run, str, JobOverride]]:
     """Take some of the runs off the command. After a takeover it begins again, which changes no run twice.
 
     Yields each job that is newly held or bypassed, since it may have been activated and be waiting.
@@ -98,6 +105,8 @@ def revise(state: State, jobnet: JobnetKey, asked: Revise) -> Iterator[tuple[Run
             run.overrides = {job: each for job, each in before.items() if job not in asked.freed} or None
             if not apply(state, run) and run.is_queued:
                 state.run_queues.reconsider(run.queue_key)
+            if before != (run.overrides or {}):
+                run.involve(involved)
             state.save(run)
             yield from ((run, job, each) for job, each in (run.overrides or {}).items() if before.get(job) != each)
 
@@ -112,10 +121,10 @@ def override_job(state: State, run: Run, name: str, override: JobOverride | None
     active = state.active.get(run.id)
     job = active.jobs.get(name) if active and override else None
     if active and job and job.phase in (Phase.HELD, Phase.TIMED, Phase.LISTENING, Phase.QUEUED):
-        if override == "bypass":
-            flow.interrupt(state, active, job, Phase.PASSED, flow.BYPASSED_BY_OVERRIDE)
-            flow.release(state, active, job, override, flow.BYPASSED_BY_OVERRIDE)
-        elif job.phase != Phase.HELD:
-            flow.interrupt(state, active, job, Phase.CANCELLED, flow.HELD_BY_OVERRIDE)
-            job.tried = False
-            phases.set_phase(state, active, job, Phase.HELD, flow.HELD_BY_OVERRIDE)
+        if override == "bypass" and holds.may_be_bypassed(state, active, job):
+            flow.interrupt(state, active, job, Phase.PASSED, holds.BYPASSED_BY_OVERRIDE)
+            flow.release(state, active, job, override, holds.BYPASSED_BY_OVERRIDE)
+        elif override == "hold" and job.phase != Phase.HELD:
+            flow.interrupt(state, active, job, Phase.CANCELLED, holds.HELD_BY_OVERRIDE)
+            job.tried, job.approved_in = False, 0
+            phases.set_phase(state, active, job, Phase.HELD, holds.HELD_BY_OVERRIDE)

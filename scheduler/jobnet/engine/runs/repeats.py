@@ -30,7 +30,7 @@ def skip(state: State, run: Run, has_turn: bool = False) -> bool:
         but = ", but for children that need an operator" * any(job.submits for job in state.plan(failed).every_job())
         lifecycle.drop(state, run, RunState.SKIPPED, Reason.DONE, f"{why} This firing reruns what failed there{but}.")
         failed.overrides = (failed.overrides or {}) | (run.overrides or {}) or None
-        reruns.start(state, failed, Rerun(unattended=True), f"trigger {trigger.name}")
+        reruns.start(state, failed, Rerun(unattended=True), f"trigger {trigger.name}", run.people)
     elif taker.outcome in once.UNFINISHED:
         drop(state, run, f"{why} That run needs an operator.", is_missed=trigger is not None)
     else:

@@ -4,16 +4,17 @@ from functools import partial
 
 from jobnet.engine.dates import once
 from jobnet.engine.graph.checks import check_children_stay, graph_for
+from jobnet.engine.graph.hold_checks import check_rerun
 from jobnet.engine.graph.rerun import plan_rerun
 from jobnet.engine.jobs import flow, items
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Rerun
-from jobnet.engine.records import SUCCEEDED, Jobs, Run
+from jobnet.engine.records import SUCCEEDED, Involved, Jobs, Run
 from jobnet.engine.runs import dates, overriding, waiting
 from jobnet.errors import Refused
 
 
-def start(state: State, run: Run, asked: Rerun, who: str) -> None:
+def start(state: State, run: Run, asked: Rerun, who: str, involved: Involved | None) -> None:
     active = state.active.get(run.id)
     version = asked.version or run.version
     if active and version != run.version:
@@ -25,6 +26,7 @@ def start(state: State, run: Run, asked: Rerun, who: str) -> None:
         check_children_stay(run, state.plan(run), plan)
     graph = graph_for(run, plan, asked, partial(state.read_items, run))
     rerun = plan_rerun(run, graph, asked.start, asked.only, asked.everything)
+    check_rerun(state.approvals(run, graph), rerun)
     definition = state.facts.definition(version)
     if not active:
         once.refuse_repeats(state.ledger, definition, [once.as_rerun(run, version, definition, asked.again)])
@@ -37,6 +39,8 @@ def start(state: State, run: Run, asked: Rerun, who: str) -> None:
         graph.jobs[chosen].spent = False
         if run.overrides and run.overrides.get(chosen) == "bypass":
             overriding.override_job(state, run, chosen, None)
+    run.steer()
+    run.involve(involved)
     state.save(run)
     if active:
         for job in graph.jobs.values():

@@ -1,0 +1,59 @@
+"""The marks and reruns that are refused because they would get round a hold. Clients ask this too."""
+
+from jobnet.engine.graph.approvals import Approvals, is_declined, is_past_its_hold
+from jobnet.engine.graph.rerun import RerunPlan
+from jobnet.engine.graph.votes import describe
+from jobnet.engine.messages import Action, Mark
+from jobnet.engine.records import Phase
+from jobnet.errors import Refused
+
+
+def check_mark(approvals: Approvals, action: Action) -> None:
+    """To mark a job that is held is to decide on it. Any other mark must not make it seem to have been approved."""
+    if not isinstance(action, Mark) or action.state == Phase.ERROR:
+        return
+    job = approvals.graph.jobs[action.job]
+    if job.phase == Phase.HELD:
+        return
+    advice = "If the work was done elsewhere, use `jobnet done`."
+    if approvals.own(job.name) and not is_past_its_hold(job):
+        raise Refused(f"Job {job.name} {_how(approvals, job.name)}. Rerun it to ask again.", advice=advice)
+    if bar := approvals.before(job.name).bar:
+        raise Refused(_follows(approvals, job.name, bar.held), advice=advice)
+
+
+def check_rerun(approvals: Approvals, rerun: RerunPlan) -> None:
+    """The graph is that of the version by which it is to be rerun."""
+    _check_version(approvals)
+    graph, restarted = approvals.graph, {*rerun.reset, *rerun.resumed}
+    for name in sorted(rerun.forced):
+        if (bar := approvals.before(name).bar) and bar.held not in restarted:
+            raise Refused(_follows(approvals, name, bar.held))
+    for name in sorted(rerun.reopened):
+        if approvals.own(name) and not is_past_its_hold(graph.jobs[name]):
+            raise Refused(f"Job {name} {_how(approvals, name)}, so no job inside it can start. Rerun it to ask again.")
+
+
+def _check_version(approvals: Approvals) -> None:
+    """Refuses to rerun by a former version that lacks an approval which the jobnet has been given since."""
+    if (current := approvals.definitions(approvals.run.jobnet)) is None:
+        return
+    had = {(job.pattern, job.hold) for job in approvals.graph.plan.every_job()}
+    for job in approvals.run.plan_in(current).every_job():
+        if job.hold and job.hold.by and (job.pattern, job.hold) not in had:
+            raise Refused(
+                f"Job {job.pattern} now needs {describe([job.hold])}, which that version does not ask for.",
+                advice="Rerun with --latest, once the run has ended.",
+            )
+
+
+def _how(approvals: Approvals, name: str) -> str:
+    job = approvals.graph.jobs[name]
+    if not approvals.own(name) or (is_past_its_hold(job) and job.phase != Phase.PASSED):
+        return "needs an approval in its items or its child run, and has not succeeded"
+    return "was declined" if is_declined(job) else "has not been approved"
+
+
+def _follows(approvals: Approvals, name: str, held: str) -> str:
+    way_on = "Decide on that first" if approvals.graph.jobs[held].phase == Phase.HELD else f"Rerun {held} to ask again"
+    return f"Job {name} follows {held}, which {_how(approvals, held)}. {way_on}."

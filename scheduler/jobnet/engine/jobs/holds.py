@@ -1,0 +1,83 @@
+"""Holding a job for the approvals that it needs, and keeping the records by which `graph/approvals` judges those."""
+
+from collections.abc import Iterable
+
+from jobnet.definitions.compiled import Job, with_items
+from jobnet.engine.graph import votes
+from jobnet.engine.graph.approvals import by_groups, is_declined
+from jobnet.engine.graph.graph import Graph
+from jobnet.engine.graph.rerun import RerunPlan
+from jobnet.engine.memory.active import Active
+from jobnet.engine.memory.state import State
+from jobnet.engine.records import JobRun, Redo, Run
+
+HELD_BY_OVERRIDE = "An override holds it."
+BYPASSED_BY_OVERRIDE = "An override bypasses it."
+
+
+def decide(
+    state: State, active: Active, job: JobRun, spec: Job, action: str, detail: str | None
+) -> tuple[str, str | None]:
+    """Returns what becomes of a job, given what its predecessors have picked. With `wait` it is held."""
+    run = active.run
+    override = run.overrides.get(job.name) if run.overrides else None
+    if action == "activate" and override == "bypass" and may_be_bypassed(state, active, job):
+        return "bypass", BYPASSED_BY_OVERRIDE
+    why = _ask_for_others(state, active, job, spec, action) if run.steered and not job.spent else None
+    if why or (action == "activate" and (spec.hold or override)):
+        if not (spec.hold or job.asks):
+            return "wait", HELD_BY_OVERRIDE
+        groups = votes.describe(filter(None, (spec.hold, *job.asks)))
+        return "wait", f"It waits for approval{f' by {groups}' if groups else ''}. {why or ''}".strip()
+    return action, detail
+
+
+def may_be_bypassed(state: State, active: Active, job: JobRun) -> bool:
+    """Whether an override is enough. It is not for a job that needs a group, or one that is asked again."""
+    is_asked_again = job.lapsed_in and active.plan.jobs[job.name].hold
+    return not (is_asked_again or votes.needed(state.approvals(active.run, active), job.name, "bypass"))
+
+
+def _ask_for_others(state: State, active: Active, job: JobRun, spec: Job, action: str) -> str | None:
+    """Gives the job the approvals that it must get in place of other jobs, and returns why, if there are any."""
+    approvals, why = state.approvals(active.run, active), None
+    if action == "pass" and votes.needed(approvals, job.name, "pass") and approvals.before(job.name).by_hand:
+        asks, why = approvals.within(job.name), "What an operator has done would leave it out."
+    elif action in ("activate", "wait") and (job.forced or not spec.always):
+        standing = approvals.before(job.name)
+        if asks := standing.owed - {spec.hold}:
+            why = f"Job {standing.bar.held} has none." if standing.bar else "A rerun has made the earlier one lapse."
+    else:
+        return None
+    job.asks = tuple(sorted(asks, key=repr))
+    return why
+
+
+def note_rerun(state: State, run: Run, graph: Graph, rerun: RerunPlan, redo: Redo | None) -> None:
+    """Call it while the jobs are still as they ended."""
+    if not (graph.plan.guards or run.overrides):
+        return
+    turn, specs, reset = run.steered or 0, graph.plan.jobs, set(rerun.reset)
+    # A plain rerun repeats an `always` job only to clear up again.
+    repeated = [
+        name for name in reset if graph.jobs[name].has_worked and (name in rerun.forced or not specs[name].always)
+    ]
+    lapse(state, run, graph, repeated)
+    for name in (*reset, *rerun.reopened):
+        graph.jobs[name].rerun_in = turn
+    for job in map(graph.jobs.__getitem__, reset):
+        keeps_children = not (redo and redo.anew) and any(each.submits for each in with_items([specs[job.name]]))
+        if specs[job.name].hold and is_declined(job):
+            job.lapsed_in = turn
+        elif not keeps_children:
+            job.lapsed_in = 0
+        job.asks, job.votes, job.approved_in = (), (), 0
+
+
+def lapse(state: State, run: Run, graph: Graph, repeated: Iterable[str]) -> None:
+    """The work of these jobs may be done again, so the approvals by groups that allowed it are used up."""
+    approvals = state.approvals(run, graph)
+    for name in approvals.guards_before(repeated):
+        if by_groups(approvals.own(name)) or approvals.within(name):
+            graph.jobs[name].lapsed_in = run.steered or 0
+            state.save_job(run, graph.jobs[name])
