@@ -5,8 +5,12 @@ import os
 import re
 import stat
 import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, field
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import Field, ValidationError, field_validator
@@ -20,6 +24,26 @@ from jobnet_worker.protocol.address import Address
 _SOCKET_PATH_BYTES = 100
 
 
+@dataclass(frozen=True)
+class SignOnSettings:
+    issuer: str
+    client_id: str
+    client_secret: str = field(repr=False)
+    groups_claim: str
+
+
+def _is_private(url: str) -> bool:
+    """Says whether an address is a plain one, and whether what is sent to it is safe from others on the network."""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if not parts.hostname or parts.port == 0 or re.search(r"[^!-~]|[@?#]", url):
+            return False
+        if parts.scheme == "http":
+            return parts.hostname == "localhost" or ip_address(parts.hostname).is_loopback
+        return parts.scheme == "https"
+    return False
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="JOBNET_", env_ignore_empty=True, hide_input_in_errors=True)
 
@@ -31,7 +55,11 @@ class Settings(BaseSettings):
     url: str | None = None
     token: str | None = Field(None, repr=False)
     web_url: str = "http://127.0.0.1:8750"
-    """Where people reach the console, for links in alerts."""
+    """Where people reach the console, for links in alerts and for the way back from a sign-on."""
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: str | None = Field(None, repr=False)
+    oidc_groups_claim: str = "groups"
     metrics_jobnets: str = "*"
     on_cluster: bool = False
     """A worker that has a cluster's URLs keeps them from its jobs, and gives them this instead."""
@@ -109,6 +137,19 @@ class Settings(BaseSettings):
         if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o077:
             raise JobnetError(f"{folder} must be a folder that only this user can open, since Redis listens in it.")
         return folder / "redis.sock"
+
+    def sign_on(self) -> SignOnSettings | None:
+        """Returns None if single sign-on is not asked for. Only what serves the console checks these settings."""
+        if not any(name.startswith("oidc_") for name in self.model_fields_set):
+            return None
+        needed = "oidc_issuer", "oidc_client_id", "oidc_client_secret", "web_url"
+        missing = [f"JOBNET_{name.upper()}" for name in needed if name not in self.model_fields_set]
+        if missing or not (self.oidc_issuer and self.oidc_client_id and self.oidc_client_secret):
+            raise BadInput(f"Single sign-on is set up only in part: it also needs {' and '.join(missing)}.")
+        for name, url in (("JOBNET_OIDC_ISSUER", self.oidc_issuer), ("JOBNET_WEB_URL", self.web_url)):
+            if not _is_private(url):
+                raise BadInput(f"For single sign-on, {name} must look like https://HOST. Only loopback may use http.")
+        return SignOnSettings(self.oidc_issuer, self.oidc_client_id, self.oidc_client_secret, self.oidc_groups_claim)
 
     def node_folder(self, node: str) -> Path:
         return self.make_home() / "nodes" / self.namespace / node

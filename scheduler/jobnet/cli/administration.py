@@ -1,52 +1,71 @@
-"""Commands on tokens, channels and old history."""
+"""Commands on tokens, grants, channels and old history."""
 
 import sys
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from jobnet.cli import grants
+from jobnet.cli.grants import OnlyTags, Role, limited_to
 from jobnet.cli.options import Comment, DryRun, Json, Tenant, connect
-from jobnet.cli.printing import complain, print_json, say, table
+from jobnet.cli.printing import clock, complain, print_json, say, table
 from jobnet.errors import BadInput
 
 app = typer.Typer()
 token = typer.Typer(help="Tokens for the API and the console.", no_args_is_help=True)
 channel = typer.Typer(help="Where alerts go.", no_args_is_help=True)
 app.add_typer(token, name="token")
+app.add_typer(grants.app, name="grant")
 app.add_typer(channel, name="channel")
 
 
 @token.command("create")
 def token_create(
-    role: Annotated[Literal["viewer", "operator", "admin"], typer.Option(case_sensitive=False)],
+    role: Role,
     tenant: Tenant = None,
     all_tenants: Annotated[bool, typer.Option("--all-tenants", help="For every tenant.")] = False,
     name: Annotated[str | None, typer.Option(help="Whose it is; recorded with what it does.")] = None,
+    group: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A group that a hold's `by` can name. May be repeated.")
+    ] = None,
+    tag: OnlyTags = None,
+    expires: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="A duration such as 90d, or a time in UTC.")
+    ] = None,
     comment: Comment = None,
     json: Json = False,
 ) -> None:
     """Make a token, and print it this once."""
     if tenant and all_tenants:
         raise BadInput("Give --tenant or --all-tenants, not both.")
-    made = connect(tenant).token_create(role, all_tenants=all_tenants, name=name, comment=comment)
+    made = connect(tenant).token_create(
+        role, all_tenants=all_tenants, name=name, group=group or None, tag=tag or None, expires=expires, comment=comment
+    )
     if json:
         print_json(made)
     else:
-        complain(f"Token {made.id}: {role} of {made.tenant or 'all tenants'}. It is not shown again.")
+        terms = limited_to(made.tags) + (f", until {clock(made.expires_at)}" if made.expires_at else "")
+        complain(f"Token {made.id}: {role} of {made.tenant or 'all tenants'}{terms}. It is not shown again.")
         print(made.token)
 
 
 @token.command("list")
 def token_list(tenant: Tenant = None, json: Json = False) -> None:
-    """List tokens."""
+    """List tokens, and the people who have signed on."""
     found = [each for each in connect(tenant).token_list() if tenant in (None, each.tenant)]
     if json:
         print_json(found)
     elif found:
         rows = [
-            (each.id, each.name, each.tenant or "(all)", each.role, each.created_at, each.revoked_at) for each in found
+            (
+                *(each.id, each.name, each.subject, each.sign_on, each.tenant or "(all)", each.role),
+                *(", ".join(each.groups), ", ".join(each.tags or ())),
+                *(each.created_at, each.expires_at, each.revoked_at),
+            )
+            for each in found
         ]
-        table(("id", "name", "tenant", "role", "created", "revoked"), rows)
+        holder = "id", "name", "subject", "sign-on", "tenant", "role", "groups", "tags"
+        table((*holder, "created", "expires", "revoked"), rows)
     else:
         say("There are no tokens.")
 

@@ -11,7 +11,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
@@ -33,6 +33,7 @@ DEFAULT_PORT = 8750
 NODE = "local"
 TOKEN_NAME = "jobnet up"
 START_SECONDS = 120
+CLIENT_SECRET = "JOBNET_OIDC_CLIENT_SECRET"
 
 
 def _follow_parent() -> None:
@@ -44,6 +45,7 @@ class Part:
     name: str
     command: list[str]
     descriptors: tuple[int, ...] = ()
+    own_variables: dict[str, str] = field(default_factory=dict, repr=False)
     process: subprocess.Popen[bytes] | None = None
     started_at: float = 0
 
@@ -51,6 +53,7 @@ class Part:
         # In a session of its own, so that Ctrl-C reaches only `up`, which stops the parts in order.
         self.process = subprocess.Popen(
             self.command,
+            env=os.environ | self.own_variables,
             stdin=subprocess.DEVNULL,
             start_new_session=True,
             pass_fds=self.descriptors,
@@ -97,17 +100,19 @@ def run_everything(files: list[str], port: int | None, worker_flags: list[str], 
     database.close()
     listener = _take_port(port)
     port = listener.getsockname()[1]
+    os.environ.setdefault("JOBNET_WEB_URL", f"http://127.0.0.1:{port}")
+    # Only the web server gets the secret, since jobs could read it in the environment of Redis.
+    for_web = {CLIENT_SECRET: os.environ.pop(CLIENT_SECRET, "")} if load_settings().sign_on() else {}
     client = Client(tenant)
     changes = apply_files(client, files) if files else []
     if changes:
         print_changes(changes)
     _let_the_worker_import(files)
-    os.environ.setdefault("JOBNET_WEB_URL", f"http://127.0.0.1:{port}")
 
     jobnet = [sys.executable, "-P", "-m", "jobnet"]
     parts = [
         Part("The scheduler", [*jobnet, "scheduler", "--log-runs"]),
-        Part("The web server", [*jobnet, "web", f"--descriptor={listener.fileno()}"], (listener.fileno(),)),
+        Part("The web server", [*jobnet, "web", f"--descriptor={listener.fileno()}"], (listener.fileno(),), for_web),
         Part("The worker", [*jobnet, "worker", f"--node={NODE}", f"--api-url=http://127.0.0.1:{port}", *worker_flags]),
     ]
     stops: list[int] = []
@@ -224,5 +229,5 @@ def _has_joined(client: Client, since: float) -> bool:
 def _revoke_own_tokens(client: Client) -> None:
     """The link that is printed works only while this `up` runs."""
     for token in client.token_list():
-        if token.name == TOKEN_NAME and not token.revoked_at:
+        if token.name == TOKEN_NAME and not (token.revoked_at or token.subject):
             client.token_revoke(token.id)

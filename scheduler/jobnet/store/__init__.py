@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from jobnet.store import edits as edits
     from jobnet.store import filing as filing
     from jobnet.store import firings as firings
+    from jobnet.store import grants as grants
     from jobnet.store import jobnets as jobnets
     from jobnet.store import jobs as jobs
     from jobnet.store import listing as listing

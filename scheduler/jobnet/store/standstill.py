@@ -206,7 +206,8 @@ def refuse_pending(connection: Connection, actions: list[str], given_by: Instant
 
 def forget_the_original(connection: Connection) -> None:
     """Remove all by which a copy could reach the original's people, or they it, and the original's nodes."""
-    for table in (tables.alerts, tables.channels, tables.sessions, tables.tokens, tables.events, tables.nodes):
+    ways_in = tables.sessions, tables.tokens, tables.grants
+    for table in (tables.alerts, tables.channels, *ways_in, tables.events, tables.nodes):
         connection.execute(table.delete())
 
 

@@ -592,11 +592,21 @@ tokens = Table(
     _required("role"),
     _required("created_at", BigInteger),
     Column("revoked_at", BigInteger),
+    Column("expires_at", BigInteger),
+    # Both JSON: the holder's groups, and the tags that the token is limited to, if it is.
+    Column("member_of", Text),
+    Column("tags", Text),
+    # For a person who has signed on: the provider's subject, and the row of the sign-on in which this was made.
+    Column("subject", Text),
+    Column("sign_on", Name),
     Index("jobnet_tokens_digest", "digest", unique=True),
 )
 
 # The console's. A session acts as its token.
 sessions = Table("jobnet_sessions", metadata, _key("digest"), _required("token_id"), _required("until", BigInteger))
+
+# `name` is the group's, and `tags` is JSON.
+grants = Table("jobnet_grants", metadata, _key("tenant"), _key("name"), _required("role"), Column("tags", Text))
 
 channels = Table("jobnet_channels", metadata, _key("tenant"), _key("name"), _required("url", Text))
 

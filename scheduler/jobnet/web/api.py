@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import nullcontext
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,7 +14,7 @@ from jobnet.client import Client
 from jobnet.client.limits import Rest
 from jobnet.client.operation import Operation
 from jobnet.client.table import OPERATIONS
-from jobnet.errors import BadInput
+from jobnet.errors import BadInput, Denied
 from jobnet.views import json_bytes, json_pieces
 from jobnet.web import access
 from jobnet.web.bounds import BODY_BYTES, joined, read_body
@@ -21,6 +22,8 @@ from jobnet_worker import tracing
 
 PREFIX = "/api/v1/tenants/{tenant}/"
 TAKES_A_FILE = "apply_documents"
+TRIAL_BYTES = 8 * 2**20
+"""The largest body for a dry run of `apply` from one who may not apply."""
 
 
 def json_response(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
@@ -37,12 +40,20 @@ def router() -> APIRouter:
 def _endpoint(route: Operation[..., Any]) -> Callable[[Request], Awaitable[Response]]:
     most = limits.FILE_BYTES if route.large else BODY_BYTES
 
-    def admit(request: Request) -> Client:
-        return access.acting(request, access.bearer(request), request.path_params["tenant"], route.needs, route.by_jobs)
+    def admit(request: Request) -> tuple[Client, Denied | None]:
+        """Returns the caller's client, and the refusal that awaits a caller who may ask only for a dry run."""
+        rights = access.Rights(request, access.bearer(request), request.path_params["tenant"])
+        if route.name == TAKES_A_FILE and not rights.allow(route.needs):
+            return rights.client("viewer"), rights.refusal(route.needs)
+        return rights.client(route.needs, route.by_jobs), None
 
-    def answer(request: Request, client: Client, body: bytes) -> Response:
+    def answer(request: Request, client: Client, body: bytes, unless_dry: Denied | None) -> Response:
         arguments = route.check(_given(route, request, body))
-        with tracing.under(request.headers.get("traceparent")):
+        if unless_dry and not arguments["dry_run"]:
+            raise unless_dry
+        # A dry run is long work and locks its tenant, so a viewer's takes turns as the viewer's forecasts do.
+        turn = client.limits.forecasting(client.tenant) if unless_dry else nullcontext()
+        with turn, tracing.under(request.headers.get("traceparent")):
             result, rest = client.first_page(route, arguments)
         headers = {"Link": f'<{_address(rest, route)}>; rel="next"'} if rest else {}
         # A change is made by now, so its answer is never refused: its implementation has kept it within the bound.
@@ -52,8 +63,9 @@ def _endpoint(route: Operation[..., Any]) -> Callable[[Request], Awaitable[Respo
 
     async def endpoint(request: Request) -> Response:
         # Nobody's body is read before their token is.
-        client = await run_in_threadpool(admit, request)
-        return await run_in_threadpool(answer, request, client, await read_body(request, most))
+        client, unless_dry = await run_in_threadpool(admit, request)
+        body = await read_body(request, TRIAL_BYTES if unless_dry else most)
+        return await run_in_threadpool(answer, request, client, body, unless_dry)
 
     return endpoint
 

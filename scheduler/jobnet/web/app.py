@@ -16,7 +16,7 @@ from jobnet.errors import BadInput, Busy, Denied, JobnetError, NotFound, NoValid
 from jobnet.service import metrics
 from jobnet.web import access, api, openapi
 from jobnet.web.bounds import LIMITS
-from jobnet.web.console import actions, pages, rendering, signing_in
+from jobnet.web.console import account, actions, pages, rendering, signing_in, signing_on
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +34,9 @@ _HEADERS_OF = {NoValidToken.code: {"WWW-Authenticate": "Bearer"}, Busy.code: {"R
 def create_app(client: Client) -> ASGIApp:
     app = FastAPI(openapi_url=None)
     app.state.client = client
+    app.state.provider = signing_on.provider_for(client.backend.settings)
     client.limits = LIMITS
-    for router in (api.router(), signing_in.router, *pages.ROUTERS, actions.router):
+    for router in (api.router(), signing_in.router, signing_on.router, account.router, *pages.ROUTERS, actions.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(rendering.__file__).with_name("static")))
     for kind in (JobnetError, HTTPException, RequestValidationError, Exception):

@@ -18,8 +18,8 @@ Json = dict[str, Any]
 
 REFUSALS = {
     "400": "The request cannot be right as it stands.",
-    "401": "The token is missing, unknown or revoked.",
-    "403": "The token is for another tenant, or its role is too weak.",
+    "401": "The token is missing, unknown, revoked or expired.",
+    "403": "The token is for another tenant, or its role, tags or grants do not allow this.",
     "404": "The tenant has no such thing.",
     "409": "The command does not fit the state that its subject is in.",
     "413": "The body is too large, or the answer would be.",
@@ -80,11 +80,11 @@ def _operation(route: Operation[..., Any], result: Json) -> Json:
     required = [name for name in schema.get("required", ()) if name in rest]
     parameters = [_parameter(name, "path", _NAME, required=True) for name in in_path]
     done: Json = {"description": "Done.", "content": _content(result)}
-    or_a_jobs = ", or a job's token" * route.by_jobs
+    or_less = ", or a job's token" * route.by_jobs + ", or for a dry run viewer" * (route.name == TAKES_A_FILE)
     operation: Json = {
         "operationId": route.name.rstrip("_"),
         "summary": route.name.replace("_", " ").strip(),
-        "description": f"{inspect.getdoc(route.function)}\n\nNeeds {holder_of(route.needs)}{or_a_jobs}.",
+        "description": f"{inspect.getdoc(route.function)}\n\nNeeds {holder_of(route.needs)}{or_less}.",
         "tags": [route.topic],
         "parameters": parameters,
         "responses": {"200": done} | {status: {"$ref": f"#/components/responses/{status}"} for status in REFUSALS},

@@ -18,7 +18,7 @@ from jobnet_worker.runners.variables import ParamVariables, bytes_of, named_in
 from jobnet_worker.work import Shell, Work
 
 ACCESS = ("JOBNET_DATABASE_URL", "JOBNET_REDIS_URL", "JOBNET_TOKEN")
-WITHHELD = (*ACCESS, "JOBNET_SECRETS_DIR", "PARAM_", "TRACEPARENT")
+WITHHELD = (*ACCESS, "JOBNET_SECRETS_DIR", "JOBNET_OIDC_CLIENT_SECRET", "PARAM_", "TRACEPARENT")
 ENV_FILE_BYTES = 2**20
 ENV_FILE_SECONDS = 10
 _RUNNERS_BYTES = 2**10

@@ -26,7 +26,7 @@ LISTED = 200
 FIRINGS_COUNTED = 1000
 WHAT_IS_GONE = (
     "What was stored after that pass is gone: submissions with their keys, signals, and edits such as an apply, "
-    "a pause or a revoked token. A submission that is sent again runs again."
+    "a pause, a revoked token or a deleted grant. A submission that is sent again runs again."
 )
 ALSO_IN_DOUBT = "Files and signals that have come since are in doubt too, once a scheduler has seen them."
 

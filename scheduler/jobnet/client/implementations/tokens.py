@@ -1,34 +1,67 @@
 """Tokens for the API and the console."""
 
 import secrets
+from datetime import timedelta
 
 from jobnet import store
-from jobnet.client.arguments import Role
+from jobnet.client.arguments import Role, When
 from jobnet.client.context import Context
+from jobnet.client.credentials import in_order, require_no_tags
 from jobnet.client.operations.tokens import NewToken, Token
 from jobnet.engine.records import IN_FLIGHT
 from jobnet.engine.records.people import Involved, in_full, involving
-from jobnet.errors import NotFound, NoValidToken
+from jobnet.errors import BadInput, NotFound, NoValidToken
 from jobnet.job_tokens import JobToken
-from jobnet.timing.instants import to_datetime
+from jobnet.timing.instants import UTC, format_time, parse_bound, to_datetime
 from jobnet.views import moment
 
 
 def view_of(token: store.tokens.StoredToken) -> Token:
     return Token(
-        token.id, token.name, token.tenant, token.role, to_datetime(token.created_at), moment(token.revoked_at)
+        token.id,
+        token.name,
+        token.tenant,
+        None if token.subject else token.role,
+        to_datetime(token.created_at),
+        moment(token.revoked_at),
+        moment(token.expires_at),
+        list(token.member_of),
+        None if token.tags is None else list(token.tags),
+        token.subject,
+        token.sign_on,
     )
 
 
-def token_create(context: Context, role: Role, *, all_tenants: bool, name: str | None, comment: str | None) -> NewToken:
+def new_id_and_secret() -> tuple[str, str]:
+    secret = f"jobnet_{secrets.token_hex(32)}"
+    return secrets.token_hex(6), secret
+
+
+def token_create(
+    context: Context,
+    role: Role,
+    *,
+    all_tenants: bool,
+    name: str | None,
+    group: list[str] | str | None,
+    tag: list[str] | str | None,
+    expires: When | timedelta | None,
+    comment: str | None,
+) -> NewToken:
     tenant = None if all_tenants else context.tenant
     context.require_access(tenant)
-    secret, number = f"jobnet_{secrets.token_hex(32)}", secrets.token_hex(6)
+    require_no_tags(context.credentials)
+    (number, secret), groups, tags = new_id_and_secret(), in_order(group), in_order(tag)
     with context.database.write() as connection:
         now = context.database.now(connection)
+        until = None if expires is None else parse_bound(str(expires), UTC, now, ahead=True)
+        if until is not None and until <= now:
+            raise BadInput(f"expires: {format_time(until, UTC)} is not in the future.")
         token = store.tokens.StoredToken(number, name or f"token {number}", tenant, role, now)
+        token = token._replace(expires_at=until, member_of=groups or (), tags=tags)
         store.tokens.add(connection, token, secret)
-        context.record(connection, "token create", number, comment, now, role=role, all_tenants=all_tenants)
+        terms = {"name": name, "groups": groups, "tags": tags, "expires": until and format_time(until, UTC)}
+        context.record(connection, "token create", number, comment, now, role=role, all_tenants=all_tenants, **terms)
     return NewToken(**vars(view_of(token)), token=secret)
 
 
@@ -38,6 +71,7 @@ def token_list(context: Context) -> list[Token]:
 
 
 def token_revoke(context: Context, token_id: str, *, comment: str | None) -> None:
+    require_no_tags(context.credentials)
     with context.database.write() as connection:
         now = context.database.now(connection)
         if not store.tokens.revoke(connection, token_id, context.only_tenant, now):
@@ -48,8 +82,11 @@ def token_revoke(context: Context, token_id: str, *, comment: str | None) -> Non
 def authenticate(context: Context, secret: str) -> Token:
     with context.database.read() as connection:
         token = store.tokens.by_secret(connection, secret)
-    if token is None or token.revoked_at is not None:
-        raise NoValidToken("The token is unknown or revoked.")
+        if token is None or token.revoked_at is not None:
+            raise NoValidToken("The token is unknown or revoked.")
+        # Reading the clock is a round trip, which most tokens can do without.
+        if token.expires_at is not None and not token.is_valid(context.database.now(connection)):
+            raise NoValidToken(f"The token expired at {format_time(token.expires_at, UTC)}.")
     return view_of(token)
 
 

@@ -57,5 +57,5 @@ def recover(
 
     `resume` goes on: active jobs are `unknown`, and other work in doubt waits for `done`, `cancel` or `continue`. With
     `nothing_ran`, as after a planned move, it goes on as after an outage. `as_copy` makes a staging copy its own: it
-    pauses every tenant, cancels live runs, and removes channels and tokens.
+    pauses every tenant, cancels live runs, and removes channels, tokens, sessions and grants.
     """

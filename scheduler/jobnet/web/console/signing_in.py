@@ -1,7 +1,7 @@
 """The console's sessions and its forms.
 
 The cookie holds a random value whose hash is stored, so every web server knows the session. Signing out ends it, and so
-does revoking its token.
+does its token's revocation or expiry.
 """
 
 import hmac
@@ -18,13 +18,22 @@ from jobnet import store
 from jobnet.client.implementations.tokens import authenticate, view_of
 from jobnet.client.operations.tokens import Token
 from jobnet.errors import BadInput, Denied
-from jobnet.timing.instants import DAY
+from jobnet.timing.instants import HOUR, Instant
 from jobnet.web.access import client_of
 from jobnet.web.bounds import read_body
 from jobnet.web.console.rendering import render
 
 COOKIE = "jobnet_session"
-SESSION_LASTS = 30 * DAY
+SESSION_LASTS = 12 * HOUR
+START = "/login/start"
+REFUSALS = {
+    "token": "The token is unknown, revoked or expired.",
+    "personal": "That token is for the command line. Use single sign-on here.",
+    "down": "The identity provider does not answer. Try again later, or sign in with a token.",
+    "state": "That sign-on was not begun in this browser, or has taken too long. Try again.",
+    "answer": "The sign-on has failed. The web server's log says why.",
+    "grant": "The identity provider knows you, but none of your groups has a grant. Ask an admin for one.",
+}
 router = APIRouter()
 
 
@@ -83,11 +92,20 @@ def ask_to_sign_in(request: Request, _error: Exception) -> Response:
     return RedirectResponse(f"/login?{urlencode({'next': here})}" if wanted else "/login", 303)
 
 
+def back_to_login(refusal: str | None, target: str) -> Response:
+    """Redirects to the form, which then shows the one of `REFUSALS` that is named."""
+    query = {"refused": refusal} if refusal else {}
+    return RedirectResponse(f"/login?{urlencode(query | {'next': inside(target)})}", 303)
+
+
 @router.get("/login")
-def login(request: Request, token: str | None = None, next: str = "", refused: bool = False) -> Response:
+def login(request: Request, token: str | None = None, next: str = "", refused: str = "") -> Response:
     if token is not None:
         return _sign_in(request, token, next)
-    return render("login.html", next=inside(next), refused=refused)
+    # The provider returns to JOBNET_WEB_URL, so the sign-on must begin there too, where its cookie is set.
+    start = f"{client_of(request).backend.settings.web_url.rstrip('/')}{START}?{urlencode({'next': inside(next)})}"
+    sign_on = start if request.app.state.provider else None
+    return render("login.html", next=inside(next), refusal=REFUSALS.get(refused), sign_on=sign_on)
 
 
 @router.post("/login")
@@ -101,25 +119,40 @@ def _sign_in(request: Request, secret: str, target: str) -> Response:
     try:
         token = authenticate(client.context, secret)
     except Denied:
-        return RedirectResponse(f"/login?{urlencode({'refused': 1, 'next': inside(target)})}", 303)
-    response = RedirectResponse(inside(target), 303)
-    database, former, session = client.backend.database, request.cookies.get(COOKIE, ""), secrets.token_hex(32)
+        return back_to_login("token", target)
+    if token.subject:
+        # A session on it could make further tokens, which would outlast its revocation.
+        return back_to_login("personal", target)
+    response, database = RedirectResponse(inside(target), 303), client.backend.database
     with database.write() as connection:
         now = database.now(connection)
-        if (present := store.tokens.by_session(connection, former, now)) and present.id == token.id:
-            return response
-        store.tokens.end_session(connection, former)
-        store.tokens.open_session(connection, token.id, session, now, now + SESSION_LASTS)
-    secure = request.url.scheme == "https" or client.backend.settings.web_url.startswith("https:")
-    # Lax, so that the link in an alert opens signed in. No GET changes a run.
-    response.set_cookie(COOKIE, session, httponly=True, samesite="lax", secure=secure)
+        present = store.tokens.by_session(connection, request.cookies.get(COOKIE, ""), now)
+        if not present or present.id != token.id:
+            open_session(request, response, connection, token.id, now)
     return response
+
+
+def open_session(
+    request: Request, response: Response, connection: store.Connection, token_id: str, now: Instant
+) -> None:
+    """Gives the browser a new session, and ends the one that it had."""
+    session = secrets.token_hex(32)
+    store.tokens.end_session(connection, request.cookies.get(COOKIE, ""), now)
+    store.tokens.open_session(connection, token_id, session, now, now + SESSION_LASTS)
+    set_cookie(request, response, COOKIE, session)
+
+
+def set_cookie(request: Request, response: Response, name: str, value: str, seconds: int | None = None) -> None:
+    secure = request.url.scheme == "https" or client_of(request).backend.settings.web_url.startswith("https:")
+    # Lax, so that it comes along from the link in an alert, and from the identity provider. No GET changes a run.
+    response.set_cookie(name, value, seconds, httponly=True, samesite="lax", secure=secure)
 
 
 @router.post("/logout")
 def logout(request: Request, _fields: Form) -> Response:
-    with client_of(request).backend.database.read() as connection:
-        store.tokens.end_session(connection, request.cookies[COOKIE])
+    database = client_of(request).backend.database
+    with database.write() as connection:
+        store.tokens.end_session(connection, request.cookies[COOKIE], database.now(connection))
     response = RedirectResponse("/login", 303)
     response.delete_cookie(COOKIE, httponly=True)
     return response

@@ -25,7 +25,8 @@ class Visit:
     """One look at a tenant's page."""
 
     def __init__(self, request: Request, session: SignedIn, tenant: str) -> None:
-        self.client = access.acting(request, session.token, tenant, "viewer")
+        self._rights = access.Rights(request, session.token, tenant)
+        self.client = self._rights.client("viewer")
         self.client.limits = replace(self.client.limits, forecast_seconds=FORECAST_SECONDS)
         self._request, self._session = request, session
         self._problems: list[str] = []
@@ -56,7 +57,8 @@ class Visit:
             session=self._session,
             tenant=self.client.tenant,
             to=partial(address, self.client.tenant),
-            may=partial(access.allows, self._session.token),
+            may=self._rights.allow,
+            own_role=self._rights.highest_role,
             now=to_datetime(self.now, self.zone),
             has_leader=self._has_leader,
             standstill=self._standstill,

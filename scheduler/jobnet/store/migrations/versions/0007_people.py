@@ -18,3 +18,14 @@ def upgrade() -> None:
     op.add_column("jobnet_runs", sa.Column("steered", sa.Integer()))
     op.add_column("jobnet_commands", sa.Column("member_of", sa.Text()))
     op.add_column("jobnet_jobnets", sa.Column("tags", Name))
+    op.add_column("jobnet_tokens", sa.Column("expires_at", sa.BigInteger()))
+    for column in ("member_of", "tags", "subject"):
+        op.add_column("jobnet_tokens", sa.Column(column, sa.Text()))
+    op.add_column("jobnet_tokens", sa.Column("sign_on", Name))
+    op.create_table(
+        "jobnet_grants",
+        sa.Column("tenant", Name, primary_key=True),
+        sa.Column("name", Name, primary_key=True),
+        sa.Column("role", Name, nullable=False),
+        sa.Column("tags", sa.Text()),
+    )

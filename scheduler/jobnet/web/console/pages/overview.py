@@ -7,6 +7,7 @@ from jobnet import store
 from jobnet.client.arguments import Words
 from jobnet.timing.instants import DAY
 from jobnet.web import access
+from jobnet.web.console.account import home_of
 from jobnet.web.console.listing import PAGE
 from jobnet.web.console.rendering import address, render
 from jobnet.web.console.signing_in import SignedIn
@@ -19,6 +20,8 @@ PAUSED_LISTED = 5
 
 @router.get("/")
 def home(request: Request, session: SignedIn, after: Words = "") -> Response:
+    if session.token.subject:
+        return home_of(request, session)
     if session.token.tenant:
         return RedirectResponse(address(session.token.tenant), 303)
     client = access.client_of(request)
