@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PROVIDER := tests/harness/provider
 
 .PHONY: demo test lint versions seeds year chaos containers bench pins
 
@@ -8,7 +9,8 @@ demo: .venv/installed
 	mkdir -p .demo
 	cd .demo && JOBNET_HOME="$$PWD/state" PYTHONPATH="$$PWD/../examples/demo" exec ../$(BIN)/jobnet up ../examples/demo/jobs.yaml
 
-test: .venv/installed-dev
+# Without npm, the tests of single sign-on are skipped.
+test: .venv/installed-dev $(if $(shell command -v npm),$(PROVIDER)/node_modules/.package-lock.json)
 	$(BIN)/pytest -n 3 $(ARGS)
 
 lint: .venv/installed-dev
@@ -40,6 +42,9 @@ bench: .venv/installed-dev
 # Pin the newest versions for development.
 pins: .venv/installed-dev
 	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate --extra dev pyproject.toml -o constraints.txt
+
+$(PROVIDER)/node_modules/.package-lock.json: $(PROVIDER)/package-lock.json
+	cd $(PROVIDER) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

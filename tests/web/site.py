@@ -10,9 +10,9 @@ from jobnet import Client
 
 
 class Site:
-    def __init__(self, cluster):
+    def __init__(self, cluster, port=0, env=None):
         self.cluster = cluster
-        self.process = cluster.said(cluster.start("web", "--port", "0"), "Serving")
+        self.process = cluster.said(cluster.start("web", "--port", str(port), env=env), "Serving")
         port = re.search(r"port (\d+)\.", self.process.log.read_text())[1]
         self.url = f"http://127.0.0.1:{port}"
         self.root_token = cluster.client.token_create("admin", all_tenants=True, name="root").token

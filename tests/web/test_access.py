@@ -18,6 +18,7 @@ BODIES = {
     "submit_many": {"params": [{}]},
     "backfill": {"start": "2020-01-01", "until": "2020-01-02"},
     "token_create": {"role": "viewer"},
+    "grant_set": {"group": "ops", "role": "viewer"},
     "size": {"start": "0s", "until": "1h"},
     "prune": {"older_than": "0s"},
     "apply_documents": {"documents": "jobnets: {}"},

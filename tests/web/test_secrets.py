@@ -1,6 +1,7 @@
 """A secret reaches its job, and nothing that is stored, sent or logged."""
 
 import hashlib
+import os
 from contextlib import suppress
 
 from sqlalchemy import select
@@ -8,7 +9,7 @@ from sqlalchemy import select
 from jobnet.store import tables
 from tests.conftest import needs_installing
 from tests.harness.cluster import Cluster, gate
-from tests.harness.servers import RedisServer
+from tests.harness.servers import RedisServer, program
 from tests.harness.waiting import until
 from tests.web.site import Site
 from tests.web.webhook import Webhook
@@ -92,3 +93,28 @@ def test_a_secret_is_in_no_table_redis_command_export_alert_page_or_log(tmp_path
                 places[str(path)] = path.read_text(errors="replace") if path.is_file() else ""
     assert any("cannot log in with ***" in text for name, text in places.items() if ".aof" in name)
     assert [name for name, text in places.items() if SECRET in text or "bec-5518" in text] == []
+
+
+def test_the_client_secret_of_sign_on_reaches_no_job(cluster):
+    cluster.apply({"show": {"jobs": {"a": {"run": "env"}}}})
+    cluster.scheduler()
+    cluster.worker("a", env={"JOBNET_OIDC_CLIENT_SECRET": SECRET, "JOBNET_OIDC_CLIENT_ID": "console"})
+    [output] = cluster.client.logs(cluster.run("show").id)
+    assert "JOBNET_OIDC_CLIENT_ID=console" in output.text and "CLIENT_SECRET" not in output.text
+
+
+def test_up_gives_the_client_secret_only_to_its_web_server(tmp_path):
+    """Redis does not hide its environment from jobs. A wrapper in its place notes what it is started with."""
+    with needs_installing():
+        wrapper = tmp_path / "redis-server"
+        wrapper.write_text(f'#!/bin/sh\nenv > {tmp_path}/of-redis\nexec {program("redis-server")} "$@"\n')
+    wrapper.chmod(0o755)
+    sign_on = {"oidc_issuer": "http://127.0.0.1:1", "oidc_client_id": "console", "oidc_client_secret": SECRET}
+    with Cluster(tmp_path, **sign_on) as cluster:
+        up = cluster.said(
+            cluster.start("up", "--port", "0", env={"PATH": f"{tmp_path}:{os.environ['PATH']}"}), "Console:"
+        )
+        cluster.stop(up)
+    variables, log = (tmp_path / "of-redis").read_text(), up.log.read_text()
+    assert "JOBNET_OIDC_CLIENT_ID=console" in variables and "People sign on at" in log
+    assert SECRET not in variables + log
