@@ -93,7 +93,12 @@ services:
   web:
     <<: *jobnet
     command: [web, --host=0.0.0.0, --port=8750]
-    environment: *with-database
+    environment:
+      <<: *with-database
+      JOBNET_OIDC_ISSUER: "${JOBNET_OIDC_ISSUER:-}"
+      JOBNET_OIDC_CLIENT_ID: "${JOBNET_OIDC_CLIENT_ID:-}"
+      JOBNET_OIDC_CLIENT_SECRET: "${JOBNET_OIDC_CLIENT_SECRET:-}"
+      JOBNET_OIDC_GROUPS_CLAIM: "${JOBNET_OIDC_GROUPS_CLAIM:-}"
     networks: [default, database]
     ports: ["127.0.0.1:${WEB_PORT:-8750}:8750"]
     depends_on: *servers

@@ -27,6 +27,8 @@ spec:
               valueFrom: {secretKeyRef: {name: jobnet, key: JOBNET_DATABASE_URL}}
             - name: JOBNET_REDIS_URL
               valueFrom: {secretKeyRef: {name: jobnet, key: JOBNET_REDIS_URL}}
+            - name: JOBNET_OIDC_CLIENT_SECRET
+              valueFrom: {secretKeyRef: {name: jobnet, key: JOBNET_OIDC_CLIENT_SECRET, optional: true}}
           ports:
             - {name: http, containerPort: 8750}
           readinessProbe:
