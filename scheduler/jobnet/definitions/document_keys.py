@@ -71,6 +71,7 @@ _VARIABLE_KEYS = {
 PLAN = record({"begins": TIME, "ends": TIME, **_VARIABLE_KEYS})
 JOBNET_KEYS = {
     "was": validators.name("jobnet"),
+    "tags": validators.checked(many(validators.name("tag")), sorted),
     **_VARIABLE_KEYS,
     "day_starts": DAY_STARTS,
     "business_dates": word("any", "once", "in_order"),

@@ -8,6 +8,8 @@ from jobnet.definitions.problems import KeyPath
 from jobnet.errors import BadInput
 
 Body = dict[str, Any]
+_NOT_LENT = ("was", "tags")
+"""A change to these keys of a jobnet edits none of the jobnets that include it."""
 
 
 class MissingInclude(BadInput):
@@ -65,8 +67,7 @@ class Includes:
         pending = [name for _, keys in variants(body) for name in included_by(keys)]
         while pending:
             if (name := pending.pop()) not in found:
-                # Its former name is no part of what it lends, so a rename edits none that include it.
-                found[name] = {key: value for key, value in self._known[name].body.items() if key != "was"}
+                found[name] = {key: value for key, value in self._known[name].body.items() if key not in _NOT_LENT}
                 pending += included_by(found[name])
         return dict(sorted(found.items()))
 

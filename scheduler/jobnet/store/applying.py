@@ -289,7 +289,7 @@ class Applying:
                 changed.append(
                     {"tenant": tenant, "name": name, "version": version, "number": result.number}
                     | {"includes": "included" in body or bool(children.submitted_by(body))}
-                    | {"paused": paused, "deleted": False}
+                    | {"paused": paused, "deleted": False, "tags": jobnets.tags_column(body.get("tags", ()))}
                     | {"keep": parse_duration(body["keep"]) if "keep" in body else None, "was": body.get("was")}
                     | {"filed_as": head.filed_as if head else f"{name}#{version}" if name in self._filed else None}
                 )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Connection, Select, bindparam, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, bindparam, func, select
 
 from jobnet.engine.records import Run
 from jobnet.store import bulk, direct, early_wakes, filing, rows, tables
@@ -123,6 +123,28 @@ def names_containing(connection: Connection, tenant: str, part: str, *, even_del
 
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def tags_column(tags: Iterable[str]) -> str | None:
+    """Returns a jobnet's tags as the column `tags` holds them."""
+    return f" {joined} " if (joined := " ".join(tags)) else None
+
+
+def has_tag(tag: str) -> ColumnElement[bool]:
+    """The condition that a jobnet has this tag. LIKE will not do, since on SQLite it ignores case."""
+    return func.replace(_jobnets.tags, f" {tag} ", "") != _jobnets.tags
+
+
+def with_tag(connection: Connection, tenant: str, tag: str, *, even_deleted: bool = False) -> list[str]:
+    """Returns the names of the jobnets that have a tag, in order. A deleted jobnet has the tags that it last had."""
+    query = select(_jobnets.name).where(_jobnets.tenant == tenant, has_tag(tag)).order_by(_jobnets.name)
+    return list(connection.execute(query if even_deleted else query.where(~_jobnets.deleted)).scalars())
+
+
+def tags_in_use(connection: Connection, tenant: str) -> list[str]:
+    """Returns every tag that a jobnet of the tenant has, in order."""
+    columns = connection.execute(_present(tenant, _jobnets.tags).where(_jobnets.tags.is_not(None)).distinct())
+    return sorted({tag for column in columns.scalars() for tag in column.split()})
 
 
 def a_tenant_with(connection: Connection, name: str) -> str | None:

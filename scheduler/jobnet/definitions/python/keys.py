@@ -213,6 +213,7 @@ class Plan(_Variable, total=False):
 
 
 class JobnetKeys(_Variable, total=False):
+    tags: Names
     expects: Mapping[str, Expected]
     plans: Mapping[str, Plan]
 
