@@ -3,6 +3,7 @@
 from random import Random
 
 from tests.year.draw_definitions import FEATURES, FOR_CUSTOMERS, NAMES, Definitions
+from tests.year.draw_people import with_approvers, with_tags
 from tests.year.story import DAY, HOUR, MINUTE, NEIGHBOUR, add_days, exactly, instant, written
 
 DEEDS = (
@@ -94,7 +95,11 @@ def draw(seed):
     begins = instant(f"{first} {random.choice(['01', '08', '08', '21'])}:07:11")
     definitions = Definitions(random, features, theme | second, begins, days)
     story = {"seed": seed, "twin": twin, "top": definitions.top(), "nodes": definitions.nodes()}
-    return story | {"steps": Steps(definitions, twin == "simulate").draw()}
+    steps, apart = Steps(definitions, twin == "simulate").draw(), Random(f"{seed} people")
+    if twin != "simulate":
+        steps = with_approvers(steps, apart) if "holds" in features and apart.random() < 0.7 else steps
+        steps = with_tags(steps, apart) if apart.random() < 0.3 else steps
+    return story | {"steps": steps}
 
 
 class Steps:

@@ -7,8 +7,10 @@ from functools import partial
 from random import Random
 from types import SimpleNamespace
 
-from jobnet.errors import BadInput
+from jobnet.client.credentials import Credentials
+from jobnet.errors import BadInput, Denied
 from tests.year.cluster import Cluster
+from tests.year.draw_people import GROUP
 from tests.year.names import Interpreter
 from tests.year.record import Act, Change, Record, plain
 from tests.year.repair import repair
@@ -59,13 +61,14 @@ class Tenant:
         self.player, self.cluster = player, player.cluster
         self.top = player.story["top"]
         self.record = Record(name, player.story["nodes"], self.top.get("resources", {}))
-        self.client = Interpreter(self.cluster.client(name), self.record, self.cluster)
+        self._on_the_database = self.cluster.client(name)
+        self.client = Interpreter(self._on_the_database, self.record, self.cluster)
         self.jobnets, self._schedules, self._versions, self._renames = {}, {}, {}, 0
         self._unanswered, self._shown = [], {}
         self._looks_closely = bool(re.search(r"'submit':|'match': (?!\[\])", str(player.story["steps"])))
 
-    def do(self, verb, of=None, commits=None, **arguments):
-        """Returns whether the step was taken. `of` picks the run that it is given to.
+    def do(self, verb, of=None, commits=None, who=None, **arguments):
+        """Returns whether the step was taken. `of` picks the run that it is given to, and `who` has a token.
 
         With `commits` it is taken in a transaction of the caller's, which is rolled back if that is False.
         """
@@ -75,16 +78,18 @@ class Tenant:
         if of and not run:
             return False
         self.record.picked += [run] if run else []
-        place = len(self.cluster.log)
+        place, self.client.direct = len(self.cluster.log), self._client_of(who)
         try:
             method = getattr(self, f"_{verb}", None) or getattr(self.client, verb)
             method = partial(method, *[run.id] if run else [], **arguments)
             answer = method() if commits is None else self._in_a_transaction(method, commits)
-        except BadInput as refusal:
+        except (BadInput, Denied) as refusal:
             self.record.refused.append((now, verb, str(refusal)))
             return False
+        finally:
+            self.client.direct = self._on_the_database
         for tenant in self.player.tenants.values() if verb.startswith(OF_THE_CLUSTER) else [self]:
-            tenant.record.acts.append(Act(now, verb, arguments, run, plain(answer), place))
+            tenant.record.acts.append(Act(now, verb, arguments, run, plain(answer), place, who))
         if verb.endswith("pause") and "until" in arguments:
             # A real worker repeats its listings every ten seconds, so a file is offered again when the window ends.
             self.cluster.looks.append(instant(arguments["until"]))
@@ -92,6 +97,13 @@ class Tenant:
         self.cluster.play(self.cluster.now)
         self._hear_refusals()
         return True
+
+    def _client_of(self, who):
+        """All but `oz` are members of the group."""
+        if who is None:
+            return self._on_the_database
+        groups = frozenset([] if who == "oz" else [GROUP])
+        return self._on_the_database.acting(self.record.tenant, who, False, Credentials("operator", groups))
 
     def _in_a_transaction(self, method, commits):
         schedules, stored = dict(self._schedules), list(self.record.stored)
@@ -321,12 +333,13 @@ class Tenant:
     def _filtered(self, verb, **filters):
         """Each run that `done_many` takes also gets an act of its own."""
         before, now = {run.id: run for run in self.runs()}, self.cluster.now
-        picked = {each.id for each in getattr(self.client, verb)(**filters)}
+        answers = getattr(self.client, verb)(**filters)
+        picked, outvoted = {each.id for each in answers}, {each.id for each in answers if getattr(each, "refusal", None)}
         self.cluster.one_pass()
-        acts = [Act(now, "done", {}, run) for run in before.values() if run.id in picked and verb == "done_many"]
+        acts = [Act(now, "done", {}, run) for run in before.values() if run.id in picked - outvoted and verb == "done_many"]
         self.record.acts += acts
         self._unanswered += acts
-        refused = self._hear_refusals()
+        refused = self._hear_refusals() | outvoted
         return SimpleNamespace(before=[*before.values()], picked=picked, refused=refused, after=self.runs())
 
     def _hear_refusals(self):
@@ -356,8 +369,23 @@ class Tenant:
     def _done_many(self, **filters):
         return self._filtered("done_many", **filters)
 
+    def _for_each_tagged(self, verb, tag, **keys):
+        """Each jobnet with the tag gets an act of its own."""
+        getattr(self.client, verb)(tag=tag, **keys)
+        for name in (name for name, each in self.jobnets.items() if tag in each.get("tags", ())):
+            self._also(verb, keys | {"jobnet": name}, None)
+
+    def _pause_tagged(self, tag):
+        self._for_each_tagged("pause", tag)
+
+    def _resume_tagged(self, tag):
+        self._for_each_tagged("resume", tag)
+
+    def _override_tagged(self, tag, **keys):
+        self._for_each_tagged("override", tag, **keys)
+
     def _release(self, run, action):
-        held = [name for name, job in self.record.views[run][-1].jobs.items() if job.state == "held"]
+        held = [name for name, job in self.client.show(run).jobs.items() if job.state == "held"]
         self.client.release(run, held[0] if held else "post", action)
         return held[0] if held else "post"
 

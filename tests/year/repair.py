@@ -7,6 +7,8 @@ from tests.year.story import DAY, HOUR, TENANT
 
 PATIENCE = 3 * DAY
 """The operator gives up when no run from before the repair, or child of one, has ended for this long."""
+APPROVERS = ("dee", "eve")
+"""These members do nothing else, so they may approve any run."""
 
 
 def repair(player):
@@ -88,8 +90,8 @@ def _help(tenant, run, live, tried):
     this, day = {"id": run.id}, run.business_date
     if run.suspended:
         return tenant.do("continue_", this)
-    if any(job.state == "held" for job in run.jobs.values()):
-        return tenant.do("release", this, action="activate")
+    if any(job.state == "held" or "held" in (job.items or ()) for job in run.jobs.values()):
+        return any([tenant.do("release", this, action="activate", who=who) for who in APPROVERS])  # noqa: C419
     if earlier := awaited_date(run):
         customer = run.params["customer"]
         if is_coming(run.jobnet, earlier, customer if "lock" in tenant.jobnets.get(run.jobnet, ()) else None):

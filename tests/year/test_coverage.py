@@ -22,6 +22,7 @@ OPERATIONS_WITH_NO_BEARING = {
     *("definition", "export", "calendars", "history", "diff", "list", "jobnet", "overrides", "schedules", "logs"),
     *("rerun_plan", "outlook", "size", "nodes", "tenants", "status", "audit", "batch", "node_reload"),
     *("token_create", "token_list", "token_revoke", "channel_set", "channel_list", "channel_delete"),
+    *("grant_set", "grant_list", "grant_delete"),
 }
 SCHEMA = json_schema()
 EVERYTHING = object()
