@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from jobnet.cli.definitions import default_tenant, sources
-from jobnet.cli.options import AnyJobnet, Jobnets, Jobs, Json, RunId, Tenant, Timezone, connect
+from jobnet.cli.options import AnyJobnet, Jobnets, Jobs, Json, RunId, Tag, Tenant, Timezone, connect
 from jobnet.cli.printing import clock, complain, print_json, progress, say, table, took
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ ROWS_SHOWN = 20
 @app.command()
 def deadlines(
     jobnet: AnyJobnet = None,
+    tag: Tag = None,
     since: Annotated[
         str | None, typer.Option(metavar="TIME", help="A time, or a duration before now. Default: 24h.")
     ] = None,
@@ -37,6 +38,7 @@ def deadlines(
     with progress("Forecasting") as show:
         found = client.deadlines(
             jobnet,
+            tag=tag,
             since=since,
             until=until,
             progress=None if client.remote else lambda part: show(f"Forecasting: {part:.0%}"),

@@ -12,7 +12,7 @@ import typer
 from jobnet import limits
 from jobnet.cli import pauses
 from jobnet.cli.changes import CHANGES_LISTED, print_changes, warn_about
-from jobnet.cli.options import AnyJobnet, Comment, DryRun, Force, Jobnet, Json, Tenant, connect
+from jobnet.cli.options import AnyJobnet, Comment, DryRun, Force, Jobnet, Json, Tag, Tenant, connect
 from jobnet.cli.printing import complain, print_json, progress, say, table
 from jobnet.errors import BadInput
 
@@ -151,12 +151,12 @@ def mention_other_tenants(client: "Client") -> None:
 
 
 @app.command("list")
-def list_(tenant: Tenant = None, json: Json = False) -> None:
+def list_(tag: Tag = None, tenant: Tenant = None, json: Json = False) -> None:
     """List jobnets with their triggers and next firings."""
     client = connect(tenant)
-    jobnets = page = client.list(limit=5000)
+    jobnets = page = client.list(tag=tag, limit=5000)
     while len(page) == 5000:
-        page = client.list(limit=5000, after=page[-1].name)
+        page = client.list(tag=tag, limit=5000, after=page[-1].name)
         jobnets += page
     if json:
         print_json(jobnets)
@@ -164,18 +164,18 @@ def list_(tenant: Tenant = None, json: Json = False) -> None:
         say(f"Tenant {client.tenant} has no jobnets. Store some with `jobnet apply FILE`.")
         mention_other_tenants(client)
     else:
-        rows = []
+        rows, has_tags = [], any(each.tags for each in jobnets)
         for each in jobnets:
-            first = each.name, len(each.jobs), each.last_state
+            first: tuple[object, ...] = each.name, *[", ".join(each.tags)] * has_tags, len(each.jobs), each.last_state
             for trigger in each.triggers:
                 coming = "broken" if trigger.error else "paused" if trigger.paused else trigger.next_at
                 rows.append((*first, trigger.name, coming, trigger.error or trigger.description))
-                first = ("", None, None)  # type: ignore[assignment]
+                first = ("", *[""] * has_tags, None, None)
             if more := each.schedules - sum(trigger.schedule for trigger in each.triggers):
                 rows.append((*first, "...", None, f"{more:,} more in `jobnet schedule list {each.name}`"))
             if not each.triggers:
                 rows.append((*first, "", None, "when it is submitted"))
-        table(("jobnet", "jobs", "last run", "trigger", "next firing", "fires"), rows)
+        table(("jobnet", *["tags"] * has_tags, "jobs", "last run", "trigger", "next firing", "fires"), rows)
         told = (
             pauses.about(f"Tenant {client.tenant}" if pause.scope == "tenant" else each.name, pause)
             for each in jobnets

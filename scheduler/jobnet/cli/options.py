@@ -18,6 +18,7 @@ Force = Annotated[bool, typer.Option("--force", help="Go on, though schedules, d
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and change nothing.")]
 Jobnet = Annotated[str, typer.Argument(metavar="JOBNET")]
 AnyJobnet = Annotated[str | None, typer.Argument(metavar="[JOBNET]")]
+Tag = Annotated[str | None, typer.Option("--tag", metavar="TAG", help="The jobnets that have this tag.")]
 RunId = Annotated[str, typer.Argument(metavar="RUN")]
 Params = Annotated[list[str] | None, typer.Option("-p", "--param", metavar="NAME=VALUE", help="May be repeated.")]
 BusinessDate = Annotated[str | None, typer.Option("--business-date", metavar="DATE")]

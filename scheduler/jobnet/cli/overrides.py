@@ -4,18 +4,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jobnet.cli.options import AnyJobnet, Comment, Json, Tenant, connect
+from jobnet.cli.options import AnyJobnet, Comment, Json, Tag, Tenant, connect
 from jobnet.cli.printing import clock, print_json, say, table
+from jobnet.limits import RUNS_AT_ONCE
+from jobnet.timing.phrases import counted
 
 if TYPE_CHECKING:
+    from jobnet.client import Client
     from jobnet.client.operations.overrides import Override
 
 app = typer.Typer()
+
+NAMES_LISTED = 20
 
 
 @app.command()
 def override(
     jobnet: AnyJobnet = None,
+    tag: Tag = None,
     date: Annotated[str | None, typer.Option("--date", metavar="DATE", help="The business date.")] = None,
     skip: Annotated[bool, typer.Option("--skip", help="Store its firing as skipped.")] = False,
     move: Annotated[
@@ -38,6 +44,7 @@ def override(
     left = client.override(
         jobnet,
         date,
+        tag=tag,
         skip=skip,
         move=move,
         hold=hold,
@@ -55,11 +62,25 @@ def override(
     if skip and jobnet and not json:
         # After midnight it is easy to name the wrong date, so show the time that it took away.
         say("\n".join(client.why(jobnet, date, trigger=trigger).sentences))
+    elif skip and tag and not json:
+        _tell_skipped(client, tag, left)
+
+
+def _tell_skipped(client: "Client", tag: str, overrides: "list[Override]") -> None:
+    skipped, day = {each.jobnet for each in overrides}, overrides[0].business_date
+    jobnets = client.list(tag=tag, limit=RUNS_AT_ONCE)
+    say(f"Skipped {day:%A} {day} for {counted(len(skipped), 'jobnet')}.")
+    if others := [each.name for each in jobnets if each.name not in skipped]:
+        say(f"Nothing to skip: {', '.join(others[:NAMES_LISTED])}{', ...' * (len(others) > NAMES_LISTED)}.")
+    # After midnight it is easy to name the wrong date, so show one of the times that it took away.
+    if timed := next((each.name for each in jobnets if each.name in skipped and each.next_at), None):
+        say("\n".join([f"For example, {timed}:", *client.why(timed, day).sentences]))
 
 
 @app.command()
 def overrides(
     jobnet: AnyJobnet = None,
+    tag: Tag = None,
     since: Annotated[
         str | None, typer.Option(metavar="DATE", help="The first date, or how long ago. Default: yesterday.")
     ] = None,
@@ -68,7 +89,7 @@ def overrides(
     json: Json = False,
 ) -> None:
     """List the overrides of business dates."""
-    _print(connect(tenant).overrides(jobnet, since=since, until=until), json)
+    _print(connect(tenant).overrides(jobnet, tag=tag, since=since, until=until), json)
 
 
 def _print(found: "list[Override]", json: bool) -> None:

@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jobnet.cli.options import Comment, Jobnet, Json, Tenant, connect
+from jobnet.cli.options import AnyJobnet, Comment, Json, Tag, Tenant, connect
 from jobnet.cli.printing import clock, complain, print_json, say
+from jobnet.limits import RUNS_AT_ONCE
+from jobnet.timing.phrases import counted
 
 if TYPE_CHECKING:
     from jobnet.client.operations.pauses import Pause
@@ -42,9 +44,14 @@ def tell_resumed(subject: str, windows: "list[Pause]", json: bool) -> None:
             say(f"Called off the window of {subject}{span(each)}.")
 
 
+def _named(jobnet: str | None, trigger: str | None) -> str:
+    return f"trigger {trigger} of {jobnet}" if trigger else str(jobnet)
+
+
 @app.command()
 def pause(
-    jobnet: Jobnet,
+    jobnet: AnyJobnet = None,
+    tag: Tag = None,
     trigger: Trigger = None,
     start: From = None,
     until: Until = None,
@@ -54,13 +61,17 @@ def pause(
     json: Json = False,
 ) -> None:
     """Stop a jobnet's triggers from firing, now or in a maintenance window. Waiting runs and submissions go on."""
-    made = connect(tenant).pause(jobnet, trigger=trigger, start=start, until=until, catch_up=catch_up, comment=comment)
-    print_json(made) if json else say(f"Paused {f'trigger {trigger} of ' if trigger else ''}{jobnet}{span(made)}.")
+    made = connect(tenant).pause(
+        jobnet, tag=tag, trigger=trigger, start=start, until=until, catch_up=catch_up, comment=comment
+    )
+    subject = f"{counted(len(made.jobnets), 'jobnet')} with the tag {tag}" if tag else _named(jobnet, trigger)
+    print_json(made) if json else say(f"Paused {subject}{span(made)}.")
 
 
 @app.command()
 def resume(
-    jobnet: Jobnet,
+    jobnet: AnyJobnet = None,
+    tag: Tag = None,
     trigger: Trigger = None,
     start: CallOff = None,
     tenant: Tenant = None,
@@ -69,7 +80,12 @@ def resume(
 ) -> None:
     """Let a paused jobnet fire again, from now on. If it is not paused, call off its coming windows."""
     client = connect(tenant)
-    windows = client.resume(jobnet, trigger=trigger, start=start, comment=comment)
-    tell_resumed(f"{f'trigger {trigger} of ' if trigger else ''}{jobnet}", windows, json)
-    if still := [each.name for each in client.jobnet(jobnet).triggers if each.paused and trigger in (None, each.name)]:
+    windows = client.resume(jobnet, tag=tag, trigger=trigger, start=start, comment=comment)
+    tell_resumed(f"the jobnets with the tag {tag}" if tag else _named(jobnet, trigger), windows, json)
+    if jobnet:
+        still = [each.name for each in client.jobnet(jobnet).triggers if each.paused and trigger in (None, each.name)]
+    else:
+        jobnets = client.list(tag=tag, limit=RUNS_AT_ONCE)
+        still = [f"{one.name}/{each.name}" for one in jobnets for each in one.triggers if each.paused]
+    if still:
         complain(f"Still paused, on their own or with their jobnet or tenant: {', '.join(still)}.")

@@ -6,7 +6,7 @@ import typer
 
 from jobnet.cli.definitions import mention_other_tenants
 from jobnet.cli.many_runs import AnyRun, LiveReason, Since, Until
-from jobnet.cli.options import AnyJobnet, BusinessDate, Json, OfDebounce, OfKey, Params, Tenant, connect, pairs
+from jobnet.cli.options import AnyJobnet, BusinessDate, Json, OfDebounce, OfKey, Params, Tag, Tenant, connect, pairs
 from jobnet.cli.printing import complain, print_json, say
 from jobnet.cli.run_tables import Item, Items, how_many, print_records, print_run, print_runs
 from jobnet.errors import BadInput
@@ -19,6 +19,7 @@ State = Literal["waiting", "running", "held", "cancelled", "error", "warning", "
 @app.command()
 def runs(
     jobnet: AnyJobnet = None,
+    tag: Tag = None,
     state: Annotated[State | None, typer.Option(case_sensitive=False)] = None,
     reason: LiveReason = None,
     limit: Annotated[int | None, typer.Option(help="Default: 50, or 1,000 with --json.")] = None,
@@ -37,6 +38,7 @@ def runs(
     most = (1000 if json else 50) if limit is None else limit
     found = client.runs(
         jobnet,
+        tag=tag,
         state=state,
         reason=reason,
         limit=most,

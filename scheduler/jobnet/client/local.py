@@ -39,18 +39,29 @@ def implementation_of(method: Method[..., Any]) -> Callable[..., Any]:
 
 
 def carry_out(method: Method[..., Any], context: Context, arguments: dict[str, Any]) -> Any:
-    """Calls the implementation, with the present name of any jobnet or trigger that is given by its former one."""
+    """Calls the implementation, with the present name of any jobnet or trigger that is given by its former one.
+
+    Every operation passes through here, so this is where a caller is held to the tags of its token or grant.
+    """
+
+    def call(given: dict[str, Any]) -> Any:
+        if context.credentials and context.credentials.tags is not None:
+            from jobnet.client.implementations.tag_limits import require_within_tags
+
+            require_within_tags(context, method, given)
+        return implementation_of(method)(context, **given)
+
     if method.topic in _MEET_SCHEDULES and arguments.get("connection") is None and not arguments.get("dry_run"):
         _catch_up_with_schedules(context)
     if method.name in _LOOK_UP_THEIR_OWN:
-        return implementation_of(method)(context, **arguments)
+        return call(arguments)
     present = _with_present_names(context, arguments)
     try:
-        return implementation_of(method)(context, **present)
+        return call(present)
     except NotFound:
         if (renamed_meanwhile := _with_present_names(context, arguments)) == present:
             raise
-        return implementation_of(method)(context, **renamed_meanwhile)
+        return call(renamed_meanwhile)
 
 
 def _catch_up_with_schedules(context: Context) -> None:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Coroutine, Generator
 from datetime import timedelta
 from functools import cached_property, update_wrapper
-from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypeVar, get_type_hints, overload
+from typing import Any, Concatenate, Generic, Literal, ParamSpec, Protocol, Self, TypeVar, get_type_hints, overload
 from urllib.parse import quote
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
@@ -24,6 +24,14 @@ R = TypeVar("R")
 
 Steps = Generator[float, None, R]
 """Work that yields the seconds to sleep before its next step. So an async client holds no thread while it waits."""
+
+Changes = Literal["nothing", "named", "picked", "signalled"]
+"""How the jobnets that an operation changes are found, for a caller who is limited to some tags.
+
+- `named`: they are those of the jobnets, runs and tag that its arguments name.
+- `picked`: as `named`, but filters may pick further runs, and its implementation refuses each that is out of bounds.
+- `signalled`: they are those that await its signal.
+"""
 
 
 class Caller(Protocol):
@@ -50,6 +58,9 @@ class _Awaiting(Protocol):
 
 class Method(Generic[P, R]):
     """A method of both clients: a `Client` calls it and an `AsyncClient` awaits it, with the same signature."""
+
+    changes: Changes | None = None
+    """None stands for a change to definitions or to the whole tenant."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function, self.name = function, function.__name__
@@ -103,12 +114,15 @@ class Operation(Method[P, R]):
         by_jobs: bool,
         join: Callable[[Any, Any], Any],
         finds_by_key: bool,
+        changes: Changes | None,
+        for_tag: Operation[..., R] | None,
     ) -> None:
         super().__init__(function)
         self.method, self.path, self.needs, self.paged, self.large = method, path, needs, paged, large
         self.has_pages, self.join = bool(paged) or linked, join
         self.by_jobs = by_jobs or needs == "viewer"
-        self._finds_by_key = finds_by_key
+        self._finds_by_key, self._for_tag = finds_by_key, for_tag
+        self.changes = "nothing" if method == "GET" else changes
         self.in_path: list[str] = re.findall(r"{(\w+)}", path)
 
     @cached_property
@@ -117,6 +131,11 @@ class Operation(Method[P, R]):
 
     def perform(self, client: Caller, /, *args: Any, **kwargs: Any) -> Any:
         given = self.signature.bind(*args, **kwargs).arguments
+        if self._for_tag and given.get("jobnet") is None:
+            if given.get("tag") is None:
+                raise BadInput("Name a jobnet or give a tag.")
+            rest = {name: value for name, value in given.items() if value is not None}
+            return client.carry_out(self._for_tag, self._for_tag.check(rest))
         objects = {name: value for name in self._in_process if (value := given.pop(name, None)) is not None}
         arguments = self.check(given)
         if objects and client.remote:
@@ -205,6 +224,8 @@ def operation(
     by_jobs: bool = False,
     join: Callable[[Any, Any], Any] = operator.iadd,
     finds_by_key: bool = False,
+    changes: Changes | None = None,
+    for_tag: Operation[..., Any] | None = None,
 ) -> Callable[[Callable[P, R]], Operation[P, R]]:
     """Declares an operation, whose `path` is under `/api/v1/tenants/{tenant}/`.
 
@@ -215,8 +236,11 @@ def operation(
     `by_jobs` lets a job's token do it, though it is a change.
     A `large` body may be the size of a definition file.
     With `finds_by_key`, its `key` is that of an earlier submission, and not its own.
+    Unless it is a GET or says what it `changes`, it is refused to a caller who is limited to some tags.
+    A call with a `tag` in place of the `jobnet` in its path goes to the operation `for_tag`.
     """
-    return lambda function: Operation(function, method, path, needs, paged, linked, large, by_jobs, join, finds_by_key)
+    terms = method, path, needs, paged, linked, large, by_jobs, join, finds_by_key, changes, for_tag
+    return lambda function: Operation(function, *terms)
 
 
 @overload

@@ -51,6 +51,8 @@ class Methods:
 
     pause = pauses.pause
     resume = pauses.resume
+    pause_tagged = pauses.pause_tagged
+    resume_tagged = pauses.resume_tagged
     tenant_pause = pauses.tenant_pause
     tenant_resume = pauses.tenant_resume
 

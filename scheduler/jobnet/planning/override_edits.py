@@ -122,6 +122,14 @@ class DateEdit:
                 self._mark(new(effect, job), firings)
         return None
 
+    def is_concerned_by(self, request: Request) -> bool:
+        """Whether the date has anything to clear, or any firing for a skip to reach or to come too late for."""
+        if request.clear:
+            return any(not each.cleared for each in self.overrides)
+        is_too_late = any(run.is_firing and run.state != RunState.SKIPPED for run in self.runs)
+        may_fire = self.has_schedules or any(not each.trigger.on_the_clock for each in self.projections)
+        return may_fire or is_too_late or bool(self._open_firings(None, None))
+
     def _nominal(self, at: Instant, trigger: str | None) -> Instant:
         """A moved firing may also be named by its new time, unless that is another's own."""
         moved = (each for each in self.overrides if each.firings and each.to == at and not each.cleared)

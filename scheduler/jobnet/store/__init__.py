@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from jobnet.store import set_aside as set_aside
     from jobnet.store import standstill as standstill
     from jobnet.store import submissions as submissions
+    from jobnet.store import tagged as tagged
     from jobnet.store import tenants as tenants
     from jobnet.store import tokens as tokens
 else:

@@ -14,6 +14,7 @@ from jobnet.engine.records import DeadlineCursor, DeadlineRecord, JobnetKey, Run
 from jobnet.store import bulk, direct, rows, tables
 from jobnet.store.database import Database
 from jobnet.store.fair_reads import FairQuery, FairReader
+from jobnet.store.jobnets import has_tag
 from jobnet.timing.instants import Instant
 
 _cursors, _records, _runs = tables.deadline_cursors.c, tables.deadlines.c, tables.runs.c
@@ -106,10 +107,18 @@ def cursors(connection: Connection, tenants: Iterable[str]) -> list[DeadlineCurs
 
 
 def records(
-    connection: Connection, tenant: str, jobnet: str | None, since: Instant, until: Instant, limit: int
+    connection: Connection,
+    tenant: str,
+    jobnet: str | None,
+    since: Instant,
+    until: Instant,
+    limit: int,
+    tag: str | None = None,
 ) -> list[DeadlineRecord]:
     query = select(tables.deadlines).where(_records.tenant == tenant, _records.due_at.between(since, until - 1))
     query = query.where(_records.jobnet == jobnet) if jobnet else query
+    if tag:
+        query = query.where(_records.jobnet.in_(select(_jobnets.name).where(_jobnets.tenant == tenant, has_tag(tag))))
     return list(map(_record_of, connection.execute(query.order_by(_records.due_at).limit(limit))))
 
 

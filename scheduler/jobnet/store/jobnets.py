@@ -23,6 +23,8 @@ class Listed(NamedTuple):
     version: int
     number: int
     paused: bool
+    tags: str | None
+    """As the column holds them."""
     last_run: str | None
     last_state: str | None
 
@@ -114,9 +116,12 @@ def names(connection: Connection, tenant: str, limit: int) -> list[str]:
     return list(connection.execute(_present(tenant, _jobnets.name).order_by(_jobnets.name).limit(limit)).scalars())
 
 
-def names_containing(connection: Connection, tenant: str, part: str, *, even_deleted: bool = False) -> list[str]:
+def names_containing(
+    connection: Connection, tenant: str, part: str, *, tag: str | None = None, even_deleted: bool = False
+) -> list[str]:
     """In order, whatever their case or width. Neither database folds the case of every script, so this does."""
     query = select(_jobnets.name).where(_jobnets.tenant == tenant).order_by(_jobnets.name)
+    query = query.where(has_tag(tag)) if tag else query
     found, wanted = connection.execute(query if even_deleted else query.where(~_jobnets.deleted)), _folded(part)
     return [name for name in found.scalars() if wanted in _folded(name)]
 
@@ -145,6 +150,17 @@ def tags_in_use(connection: Connection, tenant: str) -> list[str]:
     """Returns every tag that a jobnet of the tenant has, in order."""
     columns = connection.execute(_present(tenant, _jobnets.tags).where(_jobnets.tags.is_not(None)).distinct())
     return sorted({tag for column in columns.scalars() for tag in column.split()})
+
+
+def tags_of(connection: Connection, tenant: str, jobnets: Iterable[str]) -> dict[str, list[str]]:
+    """Returns the tags of each of these jobnets that is stored, even as deleted."""
+    query = select(_jobnets.name, _jobnets.tags).where(_jobnets.tenant == tenant)
+    found = (row for some in bulk.chunks(jobnets) for row in connection.execute(query.where(_jobnets.name.in_(some))))
+    return {name: (column or "").split() for name, column in found}
+
+
+def versions_with_tag(connection: Connection, tenant: str, tag: str) -> list[int]:
+    return list(connection.scalars(_present(tenant, _jobnets.version).where(has_tag(tag))))
 
 
 def a_tenant_with(connection: Connection, name: str) -> str | None:
@@ -176,6 +192,7 @@ def page(
     *,
     name: str | None = None,
     containing: str | None = None,
+    tag: str | None = None,
     after: str | None = None,
 ) -> list[Listed]:
     def latest(column: Any) -> Any:
@@ -183,13 +200,17 @@ def page(
         query = query.where(_runs.scheduled_at <= now)  # A delayed run is not the last one.
         return query.order_by(_runs.scheduled_at.desc(), _runs.id.desc()).limit(1).scalar_subquery()
 
-    own = _jobnets.name, _jobnets.version, _jobnets.number, _jobnets.paused
+    own = _jobnets.name, _jobnets.version, _jobnets.number, _jobnets.paused, _jobnets.tags
     query = _present(tenant, *own, latest(_runs.id), latest(_runs.state))
     if name:
         query = query.where(_jobnets.name == name)
+    if tag:
+        query = query.where(has_tag(tag))
     if containing:
-        matching = [each for each in names_containing(connection, tenant, containing) if each > (after or "")][:limit]
-        query = query.where(_jobnets.name.in_(bindparam("matching", matching, expanding=True, literal_execute=True)))
+        matching = [each for each in names_containing(connection, tenant, containing, tag=tag) if each > (after or "")]
+        query = query.where(
+            _jobnets.name.in_(bindparam("some", matching[:limit], expanding=True, literal_execute=True))
+        )
     if after:
         query = query.where(_jobnets.name > after)
     return [Listed(*row) for row in connection.execute(query.order_by(_jobnets.name).limit(limit))]

@@ -1,5 +1,7 @@
 """Pausing and resuming the stored triggers of a tenant, a jobnet, or one trigger."""
 
+from collections.abc import Collection
+
 from sqlalchemy import ColumnElement, Connection, select
 
 from jobnet.engine.timetable import cursors
@@ -16,14 +18,14 @@ def set_paused(
     now: Instant,
     paused: bool,
     tenant: str,
-    jobnet: str | None = None,
+    jobnets: Collection[str] | None = None,
     keys: list[str] | None = None,
 ) -> None:
-    """The caller holds the tenant's lock and the leader."""
+    """Without `jobnets` it is the whole tenant's pause. The caller holds the tenant's lock and the leader."""
     triggers = tables.triggers.c
     chosen, cause = [triggers.tenant == tenant], Pause.TENANT
-    if jobnet is not None:
-        chosen, cause = [*chosen, triggers.jobnet == jobnet], Pause.JOBNET
+    if jobnets is not None:
+        chosen, cause = [*chosen, triggers.jobnet.in_(jobnets)], Pause.JOBNET
     if keys is not None:
         chosen, cause = [*chosen, triggers.key.in_(keys)], Pause.TRIGGER
     query = rows.TRIGGERS.where(*chosen, triggers.version.is_(None)).order_by(triggers.jobnet)
@@ -36,7 +38,8 @@ def set_paused(
     if cause is Pause.TENANT:
         bulk.write(connection, (tables.tenants, "update", [{"name": tenant, "paused": paused}]))
     elif cause is Pause.JOBNET:
-        bulk.write(connection, (tables.jobnets, "update", [{"tenant": tenant, "name": jobnet, "paused": paused}]))
+        heads = [{"tenant": tenant, "name": name, "paused": paused} for name in jobnets or ()]
+        bulk.write(connection, (tables.jobnets, "update", heads))
     for known in bulk.chunks(map(rows.trigger_of, connection.execute(query).all())):
         if not paused:
             catalog.prefetch(connection, (cursor.version for cursor in known))
@@ -49,18 +52,29 @@ def set_paused(
         bulk.write(connection, (tables.triggers, "update", [rows.trigger_row(cursor) for cursor in known]))
 
 
-def is_paused(connection: Connection, tenant: str, jobnet: str | None, keys: list[str] | None) -> bool:
-    """By a plain pause of just that scope."""
-    triggers = tables.triggers.c
-    if jobnet is None:
-        query = select(tables.tenants.c.paused).filter_by(name=tenant)
+def plainly_paused(
+    connection: Connection, tenant: str, jobnets: Collection[str] | None, keys: list[str] | None
+) -> set[str]:
+    """Returns the names of those that have a plain pause of just that scope: the tenant, jobnets, or their triggers."""
+    triggers, heads, tenants = tables.triggers.c, tables.jobnets.c, tables.tenants.c
+    if jobnets is None:
+        query = select(tenants.name).where(tenants.name == tenant, tenants.paused)
     elif keys is None:
-        query = select(tables.jobnets.c.paused).filter_by(tenant=tenant, name=jobnet)
+        query = select(heads.name).where(heads.tenant == tenant, heads.name.in_(jobnets), heads.paused)
     else:
-        query = select(triggers.pauses.bitwise_and(Pause.TRIGGER.value)).where(
-            triggers.tenant == tenant, triggers.jobnet == jobnet, triggers.key.in_(keys), triggers.version.is_(None)
-        )
-    return any(connection.execute(query).scalars())
+        query = select(triggers.jobnet).where(triggers.tenant == tenant, triggers.jobnet.in_(jobnets))
+        query = query.where(triggers.key.in_(keys), triggers.version.is_(None))
+        query = query.where(triggers.pauses.bitwise_and(Pause.TRIGGER.value) > 0)
+    return set(connection.execute(query).scalars())
+
+
+def with_schedules(connection: Connection, tenant: str, jobnets: Collection[str]) -> set[str]:
+    """Returns those of the jobnets that have a run-time schedule. It is one look into an index for each."""
+    triggers, heads = tables.triggers.c, tables.jobnets.c
+    own = triggers.tenant == heads.tenant, triggers.jobnet == heads.name, triggers.schedule.is_not(None)
+    first = select(triggers.id).where(*own).limit(1).scalar_subquery()
+    query = select(heads.name).where(heads.tenant == tenant, heads.name.in_(jobnets), first.is_not(None))
+    return set(connection.execute(query).scalars())
 
 
 def paused_jobnets(connection: Connection, tenant: str, now: Instant, limit: int) -> list[str]:

@@ -42,6 +42,12 @@ def tenant_of(connection: Connection, run_id: str) -> str | None:
     return connection.execute(select(_runs.tenant).where(_runs.id == run_id)).scalar()
 
 
+def jobnets_of(connection: Connection, tenant: str, run_ids: Iterable[str]) -> set[str]:
+    """Returns the present names of the jobnets of these runs."""
+    query = select(filing.JOBNET).where(_runs.tenant == tenant)
+    return {name for ids in bulk.chunks(run_ids) for name in connection.scalars(query.where(_runs.id.in_(ids)))}
+
+
 def page(
     connection: Connection,
     tenant: str,

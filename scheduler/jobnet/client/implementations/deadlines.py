@@ -8,6 +8,7 @@ from jobnet import limits, store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
 from jobnet.client.implementations.definitions import export
+from jobnet.client.implementations.tags import selected
 from jobnet.definitions.loading import validate
 from jobnet.definitions.reader import read
 from jobnet.engine.records import NodeFlags
@@ -28,13 +29,15 @@ def deadlines(
     context: Context,
     jobnet: str | None,
     *,
+    tag: str | None,
     since: When | None,
     until: When | None,
     progress: Callable[[float], None] | None,
 ) -> list[Deadline]:
     with context.database.snapshot() as connection:
         now, tenant = context.database.now(connection), context.tenant
-        zone = context.zone_of(connection, jobnet) if jobnet else context.usual_zone(connection)
+        names = selected(context, connection, jobnet, tag, even_deleted=True)
+        zone = context.zone_of(connection, names[0]) if names else context.usual_zone(connection)
         ends = None if until is None else parse_bound(str(until), zone, now, ahead=True)
         begins = min(now, ends or now) - DAY if since is None else parse_bound(str(since), zone, now)
         if ends is not None and ends <= begins:
@@ -42,9 +45,10 @@ def deadlines(
         if ends is not None and ends > now + FARTHEST_DAYS * DAY:
             raise BadInput(f"Deadlines are forecast at most {FARTHEST_DAYS} days ahead.")
         lookahead = Lookahead(connection, context.catalog, now)
-        cursors = [each for each in store.deadlines.cursors(connection, [tenant]) if jobnet in (None, each.jobnet)]
+        chosen = set(names or ())
+        cursors = [each for each in store.deadlines.cursors(connection, [tenant]) if not names or each.jobnet in chosen]
         judged_until = min(now + 1, ends or now + 1)
-        stored = store.deadlines.records(connection, tenant, jobnet, begins, judged_until, DEADLINES_AT_ONCE + 1)
+        stored = store.deadlines.records(connection, tenant, jobnet, begins, judged_until, DEADLINES_AT_ONCE + 1, tag)
         each_date = {each[1:]: each for each in map(Coming.of, checked(stored))}
         each_date |= {each[1:]: each for each in lookahead.all_coming(cursors, ends) if each.due_at >= begins}
         if not (wanted := list(each_date.values())):

@@ -10,6 +10,7 @@ from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations import pause_views
 from jobnet.client.implementations.projections import project
+from jobnet.client.implementations.tags import tagged
 from jobnet.client.operations.jobnets import JobnetSummary, TriggerSummary, Upcoming
 from jobnet.client.operations.pauses import Pause
 from jobnet.definitions.params import text_of, texts_of
@@ -24,10 +25,14 @@ from jobnet.views import moment
 SCHEDULES_LISTED = 10
 
 
-def list_(context: Context, *, containing: str | None, after: str | None, limit: int) -> list[JobnetSummary]:
+def list_(
+    context: Context, *, containing: str | None, tag: str | None, after: str | None, limit: int
+) -> list[JobnetSummary]:
     with context.database.read() as connection:
         now = context.database.now(connection)
-        heads = store.jobnets.page(connection, context.tenant, limit, now, containing=containing, after=after)
+        heads = store.jobnets.page(connection, context.tenant, limit, now, containing=containing, tag=tag, after=after)
+        if tag and not heads:
+            tagged(context, connection, tag)  # It refuses one that is unknown.
         groups = context.by_definitions(connection, heads, lambda head: head.version)
         return context.page.fill(summary for some in groups for summary in _summaries(context, connection, some))
 
@@ -97,6 +102,7 @@ def _summaries(
                     for name, (kind, _) in expects.items()
                 },
                 [name for name in expects if plan and name not in plan.params],
+                (head.tags or "").split(),
             )
         )
     return summaries

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from jobnet import store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
 from jobnet.client.implementations.run_search import MOST_IN_A_READ, RunSearch
 from jobnet.client.implementations.settled import Failures
+from jobnet.client.implementations.tag_limits import out_of_bounds
 from jobnet.client.operations.run_commands import Restarted
 from jobnet.engine.records import Run
 from jobnet.errors import BadInput
@@ -38,12 +40,17 @@ class Reruns:
         where = Filter(context.tenant, [jobnet] if jobnet else None, [state], *period, live=False, oldest_first=True)
         failures, asked = Failures(context, connection), store.commands.pending(connection, context.tenant, "rerun")
 
+        denied = cache(lambda name: out_of_bounds(context, connection, [name]).get(name))
+
         def judged(run: Run) -> Restarted:
             answer = self._add(run)
             if run.id in asked:
                 del self._parents[run.id]
             elif settled := failures.settled(run):
-                answer.left_out, answer.detail = settled
+                answer.left_out, answer.detail = settled.reason, settled.sentence
+                del self._parents[run.id]
+            elif refusal := denied(run.jobnet):
+                answer.refusal = refusal
                 del self._parents[run.id]
             return replace(answer, refusal=" " * ROOM_FOR_A_REFUSAL)
 

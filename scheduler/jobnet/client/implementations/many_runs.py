@@ -7,6 +7,7 @@ from typing import NamedTuple
 from jobnet import store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
+from jobnet.client.implementations.tag_limits import out_of_bounds
 from jobnet.client.operations.run_commands import Picked
 from jobnet.engine.records import Run
 from jobnet.errors import BadInput
@@ -51,9 +52,11 @@ def give_to_many(
         asked = store.commands.pending(connection, tenant, action)
         picked = [run for run in pick(connection, choice.among) if run.id not in asked]
         advice = "Nothing is changed. Choose fewer runs, with --since or --until."
-        answers = context.limits.whole(map(view, picked), advice)
+        denied = out_of_bounds(context, connection, {run.jobnet for run in picked})
+        answers = context.limits.whole((view(run, refusal=denied.get(run.jobnet)) for run in picked), advice)
         if dry_run:
             return answers
+        picked = [run for run in picked if run.jobnet not in denied]
         # Newest first, so that no cancellation frees the way for a run that is yet to get its own.
         ids, picked = [run.id for run in (picked[::-1] if action == "continue" else picked)], []
         began = database.now(connection)
@@ -69,4 +72,6 @@ def give_to_many(
         while (asked := mine & store.commands.pending(connection, tenant, action)) and time.monotonic() < deadline:
             time.sleep(0.05)
         refusals = store.commands.refusals(connection, tenant, action, mine, began)
-        return [view(run, run.id not in asked, refusals.get(run.id)) for run in picked]
+        return [view(run, run.id not in asked, refusals.get(run.id)) for run in picked] + [
+            each for each in answers if each.refusal
+        ]

@@ -1,23 +1,23 @@
 """Changing one business date ahead of time."""
 
 from collections.abc import Iterable
-from dataclasses import astuple
 from datetime import date
+from typing import Any
+from zoneinfo import ZoneInfo
 
 from jobnet import store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
-from jobnet.client.implementations.projections import project
+from jobnet.client.implementations.date_changes import DateChange, change_tagged, store_changes
 from jobnet.client.implementations.run_commands import answer_to, give
+from jobnet.client.implementations.tags import selected
 from jobnet.client.operations.overrides import Day, Jobs, Override
 from jobnet.engine.records import overrides as records
 from jobnet.errors import BadInput, NotFound, Refused
-from jobnet.planning.override_edits import DateEdit, Request
+from jobnet.planning.override_edits import Request
+from jobnet.store.bulk import chunks
 from jobnet.timing.instants import bare_date, local_date, parse_bound, parse_date
 from jobnet.views import moment
-
-RUNS_READ_WHOLE = 100
-_OF_THE_CALLER = ("who", "involved", "comment")
 
 
 def override(
@@ -25,6 +25,7 @@ def override(
     jobnet: str | None,
     date: Day | None,
     *,
+    tag: str | None,
     skip: bool,
     move: When | None,
     hold: Jobs | None,
@@ -39,6 +40,10 @@ def override(
     at, move = (None if each is None else str(each) for each in (at, move))
     request = Request(context.who, comment, trigger, at, skip, move, held, bypassed, clear, context.involved)
     request.check()
+    if tag:
+        if jobnet or run or trigger or at or date is None or not (skip or clear):
+            raise BadInput("--tag goes with a business --date, and with only --skip or --clear.")
+        return _answer(context, *change_tagged(context, tag, parse_date(str(date)), request))
     if run:
         if date or trigger or at or skip or move:
             raise BadInput("--run goes only with --hold, --bypass or --clear. To stop a run, cancel it.")
@@ -48,9 +53,12 @@ def override(
     return _override_date(context, jobnet, parse_date(str(date)), request)
 
 
-def overrides(context: Context, jobnet: str | None, *, since: Day | None, until: Day | None) -> list[Override]:
+def overrides(
+    context: Context, jobnet: str | None, *, tag: str | None, since: Day | None, until: Day | None
+) -> list[Override]:
     with context.database.read() as connection:
-        zone = context.zone_of(connection, jobnet) if jobnet else context.usual_zone(connection)
+        names = selected(context, connection, jobnet, tag)
+        zone = context.zone_of(connection, names[0]) if names else context.usual_zone(connection)
         now = context.database.now(connection)
 
         def day_of(given: Day, ahead: bool) -> str:
@@ -59,63 +67,34 @@ def overrides(context: Context, jobnet: str | None, *, since: Day | None, until:
 
         first = day_of(since or "1d", ahead=False) if since or not until else None
         last = day_of(until, ahead=True) if until else None
-        found = store.overrides.between(connection, context.tenant, [jobnet] if jobnet else None, first, last)
-        return _views(context, connection, found)
+        parts: Iterable[list[str] | None] = chunks(names) if names else [None]
+        found = [
+            each for some in parts for each in store.overrides.between(connection, context.tenant, some, first, last)
+        ]
+        return _views(context, connection, found, {})
 
 
 def _override_date(context: Context, jobnet: str, day: date, request: Request) -> list[Override]:
-    tenant, text, ids = context.tenant, day.isoformat(), context.backend.ids
     with context.database.write() as connection:
-        store.tenants.lock(connection, tenant)
+        store.tenants.lock(connection, context.tenant)
         definition = context.head(connection, jobnet).definition
         # From here on no firing is made and no run starts, and the leader's next pass obeys the command first.
         now = context.hold_leader(connection, jobnet)
-        cursors = store.cursors.with_retired(connection, tenant, jobnet)
-        declared = {each.key.rpartition("/")[2] for each in cursors}
-        if request.trigger and request.trigger not in declared:
-            # Each of a great many schedules may have its own, and the leader waits meanwhile.
-            stored = store.overrides.of_triggers(connection, (tenant, jobnet), text, {request.trigger, *declared})
-        else:
-            stored = store.overrides.between(connection, tenant, [jobnet], text, text)
-        before = {each.id: astuple(each) for each in stored}
-        named = {request.trigger, *(each.firings[-1].key for each in stored if each.firings)}
-        cursors += store.schedules.named(connection, tenant, jobnet, [each for each in named if each])
-        runs = store.overrides.runs_on(connection, tenant, jobnet, text, request.trigger)
-        record, pruned = (
-            store.dates.ledger(connection).on((tenant, jobnet), text),
-            store.firings.pruned_history(connection, tenant, jobnet),
-        )
-        had_runs = pruned.hides_runs(record, definition.day_on(day).start_of(day)) or any(
-            not each.by_schedule or request.trigger in (None, each.trigger) for each in record.runs
-        )
-        edit = DateEdit(
-            (tenant, jobnet),
-            day,
-            definition,
-            project(context, connection, cursors, now, overridden=False),
-            runs,
-            stored,
-            now,
-            lambda: ids.run(now),
-            had_runs,
-            store.schedules.exist(connection, tenant, jobnet),
-        )
-        if request.hold or request.bypass:
-            store.jobs.with_jobs(
-                connection, [run for run in runs if run.ended_at is None][:RUNS_READ_WHOLE], outputs=False
-            )
-        edit.carry_out(request)
-        changed = [each for each in edit.overrides if before.get(each.id) != astuple(each)]
-        store.overrides.put(connection, changed, edit.removed)
-        said = {name: value for name, value in vars(request).items() if value and name not in _OF_THE_CALLER}
-        options, key = said | edit.options, ids.attempt()
-        command = context.command("override", jobnet, now, request.comment, options, key=key, business_date=text)
-        store.commands.add(connection, command)
+        change = DateChange(context, connection, jobnet, definition, day, request, now)
+        change.work_out()
+        commands = store_changes(context, connection, [change], now)
+    return _answer(context, [change], commands)
+
+
+def _answer(context: Context, changes: list[DateChange], commands: list[dict[str, Any]]) -> list[Override]:
+    """Returns the date's overrides, once a scheduler has brought the live runs into line, if one is up."""
     context.backend.wake("commands")
     with context.database.read() as connection:
-        if "runs" in options:
-            answer_to(context, connection, "override", jobnet, key)
-        return _views(context, connection, edit.overrides)
+        awaited = [command for change, command in zip(changes, commands, strict=True) if "runs" in change.edit.options]
+        if awaited:
+            answer_to(context, connection, "override", awaited[-1]["subject"], awaited[-1]["key"])
+        zones = {each.edit.jobnet[1]: each.edit.definition.own.zone for each in changes}
+        return _views(context, connection, (one for each in changes for one in each.edit.overrides), zones)
 
 
 def _override_run(context: Context, jobnet: str | None, run_id: str, request: Request) -> list[Override]:
@@ -138,9 +117,11 @@ def _override_run(context: Context, jobnet: str | None, run_id: str, request: Re
     return [view] if view.hold or view.bypass else []
 
 
-def _views(context: Context, connection: store.Connection, found: Iterable[records.Override]) -> list[Override]:
+def _views(
+    context: Context, connection: store.Connection, found: Iterable[records.Override], zones: dict[str, ZoneInfo]
+) -> list[Override]:
+    """Returns overrides as users get them. `zones` has those of the jobnets' zones that are known already."""
     views: dict[tuple[str, str, str | None, int | None], Override] = {}
-    zones = {}
     for each in found:
         if each.cleared:
             continue

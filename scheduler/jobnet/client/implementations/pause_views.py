@@ -1,6 +1,8 @@
 """Who has paused what, when and why."""
 
+from bisect import insort
 from collections.abc import Iterable
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from jobnet import store
@@ -28,6 +30,16 @@ def of_window(window: Window, now: Instant, zone: ZoneInfo) -> Pause:
         to_datetime(window.given_at, zone),
         window.comment,
     )
+
+
+def of_tag(windows: Iterable[Window], now: Instant, zone: ZoneInfo) -> list[Pause]:
+    """Returns one view for all the windows that one command gave to the jobnets of a tag."""
+    views: dict[object, Pause] = {}
+    for each in windows:
+        if (given := (each.begins, each.ends, each.catch_up, each.who, each.given_at, each.comment)) not in views:
+            views[given] = replace(of_window(each, now, zone), scope="tag")
+        insort(views[given].jobnets, each.jobnet or "")
+    return list(views.values())
 
 
 def of_plain(scope: str, trigger: str | None, commands: Iterable[StoredCommand], zone: ZoneInfo) -> Pause:

@@ -11,6 +11,7 @@ from jobnet.client.implementations.keyed_runs import submitted_with
 from jobnet.client.implementations.run_pages import Entry, Key, Keys, page_of
 from jobnet.client.implementations.run_reader import RunReader
 from jobnet.client.implementations.run_search import RunSearch
+from jobnet.client.implementations.tags import selected
 from jobnet.client.limits import Rest
 from jobnet.client.operations.run_commands import LiveReason
 from jobnet.client.operations.runs import Output, RunState
@@ -26,6 +27,7 @@ def runs(
     context: Context,
     jobnet: str | None,
     *,
+    tag: str | None,
     state: RunState | None,
     reason: LiveReason | None,
     limit: int,
@@ -45,7 +47,7 @@ def runs(
             context.run(connection, parent, jobs=False)  # It refuses one that is unknown.
         where = Filter(
             context.tenant,
-            [jobnet] if jobnet else None,
+            selected(context, connection, jobnet, tag, even_deleted=True),
             [state] if state else (),
             *context.past_period(connection, zone, since, until),
             business_date=None if business_date is None else parse_date(str(business_date)).isoformat(),

@@ -31,7 +31,7 @@ class Backfill:
     left_out: list[LeftOut] = field(default_factory=list)
 
 
-@operation("POST", "jobnets/{jobnet}/backfill", "operator")
+@operation("POST", "jobnets/{jobnet}/backfill", "operator", changes="named")
 def backfill(
     jobnet: Name,
     start: When,

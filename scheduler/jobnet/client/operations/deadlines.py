@@ -12,6 +12,7 @@ from jobnet.views import Deadline, Impact, Size
 def deadlines(
     jobnet: Name | None = None,
     *,
+    tag: Name | None = None,
     since: When | None = None,
     until: When | None = None,
     progress: InProcess[Callable[[float], None] | None] = None,
@@ -27,7 +28,7 @@ def impact(run_id: Name, *, progress: InProcess[Callable[[str], None] | None] = 
     """The runs and deadlines that wait on it or will, and the latest time for a rerun that still meets them."""
 
 
-@operation("POST", "size", "viewer")
+@operation("POST", "size", "viewer", changes="nothing")
 def size(
     *,
     start: When,

@@ -14,7 +14,7 @@ def forecast(jobnet: Name | None = None, *, start: When | None = None, until: Wh
     """The live runs and those to come, as they will end up. `until` is a time, or a duration from now."""
 
 
-@operation("POST", "outlook", "viewer")
+@operation("POST", "outlook", "viewer", changes="nothing")
 def outlook(
     jobnet: Name | None = None,
     *,

@@ -46,6 +46,7 @@ class JobnetSummary:
     """For some of its parameters, the type or the choices."""
     required: list[str] = field(default_factory=list)
     """The parameters that a submission must set."""
+    tags: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -60,7 +61,9 @@ class Upcoming:
 
 
 @operation("GET", "jobnets", "viewer", paged=("after", "name"))
-def list_(*, containing: Words | None = None, after: Name | None = None, limit: Limit = 1000) -> list[JobnetSummary]:
+def list_(
+    *, containing: Words | None = None, tag: Name | None = None, after: Name | None = None, limit: Limit = 1000
+) -> list[JobnetSummary]:
     """By name. For the next page, pass the last name as `after`."""
 
 

@@ -33,11 +33,12 @@ class Override:
     comment: str | None = None
 
 
-@operation("POST", "overrides", "operator")
+@operation("POST", "overrides", "operator", changes="named")
 def override(
     jobnet: Name | None = None,
     date: Day | None = None,
     *,
+    tag: Name | None = None,
     skip: bool = False,
     move: When | None = None,
     hold: Jobs | None = None,
@@ -53,9 +54,14 @@ def override(
     With a run-time schedule as `trigger`, those of the other schedules are left out.
 
     `move` and `at` are a time of the business day, up to 47:59, or an instant.
+
+    With `tag`, it skips or clears the date for all the jobnets that have it, or for none. It leaves out those that have
+    nothing to skip or clear.
     """
 
 
 @operation("GET", "overrides", "viewer")
-def overrides(jobnet: Name | None = None, *, since: Day | None = None, until: Day | None = None) -> list[Override]:
+def overrides(
+    jobnet: Name | None = None, *, tag: Name | None = None, since: Day | None = None, until: Day | None = None
+) -> list[Override]:
     """By business date, from `since` through `until`. By default, from the date before today's on."""

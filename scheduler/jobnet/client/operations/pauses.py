@@ -1,6 +1,6 @@
 """Pausing a trigger, a jobnet or a tenant: from now on, or for a maintenance window."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from jobnet.client.arguments import Name, When, Words
@@ -12,7 +12,7 @@ class Pause:
     """A pause that is in force, or a maintenance window that is in force or to come."""
 
     scope: str
-    """`tenant`, `jobnet` or `trigger`."""
+    """`tenant`, `jobnet` or `trigger`; or `tag`, in the answer to a command that gave one."""
     trigger: str | None
     in_force: bool
     begins: datetime | None
@@ -23,12 +23,35 @@ class Pause:
     who: str | None
     given_at: datetime | None
     comment: str | None
+    jobnets: list[str] = field(default_factory=list)
+    """With the scope `tag`, the jobnets that it is of."""
 
 
-@operation("POST", "jobnets/{jobnet}/pause", "operator")
-def pause(
-    jobnet: Name,
+@operation("POST", "tags/{tag}/pause", "operator", changes="named")
+def pause_tagged(
+    tag: Name,
     *,
+    start: When | None = None,
+    until: When | None = None,
+    catch_up: bool = False,
+    comment: Words | None = None,
+) -> Pause:
+    """As `pause`, for every jobnet that has the tag, all or nothing. Times are in the zone of the first by name."""
+
+
+@operation("POST", "tags/{tag}/resume", "operator", changes="named")
+def resume_tagged(tag: Name, *, start: When | None = None, comment: Words | None = None) -> list[Pause]:
+    """As `resume`, for every jobnet that has the tag, all or nothing.
+
+    Without `start`, it calls off their coming windows only if none of them is paused now.
+    """
+
+
+@operation("POST", "jobnets/{jobnet}/pause", "operator", changes="named", for_tag=pause_tagged)
+def pause(
+    jobnet: Name | None = None,
+    *,
+    tag: Name | None = None,
     trigger: Name | None = None,
     start: When | None = None,
     until: When | None = None,
@@ -38,13 +61,15 @@ def pause(
     """Its triggers, or one of them, make no firings. Its waiting runs and submissions go on.
 
     `start` and `until` make it a maintenance window. With `catch_up`, firings wait for its end.
+    A client that is given `tag` in place of `jobnet` calls `pause_tagged`.
     """
 
 
-@operation("POST", "jobnets/{jobnet}/resume", "operator")
+@operation("POST", "jobnets/{jobnet}/resume", "operator", changes="named", for_tag=resume_tagged)
 def resume(
-    jobnet: Name,
+    jobnet: Name | None = None,
     *,
+    tag: Name | None = None,
     trigger: Name | None = None,
     start: When | None = None,
     comment: Words | None = None,
@@ -52,6 +77,7 @@ def resume(
     """Undo `pause`. Nothing fires for the past. Returns the windows that it ends or calls off.
 
     It calls off the coming window that begins at `start`, or else all coming ones if nothing is paused now.
+    A client that is given `tag` in place of `jobnet` calls `resume_tagged`.
     """
 
 

@@ -27,7 +27,7 @@ class Picked:
     done: bool
     """False until a scheduler has taken the command."""
     refusal: str | None = None
-    """Why the scheduler did not carry it out."""
+    """Why the scheduler did not carry it out, or why the caller may not change it."""
 
 
 @dataclass
@@ -46,14 +46,23 @@ class Restarted:
     """The same, as a sentence."""
 
 
-@operation("POST", "runs/{run_id}/cancel", "operator", by_jobs=True, linked=True, join=join_runs)
+@operation("POST", "runs/{run_id}/cancel", "operator", by_jobs=True, linked=True, join=join_runs, changes="named")
 def cancel(
     run_id: Name, *, comment: Words | None = None, key: Key | None = None, connection: InProcess[object] = None
 ) -> RunInFull:
     """Stop its jobs. The run ends once their processes are gone."""
 
 
-@operation("POST", "jobnets/{jobnet}/cancel", "operator", by_jobs=True, linked=True, join=join_runs, finds_by_key=True)
+@operation(
+    "POST",
+    "jobnets/{jobnet}/cancel",
+    "operator",
+    by_jobs=True,
+    linked=True,
+    join=join_runs,
+    finds_by_key=True,
+    changes="named",
+)
 def cancel_by_key(
     jobnet: Name,
     *,
@@ -65,7 +74,7 @@ def cancel_by_key(
     """As `cancel`, for the run that `submit` made with that `key`, or that a new one with `debounce` would replace."""
 
 
-@operation("POST", "cancel", "operator", by_jobs=True)
+@operation("POST", "cancel", "operator", by_jobs=True, changes="picked")
 def cancel_many(
     jobnet: Name | None = None,
     *,
@@ -83,17 +92,17 @@ def cancel_many(
     """
 
 
-@operation("POST", "runs/{run_id}/suspend", "operator", linked=True, join=join_runs)
+@operation("POST", "runs/{run_id}/suspend", "operator", linked=True, join=join_runs, changes="named")
 def suspend(run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
     """Let its running jobs end, and start no more."""
 
 
-@operation("POST", "runs/{run_id}/continue", "operator", linked=True, join=join_runs)
+@operation("POST", "runs/{run_id}/continue", "operator", linked=True, join=join_runs, changes="named")
 def continue_(run_id: Name, *, comment: Words | None = None, key: Key | None = None) -> RunInFull:
     """Undo `suspend`, or go on with a run that is in doubt."""
 
 
-@operation("POST", "continue", "operator")
+@operation("POST", "continue", "operator", changes="picked")
 def continue_many(
     jobnet: Name | None = None,
     *,
@@ -108,7 +117,7 @@ def continue_many(
     """Continue the runs that `cancel_many` would pick and that are suspended or in doubt."""
 
 
-@operation("POST", "done", "operator")
+@operation("POST", "done", "operator", changes="picked")
 def done_many(
     jobnet: Name | None = None,
     *,
@@ -123,7 +132,7 @@ def done_many(
     """Record as done elsewhere the runs that `cancel_many` would pick and that are waiting or in doubt."""
 
 
-@operation("POST", "runs/{run_id}/release", "operator", linked=True, join=join_runs)
+@operation("POST", "runs/{run_id}/release", "operator", linked=True, join=join_runs, changes="named")
 def release(
     run_id: Name,
     job: Words,
@@ -138,7 +147,7 @@ def release(
     """
 
 
-@operation("POST", "runs/{run_id}/mark", "operator", linked=True, join=join_runs)
+@operation("POST", "runs/{run_id}/mark", "operator", linked=True, join=join_runs, changes="named")
 def mark(
     run_id: Name,
     job: Words,
@@ -150,7 +159,7 @@ def mark(
     """Settle a job by hand, such as an `unknown` one whose outcome you have found out."""
 
 
-@operation("POST", "runs/{run_id}/rerun", "operator", linked=True, join=join_runs)
+@operation("POST", "runs/{run_id}/rerun", "operator", linked=True, join=join_runs, changes="named")
 def rerun(
     run_id: Name,
     *,
@@ -171,7 +180,7 @@ def rerun(
     """
 
 
-@operation("POST", "rerun", "operator")
+@operation("POST", "rerun", "operator", changes="picked")
 def rerun_many(
     runs: RunIds | None = None,
     *,

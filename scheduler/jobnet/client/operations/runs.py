@@ -36,6 +36,7 @@ class Output:
 def runs(
     jobnet: Name | None = None,
     *,
+    tag: Name | None = None,
     state: RunState | None = None,
     reason: LiveReason | None = None,
     limit: Limit = 50,
@@ -50,6 +51,7 @@ def runs(
     """Newest first, by scheduled time. For the next page, pass the last run's id as `before`.
 
     `params` are compared as text. `parent` is the id of the run whose children these are.
+    `tag` selects the jobnets that have it now, or had it when they were deleted.
     """
 
 

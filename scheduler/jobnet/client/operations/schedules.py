@@ -51,7 +51,7 @@ def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, date | time | tzinfo | PathLike) else value
 
 
-@operation("PUT", "jobnets/{jobnet}/schedules/{name}", "operator", by_jobs=True)
+@operation("PUT", "jobnets/{jobnet}/schedules/{name}", "operator", by_jobs=True, changes="named")
 def schedule_set(
     jobnet: Name,
     name: Name,
@@ -63,7 +63,7 @@ def schedule_set(
     """As `schedule`, with the trigger's keys as one mapping."""
 
 
-@operation("DELETE", "jobnets/{jobnet}/schedules/{name}", "operator", by_jobs=True)
+@operation("DELETE", "jobnets/{jobnet}/schedules/{name}", "operator", by_jobs=True, changes="named")
 def unschedule(jobnet: Name, name: Name, *, comment: Words | None = None, connection: InProcess[object] = None) -> None:
     """Remove a run-time schedule. The runs that it has made go on."""
 

@@ -12,7 +12,7 @@ from jobnet.definitions.params import Params
 from jobnet.views import Run
 
 
-@operation("POST", "jobnets/{jobnet}/runs", "operator", by_jobs=True)
+@operation("POST", "jobnets/{jobnet}/runs", "operator", by_jobs=True, changes="named")
 def submit(
     jobnet: Name,
     params: Params | None = None,
@@ -34,7 +34,7 @@ def submit(
     """
 
 
-@operation("POST", "jobnets/{jobnet}/batches", "operator", by_jobs=True, linked=True, large=True)
+@operation("POST", "jobnets/{jobnet}/batches", "operator", by_jobs=True, linked=True, large=True, changes="named")
 def submit_many(
     jobnet: Name,
     params: Annotated[list[Params], Field(max_length=limits.RUNS_AT_ONCE)],
@@ -58,7 +58,7 @@ def batch(
     """The runs that `submit_many` made under `key`, as they stand: of its first `count`, those from `start` on."""
 
 
-@operation("POST", "signals/{name}", "operator", by_jobs=True)
+@operation("POST", "signals/{name}", "operator", by_jobs=True, changes="signalled")
 def signal(
     name: Name,
     params: Params | None = None,

@@ -7,7 +7,7 @@ from jobnet.client.operation import operation
 from jobnet.definitions.params import Params
 
 
-@operation("POST", "waivers/{subject}", "operator")
+@operation("POST", "waivers/{subject}", "operator", changes="named")
 def waive(
     subject: Name,
     *,
@@ -23,7 +23,7 @@ def waive(
     """
 
 
-@operation("POST", "done/{subject}", "operator")
+@operation("POST", "done/{subject}", "operator", changes="named")
 def done(
     subject: Name,
     *,
