@@ -35,7 +35,7 @@ def test_a_new_leader_keeps_the_recorded_peak(rig):
         assert [each.jobs for each in store.nodes.usage(connection, ["a"], 0)["a"]] == [3]
 
 
-def test_an_unknown_job_stays_on_the_overview_and_another_date_settles_nothing(rig):
+def test_old_failures_stay_on_the_overview_and_another_date_settles_nothing(rig):
     rig.apply("{lost: {jobs: {a: {run: 1m unknown}}}, bad: {jobs: {a: {run: 1m error}}}}")
     rig.apply("{daily: {business_dates: once, jobs: {a: {run: 1m error}}}}")
     for name in ("lost", "bad"):
@@ -48,7 +48,7 @@ def test_an_unknown_job_stays_on_the_overview_and_another_date_settles_nothing(r
     rig.play("2027-08-04 08:10")
     with rig.database.read() as connection:
         lines = Listing(rig.client.context, connection).group("error").lines
-    assert [(line.jobnet, bool(line.settled)) for line in lines] == [("daily", False), ("lost", False)]
+    assert [(line.jobnet, bool(line.settled)) for line in lines] == [("daily", False), ("bad", False), ("lost", False)]
 
 
 def test_the_answer_says_for_which_runs_the_scheduler_refused_the_command(rig, monkeypatch, capsys):

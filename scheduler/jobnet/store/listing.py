@@ -1,10 +1,24 @@
 """The lists that the console and the API page. Each reads a bounded stretch of one index, and few jobs of a run."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, Table, and_, case, false, func, or_, select, text, tuple_, union_all
+from sqlalchemy import (
+    Connection,
+    Select,
+    Table,
+    and_,
+    bindparam,
+    case,
+    false,
+    func,
+    or_,
+    select,
+    text,
+    tuple_,
+    union_all,
+)
 
 from jobnet.engine.records import LIVE, JobRun, Run
 from jobnet.store import filing, rows, tables
@@ -48,6 +62,7 @@ class Filter(NamedTuple):
     """Only live runs are listed for one."""
     parent: str | None = None
     lock: str | None = None
+    ids: Collection[str] | None = None
 
 
 class Brief(NamedTuple):
@@ -83,6 +98,15 @@ class Described(NamedTuple):
     blocked_by: str | None
 
 
+class Span(NamedTuple):
+    """The first and last scheduled times among some runs of one version."""
+
+    jobnet: str
+    version: int
+    first: Instant
+    last: Instant
+
+
 class Trouble(NamedTuple):
     name: str
     error: int
@@ -90,11 +114,18 @@ class Trouble(NamedTuple):
     held: int
 
 
+def _is_among(column: Any, names: list[str]) -> Any:
+    """A long list is written into the statement, since both databases limit the number of bound values."""
+    return column.in_(bindparam(None, names, expanding=True, literal_execute=len(names) > FEW_JOBNETS))
+
+
 def _queries(connection: Connection, where: Filter, query: Select[*tuple[Any, ...]]) -> list[Select[*tuple[Any, ...]]]:
     query, position = query.where(_runs.tenant == where.tenant), tuple_(_runs.scheduled_at, _runs.id)
     if where.jobnets is not None:
         filed = partial(filing.Filing(connection).of, where.tenant)
-        query = query.where(_runs.jobnet.in_(list(map(filed, where.jobnets))))
+        query = query.where(_is_among(_runs.jobnet, list(map(filed, where.jobnets))))
+    if where.ids is not None:
+        query = query.where(_is_among(_runs.id, list(where.ids)))
     if where.business_date:
         query = query.where(_runs.business_date == where.business_date)
         if where.jobnets is None:
@@ -188,6 +219,34 @@ def described(connection: Connection, ids: list[str]) -> dict[str, Described]:
 def with_unknown_jobs(connection: Connection, ids: list[str]) -> set[str]:
     jobs = tables.jobs.c
     return set(connection.execute(select(jobs.run_id).where(jobs.run_id.in_(ids), jobs.phase == "unknown")).scalars())
+
+
+def failures(connection: Connection, tenant: str) -> dict[str, Instant]:
+    """Returns the id of every stored run that ended in `error`, newest first, with the time at which it ended."""
+    query = select(_runs.id, _runs.ended_at).where(_runs.state == "error", _runs.tenant == tenant)
+    return dict(connection.execute(query.order_by(_runs.scheduled_at.desc(), _runs.id.desc())).all())
+
+
+def spans(connection: Connection, ids: Iterable[str]) -> list[Span]:
+    """Returns spans that together cover these runs. A version may have several."""
+    query = select(filing.JOBNET, _runs.version, func.min(_runs.scheduled_at), func.max(_runs.scheduled_at))
+    query = query.group_by(_runs.tenant, _runs.jobnet, _runs.version)
+    return [Span(*row) for some in chunks(ids) for row in connection.execute(query.where(_runs.id.in_(some)))]
+
+
+def successes_like(connection: Connection, failures: Filter, since: Instant, by_date: bool) -> list[str]:
+    """Returns the ids of the successes that are most likely to have made good the failures that a filter picks.
+
+    For each version, it is the last that was made with the trigger, stored parameters and lock value of a failed run,
+    and `by_date` with its business date. It reads the jobnets' runs from `since` on, once.
+    """
+    texts = (func.coalesce(_runs[name], "") for name in ("trigger", "params", "lock"))
+    likeness = [_runs.jobnet, *texts, *[_runs.business_date] * by_date]
+    successes = failures._replace(states=["succeeded"], since=since, until=None)
+    (failed,) = _queries(connection, failures, select(*likeness).where(_runs.state == "error").correlate(None))
+    (found,) = _queries(connection, successes, select(func.max(_runs.id)))
+    kind = _runs.jobnet, _runs.trigger, _runs.params, _runs.lock, _runs.version, *[_runs.business_date] * by_date
+    return list(connection.scalars(found.where(tuple_(*likeness).in_(failed)).group_by(*kind)))
 
 
 def culprits(connection: Connection, runs: Collection[Run], most: int) -> dict[str, list[JobRun]]:

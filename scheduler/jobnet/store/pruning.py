@@ -289,8 +289,14 @@ def _delete(connection: Connection, tenant: str, batch: list[OldRun]) -> int:
 
 
 def old_records(connection: Connection, tenant: str, before: Instant) -> list[int]:
-    """Those of a run that is live, or that ended later, stay with it. So do signals that a run may yet take."""
-    kept = exists().where(_runs.id == _commands.subject, _runs.ended_at.is_(None) | (_runs.ended_at >= before))
+    """Those of a run that is live, or that ended later, stay with it. So do signals that a run may yet take.
+
+    A failed run keeps those that tell whether it is settled, or it would be open again.
+    """
+    settles = (_runs.state == "error") & _commands.action.in_(("waive", "done", "release", "mark", "rerun"))
+    kept = exists().where(
+        _runs.id == _commands.subject, _runs.ended_at.is_(None) | (_runs.ended_at >= before) | settles
+    )
     query = select(_commands.id).where(_commands.tenant == tenant, _commands.done_at < before, ~kept)
     # A signal may come long before its date, which in some zones and business days ends up to two days late.
     first_kept = local_date(max(0, before - 2 * DAY), UTC).isoformat()

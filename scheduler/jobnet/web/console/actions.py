@@ -23,6 +23,8 @@ DONE = {
     "submit": "Submitted.",
     "pause": "Paused. Waiting runs and submissions go on.",
     "resume": "Resumed. Nothing fires for the past.",
+    "pause_tagged": "They are paused. Waiting runs and submissions go on.",
+    "resume_tagged": "They are resumed. Nothing fires for the past.",
     "tenant_pause": "The tenant is paused. Waiting runs and submissions go on.",
     "tenant_resume": "The tenant is resumed. Nothing fires for the past.",
     "cancel": "Asked to cancel. The run ends once its processes are gone.",

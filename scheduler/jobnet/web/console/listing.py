@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations.audit import record_of
+from jobnet.client.implementations.open_failures import open_failures
 from jobnet.client.implementations.run_search import RunSearch
 from jobnet.client.implementations.settled import Failures
+from jobnet.client.implementations.tag_limits import out_of_bounds
 from jobnet.engine.records import NOT_LOOKED_AT, JobRun, Run
 from jobnet.run_views import SUSPENDED, is_superseded
 from jobnet.store.listing import Brief, Filter
@@ -22,6 +25,7 @@ RUNS_LOOKED_AT = 1000
 LINES_IN_A_GROUP = 20
 JOBS_IN_A_LINE = 5
 TAIL = 300
+TAGS_OFFERED = 500
 
 
 @dataclass
@@ -92,39 +96,56 @@ class Listing:
         self.all = Filter(context.tenant)
         self.search = RunSearch(context, connection)
 
+    def tags(self) -> list[str]:
+        """Returns the tags that a filter offers."""
+        return store.jobnets.tags_in_use(self.connection, self.context.tenant)[:TAGS_OFFERED]
+
+    def out_of_bounds(self, jobnets: Collection[str]) -> dict[str, str]:
+        """Returns those of the jobnets that the visitor's tags do not cover, each with a sentence that says so."""
+        return out_of_bounds(self.context, self.connection, jobnets)
+
     def briefs(self, where: Filter, limit: int) -> list[Brief]:
         return store.listing.briefs(self.connection, where, limit)
 
     def group(self, state: str) -> Group:
-        """Runs that are live, that ended in the last 24 hours, or that have an unknown job."""
+        """Runs that are live or ended in the last 24 hours, and failures of any age that are still open."""
         until = self.now + 1 if state == "waiting" else None
         looked_at = self.briefs(self.all._replace(states=[state], until=until), RUNS_LOOKED_AT)
-        older = [run.id for run in looked_at if run.ended_at is not None and run.ended_at < self.now - DAY]
-        failed = [run.id for run in looked_at if state == "error"]
-        unsettled = store.listing.with_unknown_jobs(self.connection, failed) if failed else set()
-        gone = set(older) - unsettled
-        found = [run for run in looked_at if run.id not in gone]
+        found = [run for run in looked_at if run.ended_at is None or run.ended_at >= self.now - DAY]
+        settled, unknown = set[str](), set[str]()
+        if state == "error":
+            still_open = self.open_failures(RUNS_LOOKED_AT)
+            settled = {run.id for run in found if run.ended_at is not None}.difference(still_open)
+            others = self.briefs(self.all._replace(ids=still_open), RUNS_LOOKED_AT) if still_open else []
+            others += self.briefs(self.all._replace(states=["failing"]), RUNS_LOOKED_AT)
+            found = sorted({run.id: run for run in found + others}.values(), key=lambda run: run.position, reverse=True)
+            unknown = store.listing.with_unknown_jobs(self.connection, [run.id for run in found]) if found else unknown
         alike: dict[object, list[Brief]] = {}
         for run in found:
             # Each of these needs a decision of its own.
-            apart = state == "held" or run.id in unsettled or (state == "error" and run.ended_at is None)
+            apart = state == "held" or run.id in unknown or (state == "error" and run.ended_at is None)
             same = run.jobnet if state in ("running", "waiting") else (run.jobnet, run.trigger, run.params)
-            alike.setdefault(run.id if apart else same, []).append(run)
-        turns, seen = {}, Counter[str]()
+            alike.setdefault(run.id if apart else (same, run.id in settled), []).append(run)
+        turns, seen = {}, Counter[tuple[str, bool]]()
         for latest, *_ in alike.values():
-            turns[latest.id] = latest.id not in unsettled, seen[latest.jobnet]
-            seen[latest.jobnet] += 1
-        # No jobnet's many runs crowd out another's one.
+            is_settled = latest.id in settled
+            turns[latest.id] = is_settled, latest.id not in unknown, seen[latest.jobnet, is_settled]
+            seen[latest.jobnet, is_settled] += 1
+        # No settled run crowds out an open one, and no jobnet's many runs crowd out another's one.
         shown = set(sorted(turns, key=turns.__getitem__)[:LINES_IN_A_GROUP])
-        others = {runs[0].id: len(runs) - 1 for runs in alike.values() if runs[0].id in shown}
-        lines = self.lines(list(others))
+        more = {runs[0].id: len(runs) - 1 for runs in alike.values() if runs[0].id in shown}
+        lines = self.lines(list(more))
         for line in lines:
-            line.more = others[line.id]
+            line.more = more[line.id]
         if state in ("error", "missed"):
-            self.note_settled(lines)
+            self.note_settled([line for line in lines if state == "missed" or line.id in settled])
         lines.sort(key=lambda line: bool(line.settled))
-        left_out = len(found) - len(others) - sum(others.values())
+        left_out = len(found) - len(more) - sum(more.values())
         return Group(len(found), len(found) >= RUNS_LOOKED_AT, lines, left_out)
+
+    def open_failures(self, limit: int) -> list[str]:
+        """Returns the ids of the newest runs that ended in `error` and still need a person."""
+        return open_failures(self.context, self.connection, limit)
 
     def note_settled(self, lines: list[Line]) -> None:
         failures, runs = (

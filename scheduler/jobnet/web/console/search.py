@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from jobnet import store
 from jobnet.client.arguments import Words
+from jobnet.client.implementations.tags import tagged
 from jobnet.client.operations.runs import RunState
 from jobnet.definitions.names import check_name, hint
 from jobnet.errors import BadInput
@@ -16,8 +17,10 @@ from jobnet.store.listing import Filter
 from jobnet.timing.instants import parse_bound, parse_date
 from jobnet.web.console.listing import Listing
 
-STATES = (*get_args(RunState), "late", "delayed")
+STATES = (*get_args(RunState), "late", "delayed", "unsettled")
+"""The last stands for failures that are still open."""
 JOBNETS_MATCHED = 5000
+OPEN_FAILURES_LISTED = 10_000
 
 
 class Found(NamedTuple):
@@ -37,6 +40,7 @@ class Search:
     until: Words = ""
     param: Words = ""
     parent: Words = ""
+    tag: Words = ""
 
     @property
     def query(self) -> dict[str, str]:
@@ -48,7 +52,8 @@ class Search:
         since, until, day = self.since.strip(), self.until.strip(), self.date.strip()
         return listing.all._replace(
             jobnets=self.jobnets(listing),
-            states=[self.state] if self.state else [],
+            states=["error" if self.state == "unsettled" else self.state] if self.state else [],
+            ids=listing.open_failures(OPEN_FAILURES_LISTED) if self.state == "unsettled" else None,
             since=parse_bound(since, zone, listing.now) if since else None,
             until=parse_bound(until, zone, listing.now, end=True) if until else None,
             business_date=parse_date(day).isoformat() if day else None,
@@ -56,6 +61,14 @@ class Search:
         )
 
     def jobnets(self, listing: Listing) -> list[str] | None:
+        """Returns the jobnets that fit both the name and the tag, or None if neither is given."""
+        named = self._named(listing)
+        if not self.tag.strip():
+            return named
+        found = tagged(listing.context, listing.connection, check_name(self.tag.strip(), "tag"), even_deleted=True)
+        return found if named is None else sorted({*found} & {*named})
+
+    def _named(self, listing: Listing) -> list[str] | None:
         if self.jobnet.strip():
             name = listing.context.present_name(check_name(self.jobnet.strip(), "jobnet"))
             listing.context.zone_of(listing.connection, name)  # It refuses one that never was.

@@ -20,9 +20,30 @@ RECORDS_LISTED = 10
 
 
 @router.get("/t/{tenant}/jobnets")
-def jobnets(visit: Visiting, q: Words = "", after: Name | None = None) -> Response:
-    found = visit.client.list(containing=q.strip(), after=after, limit=PAGE + 1)
-    return visit.show("jobnets.html", jobnets=found[:PAGE], more=len(found) > PAGE, q=q, after=after)
+def jobnets(visit: Visiting, q: Words = "", tag: Words = "", after: Name | None = None) -> Response:
+    """With a tag, the page has buttons for all the jobnets that have it, whichever of them it lists."""
+    found, tag = [], tag.strip()
+    with visit.trying():
+        found = visit.client.list(containing=q.strip(), tag=tag or None, after=after, limit=PAGE + 1)
+    with visit.reading() as listing:
+        members = store.jobnets.with_tag(listing.connection, visit.client.tenant, tag) if found and tag else []
+        tags, denied = listing.tags(), listing.out_of_bounds(members)
+        today = local_date(visit.now, visit.zone)
+        for first in members[:1]:
+            with visit.trying():
+                today = listing.context.head(listing.connection, first).definition.business_date(visit.now)
+    return visit.show(
+        "jobnets.html",
+        jobnets=found[:PAGE],
+        more=len(found) > PAGE,
+        q=q,
+        after=after,
+        tag=tag,
+        tags=tags,
+        members=len(members),
+        today=today,
+        denied=denied,
+    )
 
 
 @router.get("/t/{tenant}/map")
@@ -65,9 +86,11 @@ def jobnet_page(visit: Visiting, name: Name, month: Words = "", at: Words = "") 
         coming = listing.all._replace(jobnets=[name], since=visit.now + 1, oldest_first=True)
         delayed = listing.lines([run.id for run in listing.briefs(coming, 5) if run.ended_at is None])
         definition = listing.context.head(listing.connection, name).definition
+        denied = listing.out_of_bounds([name])
     return visit.show(
         "jobnet.html",
         jobnet=jobnet,
+        denied=denied,
         each_date_once=definition.business_dates != "any",
         coming=client.next(name, count=6) if jobnet.jobs else [],
         delayed=delayed,
@@ -106,4 +129,8 @@ def schedules(visit: Visiting, name: Name, after: Words = "") -> Response:
     found = []
     with visit.trying():
         found = visit.client.schedules(name, after=after.strip() or None, limit=PAGE + 1)
-    return visit.show("schedules.html", name=name, schedules=found[:PAGE], more=len(found) > PAGE, after=after)
+    with visit.reading() as listing:
+        denied = listing.out_of_bounds([name])
+    return visit.show(
+        "schedules.html", name=name, denied=denied, schedules=found[:PAGE], more=len(found) > PAGE, after=after
+    )

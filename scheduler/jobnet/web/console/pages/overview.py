@@ -43,9 +43,11 @@ def overview(visit: Visiting) -> Response:
         delayed = listing.lines([run.id for run in listing.briefs(coming, DELAYED_LISTED)])
         has_deadlines = bool(store.deadlines.jobnets_of(listing.connection, client.tenant))
         paused = store.pausing.paused_jobnets(listing.connection, client.tenant, visit.now, PAUSED_LISTED + 1)
+        denied = listing.out_of_bounds({*paused, *(line.jobnet for each in groups.values() for line in each.lines)})
     return visit.show(
         "overview.html",
         groups=groups,
+        denied=denied,
         last_words=last_words,
         delayed=delayed,
         paused=[client.jobnet(name) for name in paused[:PAUSED_LISTED]],

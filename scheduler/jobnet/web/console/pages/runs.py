@@ -30,7 +30,7 @@ def runs(visit: Visiting, search: Searching, before: Words = "", after: Words = 
                 where = where._replace(start=(edge.scheduled_at, edge.id))
             found = search.find(listing, where, PAGE)
         ids = found.ids[::-1] if after else found.ids
-        lines = listing.lines(ids)
+        lines, tags = listing.lines(ids), listing.tags()
     first, last = (ids[0], ids[-1]) if ids else (before, after) if edge else ("", "")
     return visit.show(
         "runs.html",
@@ -39,6 +39,7 @@ def runs(visit: Visiting, search: Searching, before: Words = "", after: Words = 
         older=last if after else found.goes_on,
         has_delayed=has_delayed,
         search=search,
+        tags=tags,
         STATES=STATES,
     )
 
@@ -56,6 +57,9 @@ def many(visit: Visiting, command: Literal["cancel", "rerun"], search: Searching
         lines = [line for line in listing.lines(found.ids) if line.state in fit]
         if command == "rerun":
             listing.note_settled(lines)
+        denied = listing.out_of_bounds({line.jobnet for line in lines})
+    for line in lines:
+        line.settled = line.settled or denied.get(line.jobnet, "")
     settled, lines = [line for line in lines if line.settled], [line for line in lines if not line.settled]
     return visit.show(
         "many.html", command=command, lines=lines, settled=settled, more=bool(found.goes_on), search=search

@@ -24,6 +24,7 @@ def timeline_page(
     shift: Annotated[int, Query(ge=-10_000, le=1000)] = 0,
     jobnet: Words = "",
     q: Words = "",
+    tag: Words = "",
     zone: Words = "",
     forecast: bool = False,
 ) -> Response:
@@ -36,8 +37,8 @@ def timeline_page(
     chosen: list[str] | None = []
     with visit.reading() as listing:
         with visit.trying():
-            chosen = Search(jobnet, q).jobnets(listing)
-        stretches, complete = timeline.past(listing, axis, chosen)
+            chosen = Search(jobnet, q, tag=tag).jobnets(listing)
+        (stretches, complete), tags = timeline.past(listing, axis, chosen), listing.tags()
     notes, reached = [], visit.now
     if complete > axis.begins:
         notes.append(f"Most runs due before {axis.label(complete)} are left out. Choose a shorter span or one jobnet.")
@@ -60,26 +61,35 @@ def timeline_page(
         present=visit.now,
         known=(complete, max(reached, visit.now) if forecast else axis.ends),
         notes=notes,
-        view={"by": by, "span": span, "shift": shift, "jobnet": jobnet, "q": q, "zone": zone},
+        view={"by": by, "span": span, "shift": shift, "jobnet": jobnet, "q": q, "tag": tag, "zone": zone},
+        tags=tags,
         forecast=forecast,
         SPANS=timeline.SPANS,
     )
 
 
 @router.get("/t/{tenant}/tonight")
-def tonight(visit: Visiting, jobnet: Words = "", date: Words = "", page: Page = 0, brief: bool = False) -> Response:
+def tonight(
+    visit: Visiting, jobnet: Words = "", date: Words = "", tag: Words = "", page: Page = 0, brief: bool = False
+) -> Response:
     """The overview asks for the `brief` form apart, since it takes a forecast."""
     deadlines = []
     with visit.trying("No forecast. "):
-        deadlines = sorted(visit.client.deadlines(), key=lambda each: _URGENT_FIRST.index(each.state))
+        deadlines = sorted(
+            visit.client.deadlines(tag=tag.strip() or None), key=lambda each: _URGENT_FIRST.index(each.state)
+        )
     if brief:
         return visit.show("deadlines.html", deadlines=deadlines)
+    with visit.reading() as listing:
+        tags = listing.tags()
     named = (each for each in deadlines if (each.jobnet, each.business_date.isoformat()) == (jobnet, date))
     chosen = next(named, deadlines[0] if deadlines else None)
     return visit.show(
         "tonight.html",
         deadlines=deadlines[page * PAGE : (page + 1) * PAGE],
         page=page,
+        tag=tag,
+        tags=tags,
         more=len(deadlines) > (page + 1) * PAGE,
         chosen=chosen,
         axis=timeline.Axis(*_span_of(chosen), parse_zone(str(chosen.due_at.tzinfo))) if chosen else None,
