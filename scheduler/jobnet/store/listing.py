@@ -24,7 +24,7 @@ from jobnet.engine.records import LIVE, JobRun, Run
 from jobnet.store import filing, rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.jobnets import StoredVersion
-from jobnet.store.runs import ALSO_LISTED, weight_of
+from jobnet.store.runs import ALSO_LISTED, UNINDEXED_TENANT, weight_of
 from jobnet.timing.instants import Instant
 
 FEW_JOBNETS = 12
@@ -120,7 +120,8 @@ def _is_among(column: Any, names: list[str]) -> Any:
 
 
 def _queries(connection: Connection, where: Filter, query: Select[*tuple[Any, ...]]) -> list[Select[*tuple[Any, ...]]]:
-    query, position = query.where(_runs.tenant == where.tenant), tuple_(_runs.scheduled_at, _runs.id)
+    tenant = _runs.tenant if where.ids is None else UNINDEXED_TENANT
+    query, position = query.where(tenant == where.tenant), tuple_(_runs.scheduled_at, _runs.id)
     if where.jobnets is not None:
         filed = partial(filing.Filing(connection).of, where.tenant)
         query = query.where(_is_among(_runs.jobnet, list(map(filed, where.jobnets))))

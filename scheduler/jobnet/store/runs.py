@@ -20,6 +20,8 @@ ALSO_LISTED: dict[str, ColumnExpressionArgument[bool]] = {
     "held": text(tables.HAS_HELD),
 }
 """Beside the runs that are in that state."""
+UNINDEXED_TENANT = _runs.tenant + ""
+"""For a query by many ids, for which SQLite would rather walk all the tenant's runs in an index."""
 _NEWEST_FIRST = _runs.scheduled_at.desc(), _runs.id.desc()
 
 
@@ -44,7 +46,7 @@ def tenant_of(connection: Connection, run_id: str) -> str | None:
 
 def jobnets_of(connection: Connection, tenant: str, run_ids: Iterable[str]) -> set[str]:
     """Returns the present names of the jobnets of these runs."""
-    query = select(filing.JOBNET).where(_runs.tenant == tenant)
+    query = select(filing.JOBNET).where(tenant == UNINDEXED_TENANT)
     return {name for ids in bulk.chunks(run_ids) for name in connection.scalars(query.where(_runs.id.in_(ids)))}
 
 
