@@ -21,6 +21,7 @@ from jobnet.cli import (
     overrides,
     pauses,
     recovery,
+    reports,
     runs,
     schedules,
     services,
@@ -42,7 +43,7 @@ app = typer.Typer(
 )
 for part in (
     *(services, web, monitoring, definitions, versions, submissions, local_run, runs, output),
-    *(operations, overrides, pauses, forecasts, deadlines, capacity, administration, recovery),
+    *(operations, overrides, pauses, forecasts, deadlines, reports, capacity, administration, recovery),
 ):
     app.add_typer(part.app)
 app.add_typer(schedules.app, name="schedule")

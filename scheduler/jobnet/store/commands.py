@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Select, select
 
 from jobnet.store import bulk, filing, rows, tables
+from jobnet.store.selections import Selection
 from jobnet.timing.instants import Instant
 
 _commands = tables.commands.c
@@ -24,6 +25,7 @@ class StoredCommand(NamedTuple):
     error: str | None
     jobnet: str | None
     business_date: str | None
+    involved: str | None = None
 
 
 def command_of(row: Sequence[Any]) -> StoredCommand:
@@ -111,6 +113,36 @@ def given_to(
     """Oldest first."""
     query = _of(tenant).where(_commands.subject.in_(subjects), _commands.action.in_(actions))
     return _fetch(connection, query.order_by(_commands.id))
+
+
+def to_jobnets(connection: Connection, selection: Selection, actions: Collection[str]) -> list[StoredCommand]:
+    """Returns those whose subject is one of the selected jobnets, oldest first."""
+    return _fetch(connection, _to_jobnets(selection, actions))
+
+
+def to_dates(
+    connection: Connection, selection: Selection, actions: Collection[str], first: str, last: str
+) -> list[StoredCommand]:
+    """Returns those to these business dates of the selected jobnets that no scheduler has refused, oldest first."""
+    query = _to_jobnets(selection, actions).where(_commands.business_date.between(first, last))
+    return _fetch(connection, query.where(_commands.error.is_(None)))
+
+
+def _to_jobnets(selection: Selection, actions: Collection[str]) -> Select[*tuple[Any, ...]]:
+    query = _of(selection.tenant).where(selection.holds(_commands, "subject"), _commands.action.in_(actions))
+    # With an index in the order of ids, SQLite would rather read all the tenant's commands than sort a few.
+    return query.order_by(_commands.id + 0)
+
+
+def to_runs(
+    connection: Connection, tenant: str, run_ids: Collection[str], actions: Collection[str]
+) -> list[StoredCommand]:
+    """Returns those to these runs that no scheduler has refused, each run's oldest first."""
+    query = _of(tenant).where(_commands.action.in_(actions), _commands.error.is_(None))
+    query = query.order_by(_commands.subject, _commands.id)
+    return [
+        each for some in bulk.chunks(run_ids) for each in _fetch(connection, query.where(_commands.subject.in_(some)))
+    ]
 
 
 def to_runs_of(connection: Connection, tenant: str, jobnet: str, actions: Collection[str]) -> list[StoredCommand]:

@@ -12,6 +12,7 @@ from jobnet.engine.records import DateKey, DateOutcome, DateRecord, DateSearch, 
 from jobnet.store import direct, filing, rows, tables
 from jobnet.store.direct import query
 from jobnet.store.jobs import with_jobs
+from jobnet.store.selections import Selection
 
 FIRST_PAGE = 4
 _dates, _runs = tables.dates.c, tables.runs.c
@@ -103,6 +104,20 @@ class SqlDates:
 
 def ledger(connection: Connection) -> Ledger:
     return Ledger(SqlDates(connection))
+
+
+def on(connection: Connection, selection: Selection, day: str) -> list[DateRecord]:
+    """Returns each selected jobnet's record of a business date, if it has one."""
+    names = dict(connection.execute(selection.select(filing.FILED_AS, tables.jobnets.c.name)).all())
+    found = select(tables.dates).where(selection.holds_filed(_dates), _dates.lock == "", _dates.business_date == day)
+    return [_record_of(names[row.jobnet], tuple(row)) for row in connection.execute(found)]
+
+
+def of_values(connection: Connection, whole: DateRecord) -> list[DateRecord]:
+    """Returns the records that a jobnet's lock values have of the date of its own record."""
+    mine = _dates.tenant == whole.tenant, _dates.jobnet == filing.filed(whole.tenant, whole.jobnet)
+    found = select(tables.dates).where(*mine, _dates.lock > "", _dates.business_date == whole.business_date)
+    return [_record_of(whole.jobnet, tuple(row)) for row in connection.execute(found)]
 
 
 def unread(connection: Connection, runs: Sequence[Run]) -> list[Run]:

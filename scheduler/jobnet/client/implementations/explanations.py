@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -10,9 +12,10 @@ from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations import awaited
 from jobnet.client.implementations.trigger_answers import Answers, Question, by_whom
-from jobnet.client.implementations.trigger_history import TriggerHistory
+from jobnet.client.implementations.trigger_history import TriggerHistory, histories
 from jobnet.engine import records
 from jobnet.engine.records import SUCCEEDED, WAIVE, DateOutcome, DateRecord, Effect, Origin, Override
+from jobnet.store.selections import Selection
 from jobnet.timing.instants import (
     DAY,
     MINUTE,
@@ -40,7 +43,7 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
         names = [each.key for each in store.schedules.page(connection, tenant, jobnet, SCHEDULES_EXPLAINED + 1)]
         too_many = not trigger and len(names) > SCHEDULES_EXPLAINED
         names = [trigger] if trigger else [] if too_many else names
-        history = TriggerHistory(context, connection, jobnet, now, names)
+        history = histories(context, connection, Selection(tenant, jobnet), now, names)[jobnet]
         if day := bare_date(at) if at else None:
             definition = context.definition(connection, history.versions[-1].version)
             boundary = definition.day_on(day) if definition else BusinessDay(zone)
@@ -62,7 +65,8 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
         ]
         shown = {run.id: run for run in (*due, *lasting, *(question.tallies if day or not due else ()))}
         runs = list(context.views(connection, sorted(shown.values(), key=lambda run: (run.scheduled_at, run.id))))
-        silent = _explain_triggers(history, jobnet, question, zone, trigger, too_many)
+        overrides = store.overrides.between(connection, tenant, [jobnet])
+        silent = _explain_triggers(history, overrides, question, zone, trigger, too_many)
         children = _troubling_children(context, connection, list(shown.values()))
         silent += _explain_children(context, connection, [*shown.values(), *children], children)
         silent += awaited.by_runs(context, connection, [*shown.values(), *children])
@@ -76,7 +80,6 @@ def explain(context: Context, jobnet: str, at: str | None, trigger: str | None =
         dates = {day} if day else {run.business_date for run in runs}
         for asked in sorted(dates | {run.business_date for run in runs if run.state not in SUCCEEDED}):
             silent += _explain_decisions(store.dates.ledger(connection).on((tenant, jobnet), str(asked)), zone)
-        overrides = store.overrides.between(connection, tenant, [jobnet])
     changes = [
         _explain_override(each, question, dates, zone)
         for each in overrides
@@ -176,20 +179,30 @@ def _question(
 
 
 def _explain_triggers(
-    history: TriggerHistory, jobnet: str, question: Question, zone: ZoneInfo, trigger: str | None, too_many: bool
+    history: TriggerHistory,
+    overrides: list[Override],
+    question: Question,
+    zone: ZoneInfo,
+    trigger: str | None,
+    too_many: bool,
 ) -> list[str]:
+    jobnet, by_date = history.jobnet, {day: list(same) for day, same in groupby(overrides, attrgetter("business_date"))}
     sentences = [f"{jobnet} has many run-time schedules; name one as the trigger to ask about it."] * too_many
     triggers = history.triggers_between(*_reach(question.begins, question.ends, question.day))
     if trigger and not (triggers := [each for each in triggers if each.projection.trigger.name == trigger]):
         return [] if trigger in question.fired else [f"{jobnet} had no trigger or schedule {trigger} then."]
     for former in triggers:
+        former.projection.overrides = by_date
         named = f"Trigger {former.projection.cursor.key} ({former.projection.trigger.schedule.describe()})"
         sentences += [f"{named} {clause}." for clause in Answers(former, question).clauses()]
     version = next((each for each in reversed(history.versions) if each.begins < question.ends), None)
     if version is None and not sentences:
         return [f"Nothing was due: {jobnet} was not applied until {format_time(history.versions[0].begins, zone)}."]
     if version and version.deleted and version.ends < question.ends:
-        return [*sentences, f"Nothing is due since {jobnet} was deleted {by_whom(version.deleted, zone)}."]
+        when = by_whom(version.deletion, zone) if version.deletion else f"at {format_time(version.ends, zone)}"
+        return [*sentences, f"Nothing is due since {jobnet} was deleted {when}."]
+    if history.has_broken_version:
+        return [*sentences, f"A stored definition of {jobnet} is broken, so its triggers are not told of."]
     if not sentences and not question.fired:
         return [f"{jobnet} has no triggers, so it runs only when it is submitted."]
     return sentences

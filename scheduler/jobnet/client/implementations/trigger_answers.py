@@ -1,4 +1,4 @@
-"""What `why` says about one trigger. The projection gives the reasons, and this gives them words."""
+"""What `why` and a report say about one trigger. The projection gives the reasons, and this the words."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -37,8 +37,8 @@ class Question:
 
 
 @dataclass(frozen=True)
-class _Overdue:
-    pass
+class Overdue:
+    """The firing is due, and no scheduler has looked yet."""
 
 
 def by_whom(row: StoredCommand | Override, zone: ZoneInfo) -> str:
@@ -46,12 +46,89 @@ def by_whom(row: StoredCommand | Override, zone: ZoneInfo) -> str:
     return f"by {row.who} at {format_time(at, zone)}{f' ({row.comment})' if row.comment else ''}"
 
 
+class Wording:
+    """Words what becomes of a trigger's firings, as clauses that each follow its name."""
+
+    def __init__(self, former: FormerTrigger, zone: ZoneInfo) -> None:
+        self._former, self._zone = former, zone
+        self._projection, self._trigger, self._cursor = (each := former.projection), each.trigger, each.cursor
+        self.told: set[Gap] = set()
+        """The pauses that it has named."""
+
+    def fate_of(
+        self, firing: Firing, success_then: Success | None, pruned_until: Instant | None
+    ) -> omissions.Omission | Overdue | None:
+        """For a firing that has neither a run nor an omission. None means that it is still to come."""
+        projection = self._projection
+        if projection.is_handled(firing.at):
+            return projection.why_no_run(firing, success_then, pruned_until)
+        return Overdue() if firing.due_at <= projection.now else None
+
+    def clause(self, firing: Firing, reason: omissions.Omission | Overdue | None) -> str:
+        at = self.time(firing.at)
+        match reason:
+            case None if window := self.catching_up(firing):
+                return f"is due at {at}, and its run will wait: {window.describe(self._zone)[:-1]}"
+            case omissions.Overridden(override):
+                return self._overridden(at, override)
+            case None:
+                return f"is due at {at}; `jobnet forecast` tells whether its run will start on time"
+            case Overdue():
+                return f"was due at {at}, and no scheduler has looked yet; its run is made when one does"
+            case omissions.NotApplied(since):
+                return f"was not applied until {self.time(since)}, and fires nothing for the past, such as {at}"
+            case omissions.Paused(gap) if gap not in self._former.pauses and gap.start >= self._former.until:
+                return f"was removed at {self.time(self._former.until)}, while its firing of {at} waited out its jitter"
+            case omissions.Paused(gap):
+                return f"makes no firing at {at}: {self.pause(gap)}"
+            case omissions.SetAside(error):
+                return f"is set aside: {error}"
+            case omissions.CountUsed(count) if self._cursor.count >= count:
+                return f"has made its count of {count}, which is used up"
+            case omissions.CountUsed(count):
+                return f"will have made its count of {count}, which is used up before {at}"
+            case omissions.PassedOver():
+                awaited = "start" if self._trigger.kind == "every" else "end"
+                return f"passed over {at}, since an earlier run had yet to {awaited}"
+            case omissions.RecentSuccess(counted_from, due):
+                return f"is not due until {self.time(due)}, counting from the success of {self.time(counted_from)}"
+            case omissions.AfterAnotherRun(first):
+                return f"fires next at {self.time(first)}, and later times count from that run's success"
+            case omissions.Pruned():
+                return f"was due at {at}, and its run has since been pruned"
+
+    def catching_up(self, firing: Firing) -> Window | None:
+        mine = (each for each in self._projection.windows if each.trigger in (None, self._trigger.name))
+        return next((each for each in mine if each.catch_up and each.holds(firing.at, firing.due_at)), None)
+
+    def _overridden(self, at: str, override: Override) -> str:
+        by = by_whom(override, self._zone)
+        if override.to is None:
+            return f"has its firing of {at} skipped {by}"
+        moved = f"has its firing of {at} moved to {self.time(override.to)} {by}"
+        if not override.made and override.due_at is None:
+            when = "and that was cleared when" if override.cleared else "when"
+            return f"{moved}, {when} it was paused, so that it made no run"
+        return f"{moved}; that has been cleared, and the firing is made only once" if override.cleared else moved
+
+    def pause(self, gap: Gap) -> str:
+        self.told.add(gap)
+        until = f", until {self.time(gap.end)}" if gap.end else ""
+        if row := self._former.pauses.get(gap):
+            whole = "its tenant" if row.action in OF_TENANT else "it"
+            return f"{whole} was paused {by_whom(row, self._zone)}{until}"
+        return f"it was paused at {self.time(gap.start)}{until}"
+
+    def time(self, instant: Instant) -> str:
+        return format_time(instant, self._zone)
+
+
 class Answers:
     def __init__(self, former: FormerTrigger, question: Question) -> None:
         self._former, self._question = former, question
         self._projection, self._trigger, self._cursor = (each := former.projection), each.trigger, each.cursor
         self._schedule = self._trigger.schedule
-        self._told: set[Gap] = set()
+        self._wording = Wording(former, self._schedule.zone)
 
     def clauses(self) -> list[str]:
         """What there is to say about the trigger, as clauses that each follow its name."""
@@ -68,8 +145,8 @@ class Answers:
             overlaps = (
                 gap.start < min(question.ends, self._former.until) and (gap.end or question.ends) > question.begins
             )
-            if overlaps and gap not in self._told:
-                found.insert(0, f"makes no firing during a pause: {self._pause(gap)}")
+            if overlaps and gap not in self._wording.told:
+                found.insert(0, f"makes no firing during a pause: {self._wording.pause(gap)}")
         return found
 
     def _times(self) -> Iterator[Occurrence]:
@@ -82,7 +159,7 @@ class Answers:
 
     def _about_firings(self, times: Iterable[Occurrence]) -> list[str]:
         """One clause for each reason, about the first firing that has it."""
-        first: dict[object, tuple[Firing, omissions.Omission | _Overdue | None]] = {}
+        first: dict[object, tuple[Firing, omissions.Omission | Overdue | None]] = {}
         for firing, omission in self._projection.judge(times):
             came_later = isinstance(omission, omissions.NotApplied) and omission.since >= self._question.ends
             is_moved = isinstance(omission, omissions.Overridden) and bool(omission.override.firings)
@@ -96,9 +173,9 @@ class Answers:
         reasons = list(first.values())
         if self._trigger.kind == "since_success":
             # Most of its times are only looks.
-            telling = [each for each in reasons if isinstance(each[1], omissions.Paused | _Overdue | None)]
+            telling = [each for each in reasons if isinstance(each[1], omissions.Paused | Overdue | None)]
             reasons = telling or ([] if self._trigger.name in self._question.fired else reasons[:1])
-        return [self._clause(firing, reason) for firing, reason in reasons]
+        return [self._wording.clause(firing, reason) for firing, reason in reasons]
 
     def _has_run(self, firing: Firing) -> bool:
         name = self._trigger.name
@@ -111,11 +188,10 @@ class Answers:
         paused = any(gap.start <= firing.at < (gap.end or firing.at + 1) for gap in self._former.pauses)
         return self._projection.is_handled(firing.at) and not paused
 
-    def _fate_of(self, firing: Firing) -> omissions.Omission | _Overdue | None:
-        projection, question = self._projection, self._question
-        if projection.is_handled(firing.at):
-            return projection.why_no_run(firing, question.success(projection.lock), question.pruned_until)
-        return _Overdue() if firing.due_at <= projection.now else None
+    def _fate_of(self, firing: Firing) -> omissions.Omission | Overdue | None:
+        question, is_handled = self._question, self._projection.is_handled(firing.at)
+        success = question.success(self._projection.lock) if is_handled else None
+        return self._wording.fate_of(firing, success, question.pruned_until)
 
     def _about_no_firing(self) -> list[str]:
         question, cursor, trigger = self._question, self._cursor, self._trigger
@@ -135,72 +211,12 @@ class Answers:
         if following is None:
             return ["is not due then; it never fires again"]
         if following.at >= self._former.until:
-            return [f"is not due then, and was changed at {self._time(self._former.until)}"]
+            return [f"is not due then, and was changed at {self._wording.time(self._former.until)}"]
         ((firing, omission),) = self._projection.judge([following])
         if trigger.kind == "since_success" and not self._has_run(firing):
-            return [self._clause(firing, omission or self._fate_of(firing))]
+            return [self._wording.clause(firing, omission or self._fate_of(firing))]
         if isinstance(omission, omissions.Overridden):
-            return [f"is not due then; at its next time it {self._clause(firing, omission)}"]
+            return [f"is not due then; at its next time it {self._wording.clause(firing, omission)}"]
         if isinstance(omission, omissions.CountUsed):
-            return [self._clause(firing, omission)]
-        return [f"is not due then; its next time is {self._time(firing.at)}"]
-
-    def _clause(self, firing: Firing, reason: omissions.Omission | _Overdue | None) -> str:
-        at = self._time(firing.at)
-        match reason:
-            case None if window := self._catching_up(firing):
-                return f"is due at {at}, and its run will wait: {window.describe(self._schedule.zone)[:-1]}"
-            case omissions.Overridden(override):
-                return self._overridden(at, override)
-            case None:
-                return f"is due at {at}; `jobnet forecast` tells whether its run will start on time"
-            case _Overdue():
-                return f"was due at {at}, and no scheduler has looked yet; its run is made when one does"
-            case omissions.NotApplied(since):
-                return f"was not applied until {self._time(since)}, and fires nothing for the past, such as {at}"
-            case omissions.Paused(gap) if gap not in self._former.pauses and gap.start >= self._former.until:
-                return (
-                    f"was removed at {self._time(self._former.until)}, while its firing of {at} waited out its jitter"
-                )
-            case omissions.Paused(gap):
-                return f"makes no firing at {at}: {self._pause(gap)}"
-            case omissions.SetAside(error):
-                return f"is set aside: {error}"
-            case omissions.CountUsed(count) if self._cursor.count >= count:
-                return f"has made its count of {count}, which is used up"
-            case omissions.CountUsed(count):
-                return f"will have made its count of {count}, which is used up before {at}"
-            case omissions.PassedOver():
-                awaited = "start" if self._trigger.kind == "every" else "end"
-                return f"passed over {at}, since an earlier run had yet to {awaited}"
-            case omissions.RecentSuccess(counted_from, due):
-                return f"is not due until {self._time(due)}, counting from the success of {self._time(counted_from)}"
-            case omissions.AfterAnotherRun(first):
-                return f"fires next at {self._time(first)}, and later times count from that run's success"
-            case omissions.Pruned():
-                return f"was due at {at}, and its run has since been pruned"
-
-    def _catching_up(self, firing: Firing) -> Window | None:
-        mine = (each for each in self._projection.windows if each.trigger in (None, self._trigger.name))
-        return next((each for each in mine if each.catch_up and each.holds(firing.at, firing.due_at)), None)
-
-    def _overridden(self, at: str, override: Override) -> str:
-        by = by_whom(override, self._schedule.zone)
-        if override.to is None:
-            return f"has its firing of {at} skipped {by}"
-        moved = f"has its firing of {at} moved to {self._time(override.to)} {by}"
-        if not override.made and override.due_at is None:
-            when = "and that was cleared when" if override.cleared else "when"
-            return f"{moved}, {when} it was paused, so that it made no run"
-        return f"{moved}; that has been cleared, and the firing is made only once" if override.cleared else moved
-
-    def _pause(self, gap: Gap) -> str:
-        self._told.add(gap)
-        until = f", until {self._time(gap.end)}" if gap.end else ""
-        if row := self._former.pauses.get(gap):
-            whole = "its tenant" if row.action in OF_TENANT else "it"
-            return f"{whole} was paused {by_whom(row, self._schedule.zone)}{until}"
-        return f"it was paused at {self._time(gap.start)}{until}"
-
-    def _time(self, instant: Instant) -> str:
-        return format_time(instant, self._schedule.zone)
+            return [self._wording.clause(firing, omission)]
+        return [f"is not due then; its next time is {self._wording.time(firing.at)}"]

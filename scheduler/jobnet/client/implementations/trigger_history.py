@@ -1,5 +1,6 @@
 """A jobnet's triggers as they were in some stretch of time, rebuilt from its versions and the record of pauses."""
 
+from bisect import bisect_right
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -8,12 +9,14 @@ from typing import NamedTuple
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations.pause_views import is_window
-from jobnet.client.implementations.projections import add_overrides, project
+from jobnet.client.implementations.projections import project
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine.records import Cursor, Gap
+from jobnet.engine.records import Cursor, Gap, Version, Window
 from jobnet.engine.timetable.cursors import Pause
 from jobnet.engine.timetable.projection import Projection
+from jobnet.store import selections
 from jobnet.store.commands import StoredCommand
+from jobnet.store.selections import Selection
 from jobnet.timing.instants import Instant
 from jobnet.timing.periods import DAWN, DUSK
 
@@ -27,7 +30,9 @@ class InForce(NamedTuple):
     version: int
     begins: Instant
     ends: Instant
-    deleted: StoredCommand | None
+    deleted: bool
+    deletion: StoredCommand | None
+    """The record of that deletion, unless it is pruned."""
 
 
 @dataclass
@@ -41,39 +46,89 @@ class FormerTrigger:
     pauses: dict[Gap, StoredCommand | None] = field(default_factory=dict)
 
 
+@dataclass
+class _Stored:
+    """What the history of one jobnet is rebuilt from."""
+
+    versions: list[Version]
+    commands: list[StoredCommand]
+    windows: list[Window]
+    cursors: list[Projection] = field(default_factory=list)
+    schedules: dict[int, FormerTrigger] = field(default_factory=dict)
+    """By the id of its cursor, each timing that a run-time schedule has had."""
+
+
+def histories(
+    context: Context,
+    connection: store.Connection,
+    selection: Selection,
+    now: Instant,
+    schedules: Collection[str] | None,
+    since: Instant = DAWN,
+) -> dict[str, "TriggerHistory"]:
+    """Returns each selected jobnet's history from `since` on, with the named run-time `schedules` or with None all."""
+    tenant, only = context.tenant, [selection.jobnet] if selection.jobnet else None
+    of_tenant = store.commands.given_to(connection, tenant, [tenant], OF_TENANT)
+    stored = {
+        jobnet: _Stored(versions, [*of_tenant], [])
+        for jobnet, versions in selections.versions(connection, selection).items()
+    }
+    told = store.commands.to_jobnets(connection, selection, ("delete", "pause", "resume"))
+    # A schedule that is deleted takes its own pause with it.
+    if paused := {(row.subject, row.options["trigger"]) for row in told if "trigger" in row.options}:
+        deleted = store.commands.to_jobnets(connection, selection, ["schedule delete"])
+        told += [row for row in deleted if (row.subject, row.options.get("trigger")) in paused]
+    for row in told:
+        stored[row.subject].commands.append(row)
+    for window in store.overrides.windows(connection, tenant, only, since):
+        for jobnet in stored.keys() & {window.jobnet} if window.jobnet else stored:
+            stored[jobnet].windows.append(window)
+    cursors = selections.cursors(connection, selection, schedules)
+    for each in project(context, connection, cursors, now, overridden=False):
+        if each.cursor.schedule:
+            stored[each.cursor.jobnet].schedules[each.cursor.id] = FormerTrigger(each, 0, DUSK)
+        else:
+            stored[each.cursor.jobnet].cursors.append(each)
+    for former in selections.former_schedules(connection, selection, schedules, since):
+        own = stored[former.jobnet]
+        if retired := own.schedules.get(former.id):
+            retired.until = former.until
+            continue
+        gone = Cursor(
+            0, tenant, former.jobnet, former.key, "", own.versions[-1].id, former.since, schedule=former.schedule
+        )
+        for each in project(context, connection, [gone], now, overridden=False):
+            each.lock = former.lock
+            own.schedules[former.id] = FormerTrigger(each, 0, former.until)
+    return {jobnet: TriggerHistory(context, connection, jobnet, now, each) for jobnet, each in stored.items()}
+
+
 class TriggerHistory:
     def __init__(
-        self, context: Context, connection: store.Connection, jobnet: str, now: Instant, schedules: Collection[str] = ()
+        self, context: Context, connection: store.Connection, jobnet: str, now: Instant, stored: _Stored
     ) -> None:
-        """The history covers only those run-time schedules that `schedules` names, and as they are now."""
-        self._context, self._connection, self._jobnet, self._now = context, connection, jobnet, now
-        tenant = context.tenant
-        told = store.commands.given_to(connection, tenant, [jobnet, tenant], ("delete", "pause", "resume", *OF_TENANT))
-        told = [row for row in told if not is_window(row)]
-        self._commands = [row for row in told if row.subject == (tenant if row.action in OF_TENANT else jobnet)]
-        self._stored = project(
-            context, connection, store.cursors.with_retired(connection, tenant, jobnet), now, overridden=False
-        )
-        named = store.schedules.named(connection, tenant, jobnet, schedules)
-        self._schedules = project(
-            context, connection, [each for each in named if not each.retired], now, overridden=False
-        )
-        exists = store.jobnets.version_of(connection, tenant, jobnet) is not None
-        versions = store.jobnets.versions(connection, tenant, jobnet)
+        self._context, self._connection, self._now, self._stored = context, connection, now, stored
+        self.tenant, self.jobnet = context.tenant, jobnet
+        self._commands = sorted((row for row in stored.commands if not is_window(row)), key=lambda row: row.id)
+        self.has_broken_version = False
+        """Whether `triggers_between` has had to leave out the triggers of a version that does not compile."""
         deletions = [row for row in self._commands if row.action == "delete"]
         self.versions = []
-        for version, following in zip_longest(versions, versions[1:]):
-            ends = following.applied_at if following else DUSK
-            deleted = next((row for row in reversed(deletions) if version.applied_at <= row.at <= ends), None)
-            if deleted and (deleted.at == version.applied_at if following else exists):
-                deleted = None
-            self.versions.append(InForce(version.id, version.applied_at, deleted.at if deleted else ends, deleted))
+        for version, following in zip_longest(stored.versions, stored.versions[1:]):
+            ends = version.deleted_at or (following.applied_at if following else DUSK)
+            deletion = next((row for row in deletions if row.at == version.deleted_at), None)
+            self.versions.append(InForce(version.id, version.applied_at, ends, bool(version.deleted_at), deletion))
 
-    def triggers_between(self, begins: Instant, ends: Instant) -> list[FormerTrigger]:
+    def version_at(self, at: Instant) -> int:
+        """Returns the id of the last version that was applied by then, or else of the first."""
+        return self.versions[max(0, bisect_right(self.versions, at, key=lambda each: each.begins) - 1)].version
+
+    def triggers_between(self, begins: Instant, ends: Instant, versions: int = VERSIONS_READ) -> list[FormerTrigger]:
+        """Returns the triggers of the period's last so many `versions`. Their projections have no overrides yet."""
         found: list[FormerTrigger] = []
         latest: dict[tuple[str, str], FormerTrigger] = {}
         indexes = [index for index, each in enumerate(self.versions) if each.begins < ends and each.ends > begins]
-        for index in indexes[-VERSIONS_READ:]:
+        for index in indexes[-versions:]:
             version = self.versions[index]
             for key, trigger in self._triggers(index).items():
                 former = latest.get((key, trigger.timing))
@@ -81,18 +136,19 @@ class TriggerHistory:
                     former = latest[key, trigger.timing] = FormerTrigger(self._project(index, key, trigger), index, 0)
                     found.append(former)
                 former.until = version.ends
-        found += [FormerTrigger(each, 0, DUSK) for each in self._schedules]
-        add_overrides(self._context, self._connection, [each.projection for each in found], None)
+        found += [each for each in self._stored.schedules.values() if each.until > begins]
         for former in found:
             self._complete(former)
         return found
 
     def _triggers(self, index: int) -> dict[str, Trigger]:
-        return self._context.catalog.get(self._connection, self.versions[index].version).triggers
+        definition = self._context.definition(self._connection, self.versions[index].version)
+        self.has_broken_version |= definition is None
+        return definition.triggers if definition else {}
 
     def _project(self, index: int, key: str, trigger: Trigger) -> Projection:
         version = self.versions[index]
-        for stored in reversed(self._stored):
+        for stored in reversed(self._stored.cursors):
             cursor = stored.cursor
             if cursor.key == key and stored.trigger.timing == trigger.timing and cursor.since < version.ends:
                 return stored
@@ -103,7 +159,7 @@ class TriggerHistory:
                 break
             index -= 1
         since = self.versions[index].begins
-        cursor = Cursor(0, self._context.tenant, self._jobnet, key, trigger.timing, version.version, since)
+        cursor = Cursor(0, self.tenant, self.jobnet, key, trigger.timing, version.version, since)
         lock = self._context.catalog.get(self._connection, version.version).lock_of_trigger(trigger)
         return Projection(trigger, cursor, self._now, lock=lock)
 
@@ -116,6 +172,7 @@ class TriggerHistory:
                 cursor.count, cursor.last_at = store.firings.started_by(
                     self._connection, cursor.tenant, cursor.jobnet, trigger.name, cursor.since, former.until
                 )
+        projection.windows = self._stored.windows
         former.pauses = self._pauses(self._names(former), cursor)
         for each in projection.windows:
             if not each.catch_up and each.trigger in (None, trigger.name):

@@ -20,5 +20,6 @@ def audit(
 ) -> list[Record]:
     """Who did what, newest first; with `subject`, only to that run, node, signal, calendar, or jobnet and its runs.
 
-    For the next page, pass the last record's id as `before`. A time with no offset is in UTC, as the records are.
+    For the next page, pass the last record's id as `before`. A record is in the time zone of its jobnet, or with
+    none in UTC. A time with no offset is in the zone of the jobnet or run that `subject` names, or else in UTC.
     """

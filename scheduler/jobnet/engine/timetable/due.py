@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from jobnet.definitions.compiled import Definition, Trigger
@@ -24,6 +24,7 @@ from jobnet.timing.clock_changes import day_of
 from jobnet.timing.instants import DAY, Instant
 from jobnet.timing.periods import DAWN, DUSK
 from jobnet.timing.rules import Occurrence
+from jobnet.timing.schedule import Schedule
 
 SCHEDULES_ASKED = 500
 
@@ -106,17 +107,22 @@ def due_dates(stretches: Iterable[Stretch], after: date | None, before: date) ->
     return heapq.merge(*map(of, stretches))
 
 
+def unmade_of(schedule: Schedule) -> Iterator[Occurrence]:
+    """Yields the firings that a calendar has moved into the past during a pause. They are due, with no run."""
+    for at in schedule.unmade():
+        with suppress(CalendarExhausted):
+            yield from islice(schedule.between(at, at + 1), 1)
+
+
 def _with_unmade(stretches: Iterable[Stretch]) -> Iterator[Stretch]:
     """Adds one for each firing that a calendar has moved to before its stretch began. Later stretches name it too."""
     added = set[tuple[str, Instant]]()
     for stretch in stretches:
         yield stretch
-        schedule = stretch.trigger.schedule
-        for at in schedule.unmade():
-            with suppress(CalendarExhausted):
-                if (stretch.key, at) not in added and any(schedule.between(at, at + 1)):
-                    added.add((stretch.key, at))
-                    yield stretch._replace(begins=at, ends=at + 1)
+        for at, _ in unmade_of(stretch.trigger.schedule):
+            if (stretch.key, at) not in added:
+                added.add((stretch.key, at))
+                yield stretch._replace(begins=at, ends=at + 1)
 
 
 def earliest(day: date) -> Instant:

@@ -77,13 +77,14 @@ class Projection:
         if not self.overrides:
             return self._unchanged(begins)
         own = (each for each in self._unchanged(begins) if not self._override_of(each))
-        return heapq.merge(own, sorted(each for each in self._moved() if each.at >= begins), key=lambda each: each.at)
+        return heapq.merge(own, sorted(each for each in self.moved() if each.at >= begins), key=lambda each: each.at)
 
     def _override_of(self, firing: Firing) -> Override | None:
         overrides, name = self.overrides.get(firing.business_date.isoformat(), ()), self.trigger.name
         return skip_of(overrides, name, firing.at) or move_of(overrides, name, firing.at)
 
-    def _moved(self) -> Iterator[Firing]:
+    def moved(self) -> Iterator[Firing]:
+        """Yields the firings that operators have moved and that are yet to be made, each at its new time."""
         for day, overrides in self.overrides.items() if not (self.cursor.retired or self.cursor.error) else ():
             for each in overrides:
                 if not each.firings or each.due_at is None or (firing := each.firings[-1]).key != self.cursor.key:
@@ -115,7 +116,7 @@ class Projection:
         within = takewhile(lambda each: each.at < ends, own if ends > self.now else ())
         firings = heapq.merge(
             (each for each in within if not self._override_of(each)),
-            sorted(each for each in self._moved() if each.at >= self.now),
+            sorted(each for each in self.moved() if each.at >= self.now),
             key=lambda each: each.at,
         )
         try:
