@@ -228,6 +228,14 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("cpu_s", "The command's own CPU time, s", None),
         ("start_ratio", "Submission to start beside their watch, × without", at_most(1.5)),
     ],
+    "reports": [
+        ("count", "**Daily jobnets in a [report](report.md)**, each with a deadline", None),
+        ("month_s", "`jobnet report --format csv` for 31 days, s", at_most(10)),
+        ("cpu_s", "The command's own CPU time, s", None),
+        ("month_megabytes", "Its peak memory, MB", None),
+        ("year_s", "The same for 365 days, s", None),
+        ("year_megabytes", "Its peak memory then, MB", at_most(400)),
+    ],
     "back_test": [
         (
             "count",

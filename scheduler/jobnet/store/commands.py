@@ -124,7 +124,7 @@ def to_dates(
     connection: Connection, selection: Selection, actions: Collection[str], first: str, last: str
 ) -> list[StoredCommand]:
     """Returns those to these business dates of the selected jobnets that no scheduler has refused, oldest first."""
-    query = _to_jobnets(selection, actions).where(_commands.business_date.between(first, last))
+    query = _to_jobnets(selection, actions).where(_commands.business_date >= first, _commands.business_date <= last)
     return _fetch(connection, query.where(_commands.error.is_(None)))
 
 

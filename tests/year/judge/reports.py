@@ -92,7 +92,7 @@ def _firings(history, report):
 
 
 def _reasons(history, report):
-    asked, is_pruned = Counter(), bool(history.acts("prune", "prune_audit"))
+    asked, is_pruned = Counter(), bool(history.acts("prune", "prune_audit") or history.record.prunings)
     for row in (each for each in report.rows if each.origin == "firing" and not each.run and each.scheduled_at):
         jobnet, name, at, day = _nominal(row)
         same = [each for each in history.triggers if (each.jobnet, each.name) == (jobnet, name)]

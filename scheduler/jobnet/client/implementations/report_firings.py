@@ -153,13 +153,15 @@ class Firings:
                 return Unmade("to_come", None, told(None) if wording.catching_up(firing) else None)
             case Overdue():
                 return Unmade("overdue", Reason.SCHEDULER_DOWN.value, told(reason))
+            case omissions.Pruned() | omissions.PassedOver() if self._has_run_of_another_date(due):
+                return None
             case omissions.Pruned():
                 return self._unexplained(due)
             case omissions.PassedOver() if tally := self._tally_of(due, surely=True):
                 return tally
         return Unmade("no_run", _REASONS.get(type(reason), Reason.NOT_DUE.value), told(reason))
 
-    def _moved_without_run(self, due: Due, move: Override, detail: str) -> Unmade | None:
+    def _moved_without_run(self, due: Due, move: Override, detail: str) -> Unmade:
         projection = due.former.projection
         if move.made:
             return self._unexplained(due)
@@ -171,13 +173,17 @@ class Firings:
             detail += " It makes no run then, since its trigger is paused or gone."
         return Unmade("no_run", Reason.PAUSED.value, detail, move.to)
 
-    def _unexplained(self, due: Due) -> Unmade | None:
+    def _has_run_of_another_date(self, due: Due) -> bool:
+        """A run-time schedule follows its jobnet's present `day_starts`, but its runs keep the dates that they had."""
+        history = self._history
+        if due.former.projection.cursor.schedule is None or due.at >= history.versions[-1].begins:
+            return False
+        return reports.has_run_at(self._connection, history.tenant, history.jobnet, due.trigger, due.at)
+
+    def _unexplained(self, due: Due) -> Unmade:
         """For a firing that the scheduler is past, and for which no pause or override accounts."""
-        cursor = due.former.projection.cursor
         if tally := self._tally_of(due, surely=due.at < self._runs_pruned):
             return tally
-        if reports.has_run_at(self._connection, cursor.tenant, cursor.jobnet, due.trigger, due.at):
-            return None  # An edit of `day_starts` has given its time another date than its run has.
         was_due = f"Trigger {due.trigger} was due at {format_time(due.at, self._zone)}"
         if due.at < self._runs_pruned:
             return Unmade("pruned", None, f"{was_due}, and whatever became of that is pruned.")
