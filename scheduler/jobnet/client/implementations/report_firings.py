@@ -16,7 +16,7 @@ from zoneinfo import ZoneInfo
 from jobnet import store
 from jobnet.client.implementations.trigger_answers import Overdue, Wording
 from jobnet.client.implementations.trigger_history import FormerTrigger, TriggerHistory
-from jobnet.engine.records import Override, Reason, Run, move_of
+from jobnet.engine.records import DateOverrides, Override, Reason, Run, move_of
 from jobnet.engine.timetable import omissions
 from jobnet.engine.timetable.due import earliest, unmade_of
 from jobnet.engine.timetable.projection import Firing
@@ -74,17 +74,18 @@ class Firings:
         self._runs_pruned, self._audit_pruned = runs_pruned, audit_pruned
         # A later change of calendar may have moved a firing back into the period, so all later versions count.
         self._triggers = history.triggers_between(earliest(first), DUSK, versions=len(history.versions))
-        self.names = {each.projection.trigger.name for each in self._triggers}
+        self.by_name: dict[str, list[FormerTrigger]] = {}
+        for each in self._triggers:
+            self.by_name.setdefault(each.projection.trigger.name, []).append(each)
 
     def on(self, day: date, overrides: Sequence[Override]) -> Iterator[Due]:
         """Yields the date's firings by time and trigger, each once. `overrides` are the jobnet's of that date."""
-        begins = earliest(day)
-        mine = {day.isoformat(): overrides} if overrides else {}
+        begins, by_trigger = earliest(day), DateOverrides(overrides)
         streams: list[Iterator[Due]] = []
         apart = list(self._moved(overrides))
         for former in self._triggers:
             projection = former.projection
-            projection.overrides = mine
+            projection.overrides = {str(day): own} if (own := by_trigger.of(projection.trigger.name)) else {}
             apart += self._unmade(former, day)
             if former.until > begins and projection.cursor.since < begins + _DAYS_OF_A_DATE * DAY:
                 streams.append(self._of_trigger(former, day))
@@ -115,7 +116,9 @@ class Firings:
         for move in overrides:
             if move.firings:
                 firing = move.firings[-1]
-                same = [each for each in self._triggers if each.projection.cursor.key == firing.key]
+                same = [
+                    each for each in self.by_name.get(firing.trigger, ()) if each.projection.cursor.key == firing.key
+                ]
                 due_at = move.due_at or move.to or firing.at
                 if former := next((each for each in same if each.until > due_at), same[-1] if same else None):
                     yield Due(firing.at, firing.trigger, former, move)

@@ -120,7 +120,7 @@ class JobnetRows:
 
     def _present_name(self, trigger: str | None) -> str | None:
         """The ledger keeps a trigger's name as it was."""
-        if trigger is None or trigger in self.firings.names:
+        if trigger is None or trigger in self.firings.by_name:
             return trigger
         return self.renamed.get((self.jobnet.name, trigger), trigger)
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import filterfalse, zip_longest
 from typing import NamedTuple
 
 from jobnet import store
@@ -109,10 +109,16 @@ class TriggerHistory:
     ) -> None:
         self._context, self._connection, self._now, self._stored = context, connection, now, stored
         self.tenant, self.jobnet = context.tenant, jobnet
-        self._commands = sorted((row for row in stored.commands if not is_window(row)), key=lambda row: row.id)
+        # Each of a great many schedules may have its own pauses, so they are kept by trigger. None stands for all.
+        self._commands: dict[str | None, list[StoredCommand]] = {}
+        self._windows: dict[str | None, list[Window]] = {}
+        for row in filterfalse(is_window, stored.commands):
+            self._commands.setdefault(row.options.get("trigger"), []).append(row)
+        for window in stored.windows:
+            self._windows.setdefault(window.trigger, []).append(window)
         self.has_broken_version = False
         """Whether `triggers_between` has had to leave out the triggers of a version that does not compile."""
-        deletions = [row for row in self._commands if row.action == "delete"]
+        deletions = [row for row in stored.commands if row.action == "delete"]
         self.versions = []
         for version, following in zip_longest(stored.versions, stored.versions[1:]):
             ends = version.deleted_at or (following.applied_at if following else DUSK)
@@ -172,10 +178,10 @@ class TriggerHistory:
                 cursor.count, cursor.last_at = store.firings.started_by(
                     self._connection, cursor.tenant, cursor.jobnet, trigger.name, cursor.since, former.until
                 )
-        projection.windows = self._stored.windows
+        projection.windows = [*self._windows.get(None, ()), *self._windows.get(trigger.name, ())]
         former.pauses = self._pauses(self._names(former), cursor)
         for each in projection.windows:
-            if not each.catch_up and each.trigger in (None, trigger.name):
+            if not each.catch_up:
                 action = "pause" if each.jobnet else "tenant pause"
                 given = StoredCommand(0, each.given_at, each.who, action, "", each.comment, {}, True, None, None, None)
                 former.pauses[each.gap] = given
@@ -184,7 +190,7 @@ class TriggerHistory:
     def _names(self, former: FormerTrigger) -> list[tuple[str, Instant, Instant]]:
         """A trigger's name and its former ones, each from when and until when. A pause follows a renaming."""
         name, ends = former.projection.trigger.name, DUSK
-        if not any("trigger" in row.options for row in self._commands):
+        if not any(self._commands):
             return []
         names = []
         for index in range(former.first, max(0, former.first - VERSIONS_READ), -1):
@@ -202,10 +208,8 @@ class TriggerHistory:
     def _pauses(self, names: list[tuple[str, Instant, Instant]], cursor: Cursor) -> dict[Gap, StoredCommand | None]:
         pauses: dict[Gap, StoredCommand | None] = {}
         unended: dict[Pause, list[StoredCommand]] = {Pause.TENANT: [], Pause.JOBNET: [], Pause.TRIGGER: []}
-        for row in self._commands:
-            named = row.options.get("trigger")
-            if named and not any(named == name and begins <= row.at <= ends for name, begins, ends in names):
-                continue
+        own = (row for name, begins, ends in names for row in self._commands.get(name, ()) if begins <= row.at <= ends)
+        for row in sorted((*self._commands.get(None, ()), *own), key=lambda row: row.id):
             scope = (
                 Pause.TENANT if row.action in OF_TENANT else Pause.TRIGGER if "trigger" in row.options else Pause.JOBNET
             )
