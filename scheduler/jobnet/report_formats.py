@@ -30,7 +30,7 @@ _FORMULA = re.compile(r"""(?<=[;\n])(?=[\s"]*[-=+@－＝＋＠])""")
 STYLE = """
 @page { size: landscape; margin: 12mm; }
 @page { @bottom-right { content: counter(page) " of " counter(pages); font: 8pt sans-serif; } }
-body { font: 9pt/1.35 system-ui, sans-serif; color: #111; background: #fff; }
+body { font: 7.5pt/1.35 system-ui, sans-serif; color: #111; background: #fff; }
 @media screen { body { margin: 2em; font-size: 10pt; } }
 h1 { font-size: 16pt; margin: 0; }
 .note { border-left: 3pt solid #b45309; padding-left: 6pt; }
@@ -38,8 +38,8 @@ table { width: 100%; border-collapse: collapse; table-layout: fixed; }
 th, td { padding: 3pt 5pt; text-align: left; vertical-align: top; overflow-wrap: anywhere; }
 td { border-bottom: .5pt solid #bbb; }
 thead th { border-bottom: 1.2pt solid #111; }
-th:nth-child(1) { width: 6em; } th:nth-child(2) { width: 15%; } th:nth-child(3) { width: 13em; }
-th:nth-child(4) { width: 4em; } th:nth-child(5) { width: 17em; } th:nth-child(6) { width: 8em; }
+th:nth-child(1) { width: 6.5em; } th:nth-child(2) { width: 14%; } th:nth-child(3) { width: 13.5em; }
+th:nth-child(4) { width: 4.5em; } th:nth-child(5) { width: 17.5em; } th:nth-child(6) { width: 8em; }
 tr { break-inside: avoid; }
 td p { margin: 0; unicode-bidi: isolate; }
 .first td { border-top: 1.2pt solid #666; }

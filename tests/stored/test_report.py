@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from jobnet import Client
+from jobnet import Client, store
 from jobnet.client.credentials import Credentials
 from jobnet.errors import BadInput, NotFound
-from tests.docs.test_manual import ROOT, fences
 
 JOBS = "jobs: {main: {run: 10m}}"
 DAILY = f"daily: {{triggers: {{t: {{cron: 0 22 * * *}}}}, {JOBS}}}"
@@ -190,14 +189,27 @@ def test_decisions_say_who_gave_them_and_outlast_what_pruning_leaves(rig):
     assert (later := report(rig, 4)).rows[0].pruned == [] and "pruned" not in " ".join(later.notes)
 
 
-def test_a_busy_date_that_is_pruned_says_that_it_has_lost_runs(rig):
-    rig.apply("each: {params: {n: ''}, lock: '{n}', jobs: {main: {run: 1s}}}")
+@pytest.mark.parametrize("mode", ["any", "once"])
+def test_a_busy_date_that_is_pruned_has_the_runs_that_its_records_know(rig, mode):
+    rig.apply(f"each: {{business_dates: {mode}, params: {{n: ''}}, lock: '{{n}}', jobs: {{main: {{run: 1s}}}}}}")
     rig.client.submit_many("each", [{"n": n} for n in range(40)])
     rig.play("12:00")
     rig.client.prune("1h")
     *known, last = report(rig, 2).rows
-    assert 0 < len(known) < 40 and all(row.run for row in known)
+    assert (len(known) == 40) == (mode == "once") and {row.reason for row in known} == {"succeeded", None}
     assert (last.state, last.run) == ("pruned", None) and "further runs" in last.detail
+
+
+def test_a_members_word_on_a_run_or_a_date_is_among_the_approvals(rig):
+    rig.apply(DAILY)
+    rig.play("23:00")
+    context = rig.client.acting("default", "kim").context
+    with rig.database.write() as connection:
+        for subject in (rig.client.runs()[0].id, "daily"):
+            vote = context.command("vote", subject, rig.now, subject, {}, done=True, business_date="2027-08-02")
+            store.commands.add(connection, vote)
+    today, tomorrow = report(rig, 2, 3).rows
+    assert [each.comment for each in today.approvals] == [today.run, "daily"] and not tomorrow.approvals
 
 
 def test_pages_join_to_the_whole_wherever_they_end(rig, monkeypatch):
@@ -218,12 +230,11 @@ def test_pages_join_to_the_whole_wherever_they_end(rig, monkeypatch):
     assert pages == [[], whole[:8], whole[8:9], whole[9:]]
 
 
-def test_it_has_only_what_is_asked_for_and_refuses_what_cannot_be(rig, capsys):
-    page = ROOT / "docs" / "report.md"
-    rig.client.apply_documents(fences(page, "yaml")[0])
-    rig.apply(DAILY)
+def test_it_has_only_what_is_asked_for_and_refuses_what_cannot_be(rig):
+    settle = DAILY.replace("daily: {", "settle: {tags: [night], ")
+    rig.apply(f"{DAILY}\n{settle}")
     other = rig.client.acting("other")
-    other.apply_documents(fences(page, "yaml")[0])
+    other.apply_documents(f"jobnets: {{{settle}}}")
     other.submit("settle")
     other.pause("settle")
     other.override("settle", date="2027-08-02", skip=True)
@@ -232,14 +243,15 @@ def test_it_has_only_what_is_asked_for_and_refuses_what_cannot_be(rig, capsys):
         ("settle", "to_come", []),
     ]
     assert [row.jobnet for row in report(rig, 2, tag="night").rows] == ["settle"]
-    exec(fences(page, "python")[0], {"client": rig.client})
-    assert capsys.readouterr().out.splitlines() == [f"2027-08-{n:02} settle to_come None" for n in range(2, 32)]
+    assert not rig.client.report(start="1900-01-01", until="1900-01-02").rows
+    assert len(rig.client.report(start="2999-12-31", until="2999-12-31").rows) == 2
     for kind, words, given in (
         (BadInput, "before it begins", {"until": "2027-08-01"}),
         (BadInput, "at most 3,660 days", {"until": "2999-01-01"}),
         (BadInput, "is not a date", {"start": "2027-08-02 09:00"}),
         (BadInput, "not from the link", {"after": "[1"}),
         (BadInput, "not from the link", {"after": '["2020-01-01"]'}),
+        (BadInput, "not from the link", {"after": '["2027-08-02", "\\u0000"]'}),
         (BadInput, "does not have the tag", {"jobnet": "daily", "tag": "night"}),
         (NotFound, "has the tag", {"tag": "day"}),
         (NotFound, "no jobnet", {"jobnet": "nightly"}),

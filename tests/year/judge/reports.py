@@ -124,8 +124,14 @@ def _decisions(history, report):
             said = {
                 (each.action, each.at) for column in {LISTED[act.verb], "approvals"} for each in getattr(row, column)
             }
-            if said.isdisjoint({(act.verb, act.at), ("vote", act.at)}):
+            if said.isdisjoint({(act.verb, act.at), ("vote", act.at)}) and not _was_refused(history, act):
                 yield "reports: a decision is missing", f"There was a {act.verb} at {written(act.at)}. {_told(row)}"
+
+
+def _was_refused(history, act):
+    """A scheduler may refuse a command after the client has stored it."""
+    records = plain(history.client.audit(act.run.id, limit=1000))
+    return any((each.action, each.at) == (act.verb, act.at) and each.error for each in records)
 
 
 def _deadlines(history, report):

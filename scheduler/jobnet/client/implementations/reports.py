@@ -15,6 +15,7 @@ from typing import NamedTuple
 from pydantic import TypeAdapter, ValidationError
 
 from jobnet import store
+from jobnet.client.arguments import Words
 from jobnet.client.context import Context
 from jobnet.client.implementations.report_decisions import COLUMNS
 from jobnet.client.implementations.report_firings import Firings
@@ -44,7 +45,7 @@ class Position(NamedTuple):
     """That of a row in a report. With no jobnet, it is the beginning of a date."""
 
     day: date
-    jobnet: str = ""
+    jobnet: Words = ""
     place: Place | None = None
 
 
@@ -200,9 +201,10 @@ class _Reader:
         for record in store.dates.on(connection, selection, text):
             jobnet = self._jobnets[record.jobnet].jobnet
             stored[jobnet.name].record = record
-            if jobnet.pruned.until > DAWN:
-                # The record of a busy date drops entries that the records of its lock values keep.
-                of_values = () if record.complete else store.dates.of_values(connection, record)
+            if any(each.scheduled_at < jobnet.pruned.until for each in record.runs):
+                # Under `once`, the records of lock values keep the entries that a busy date's own record drops.
+                has_more = not record.complete and any(each.mode != "any" for each in record.runs)
+                of_values = store.dates.of_values(connection, record) if has_more else ()
                 entries = (each for one in (record, *of_values) for each in one.runs)
                 old |= {each.source: (jobnet.name, each) for each in entries if each.scheduled_at < jobnet.pruned.until}
         gone = list(old.keys() - reports.stored_runs(connection, old))
