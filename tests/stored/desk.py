@@ -38,8 +38,11 @@ class Desk:
         """Returns the jobs that start meanwhile. The leader is a new one, which has only what is stored."""
         before = len(self.ran)
         self.rig.take_over()
-        self.rig.play(to_datetime(self.rig.now + seconds * SECOND).isoformat())
+        self.rig.play(self.time_in(seconds))
         return self.ran[before:]
+
+    def time_in(self, seconds):
+        return to_datetime(self.rig.now + seconds * SECOND).isoformat()
 
     def held_run(self, jobnet="pay-out"):
         run = self.oz.submit(jobnet).id

@@ -44,6 +44,8 @@ class Act:
     answer: object = None
     place: int = 0
     """How many attempts of any tenant started before it."""
+    who: str | None = None
+    """The name on the token, if it was not given on the database."""
 
     @property
     def jobnet(self):

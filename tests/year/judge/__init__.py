@@ -6,6 +6,7 @@ after a possible one. A promise holds for a run only if each definition that the
 """
 
 from tests.year.judge import (
+    approvals,
     calendars,
     changes,
     children,
@@ -31,7 +32,7 @@ CHECKS = (
     *(children.obey_their_parents, children.are_continued, children.are_kept),
     *(matching.waits_end_by_their_signals, matching.signals_end_the_oldest_wait, matching.named_signals_fire_nothing),
     *(deadlines.verdicts, deadlines.are_listed, calendars.overdue_fire_at_once, calendars.what_ran_is_left_out),
-    reports.agree,
+    *(reports.agree, approvals.by_enough_members),
     *(changes.renames, changes.losses_are_refused, changes.force_cancels_only_delayed_runs),
     *(changes.delayed_runs_are_current, commands.filters, commands.nothing_to_recover),
 )

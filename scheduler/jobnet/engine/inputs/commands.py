@@ -104,15 +104,15 @@ def _steer(state: State, run: Run, action: Release | Mark | OverrideJob, command
             return
     elif choice not in ("approve", "decline"):
         run.involve(command.voice.involved)
-    if choice and choice not in votes.STOPPING and (tally or job.phase == Phase.HELD):
+    if is_decided := choice not in (None, *votes.STOPPING) and (tally or job.phase == Phase.HELD):
         job.approved_in = turn
     if isinstance(action, Mark):
         if action.state == Phase.ERROR and job.has_worked:
             holds.lapse(state, run, graph, [job.name])
         _mark(state, run, graph, action, f"Marked {action.state} by {who}.")
-    elif isinstance(action, Release) or (choice and job.phase == Phase.HELD):
-        active, verb = state.active[run.id], {"decline": "Declined", "bypass": "Bypassed"}.get(choice or "", "Passed")
-        flow.release(state, active, job, action.action or "bypass", f"{verb} by {who}.")
+    elif isinstance(action, Release) or (is_decided and not holds.may_be_bypassed(state, state.active[run.id], job)):
+        verb = {"decline": "Declined", "bypass": "Bypassed"}.get(choice or "", "Passed")
+        flow.release(state, state.active[run.id], job, action.action or "bypass", f"{verb} by {who}.")
     else:
         overriding.override_job(state, run, job.name, action.action)
 
