@@ -72,6 +72,5 @@ def give_to_many(
         while (asked := mine & store.commands.pending(connection, tenant, action)) and time.monotonic() < deadline:
             time.sleep(0.05)
         refusals = store.commands.refusals(connection, tenant, action, mine, began)
-        return [view(run, run.id not in asked, refusals.get(run.id)) for run in picked] + [
-            each for each in answers if each.refusal
-        ]
+        beyond_the_tags = [each for each in answers if each.refusal]
+        return [view(run, run.id not in asked, refusals.get(run.id)) for run in picked] + beyond_the_tags

@@ -162,9 +162,8 @@ class Failures:
         """A later run has done the same work. That says nothing of a job that may or may not have done its own."""
         is_found = self._latest_success.get(self._work_of(run, by_date), run.scheduled_at) > run.scheduled_at
         if (is_found or (self._searches and self._search_success(run, by_date))) and not self.has_unknown_job(run):
-            return Settled(
-                "made_good", f"A later run{' with these parameters' * bool(self._search.params_of(run))} succeeded."
-            )
+            alike = " with these parameters" if self._search.params_of(run) else ""
+            return Settled("made_good", f"A later run{alike} succeeded.")
         return None
 
     def _search_success(self, run: Run, by_date: bool) -> bool:

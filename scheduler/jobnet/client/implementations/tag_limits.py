@@ -26,12 +26,10 @@ def require_within_tags(context: Context, method: Method[..., Any], arguments: d
         raise Denied(f"{_limit(context)}, and no definition nor anything of the whole tenant.")
     with context.database.read() as connection:
         if method.changes == "signalled" and not arguments["run"]:
-            jobnets, why = (
-                _awaiting(context, connection, arguments["name"]),
-                f" The signal {arguments['name']} would reach that too.",
-            )
+            signal = arguments["name"]
+            jobnets, why = _awaiting(context, connection, signal), f" The signal {signal} would reach that too."
             if not jobnets:
-                raise Denied(f"{_limit(context)}, and none of those awaits the signal {arguments['name']}.")
+                raise Denied(f"{_limit(context)}, and none of those awaits the signal {signal}.")
         elif (named := _named(context, connection, arguments)) is not None:
             jobnets, why = named, ""
         elif method.changes == "picked":
