@@ -46,7 +46,7 @@ def tenant_of(connection: Connection, run_id: str) -> str | None:
 
 def jobnets_of(connection: Connection, tenant: str, run_ids: Iterable[str]) -> set[str]:
     """Returns the present names of the jobnets of these runs."""
-    query = select(filing.JOBNET).where(tenant == UNINDEXED_TENANT)
+    query = select(filing.JOBNET).where(UNINDEXED_TENANT.in_([tenant]))
     return {name for ids in bulk.chunks(run_ids) for name in connection.scalars(query.where(_runs.id.in_(ids)))}
 
 
