@@ -112,6 +112,11 @@ class Send(TypedDict, total=False):
     wait: bool
 
 
+class Hold(TypedDict, total=False):
+    by: Required[str]
+    count: int
+
+
 class FunctionJob(TypedDict, total=False):
     """What a job may say beside its function or Celery task."""
 
@@ -131,7 +136,7 @@ class FunctionJob(TypedDict, total=False):
     max_parallel: int
     offset: Duration
     delay: Duration
-    hold: bool
+    hold: bool | Hold
     restart: bool
     reschedule: bool
     timeout: Duration
