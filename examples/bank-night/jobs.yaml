@@ -5,7 +5,7 @@ calendars:
   bank: {holidays: GB-ENG}
 resources: {core-db: 3}
 defaults:
-  jobnet: {business_dates: once, notify: {to: ops}}
+  jobnet: {tags: [night], business_dates: once, notify: {to: ops}}
   job: {timeout: 12h}
 jobnets:
   # The evening: stop taking work for today, and gather it.
@@ -106,7 +106,8 @@ jobnets:
 
   # What follows from the books.
   payments-out:
-    description: Nothing leaves the bank until the duty manager has approved it.
+    description: Nothing leaves the bank until two members of treasury have approved it.
+    tags: [night, payments]
     deadline: {at: "29:00", calendar: bank}
     priority: 10
     triggers:
@@ -114,7 +115,7 @@ jobnets:
     serial: true
     jobs:
       build: *on-core
-      send: {<<: *step, hold: true}
+      send: {<<: *step, hold: {by: treasury, count: 2}}
   statements:
     triggers:
       month-closed: {events: {any: {jobnet: month-end}}}

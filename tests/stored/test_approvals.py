@@ -169,7 +169,10 @@ def test_a_bypass_does_not_answer_for_a_declined_job_that_is_asked_again(rig):
 
 
 def test_always_and_when_let_a_job_follow_a_declined_one(rig):
-    more = "        tidy: {run: 1m, after: send, always: true}\n        warn: {run: 1m, after: pay, when: {error: activate}}"
+    more = """
+        tidy: {run: 1m, after: send, always: true}
+        warn: {run: 1m, after: pay, when: {error: activate}}
+    """
     desk = Desk(rig, PAYMENTS + more)
     run = desk.held_run()
     assert sorted(desk.give(desk.ann.release, run, "pay", "error")) == ["tidy", "warn"]
@@ -198,7 +201,9 @@ def test_pass_bypass_and_mark_need_as_many_who_say_the_same(rig, deed, started):
 
 
 def test_done_needs_as_many_who_say_the_same(rig):
-    desk = Desk(rig, PAYMENTS + "    next: {triggers: {t: {events: {any: {jobnet: pay-out}}}}, jobs: {book: {run: 1m}}}")
+    desk = Desk(
+        rig, PAYMENTS + "    next: {triggers: {t: {events: {any: {jobnet: pay-out}}}}, jobs: {book: {run: 1m}}}"
+    )
     run = desk.ann.submit("pay-out").id
     desk.give(desk.oz.cancel, run)
     for subject, keys in ((run, {}), ("pay-out", {"date": "2027-08-02"})):

@@ -121,7 +121,7 @@ def test_resuming_a_tag_calls_off_coming_windows_only_if_none_of_it_is_paused(ri
 
 def test_one_command_skips_the_banks_night_and_the_next_night_runs(rig):
     document = yaml.safe_load(next((Path(__file__).parents[2] / "examples/bank-night").glob("job*.yaml")).read_text())
-    document["defaults"]["jobnet"] = {"business_dates": "once", "tags": ["night"]}
+    del document["defaults"]["jobnet"]["notify"]
     rig.client.apply(document)
     rig.answer = lambda order: Result(order.attempt, "finished", rig.now, rig.now, output_bytes=0)
     rig.play("12:00")

@@ -46,11 +46,24 @@ def other(idle_site):
     """A tenant with one of everything, and the names that it has."""
     client = idle_site.tenant(JOBNET % "merger")
     client.channel_set("siren", f"json://{idle_site.url.removeprefix('http://')}/unused")
-    names = {"jobnet": "merger", "run_id": client.submit("merger").id, "name": "siren", "subject": "merger"}
+    names = {
+        "jobnet": "merger",
+        "run_id": client.submit("merger").id,
+        "name": "siren",
+        "subject": "merger",
+        "tag": "secret",
+    }
     return client.tenant, names | {"token_id": client.token_create("viewer").id}
 
 
-ABSENT = {"jobnet": "nobody", "run_id": "0" * 20, "name": "ghost", "subject": "nobody", "token_id": "0" * 12}
+ABSENT = {
+    "jobnet": "nobody",
+    "run_id": "0" * 20,
+    "name": "ghost",
+    "subject": "nobody",
+    "token_id": "0" * 12,
+    "tag": "nothing",
+}
 
 
 def test_the_document_lists_the_route_table(idle_site):

@@ -34,7 +34,9 @@ SMALL_BY_THEIR_SUBJECT = {
     "delete": "A sentence or two.",
     "recover": "At most 200 runs and 200 triggers, and a count for each node.",
     "schedule_set": "The keys of one request.",
-    "override": "The overrides of one jobnet's one date.",
+    "override": "The overrides of one date, for one jobnet or tag.",
+    **dict.fromkeys(("pause", "tenant_pause", "pause_tagged", "resume_tagged"), "A few pauses, and a tag's jobnets."),
+    **dict.fromkeys(("token_create", "grant_set"), "The groups and tags of one request."),
     **dict.fromkeys(("resume", "tenant_resume"), "The pauses of one jobnet or tenant."),
 }
 

@@ -334,9 +334,14 @@ class Tenant:
         """Each run that `done_many` takes also gets an act of its own."""
         before, now = {run.id: run for run in self.runs()}, self.cluster.now
         answers = getattr(self.client, verb)(**filters)
-        picked, outvoted = {each.id for each in answers}, {each.id for each in answers if getattr(each, "refusal", None)}
+        picked, outvoted = (
+            {each.id for each in answers},
+            {each.id for each in answers if getattr(each, "refusal", None)},
+        )
         self.cluster.one_pass()
-        acts = [Act(now, "done", {}, run) for run in before.values() if run.id in picked - outvoted and verb == "done_many"]
+        acts = [
+            Act(now, "done", {}, run) for run in before.values() if run.id in picked - outvoted and verb == "done_many"
+        ]
         self.record.acts += acts
         self._unanswered += acts
         refused = self._hear_refusals() | outvoted

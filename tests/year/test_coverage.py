@@ -23,6 +23,7 @@ OPERATIONS_WITH_NO_BEARING = {
     *("rerun_plan", "outlook", "size", "nodes", "tenants", "status", "audit", "batch", "node_reload"),
     *("token_create", "token_list", "token_revoke", "channel_set", "channel_list", "channel_delete"),
     *("grant_set", "grant_list", "grant_delete"),
+    "report",  # Each story's judge asks for it.
 }
 SCHEMA = json_schema()
 EVERYTHING = object()

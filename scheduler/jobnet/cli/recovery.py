@@ -26,7 +26,7 @@ def recover(
         bool, typer.Option("--nothing-ran", help="With --resume, after a planned move: go on as after an outage.")
     ] = False,
     as_copy: Annotated[
-        bool, typer.Option("--as-copy", help="For staging: pause all, cancel live runs, remove channels and tokens.")
+        bool, typer.Option("--as-copy", help="For staging: pause all, cancel live runs, remove channels and access.")
     ] = False,
     comment: Comment = None,
     json: Json = False,
@@ -37,7 +37,8 @@ def recover(
         print_json(found)
     elif as_copy:
         say(f"This database is now its own. {found.live_runs:,} live runs and all delayed ones are cancelled.")
-        say("Every tenant is paused, and channels and tokens are removed. Give it a Redis or a namespace of its own.")
+        say("Every tenant is paused, and channels, tokens and grants are removed.")
+        say("Give it a Redis or a namespace of its own.")
     elif nothing_ran:
         say("A scheduler now goes on as after an outage.")
     elif resume:

@@ -4,7 +4,7 @@ The scheduler counts the votes on a job. `done` may be said of a date that has n
 waiver of a child run, are kept among the commands and counted here. Only the one that is enough gives the command.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Any
 
@@ -12,11 +12,11 @@ from jobnet import store
 from jobnet.client.context import Context
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.graph import votes
-from jobnet.engine.graph.approvals import Approvals, Definitions, guards_of, holds_in
+from jobnet.engine.graph.approvals import Approvals, Definitions, descendants, guards_of, holds_in
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.records import Run, Voice, Vote
 from jobnet.engine.records.people import in_full, people_in
-from jobnet.errors import Refused
+from jobnet.errors import Denied, Refused
 from jobnet.timing.hints import listed
 
 _DEEDS = {"done": "To record it as done", "waive": "To waive a child run"}
@@ -40,6 +40,17 @@ def approvals_of(context: Context, connection: store.Connection, run: Run, graph
     return Approvals(run, graph, definitions_of(context, connection))
 
 
+def refuse_bypass(
+    context: Context, connection: store.Connection, definition: Definition, jobs: Collection[str]
+) -> None:
+    """Refuses to bypass for a whole date a job that needs a group's approval, or holds one that does."""
+    definitions = definitions_of(context, connection)
+    for plan in (definition.own, *definition.plans):
+        for spec in (plan.jobs[name] for name in jobs if name in plan.jobs):
+            if holds := holds_in([spec, *(plan.jobs[each] for each in descendants(plan, spec))], definitions):
+                raise votes.no_bypass(spec.name, holds)
+
+
 class Agreement:
     """For `done` or `waive`, with the same options and comment for each of its subjects."""
 
@@ -54,6 +65,16 @@ class Agreement:
         """A waiver lets nothing go on but the parent of a child."""
         if self._action == "done" or run.parent:
             self._require(run.id, run.jobnet, run.business_date, [run], dry_run)
+
+    def refusals(self, runs: Iterable[Run], dry_run: bool) -> dict[str, str]:
+        """Returns by a run's id why the caller's word is not enough for it."""
+        found = {}
+        for run in runs:
+            try:
+                self.require_for_run(run, dry_run)
+            except (Refused, Denied) as refusal:
+                found[run.id] = refusal.sentence
+        return found
 
     def require_for_date(self, jobnet: str, day: str, runs: Iterable[Run]) -> None:
         if self._action == "done":

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from jobnet import store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
+from jobnet.client.implementations.approvals import Agreement
 from jobnet.client.implementations.tag_limits import out_of_bounds
 from jobnet.client.operations.run_commands import Picked
 from jobnet.engine.records import Run
@@ -54,9 +56,13 @@ def give_to_many(
         advice = "Nothing is changed. Choose fewer runs, with --since or --until."
         denied = out_of_bounds(context, connection, {run.jobnet for run in picked})
         answers = context.limits.whole((view(run, refusal=denied.get(run.jobnet)) for run in picked), advice)
+        if action == "done":
+            permitted = (run for run in picked if run.jobnet not in denied)
+            outvoted = Agreement(context, connection, action, {}, comment).refusals(permitted, dry_run)
+            answers = [replace(each, refusal=each.refusal or outvoted.get(each.id)) for each in answers]
         if dry_run:
             return answers
-        picked = [run for run in picked if run.jobnet not in denied]
+        picked = [run for run, answer in zip(picked, answers, strict=True) if not answer.refusal]
         # Newest first, so that no cancellation frees the way for a run that is yet to get its own.
         ids, picked = [run.id for run in (picked[::-1] if action == "continue" else picked)], []
         began = database.now(connection)

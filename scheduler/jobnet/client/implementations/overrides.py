@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from jobnet import store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
+from jobnet.client.implementations.approvals import refuse_bypass
 from jobnet.client.implementations.date_changes import DateChange, change_tagged, store_changes
 from jobnet.client.implementations.run_commands import answer_to, give
 from jobnet.client.implementations.tags import selected
@@ -78,6 +79,7 @@ def _override_date(context: Context, jobnet: str, day: date, request: Request) -
     with context.database.write() as connection:
         store.tenants.lock(connection, context.tenant)
         definition = context.head(connection, jobnet).definition
+        refuse_bypass(context, connection, definition, request.bypass)
         # From here on no firing is made and no run starts, and the leader's next pass obeys the command first.
         now = context.hold_leader(connection, jobnet)
         change = DateChange(context, connection, jobnet, definition, day, request, now)
@@ -110,7 +112,10 @@ def _override_run(context: Context, jobnet: str | None, run_id: str, request: Re
     asked |= dict.fromkeys(request.hold, "hold") | dict.fromkeys(request.bypass, "bypass")
     # A misspelt name is refused before the others are changed.
     for job in sorted(asked, key=lambda name: name in jobs):
-        give(context, run_id, "override_job", request.comment, None, {"job": job, "action": asked[job]})
+        answer = give(context, run_id, "override_job", request.comment, None, {"job": job, "action": asked[job]})
+        is_answered = all(each.done for each in answer.commands)
+        if asked[job] == "bypass" and is_answered and job in answer.jobs and answer.jobs[job].votes:
+            raise Refused(f"Your word on {job} is counted, and more must agree. {answer.jobs[job].detail}")
     view = Override(run.jobnet, date.fromisoformat(run.business_date), run=run_id, who=context.who)
     view.comment = request.comment
     view.hold, view.bypass = ([job for job, each in (marks | asked).items() if each == it] for it in ("hold", "bypass"))

@@ -49,6 +49,10 @@ def describe(holds: Iterable[Hold]) -> str:
     return " and ".join(f"{members} member{'s' * (members > 1)} of {group}" for group, members in most.items())
 
 
+def no_bypass(name: str, holds: Holds) -> Refused:
+    return Refused(f"Job {name} needs {describe(holds)}, so it can be bypassed only by them, once it is held.")
+
+
 def vote_of(voice: Voice, holds: Holds, what: str, choice: str, turn: int, involved: Collection[Person]) -> Vote:
     """Refuses one who has no say. `what` is the subject of the sentence that says so."""
     groups = sorted(hold.by or "" for hold in holds)
@@ -85,7 +89,7 @@ def cast(approvals: Approvals, action: Action, voice: Voice) -> Tally | None:
     if not (holds := needed(approvals, job.name, choice)):
         return None
     if isinstance(action, OverrideJob) and job.phase != Phase.HELD:
-        raise Refused(f"Job {job.name} needs {describe(holds)}, so it can be bypassed only by them, once it is held.")
+        raise no_bypass(job.name, holds)
     if voice.is_supposed:
         return Tally((), [])
     involved, standing = people_in(run.involved, run.who), approvals.before(job.name)

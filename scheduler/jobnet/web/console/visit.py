@@ -26,7 +26,8 @@ class Visit:
 
     def __init__(self, request: Request, session: SignedIn, tenant: str) -> None:
         self._rights = access.Rights(request, session.token, tenant)
-        self.client = self._rights.client("viewer")
+        # The tags that decide which buttons there are must be those of the rights to change something.
+        self.client = self._rights.client("operator" if self._rights.allow("operator") else "viewer")
         self.client.limits = replace(self.client.limits, forecast_seconds=FORECAST_SECONDS)
         self._request, self._session = request, session
         self._problems: list[str] = []
