@@ -202,7 +202,7 @@ def _explain_triggers(
         when = by_whom(version.deletion, zone) if version.deletion else f"at {format_time(version.ends, zone)}"
         return [*sentences, f"Nothing is due since {jobnet} was deleted {when}."]
     if history.has_broken_version:
-        return [*sentences, f"A stored definition of {jobnet} is broken, so its triggers are not told of."]
+        return [*sentences, f"A stored definition of {jobnet} is broken, so this leaves out its triggers."]
     if not sentences and not question.fired:
         return [f"{jobnet} has no triggers, so it runs only when it is submitted."]
     return sentences

@@ -59,7 +59,7 @@ class Scope(NamedTuple):
 
 
 class DateDecisions:
-    """Those about one business date of one jobnet.
+    """The decisions about one business date of one jobnet.
 
     The audit may be pruned, and an override that is cleared is only there. So it is joined with the stored overrides
     and with the record of the date, and what two of them tell is listed once.
@@ -88,7 +88,7 @@ class DateDecisions:
                 self._remembered[Scope(None, entry.lock or None, at)].append(decision)
 
     def about(self, firing: Scope, own: list[Decision]) -> list[Decision]:
-        """Returns those about one firing or run, with the `own` ones that were given to the run."""
+        """Returns the decisions about one firing or run, with the `own` ones that were given to the run."""
         if not self._by_scope and not self._remembered:
             return own
         triggers, locks, times = (dict.fromkeys((None, each)) for each in firing)
@@ -97,7 +97,7 @@ class DateDecisions:
         return self._joined(scopes, own)
 
     def left_over(self) -> Iterator[tuple[Scope, list[Decision]]]:
-        """Yields those that `about` has given for no row, such as the waiver of a date that had no run."""
+        """Yields the decisions that `about` has given for no row, such as the waiver of a date that had no run."""
         for scope in self._by_scope | self._remembered:
             if scope not in self._listed:
                 yield scope, self._joined([scope], [])

@@ -59,7 +59,7 @@ class Due(NamedTuple):
 
 
 class Firings:
-    """Those of one jobnet, from the business date `first` on."""
+    """The firings of one jobnet, from the business date `first` on."""
 
     def __init__(
         self,
@@ -116,9 +116,8 @@ class Firings:
         for move in overrides:
             if move.firings:
                 firing = move.firings[-1]
-                same = [
-                    each for each in self.by_name.get(firing.trigger, ()) if each.projection.cursor.key == firing.key
-                ]
+                named = self.by_name.get(firing.trigger, ())
+                same = [each for each in named if each.projection.cursor.key == firing.key]
                 due_at = move.due_at or move.to or firing.at
                 if former := next((each for each in same if each.until > due_at), same[-1] if same else None):
                     yield Due(firing.at, firing.trigger, former, move)
@@ -160,7 +159,7 @@ class Firings:
                 return None
             case omissions.Pruned():
                 return self._unexplained(due)
-            case omissions.PassedOver() if tally := self._tally_of(due, surely=True):
+            case omissions.PassedOver() if tally := self._tally_of(due, strictly=True):
                 return tally
         return Unmade("no_run", _REASONS.get(type(reason), Reason.NOT_DUE.value), told(reason))
 
@@ -185,7 +184,7 @@ class Firings:
 
     def _unexplained(self, due: Due) -> Unmade:
         """For a firing that the scheduler is past, and for which no pause or override accounts."""
-        if tally := self._tally_of(due, surely=due.at < self._runs_pruned):
+        if tally := self._tally_of(due, strictly=due.at < self._runs_pruned or self._audit_pruned > DAWN):
             return tally
         was_due = f"Trigger {due.trigger} was due at {format_time(due.at, self._zone)}"
         if due.at < self._runs_pruned:
@@ -194,10 +193,13 @@ class Firings:
             return Unmade("no_run", "unknown", f"{was_due}. The pruned part of the audit may have told of a pause.")
         return Unmade("no_run", "unknown", f"{was_due}, and no record says why it has no run.")
 
-    def _tally_of(self, due: Due, surely: bool) -> Unmade | None:
-        """A later outage may add to a run that has ended. So its end bounds it only where it must be so `surely`."""
+    def _tally_of(self, due: Due, strictly: bool) -> Unmade | None:
+        """Finds the run that stands for a missed firing, which a later outage may have added after that run's end.
+
+        Where something else may account for the firing, ask `strictly`, for a run that ended after it.
+        """
         for run in self._tallies:
-            if run.trigger == due.trigger and run.nominal_at < due.at < ((run.ended_at or 0) if surely else DUSK):
+            if run.trigger == due.trigger and run.nominal_at < due.at < ((run.ended_at or 0) if strictly else DUSK):
                 detail = f"No scheduler looked in time. Run {run.id} stands for {run.stands_for:,} such firings."
                 return Unmade("missed", Reason.SCHEDULER_DOWN.value, detail, run=run.id)
         return None

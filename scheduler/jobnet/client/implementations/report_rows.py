@@ -61,7 +61,9 @@ class JobnetRows:
     with_deadline: Definition | None
     """The present definition, if it has a deadline."""
     numbers: Mapping[int, int]
+    """By the id of each version, its number."""
     renamed: Mapping[tuple[str, str], str]
+    """By jobnet and former name, a trigger's present name."""
     audit_pruned: Instant
 
     @property
@@ -138,14 +140,8 @@ class JobnetRows:
         reason, detail = blocker if blocker and not run.reason else (run.reason, run.detail)
         state = RunState.WAITING if run.state == RunState.NEW else run.state
         row, zone = self._blank(day, str(state), reason and str(reason), detail), self.zone
-        row.trigger, row.origin, row.lock, row.run, row.parent = (
-            run.trigger,
-            str(run.origin),
-            run.lock,
-            run.id,
-            run.parent,
-        )
-        row.version, row.rerun = self.numbers.get(run.version), run.rerun
+        row.trigger, row.origin, row.lock = run.trigger, str(run.origin), run.lock
+        row.run, row.parent, row.version, row.rerun = run.id, run.parent, self.numbers.get(run.version), run.rerun
         row.scheduled_at, row.moved_from = to_datetime(run.scheduled_at, zone), moment(run.moved_from, zone)
         row.started_at, row.ended_at = moment(run.started_at, zone), moment(run.ended_at, zone)
         row.submitted_by, row.submitter_subject = run.who, subject_of(run.who, run.involved)
@@ -154,9 +150,8 @@ class JobnetRows:
 
     def _of_pruned_run(self, day: date, entry: Entry) -> Row:
         failed = "It ended with no work done." if entry.started else "It never started."
-        row = self._blank(
-            day, "pruned", str(entry.outcome), f"The run is pruned. {_OUTCOMES.get(entry.outcome, failed)}"
-        )
+        detail = f"The run is pruned. {_OUTCOMES.get(entry.outcome, failed)}"
+        row = self._blank(day, "pruned", str(entry.outcome), detail)
         row.trigger, row.origin, row.lock = self._present_name(entry.trigger), str(entry.origin), entry.lock or None
         row.run, row.ended_at = entry.source, to_datetime(entry.at, self.zone)
         row.pruned = ["runs", *["audit"] * (entry.scheduled_at < self.audit_pruned)]
@@ -197,11 +192,7 @@ class JobnetRows:
         if record and record.is_decided:
             return "missed" if record.missed else "met", record.due_at
         definition, unjudged = self.with_deadline, self.jobnet.unjudged
-        if (
-            definition
-            and unjudged
-            and str(day) >= unjudged
-            and deadlines.is_open(deadlines.plan_on(definition, day), day)
-        ):
-            return "open", deadlines.time_of(definition, day)
-        return None, None
+        if not (definition and unjudged) or str(day) < unjudged:
+            return None, None
+        applies = deadlines.is_open(deadlines.plan_on(definition, day), day)
+        return ("open", deadlines.time_of(definition, day)) if applies else (None, None)

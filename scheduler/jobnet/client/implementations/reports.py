@@ -42,7 +42,7 @@ JOBNETS_NAMED = 5
 
 
 class Position(NamedTuple):
-    """That of a row in a report. With no jobnet, it is the beginning of a date."""
+    """Where a row stands in a report. With no jobnet, it is the beginning of a date."""
 
     day: date
     jobnet: Words = ""
@@ -93,7 +93,7 @@ class _Reader:
         self._context, self._connection, self._selection = context, connection, selection
         self.now = context.database.now(connection)
         self.before_last: Position | None = None
-        """That of the row before the one that `rows` has last yielded, which may not have fitted the page."""
+        """The position of the row before the one that `rows` has last yielded, which may not have fitted the page."""
         self.unread: Position | None = None
         """Where `rows` has stopped of its own accord."""
         self._audit_pruned = self._audit_pruned_until()
