@@ -183,7 +183,7 @@ class _Reader:
 
     def _commands_to(self, run_ids: list[str]) -> dict[str, list[StoredCommand]]:
         by_run = defaultdict(list)
-        for each in store.commands.to_runs(self._connection, self._context.tenant, run_ids, COLUMNS):
+        for each in store.commands.to_runs(self._connection, self._context.tenant, run_ids, COLUMNS) if run_ids else ():
             by_run[each.subject].append(each)
         return by_run
 
