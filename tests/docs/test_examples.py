@@ -13,7 +13,7 @@ from tests.harness.cluster import Cluster
 
 DOCS = ROOT / "docs"
 RUN_HERE = {"celery-worker.md", "flows.md", "keyed-work.md", "python-jobs.md", "schedules.md", "transactions.md"}
-RUN_ELSEWHERE = {"README.md", "fan-out.md", "python.md", "python-flows.md", "simulate.md"}
+RUN_ELSEWHERE = {"README.md", "fan-out.md", "python.md", "python-flows.md", "report.md", "simulate.md"}
 
 
 def run(code, **names):

@@ -110,6 +110,10 @@ def test_schedules_are_due_while_they_last(rig):
         "06 07 07:00 to_come",
     ]
     assert {row.lock for row in report(rig, 2, 6).rows} == {"customer=1"}
+    rig.client.pause("sync")
+    rig.play("2027-08-07 12:00")
+    rig.client.delete("sync", force=True)
+    assert lines(rig, 6, 9) == ["06 06 07:00 finished", "06 07 07:00 no_run paused"]
 
 
 def test_a_run_that_stands_for_an_outage_is_named_by_each_of_its_firings(rig, monkeypatch):

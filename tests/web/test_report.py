@@ -98,3 +98,11 @@ def test_the_command_and_the_console_give_the_same_report(idle_site):
         refused = browser.get(address, params=query | {"format": "csv", "tag": "day"})
         assert refused.status_code == 404 and "has the tag day" in refused.text and 'name="until"' in refused.text
         assert browser.get("/t/another/report", params=query | {"format": "csv"}).status_code == 403
+
+
+def test_the_console_shows_the_audit_in_the_zone_of_each_jobnet(idle_site):
+    jobs = "jobs: {a: {run: 'true'}}"
+    client = idle_site.tenant(f"{{a: {{timezone: UTC, {jobs}}}, b: {{timezone: Asia/Tokyo, {jobs}}}}}")
+    with idle_site.browse(client.token_create("viewer").token) as browser:
+        for query in ({}, {"jobnet": "b"}):
+            assert " JST</time>" in browser.get(f"/t/{client.tenant}/audit", params=query).text

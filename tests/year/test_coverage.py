@@ -20,10 +20,9 @@ KEYS_WITH_NO_BEARING = {
 }
 OPERATIONS_WITH_NO_BEARING = {
     *("definition", "export", "calendars", "history", "diff", "list", "jobnet", "overrides", "schedules", "logs"),
-    *("rerun_plan", "outlook", "size", "nodes", "tenants", "status", "audit", "batch", "node_reload"),
+    *("rerun_plan", "outlook", "size", "nodes", "tenants", "status", "audit", "batch", "node_reload", "report"),
     *("token_create", "token_list", "token_revoke", "channel_set", "channel_list", "channel_delete"),
     *("grant_set", "grant_list", "grant_delete"),
-    "report",  # Each story's judge asks for it.
 }
 SCHEMA = json_schema()
 EVERYTHING = object()

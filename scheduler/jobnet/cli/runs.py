@@ -92,7 +92,8 @@ def audit(
     limit: int = 50,
     before: Annotated[int | None, typer.Option(metavar="ID", help="The page that follows this record.")] = None,
     since: Annotated[
-        str | None, typer.Option(metavar="TIME", help="In UTC, unless it has an offset. 2h is two hours ago.")
+        str | None,
+        typer.Option(metavar="TIME", help="In the zone of the jobnet or run, else UTC. 2h is two hours ago."),
     ] = None,
     until: Annotated[str | None, typer.Option(metavar="TIME", help="Exclusive.")] = None,
     tenant: Tenant = None,

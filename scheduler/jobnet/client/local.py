@@ -25,6 +25,7 @@ _MEET_SCHEDULES = (
     "overrides",
     "backfills",
     "why",
+    "reports",
     "forecasts",
 )
 """The topics whose operations must see each schedule that a caller has committed, whether or not a scheduler is up."""

@@ -32,7 +32,7 @@ _MOVED_WHOLE = [
 ]
 _ABOUT_A_JOBNET = (
     *("apply", "rollback", "delete", "rename", "submit", "backfill", "waive", "done", "override"),
-    *("pause", "resume", "schedule set", "schedule delete"),
+    *("vote", "pause", "resume", "schedule set", "schedule delete"),
 )
 """The commands whose subject may be a jobnet."""
 

@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select, tuple_
+from sqlalchemy import BigInteger, ColumnElement, Connection, exists, func, literal, select, tuple_
 
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.records import Cursor, FormerSchedule, JobnetKey
@@ -150,6 +150,10 @@ def remove_all(connection: Connection, tenant: str, jobnets: Collection[str], no
     """As `remove`, for jobnets that are deleted."""
     mine = _triggers.tenant == tenant, _triggers.jobnet.in_(jobnets), _LIVE
     remove(connection, rows.cursors(connection, rows.TRIGGERS.where(*mine, _triggers.due_at < now)), now)
+    # The rest may be very many, so they are remembered without being read.
+    former = select(*(_triggers[name] for name in FormerSchedule._fields[:-1]), literal(now, BigInteger))
+    former = former.where(*mine, _triggers.gaps.is_not(None) | _triggers.last_at.is_not(None))
+    connection.execute(tables.former_schedules.insert().from_select(FormerSchedule._fields, former))
     for table in (tables.subscriptions, tables.unpaired_events, tables.known_files):
         connection.execute(table.delete().where(table.c.trigger_id.in_(select(_triggers.id).where(*mine))))
     connection.execute(tables.triggers.delete().where(*mine))
