@@ -361,3 +361,18 @@ def test_a_forecast_supposes_that_the_group_agrees(rig):
     desk.held_run()
     what_if = {"script": [{"at": "2027-08-02 10:00", "release": "pay-out/pay"}]}
     assert [run.state for run in rig.client.outlook(what_if=what_if).runs] == ["finished"]
+    what_if = {"script": [{"at": "2027-08-02 10:00", "override": "pay-out", "date": "2027-08-02", "bypass": "pay"}]}
+    assert "can be bypassed only by them" in str(rig.client.outlook(what_if=what_if).notes)
+
+
+def test_a_second_try_leaves_to_an_operator_what_follows_a_job_that_the_group_has_passed(rig):
+    tries = "business_dates: once\n      triggers: {t: {cron: '30 8,20 * * *'}}\n      jobs:"
+    desk = Desk(rig, PAYMENTS.replace("jobs:", tries))
+    desk.failing = {"send"}
+    desk.go_on()
+    [run] = [each.id for each in desk.oz.runs()]
+    desk.agree(run)
+    desk.give(desk.oz.rerun, run, only="pay")
+    desk.agree(run, action="pass")
+    assert desk.go_on(12 * 3600) == []
+    assert "needs an operator" in desk.oz.runs()[0].detail

@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from jobnet import BadInput
+from jobnet.engine.records.people import Person, people_in
 from jobnet.store import schema, tables
 from jobnet.web.app import create_app
 from jobnet_worker.protocol.messages import Listing, encode
@@ -327,3 +328,12 @@ def test_a_failure_that_awaits_its_recovered_alert_is_kept(released):
     schema.prepare(released, upgrade=True)
     with released.read() as connection:
         assert ("acme", "post", "", 7) in connection.execute(tables.failing.select()).all()
+
+
+def test_those_who_set_a_schedule_are_involved_in_its_runs(upgraded):
+    [(who,)] = upgraded.sql("SELECT DISTINCT who FROM jobnet_commands WHERE action = 'schedule set'")
+    upgraded.play("2027-08-03 09:00")
+    made = upgraded.sql(
+        "SELECT DISTINCT involved FROM jobnet_runs WHERE trigger = 'a' AND business_date = '2027-08-03'"
+    )
+    assert [people_in(involved) for (involved,) in made] == [[Person(who)]]

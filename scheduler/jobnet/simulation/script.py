@@ -14,9 +14,11 @@ from jobnet.engine import submissions
 from jobnet.engine.core import Engine
 from jobnet.engine.dates import once
 from jobnet.engine.dates.ledger import Ledger
+from jobnet.engine.graph.hold_checks import check_bypass
 from jobnet.engine.messages import Command, FilesSeen, Inputs, NodeChanged, action_of
 from jobnet.engine.records import SUPPOSED, DateOutcome, Ids, JobnetKey, NodeState, Phase, Reason, Run, Window
 from jobnet.engine.timetable import cursors
+from jobnet.engine.timetable.due import Timetable
 from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput, Refused
 from jobnet.planning.override_edits import DateEdit
@@ -214,6 +216,7 @@ class Script:
         overrides = list(map(replace, facts.overrides.on(key, day)))
         edit = DateEdit(key, step.day, definition, projections, runs, overrides, now, lambda: self._ids.run(now))
         try:
+            check_bypass(definition, step.bypass, lambda name: Timetable(facts, now).definition((key[0], name)))
             edit.carry_out(step.request)
         except BadInput as refusal:
             self.refused(now, "override", str(refusal))

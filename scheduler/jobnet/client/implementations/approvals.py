@@ -4,7 +4,7 @@ The scheduler counts the votes on a job. `done` may be said of a date that has n
 waiver of a child run, are kept among the commands and counted here. Only the one that is enough gives the command.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -12,7 +12,7 @@ from jobnet import store
 from jobnet.client.context import Context
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.graph import votes
-from jobnet.engine.graph.approvals import Approvals, Definitions, descendants, guards_of, holds_in
+from jobnet.engine.graph.approvals import Approvals, Definitions, guards_of, holds_in
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.records import Run, Voice, Vote
 from jobnet.engine.records.people import in_full, people_in
@@ -38,17 +38,6 @@ def definitions_of(context: Context, connection: store.Connection) -> Definition
 
 def approvals_of(context: Context, connection: store.Connection, run: Run, graph: Graph) -> Approvals:
     return Approvals(run, graph, definitions_of(context, connection))
-
-
-def refuse_bypass(
-    context: Context, connection: store.Connection, definition: Definition, jobs: Collection[str]
-) -> None:
-    """Refuses to bypass for a whole date a job that needs a group's approval, or holds one that does."""
-    definitions = definitions_of(context, connection)
-    for plan in (definition.own, *definition.plans):
-        for spec in (plan.jobs[name] for name in jobs if name in plan.jobs):
-            if holds := holds_in([spec, *(plan.jobs[each] for each in descendants(plan, spec))], definitions):
-                raise votes.no_bypass(spec.name, holds)
 
 
 class Agreement:

@@ -8,11 +8,12 @@ from zoneinfo import ZoneInfo
 from jobnet import store
 from jobnet.client.arguments import When
 from jobnet.client.context import Context
-from jobnet.client.implementations.approvals import refuse_bypass
+from jobnet.client.implementations.approvals import definitions_of
 from jobnet.client.implementations.date_changes import DateChange, change_tagged, store_changes
 from jobnet.client.implementations.run_commands import answer_to, give
 from jobnet.client.implementations.tags import selected
 from jobnet.client.operations.overrides import Day, Jobs, Override
+from jobnet.engine.graph.hold_checks import check_bypass
 from jobnet.engine.records import overrides as records
 from jobnet.errors import BadInput, NotFound, Refused
 from jobnet.planning.override_edits import Request
@@ -79,7 +80,7 @@ def _override_date(context: Context, jobnet: str, day: date, request: Request) -
     with context.database.write() as connection:
         store.tenants.lock(connection, context.tenant)
         definition = context.head(connection, jobnet).definition
-        refuse_bypass(context, connection, definition, request.bypass)
+        check_bypass(definition, request.bypass, definitions_of(context, connection))
         # From here on no firing is made and no run starts, and the leader's next pass obeys the command first.
         now = context.hold_leader(connection, jobnet)
         change = DateChange(context, connection, jobnet, definition, day, request, now)

@@ -1,8 +1,11 @@
-"""The marks and reruns that are refused because they would get round a hold. Clients ask this too."""
+"""The marks, bypasses and reruns that are refused because they would get round a hold. Clients ask this too."""
 
-from jobnet.engine.graph.approvals import Approvals, is_declined, is_past_its_hold
+from collections.abc import Collection
+
+from jobnet.definitions.compiled import Definition
+from jobnet.engine.graph.approvals import Approvals, Definitions, descendants, holds_in, is_declined, is_past_its_hold
 from jobnet.engine.graph.rerun import RerunPlan
-from jobnet.engine.graph.votes import describe
+from jobnet.engine.graph.votes import describe, no_bypass
 from jobnet.engine.messages import Action, Mark
 from jobnet.engine.records import Phase
 from jobnet.errors import Refused
@@ -20,6 +23,14 @@ def check_mark(approvals: Approvals, action: Action) -> None:
         raise Refused(f"Job {job.name} {_how(approvals, job.name)}. Rerun it to ask again.", advice=advice)
     if bar := approvals.before(job.name).bar:
         raise Refused(_follows(approvals, job.name, bar.held), advice=advice)
+
+
+def check_bypass(definition: Definition, jobs: Collection[str], definitions: Definitions) -> None:
+    """Refuses to bypass for a whole date a job that needs a group's approval, or holds one that does."""
+    for plan in (definition.own, *definition.plans):
+        for spec in (plan.jobs[name] for name in jobs if name in plan.jobs):
+            if holds := holds_in([spec, *(plan.jobs[each] for each in descendants(plan, spec))], definitions):
+                raise no_bypass(spec.name, holds)
 
 
 def check_rerun(approvals: Approvals, rerun: RerunPlan) -> None:

@@ -253,6 +253,7 @@ def _end(
 
 def interrupt(state: State, active: Active, job: JobRun, ended: Phase, detail: str) -> None:
     """Take a job that no worker has out of whatever it waits for."""
+    job.votes = ()
     state.job_queues.remove(active, job)
     resources.leave(state, active, job)
     if job.phase == Phase.LISTENING:

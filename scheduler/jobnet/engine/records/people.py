@@ -4,6 +4,7 @@ A record that has a `who` leaves its `involved` empty as long as that name says 
 """
 
 import json
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -45,6 +46,7 @@ def joined(*some: Involved | None) -> Involved | None:
     return involving(*(person for each in given for person in people_in(each)))
 
 
+@lru_cache(maxsize=1024)
 def in_full(involved: Involved | None, who: str | None) -> Involved | None:
     """Returns a record's people in a form that can be handed on without its `who`."""
     return involved or (involving(Person(who)) if who else None)

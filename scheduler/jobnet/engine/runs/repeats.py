@@ -3,11 +3,13 @@
 from jobnet.definitions.compiled import Trigger
 from jobnet.engine.dates import once
 from jobnet.engine.graph.graph import Graph
-from jobnet.engine.graph.rerun import repeats_no_work
+from jobnet.engine.graph.hold_checks import check_rerun
+from jobnet.engine.graph.rerun import plan_rerun, repeats_no_work
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Rerun
 from jobnet.engine.records import DateOutcome, DateRecord, Entry, Phase, Reason, Run, RunState
 from jobnet.engine.runs import lifecycle, reruns, start_deadlines, waiting, windows
+from jobnet.errors import Refused
 
 
 def skip(state: State, run: Run, has_turn: bool = False) -> bool:
@@ -66,4 +68,10 @@ def _to_rerun(state: State, firing: Run, trigger: Trigger, record: DateRecord, t
     run = state.find_run(taker.source)
     if run is None or run.state != RunState.ERROR or run.version != firing.version:
         return None
-    return run if repeats_no_work(Graph.of(run, state.plan(run))) else None
+    if not repeats_no_work(graph := Graph.of(run, state.plan(run))):
+        return None
+    try:
+        check_rerun(state.approvals(run, graph), plan_rerun(run, graph, None, None, False))
+    except Refused:
+        return None
+    return run

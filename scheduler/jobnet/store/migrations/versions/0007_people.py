@@ -3,6 +3,9 @@
 A migration imports nothing from jobnet, whose code moves on while this must not.
 """
 
+import json
+from collections import defaultdict
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -29,3 +32,30 @@ def upgrade() -> None:
         sa.Column("role", Name, nullable=False),
         sa.Column("tags", sa.Text()),
     )
+    _note_who_set_schedules()
+
+
+def _note_who_set_schedules() -> None:
+    """As far as the audit tells, since they must not approve what their schedules start."""
+    connection = op.get_bind()
+    names: dict[tuple[str, str, str], dict[str, None]] = defaultdict(dict)
+    told = sa.text(
+        "SELECT tenant, subject, action, who, options FROM jobnet_commands "
+        "WHERE action IN ('schedule set', 'schedule delete') ORDER BY id"
+    )
+    for tenant, jobnet, action, who, options in connection.execute(told):
+        schedule = tenant, jobnet, json.loads(options).get("trigger")
+        if action == "schedule set":
+            names[schedule][who] = None
+        else:
+            names.pop(schedule, None)
+    rows = [
+        {"tenant": tenant, "jobnet": jobnet, "key": key, "involved": json.dumps([[each, None] for each in people])}
+        for (tenant, jobnet, key), people in names.items()
+    ]
+    if rows:
+        statement = (
+            "UPDATE jobnet_triggers SET involved = :involved "
+            "WHERE tenant = :tenant AND jobnet = :jobnet AND key = :key AND schedule IS NOT NULL"
+        )
+        connection.execute(sa.text(statement), rows)
