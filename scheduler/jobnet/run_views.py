@@ -37,7 +37,7 @@ def view_of(
     if with_jobs:
         for name in graph.in_order(plan.jobs) if graph and plan else specs or known:
             jobs[name] = job_view(run, known.get(name) or records.JobRun(name), specs.get(name), zone, full)
-    return (RunInFull if full else Run)(
+    view = (RunInFull if full else Run)(
         run.id,
         run.tenant,
         run.jobnet,
@@ -66,6 +66,9 @@ def view_of(
         parent=run.parent,
         priority=run.priority_in(plan) if plan else run.priority or 0,
     )
+    if isinstance(view, RunInFull):
+        view.revision = run.steered or 0
+    return view
 
 
 def job_view(run: records.Run, job: records.JobRun, spec: compiled.Job | None, zone: ZoneInfo, full: bool) -> Job:

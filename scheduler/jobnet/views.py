@@ -137,6 +137,8 @@ class Run:
 class RunInFull(Run):
     jobs: dict[str, JobInFull]  # type: ignore[assignment]
     commands: list[Record] = field(default_factory=list)
+    revision: int = 0
+    """It rises when operators decide on its jobs or rerun them. `release` takes it."""
 
 
 def join_runs(whole: RunInFull, page: RunInFull) -> RunInFull:

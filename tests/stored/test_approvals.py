@@ -43,7 +43,7 @@ def test_outsiders_and_commands_on_the_database_have_no_say(rig):
 def test_the_scheduler_judges_each_vote_itself(rig, monkeypatch):
     desk = Desk(rig)
     run = desk.held_run()
-    monkeypatch.setattr("jobnet.client.implementations.run_commands._check_decision", lambda *_: None)
+    monkeypatch.setattr("jobnet.client.implementations.run_commands._check_early", lambda *_: None)
     for client in (rig.client, desk.oz):
         with pytest.raises(Refused, match="needs 2 members of treasury"):
             desk.give(client.release, run, "pay")
@@ -376,3 +376,80 @@ def test_a_second_try_leaves_to_an_operator_what_follows_a_job_that_the_group_ha
     desk.agree(run, action="pass")
     assert desk.go_on(12 * 3600) == []
     assert "needs an operator" in desk.oz.runs()[0].detail
+
+
+@pytest.mark.parametrize("first", ["{wait_for: {signal: never}}", "{submit: fetch}"])
+def test_a_wait_or_a_child_that_is_left_out_does_not_pass_it(rig, first):
+    fetch = "    fetch: {jobs: {get: {run: 1m error}}}"
+    desk = Desk(rig, PAYMENTS.replace("prepare: {run: 1m}", f"prepare: {first}") + fetch)
+    run = desk.held_run()
+    if "wait_for" in first:
+        desk.give(desk.oz.mark, run, "prepare", "passed")
+    else:
+        desk.give(desk.oz.waive, desk.oz.runs("fetch")[0].id)
+        desk.give(desk.oz.rerun, run)
+    assert desk.held(run) == ["pay"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "inside"), [("run: 1m, for_each: [1, 2, 3]", ["pay/0", "pay/1"]), ("include: two", ["pay/a", "pay/b"])]
+)
+def test_a_rerun_inside_a_held_job_asks_again_once_for_all(rig, kind, inside):
+    two = "    two: {jobs: {a: {run: 1m}, b: {run: 1m}}}"
+    desk = Desk(rig, PAYMENTS.replace("pay: {run: 1m,", f"pay: {{{kind},") + two)
+    desk.failing = set(inside)
+    run = desk.held_run()
+    desk.agree(run)
+    with pytest.raises(Denied):
+        desk.oz.mark(run, inside[0], "finished")
+    assert (desk.give(desk.oz.rerun, run), desk.held(run)) == ([], inside)
+    desk.give(desk.ann.release, run, "pay", "error")
+    assert desk.oz.show(run).state == "error"
+    assert desk.give(desk.oz.rerun, run) == []
+    assert desk.agree(run) == [*inside, "send", "tell"]
+
+
+def test_what_follows_an_approved_job_that_failed_needs_the_group_to_go_on(rig):
+    desk = Desk(rig)
+    desk.failing = {"pay"}
+    run = desk.held_run()
+    desk.agree(run)
+    with pytest.raises(Refused, match="needs an approval and has not succeeded"):
+        desk.oz.rerun(run, from_job="send")
+    for member in (desk.ann, desk.bob):
+        desk.give(member.mark, run, "pay", "finished")
+    assert desk.give(desk.oz.rerun, run) == ["send", "tell"]
+
+
+def test_a_decision_on_what_has_been_rerun_since_is_refused(rig):
+    desk = Desk(rig)
+    run = desk.held_run()
+    seen = desk.bob.show(run).revision
+    desk.give(desk.ann.release, run, "pay", revision=seen)
+    desk.give(desk.oz.rerun, run, from_job="prepare")
+    with pytest.raises(Refused, match="rerun since you looked"):
+        desk.bob.release(run, "pay", revision=seen)
+    seen = desk.bob.show(run).revision
+    desk.give(desk.ann.release, run, "pay", revision=seen)
+    assert desk.give(desk.bob.release, run, "pay", revision=seen) == AFTER
+    [row] = desk.oz.report(start="2027-08-02", until="2027-08-02").rows
+    assert row.rerun and [each.who for each in row.approvals] == ["ann", "ann", "bob"]
+
+
+def test_what_comes_before_a_child_that_is_held_is_not_rerun_under_it(rig):
+    desk = Desk(rig, PAYMENTS + "    outer: {jobs: {start: {run: 1m}, all: {submit: pay-out, after: start}}}")
+    with pytest.raises(Refused, match="Job all is under way"):
+        desk.oz.rerun(desk.held_run("outer"), only="start")
+
+
+def test_an_approved_child_is_rerun_only_through_its_parent(rig):
+    desk = Desk(
+        rig, PAYMENTS.replace("pay: {run: 1m,", "pay: {submit: payer,") + "    payer: {jobs: {wire: {run: 1m}}}"
+    )
+    desk.failing = {"wire"}
+    run = desk.held_run()
+    desk.agree(run)
+    with pytest.raises(Refused, match=f"Rerun run {run}"):
+        desk.oz.rerun(desk.oz.runs("payer")[0].id)
+    assert desk.give(desk.oz.rerun, run) == []
+    assert desk.agree(run) == ["wire", "send", "tell"]

@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import suppress
+from itertools import product
 from random import Random
 
 import pytest
@@ -26,7 +27,7 @@ def flows(random):
     ways += [{"include": "inner", "for_each": [1, 2]}, {"submit": "inner", "for_each": [1]}]
     ways += [{"include": "plain", "hold": HOLD}]
     jobs = {
-        "first": work(**random.choice([{}, {"hold": True}])),
+        "first": random.choice([work(), work(hold=True), {"submit": "idle"}, {"wait_for": {"signal": "go"}}]),
         "second": work(after="first", **random.choice([{}, {}, {"restart": False}])),
         "gate": random.choice(ways) | {"after": "second"} | random.choice([{}, {}, {"restart": False}]),
         "next": work(after=["gate", *random.choice([[], ["first"]])], **random.choice([{}, {}, {"hold": True}])),
@@ -36,6 +37,7 @@ def flows(random):
     return {
         "outer": {"jobs": jobs},
         "inner": {"overlap": "allow", "params": {"item": 0}, "jobs": inner},
+        "idle": {"overlap": "allow", "jobs": {"check": work()}},
         "plain": {"jobs": {"paid": work()}},
     }
 
@@ -55,14 +57,15 @@ def meddle(random, client, run):
 
 
 def approve_all(desk):
-    """Returns whether any job was held."""
-    held = [(run.id, job) for run in desk.oz.runs(state="held") for job in desk.held(run.id)]
-    for run, job in held:
-        for member in (desk.cy, desk.dee):
+    """Two members approve whatever is held, until nothing is."""
+    desk.oz.signal("go", business_date="2027-08-02")
+    desk.go_on(60)
+    while held := [(run.id, job) for run in desk.oz.runs(state="held") for job in desk.held(run.id)]:
+        for (run, job), member in product(held, (desk.cy, desk.dee)):
             with suppress(JobnetError):
                 member.release(run, job)
             desk.rig.play(desk.time_in(0))
-    return bool(held)
+        desk.go_on(60)
 
 
 def paid(desk):
@@ -87,12 +90,11 @@ def test_a_lone_member_pays_nothing_and_two_can_always_finish(rig, seed):
         desk.failing = set()
         desk.go_on()
         assert paid(desk) == so_far, f"It was paid {phase} the approval, on one member's word."
-        while approve_all(desk):
-            desk.go_on()
+        assert phase == "after" or desk.oz.show(run).state not in ("finished", "warning")
+        approve_all(desk)
         assert {each.state for each in desk.oz.runs()}.isdisjoint({"waiting", "running", "held"})
         if phase == "before":
             run = desk.oz.submit("outer").id
-            while desk.go_on() or approve_all(desk):
-                pass
+            approve_all(desk)
             assert desk.oz.show(run).state == "finished" and len(paid(desk)) > len(so_far)
     assert not rig.sql("SELECT * FROM jobnet_set_aside")

@@ -1,6 +1,7 @@
 """Reads what `record.py` noted beside each dump."""
 
 import json
+from datetime import datetime
 from pathlib import Path
 
 from jobnet.views import to_json
@@ -20,6 +21,9 @@ def answers(release, rig):
     assert len(asked) > 100
     for tenant, method, arguments, options, old in map(json.loads, asked):
         new = json.loads(to_json(getattr(rig.client.acting(tenant), method)(*arguments, **options)))
+        for record in (*old, *new) if method == "audit" else ():
+            # The releases gave these instants in UTC, and today's client gives them in each jobnet's zone.
+            record["at"] = datetime.fromisoformat(record["at"])
         yield (tenant, method, arguments), old, new
 
 

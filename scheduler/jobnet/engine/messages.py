@@ -128,6 +128,8 @@ class Suspend:
 class Release:
     job: str
     action: Literal["activate", "error", "pass", "bypass"] = "activate"
+    revision: int | None = None
+    """The run's `steered` when the one who decides looked at it."""
 
 
 @dataclass(slots=True)
@@ -205,7 +207,7 @@ def action_of(name: str, options: Mapping[str, Any]) -> Action:
         case "suspend" | "continue":
             return Suspend(name == "suspend")
         case "release":
-            return Release(options["job"], options["action"])
+            return Release(options["job"], options["action"], options.get("revision"))
         case "override_job":
             return OverrideJob(options["job"], options["action"])
         case "mark":

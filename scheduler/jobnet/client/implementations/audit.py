@@ -40,7 +40,7 @@ def _jobnet_of(context: Context, connection: store.Connection, subject: str) -> 
 
 
 def record_of(command: store.commands.StoredCommand, zone: ZoneInfo) -> Record:
-    options = {name: value for name, value in command.options.items() if value and name != "version"}
+    options = {name: value for name, value in command.options.items() if value and name not in ("version", "revision")}
     return Record(
         to_datetime(command.at, zone),
         command.who,

@@ -48,6 +48,7 @@ def _of_override(override: Override, zone: ZoneInfo) -> Decision:
 def add_to(row: Row, decisions: Iterable[Decision]) -> None:
     for each in sorted(decisions, key=lambda each: each.at.timestamp()):
         getattr(row, COLUMNS[each.action]).append(each)
+    row.rerun |= any(each.done for each in row.reruns)
 
 
 class Scope(NamedTuple):

@@ -23,7 +23,7 @@ from jobnet.engine.dates import once
 from jobnet.engine.graph import votes
 from jobnet.engine.graph.approvals import Approvals
 from jobnet.engine.graph.checks import check, check_children_stay, graph_for
-from jobnet.engine.graph.hold_checks import check_mark, check_rerun
+from jobnet.engine.graph.hold_checks import check_child_rerun, check_decision, check_rerun
 from jobnet.engine.graph.rerun import plan_rerun
 from jobnet.engine.messages import Cancel, Done, Mark, OverrideJob, Release, Rerun, Waive, action_of
 from jobnet.engine.records import Voice
@@ -144,10 +144,12 @@ def release(
     job: str,
     action: Literal["activate", "error", "pass", "bypass"],
     *,
+    revision: int | None,
     comment: str | None,
     key: str | None,
 ) -> RunInFull:
-    return give(context, run_id, "release", comment, key, {"job": job, "action": action})
+    seen = {} if revision is None else {"revision": revision}
+    return give(context, run_id, "release", comment, key, {"job": job, "action": action, **seen})
 
 
 def mark(
@@ -274,6 +276,8 @@ def _plan_rerun(
     graph = graph_for(run, plan, asked, partial(store.jobs.items, connection, run.id))
     rerun = plan_rerun(run, graph, from_job, only, everything)
     check_rerun(approvals_of(context, connection, run, graph), rerun)
+    if parent := run.parent and store.runs.get(connection, context.tenant, run.parent):
+        check_child_rerun(run, parent.plan_in(context.catalog.get(connection, parent.version)))
     restarted = {*rerun.reset, *rerun.resumed}
     names = [name for name in graph.in_order(plan.jobs) if name in restarted]
     ChildReruns(context, connection, asked.redo).check(run, (graph.plan.jobs[name] for name in names))
@@ -332,7 +336,7 @@ def _store(
         # A pending rerun may be about to make the job that is named.
         with suppress(NotFound):
             approvals = approvals_of(context, connection, run, graph_for(run, plan, asked, read))
-            _check_decision(approvals, asked, voice_of(context), pending)
+            _check_early(approvals, asked, voice_of(context), pending)
     elif isinstance(asked, Done | Waive):
         Agreement(context, connection, action, given, comment).require_for_run(run)
     if dry_run:
@@ -345,14 +349,14 @@ def _store(
     context.backend.wake("commands")
 
 
-def _check_decision(
+def _check_early(
     approvals: Approvals,
     asked: Release | Mark | OverrideJob,
     voice: Voice,
     pending: list[store.commands.StoredCommand],
 ) -> None:
     if not pending:
-        check_mark(approvals, asked)
+        check_decision(approvals, asked)
     if not votes.cast(approvals, asked, voice) and isinstance(asked, Release):
         _require_undecided(asked.job, pending)
 

@@ -138,12 +138,14 @@ def release(
     job: Words,
     action: Literal["activate", "error", "pass", "bypass"] = "activate",
     *,
+    revision: Annotated[int, Field(ge=0, le=2**31 - 1)] | None = None,
     comment: Words | None = None,
     key: Key | None = None,
 ) -> RunInFull:
     """Decide on a held job: `activate` approves, `error` declines, `pass` leaves it out.
 
     `bypass` leaves it out too, but its followers go on as after `finished`.
+    With the `revision` that `show` gave, it is refused if the job, or one before it, has been rerun since.
     """
 
 

@@ -75,6 +75,11 @@ def is_past_its_hold(job: JobRun) -> bool:
     return bool(job.approved_in) or job.tried or job.phase not in (Phase.ERROR, Phase.CANCELLED)
 
 
+def asks_again(job: JobRun) -> bool:
+    """Whether it holds other jobs, which ask in its place since its approval has lapsed. It can be released for all."""
+    return job.phase == Phase.NESTED and not job.child and 0 < job.approved_in < job.lapsed_in
+
+
 def is_declined(job: JobRun) -> bool:
     return job.phase == Phase.ERROR and not job.inherited and not is_past_its_hold(job)
 
@@ -102,6 +107,14 @@ class Approvals:
         elif spec.submits and (child := self.definitions(spec.submits)):
             inner += guards_of(child)
         return holds_in(inner, self.definitions)
+
+    def guard(self, name: str) -> Holds:
+        """Returns the approvals by groups that the job, or any job inside it, asks for."""
+        return by_groups(self.own(name)) | self.within(name)
+
+    def around(self, name: str) -> Holds:
+        """Returns the approvals by groups that the jobs which hold this one ask for."""
+        return by_groups(hold for each in holders_of(self.graph.plan, name) for hold in self.own(each.name))
 
     def before(self, name: str) -> Standing:
         if not self._has_any():
@@ -180,27 +193,29 @@ class Approvals:
         if stopped and not (bar or job.bypassed):
             ended = outcomes.of_holder(self._would_be, spec)
             bar = None if ended in JOB_SUCCEEDED else _joined(stopped, ended)
-        if job.expansion and job.expansion.declined:
-            hidden |= {Hold()}
-        if hidden and not (bar or job.bypassed or job.phase in JOB_SUCCEEDED):
-            bar = Bar(spec.name, hidden, _handed_on(job))
+        # To go on without it would be to bypass it.
+        needs = (
+            hidden | by_groups(self.own(spec.name)) | ({Hold()} if job.expansion and job.expansion.declined else set())
+        )
+        if needs and not (bar or job.bypassed or job.phase in JOB_SUCCEEDED):
+            bar = Bar(spec.name, needs, _handed_on(job))
         self._would_be.jobs[spec.name] = job
         if bar and (job.phase != bar.phase or job.bypassed):
             self._would_be.jobs[spec.name] = JobRun(spec.name, bar.phase, inherited=True)
         own = Standing(
             None,
-            by_groups(hidden) if job.lapsed_in else frozenset(),
+            hidden if job.lapsed_in else frozenset(),
             job.rerun_in,
-            self._is_by_hand(job),
+            job.by_hand or (job.bypassed and not job.approved_in),
             None if job.phase in ENDED_JOB else spec.name,
         )
         # A job inside it may have got the approval that had lapsed before it.
         return _together([own, *(children or [inside])], bar)
 
-    def _is_by_hand(self, job: JobRun) -> bool:
-        if job.phase not in ENDED_JOB or job.inherited or job.ended_by_attempt or self._specs[job.name].children:
-            return job.bypassed and not job.approved_in
-        return not (job.approved_in and by_groups(self.own(job.name)))
+
+def holders_of(plan: Plan, name: str) -> Iterator[Job]:
+    while parent := plan.jobs[name].parent:
+        yield plan.jobs[name := parent]
 
 
 def descendants(plan: Plan, spec: Job) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from jobnet.definitions.compiled import Job, Plan, with_items
+from jobnet.engine.graph.approvals import asks_again
 from jobnet.engine.graph.graph import Graph, ReadItems
 from jobnet.engine.messages import Action, Cancel, Done, Mark, OverrideJob, Release, Rerun, Suspend, Waive
 from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JOB_SUCCEEDED, SUCCEEDED, JobRun, Phase, Redo, Run, RunState
@@ -45,7 +46,7 @@ def check(run: Run, plan: Plan, action: Action, read: ReadItems) -> None:
     name, graph = action.job, graph_for(run, plan, action, read)
     job = graph.jobs[name]
     if isinstance(action, Release):
-        if job.phase != Phase.HELD:
+        if job.phase != Phase.HELD and not (asks_again(job) and action.action in ("activate", "error")):
             raise Refused(f"Job {name} is {job.state}, not held.")
     elif isinstance(action, OverrideJob):
         if job.item:

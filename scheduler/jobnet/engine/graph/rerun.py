@@ -58,7 +58,7 @@ def repeats_no_work(graph: Graph) -> bool:
     if any(each.always or each.recovers or _may_follow_a_failure(each) for each in within):
         return False
     failed = [*roots, *resumed]
-    after = _all_after(graph.plan, failed)
+    after = all_after(graph.plan, failed)
     return bool(failed) and not any(jobs[name].tried or jobs[name].has_worked for name in after)
 
 
@@ -99,15 +99,15 @@ def _plan(
 def _approved_after(graph: Graph, restarted: set[str]) -> list[str]:
     """Returns the jobs that are under way by, or wait for, a group's approval which such a rerun makes lapse."""
     specs, jobs = graph.plan.jobs, graph.jobs
-    later = _all_after(graph.plan, restarted) - restarted
+    later = all_after(graph.plan, restarted) - restarted
     guards = {name for name in later if by_groups(each.hold for each in with_items([specs[name]])) or jobs[name].asks}
     inside = (each for name in guards for each in descendants(graph.plan, specs[name]))
-    guarded = (_all_after(graph.plan, guards) | {*guards, *inside}) - restarted
+    guarded = (all_after(graph.plan, guards) | {*guards, *inside}) - restarted
     begun = (name for name in guarded if jobs[name].phase not in (Phase.IDLE, *ENDED_JOB))
     return [name for name in begun if not (specs[name].children and jobs[name].phase == Phase.NESTED)]
 
 
-def _all_after(plan: Plan, names: Iterable[str]) -> set[str]:
+def all_after(plan: Plan, names: Iterable[str]) -> set[str]:
     """Returns the jobs that follow these or those that hold them, with the jobs inside each."""
     found = set[str]()
     todo = [each for name in _reach(plan, [], list(names), follow=False)[1] for each in plan.jobs[name].followers]

@@ -40,8 +40,9 @@ def choice_of(action: Action) -> str | None:
 
 def needed(approvals: Approvals, name: str, choice: str) -> Holds:
     """Returns the approvals by groups that a decision on the job needs."""
-    own = by_groups(approvals.own(name))
-    return own if choice in ("approve", *STOPPING) else own | approvals.within(name)
+    if choice in ("approve", *STOPPING):
+        return by_groups(approvals.own(name))
+    return approvals.guard(name) | approvals.around(name)
 
 
 def describe(holds: Iterable[Hold]) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 from jobnet.engine.graph import outcomes, votes
 from jobnet.engine.graph.checks import check, graph_for
 from jobnet.engine.graph.graph import Graph
-from jobnet.engine.graph.hold_checks import check_mark
+from jobnet.engine.graph.hold_checks import check_child_rerun, check_decision
 from jobnet.engine.inputs import signals
 from jobnet.engine.jobs import flow, holds, phases
 from jobnet.engine.memory.state import State
@@ -86,6 +86,8 @@ def _carry_out(state: State, command: Command) -> None:
         case Done():
             done.record(state, command, action, run.queue_key, run.business_date, run)
         case Rerun():
+            if parent := run.parent and state.find_run(run.parent):
+                check_child_rerun(run, state.plan(parent))
             reruns.start(state, run, action, who, command.voice.involved)
 
 
@@ -93,7 +95,7 @@ def _steer(state: State, run: Run, action: Release | Mark | OverrideJob, command
     """Carry out a command to one job, or count it as a vote if more members of a group must agree."""
     graph = graph_for(run, state.plan(run), action, partial(state.read_items, run))
     job, approvals, choice = graph.jobs[action.job], state.approvals(run, graph), votes.choice_of(action)
-    check_mark(approvals, action)
+    check_decision(approvals, action)
     tally = votes.cast(approvals, action, command.voice)
     turn, who = run.steer(), listed((tally and tally.agreed) or [command.who])
     state.save(run)
@@ -104,6 +106,8 @@ def _steer(state: State, run: Run, action: Release | Mark | OverrideJob, command
             return
     elif choice not in ("approve", "decline"):
         run.involve(command.voice.involved)
+    if not tally and choice not in (None, "approve") and (job.phase == Phase.HELD or isinstance(action, Mark)):
+        holds.note_by_hand(state, run, graph, job)
     if is_decided := choice not in (None, *votes.STOPPING) and (tally or job.phase == Phase.HELD):
         job.approved_in = turn
     if isinstance(action, Mark):
@@ -112,7 +116,10 @@ def _steer(state: State, run: Run, action: Release | Mark | OverrideJob, command
         _mark(state, run, graph, action, f"Marked {action.state} by {who}.")
     elif isinstance(action, Release) or (is_decided and not holds.may_be_bypassed(state, state.active[run.id], job)):
         verb = {"decline": "Declined", "bypass": "Bypassed"}.get(choice or "", "Passed")
-        flow.release(state, state.active[run.id], job, action.action or "bypass", f"{verb} by {who}.")
+        active = state.active[run.id]
+        for each in [job] if job.phase == Phase.HELD else holds.held_for(state, active, job):
+            each.votes, each.approved_in = (), turn if is_decided else 0
+            flow.release(state, active, each, action.action or "bypass", f"{verb} by {who}.")
     else:
         overriding.override_job(state, run, job.name, action.action)
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from jobnet.definitions.compiled import Job, with_items
 from jobnet.engine.graph import votes
-from jobnet.engine.graph.approvals import by_groups, is_declined
+from jobnet.engine.graph.approvals import asks_again, by_groups, holders_of, is_declined
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.graph.rerun import RerunPlan
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.state import State
-from jobnet.engine.records import JobRun, Redo, Run
+from jobnet.engine.records import JobRun, Phase, Redo, Run
 
 HELD_BY_OVERRIDE = "An override holds it."
 BYPASSED_BY_OVERRIDE = "An override bypasses it."
@@ -41,16 +41,33 @@ def may_be_bypassed(state: State, active: Active, job: JobRun) -> bool:
 def _ask_for_others(state: State, active: Active, job: JobRun, spec: Job, action: str) -> str | None:
     """Gives the job the approvals that it must get in place of other jobs, and returns why, if there are any."""
     approvals, why = state.approvals(active.run, active), None
-    if action == "pass" and votes.needed(approvals, job.name, "pass") and approvals.before(job.name).by_hand:
+    if action == "pass" and approvals.guard(job.name) and approvals.before(job.name).by_hand:
         asks, why = approvals.within(job.name), "What an operator has done would leave it out."
     elif action in ("activate", "wait") and (job.forced or not spec.always):
         standing = approvals.before(job.name)
         if asks := standing.owed - {spec.hold}:
             why = f"Job {standing.bar.held} has none." if standing.bar else "A rerun has made the earlier one lapse."
+            for holder in holders_of(active.plan, job.name):
+                why += f" To decide for all inside {holder.name}, release that." * asks_again(active.jobs[holder.name])
     else:
         return None
     job.asks = tuple(sorted(asks, key=repr))
     return why
+
+
+def note_by_hand(state: State, run: Run, graph: Graph, job: JobRun) -> None:
+    run.steered = run.steered or 1
+    state.save(run)
+    for each in (job, *graph.holders(job)):
+        each.by_hand = True
+        state.save_job(run, each)
+
+
+def held_for(state: State, active: Active, holder: JobRun) -> list[JobRun]:
+    """Returns the jobs inside one that are held only for the approval which has lapsed for that one."""
+    own, inside = state.approvals(active.run, active).own(holder.name), f"{holder.name}/"
+    held = (job for name, job in active.jobs.items() if job.phase == Phase.HELD and name.startswith(inside))
+    return [job for job in held if job.asks and own.issuperset(job.asks) and not active.plan.jobs[job.name].hold]
 
 
 def note_rerun(state: State, run: Run, graph: Graph, rerun: RerunPlan, redo: Redo | None) -> None:
@@ -65,19 +82,23 @@ def note_rerun(state: State, run: Run, graph: Graph, rerun: RerunPlan, redo: Red
     lapse(state, run, graph, repeated)
     for name in (*reset, *rerun.reopened):
         graph.jobs[name].rerun_in = turn
+    # To rerun what is inside a held job is to rerun that job.
+    for job in map(graph.jobs.__getitem__, rerun.reopened):
+        if by_groups((specs[job.name].hold, *job.asks)):
+            job.lapsed_in, job.votes = turn, ()
     for job in map(graph.jobs.__getitem__, reset):
         keeps_children = not (redo and redo.anew) and any(each.submits for each in with_items([specs[job.name]]))
         if specs[job.name].hold and is_declined(job):
             job.lapsed_in = turn
         elif not keeps_children:
             job.lapsed_in = 0
-        job.asks, job.votes, job.approved_in = (), (), 0
+        job.asks, job.votes, job.approved_in, job.by_hand = (), (), 0, False
 
 
 def lapse(state: State, run: Run, graph: Graph, repeated: Iterable[str]) -> None:
     """The work of these jobs may be done again, so the approvals by groups that allowed it are used up."""
     approvals = state.approvals(run, graph)
     for name in approvals.guards_before(repeated):
-        if by_groups(approvals.own(name)) or approvals.within(name):
+        if approvals.guard(name):
             graph.jobs[name].lapsed_in = run.steered or 0
             state.save_job(run, graph.jobs[name])

@@ -182,6 +182,8 @@ class JobRun:
     """The approvals that it must get beyond its own `hold`, in place of other jobs."""
     votes: tuple[Vote, ...] = ()
     """Those that are not yet enough for a decision."""
+    by_hand: bool = False
+    """Its state, or that of one of its items, is the doing of an operator who needed no group's approval for that."""
     approved_in: int = 0
     rerun_in: int = 0
     lapsed_in: int = 0

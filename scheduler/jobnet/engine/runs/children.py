@@ -17,7 +17,7 @@ from jobnet.engine.dates import once
 from jobnet.engine.graph.checks import require_version
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.graph.rerun import repeats_no_work
-from jobnet.engine.jobs import fan_out, flow, outputs
+from jobnet.engine.jobs import fan_out, flow, holds, outputs
 from jobnet.engine.jobs.phases import close_attempt, open_attempt, set_phase
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.children import Follower, must_cancel, must_suspend
@@ -227,6 +227,8 @@ def _end_as(state: State, active: Active, job: JobRun, child: Run | None) -> Non
                 return None
         return _end(state, active, job, Phase.ERROR, f"Run {job.child} is no longer stored.")
     name, definition = f"Run {child.id} of {child.jobnet}", state.facts.definition(child.version)
+    if active.plan.guards and (child.settled or child.steered):
+        holds.note_by_hand(state, active.run, active, job)
     if child.state in SUCCEEDED:
         job.outputs = outputs.of_last_jobs(child.plan_in(definition), child.jobs or Jobs())
         detail = f"{name} ended warning." if child.state == RunState.WARNING else job.detail

@@ -68,6 +68,7 @@ class Line:
     jobs: list[Culprit]
     pending: list[Record]
     """The commands that no scheduler has taken."""
+    revision: int
     more: int = 0
     """Other runs like it in the same group."""
     settled: str = ""
@@ -205,6 +206,7 @@ class Listing:
             why or "",
             [Culprit.of(job) for job in jobs],
             [record_of(each, zone) for each in pending if each.subject == run.id],
+            run.steered or 0,
         )
 
 
