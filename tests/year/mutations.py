@@ -9,7 +9,7 @@ from jobnet.client.implementations.losses import Losses
 from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.definitions.params import text_of
 from jobnet.engine.dates import ledger, once, waits
-from jobnet.engine.graph import matches
+from jobnet.engine.graph import matches, votes
 from jobnet.engine.inputs import event_triggers, file_triggers, intake
 from jobnet.engine.jobs import flow, resources, signals
 from jobnet.engine.records import DateOutcome, Phase
@@ -189,6 +189,12 @@ def without_whole_delays(patch=setattr):
         wait_until(state, active, job, at - 60_000_000 * ("delay" in what), what)
 
     patch(flow, "_wait_until", wait_less)
+
+
+def without_second_approver(patch=setattr):
+    """One member's word is always enough."""
+    count = votes.count
+    patch(votes, "count", lambda *arguments: count(*arguments)._replace(missing=[]))
 
 
 MUTATIONS = {

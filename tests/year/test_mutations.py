@@ -35,6 +35,7 @@ FOUND_BY = {
     "early-signals": ({"match"}, "match: left waiting"),
     "spelled-signals": ({"match"}, "twin: expects"),
     "whole-delays": ({"job delays"}, "limits: delay"),
+    "second-approver": (set(), "approvals: too few"),
 }
 TRIED_FIRST = {
     "partly-done": 40,
@@ -52,6 +53,7 @@ TRIED_FIRST = {
     "used-signals": 14,
     "early-signals": 19,
     "spelled-signals": 58,
+    "second-approver": 25,
 }
 """Seeds that are known to fail. They only save time: if one is drawn differently, the search goes on."""
 
