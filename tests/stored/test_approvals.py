@@ -3,6 +3,7 @@
 import pytest
 
 from jobnet.client.credentials import Credentials
+from jobnet.engine.graph.approvals import Approvals
 from jobnet.errors import Denied, Refused
 from tests.stored.desk import PAYMENTS, Desk
 
@@ -453,3 +454,27 @@ def test_an_approved_child_is_rerun_only_through_its_parent(rig):
         desk.oz.rerun(desk.oz.runs("payer")[0].id)
     assert desk.give(desk.oz.rerun, run) == []
     assert desk.agree(run) == ["wire", "send", "tell"]
+
+
+@pytest.mark.parametrize(("action", "paid"), [("activate", 250), ("error", 0)])
+def test_one_decision_is_enough_for_more_items_than_are_held_at_once(rig, action, paid):
+    desk = Desk(rig, f"pay-out: {{jobs: {{pay: {{run: 0s error, for_each: {list(range(250))}, {BY}}}}}}}")
+    run = desk.held_run()
+    desk.agree(run)
+    desk.give(desk.oz.rerun, run)
+    assert desk.oz.show(run).jobs["pay"].items["held"] == 100
+    started = desk.agree(run) if action == "activate" else desk.give(desk.ann.release, run, "pay", action)
+    assert (len(started), desk.oz.show(run).state) == (paid, "error")
+
+
+def test_a_long_flow_after_an_approval_is_walked_once(rig, monkeypatch):
+    jobs = "".join(f", job-{number}: {{run: 0s}}" for number in range(60))
+    desk, walks, before = (
+        Desk(rig, f"pay-out: {{serial: true, jobs: {{pay: {{run: 0s, {BY}}}{jobs}}}}}"),
+        [],
+        Approvals.before,
+    )
+    run = desk.held_run()
+    monkeypatch.setattr(Approvals, "before", lambda self, name: walks.append(name) or before(self, name))
+    assert len(desk.agree(run)) == 61
+    assert set(walks) == {"pay", "job-0"}

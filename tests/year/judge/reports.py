@@ -11,7 +11,7 @@ QUESTIONS = 2
 """How many rows without a run are put to `why`, which is slow."""
 WORDS = {"paused": "pause", "operator": "skipped", "passed_over": "passed over"}
 """By a row's reason, what `why` says of it."""
-SHARED = ("state", "trigger", "origin", "parent", "scheduled_at", "moved_from", "started_at", "ended_at", "rerun")
+SHARED = ("state", "trigger", "origin", "parent", "scheduled_at", "moved_from", "started_at", "ended_at")
 LISTED = {"release": "approvals", "mark": "approvals", "rerun": "reruns", "waive": "waivers", "done": "waivers"}
 
 
@@ -45,6 +45,8 @@ def _runs(history, report):
             keys = "jobnet", "business_date", *SHARED
             if len(rows) != run.count or any(getattr(rows[0], key) != getattr(run, key) for key in keys):
                 yield "reports: not as the run is", f"{named(run)} is {run.state}, and has {list(map(_told, rows))}."
+            elif rows[0].rerun != (run.rerun or any(each.done for each in rows[0].reruns)):
+                yield "reports: a rerun is misstated", f"{named(run)} has `rerun` as {rows[0].rerun}."
         elif rows:
             if (rows[0].state, rows[0].reason == "succeeded") != ("pruned", run.state in SUCCEEDED):
                 yield "reports: not as the run was", f"{named(run)} was {run.state}. {_told(rows[0])}"

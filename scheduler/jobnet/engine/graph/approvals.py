@@ -193,10 +193,10 @@ class Approvals:
         if stopped and not (bar or job.bypassed):
             ended = outcomes.of_holder(self._would_be, spec)
             bar = None if ended in JOB_SUCCEEDED else _joined(stopped, ended)
-        # To go on without it would be to bypass it.
-        needs = (
-            hidden | by_groups(self.own(spec.name)) | ({Hold()} if job.expansion and job.expansion.declined else set())
-        )
+        # To go on without a job that has failed since its approval would be to bypass it.
+        needs = hidden | by_groups(self.own(spec.name))
+        if job.expansion and job.expansion.declined:
+            needs |= {Hold()}
         if needs and not (bar or job.bypassed or job.phase in JOB_SUCCEEDED):
             bar = Bar(spec.name, needs, _handed_on(job))
         self._would_be.jobs[spec.name] = job

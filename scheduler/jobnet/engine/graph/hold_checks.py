@@ -21,6 +21,7 @@ from jobnet.errors import Refused
 
 
 def check_decision(approvals: Approvals, action: Action) -> None:
+    """Refuses a release of what has been rerun since it was looked at, and a mark that would get round a hold."""
     if isinstance(action, Release) and action.revision is not None:
         job = approvals.graph.jobs[action.job]
         if max(job.rerun_in, job.lapsed_in, approvals.before(job.name).since) > action.revision:
@@ -46,9 +47,8 @@ def check_bypass(definition: Definition, jobs: Collection[str], definitions: Def
     for plan in (definition.own, *definition.plans):
         for spec in (plan.jobs[name] for name in jobs if name in plan.jobs):
             inside = (plan.jobs[each] for each in descendants(plan, spec))
-            if holds := holds_in([spec, *inside], definitions) | by_groups(
-                each.hold for each in holders_of(plan, spec.name)
-            ):
+            around = by_groups(each.hold for each in holders_of(plan, spec.name))
+            if holds := holds_in([spec, *inside], definitions) | around:
                 raise no_bypass(spec.name, holds)
 
 

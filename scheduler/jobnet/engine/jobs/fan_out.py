@@ -13,6 +13,7 @@ from jobnet import limits
 from jobnet.definitions.compiled import Job
 from jobnet.definitions.params import Params
 from jobnet.engine.graph import outcomes, rerun
+from jobnet.engine.graph.approvals import asks_again
 from jobnet.engine.graph.graph import Graph, list_name, names_in
 from jobnet.engine.jobs import flow, items
 from jobnet.engine.jobs.phases import MOST_QUEUED, close_attempt
@@ -70,6 +71,8 @@ def _open_some(state: State, active: Active, spec: Job, expansion: Expansion) ->
     assert spec.fan_out
     most_open = 1 if len(active.jobs) > MOST_JOBS_HELD else spec.fan_out.max_parallel or limits.ITEMS
     page = max(1, JOBS_IN_A_TURN // len(spec.fan_out.jobs))
+    if asks_again(active.jobs[spec.name]):
+        most_open = min(most_open, page)  # One command will release all that are held.
     page = _fitting(state, expansion, page) if expansion.revisits else page
     progress = active.progress_of(spec.name)
     room = min(page, most_open - expansion.open, MOST_QUEUED + progress.set_apart - expansion.queued)

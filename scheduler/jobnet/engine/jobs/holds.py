@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from jobnet.definitions.compiled import Job, with_items
 from jobnet.engine.graph import votes
-from jobnet.engine.graph.approvals import asks_again, by_groups, holders_of, is_declined
+from jobnet.engine.graph.approvals import Approvals, Standing, asks_again, by_groups, holders_of, is_declined
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.graph.rerun import RerunPlan
 from jobnet.engine.memory.active import Active
@@ -44,7 +44,7 @@ def _ask_for_others(state: State, active: Active, job: JobRun, spec: Job, action
     if action == "pass" and approvals.guard(job.name) and approvals.before(job.name).by_hand:
         asks, why = approvals.within(job.name), "What an operator has done would leave it out."
     elif action in ("activate", "wait") and (job.forced or not spec.always):
-        standing = approvals.before(job.name)
+        standing = _standing(active, approvals, spec)
         if asks := standing.owed - {spec.hold}:
             why = f"Job {standing.bar.held} has none." if standing.bar else "A rerun has made the earlier one lapse."
             for holder in holders_of(active.plan, job.name):
@@ -53,6 +53,17 @@ def _ask_for_others(state: State, active: Active, job: JobRun, spec: Job, action
         return None
     job.asks = tuple(sorted(asks, key=repr))
     return why
+
+
+def _standing(active: Active, approvals: Approvals, spec: Job) -> Standing:
+    """As `Approvals.before`, but a long flow is walked once after each command, and not again for each of its jobs."""
+    known, turn = active.owe_nothing or {}, active.run.steered
+    is_known = spec.waits_for and all(known.get(each) == turn for each in spec.waits_for)
+    standing = Standing() if is_known else approvals.before(spec.name)
+    holds_others = spec.children or spec.fan_out or spec.submits
+    if not (standing.owed or holds_others or approvals.own(spec.name) or active.jobs[spec.name].item):
+        known[spec.name], active.owe_nothing = turn, known
+    return standing
 
 
 def note_by_hand(state: State, run: Run, graph: Graph, job: JobRun) -> None:

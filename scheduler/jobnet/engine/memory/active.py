@@ -85,6 +85,8 @@ class Active(Graph):
     handed: dict[str, Layers] = field(default_factory=dict)
     """The outputs that each ended job hands on."""
     newly_held: list[str] = field(default_factory=list)
+    owe_nothing: dict[str, int | None] | None = None
+    """The jobs that were found to hand on no need of an approval, each with the run's `steered` at the time."""
     blame_is_stale: bool = False
     progress: dict[str, Progress] = field(default_factory=dict)
     turns: dict[str, None] = field(default_factory=dict)
