@@ -275,3 +275,13 @@ def test_the_audit_is_in_the_zone_of_each_jobnet(rig):
     for subject in ("tokyo", run):
         assert rig.client.audit(subject, since="2027-08-02 15:00", until="2027-08-02 15:01")
         assert not rig.client.audit(subject, until="2027-08-02 15:00")
+
+
+def test_a_moved_firing_that_has_run_has_one_row_though_its_trigger_is_retimed(rig):
+    rig.apply("post: {triggers: {t: {cron: 0 22 * * *}}, jobs: {a: {run: 1m}}}")
+    rig.client.override("post", "2027-08-02", move="12:00")
+    rig.play("13:00")
+    rig.apply("post: {triggers: {t: {cron: 30 22 * * *}}, jobs: {a: {run: 1m}}}")
+    rig.play("23:00")
+    rows = rig.client.report(start="2027-08-02", until="2027-08-02").rows
+    assert [(row.state, len(row.overrides)) for row in rows] == [("finished", 1)]

@@ -89,6 +89,10 @@ def _firings(history, report):
         if rows[_nominal(row)] > 1:
             yield "reports: a firing is doubled", _told(row)
         is_sure = all(each.is_fixed for each in same) and (jobnet, day) not in moved and at <= history.ends
+        # A firing that a calendar has moved into the past during a pause was due too, though it never fires.
+        later = (each for each in same if is_sure and row.reason == "paused" and at < each.since)
+        if any(at in each.placed(day) and history.may_be_paused(each, at, each.since) for each in later):
+            continue
         if is_sure and _nominal(row) not in due and not any(day in each.unsure or at == each.since for each in same):
             yield "reports: not due", _told(row)
 

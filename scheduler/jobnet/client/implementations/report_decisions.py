@@ -72,7 +72,8 @@ class DateDecisions:
         self._by_scope: dict[Scope, list[Decision]] = defaultdict(list)
         self._listed: set[Scope] = set()
         for override in overrides:
-            firing = override.firings[-1] if override.firings else None
+            # A retiming does not change the time that a run has, once it is made.
+            firing = override.firings[0 if override.made else -1] if override.firings else None
             scope = Scope(firing.trigger, None, firing.at) if firing else Scope(override.trigger, None, override.at)
             self._by_scope[scope].append(_of_override(override, zone))
         stored = {(each.given_at, each.who) for each in overrides}

@@ -163,10 +163,10 @@ class Firings:
                 return tally
         return Unmade("no_run", _REASONS.get(type(reason), Reason.NOT_DUE.value), told(reason))
 
-    def _moved_without_run(self, due: Due, move: Override, detail: str) -> Unmade:
+    def _moved_without_run(self, due: Due, move: Override, detail: str) -> Unmade | None:
         projection = due.former.projection
         if move.made:
-            return self._unexplained(due)
+            return None if self._was_made_before_a_retiming(move) else self._unexplained(due)
         if firing := next((each for each in projection.moved() if each.moved_from == due.at), None):
             if firing.at > projection.now:
                 return Unmade("to_come", None, detail, firing.at)
@@ -174,6 +174,16 @@ class Firings:
         if move.due_at is not None:
             detail += " It makes no run then, since its trigger is paused or gone."
         return Unmade("no_run", Reason.PAUSED.value, detail, move.to)
+
+    def _was_made_before_a_retiming(self, move: Override) -> bool:
+        """Its run, or what the ledger keeps of that, then has its row under the firing's former time."""
+        history, (*former, _) = self._history, move.firings
+        if not former or move.to is None:
+            return False
+        return move.to < self._runs_pruned or any(
+            reports.has_run_at(self._connection, history.tenant, history.jobnet, each.trigger, move.to)
+            for each in former
+        )
 
     def _has_run_of_another_date(self, due: Due) -> bool:
         """A run-time schedule follows its jobnet's present `day_starts`, but its runs keep the dates that they had."""
