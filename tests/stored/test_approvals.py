@@ -478,3 +478,58 @@ def test_a_long_flow_after_an_approval_is_walked_once(rig, monkeypatch):
     monkeypatch.setattr(Approvals, "before", lambda self, name: walks.append(name) or before(self, name))
     assert len(desk.agree(run)) == 61
     assert set(walks) == {"pay", "job-0"}
+
+
+@pytest.mark.parametrize("kind", ["run: 1m error", "submit: payer"])
+@pytest.mark.parametrize("action", ["activate", "error"])
+def test_one_decision_reaches_the_items_that_wait_their_turn(rig, kind, action):
+    payer = "    payer: {params: {item: 0}, jobs: {wire: {run: 1m error}}}"
+    desk = Desk(
+        rig, PAYMENTS.replace("pay: {run: 1m,", f"pay: {{{kind}, for_each: [1, 2, 3], max_parallel: 1,") + payer
+    )
+    run = desk.held_run()
+    desk.agree(run)
+    desk.give(desk.oz.rerun, run)
+    started = desk.agree(run) if action == "activate" else desk.give(desk.ann.release, run, "pay", action)
+    assert (len(started), desk.oz.show(run).state) == (3 * (action == "activate"), "error")
+
+
+def test_a_new_version_that_asks_another_group_does_so_before_what_is_left(rig):
+    desk = Desk(rig)
+    desk.failing = {"send"}
+    run = desk.held_run()
+    desk.agree(run)
+    rig.apply(PAYMENTS.replace(BY, "hold: {by: risk}"))
+    assert desk.give(desk.oz.rerun, run, latest=True) == []
+    assert desk.give(desk.person("rae", "risk").release, run, "send") == ["send", "tell"]
+
+
+def test_a_hold_within_a_hold_asks_each_group_once(rig):
+    desk = Desk(rig, PAYMENTS + "    outer: {jobs: {all: {include: pay-out, hold: {by: risk}}}}")
+    desk.failing, risk = {"all/pay"}, desk.person("rae", "risk")
+    run = desk.held_run("outer")
+    desk.give(risk.release, run, "all")
+    desk.agree(run, "all/pay")
+    desk.give(desk.oz.rerun, run)
+    assert desk.give(risk.release, run, "all") == []
+    assert desk.agree(run, "all/pay") == ["all/pay", "all/send", "all/tell"]
+
+
+def test_items_that_ask_in_place_of_the_held_job_are_approved_together(rig):
+    desk = Desk(rig, PAYMENTS.replace("send: {run: 1m,", "send: {run: 1m, for_each: [1, 2],"))
+    desk.failing = {"send/0", "send/1"}
+    run = desk.held_run()
+    desk.agree(run)
+    desk.give(desk.oz.rerun, run, only="prepare")
+    assert desk.give(desk.oz.rerun, run) == []
+    assert desk.agree(run, "send") == ["send/0", "send/1", "tell"]
+
+
+def test_a_child_that_has_only_failed_is_rerun_with_no_new_approval(rig):
+    desk = Desk(
+        rig, PAYMENTS.replace("send: {run: 1m,", "send: {submit: payer,") + "    payer: {jobs: {wire: {run: 1m}}}"
+    )
+    desk.failing = {"wire"}
+    run = desk.held_run()
+    desk.agree(run)
+    assert desk.give(desk.oz.rerun, run) == ["wire", "tell"]

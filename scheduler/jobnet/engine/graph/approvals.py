@@ -75,9 +75,10 @@ def is_past_its_hold(job: JobRun) -> bool:
     return bool(job.approved_in) or job.tried or job.phase not in (Phase.ERROR, Phase.CANCELLED)
 
 
-def asks_again(job: JobRun) -> bool:
+def asks_again(job: JobRun, spec: Job) -> bool:
     """Whether it holds other jobs, which ask in its place since its approval has lapsed. It can be released for all."""
-    return job.phase == Phase.NESTED and not job.child and 0 < job.approved_in < job.lapsed_in
+    has_lapsed = job.lapsed_in > job.approved_in and bool(by_groups((spec.hold, *job.asks)))
+    return has_lapsed and job.phase == Phase.NESTED and not job.child
 
 
 def is_declined(job: JobRun) -> bool:

@@ -46,8 +46,10 @@ def check(run: Run, plan: Plan, action: Action, read: ReadItems) -> None:
     name, graph = action.job, graph_for(run, plan, action, read)
     job = graph.jobs[name]
     if isinstance(action, Release):
-        if job.phase != Phase.HELD and not (asks_again(job) and action.action in ("activate", "error")):
-            raise Refused(f"Job {name} is {job.state}, not held.")
+        is_for_all = action.action in ("activate", "error") and asks_again(job, graph.plan.jobs[name])
+        if job.phase != Phase.HELD and not is_for_all:
+            inside = " If a job inside it is, name that." * (job.phase == Phase.NESTED)
+            raise Refused(f"Job {name} is {job.state}, not held.{inside}")
     elif isinstance(action, OverrideJob):
         if job.item:
             raise Refused(f"Job {name} belongs to an item; override {job.item.fan_out} as a whole.")

@@ -116,12 +116,8 @@ def _steer(state: State, run: Run, action: Release | Mark | OverrideJob, command
         _mark(state, run, graph, action, f"Marked {action.state} by {who}.")
     elif isinstance(action, Release) or (is_decided and not holds.may_be_bypassed(state, state.active[run.id], job)):
         verb = {"decline": "Declined", "bypass": "Bypassed"}.get(choice or "", "Passed")
-        active = state.active[run.id]
-        if job.expansion and not is_decided:
-            job.expansion.next = job.expansion.width  # The items that the rerun has yet to reach are declined too.
-        for each in [job] if job.phase == Phase.HELD else holds.held_for(state, active, job):
-            each.votes, each.approved_in = (), turn if is_decided else 0
-            flow.release(state, active, each, action.action or "bypass", f"{verb} by {who}.")
+        release = flow.release if job.phase == Phase.HELD else flow.release_within
+        release(state, state.active[run.id], job, action.action or "bypass", f"{verb} by {who}.")
     else:
         overriding.override_job(state, run, job.name, action.action)
 

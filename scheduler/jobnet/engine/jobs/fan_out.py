@@ -71,7 +71,7 @@ def _open_some(state: State, active: Active, spec: Job, expansion: Expansion) ->
     assert spec.fan_out
     most_open = 1 if len(active.jobs) > MOST_JOBS_HELD else spec.fan_out.max_parallel or limits.ITEMS
     page = max(1, JOBS_IN_A_TURN // len(spec.fan_out.jobs))
-    if asks_again(active.jobs[spec.name]):
+    if asks_again(active.jobs[spec.name], spec):
         most_open = min(most_open, page)  # One command will release all that are held.
     page = _fitting(state, expansion, page) if expansion.revisits else page
     progress = active.progress_of(spec.name)

@@ -88,6 +88,21 @@ def release(state: State, active: Active, job: JobRun, action: str, detail: str)
     advance(state, active, _act(state, active, job, action, detail))
 
 
+def release_within(state: State, active: Active, holder: JobRun, action: str, detail: str) -> None:
+    """Approves or declines all that a rerun starts inside a job. What needs a further approval is held again."""
+    if action == "error" and holder.expansion:
+        holder.expansion.next, holder.expansion.declined = holder.expansion.width, True
+    for job in holds.held_for(state, active, holder):
+        if action == "error":
+            job.votes = ()
+            release(state, active, job, action, detail)
+        else:
+            job.forced = True
+            set_phase(state, active, job, Phase.IDLE)
+            advance(state, active, [job.name])
+    advance(state, active, [holder.name])
+
+
 def _act(
     state: State, active: Active, job: JobRun, action: str, detail: str | None, has_waited: bool = False
 ) -> list[str]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from jobnet.definitions.compiled import Job, with_items
+from jobnet.definitions.compiled import Job, Plan, with_items
 from jobnet.engine.graph import votes
 from jobnet.engine.graph.approvals import Approvals, Standing, asks_again, by_groups, holders_of, is_declined
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.graph.rerun import RerunPlan
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.state import State
-from jobnet.engine.records import JobRun, Phase, Redo, Run
+from jobnet.engine.records import JOB_SUCCEEDED, JobRun, Phase, Redo, Run
 
 HELD_BY_OVERRIDE = "An override holds it."
 BYPASSED_BY_OVERRIDE = "An override bypasses it."
@@ -48,7 +48,9 @@ def _ask_for_others(state: State, active: Active, job: JobRun, spec: Job, action
         if asks := standing.owed - {spec.hold}:
             why = f"Job {standing.bar.held} has none." if standing.bar else "A rerun has made the earlier one lapse."
             for holder in holders_of(active.plan, job.name):
-                why += f" To decide for all inside {holder.name}, release that." * asks_again(active.jobs[holder.name])
+                why += f" To decide for all inside {holder.name}, release that." * asks_again(
+                    active.jobs[holder.name], holder
+                )
     else:
         return None
     job.asks = tuple(sorted(asks, key=repr))
@@ -75,35 +77,54 @@ def note_by_hand(state: State, run: Run, graph: Graph, job: JobRun) -> None:
 
 
 def held_for(state: State, active: Active, holder: JobRun) -> list[JobRun]:
-    """Returns the jobs inside one that are held only for the approval which has lapsed for that one."""
+    """Returns the jobs inside one that are held for the approval which has lapsed for that one."""
     own, inside = state.approvals(active.run, active).own(holder.name), f"{holder.name}/"
     held = (job for name, job in active.jobs.items() if job.phase == Phase.HELD and name.startswith(inside))
-    return [job for job in held if job.asks and own.issuperset(job.asks) and not active.plan.jobs[job.name].hold]
+    return [job for job in held if not own.isdisjoint(job.asks)]
 
 
 def note_rerun(state: State, run: Run, graph: Graph, rerun: RerunPlan, redo: Redo | None) -> None:
-    """Call it while the jobs are still as they ended."""
+    """Call it while the jobs are still as they ended. With no `redo`, it is for one item of a job that was rerun."""
     if not (graph.plan.guards or run.overrides):
         return
-    turn, specs, reset = run.steered or 0, graph.plan.jobs, set(rerun.reset)
-    # A plain rerun repeats an `always` job only to clear up again.
-    repeated = [
-        name for name in reset if graph.jobs[name].has_worked and (name in rerun.forced or not specs[name].always)
-    ]
-    lapse(state, run, graph, repeated)
-    for name in (*reset, *rerun.reopened):
-        graph.jobs[name].rerun_in = turn
-    # To rerun what is inside a held job is to rerun that job.
-    for job in map(graph.jobs.__getitem__, rerun.reopened):
+    turn, specs, jobs = run.steered or 0, graph.plan.jobs, graph.jobs
+    keep_children = {
+        name
+        for name in rerun.reset
+        if not (redo and redo.anew) and any(each.submits for each in with_items([specs[name]]))
+    }
+
+    def is_repeated(job: JobRun) -> bool:
+        # A plain rerun repeats an `always` job only to clear up again.
+        has_worked = job.phase in JOB_SUCCEEDED if job.name in keep_children else job.has_worked
+        return has_worked and (job.name in rerun.forced or not specs[job.name].always)
+
+    if redo:
+        lapse(state, run, graph, [name for name in rerun.reset if is_repeated(jobs[name])])
+    for name in (*rerun.reset, *rerun.reopened):
+        jobs[name].rerun_in = turn
+    # To rerun what is inside a held job is to rerun that job. One that owes an approval can get it once for all.
+    for job in map(jobs.__getitem__, sorted(rerun.reopened)):
+        owed = state.approvals(run, graph).before(job.name).lapsed - {specs[job.name].hold} if redo else ()
+        job.asks = tuple(sorted({*job.asks, *owed}, key=repr))
         if by_groups((specs[job.name].hold, *job.asks)):
             job.lapsed_in, job.votes = turn, ()
-    for job in map(graph.jobs.__getitem__, reset):
-        keeps_children = not (redo and redo.anew) and any(each.submits for each in with_items([specs[job.name]]))
+    for job in map(jobs.__getitem__, rerun.reset):
         if specs[job.name].hold and is_declined(job):
             job.lapsed_in = turn
-        elif not keeps_children:
+        elif job.name not in keep_children:
             job.lapsed_in = 0
         job.asks, job.votes, job.approved_in, job.by_hand = (), (), 0, False
+
+
+def note_new_version(state: State, run: Run, graph: Graph, former: Plan) -> None:
+    """An approval lapses if the version that the run is to take asks for another."""
+    had = {(job.pattern, job.hold) for job in former.every_job()}
+    for name in graph.plan.guards:
+        inside = with_items([graph.plan.jobs[name]])
+        if by_groups(each.hold for each in inside if (each.pattern, each.hold) not in had):
+            graph.jobs[name].lapsed_in = run.steered or 0
+            state.save_job(run, graph.jobs[name])
 
 
 def lapse(state: State, run: Run, graph: Graph, repeated: Iterable[str]) -> None:

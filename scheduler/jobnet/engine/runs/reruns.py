@@ -6,7 +6,7 @@ from jobnet.engine.dates import once
 from jobnet.engine.graph.checks import check_children_stay, graph_for
 from jobnet.engine.graph.hold_checks import check_rerun
 from jobnet.engine.graph.rerun import plan_rerun
-from jobnet.engine.jobs import flow, items
+from jobnet.engine.jobs import flow, holds, items
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Rerun
 from jobnet.engine.records import SUCCEEDED, Involved, Jobs, Run
@@ -41,6 +41,8 @@ def start(state: State, run: Run, asked: Rerun, who: str, involved: Involved | N
             overriding.override_job(state, run, chosen, None)
     run.steer()
     run.involve(involved)
+    if version != run.version:
+        holds.note_new_version(state, run, graph, state.plan(run))
     state.save(run)
     if active:
         for job in graph.jobs.values():
