@@ -76,8 +76,12 @@ def test_release_and_mark(live):
     live.cli("release", run.id, "skip", "--action", "PASS")
     ended = live.reaches(run, "error")
     assert [job.state for job in ended.jobs.values()] == ["finished", "error", "passed", "error"]
+    assert "was declined" in live.cli("mark", run.id, "no", "finished", code=2).stderr
+    live.cli("rerun", run.id)
+    live.reaches(run, "held")
     assert live.json("mark", run.id, "no", "finished")["jobs"]["no"]["state"] == "finished"
-    assert attempts(live.json("rerun", run.id, "--wait")) == {"yes": 1, "no": 0, "skip": 0, "then": 1}
+    live.reaches(run, "finished")
+    assert attempts(live.json("show", run.id)) == {"yes": 1, "no": 0, "skip": 0, "then": 1}
 
 
 def test_suspend_continue_and_cancel(live):

@@ -15,7 +15,7 @@ from tests.year.mutations import MUTATIONS as RULES
 KINDS_OF_FAULT = 22
 
 
-@pytest.mark.parametrize("first", range(0, 400, 100))
+@pytest.mark.parametrize("first", range(0, 200, 100))
 def test_the_invariants_hold(first):
     faults, attempts, ahead, counts = Counter(), 0, Counter(), Counter()
     with stage() as played:

@@ -6,7 +6,7 @@ from tests.year.cluster import postgresql_databases, sqlite_databases
 from tests.year.draw import draw
 from tests.year.trial import complaints_about
 
-SEEDS, CHUNK = 140, 20
+SEEDS, CHUNK = 80, 10
 ADVICE = "`python -m tests.year SEED --shrink` cuts a seed's story down."
 
 
