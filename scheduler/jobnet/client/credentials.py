@@ -6,7 +6,6 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from jobnet.client.arguments import Key, Name, Role
-from jobnet.errors import Denied
 
 _ONE_OR_MORE = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 Groups = Annotated[Annotated[list[Key], Field(max_length=100)] | Key, _ONE_OR_MORE]
@@ -29,9 +28,3 @@ class Credentials:
 def in_order(given: list[str] | str | None) -> list[str] | None:
     """Returns the groups or tags of an argument, each of them once."""
     return None if given is None else sorted({given} if isinstance(given, str) else set(given))
-
-
-def require_no_tags(credentials: Credentials | None) -> None:
-    """Refuses a change of tokens or grants to a holder with tags, who could otherwise get round them."""
-    if credentials and credentials.tags is not None:
-        raise Denied("A token or a grant that is limited by tags can change no token and no grant.")

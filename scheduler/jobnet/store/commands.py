@@ -71,9 +71,9 @@ def new(
     return head | rest | people | {"done_at": at if done else None}
 
 
-def add(connection: Connection, command: rows.Values) -> None:
-    """One whose key is taken is left out."""
-    bulk.write(connection, (tables.commands, "add", [command]))
+def add(connection: Connection, *commands: rows.Values) -> None:
+    """Stores them in this order, in one statement. One whose key is taken is left out."""
+    bulk.write(connection, (tables.commands, "add", list(commands)))
 
 
 def add_for_runs(

@@ -1,6 +1,6 @@
 """The queries of a command that reaches many jobnets at once: by a tag, or by a signal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, select
@@ -47,11 +47,6 @@ def date_states(connection: Connection, tenant: str, jobnets: Iterable[str], day
                 owners[row[-1]].rows.add(tuple(row))
         states |= by_name
     return states
-
-
-def add_commands(connection: Connection, commands: Sequence[rows.Values]) -> None:
-    """Stores the commands in this order, in one statement."""
-    bulk.write(connection, (tables.commands, "add", commands))
 
 
 def triggered_by(connection: Connection, tenant: str, signal: str) -> set[str]:

@@ -92,7 +92,7 @@ def store_changes(
         commands.append(context.command("override", edit.jobnet[1], now, request.comment, said | edit.options, **terms))
     changed = [one for each in changes for one in each.changed]
     store.overrides.put(connection, changed, [one for each in changes for one in each.edit.removed])
-    store.tagged.add_commands(connection, commands)
+    store.commands.add(connection, *commands)
     return commands
 
 

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from jobnet import store
 from jobnet.client.arguments import Role
 from jobnet.client.context import Context
-from jobnet.client.credentials import in_order, require_no_tags
+from jobnet.client.credentials import in_order
 from jobnet.client.operations.grants import Grant
 from jobnet.errors import NotFound
 
 
 def grant_set(context: Context, group: str, role: Role, *, tag: list[str] | str | None, comment: str | None) -> Grant:
-    require_no_tags(context.credentials)
     grant = store.grants.StoredGrant(context.tenant, group, role, in_order(tag))
     with context.database.write() as connection:
         store.grants.put(connection, grant)
@@ -26,7 +25,6 @@ def grant_list(context: Context) -> list[Grant]:
 
 
 def grant_delete(context: Context, group: str, *, comment: str | None) -> None:
-    require_no_tags(context.credentials)
     with context.database.write() as connection:
         if not store.grants.delete(connection, context.tenant, group):
             raise NotFound("That group has no grant in this tenant; `jobnet grant list` shows those that have.")

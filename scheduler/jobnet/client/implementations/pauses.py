@@ -133,7 +133,7 @@ def _record(
     """Notes the command in the audit of each jobnet, or with None in that of the tenant."""
     given = {name: value for name, value in options.items() if value is not None}
     command = context.command(action if jobnets else f"tenant {action}", "", now, comment, given, done=True)
-    store.tagged.add_commands(connection, [command | {"subject": name} for name in jobnets or [context.tenant]])
+    store.commands.add(connection, *(command | {"subject": name} for name in jobnets or [context.tenant]))
 
 
 def _pause(

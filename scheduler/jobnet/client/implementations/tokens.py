@@ -6,7 +6,7 @@ from datetime import timedelta
 from jobnet import store
 from jobnet.client.arguments import Role, When
 from jobnet.client.context import Context
-from jobnet.client.credentials import in_order, require_no_tags
+from jobnet.client.credentials import in_order
 from jobnet.client.operations.tokens import NewToken, Token
 from jobnet.engine.records import IN_FLIGHT
 from jobnet.engine.records.people import Involved, in_full, involving
@@ -50,7 +50,6 @@ def token_create(
 ) -> NewToken:
     tenant = None if all_tenants else context.tenant
     context.require_access(tenant)
-    require_no_tags(context.credentials)
     (number, secret), groups, tags = new_id_and_secret(), in_order(group), in_order(tag)
     with context.database.write() as connection:
         now = context.database.now(connection)
@@ -71,7 +70,6 @@ def token_list(context: Context) -> list[Token]:
 
 
 def token_revoke(context: Context, token_id: str, *, comment: str | None) -> None:
-    require_no_tags(context.credentials)
     with context.database.write() as connection:
         now = context.database.now(connection)
         if not store.tokens.revoke(connection, token_id, context.only_tenant, now):

@@ -64,6 +64,15 @@ def holds_in(jobs: Iterable[Job], definitions: Definitions) -> Holds:
     return by_groups(found)
 
 
+def with_new_holds(former: Plan, plan: Plan) -> Iterator[tuple[str, Job, Hold]]:
+    """Yields each approval by a group that the former plan lacks, with its guard's name and its own job."""
+    had = {(job.pattern, job.hold) for job in former.every_job()}
+    for name in plan.guards:
+        for job in with_items([plan.jobs[name]]):
+            if job.hold and job.hold.by and (job.pattern, job.hold) not in had:
+                yield name, job, job.hold
+
+
 def guards_of(definition: Definition) -> Iterator[Job]:
     for plan in (definition.own, *definition.plans):
         yield from with_items(plan.jobs[name] for name in plan.guards)

@@ -12,6 +12,7 @@ from jobnet.engine.graph.approvals import (
     holds_in,
     is_declined,
     is_past_its_hold,
+    with_new_holds,
 )
 from jobnet.engine.graph.rerun import RerunPlan, all_after
 from jobnet.engine.graph.votes import describe, no_bypass
@@ -80,13 +81,11 @@ def _check_version(approvals: Approvals) -> None:
     """Refuses to rerun by a former version that lacks an approval which the jobnet has been given since."""
     if (current := approvals.definitions(approvals.run.jobnet)) is None:
         return
-    had = {(job.pattern, job.hold) for job in approvals.graph.plan.every_job()}
-    for job in approvals.run.plan_in(current).every_job():
-        if job.hold and job.hold.by and (job.pattern, job.hold) not in had:
-            raise Refused(
-                f"Job {job.pattern} now needs {describe([job.hold])}, which that version does not ask for.",
-                advice="Rerun with --latest, once the run has ended.",
-            )
+    for _, job, hold in with_new_holds(approvals.graph.plan, approvals.run.plan_in(current)):
+        raise Refused(
+            f"Job {job.pattern} now needs {describe([hold])}, which that version does not ask for.",
+            advice="Rerun with --latest, once the run has ended.",
+        )
 
 
 def _how(approvals: Approvals, name: str) -> str:

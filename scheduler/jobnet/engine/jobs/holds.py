@@ -4,7 +4,15 @@ from collections.abc import Iterable
 
 from jobnet.definitions.compiled import Job, Plan, with_items
 from jobnet.engine.graph import votes
-from jobnet.engine.graph.approvals import Approvals, Standing, asks_again, by_groups, holders_of, is_declined
+from jobnet.engine.graph.approvals import (
+    Approvals,
+    Standing,
+    asks_again,
+    by_groups,
+    holders_of,
+    is_declined,
+    with_new_holds,
+)
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.graph.rerun import RerunPlan
 from jobnet.engine.memory.active import Active
@@ -119,12 +127,9 @@ def note_rerun(state: State, run: Run, graph: Graph, rerun: RerunPlan, redo: Red
 
 def note_new_version(state: State, run: Run, graph: Graph, former: Plan) -> None:
     """An approval lapses if the version that the run is to take asks for another."""
-    had = {(job.pattern, job.hold) for job in former.every_job()}
-    for name in graph.plan.guards:
-        inside = with_items([graph.plan.jobs[name]])
-        if by_groups(each.hold for each in inside if (each.pattern, each.hold) not in had):
-            graph.jobs[name].lapsed_in = run.steered or 0
-            state.save_job(run, graph.jobs[name])
+    for name, _, _ in with_new_holds(former, graph.plan):
+        graph.jobs[name].lapsed_in = run.steered or 0
+        state.save_job(run, graph.jobs[name])
 
 
 def lapse(state: State, run: Run, graph: Graph, repeated: Iterable[str]) -> None:
