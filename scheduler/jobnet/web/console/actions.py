@@ -10,41 +10,15 @@ from starlette.datastructures import URL
 from jobnet.client.operations.run_commands import Restarted
 from jobnet.client.table import OPERATIONS
 from jobnet.errors import NotFound, Refused
-from jobnet.views import RunInFull
 from jobnet.web import access
 from jobnet.web.api import json_response
+from jobnet.web.console.outcomes import DONE, outcome_of
 from jobnet.web.console.rendering import address, render
 from jobnet.web.console.repeats import Repeat, repeat_of
 from jobnet.web.console.signing_in import Form, Session, SignedIn, inside
 
 router = APIRouter()
 
-DONE = {
-    "submit": "Submitted.",
-    "pause": "Paused. Waiting runs and submissions go on.",
-    "resume": "Resumed. Nothing fires for the past.",
-    "pause_tagged": "They are paused. Waiting runs and submissions go on.",
-    "resume_tagged": "They are resumed. Nothing fires for the past.",
-    "tenant_pause": "The tenant is paused. Waiting runs and submissions go on.",
-    "tenant_resume": "The tenant is resumed. Nothing fires for the past.",
-    "cancel": "Asked to cancel. The run ends once its processes are gone.",
-    "cancel_many": "Asked to cancel. Each run ends once its processes are gone.",
-    "suspend": "Asked to suspend. Running jobs end, and no more start.",
-    "continue_": "Asked to continue.",
-    "rerun": "Asked to rerun.",
-    "rerun_many": "Asked to rerun them.",
-    "release": "Your decision is recorded.",
-    "mark": "The outcome is recorded.",
-    "override": "The change is recorded.",
-    "waive": "The date is waived.",
-    "rollback": "Rolled back, as a new version.",
-    "unschedule": "The schedule is deleted.",
-    "node_set": "The node's caps are changed.",
-    "node_drain": "The node takes no new work.",
-    "node_resume": "The node takes work again.",
-    "node_reload": "The node's next Python jobs get fresh processes.",
-}
-MESSAGES = DONE | {"pending": "Not carried out yet: it waits for a scheduler."}
 CAPS = {"jobnets", "jobs"}
 REFUSALS_LISTED = 5
 
@@ -67,7 +41,7 @@ def act(request: Request, session: SignedIn, fields: Form, tenant: str, command:
     if command == "rerun_many":
         _require_all(result)
     target = address(client.tenant, "runs", result.id) if command == "submit" else back
-    return RedirectResponse(URL(target).include_query_params(done="pending" if _is_pending(result) else command), 303)
+    return RedirectResponse(URL(target).include_query_params(done=outcome_of(command, result)), 303)
 
 
 def _arguments(fields: dict[str, str]) -> dict[str, Any]:
@@ -101,10 +75,3 @@ def _require_all(answers: list[Restarted]) -> None:
     if refused := [f"Run {each.id}: {each.refusal}" for each in answers if each.refusal]:
         told = f"{len(answers) - len(refused)} of {len(answers)} runs are rerun, and {len(refused)} refused."
         raise Refused("\n".join((told, *refused[:REFUSALS_LISTED])))
-
-
-def _is_pending(result: object) -> bool:
-    answers = result.commands if isinstance(result, RunInFull) else result if isinstance(result, list) else []
-    return result is False or not all(
-        getattr(each, "done", True) or getattr(each, "left_out", None) for each in answers
-    )

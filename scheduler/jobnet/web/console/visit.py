@@ -12,8 +12,8 @@ from jobnet import store
 from jobnet.errors import BadInput, Busy
 from jobnet.timing.instants import to_datetime
 from jobnet.web import access
-from jobnet.web.console.actions import MESSAGES
 from jobnet.web.console.listing import Listing
+from jobnet.web.console.outcomes import MESSAGES
 from jobnet.web.console.rendering import address, render
 from jobnet.web.console.signing_in import SignedIn
 

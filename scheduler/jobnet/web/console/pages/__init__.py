@@ -1,5 +1,19 @@
 """The console's pages."""
 
-from jobnet.web.console.pages import audit, jobnets, nodes, overview, report, run, runs, timelines
+from jobnet.web.console.pages import (
+    audit,
+    jobnet_map,
+    jobnets,
+    nodes,
+    overview,
+    report,
+    run,
+    runs,
+    schedules,
+    timelines,
+    tonight,
+    versions,
+)
 
-ROUTERS = [each.router for each in (overview, timelines, jobnets, runs, run, nodes, audit, report)]
+_PAGES = (overview, tonight, timelines, jobnet_map, jobnets, versions, schedules, runs, run, nodes, audit, report)
+ROUTERS = [each.router for each in _PAGES]

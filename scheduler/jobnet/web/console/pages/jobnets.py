@@ -1,4 +1,4 @@
-"""Jobnets: their list, their map, and each one's month, versions and run-time schedules."""
+"""Jobnets: their list, and each one with its month."""
 
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
@@ -7,12 +7,10 @@ from jobnet import store
 from jobnet.client.arguments import Name, Words
 from jobnet.errors import NotFound
 from jobnet.timing.instants import bare_date, local_date, parse_date, parse_zone
-from jobnet.web.console.dependencies import map_of
 from jobnet.web.console.listing import PAGE
 from jobnet.web.console.month import Month
 from jobnet.web.console.rendering import address
-from jobnet.web.console.search import Search
-from jobnet.web.console.visit import Page, Visiting
+from jobnet.web.console.visit import Visiting
 
 router = APIRouter()
 RUNS_LISTED = 15
@@ -44,21 +42,6 @@ def jobnets(visit: Visiting, q: Words = "", tag: Words = "", after: Name | None 
         today=today,
         denied=denied,
     )
-
-
-@router.get("/t/{tenant}/map")
-def map_page(visit: Visiting, date: Words = "", q: Words = "") -> Response:
-    with visit.reading() as listing:
-        day, chosen = local_date(visit.now, visit.zone), None
-        for first in store.jobnets.names(listing.connection, visit.client.tenant, 1):
-            with visit.trying():
-                day = listing.context.head(listing.connection, first).definition.business_date(visit.now)
-        with visit.trying():
-            day = parse_date(date.strip()) if date.strip() else day
-            chosen = min(Search(q=q).jobnets(listing) or [], key=len, default=None)
-        drawn = map_of(listing, day.isoformat(), chosen)
-    earlier, later = (day.fromordinal(day.toordinal() + step) for step in (-1, 1))
-    return visit.show("map.html", map=drawn, day=day, earlier=earlier, later=later, chosen=chosen, q=q)
 
 
 @router.get("/t/{tenant}/jobnets/{name}")
@@ -100,37 +83,4 @@ def jobnet_page(visit: Visiting, name: Name, month: Words = "", at: Words = "") 
         records=client.audit(name, limit=RECORDS_LISTED),
         at=at,
         why=why,
-    )
-
-
-@router.get("/t/{tenant}/jobnets/{name}/versions")
-def versions(visit: Visiting, name: Name, version: int = 0, base: int = 0, page: Page = 0) -> Response:
-    """What `version` changed, against `base` or the one before it."""
-    latest, differences = visit.client.history(name, limit=1)[0].version, []
-    history = visit.client.history(name, limit=PAGE + 1, before=max(1, latest + 1 - page * PAGE))
-    version = version or latest
-    with visit.trying():
-        differences = visit.client.diff(name, from_version=base or None, to=version)
-    return visit.show(
-        "versions.html",
-        name=name,
-        versions=history[:PAGE],
-        latest=latest,
-        page=page,
-        more=len(history) > PAGE,
-        chosen=version,
-        base=base or version - 1,
-        differences=differences,
-    )
-
-
-@router.get("/t/{tenant}/jobnets/{name}/schedules")
-def schedules(visit: Visiting, name: Name, after: Words = "") -> Response:
-    found = []
-    with visit.trying():
-        found = visit.client.schedules(name, after=after.strip() or None, limit=PAGE + 1)
-    with visit.reading() as listing:
-        denied = listing.out_of_bounds([name])
-    return visit.show(
-        "schedules.html", name=name, denied=denied, schedules=found[:PAGE], more=len(found) > PAGE, after=after
     )

@@ -1,107 +1,16 @@
-"""The console in Chromium: on PostgreSQL, with two nodes, and two web servers behind a proxy that ends TLS."""
+"""An operator's everyday work."""
 
 import os
 import re
 import signal
 from datetime import UTC, datetime, timedelta
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.conftest import needs_installing
-from tests.deploy.test_connections import make_certificate
-from tests.harness.cluster import Cluster, gate
-from tests.harness.proxy import TlsProxy
-from tests.harness.servers import program
+from tests.harness.cluster import gate
 from tests.harness.waiting import until
-from tests.web.site import Site, document
-
-MARKUP = "<img src=x onerror=alert(1)>"
-TRUE = {"run": "true"}
-MAIN, SECOND = ("main", "--jobnets", "20", "--jobs", "4"), ("second", "--jobnets", "1", "--priority", "1")
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory, postgres, redis_server):
-    """The node `second` has one slot, no cap on jobs of its own, and a low priority."""
-    folder = tmp_path_factory.mktemp("console")
-    with Cluster(folder, postgres.new_database(), redis_server.url) as cluster:
-        made, other = Site(cluster), Site(cluster)
-        with needs_installing():
-            proxy = TlsProxy([made.url, other.url], *make_certificate(folder))
-        made.leader = cluster.scheduler()
-        cluster.worker(*MAIN)
-        made.second = cluster.worker(*SECOND)
-        with proxy as made.proxy:
-            yield made
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with needs_installing():
-        chromium = program("chromium")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as launched:
-        yield launched
-
-
-@pytest.fixture
-def page(browser, site):
-    """Signed in by the link. A script error, a broken policy, a failure or a request to elsewhere fails the test."""
-    faults, url = [], site.proxy.url
-    # The proxy's certificate is self-signed.
-    with browser.new_context(base_url=url, ignore_https_errors=True) as context:
-        context.set_default_timeout(60_000)
-        opened = context.new_page()
-        opened.on("pageerror", lambda error: faults.append(error))
-        opened.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
-        opened.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
-        opened.on("response", lambda answer: answer.status < 500 or faults.append(answer.url))
-        assert "token" not in context.request.get(f"/login?token={site.root_token}").url
-        yield opened
-    assert faults == []
-
-
-def visit(page, client, path=""):
-    page.goto(f"/t/{client.tenant}/{path}")
-
-
-def ask(page, label, within="main"):
-    page.locator(within).locator("summary").get_by_text(label, exact=True).first.click()
-    return page.locator(".action[open] form")
-
-
-def press(page, label, within="main", **fields):
-    """`fields` go by the start of their labels."""
-    form = ask(page, label, within)
-    for name, value in fields.items():
-        field = form.get_by_label(re.compile(rf"^\s*{name}\b"))
-        if value is True:
-            field.check()
-        elif field.evaluate("it => it.tagName") == "SELECT":
-            field.select_option(label=value)
-        else:
-            field.fill(value)
-    confirm(page, form.get_by_role("button", name=label))
-
-
-def confirm(page, button):
-    with page.expect_navigation():
-        button.click()
-
-
-def link(page, name):
-    return page.get_by_role("link", name=name, exact=True)
-
-
-def ended(client, jobnet, params=None):
-    return client.wait(client.submit(jobnet, params).id, 60)
-
-
-def updates(page, count=2):
-    """So that at least one update has been made whole."""
-    for _ in range(count):
-        page.wait_for_event("requestfinished", lambda request: request.resource_type == "fetch")
+from tests.web.browser.steps import MARKUP, SECOND, TRUE, ask, confirm, ended, link, press, updates, visit
+from tests.web.site import document
 
 
 def test_from_an_alerts_link_through_the_form_to_a_mended_run(page, site):

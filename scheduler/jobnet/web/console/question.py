@@ -1,0 +1,19 @@
+"""What a person must have been shown before a button acts."""
+
+from hashlib import sha256
+from typing import NamedTuple
+
+
+class Question(NamedTuple):
+    sentence: str
+    button: str
+    """The label of the button that goes on."""
+    run: str | None = None
+    """A run to link to."""
+    about: object = None
+    """What the answer holds for, if the sentence has figures that change by the second."""
+
+    @property
+    def answer(self) -> str:
+        """What a form carries once it has shown this question. It answers no other."""
+        return sha256(repr(self.about or self.sentence).encode(errors="replace")).hexdigest()[:24]
