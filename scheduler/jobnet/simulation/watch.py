@@ -78,7 +78,7 @@ class Watch:
     def _wanted(self, lookahead: Lookahead, tenants: Collection[str]) -> list[Coming]:
         connection, found = lookahead.connection, []
         cursors = store.deadlines.cursors(connection, tenants)
-        settled = store.deadlines.warned_or_met(connection, tenants)
+        settled = store.at_risk.warned_or_met(connection, tenants)
         for cursor, definition in lookahead.definitions(cursors):
             for each in lookahead.coming(cursor, definition):
                 plan = deadlines.plan_on(definition, date.fromisoformat(each.business_date))
@@ -134,7 +134,7 @@ class Watch:
             subject = AlertSubject(deadline.tenant, deadline.jobnet, deadline.run_id or "")
             alert, day = Alert(subject, "at_risk", _detail(verdict), channels), deadline.business_date.isoformat()
             if self._is_sure(verdict, now):
-                store.deadlines.warn(self._database, alert, day)
+                store.at_risk.warn(self._database, alert, day)
 
     def _is_sure(self, verdict: Verdict, now: Instant) -> bool:
         """There is only one alert, so it is not spent on a worker's restart, or on an event that has no history."""

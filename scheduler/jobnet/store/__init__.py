@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sqlalchemy import Connection as Connection
 
+    from jobnet.store import at_risk as at_risk
     from jobnet.store import borrowed as borrowed
     from jobnet.store import calendars as calendars
     from jobnet.store import channels as channels

@@ -1,18 +1,16 @@
-"""The deadlines of business dates: each jobnet's cursor, what became of each date, and the `at_risk` alerts."""
+"""The deadlines of business dates: each jobnet's cursor, and what became of each date."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, exc, func, select, true
+from sqlalchemy import Connection, bindparam, func, select
 
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.dates import deadlines
-from jobnet.engine.messages import Alert, Changes
+from jobnet.engine.messages import Changes
 from jobnet.engine.records import DeadlineCursor, DeadlineRecord, JobnetKey, Run
 from jobnet.store import bulk, direct, rows, tables
-from jobnet.store.database import Database
 from jobnet.store.fair_reads import FairQuery, FairReader
 from jobnet.store.jobnets import has_tag
 from jobnet.timing.instants import Instant
@@ -133,28 +131,3 @@ def of_dates(
     most = 2 * len(jobnets) * len(days)
     found = rows.runs(connection, runs.limit(most))
     return list(map(_record_of, connection.execute(records))), found if len(found) < most else None
-
-
-def warned_or_met(connection: Connection, tenants: Collection[str]) -> set[tuple[str, str, str]]:
-    """Each tenant, jobnet and date that is not yet judged, and has had its `at_risk` alert or a success."""
-    found: set[tuple[str, str, str]] = set()
-    for table, which in ((tables.deadline_warnings, true()), (tables.deadlines, _records.succeeded_at.is_not(None))):
-        own = table.c
-        ahead = (own.tenant == _cursors.tenant) & (own.jobnet == _cursors.jobnet)
-        ahead &= own.business_date >= _cursors.business_date
-        query = select(own.tenant, own.jobnet, own.business_date).join(tables.deadline_cursors, ahead).where(which)
-        for some in bulk.chunks(tenants):
-            found.update(map(tuple, connection.execute(query.where(_cursors.tenant.in_(some)))))
-    return found
-
-
-def warn(database: Database, alert: Alert, day: str) -> None:
-    """Raise the alert, unless the date has had one, has succeeded or has been missed since the forecast began."""
-    about = {"tenant": alert.run.tenant, "jobnet": alert.run.jobnet}
-    with suppress(exc.IntegrityError), database.write() as connection:
-        record = SqlDeadlines(connection).record((alert.run.tenant, alert.run.jobnet), day)
-        if not (record and record.is_decided):
-            connection.execute(tables.deadline_warnings.insert().values(**about, business_date=day))
-            row: rows.Values = {**about, "run_id": alert.run.id, "what": alert.what, "detail": alert.detail}
-            row["at"] = database.now(connection)
-            bulk.write(connection, (tables.alerts, "insert", [row | {"channel": each} for each in alert.channels]))
