@@ -28,7 +28,7 @@ from jobnet.engine.messages import (
     Rerun,
     Started,
 )
-from jobnet.engine.records import Ids, NodeFlags, NodeState, Phase, Run, RunState, spec_of
+from jobnet.engine.records import SUPPOSED, Ids, NodeFlags, NodeState, Phase, Run, RunState, spec_of
 from jobnet.store import bulk, rows, tables
 from jobnet.store.catalog import Catalog
 from jobnet.store.database import Database
@@ -87,7 +87,9 @@ class Bank:
         heapq.heappush(self._coming, (at, next(self._numbers), what))
 
     def _operator(self, delay: Duration, run: Run, action: Action) -> None:
-        self._at(self.now + delay, Command(-next(self._numbers), run.tenant, run.id, self.now + delay, "-", action))
+        """One command stands for all the members of a group who must agree."""
+        at = self.now + delay
+        self._at(at, Command(-next(self._numbers), run.tenant, run.id, at, "-", action, SUPPOSED))
 
     def begin(self, day: date) -> None:
         self.night, usual = Night(day), DAY.time_on(day, FILE_COMES)
