@@ -95,8 +95,8 @@ def _watched_night(bank: Bank, watch: Watch, definitions: dict[str, Definition])
     def look() -> None:
         watch.look()
         with bank.database.read() as connection:
-            query = "SELECT jobnet FROM jobnet_deadline_warnings WHERE business_date = ?"
-            for (name,) in connection.exec_driver_sql(query, (night.day.isoformat(),)):
+            query = "SELECT jobnet FROM jobnet_alerts WHERE what = 'at_risk' AND detail LIKE ?"
+            for (name,) in connection.exec_driver_sql(query, (f"{night.day} %",)):
                 outcome.ours.warned_at.setdefault(name, bank.now)
         for name, at in sum_of_medians(definitions, night, bank.now).items():
             if at > outcome.due[name] > bank.now:

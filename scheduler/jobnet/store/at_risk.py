@@ -1,38 +1,75 @@
-"""The `at_risk` alerts that stand, which only the watch raises and takes back."""
+"""Which deadlines have had an `at_risk` alert that still stands. Only the watch writes this."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from enum import Enum
 
-from sqlalchemy import Connection, exc, select, true
+from sqlalchemy import ColumnElement, Connection, Table, exc, select
 
 from jobnet.engine.messages import Alert
+from jobnet.engine.records import JobnetKey
 from jobnet.store import bulk, rows, tables
 from jobnet.store.database import Database
 from jobnet.store.deadlines import SqlDeadlines
 
-_cursors, _records = tables.deadline_cursors.c, tables.deadlines.c
+_cursors, _warnings = tables.deadline_cursors.c, tables.deadline_warnings
 
 
-def warned_or_met(connection: Connection, tenants: Collection[str]) -> set[tuple[str, str, str]]:
-    """Each tenant, jobnet and date that is not yet judged, and has had its `at_risk` alert or a success."""
-    found: set[tuple[str, str, str]] = set()
-    for table, which in ((tables.deadline_warnings, true()), (tables.deadlines, _records.succeeded_at.is_not(None))):
-        own = table.c
-        ahead = (own.tenant == _cursors.tenant) & (own.jobnet == _cursors.jobnet)
-        ahead &= own.business_date >= _cursors.business_date
-        query = select(own.tenant, own.jobnet, own.business_date).join(tables.deadline_cursors, ahead).where(which)
-        for some in bulk.chunks(tenants):
-            found.update(map(tuple, connection.execute(query.where(_cursors.tenant.in_(some)))))
-    return found
+class Standing(Enum):
+    """An alert's standing is stored as what follows the date in its row."""
+
+    WARNED = ""
+    EASED = " eased"
+    """The deadline has been on track since, but only just."""
 
 
-def warn(database: Database, alert: Alert, day: str) -> None:
-    """Raise the alert, unless the date has had one, has succeeded or has been missed since the forecast began."""
-    about = {"tenant": alert.run.tenant, "jobnet": alert.run.jobnet}
+def _unjudged(
+    connection: Connection, table: Table, tenants: Collection[str], *which: ColumnElement[bool]
+) -> Iterator[tuple[JobnetKey, str]]:
+    own = table.c
+    ahead = (own.tenant == _cursors.tenant) & (own.jobnet == _cursors.jobnet)
+    ahead &= own.business_date >= _cursors.business_date
+    query = select(own.tenant, own.jobnet, own.business_date).join(tables.deadline_cursors, ahead).where(*which)
+    for some in bulk.chunks(tenants):
+        for tenant, jobnet, day in connection.execute(query.where(_cursors.tenant.in_(some))):
+            yield (tenant, jobnet), day
+
+
+def met(connection: Connection, tenants: Collection[str]) -> set[tuple[JobnetKey, str]]:
+    """Returns each jobnet and date that is not yet judged, and has had a success."""
+    return set(_unjudged(connection, tables.deadlines, tenants, tables.deadlines.c.succeeded_at.is_not(None)))
+
+
+def standings(connection: Connection, tenants: Collection[str]) -> dict[tuple[JobnetKey, str], Standing]:
+    """Returns the alerts that stand, by each jobnet and date that is not yet judged."""
+    found = ((jobnet, *text.partition(" ")) for jobnet, text in _unjudged(connection, _warnings, tenants))
+    return {(jobnet, day): Standing(space + word) for jobnet, day, space, word in found}
+
+
+def _change(connection: Connection, jobnet: JobnetKey, day: str, old: Standing | None, new: Standing | None) -> bool:
+    """Returns False if the alert no longer stands as `old`."""
+    about = {"tenant": jobnet[0], "jobnet": jobnet[1]}
+    if old and not connection.execute(_warnings.delete().filter_by(**about, business_date=day + old.value)).rowcount:
+        return False
+    if new:
+        connection.execute(_warnings.insert().values(**about, business_date=day + new.value))
+    return True
+
+
+def relax(database: Database, jobnet: JobnetKey, day: str, old: Standing, new: Standing | None) -> None:
+    """Note that a deadline is back on track. With None, it is as if it had had no alert."""
     with suppress(exc.IntegrityError), database.write() as connection:
-        record = SqlDeadlines(connection).record((alert.run.tenant, alert.run.jobnet), day)
-        if not (record and record.is_decided):
-            connection.execute(tables.deadline_warnings.insert().values(**about, business_date=day))
+        _change(connection, jobnet, day, old, new)
+
+
+def warn(database: Database, alert: Alert, day: str, old: Standing | None) -> None:
+    """Raise the alert, unless the date has had one or been decided, or its jobnet renamed, since the forecast began."""
+    jobnet, about = (alert.run.tenant, alert.run.jobnet), {"tenant": alert.run.tenant, "jobnet": alert.run.jobnet}
+    with suppress(exc.IntegrityError), database.write() as connection:
+        record = SqlDeadlines(connection).record(jobnet, day)
+        has_deadline = connection.execute(select(tables.deadline_cursors).filter_by(**about)).first()
+        is_open = has_deadline and not (record and record.is_decided)
+        if is_open and _change(connection, jobnet, day, old, Standing.WARNED):
             row: rows.Values = {**about, "run_id": alert.run.id, "what": alert.what, "detail": alert.detail}
             row["at"] = database.now(connection)
             bulk.write(connection, (tables.alerts, "insert", [row | {"channel": each} for each in alert.channels]))
