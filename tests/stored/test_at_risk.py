@@ -1,4 +1,4 @@
-"""When the `at_risk` alert goes out again. Each look is a new watch's, as after a takeover, unless one is given."""
+"""When the `at_risk` alert goes out. Each look is a new watch's, as after a takeover, unless one is given."""
 
 from jobnet.simulation.alarm import Alarm
 from jobnet.simulation.watch import Watch
@@ -97,3 +97,22 @@ def test_a_node_that_is_away_again_gets_the_same_patience(rig):
     assert alerts_at(7) == [1]
     rig.client.node_drain("a")
     assert alerts_at(8, 12, 13) == [1, 1, 2]
+
+
+def test_one_bad_night_on_record_raises_no_alert_for_a_job_that_is_a_little_late(rig):
+    for day, takes in enumerate(("1h", "7h", "1h", "7h"), 2):
+        morning(rig, "23:00", takes=takes)
+        rig.play(f"2027-08-{day:02} 10:10")
+    assert morning(rig, "13:00") == 0
+    assert rig.client.deadlines(since="0s")[0].expected_at.strftime("%H:%M") == "10:50"
+    rig.play("2027-08-05 10:40")
+    assert look(rig) == ["at_risk"]
+
+
+def test_a_job_that_overruns_is_taken_to_end_by_its_timeout(rig):
+    after_a_usual_morning(rig)
+    morning(rig, "20:00", takes="5h, timeout: 3h")
+    rig.play("2027-08-03 11:30")
+    assert look(rig) == []
+    assert rig.client.deadlines(since="0s")[0].expected_at.strftime("%H:%M") == "12:00"
+    assert morning(rig, "11:50") == 1

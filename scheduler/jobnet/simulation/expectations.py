@@ -84,13 +84,14 @@ class Expectations:
 
     def duration(self, run: Run, spec: Job, elapsed: Duration) -> Duration:
         name, samples = f"{run.jobnet}/{spec.pattern}", self._history.of(run.jobnet_key).durations.get(spec.pattern)
+        takes = expected(samples, elapsed) if samples else max(MINUTE, 2 * elapsed)
+        if spec.timeout and max([elapsed, *(samples or ())]) < spec.timeout:
+            takes = min(takes, spec.timeout)  # A mere guess at its length foretells no failure.
         if not samples:
-            takes = max(MINUTE, 2 * elapsed)
             self._guess(
                 run.jobnet_key, None, f"{name} has no success on record, and is taken to last {rounded(takes)}."
             )
             return takes
-        takes = expected(samples, elapsed)
         if elapsed and elapsed > (median := expected(samples)):
             usually = f"usually {rounded(median)}" if max(samples) > elapsed else "longer than any on record"
             text = f"{run.jobnet}/{spec.name} has run for {rounded(elapsed)} ({usually}), and is taken to last"

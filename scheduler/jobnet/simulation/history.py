@@ -24,15 +24,23 @@ if TYPE_CHECKING:
     from jobnet.store.samples import PastArrival, PastRun
 
 ITEMS_FOR_A_MEDIAN = 25
+MOST_GROWTH_OF_A_DELAY = 5
 
 
 def expected(samples: Sequence[Duration], elapsed: Duration | None = None) -> Duration:
-    """The median. Once that has passed, the median of the longer ones, and beyond those as much too long again."""
+    """The median. Once that has passed, the median of the longer ones, and beyond those as much too long again.
+
+    The longer ones may be a single bad night, which says little of one that is only a bit late. So the delay is held to
+    a multiple of what it is so far, or of the samples' usual distance from their median if that is more.
+    """
     median = median_low(samples)
     if elapsed is None or elapsed <= median:
         return median
     longer = [each for each in samples if each > elapsed]
-    return median_low(longer) if longer else elapsed + (elapsed - median)
+    if not longer:
+        return elapsed + (elapsed - median)
+    delay = max(elapsed - median, median_low(abs(each - median) for each in samples))
+    return min(median_low(longer), median + MOST_GROWTH_OF_A_DELAY * delay)
 
 
 class Span(NamedTuple):
