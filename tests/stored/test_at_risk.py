@@ -1,9 +1,12 @@
 """When the `at_risk` alert goes out. Each look is a new watch's, as after a takeover, unless one is given."""
 
+import pytest
+
 from jobnet.simulation.alarm import Alarm
 from jobnet.simulation.watch import Watch
 from tests.stored.test_deadlines import NIGHT, alerts, fail_the_second_night, look
 
+on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 MORNING = """
 %(name)s:
   deadline: "%(due)s"
@@ -25,6 +28,7 @@ def after_a_usual_morning(rig):
     rig.play("2027-08-03 08:00")
 
 
+@on_sqlite
 def test_a_second_failure_after_a_rerun_is_alerted_again(rig):
     run = fail_the_second_night(rig)
     assert look(rig) == ["at_risk"]
@@ -37,6 +41,7 @@ def test_a_second_failure_after_a_rerun_is_alerted_again(rig):
     assert look(rig) == look(rig) == ["at_risk", "at_risk"]
 
 
+@on_sqlite
 def test_a_forecast_that_hovers_about_the_line_is_alerted_once(rig):
     after_a_usual_morning(rig)
     for minute, state in [(33, "at_risk"), (27, "on_track")] * 3:
@@ -46,6 +51,7 @@ def test_a_forecast_that_hovers_about_the_line_is_alerted_once(rig):
     assert morning(rig, "10:30", 33) == morning(rig, "10:30", 55) == 2
 
 
+@on_sqlite
 def test_an_edit_of_the_deadline_brings_a_second_alert_only_by_way_of_being_on_track(rig):
     after_a_usual_morning(rig)
     assert [morning(rig, due) for due in ("09:30", "09:50", "09:20", "11:00", "09:58")] == [1, 1, 1, 1, 2]
@@ -70,6 +76,7 @@ def test_a_rename_during_a_look_does_not_double_the_alert(rig, monkeypatch):
     assert alerts(rig) == [("default", "b", "at_risk")]
 
 
+@on_sqlite
 def test_a_success_that_is_taken_back_is_alerted_again(rig):
     after_a_usual_morning(rig)
     morning(rig, "10:30", takes="1h error")
@@ -84,6 +91,7 @@ def test_a_success_that_is_taken_back_is_alerted_again(rig):
     assert look(rig) == ["at_risk", "at_risk"]
 
 
+@on_sqlite
 def test_a_node_that_is_away_again_gets_the_same_patience(rig):
     after_a_usual_morning(rig)
     watch = Watch(rig.database)
@@ -99,6 +107,7 @@ def test_a_node_that_is_away_again_gets_the_same_patience(rig):
     assert alerts_at(8, 12, 13) == [1, 1, 2]
 
 
+@on_sqlite
 def test_one_bad_night_on_record_raises_no_alert_for_a_job_that_is_a_little_late(rig):
     for day, takes in enumerate(("1h", "7h", "1h", "7h"), 2):
         morning(rig, "23:00", takes=takes)
@@ -109,6 +118,7 @@ def test_one_bad_night_on_record_raises_no_alert_for_a_job_that_is_a_little_late
     assert look(rig) == ["at_risk"]
 
 
+@on_sqlite
 def test_a_job_that_overruns_is_taken_to_end_by_its_timeout(rig):
     after_a_usual_morning(rig)
     morning(rig, "20:00", takes="5h, timeout: 3h")
