@@ -1,6 +1,6 @@
 """The lists that the console and the API page. Each reads a bounded stretch of one index, and few jobs of a run."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from sqlalchemy import (
     union_all,
 )
 
-from jobnet.engine.records import LIVE, JobRun, Run
+from jobnet.engine.records import LIVE, JobRun, Origin, Run
 from jobnet.store import filing, rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.jobnets import StoredVersion
@@ -201,6 +201,14 @@ def in_order(connection: Connection, ids: list[str]) -> list[Run]:
     queries = (rows.RUNS.where(_runs.id.in_(some)) for some in chunks(ids))
     found = {run.id: run for query in queries for run in rows.runs(connection, query)}
     return [found[each] for each in ids if each in found]
+
+
+def submitted_by(connection: Connection, tenant: str, jobnet: str, who: str, made_after: str) -> Iterator[Run]:
+    """Yields the runs that one person has submitted, the last first, whenever they are due. `made_after` is an id."""
+    made = select(_runs.id).where(_runs.id > made_after, _runs.who == who, _runs.origin == Origin.SUBMISSION)
+    made = made.where(UNINDEXED_TENANT.in_([tenant]), _runs.jobnet == filing.Filing(connection).of(tenant, jobnet))
+    for some in chunks(connection.scalars(made.order_by(_runs.id.desc())).all()):
+        yield from in_order(connection, some)
 
 
 def described(connection: Connection, ids: list[str]) -> dict[str, Described]:

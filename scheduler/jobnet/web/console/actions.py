@@ -1,47 +1,72 @@
 """What the console's buttons do. Each is a client command, and needs the role that it needs in the API."""
 
 import secrets
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import URL
 
+from jobnet.client import Client
 from jobnet.client.operations.run_commands import Restarted
 from jobnet.client.table import OPERATIONS
 from jobnet.errors import NotFound, Refused
 from jobnet.web import access
 from jobnet.web.api import json_response
+from jobnet.web.console.moves import question_before_move
 from jobnet.web.console.outcomes import DONE, outcome_of
+from jobnet.web.console.question import Question
 from jobnet.web.console.rendering import address, render
-from jobnet.web.console.repeats import Repeat, repeat_of
+from jobnet.web.console.repeats import question_before_submit
 from jobnet.web.console.signing_in import Form, Session, SignedIn, inside
+from jobnet.web.console.visit import FORECAST_SECONDS
 
 router = APIRouter()
 
 CAPS = {"jobnets", "jobs"}
 REFUSALS_LISTED = 5
+_QUESTIONS: dict[str, Callable[[Client, dict[str, Any]], Question | None]] = {
+    "submit": question_before_submit,
+    "override": question_before_move,
+}
+"""By command, what finds out whether a person must be shown something first."""
 
 
 @router.post("/t/{tenant}/do/{command}")
 def act(request: Request, session: SignedIn, fields: Form, tenant: str, command: str) -> Response:
+    client, arguments, question = _read(request, session, fields, tenant, command)
+    if question and (question.new_key or fields.get("confirmed") != question.answer):
+        return _ask(request, session, client.tenant, fields, question)
+    result, _ = client.first_page(OPERATIONS[command], arguments)
+    if command == "rerun_many":
+        _require_all(result)
+    target = address(client.tenant, "runs", result.id) if command == "submit" else inside(fields.get("back", ""))
+    return RedirectResponse(URL(target).include_query_params(done=outcome_of(command, result)), 303)
+
+
+@router.post("/t/{tenant}/preview/{command}")
+def preview(request: Request, session: SignedIn, fields: Form, tenant: str, command: str) -> Response:
+    """Gives the question that the form would be asked, for it to show before the press. It changes nothing."""
+    question = _read(request, session, fields, tenant, command)[2]
+    return json_response({"detail": question.sentence, "confirmed": question.answer} if question else {})
+
+
+def _read(
+    request: Request, session: Session, fields: dict[str, str], tenant: str, command: str
+) -> tuple[Client, dict[str, Any], Question | None]:
     if command not in DONE:
         raise NotFound("The console has no such command.")
     route = OPERATIONS[command]
     client = access.acting(request, session.token, tenant, route.needs)
-    back, confirmed = inside(fields.pop("back", "")), fields.pop("confirmed", "")
-    given = _arguments(fields)
+    client.limits = replace(client.limits, forecast_seconds=FORECAST_SECONDS)
+    given = _arguments({name: value for name, value in fields.items() if name not in ("back", "confirmed")})
     if command == "node_set" and given.keys() & CAPS:
         # A cap that was never set follows the other.
         given |= {name: fields[name] for name in CAPS & fields.keys()}
     arguments = route.check(given)
-    if command == "submit" and (repeat := repeat_of(client.context, arguments, bool(confirmed))):
-        return _ask(request, session, client.tenant, fields, repeat)
-    result, _ = client.first_page(route, arguments)
-    if command == "rerun_many":
-        _require_all(result)
-    target = address(client.tenant, "runs", result.id) if command == "submit" else back
-    return RedirectResponse(URL(target).include_query_params(done=outcome_of(command, result)), 303)
+    return client, arguments, _QUESTIONS[command](client, arguments) if command in _QUESTIONS else None
 
 
 def _arguments(fields: dict[str, str]) -> dict[str, Any]:
@@ -63,12 +88,14 @@ def _arguments(fields: dict[str, str]) -> dict[str, Any]:
     return arguments
 
 
-def _ask(request: Request, session: Session, tenant: str, fields: dict[str, str], repeat: Repeat) -> Response:
-    """The same form, sent again with these fields, makes another run."""
-    answer, link = {"key": secrets.token_hex(12), "confirmed": repeat.run}, address(tenant, "runs", repeat.run)
+def _ask(request: Request, session: Session, tenant: str, fields: dict[str, str], question: Question) -> Response:
+    """The same form, sent again with the fields of the answer, goes on."""
+    answer = {"confirmed": question.answer} | ({"key": secrets.token_hex(12)} if question.new_key else {})
+    link = address(tenant, "runs", question.run) if question.run else None
+    asked: dict[str, Any] = {"detail": question.sentence, "button": question.button, "link": link}
     if "text/html" in request.headers.get("accept", ""):
-        return render("repeat.html", 409, session=session, detail=repeat.sentence, link=link, fields=fields | answer)
-    return json_response({"detail": repeat.sentence, "link": link, "fields": answer}, 409)
+        return render("question.html", 409, session=session, fields=fields | answer, **asked)
+    return json_response(asked | {"fields": answer}, 409)
 
 
 def _require_all(answers: list[Restarted]) -> None:

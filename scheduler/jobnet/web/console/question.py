@@ -10,6 +10,8 @@ class Question(NamedTuple):
     """The label of the button that goes on."""
     run: str | None = None
     """A run to link to."""
+    new_key: bool = False
+    """Whether going on takes a new idempotency key, since the form's own has been used."""
     about: object = None
     """What the answer holds for, if the sentence has figures that change by the second."""
 

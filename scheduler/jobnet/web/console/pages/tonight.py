@@ -1,6 +1,5 @@
 """The night's deadlines."""
 
-
 from fastapi import APIRouter, Response
 
 from jobnet.client.arguments import Words

@@ -135,13 +135,19 @@ function showLiveness() {
   live.hidden = !main.dataset.every;
 }
 
-async function send(form) {
-  const button = form.querySelector("button");
+const bodyOf = (form, fields = {}) => new URLSearchParams({ ...Object.fromEntries(new FormData(form)), ...fields });
+// By form, the preview that is on its way, and the answer to the one that is on show.
+const previews = new WeakMap();
+
+async function send(form, fields = {}) {
+  const buttons = form.querySelectorAll("button");
   const refusal = form.querySelector(".refusal");
+  const body = bodyOf(form, { confirmed: previews.get(form)?.confirmed ?? "", ...fields });
+  // A preview that came after the press would let a second one through unread.
+  if (!previews.get(form)?.confirmed) forgetPreview(form);
   form.dataset.touched = "true";
-  button.disabled = true;
+  for (const button of buttons) button.disabled = true;
   try {
-    const body = new URLSearchParams(new FormData(form));
     // By attribute, since a field may be called "action".
     const response = await fetch(form.getAttribute("action"), { method: "POST", body });
     if (response.ok) {
@@ -149,6 +155,7 @@ async function send(form) {
       return location.assign(response.url + (hash ? `#${hash}` : ""));
     }
     const answer = await response.json();
+    forgetQuestion(form);
     refusal.textContent = answer.detail;
     if (answer.fields) ask(form, answer);
     // The server would give a refused key the same answer again. After a failure the key must stay.
@@ -156,14 +163,44 @@ async function send(form) {
   } catch {
     refusal.textContent = "The server does not answer, so this may not have been done. Trying again is safe.";
   }
-  button.disabled = false;
+  for (const button of buttons) button.disabled = false;
 }
 
-function ask(form, { fields, link }) {
-  for (const [name, value] of Object.entries(fields)) form.elements[name].value = value;
+// The answer has a button of its own, after the form's, so that no second Enter or click gives it.
+function ask(form, { fields, link, button }) {
   const anchor = Object.assign(document.createElement("a"), { href: link, textContent: "Open that run" });
-  form.querySelector(".refusal").append(" ", anchor);
-  form.querySelector("button").textContent = "Submit another";
+  if (link) form.querySelector(".refusal").append(" ", anchor);
+  const answer = Object.assign(document.createElement("button"), { type: "button", textContent: button });
+  answer.className = "button danger answer";
+  answer.addEventListener("click", () => send(form, fields));
+  form.append(answer);
+}
+
+function forgetQuestion(form) {
+  forgetPreview(form);
+  form.querySelector(".answer")?.remove();
+  form.querySelector(".refusal").textContent = "";
+}
+
+function forgetPreview(form) {
+  previews.delete(form);
+  form.querySelector(".preview")?.replaceChildren();
+}
+
+// Shows what the form would come to as it stands. Only then does its own button go on without a question.
+async function preview(form, pause = 0) {
+  if (!form.dataset.preview || [...form.elements].some((field) => !field.validity.valid)) return;
+  const [mine, place] = [{}, form.querySelector(".preview")];
+  previews.set(form, mine);
+  await new Promise((go) => setTimeout(go, pause));
+  if (previews.get(form) !== mine) return;
+  place.textContent = "Working out what this would do…";
+  const answer = await fetch(form.dataset.preview, { method: "POST", body: bodyOf(form) })
+    .then((response) => response.json())
+    .catch(() => ({}));
+  if (previews.get(form) !== mine) return;
+  place.textContent = answer.detail ?? "";
+  mine.confirmed = answer.confirmed;
 }
 
 document.addEventListener("submit", (event) => {
@@ -171,9 +208,12 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   send(event.target);
 });
-document.addEventListener("input", (event) => {
-  const form = event.target.closest("form");
+document.addEventListener("input", ({ target }) => {
+  const form = target.closest("form");
   if (form && !form.closest(".action")) form.dataset.touched = "true";
+  if (!form?.hasAttribute("data-command") || target.name === "comment") return;
+  forgetQuestion(form);
+  preview(form, 400);
 });
 // On the press, since a click also ends a drag that began inside the form.
 document.addEventListener("pointerdown", (event) => {
@@ -208,11 +248,13 @@ document.addEventListener(
   ({ target }) => {
     const form = target.querySelector("form");
     if (!form) return;
-    if (target.open) form.querySelector("select, input:not([type=hidden], [type=checkbox])").focus();
-    else {
+    if (target.open) {
+      form.querySelector("select, input:not([type=hidden], [type=checkbox])").focus();
+      preview(form);
+    } else {
       // The next update may make it the form of another run.
       form.reset();
-      form.querySelector(".refusal").textContent = "";
+      forgetQuestion(form);
       delete form.dataset.touched;
     }
     showLiveness();
