@@ -72,6 +72,8 @@ class JobInFull(Job):
     progress: Progress | None = None
     votes: list[Vote] = field(default_factory=list)
     """Those of a group's members that are not yet enough for a decision."""
+    last_line: str | None = None
+    """What it printed last, if it has failed and `detail` does not say so."""
 
 
 @dataclass

@@ -37,8 +37,8 @@ def test_only_the_same_customers_later_success_makes_good(rig):
     assert left_out(rig) == {one: "made_good", two: None}
     with rig.database.read() as connection:
         lines = Listing(rig.client.context, connection).group("error").lines
-    assert [(each.id, each.settled) for each in lines] == [
-        (two, ""),
+    assert [(each.id, each.settled and each.settled.sentence) for each in lines] == [
+        (two, None),
         (one, "A later run with these parameters succeeded."),
     ]
     assert not rig.client.show(two).commands

@@ -1,5 +1,6 @@
 """Operators' commands on a run or a jobnet."""
 
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -16,7 +17,7 @@ from jobnet.cli.many_runs import (
     refuse_filters,
 )
 from jobnet.cli.options import Comment, DryRun, Json, OfDebounce, OfKey, Params, RunId, Tenant, Wait, connect, pairs
-from jobnet.cli.printing import complain, print_json, say
+from jobnet.cli.printing import clock, complain, print_json, say
 from jobnet.cli.submissions import Again, wait_and_print
 from jobnet.errors import BadInput
 
@@ -38,7 +39,7 @@ def _report(run: "RunInFull", json: bool, done: str) -> None:
         doubt = " It is in doubt, so no job starts until `jobnet continue`." * (
             run.reason == "in_doubt" and not run.ended_at
         )
-        say(f"{done} Run {run.id} is {run.state}.{doubt}")
+        say(f"{done} Run {run.id} is {run.state}.{doubt}{f' {run.detail}' * (run.reason == 'not_due')}")
 
 
 def _report_decision(run: "RunInFull", name: str, json: bool, done: str) -> None:
@@ -160,7 +161,10 @@ def rerun(
         run_id, from_job=from_job, only=only, all=everything, latest=latest, same_version=same_version, again=again
     )
     if dry_run:
-        print_json(jobs) if json else say(f"Would rerun {', '.join(jobs)}.")
+        run = client.show(run_id, items=0)
+        is_early = not run.started_at and run.scheduled_at > datetime.now(UTC)
+        when = f", once it is due at {clock(run.scheduled_at)}" * is_early
+        print_json(jobs) if json else say(f"Would rerun {', '.join(jobs)}{when}.")
         return
     run = client.rerun(
         run_id,

@@ -123,6 +123,7 @@ def print_run(run: "RunInFull", all_items: bool = True) -> None:
                         job.child and f"child run {job.child}",
                         others,
                         job.detail,
+                        job.last_line,
                         str(job.progress or ""),
                     ),
                 )

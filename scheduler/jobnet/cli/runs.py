@@ -30,6 +30,9 @@ def runs(
     params: Params = None,
     business_date: BusinessDate = None,
     parent: Annotated[str | None, typer.Option(metavar="RUN", help="Only the child runs of this run.")] = None,
+    error: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Only those with a failed job that said this.")
+    ] = None,
     tenant: Tenant = None,
     json: Json = False,
 ) -> None:
@@ -49,6 +52,7 @@ def runs(
         params=pairs(params),
         business_date=business_date,
         parent=parent,
+        error=error,
     )
     if json:
         print_json(found)

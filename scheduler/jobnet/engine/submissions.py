@@ -1,6 +1,7 @@
 """A submission's run, as it is before any scheduler has looked at it."""
 
 from collections.abc import Collection, Iterable
+from zoneinfo import ZoneInfo
 
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.expects import misfit
@@ -35,9 +36,14 @@ def new_submission(
     run = Run(ids.run(made), *jobnet, version, now, day, definition.typed(params) or None)
     run.lock = run.lock_in(definition)
     if now > made:
-        run.reason, run.detail = Reason.NOT_DUE, f"It is delayed until {format_time(now, plan.zone)}."
-        run.not_before = now
+        delay(run, plan.zone)
     return run
+
+
+def delay(run: Run, zone: ZoneInfo) -> None:
+    """Has a new run stay in the store until its scheduled time."""
+    run.reason, run.detail = Reason.NOT_DUE, f"It is delayed until {format_time(run.scheduled_at, zone)}."
+    run.not_before = run.scheduled_at
 
 
 def require_declared(jobnet: str, names: Iterable[str], declared: Collection[str]) -> None:

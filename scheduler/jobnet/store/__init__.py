@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from jobnet.store import deadlines as deadlines
     from jobnet.store import early_wakes as early_wakes
     from jobnet.store import edits as edits
+    from jobnet.store import errors as errors
     from jobnet.store import filing as filing
     from jobnet.store import firings as firings
     from jobnet.store import grants as grants

@@ -20,7 +20,7 @@ from sqlalchemy import (
     union_all,
 )
 
-from jobnet.engine.records import LIVE, JobRun, Origin, Run
+from jobnet.engine.records import LIVE, JobRun, Origin, Run, RunState
 from jobnet.store import filing, rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.jobnets import StoredVersion
@@ -63,6 +63,8 @@ class Filter(NamedTuple):
     parent: str | None = None
     lock: str | None = None
     ids: Collection[str] | None = None
+    hides_delayed_after: Instant | None = None
+    """In place of `states`, it takes in all runs but those that still wait for a later time than this."""
 
 
 class Brief(NamedTuple):
@@ -152,6 +154,10 @@ def _queries(connection: Connection, where: Filter, query: Select[*tuple[Any, ..
     if where.live is not None:
         query = query.where(_runs.ended_at.is_(None) if where.live else _runs.ended_at.is_not(None))
     conditions = [each for state in where.states for each in _CONDITIONS.get(state, (_runs.state == state,))]
+    if (now := where.hides_delayed_after) is not None:
+        # The index of states finds the few others among a million delayed runs.
+        others = ((_runs.state == state) & (_runs.scheduled_at > now) for state in RunState if state != RunState.NEW)
+        conditions = [_runs.scheduled_at <= now, *others]
     return [query.where(each) for each in conditions] or [query]
 
 
@@ -287,15 +293,6 @@ def culprits(connection: Connection, runs: Collection[Run], most: int) -> dict[s
         return sorted(own, key=lambda job: (job.name != failed.get(run_id), job.phase == "held", job.failed_at))
 
     return {run_id: in_order(run_id) for run_id in found}
-
-
-def output_tails(connection: Connection, attempts: dict[str, str], characters: int) -> dict[str, str]:
-    """`attempts` gives the run of each. The result is by attempt."""
-    outputs = tables.outputs.c
-    length = func.length(outputs.text)
-    tail = func.substr(outputs.text, case((length > characters, length - characters), else_=1))
-    query = select(outputs.attempt, tail).where(outputs.run_id.in_(attempts.values()), outputs.attempt.in_(attempts))
-    return dict(connection.execute(query).all())
 
 
 def states_on(connection: Connection, tenant: str, jobnets: Collection[str], day: str) -> dict[str, dict[str, int]]:

@@ -119,7 +119,10 @@ def bare_date(text: str) -> date | None:
 
 
 def parse_time(text: str, zone: ZoneInfo, *, end: bool = False) -> Instant:
-    """A time without an offset is local to `zone`. A bare date is its first instant, or with `end` the next day's."""
+    """A time without an offset is local to `zone`. A bare date is its first instant.
+
+    With `end`, it is the first instant after the day, minute or second that the text names.
+    """
     match = _match_time(text)
     if not match:
         raise BadInput(f"{quoted(text)} is not a time: write it like 2027-08-02 09:00, with an offset if you wish")
@@ -131,6 +134,8 @@ def parse_time(text: str, zone: ZoneInfo, *, end: bool = False) -> Instant:
     if minute > 59 or second > 59 or (hour, minute, second, fraction) > (24, 0, 0, 0):
         raise BadInput(f"{quoted(text)} is not a time: the day has no such time")
     wall = midnight + hour * 3600 + minute * 60 + second
+    if end and hour < 24:
+        fraction += 1 if match[7] else SECOND if match[6] else MINUTE
     if offset := match[8]:
         return (wall - _offset_seconds(offset, text)) * SECOND + fraction
     return first_reaching(wall, zone) * SECOND + fraction

@@ -5,21 +5,25 @@ waiver of a child run, are kept among the commands and counted here. Only the on
 """
 
 from collections.abc import Iterable
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, Literal
 
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.graph import votes
 from jobnet.engine.graph.approvals import Approvals, Definitions, guards_of, holds_in
+from jobnet.engine.graph.checks import graph_for
 from jobnet.engine.graph.graph import Graph
+from jobnet.engine.graph.hold_checks import check_decision
+from jobnet.engine.messages import Release
 from jobnet.engine.records import Run, Voice, Vote
 from jobnet.engine.records.people import in_full, people_in
 from jobnet.errors import Denied, Refused
 from jobnet.timing.hints import listed
 
 _DEEDS = {"done": "To record it as done", "waive": "To waive a child run"}
+_CHOICES: tuple[Literal["activate", "error", "pass", "bypass"], ...] = "activate", "error", "pass", "bypass"
 _OF_THE_VOTER = ("subject", "groups")
 
 
@@ -38,6 +42,26 @@ def definitions_of(context: Context, connection: store.Connection) -> Definition
 
 def approvals_of(context: Context, connection: store.Connection, run: Run, graph: Graph) -> Approvals:
     return Approvals(run, graph, definitions_of(context, connection))
+
+
+def barred_choices(context: Context, connection: store.Connection, run: Run, job: str) -> dict[str, str]:
+    """Returns each action of `release` that would be refused the caller or add nothing, with the reason.
+
+    The run comes with its jobs.
+    """
+    definition, barred = context.definition(connection, run.version), dict[str, str]()
+    if definition is None:
+        return {}
+    read = partial(store.jobs.items, connection, run.id)
+    approvals = approvals_of(context, connection, run, graph_for(run, run.plan_in(definition), Release(job), read))
+    for choice in _CHOICES:
+        try:
+            check_decision(approvals, asked := Release(job, choice))
+            if (tally := votes.cast(approvals, asked, voice_of(context))) and tally.is_repeat and tally.missing:
+                barred[choice] = f"Your word is counted. It needs a further {votes.describe(tally.missing)}."
+        except (Denied, Refused) as refusal:
+            barred[choice] = refusal.sentence
+    return barred
 
 
 class Agreement:

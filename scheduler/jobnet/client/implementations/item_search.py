@@ -1,11 +1,13 @@
 """Finding a run's items by their element. It reads the stored lists, and no item but those that match."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate, islice
 from typing import Any
 
 from jobnet import store
+from jobnet.client.implementations.error_search import failed_with
 from jobnet.definitions.compiled import Plan
 from jobnet.definitions.params import text_of
 from jobnet.engine.graph.graph import Graph, ReadItems, names_in
@@ -40,6 +42,21 @@ def add_items_of(
         graph.add_items(inside, partial(store.jobs.most_urgent, connection, run.id), read, most // len(chosen))
     roots = {f"{holder}/{number}" for holder, number, _ in chosen}
     return {name for name in graph.plan.jobs if not roots.isdisjoint(accumulate(name.split("/"), "{}/{}".format))}
+
+
+def failed_items(connection: store.Connection, run: Run, graph: Graph, text: str, most: int) -> tuple[list[str], int]:
+    """Adds to a graph the first items, or jobs of items, that failed with that text. Returns them, and counts all."""
+    read, chosen = partial(store.jobs.items, connection, run.id, outputs=False), list[str]()
+    found = [job for _, job in failed_with(connection, [run.id], text) if job.item]
+    for job in sorted(found, key=lambda job: (job.item and (job.item.fan_out, job.item.number), job.name)):
+        if len(chosen) == most:
+            return chosen, len(found)
+        # An earlier expansion may have left its rows behind.
+        with suppress(NotFound):
+            graph.reach(job.name, read, run.id)
+            if graph.jobs[job.name].phase == job.phase:
+                chosen.append(job.name)
+    return chosen, len(chosen)
 
 
 def _matches(

@@ -17,6 +17,8 @@ from jobnet.store.listing import Filter
 from jobnet.timing.instants import UTC, to_datetime
 
 ROOM_FOR_A_REFUSAL = 500
+UNDONE = ("error", "missed", "cancelled")
+"""The states of the runs that filters may pick."""
 
 
 class Reruns:
@@ -33,11 +35,16 @@ class Reruns:
             except BadInput as refusal:
                 self._answers[run_id] = Restarted(run_id, refusal.sentence, False)
 
-    def choose(self, jobnet: str | None, state: str, since: When | None, until: When | None) -> None:
+    def choose(
+        self, jobnet: str | None, state: str | None, since: When | None, until: When | None, among: list[str] | None
+    ) -> None:
         context, connection = self._context, self._connection
         zone = context.zone_of(connection, jobnet) if jobnet else UTC
         period = context.past_period(connection, zone, since, until)
-        where = Filter(context.tenant, [jobnet] if jobnet else None, [state], *period, live=False, oldest_first=True)
+        states = [state] if state else UNDONE if among else ["error"]
+        where = Filter(
+            context.tenant, [jobnet] if jobnet else None, states, *period, live=False, oldest_first=True, ids=among
+        )
         failures, asked = Failures(context, connection), store.commands.pending(connection, context.tenant, "rerun")
 
         denied = cache(lambda name: out_of_bounds(context, connection, [name]).get(name))

@@ -191,13 +191,14 @@ def rerun_many(
     state: Literal["error", "missed", "cancelled"] | None,
     since: When | None,
     until: When | None,
+    among: list[str] | None,
     dry_run: bool,
     latest: bool,
     same_version: bool,
     comment: str | None,
     key: str | None,
 ) -> list[Restarted]:
-    if bool(runs) == any((jobnet, state, since, until)):
+    if bool(runs) == any((jobnet, state, since, until, among)):
         raise BadInput("Name the runs, or else choose them with --jobnet, --state, --since or --until.")
     if latest and same_version:
         raise BadInput("Give at most one of --latest and --same-version.")
@@ -205,7 +206,7 @@ def rerun_many(
     planned = partial(_version_for, context, options, same_version)
     with context.database.read() as connection:
         picked = Reruns(context, connection)
-        picked.name(runs) if runs else picked.choose(jobnet, state or "error", since, until)
+        picked.name(runs) if runs else picked.choose(jobnet, state, since, until, among)
         answers = picked.give(
             lambda run_id: _store(context, connection, run_id, "rerun", comment, key, options, planned, dry_run)
         )
@@ -262,6 +263,12 @@ def _plan_rerun(
     if bool(from_job) + bool(only) + everything > 1 or (latest and same_version):
         raise BadInput("Give at most one of --from, --only and --all, and one of --latest and --same-version.")
     newest = store.jobnets.version_of(connection, context.tenant, run.jobnet) or run.version
+    if newest != run.version and run.is_early(context.database.now(connection)):
+        if same_version:
+            raise Refused(
+                f"Run {run.id} is not yet due, and will take the version of {run.jobnet} that is current then."
+            )
+        latest = True
     if newest != run.version and not (latest or same_version):
         raise Refused(
             f"{run.jobnet} has changed since run {run.id} was made, so a version must be chosen.",

@@ -11,7 +11,8 @@ from jobnet import store
 from jobnet.client.arguments import Element
 from jobnet.client.context import Context
 from jobnet.client.implementations.audit import record_of
-from jobnet.client.implementations.item_search import add_items_of, lies_in
+from jobnet.client.implementations.error_search import last_lines
+from jobnet.client.implementations.item_search import add_items_of, failed_items, lies_in
 from jobnet.client.limits import by_weight
 from jobnet.client.operations.runs import Output
 from jobnet.engine import records
@@ -72,6 +73,10 @@ class RunReader:
         graph.add_items(map(graph.plan.jobs.__getitem__, chosen), self._first, self._read, items)
         return list(graph.in_order(chosen))
 
+    def choose_failed(self, text: str, most: int) -> tuple[list[str], int]:
+        """Returns the names of the first items' jobs that failed with that text, and how many there are in all."""
+        return failed_items(self._connection, self.run, self._graph, text, most) if self._graph else ([], 0)
+
     def job(self, name: str) -> records.JobRun:
         """The record of a chosen job, without its outputs and earlier attempts."""
         return (self._graph.jobs if self._graph else self.run.jobs or records.Jobs())[name]
@@ -87,6 +92,8 @@ class RunReader:
             job.name: cast(JobInFull, job_view(self.run, job, specs.get(job.name), self._zone, full=True))
             for job in jobs
         }
+        for job, line in zip(jobs, last_lines(self._connection, [(self.run.id, job) for job in jobs]), strict=True):
+            views[job.name].last_line = line
         in_python = (job for job in jobs if views[job.name].kind in ("call", "task"))
         running = {job.attempts[-1].id: views[job.name] for job in in_python if job.phase == records.Phase.RUNNING}
         try:

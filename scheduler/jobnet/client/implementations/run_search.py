@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from jobnet import store
 from jobnet.client.context import Context
+from jobnet.client.implementations.error_search import having_error
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.params import Params, text_of, texts_of
 from jobnet.engine.records import Run
@@ -23,8 +24,20 @@ class RunSearch:
         definition = self._context.definition(self._connection, run.version)
         return texts_of(run.params_in(definition) if definition else run.params or {})
 
-    def runs(self, where: Filter, params: Mapping[str, str], expected: int) -> Iterator[Run]:
-        """Yields the runs that have these values, in the filter's order. It reads about `expected` at a time."""
+    def runs(self, where: Filter, params: Mapping[str, str], expected: int, error: str = "") -> Iterator[Run]:
+        """Yields the runs that have these values, in the filter's order. It reads about `expected` at a time.
+
+        With `error`, they are those that have failed or are failing with a job that said so.
+        """
+        if not error.strip():
+            return self._with_params(where, params, expected)
+        asked = {*where.states} - {"late"}
+        among = where._replace(states=["error"], late=where.late or "late" in where.states)
+        failed = self._with_params(among, params, MOST_IN_A_READ)
+        fitting = (run for run in failed if not asked or asked & {"error", run.state})
+        return having_error(self._connection, fitting, error.strip())
+
+    def _with_params(self, where: Filter, params: Mapping[str, str], expected: int) -> Iterator[Run]:
         connection, count = self._connection, min(expected, MOST_IN_A_READ)
         wanted = [self._with_defaults(where, Wanted(*each)) for each in params.items()]
         while True:

@@ -38,6 +38,7 @@ def runs(
     params: Params | None,
     business_date: str | date | None,
     parent: str | None,
+    error: str | None,
 ) -> list[Run]:
     values = texts_of(check_params(params or {}))
     with context.database.read() as connection:
@@ -61,7 +62,7 @@ def runs(
 
         def read(last: records.Run | None, count: int) -> list[records.Run]:
             rest = where._replace(start=(last.scheduled_at, last.id)) if last else where
-            return list(islice(search.runs(rest, values, count), count))
+            return list(islice(search.runs(rest, values, count, error or ""), count))
 
         steps = context.page.steps(read, limit)
         return context.page.fill(view for some in steps for view in context.views(connection, some))

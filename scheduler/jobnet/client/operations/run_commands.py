@@ -190,6 +190,7 @@ def rerun_many(
     state: Literal["error", "missed", "cancelled"] | None = None,
     since: When | None = None,
     until: When | None = None,
+    among: RunIds | None = None,
     dry_run: bool = False,
     latest: bool = False,
     same_version: bool = False,
@@ -199,7 +200,8 @@ def rerun_many(
     """A plain `rerun` of each of these runs, in that order. One that is refused does not stop the others.
 
     Filters pick the runs instead, oldest first, among those that ended in `state`, by default `error`. Of these it
-    leaves out those that are waived, declined, done elsewhere or made good by a later success.
+    leaves out those that are waived, declined, done elsewhere or made good by a later success. `among` is a
+    filter by id, and without `state` takes in all three states.
     Either way it leaves a child run to its parent, if that is rerun too.
     """
 

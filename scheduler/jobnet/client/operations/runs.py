@@ -47,11 +47,13 @@ def runs(
     params: Params | None = None,
     business_date: Words | date | None = None,
     parent: Name | None = None,
+    error: Words | None = None,
 ) -> list[Run]:
     """Newest first, by scheduled time. For the next page, pass the last run's id as `before`.
 
     `params` are compared as text. `parent` is the id of the run whose children these are.
     `tag` selects the jobnets that have it now, or had it when they were deleted.
+    `error` selects failed runs by a part of what a failed job said: its detail, or the end of its output.
     """
 
 

@@ -20,6 +20,8 @@ class Tally(NamedTuple):
     """The newest is the last."""
     missing: list[Hold]
     """How many more members of each group must agree with it."""
+    is_repeat: bool = False
+    """The newest says what its person has said before."""
 
     @property
     def agreed(self) -> list[str]:
@@ -76,10 +78,12 @@ def vote_of(voice: Voice, holds: Holds, what: str, choice: str, turn: int, invol
 
 def count(holds: Holds, earlier: Iterable[Vote], new: Vote, involved: Collection[Person]) -> Tally:
     """A person's last word counts, and none of one who has had a hand in the run since. One member can stop a job."""
+    earlier = list(earlier)
+    is_repeat = any(each.person.may_be(new.person) and each.choice == new.choice for each in earlier)
     votes = *(each for each in earlier if not any(map(each.person.may_be, (new.person, *involved)))), new
     agreed = [each for each in votes if each.choice == new.choice]
     short = (Hold(by, members - sum(by in each.groups for each in agreed)) for by, members in holds)
-    return Tally(votes, [each for each in short if each.members > 0 and new.choice not in STOPPING])
+    return Tally(votes, [each for each in short if each.members > 0 and new.choice not in STOPPING], is_repeat)
 
 
 def cast(approvals: Approvals, action: Action, voice: Voice) -> Tally | None:

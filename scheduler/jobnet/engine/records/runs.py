@@ -390,6 +390,10 @@ class Run(Struct, eq=False, omit_defaults=True, gc=False):
         """Its time before any move."""
         return self.scheduled_at if self.moved_from is None else self.moved_from
 
+    def is_early(self, now: Instant) -> bool:
+        """Whether it has never started, and its time is still to come."""
+        return self.started_at is None and self.scheduled_at > now
+
     def lock_in(self, definition: Definition) -> str | None:
         return definition.lock_of(self.params_in(definition)) if definition.lock else None
 

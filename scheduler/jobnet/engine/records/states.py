@@ -112,7 +112,8 @@ RUN_MOVES: dict[RunState, set[RunState]] = {
     RunState.HELD: {RunState.RUNNING, *_OUTCOMES},
     # A `mark` changes the outcome, and a rerun waits its turn again.
     **{state: {RunState.WAITING, *_OUTCOMES} for state in (*SUCCEEDED, RunState.ERROR)},
-    **{state: {RunState.WAITING} for state in (RunState.CANCELLED, RunState.SKIPPED, RunState.MISSED)},
+    # The rerun of a run that is not yet due is delayed again.
+    **{state: {RunState.WAITING, RunState.NEW} for state in (RunState.CANCELLED, RunState.SKIPPED, RunState.MISSED)},
 }
 
 _BEGUN = {Phase.LISTENING, Phase.QUEUED, Phase.NESTED}

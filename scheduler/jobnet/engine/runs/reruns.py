@@ -9,8 +9,9 @@ from jobnet.engine.graph.rerun import plan_rerun
 from jobnet.engine.jobs import flow, holds, items
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Rerun
-from jobnet.engine.records import SUCCEEDED, Involved, Jobs, Run
+from jobnet.engine.records import SUCCEEDED, Involved, Jobs, Origin, Run, RunState
 from jobnet.engine.runs import dates, overriding, waiting
+from jobnet.engine.submissions import delay
 from jobnet.errors import Refused
 
 
@@ -50,11 +51,25 @@ def start(state: State, run: Run, asked: Rerun, who: str, involved: Involved | N
                 items.add(active, active.plan.jobs[job.item.fan_out], job.item.number, graph.jobs)
         flow.restart_jobs(state, run, active, rerun, f"Rerun by {who}.", asked.redo)
         return
-    flow.restart_jobs(state, run, graph, rerun, f"Rerun by {who}.", asked.redo)
-    run.jobs = Jobs({**(run.jobs or {}), **graph.jobs})
+    if not run.is_early(state.now):
+        flow.restart_jobs(state, run, graph, rerun, f"Rerun by {who}.", asked.redo)
+        run.jobs = Jobs({**(run.jobs or {}), **graph.jobs})
     run.version, run.rerun, run.ended_at, run.failed_job = version, True, None, None
     run.cancelling, run.cancelled_twice, run.reason, run.settled = False, False, None, None
     if run in state.successes.get(run.jobnet_key, ()):
         state.successes[run.jobnet_key].remove(run)
     run.lock = run.lock_in(definition)
-    waiting.join(state, run)
+    if run.is_early(state.now):
+        _delay_again(state, run, asked.again)
+    else:
+        waiting.join(state, run)
+
+
+def _delay_again(state: State, run: Run, again: bool) -> None:
+    """A moved firing holds its date meanwhile. A submission is as it was made, and asks for its date when it is due."""
+    run.move(RunState.NEW)
+    if run.origin == Origin.SUBMISSION:
+        run.rerun, run.again = False, run.again or again
+    else:
+        dates.note(state, run, state.now)
+    delay(run, state.plan(run).zone)

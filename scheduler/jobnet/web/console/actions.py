@@ -12,7 +12,7 @@ from starlette.datastructures import URL
 from jobnet.client import Client
 from jobnet.client.operations.run_commands import Restarted
 from jobnet.client.table import OPERATIONS
-from jobnet.errors import NotFound, Refused
+from jobnet.errors import BadInput, NotFound, Refused
 from jobnet.web import access
 from jobnet.web.api import json_response
 from jobnet.web.console.moves import question_before_move
@@ -20,6 +20,7 @@ from jobnet.web.console.outcomes import DONE, outcome_of
 from jobnet.web.console.question import Question
 from jobnet.web.console.rendering import address, render
 from jobnet.web.console.repeats import question_before_submit
+from jobnet.web.console.reruns import question_before_rerun
 from jobnet.web.console.signing_in import Form, Session, SignedIn, inside
 from jobnet.web.console.visit import FORECAST_SECONDS
 
@@ -29,6 +30,7 @@ CAPS = {"jobnets", "jobs"}
 REFUSALS_LISTED = 5
 _QUESTIONS: dict[str, Callable[[Client, dict[str, Any]], Question | None]] = {
     "submit": question_before_submit,
+    "rerun": question_before_rerun,
     "override": question_before_move,
 }
 """By command, what finds out whether a person must be shown something first."""
@@ -65,6 +67,8 @@ def _read(
     if command == "node_set" and given.keys() & CAPS:
         # A cap that was never set follows the other.
         given |= {name: fields[name] for name in CAPS & fields.keys()}
+    if command.endswith("_many") and "among" not in given:
+        raise BadInput("No run is ticked.")
     arguments = route.check(given)
     return client, arguments, _QUESTIONS[command](client, arguments) if command in _QUESTIONS else None
 
@@ -72,7 +76,8 @@ def _read(
 def _arguments(fields: dict[str, str]) -> dict[str, Any]:
     """Blank fields are left out, as are those that still equal their `was.NAME`.
 
-    `param.NAME` is a parameter, `list.NAME` holds words, and the value of a `choose.*` field is `ARGUMENT=VALUE`.
+    `param.NAME` is a parameter, each `ticked.NAME.N` is an entry of a list, and
+    the value of a `choose.*` field is `ARGUMENT=VALUE`.
     """
     fields = {name: value.replace("\r\n", "\n") for name, value in fields.items()}
     arguments: dict[str, Any] = {}
@@ -82,9 +87,12 @@ def _arguments(fields: dict[str, str]) -> dict[str, Any]:
         if name.startswith("param."):
             arguments.setdefault("params", {})[name.removeprefix("param.")] = value
             continue
+        if name.startswith("ticked."):
+            arguments.setdefault(name.split(".")[1], []).append(value)
+            continue
         name, _, chosen = value.partition("=") if name.startswith("choose.") else (name, "", value)
-        if chosen and (argument := name.removeprefix("list.")) != "params":
-            arguments[argument] = chosen if argument == name else chosen.split()
+        if chosen and name != "params":
+            arguments[name] = chosen
     return arguments
 
 
@@ -99,6 +107,8 @@ def _ask(request: Request, session: Session, tenant: str, fields: dict[str, str]
 
 
 def _require_all(answers: list[Restarted]) -> None:
-    if refused := [f"Run {each.id}: {each.refusal}" for each in answers if each.refusal]:
-        told = f"{len(answers) - len(refused)} of {len(answers)} runs are rerun, and {len(refused)} refused."
+    """A run may have been settled since its page was made."""
+    reasons = {each.id: each.refusal or (each.left_out != "parent" and each.detail) for each in answers}
+    if refused := [f"Run {run_id}: {reason}" for run_id, reason in reasons.items() if reason]:
+        told = f"{len(answers) - len(refused)} of {len(answers)} runs are rerun, and {len(refused)} not."
         raise Refused("\n".join((told, *refused[:REFUSALS_LISTED])))

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
 from jobnet import store
 from jobnet.client.context import Context
+from jobnet.client.implementations.approvals import barred_choices
 from jobnet.client.implementations.audit import record_of
+from jobnet.client.implementations.error_search import last_lines
+from jobnet.client.implementations.many_reruns import UNDONE
 from jobnet.client.implementations.open_failures import open_failures
 from jobnet.client.implementations.run_search import RunSearch
-from jobnet.client.implementations.settled import Failures
+from jobnet.client.implementations.settled import Failures, Settled
 from jobnet.client.implementations.tag_limits import out_of_bounds
 from jobnet.engine.records import NOT_LOOKED_AT, JobRun, Run
-from jobnet.run_views import SUSPENDED, is_superseded
+from jobnet.run_views import SUSPENDED
 from jobnet.store.listing import Brief, Filter
 from jobnet.timing.instants import DAY, UTC, to_datetime
 from jobnet.views import Record, moment
@@ -24,7 +27,6 @@ PAGE = 50
 RUNS_LOOKED_AT = 1000
 LINES_IN_A_GROUP = 20
 JOBS_IN_A_LINE = 5
-TAIL = 300
 TAGS_OFFERED = 500
 
 
@@ -35,15 +37,13 @@ class Culprit:
     name: str
     state: str
     detail: str
-    attempt: str | None
-    """The one that ended it so."""
+    last_line: str | None
 
     @classmethod
-    def of(cls, job: JobRun) -> Culprit:
+    def of(cls, job: JobRun, last_line: str | None) -> Culprit:
         counts = job.items or {}
         state = "unknown" if "unknown" in counts else "error" if job.state == "running" else job.state
-        attempt = job.attempts[-1].id if job.attempts and not is_superseded(job) else None
-        return cls(job.name, state, job.summary or "", attempt)
+        return cls(job.name, state, job.summary or "", last_line)
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Line:
     waited_for: str | None
     suspended: bool
     outdated: bool
-    """Its jobnet has changed since it was made."""
+    """Its jobnet has changed since it was made, so that a rerun must choose a version."""
     each_date_once: bool
     why: str
     jobs: list[Culprit]
@@ -71,7 +71,7 @@ class Line:
     revision: int
     more: int = 0
     """Other runs like it in the same group."""
-    settled: str = ""
+    settled: Settled | None = None
     """Why it needs no rerun."""
 
     @property
@@ -148,14 +148,13 @@ class Listing:
         """Returns the ids of the newest runs that ended in `error` and still need a person."""
         return open_failures(self.context, self.connection, limit)
 
-    def note_settled(self, lines: list[Line]) -> None:
-        failures, runs = (
-            Failures(self.context, self.connection),
-            {run.id: run for run in self.runs([each.id for each in lines])},
-        )
-        for line in lines:
-            if line.id in runs and not line.has_unknown and (settled := failures.settled(runs[line.id])):
-                line.settled = settled.sentence
+    def note_settled(self, lines: list[Line], searches: bool = True) -> None:
+        """Without `searches` it finds only what people have decided, which is quick, and no later success."""
+        undone = {line.id: line for line in lines if line.state in UNDONE and not line.has_unknown}
+        failures, runs = Failures(self.context, self.connection, searches=searches), self.runs(list(undone))
+        failures.read_ahead(runs)
+        for run in runs:
+            undone[run.id].settled = failures.settled(run)
 
     def runs(self, ids: list[str]) -> list[Run]:
         return [each.run for each in self._described(ids)]
@@ -164,13 +163,15 @@ class Listing:
         found = self._described(ids)
         culprits = store.listing.culprits(self.connection, [each.run for each in found], JOBS_IN_A_LINE + 1)
         pending = store.commands.pending_for(self.connection, self.context.tenant, ids) if ids else []
-        return [self._line(each, culprits.get(each.run.id, []), pending) for each in found]
+        jobs, by_run = [(run_id, job) for run_id, some in culprits.items() for job in some], defaultdict(list)
+        for (run_id, job), said in zip(jobs, last_lines(self.connection, jobs), strict=True):
+            by_run[run_id].append(Culprit.of(job, said))
+        return [self._line(each, by_run[each.run.id], pending) for each in found]
 
-    def last_words(self, lines: list[Line]) -> dict[str, str]:
-        """By attempt, the last line that a failed job printed."""
-        attempts = {job.attempt: line.id for line in lines for job in line.jobs if job.attempt}
-        tails = store.listing.output_tails(self.connection, attempts, TAIL)
-        return {attempt: text.strip().rpartition("\n")[2] for attempt, text in tails.items()}
+    def barred(self, run_id: str, held: Collection[str]) -> dict[str, dict[str, str]]:
+        """Returns, for each of a run's held jobs, the decisions that the visitor cannot give, with the reason."""
+        run = self.context.run(self.connection, run_id) if held else None
+        return {job: barred_choices(self.context, self.connection, run, job) for job in held if run}
 
     def _described(self, ids: list[str]) -> list[store.listing.Described]:
         found = store.listing.described(self.connection, ids) if ids else {}
@@ -178,7 +179,7 @@ class Listing:
         return [found[each] for each in ids if each in found]
 
     def _line(
-        self, described: store.listing.Described, jobs: list[JobRun], pending: list[store.commands.StoredCommand]
+        self, described: store.listing.Described, jobs: list[Culprit], pending: list[store.commands.StoredCommand]
     ) -> Line:
         run = described.run
         definition = self.context.definition(self.connection, run.version)
@@ -201,10 +202,10 @@ class Listing:
             run.late,
             run.waited_for,
             run.suspended,
-            described.current_version not in (None, run.version),
+            described.current_version not in (None, run.version) and not run.is_early(self.now),
             definition is not None and definition.business_dates != "any",
             why or "",
-            [Culprit.of(job) for job in jobs],
+            jobs,
             [record_of(each, zone) for each in pending if each.subject == run.id],
             run.steered or 0,
         )

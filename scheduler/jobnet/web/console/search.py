@@ -41,10 +41,17 @@ class Search:
     param: Words = ""
     parent: Words = ""
     tag: Words = ""
+    error: Words = ""
 
     @property
     def query(self) -> dict[str, str]:
         return {name: value for name, value in asdict(self).items() if value.strip()}
+
+    def zone(self, listing: Listing) -> ZoneInfo:
+        """Returns the zone of its times, which is that in which the list shows them if it is of one jobnet."""
+        names = self.jobnets(listing) or []
+        context, connection = listing.context, listing.connection
+        return context.zone_of(connection, names[0]) if len(names) == 1 else context.usual_zone(connection)
 
     def filter(self, listing: Listing, zone: ZoneInfo) -> Filter:
         if self.state not in ("", *STATES):
@@ -86,6 +93,6 @@ class Search:
         name, equals, value = (part.strip() for part in self.param.partition("="))
         if self.param.strip() and not (equals and name):
             raise BadInput("Write a parameter with its value, such as region=west.")
-        found = listing.search.runs(where, {name: value} if name else {}, limit + 1)
+        found = listing.search.runs(where, {name: value} if name else {}, limit + 1, self.error)
         ids = [run.id for run in islice(found, limit + 1)]
         return Found(ids[:limit], ids[limit - 1] if len(ids) > limit else None)

@@ -41,7 +41,10 @@ def overview(visit: Visiting) -> Response:
     client = visit.client
     with visit.reading() as listing:
         groups = {state: listing.group(state) for state in ("error", "held", "late", "missed", "running", "waiting")}
-        last_words = listing.last_words(groups["error"].lines)
+        barred = {
+            line.id: listing.barred(line.id, [job.name for job in line.jobs if job.state == "held"])
+            for line in groups["held"].lines
+        }
         coming = listing.all._replace(states=["waiting"], since=visit.now + 1, oldest_first=True)
         delayed = listing.lines([run.id for run in listing.briefs(coming, DELAYED_LISTED)])
         has_deadlines = bool(store.deadlines.jobnets_of(listing.connection, client.tenant))
@@ -51,7 +54,7 @@ def overview(visit: Visiting) -> Response:
         "overview.html",
         groups=groups,
         denied=denied,
-        last_words=last_words,
+        barred=barred,
         delayed=delayed,
         paused=[client.jobnet(name) for name in paused[:PAUSED_LISTED]],
         more_paused=len(paused) > PAUSED_LISTED,

@@ -20,6 +20,7 @@ from jobnet.web.console.visit import Page, Visiting
 router = APIRouter()
 OUTPUT_SHOWN = 64_000
 ATTEMPTS_LISTED = 20
+BANNERS = 5
 
 
 @router.get("/t/{tenant}/runs/{run_id}")
@@ -31,8 +32,9 @@ def run_page(
     state: Words = "",
     page: Page = 0,
     items: Page = 0,
+    error: Words = "",
 ) -> Response:
-    """`page` is of the jobs, and `items` is the page of a `for_each` job's items."""
+    """`page` is of the jobs, and `items` is the page of a `for_each` job's items, which `error` searches."""
     with visit.reading() as listing:
         reader, names = RunReader(listing.context, listing.connection, run_id), None
         # A rerun may have taken a version in which the job has another name, or a list that lacks the item.
@@ -41,8 +43,10 @@ def run_page(
         if names is None:
             reader = RunReader(listing.context, listing.connection, run_id)
             names = reader.choose_all(PAGE, None)
+        matching, matches = reader.choose_failed(error.strip(), (items + 1) * PAGE) if error.strip() else ([], 0)
         run, commands = reader.head(), reader.some_commands(PAGE + 1)
         run.jobs, run.commands = reader.views_of(list(map(reader.job, names))), commands[-PAGE:]
+        found = reader.views_of(list(map(reader.job, matching[items * PAGE :])))
         job = job if job in run.jobs else ""
         chosen, output = job or _most_telling(run), None
         if chosen:
@@ -51,12 +55,21 @@ def run_page(
             if run.jobs[chosen].node and (attempt or not run.jobs[chosen].superseded):
                 output = _output(reader, list(reader.attempts([chosen])), attempt)
         [line] = listing.lines([run_id])
-        children = store.children.counts(listing.connection, run.id)
-    fan_outs = {name: _fan_outs_of(run, name) for name in run.jobs}
+        listing.note_settled([line])
+        children, denied = store.children.counts(listing.connection, run.id), listing.out_of_bounds([run.jobnet])
+        fan_outs = {name: _fan_outs_of(run, name) for name in run.jobs}
+        troubled = _troubled(run, {name: bool(holders) for name, holders in fan_outs.items()})
+        bannered = list(troubled)[:BANNERS]
+        barred = listing.barred(
+            run.id, {name for name in (*bannered, chosen) if name and run.jobs[name].state == "held"}
+        )
     flow = {name: each for name, each in run.jobs.items() if not fan_outs[name]}
     within = [chosen, *fan_outs[chosen]] if chosen else []
     opened = next((name for name in within if run.jobs[name].items), None)
-    members = [name for name, each in run.jobs.items() if opened and each.parent == opened]
+    members = [name for name, each in run.jobs.items() if opened and each.parent == opened][items * PAGE :][:PAGE]
+    count = sum((run.jobs[opened].items or {}).values()) if opened else 0
+    if error.strip():
+        run.jobs, members, count = found | run.jobs, list(found), matches
     listed = [name for name, each in flow.items() if state in ("", each.state)]
     return visit.show(
         "run.html",
@@ -72,14 +85,18 @@ def run_page(
         cut=bool(output and len(output.text) > OUTPUT_SHOWN),
         attempts=_attempts_around(len(run.jobs[chosen].history), output) if chosen else [],
         counts=Counter(each.state for each in flow.values()),
-        troubled=_troubled(run, {name: bool(holders) for name, holders in fan_outs.items()}),
+        troubled=troubled,
+        bannered=bannered,
+        barred=barred,
+        denied=denied,
         opened=opened,
-        members=members[items * PAGE : (items + 1) * PAGE],
+        members=members,
+        matches=matches,
         inner=[name for name in run.jobs if opened and chosen != opened and name.startswith(f"{chosen}/")][:PAGE],
-        more_items=bool(opened) and sum((run.jobs[opened or ""].items or {}).values()) > (items + 1) * PAGE,
+        more_items=count > (items + 1) * PAGE,
         listed=listed[page * PAGE : (page + 1) * PAGE],
         more=len(listed) > (page + 1) * PAGE,
-        view={"job": job, "state": state, "page": page, "items": items},
+        view={"job": job, "state": state, "page": page, "items": items, "error": error.strip()},
     )
 
 

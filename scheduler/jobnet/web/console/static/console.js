@@ -209,7 +209,12 @@ document.addEventListener("submit", (event) => {
   send(event.target);
 });
 document.addEventListener("input", ({ target }) => {
-  const form = target.closest("form");
+  const { form } = target;
+  if (target.name.startsWith("ticked.")) {
+    const count = [...form.elements].filter((field) => field.checked).length;
+    const button = form.querySelector("button");
+    button.textContent = button.textContent.replace(/[\d,]+ runs?/, `${count} run${count === 1 ? "" : "s"}`);
+  }
   if (form && !form.closest(".action")) form.dataset.touched = "true";
   if (!form?.hasAttribute("data-command") || target.name === "comment") return;
   forgetQuestion(form);
