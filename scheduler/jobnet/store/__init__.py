@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from jobnet.store import overrides as overrides
     from jobnet.store import param_search as param_search
     from jobnet.store import pausing as pausing
+    from jobnet.store import pictures as pictures
     from jobnet.store import pruning as pruning
     from jobnet.store import runs as runs
     from jobnet.store import samples as samples

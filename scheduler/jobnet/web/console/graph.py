@@ -14,7 +14,7 @@ JOBS_DRAWN = 60
 NEAREST_DRAWN = 20
 NEIGHBOURS_DRAWN = 8
 HEIGHT, COLUMN_GAP, ROW_GAP, MARGIN = 46, 36, 12, 6
-LEAST_COLUMNS, LABEL_COLUMNS, COLUMN_WIDTH = 17, 30, 7.6
+LEAST_COLUMNS, LABEL_COLUMNS, COLUMN_WIDTH, SMALL_COLUMN_WIDTH = 17, 30, 7.6, 6.4
 
 
 @dataclass
@@ -24,7 +24,12 @@ class Box:
     x: int
     y: int
     width: int
-    height: int = HEIGHT
+    height: int
+
+    def fitted(self, text: str) -> str:
+        """Returns as much of a further line as the box has room for."""
+        room = round((self.width - 20) / SMALL_COLUMN_WIDTH)
+        return text if _columns(text) <= room else f"{_head(text, room - 1)}…"
 
 
 @dataclass
@@ -40,7 +45,7 @@ def graph_of(jobs: dict[str, JobInFull], chosen: str) -> Graph:
     return lay_out(_predecessors(jobs), chosen, JOBS_DRAWN)
 
 
-def lay_out(before: dict[str, list[str]], chosen: str, most: int) -> Graph:
+def lay_out(before: dict[str, list[str]], chosen: str, most: int, height: int = HEIGHT) -> Graph:
     """`before` has no cycle. With more than `most` names, only those nearest to the chosen one are drawn."""
     drawn = set(before) if len(before) <= most else _around(before, chosen)
     before = {name: [each for each in sources if each in drawn] for name, sources in before.items() if name in drawn}
@@ -61,7 +66,7 @@ def lay_out(before: dict[str, list[str]], chosen: str, most: int) -> Graph:
         middles.append({})
         floor = MARGIN
         for name in sorted(here, key=wanted.__getitem__):
-            half = HEIGHT // 2 if column[name] == number else 2
+            half = height // 2 if column[name] == number else 2
             middles[-1][name] = max(floor + half, round(wanted[name]))
             floor = middles[-1][name] + half + ROW_GAP
 
@@ -80,11 +85,18 @@ def lay_out(before: dict[str, list[str]], chosen: str, most: int) -> Graph:
             for start in (middles[number - 1][source] for source in sources):
                 edges.append(f"M{x - COLUMN_GAP} {start} C{bend} {start} {bend - 6} {y} {x - 6} {y} h6 {ending}")
     boxes = [
-        Box(name, labels[name], left(column[name]), middles[column[name]][name] - HEIGHT // 2, widths[column[name]])
+        Box(
+            name,
+            labels[name],
+            left(column[name]),
+            middles[column[name]][name] - height // 2,
+            widths[column[name]],
+            height,
+        )
         for name in before
     ]
-    height = max(middle for each in middles for middle in each.values()) + HEIGHT // 2 + MARGIN
-    return Graph(boxes, edges, left(len(slots)) - COLUMN_GAP + MARGIN, height)
+    bottom = max(middle for each in middles for middle in each.values()) + height // 2 + MARGIN
+    return Graph(boxes, edges, left(len(slots)) - COLUMN_GAP + MARGIN, bottom)
 
 
 def _predecessors(jobs: dict[str, JobInFull]) -> dict[str, list[str]]:

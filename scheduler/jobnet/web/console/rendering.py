@@ -39,6 +39,7 @@ SIGNS = {
     "on_track": "✓",
     "at_risk": "!",
     "to_come": "○",
+    "blocked": "⊘",
 }
 """Each state has a sign as well as a colour."""
 

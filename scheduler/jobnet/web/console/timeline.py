@@ -1,23 +1,30 @@
 """Past and forecast runs as bars on one axis. Positions are percentages of its width."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from jobnet.store.listing import Brief
+from jobnet import store
+from jobnet.engine.records import Blocker, Reason, RunState
+from jobnet.store.listing import Brief, Filter
 from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Duration, Instant, to_datetime, to_instant
 from jobnet.views import Outlook, Run
 from jobnet.web.console.listing import Listing
 
 SPANS = {"1h": HOUR, "6h": 6 * HOUR, "24h": DAY, "7d": 7 * DAY}
 PAST_RUNS = 5000
+RUNS_AROUND = 20_000
 FORECAST_RUNS = 3000
+GUESSES_LISTED = 20
 ROWS = 60
 LANES = 5
 KINDS_LISTED = 30
 THINNEST = 0.3
 TROUBLE = ("error", "missed", "held", "warning")
+_RUN_ID = re.compile(r"\b[0-9a-f]{20}\b")
+_JOBNET_NAMED = re.compile(r"[^\s/]+(?=/)|(?<=starts )[^\s,]+")
 
 
 class Stretch(NamedTuple):
@@ -31,7 +38,7 @@ class Stretch(NamedTuple):
     forecast: bool = False
     due: Instant | None = None
     delay: Duration = 0
-    """How long after `due` something kept it from starting."""
+    """How long after `due` something kept it from starting. For a run that is still waiting, it is how long so far."""
     late: str | None = None
     """The last `late` deadline that it passed."""
     reason: str | None = None
@@ -72,10 +79,14 @@ class Axis:
         return round(min(100, max(0, 100 * (instant - self.begins) / (self.ends - self.begins))), 2)
 
     def holds(self, stretch: Stretch) -> bool:
-        return stretch.ends >= self.begins and stretch.begins - stretch.delay < self.ends
+        since = stretch.due if stretch.delay and stretch.due else stretch.begins
+        return stretch.ends >= self.begins and since < self.ends
 
     def label(self, instant: Instant) -> str:
         return to_datetime(instant, self.zone).strftime("%a %d %b %H:%M %Z")
+
+    def written(self, instant: Instant) -> str:
+        return to_datetime(instant, self.zone).isoformat(timespec="seconds")
 
     def ticks(self) -> list[tuple[float, str]]:
         """At round local times."""
@@ -96,22 +107,39 @@ def past(listing: Listing, axis: Axis, jobnets: list[str] | None) -> tuple[list[
     window = chosen._replace(since=axis.begins, until=min(axis.ends, listing.now) + 1)
     due = listing.briefs(window, PAST_RUNS)
     complete = due[-1].scheduled_at if len(due) == PAST_RUNS else axis.begins
-    # Runs that were due earlier may reach into the window, and those in trouble are the last to be left out.
-    for states in ([], ["running", "held", "waiting"]):
-        due += listing.briefs(chosen._replace(states=states, until=complete), PAST_RUNS // 10)
     if complete > axis.begins:
+        # Those in trouble are the last to be left out.
         due += listing.briefs(window._replace(states=["error", "missed", "late"], until=complete), PAST_RUNS // 10)
-    return list({run.id: _stored(run, listing.now) for run in due}.values()), complete
+    due += _due_at_other_times(listing, chosen, complete, min(axis.ends, listing.now) + 1)
+    runs = {run.id: run for run in due}.values()
+    blockers = store.pictures.blockers(listing.connection, [run.id for run in runs if run.state == "waiting"])
+    return [_stored(run, blockers.get(run.id), listing.now) for run in runs], complete
 
 
-def _stored(run: Brief, now: Instant) -> Stretch:
+def _due_at_other_times(listing: Listing, chosen: Filter, begins: Instant, ends: Instant) -> list[Brief]:
+    """Returns runs that began before a period or ran early, and delayed ones that have ended ahead of their time."""
+    most, taken_in = PAST_RUNS // 10, [state for state in RunState if state not in ("new", "waiting")]
+    ids = store.pictures.reaching_into(listing.connection, chosen.tenant, chosen.jobnets, begins, ends, RUNS_AROUND)
+    wanted = [
+        chosen._replace(states=["running", "held"], until=begins),
+        # Those that have waited longest are the latest.
+        chosen._replace(states=["waiting"], until=begins, oldest_first=True),
+        chosen._replace(states=taken_in, since=listing.now + 1, oldest_first=True),
+        *([chosen._replace(ids=ids[:most])] if ids else []),
+    ]
+    return [run for where in wanted for run in listing.briefs(where, most)]
+
+
+def _stored(run: Brief, blocker: Blocker | None, now: Instant) -> Stretch:
     waiting = run.state in ("new", "waiting")
     state = "waiting" if waiting else "held" if run.has_held and not run.ended_at else run.state
     begins = run.scheduled_at if waiting else run.started_at or run.scheduled_at
-    delay = _delay(run, begins - run.scheduled_at)
+    if blocker and not run.reason:
+        run = run._replace(reason=blocker.reason, detail=blocker.detail)
+    delay = _delay(run, (now if waiting else begins) - run.scheduled_at)
     return Stretch(
         begins,
-        run.ended_at or now,
+        max(begins, run.ended_at or now),
         "error" if run.failed_job and not run.ended_at else state,
         run.jobnet,
         run.node,
@@ -131,20 +159,40 @@ def _detail(run: Brief | Run) -> str | None:
 
 def _delay(run: Brief | Run, waited: Duration) -> Duration:
     """A backfill or a rerun was never meant to start when it was due."""
-    return waited if run.waited_for and waited >= SECOND and run.origin != "backfill" and not run.rerun else 0
+    is_kept = run.reason != Reason.NOT_DUE if run.state in ("new", "waiting") else run.waited_for
+    return waited if is_kept and waited >= SECOND and run.origin != "backfill" and not run.rerun else 0
 
 
-def coming(outlook: Outlook, stored: set[str | None]) -> list[Stretch]:
+def coming(listing: Listing, outlook: Outlook, jobnets: list[str] | None) -> list[Stretch]:
+    """Returns the forecast runs of these jobnets, or with None of all. It names no run that only the forecast has."""
     now, until, stretches = to_instant(outlook.begins), to_instant(outlook.until), []
-    for run in outlook.runs:
+    ids = {run.id for run in outlook.runs}
+    unmade = ids - store.pictures.stored(listing.connection, listing.context.tenant, ids)
+    for run in (run for run in outlook.runs if jobnets is None or run.jobnet in jobnets):
         due, begins = to_instant(run.scheduled_at), to_instant(run.started_at or run.scheduled_at)
-        delay = _delay(run, begins - due) if begins >= now else 0
-        ends, known = to_instant(run.ended_at) if run.ended_at else until, run.id if run.id in stored else None
-        why = run.reason or (run.waited_for if delay else None), _detail(run)
+        starts = until if run.state == "waiting" else begins
+        delay = _delay(run, starts - due) if starts >= now else 0
+        ends, known = to_instant(run.ended_at) if run.ended_at else until, None if run.id in unmade else run.id
+        detail = _RUN_ID.sub(lambda found: "(not yet made)" if found[0] in unmade else found[0], _detail(run) or "")
+        why = run.reason or (run.waited_for if delay else None), detail
         stretches.append(
             Stretch(max(now, begins), ends, run.state, run.jobnet, run.node, known, True, due, delay, run.late, *why)
         )
     return stretches
+
+
+def guesses_by_jobnet(outlook: Outlook) -> dict[str, list[str]]:
+    """Files each guess of a forecast under the jobnets that it names, or under an empty name if it names none."""
+    names, found = {run.jobnet for run in outlook.runs}, defaultdict(list)
+    for guess in outlook.guesses:
+        for name in names.intersection(_JOBNET_NAMED.findall(guess)) or [""]:
+            found[name].append(guess)
+    return dict(found)
+
+
+def guesses_in_order(guesses: dict[str, list[str]], first: list[str]) -> list[str]:
+    """Returns all, with those of these jobnets first. Any may bear on any run, since jobnets share the nodes."""
+    return list(dict.fromkeys(guess for name in (*first, *guesses) for guess in guesses.get(name, ())))
 
 
 def troubles(stretches: list[Stretch], axis: Axis) -> tuple[list[tuple[Stretch, int]], int]:

@@ -36,24 +36,28 @@ def timeline_page(
         with visit.trying():
             chosen = Search(jobnet, q, tag=tag).jobnets(listing)
         (stretches, complete), tags = timeline.past(listing, axis, chosen), listing.tags()
-    notes, reached = [], visit.now
+    notes, reached, guesses = [], visit.now, {}
     if complete > axis.begins:
         notes.append(f"Most runs due before {axis.label(complete)} are left out. Choose a shorter span or one jobnet.")
     if forecast and axis.ends > visit.now and chosen != []:
         with visit.trying("No forecast. "):
             outlook = visit.client.outlook(until=to_datetime(axis.ends), limit=timeline.FORECAST_RUNS)
-            outlook.runs = [run for run in outlook.runs if chosen is None or run.jobnet in chosen]
-            stretches += timeline.coming(outlook, {each.run for each in stretches})
+            with visit.reading() as listing:
+                stretches += timeline.coming(listing, outlook, chosen)
+            guesses = timeline.guesses_by_jobnet(outlook)
             notes, reached = notes + outlook.notes[:10], to_instant(outlook.until)
     rows, left_out = timeline.rows_of(stretches, axis, by == "node")
     if left_out:
         notes.append(f"{left_out:,} more rows are left out, those without trouble first.")
     troubles, more_troubles = timeline.troubles(stretches, axis)
+    shown = [run.jobnet for run, _ in troubles if run.forecast] + (chosen or [])
     return visit.show(
         "timeline.html",
         rows=rows,
         troubles=troubles,
         more_troubles=more_troubles,
+        guesses=guesses,
+        all_guesses=timeline.guesses_in_order(guesses, shown),
         axis=axis,
         present=visit.now,
         known=(complete, max(reached, visit.now) if forecast else axis.ends),
@@ -61,5 +65,6 @@ def timeline_page(
         view={"by": by, "span": span, "shift": shift, "jobnet": jobnet, "q": q, "tag": tag, "zone": zone},
         tags=tags,
         forecast=forecast,
+        GUESSES_LISTED=timeline.GUESSES_LISTED,
         SPANS=timeline.SPANS,
     )
