@@ -47,6 +47,7 @@ CONSOLE = (
     "many/rerun?q=net-7",
     "many/cancel?q=net",
     "map",
+    "map?date={old_date}",
     "tonight",
     "jobnets/no-op/versions",
     "nodes",

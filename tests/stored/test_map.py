@@ -44,15 +44,16 @@ def test_a_night_that_fails_and_is_repaired_by_submit(rig):
     rig.apply(NIGHT)
     assert said(rig) == {"load": "to come Mon 22:00 CEST", "post": "to come Mon 22:00 CEST", "tell": "awaits post"}
     fail_until(rig, "2027-08-03 03:00")
-    assert said(rig) == {"load": "error in copy", "post": "blocked by load", "tell": "blocked by load"}
+    assert said(rig) == {"load": "error in job copy", "post": "blocked by load", "tell": "blocked by load"}
     assert rows(console(rig).get("map").text, "causes") == [
         "✕ error load Job copy failed.",
-        "⊘ blocked post It awaits load, which has failed. ∅ deadline missed It needed a success by Mon 02 Aug 23:30 CEST .",
+        "⊘ blocked post It awaits load, which has failed. "
+        "∅ deadline missed It needed a success by Mon 02 Aug 23:30 CEST .",
         "⊘ blocked tell It awaits post, which is behind load, which has failed.",
     ]
     rig.client.submit("load", business_date="2027-08-02")
     rig.play("2027-08-03 03:05")
-    assert said(rig) == {"load": "error in copy", "post": "awaits load", "tell": "awaits post"}
+    assert said(rig) == {"load": "error in job copy", "post": "awaits load", "tell": "awaits post"}
     rig.play("2027-08-03 03:15")
     assert said(rig) == {"load": "finished Tue 03:10 CEST", "post": "running", "tell": "awaits post"}
     assert opens_on(rig) == "2027-08-02"
@@ -79,7 +80,7 @@ def test_one_customers_success_hides_no_failure_of_another(rig):
     fail_until(rig, "08:01")
     rig.client.submit_many("bill", [{"customer": each} for each in range(1, 8)])
     rig.play("08:02")
-    assert said(rig) == {"bill": "error in a"}
+    assert said(rig) == {"bill": "error in job a"}
 
 
 @on_one_database
@@ -116,7 +117,7 @@ def test_what_operators_have_decided_and_what_is_not_due(rig):
         "paused": "no run due Mon 09:00 CEST",
         "friday": "not due",
         "after-friday": "not due",
-        "held": "held at pay",
+        "held": "held at job pay",
         "fed": "awaits signal go",
     }
 

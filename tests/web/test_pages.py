@@ -224,7 +224,7 @@ def test_the_graph_gives_different_names_different_labels():
     names = [long.format(a, b) for a in ("europe", "africa") for b in "xy"] + [
         "東京" * 20 + each + "東京" * 20 for each in "甲乙"
     ]
-    labels = [box.label for box in graph.lay_out({name: [] for name in names}, names[0], 60).boxes]
+    labels = [box.label for box in graph.lay_out({name: [] for name in names}, graph.HEIGHT).boxes]
     assert len(set(labels)) == len(names) and max(map(len, labels)) <= graph.LABEL_COLUMNS
 
 

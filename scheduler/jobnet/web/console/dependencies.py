@@ -13,14 +13,14 @@ from jobnet.simulation.paths import awaited_jobnets
 from jobnet.store.bulk import chunks
 from jobnet.timing.instants import UTC, local_date
 from jobnet.timing.periods import ONE_DAY
-from jobnet.web.console.graph import Graph, lay_out
+from jobnet.web.console.graph import Graph, lay_out, part_drawn
 from jobnet.web.console.listing import RUNS_LOOKED_AT, Listing
 from jobnet.web.console.standings import Standing, standings
 
 JOBNETS_DRAWN = 120
 JOBNETS_JUDGED = 400
 """Beside those that are shown, some that they await are judged, since the cause of a block may lie there."""
-BOX_HEIGHT = 62
+BOX_HEIGHT, LINE_HEIGHT = 62, 16
 
 
 @dataclass
@@ -73,8 +73,8 @@ def map_of(listing: Listing, jobnets: dict[str, Definition | None], day: date, c
     notes = [
         f"{later} also awaits {earlier}, which closes a circle and is not drawn." for earlier, later in _open(before)
     ]
-    graph = lay_out(before, chosen if chosen in before else min(before), JOBNETS_DRAWN, BOX_HEIGHT) if before else None
-    drawn = [box.name for box in graph.boxes] if graph else []
+    linked = part_drawn(before, chosen if chosen in before else min(before), JOBNETS_DRAWN) if before else {}
+    drawn = list(linked)
     if len(drawn) < len(before):
         notes.append(f"{len(drawn)} of {len(before):,} linked jobnets are drawn. Name one to see those around it.")
     alone = sorted((name for name in jobnets if name not in before), key=lambda name: name != chosen)
@@ -82,6 +82,8 @@ def map_of(listing: Listing, jobnets: dict[str, Definition | None], day: date, c
         notes.append(f"{JOBNETS_DRAWN} of {len(alone):,} jobnets that stand alone are shown. Name one to see it.")
     shown = drawn + alone[:JOBNETS_DRAWN]
     found = standings(listing, {name: jobnets.get(name) for name in _with_awaited(shown, before)}, day)
+    height = BOX_HEIGHT + LINE_HEIGHT * any(found[name].missed_deadline for name in drawn)
+    graph = lay_out(linked, height) if linked else None
     shown.sort(key=lambda name: found[name].rank)
     return Map(graph, alone[:JOBNETS_DRAWN], {name: found[name] for name in shown}, notes)
 

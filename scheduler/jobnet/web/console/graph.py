@@ -42,13 +42,17 @@ class Graph:
 
 
 def graph_of(jobs: dict[str, JobInFull], chosen: str) -> Graph:
-    return lay_out(_predecessors(jobs), chosen, JOBS_DRAWN)
+    return lay_out(part_drawn(_predecessors(jobs), chosen, JOBS_DRAWN), HEIGHT)
 
 
-def lay_out(before: dict[str, list[str]], chosen: str, most: int, height: int = HEIGHT) -> Graph:
-    """`before` has no cycle. With more than `most` names, only those nearest to the chosen one are drawn."""
+def part_drawn(before: dict[str, list[str]], chosen: str, most: int) -> dict[str, list[str]]:
+    """With more than `most` names, only those nearest to the chosen one are drawn."""
     drawn = set(before) if len(before) <= most else _around(before, chosen)
-    before = {name: [each for each in sources if each in drawn] for name, sources in before.items() if name in drawn}
+    return {name: [each for each in sources if each in drawn] for name, sources in before.items() if name in drawn}
+
+
+def lay_out(before: dict[str, list[str]], height: int) -> Graph:
+    """`before` has no cycle, and `height` is that of a box."""
     column: dict[str, int] = {}
     for name in TopologicalSorter(before).static_order():
         column[name] = max((column[each] + 1 for each in before[name]), default=0)

@@ -122,7 +122,7 @@ class _Judge:
             entries = self._ledger.on(run.jobnet_key, run.business_date).entries
             awaited = next((each.awaited for each in entries if each.source == run.id), None)
             why = f"Job {run.failed_job} failed{f' for want of {awaited}' if awaited else ''}."
-            return Standing("error", "error", f"in {run.failed_job}", why, run.id, run.jobnet)
+            return Standing("error", "error", f"in job {run.failed_job}", why, run.id, run.jobnet)
         return Standing(run.state, run.state, "", run.detail or "", run.id, run.jobnet)
 
     def _of_live(self, run: Run) -> Standing:
@@ -134,7 +134,7 @@ class _Judge:
         if run.state == RunState.HELD or run.has_held:
             held = next((job.name for job in jobs if job.phase == Phase.HELD), None)
             why = f"Job {held} waits for a person." if held else run.detail or "It waits for a person."
-            return Standing("held", "held", f"at {held}" if held else "", why, run.id)
+            return Standing("held", "held", f"at job {held}" if held else "", why, run.id)
         if run.reason == Reason.NOT_DUE:
             return Standing("to_come", "to come", self._clock(run.jobnet, run.scheduled_at), run.detail or "", run.id)
         if run.state != RunState.RUNNING:
@@ -154,7 +154,7 @@ class _Judge:
                 is_working = is_working or not (spec and spec.children)
         wait = min(waits, key=lambda each: each.rank, default=None)
         if wait and (wait.stuck_on or not is_working):
-            return replace(wait, run=run.id, missed_deadline=None)
+            return replace(wait, run=run.id)
         return Standing("running", "running", run=run.id)
 
     def _awaiting(self, condition: Condition) -> Standing:
@@ -167,10 +167,8 @@ class _Judge:
         if other is None or other.stuck_on is None:
             aside = f", which is not due on {self._day}" if other and other.look == "pending" else ""
             return Standing("waiting", "awaits", subject, f"It awaits {subject}{aside}.")
-        cause, further = (
-            self.known[other.stuck_on],
-            "" if other.stuck_on == subject else f" is behind {other.stuck_on}, which",
-        )
+        cause = self.known[other.stuck_on]
+        further = "" if other.stuck_on == subject else f" is behind {other.stuck_on}, which"
         what = "has failed" if cause.look == "error" else f"has no success for {self._day} ({cause.words})"
         why = f"It awaits {subject}, which{further} {what}."
         return Standing("blocked", "blocked", f"by {other.stuck_on}", why, stuck_on=other.stuck_on)
@@ -263,6 +261,7 @@ class _Judge:
         return (min if trigger.needs_all else max)(waits, key=lambda each: each.rank)
 
     def _is_not_due(self, name: str) -> bool:
+        """One that runs only when submitted does not count, since that may yet happen."""
         other = self.known.get(name)
         return other is not None and other.look == "pending" and not other.brief
 

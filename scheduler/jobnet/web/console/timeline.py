@@ -23,7 +23,7 @@ LANES = 5
 KINDS_LISTED = 30
 THINNEST = 0.3
 TROUBLE = ("error", "missed", "held", "warning")
-_RUN_ID = re.compile(r"\b[0-9a-f]{20}\b")
+_RUN_ID = re.compile(r"(?:(R)un |run )?\b([0-9a-f]{20})\b")
 _JOBNET_NAMED = re.compile(r"[^\s/]+(?=/)|(?<=starts )[^\s,]+")
 
 
@@ -122,7 +122,7 @@ def _due_at_other_times(listing: Listing, chosen: Filter, begins: Instant, ends:
     ids = store.pictures.reaching_into(listing.connection, chosen.tenant, chosen.jobnets, begins, ends, RUNS_AROUND)
     wanted = [
         chosen._replace(states=["running", "held"], until=begins),
-        # Those that have waited longest are the latest.
+        # Of a long queue, those that have waited longest are kept.
         chosen._replace(states=["waiting"], until=begins, oldest_first=True),
         chosen._replace(states=taken_in, since=listing.now + 1, oldest_first=True),
         *([chosen._replace(ids=ids[:most])] if ids else []),
@@ -173,12 +173,19 @@ def coming(listing: Listing, outlook: Outlook, jobnets: list[str] | None) -> lis
         starts = until if run.state == "waiting" else begins
         delay = _delay(run, starts - due) if starts >= now else 0
         ends, known = to_instant(run.ended_at) if run.ended_at else until, None if run.id in unmade else run.id
-        detail = _RUN_ID.sub(lambda found: "(not yet made)" if found[0] in unmade else found[0], _detail(run) or "")
+        detail = _without_ids(_detail(run) or "", unmade)
         why = run.reason or (run.waited_for if delay else None), detail
         stretches.append(
             Stretch(max(now, begins), ends, run.state, run.jobnet, run.node, known, True, due, delay, run.late, *why)
         )
     return stretches
+
+
+def _without_ids(sentence: str, unmade: set[str]) -> str:
+    def in_words(found: re.Match[str]) -> str:
+        return f"{'A' if found[1] else 'a'} run that is yet to be made" if found[2] in unmade else found[0]
+
+    return _RUN_ID.sub(in_words, sentence)
 
 
 def guesses_by_jobnet(outlook: Outlook) -> dict[str, list[str]]:
