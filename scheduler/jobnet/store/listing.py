@@ -295,31 +295,6 @@ def culprits(connection: Connection, runs: Collection[Run], most: int) -> dict[s
     return {run_id: in_order(run_id) for run_id in found}
 
 
-def states_on(connection: Connection, tenant: str, jobnets: Collection[str], day: str) -> dict[str, dict[str, int]]:
-    """By jobnet, how many runs of that business date are in each state, with a failed or held job counting first."""
-    state = case((text(tables.IS_FAILING), "error"), (text(tables.HAS_HELD), "held"), else_=_runs.state).label("shown")
-    (query,) = _queries(
-        connection, Filter(tenant, jobnets, business_date=day), select(filing.JOBNET, state, func.count())
-    )
-    found: dict[str, dict[str, int]] = {}
-    for jobnet, shown, count in connection.execute(query.group_by(_runs.tenant, _runs.jobnet, text("shown"))):
-        counts, name = found.setdefault(jobnet, {}), "waiting" if shown == "new" else shown
-        counts[name] = counts.get(name, 0) + count
-    return found
-
-
-def naming_jobnets(connection: Connection, tenant: str, limit: int) -> dict[str, int]:
-    """The jobnets whose definitions may await another, each with its version."""
-    versions = tables.versions.c
-    query = select(_jobnets.name, _jobnets.version).join(tables.versions, _jobnets.version == versions.id)
-    query = query.where(
-        _jobnets.tenant == tenant,
-        ~_jobnets.deleted,
-        versions.body.contains('"jobnet"') | versions.body.contains('"submit"'),
-    )
-    return dict(connection.execute(query.order_by(_jobnets.name).limit(limit)).all())
-
-
 def history(connection: Connection, tenant: str, jobnet: str, limit: int, before: int | None) -> list[StoredVersion]:
     """A page of a jobnet's versions, newest first."""
     stored = tables.versions.c

@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from jobnet.client.implementations.error_search import without_colour
 from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Duration, format_duration, to_instant
 from jobnet.web.bounds import LIMITS, joined
 
@@ -93,10 +94,6 @@ def _written(moment: datetime, now: datetime | None = None) -> str:
     return moment.strftime(f"%a %d %b{year} %H:%M %Z")
 
 
-def _without_colour(output: str) -> str:
-    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
-
-
 _templates = Environment(
     loader=PackageLoader("jobnet.web.console"),
     autoescape=True,
@@ -109,7 +106,7 @@ _templates.globals |= {"SIGNS": SIGNS, "address": address, "new_key": secrets.to
 _templates.filters |= {
     "linked": _linked,
     "written": _written,
-    "without_colour": _without_colour,
+    "without_colour": without_colour,
     "relative": _relative,
     "until": lambda start, end: roughly(_between(start, end)),
     "roughly": roughly,
