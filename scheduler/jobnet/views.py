@@ -131,6 +131,8 @@ class Run:
     parent: str | None = None
     """The run whose `submit` job made it."""
     priority: int = 0
+    forecast: bool = False
+    """Its state and times are as a forecast says that they will end up."""
 
 
 @dataclass
@@ -170,6 +172,25 @@ class Step:
     ends: datetime | None = None
     run_id: str | None = None
     """None for a run that exists only in a forecast."""
+    forecast: bool = False
+    """It has not ended yet, so its state, its end and its length are forecast."""
+
+
+@dataclass
+class Awaited:
+    """A file, signal or approval that a deadline still awaits."""
+
+    kind: str
+    name: str
+    """The file's path, the signal's name, or the `jobnet/job` to approve."""
+    jobnet: str
+    run_id: str | None
+    """Of the run that awaits it, if that is stored."""
+    at: datetime | None
+    """The latest time that meets the deadline, which is always forecast. None if there is none, or none was found."""
+    too_late: bool
+    """Even its coming now would not meet the deadline."""
+    text: str
 
 
 @dataclass
@@ -187,11 +208,14 @@ class Deadline:
     steps: list[Step]
     """The same, as data."""
     detail: str | None
-    """What keeps it from any success."""
+    """For one that is at risk or missed, what keeps it from any success, or else the step that lost the most time."""
     run_id: str | None
     """Of the run that decides it, unless that exists only in a forecast."""
     guesses: list[str]
     """Those of the forecast on which its state depends."""
+    forecast: bool = False
+    """`expected_at` has not happened."""
+    must_come_by: list[Awaited] = field(default_factory=list)
 
 
 @dataclass
@@ -202,7 +226,7 @@ class Dependent:
     run_id: str | None
     """None for a run that has yet to be made."""
     state: str
-    """Its state now, or `to_come`."""
+    """Its state now, or `to_come`, for which `scheduled_at` is forecast."""
 
 
 @dataclass
@@ -217,9 +241,11 @@ class Impact:
     after_rerun: list[Deadline]
     """If it is rerun now. Empty for a run with nothing to rerun."""
     latest_rerun_at: datetime | None
-    """That still meets each deadline which a rerun now would save."""
+    """That still meets each deadline which a rerun now would save. It is always forecast."""
     detail: str
     guesses: list[str]
+    must_come_by: list[Awaited] = field(default_factory=list)
+    """For a run that waits, what it awaits, each with the time that the tightest deadline sets."""
 
 
 @dataclass

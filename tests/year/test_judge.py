@@ -69,6 +69,9 @@ FAULTS = {
     "runs: a success that the log lacks": lambda record: vars(record.log[0]).update(state="error"),
     "deadlines: missed in spite of a success": lambda record: vars(record.deadlines[0]).update(state="missed"),
     "deadlines: met with no success": lambda record: change(record, "x", state="error"),
+    "deadlines: a cause for each in trouble, and no other": lambda record: vars(record.deadlines[0]).update(
+        state="missed", detail=None
+    ),
     "deadlines: not listed": lambda record: record.deadlines.pop(),
 }
 

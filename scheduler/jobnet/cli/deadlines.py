@@ -48,7 +48,7 @@ def deadlines(
 
 @app.command()
 def impact(run_id: RunId, tenant: Tenant = None, json: Json = False) -> None:
-    """Say what waits on a run, and by when it must be rerun."""
+    """Say what waits on a run, and by when it must be rerun or get what it awaits."""
     client = connect(tenant, run_id)
     with progress("Forecasting") as show:
         answer = client.impact(run_id, progress=None if client.remote else show)
@@ -56,6 +56,8 @@ def impact(run_id: RunId, tenant: Tenant = None, json: Json = False) -> None:
         print_json(answer)
         return
     say(f"Run {answer.run_id} of {answer.jobnet} for {answer.business_date} is {answer.state}. {answer.detail}")
+    for awaited in answer.must_come_by:
+        say(f"  {awaited.text}")
     if answer.runs:
         print()
         rows = [(each.jobnet, each.business_date, each.state.replace("_", " "), each.run_id) for each in answer.runs]
@@ -148,7 +150,21 @@ def _margin(deadline: "Deadline") -> str:
     at, due = deadline.expected_at, deadline.due_at
     if at is None:
         return "no success in sight"
-    return f"{took(at, due)} to spare" if at.timestamp() <= due.timestamp() else f"{took(due, at)} late"
+    margin = f"{took(at, due)} to spare" if at.timestamp() <= due.timestamp() else f"{took(due, at)} late"
+    return _marked(margin, deadline)
+
+
+def _marked(text: str, deadline: "Deadline") -> str:
+    return f"{text} (forecast)" if deadline.forecast else text
+
+
+def _success(deadline: "Deadline") -> str | None:
+    return _marked(clock(deadline.expected_at), deadline) if deadline.expected_at else None
+
+
+def _path(deadline: "Deadline") -> str:
+    first = next((step for step in deadline.steps if step.forecast), None)
+    return " > ".join(f"(forecast from here) {step.text}" if step is first else step.text for step in deadline.steps)
 
 
 def _outcome(deadline: "Deadline") -> str:
@@ -159,16 +175,17 @@ def print_deadlines(found: "list[Deadline]", with_guesses: bool = True) -> None:
     if not found:
         say("No deadline is due in that period.")
         return
-    rows = [
-        (_name(each), each.business_date, each.due_at, each.state, each.expected_at, _margin(each)) for each in found
-    ]
+    rows = [(_name(each), each.business_date, each.due_at, each.state, _success(each), _margin(each)) for each in found]
     table(("jobnet", "business date", "due", "state", "success", "margin"), rows)
     troubled = [each for each in found if each.state in ("at_risk", "missed")]
     shown = troubled or [each for each in found if each.state == "on_track" and len(found) <= PATHS_SHOWN]
-    for each in sorted(shown, key=lambda each: each.state == "missed")[:PATHS_SHOWN]:
+    shown = shown + [each for each in found if each.must_come_by and each.state == "on_track" and each not in shown]
+    for each in sorted(shown, key=lambda each: ("at_risk", "missed", "on_track").index(each.state))[:PATHS_SHOWN]:
         say(f"\n{_name(each)}, due {clock(each.due_at)}: {_outcome(each)}. {each.detail or ''}".rstrip())
         if each.path:
-            say(f"  {' > '.join(each.path)}")
+            say(f"  {_path(each)}")
+        for awaited in each.must_come_by:
+            say(f"  {awaited.text}")
     if len(shown) > PATHS_SHOWN:
         say(f"\n... and {len(shown) - PATHS_SHOWN:,} more; name a jobnet, or see --json.")
     if with_guesses and (guesses := list(dict.fromkeys(guess for each in found for guess in each.guesses))):

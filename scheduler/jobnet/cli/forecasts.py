@@ -168,7 +168,8 @@ def _print_timeline(runs: "list[Run]", everything: bool) -> None:
             )
             for run, day in zip(shown, business_dates(shown), strict=True)
         ]
-        table(("day", "scheduled", "business date", "jobnet", "trigger", "state", "takes", "node", "note"), rows)
+        outcome = ("forecast state", "forecast to take") if shown[0].forecast else ("state", "takes")
+        table(("day", "scheduled", "business date", "jobnet", "trigger", *outcome, "node", "note"), rows)
         if len(shown) < len(runs):
             say(f"... and {len(runs) - len(shown):,} more; --all prints them.")
         print()
@@ -190,7 +191,8 @@ def _print_summary(outlook: "Outlook", everything: bool) -> None:
         elif run.late or _delay(run) >= 1:
             trouble.setdefault((_name(run), "late", run.waited_for), []).append(run)
     counts = ", ".join(f"{count:,} {state}" for state, count in states.most_common())
-    say(f"From {clock(outlook.begins)} until {clock(outlook.until)}: {counts or 'no runs'}.")
+    lead = "Forecast from" if any(run.forecast for run in outlook.runs) else "From"
+    say(f"{lead} {clock(outlook.begins)} until {clock(outlook.until)}: {counts or 'no runs'}.")
     if trouble:
         print()
         worst = sorted(trouble.items(), key=lambda each: -len(each[1]))
@@ -201,9 +203,9 @@ def _print_summary(outlook: "Outlook", everything: bool) -> None:
         table(("jobnet", "will be", "runs", "first", "why"), rows)
         if len(worst) > TROUBLE_ROWS:
             say(f"... and {len(worst) - TROUBLE_ROWS:,} more kinds; --json has every run.")
-    if missed := [each for each in outlook.deadlines if each.state in ("missed", "at_risk")]:
+    if told := [each for each in outlook.deadlines if each.state in ("missed", "at_risk") or each.must_come_by]:
         print()
-        print_deadlines(missed, with_guesses=False)
+        print_deadlines(told, with_guesses=False)
     elif outlook.guesses and not trouble:
         say("Whether anything is late depends on what it had to guess.")
     elif outlook.runs and not trouble:

@@ -10,6 +10,7 @@ from jobnet.definitions.reader import Bundle, read
 from jobnet.engine.messages import NodeChanged
 from jobnet.engine.records import NodeFlags, NodeState, spec_of
 from jobnet.errors import BadInput
+from jobnet.simulation.latest import MustComeBy
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.playback import Playback
 from jobnet.simulation.sizing import Sizing
@@ -47,14 +48,22 @@ def play(
 ) -> Outlook:
     """As `simulate`, with the deadlines, each node's peak use, and notes on what the script could not do."""
     bundle, supposed, begins, ends = _inputs(definitions, start, until, what_if, tenant)
-    facts = MemoryFacts()
-    facts.apply(bundle, begins)
     flags = (
         {"local": {}} if supposed.nodes is None else {name: node.model_dump() for name, node in supposed.nodes.items()}
     )
     nodes = [NodeChanged(spec_of(name, NodeFlags.of(each)), NodeState.UP) for name, each in flags.items()]
-    playback = Playback(facts, nodes, supposed, bundle.tenants[0], bundle.zone, begins)
-    outlook = playback.outlook(playback.play(ends, progress))
+
+    def played(prepare: Callable[[Playback], None], progress: Callable[[float], None] | None = None) -> Playback:
+        facts = MemoryFacts()
+        facts.apply(bundle, begins)
+        playback = Playback(facts, nodes, supposed, bundle.tenants[0], bundle.zone, begins)
+        prepare(playback)
+        playback.play(ends, progress)
+        return playback
+
+    playback = played(lambda _: None, progress)
+    outlook, facts = playback.outlook(ends), playback.facts
+    MustComeBy(playback, lambda _, prepare: played(prepare)).fill(outlook.deadlines)
     definitions_by_name = {key: facts.definition(version) for key, version in facts.heads.items()}
     jobs = [
         (*key, job.name)

@@ -66,10 +66,12 @@ class Expectations:
         """Unless it `is_live`, the playback starts with no runs, and nothing has come yet or is overdue."""
         self._is_live = is_live
         self._history, self._facts, self._begins = history, facts, begins
+        self.usual = history.of
+        self.dated: set[tuple[str, str]] = set()
+        """The tenants and topics of the events that name their business date."""
         self._scripted = {(step.tenant or tenant, *step.what) for step in what_if.script}
         self._coming: list[tuple[Instant, int, Command | Event, _Awaited | None]] = []
         self._numbers = count(-(10**9), -1)
-        self._awaited: set[tuple[str, str, Phase, int]] = set()
         self._rerun: int | None = None
         self.rerun_refused: str | None = None
         self.guesses: dict[Guess, None] = {}
@@ -145,13 +147,8 @@ class Expectations:
             elif not awaited or (awaited.job.phase, len(awaited.job.attempts)) == (awaited.phase, awaited.attempts):
                 inputs.commands.append(what)
 
-    def job_waits(self, run: Run, job: JobRun, now: Instant) -> None:
+    def job_waits(self, run: Run, job: JobRun, spec: Job, plan: Plan, now: Instant) -> None:
         """For a job that is held, or listens."""
-        definition = self._facts.definition(run.version)
-        plan, mark = run.plan_in(definition), (run.id, job.name, job.phase, len(job.attempts))
-        if mark in self._awaited or (spec := spec_in(plan, job.name)) is None:
-            return
-        self._awaited.add(mark)
         name, is_held = f"{run.jobnet}/{job.name}", job.phase == Phase.HELD
         if is_held:
             kind, subject, what = "release", name, f"The release of {name}"
@@ -254,6 +251,7 @@ class Expectations:
             yield None, "has not come before, and is taken not to come", True
             return
         is_dated, is_usual = bool(arrivals[0].business_date), _usual_days(definition, past, today)
+        self.dated.update([(cursor.tenant, topic)] * is_dated)
         usual_count = median_low(len(by_date[each]) for each in past)
         day = boundary.date_at(self._begins) - ONE_DAY * is_dated
         while (start := boundary.start_of(day)) < until:

@@ -3,20 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
+from zoneinfo import ZoneInfo
 
 from jobnet import limits, store
 from jobnet.definitions.children import submitted_by
 from jobnet.definitions.compiled import Definition
 from jobnet.definitions.waits import followed_jobnets
 from jobnet.engine.records import SUCCEEDED, DeadlineRecord, Run, RunState
+from jobnet.simulation.latest import MustComeBy, latest_time
 from jobnet.simulation.lookahead import Coming, Lookahead, records_of, require_whole
 from jobnet.simulation.neighbours import Allowance
 from jobnet.simulation.paths import Obstacle
 from jobnet.simulation.playback import Playback
 from jobnet.simulation.verdicts import GUESSES_OF_A_DEADLINE
-from jobnet.timing.instants import DAY, HOUR, MINUTE, SECOND, Instant, format_time, to_datetime
+from jobnet.timing.instants import DAY, SECOND, Instant, format_time, to_datetime
 from jobnet.timing.phrases import counted
-from jobnet.views import Dependent, Impact, moment
+from jobnet.views import Awaited, Deadline, Dependent, Impact, moment
 
 
 def _reached(names: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
@@ -105,7 +107,12 @@ class _Inquiry:
     def _concerns(self, day: str) -> bool:
         return day == self._run.business_date or (self._is_ordered and day > self._run.business_date)
 
-    def play(self, rerun_at: Instant | None, only: set[Coming] | None = None) -> Playback:
+    def play(
+        self,
+        rerun_at: Instant | None,
+        only: set[Coming] | None = None,
+        suppose: Callable[[Playback], None] = lambda _: None,
+    ) -> Playback:
         """With `only`, no further than it takes to decide those."""
         run, wanted = self._run, only or self.wanted
         if self._progress:
@@ -116,6 +123,7 @@ class _Inquiry:
             assert playback.expectations
             if rerun_at is not None:
                 self.to_rerun = playback.expectations.rerun(rerun_at, run)
+            suppose(playback)
 
         playback = self._lookahead.play(self._allowance, wanted, None, prepare, at_least=0 if only else DAY)
         require_whole(playback, self._allowance, wanted)
@@ -174,17 +182,46 @@ class _Inquiry:
         ]
 
     def latest_rerun(self, saved: list[DeadlineRecord]) -> Instant:
-        """By bisection, which begins where the least slack points. The time that it returns has been played."""
+        """The search begins where the least slack points."""
         now, wanted = self._lookahead.now, _in_time(saved)
-        first_due = min(each.due_at for each in saved)
-        step = MINUTE if first_due - now > HOUR else SECOND
-        good, bad = now // step, first_due // step + 1
-        likely = (now + min(each.due_at - (each.succeeded_at or 0) for each in saved)) // step
-        while bad - good > 1:
-            middle = next((each for each in (likely, likely + 1) if good < each < bad), (good + bad) // 2)
-            meets = _in_time(records_of(self.play(middle * step, wanted), wanted)) == wanted
-            good, bad = (middle, bad) if meets else (good, middle)
-        return max(now, good * step)
+        likely = now + min(each.due_at - (each.succeeded_at or 0) for each in saved)
+
+        def meets(at: Instant) -> bool:
+            return _in_time(records_of(self.play(at, wanted), wanted)) == wanted
+
+        return latest_time(now, min(each.due_at for each in saved), likely, meets)
+
+    def listed(self, playback: Playback, records: list[DeadlineRecord], rerun_at: Instant | None) -> list[Deadline]:
+        """The deadlines of what `play` gave for that time."""
+
+        def replay(wanted: list[Coming], suppose: Callable[[Playback], None]) -> Playback:
+            return self.play(rerun_at, set(wanted), suppose)
+
+        return MustComeBy(playback, replay).fill(playback.verdicts().listed(records))
+
+
+def _awaited_by(run: Run, playback: Playback, deadlines: list[Deadline]) -> list[Awaited]:
+    """What the run awaits, itself or through other jobnets, each with the first time that can still be kept."""
+    jobnets = {name for _, name in playback.verdicts().upstream(run.jobnet_key)}
+    own = (each for each in deadlines if str(each.business_date) == run.business_date)
+    awaited = [one for each in own for one in each.must_come_by if one.jobnet in jobnets]
+    found: dict[tuple[str, str], Awaited] = {}
+    for each in sorted(awaited, key=lambda each: (each.too_late, each.at is None, each.at)):
+        found.setdefault((each.kind, each.name), each)
+    return list(found.values())
+
+
+def _while_it_lives(run: Run, playback: Playback, zone: ZoneInfo, deadlines: list[Deadline]) -> str:
+    """What becomes of a run that has not failed."""
+    played = playback.facts.runs.get(run.id, run)
+    verb, at = ("start", played.started_at) if run.started_at is None else ("end", played.ended_at)
+    if at is None:
+        told = f"No job of it has failed, but its {verb} is not in sight."
+    else:
+        told = f"No job of it has failed, and it is forecast to {verb} at {format_time(at - at % SECOND, zone)}."
+    if troubled := [each for each in deadlines if each.state in ("at_risk", "missed")]:
+        told += f" That leaves {counted(len(troubled), 'deadline')} missed or at risk: {troubled[0].detail}"
+    return told
 
 
 def impact_of(
@@ -202,12 +239,18 @@ def impact_of(
     lost = sum(each.missed for each in after) - len(unforeseen)
     parent = None if inquiry.to_rerun.id == run.id else f"run {inquiry.to_rerun.id} of {inquiry.to_rerun.jobnet}"
     subject = parent or "it"
-    if if_rerun is None:
-        detail = "It has succeeded, so nothing waits for it." if run.ended_at else "No job of it has failed."
+    after_rerun = inquiry.listed(if_rerun, after, lookahead.now) if if_rerun else []
+    deadlines = inquiry.listed(as_it_stands, before, None)
+    awaited = _awaited_by(run, as_it_stands, deadlines) if if_rerun is None and run.ended_at is None else []
+    if run.state in SUCCEEDED:
+        detail = "It has succeeded, so nothing waits for it."
+    elif if_rerun is None:
+        detail = _while_it_lives(run, as_it_stands, inquiry.zone, deadlines)
     elif refusal := if_rerun.expectations and if_rerun.expectations.rerun_refused:
         detail = f"{subject[0].upper()}{subject[1:]} cannot be rerun: {refusal}"
     elif latest is not None:
-        detail = f"Rerun {subject} by {format_time(latest, inquiry.zone)} to meet {counted(len(saved), 'deadline')}."
+        by = f"{format_time(latest, inquiry.zone)} (forecast)"
+        detail = f"Rerun {subject} by {by} to meet {counted(len(saved), 'deadline')}."
         detail += f" Even a rerun now misses {lost} more." if lost else ""
     elif lost:
         detail = f"Even a rerun now misses {counted(lost, 'deadline')}."
@@ -219,8 +262,6 @@ def impact_of(
         detail += f" A rerun of this child alone would not restart its parent; one of {parent} reruns both."
     playbacks = [as_it_stands, *filter(None, [if_rerun])]
     runs = [] if run.state in SUCCEEDED else inquiry.dependents(*playbacks)
-    after_rerun = if_rerun.verdicts().listed(after) if if_rerun else []
-    deadlines = as_it_stands.verdicts().listed(before)
     guesses = list(dict.fromkeys(guess for each in after_rerun or deadlines for guess in each.guesses))
     return Impact(
         run.id,
@@ -233,4 +274,5 @@ def impact_of(
         moment(latest, inquiry.zone),
         detail,
         guesses[:GUESSES_OF_A_DEADLINE],
+        awaited,
     )

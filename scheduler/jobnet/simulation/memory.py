@@ -70,6 +70,8 @@ class MemoryFacts:
         self.run_keys: set[tuple[str, str, str]] = set()
         self._due: list[tuple[Instant, str, str, str, int]] = []
         self._listeners: dict[tuple[str, str], list[Cursor]] = {}
+        self.awaiting_events: dict[JobnetKey, set[int]] = defaultdict(set)
+        """By jobnet, its triggers that await a file or a signal."""
         self._files: list[tuple[str, str, int]] = []
         self._successes: dict[QueueKey, set[str]] = defaultdict(set)
         self._taken_back: dict[QueueKey, set[str]] = defaultdict(set)
@@ -103,6 +105,8 @@ class MemoryFacts:
         for topic in topics:
             listeners = self._listeners.setdefault((cursor.tenant, topic), [])
             insort(listeners, cursor, key=attrgetter("id"))
+            if topic.startswith(("file:", "signal:")):
+                self.awaiting_events[cursor.tenant, cursor.jobnet].add(cursor.id)
             if topic.startswith("file:") and len(listeners) == 1:
                 self._files.append((cursor.tenant, topic, cursor.id))
         self.index(cursor)

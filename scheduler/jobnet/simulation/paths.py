@@ -1,6 +1,7 @@
 """The chain of jobs and waits that decides a business date's success, read backwards from the runs that were played."""
 
 from collections.abc import Collection, Iterator
+from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -14,14 +15,16 @@ from jobnet.engine.records import (
     SUCCEEDED,
     JobnetKey,
     JobRun,
+    Origin,
     Phase,
     Reason,
     Run,
     RunState,
 )
 from jobnet.simulation.expectations import rounded
+from jobnet.simulation.losses import On, Spent
 from jobnet.simulation.memory import MemoryFacts
-from jobnet.timing.instants import SECOND, Duration, Instant
+from jobnet.timing.instants import SECOND, Instant
 from jobnet.timing.periods import DUSK
 from jobnet.views import Step, moment
 
@@ -50,6 +53,8 @@ _OBSTACLES = {Phase.QUEUED: Obstacle.NO_SLOT, Phase.HELD: Obstacle.NO_EVENT, Pha
 
 class Path(NamedTuple):
     steps: list[Step]
+    spent: list[Spent]
+    """What its steps took, last first."""
     detail: str | None
     """What keeps it from any success."""
     obstacle: Obstacle = Obstacle.OTHER
@@ -59,19 +64,34 @@ class _Part(NamedTuple):
     """One run's steps, or those of a date with no run, last first."""
 
     steps: list[Step]
+    spent: list[Spent]
     before: Run | Date | None = None
     detail: str | None = None
     obstacle: Obstacle = Obstacle.OTHER
 
 
-def _wait(what: str, lasted: Duration | None = None) -> list[Step]:
-    if lasted is None:
-        return [Step(f"wait for {what}")]
-    return [Step(f"wait for {what} ({rounded(lasted)})")] if lasted > SECOND else []
+def _wait(what: str) -> list[Step]:
+    return [Step(f"wait for {what}")]
+
+
+def _is_marked(job: JobRun) -> bool:
+    """Whether an operator has made a success of its failed attempt."""
+    return job.phase in JOB_SUCCEEDED and bool(job.attempts) and job.attempts[-1].state in FAILED
 
 
 def _ended_at(job: JobRun) -> Instant:
     return (job.attempts[-1].ended_at or DUSK) if job.attempts else 0
+
+
+class _Link(NamedTuple):
+    """A job on a run's chain."""
+
+    job: JobRun
+    spec: Job
+    after: tuple[str, ...]
+    ready: Instant
+    """When those had ended."""
+    marked_at: Instant | None
 
 
 class Paths:
@@ -79,16 +99,25 @@ class Paths:
         self,
         facts: MemoryFacts,
         begins: Instant,
+        ends: Instant,
         stored: Collection[str] | None,
         short_of_resources: Collection[tuple[str, str]],
     ) -> None:
         """A forecast begins with the `stored` runs. From then on, some runs' jobs were seen to lack a resource."""
         self._facts, self._begins, self._stored, self._short = facts, begins, stored, short_of_resources
+        self.ends = ends
+        """How far it was played."""
         self._ledger = Ledger(facts.dates)
         self._parts: dict[str | Date, _Part] = {}
 
     def stored_id(self, run: Run) -> str | None:
         return run.id if run.id in (self._stored or ()) or run.id not in self._facts.runs else None
+
+    def _is_to_come(self, run: Run) -> bool:
+        return self._stored is not None and self.stored_id(run) is None
+
+    def _is_forecast(self, at: Instant) -> bool:
+        return self._stored is not None and at > self._begins
 
     def run_of(self, jobnet: JobnetKey, day: str, ended_by: Instant | None = None) -> Run | None:
         """The success that came last by then, or without `ended_by` the first. Failing that, its latest run."""
@@ -100,6 +129,7 @@ class Paths:
 
     def to(self, jobnet: JobnetKey, day: str) -> Path:
         steps: list[Step] = []
+        spent: list[Spent] = []
         detail, obstacle, seen = None, Obstacle.OTHER, set()
         last: Run | Date | None = self.run_of(jobnet, day) or (jobnet, day)
         while last and len(steps) < LONGEST_PATH and (key := last.id if isinstance(last, Run) else last) not in seen:
@@ -108,10 +138,11 @@ class Paths:
                 self._parts[key] = self._of_run(last) if isinstance(last, Run) else self._of_date(*last)
             part = self._parts[key]
             steps += part.steps
+            spent += part.spent
             last = part.before
             if part.detail:
                 detail, obstacle = part.detail, part.obstacle
-        return Path(steps[LONGEST_PATH - 1 :: -1], detail, obstacle)
+        return Path(steps[LONGEST_PATH - 1 :: -1], spent, detail, obstacle)
 
     def _unmet(self, tenant: str, jobnet: str, day: str) -> Run | Date:
         return self.run_of((tenant, jobnet), day) or ((tenant, jobnet), day)
@@ -121,18 +152,17 @@ class Paths:
         triggers = definition.triggers.values() if definition else ()
         cursors = [self._facts.cursor_of(jobnet, key) for key in definition.triggers] if definition else []
         if cursors and all(cursor and cursor.pauses for cursor in cursors):
-            return _Part(_wait(f"a run of {jobnet[1]}"), None, f"{jobnet[1]} has no run for {day}, and is paused.")
+            return _Part(_wait(f"a run of {jobnet[1]}"), [], None, f"{jobnet[1]} has no run for {day}, and is paused.")
         conditions = [condition for trigger in triggers for condition in trigger.conditions]
         for each in conditions:
             if each.kind == "jobnet" and not self.run_of((jobnet[0], each.subject), day, DUSK):
-                detail = f"{jobnet[1]} has no run for {day}."
-                return _Part(_wait(f"jobnet {each.subject}"), self._unmet(jobnet[0], each.subject, day), detail)
+                return _Part(_wait(f"jobnet {each.subject}"), [], self._unmet(jobnet[0], each.subject, day))
         if event := next((each for each in conditions if each.kind != "jobnet"), None):
-            what = f"{event.kind} {event.subject}"
+            what = f"{event.kind} {event.on(day).subject}"
             detail = f"{jobnet[1]} has no run for {day}, since it awaits the {what}."
-            return _Part(_wait(what), None, detail, Obstacle.NO_EVENT)
+            return _Part(_wait(what), [], None, detail, Obstacle.NO_EVENT)
         obstacle = Obstacle.OTHER if triggers else Obstacle.NO_EVENT
-        return _Part(_wait(f"a run of {jobnet[1]}"), None, f"{jobnet[1]} has no run for {day}.", obstacle)
+        return _Part(_wait(f"a run of {jobnet[1]}"), [], None, f"{jobnet[1]} has no run for {day}.", obstacle)
 
     def _of_run(self, run: Run) -> _Part:
         definition = self._facts.definition(run.version)
@@ -140,43 +170,88 @@ class Paths:
             return self._of_unstarted(run)
         if run.jobs is None or run.id in self._facts.runs:
             run = self._facts.dates.run(run.id) or run
-        plan, steps, detail, obstacle = run.plan_in(definition), [], None, Obstacle.OTHER
+        plan, part, detail, obstacle = run.plan_in(definition), _Part([], []), None, Obstacle.OTHER
         jobs = {name: job for name, job in (run.jobs or {}).items() if name in plan.jobs}
-        for job, spec, ready in _chain(run, plan, jobs):
-            name = f"{run.jobnet}/{job.name}"
-            last = job.attempts[-1] if job.attempts else None
-            times = (moment(at, plan.zone) for at in ((last.started_at, last.ended_at) if last else (None, None)))
-            steps.append(Step(name, run.jobnet, job.name, job.state, next(times), next(times), self.stored_id(run)))
-            if job.phase in FAILED and not detail and run.state not in SUCCEEDED:
-                is_foreseen = DUSK > _ended_at(job) > self._begins
-                ended = f"would end {job.phase}" if is_foreseen and self._stored is not None else f"ended {job.phase}"
-                detail = f"{name} {ended}. {job.detail or ''}".strip()
-                obstacle = Obstacle.NO_EVENT if spec.awaits and is_foreseen else Obstacle.OTHER
-            elif job.phase not in ENDED_JOB and not detail:
-                is_to_come = self._stored is not None and self.stored_id(run) is None
-                detail = f"{name} {'would be' if is_to_come else 'is'} {job.state}. {job.detail or ''}".strip()
-                obstacle = _OBSTACLES.get(job.phase, Obstacle.OTHER)
+        for job, spec, after, ready, marked_at in _chain(run, plan, jobs, self._end_of(run)):
+            if marked_at:
+                self._add_wait(
+                    part, "a mark", Spent(On.REPAIR, run, job.name, "it was marked", _ended_at(job), marked_at)
+                )
+            child = self._child_of(run, job)
+            self._add_job(part, run, plan, job, is_work=not (spec.awaits or child))
+            if not detail:
+                detail, obstacle = self._in_the_way(run, job, spec) or (None, obstacle)
             if spec.awaits and job.attempts:
-                lasted = None if job.phase != Phase.FINISHED else _ended_at(job) - job.attempts[-1].sent_at
-                awaited = spec.awaits.on(run.business_date)
-                if awaited.kind != "jobnet":
-                    steps += _wait(f"{awaited.kind} {awaited.subject}", lasted)
-                elif lasted is None or lasted > 0:
-                    return _Part(steps, self._awaited(run, awaited, job), detail)
-            if child := self._child_of(run, job):
+                awaited, began = spec.awaits.on(run.business_date), job.attempts[-1].sent_at
+                what = f"{awaited.kind} {awaited.subject}"
+                if awaited.kind == "jobnet":
+                    if job.phase != Phase.FINISHED or _ended_at(job) > began:
+                        return part._replace(before=self._awaited(run, awaited, job), detail=detail)
+                elif job.phase == Phase.FINISHED:
+                    self._add_wait(part, what, Spent(On.EVENT, run, job.name, f"the {what}", began, _ended_at(job)))
+                else:
+                    part.steps.extend(_wait(what))
+            if child:
                 inner = self._of_run(child)
-                steps += inner.steps
+                part.steps.extend(inner.steps)
+                part.spent.extend(inner.spent)
                 if inner.detail and job.phase not in JOB_SUCCEEDED:
                     detail, obstacle = inner.detail, inner.obstacle
                 if inner.before or child.parent != run.id:
-                    return _Part(steps, inner.before, detail, obstacle)
-            steps += self._waits_of(run, job, spec, ready)
+                    return part._replace(before=inner.before, detail=detail, obstacle=obstacle)
+                if job.expansion and job.attempts:
+                    began = job.attempts[-1].sent_at
+                    part.spent.append(Spent(On.ITEMS, run, job.name, "its other items", began, child.scheduled_at))
+            self._add_waits(part, run, job, spec, ready, after)
         if run.state == RunState.CANCELLED or run.suspended:
             detail = f"The run of {run.jobnet} is {'suspended' if run.suspended else 'cancelled'}."
             obstacle = Obstacle.OTHER
         if run.waited_for:
-            steps += _wait(_awaited_by(run, run.waited_for), (run.started_at or 0) - run.scheduled_at)
-        return self._with_its_cause(run, definition, _Part(steps, None, detail, obstacle))
+            what = _awaited_by(run, run.waited_for)
+            self._add_wait(part, what, Spent(On.START, run, None, what, run.scheduled_at, run.started_at or 0))
+        return self._with_its_cause(run, definition, part._replace(detail=detail, obstacle=obstacle))
+
+    def _end_of(self, run: Run) -> Instant | None:
+        """A run that is marked after its end keeps that end, and only the ledger has the time of its success."""
+        if run.state in SUCCEEDED and any(map(_is_marked, (run.jobs or {}).values())):
+            success = self._ledger.on(run.queue_key, run.business_date).first_success
+            return success.at if success and success.source == run.id else run.ended_at
+        return run.ended_at
+
+    def _in_the_way(self, run: Run, job: JobRun, spec: Job) -> tuple[str, Obstacle] | None:
+        """How the job keeps its run from any success. One that is only slow does not."""
+        name = f"{run.jobnet}/{job.name}"
+        if job.phase in FAILED and run.state not in SUCCEEDED:
+            is_foreseen = DUSK > _ended_at(job) > self._begins
+            ended = f"would end {job.phase}" if is_foreseen and self._stored is not None else f"ended {job.phase}"
+            obstacle = Obstacle.NO_EVENT if spec.awaits and is_foreseen else Obstacle.OTHER
+            awaited = spec.awaits.on(run.business_date) if spec.awaits else None
+            ended += f", waiting for the {awaited.kind} {awaited.subject}" if awaited else ""
+            return f"{name} {ended}. {job.detail or ''}".strip(), obstacle
+        if job.phase not in ENDED_JOB and (job.phase in _OBSTACLES or job.state != "running"):
+            detail = f"{name} {'would be' if self._is_to_come(run) else 'is'} {job.state}. {job.detail or ''}"
+            return detail.strip(), _OBSTACLES.get(job.phase, Obstacle.OTHER)
+        return None
+
+    def _add_job(self, part: _Part, run: Run, plan: Plan, job: JobRun, is_work: bool) -> None:
+        began, ended = (job.attempts[-1].started_at, job.attempts[-1].ended_at) if job.attempts else (None, None)
+        times = moment(began, plan.zone), moment(ended, plan.zone)
+        is_forecast = self._is_forecast(ended or DUSK) and (ended is not None or job.phase not in ENDED_JOB)
+        name = f"{run.jobnet}/{job.name}"
+        part.steps.append(Step(name, run.jobnet, job.name, job.state, *times, self.stored_id(run), is_forecast))
+        if is_work and began:
+            part.spent.append(Spent(On.WORK, run, job.name, "", began, ended or self.ends, is_over=ended is not None))
+
+    def _add_wait(self, part: _Part, what: str, spent: Spent, since: Instant | None = None) -> None:
+        """The wait lasted from `since`, where more time was lost than that."""
+        since = since or spent.begins
+        if spent.lasted > SECOND:
+            part.spent.append(spent)
+        if spent.ends - since > SECOND:
+            zone = spent.run.plan_in(self._facts.definition(spent.run.version)).zone
+            step = Step(f"wait for {what} ({rounded(spent.ends - since)})", forecast=self._is_forecast(spent.ends))
+            step.begins, step.ends = moment(since, zone), moment(spent.ends, zone)
+            part.steps.append(step)
 
     def _child_of(self, run: Run, job: JobRun) -> Run | None:
         """The run that decides a job. While its items go on and none has failed, it is that of the last to begin."""
@@ -190,31 +265,39 @@ class Paths:
         blocker = self._facts.blockers.get(run.queue_key) if run.ended_at is None else None
         reason, why = blocker if blocker and not run.reason else (run.reason, run.detail)
         state = f"was {run.state}" if run.ended_at else "is waiting"
+        if self._is_forecast(run.ended_at or 0) or self._is_to_come(run):
+            state = f"would be {run.state}"
         detail = f"The run of {run.jobnet} for {run.business_date} {state}. {why or ''}".strip()
         steps = _wait(_awaited_by(run, reason) if reason in _AWAITED else f"a run of {run.jobnet}")
-        return _Part(steps, None, detail, Obstacle.NO_SLOT if reason == Reason.NO_SLOT else Obstacle.OTHER)
+        return _Part(steps, [], None, detail, Obstacle.NO_SLOT if reason == Reason.NO_SLOT else Obstacle.OTHER)
 
     def _awaited(self, run: Run, awaited: Condition, job: JobRun) -> Run | Date | None:
         if job.phase == Phase.FINISHED:
             return self.run_of((run.tenant, awaited.subject), run.business_date, _ended_at(job))
         return self._unmet(run.tenant, awaited.subject, run.business_date)
 
-    def _waits_of(self, run: Run, job: JobRun, spec: Job, ready: Instant) -> list[Step]:
-        """Between its predecessors' end and its last attempt."""
+    def _add_waits(self, part: _Part, run: Run, job: JobRun, spec: Job, ready: Instant, after: tuple[str, ...]) -> None:
+        """Those between its predecessors' end and its last attempt."""
         sent_at = job.attempts[-1].sent_at if job.attempts else None
         lacked = spec.uses and ((run.id, job.name) in self._short or (sent_at or DUSK) < self._begins)
         room = f"resource {' and '.join(spec.uses)}" if lacked else "a slot"
         if job.phase in (Phase.HELD, Phase.QUEUED):
-            return _wait("approval" if job.phase == Phase.HELD else room)
-        if sent_at is None:
-            return []
-        if len(job.attempts) > 1 and (failed_at := job.attempts[-2].ended_at or 0) >= ready:
-            return _wait("a retry" if job.failures else "a rerun", sent_at - failed_at)
-        if spec.hold:
-            return _wait("approval", sent_at - ready)
-        free_at = max(ready, run.scheduled_at + spec.offset) if spec.offset else ready
-        what, free_at = ("delay", ready + spec.delay) if ready + spec.delay > free_at else ("offset", free_at)
-        return _wait(room, sent_at - free_at) + _wait(f"its {what}", free_at - ready)
+            part.steps.extend(_wait("approval" if job.phase == Phase.HELD else room))
+        elif sent_at is None:
+            return
+        elif len(job.attempts) > 1 and (failed_at := job.attempts[-2].ended_at or 0) >= ready:
+            what = "retry" if job.failures else "rerun"
+            self._add_wait(part, f"a {what}", Spent(On.REPAIR, run, job.name, f"its {what}", ready, sent_at), failed_at)
+        elif spec.hold or (run.overrides or {}).get(job.name) == "hold":
+            self._add_wait(part, "approval", Spent(On.TURN, run, job.name, "approval", ready, sent_at, after))
+        else:
+            free_at = max(ready, run.scheduled_at + spec.offset) if spec.offset else ready
+            what, free_at = (
+                ("its delay", ready + spec.delay) if ready + spec.delay > free_at else ("its offset", free_at)
+            )
+            if sent_at > ready:
+                self._add_wait(part, room, Spent(On.TURN, run, job.name, room, free_at, sent_at, after))
+                self._add_wait(part, what, Spent(On.DELAY, run, job.name, what, ready, free_at))
 
     def _with_its_cause(self, run: Run, definition: Definition, part: _Part) -> _Part:
         trigger = run.trigger_in(definition)
@@ -224,16 +307,25 @@ class Paths:
                 cause = self.run_of((run.tenant, each.subject), run.business_date, run.scheduled_at)
                 if cause and (len(conditions) == 1 or cause.ended_at == run.scheduled_at):
                     return part._replace(before=cause)
-        events = " or ".join(f"{each.kind} {each.subject}" for each in conditions if each.kind != "jobnet")
-        return part._replace(steps=part.steps + _wait(events)) if events else part
+        awaited = (each.on(run.business_date) for each in conditions if each.kind != "jobnet")
+        if events := " or ".join(f"{each.kind} {each.subject}" for each in awaited):
+            part.steps.extend(_wait(events))
+        if run.moved_from is not None and run.moved_from < run.scheduled_at:
+            what = "the time that it was moved to"
+            self._add_wait(part, what, Spent(On.MOVE, run, None, what, run.moved_from, run.scheduled_at))
+        elif not run.parent:
+            begins = run.plan_in(definition).day.start_of(date.fromisoformat(run.business_date))
+            what = events or ("firing" if run.origin == Origin.FIRING else str(run.origin))
+            part.spent.append(Spent(On.ORIGIN, run, None, what, begins, run.scheduled_at))
+        return part
 
 
 def _awaited_by(run: Run, reason: Reason | None) -> str:
     return _AWAITED[reason].format(run.jobnet) if reason in _AWAITED else "its start"
 
 
-def _chain(run: Run, plan: Plan, jobs: dict[str, JobRun]) -> Iterator[tuple[JobRun, Job, Instant]]:
-    """Backwards from the job that decides the run, each with when its predecessors had ended."""
+def _chain(run: Run, plan: Plan, jobs: dict[str, JobRun], ended_at: Instant | None) -> Iterator[_Link]:
+    """Backwards from the job that decides the run."""
 
     def ended(name: str) -> tuple[Instant, int]:
         return _ended_at(jobs[name]), plan.jobs[name].rank
@@ -244,11 +336,21 @@ def _chain(run: Run, plan: Plan, jobs: dict[str, JobRun]) -> Iterator[tuple[JobR
     going = [name for name in plain if jobs[name].phase not in (*ENDED_JOB, Phase.IDLE)]
     deciding = (failed or going) if run.state not in SUCCEEDED else []
     names = deciding or [name for name in plain if jobs[name].attempts]
-    while names:
-        name = max(names, key=ended)
-        names = _predecessors(plan, jobs, name)
-        ready = max((_ended_at(jobs[each]) for each in names), default=run.started_at or 0)
-        yield jobs[name], plan.jobs[name], ready
+
+    def last_of(names: list[str], went_on_at: Instant | None) -> tuple[str | None, Instant | None]:
+        """The job that ended last. A mark has no time of its own, so it is given that at which the run went on."""
+        last = max(names, key=ended, default=None)
+        if last and went_on_at and went_on_at > _ended_at(jobs[last]) + SECOND:
+            return next(((each, went_on_at) for each in names if _is_marked(jobs[each])), (last, None))
+        return last, None
+
+    name, marked_at = last_of(names, ended_at)
+    while name:
+        job, names = jobs[name], _predecessors(plan, jobs, name)
+        before, its_mark = last_of(names, job.attempts[-1].sent_at if job.attempts else None)
+        ready = its_mark or (_ended_at(jobs[before]) if before else run.started_at or 0)
+        yield _Link(job, plan.jobs[name], tuple(names), ready, marked_at)
+        name, marked_at = before, its_mark
 
 
 def _succeeded(job: JobRun | None) -> bool:

@@ -15,7 +15,9 @@ from jobnet.engine.messages import Changes, Dispatch, Ended, Inputs, Loaded, Nod
 from jobnet.engine.records import LIVE, NOT_LOOKED_AT, DateOutcome, Ids, JobRun, Phase, Run, RunState, Tenant
 from jobnet.errors import BadInput
 from jobnet.run_views import view_of
-from jobnet.simulation.expectations import Expectations
+from jobnet.simulation.arrivals import Arrivals, Supposition
+from jobnet.simulation.expectations import Expectations, spec_in
+from jobnet.simulation.losses import Losses, history_of
 from jobnet.simulation.memory import MemoryFacts
 from jobnet.simulation.paths import Paths
 from jobnet.simulation.script import Script
@@ -54,9 +56,11 @@ class Playback:
         self.is_done: Callable[[], bool] = lambda: False
         """For one that is played only to find something out."""
         self._short_of_resources: set[tuple[str, str]] = set()
+        self.arrivals = Arrivals(facts)
+        self._noted: set[tuple[str, str, Phase, int]] = set()
         self._item_jobs: Counter[str] = Counter()
         self._guesses: dict[tuple[str, str, str], int] = {}
-        self._begins = self.now = now
+        self.begins = self.now = now
         self._ids = Ids(Random(0))
         for name, share in what_if.tenants.items():
             facts.tenants[name] = Tenant(share.weight, share.max_runs, facts.tenant(name).resources)
@@ -82,9 +86,11 @@ class Playback:
             if sent.stopped:
                 self._stop(sent.attempt.id)
         self._note_peaks(self._engine.nodes)
-        for run in live:
-            for job in (run.jobs or {}).values():
-                self._note_wait(run, job)
+        self._unnoted = [(run, job) for run in live for job in (run.jobs or {}).values() if job.phase in _WAITING]
+        """The waits that it begins with, which a supposition may yet take over."""
+
+    def suppose(self, supposed: Supposition) -> None:
+        self.arrivals.suppose(supposed, self.now, self.expectations.dated if self.expectations else ())
 
     def play(
         self,
@@ -94,6 +100,9 @@ class Playback:
     ) -> Instant:
         """Returns how far it got, which is short of `until` only if there was `enough` before then."""
         steps = standstill = 0
+        for run, job in self._unnoted:
+            self._note_wait(run, job)
+        self._unnoted = []
         while True:
             self._step()
             times = [self._ends[0][0] if self._ends else None, self.script.next_at]
@@ -101,6 +110,7 @@ class Playback:
             times.append(self._engine.next_wake() if self.script.scheduler_up else None)
             times.append(self._delayed[0][0] if self._delayed and self.script.scheduler_up else None)
             times.append(self.expectations.next_at if self.expectations and self.script.scheduler_up else None)
+            times.append(self.arrivals.next_at if self.script.scheduler_up else None)
             following = max(self.now, min((at for at in times if at is not None), default=until))
             if following > self.now and (enough() or self.is_done()):
                 until = min(until, following)
@@ -114,7 +124,7 @@ class Playback:
                 )
             self.now, steps = following, steps + 1
             if progress and steps % STEPS_FOR_PROGRESS == 0:
-                progress((self.now - self._begins) / (until - self._begins))
+                progress((self.now - self.begins) / (until - self.begins))
         if self.script.scheduler_up:
             self._engine.take_reports(self.now, self._reports)
         return until
@@ -138,6 +148,7 @@ class Playback:
                 inputs.submissions.append(run)
         if self.expectations:
             self.expectations.act(now, inputs)
+        self.arrivals.act(now, inputs)
         inputs.reports += script.files(self._engine)
         self._carry_out(self._engine.step(now, inputs))
 
@@ -173,8 +184,11 @@ class Playback:
             spec = self._plan(run).jobs.get(job.name)
             if spec and spec.uses and self._engine.lacks_resources(run, job, spec.uses):
                 self._short_of_resources.add((run.id, job.name))
-        elif self.expectations and job.phase in _WAITING:
-            self.expectations.job_waits(run, job, self.now)
+        elif (mark := (run.id, job.name, job.phase, len(job.attempts))) not in self._noted:
+            self._noted.add(mark)
+            spec = spec_in(plan := self._plan(run), job.name)
+            if spec and not self.arrivals.job_waits(run, job, spec, self.now) and self.expectations:
+                self.expectations.job_waits(run, job, spec, plan, self.now)
 
     def _is_chained(self, run: Run) -> bool:
         trigger = run.ended_at is not None and run.trigger_in(self.facts.definition(run.version))
@@ -239,9 +253,11 @@ class Playback:
 
     def verdicts(self, until: Instant | None = None) -> Verdicts:
         """A forecast's are as of its start. A simulation has no present, so it gives the time that it got to."""
-        paths = Paths(self.facts, self._begins, self.stored_states if until is None else None, self._short_of_resources)
+        stored, now = (self.stored_states, self.begins) if until is None else (None, until)
+        paths = Paths(self.facts, self.begins, max(now, self.now), stored, self._short_of_resources)
+        usual = self.expectations.usual if self.expectations else history_of(self.facts.runs.values())
         guesses = self.expectations.guesses if self.expectations else ()
-        return Verdicts(self.facts, paths, guesses, self._begins if until is None else until)
+        return Verdicts(self.facts, paths, Losses(usual, self._plan, now), guesses, now)
 
     def outlook(self, until: Instant, tenant: str | None = None, jobnet: str | None = None) -> Outlook:
         facts = self.facts
@@ -262,6 +278,8 @@ class Playback:
             )
             for run in runs
         ]
+        for view in views:
+            view.forecast = self.expectations is not None
         notes = self.script.notes + [
             f"Trigger {cursor.key} of {cursor.jobnet} stops: {cursor.error}"
             for cursor in facts.cursors.values()
@@ -274,10 +292,10 @@ class Playback:
             if tenant in (None, owner)
         ]
         outlook = Outlook(
-            to_datetime(self._begins, self._zone), to_datetime(until, self._zone), views, self.peaks(tenant), notes
+            to_datetime(self.begins, self._zone), to_datetime(until, self._zone), views, self.peaks(tenant), notes
         )
         verdicts = self.verdicts(None if self.expectations else until)
-        records = (each for each in facts.deadlines.decided(self._begins, until) if tenant in (None, each.tenant))
+        records = (each for each in facts.deadlines.decided(self.begins, until) if tenant in (None, each.tenant))
         outlook.deadlines = verdicts.listed(each for each in records if jobnet in (None, each.jobnet))
         guesses = self.expectations.guesses if self.expectations else ()
         own = verdicts.guesses_for((tenant, jobnet)) if tenant and jobnet else guesses

@@ -11,6 +11,8 @@ def verdicts(history):
         due_at, day = deadline.due_at, deadline.business_date
         successes = [each for each in history.successes[deadline.jobnet] if each.date == day]
         told = f"{deadline.jobnet}'s deadline for {day}, due at {written(due_at)}, is {deadline.state}."
+        if bool(deadline.detail) != (deadline.state in ("missed", "at_risk")):
+            yield "deadlines: a cause for each in trouble, and no other", f"{told} Its detail is {deadline.detail!r}."
         if deadline.state == "met" and not any(each.earliest <= due_at for each in successes):
             yield "deadlines: met with no success", told
         in_time = [each for each in successes if (each.latest if each.run else each.earliest) < due_at < each.until]

@@ -15,6 +15,7 @@ from jobnet.engine.records import NodeFlags
 from jobnet.errors import BadInput, NotFound
 from jobnet.simulation.history import History
 from jobnet.simulation.impact import impact_of
+from jobnet.simulation.latest import MustComeBy
 from jobnet.simulation.lookahead import DEADLINES_AT_ONCE, Coming, Lookahead, checked, records_of, require_whole
 from jobnet.simulation.neighbours import Allowance
 from jobnet.simulation.sizing import Sizing
@@ -57,7 +58,8 @@ def deadlines(
             allowance = Allowance(tenant, limits.RUNS_AT_ONCE, context.limits.forecast_seconds)
             playback = lookahead.play(allowance, wanted, progress)
             require_whole(playback, allowance, wanted)
-            return playback.verdicts().listed(records_of(playback, wanted))
+            latest = MustComeBy(playback, lambda some, prepare: lookahead.play(allowance, some, None, prepare))
+            return latest.fill(playback.verdicts().listed(records_of(playback, wanted)))
 
 
 def impact(context: Context, run_id: str, *, progress: Callable[[str], None] | None) -> Impact:

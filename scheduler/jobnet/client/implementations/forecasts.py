@@ -1,6 +1,6 @@
 """What will happen, from the live state."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,9 @@ from jobnet.definitions.loading import validate
 from jobnet.errors import BadInput
 from jobnet.simulation.forecast import live_counts, playback_from
 from jobnet.simulation.history import History
+from jobnet.simulation.latest import MustComeBy
 from jobnet.simulation.neighbours import Allowance
+from jobnet.simulation.playback import Playback
 from jobnet.simulation.what_if import WhatIf
 from jobnet.timing.instants import format_time, parse_bound, to_instant
 from jobnet.views import Outlook, Run
@@ -48,9 +50,16 @@ def outlook(
         if ends <= max(begins, now):
             raise BadInput("A forecast must end in the future, and after it begins.")
         history, most = History(connection, context.catalog, now), limit + allowance.runs_of_others
-        start_playback = partial(playback_from, history, supposed, context.tenant, zone, ends, most)
-        playback, reached = allowance.play(start_playback, live_counts(connection), ends, progress)
+        live = live_counts(connection)
+
+        def begin(prepare: Callable[[Playback], None], without: Collection[str]) -> Playback:
+            prepare(playback := playback_from(history, supposed, context.tenant, zone, ends, most, without))
+            return playback
+
+        playback, reached = allowance.play(partial(begin, lambda _: None), live, ends, progress)
         played = playback.outlook(reached, context.tenant, jobnet)
+        latest = MustComeBy(playback, lambda _, prepare: allowance.play(partial(begin, prepare), live, ends)[0])
+        latest.fill(played.deadlines)
     if start:
         played.runs = [run for run in played.runs if to_instant(run.scheduled_at) >= begins]
         played.deadlines = [each for each in played.deadlines if to_instant(each.due_at) >= begins]

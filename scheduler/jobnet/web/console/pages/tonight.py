@@ -1,6 +1,5 @@
 """The night's deadlines."""
 
-
 from fastapi import APIRouter, Response
 
 from jobnet.client.arguments import Words
@@ -11,7 +10,7 @@ from jobnet.web.console.listing import PAGE
 from jobnet.web.console.visit import Page, Visiting
 
 router = APIRouter()
-_URGENT_FIRST = ("at_risk", "missed", "on_track", "met")
+_URGENCY = {"at_risk": 0, "missed": 0, "on_track": 1, "met": 2}
 
 
 @router.get("/t/{tenant}/tonight")
@@ -22,7 +21,8 @@ def tonight(
     deadlines = []
     with visit.trying("No forecast. "):
         deadlines = sorted(
-            visit.client.deadlines(tag=tag.strip() or None), key=lambda each: _URGENT_FIRST.index(each.state)
+            visit.client.deadlines(tag=tag.strip() or None),
+            key=lambda each: (_URGENCY[each.state], abs(to_instant(each.due_at) - visit.now)),
         )
     if brief:
         return visit.show("deadlines.html", deadlines=deadlines)
