@@ -5,7 +5,8 @@ import pytest
 from jobnet.cli import deadlines as commands
 from jobnet.cli import forecasts
 from jobnet.simulation import latest
-from tests.stored.test_deadlines import NIGHT, SIGNALLED, fail_the_second_night, usual_night
+from tests.stored.test_deadlines import NIGHT, SIGNALLED, fail_the_second_night, look, usual_night
+from tests.stored.test_file_dates import list_files
 
 pytestmark = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
@@ -62,7 +63,7 @@ def test_what_has_no_history_gets_a_time_too_and_so_does_what_follows_it(rig, mo
     rig.play("12:00")
     assert times(of(rig, 2)) == [("signal", "feed", "03 06:58", False), ("approval", "a/pay", "03 06:59", False)]
     monkeypatch.setattr(latest, "WORK_IN_TROUBLE", 0)
-    assert times(of(rig, 2)) == [("signal", "feed", None, False)]
+    assert times(of(rig, 2)) == [("signal", "feed", "03 06:58", False), ("approval", "a/pay", None, False)]
 
 
 def test_a_trigger_gets_a_time_within_its_day_for_what_it_still_lacks(rig):
@@ -123,3 +124,20 @@ def test_impact_takes_a_run_that_waits_for_a_slot(rig):
         "No job of it has failed, and it is forecast to start at 2027-08-04 06:00:00 CEST. "
         "That leaves 1 deadline missed or at risk: The run of load is forecast to wait 8h for a slot."
     )
+
+
+def test_a_withheld_file_that_came_before_is_named_in_the_deadline_and_its_alert(rig):
+    rig.apply("""
+    a:
+      deadline: {at: "20:00", calendar: {}}
+      notify: {to: ops}
+      triggers: {t: {events: {any: {file: "/in/*"}}}}
+      jobs: {x: {run: 1h}}
+    """)
+    list_files(rig, "17:00", x="17:00")
+    rig.play("2027-08-03 18:30")
+    found = of(rig, 3)
+    assert found.detail.startswith("The file /in/* that starts a has not come, and is forecast for")
+    assert times(found) == [("file", "/in/*", "03 18:59", False)]  # It must settle first.
+    assert look(rig) == ["at_risk"]
+    assert found.detail in rig.sql("SELECT detail FROM jobnet_alerts")[0][0]

@@ -15,6 +15,8 @@ from jobnet.views import Awaited, Deadline, moment
 WORK_IN_TROUBLE, WORK_ON_TRACK = 20_000, 5_000
 """The most runs and attempts that one answer plays again, by the state of the deadline whose turn it is."""
 WORK_OF_A_START = 50
+PLAYS_AT_RISK = 4
+"""However large the night. Most searches take three."""
 AWAITED_BY_A_DEADLINE = 20
 
 Replay = Callable[[list[Coming], Callable[[Playback], None]], Playback]
@@ -73,6 +75,8 @@ class MustComeBy:
             self._of_date[each.business_date].append(each)
         for deadline in sorted(unmet, key=lambda each: ("at_risk", "missed", "on_track").index(each.state)):
             self._budget = WORK_ON_TRACK if deadline.state == "on_track" else WORK_IN_TROUBLE
+            if deadline.state == "at_risk":
+                self._budget = max(self._budget, PLAYS_AT_RISK * self._cost)
             coming, found = _coming(deadline), dict[Arrival, Awaited | None]()
             # A play in which one thing comes may bring to light what is awaited after it.
             while len(found) < AWAITED_BY_A_DEADLINE and (
@@ -168,7 +172,7 @@ class MustComeBy:
         try:
             played = self._replay(wanted, prepare)
         except BadInput:  # It has used up the time that the API allows.
-            self._spent = WORK_IN_TROUBLE
+            self._spent += WORK_IN_TROUBLE + PLAYS_AT_RISK * self._cost
             raise _TooCostly from None
         self._come |= played.arrivals.unpaired
         for jobnet in jobnets:
