@@ -283,17 +283,17 @@ def test_firings_catch_up_after_a_window(rig, ending):
     assert [f"{run.started_at:%H:%M}" for run in rig.client.runs("post")] == ["11:31", "11:30", "09:00", "08:00"]
 
 
-def test_resume_ends_what_is_in_force_and_else_calls_off_what_is_to_come(rig):
+def test_resume_ends_what_is_in_force_and_calls_off_only_the_window_that_it_names(rig):
     rig.apply(HOURLY)
     for hour in (12, 15):
         rig.client.pause("post", trigger="t", start=f"{TODAY} {hour}:00", until=f"{TODAY} {hour}:30")
     rig.client.pause("post", trigger="t", comment="now")
     rig.apply(HOURLY.replace("{t:", "{u:"))
     assert [each.trigger for each in rig.client.jobnet("post").pauses] == ["u"] * 3
-    assert rig.client.resume("post", trigger="u") == []
+    assert [len(rig.client.resume("post", trigger="u")) for _ in range(2)] == [1, 0]
     assert [each.begins.hour for each in rig.client.resume("post", trigger="u", start=f"{TODAY} 15:00")] == [15]
     assert "02 12:00" not in coming(rig, 8)
-    assert [each.begins.hour for each in rig.client.resume("post", trigger="u")] == [12]
+    assert [each.begins.hour for each in rig.client.resume("post", trigger="u", start=f"{TODAY} 12:00")] == [12]
     assert "02 12:00" in coming(rig, 8)
     with pytest.raises(BadInput, match="must end after"):
         rig.client.pause("post", until=f"{TODAY} 07:00")

@@ -106,14 +106,15 @@ def test_a_pause_of_a_tag_stops_its_triggers_and_schedules_and_is_in_each_audit(
         assert said == [("resume", {"tag": "night"}), ("pause", {"tag": "night"})]
 
 
-def test_resuming_a_tag_calls_off_coming_windows_only_if_none_of_it_is_paused(rig):
+def test_resuming_a_tag_calls_off_only_the_window_that_it_names(rig):
     rig.apply(f"a: {at(9)}\nb: {at(9)}")
     for start in ("10:00", "12:00"):
         rig.client.pause(tag="night", start=f"{DAY} {start}", until=f"{DAY} 13:00")
     rig.client.pause("a")
+    assert [each.jobnets for each in rig.client.resume(tag="night")] == [["a"]]
     assert rig.client.resume(tag="night") == []
     assert [len(each.pauses) for each in rig.client.list()] == [2, 2]
-    for start, hour in ((f"{DAY} 12:00", 12), (None, 10)):
+    for start, hour in ((f"{DAY} 12:00", 12), (f"{DAY} 10:00", 10)):
         (window,) = rig.client.resume(tag="night", start=start)
         assert (window.begins.hour, window.jobnets) == (hour, ["a", "b"])
     assert [each.pauses for each in rig.client.list()] == [[], []]

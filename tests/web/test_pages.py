@@ -67,7 +67,7 @@ def test_every_page_stands_odd_addresses(idle_site):
         "jobnets": ["q", "after"],
         "jobnets/report": ["month", "at"],
         "jobnets/report/versions": ["version", "base", "page"],
-        "jobnets/report/schedules": ["after"],
+        "jobnets/report/schedules": ["after", "q"],
         "tonight": ["brief", "jobnet", "date", "page"],
         "map": ["date", "q"],
         "runs": ["jobnet", "q", "state", "before", "after", "date", "since", "until", "param", "param=a%3D&q"],

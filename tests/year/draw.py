@@ -4,6 +4,7 @@ from random import Random
 
 from tests.year.draw_definitions import FEATURES, FOR_CUSTOMERS, NAMES, Definitions
 from tests.year.draw_people import with_approvers, with_tags
+from tests.year.draw_repeats import with_namesakes, with_second_presses
 from tests.year.story import DAY, HOUR, MINUTE, NEIGHBOUR, add_days, exactly, instant, written
 
 DEEDS = (
@@ -99,6 +100,8 @@ def draw(seed):
     if twin != "simulate":
         steps = with_approvers(steps, apart) if "holds" in features and apart.random() < 0.7 else steps
         steps = with_tags(steps, apart) if apart.random() < 0.3 else steps
+        steps = with_namesakes(steps, Random(f"{seed} namesakes"))
+        steps = with_second_presses(steps, Random(f"{seed} presses"))
     return story | {"steps": steps}
 
 

@@ -5,6 +5,7 @@
 
 from importlib import import_module
 
+from jobnet.client.implementations import scheduling
 from jobnet.client.implementations.losses import Losses
 from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.definitions.params import text_of
@@ -16,7 +17,7 @@ from jobnet.engine.records import DateOutcome, Phase
 from jobnet.engine.runs import children, repeats
 from jobnet.engine.timetable import cursors, due
 from jobnet.planning import calendar_moves
-from jobnet.store import pruning, renaming, runs, tables
+from jobnet.store import overrides, pruning, renaming, runs, tables
 
 
 def _taker_ignores(patch, is_ignored):
@@ -195,6 +196,16 @@ def without_second_approver(patch=setattr):
     """One member's word is always enough."""
     count = votes.count
     patch(votes, "count", lambda *arguments: count(*arguments)._replace(missing=[]))
+
+
+def without_ended_windows(patch=setattr):
+    """A schedule that is deleted leaves its windows."""
+    patch(overrides, "windows_of", lambda *_: [])
+
+
+def without_ended_overrides(patch=setattr):
+    """A schedule that is deleted leaves its overrides."""
+    patch(scheduling, "end_overrides", lambda *_: ([], []))
 
 
 MUTATIONS = {

@@ -68,8 +68,11 @@ def _restore_service(player):
         "node_drain": lambda keys: ("node_resume", keys),
     }
     for tenant in player.tenants.values():
-        for verb, keys in [undo[act.verb](act.arguments) for act in tenant.record.acts if act.verb in undo]:
+        for act in [act for act in tenant.record.acts if act.verb in undo]:
+            verb, keys = undo[act.verb](act.arguments)
             tenant.do(verb, **keys)
+            if "start" in act.arguments:
+                tenant.do(verb, **keys, start=act.arguments["start"])
 
 
 def _help(tenant, run, live, tried):

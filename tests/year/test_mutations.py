@@ -36,6 +36,8 @@ FOUND_BY = {
     "spelled-signals": ({"match"}, "twin: expects"),
     "whole-delays": ({"job delays"}, "limits: delay"),
     "second-approver": (set(), "approvals: too few"),
+    "ended-windows": ({"schedule"}, "firings: lost"),
+    "ended-overrides": ({"schedule"}, "removals: an override is inherited"),
 }
 TRIED_FIRST = {
     "partly-done": 40,

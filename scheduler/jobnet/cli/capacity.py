@@ -90,7 +90,7 @@ def node_set(
     comment: Comment = None,
 ) -> None:
     """Change a node's caps, at once and across restarts."""
-    connect(None).node_set(
+    changed = connect(None).node_set(
         name,
         jobnets=jobnets,
         jobs=jobs,
@@ -100,21 +100,23 @@ def node_set(
         reset=reset,
         comment=comment,
     )
-    say(f"Node {name} is changed.")
+    say(f"Node {name} is changed." if changed else f"Nothing is changed: node {name} has those flags already.")
 
 
 @node.command("drain")
 def node_drain(name: str, comment: Comment = None) -> None:
     """Let a node finish the runs that it hosts, and give it no new work."""
-    connect(None).node_drain(name, comment=comment)
+    if not connect(None).node_drain(name, comment=comment):
+        say(f"Nothing is changed: node {name} was drained already.")
+        return
     say(f"Node {name} takes no new work until `jobnet node resume {name}`, even if it restarts.")
 
 
 @node.command("resume")
 def node_resume(name: str, comment: Comment = None) -> None:
     """Give a drained node work again."""
-    connect(None).node_resume(name, comment=comment)
-    say(f"Node {name} takes work again.")
+    changed = connect(None).node_resume(name, comment=comment)
+    say(f"Node {name} takes work again." if changed else f"Nothing is changed: node {name} was not drained.")
 
 
 @node.command("reload")
@@ -184,11 +186,10 @@ def tenant_pause(
 ) -> None:
     """Stop all of a tenant's triggers from firing, now or in a maintenance window."""
     made = connect(name).tenant_pause(start=start, until=until, catch_up=catch_up, comment=comment)
-    said = f"Paused tenant {name}{pauses.span(made)}. Its waiting runs and submissions go on."
-    print_json(made) if json else say(said)
+    pauses.tell_paused(f"tenant {name}", made, json, " Its waiting runs and submissions go on.")
 
 
 @tenants.command("resume")
 def tenant_resume(name: str, start: pauses.CallOff = None, comment: Comment = None, json: Json = False) -> None:
-    """Let a paused tenant's triggers fire again, from now on. If it is not paused, call off its coming windows."""
+    """Let a paused tenant's triggers fire again, from now on. With --from, call off a coming window."""
     pauses.tell_resumed(f"tenant {name}", connect(name).tenant_resume(start=start, comment=comment), json)

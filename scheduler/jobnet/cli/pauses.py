@@ -18,7 +18,7 @@ Trigger = Annotated[str | None, typer.Option(help="Only this trigger.")]
 From = Annotated[str | None, typer.Option("--from", metavar="TIME", help="When the window begins. Default: now.")]
 Until = Annotated[str | None, typer.Option(metavar="TIME", help="When it ends, or in how long. Default: at `resume`.")]
 CatchUp = Annotated[bool, typer.Option("--catch-up", help="Firings in the window wait, and start when it ends.")]
-CallOff = Annotated[str | None, typer.Option("--from", metavar="TIME", help="Only the window that begins then.")]
+CallOff = Annotated[str | None, typer.Option("--from", metavar="TIME", help="Call off the window that begins then.")]
 
 
 def span(pause: "Pause") -> str:
@@ -33,15 +33,32 @@ def about(subject: str, pause: "Pause") -> str:
     return f"{subject} {'is' if pause.in_force else 'will be'} paused{span(pause)}{by}{why}."
 
 
-def tell_resumed(subject: str, windows: "list[Pause]", json: bool) -> None:
+def tell_paused(subject: str, made: "Pause", json: bool, more: str = "") -> None:
     if json:
-        print_json(windows)
-        return
-    if not windows or any(each.in_force for each in windows):
-        say(f"Resumed {subject}.")
-    for each in windows:
-        if not each.in_force:
+        print_json(made)
+    elif made.repeated:
+        say(f"Nothing is changed: {subject} had that pause already{span(made)}.")
+    else:
+        say(f"Paused {subject}{span(made)}.{more}")
+
+
+def tell_resumed(subject: str, ended: "list[Pause]", json: bool) -> None:
+    if json:
+        print_json(ended)
+    elif not ended:
+        say(f"Nothing is changed: no pause of {subject} is in force. `--from TIME` calls off a coming window.")
+    elif not any(each.in_force for each in ended):
+        for each in ended:
             say(f"Called off the window of {subject}{span(each)}.")
+    elif any(each.another_holds for each in ended):
+        say(f"Ended the pause of {subject}, but another is in force, so nothing fires yet.")
+    else:
+        say(f"Resumed {subject}.")
+
+
+def owner(jobnet: str, tenant: str, pause: "Pause") -> str:
+    """Returns the subject for `about`."""
+    return f"Tenant {tenant}" if pause.scope == "tenant" else jobnet
 
 
 def _named(jobnet: str | None, trigger: str | None) -> str:
@@ -65,7 +82,7 @@ def pause(
         jobnet, tag=tag, trigger=trigger, start=start, until=until, catch_up=catch_up, comment=comment
     )
     subject = f"{counted(len(made.jobnets), 'jobnet')} with the tag {tag}" if tag else _named(jobnet, trigger)
-    print_json(made) if json else say(f"Paused {subject}{span(made)}.")
+    tell_paused(subject, made, json)
 
 
 @app.command()
@@ -78,14 +95,15 @@ def resume(
     comment: Comment = None,
     json: Json = False,
 ) -> None:
-    """Let a paused jobnet fire again, from now on. If it is not paused, call off its coming windows."""
+    """Let a paused jobnet fire again, from now on. With --from, call off a coming window."""
     client = connect(tenant)
-    windows = client.resume(jobnet, tag=tag, trigger=trigger, start=start, comment=comment)
-    tell_resumed(f"the jobnets with the tag {tag}" if tag else _named(jobnet, trigger), windows, json)
+    ended = client.resume(jobnet, tag=tag, trigger=trigger, start=start, comment=comment)
+    tell_resumed(f"the jobnets with the tag {tag}" if tag else _named(jobnet, trigger), ended, json)
     if jobnet:
-        still = [each.name for each in client.jobnet(jobnet).triggers if each.paused and trigger in (None, each.name)]
-    else:
-        jobnets = client.list(tag=tag, limit=RUNS_AT_ONCE)
-        still = [f"{one.name}/{each.name}" for one in jobnets for each in one.triggers if each.paused]
-    if still:
+        for left in client.jobnet(jobnet).pauses:
+            if trigger is None or left.trigger in (None, trigger):
+                complain(about(owner(jobnet, client.tenant, left), left))
+        return
+    jobnets = client.list(tag=tag, limit=RUNS_AT_ONCE)
+    if still := [f"{one.name}/{each.name}" for one in jobnets for each in one.triggers if each.paused]:
         complain(f"Still paused, on their own or with their jobnet or tenant: {', '.join(still)}.")

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from jobnet.cli.options import Comment, Jobnet, Json, Params, Tenant, connect, pairs
+from jobnet.cli.pauses import about, owner
 from jobnet.cli.printing import clock, print_json, say, table
 from jobnet.errors import BadInput
 
@@ -88,17 +89,22 @@ def delete(jobnet: Jobnet, name: Name, tenant: Tenant = None, comment: Comment =
 
 
 @app.command("list")
-def list_(jobnet: Jobnet, tenant: Tenant = None, json: Json = False) -> None:
-    """List a jobnet's schedules, with their next firings."""
+def list_(
+    jobnet: Jobnet,
+    containing: Annotated[str | None, typer.Option(metavar="TEXT", help="Only those with this in their names.")] = None,
+    tenant: Tenant = None,
+    json: Json = False,
+) -> None:
+    """List a jobnet's schedules, with their next firings and their pauses."""
     client = connect(tenant)
-    found = page = client.schedules(jobnet, limit=PAGE)
+    found = page = client.schedules(jobnet, containing=containing, limit=PAGE)
     while len(page) == PAGE:
-        page = client.schedules(jobnet, limit=PAGE, after=page[-1].name)
+        page = client.schedules(jobnet, containing=containing, limit=PAGE, after=page[-1].name)
         found = found + page
     if json:
         print_json(found)
     elif not found:
-        say(f"{jobnet} has no run-time schedules.")
+        say(f"{jobnet} has no run-time schedules{f' with {containing} in their names' if containing else ''}.")
     else:
         rows = [
             (
@@ -110,3 +116,6 @@ def list_(jobnet: Jobnet, tenant: Tenant = None, json: Json = False) -> None:
             for each in found
         ]
         table(("schedule", "next firing", "fires", "params"), rows)
+        shared = (pause for pause in found[0].pauses if not pause.trigger)
+        for pause in (*shared, *(pause for each in found for pause in each.pauses if pause.trigger)):
+            say(about(owner(jobnet, client.tenant, pause), pause))

@@ -54,4 +54,9 @@ def rollback(
     """Apply a former version of a jobnet again, as a new version."""
     changes = connect(tenant).rollback(jobnet, to, dry_run=dry_run, force=force, comment=comment)
     warn_about(changes)
-    print_json(changes) if json else print_changes(changes, dry_run)
+    if json:
+        print_json(changes)
+    elif all(each.change == "unchanged" for each in changes):
+        say(f"Nothing is changed: the current version of {jobnet} is the same as version {to}.")
+    else:
+        print_changes(changes, dry_run)

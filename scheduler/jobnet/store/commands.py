@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import ColumnElement, Connection, Select, select
 
 from jobnet.store import bulk, filing, rows, tables
 from jobnet.store.selections import Selection
@@ -108,10 +108,10 @@ def pending_for(connection: Connection, tenant: str, subjects: Collection[str]) 
 
 
 def given_to(
-    connection: Connection, tenant: str, subjects: Collection[str], actions: Collection[str]
+    connection: Connection, tenant: str, subjects: Collection[str], actions: Collection[str], *only: ColumnElement[bool]
 ) -> list[StoredCommand]:
     """Oldest first."""
-    query = _of(tenant).where(_commands.subject.in_(subjects), _commands.action.in_(actions))
+    query = _of(tenant).where(_commands.subject.in_(subjects), _commands.action.in_(actions), *only)
     return _fetch(connection, query.order_by(_commands.id))
 
 

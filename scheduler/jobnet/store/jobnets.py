@@ -122,11 +122,11 @@ def names_containing(
     """In order, whatever their case or width. Neither database folds the case of every script, so this does."""
     query = select(_jobnets.name).where(_jobnets.tenant == tenant).order_by(_jobnets.name)
     query = query.where(has_tag(tag)) if tag else query
-    found, wanted = connection.execute(query if even_deleted else query.where(~_jobnets.deleted)), _folded(part)
-    return [name for name in found.scalars() if wanted in _folded(name)]
+    found, wanted = connection.execute(query if even_deleted else query.where(~_jobnets.deleted)), folded(part)
+    return [name for name in found.scalars() if wanted in folded(name)]
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import msgspec
@@ -113,6 +113,26 @@ def put_windows(connection: Connection, changed: Collection[Window], removed: Co
     values = [{each.name: getattr(window, each.name) for each in fields(Window)} for window in changed]
     gone = [{"id": each.id} for each in removed]
     bulk.write(connection, (tables.windows, "put", values), (tables.windows, "delete", gone))
+
+
+def end_windows(connection: Connection, ending: Collection[Window], now: Instant) -> None:
+    """Those that have begun are kept, to explain the past. The caller holds the leader."""
+    begun = [replace(each, ends=now) for each in ending if each.begins < now]
+    put_windows(connection, begun, [each for each in ending if each.begins >= now])
+
+
+def naming(connection: Connection, jobnet: JobnetKey, trigger: str, first: str) -> list[Override]:
+    """As `between` with no last date, but without the overrides that name another trigger."""
+    query = _OVERRIDES.filter_by(tenant=jobnet[0], jobnet=jobnet[1])
+    query = query.where(_overrides.trigger.is_(None) | (_overrides.trigger == trigger))
+    query = query.where((_overrides.business_date >= first) | _overrides.due_at.is_not(None))
+    return _overrides_of(connection.execute(query))
+
+
+def windows_of(connection: Connection, jobnet: JobnetKey, trigger: str, now: Instant) -> list[Window]:
+    """Returns the windows of just that trigger which have yet to end."""
+    query = _WINDOWS.where(_windows.tenant == jobnet[0], _windows.jobnet == jobnet[1], _windows.trigger == trigger)
+    return [Window(*row) for row in connection.execute(query.where(_windows.ends.is_(None) | (_windows.ends > now)))]
 
 
 def forget_windows(connection: Connection, tenant: str, before: Instant) -> None:

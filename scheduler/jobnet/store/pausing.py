@@ -1,5 +1,6 @@
 """Pausing and resuming the stored triggers of a tenant, a jobnet, or one trigger."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, Connection, select
@@ -7,8 +8,9 @@ from sqlalchemy import ColumnElement, Connection, select
 from jobnet.engine.timetable import cursors
 from jobnet.engine.timetable.cursors import Pause
 from jobnet.planning import cursor_edits
-from jobnet.store import bulk, rows, tables
+from jobnet.store import bulk, commands, rows, tables
 from jobnet.store.catalog import Catalog
+from jobnet.store.commands import StoredCommand
 from jobnet.timing.instants import Instant
 
 
@@ -66,6 +68,24 @@ def plainly_paused(
         query = query.where(triggers.key.in_(keys), triggers.version.is_(None))
         query = query.where(triggers.pauses.bitwise_and(Pause.TRIGGER.value) > 0)
     return set(connection.execute(query).scalars())
+
+
+def plain_records(
+    connection: Connection, tenant: str, jobnets: Collection[str], triggers: Collection[str | None]
+) -> defaultdict[tuple[str, str | None], list[StoredCommand]]:
+    """Returns by jobnet and trigger the audit's records of pauses, oldest first. None stands for a whole jobnet.
+
+    Each of a great many schedules may have its own, so those of other triggers are not read.
+    """
+    found: defaultdict[tuple[str, str | None], list[StoredCommand]] = defaultdict(list)
+    options = tables.commands.c.options
+    for some in bulk.chunks(triggers):
+        wanted: ColumnElement[bool] = options.in_([rows.to_json({"trigger": each}) for each in some if each])
+        if None in some:
+            wanted |= ~options.contains('"trigger":"')
+        for record in commands.given_to(connection, tenant, jobnets, ("pause", "resume"), wanted):
+            found[record.subject, record.options.get("trigger")].append(record)
+    return found
 
 
 def with_schedules(connection: Connection, tenant: str, jobnets: Collection[str]) -> set[str]:

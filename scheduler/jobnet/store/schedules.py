@@ -6,9 +6,10 @@ One jobnet may have very many, so nothing here reads them all to change one.
 import json
 import secrets
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, exists, func, literal, select, tuple_
+from sqlalchemy import BigInteger, ColumnElement, Connection, LargeBinary, cast, exists, func, literal, select, tuple_
 
 from jobnet.definitions.compiled import Definition
 from jobnet.engine.records import Cursor, FormerSchedule, JobnetKey
@@ -17,6 +18,7 @@ from jobnet.engine.timetable import cursors
 from jobnet.engine.timetable.cursors import Pause
 from jobnet.planning import cursor_edits
 from jobnet.store import bulk, rows, tables, trigger_events
+from jobnet.store.jobnets import folded
 from jobnet.timing.instants import Instant
 
 _triggers = tables.triggers.c
@@ -29,10 +31,32 @@ def _of(tenant: str, jobnet: Any) -> ColumnElement[bool]:
     return mine
 
 
-def page(connection: Connection, tenant: str, jobnet: str, limit: int, after: str | None = None) -> list[Cursor]:
+def page(
+    connection: Connection,
+    tenant: str,
+    jobnet: str,
+    limit: int,
+    after: str | None = None,
+    name: str | None = None,
+    containing: str | None = None,
+) -> list[Cursor]:
     """By name."""
-    query = rows.TRIGGERS.where(_of(tenant, jobnet), _LIVE, _triggers.key > (after or ""))
-    return rows.cursors(connection, query.order_by(_triggers.key).limit(limit))
+    chosen = [_of(tenant, jobnet), _LIVE, _triggers.key > (after or "")]
+    if name:
+        chosen.append(_triggers.key == name)
+    if containing:
+        chosen.append(_triggers.key.in_(_names_containing(connection, chosen, containing, limit)))
+    return rows.cursors(connection, rows.TRIGGERS.where(*chosen).order_by(_triggers.key).limit(limit))
+
+
+def _names_containing(connection: Connection, chosen: list[ColumnElement[bool]], part: str, limit: int) -> list[str]:
+    """Returns the first ones, whatever their case or width. The database can rule out only names in ASCII."""
+    wanted, key = folded(part), _triggers.key
+    may_match = func.lower(key).contains(wanted, autoescape=True) | (
+        func.length(cast(key, LargeBinary)) > func.length(key)
+    )
+    with connection.execute(select(key).where(may_match, *chosen).order_by(key)) as found:
+        return list(islice((name for name in found.scalars() if wanted in folded(name)), limit))
 
 
 def named(connection: Connection, tenant: str, jobnet: str, names: Collection[str]) -> list[Cursor]:

@@ -326,7 +326,7 @@ def test_pauses_say_who_when_and_why_and_can_be_lifted(page, site):
     link(page, "1 run-time schedule").click()
     press(page, "Pause")
     assert client.schedules("net")[0].paused
-    press(page, "Resume")
+    press(page, "Resume schedule")
     press(page, "Delete")
     assert client.schedules("net") == []
 

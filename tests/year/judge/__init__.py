@@ -35,6 +35,7 @@ CHECKS = (
     *(reports.agree, approvals.by_enough_members),
     *(changes.renames, changes.losses_are_refused, changes.force_cancels_only_delayed_runs),
     *(changes.delayed_runs_are_current, commands.filters, commands.nothing_to_recover),
+    *(changes.overrides_end_with_their_subject, changes.second_resumes_change_nothing),
 )
 
 

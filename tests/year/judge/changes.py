@@ -1,5 +1,7 @@
 """What `apply` and `delete` answer, refuse and lose. That a rename changes nothing else is for every other check."""
 
+from itertools import pairwise
+
 from tests.year.judge.history import named
 from tests.year.record import LIVE
 from tests.year.story import written
@@ -20,6 +22,34 @@ def renames(history):
     for act in history.acts("forget"):
         if act.answer:
             yield "renames: a former name stays", f"At {written(act.at)}, {act.answer} answers with no `was`."
+
+
+def overrides_end_with_their_subject(history):
+    """A firing is skipped or moved only by an override that was given since its schedule or jobnet was last removed."""
+    for run in history.runs.values():
+        is_skipped = (run.state, run.reason) == ("skipped", "operator") and (run.detail or "").startswith("Skipped by")
+        if run.origin != "firing" or not (is_skipped or run.moved_from) or history.acts("calendar"):
+            continue
+        removals = [
+            act
+            for act in history.acts("unschedule", "delete", jobnet=run.jobnet)
+            if act.at < history.made_at(run) and act.arguments.get("name", run.trigger) == run.trigger
+        ]
+
+        def stands(override, removals=removals):
+            """That of a whole date outlasts any one schedule."""
+            is_own = "trigger" in override.arguments
+            return not any(act.at > override.at and (is_own or act.verb == "delete") for act in removals)
+
+        if not any(map(stands, history.acts("override", jobnet=run.jobnet, date=run.business_date))):
+            yield "removals: an override is inherited", f"{named(run)} says: {run.detail}"
+
+
+def second_resumes_change_nothing(history):
+    for first, second in pairwise(history.record.acts):
+        is_repeat = (first.at, first.verb, first.arguments) == (second.at, second.verb, second.arguments)
+        if is_repeat and second.verb in ("resume", "tenant_resume") and second.answer:
+            yield "repeats: a second resume acts", f"That of {written(second.at)} ends {second.answer}."
 
 
 def _delayed(change, jobnet):

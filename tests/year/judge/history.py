@@ -144,20 +144,10 @@ class History:
                 begins = instant(keys["start"]) if "start" in keys else act.at
                 ends = instant(keys["until"]) if "until" in keys else math.inf
                 later = [each for each in self.record.acts if each.at >= act.at and each.jobnet == act.jobnet]
-                undoing = (
-                    "resume",
-                    "tenant_resume",
-                    "delete",
-                    *["unschedule", "edit", "rename_trigger", "rollback"] * ("trigger" in keys),
-                )
-                resumes = [each for each in later if each.verb in undoing]
-                sure = (
-                    each.at
-                    for each in resumes
-                    if each.verb.endswith("resume") and each.arguments.get("trigger") == keys.get("trigger")
-                    if each.at >= begins
-                )
-                yield act, begins, min([ends, *sure]), min([ends, *(each.at for each in resumes)])
+                sure = [each.at for each in later if _surely_ends(each, act, begins)]
+                undoing = ("delete", *["edit", "rename_trigger", "rollback"] * ("trigger" in keys))
+                possible = (each.at for each in later if each.verb in undoing or _may_resume(each, begins))
+                yield act, begins, min([ends, *sure]), min([ends, *sure, *possible])
             elif "until" not in keys:
                 yield from self._inherited_pauses(act, trigger)
 
@@ -169,6 +159,22 @@ class History:
                 return
             if (act.arguments.get("old"), act.arguments.get("new")) == (name, trigger.name):
                 yield pause, act.at, math.inf, act.at
+
+
+def _may_resume(act, begins):
+    """A resume ends what is in force, or the one window that it names, and never another that is to come."""
+    start = act.arguments.get("start")
+    return act.verb in ("resume", "tenant_resume") and (
+        int(instant(start)) == int(begins) if start else act.at >= begins
+    )
+
+
+def _surely_ends(act, pause, begins):
+    """A pause also ends with its schedule or jobnet, whether or not it has begun."""
+    trigger = pause.arguments.get("trigger")
+    if act.verb in ("unschedule", "delete"):
+        return act.at > pause.at and (act.verb == "delete" or act.arguments["name"] == trigger)
+    return _may_resume(act, begins) and act.arguments.get("trigger") == trigger
 
 
 def named(run):

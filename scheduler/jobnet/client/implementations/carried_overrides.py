@@ -9,6 +9,7 @@ from jobnet.engine.records import Override, Window
 from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import Refused
 from jobnet.planning.override_edits import Version, follow_edit
+from jobnet.planning.removals import end_overrides, trigger_of
 from jobnet.store.applying import Edit
 from jobnet.timing.instants import Instant
 
@@ -63,9 +64,10 @@ class CarriedOverrides:
         orphans: list[Override] = []
         for name, edit in self._edits.items():
             overrides = store.overrides.between(self._connection, self._tenant, [name], self._first)
-            orphans += self._carry_overrides(edit, overrides)
+            lost, gone = self._carry_overrides(edit, overrides)
+            orphans += lost
             if store_them:
-                store.overrides.put(self._connection, *((overrides, []) if edit.definition else ([], overrides)))
+                store.overrides.put(self._connection, [each for each in overrides if each not in gone], gone)
                 stored = store.overrides.windows(self._connection, self._tenant, [name], self._now)
                 windows = self._carry_windows(edit, stored)
                 unbegun = [each for each in windows if each.ends is not None and each.ends <= each.begins]
@@ -74,28 +76,44 @@ class CarriedOverrides:
                 )
         refuse_orphans(orphans)
 
-    def _carry_overrides(self, edit: Edit, overrides: list[Override]) -> list[Override]:
-        """Ties a jobnet's overrides to the new version's firings, and returns the coming ones that match none."""
-        if not (edit.definition and (former := edit.former)):
-            return []
+    def _carry_overrides(self, edit: Edit, overrides: list[Override]) -> tuple[list[Override], set[Override]]:
+        """Ties a jobnet's overrides to the new version's firings, and ends those of what is removed.
+
+        Returns the coming ones that match no firing, and those to delete.
+        """
+        if not (former := edit.former):
+            return [], set(() if edit.definition else overrides)
         kept = {each.key: each.since for each in store.cursors.live(self._connection, self._tenant, [edit.name])}
-        old = Version(former, kept | {each.key: each.since for each in edit.retired})
-        new = Version(edit.definition, kept | {each.key: each.since for each in edit.added})
-        dates = groupby(overrides, key=lambda each: each.business_date)
-        return [orphan for _, of_a_date in dates for orphan in follow_edit(list(of_a_date), old, new, self._now)]
+        old, orphans = Version(former, kept | {each.key: each.since for each in edit.retired}), []
+        if edit.definition:
+            new = Version(edit.definition, kept | {each.key: each.since for each in edit.added})
+            orphans = follow_dates(overrides, old, new, self._now)
+            removed = _removed_triggers(edit)
+            overrides = [each for each in overrides if trigger_of(each) in removed]
+        return orphans, set(end_overrides(overrides, old, self._now)[1])
 
     def _carry_windows(self, edit: Edit, windows: Iterable[Window]) -> list[Window]:
-        """A window ends with its jobnet, and follows its trigger to a new name. Returns the edited jobnet's own."""
-        own = [each for each in windows if each.jobnet == edit.name]
-        names = {each.name for each in edit.definition.triggers.values()} if edit.definition else set()
+        """A window follows its trigger to a new name, and ends with it or its jobnet. Returns the jobnet's own."""
+        own, removed = [each for each in windows if each.jobnet == edit.name], _removed_triggers(edit)
         heirs = {each.timing: each.key.rpartition("/")[2] for each in edit.added}
         renamed = {each.key.rpartition("/")[2]: heirs[each.timing] for each in edit.retired if each.timing in heirs}
         for window in own:
-            if edit.definition is None:
-                window.ends = self._now
-            elif window.trigger in renamed and window.trigger not in names:
+            if window.trigger in removed and window.trigger in renamed:
                 window.trigger = renamed[window.trigger]
+            elif window.trigger in removed or edit.definition is None:
+                window.ends = min(self._now, window.ends or self._now)
         return own
+
+
+def follow_dates(overrides: Iterable[Override], old: Version, new: Version, now: Instant) -> list[Override]:
+    """Ties overrides, which are in the order of their dates, to new firings. Returns the coming ones with none."""
+    dates = groupby((each for each in overrides if each.until is None), key=lambda each: each.business_date)
+    return [orphan for _, of_a_date in dates for orphan in follow_edit(list(of_a_date), old, new, now)]
+
+
+def _removed_triggers(edit: Edit) -> set[str]:
+    names = {each.name for each in edit.definition.triggers.values()} if edit.definition else set()
+    return {each.key.rpartition("/")[2] for each in edit.retired} - names
 
 
 def _told(override: Override) -> str:

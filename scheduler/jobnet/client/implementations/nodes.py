@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from jobnet import store
+from jobnet.client.arguments import When
 from jobnet.client.context import Context
 from jobnet.client.operations.nodes import Node
 from jobnet.definitions.names import hint
 from jobnet.engine.records import NodeFlags, NodeSettings, spec_of, why_barred
 from jobnet.errors import BadInput, NotFound
-from jobnet.timing.instants import to_datetime
+from jobnet.timing.instants import UTC, Instant, parse_time, to_datetime
+from jobnet.timing.periods import DAWN, DUSK
 
 
 def nodes(context: Context) -> list[Node]:
@@ -53,24 +55,25 @@ def node_set(
     groups: list[str] | None,
     reset: bool,
     comment: str | None,
-) -> None:
+) -> bool:
     given = {"jobnets": jobnets, "jobs": jobs, "timezone": timezone, "priority": priority, "groups": groups}
     given = {flag: value for flag, value in given.items() if value is not None}
     if not given and not reset:
         raise BadInput("Nothing is changed: give a cap, a zone, a priority or groups, or reset the node.")
-    _change(context, name, "node set", comment, given, reset=reset)
+    return _change(context, name, "node set", comment, given, reset=reset)
 
 
-def node_drain(context: Context, name: str, *, comment: str | None) -> None:
-    _change(context, name, "node drain", comment, {}, drained=True)
+def node_drain(context: Context, name: str, *, comment: str | None) -> bool:
+    return _change(context, name, "node drain", comment, {}, drained=True)
 
 
-def node_resume(context: Context, name: str, *, comment: str | None) -> None:
-    _change(context, name, "node resume", comment, {}, drained=False)
+def node_resume(context: Context, name: str, *, comment: str | None) -> bool:
+    return _change(context, name, "node resume", comment, {}, drained=False)
 
 
-def node_reload(context: Context, name: str, *, comment: str | None) -> None:
-    _change(context, name, "node reload", comment, {}, reload=True)
+def node_reload(context: Context, name: str, *, unless_since: When | None, comment: str | None) -> bool:
+    since = DUSK if unless_since is None else parse_time(str(unless_since), UTC)
+    return _change(context, name, "node reload", comment, {}, reload_before=since)
 
 
 def barred(context: Context, tenants: Iterable[str]) -> dict[str, str]:
@@ -88,8 +91,9 @@ def _change(
     flags: dict[str, Any],
     reset: bool = False,
     drained: bool | None = None,
-    reload: bool = False,
-) -> None:
+    reload_before: Instant = DAWN,
+) -> bool:
+    """The node is reloaded if its last reload, whose time is its `generation`, came before `reload_before`."""
     with context.database.write() as connection:
         now = store.edits.hold_leader(context.database, connection, store.edits.Edit(store.edits.What.NODES))
         settings = store.nodes.settings(connection)
@@ -97,9 +101,14 @@ def _change(
         if name not in known and name not in settings:
             raise NotFound(f"There is no node {name}{hint(name, known)}.")
         was = settings.get(name, NodeSettings())
+        reload = (was.flags.generation or DAWN) < reload_before
         generation = max(now, (was.flags.generation or 0) + 1) if reload else was.flags.generation
         overrides = (NodeFlags() if reset else was.flags) | NodeFlags(**flags, generation=generation)
         spec_of(name, known.get(name, NodeFlags()) | overrides)
-        store.nodes.put_settings(connection, name, NodeSettings(overrides, was.drained if drained is None else drained))
+        new = NodeSettings(overrides, was.drained if drained is None else drained)
+        if new == was:
+            return False
+        store.nodes.put_settings(connection, name, new)
         context.record(connection, action, name, comment, now, **flags, reset=reset)
     context.backend.wake("commands")
+    return True

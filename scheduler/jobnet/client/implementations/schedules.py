@@ -9,10 +9,11 @@ from typing import Any
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.heads import Head
+from jobnet.client.implementations import pause_views
 from jobnet.client.implementations.jobnets import summarise
 from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.client.implementations.projections import project
-from jobnet.client.implementations.scheduling import checked_keys, replace_schedule, with_fired
+from jobnet.client.implementations.scheduling import checked_keys, remove_schedule, replace_schedule, with_fired
 from jobnet.client.operations.schedules import Schedule
 from jobnet.definitions.named_calendars import Keys, map_calendars
 from jobnet.engine.records import Cursor
@@ -96,9 +97,10 @@ def _existing(
 
 
 def _remove(context: Context, connection: store.Connection, jobnet: str, name: str, comment: str | None) -> None:
-    _require_undeclared(jobnet, context.head(connection, jobnet), name)
+    head = context.head(connection, jobnet)
+    _require_undeclared(jobnet, head, name)
     now = context.hold_leader(connection, jobnet)
-    store.schedules.remove(connection, _existing(context, connection, jobnet, name), now)
+    remove_schedule(connection, head.definition, _existing(context, connection, jobnet, name), now)
     context.record(connection, "schedule delete", jobnet, comment, now, trigger=name)
 
 
@@ -175,15 +177,21 @@ def _carry_out(context: Context, request: Request, refusal: str | None = None) -
             _remove(context, connection, jobnet, request.name, request.comment)
 
 
-def schedules(context: Context, jobnet: str, *, after: str | None, limit: int) -> list[Schedule]:
+def schedules(
+    context: Context, jobnet: str, *, name: str | None, containing: str | None, after: str | None, limit: int
+) -> list[Schedule]:
     with context.database.read() as connection:
         now = context.head(connection, jobnet).now
 
         def read(last: Cursor | None, count: int) -> list[Cursor]:
-            return store.schedules.page(connection, context.tenant, jobnet, count, last.key if last else after)
+            begins = last.key if last else after
+            return store.schedules.page(connection, context.tenant, jobnet, count, begins, name, containing)
 
-        steps = context.page.steps(read, limit)
-        return context.page.fill(view for some in steps for view in _views(context, connection, some, now))
+        def views(some: list[Cursor]) -> list[Schedule]:
+            pauses = pause_views.of_schedules(context, connection, jobnet, some, now)
+            return [replace(each, pauses=pauses[each.name]) for each in _views(context, connection, some, now)]
+
+        return context.page.fill(view for some in context.page.steps(read, limit) for view in views(some))
 
 
 def _views(context: Context, connection: store.Connection, cursors: list[Cursor], now: int) -> list[Schedule]:

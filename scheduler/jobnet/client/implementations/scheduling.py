@@ -3,14 +3,12 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import date
-from itertools import groupby
 from typing import Any
 
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.heads import Head
-from jobnet.client.implementations.carried_overrides import refuse_orphans
+from jobnet.client.implementations.carried_overrides import follow_dates, refuse_orphans
 from jobnet.client.implementations.moved_firings import MovedFirings
 from jobnet.client.implementations.projections import first_date
 from jobnet.definitions.compiled import Definition
@@ -20,9 +18,10 @@ from jobnet.definitions.named_calendars import Keys
 from jobnet.definitions.names import check_params
 from jobnet.definitions.reader import read
 from jobnet.definitions.renames import trigger_following
-from jobnet.engine.records import Cursor, Involved
+from jobnet.engine.records import Cursor, Involved, Override
 from jobnet.errors import BadInput
-from jobnet.planning.override_edits import Version, follow_edit
+from jobnet.planning.override_edits import Version
+from jobnet.planning.removals import end_overrides, trigger_of
 from jobnet.timing.daily import format_clock
 from jobnet.timing.instants import Instant
 
@@ -82,16 +81,32 @@ def replace_schedule(
     about = (tenant, jobnet), head.version, definition, name
     cursor = store.schedules.put(connection, *about, keys, old, pauses, now, involved)
     if old and not old.error and cursor is not old:
-        before, after = (
-            Version(replace(definition, triggers={name: each.trigger_in(definition)}), {name: each.since})
-            for each in (old, cursor)
-        )
-        stored = store.overrides.between(connection, tenant, [jobnet], first_date(now))
-        mine = [each for each in stored if name == (each.firings[-1].key if each.firings else each.trigger)]
-        dates = groupby(mine, key=lambda each: date.fromisoformat(each.business_date))
-        refuse_orphans([each for _, some in dates for each in follow_edit(list(some), before, after, now)])
+        mine = _overrides_of(connection, cursor, now)
+        refuse_orphans(follow_dates(mine, _alone(old, definition), _alone(cursor, definition), now))
         store.overrides.put(connection, mine)
     return cursor
+
+
+def remove_schedule(connection: store.Connection, definition: Definition, cursors: list[Cursor], now: Instant) -> None:
+    """Removes a schedule's cursors, and ends its windows and overrides. The caller holds the lock and the leader."""
+    last = cursors[-1]
+    windows = store.overrides.windows_of(connection, (last.tenant, last.jobnet), last.key, now)
+    store.overrides.end_windows(connection, windows, now)
+    if mine := _overrides_of(connection, last, now):
+        version = Version(replace(definition, triggers={}), {}) if last.error else _alone(last, definition)
+        store.overrides.put(connection, *end_overrides(mine, version, now))
+    store.schedules.remove(connection, cursors, now)
+
+
+def _alone(cursor: Cursor, definition: Definition) -> Version:
+    """Returns the jobnet's definition as if this schedule were its only trigger."""
+    triggers = {cursor.key: cursor.trigger_in(definition)}
+    return Version(replace(definition, triggers=triggers), {cursor.key: cursor.since})
+
+
+def _overrides_of(connection: store.Connection, cursor: Cursor, now: Instant) -> list[Override]:
+    stored = store.overrides.naming(connection, (cursor.tenant, cursor.jobnet), cursor.key, first_date(now))
+    return [each for each in stored if trigger_of(each) == cursor.key]
 
 
 def with_fired(moved: MovedFirings, definition: Definition, old: Cursor | None, keys: Keys) -> Keys:

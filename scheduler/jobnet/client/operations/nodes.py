@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from jobnet.client.arguments import Name, Words
+from jobnet.client.arguments import Name, When, Words
 from jobnet.client.operation import operation
 
 
@@ -46,20 +46,26 @@ def node_set(
     groups: list[Name] | None = None,
     reset: bool = False,
     comment: Words | None = None,
-) -> None:
-    """Replace some of a node's flags, at once and across restarts. `reset` first goes back to the worker's own."""
+) -> bool:
+    """Replace some of a node's flags, at once and across restarts. `reset` first goes back to the worker's own.
+
+    Like the other commands to a node, it returns whether that has changed anything.
+    """
 
 
 @operation("POST", "nodes/{name}/drain", "cluster")
-def node_drain(name: Name, *, comment: Words | None = None) -> None:
+def node_drain(name: Name, *, comment: Words | None = None) -> bool:
     """The node finishes the runs that it hosts and takes no new work, across restarts, until `node_resume`."""
 
 
 @operation("POST", "nodes/{name}/resume", "cluster")
-def node_resume(name: Name, *, comment: Words | None = None) -> None:
+def node_resume(name: Name, *, comment: Words | None = None) -> bool:
     """Undo `node_drain`."""
 
 
 @operation("POST", "nodes/{name}/reload", "cluster")
-def node_reload(name: Name, *, comment: Words | None = None) -> None:
-    """Give the node's next Python jobs fresh processes, and so fresh code. Running jobs go on."""
+def node_reload(name: Name, *, unless_since: When | None = None, comment: Words | None = None) -> bool:
+    """Give the node's next Python jobs fresh processes, and so fresh code. Running jobs go on.
+
+    With `unless_since`, it does nothing if the node has been reloaded since that time.
+    """

@@ -25,6 +25,10 @@ class Pause:
     comment: str | None
     jobnets: list[str] = field(default_factory=list)
     """With the scope `tag`, the jobnets that it is of."""
+    repeated: bool = False
+    """In the answer to `pause`: it had been given already, so nothing is changed."""
+    another_holds: bool = False
+    """In the answer to `resume`: another pause, such as the tenant's, is in force, so nothing fires yet."""
 
 
 @operation("POST", "tags/{tag}/pause", "operator", changes="named")
@@ -41,10 +45,7 @@ def pause_tagged(
 
 @operation("POST", "tags/{tag}/resume", "operator", changes="named")
 def resume_tagged(tag: Name, *, start: When | None = None, comment: Words | None = None) -> list[Pause]:
-    """As `resume`, for every jobnet that has the tag, all or nothing.
-
-    Without `start`, it calls off their coming windows only if none of them is paused now.
-    """
+    """As `resume`, for every jobnet that has the tag, all or nothing."""
 
 
 @operation("POST", "jobnets/{jobnet}/pause", "operator", changes="named", for_tag=pause_tagged)
@@ -74,9 +75,9 @@ def resume(
     start: When | None = None,
     comment: Words | None = None,
 ) -> list[Pause]:
-    """Undo `pause`. Nothing fires for the past. Returns the windows that it ends or calls off.
+    """End its own pause and windows that are in force, and return them. Nothing fires for the past.
 
-    It calls off the coming window that begins at `start`, or else all coming ones if nothing is paused now.
+    With `start`, it ends or calls off only the window that begins then. No other call touches a coming window.
     A client that is given `tag` in place of `jobnet` calls `resume_tagged`.
     """
 

@@ -1,13 +1,14 @@
 """Run-time schedules: triggers that programs add to a stored jobnet, and that `apply` leaves alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
 from os import PathLike
 from typing import Any, Unpack
 
 from jobnet.client.arguments import InProcess, Limit, Name, Words
 from jobnet.client.operation import Caller, on_client, operation
+from jobnet.client.operations.pauses import Pause
 from jobnet.definitions.python.keys import Trigger
 
 
@@ -22,6 +23,8 @@ class Schedule:
     params: dict[str, Any]
     keys: dict[str, Any]
     """As `schedule` takes them."""
+    pauses: list[Pause] = field(default_factory=list)
+    """Those in force or to come: the tenant's, the jobnet's, and its own. Only `schedules` fills this."""
 
 
 @on_client
@@ -65,9 +68,19 @@ def schedule_set(
 
 @operation("DELETE", "jobnets/{jobnet}/schedules/{name}", "operator", by_jobs=True, changes="named")
 def unschedule(jobnet: Name, name: Name, *, comment: Words | None = None, connection: InProcess[object] = None) -> None:
-    """Remove a run-time schedule. The runs that it has made go on."""
+    """Remove a run-time schedule, with its pause, windows and coming overrides. The runs that it has made go on."""
 
 
 @operation("GET", "jobnets/{jobnet}/schedules", "viewer", paged=("after", "name"))
-def schedules(jobnet: Name, *, after: Name | None = None, limit: Limit = 1000) -> list[Schedule]:
-    """By name. For the next page, pass the last name as `after`."""
+def schedules(
+    jobnet: Name,
+    *,
+    name: Name | None = None,
+    containing: Words | None = None,
+    after: Name | None = None,
+    limit: Limit = 1000,
+) -> list[Schedule]:
+    """By name: all, the one called `name`, or those `containing` some text in their names, whatever its case.
+
+    For the next page, pass the last name as `after`.
+    """

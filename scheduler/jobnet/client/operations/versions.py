@@ -35,4 +35,7 @@ def diff(
 def rollback(
     jobnet: Name, to: VersionNumber, *, dry_run: bool = False, force: bool = False, comment: Words | None = None
 ) -> list[Change]:
-    """Apply a former version again, as a new one. It follows today's calendars and included jobnets."""
+    """Apply a former version again, as a new one unless nothing differs.
+
+    It follows today's calendars and included jobnets.
+    """

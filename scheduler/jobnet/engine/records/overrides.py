@@ -67,13 +67,15 @@ class Override:
     cleared: bool = False
     """A move outlives `--clear` where it alone keeps its firing from being made twice, or not at all."""
     involved: Involved | None = None
+    until: Instant | None = None
+    """When its trigger or jobnet was removed. It has no say about later firings, which are those of a namesake."""
 
     @property
     def jobnet_key(self) -> JobnetKey:
         return self.tenant, self.jobnet
 
     def selects(self, trigger: str | None, at: Instant) -> bool:
-        return self.trigger in (None, trigger) and self.at in (None, at)
+        return self.trigger in (None, trigger) and self.at in (None, at) and (self.until is None or at < self.until)
 
     def takes(self, trigger: str | None, at: Instant) -> bool:
         return any(each.at == at and each.trigger == trigger for each in self.firings)

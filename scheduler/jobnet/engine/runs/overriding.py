@@ -57,7 +57,8 @@ def _delay_of(state: State, run: Run) -> Override | None:
     trigger = run.trigger_in(state.facts.definition(run.version))
     for each in reversed(state.facts.overrides.on(run.jobnet_key, run.business_date).of(run.trigger)):
         later = each.to is not None and each.to > run.nominal_at
-        if later and not each.firings and trigger and trigger.kind == "events" and each.selects(run.trigger, 0):
+        is_meant = not each.firings and each.selects(run.trigger, run.nominal_at)
+        if later and is_meant and trigger and trigger.kind == "events":
             return each
     return None
 

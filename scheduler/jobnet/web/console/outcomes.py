@@ -1,7 +1,11 @@
 """What the console says once a button has been pressed."""
 
+from typing import Any
+
+from jobnet.client.operations.pauses import Pause
 from jobnet.views import RunInFull
 
+_PAUSING, _RESUMING = ("pause", "pause_tagged", "tenant_pause"), ("resume", "resume_tagged", "tenant_resume")
 DONE = {
     "submit": "Submitted.",
     "pause": "Paused. Waiting runs and submissions go on.",
@@ -27,12 +31,52 @@ DONE = {
     "node_resume": "The node takes work again.",
     "node_reload": "The node's next Python jobs get fresh processes.",
 }
-MESSAGES = DONE | {"pending": "Not carried out yet: it waits for a scheduler."}
+UNCHANGED = {
+    **dict.fromkeys(_PAUSING, "that pause had been given already."),
+    "resume": "it has no pause of its own in force.",
+    "resume_tagged": "none of them has a pause of its own in force.",
+    "tenant_resume": "the tenant is not paused.",
+    "rollback": "the current version is the same as that one.",
+    "node_set": "the node has those caps already.",
+    "node_drain": "the node was drained already.",
+    "node_resume": "the node was not drained.",
+    "node_reload": "the node has been reloaded since that page was shown.",
+}
+"""By command, why it may have had nothing to do."""
+MESSAGES = {
+    **DONE,
+    **{f"{command}.unchanged": f"Nothing is changed: {cause}" for command, cause in UNCHANGED.items()},
+    "pending": "Not carried out yet: it waits for a scheduler.",
+    "window": "The pause is set for later.",
+    "called_off": "That pause is called off.",
+    "still_paused": "That pause is ended, but another is in force, so nothing fires yet.",
+    "catching_up": "Resumed. The firings that have waited may start.",
+}
 
 
-def outcome_of(command: str, result: object) -> str:
+def outcome_of(command: str, result: Any) -> str:
     """Returns the key in `MESSAGES` that tells what the command has done."""
-    return "pending" if _is_pending(result) else command
+    if command not in UNCHANGED:
+        return "pending" if _is_pending(result) else command
+    if not _has_changed(command, result):
+        return f"{command}.unchanged"
+    if command in _PAUSING and not result.in_force:
+        return "window"
+    return _resumption(command, result) if command in _RESUMING else command
+
+
+def _has_changed(command: str, result: Any) -> bool:
+    if command == "rollback":
+        return any(each.change != "unchanged" for each in result)
+    return not result.repeated if command in _PAUSING else bool(result)
+
+
+def _resumption(command: str, ended: list[Pause]) -> str:
+    if not any(each.in_force for each in ended):
+        return "called_off"
+    if any(each.another_holds for each in ended):
+        return "still_paused"
+    return "catching_up" if any(each.catch_up for each in ended) else command
 
 
 def _is_pending(result: object) -> bool:
