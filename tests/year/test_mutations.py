@@ -56,6 +56,8 @@ TRIED_FIRST = {
     "early-signals": 19,
     "spelled-signals": 58,
     "second-approver": 25,
+    "ended-windows": 10,
+    "ended-overrides": 10,
 }
 """Seeds that are known to fail. They only save time: if one is drawn differently, the search goes on."""
 
