@@ -2,11 +2,13 @@
 
 import asyncio
 import re
+from functools import cache
 from html import unescape
 from html.parser import HTMLParser
 
 import httpx
 
+from jobnet import Client
 from jobnet.web.app import create_app
 
 
@@ -39,11 +41,19 @@ class _Forms(HTMLParser):
             self._form = None
 
 
+@cache
+def _app():
+    """Making one takes longer than most tests do, so all share it."""
+    client = Client("default")
+    return client, create_app(client)
+
+
 class Console:
     """`root` is signed in, and a leader takes each command as soon as it is woken."""
 
     def __init__(self, rig):
-        self._app, self._cookies = create_app(rig.client.acting("default")), httpx.Cookies()
+        (client, self._app), self._cookies = _app(), httpx.Cookies()
+        client.backend = rig.client.backend
         rig.client.backend.wake = lambda _: rig.leader and rig.one_pass()
         self._request("GET", f"/login?token={rig.client.token_create('admin', all_tenants=True, name='root').token}")
 

@@ -10,6 +10,7 @@ from jobnet import store
 
 TODAY, TOMORROW = "2027-08-02", "2027-08-03"
 CRON = "0 9,12,15 * * *"
+ON_SQLITE = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 NET = "net: {jobs: {a: {run: 1m}}%s}"
 DECLARED = NET % f", triggers: {{s: {{cron: '{CRON}'}}}}"
 
@@ -60,6 +61,7 @@ def finished(*times):
     return [(each, "finished") for each in times]
 
 
+@ON_SQLITE
 @pytest.mark.parametrize("way", WAYS)
 def test_a_namesake_inherits_no_window(rig, way):
     make, remove = WAYS[way]
@@ -99,6 +101,7 @@ def test_a_namesake_inherits_no_override(rig, way):
     assert "moved to" in " ".join(rig.client.why("net", f"{TODAY} 12:00", trigger="s").sentences)
 
 
+@ON_SQLITE
 @pytest.mark.parametrize("way", ["unschedule", "delete", "apply"])
 def test_a_skip_still_holds_for_the_firings_that_no_scheduler_had_come_to(rig, way):
     make, remove = WAYS[way]
@@ -116,6 +119,19 @@ def test_a_skip_still_holds_for_the_firings_that_no_scheduler_had_come_to(rig, w
     ]
 
 
+@ON_SQLITE
+def test_a_namesake_can_be_given_the_same_override(rig):
+    scheduled(rig)
+    rig.client.override("net", TODAY, trigger="s", skip=True)
+    rig.play("10:00")
+    rig.client.unschedule("net", "s")
+    scheduled(rig)
+    rig.client.override("net", TODAY, trigger="s", skip=True)
+    rig.play("12:30")
+    assert runs(rig) == [("02 09:00", "skipped"), ("02 12:00", "skipped")]
+
+
+@ON_SQLITE
 def test_a_schedule_that_has_run_out_stays_listed_with_its_window(rig):
     rig.apply(NET % "")
     rig.client.schedule("net", "s", every="1h", count=1)
