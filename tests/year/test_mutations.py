@@ -36,6 +36,8 @@ FOUND_BY = {
     "spelled-signals": ({"match"}, "twin: expects"),
     "whole-delays": ({"job delays"}, "limits: delay"),
     "second-approver": (set(), "approvals: too few"),
+    "ended-windows": ({"schedule"}, "firings: lost"),
+    "ended-overrides": ({"schedule"}, "removals: an override is inherited"),
 }
 TRIED_FIRST = {
     "partly-done": 40,
@@ -54,6 +56,8 @@ TRIED_FIRST = {
     "early-signals": 19,
     "spelled-signals": 58,
     "second-approver": 25,
+    "ended-windows": 10,
+    "ended-overrides": 10,
 }
 """Seeds that are known to fail. They only save time: if one is drawn differently, the search goes on."""
 
