@@ -13,6 +13,7 @@ from jobnet.cli.printing import clock, complain, print_json, progress, say, tabl
 from jobnet.cli.run_tables import business_dates, note_on
 
 if TYPE_CHECKING:
+    from jobnet.client.operations.jobnets import Upcoming
     from jobnet.views import Outlook, Run
 
 app = typer.Typer()
@@ -26,17 +27,18 @@ TROUBLE_ROWS = 30
 def next_(
     jobnet: AnyJobnet = None,
     count: Annotated[int, typer.Option("-n", "--count")] = 10,
+    skipped: Annotated[bool, typer.Option("--skipped", help="With --json: list skipped firings too.")] = False,
     tenant: Tenant = None,
     json: Json = False,
 ) -> None:
     """List the next firings, by the clock alone."""
     client = connect(tenant)
-    coming = client.next(jobnet, count=count)
+    coming = client.next(jobnet, count=count, skipped=skipped or not json)
     if json:
         print_json(coming)
     elif coming:
-        rows = [(f"{f.at:%a}", f.at, f.jobnet, f.trigger, f.business_date, f.moved_from) for f in coming]
-        table(("day", "time", "jobnet", "trigger", "business date", "moved from"), rows)
+        rows = [(f"{f.at:%a}", f.at, f.jobnet, f.trigger, f.business_date, f.moved_from, _marks(f)) for f in coming]
+        table(("day", "time", "jobnet", "trigger", "business date", "moved from", "changes"), rows)
     else:
         say("No firing is due by the clock." + (f" `jobnet why {jobnet}` tells why." if jobnet else ""))
     for each in coming:
@@ -48,6 +50,13 @@ def next_(
     for trigger in client.jobnet(jobnet).triggers if jobnet else ():
         if trigger.error:
             complain(f"Trigger {trigger.name} makes no firing: {trigger.error}")
+
+
+def _marks(firing: "Upcoming") -> str:
+    jobs = [f"hold {job}" for job in firing.hold] + [f"bypass {job}" for job in firing.bypass]
+    return ", ".join(
+        ["skipped"] * firing.skipped + jobs + ["waived"] * firing.waived + ["done elsewhere"] * firing.done
+    )
 
 
 @app.command()

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jobnet.cli.options import AnyJobnet, Comment, Json, Tag, Tenant, connect
+from jobnet.cli.options import AnyJobnet, Comment, DryRun, Json, Key, Tag, Tenant, connect
 from jobnet.cli.printing import clock, print_json, say, table
 from jobnet.limits import RUNS_AT_ONCE
 from jobnet.timing.phrases import counted
 
 if TYPE_CHECKING:
     from jobnet.client import Client
-    from jobnet.client.operations.overrides import Override
+    from jobnet.client.operations.overrides import OneChange, Override
 
 app = typer.Typer()
 
@@ -31,12 +31,17 @@ def override(
     bypass: Annotated[
         list[str] | None, typer.Option(metavar="JOB", help="Go on without this job. May be repeated.")
     ] = None,
-    clear: Annotated[bool, typer.Option("--clear", help="Remove the override.")] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Remove the date's overrides.")] = False,
+    change: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="With --clear: only this change. May be repeated.")
+    ] = None,
     trigger: Annotated[str | None, typer.Option(metavar="NAME", help="Only this trigger's firings.")] = None,
     at: Annotated[str | None, typer.Option(metavar="TIME", help="Only the firing of this time.")] = None,
     run: Annotated[str | None, typer.Option("--run", metavar="RUN", help="One live run, in place of a date.")] = None,
     tenant: Tenant = None,
     comment: Comment = None,
+    key: Key = None,
+    dry_run: DryRun = False,
     json: Json = False,
 ) -> None:
     """Change the runs of one business date, with no edit of the definition."""
@@ -50,19 +55,27 @@ def override(
         hold=hold,
         bypass=bypass,
         clear=clear,
+        change=change,
         trigger=trigger,
         at=at,
         run=run,
         comment=comment,
+        key=key,
+        dry_run=dry_run,
     )
-    if clear and not json:
-        say("Cleared.")
-    if left or json:
-        _print(left, json)
-    if skip and jobnet and not json:
+    if json:
+        print_json(left)
+        return
+    if dry_run or clear:
+        say("This is a dry run, so nothing is changed. The date would have:" if dry_run else "Cleared.")
+    if left or dry_run:
+        _print(left)
+    for outcome in (each.outcome for each in left if each.outcome):
+        say(outcome.detail)
+    if skip and jobnet and not dry_run:
         # After midnight it is easy to name the wrong date, so show the time that it took away.
         say("\n".join(client.why(jobnet, date, trigger=trigger).sentences))
-    elif skip and tag and not json:
+    elif skip and tag and left and not dry_run:
         _tell_skipped(client, tag, left)
 
 
@@ -89,20 +102,24 @@ def overrides(
     json: Json = False,
 ) -> None:
     """List the overrides of business dates."""
-    _print(connect(tenant).overrides(jobnet, tag=tag, since=since, until=until), json)
+    found = connect(tenant).overrides(jobnet, tag=tag, since=since, until=until)
+    print_json(found) if json else _print(found)
 
 
-def _print(found: "list[Override]", json: bool) -> None:
-    if json:
-        print_json(found)
-    elif not found:
-        say("No overrides.")
+def _print(found: "list[Override]") -> None:
+    rows = [(o.jobnet, o.business_date, o.run, o.trigger, o.at, *each) for o in found for each in _changes(o)]
+    if rows:
+        table(("jobnet", "date", "run", "trigger", "at", "change", "by", "when", "id", "comment"), rows)
     else:
-        rows = [(o.jobnet, o.business_date, o.run, o.trigger, o.at, _change(o), o.who, o.comment) for o in found]
-        table(("jobnet", "date", "run", "trigger", "at", "change", "by", "comment"), rows)
+        say("No overrides.")
 
 
-def _change(override: "Override") -> str:
-    changes = ["skip"] * override.skip + ([f"move to {clock(override.move)}"] if override.move else [])
-    changes += [f"hold {job}" for job in override.hold] + [f"bypass {job}" for job in override.bypass]
-    return ", ".join(changes)
+def _changes(override: "Override") -> list[tuple[object, ...]]:
+    if override.run:
+        jobs = [f"hold {job}" for job in override.hold] + [f"bypass {job}" for job in override.bypass]
+        return [(", ".join(jobs), None, None, None, None)]
+    return [(_effect(each), each.who, each.given_at, each.id, each.comment) for each in override.changes]
+
+
+def _effect(change: "OneChange") -> str:
+    return f"move to {clock(change.to)}" if change.to else f"{change.effect} {change.job or ''}".strip()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import takewhile
+from operator import attrgetter
 from typing import NamedTuple
 
 from jobnet.definitions.compiled import Definition
@@ -31,11 +32,13 @@ from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.clock_changes import DAY_SECONDS
 from jobnet.timing.daily import format_clock, parse_clock
 from jobnet.timing.hints import listed
-from jobnet.timing.instants import Instant, bare_date, format_time, parse_time
+from jobnet.timing.instants import HOUR, Instant, bare_date, format_duration, format_time, parse_time
 from jobnet.timing.periods import BusinessDay
 
 FIRINGS_LOOKED_AT = 2000
 """Of one trigger on one date."""
+DOUBTFULLY_EARLIER = 16 * HOUR
+"""A time of day that moves a firing this far back may well mean the same time after midnight."""
 
 
 def time_of(text: str, day: date, boundary: BusinessDay) -> Instant:
@@ -63,6 +66,8 @@ class Request:
     bypass: Sequence[str] = ()
     clear: bool = False
     involved: str | None = None
+    change: Sequence[str] = ()
+    """The ids of the only overrides to clear."""
 
     def check(self) -> None:
         effects = self.skip + (self.move is not None) + bool(self.hold or self.bypass)
@@ -70,8 +75,18 @@ class Request:
             raise BadInput("Say what to do.", advice="Give --skip, --move, --hold, --bypass or --clear.")
         if (self.clear and effects) or (self.skip and effects > 1):
             raise BadInput(f"A {'clear' if self.clear else 'skip'} goes with no other change.")
+        if self.change and not self.clear:
+            raise BadInput("--change goes only with --clear.")
         if both := {*self.hold} & {*self.bypass}:
             raise BadInput(f"Job {min(both)} cannot be both held and bypassed.")
+
+
+class Shift(NamedTuple):
+    """What a move does to the time of its firing."""
+
+    override: Override
+    former: Instant | None
+    to: Instant
 
 
 @dataclass
@@ -92,13 +107,14 @@ class DateEdit:
     has_schedules: bool = False
     """It has run-time schedules that `projections` leaves out."""
     removed: list[Override] = field(default_factory=list)
+    shift: Shift | None = None
 
     def carry_out(self, request: Request) -> None:
         request.check()
         trigger, boundary = request.trigger, self.definition.day_on(self.day)
         at = None if request.at is None else self._nominal(time_of(request.at, self.day, boundary), trigger)
         if request.clear:
-            return self._clear(trigger, at)
+            return self._clear(trigger, at, request.change)
         names = {each.trigger.name for each in self.projections}
         if trigger and trigger not in names:
             raise NotFound(f"{self.jobnet[1]} has no trigger {trigger}{hint(trigger, names)}.")
@@ -116,7 +132,7 @@ class DateEdit:
         if request.skip:
             self._skip(new(Effect.SKIP), firings)
         if request.move is not None:
-            self._move(new(Effect.MOVE), firings, time_of(request.move, self.day, boundary))
+            self._move(new(Effect.MOVE), firings, request.move)
         for effect, jobs_named in ((Effect.HOLD, request.hold), (Effect.BYPASS, request.bypass)):
             for job in jobs_named:
                 self._mark(new(effect, job), firings)
@@ -200,13 +216,18 @@ class DateEdit:
     def _has_unlisted(self, override: Override) -> bool:
         return self._may_fire_unannounced(override) or (self.has_schedules and override.trigger is None)
 
+    def _has(self, new: Override) -> bool:
+        """Whether the same skip, hold or bypass is there already."""
+        terms = attrgetter("effect", "job", "trigger", "at")
+        return terms(new) in map(terms, self.overrides)
+
     def _skip(self, skip: Override, firings: list[Identity]) -> None:
         if not firings and not self._has_unlisted(skip):
             raise self._nothing_to_change(skip)
+        if self._has(skip):
+            return
         for each in list(self.overrides):
-            if each.effect == Effect.SKIP and (each.trigger, each.at) == (skip.trigger, skip.at):
-                self._remove(each)
-            elif each.firings and skip.selects(*_named(each.firings[-1])):
+            if each.firings and skip.selects(*_named(each.firings[-1])):
                 self._undo_move(each)
         boundary = self.definition.day_on(self.day)
         last = firings[-1].at if firings else boundary.start_of(self.day)
@@ -231,10 +252,9 @@ class DateEdit:
             if left and (not skip.lock or skip.lock in left):
                 skip.due_at = None
 
-    def _move(self, move: Override, firings: list[Identity], to: Instant) -> None:
-        zone = self.definition.day_on(self.day).zone
-        if to < self.now:
-            raise Refused(f"{format_time(to, zone)} is past. Move it to a time that is still to come.")
+    def _move(self, move: Override, firings: list[Identity], written: str) -> None:
+        boundary = self.definition.day_on(self.day)
+        to, zone = time_of(written, self.day, boundary), boundary.zone
         if len(firings) > 1:
             some = [f"{each.trigger} at {format_time(each.at, zone)}" for each in firings[:3]]
             raise Refused(
@@ -248,18 +268,44 @@ class DateEdit:
                 )
             raise self._nothing_to_change(move)
         trigger, at = _named(firings[0]) if firings else (move.trigger, 0)
+        formers = [
+            each
+            for each in self.overrides
+            if each.effect == Effect.MOVE
+            and (each.takes(trigger, at) or (not each.firings and not firings and each.trigger == trigger))
+        ]
+        moved_to = next((each.to for each in formers if not each.cleared), None)
+        stands_at = moved_to or at or None
+        if stands_at and "-" not in written:
+            self._require_one_meaning(written, stands_at, boundary)
+        if to < self.now:
+            raise Refused(f"{format_time(to, zone)} is past. Move it to a time that is still to come.")
+        if to == moved_to:
+            return
         while skip := skip_of(self.overrides, trigger, at):
             if len(self._open_firings(skip.trigger, skip.at)) > 1:
                 raise Refused("That firing is skipped along with others. Clear that override first.")
             self._remove(skip)
         move.to, move.firings = to, tuple(firings)
-        for former in [each for each in self.overrides if each.effect == Effect.MOVE]:
-            if former.takes(trigger, at) or (not former.firings and not firings and former.trigger == trigger):
-                move.firings = former.firings
-                self._remove(former)
+        for former in formers:
+            move.firings = former.firings
+            self._remove(former)
         move.made = any((run.trigger, run.nominal_at) == (trigger, at) for run in self.runs)
         move.due_at = to if firings and not move.made else None
         self.overrides.append(move)
+        self.shift = Shift(move, stands_at, to)
+
+    def _require_one_meaning(self, written: str, stands_at: Instant, boundary: BusinessDay) -> None:
+        second = parse_clock(written, hours=48)
+        early, late = (boundary.time_on(self.day, each) for each in (second, second + DAY_SECONDS))
+        if second < DAY_SECONDS and stands_at - early >= DOUBTFULLY_EARLIER:
+            now_at, first, then = (format_time(each, boundary.zone) for each in (stands_at, early, late))
+            raise BadInput(
+                f"The firing is at {now_at}, so {written} could mean two times. "
+                f"Write {format_clock(second + DAY_SECONDS)} for {then}, "
+                f'or "{self.day} {format_clock(second)}" for {first}, '
+                f"which is {format_duration(stands_at - early)} earlier."
+            )
 
     def _mark(self, mark: Override, firings: list[Identity]) -> None:
         live = [run for run in self._runs(mark.trigger, mark.at) if run.ended_at is None]
@@ -270,23 +316,30 @@ class DateEdit:
             jobs = [run.jobs.get(mark.job or "") if run.jobs else None for run in live]
             if all(job and job.phase in (*IN_FLIGHT, Phase.NESTED, *ENDED_JOB) for job in jobs):
                 raise Refused(f"Job {mark.job} of run {live[-1].id} has already started.")
+        if self._has(mark):
+            return
         for each in list(self.overrides):
             if (each.job, each.trigger, each.at) == (mark.job, mark.trigger, mark.at):
                 self._remove(each)
         self.overrides.append(mark)
 
-    def _clear(self, trigger: str | None, at: Instant | None) -> None:
+    def _clear(self, trigger: str | None, at: Instant | None, ids: Sequence[str]) -> None:
         def is_meant(each: Override) -> bool:
             own_trigger, own_at = _named(each.firings[-1]) if each.firings else (each.trigger, each.at)
             return not each.cleared and trigger in (None, own_trigger) and at in (None, own_at)
 
-        meant = list(filter(is_meant, self.overrides))
+        meant = [each for each in self.overrides if is_meant(each) and (not ids or each.id in ids)]
+        if ids and not meant:
+            raise NotFound(f"{self.jobnet[1]} has no such change on {self.day}. It may have been cleared or replaced.")
         if not meant:
             narrowed = " for just that trigger or time" if trigger or at else ""
             raise NotFound(f"{self.jobnet[1]} has no override{narrowed} on {self.day}.")
         for each in meant:
             self._undo_move(each) if each.firings else self._remove(each)
         self._waive_only_whole_dates()
+        if ids:
+            # A job that is freed for some runs may be held in another by an override of that run alone.
+            self.runs = [run for run in self.runs if any(each.selects(run.trigger, run.nominal_at) for each in meant)]
 
     def _undo_move(self, move: Override) -> None:
         """Its firing goes back to its own time. If the cursor has passed that, it is due at once."""

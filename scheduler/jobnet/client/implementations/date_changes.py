@@ -34,8 +34,11 @@ class DateChange:
         day: date,
         request: Request,
         now: Instant,
+        key: str | None,
     ) -> None:
         tenant, text, self.request = context.tenant, day.isoformat(), request
+        self.key = f"key:{key}" if key else context.backend.ids.attempt()
+        self._earlier = store.commands.by_key(connection, tenant, "override", jobnet, self.key) if key else None
         cursors = store.cursors.with_retired(connection, tenant, jobnet)
         declared = {each.key.rpartition("/")[2] for each in cursors}
         if request.trigger and request.trigger not in declared:
@@ -74,22 +77,37 @@ class DateChange:
 
     def work_out(self) -> None:
         """Makes the change in memory, or refuses."""
+        if earlier := self._earlier:
+            said = {name: each for name, each in earlier.options.items() if name in vars(self.request)}
+            if (earlier.business_date, said) != (self.edit.day.isoformat(), self.said):
+                raise Refused(
+                    f"That key has been used for another override of {earlier.subject}.", advice="Use a new key."
+                )
+            return
         self.edit.carry_out(self.request)
         self.changed = [each for each in self.edit.overrides if self._before.get(each.id) != astuple(each)]
+
+    @property
+    def said(self) -> dict[str, Any]:
+        """The terms of the request, as the audit keeps them."""
+        return {name: each for name, each in vars(self.request).items() if each and name not in _OF_THE_CALLER}
+
+    @property
+    def added(self) -> set[str]:
+        """The ids of the overrides that it makes."""
+        return {each.id for each in self.changed} - self._before.keys()
 
 
 def store_changes(
     context: Context, connection: store.Connection, changes: list[DateChange], now: Instant, tag: str | None = None
 ) -> list[dict[str, Any]]:
-    """Returns the command that it has stored for each. The caller holds the leader."""
+    """Returns the command that it has stored for each that changes anything. The caller holds the leader."""
     commands = []
-    for change in changes:
-        edit, request = change.edit, change.request
-        said = {
-            name: each for name, each in (vars(request) | {"tag": tag}).items() if each and name not in _OF_THE_CALLER
-        }
-        terms = {"key": context.backend.ids.attempt(), "business_date": edit.day.isoformat()}
-        commands.append(context.command("override", edit.jobnet[1], now, request.comment, said | edit.options, **terms))
+    for change in (each for each in changes if each.changed or each.edit.removed):
+        edit, comment = change.edit, change.request.comment
+        options = change.said | ({"tag": tag} if tag else {}) | edit.options
+        terms = {"key": change.key, "business_date": edit.day.isoformat()}
+        commands.append(context.command("override", edit.jobnet[1], now, comment, options, **terms))
     changed = [one for each in changes for one in each.changed]
     store.overrides.put(connection, changed, [one for each in changes for one in each.edit.removed])
     store.commands.add(connection, *commands)
@@ -97,17 +115,19 @@ def store_changes(
 
 
 def change_tagged(
-    context: Context, tag: str, day: date, request: Request
+    context: Context, tag: str, day: date, request: Request, key: str | None, dry_run: bool
 ) -> tuple[list[DateChange], list[dict[str, Any]]]:
     """Skips or clears a date for all the jobnets that have a tag, in one transaction. Returns what it has stored.
 
     Each takes several queries, so they are worked out before the leader is held. Once it is, a few queries tell which
     of them have changed meanwhile.
     """
-    plans, database = _Plans(context, tag, day, request), context.database
+    plans, database = _Plans(context, tag, day, request, key), context.database
     for _ in range(TRIES):
         with database.read() as connection:
             plans.work_out(connection, plans.stale(connection), database.now(connection))
+        if dry_run:
+            return plans.all_or_nothing(), []
         with database.write() as connection:
             store.tenants.lock(connection, context.tenant)
             now = context.hold_leader(connection, None)
@@ -122,8 +142,8 @@ def change_tagged(
 class _Plans:
     """What a request would do to each jobnet of a tag, with the stored state from which that was worked out."""
 
-    def __init__(self, context: Context, tag: str, day: date, request: Request) -> None:
-        self._context, self._tag, self._day, self._request = context, tag, day, request
+    def __init__(self, context: Context, tag: str, day: date, request: Request, key: str | None) -> None:
+        self._context, self._tag, self._day, self._request, self._key = context, tag, day, request, key
         self._states: dict[str, store.tagged.DateState] = {}
         self._outcomes: dict[str, DateChange | BadInput | None] = {}
         """None is for a jobnet that has nothing to change."""
@@ -145,7 +165,7 @@ class _Plans:
             self._states[name], self._outcomes[name] = state, None
             try:
                 definition = context.catalog.get(connection, state.version)
-                change = DateChange(context, connection, name, definition, self._day, request, now)
+                change = DateChange(context, connection, name, definition, self._day, request, now, self._key)
                 if change.edit.is_concerned_by(request):
                     change.work_out()
                     self._outcomes[name] = change

@@ -11,10 +11,11 @@ from zoneinfo import ZoneInfo
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations import awaited
+from jobnet.client.implementations.date_marks import done_elsewhere_in, waivers_in
 from jobnet.client.implementations.trigger_answers import Answers, Question, by_whom
 from jobnet.client.implementations.trigger_history import TriggerHistory, histories
 from jobnet.engine import records
-from jobnet.engine.records import SUCCEEDED, WAIVE, DateOutcome, DateRecord, Effect, Origin, Override
+from jobnet.engine.records import SUCCEEDED, DateRecord, Effect, Origin, Override
 from jobnet.store.selections import Selection
 from jobnet.timing.instants import (
     DAY,
@@ -115,11 +116,11 @@ def _explain_children(
 
 def _explain_decisions(record: DateRecord, zone: ZoneInfo) -> Iterator[str]:
     day, audit = record.business_date, f"`jobnet audit {record.jobnet}` tells by whom."
-    for each in record.entries:
+    for each in (*(waivers := waivers_in(record)), *done_elsewhere_in(record)):
         what = f"{day} ({each.lock})" if each.lock else day
-        if each.source.startswith(WAIVE):
+        if each in waivers:
             yield f"{what} is waived, so nothing waits for it; {audit}"
-        elif each.outcome == DateOutcome.SUCCEEDED and not each.origin:
+        else:
             yield f"{what} is recorded as done elsewhere at {format_time(each.at, zone)}; {audit}"
 
 
@@ -129,7 +130,8 @@ def _explain_override(override: Override, question: Question, dates: set[date], 
     if override.job:
         is_asked = day in dates or (not question.day and day == local_date(question.begins, zone))
         done = "held" if override.effect == Effect.HOLD else "bypassed"
-        return f"On {day}, job {override.job} is {done} {by}." if is_asked else None
+        only = f" for trigger {override.trigger}" if override.trigger else ""
+        return f"On {day}, job {override.job} is {done}{only} {by}." if is_asked else None
     if override.to is None or override.cleared:
         return None
     to = format_time(override.to, zone)

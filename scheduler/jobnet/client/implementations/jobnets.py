@@ -1,14 +1,12 @@
 """Stored jobnets and their triggers: what there is, and what comes next."""
 
-import heapq
 from collections import defaultdict
-from collections.abc import Iterator
 from datetime import datetime
-from itertools import islice
 
 from jobnet import store
 from jobnet.client.context import Context
 from jobnet.client.implementations import pause_views
+from jobnet.client.implementations.next_firings import next_firings
 from jobnet.client.implementations.projections import project
 from jobnet.client.implementations.tags import tagged
 from jobnet.client.operations.jobnets import JobnetSummary, TriggerSummary, Upcoming
@@ -19,7 +17,7 @@ from jobnet.engine.submissions import declared_params
 from jobnet.engine.timetable.cursors import Pause as Cause
 from jobnet.engine.timetable.projection import Projection
 from jobnet.timing.calendars import CalendarExhausted
-from jobnet.timing.instants import UTC, Instant, to_datetime
+from jobnet.timing.instants import UTC, Instant
 from jobnet.views import moment
 
 SCHEDULES_LISTED = 10
@@ -44,20 +42,9 @@ def jobnet(context: Context, jobnet: str) -> JobnetSummary:
         raise context.no_jobnet(connection, jobnet)
 
 
-def next_(context: Context, jobnet: str | None, *, count: int) -> list[Upcoming]:
+def next_(context: Context, jobnet: str | None, *, count: int, skipped: bool) -> list[Upcoming]:
     with context.database.read() as connection:
-        now = context.head(connection, jobnet).now if jobnet else context.database.now(connection)
-        if jobnet:
-            known = store.cursors.live(connection, context.tenant, [jobnet])
-            known += store.schedules.soonest(connection, context.tenant, jobnet, count + 100)
-        else:
-            known = store.cursors.soonest(connection, context.tenant, count + 1000)
-        # A moved firing may come long before or after its cursor's next time.
-        moves = [each for each in store.overrides.pending(connection, context.tenant) if jobnet in (None, each.jobnet)]
-        for name, key in {(each.jobnet, each.firings[-1].key) for each in moves if each.firings}:
-            known += filter(None, [store.cursors.named(connection, context.tenant, name, key)])
-        streams = map(_upcoming, project(context, connection, list({each.id: each for each in known}.values()), now))
-    return [*islice(heapq.merge(*streams, key=lambda each: each.at.timestamp()), count)]
+        return next_firings(context, connection, jobnet, count, skipped)
 
 
 def _summaries(
@@ -156,20 +143,3 @@ def summarise(cursor: Cursor, projection: Projection | None) -> TriggerSummary:
         error = str(ran_out)
     next_at = moment(first.at, schedule.zone) if first and not cursor.pauses else None
     return TriggerSummary(cursor.key, schedule.describe(), next_at, projection.is_paused, error, bool(cursor.schedule))
-
-
-def _upcoming(projection: Projection) -> Iterator[Upcoming]:
-    """A trigger's coming firings. It looks one ahead, to tell which is the last that the calendar knows."""
-    trigger, last = projection.trigger, None
-    try:
-        for firing in projection.coming():
-            if last:
-                yield last
-            at = to_datetime(firing.at, trigger.schedule.zone)
-            last = Upcoming(projection.cursor.jobnet, trigger.name, at, firing.business_date)
-            last.moved_from = moment(firing.moved_from, trigger.schedule.zone)
-    except CalendarExhausted as error:
-        if last:
-            last.calendar_runs_out = error.day
-    if last:
-        yield last

@@ -15,6 +15,8 @@ from jobnet.engine.dates import once
 from jobnet.engine.dates.ledger import Ledger
 from jobnet.engine.records import DateOutcome, QueueKey
 from jobnet.errors import BadInput, NotFound, Refused
+from jobnet.store.commands import StoredCommand
+from jobnet.store.selections import Selection
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import DAY, bare_date, format_time, parse_date, parse_time, to_datetime
 
@@ -82,10 +84,23 @@ def done(
 def _give_to_run(
     context: Context, action: str, run_id: str, options: dict[str, Any], comment: str | None, key: str | None
 ) -> bool:
+    if action == "waive":
+        with context.database.read() as connection:
+            given = store.commands.to_runs(connection, context.tenant, [run_id], ("waive", "rerun"))
+        if given and given[-1].action == "waive":
+            return given[-1].done
     try:
         return all(each.done for each in give(context, run_id, action, comment, key, options).commands)
     except NotFound as error:
         raise NotFound(f"{error} For a date of a jobnet, give the date too.") from None
+
+
+def _waiver_of(
+    connection: store.Connection, tenant: str, jobnet: str, day: str, lock: str | None
+) -> StoredCommand | None:
+    """Returns the command that has waived the date for that lock value already, or is about to."""
+    given = store.commands.to_dates(connection, Selection(tenant, jobnet), ["waive"], day, day)
+    return next((each for each in given if each.options.get("lock") in (None, lock)), None)
 
 
 def _give_to_date(
@@ -111,6 +126,8 @@ def _give_to_date(
         ledger, options = store.dates.ledger(connection), {"date": day, "lock": lock} | options
         check(head, ledger, (tenant, jobnet, lock or ""), day)
         if not store.commands.by_key(connection, tenant, action, jobnet, key):
+            if action == "waive" and (first := _waiver_of(connection, tenant, jobnet, day, lock)):
+                return first.done
             runs = (run for run in ledger.runs((tenant, jobnet), day) if not lock or run.lock in (None, lock))
             Agreement(context, connection, action, options, comment).require_for_date(jobnet, day, runs)
         command = context.command(action, jobnet, head.now, comment, options, key=key, business_date=day)

@@ -58,6 +58,13 @@ class Upcoming:
     calendar_runs_out: date | None = None
     """On a trigger's last firing, if it is the last only because its calendar does not know this day."""
     moved_from: datetime | None = None
+    skipped: bool = False
+    hold: list[str] = field(default_factory=list)
+    bypass: list[str] = field(default_factory=list)
+    waived: bool = False
+    """Its business date is waived, which stops no firing."""
+    done: bool = False
+    """Its business date is recorded as done elsewhere."""
 
 
 @operation("GET", "jobnets", "viewer", paged=("after", "name"))
@@ -73,5 +80,10 @@ def jobnet(jobnet: Name) -> JobnetSummary:
 
 
 @operation("GET", "next", "viewer")
-def next_(jobnet: Name | None = None, *, count: Annotated[int, Field(ge=1, le=10_000)] = 10) -> list[Upcoming]:
-    """The next firings by the clock alone. `forecast` takes overlap and capacity into account too."""
+def next_(
+    jobnet: Name | None = None, *, count: Annotated[int, Field(ge=1, le=10_000)] = 10, skipped: bool = False
+) -> list[Upcoming]:
+    """The next firings by the clock alone. `forecast` takes overlap and capacity into account too.
+
+    With `skipped`, each skip among them is listed too, by the first firing that it takes away. Those do not count.
+    """

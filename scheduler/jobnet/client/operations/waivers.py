@@ -19,7 +19,7 @@ def waive(
     """Give up the business date of a run, or that `date` of a jobnet, so that later dates go on.
 
     Jobs that wait for it end `error`. `params` choose one value of the jobnet's `lock`. Returns whether a scheduler has
-    carried it out; if none is up, it acts when one starts.
+    carried it out; if none is up, it acts when one starts. To say it again changes nothing.
     """
 
 

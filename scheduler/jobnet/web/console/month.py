@@ -11,8 +11,9 @@ from zoneinfo import ZoneInfo
 
 from jobnet import store
 from jobnet.client import Client
+from jobnet.client.implementations.date_marks import done_elsewhere_in, waivers_in
 from jobnet.client.implementations.projections import project
-from jobnet.client.operations.overrides import Override
+from jobnet.client.operations.overrides import OneChange, Override
 from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Instant, local_date, parse_time, to_datetime
@@ -28,7 +29,12 @@ class Day:
     closed: list[str] = field(default_factory=list)
     runs: Counter[str] = field(default_factory=Counter)
     firings: list[datetime] = field(default_factory=list)
-    overrides: list[Override] = field(default_factory=list)
+    changes: list[tuple[Override, OneChange]] = field(default_factory=list)
+    """Oldest first, each with the override that says which firings it is for."""
+    waived: list[str] = field(default_factory=list)
+    """The lock values that are waived. An empty one stands for all."""
+    done: list[str] = field(default_factory=list)
+    """The lock values that are done elsewhere, likewise."""
 
     def clock(self, at: datetime) -> str:
         """A time after midnight reads as 25:00, as in a definition."""
@@ -45,11 +51,18 @@ class Month:
         self.weeks = [[self.days.get(day) for day in week] for week in weeks]
         self.notes: set[str] = set()
 
-    def fill(self, client: Client, connection: store.Connection, jobnet: str) -> None:
+    def fill(self, client: Client, connection: store.Connection, jobnet: str, trigger: str | None) -> None:
+        """With `trigger`, it has the firings and changes of only that trigger or run-time schedule."""
         context = client.context
         self.today = context.head(connection, jobnet).definition.business_date(self._now)
         self._count_runs(connection, client.tenant, jobnet)
-        found = store.cursors.live(connection, client.tenant, [jobnet], TRIGGERS_DRAWN + 1)
+        self._read_decisions(connection, client.tenant, jobnet)
+        if trigger:
+            found = store.cursors.live(connection, client.tenant, [jobnet])
+            found += filter(None, [store.cursors.named(connection, client.tenant, jobnet, trigger)])
+            found = list({each.id: each for each in found if each.key.rpartition("/")[2] == trigger}.values())
+        else:
+            found = store.cursors.live(connection, client.tenant, [jobnet], TRIGGERS_DRAWN + 1)
         if len(found) > TRIGGERS_DRAWN:
             self.notes.add(f"Only the first {TRIGGERS_DRAWN} triggers are drawn.")
         for projection in project(context, connection, found[:TRIGGERS_DRAWN], self._now):
@@ -60,7 +73,18 @@ class Month:
         for day in self.days.values():
             day.firings.sort(key=datetime.timestamp)
         for override in client.overrides(jobnet, since=self.first, until=self.next - timedelta(1)):
-            self.days[override.business_date].overrides.append(override)
+            if not trigger or override.trigger in (None, trigger):
+                self.days[override.business_date].changes += [(override, each) for each in override.changes]
+        for day in self.days.values():
+            day.changes.sort(key=lambda each: each[1].id or "")
+
+    def _read_decisions(self, connection: store.Connection, tenant: str, jobnet: str) -> None:
+        ledger = store.dates.ledger(connection)
+        ledger.read((tenant, jobnet, "", day.isoformat()) for day in self.days)
+        for day in self.days.values():
+            record = ledger.on((tenant, jobnet), day.date.isoformat())
+            day.waived = [each.lock for each in waivers_in(record)]
+            day.done = [each.lock for each in done_elsewhere_in(record)]
 
     def _count_runs(self, connection: store.Connection, tenant: str, jobnet: str) -> None:
         dates, begins = (self.first, self.next - timedelta(1)), parse_time(self.first.isoformat(), self._zone)

@@ -9,6 +9,7 @@ from jobnet.errors import NotFound
 from jobnet.timing.instants import bare_date, local_date, parse_date, parse_zone
 from jobnet.web.console.listing import PAGE
 from jobnet.web.console.month import Month
+from jobnet.web.console.next_runs import delayed_runs, with_firings
 from jobnet.web.console.rendering import address
 from jobnet.web.console.visit import Visiting
 
@@ -45,8 +46,8 @@ def jobnets(visit: Visiting, q: Words = "", tag: Words = "", after: Name | None 
 
 
 @router.get("/t/{tenant}/jobnets/{name}")
-def jobnet_page(visit: Visiting, name: Name, month: Words = "", at: Words = "") -> Response:
-    client = visit.client
+def jobnet_page(visit: Visiting, name: Name, month: Words = "", at: Words = "", trigger: Words = "") -> Response:
+    client, at, trigger = visit.client, at.strip(), trigger.strip()
     try:
         jobnet = client.jobnet(name)
     except NotFound:
@@ -54,20 +55,22 @@ def jobnet_page(visit: Visiting, name: Name, month: Words = "", at: Words = "") 
         client.runs(name, limit=1)
         return RedirectResponse(address(client.tenant, "runs", jobnet=name), 303)
     if jobnet.name != name:
-        return RedirectResponse(address(client.tenant, "jobnets", jobnet.name, month=month, at=at), 303)
+        return RedirectResponse(
+            address(client.tenant, "jobnets", jobnet.name, month=month, at=at, trigger=trigger), 303
+        )
     zone, why, day = parse_zone(jobnet.timezone), list[str](), None
     with visit.trying():
-        why, day = (client.why(name, at.strip()).sentences, bare_date(at.strip())) if at.strip() else ([], None)
+        if at or trigger:
+            why, day = client.why(name, at or None, trigger=trigger or None).sentences, bare_date(at)
     first = (day or local_date(visit.now, zone)).replace(day=1)
     with visit.trying():
         first = parse_date(f"{month}-01") if month else first
     calendar = Month(first, zone, visit.now)
     with visit.reading() as listing:
-        calendar.fill(client, listing.connection, name)
+        calendar.fill(client, listing.connection, name, trigger or None)
         past = listing.all._replace(jobnets=[name], until=visit.now + 1)
         history = listing.lines([run.id for run in listing.briefs(past, RUNS_LISTED)])
-        coming = listing.all._replace(jobnets=[name], since=visit.now + 1, oldest_first=True)
-        delayed = listing.lines([run.id for run in listing.briefs(coming, 5) if run.ended_at is None])
+        delayed = delayed_runs(listing, name)
         definition = listing.context.head(listing.connection, name).definition
         denied = listing.out_of_bounds([name])
     return visit.show(
@@ -75,12 +78,12 @@ def jobnet_page(visit: Visiting, name: Name, month: Words = "", at: Words = "") 
         jobnet=jobnet,
         denied=denied,
         each_date_once=definition.business_dates != "any",
-        coming=client.next(name, count=6) if jobnet.jobs else [],
-        delayed=delayed,
+        coming=with_firings(client, jobnet, delayed),
         month=calendar,
         day=calendar.days.get(day) if day else None,
         history=history,
         records=client.audit(name, limit=RECORDS_LISTED),
         at=at,
+        named_trigger=trigger,
         why=why,
     )

@@ -1,0 +1,88 @@
+"""Which deadlines a step would break, from one forecast without it and one with it."""
+
+from collections.abc import Collection
+
+from jobnet import limits, store
+from jobnet.client.context import Context
+from jobnet.client.operations.overrides import BrokenDeadlines
+from jobnet.errors import BadInput, Busy, Refused
+from jobnet.simulation.forecast import live_counts, playback_from
+from jobnet.simulation.history import History
+from jobnet.simulation.lookahead import Coming, Lookahead, records_of, require_whole
+from jobnet.simulation.neighbours import Allowance
+from jobnet.simulation.playback import Playback
+from jobnet.simulation.what_if import WhatIf
+from jobnet.timing.instants import DAY, UTC, Instant
+from jobnet.timing.phrases import counted
+from jobnet.views import Deadline
+
+FARTHEST_DAYS = 35
+SECONDS_FOR_A_FORECAST = 4
+"""The step itself waits meanwhile, so this holds even for a client that has no limits."""
+DEADLINES_LISTED = 100
+DEADLINES_NAMED = 3
+GUESSES_LISTED = 20
+
+
+def broken_deadlines(
+    context: Context, connection: store.Connection, what_if: WhatIf, now: Instant, until: Instant
+) -> BrokenDeadlines:
+    """Returns the tenant's deadlines before `until` that are met as things stand, and not with the what-if.
+
+    All of them take part, since a run may be kept from a slot as well as wait for a jobnet. The connection is a
+    snapshot that was taken at `now`. Where no forecast can be had, the answer says so and nothing is raised.
+    """
+    if not (cursors := store.deadlines.cursors(connection, [context.tenant])):
+        return BrokenDeadlines("It breaks no deadline.")
+    if until > now + FARTHEST_DAYS * DAY:
+        return BrokenDeadlines("It is too far ahead to forecast whether it breaks a deadline.", known=False)
+    lookahead = Lookahead(connection, context.catalog, now)
+    try:
+        wanted = [each for each in lookahead.all_coming(cursors, until) if each.due_at > now]
+        with context.limits.forecasting(context.tenant):
+            before, after = (_play(context, lookahead, each, wanted) for each in (WhatIf(), what_if))
+    except (Refused, Busy) as error:
+        return BrokenDeadlines(f"Whether it breaks a deadline is not known. {error.sentence}", known=False)
+    except BadInput:
+        return BrokenDeadlines("Too much comes first to forecast whether it breaks a deadline.", known=False)
+    # A date that needs no success as things stand, such as one that is skipped, is not among those before.
+    changed = [(before.get(key), each) for key, each in after.items()]
+    changed = [(was, each) for was, each in changed if not was or was.expected_at != each.expected_at]
+    broken = [each for was, each in changed if each.state == "at_risk" and not (was and was.state == "at_risk")]
+    guesses = list(dict.fromkeys(guess for each in broken or [each for _, each in changed] for guess in each.guesses))
+    return BrokenDeadlines(_told(broken, guesses), broken[:DEADLINES_LISTED], guesses[:GUESSES_LISTED])
+
+
+def _play(
+    context: Context, lookahead: Lookahead, what_if: WhatIf, wanted: Collection[Coming]
+) -> dict[tuple[str, str], Deadline]:
+    """Returns the deadlines by jobnet and business date, the first due first."""
+    if not wanted:
+        return {}
+    tenant, connection, until = context.tenant, lookahead.connection, lookahead.horizon(wanted)
+    allowance = Allowance(tenant, limits.RUNS_AT_ONCE, SECONDS_FOR_A_FORECAST)
+    history = History(connection, context.catalog, lookahead.now)
+    history.will_ask(each.jobnet for each in wanted)
+
+    def start(without: Collection[str]) -> Playback:
+        return playback_from(history, what_if, tenant, UTC, until, allowance.runs + allowance.runs_of_others, without)
+
+    playback, _ = allowance.play(start, live_counts(connection), until)
+    require_whole(playback, allowance, wanted)
+    if refusal := next((note for note in playback.script.notes if " is refused: " in note), None):
+        raise Refused(refusal)
+    found = playback.verdicts().listed(records_of(playback, wanted))
+    return {(each.jobnet, each.business_date.isoformat()): each for each in found}
+
+
+def _told(broken: list[Deadline], guesses: list[str]) -> str:
+    named = [
+        f"{each.jobnet} is due by {each.due_at:%a %Y-%m-%d %H:%M %Z}, and would "
+        + (f"succeed at {each.expected_at:%a %H:%M}" if each.expected_at else "have no success in sight")
+        for each in broken[:DEADLINES_NAMED]
+    ]
+    named += [f"and {len(broken) - len(named):,} more"] * (len(broken) > len(named))
+    told = f"It breaks {counted(len(broken), 'deadline')}: {'; '.join(named)}." if broken else "It breaks no deadline."
+    if guesses:
+        told += f" That rests on {'a guess' if len(guesses) == 1 else 'guesses, such as'}: {guesses[0]}"
+    return told
