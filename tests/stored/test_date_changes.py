@@ -50,6 +50,7 @@ def test_a_move_tells_its_times_and_the_deadlines_that_it_breaks(rig):
     assert outcome("26:45") == foretold["26:45"]
     again = outcome("28:00", dry_run=True)
     assert (f"{again.former:%H:%M}", [each.jobnet for each in again.deadlines.broken]) == ("02:45", ["post"])
+    assert "At risk with or without it: shop " in again.detail and "lost" not in again.detail
     rig.play("2027-08-04 08:00")
     states = {each.jobnet: each.state for each in rig.client.deadlines() if str(each.business_date) == TOMORROW}
     assert states == {"post": "met", "shop": "missed", "lost": "missed"}
@@ -71,6 +72,16 @@ def test_a_move_says_what_its_forecast_guesses_and_is_made_even_without_one(rig,
     assert [each.outcome.deadlines.known for each in (guessed, far, crowded)] == [True, False, False]
     assert "breaks no" not in far.outcome.detail + crowded.outcome.detail
     assert coming(rig, 1) == ["04 05:00"]
+
+
+@on_sqlite
+def test_a_move_names_a_deadline_that_a_hold_has_put_at_risk_already(rig):
+    rig.apply(NIGHT)
+    rig.play("09:00")
+    rig.client.override("post", TODAY, hold="a")
+    [moved] = rig.client.override("post", TODAY, move="29:00", dry_run=True)
+    assert moved.outcome.deadlines.detail.startswith("It breaks no further deadline. At risk with or without it: ")
+    assert "post is due by" in moved.outcome.detail
 
 
 @on_sqlite
@@ -122,6 +133,8 @@ def test_each_change_has_its_own_author_and_is_cleared_alone(rig):
             client.override("post", day, clear=True, change=hold)
     with pytest.raises(BadInput, match="only with --clear"):
         desk.oz.override("post", TODAY, skip=True, change=hold)
+    with pytest.raises(BadInput, match="is empty"):
+        desk.oz.override("post", TODAY, clear=True, change=[])
     rig.play("23:05")
     desk.oz.override("post", TODAY, clear=True, change=hold)
     assert [each[2] for each in credits(rig)] == ["ann", "bob"]

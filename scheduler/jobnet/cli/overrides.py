@@ -103,7 +103,10 @@ def overrides(
 ) -> None:
     """List the overrides of business dates."""
     found = connect(tenant).overrides(jobnet, tag=tag, since=since, until=until)
-    print_json(found) if json else _print(found)
+    if json:
+        print_json(found)
+    else:
+        _print(found)
 
 
 def _print(found: "list[Override]") -> None:

@@ -22,6 +22,9 @@ SECONDS_FOR_A_FORECAST = 4
 DEADLINES_LISTED = 100
 DEADLINES_NAMED = 3
 GUESSES_LISTED = 20
+_NONE_BROKEN = "It breaks no deadline."
+_ByDate = dict[tuple[str, str], Deadline]
+"""Deadlines by jobnet and business date, the first due first."""
 
 
 def broken_deadlines(
@@ -33,7 +36,7 @@ def broken_deadlines(
     snapshot that was taken at `now`. Where no forecast can be had, the answer says so and nothing is raised.
     """
     if not (cursors := store.deadlines.cursors(connection, [context.tenant])):
-        return BrokenDeadlines("It breaks no deadline.")
+        return BrokenDeadlines(_NONE_BROKEN)
     if until > now + FARTHEST_DAYS * DAY:
         return BrokenDeadlines("It is too far ahead to forecast whether it breaks a deadline.", known=False)
     lookahead = Lookahead(connection, context.catalog, now)
@@ -45,18 +48,33 @@ def broken_deadlines(
         return BrokenDeadlines(f"Whether it breaks a deadline is not known. {error.sentence}", known=False)
     except BadInput:
         return BrokenDeadlines("Too much comes first to forecast whether it breaks a deadline.", known=False)
-    # A date that needs no success as things stand, such as one that is skipped, is not among those before.
-    changed = [(before.get(key), each) for key, each in after.items()]
-    changed = [(was, each) for was, each in changed if not was or was.expected_at != each.expected_at]
-    broken = [each for was, each in changed if each.state == "at_risk" and not (was and was.state == "at_risk")]
-    guesses = list(dict.fromkeys(guess for each in broken or [each for _, each in changed] for guess in each.guesses))
-    return BrokenDeadlines(_told(broken, guesses), broken[:DEADLINES_LISTED], guesses[:GUESSES_LISTED])
+    return _compared(before, after, {(step.what[1], str(step.day)) for step in what_if.script})
 
 
-def _play(
-    context: Context, lookahead: Lookahead, what_if: WhatIf, wanted: Collection[Coming]
-) -> dict[tuple[str, str], Deadline]:
-    """Returns the deadlines by jobnet and business date, the first due first."""
+def _compared(before: _ByDate, after: _ByDate, own: Collection[tuple[str, str]]) -> BrokenDeadlines:
+    """Tells of the deadlines that differ, and of those of the dates that the step names as its `own`.
+
+    A date that needs no success as things stand, such as one that is skipped, is not among those `before`.
+    """
+    changed = {
+        key: each
+        for key, each in after.items()
+        if key in own or key not in before or before[key].expected_at != each.expected_at
+    }
+    broken, already = list[Deadline](), list[Deadline]()
+    for key, each in changed.items():
+        if each.state == "at_risk":
+            (already if key in before and before[key].state == "at_risk" else broken).append(each)
+    guesses = list(dict.fromkeys(guess for each in broken or changed.values() for guess in each.guesses))
+    told = f"It breaks {counted(len(broken), 'deadline')}: {_named(broken)}." if broken else _NONE_BROKEN
+    if already:
+        told = f"{told if broken else 'It breaks no further deadline.'} At risk with or without it: {_named(already)}."
+    if guesses:
+        told += f" That rests on {'a guess' if len(guesses) == 1 else 'guesses, such as'}: {guesses[0]}"
+    return BrokenDeadlines(told, broken[:DEADLINES_LISTED], guesses[:GUESSES_LISTED])
+
+
+def _play(context: Context, lookahead: Lookahead, what_if: WhatIf, wanted: Collection[Coming]) -> _ByDate:
     if not wanted:
         return {}
     tenant, connection, until = context.tenant, lookahead.connection, lookahead.horizon(wanted)
@@ -75,14 +93,10 @@ def _play(
     return {(each.jobnet, each.business_date.isoformat()): each for each in found}
 
 
-def _told(broken: list[Deadline], guesses: list[str]) -> str:
+def _named(deadlines: list[Deadline]) -> str:
     named = [
         f"{each.jobnet} is due by {each.due_at:%a %Y-%m-%d %H:%M %Z}, and would "
         + (f"succeed at {each.expected_at:%a %H:%M}" if each.expected_at else "have no success in sight")
-        for each in broken[:DEADLINES_NAMED]
+        for each in deadlines[:DEADLINES_NAMED]
     ]
-    named += [f"and {len(broken) - len(named):,} more"] * (len(broken) > len(named))
-    told = f"It breaks {counted(len(broken), 'deadline')}: {'; '.join(named)}." if broken else "It breaks no deadline."
-    if guesses:
-        told += f" That rests on {'a guess' if len(guesses) == 1 else 'guesses, such as'}: {guesses[0]}"
-    return told
+    return "; ".join(named + [f"and {len(deadlines) - len(named):,} more"] * (len(deadlines) > len(named)))

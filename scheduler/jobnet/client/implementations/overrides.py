@@ -47,6 +47,8 @@ def override(
     at, move = (None if each is None else str(each) for each in (at, move))
     request = Request(context.who, comment, trigger, at, skip, move, held, bypassed, clear, context.involved, ids)
     request.check()
+    if change is not None and not ids:
+        raise BadInput("The list of changes to clear is empty. To clear them all, leave it out.")
     if tag:
         if jobnet or run or trigger or at or ids or date is None or not (skip or clear):
             raise BadInput("--tag goes with a business --date, and with only --skip or --clear.")

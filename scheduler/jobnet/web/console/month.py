@@ -51,7 +51,7 @@ class Month:
         self.weeks = [[self.days.get(day) for day in week] for week in weeks]
         self.notes: set[str] = set()
 
-    def fill(self, client: Client, connection: store.Connection, jobnet: str, trigger: str | None) -> None:
+    def fill(self, client: Client, connection: store.Connection, jobnet: str, trigger: str | None = None) -> None:
         """With `trigger`, it has the firings and changes of only that trigger or run-time schedule."""
         context = client.context
         self.today = context.head(connection, jobnet).definition.business_date(self._now)
