@@ -29,8 +29,9 @@ class _Forms(HTMLParser):
             self._select = given["name"]
         elif self._form and tag == "option":
             self._form[2].setdefault(self._select, given.get("value", ""))
-        elif self._form and tag == "input" and (given.get("type") != "checkbox" or "checked" in given):
-            self._form[2][given["name"]] = given.get("value", "")
+        elif tag == "input" and (given.get("type") != "checkbox" or "checked" in given):
+            form = self.found[-1] if "form" in given else self._form
+            (form[2] if form else {})[given["name"]] = given.get("value", "")
 
     def handle_data(self, data):
         if self._form:

@@ -37,7 +37,7 @@ def before_the_upgrade(rig):
 
 
 def upgrade(rig, monkeypatch):
-    migration = import_module("jobnet.store.migrations.versions.0009_left_behind")
+    migration = import_module("jobnet.store.migrations.versions.0008_left_behind")
     with monkeypatch.context() as patched, rig.database.write() as connection:
         patched.setattr(migration.time, "time_ns", lambda: rig.now * 1000)
         with Operations.context(MigrationContext.configure(connection)):

@@ -98,13 +98,6 @@ CASES = {
     "node_resume": Case("node_resume", "nodes", lambda client: client.node_drain("a")),
     "node_reload": Case("node_reload", "nodes"),
 }
-NOT_YET = {
-    **dict.fromkeys(("cancel_many", "continue", "release"), "It says what the first press said."),
-    **dict.fromkeys(("cancel", "suspend", "mark", "waive a date", "waive a run"), "Another tab's is carried out."),
-    **dict.fromkeys(("rerun", "rerun_many"), "Another tab reruns a run that has failed again meanwhile."),
-    **dict.fromkeys(("skip", "hold", "bypass in a run"), "The override is stored anew."),
-}
-"""By case, what its second press still does."""
 
 
 def stored(rig):
@@ -119,13 +112,7 @@ def test_each_command_has_a_case(database_url):
     assert {each.command for each in CASES.values()} == DONE.keys()
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=[pytest.mark.xfail(reason=NOT_YET[name], strict=True)] if name in NOT_YET else [])
-        for name in CASES
-    ],
-)
+@pytest.mark.parametrize("name", CASES)
 def test_a_second_press_changes_nothing(rig, name):
     case, console = CASES[name], Console(rig)
     rig.apply(JOBNETS)

@@ -325,6 +325,9 @@ class Steps:
     def delay(self):
         self.add("submit", jobnet=self.name, delay=self.pick("5h", "2d"), **self.params(), **self.some(0.5, again=True))
         self.at += self.random.randrange(MINUTE, 6 * HOUR)
+        if not self.scripted and self.at % 3 == 0:
+            self.add("cancel", of={"jobnet": self.name, "state": "waiting"})
+            self.add("rerun", MINUTE, of={"jobnet": self.name, "state": "cancelled"}, latest=True)
         if self.random.random() < 0.5:
             self.add("edit", jobnet=self.name, keys={"jobs.post.run": self.definitions.work()})
         else:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, select
+from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from jobnet.store import bulk, filing, rows, tables
 from jobnet.store.selections import Selection
@@ -105,6 +105,17 @@ def pending_for(connection: Connection, tenant: str, subjects: Collection[str]) 
     """Those that no scheduler has taken, oldest first."""
     query = _of(tenant).where(_commands.subject.in_(subjects), _commands.done_at.is_(None))
     return _fetch(connection, query.order_by(_commands.id))
+
+
+def last_id(connection: Connection) -> int:
+    return connection.scalar(select(func.max(_commands.id))) or 0
+
+
+def has_given(connection: Connection, who: str, after: int) -> bool:
+    """Whether any command after the one with that id is theirs."""
+    return (
+        connection.scalar(select(_commands.id).where(_commands.id > after, _commands.who == who).limit(1)) is not None
+    )
 
 
 def given_to(

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from jobnet.errors import JobnetError
 from jobnet.store.database import Database
 
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0009")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008")
 """Oldest first. Listed here so that a command which finds the schema current need not load Alembic."""
 VERSION_TABLE = "jobnet_schema"
 _MIGRATION_LOCK = 0x6A6F626E6574

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import URL
 
+from jobnet import store
 from jobnet.client import Client
 from jobnet.client.operations.run_commands import Restarted
 from jobnet.client.table import OPERATIONS
@@ -21,6 +22,7 @@ from jobnet.web.console.question import Question
 from jobnet.web.console.rendering import address, render
 from jobnet.web.console.repeats import question_before_submit
 from jobnet.web.console.reruns import question_before_rerun
+from jobnet.web.console.second_presses import without_repeats
 from jobnet.web.console.signing_in import Form, Session, SignedIn, inside
 from jobnet.web.console.visit import FORECAST_SECONDS
 
@@ -41,11 +43,15 @@ def act(request: Request, session: SignedIn, fields: Form, tenant: str, command:
     client, arguments, question = _read(request, session, fields, tenant, command)
     if question and (question.new_key or fields.get("confirmed") != question.answer):
         return _ask(request, session, client.tenant, fields, question)
+    with client.backend.database.read() as connection:
+        before = store.commands.last_id(connection)
     result, _ = client.first_page(OPERATIONS[command], arguments)
+    with client.backend.database.read() as connection:
+        is_recorded = store.commands.has_given(connection, client.context.who, before)
     if command == "rerun_many":
         _require_all(result)
     target = address(client.tenant, "runs", result.id) if command == "submit" else inside(fields.get("back", ""))
-    return RedirectResponse(URL(target).include_query_params(done=outcome_of(command, result)), 303)
+    return RedirectResponse(URL(target).include_query_params(done=outcome_of(command, result, is_recorded)), 303)
 
 
 @router.post("/t/{tenant}/preview/{command}")
@@ -63,13 +69,15 @@ def _read(
     route = OPERATIONS[command]
     client = access.acting(request, session.token, tenant, route.needs)
     client.limits = replace(client.limits, forecast_seconds=FORECAST_SECONDS)
-    given = _arguments({name: value for name, value in fields.items() if name not in ("back", "confirmed")})
+    given = _arguments({name: value for name, value in fields.items() if name not in ("back", "confirmed", "shown_at")})
     if command == "node_set" and given.keys() & CAPS:
         # A cap that was never set follows the other.
         given |= {name: fields[name] for name in CAPS & fields.keys()}
     if command.endswith("_many") and "among" not in given:
         raise BadInput("No run is ticked.")
     arguments = route.check(given)
+    if "shown_at" in fields:
+        arguments = without_repeats(client.context, command, arguments, fields["shown_at"])
     return client, arguments, _QUESTIONS[command](client, arguments) if command in _QUESTIONS else None
 
 

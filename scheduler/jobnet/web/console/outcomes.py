@@ -46,6 +46,7 @@ UNCHANGED = {
 MESSAGES = {
     **DONE,
     **{f"{command}.unchanged": f"Nothing is changed: {cause}" for command, cause in UNCHANGED.items()},
+    "unchanged": "Nothing is changed: that had been done already.",
     "pending": "Not carried out yet: it waits for a scheduler.",
     "window": "The pause is set for later.",
     "called_off": "That pause is called off.",
@@ -54,21 +55,15 @@ MESSAGES = {
 }
 
 
-def outcome_of(command: str, result: Any) -> str:
-    """Returns the key in `MESSAGES` that tells what the command has done."""
-    if command not in UNCHANGED:
-        return "pending" if _is_pending(result) else command
-    if not _has_changed(command, result):
-        return f"{command}.unchanged"
+def outcome_of(command: str, result: Any, is_recorded: bool) -> str:
+    """Returns the key in `MESSAGES` that tells what the command has done. One that changes nothing is not recorded."""
+    if not is_recorded and command != "submit":
+        return f"{command}.unchanged" if command in UNCHANGED else "unchanged"
+    if _is_pending(result):
+        return "pending"
     if command in _PAUSING and not result.in_force:
         return "window"
     return _resumption(command, result) if command in _RESUMING else command
-
-
-def _has_changed(command: str, result: Any) -> bool:
-    if command == "rollback":
-        return any(each.change != "unchanged" for each in result)
-    return not result.repeated if command in _PAUSING else bool(result)
 
 
 def _resumption(command: str, ended: list[Pause]) -> str:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from jobnet import store
 from jobnet.client import Client
 from jobnet.client.implementations.settled import Failures
 from jobnet.engine.records import SUCCEEDED
@@ -15,9 +14,7 @@ def question_before_rerun(client: Client, asked: dict[str, Any]) -> Question | N
     context = client.context
     with context.database.read() as connection:
         run, now = context.run(connection, asked["run_id"], jobs=False), context.database.now(connection)
-        if run.ended_at is None or store.commands.by_key(
-            connection, run.tenant, "rerun", run.id, f"key:{asked['key']}"
-        ):
+        if run.ended_at is None:
             return None
         zone = run.plan_in(context.catalog.get(connection, run.version)).zone
         settled = None if run.state in SUCCEEDED else Failures(context, connection).settled(run)

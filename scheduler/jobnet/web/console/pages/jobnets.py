@@ -68,7 +68,7 @@ def jobnet_page(visit: Visiting, name: Name, month: Words = "", at: Words = "", 
     calendar = Month(first, zone, visit.now)
     with visit.reading() as listing:
         calendar.fill(client, listing.connection, name, trigger or None)
-        past = listing.all._replace(jobnets=[name], until=visit.now + 1)
+        past = listing.all._replace(jobnets=[name], hides_delayed_after=visit.now)
         history = listing.lines([run.id for run in listing.briefs(past, RUNS_LISTED)])
         delayed = delayed_runs(listing, name)
         definition = listing.context.head(listing.connection, name).definition
