@@ -4,6 +4,7 @@ from random import Random
 
 from tests.year.draw_definitions import FEATURES, FOR_CUSTOMERS, NAMES, Definitions
 from tests.year.draw_people import with_approvers, with_tags
+from tests.year.draw_repeats import with_namesakes, with_second_presses
 from tests.year.story import DAY, HOUR, MINUTE, NEIGHBOUR, add_days, exactly, instant, written
 
 DEEDS = (
@@ -99,6 +100,8 @@ def draw(seed):
     if twin != "simulate":
         steps = with_approvers(steps, apart) if "holds" in features and apart.random() < 0.7 else steps
         steps = with_tags(steps, apart) if apart.random() < 0.3 else steps
+        steps = with_namesakes(steps, Random(f"{seed} namesakes"))
+        steps = with_second_presses(steps, Random(f"{seed} presses"))
     return story | {"steps": steps}
 
 
@@ -322,6 +325,9 @@ class Steps:
     def delay(self):
         self.add("submit", jobnet=self.name, delay=self.pick("5h", "2d"), **self.params(), **self.some(0.5, again=True))
         self.at += self.random.randrange(MINUTE, 6 * HOUR)
+        if not self.scripted and self.at % 3 == 0:
+            self.add("cancel", of={"jobnet": self.name, "state": "waiting"})
+            self.add("rerun", MINUTE, of={"jobnet": self.name, "state": "cancelled"}, latest=True)
         if self.random.random() < 0.5:
             self.add("edit", jobnet=self.name, keys={"jobs.post.run": self.definitions.work()})
         else:

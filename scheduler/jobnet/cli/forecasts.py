@@ -13,6 +13,7 @@ from jobnet.cli.printing import clock, complain, print_json, progress, say, tabl
 from jobnet.cli.run_tables import business_dates, note_on
 
 if TYPE_CHECKING:
+    from jobnet.client.operations.jobnets import Upcoming
     from jobnet.views import Outlook, Run
 
 app = typer.Typer()
@@ -26,17 +27,18 @@ TROUBLE_ROWS = 30
 def next_(
     jobnet: AnyJobnet = None,
     count: Annotated[int, typer.Option("-n", "--count")] = 10,
+    skipped: Annotated[bool, typer.Option("--skipped", help="With --json: list skipped firings too.")] = False,
     tenant: Tenant = None,
     json: Json = False,
 ) -> None:
     """List the next firings, by the clock alone."""
     client = connect(tenant)
-    coming = client.next(jobnet, count=count)
+    coming = client.next(jobnet, count=count, skipped=skipped or not json)
     if json:
         print_json(coming)
     elif coming:
-        rows = [(f"{f.at:%a}", f.at, f.jobnet, f.trigger, f.business_date, f.moved_from) for f in coming]
-        table(("day", "time", "jobnet", "trigger", "business date", "moved from"), rows)
+        rows = [(f"{f.at:%a}", f.at, f.jobnet, f.trigger, f.business_date, f.moved_from, _marks(f)) for f in coming]
+        table(("day", "time", "jobnet", "trigger", "business date", "moved from", "changes"), rows)
     else:
         say("No firing is due by the clock." + (f" `jobnet why {jobnet}` tells why." if jobnet else ""))
     for each in coming:
@@ -48,6 +50,13 @@ def next_(
     for trigger in client.jobnet(jobnet).triggers if jobnet else ():
         if trigger.error:
             complain(f"Trigger {trigger.name} makes no firing: {trigger.error}")
+
+
+def _marks(firing: "Upcoming") -> str:
+    jobs = [f"hold {job}" for job in firing.hold] + [f"bypass {job}" for job in firing.bypass]
+    return ", ".join(
+        ["skipped"] * firing.skipped + jobs + ["waived"] * firing.waived + ["done elsewhere"] * firing.done
+    )
 
 
 @app.command()
@@ -168,7 +177,8 @@ def _print_timeline(runs: "list[Run]", everything: bool) -> None:
             )
             for run, day in zip(shown, business_dates(shown), strict=True)
         ]
-        table(("day", "scheduled", "business date", "jobnet", "trigger", "state", "takes", "node", "note"), rows)
+        outcome = ("forecast state", "forecast to take") if shown[0].forecast else ("state", "takes")
+        table(("day", "scheduled", "business date", "jobnet", "trigger", *outcome, "node", "note"), rows)
         if len(shown) < len(runs):
             say(f"... and {len(runs) - len(shown):,} more; --all prints them.")
         print()
@@ -190,7 +200,8 @@ def _print_summary(outlook: "Outlook", everything: bool) -> None:
         elif run.late or _delay(run) >= 1:
             trouble.setdefault((_name(run), "late", run.waited_for), []).append(run)
     counts = ", ".join(f"{count:,} {state}" for state, count in states.most_common())
-    say(f"From {clock(outlook.begins)} until {clock(outlook.until)}: {counts or 'no runs'}.")
+    lead = "Forecast from" if any(run.forecast for run in outlook.runs) else "From"
+    say(f"{lead} {clock(outlook.begins)} until {clock(outlook.until)}: {counts or 'no runs'}.")
     if trouble:
         print()
         worst = sorted(trouble.items(), key=lambda each: -len(each[1]))
@@ -201,9 +212,9 @@ def _print_summary(outlook: "Outlook", everything: bool) -> None:
         table(("jobnet", "will be", "runs", "first", "why"), rows)
         if len(worst) > TROUBLE_ROWS:
             say(f"... and {len(worst) - TROUBLE_ROWS:,} more kinds; --json has every run.")
-    if missed := [each for each in outlook.deadlines if each.state in ("missed", "at_risk")]:
+    if told := [each for each in outlook.deadlines if each.state in ("missed", "at_risk") or each.must_come_by]:
         print()
-        print_deadlines(missed, with_guesses=False)
+        print_deadlines(told, with_guesses=False)
     elif outlook.guesses and not trouble:
         say("Whether anything is late depends on what it had to guess.")
     elif outlook.runs and not trouble:

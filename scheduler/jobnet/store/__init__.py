@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from jobnet.store import deadlines as deadlines
     from jobnet.store import early_wakes as early_wakes
     from jobnet.store import edits as edits
+    from jobnet.store import errors as errors
     from jobnet.store import filing as filing
     from jobnet.store import firings as firings
     from jobnet.store import grants as grants
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from jobnet.store import overrides as overrides
     from jobnet.store import param_search as param_search
     from jobnet.store import pausing as pausing
+    from jobnet.store import pictures as pictures
     from jobnet.store import pruning as pruning
     from jobnet.store import runs as runs
     from jobnet.store import samples as samples

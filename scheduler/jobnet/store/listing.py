@@ -1,6 +1,6 @@
 """The lists that the console and the API page. Each reads a bounded stretch of one index, and few jobs of a run."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from sqlalchemy import (
     union_all,
 )
 
-from jobnet.engine.records import LIVE, JobRun, Run
+from jobnet.engine.records import LIVE, JobRun, Origin, Run, RunState
 from jobnet.store import filing, rows, tables
 from jobnet.store.bulk import chunks
 from jobnet.store.jobnets import StoredVersion
@@ -63,6 +63,8 @@ class Filter(NamedTuple):
     parent: str | None = None
     lock: str | None = None
     ids: Collection[str] | None = None
+    hides_delayed_after: Instant | None = None
+    """In place of `states`, it takes in all runs but those that still wait for a later time than this."""
 
 
 class Brief(NamedTuple):
@@ -152,6 +154,10 @@ def _queries(connection: Connection, where: Filter, query: Select[*tuple[Any, ..
     if where.live is not None:
         query = query.where(_runs.ended_at.is_(None) if where.live else _runs.ended_at.is_not(None))
     conditions = [each for state in where.states for each in _CONDITIONS.get(state, (_runs.state == state,))]
+    if (now := where.hides_delayed_after) is not None:
+        # The index of states finds the few others among a million delayed runs.
+        others = ((_runs.state == state) & (_runs.scheduled_at > now) for state in RunState if state != RunState.NEW)
+        conditions = [_runs.scheduled_at <= now, *others]
     return [query.where(each) for each in conditions] or [query]
 
 
@@ -201,6 +207,14 @@ def in_order(connection: Connection, ids: list[str]) -> list[Run]:
     queries = (rows.RUNS.where(_runs.id.in_(some)) for some in chunks(ids))
     found = {run.id: run for query in queries for run in rows.runs(connection, query)}
     return [found[each] for each in ids if each in found]
+
+
+def submitted_by(connection: Connection, tenant: str, jobnet: str, who: str, made_after: str) -> Iterator[Run]:
+    """Yields the runs that one person has submitted, the last first, whenever they are due. `made_after` is an id."""
+    made = select(_runs.id).where(_runs.id > made_after, _runs.who == who, _runs.origin == Origin.SUBMISSION)
+    made = made.where(UNINDEXED_TENANT.in_([tenant]), _runs.jobnet == filing.Filing(connection).of(tenant, jobnet))
+    for some in chunks(connection.scalars(made.order_by(_runs.id.desc())).all()):
+        yield from in_order(connection, some)
 
 
 def described(connection: Connection, ids: list[str]) -> dict[str, Described]:
@@ -279,40 +293,6 @@ def culprits(connection: Connection, runs: Collection[Run], most: int) -> dict[s
         return sorted(own, key=lambda job: (job.name != failed.get(run_id), job.phase == "held", job.failed_at))
 
     return {run_id: in_order(run_id) for run_id in found}
-
-
-def output_tails(connection: Connection, attempts: dict[str, str], characters: int) -> dict[str, str]:
-    """`attempts` gives the run of each. The result is by attempt."""
-    outputs = tables.outputs.c
-    length = func.length(outputs.text)
-    tail = func.substr(outputs.text, case((length > characters, length - characters), else_=1))
-    query = select(outputs.attempt, tail).where(outputs.run_id.in_(attempts.values()), outputs.attempt.in_(attempts))
-    return dict(connection.execute(query).all())
-
-
-def states_on(connection: Connection, tenant: str, jobnets: Collection[str], day: str) -> dict[str, dict[str, int]]:
-    """By jobnet, how many runs of that business date are in each state, with a failed or held job counting first."""
-    state = case((text(tables.IS_FAILING), "error"), (text(tables.HAS_HELD), "held"), else_=_runs.state).label("shown")
-    (query,) = _queries(
-        connection, Filter(tenant, jobnets, business_date=day), select(filing.JOBNET, state, func.count())
-    )
-    found: dict[str, dict[str, int]] = {}
-    for jobnet, shown, count in connection.execute(query.group_by(_runs.tenant, _runs.jobnet, text("shown"))):
-        counts, name = found.setdefault(jobnet, {}), "waiting" if shown == "new" else shown
-        counts[name] = counts.get(name, 0) + count
-    return found
-
-
-def naming_jobnets(connection: Connection, tenant: str, limit: int) -> dict[str, int]:
-    """The jobnets whose definitions may await another, each with its version."""
-    versions = tables.versions.c
-    query = select(_jobnets.name, _jobnets.version).join(tables.versions, _jobnets.version == versions.id)
-    query = query.where(
-        _jobnets.tenant == tenant,
-        ~_jobnets.deleted,
-        versions.body.contains('"jobnet"') | versions.body.contains('"submit"'),
-    )
-    return dict(connection.execute(query.order_by(_jobnets.name).limit(limit)).all())
 
 
 def history(connection: Connection, tenant: str, jobnet: str, limit: int, before: int | None) -> list[StoredVersion]:

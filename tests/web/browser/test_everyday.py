@@ -326,7 +326,7 @@ def test_pauses_say_who_when_and_why_and_can_be_lifted(page, site):
     link(page, "1 run-time schedule").click()
     press(page, "Pause")
     assert client.schedules("net")[0].paused
-    press(page, "Resume")
+    press(page, "Resume schedule")
     press(page, "Delete")
     assert client.schedules("net") == []
 
@@ -351,7 +351,10 @@ def test_one_night_is_changed_from_the_month(page, site):
     expect(page.locator("#why")).to_contain_text("“Stock take”")
     press(page, "Clear")
     cell = choose(5)
-    press(page, "Move", To="27:30")
+    form = ask(page, "Move")
+    form.get_by_label("To", exact=True).fill("27:30")
+    expect(form.locator(".preview")).to_contain_text("2h30m later")
+    confirm(page, form.get_by_role("button", name="Move"))
     press(page, "Hold", Job="a")
     press(page, "Bypass", Job="b")
     expect(cell.locator(".firing")).to_have_text("27:30")
@@ -381,9 +384,9 @@ def test_tonight_the_map_and_a_failures_impact(page, site):
     expect(page.locator("#deadlines [aria-current]")).to_contain_text(re.compile(r"at risk.*No success in sight", re.S))
     expect(page.locator("#path").get_by_label("post/ledger").locator(".bar.error")).to_be_attached()
     link(page, "On the map").click()
-    expect(page.locator(".box .state")).to_have_text(["✕ error", "○ no run"])
+    expect(page.locator(".box .state")).to_have_text(["✕ error in job ledger", "⊘ blocked by post"])
     link(page, "‹ Earlier").click()
-    expect(page.locator(".box .state")).to_have_text(["○ no run"] * 2)
+    expect(page.locator(".box .state")).to_have_text(["○ not due unless submitted", "… awaits post"])
     visit(page, client, f"runs/{run.id}")
     press(page, "Waive")
     expect(page.locator("#commands")).to_contain_text("root waived")
