@@ -41,7 +41,7 @@ def upgrade(rig, monkeypatch):
     with monkeypatch.context() as patched, rig.database.write() as connection:
         patched.setattr(migration.time, "time_ns", lambda: rig.now * 1000)
         with Operations.context(MigrationContext.configure(connection)):
-            migration.upgrade()
+            migration.end_what_is_left()
 
 
 WAYS = {

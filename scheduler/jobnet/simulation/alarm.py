@@ -98,12 +98,12 @@ def _clock(moment: datetime) -> str:
 
 def _detail(verdict: Verdict) -> str:
     deadline = verdict.deadline
-    outlook = f"it is expected at {_clock(deadline.expected_at)}" if deadline.expected_at else "none is in sight"
+    outlook = f"one is forecast for {_clock(deadline.expected_at)}" if deadline.expected_at else "none is in sight"
     steps = ["..."] * (len(deadline.path) > STEPS_IN_AN_ALERT) + deadline.path[-STEPS_IN_AN_ALERT:]
     sentences = [
         f"{deadline.business_date} needs a success by {_clock(deadline.due_at)}, and {outlook}.",
         deadline.detail,
-        f"Path: {' > '.join(steps)}." if steps else None,
+        f"Forecast path: {' > '.join(steps)}." if steps else None,
         *deadline.guesses[:3],
     ]
     return " ".join(each for each in sentences if each)

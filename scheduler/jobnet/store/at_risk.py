@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from enum import Enum
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, exc, select
+from sqlalchemy import ColumnElement, Connection, Row, Table, exc, select
 
 from jobnet.engine.messages import Alert
 from jobnet.engine.records import JobnetKey
@@ -16,43 +17,41 @@ _cursors, _warnings = tables.deadline_cursors.c, tables.deadline_warnings
 
 
 class Standing(Enum):
-    """An alert's standing is stored as what follows the date in its row."""
-
-    WARNED = ""
-    EASED = " eased"
+    WARNED = False
+    EASED = True
     """The deadline has been on track since, but only just."""
 
 
 def _unjudged(
     connection: Connection, table: Table, tenants: Collection[str], *which: ColumnElement[bool]
-) -> Iterator[tuple[JobnetKey, str]]:
+) -> Iterator[Row[*tuple[Any, ...]]]:
     own = table.c
     ahead = (own.tenant == _cursors.tenant) & (own.jobnet == _cursors.jobnet)
     ahead &= own.business_date >= _cursors.business_date
-    query = select(own.tenant, own.jobnet, own.business_date).join(tables.deadline_cursors, ahead).where(*which)
+    query = select(table).join(tables.deadline_cursors, ahead).where(*which)
     for some in bulk.chunks(tenants):
-        for tenant, jobnet, day in connection.execute(query.where(_cursors.tenant.in_(some))):
-            yield (tenant, jobnet), day
+        yield from connection.execute(query.where(_cursors.tenant.in_(some)))
 
 
 def met(connection: Connection, tenants: Collection[str]) -> set[tuple[JobnetKey, str]]:
     """Returns each jobnet and date that is not yet judged, and has had a success."""
-    return set(_unjudged(connection, tables.deadlines, tenants, tables.deadlines.c.succeeded_at.is_not(None)))
+    found = _unjudged(connection, tables.deadlines, tenants, tables.deadlines.c.succeeded_at.is_not(None))
+    return {((row.tenant, row.jobnet), row.business_date) for row in found}
 
 
 def standings(connection: Connection, tenants: Collection[str]) -> dict[tuple[JobnetKey, str], Standing]:
     """Returns the alerts that stand, by each jobnet and date that is not yet judged."""
-    found = ((jobnet, *text.partition(" ")) for jobnet, text in _unjudged(connection, _warnings, tenants))
-    return {(jobnet, day): Standing(space + word) for jobnet, day, space, word in found}
+    found = _unjudged(connection, _warnings, tenants)
+    return {((row.tenant, row.jobnet), row.business_date): Standing(row.eased) for row in found}
 
 
 def _change(connection: Connection, jobnet: JobnetKey, day: str, old: Standing | None, new: Standing | None) -> bool:
     """Returns False if the alert no longer stands as `old`."""
-    about = {"tenant": jobnet[0], "jobnet": jobnet[1]}
-    if old and not connection.execute(_warnings.delete().filter_by(**about, business_date=day + old.value)).rowcount:
+    about = {"tenant": jobnet[0], "jobnet": jobnet[1], "business_date": day}
+    if old and not connection.execute(_warnings.delete().filter_by(**about, eased=old.value)).rowcount:
         return False
     if new:
-        connection.execute(_warnings.insert().values(**about, business_date=day + new.value))
+        connection.execute(_warnings.insert().values(**about, eased=new.value))
     return True
 
 

@@ -431,7 +431,14 @@ deadlines = Table(
 )
 
 # Each deadline that has had its `at_risk` alert. The leader never writes it, and so never waits for the watch.
-deadline_warnings = Table("jobnet_deadline_warnings", metadata, _key("tenant"), _key("jobnet"), _key("business_date"))
+deadline_warnings = Table(
+    "jobnet_deadline_warnings",
+    metadata,
+    _key("tenant"),
+    _key("jobnet"),
+    _key("business_date"),
+    Column("eased", Boolean, nullable=False, server_default=false()),
+)
 
 # Each start of a job that still counts against a rate.
 rate_uses = Table(

@@ -1,4 +1,4 @@
-"""End the windows and overrides that removed schedules and triggers have left behind.
+"""End the windows and overrides that removed schedules and triggers have left behind, and let `at_risk` ease.
 
 A migration imports nothing from jobnet, whose code moves on while this must not.
 """
@@ -20,6 +20,13 @@ IsLeft = Callable[[Any, str, int], bool]
 
 
 def upgrade() -> None:
+    op.add_column(
+        "jobnet_deadline_warnings", sa.Column("eased", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
+    end_what_is_left()
+
+
+def end_what_is_left() -> None:
     connection, now = op.get_bind(), time.time_ns() // 1000
 
     @cache
