@@ -3,6 +3,7 @@
 import pytest
 
 from jobnet import Refused
+from jobnet.web.console.reruns import question_before_rerun
 
 PAY = "{pay: {business_dates: %s, triggers: {t: {cron: '0 12 * * *'}}, jobs: {a: {run: %s}}}}"
 
@@ -79,3 +80,15 @@ def test_a_moved_firing_keeps_its_new_time_and_its_date(rig):
         rig.client.submit("pay")
     rig.play("18:05")
     assert [(each.state, f"{each.started_at:%H:%M}") for each in rig.client.runs()] == [("finished", "18:00")]
+
+
+def test_the_console_first_tells_its_time_and_the_deadline_that_it_breaks(rig):
+    rig.apply("{pay: {deadline: '13:30', triggers: {t: {cron: '0 12 * * *'}}, jobs: {a: {run: 1h}}}}")
+    rig.client.submit("pay", business_date="2027-08-01")
+    rig.play("09:01")
+    run = rig.client.submit("pay", at="2027-08-02 11:45", business_date="2027-07-30")
+    rig.client.cancel(run.id)
+    rig.play("09:02")
+    told = question_before_rerun(rig.client, {"run_id": run.id}).sentence
+    assert told.startswith("It waits until 2027-08-02 11:45:00 CEST, in 2h43m. It breaks 1 deadline: pay is due by")
+    assert rig.client.show(run.id).state == "cancelled"

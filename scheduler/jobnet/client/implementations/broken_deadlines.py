@@ -5,6 +5,7 @@ from collections.abc import Collection
 from jobnet import limits, store
 from jobnet.client.context import Context
 from jobnet.client.operations.overrides import BrokenDeadlines
+from jobnet.engine.records import Run
 from jobnet.errors import BadInput, Busy, Refused
 from jobnet.simulation.forecast import live_counts, playback_from
 from jobnet.simulation.history import History
@@ -28,10 +29,11 @@ _ByDate = dict[tuple[str, str], Deadline]
 
 
 def broken_deadlines(
-    context: Context, connection: store.Connection, what_if: WhatIf, now: Instant, until: Instant
+    context: Context, connection: store.Connection, step: WhatIf | Run, now: Instant, until: Instant
 ) -> BrokenDeadlines:
-    """Returns the tenant's deadlines before `until` that are met as things stand, and not with the what-if.
+    """Returns the tenant's deadlines before `until` that are met as things stand, and not after a step.
 
+    The step is a what-if, or a run to rerun now.
     All of them take part, since a run may be kept from a slot as well as wait for a jobnet. The connection is a
     snapshot that was taken at `now`. Where no forecast can be had, the answer says so and nothing is raised.
     """
@@ -43,12 +45,14 @@ def broken_deadlines(
     try:
         wanted = [each for each in lookahead.all_coming(cursors, until) if each.due_at > now]
         with context.limits.forecasting(context.tenant):
-            before, after = (_play(context, lookahead, each, wanted) for each in (WhatIf(), what_if))
+            before, after = (_play(context, lookahead, each, wanted) for each in (WhatIf(), step))
     except (Refused, Busy) as error:
         return BrokenDeadlines(f"Whether it breaks a deadline is not known. {error.sentence}", known=False)
     except BadInput:
         return BrokenDeadlines("Too much comes first to forecast whether it breaks a deadline.", known=False)
-    return _compared(before, after, {(step.what[1], str(step.day)) for step in what_if.script})
+    if isinstance(step, Run):
+        return _compared(before, after, {(step.jobnet, step.business_date)})
+    return _compared(before, after, {(each.what[1], str(each.day)) for each in step.script})
 
 
 def _compared(before: _ByDate, after: _ByDate, own: Collection[tuple[str, str]]) -> BrokenDeadlines:
@@ -74,7 +78,7 @@ def _compared(before: _ByDate, after: _ByDate, own: Collection[tuple[str, str]])
     return BrokenDeadlines(told, broken[:DEADLINES_LISTED], guesses[:GUESSES_LISTED])
 
 
-def _play(context: Context, lookahead: Lookahead, what_if: WhatIf, wanted: Collection[Coming]) -> _ByDate:
+def _play(context: Context, lookahead: Lookahead, step: WhatIf | Run, wanted: Collection[Coming]) -> _ByDate:
     if not wanted:
         return {}
     tenant, connection, until = context.tenant, lookahead.connection, lookahead.horizon(wanted)
@@ -83,7 +87,11 @@ def _play(context: Context, lookahead: Lookahead, what_if: WhatIf, wanted: Colle
     history.will_ask(each.jobnet for each in wanted)
 
     def start(without: Collection[str]) -> Playback:
-        return playback_from(history, what_if, tenant, UTC, until, allowance.runs + allowance.runs_of_others, without)
+        what_if, most = WhatIf() if isinstance(step, Run) else step, allowance.runs + allowance.runs_of_others
+        playback = playback_from(history, what_if, tenant, UTC, until, most, without)
+        if isinstance(step, Run) and playback.expectations:
+            playback.expectations.rerun(lookahead.now, step)
+        return playback
 
     playback, _ = allowance.play(start, live_counts(connection), until)
     require_whole(playback, allowance, wanted)
