@@ -31,6 +31,10 @@ ZONE = ZoneInfo("Europe/Paris")
 
 
 class VirtualDatabase(Database):
+    def __init__(self, url, *clock):
+        super().__init__(url, *clock)
+        self.url = url
+
     def now_column(self):
         return bindparam("virtual_now", callable_=self.clock, type_=BigInteger)
 

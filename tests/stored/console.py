@@ -23,7 +23,7 @@ class _Forms(HTMLParser):
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
         if tag == "form" and given.get("method") == "post":
-            self._form = given["action"], [], {}
+            self._form = given.get("action", ""), [], {}
             self.found.append(self._form)
         elif self._form and tag == "select":
             self._select = given["name"]
@@ -85,7 +85,13 @@ class Console:
         """Returns what the next page says was done, or None if the press is refused or asked about."""
         answer = self._request("POST", form[0], data=form[1])
         assert answer.status_code in (200, 400, 404, 409), answer.text
+        self._last = form[0], answer.text
         return unescape(re.search(r'id="done".*?>(.*?)<', answer.text)[1]) if answer.status_code == 200 else None
+
+    def question(self):
+        """Returns the form that answers what the last press was asked."""
+        address, page = self._last
+        return address, next(fields for _, _, fields in _Forms(page).found if "confirmed" in fields)
 
     def press(self, *which, **typed):
         return self.send(self.form(*which, **typed))

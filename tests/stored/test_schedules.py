@@ -150,3 +150,15 @@ def test_a_schedule_sets_only_the_parameters_that_a_submission_may(rig):
     with pytest.raises(BadInput, match=r"declares no parameter custmer \(did you mean customer"):
         rig.client.schedule("report", "s", cron="@daily", params={"custmer": 42})
     assert rig.client.schedules("report") == []
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_more_firings_than_one_step_takes_all_wait_for_a_slot(rig):
+    rig.flags = {"jobnets": 2}
+    rig.apply("{report: {lock: '{c}', params: {c: ''}, jobs: {a: {run: 1m}}}}")
+    for number in range(260):
+        rig.client.schedule("report", f"s{number}", cron="0 9 * * *", params={"c": number})
+    rig.play("09:05")
+    runs = rig.client.runs(limit=300)
+    assert {run.reason for run in runs if not run.started_at} == {"no_slot"}
+    assert {run.waited_for for run in runs if run.started_at and run.started_at > run.scheduled_at} == {"no_slot"}

@@ -81,7 +81,7 @@ class Cluster(ExitStack):
 
     @contextmanager
     def callers_transaction(self):
-        engine = create_engine(self._database.engine.url, poolclass=NullPool)
+        engine = create_engine(self._database.url.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool)
         with Session(engine) as session, session.begin():
             yield session
 

@@ -227,7 +227,8 @@ class Paths:
             obstacle = Obstacle.NO_EVENT if spec.awaits and is_foreseen else Obstacle.OTHER
             awaited = spec.awaits.on(run.business_date) if spec.awaits else None
             ended += f", waiting for the {awaited.kind} {awaited.subject}" if awaited else ""
-            return f"{name} {ended}. {job.detail or ''}".strip(), obstacle
+            detail = f"Forecast: {job.detail}" if job.detail and ended.startswith("would") else job.detail
+            return f"{name} {ended}. {detail or ''}".strip(), obstacle
         if job.phase not in ENDED_JOB and (job.phase in _OBSTACLES or job.state != "running"):
             detail = f"{name} {'would be' if self._is_to_come(run) else 'is'} {job.state}. {job.detail or ''}"
             return detail.strip(), _OBSTACLES.get(job.phase, Obstacle.OTHER)

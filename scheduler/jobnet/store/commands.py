@@ -107,6 +107,13 @@ def pending_for(connection: Connection, tenant: str, subjects: Collection[str]) 
     return _fetch(connection, query.order_by(_commands.id))
 
 
+def given_since(
+    connection: Connection, tenant: str, subject: str, actions: Collection[str], since: Instant
+) -> list[StoredCommand]:
+    """Returns those that were given after that time and not refused, oldest first."""
+    return given_to(connection, tenant, [subject], actions, _commands.at > since, _commands.error.is_(None))
+
+
 def last_id(connection: Connection) -> int:
     return connection.scalar(select(func.max(_commands.id))) or 0
 

@@ -503,7 +503,7 @@ def test_with_no_leader_the_first_decision_is_pending_and_stands(page, site):
         expect(page.locator("#held")).to_contain_text("pending root approved send")
         expect(page.locator("#held summary")).to_have_count(0)
         late.get_by_role("button").click()
-        expect(late.get_by_role("alert")).to_contain_text("root has already approved send")
+        expect(late.get_by_role("alert")).to_contain_text("since this page was shown, root approved send")
     finally:
         site.leader = site.cluster.scheduler()
     assert client.wait(run.id, 60).state == "finished"

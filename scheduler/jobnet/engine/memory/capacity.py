@@ -191,6 +191,10 @@ class Capacity:
         else:
             self.roomy.pop(node.spec.name, None)
 
+    def free_slots(self, hosts: Hosts) -> int:
+        serving = (node for node in self.roomy.values() if node.spec.serves(hosts.tenant, hosts.agent))
+        return sum(node.spec.jobnets - node.hosted for node in serving)
+
     def why_no_slot(self, hosts: Hosts) -> str:
         if self.at_quota(hosts.tenant):
             return f"Tenant {hosts.tenant} is at its max_runs of {self._facts.tenant(hosts.tenant).max_runs}."

@@ -57,6 +57,10 @@ class Line(Generic[P]):
         self._heap: list[tuple[P, int, _Items[P] | None]] = []
         self._items: dict[Progress, _Items[P]] = {}
 
+    def is_longer_than(self, count: int) -> bool:
+        """Places that are given up may count too."""
+        return len(self._heap) + sum(len(each.heap) - 1 for each in self._items.values()) > count
+
     def add(self, place: P, fan_out: Progress | None) -> None:
         if fan_out is None:
             heapq.heappush(self._heap, (place, 0, None))

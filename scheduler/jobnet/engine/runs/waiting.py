@@ -221,14 +221,19 @@ def blocker(state: State, queue: RunQueue, full: dict[Hosts, Blocker | None]) ->
     """What keeps the queue's first run, and so all behind it. `full` holds answers that other queues can share."""
     if (found := nominate(state, queue)) or queue.ready is None:
         return found
-    hosts, capacity = queue.ready[0], state.capacity
-    if hosts not in full:
-        full[hosts] = (
-            None
-            if hosts.slotless or capacity.find_host(hosts)
-            else Blocker(Reason.NO_SLOT, capacity.why_no_slot(hosts))
-        )
+    if (hosts := queue.ready[0]) not in full:
+        full[hosts] = None if hosts.slotless else _want_of_a_slot(state, hosts)
     return full[hosts] or queue.blocker
+
+
+def _want_of_a_slot(state: State, hosts: Hosts) -> Blocker | None:
+    """A slot may be free while many runs arrive, and no queue is looked at again when another takes it."""
+    capacity, line = state.capacity, state.run_queues.ready.get(hosts)
+    if not capacity.find_host(hosts):
+        return Blocker(Reason.NO_SLOT, capacity.why_no_slot(hosts))
+    if line and line.is_longer_than(capacity.free_slots(hosts)):
+        return Blocker(Reason.NO_SLOT, "More runs are in line than there are free slots.")
+    return None
 
 
 def waited_for(state: State, queue: RunQueue, run: Run) -> Reason | None:

@@ -1,5 +1,6 @@
 """What the console's buttons do. Each is a client command, and needs the role that it needs in the API."""
 
+import re
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,19 +18,25 @@ from jobnet.errors import BadInput, NotFound, Refused
 from jobnet.web import access
 from jobnet.web.api import json_response
 from jobnet.web.console.moves import question_before_move
-from jobnet.web.console.outcomes import DONE, outcome_of
-from jobnet.web.console.question import Question
+from jobnet.web.console.outcomes import DONE, RESUMING, outcome_of
+from jobnet.web.console.question import Question, as_one
 from jobnet.web.console.rendering import address, render
 from jobnet.web.console.repeats import question_before_submit
 from jobnet.web.console.reruns import question_before_rerun
-from jobnet.web.console.second_presses import without_repeats
 from jobnet.web.console.signing_in import Form, Session, SignedIn, inside
+from jobnet.web.console.stale_forms import (
+    question_about_jobnet,
+    question_about_pauses,
+    question_about_run,
+    without_repeats,
+)
 from jobnet.web.console.visit import FORECAST_SECONDS
 
 router = APIRouter()
 
 CAPS = {"jobnets", "jobs"}
 REFUSALS_LISTED = 5
+_OF_THE_FORM = ("back", "confirmed", "shown_at", "shown_revision")
 _QUESTIONS: dict[str, Callable[[Client, dict[str, Any]], Question | None]] = {
     "submit": question_before_submit,
     "rerun": question_before_rerun,
@@ -69,23 +76,37 @@ def _read(
     route = OPERATIONS[command]
     client = access.acting(request, session.token, tenant, route.needs)
     client.limits = replace(client.limits, forecast_seconds=FORECAST_SECONDS)
-    given = _arguments({name: value for name, value in fields.items() if name not in ("back", "confirmed", "shown_at")})
+    given = _arguments({name: value for name, value in fields.items() if name not in _OF_THE_FORM})
     if command == "node_set" and given.keys() & CAPS:
         # A cap that was never set follows the other.
         given |= {name: fields[name] for name in CAPS & fields.keys()}
     if command.endswith("_many") and "among" not in given:
         raise BadInput("No run is ticked.")
     arguments = route.check(given)
-    if "shown_at" in fields:
-        arguments = without_repeats(client.context, command, arguments, fields["shown_at"])
-    return client, arguments, _QUESTIONS[command](client, arguments) if command in _QUESTIONS else None
+    shown_at, revision = (_number(fields, name) for name in ("shown_at", "shown_revision"))
+    questions = []
+    if shown_at is not None:
+        arguments = without_repeats(client.context, command, arguments, shown_at)
+        questions.append(question_about_jobnet(client, command, arguments, shown_at))
+        questions.append(question_about_pauses(client, arguments, shown_at) if command in RESUMING else None)
+    if revision is not None and "run_id" in arguments and arguments.get("revision") is None:
+        questions.append(question_about_run(client, arguments["run_id"], revision))
+    if command in _QUESTIONS:
+        questions.append(_QUESTIONS[command](client, arguments))
+    return client, arguments, as_one(list(filter(None, questions)))
+
+
+def _number(fields: dict[str, str], name: str) -> int | None:
+    if name in fields and not re.fullmatch(r"[0-9]{1,18}", fields[name]):
+        raise BadInput("The form cannot be read.")
+    return int(fields[name]) if name in fields else None
 
 
 def _arguments(fields: dict[str, str]) -> dict[str, Any]:
     """Blank fields are left out, as are those that still equal their `was.NAME`.
 
-    `param.NAME` is a parameter, each `ticked.NAME.N` is an entry of a list, and
-    the value of a `choose.*` field is `ARGUMENT=VALUE`.
+    `param.NAME` is a parameter, each `ticked.NAME.N` is an entry of a list, and the value of a `choose.*` field
+    is `ARGUMENT=VALUE`.
     """
     fields = {name: value.replace("\r\n", "\n") for name, value in fields.items()}
     arguments: dict[str, Any] = {}
@@ -118,5 +139,6 @@ def _require_all(answers: list[Restarted]) -> None:
     """A run may have been settled since its page was made."""
     reasons = {each.id: each.refusal or (each.left_out != "parent" and each.detail) for each in answers}
     if refused := [f"Run {run_id}: {reason}" for run_id, reason in reasons.items() if reason]:
-        told = f"{len(answers) - len(refused)} of {len(answers)} runs are rerun, and {len(refused)} not."
+        count = len(answers) - len(refused)
+        told = f"{count} of {len(answers)} runs are rerun, and {len(refused)} not." if count else "Nothing is changed."
         raise Refused("\n".join((told, *refused[:REFUSALS_LISTED])))

@@ -5,7 +5,7 @@ from typing import Any
 from jobnet.client.operations.pauses import Pause
 from jobnet.views import RunInFull
 
-_PAUSING, _RESUMING = ("pause", "pause_tagged", "tenant_pause"), ("resume", "resume_tagged", "tenant_resume")
+_PAUSING, RESUMING = ("pause", "pause_tagged", "tenant_pause"), ("resume", "resume_tagged", "tenant_resume")
 DONE = {
     "submit": "Submitted.",
     "pause": "Paused. Waiting runs and submissions go on.",
@@ -63,7 +63,7 @@ def outcome_of(command: str, result: Any, is_recorded: bool) -> str:
         return "pending"
     if command in _PAUSING and not result.in_force:
         return "window"
-    return _resumption(command, result) if command in _RESUMING else command
+    return _resumption(command, result) if command in RESUMING else command
 
 
 def _resumption(command: str, ended: list[Pause]) -> str:

@@ -19,3 +19,11 @@ class Question(NamedTuple):
     def answer(self) -> str:
         """What a form carries once it has shown this question. It answers no other."""
         return sha256(repr(self.about or self.sentence).encode(errors="replace")).hexdigest()[:24]
+
+
+def as_one(questions: list[Question]) -> Question | None:
+    """Returns one question that asks them all."""
+    if len(questions) < 2:
+        return next(iter(questions), None)
+    sentence, answers = " ".join(each.sentence for each in questions), [each.answer for each in questions]
+    return questions[0]._replace(sentence=sentence, about=answers)

@@ -154,7 +154,10 @@ def _stored(run: Brief, blocker: Blocker | None, now: Instant) -> Stretch:
 
 
 def _detail(run: Brief | Run) -> str | None:
-    return run.detail or (run.failed_job and f"Job {run.failed_job} failed.")
+    if run.detail or not run.failed_job:
+        return run.detail
+    job = run.jobs.get(run.failed_job) if isinstance(run, Run) else None
+    return f"Job {run.failed_job} ended in error. {(job and job.detail) or ''}".strip()
 
 
 def _delay(run: Brief | Run, waited: Duration) -> Duration:
