@@ -1,0 +1,1 @@
+"""Imports the unit definitions of JP1/AJS3."""
