@@ -1,6 +1,7 @@
 """`jobnet import`: prints a definition file for the schedules of another system."""
 
 import shlex
+from collections.abc import Sequence
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
@@ -38,14 +39,9 @@ def crontab(
     from jobnet.definitions.importers.zones import machine_zone
 
     piped = str(file) == "-"
-    source = "standard input" if piped else str(file)
-    try:
-        with nullcontext(typer.get_binary_stream("stdin")) if piped else file.open("rb") as stream:
-            data = stream.read(limits.FILE_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"cannot read {source}: {error.strerror}") from None
-    if len(data) > limits.FILE_BYTES or data.count(b"\n") > _MAX_LINES:
-        raise BadInput(f"{source} is over the limit of {limits.FILE_BYTES // 2**20} MiB or {_MAX_LINES:,} lines")
+    ((source, data),) = read_files([file])
+    if data.count(b"\n") > _MAX_LINES:
+        raise BadInput(f"{source} is over the limit of {_MAX_LINES:,} lines")
     if b"\0" in data:
         raise BadInput(f"{source} is not UTF-8 text")
     place = file.absolute()
@@ -57,7 +53,7 @@ def crontab(
         timezone=machine_zone(timezone),
         cron=cron or (installed_cron() if installed else None),
     )
-    _print(draft, source)
+    print_draft(draft, source)
 
 
 @app.command("celery-beat")
@@ -101,13 +97,36 @@ def celery_beat(
             if count
             else f"no entries could be grouped, so {schedules} sets no schedule"
         )
-    _print(draft, name)
+    print_draft(draft, name)
 
 
-def _print(draft: "Draft", source: str) -> None:
-    for note in draft.notes:
-        typer.echo(note, err=True)
+def read_files(files: Sequence[Path]) -> list[tuple[str, bytes]]:
+    """Returns the name and the bytes of each file, where - is standard input. The limit is for all of them together."""
+    found, room = [], limits.FILE_BYTES
+    for file in files:
+        piped = str(file) == "-"
+        source = "standard input" if piped else str(file)
+        try:
+            with nullcontext(typer.get_binary_stream("stdin")) if piped else file.open("rb") as stream:
+                data = stream.read(room + 1)
+        except OSError as error:
+            raise BadInput(f"cannot read {source}: {error.strerror}") from None
+        if (room := room - len(data)) < 0:
+            line = data.count(b"\n") + 1
+            raise BadInput(f"{source}:{line}: the input is over the limit of {limits.FILE_BYTES // 2**20} MiB")
+        found.append((source, data))
+    return found
+
+
+def print_draft(draft: "Draft", source: str) -> None:
+    """Prints the notes and the file. Exits with 1 if the draft has losses, and with 2 if it has no jobnet."""
+    from jobnet.definitions.importers.draft import one_line
+
+    for note in dict.fromkeys(draft.notes):
+        typer.echo(one_line(note), err=True)
     if not draft.names:
         raise BadInput(f"{source} holds no schedule that can be imported")
     # As bytes, since a definition file is UTF-8 whatever the terminal's locale.
     typer.echo(draft.text().encode(), nl=False)
+    if draft.has_losses:
+        raise typer.Exit(1)

@@ -2,9 +2,11 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from jobnet import limits
+from jobnet.definitions.names import check_name
+from jobnet.errors import BadInput
 
 
 class FreeNames:
@@ -21,6 +23,28 @@ class FreeNames:
             self._uses[stem] += 1
             name = f"{stem}-{self._uses[stem] + 1}"
         return name
+
+
+def distinct_names(wanted: Sequence[str]) -> list[str]:
+    """Returns a different name for each text. The first to want a name that jobnet accepts gets it as it is."""
+    kept: dict[str, int] = {}
+    for index, text in enumerate(wanted):
+        if _is_a_name(text):
+            kept.setdefault(text, index)
+    taken = set(kept)
+    free, names = FreeNames(taken), []
+    for index, text in enumerate(wanted):
+        names.append(text if kept.get(text) == index else free.close_to(text))
+        taken.add(names[-1])
+    return names
+
+
+def _is_a_name(text: str) -> bool:
+    try:
+        # A command would take a name that starts with a hyphen for an option.
+        return check_name(text, "jobnet") == text and not text.startswith("-")
+    except BadInput:
+        return False
 
 
 def _fits_a_name(char: str) -> bool:
