@@ -38,7 +38,7 @@ def test_a_loss_that_changes_runs_disables_its_jobnet_and_those_that_need_it() -
     )
     enabled = {name: keys["triggers"]["daily"].get("enabled", True) for name, keys in jobnets.items()}
     assert enabled == {"waits": False, "outer": False, "inner": False, "other": True}
-    assert "/waits: its triggers are disabled, since it needs outer, which is disabled" in draft.notes
+    assert "/waits: its triggers are disabled, since it needs outer, which is not carried whole" in draft.notes
     assert "# Not carried: /inner: x: unknown" in draft.text()
     assert draft.has_losses
 

@@ -100,6 +100,33 @@ def celery_beat(
     print_draft(draft, name)
 
 
+@app.command("jp1")
+def jp1(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="What ajsprint -a wrote, or - for standard input.")
+    ],
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="The zone of JP1's scheduler service. Default: this machine's.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The files' encoding, such as cp932. Default: UTF-8.")
+    ] = None,
+    registered: Annotated[
+        str | None, typer.Option(metavar="DATE", help="The day from which schedule rules count. Default: today.")
+    ] = None,
+) -> None:
+    """Convert JP1/AJS3 units, as in: jobnet import jp1 units.txt --encoding cp932 > jobs.yaml"""
+    from jobnet.definitions.importers.jp1.importer import import_jp1
+    from jobnet.definitions.importers.zones import machine_zone
+    from jobnet.timing.instants import parse_date, parse_zone
+
+    zone = machine_zone(timezone)
+    day = datetime.now(parse_zone(zone)).date() if registered is None else parse_date(registered)
+    found = read_files(files)
+    draft = import_jp1(found, timezone=zone, registered=day, encoding=encoding)
+    print_draft(draft, found[0][0] if len(found) == 1 else "the input")
+
+
 def read_files(files: Sequence[Path]) -> list[tuple[str, bytes]]:
     """Returns the name and the bytes of each file, where - is standard input. The limit is for all of them together."""
     found, room = [], limits.FILE_BYTES

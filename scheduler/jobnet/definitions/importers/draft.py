@@ -50,7 +50,9 @@ class Draft:
         """
         users = users_of(entries)
         unsure = [each.name for each in entries if any(loss.changes_runs for loss in each.losses)]
-        disabled = spread(dict.fromkeys(unsure, "what is not carried could change its runs"), users, "is disabled")
+        disabled = spread(
+            dict.fromkeys(unsure, "what is not carried could change its runs"), users, "is not carried whole"
+        )
         refused, blocks = {}, {}
         for entry in entries:
             notes = [f"Not carried: {loss.origin}: {loss.cause}" for loss in entry.losses]

@@ -13,6 +13,9 @@ class Unit:
     params: dict[str, list[str]] = field(default_factory=dict)
     """By key, each value in the order of the file. One that was quoted whole has lost its quotes and escapes."""
     children: list[Unit] = field(default_factory=list)
+    mode: str = ""
+    """The permission mode of its header."""
+    resource_group: str = ""
 
     @property
     def path(self) -> str:
