@@ -29,11 +29,16 @@ def set_(
     nth_business_day: Texts = None,
     since_success: Text = None,
     time: Texts = None,
+    counting: Text = None,
+    months: Texts = None,
+    cycle: Text = None,
     count: Text = None,
     timezone: Text = None,
     calendar: Text = None,
     if_closed: Text = None,
+    if_closed_within: Text = None,
     shift: Text = None,
+    shift_within: Text = None,
     begins: Text = None,
     ends: Text = None,
     exclude: Texts = None,
@@ -53,8 +58,10 @@ def set_(
     """Add or replace a schedule. Each option is the trigger key of that name."""
     kinds = {"cron": cron, "quartz": quartz, "every": every, "at": at, "since_success": since_success}
     days = {"business_day": business_day, "nth_business_day": nth_business_day, "time": time, "calendar": calendar}
+    days |= {"counting": counting, "months": months, "cycle": cycle}
     bounds = {"count": count, "begins": begins, "ends": ends, "exclude": exclude, "start_within": start_within}
     rest = {"timezone": timezone, "if_closed": if_closed, "shift": shift, "jitter": jitter}
+    rest |= {"if_closed_within": if_closed_within, "shift_within": shift_within}
     flags = {"coalesce": coalesce, "catch_up": catch_up, "params": pairs(param) or None}
     given = {key: value for key, value in {**kinds, **days, **bounds, **rest, **flags}.items() if value is not None}
     written = _mapping(keys) if keys else {}

@@ -12,16 +12,39 @@ from jobnet.errors import BadInput
 from jobnet.timing import since_success
 from jobnet.timing.calendars import WEEKDAYS, Calendar, holidays_of
 from jobnet.timing.cron import Expression, parse_cron, parse_quartz
+from jobnet.timing.cycles import Cycle, InCycle
 from jobnet.timing.daily import Times, parse_clock, parse_exclusion
-from jobnet.timing.days import ALL_MONTHS, MonthDay, Move, MovedDays, NthOpenDays, OpenDays, Pattern, Weekday
+from jobnet.timing.days import (
+    ALL_MONTHS,
+    ENDS,
+    Dates,
+    Days,
+    IfClosed,
+    MonthDay,
+    Move,
+    MovedDays,
+    NthDays,
+    OpenDays,
+    Pattern,
+    Weekday,
+)
 from jobnet.timing.hints import listed
-from jobnet.timing.instants import Instant, parse_duration, parse_time, parse_zone
+from jobnet.timing.instants import DAY, Instant, parse_date, parse_duration, parse_time, parse_zone
+from jobnet.timing.months import PLAIN_MONTHS, Months
 from jobnet.timing.periods import BusinessDay, Period
 from jobnet.timing.rules import AcrossMidnight, Once, OnEvents, Recurring, Repeat, Rule
 from jobnet.timing.schedule import Schedule
 
 _NOT_TIMING = frozenset(("params", "start_within", "coalesce", "catch_up", "description", "timezone", "was", "fired"))
-_SAME_AS_ABSENT = {"enabled": True, "exclude": [], "jitter": "0s", "if_closed": "skip", "shift": 0}
+_SAME_AS_ABSENT = {
+    "enabled": True,
+    "exclude": [],
+    "jitter": "0s",
+    "if_closed": "skip",
+    "shift": 0,
+    "counting": "open",
+    "distinct": False,
+}
 _WEEKDAY_NUMBERS = {name[:3].lower(): number for number, name in enumerate(WEEKDAYS)}
 
 
@@ -94,6 +117,7 @@ def _schedule(
         calendar=calendar,
         plan=plan,
         replaced_by=replaced_by,
+        is_distinct=keys.get("distinct", False),
     )
     # Another spelling of the same timing must not count as a change, which would reset the trigger's count.
     # Digests are stored, so what a definition gives here may never change.
@@ -138,7 +162,13 @@ def _calendar(frozen: _Frozen) -> Calendar:
         closed={date.fromisoformat(day): name for day, name in closed.items()},
         opened=map(date.fromisoformat, keys.get("open", ())),
         years=(keys["years"][0], keys["years"][1]) if "years" in keys else None,
+        months=_months(keys),
     )
+
+
+def _months(keys: Mapping[str, Any]) -> Months:
+    weekday, _, starts = str(keys.get("month_starts", 1)).rpartition("#")
+    return Months(int(starts), _WEEKDAY_NUMBERS.get(weekday), keys.get("month_named_for") == "end")
 
 
 def _rule(keys: Mapping[str, Any], day: BusinessDay, calendar: Calendar | None, begins: Instant | None) -> Rule:
@@ -149,25 +179,67 @@ def _rule(keys: Mapping[str, Any], day: BusinessDay, calendar: Calendar | None, 
         return since_success.SinceSuccess(since_success.Period.parse(keys["since_success"]), day, time)
     if "events" in keys:
         return OnEvents(_describe_events(keys["events"], keys.get("count")))
-    if calendar and "business_day" in keys:
-        return Recurring(OpenDays(calendar), _business_times(keys["business_day"]), day)
-    if calendar and "nth_business_day" in keys:
-        return Recurring(NthOpenDays(calendar, tuple(keys["nth_business_day"])), _business_times(keys["time"]), day)
-    move = Move(calendar, keys.get("if_closed", "skip"), keys.get("shift", 0)) if calendar else None
-    if "at" in keys:
+    cycle = Cycle.parse(keys["cycle"]) if "cycle" in keys else None
+    move = _move(keys, calendar) if calendar else None
+    if "at" in keys and "time" not in keys:
         return Once(keys["at"], day, move)
-    if "datetime" in keys:
-        pattern, times, real_time = datetime_expression(keys["datetime"])
+    days, times, real_time = _days_and_times(keys, calendar)
+    has_end = isinstance(days, Dates) or (isinstance(days, Pattern) and days.years)
+    if cycle and not cycle.needs_calendar:
+        days = InCycle(days, cycle, months=days.calendar.months if isinstance(days, NthDays) else PLAIN_MONTHS)
+
+    def moved(days: Days) -> Days:
+        if cycle and cycle.needs_calendar:
+            days = InCycle(days, cycle, calendar)
+        return MovedDays(days, move, ENDS if has_end else cycle.years if cycle else 1) if move else days
+
+    if calendar and times.starts[0] < day.starts and keys.keys().isdisjoint(("time", "business_day")):
+        return AcrossMidnight(days, times, moved, day, real_time=real_time)
+    return Recurring(moved(days), times, day, real_time=real_time)
+
+
+def counted_days(keys: Mapping[str, Any]) -> set[str]:
+    """Returns `open` if the trigger's days are all open ones before any move, and `closed` if they are all closed."""
+    kinds = {"open" if "business_day" in keys else keys.get("counting", "open") if "nth_business_day" in keys else ""}
+    if keys.get("cycle"):
+        kinds.add(Cycle.parse(keys["cycle"]).unit.removesuffix(" day"))
+    return kinds & {"open", "closed"}
+
+
+def _move(keys: Mapping[str, Any], calendar: Calendar) -> Move | None:
+    counted, shift = counted_days(keys), keys.get("shift", 0)
+    if_closed: IfClosed = "run" if "open" in counted else keys.get("if_closed", "run" if counted else "skip")
+    if counted and if_closed == "run" and not shift:
+        return None
+    limits = (parse_duration(keys[key]) // DAY if key in keys else None for key in ("if_closed_within", "shift_within"))
+    return Move(calendar, if_closed, shift, *limits)
+
+
+def _days_and_times(keys: Mapping[str, Any], calendar: Calendar | None) -> tuple[Days, Times, bool]:
+    """The last is whether the times follow real time through a clock change."""
+    days: Days
+    if calendar and "business_day" in keys:
+        return OpenDays(calendar), _business_times(keys["business_day"]), False
+    if calendar and "nth_business_day" in keys:
+        counting, months = keys.get("counting", "open"), tuple(keys.get("months", ALL_MONTHS))
+        days = NthDays(calendar, tuple(keys["nth_business_day"]), _WEEKDAY_NUMBERS.get(counting, counting), months)
+    elif "at" in keys:
+        days = Dates(tuple(sorted(set(map(parse_date, keys["at"])))))
+    elif "time" in keys:
+        days = expression_of(keys).pattern
     else:
-        pattern, times, real_time = parse_cron(keys["cron"]) if "cron" in keys else parse_quartz(keys["quartz"])
-    if move and times.starts[0] < day.starts:
-        return AcrossMidnight(pattern, times, move, day, real_time=real_time)
-    return Recurring(
-        MovedDays(pattern, move, bool(pattern.years)) if move else pattern, times, day, real_time=real_time
-    )
+        return expression_of(keys)
+    return days, _business_times(keys["time"]), False
 
 
-def datetime_expression(fields: Mapping[str, Any]) -> Expression:
+def expression_of(keys: Mapping[str, Any]) -> Expression:
+    """Returns the expression of a `cron`, `quartz` or `datetime` trigger."""
+    if "datetime" in keys:
+        return _datetime_expression(keys["datetime"])
+    return parse_cron(keys["cron"]) if "cron" in keys else parse_quartz(keys["quartz"])
+
+
+def _datetime_expression(fields: Mapping[str, Any]) -> Expression:
     pattern = Pattern(
         days=tuple(map(MonthDay, fields.get("days", ()))),
         weekdays=tuple(Weekday(_WEEKDAY_NUMBERS[day]) for day in fields.get("weekdays", ())),

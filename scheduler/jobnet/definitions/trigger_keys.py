@@ -25,9 +25,11 @@ from jobnet.definitions.validators import (
 from jobnet.errors import BadInput
 from jobnet.timing.calendars import WEEKDAYS
 from jobnet.timing.cron import parse_cron, parse_quartz
+from jobnet.timing.cycles import Cycle
 from jobnet.timing.daily import format_clock, parse_clock, parse_exclusion, parse_range
 from jobnet.timing.hints import hint, quoted
 from jobnet.timing.instants import (
+    DAY,
     FIRST_YEAR,
     LAST_YEAR,
     UTC,
@@ -97,6 +99,19 @@ def _month(text: str) -> int:
     if not 1 <= int(text) <= 12:
         raise BadInput(f"months count from 1 to 12, found {int(text)}")
     return int(text)
+
+
+def _month_starts(text: str) -> int | str:
+    weekday, mark, number = text.strip().rpartition("#")
+    if not re.fullmatch("[0-9]{1,2}", number) or not 1 <= int(number) <= (4 if mark else 31):
+        raise BadInput(f"expected a day from 1 to 31, or a weekday such as mon#1 to mon#4, found {quoted(text)}")
+    return f"{WEEKDAY_WORDS[_by_name(weekday, WEEKDAYS, 'weekday')]}#{int(number)}" if mark else int(number)
+
+
+def _whole_days(text: str) -> str:
+    if (duration := parse_duration(text)) % DAY or not duration:
+        raise BadInput(f"expected whole days, such as 2d, found {quoted(text)}")
+    return _duration(text)
 
 
 def _exclusion(ranges: list[str]) -> list[str]:
@@ -226,6 +241,7 @@ _WEEKDAY = scalar(
 _WEEKDAYS = checked(many(_WEEKDAY), lambda days: sorted(days, key=WEEKDAY_WORDS.index))
 _DATES = _sorted(scalar(_iso_date, _TIME), empty=True)
 _YEAR = integer(FIRST_YEAR, LAST_YEAR)
+_MONTHS = _sorted(scalar(_month, {"type": ["integer", "string"], "minimum": 1, "maximum": 12}))
 BUSINESS_TIME = scalar(lambda text: format_clock(parse_clock(text, hours=48)), _CLOCK)
 _BUSINESS_TIMES = _sorted(BUSINESS_TIME)
 _CONDITIONS = checked(many(CONDITION, empty=False, unique=False), _conditions)
@@ -247,17 +263,19 @@ CALENDAR = record(
         "where": validators.either(word("all"), dict, validators.keyed(str, many(TEXT, empty=False))),
         "dates": checked(validators.keyed(_iso_date, TEXT), lambda dates: dict(sorted(dates.items()))),
         "years": checked(many(integer(1, 9999), empty=False), _years),
+        "month_starts": scalar(_month_starts, {"type": ["integer", "string"], "minimum": 1, "maximum": 31}),
+        "month_named_for": word("start", "end"),
     }
 )
 
 TRIGGER_KINDS = {
     "cron": _expression(parse_cron),
     "quartz": _expression(parse_quartz),
-    "nth_business_day": _sorted(checked(integer(-31, 31), _position)),
+    "nth_business_day": _sorted(checked(integer(-35, 35), _position)),
     "datetime": record(
         {
             "years": _sorted(_YEAR),
-            "months": _sorted(scalar(_month, {"type": ["integer", "string"], "minimum": 1, "maximum": 12})),
+            "months": _MONTHS,
             "days": _sorted(integer(1, 31)),
             "weekdays": checked(many(_WEEKDAY, empty=False), lambda days: sorted(days, key=WEEKDAY_WORDS.index)),
             "hours": _sorted(integer(0, 23)),
@@ -273,10 +291,16 @@ TRIGGER_KINDS = {
 TRIGGER_KEYS = {
     **TRIGGER_KINDS,
     "time": _BUSINESS_TIMES,
+    "counting": word("open", "closed", "all", *WEEKDAY_WORDS),
+    "months": _MONTHS,
+    "cycle": scalar(lambda text: str(Cycle.parse(text)), {**_STRING, "pattern": r"^\s*\d+\s.+\s\d{4}"}),
     "count": integer(1, 10**9),
     "calendar": validators.either(validators.name("calendar"), dict, CALENDAR),
     "if_closed": word("skip", "previous", "next", "run"),
+    "if_closed_within": scalar(_whole_days, _DURATION),
     "shift": integer(-366, 366),
+    "shift_within": scalar(_whole_days, _DURATION),
+    "distinct": BOOLEAN,
     "timezone": ZONE,
     "enabled": BOOLEAN,
     "begins": TIME,
@@ -292,13 +316,19 @@ TRIGGER_KEYS = {
 }
 TRIGGER = record(TRIGGER_KEYS)
 
-_MOVABLE = ("cron", "quartz", "datetime", "at")
+_EXPRESSIONS = ("cron", "quartz", "datetime")
+_MOVABLE = (*_EXPRESSIONS, "at", "nth_business_day")
 TRIGGER_KEY_FITS = {
-    "time": ("nth_business_day", "since_success"),
+    "time": (*_MOVABLE, "since_success"),
     "count": ("every", "events"),
-    "calendar": (*_MOVABLE, "nth_business_day", "business_day"),
-    "catch_up": (*_MOVABLE, "nth_business_day", "business_day"),
-    "if_closed": _MOVABLE,
-    "shift": _MOVABLE,
+    "cycle": (*_EXPRESSIONS, "nth_business_day", "business_day"),
+    **dict.fromkeys(("counting", "months"), ("nth_business_day",)),
+    **dict.fromkeys(("calendar", "catch_up", "distinct"), (*_MOVABLE, "business_day")),
+    **dict.fromkeys(("if_closed", "if_closed_within", "shift", "shift_within"), _MOVABLE),
 }
 """The keys that only some kinds take."""
+TRIGGER_DEFAULT_FITS = {
+    "time": ("nth_business_day", "since_success"),
+    **dict.fromkeys(("if_closed", "shift"), (*_EXPRESSIONS, "at")),
+}
+"""The keys that `defaults` gives to fewer kinds than take them, since the others say that by themselves."""

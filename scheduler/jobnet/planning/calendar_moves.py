@@ -39,7 +39,7 @@ def follow(
 ) -> Followed:
     """`has_run` also counts a run that is about to be made."""
     result, verdicts = Followed(old.fired), dict[Occurrence, Instant | None]()
-    new, remembered = new.without({}), dict[str, Instant]()
+    shared_with, new, remembered = new.shared_with, new.without({}).below({}), dict[str, Instant]()
     left_out: list[Occurrence] = []
     moves = moved(old, new, local_date(now, new.zone))
     # The run of a firing that is still there belongs to the occurrence that stays, or to one that was nowhere else.
@@ -48,7 +48,9 @@ def follow(
     def ran_at(meant: str, was: Occurrence | None, to: Occurrence | None) -> Instant | None:
         if known := old.fired.get(meant) or (was and old.fired_at(*was)):
             return known
-        return was.at if was and (was == to or was not in kept) and has_run(old, was) else None
+        if was is None or (was != to and was in kept):
+            return None
+        return was.at if has_run(old, was) or (was.at < now and old.shared_with(was.at)) else None
 
     def tell(was: Instant, to: Occurrence, fate: str) -> None:
         firing = f"the firing of {format_time(was, old.zone)} (trigger {name})"
@@ -69,7 +71,7 @@ def follow(
         result.soon |= {at: to.at for at in to_come if at < now + 2 * DAY and to.at >= now}
         if (at := verdicts[to]) and to.at >= now and not old.fired_at(*to):
             tell(at, to, ". It has a run, so it does not fire again.")
-        elif to.at < now and to_come and has_run(new, to):
+        elif to.at < now and to_come and (has_run(new, to) or shared_with(to.at)):
             tell(to_come[0], to, ", which is past and has a run, so it makes no other.")
         elif to.at < now and to_come and (is_paused(to.at) or is_paused(now)):
             if all(was != to for was in formers.values()):

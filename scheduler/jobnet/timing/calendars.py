@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from jobnet.errors import BadInput
 from jobnet.timing.hints import hint, listed, quoted
 from jobnet.timing.instants import FIRST_YEAR, LAST_YEAR
+from jobnet.timing.months import PLAIN_MONTHS, Months
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -94,6 +95,7 @@ class Calendar:
         closed: Mapping[date, str] | None = None,
         opened: Iterable[date] = (),
         years: tuple[int, int] | None = None,
+        months: Months = PLAIN_MONTHS,
     ) -> None:
         """`closed` gives each date's name, or an empty one. `years` are the first and last that it is complete for.
 
@@ -106,6 +108,7 @@ class Calendar:
         self._opened = frozenset(opened)
         self._opened_in_order = sorted(self._opened)
         self._years = years
+        self.months = months
         self.first_known = date(max(years[0] if years else 1, holidays.years[0] if holidays else 1), 1, 1)
         self.last_listed = max((*self._closed, *self._opened), default=date.min)
 

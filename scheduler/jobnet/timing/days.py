@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from calendar import monthrange
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -12,8 +12,9 @@ from typing import Literal, NamedTuple, Protocol
 from jobnet.timing.calendars import WEEKDAYS, Calendar, CalendarExhausted
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import LAST_YEAR
+from jobnet.timing.months import PLAIN_MONTHS
 from jobnet.timing.phrases import MONTHS, counted, ordinal, spans
-from jobnet.timing.reasons import Closed, NotDue, Shifted
+from jobnet.timing.reasons import Closed, NotDue, Shifted, TooFar
 
 IfClosed = Literal["skip", "previous", "next", "run"]
 
@@ -22,6 +23,7 @@ _month_shape = lru_cache(maxsize=1024)(monthrange)
 _ONE_DAY = timedelta(days=1)
 # Any pairing of date and weekday comes round within 40 years, so a longer search finds nothing new.
 _PATIENCE_YEARS = 41
+ENDS = LAST_YEAR
 
 
 class Days(Hashable, Protocol):
@@ -92,7 +94,7 @@ class Pattern:
         days += [_describe_day(day) for day in self.days if day.number <= 0 or day.nearest_weekday]
         weekdays = spans([day.number for day in self.weekdays if not day.nth], WEEKDAYS.__getitem__)
         weekdays += [f"the {ordinal(day.nth)} {WEEKDAYS[day.number]}" for day in self.weekdays if day.nth]
-        months = listed(spans(self.months, lambda month: MONTHS[month - 1])) if self.months != ALL_MONTHS else ""
+        months = _describe_months(self.months)
         if days and weekdays:
             joint = f"and on {listed(weekdays)}" if self.either else f"if it is {listed(weekdays, 'or')}"
             text = f"on {listed(days)} {joint}" + (f" in {months}" if months else "")
@@ -133,6 +135,10 @@ def _matches(
         each = whole[(number - first_weekday) % 7 :: 7]
         by_weekday.update(each if nth == 0 else each[-1:] if nth < 0 else each[nth - 1 : nth])
     return tuple(sorted(by_day | by_weekday if either else by_day & by_weekday))
+
+
+def _describe_months(months: tuple[int, ...]) -> str:
+    return listed(spans(months, lambda month: MONTHS[month - 1])) if months != ALL_MONTHS else ""
 
 
 def _describe_day(day: MonthDay) -> str:
@@ -186,39 +192,74 @@ class OpenDays:
 
 
 @dataclass(frozen=True, slots=True)
-class NthOpenDays:
+class NthDays:
+    """Days that are counted in a calendar's business months."""
+
     calendar: Calendar
     positions: tuple[int, ...]
     """From 1, or back from -1."""
+    counting: Literal["open", "closed", "all"] | int = "open"
+    """A number is a weekday."""
+    months: tuple[int, ...] = ALL_MONTHS
 
     def first_from(self, day: date) -> date | None:
         last_year = min(max(day, self.calendar.last_listed).year + _PATIENCE_YEARS, LAST_YEAR)
-        for index in range(day.year * 12 + day.month - 1, (last_year + 1) * 12):
-            if found := [each for each in _nth_open(self, index // 12, index % 12 + 1) if each >= day]:
+        for index in range(self.calendar.months.index_of(day), (last_year + 1) * 12):
+            if found := [each for each in _nth_days(self, index).values() if each >= day]:
                 return min(found)
         return None
 
     def describe(self, times: str, repeats: bool) -> str:
-        return f"{times} on the {listed(map(ordinal, self.positions))} open day of each month"
+        counting, months = self.counting, self.calendar.months
+        noun = WEEKDAYS[counting] if isinstance(counting, int) else f"{counting} day".removeprefix("all ")
+        which = _describe_months(self.months) or "each month"
+        text = f"{times} on the {listed(map(ordinal, self.positions))} {noun} of {which}"
+        if months[:2] == PLAIN_MONTHS[:2]:
+            return text
+        start = ordinal(months.starts) + ("" if months.weekday is None else f" {WEEKDAYS[months.weekday]}")
+        return f"{text}, which starts on the {start}" + " of the month before" * months.named_for_end
 
     def explain(self, day: date) -> NotDue | None:
-        return _closed(self.calendar, day)
+        return _closed(self.calendar, day) if self.counting == "open" else None
 
     def placed(self, first: date, last: date) -> dict[object, date]:
         found: dict[object, date] = {}
-        for index in range(first.year * 12 + first.month - 1, last.year * 12 + last.month):
+        for index in range(self.calendar.months.index_of(first), self.calendar.months.index_of(last) + 1):
             with suppress(CalendarExhausted):
-                for nth in self.positions:
-                    for day in _nth_open(NthOpenDays(self.calendar, (nth,)), index // 12, index % 12 + 1):
-                        found[index, nth] = day
+                found |= {(index, nth): day for nth, day in _nth_days(self, index).items()}
         return found
+
+    def counts(self, day: date) -> bool:
+        if isinstance(self.counting, int):
+            return day.weekday() == self.counting
+        return self.counting == "all" or self.calendar.is_open(day) == (self.counting == "open")
 
 
 @lru_cache(maxsize=4096)
-def _nth_open(days: NthOpenDays, year: int, month: int) -> tuple[date, ...]:
-    whole = (date(year, month, day + 1) for day in range(monthrange(year, month)[1]))
-    opened = [day for day in whole if days.calendar.is_open(day)]
-    return tuple(opened[nth - 1 if nth > 0 else nth] for nth in days.positions if abs(nth) <= len(opened))
+def _nth_days(days: NthDays, index: int) -> Mapping[int, date]:
+    """Returns those of one month, by position."""
+    among = list(filter(days.counts, days.calendar.months.days(index))) if index % 12 + 1 in days.months else []
+    return {nth: among[nth - (nth > 0)] for nth in days.positions if abs(nth) <= len(among)}
+
+
+@dataclass(frozen=True, slots=True)
+class Dates:
+    days: tuple[date, ...]
+    """In order."""
+
+    def first_from(self, day: date) -> date | None:
+        index = bisect_left(self.days, day)
+        return self.days[index] if index < len(self.days) else None
+
+    def describe(self, times: str, repeats: bool) -> str:
+        later = [counted(len(self.days) - 3, "later day")] * (len(self.days) > 3)
+        return f"{times} on {listed([*map(str, self.days[:3]), *later])}"
+
+    def explain(self, day: date) -> NotDue | None:
+        return None
+
+    def placed(self, first: date, last: date) -> dict[object, date]:
+        return {day: day for day in self.days}
 
 
 @dataclass(frozen=True, slots=True)
@@ -228,9 +269,29 @@ class Move:
     calendar: Calendar
     if_closed: IfClosed = "skip"
     shift: int = 0
+    if_closed_within: int | None = None
+    shift_within: int | None = None
+    """The most calendar days by which each of the two may move a day."""
 
     def apply(self, day: date, floor: date = date.min) -> date | None:
-        """Where the day lands; None if it is skipped or lands before `floor`."""
+        """Where the day lands; None if it is skipped, is dropped or lands before `floor`."""
+        target = self._without_limits(day, floor)
+        return None if target is None or self.too_far(day) else target
+
+    def too_far(self, day: date) -> TooFar | None:
+        """Says which limit drops that day's firing, if one does."""
+        if self.if_closed_within is None and self.shift_within is None:
+            return None
+        if (off_closed := Move(self.calendar, self.if_closed).apply(day)) is None:
+            return None
+        if self.if_closed_within is not None and abs(off_closed - day).days > self.if_closed_within:
+            return TooFar(day, off_closed, "if_closed_within", self.if_closed_within)
+        if self.shift_within is None or (target := self._without_limits(day, date.min)) is None:
+            return None
+        is_too_far = abs(target - off_closed).days > self.shift_within
+        return TooFar(day, target, "shift_within", self.shift_within) if is_too_far else None
+
+    def _without_limits(self, day: date, floor: date) -> date | None:
         count = self.shift
         if self.if_closed != "run" and not self.calendar.is_open(day):
             if self.if_closed == "skip":
@@ -241,26 +302,30 @@ class Move:
         return self.calendar.step(day, count, floor)
 
     def describe(self) -> str:
+        def within(days: int | None) -> str:
+            return "" if days is None else f" within {counted(days, 'day')}"
+
         text = {"skip": ", except on closed days", "run": ""}.get(
-            self.if_closed, f", or the {self.if_closed} open day if that is closed"
+            self.if_closed, f", or the {self.if_closed} open day{within(self.if_closed_within)} if that is closed"
         )
         if self.shift:
             text += f", moved {counted(abs(self.shift), 'open day')} {'earlier' if self.shift < 0 else 'later'}"
+            text += "" if self.shift_within is None else f" if that is{within(self.shift_within)}"
         return text
 
     def explain(self, day: date) -> NotDue | None:
         target = self.apply(day)
         if target == day:
             return None
-        return _closed(self.calendar, day, target) or (Shifted(day, target) if target else None)
+        return self.too_far(day) or _closed(self.calendar, day, target) or (Shifted(day, target) if target else None)
 
 
 @dataclass(frozen=True, slots=True)
 class MovedDays:
     pattern: Days
     move: Move
-    has_years: bool = False
-    """Whether the pattern lists its years, and so ends by itself."""
+    years: int = 1
+    """How many years one round of the pattern takes. It is `ENDS` for one that ends by itself."""
 
     def first_from(self, day: date) -> date | None:
         for source in self._sources(self._earliest_source(day)):
@@ -283,8 +348,8 @@ class MovedDays:
         source = self.pattern.first_from(day)
         if source is None:
             return
-        last_year = max(source, self.move.calendar.last_listed).year + _PATIENCE_YEARS + 1
-        while source and (self.has_years or source.year <= last_year):
+        last_year = max(source, self.move.calendar.last_listed).year + _PATIENCE_YEARS * self.years + 1
+        while source and source.year <= last_year:
             yield source
             source = self.pattern.first_from(source + _ONE_DAY)
 
@@ -292,8 +357,10 @@ class MovedDays:
         return self.pattern.describe(times, repeats) + self.move.describe()
 
     def explain(self, day: date) -> NotDue | None:
-        if self.pattern.first_from(day) != day or (self.move.shift and self.first_from(day) == day):
-            return None
+        if self.pattern.first_from(day) != day:
+            return self.pattern.explain(day)
+        if self.move.shift and self.first_from(day) == day:
+            return self.move.too_far(day)
         return self.move.explain(day)
 
     def placed(self, first: date, last: date) -> dict[object, date]:

@@ -35,7 +35,7 @@ def moved(old: Schedule, new: Schedule, today: date) -> list[Moved]:
     """In order of time. There are none unless the two differ in their calendars alone."""
     if old.meaning != new.meaning or old.calendar is new.calendar:
         return []
-    old, new, period = old.without({}), new.without({}), (today - REACH, today + REACH)
+    old, new, period = old.without({}).below({}), new.without({}).below({}), (today - REACH, today + REACH)
     pairs = zip(old.placings(*period), new.placings(*period), strict=False)
     found = (each for part, (before, after) in enumerate(pairs) for each in _moved(old, new, part, before, after))
     return sorted(found, key=lambda each: each.to.at if each.to else DUSK)

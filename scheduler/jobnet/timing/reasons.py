@@ -43,6 +43,29 @@ class Shifted:
 
 
 @dataclass(frozen=True, slots=True)
+class TooFar:
+    """A firing is dropped, since it would move by more days than the key `limit` allows."""
+
+    day: date
+    moved_to: date
+    limit: str
+    days: int
+
+
+@dataclass(frozen=True, slots=True)
+class OffCycle:
+    day: date
+    cycle: str
+
+
+@dataclass(frozen=True, slots=True)
+class Shared:
+    """For a `distinct` trigger, whose time is also one of this trigger's."""
+
+    trigger: str
+
+
+@dataclass(frozen=True, slots=True)
 class TooEarly:
     """For the `time` of a `since_success` trigger, in seconds since midnight."""
 
@@ -65,7 +88,8 @@ class FiredBefore:
     at: Instant
 
 
-NotDue = FiredBefore | Disabled | NotBegun | Ended | Replaced | Closed | Shifted | TooEarly | Excluded | CalendarRanOut
+_OfTheDay = Closed | Shifted | TooFar | OffCycle | CalendarRanOut
+NotDue = _OfTheDay | FiredBefore | Disabled | NotBegun | Ended | Replaced | Shared | TooEarly | Excluded
 
 
 def clause_of(reason: NotDue, zone: ZoneInfo) -> str:
@@ -82,6 +106,12 @@ def clause_of(reason: NotDue, zone: ZoneInfo) -> str:
             return f"{day} is a closed day ({name})" + (f", so the firing moves to {moved_to}" if moved_to else "")
         case Shifted(day, moved_to):
             return f"the firing of {day} moves to {moved_to}"
+        case TooFar(day, moved_to, limit, days):
+            return f"the firing of {day} is dropped, since a move to {moved_to} is beyond {limit}: {days}d"
+        case OffCycle(day, cycle):
+            return f"{day} is not in its cycle of {cycle}"
+        case Shared(trigger):
+            return f"it is distinct, and that time is one of trigger {trigger}'s"
         case FiredBefore(at):
             return f"that occurrence fired at {format_time(at, zone)}, before a change of the calendar moved it"
         case TooEarly(time):

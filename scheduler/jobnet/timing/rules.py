@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.clock_changes import DAY_SECONDS, change_near, date_of, day_of, first_reaching, latest_wall, wall_at
 from jobnet.timing.daily import DailySteps, Times
-from jobnet.timing.days import Days, Move, MovedDays, Offset, Pattern
+from jobnet.timing.days import Days, Move, Offset
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import (
     DAY,
@@ -24,7 +24,7 @@ from jobnet.timing.instants import (
 )
 from jobnet.timing.periods import ONE_DAY, BusinessDay
 from jobnet.timing.phrases import counted, describe_times
-from jobnet.timing.reasons import NotDue
+from jobnet.timing.reasons import NotDue, TooFar
 
 TIMES_MOVED_WITH_A_DAY = 1440
 """A trigger that fires more often than each minute has no occurrences to speak of."""
@@ -64,6 +64,10 @@ class Rule:
     def explain(self, day: date, instant: Instant | None) -> NotDue | None:
         """Why nothing is due on that business date, or at that instant of it."""
         return None
+
+    def dropped(self, day: date) -> list[tuple[Instant, TooFar]]:
+        """The times of that business date that a limit on their move drops."""
+        return []
 
     def date_at(self, instant: Instant) -> date | None:
         """The business date of a firing at about that time, if it is not the date of the instant itself."""
@@ -106,7 +110,7 @@ class Recurring(Rule):
         self._zone = day.zone
         self._real_time = real_time
         self._overnight = times.starts[-1] >= DAY_SECONDS
-        self._known = (1, 0, date.min)
+        self._known: tuple[int, int, date | None] = (1, 0, None)
 
     def next_after(self, after: Instant, origin: Instant) -> Occurrence | None:
         if self._real_time:
@@ -161,11 +165,11 @@ class Recurring(Rule):
         # The last answer holds for every day up to itself, and walks ask about the same day again and again.
         asked, answer, answer_date = self._known
         if not asked <= day <= answer:
-            found = self._days.first_from(date_of(day))
-            if found is None:
-                return None
-            answer, answer_date = day_of(found), found
+            answer_date = self._days.first_from(date_of(day))
+            answer = day_of(answer_date) if answer_date else day + 366
             self._known = (day, answer, answer_date)
+        if answer_date is None:
+            return None
         time = self._times.first_from(wall - answer * DAY_SECONDS)
         assert time is not None
         return answer * DAY_SECONDS + time, answer_date
@@ -176,6 +180,15 @@ class Recurring(Rule):
 
     def explain(self, day: date, instant: Instant | None) -> NotDue | None:
         return self._days.explain(day + ONE_DAY if self._times.starts[-1] < self._day.starts else day)
+
+    def dropped(self, day: date) -> list[tuple[Instant, TooFar]]:
+        if not isinstance(reason := self.explain(day, None), TooFar):
+            return []
+        return [(at, reason) for at in self._times_on(day + ONE_DAY * (self._times.starts[-1] < self._day.starts))]
+
+    def _times_on(self, day: date) -> list[Instant]:
+        starts, seconds = self._times.starts, self._times.seconds
+        return [self._day.time_on(day, start + second) for start in starts for second in seconds]
 
     def date_at(self, instant: Instant) -> date | None:
         day, clock = divmod(wall_at(instant // SECOND, self._zone), DAY_SECONDS)
@@ -194,13 +207,8 @@ class Recurring(Rule):
         return super().patience(exclusion) if free else 0
 
     def placings(self, first: date, last: date) -> list[Placing]:
-        def times_on(day: date) -> list[Instant]:
-            walls = (day_of(day) * DAY_SECONDS + start + second for start in starts for second in seconds)
-            return [first_reaching(wall, self._zone) * SECOND for wall in walls]
-
-        starts, seconds = self._times.starts, self._times.seconds
-        is_dense = len(starts) * len(seconds) > TIMES_MOVED_WITH_A_DAY
-        return [] if is_dense else [Placing(_placed(self._days, first, last), times_on)]
+        is_dense = len(self._times.starts) * len(self._times.seconds) > TIMES_MOVED_WITH_A_DAY
+        return [] if is_dense else [Placing(_placed(self._days, first, last), self._times_on)]
 
 
 class AcrossMidnight(Rule):
@@ -211,10 +219,10 @@ class AcrossMidnight(Rule):
 
     __slots__ = ("_description", "_parts")
 
-    def __init__(self, pattern: Pattern, times: Times, move: Move, day: BusinessDay, *, real_time: bool) -> None:
-        def moved(days: Days) -> Days:
-            return MovedDays(days, move, bool(pattern.years))
-
+    def __init__(
+        self, pattern: Days, times: Times, moved: Callable[[Days], Days], day: BusinessDay, *, real_time: bool
+    ) -> None:
+        """`moved` lays the calendar over business dates."""
         early = tuple(start for start in times.starts if start < day.starts)
         parts = [
             (moved(pattern), times.starts[len(early) :]),
@@ -243,6 +251,9 @@ class AcrossMidnight(Rule):
 
     def explain(self, day: date, instant: Instant | None) -> NotDue | None:
         return next(filter(None, (part.explain(day, instant) for part in self._parts)), None)
+
+    def dropped(self, day: date) -> list[tuple[Instant, TooFar]]:
+        return [each for part in self._parts for each in part.dropped(day)]
 
     def patience(self, exclusion: DailySteps) -> int:
         return max(part.patience(exclusion) for part in self._parts)
@@ -301,6 +312,11 @@ class Once(Rule):
         if self._move and any(self._day.date_at(written) == day for written in self._written):
             return self._move.explain(day)
         return None
+
+    def dropped(self, day: date) -> list[tuple[Instant, TooFar]]:
+        if not isinstance(reason := self.explain(day, None), TooFar):
+            return []
+        return [(at, reason) for at in self._written if self._day.date_at(at) == day]
 
     def placings(self, first: date, last: date) -> list[Placing]:
         return [Placing(self._places, lambda at: [at])]

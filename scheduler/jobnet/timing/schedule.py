@@ -1,6 +1,7 @@
 """When a trigger fires: its kind's rule, inside its periods and outside its exclusions."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from datetime import date
 
@@ -9,7 +10,18 @@ from jobnet.timing.daily import DailySteps, format_clock
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import DAY, Duration, Instant, format_time
 from jobnet.timing.periods import ALWAYS, DAWN, DUSK, BusinessDay, Period
-from jobnet.timing.reasons import CalendarRanOut, Disabled, Ended, Excluded, FiredBefore, NotBegun, NotDue, Replaced
+from jobnet.timing.reasons import (
+    CalendarRanOut,
+    Disabled,
+    Ended,
+    Excluded,
+    FiredBefore,
+    NotBegun,
+    NotDue,
+    Replaced,
+    Shared,
+    TooFar,
+)
 from jobnet.timing.rules import Occurrence, OnEvents, Placing, Repeat, Rule
 from jobnet.timing.since_success import SinceSuccess
 
@@ -22,6 +34,9 @@ Under `UNMADE` and its time is a firing that was moved into the past during a pa
 """
 UNMADE = "unmade "
 _NONE: Fired = {}
+_SHARED_IN_A_ROW = 100_000
+_SHARED_FOR = 10 * 366 * DAY
+"""A `distinct` trigger that has had no time of its own so often, or for so long, is taken to have none left."""
 
 
 class Schedule:
@@ -29,7 +44,7 @@ class Schedule:
 
     __slots__ = (
         *("_exclusion", "_overrun", "_patience", "_plan", "_replaced_by", "_rule", "_stretches", "_within"),
-        *("calendar", "day", "enabled", "fired", "meaning", "period", "zone"),
+        *("_above", "calendar", "day", "enabled", "fired", "is_distinct", "meaning", "period", "zone"),
     )
 
     def __init__(
@@ -43,6 +58,7 @@ class Schedule:
         calendar: Calendar | None = None,
         plan: Period | None = None,
         replaced_by: Sequence[Period] = (),
+        is_distinct: bool = False,
     ) -> None:
         """It is active only during `plan`, if it belongs to one, and never during the plans of `replaced_by`."""
         self.day = day
@@ -53,6 +69,8 @@ class Schedule:
         self.meaning: object = None
         """Equal for schedules that differ only in their calendars."""
         self.fired: Fired = _NONE
+        self.is_distinct = is_distinct
+        self._above: Mapping[str, Schedule] = {}
         self._rule = rule
         self._exclusion = exclusion
         self._patience = rule.patience(exclusion) if exclusion else 0
@@ -83,6 +101,20 @@ class Schedule:
         other.fired = fired
         return other
 
+    def below(self, above: Mapping[str, "Schedule"]) -> "Schedule":
+        """Returns one that leaves out the times of just these, which are by their triggers' names."""
+        other = copy(self)
+        other._above = above
+        return other
+
+    def shared_with(self, at: Instant) -> str | None:
+        """Returns the first trigger above it that has that time."""
+        for name, other in self._above.items():
+            with suppress(CalendarExhausted):
+                if any(other.between(at, at + 1)):
+                    return name
+        return None
+
     def fired_at(self, at: Instant, business_date: date) -> Instant | None:
         """When that firing was made, if that was before a change of the calendar moved it."""
         return self.fired.get(str(at)) or self.fired.get(business_date.isoformat())
@@ -93,8 +125,24 @@ class Schedule:
     def placings(self, first: date, last: date) -> list[Placing]:
         return self._rule.placings(first, last)
 
-    def next_after(self, after: Instant, origin: Instant = 0) -> Occurrence | None:
-        """The first time later than `after`. `origin` starts the grid of an `every` that has no `begins`."""
+    def next_after(self, after: Instant, origin: Instant = 0, before: Instant = DUSK) -> Occurrence | None:
+        """The first time later than `after`. `origin` starts the grid of an `every` that has no `begins`.
+
+        A caller that has no use for an answer from `before` on may get None in its place.
+        """
+        found = self._next_not_fired(after, origin)
+        if not (self._above and found):
+            return found
+        before = min(before, found.at + _SHARED_FOR)
+        for _ in range(_SHARED_IN_A_ROW):
+            if found is None or found.at >= before:
+                break
+            if not self.shared_with(found.at):
+                return found
+            found = self._next_not_fired(found.at, origin)
+        return None
+
+    def _next_not_fired(self, after: Instant, origin: Instant) -> Occurrence | None:
         found = self._next_in_a_stretch(after, origin)
         while self.fired and found and self.fired_at(*found):
             found = self._next_in_a_stretch(found.at, origin)
@@ -141,7 +189,7 @@ class Schedule:
         """From `begins` to before `ends`. A calendar that runs out only later is no error here."""
         after = begins - 1
         try:
-            while (found := self.next_after(after, origin)) and found.at < ends:
+            while (found := self.next_after(after, origin, ends)) and found.at < ends:
                 yield found
                 after = found.at
         except CalendarExhausted as error:
@@ -159,6 +207,13 @@ class Schedule:
         except CalendarExhausted as error:
             if error.day <= day:
                 raise
+
+    def dropped_on(self, day: date) -> list[tuple[Instant, TooFar]]:
+        """The times that it means on that business date, and that a limit on their move drops."""
+        with suppress(CalendarExhausted):
+            dropped = self._rule.dropped(day) if self.calendar else []
+            return [(at, why) for at, why in dropped if self.covers(at, day) and not self.excluded_until(at)]
+        return []
 
     @property
     def interval(self) -> Duration:
@@ -206,6 +261,8 @@ class Schedule:
         text, period = self._rule.describe(), self.period
         if self._exclusion:
             text += f", outside {listed(_ranges(self._exclusion))}"
+        if self._above:
+            text += f", unless {listed(self._above, 'or')} fires then"
         if period.begins is not None:
             text += f", from {period.first or self._short(period.begins)}"
         if period.ends is not None:
@@ -232,6 +289,9 @@ class Schedule:
         except CalendarExhausted as error:
             return CalendarRanOut(error.day, str(error))
         until = None if reason or at is None else self.excluded_until(at)
+        other = None if reason or at is None else self.shared_with(at)
+        if other and at and any(self.below({}).between(at, at + 1, origin)):
+            return Shared(other)
         return reason if until is None else Excluded(until)
 
     def _first_time_of(self, day: date, origin: Instant) -> Instant | None:

@@ -57,6 +57,8 @@ def checked_keys(
         stored_calendars=lambda owner: store.calendars.by_name(connection, owner),
     )
     checked: Keys = trigger_following(bundle.jobnets[tenant, jobnet]["triggers"][name], former_names)
+    if checked.get("distinct"):
+        raise BadInput("distinct is for a trigger of a definition, since a schedule has no triggers above it.")
     if "params" in checked:
         # A number in a definition is text, and one that a program gives is not.
         checked["params"] = definition.typed(dict(sorted(params.items())))

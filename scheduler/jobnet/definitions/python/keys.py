@@ -33,6 +33,8 @@ class Calendar(TypedDict, total=False):
     where: Literal["all"] | Mapping[str, Names | bool | int]
     dates: Mapping[str, str] | Mapping[date, str]
     years: Numbers
+    month_starts: int | str
+    month_named_for: Literal["start", "end"]
 
 
 class Event(TypedDict, total=False):
@@ -74,10 +76,16 @@ class Trigger(TypedDict, total=False):
     since_success: Duration
     events: Events
     time: Clock | Sequence[Clock]
+    counting: Literal["open", "closed", "all", "mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+    months: int | str | Sequence[int | str]
+    cycle: str
     count: int
     calendar: str | Calendar
     if_closed: Literal["skip", "previous", "next", "run"]
+    if_closed_within: Duration
     shift: int
+    shift_within: Duration
+    distinct: bool
     timezone: str | tzinfo
     enabled: bool
     begins: When

@@ -16,7 +16,7 @@ class Rules(NamedTuple):
     """When one jobnet is scheduled, in jobnet's terms."""
 
     triggers: dict[int, list[dict[str, Any]]]
-    """By rule number, the keys of each trigger that the rule becomes. They have no `name`, and each names its calendar."""
+    """By rule number, the keys of each trigger that the rule becomes. Each names its calendar."""
     calendars: dict[str, dict[str, Any]]
     """By name, the calendars that the triggers name. One name has the same keys for every jobnet of an import."""
     day_starts: str | None
