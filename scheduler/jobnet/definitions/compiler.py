@@ -23,6 +23,7 @@ from jobnet.definitions.compiled import (
     TriggerKind,
     with_items,
 )
+from jobnet.definitions.distinct import with_those_above
 from jobnet.definitions.exit_codes import codes_of
 from jobnet.definitions.expects import expects_of
 from jobnet.definitions.params import Params
@@ -69,7 +70,7 @@ def compile_body(body: dict[str, Any], fired: Mapping[str, Fired] = {}) -> Defin
         body.get("description", ""),
         own,
         tuple(plans),
-        triggers,
+        with_those_above(triggers),
         body.get("business_dates", "any"),
         locks.names_in(body["lock"]) if "lock" in body else (),
         body.get("was"),

@@ -7,15 +7,16 @@ from itertools import pairwise
 from math import inf
 
 from jobnet.definitions import flow, locks
+from jobnet.definitions.day_checks import check_days
 from jobnet.definitions.document_keys import JOBNET_KEYS
 from jobnet.definitions.expects_checks import check_expects
 from jobnet.definitions.includes import check_job_count, variants
 from jobnet.definitions.job_keys import JOB_KEY_FITS, JOB_KEYS, JOB_KINDS, REQUEST_KEYS
 from jobnet.definitions.names import check_distinct
 from jobnet.definitions.problems import Place
-from jobnet.definitions.schedules import business_day_of, datetime_expression, period_of
+from jobnet.definitions.schedules import business_day_of, period_of
 from jobnet.definitions.scope import Keys, Kinds, Scope
-from jobnet.definitions.trigger_keys import TRIGGER_KEY_FITS, TRIGGER_KEYS, TRIGGER_KINDS
+from jobnet.definitions.trigger_keys import TRIGGER_DEFAULT_FITS, TRIGGER_KEY_FITS, TRIGGER_KEYS, TRIGGER_KINDS
 from jobnet.errors import BadInput
 from jobnet.timing.clock_changes import DAY_SECONDS
 from jobnet.timing.daily import format_clock, parse_clock
@@ -161,28 +162,20 @@ def normalize_trigger(
     merged = None if written is None else _TRIGGERS.merge(written, scope, place)
     if written is None or merged is None:
         return {}
-    kind, keys = merged[0], dict(merged[1])
+    kind, fits = merged[0], TRIGGER_DEFAULT_FITS
+    keys = {key: value for key, value in merged[1].items() if key in written or kind in fits.get(key, (kind,))}
     if keys.get("calendar") is not None:
         keys["calendar"] = scope.find_calendar(keys["calendar"], place.at("calendar"))
         scope.growth.add(keys["calendar"], place)
-    for key in ("if_closed", "shift"):
-        if key in keys and "calendar" not in keys:
-            del keys[key]
-            if key in written:
-                place.report(f"{key} needs a calendar", key)
+    check_days(kind, keys, written, place)
     if keys.get("begins") and keys.get("ends"):
         _check_period(keys, business_day_of(keys.get("timezone") or zone, day_starts), place)
-    if day_starts and kind in ("business_day", "nth_business_day"):
+    if day_starts and kind != "since_success":
         _check_business_times(keys, kind if kind == "business_day" else "time", day_starts, place)
     if kind == "nth_business_day" and "time" not in keys:
         place.report('nth_business_day needs a time, such as time: "09:00"', kind)
     elif kind == "since_success" and keys[kind]:
         _normalize_since_success(keys, written, place)
-    elif kind == "datetime" and keys[kind] and None not in keys[kind].values():
-        try:
-            datetime_expression(keys[kind])
-        except BadInput as error:
-            place.report(error, kind)
     return keys
 
 
