@@ -24,6 +24,7 @@ from jobnet.store import reports
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import DAY, Instant, format_time
 from jobnet.timing.periods import DAWN, DUSK
+from jobnet.timing.reasons import clause_of
 from jobnet.timing.rules import Occurrence
 
 _REASONS: dict[type, str] = {
@@ -86,7 +87,7 @@ class Firings:
         for former in self._triggers:
             projection = former.projection
             projection.overrides = {str(day): own} if (own := by_trigger.of(projection.trigger.name)) else {}
-            apart += self._unmade(former, day)
+            apart += [*self._unmade(former, day), *self._dropped(former, day)]
             if former.until > begins and projection.cursor.since < begins + _DAYS_OF_A_DATE * DAY:
                 streams.append(self._of_trigger(former, day))
         merged = heapq.merge(sorted(apart, key=_PLACE), *streams, key=_PLACE)
@@ -128,6 +129,13 @@ class Firings:
             if business_date == day:
                 detail = f"A change of calendar moved a firing of trigger {trigger.name} into the past, during a pause."
                 yield Due(at, trigger.name, former, Unmade("no_run", Reason.PAUSED.value, detail))
+
+    def _dropped(self, former: FormerTrigger, day: date) -> Iterator[Due]:
+        trigger = former.projection.trigger
+        for at, reason in trigger.schedule.dropped_on(day):
+            if former.projection.cursor.since <= at < former.until:
+                detail = f"Trigger {trigger.name} is not due: {clause_of(reason, self._zone)}."
+                yield Due(at, trigger.name, former, Unmade("no_run", "too_far", detail))
 
     def without_run(self, due: Due, day: date) -> Unmade | None:
         """Says why a firing has no run of that date. None means that it was not due after all."""

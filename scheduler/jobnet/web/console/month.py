@@ -16,6 +16,7 @@ from jobnet.client.operations.overrides import Override
 from jobnet.engine.timetable.projection import Projection
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Instant, local_date, parse_time, to_datetime
+from jobnet.timing.reasons import clause_of
 
 RUNS_COUNTED = 50_000
 TRIGGERS_DRAWN = 50
@@ -28,6 +29,8 @@ class Day:
     closed: list[str] = field(default_factory=list)
     runs: Counter[str] = field(default_factory=Counter)
     firings: list[datetime] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    """For each trigger whose firing would move too far, the reason."""
     overrides: list[Override] = field(default_factory=list)
 
     def clock(self, at: datetime) -> str:
@@ -75,5 +78,7 @@ class Month:
         for day in self.days.values():
             firings = islice(projection.coming_on(day.date), FIRINGS_IN_A_DAY + 1)
             day.firings += [to_datetime(each.at, self._zone) for each in firings]
+            for _, reason in schedule.dropped_on(day.date)[:1]:
+                day.dropped.append(f"Trigger {projection.trigger.name}: {clause_of(reason, self._zone)}.")
             if schedule.calendar and (cause := schedule.calendar.closed_because(day.date)) and cause not in day.closed:
                 day.closed.append(cause)
