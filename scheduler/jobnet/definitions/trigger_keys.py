@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from jobnet.definitions import dated_globs, validators
+from jobnet.definitions import event_keys, validators
 from jobnet.definitions.names import check_params
 from jobnet.definitions.problems import KeyPath, Place
 from jobnet.definitions.validators import (
@@ -118,59 +118,6 @@ def _position(position: int) -> int:
     return position
 
 
-def _glob(text: str) -> str:
-    for field in dated_globs.FIELD.finditer(text):
-        if not re.fullmatch(r"([^%]|%-?[aAbBdejmuUVwWyY]|%[CFGg%])*", field[1] or ""):
-            raise BadInput(f"{quoted(field[0])} is not a date format: use codes such as %Y, %m and %d")
-    for rest in re.findall(r"\{(\w+)", dated_globs.FIELD.sub("", text)):
-        if hint(rest, ["business_date"]):
-            raise BadInput(f"{quoted(text)} has a broken field: write it like {{business_date:%Y%m%d}}")
-    return text.replace("{business_date}", "{business_date:%Y-%m-%d}")
-
-
-def _condition(condition: dict[str, Any]) -> dict[str, Any] | None:
-    if None in condition.values():
-        return None
-    if len(condition.keys() - {"agent", "settle", "if_due", "within", "match"}) != 1:
-        raise BadInput("an event needs exactly one of signal, file and jobnet")
-    if "agent" in condition and "file" not in condition:
-        raise BadInput("only a file event takes an agent")
-    for key in ("if_due", "within"):
-        if key in condition and "jobnet" not in condition:
-            raise BadInput(f"only a wait for a jobnet takes {key}")
-    if "settle" in condition and "file" not in condition:
-        raise BadInput("only a file event takes settle")
-    if "match" in condition and "signal" not in condition:
-        raise BadInput("only a wait for a signal takes match")
-    return condition
-
-
-def _conditions(conditions: list[dict[str, str]]) -> list[dict[str, str]]:
-    seen = set()
-    for condition in conditions:
-        kind, subject = next(iter(condition.items()))
-        if dated_globs.FIELD.search(glob := condition.get("file", "")) and not dated_globs.tells_the_date(glob):
-            raise BadInput(
-                f"a trigger takes its date from {quoted(glob)}, which must spell a whole one, as %Y%m%d does"
-            )
-        if condition.keys() & {"if_due", "within"}:
-            raise BadInput("a trigger fires on each success, so only a wait_for job takes if_due and within")
-        if "match" in condition:
-            raise BadInput("a trigger makes a run for each signal, so only a wait_for job takes match")
-        if (key := tuple(condition.items())) in seen:
-            raise BadInput(f"the {kind} {quoted(subject)} is listed twice")
-        seen.add(key)
-    return conditions
-
-
-def _events(events: dict[str, Any]) -> dict[str, Any] | None:
-    if None in events.values():
-        return None
-    if len(events) != 1:
-        raise BadInput("it needs exactly one of all and any")
-    return events
-
-
 def _years(years: list[int]) -> list[int]:
     return [min(years), max(years)]
 
@@ -197,22 +144,7 @@ ZONE = scalar(lambda text: parse_zone(text).key, _STRING)
 PARAMS = checked(
     validators.keyed(str, Validator(_param, {})), lambda params: check_params(dict(sorted(params.items())))
 )
-CONDITION = checked(
-    record(
-        {
-            "signal": validators.name("signal"),
-            "file": checked(FILLED, _glob),
-            "jobnet": validators.name("jobnet"),
-            "agent": validators.name("agent"),
-            "settle": DURATION,
-            "if_due": BOOLEAN,
-            "within": DURATION,
-            "match": _sorted(validators.name("parameter"), empty=True),
-        }
-    ),
-    _condition,
-)
-CONDITION.schema["oneOf"] = [{"required": [key]} for key in ("signal", "file", "jobnet")]
+CONDITION = event_keys.event(DURATION)
 
 _WEEKDAY = scalar(
     lambda text: WEEKDAY_WORDS[_by_name(text, WEEKDAYS, "weekday")],
@@ -228,7 +160,6 @@ _DATES = _sorted(scalar(_iso_date, _TIME), empty=True)
 _YEAR = integer(FIRST_YEAR, LAST_YEAR)
 BUSINESS_TIME = scalar(lambda text: format_clock(parse_clock(text, hours=48)), _CLOCK)
 _BUSINESS_TIMES = _sorted(BUSINESS_TIME)
-_CONDITIONS = checked(many(CONDITION, empty=False, unique=False), _conditions)
 _RANGE = scalar(
     lambda text: "-".join(map(format_clock, parse_range(text))), {**_STRING, "pattern": r"\d:\d\d.+\d:\d\d"}
 )
@@ -268,7 +199,7 @@ TRIGGER_KINDS = {
     "at": many(TIME, empty=False),
     "every": POSITIVE_DURATION,
     "since_success": scalar(lambda text: str(Period.parse(text)), _DURATION),
-    "events": checked(record({"all": _CONDITIONS, "any": _CONDITIONS}), _events),
+    "events": event_keys.events(CONDITION),
 }
 TRIGGER_KEYS = {
     **TRIGGER_KINDS,
