@@ -174,6 +174,13 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("search_ms", "Slowest `runs -p`, with or without a jobnet or a match, ms", at_most(200)),
         ("throughput_ratio", "Throughput of runs with a parameter, × that with none", None),
     ],
+    "jp1_import": [
+        ("count", "**Units that are imported from JP1**", None),
+        ("wide_s", "In one jobnet, s", at_most(30)),
+        ("deep_s", "Nested 30 levels deep, s", at_most(30)),
+        ("roots_s", "In root jobnets of one job, which wait for each other, s", at_most(30)),
+        ("growth", "Time per unit, × that of a tenth as many, worst", at_most(2)),
+    ],
     "rename": [
         ("count", "**Runs of history of a jobnet that is renamed**", None),
         ("apply_s", "The `apply` with `was`, s", None),

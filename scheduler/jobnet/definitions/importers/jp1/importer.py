@@ -81,7 +81,7 @@ class _Importer:
             entry.keys["tags"] = tags[::-1]
         entry.keys |= {"day_starts": rules.day_starts} if rules.day_starts else {}
         entry.keys |= agent_of(root, self._catalog) | self._starts.of(root, rules, macros)
-        gates = [("wait", {"wait_for": each}) for each in waits_of(root, self._catalog)]
+        gates: list[tuple[str, Keys]] = [("wait", {"wait_for": each}) for each in waits_of(root, self._catalog)]
         if (hold := root.word("ha", "n", "y", "w", "a")) == "y":
             gates.append(("hold", NOTHING | {"hold": True}))
         elif hold != "n":

@@ -1,6 +1,5 @@
 """Turns one of JP1's jobs into the keys that say what it does, apart from its place in the flow."""
 
-import shlex
 from typing import Any
 
 from jobnet.definitions.importers.jp1.catalog import Catalog, kind_of
@@ -63,5 +62,4 @@ def stand_in(reading: Reading, fault: NoEquivalent) -> Keys:
     """Names a job that cannot be carried, and returns one that fails in its place and tells what the job was."""
     reading.lose_whole(fault.key, f"{fault.why}, so the job fails until you replace it")
     written = (f"{key}={value}" for key, values in reading.unit.params.items() if key != "cm" for value in values)
-    message = shlex.quote(f"Not imported from JP1: {fault.why}")
-    return {"run": f"echo {message} >&2; exit 1", "description": "\n".join(written)}
+    return {"run": "echo This job was not imported from JP1. >&2; exit 1", "description": "\n".join(written)}
