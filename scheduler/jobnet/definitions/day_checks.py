@@ -34,19 +34,21 @@ def check_days(kind: str, keys: Keys, written: Keys, place: Place) -> None:
         refuse("if_closed", "it counts closed days, so with if_closed: skip it would never fire")
     if kind == "at" and "time" in keys and not all(map(bare_date, keys[kind])):
         place.report("with time, at takes dates alone", "time")
-    if kind in ("cron", "quartz", "datetime"):
-        _check_expression(kind, keys, cycle, place)
-
-
-def _check_expression(kind: str, keys: Keys, cycle: Cycle | None, place: Place) -> None:
+    if kind not in ("cron", "quartz", "datetime"):
+        return
     try:
-        pattern, times, _ = expression_of(keys)
+        check_has_a_day(keys)
     except BadInput as error:
-        return place.report(error, kind)
+        place.report(error, kind)
+        return
     if "time" in keys and kind == "datetime" and keys[kind].keys() & {"hours", "minutes"}:
         place.report("with time, datetime takes no hours or minutes", "time")
-    elif "time" in keys and kind != "datetime" and times != Times((0,)):
+    elif "time" in keys and kind != "datetime" and expression_of(keys).times != Times((0,)):
         place.report(f"with time, {kind} gives only the days, so write 0 for its minute and hour", "time")
+
+
+def check_has_a_day(keys: Keys) -> None:
+    """Refuses a `cron`, `quartz` or `datetime` trigger that has no day under any calendar."""
+    pattern, cycle = expression_of(keys).pattern, "cycle" in keys and Cycle.parse(keys["cycle"])
     if cycle and not cycle.needs_calendar and InCycle(pattern, cycle).first_from(cycle.first) is None:
-        place.report(f"none of its days is in a cycle of {cycle}, so it would never fire", "cycle")
-    return None
+        raise BadInput(f"none of its days is in a cycle of {cycle}, so it would never fire")

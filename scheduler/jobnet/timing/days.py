@@ -12,7 +12,6 @@ from typing import Literal, NamedTuple, Protocol
 from jobnet.timing.calendars import WEEKDAYS, Calendar, CalendarExhausted
 from jobnet.timing.hints import listed
 from jobnet.timing.instants import LAST_YEAR
-from jobnet.timing.months import PLAIN_MONTHS
 from jobnet.timing.phrases import MONTHS, counted, ordinal, spans
 from jobnet.timing.reasons import Closed, NotDue, Shifted, TooFar
 
@@ -205,7 +204,7 @@ class NthDays:
     def first_from(self, day: date) -> date | None:
         last_year = min(max(day, self.calendar.last_listed).year + _PATIENCE_YEARS, LAST_YEAR)
         for index in range(self.calendar.months.index_of(day), (last_year + 1) * 12):
-            if found := [each for each in _nth_days(self, index).values() if each >= day]:
+            if found := [each for each in self.in_month(index).values() if each >= day]:
                 return min(found)
         return None
 
@@ -214,7 +213,7 @@ class NthDays:
         noun = WEEKDAYS[counting] if isinstance(counting, int) else f"{counting} day".removeprefix("all ")
         which = _describe_months(self.months) or "each month"
         text = f"{times} on the {listed(map(ordinal, self.positions))} {noun} of {which}"
-        if months[:2] == PLAIN_MONTHS[:2]:
+        if months.are_plain:
             return text
         start = ordinal(months.starts) + ("" if months.weekday is None else f" {WEEKDAYS[months.weekday]}")
         return f"{text}, which starts on the {start}" + " of the month before" * months.named_for_end
@@ -226,8 +225,12 @@ class NthDays:
         found: dict[object, date] = {}
         for index in range(self.calendar.months.index_of(first), self.calendar.months.index_of(last) + 1):
             with suppress(CalendarExhausted):
-                found |= {(index, nth): day for nth, day in _nth_days(self, index).items()}
+                found |= {(index, nth): day for nth, day in self.in_month(index).items()}
         return found
+
+    def in_month(self, index: int) -> Mapping[int, date]:
+        """Returns those of one business month, by position."""
+        return _nth_days(self, index)
 
     def counts(self, day: date) -> bool:
         if isinstance(self.counting, int):
@@ -237,7 +240,6 @@ class NthDays:
 
 @lru_cache(maxsize=4096)
 def _nth_days(days: NthDays, index: int) -> Mapping[int, date]:
-    """Returns those of one month, by position."""
     among = list(filter(days.counts, days.calendar.months.days(index))) if index % 12 + 1 in days.months else []
     return {nth: among[nth - (nth > 0)] for nth in days.positions if abs(nth) <= len(among)}
 

@@ -14,8 +14,12 @@ class Months(NamedTuple):
     """0 is Monday."""
     named_for_end: bool = False
 
+    @property
+    def are_plain(self) -> bool:
+        return self.starts == 1 and self.weekday is None
+
     def first_day(self, index: int) -> date:
-        year, month = divmod(index - (self.named_for_end and self[:2] != (1, None)), 12)
+        year, month = divmod(index - (self.named_for_end and not self.are_plain), 12)
         first_weekday, length = monthrange(year, month + 1)
         if self.weekday is None:
             return date(year, month + 1, min(self.starts, length))
