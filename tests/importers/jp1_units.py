@@ -56,7 +56,7 @@ class Imported:
         """Returns the state of the one run of `net`, and those of its own jobs that ran."""
         (run,) = self.runs(jobs={f"net/{name}": {"ends": end} for name, end in ends.items()})
         commands = {name for name, keys in self.jobnets["net"]["jobs"].items() if "./" in keys.get("run", "")}
-        return run.state, {each.name for each in run.jobs if each.name in commands and each.started_at}
+        return run.state, {name for name in commands if run.jobs[name].started_at}
 
 
 def imported(*units: str) -> Imported:

@@ -81,7 +81,7 @@ def test_a_mistake_is_named_with_its_line(text, message) -> None:
     [
         (parser, "MOST_UNITS", 1, ":6: .* 1 units"),
         (parser, "MOST_PARAMETERS", 1, ":4: .* 1 parameters"),
-        (limits, "FILE_BYTES", 30, ":3: .* MiB"),
+        (limits, "FILE_BYTES", 25, ":3: .* MiB"),
     ],
 )
 def test_input_past_a_limit_is_refused_with_its_line(monkeypatch, module, limit, value, message) -> None:
@@ -208,7 +208,8 @@ KINDS = [
 PARAMS = re.findall(
     r"\S+",
     """sd=en sd=0,ud sd=2,*b sd=2027/08/@3 sd=fr st=25:00 st=2,+01:00 cy=(1,w) cy=2,(3,d) sh=af cftd=be,2 ed=2027/2/30
-    ed=2020/1/1 jc=/a cl=su stt=08:00 sdd=20 de=n de=n ln=2 wc=un;wt=un wc=un;wt=un wc=2 sy=M5 ey=03:00 fd=0 cd=un ms=mlt
+    ed=2020/1/1 jc=/a cl=su stt=08:00 sdd=20 de=n de=n ln=2 wc=un;wt=un wc=un;wt=un wc=2 sy=M5 ey=03:00 fd=0 cd=un
+    ms=mlt cl=mo;cl=tu;cl=we;cl=th;cl=fr;cl=sa;cl=su
     ha=y eun=/a eun=/b/a eun=/a/b eun=b mm=or nmg=y te="x" te="x" te="?AJS2A.B??AJS2A_B?" sc="'" prm="?AJS2X?" env="="
     env="PATH=$P" wkp="?AJS2X?" so="#"" ex="a/b" ex="*" jd=nm jd=mdf jdf="f" tho=300 wth=3 abr=y rjs=300 etm=5 ets=nr
     ej=ef ej=ri ej=veq ejv=AJS2X ejf="f" ejl=1 ejh=9 flwf="{business_date" flwf="/x" flco=y evwid=1 evsid=1 cond=or

@@ -6,7 +6,7 @@ from tests.importers.jp1_units import DAILY, arrows, imported, job, net, unit
 
 
 def ends(run) -> dict[str, str]:
-    return {each.name: f"{each.state} {each.ended_at:%H:%M}" for each in run.jobs if each.ended_at}
+    return {name: f"{each.state} {each.ended_at:%H:%M}" for name, each in run.jobs.items() if each.ended_at}
 
 
 def test_a_job_follows_all_its_predecessors() -> None:

@@ -5,6 +5,7 @@ from datetime import date
 from functools import partial
 
 from jobnet.definitions.importers.draft import Draft
+from jobnet.definitions.importers.jp1.calendars import GROUP_KEYS
 from jobnet.definitions.importers.jp1.catalog import JOBNETS, Catalog, is_recovery, kind_of, lineage, start_condition
 from jobnet.definitions.importers.jp1.events import agent_of, waits_of
 from jobnet.definitions.importers.jp1.flows import Flow
@@ -19,8 +20,6 @@ from jobnet.definitions.importers.jp1.units import Loss, Unit
 from jobnet.definitions.importers.linked import Entry, Lost
 from jobnet.definitions.loading import without_collection
 from jobnet.timing.hints import quoted
-
-_CALENDAR_KEYS = ("op", "cl", "sdd", "md", "stt")
 
 
 def import_jp1(
@@ -48,7 +47,7 @@ class _Importer:
             self._visit(unit, [])
         if not self.entries:
             for group in self._catalog.names:
-                if keys := [key for key in _CALENDAR_KEYS if key in group.params]:
+                if keys := [key for key in GROUP_KEYS if key in group.params]:
                     draft.lose(group.path, f"{', '.join(keys)}: import a calendar with the jobnets that use it")
 
     def _visit(self, unit: Unit, inherited: list[Loss]) -> None:
@@ -62,7 +61,7 @@ class _Importer:
             group.lose_whole("ty", f"a unit of the type {quoted(group.kind)} is not carried outside a jobnet{held}")
         elif group.word("gty", "n", "p") == "p":
             group.lose("gty", "the file does not say when each jobnet of a planning group is in force; see plans")
-        group.skip(_CALENDAR_KEYS)
+        group.skip(GROUP_KEYS)
         if comment := group.text("cm"):
             self._draft.comment([f"{unit.path}: {comment}"])
         group.finish()
@@ -81,6 +80,8 @@ class _Importer:
             entry.keys["tags"] = tags[::-1]
         entry.keys |= {"day_starts": rules.day_starts} if rules.day_starts else {}
         entry.keys |= agent_of(root, self._catalog) | self._starts.of(root, rules, macros)
+        if "triggers" not in entry.keys:
+            entry.comments.append("It has no trigger, so it runs only when it is submitted.")
         gates: list[tuple[str, Keys]] = [("wait", {"wait_for": each}) for each in waits_of(root, self._catalog)]
         if (hold := root.word("ha", "n", "y", "w", "a")) == "y":
             gates.append(("hold", NOTHING | {"hold": True}))

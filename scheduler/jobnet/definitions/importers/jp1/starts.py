@@ -1,6 +1,7 @@
 """Says when a root jobnet starts: by its rules or its start condition, and beside an earlier run or not."""
 
 import re
+from contextlib import suppress
 from datetime import date
 
 from jobnet.definitions.compiler import compile_body
@@ -12,8 +13,9 @@ from jobnet.definitions.importers.jp1.rules import Rules
 from jobnet.definitions.importers.jp1.shell import Macros
 from jobnet.definitions.importers.jp1.times import minute_of, rule_numbers, start_minutes
 from jobnet.definitions.reader import read
+from jobnet.errors import BadInput
 from jobnet.timing.hints import quoted
-from jobnet.timing.instants import parse_time, parse_zone, to_datetime
+from jobnet.timing.instants import Instant, parse_date, parse_duration, parse_time, parse_zone, to_datetime
 
 
 class Starts:
@@ -39,10 +41,9 @@ class Starts:
             if triggers and for_events != overlap:
                 root.lose("ms", "its start condition and its other rules must share one overlap policy")
             overlap = for_events
-            period = self._period([each for number in watching for each in rules.triggers.get(number, ())], rules)
-            if last := re.fullmatch(r"([0-9]{4})/([0-9]{1,2})/([0-9]{1,2})", root.unit.value("ed") or ""):
-                period["ends"] = f"{last[1]}-{last[2]:0>2}-{last[3]:0>2}"
-            triggers |= {name: keys | period for name, keys in self._condition(condition, macros).items()}
+            opens = self._first_time([each for number in watching for each in rules.triggers.get(number, ())], rules)
+            for name, keys in self._condition(condition, macros).items():
+                triggers[name] = keys | self._period(root, opens, keys)
         elif unit and not unit.children:
             empty = Reading(unit, root.losses)
             empty.skip(["cm", "cond", "mcs", "cgs"])
@@ -84,16 +85,24 @@ class Starts:
         description = "\n".join(filter(None, comments))
         return {name: keys | ({"description": description} if description else {}) for name, keys in triggers.items()}
 
-    def _period(self, triggers: list[Keys], rules: Rules) -> Keys:
-        """Returns `begins` for a watch that the first firing of these triggers opens."""
+    def _period(self, root: Reading, opens: Instant | None, trigger: Keys) -> Keys:
+        """Returns `begins` and `ends` for a trigger of a watch. A timer first fires one interval after it `opens`."""
+        period = {}
+        if opens is not None:
+            begins = to_datetime(opens + parse_duration(trigger.get("every", "0")), parse_zone(self._timezone))
+            period["begins"] = f"{begins:%Y-%m-%d %H:%M}"
+        # The rules have named an `ed` that is no date.
+        with suppress(BadInput):
+            period["ends"] = parse_date(root.unit.value("ed") or "").isoformat()
+        return period
+
+    def _first_time(self, triggers: list[Keys], rules: Rules) -> Instant | None:
         jobnet = {"triggers": {f"t{n}": each for n, each in enumerate(triggers)}, "jobs": {"main": NOTHING}}
         document = {"timezone": self._timezone, "day_starts": rules.day_starts, "calendars": rules.calendars}
         (body,) = read([document | {"jobnets": {"watch": jobnet}}]).jobnets.values()
-        zone = parse_zone(self._timezone)
-        since = parse_time(self._registered.isoformat(), zone) - 1
+        since = parse_time(self._registered.isoformat(), parse_zone(self._timezone)) - 1
         firings = [each.schedule.next_after(since, since) for each in compile_body(body).triggers.values()]
-        first = min((each.at for each in firings if each), default=None)
-        return {} if first is None else {"begins": f"{to_datetime(first, zone):%Y-%m-%d %H:%M}"}
+        return min((each.at for each in firings if each), default=None)
 
 
 def _watching_rules(root: Reading) -> set[int]:
