@@ -15,7 +15,7 @@ _RECOVERY_TYPES = {"rp": "pj", "rq": "qj", "rr": "rm"} | {
         *("evsj", "mlsj", "mqsj", "mssj", "cmsj", "pwlj", "pwrj"),
     )
 }
-_LONGEST_STEM = limits.NAME_LENGTH - 8
+_KEPT_AT_EACH_END = limits.NAME_LENGTH // 2 - 8
 
 
 def kind_of(unit: Unit) -> str:
@@ -65,7 +65,7 @@ class Catalog:
         for kinds in (("g",), JOBNETS):
             named = [each for each in units if kind_of(each) in kinds]
             self.names.update(
-                zip(named, distinct_names([_dotted(each)[-_LONGEST_STEM:] for each in named]), strict=True)
+                zip(named, distinct_names([_shortened(_dotted(each)) for each in named]), strict=True)
             )
         for jobs in (each.children for each in units if kind_of(each) in JOBNETS):
             self.job_names.update(zip(jobs, distinct_names([job.name for job in jobs]), strict=True))
@@ -74,6 +74,11 @@ class Catalog:
 
     def is_renamed(self, jobnet: Unit) -> bool:
         return self.names[jobnet] != _dotted(jobnet)
+
+
+def _shortened(name: str) -> str:
+    """A name that is too long loses its middle, so that it still shows its group and its own unit."""
+    return name if len(name) <= limits.NAME_LENGTH else f"{name[:_KEPT_AT_EACH_END]}..{name[-_KEPT_AT_EACH_END:]}"
 
 
 def _dotted(unit: Unit) -> str:
