@@ -55,7 +55,7 @@ def sum_of_medians(definitions: dict[str, Definition], night: Night, now: Instan
             if spec.recovers or (job and job.phase in ENDED_JOB):
                 ends[spec.name] = now
             elif spec.awaits:
-                ends[spec.name] = max(ready, end_of(spec.awaits.subject))
+                ends[spec.name] = max(ready, end_of(spec.awaits[0].subject))
             elif job and job.phase == Phase.RUNNING:
                 ends[spec.name] = max(now, job.attempts[-1].sent_at + median_of(name, spec.name))
             else:

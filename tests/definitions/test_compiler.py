@@ -29,7 +29,7 @@ def test_jobs() -> None:
         "unknown": "wait",
         "passed": "pass",
     }
-    assert JOBS["feed"].awaits == Condition("file", "/in/{business_date:%Y%m%d}.csv")
+    assert JOBS["feed"].awaits == (Condition("file", "/in/{business_date:%Y%m%d}.csv"),)
 
 
 def test_included_jobs_are_nested() -> None:
@@ -63,7 +63,7 @@ def test_triggers_and_the_jobnet() -> None:
     assert fed.needs_all
     assert fed.conditions == (
         Condition("signal", "rates"),
-        Condition("file", "/in/*.csv", "a"),
+        Condition("file", "/in/*.csv", "a", existing=False),
         Condition("jobnet", "tail"),
     )
     assert (DEFINITION.own.overlap, DEFINITION.own.notify_when) == ("skip", {"error", "held"})

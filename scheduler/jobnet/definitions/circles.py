@@ -62,7 +62,9 @@ def _needs(bodies: Mapping[str, Body]) -> Links:
         triggers = (each for _, keys in variants(body) for each in keys.get("triggers", {}).values())
         ways = [{each.get("jobnet") for each in way} for trigger in triggers for way in _ways_to_fire(trigger)]
         before = set.intersection(*ways) if ways and name not in submitted else ()
-        awaited = (each for owner in (body, *body.get("included", {}).values()) for each in awaited_by(owner))
+        awaited = (
+            each for owner in (body, *body.get("included", {}).values()) for each in awaited_by(owner, or_a_job=True)
+        )
         links[name] = dict.fromkeys(filter(None, before), IS_TRIGGERED) | dict.fromkeys(awaited, WAITS_FOR)
         links[name] |= dict.fromkeys(submitted_by(body), SUBMITS)
     return links

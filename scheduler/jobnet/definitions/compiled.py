@@ -46,6 +46,13 @@ class Condition:
     within: Duration | None = None
     match: tuple[str, ...] = ()
     """The parameters whose values a signal must share with the job."""
+    job: str | None = None
+    """The one job of that jobnet which is awaited."""
+    existing: bool = True
+    """Whether a file counts that was there before the wait began, or before the trigger was first applied."""
+
+    def __str__(self) -> str:
+        return f"job {self.subject}/{self.job}" if self.job else f"{self.kind} {self.subject}"
 
     @property
     def watch(self) -> Watch:
@@ -96,6 +103,8 @@ class Job:
     children: tuple[str, ...]
     when: dict[str, Action]
     """The action for each of finished, warning, error, unknown and passed, and for any exit code that has its own."""
+    only_on: tuple[Schedule, ...]
+    """If there are any, it runs only on the business dates for which one of them would fire."""
     always: bool
     spared: bool
     """A first cancel leaves it alone, since it or a job that holds it has `always`."""
@@ -110,7 +119,8 @@ class Job:
     """That of its own jobnet, and of those that include that."""
     work: Work | None
     """What a worker executes. An `include`, `submit` or `wait_for` job has none."""
-    awaits: Condition | None
+    awaits: tuple[Condition, ...]
+    """The events of a `wait_for` job, of which the first to come ends it."""
     submits: str | None
     """The jobnet of its child run."""
     priority: int | None
@@ -238,6 +248,11 @@ class Definition:
         return set().union(
             *(each.params for each in plans), *(each.params for each in self.triggers.values()), *of_jobs
         )
+
+    def schedules(self) -> Iterator[Schedule]:
+        """Yields those of its triggers, and those of its jobs' `only_on`."""
+        yield from (trigger.schedule for trigger in self.triggers.values())
+        yield from (each for plan in (self.own, *self.plans) for job in plan.every_job() for each in job.only_on)
 
     def typed(self, params: Params) -> Params:
         return typed(self.expects, params) if self.expects else params

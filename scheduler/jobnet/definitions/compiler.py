@@ -25,19 +25,23 @@ from jobnet.definitions.compiled import (
 )
 from jobnet.definitions.exit_codes import codes_of
 from jobnet.definitions.expects import expects_of
+from jobnet.definitions.includes import events_of
 from jobnet.definitions.params import Params
 from jobnet.definitions.schedules import business_day_of, calendar_of, period_of, schedule_of
 from jobnet.timing.daily import format_clock, parse_clock
 from jobnet.timing.instants import SECOND, Duration, parse_duration
 from jobnet.timing.periods import ALWAYS, Period
-from jobnet.timing.schedule import Fired
+from jobnet.timing.schedule import Fired, Schedule
 from jobnet_worker.work import KINDS, Work, work_of
 
 _TRIGGER_KINDS = frozenset(get_args(TriggerKind))
 _JOB_KINDS: tuple[JobKind, ...] = get_args(JobKind)
 _WORK_KEYS = {kind: [each.name for each in fields(record)] for kind, record in KINDS.items()} | {"http": ["http"]}
 """The keys of a job that go to the worker. A body holds the fields of a request together, under `http`."""
-_FLOW_KEYS = ("after", "when", "always", "recovers", "for_each", "hold", "offset", "delay", "restart", "reschedule")
+_FLOW_KEYS = (
+    *("after", "when", "only_on", "always", "recovers", "for_each"),
+    *("hold", "offset", "delay", "restart", "reschedule"),
+)
 _NOTICES = frozenset(("error", "missed", "late", "at_risk"))
 
 
@@ -138,7 +142,7 @@ def _trigger(
         catch_up=keys.get("catch_up", True),
         jitter=parse_duration(keys["jitter"]) if "jitter" in keys else 0,
         count=keys.get("count"),
-        conditions=tuple(map(_condition, events.get("all") or events["any"])) if events else (),
+        conditions=tuple(_condition(each, False) for each in events.get("all") or events["any"]) if events else (),
         needs_all=bool(events and "all" in events),
         was=keys.get("was"),
     )
@@ -152,13 +156,17 @@ def compile_schedule(name: str, text: str, day_starts: int) -> Trigger:
     return _trigger(name, keys, jobnet, None, ())
 
 
-def _condition(keys: Mapping[str, str]) -> Condition:
+def _condition(keys: Mapping[str, Any], existing: bool) -> Condition:
     if "file" in keys:
         settle = parse_duration(keys["settle"]) if "settle" in keys else DEFAULT_SETTLE
-        return Condition("file", keys["file"], keys.get("agent"), settle=settle)
+        return Condition(
+            "file", keys["file"], keys.get("agent"), settle=settle, existing=keys.get("existing", existing)
+        )
     if "signal" in keys:
         return Condition("signal", keys["signal"], match=tuple(keys.get("match", ())))
-    return Condition("jobnet", keys["jobnet"], if_due=bool(keys.get("if_due")), within=_duration(keys, "within"))
+    return Condition(
+        "jobnet", keys["jobnet"], if_due=bool(keys.get("if_due")), within=_duration(keys, "within"), job=keys.get("job")
+    )
 
 
 def _unfold(keys: Mapping[str, Any], included: Mapping[str, Any]) -> tuple[dict[str, Job], tuple[str, ...]]:
@@ -197,6 +205,7 @@ def _add_jobs(
             parent=parent.name if parent else None,
             children=tuple(f"{prefix}{name}/{each}" for each in inner["jobs"]) if inner else (),
             when=_actions(**keys.get("when", {})),
+            only_on=_days(keys["only_on"], jobnet) if "only_on" in keys else (),
             always=keys.get("always", False),
             spared=keys.get("always", False) or bool(parent and parent.spared),
             recovers=prefix + keys["recovers"] if "recovers" in keys else None,
@@ -206,7 +215,7 @@ def _add_jobs(
             params=keys.get("params", {}) | imposed,
             expects=expects,
             work=_work(kind, keys) if kind in KINDS else None,
-            awaits=_condition(keys["wait_for"]) if kind == "wait_for" else None,
+            awaits=tuple(_condition(each, True) for each in events_of(keys)) if kind == "wait_for" else (),
             submits=keys.get("submit"),
             priority=keys.get("priority"),
             agent=keys.get("agent", parent.agent if parent else None),
@@ -233,6 +242,10 @@ def _add_jobs(
         elif inner:
             nested[name] = _add_jobs(jobs, inner, included, job, inner.get("params", {}) | job.params)
     return [each for name in flow.in_order(waits_for) for each in (prefix + name, *nested.get(name, ()))]
+
+
+def _days(rules: list[dict[str, Any]], jobnet: Mapping[str, Any]) -> tuple[Schedule, ...]:
+    return tuple(schedule_of(rule, jobnet["timezone"], jobnet.get("day_starts"))[0] for rule in rules)
 
 
 def _fan_out(job: Job, keys: Mapping[str, Any], included: Mapping[str, Any], imposed: Params) -> FanOut:

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Mapping
 from heapq import heappop, heappush
-from typing import Any
+from typing import Any, TypeVar
+
+Node = TypeVar("Node")
 
 
 def predecessors(jobs: Mapping[str, Mapping[str, Any]], serial: bool) -> dict[str, tuple[str, ...]]:
@@ -46,15 +48,15 @@ def with_recoveries(
     return result
 
 
-def followers(after: Mapping[str, Collection[str]]) -> dict[str, list[str]]:
-    result: dict[str, list[str]] = {name: [] for name in after}
+def followers(after: Mapping[Node, Collection[Node]]) -> dict[Node, list[Node]]:
+    result: dict[Node, list[Node]] = {name: [] for name in after}
     for name, earlier in after.items():
         for each in earlier:
             result[each].append(name)
     return result
 
 
-def in_order(after: Mapping[str, Collection[str]]) -> list[str]:
+def in_order(after: Mapping[Node, Collection[Node]]) -> list[Node]:
     """Each job after those that it follows, otherwise as written. Jobs in or behind a cycle are left out."""
     names = list(after)
     if not any(after.values()):
@@ -73,7 +75,7 @@ def in_order(after: Mapping[str, Collection[str]]) -> list[str]:
     return order
 
 
-def cycles(after: Mapping[str, Collection[str]]) -> list[list[str]]:
+def cycles(after: Mapping[Node, Collection[Node]]) -> list[list[Node]]:
     """Cycles that share no job, each as its jobs with every one following the next."""
     ordered = set(in_order(after))
     visited, found = set(ordered), []

@@ -76,6 +76,12 @@ def included_by(keys: Mapping[str, Any]) -> list[str]:
     return [job["include"] for job in (keys.get("jobs") or {}).values() if job and job.get("include")]
 
 
+def events_of(job: Mapping[str, Any] | None) -> list[dict[str, Any]]:
+    """Returns the events that a job awaits. It has none unless it is a `wait_for` job."""
+    wait = job and job.get("wait_for")
+    return wait.get("any", [wait]) if wait else []
+
+
 def written_jobs(body: Body) -> Iterator[Mapping[str, Any]]:
     """Yields the keys of each job of the jobnet, of its plans, and of the jobnets that it includes."""
     for keys in (*(keys for _, keys in variants(body)), *body.get("included", {}).values()):

@@ -6,9 +6,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from jobnet import limits
-from jobnet.definitions import exit_codes, validators
+from jobnet.definitions import event_keys, exit_codes, validators
 from jobnet.definitions.compiled import ANY_NODE
 from jobnet.definitions.names import check_name
+from jobnet.definitions.only_on import ONLY_ON
 from jobnet.definitions.params import check_items
 from jobnet.definitions.problems import KeyPath, Place
 from jobnet.definitions.trigger_keys import CONDITION, DURATION, PARAMS, POSITIVE_DURATION
@@ -149,7 +150,7 @@ JOB_KINDS = {
     "http": either(_URL, dict, record({"url": _URL, **REQUEST_KEYS}, required=["url"])),
     "include": validators.name("jobnet"),
     "submit": validators.name("jobnet"),
-    "wait_for": CONDITION,
+    "wait_for": event_keys.wait(CONDITION),
 }
 JOB_KEYS = {
     **JOB_KINDS,
@@ -166,6 +167,7 @@ JOB_KEYS = {
     "warn_codes": _FAILING_CODES,
     "after": many(validators.name("job")),
     "when": validators.Validator(_when, _STATES.schema | {"patternProperties": {exit_codes.PATTERN: _ACTION.schema}}),
+    "only_on": ONLY_ON,
     "always": BOOLEAN,
     "recovers": validators.name("job"),
     "for_each": either(

@@ -21,7 +21,8 @@ def without_name(calendar: Mapping[str, Any]) -> Keys:
 
 def named_in(body: Body) -> Iterator[Keys]:
     for _, keys in variants(body):
-        for holder in (*keys.get("triggers", {}).values(), keys.get("deadline")):
+        rules = (rule for job in keys.get("jobs", {}).values() for rule in job.get("only_on", ()))
+        for holder in (*keys.get("triggers", {}).values(), keys.get("deadline"), *rules):
             if isinstance(holder, dict) and "name" in holder.get("calendar", ()):
                 yield holder["calendar"]
 
@@ -38,6 +39,11 @@ def map_calendars(keys: Body, change: Callable[[Keys], Any]) -> Body:
         keys["triggers"] = {name: changed(trigger) for name, trigger in keys["triggers"].items()}
     if "deadline" in keys:
         keys["deadline"] = changed(keys["deadline"])
+    if "jobs" in keys:
+        keys["jobs"] = {
+            name: job | {"only_on": list(map(changed, job["only_on"]))} if "only_on" in job else job
+            for name, job in keys["jobs"].items()
+        }
     for group in keys.keys() & {"plans", "included"}:
         keys[group] = {name: map_calendars(inner, change) for name, inner in keys[group].items()}
     return keys

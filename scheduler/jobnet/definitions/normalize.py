@@ -6,7 +6,7 @@ A value of None stands for a mistake that has been reported already.
 from itertools import pairwise
 from math import inf
 
-from jobnet.definitions import flow, locks
+from jobnet.definitions import flow, locks, only_on
 from jobnet.definitions.document_keys import JOBNET_KEYS
 from jobnet.definitions.expects_checks import check_expects
 from jobnet.definitions.includes import check_job_count, variants
@@ -119,7 +119,10 @@ def _normalize_variant(keys: Keys, base: Keys, scope: Scope, place: Place) -> No
         keys["deadline"] = deadline | {"calendar": calendar}
         scope.growth.add(calendar, place)
     if keys.get("jobs"):
-        keys["jobs"] = {name: _normalize_job(job, scope, place.at("jobs", name)) for name, job in keys["jobs"].items()}
+        keys["jobs"] = {
+            name: _normalize_job(job, zone, day_starts, scope, place.at("jobs", name))
+            for name, job in keys["jobs"].items()
+        }
     in_force = {**base, **keys}
     if in_force.get("jobs") and ("jobs" in keys or "serial" in keys):
         _check_flow(in_force["jobs"], bool(in_force.get("serial")), place.at("jobs"))
@@ -228,7 +231,7 @@ def _check_periods(plans: dict[str, Keys], body: Keys, place: Place) -> None:
             place.report(cause, later, "begins")
 
 
-def _normalize_job(written: Keys | None, scope: Scope, place: Place) -> Keys:
+def _normalize_job(written: Keys | None, zone: str, day_starts: str | None, scope: Scope, place: Place) -> Keys:
     merged = None if written is None else _JOBS.merge(written, scope, place)
     if written is None or merged is None:
         return {"after": written.get("after")} if written else {}
@@ -238,6 +241,15 @@ def _normalize_job(written: Keys | None, scope: Scope, place: Place) -> Keys:
         for key in _FAN_OUT_KEYS:
             if key in written:
                 place.report(f"{key} needs for_each", key)
+    if keys.get("only_on"):
+        rules = only_on.normalize_rules(
+            keys["only_on"],
+            day_starts,
+            scope,
+            place.at("only_on"),
+            lambda rule, scope, place: normalize_trigger(rule, zone, scope, place, day_starts),
+        )
+        keys = keys | {"only_on": rules}
     if keys.get("always"):
         for key in ("when", "recovers"):
             if written.get(key):

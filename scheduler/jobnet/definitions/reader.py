@@ -16,7 +16,16 @@ from jobnet.definitions import children, renames, validators
 from jobnet.definitions.circles import circles
 from jobnet.definitions.document_keys import DOCUMENT, JOBNET
 from jobnet.definitions.export import to_document
-from jobnet.definitions.includes import Body, Includes, MissingInclude, check_job_count, unfolded_jobs, variants
+from jobnet.definitions.includes import (
+    Body,
+    Includes,
+    MissingInclude,
+    check_job_count,
+    events_of,
+    unfolded_jobs,
+    variants,
+)
+from jobnet.definitions.job_waits import JobWaits
 from jobnet.definitions.loading import Document, Source, Text, load_definitions, without_collection
 from jobnet.definitions.named_calendars import PRIVATE
 from jobnet.definitions.names import check_name
@@ -224,12 +233,13 @@ def _link(owner: _Tenant, stored: Callable[[str, str], Body | None] | None, grow
 def _check_what_cannot_work(owner: _Tenant, lookup: Callable[[str], Body | None]) -> None:
     """These checks rely on bodies that are whole."""
     supplies = Supplies(owner.bodies, lookup, owner.resources)
+    job_waits = JobWaits(lookup)
     for name, body in owner.bodies.items():
-        for path, cause in supplies.faults(name, body, owner.default_params):
+        for path, cause in (*supplies.faults(name, body, owner.default_params), *job_waits.missing(body)):
             owner.places[name].report(cause, *path)
         if doubts := supplies.doubts(name, body):
             owner.doubts[name] = doubts
-    for cycle, cause in circles(supplies.parents, lookup):
+    for cycle, cause in (*circles(supplies.parents, lookup), *job_waits.circles(owner.bodies)):
         if member := next((each for each in cycle if each in owner.places), None):
             owner.places[member].report(cause)
 
@@ -237,7 +247,8 @@ def _check_what_cannot_work(owner: _Tenant, lookup: Callable[[str], Body | None]
 def _check_if_due(body: Body, lookup: Callable[[str], Body | None], place: Place) -> None:
     for path, keys in variants(body):
         for name, job in (keys.get("jobs") or {}).items():
-            if (wait := job.get("wait_for") or {}).get("if_due") and (other := lookup(wait["jobnet"])):
+            for wait in (each for each in events_of(job) if each.get("if_due")):
+                other = lookup(wait["jobnet"]) or {}
                 triggers = (each for _, variant in variants(other) for each in (variant.get("triggers") or {}).values())
                 if any(each.keys() & {"events", "since_success"} for each in triggers):
                     cause = (
@@ -252,7 +263,7 @@ def _check_signals(body: Body, place: Place) -> None:
     declared = [*(body.get("expects") or ()), *(name for each in owners for name in each.get("params") or ())]
     for path, keys in variants(body) if declared else ():
         for name, job, _ in unfolded_jobs(keys, body.get("included", {})):
-            if "signal" in (wait := job.get("wait_for") or {}) and "match" not in wait:
+            for wait in (each for each in events_of(job) if "signal" in each and "match" not in each):
                 where = "" if job is keys["jobs"][name] else "in the jobnet that it includes, "
                 place.report(
                     f"the jobnet has parameters, so say which runs the signal {wait['signal']} is for: {where}write "
@@ -308,5 +319,6 @@ def _awaited_jobnets(body: Body) -> Iterator[tuple[KeyPath, str]]:
                     if "jobnet" in condition:
                         yield (*path, "triggers", name, "events", mode, index), condition["jobnet"]
         for name, job in (keys.get("jobs") or {}).items():
-            if "jobnet" in (job.get("wait_for") or ()):
-                yield (*path, "jobs", name, "wait_for"), job["wait_for"]["jobnet"]
+            yield from (
+                ((*path, "jobs", name, "wait_for"), each["jobnet"]) for each in events_of(job) if "jobnet" in each
+            )

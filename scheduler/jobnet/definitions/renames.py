@@ -6,7 +6,7 @@ A stored body only ever has present names, so nothing that reads one needs to kn
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from jobnet.definitions.includes import Body, variants
+from jobnet.definitions.includes import Body, events_of, variants
 from jobnet.definitions.problems import Place
 
 Names = Mapping[str, str]
@@ -66,7 +66,9 @@ def following_jobnets(body: Body, names: Names) -> Body:
         for kind in ("include", "submit"):
             if job and job.get(kind) in names:
                 return job | {kind: names[job[kind]]}
-        return job | {"wait_for": _condition(job["wait_for"], names)} if job and job.get("wait_for") else job
+        if not (events := [_condition(each, names) for each in events_of(job)]):
+            return job
+        return job | {"wait_for": {"any": events} if "any" in job["wait_for"] else events[0]}
 
     def change(keys: Body) -> Body:
         groups = ("jobs", job_of), ("triggers", lambda trigger: trigger_following(trigger, names))

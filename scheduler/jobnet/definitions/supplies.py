@@ -13,7 +13,7 @@ from typing import Any
 from jobnet.definitions.children import submitted_by
 from jobnet.definitions.compiled import Definition, Job, Plan
 from jobnet.definitions.compiler import compile_body
-from jobnet.definitions.includes import Body, variants, written_jobs
+from jobnet.definitions.includes import Body, events_of, variants, written_jobs
 from jobnet.definitions.names import hint
 from jobnet.definitions.problems import KeyPath
 from jobnet.definitions.rates import Limit, Resource
@@ -75,7 +75,7 @@ class Supplies:
                     yield (*path, "jobs", job), cause
 
     def _needs_parameters(self, job: Mapping[str, Any]) -> bool:
-        matches = job.get("wait_for", {}).get("match")
+        matches = any(each.get("match") for each in events_of(job))
         return bool("submit" in job or matches or not self._per.keys().isdisjoint(job.get("uses", ())))
 
     def _has_runs_of_its_own(self, name: str, body: Body) -> bool:
@@ -113,8 +113,7 @@ class Supplies:
     def _needs(self, job: Job) -> Iterator[tuple[str, str]]:
         """Yields each parameter without which the job is `error`, and the words that say why."""
         yield from ((self._per[each], f"the resource {each} is per") for each in job.uses if each in self._per)
-        if job.awaits:
-            yield from ((each, f"the signal {job.awaits.subject} must match") for each in job.awaits.match)
+        yield from ((each, f"the {event} must match") for event in job.awaits for each in event.match)
         if job.submits and (child := self._child(job.submits)):
             yield from ((each, f"{job.submits} expects") for each in _required(child))
 

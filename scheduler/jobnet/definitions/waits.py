@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from jobnet.definitions import flow
-from jobnet.definitions.includes import Body, included_by, variants
+from jobnet.definitions.includes import Body, events_of, included_by, variants
 
 
 def waiting_cycles(names: Iterable[str], lookup: Callable[[str], Body | None]) -> list[list[str]]:
@@ -30,17 +30,16 @@ def followed_jobnets(body: Body) -> set[str]:
     found = set()
     for owner in (body, *body.get("included", {}).values()):
         for _, keys in variants(owner):
-            conditions = [job.get("wait_for", {}) for job in keys.get("jobs", {}).values()]
+            conditions = [each for job in keys.get("jobs", {}).values() for each in events_of(job)]
             for trigger in keys.get("triggers", {}).values() if owner is body else ():
                 conditions += (each for some in trigger.get("events", {}).values() for each in some)
             found |= {each["jobnet"] for each in conditions if "jobnet" in each}
     return found
 
 
-def awaited_by(body: Body) -> list[str]:
-    """Those whose run of the same business date it needs."""
-    waits = (
-        job.get("wait_for") or {} for _, keys in variants(body) for job in (keys.get("jobs") or {}).values() if job
-    )
-    children = (job.get("submit") for _, keys in variants(body) for job in (keys.get("jobs") or {}).values() if job)
-    return [wait["jobnet"] for wait in waits if wait.get("jobnet") and "within" not in wait] + [*filter(None, children)]
+def awaited_by(body: Body, or_a_job: bool = False) -> list[str]:
+    """Returns those whose whole run of the same business date it needs, or with `or_a_job` any part of that run."""
+    jobs = [job for _, keys in variants(body) for job in (keys.get("jobs") or {}).values() if job]
+    waits = (events[0] for events in map(events_of, jobs) if len(events) == 1 and "within" not in events[0])
+    awaited = (wait.get("jobnet") for wait in waits if or_a_job or "job" not in wait)
+    return [*filter(None, awaited), *(job["submit"] for job in jobs if job.get("submit"))]

@@ -150,7 +150,10 @@ class Engine:
             reports.take_some(state)
             dispatch.dispatch(state)
             lifecycle.settle_unfinished(state)
+        if state.unstored:
+            events.store_the_rest(state)
         left = (
+            state.events.by_tenant,
             state.unsettled,
             state.freed,
             state.reports.by_tenant,

@@ -258,7 +258,7 @@ class Event:
     """When its delivery began."""
     offered_to: int = -1
     """The last trigger that has had it."""
-    waiters: deque[tuple[str, str, str]] | None = None
+    waiters: deque[tuple[str, str, int, str]] | None = None
     """The run, job and attempt of each that is yet to have it."""
 
 

@@ -33,6 +33,10 @@ class JobWait(NamedTuple):
     job: JobRun
     phase: Phase
     attempts: int
+    event: int = 0
+    """Its position among the job's events."""
+    others: tuple[str, ...] = ()
+    """The events that would do as well."""
 
     @property
     def goes_on(self) -> bool:
@@ -107,20 +111,31 @@ class Arrivals:
 
     def job_waits(self, run: Run, job: JobRun, spec: Job, now: Instant) -> bool:
         """Notes a job that is held, or listens. Returns whether the supposition ends its wait."""
-        if is_held := job.phase == Phase.HELD:
-            kind, name = "approval", f"{run.jobnet}/{spec.pattern}"
-        elif spec.awaits and spec.awaits.kind != "jobnet":
-            kind, name = spec.awaits.kind, spec.awaits.on(run.business_date).subject
-        else:
-            return False
-        arrival = Arrival(run.tenant, run.business_date, kind, name)
+        is_held, events = job.phase == Phase.HELD, [each.on(run.business_date) for each in spec.awaits]
         since = max(job.at, run.started_at or 0) if is_held else job.attempts[-1].sent_at
-        wait = JobWait(arrival, since, run, job, job.phase, len(job.attempts))
-        self.of_jobs[run.jobnet_key, run.business_date].append(wait)
+
+        def wait_for(kind: str, name: str, event: int = 0, others: tuple[str, ...] = ()) -> JobWait:
+            arrival = Arrival(run.tenant, run.business_date, kind, name)
+            return JobWait(arrival, since, run, job, job.phase, len(job.attempts), event, others)
+
+        if is_held:
+            waits = [wait_for("approval", f"{run.jobnet}/{spec.pattern}")]
+        else:
+            waits = [
+                wait_for(each.kind, each.subject, event, tuple(str(other) for other in events if other is not each))
+                for event, each in enumerate(events)
+                if each.kind != "jobnet"
+            ]
+        if not waits:
+            return False
+        self.of_jobs[run.jobnet_key, run.business_date] += waits
         supposed = self._supposed
         if not supposed or run.jobnet_key not in supposed.jobnets or run.business_date > supposed.arrival.business_date:
             return False
-        at = max(now, supposed.at + _settling(None if is_held else spec.awaits)) if arrival == supposed.arrival else now
+        # Another of the job's events would stand in for the one that is asked about.
+        wait = next((each for each in waits if each.arrival == supposed.arrival), waits[0])
+        settling = _settling(None if is_held else events[wait.event])
+        at = max(now, supposed.at + settling) if wait.arrival == supposed.arrival else now
         number, action = next(self._numbers), Release(job.name) if is_held else Mark(job.name, Phase.FINISHED)
         heapq.heappush(
             self._coming, (at, -number, Command(number, run.tenant, run.id, at, WHO, action, SUPPOSED), wait)

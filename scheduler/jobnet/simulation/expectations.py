@@ -151,13 +151,12 @@ class Expectations:
         """For a job that is held, or listens."""
         name, is_held = f"{run.jobnet}/{job.name}", job.phase == Phase.HELD
         if is_held:
-            kind, subject, what = "release", name, f"The release of {name}"
-        elif spec.awaits and spec.awaits.kind != "jobnet":
-            kind, subject = spec.awaits.kind, spec.awaits.on(run.business_date).subject
-            what = f"The {kind} {subject}, which {name} awaits,"
+            awaited, what = [("release", name)], f"The release of {name}"
         else:
-            return
-        if self._is_scripted(run.tenant, kind, subject):
+            events = [each.on(run.business_date) for each in spec.awaits if each.kind != "jobnet"]
+            awaited = [(each.kind, each.subject) for each in events]
+            what = f"The {' or the '.join(map(str, events))}, which {name} awaits,"
+        if not awaited or any(self._is_scripted(run.tenant, *each) for each in awaited):
             return
         at = self._end_of_wait(run, job, spec, plan, now) if spec.hold or not is_held else None
         if at is None:
@@ -180,9 +179,14 @@ class Expectations:
         def starts(scheduled_at: Instant, day: str, began: Instant) -> tuple[Instant, Instant, Instant]:
             return scheduled_at, plan.day.start_of(date.fromisoformat(day)), began
 
-        samples = []
+        # A wait that another jobnet has ended says nothing of its other events, and that jobnet is played anyway.
+        samples, played = [], {event for event, each in enumerate(spec.awaits) if each.kind == "jobnet" and not is_held}
         for past, spans in self._history.of(run.jobnet_key).spans.items():
-            if (span := spans.get(job.name)) and (came := span.sent_at if is_held else span.ended_at):
+            if (
+                (span := spans.get(job.name))
+                and span.met_by not in played
+                and (came := span.sent_at if is_held else span.ended_at)
+            ):
                 ends = (spans[each].ended_at or 0 for each in spec.after if each in spans)
                 began = min(came, max([past.started_at, *ends])) if is_held else span.sent_at
                 samples.append([came - each for each in starts(past.scheduled_at, past.business_date, began)])

@@ -40,6 +40,8 @@ class Span(NamedTuple):
     """Of its first attempt."""
     ended_at: Instant | None
     """Of its last, if that succeeded."""
+    met_by: int | None = None
+    """The position of the event that ended its wait, if it had several."""
 
 
 @dataclass
@@ -87,7 +89,7 @@ class History:
                 if ended_at and attempt["started_at"]:
                     history.durations[name].append(ended_at - attempt["started_at"])
             if attempts:
-                history.spans[run][name] = Span(attempts[0]["sent_at"], ended_at)
+                history.spans[run][name] = Span(attempts[0]["sent_at"], ended_at, record.get("met_by"))
         for run in fanned_out:
             with suppress(BadInput):  # Its definition is broken.
                 self._add_items(histories[run.jobnet], tenant, run.id)

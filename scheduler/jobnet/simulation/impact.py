@@ -7,9 +7,11 @@ from zoneinfo import ZoneInfo
 
 from jobnet import limits, store
 from jobnet.definitions.children import submitted_by
-from jobnet.definitions.compiled import Definition
+from jobnet.definitions.compiled import Definition, Job
+from jobnet.definitions.includes import Body, events_of, written_jobs
 from jobnet.definitions.waits import followed_jobnets
-from jobnet.engine.records import SUCCEEDED, DeadlineRecord, Run, RunState
+from jobnet.engine.dates.ledger import Ledger
+from jobnet.engine.records import JOB_SUCCEEDED, SUCCEEDED, DeadlineRecord, Jobs, Run, RunState
 from jobnet.simulation.latest import MustComeBy, latest_time
 from jobnet.simulation.lookahead import Coming, Lookahead, records_of, require_whole
 from jobnet.simulation.neighbours import Allowance
@@ -17,6 +19,7 @@ from jobnet.simulation.paths import Obstacle
 from jobnet.simulation.playback import Playback
 from jobnet.simulation.verdicts import GUESSES_OF_A_DEADLINE
 from jobnet.timing.instants import DAY, SECOND, Instant, format_time, to_datetime
+from jobnet.timing.periods import DUSK
 from jobnet.timing.phrases import counted
 from jobnet.views import Awaited, Deadline, Dependent, Impact, moment
 
@@ -29,9 +32,8 @@ def _reached(names: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[st
     return found
 
 
-def _followers(lookahead: Lookahead, run: Run, ancestors: list[Run]) -> tuple[set[str], set[str]]:
-    """Returns the jobnets whose runs may hang on the run, its own too, and those of them that it submits."""
-    bodies = store.jobnets.bodies(lookahead.connection, run.tenant)
+def _followers(bodies: Mapping[str, Body], run: Run) -> tuple[dict[str, list[str]], set[str]]:
+    """Returns the jobnets whose runs may hang on each, and the run's jobnet with all that it submits."""
     children = {name: submitted_by(body) for name, body in bodies.items()}
     family, direct = _reached([run.jobnet], children), defaultdict(list)
     for name, body in bodies.items():
@@ -39,7 +41,7 @@ def _followers(lookahead: Lookahead, run: Run, ancestors: list[Run]) -> tuple[se
         shared = (each for each in children[name] if each not in family or "business_dates" in bodies.get(each, ()))
         for followed in (*followed_jobnets(body), *shared):
             direct[followed].append(name)
-    return _reached([*family, *(each.jobnet for each in ancestors)], direct), family - {run.jobnet}
+    return direct, family
 
 
 def _ancestors(connection: store.Connection, run: Run) -> Iterator[Run]:
@@ -87,7 +89,10 @@ class _Inquiry:
         self.zone = run.plan_in(definition).zone
         ancestors = list(_ancestors(lookahead.connection, run))
         self._ancestors = {each.id for each in ancestors}
-        self.followers, self._children = _followers(lookahead, run, ancestors)
+        self._bodies = store.jobnets.bodies(lookahead.connection, run.tenant)
+        self._direct, family = _followers(self._bodies, run)
+        self._kin, self._children = family | {each.jobnet for each in ancestors}, family - {run.jobnet}
+        self.followers = _reached(self._kin, self._direct)
         # Its later dates may wait for its lock while it lives, and under `in_order` for its success.
         self._holds_later_dates = run.ended_at is None or definition.business_dates == "in_order"
         below = list(_unsuccessful_below(lookahead, run))
@@ -140,9 +145,44 @@ class _Inquiry:
             for one in playback.facts.lineage(each)
         }
 
+    def _goes_on_alone(self, playback: Playback, run: Run) -> bool:
+        """Whether only waits for one job or for several events tie it to the run, and those are met anyway."""
+        definition = playback.facts.definition(run.version)
+        followed = (each for trigger in definition.triggers.values() for each in trigger.conditions)
+        if any(each.kind == "jobnet" and each.subject in self.followers for each in followed):
+            return False
+        by, jobs = DUSK if _needs_a_rerun(self._run) else self._lookahead.now, run.jobs or Jobs()
+
+        def is_met(spec: Job) -> bool:
+            job = jobs.get(spec.name) if len(spec.awaits) > 1 or any(each.job for each in spec.awaits) else None
+            return job is not None and job.phase in JOB_SUCCEEDED and job.at <= by
+
+        def is_tied(spec: Job) -> bool:
+            return not self.followers.isdisjoint(
+                (spec.submits, *(e.subject for e in spec.awaits if e.kind == "jobnet"))
+            )
+
+        tied = list(filter(is_tied, run.plan_in(definition).every_job()))
+        return bool(tied) and all(map(is_met, tied))
+
+    def _hanging_on_it(self, playback: Playback) -> set[str]:
+        """Returns the followers, without those that get on as things stand and those that only they lead to."""
+        alone, ledger = set(), Ledger(playback.facts.dates)
+        for name in self.followers - self._kin:
+            waits = map(events_of, written_jobs(self._bodies[name]))
+            if not any(events[1:] or "job" in events[0] for events in waits if events):
+                continue
+            runs = ledger.runs((self._run.tenant, name), self._run.business_date)
+            if runs and all(self._goes_on_alone(playback, playback.facts.dates.run(each.id) or each) for each in runs):
+                alone.add(name)
+        return _reached(
+            self._kin, {key: [each for each in some if each not in alone] for key, some in self._direct.items()}
+        )
+
     def dependents(self, *playbacks: Playback) -> list[Dependent]:
         """Of its business date, those of the jobnets that follow it. Of its own jobnet, those that it keeps waiting."""
         run, now, found = self._run, self._lookahead.now, {}
+        hanging = self._hanging_on_it(playbacks[0])
         for playback in playbacks:
             behind = self._behind_its_children(playback)
             for each in playback.facts.runs.values():
@@ -155,7 +195,9 @@ class _Inquiry:
                     is_made = each.id in self._below
                     waits = not is_made and any(one.parent == run.id for one in playback.facts.lineage(each))
                 elif each.jobnet != run.jobnet:
-                    waits = self._concerns(each.business_date)
+                    waits = self._concerns(each.business_date) and (
+                        each.jobnet in hanging or each.business_date > run.business_date
+                    )
                 else:
                     reason = _waits_for(playback, each)
                     waits = self._holds_later_dates and each.lock == run.lock and reason in ("overlap", "previous")
@@ -166,7 +208,7 @@ class _Inquiry:
                     # One that is yet to come has another id in each playback.
                     name = f"{each.jobnet}/{each.params if each.parent else each.key}"
                     found[each.id if state else name] = each, state
-        for name in sorted(self.followers - {run.jobnet} - self._children):
+        for name in sorted(hanging - {run.jobnet} - self._children):
             for each in store.dates.ledger(self._lookahead.connection).runs((run.tenant, name), run.business_date):
                 if each.state == RunState.ERROR and run.scheduled_at <= (each.ended_at or 0) <= now:
                     found[each.id] = each, each.state

@@ -47,6 +47,8 @@ class _Waiter(NamedTuple):
     jobnet: JobnetKey
     since: Instant
     run_id: str | None
+    others: tuple[str, ...] = ()
+    """The events that would do as well."""
 
 
 def _coming(deadline: Deadline) -> Coming:
@@ -104,15 +106,16 @@ class MustComeBy:
             for wait in playback.arrivals.of_jobs.get((jobnet, day), ()):
                 has_come = not wait.goes_on if wait.phase == Phase.HELD else wait.job.phase in JOB_SUCCEEDED
                 if has_come and not is_forecast:
-                    self._come.add(wait.arrival)
+                    self._come.update([wait.arrival] * (wait.job.met_by in (None, wait.event)))
                 else:
-                    found.setdefault(wait.arrival, _Waiter(jobnet, wait.since, stored_id(wait.run)))
+                    found.setdefault(wait.arrival, _Waiter(jobnet, wait.since, stored_id(wait.run), wait.others))
         return self._awaited[jobnet, day]
 
     def _answer(self, deadline: Deadline, arrival: Arrival, waiter: _Waiter) -> Awaited | None:
         """None if the deadline is met without it."""
         zone, coming = parse_zone(str(deadline.due_at.tzinfo)), _coming(deadline)
         what = f"The {'approval of' if arrival.kind == 'approval' else arrival.kind} {arrival.name}"
+        what += f", or else the {' or the '.join(waiter.others)}," * bool(waiter.others)
         at, too_late = None, False
         try:
             if arrival in self._come or (found := self._search(coming, arrival, waiter.since)) is None:
@@ -177,5 +180,7 @@ class MustComeBy:
         self._come |= played.arrivals.unpaired
         for jobnet in jobnets:
             for wait in played.arrivals.of_jobs.get((jobnet, arrival.business_date), ()):
-                self._of(jobnet, arrival.business_date).setdefault(wait.arrival, _Waiter(jobnet, wait.since, None))
+                self._of(jobnet, arrival.business_date).setdefault(
+                    wait.arrival, _Waiter(jobnet, wait.since, None, wait.others)
+                )
         return self._played.setdefault((arrival, at), {each: success(played, each) for each in wanted})

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from jobnet.definitions.compiled import Condition, Definition, Job, Plan
 from jobnet.engine.dates import deadlines
 from jobnet.engine.dates.ledger import Ledger
+from jobnet.engine.graph.done_jobs import is_done, leading_to
 from jobnet.engine.records import (
     ENDED_JOB,
     FAILED,
@@ -60,12 +61,19 @@ class Path(NamedTuple):
     obstacle: Obstacle = Obstacle.OTHER
 
 
+class _UpTo(NamedTuple):
+    """The part of a run that leads to one of its jobs."""
+
+    run: Run
+    job: str
+
+
 class _Part(NamedTuple):
     """One run's steps, or those of a date with no run, last first."""
 
     steps: list[Step]
     spent: list[Spent]
-    before: Run | Date | None = None
+    before: Run | _UpTo | Date | None = None
     detail: str | None = None
     obstacle: Obstacle = Obstacle.OTHER
 
@@ -108,7 +116,7 @@ class Paths:
         self.ends = ends
         """How far it was played."""
         self._ledger = Ledger(facts.dates)
-        self._parts: dict[str | Date, _Part] = {}
+        self._parts: dict[object, _Part] = {}
 
     def stored_id(self, run: Run) -> str | None:
         return run.id if run.id in (self._stored or ()) or run.id not in self._facts.runs else None
@@ -131,11 +139,11 @@ class Paths:
         steps: list[Step] = []
         spent: list[Spent] = []
         detail, obstacle, seen = None, Obstacle.OTHER, set()
-        last: Run | Date | None = self.run_of(jobnet, day) or (jobnet, day)
+        last: Run | _UpTo | Date | None = self.run_of(jobnet, day) or (jobnet, day)
         while last and len(steps) < LONGEST_PATH and (key := last.id if isinstance(last, Run) else last) not in seen:
             seen.add(key)
             if key not in self._parts:
-                self._parts[key] = self._of_run(last) if isinstance(last, Run) else self._of_date(*last)
+                self._parts[key] = self._of(last)
             part = self._parts[key]
             steps += part.steps
             spent += part.spent
@@ -143,6 +151,19 @@ class Paths:
             if part.detail:
                 detail, obstacle = part.detail, part.obstacle
         return Path(steps[LONGEST_PATH - 1 :: -1], spent, detail, obstacle)
+
+    def _of(self, what: Run | _UpTo | Date) -> _Part:
+        if isinstance(what, _UpTo):
+            part = self._of_run(*what)
+            return part._replace(detail=None) if self._has_done(*what) else part
+        return self._of_run(what) if isinstance(what, Run) else self._of_date(*what)
+
+    def _with_jobs(self, run: Run) -> Run:
+        return (self._facts.dates.run(run.id) or run) if run.jobs is None or run.id in self._facts.runs else run
+
+    def _has_done(self, run: Run, job: str) -> bool:
+        jobs = self._with_jobs(run).jobs
+        return jobs is not None and is_done(run.plan_in(self._facts.definition(run.version)), jobs, job)
 
     def _unmet(self, tenant: str, jobnet: str, day: str) -> Run | Date:
         return self.run_of((tenant, jobnet), day) or ((tenant, jobnet), day)
@@ -164,15 +185,17 @@ class Paths:
         obstacle = Obstacle.OTHER if triggers else Obstacle.NO_EVENT
         return _Part(_wait(f"a run of {jobnet[1]}"), [], None, f"{jobnet[1]} has no run for {day}.", obstacle)
 
-    def _of_run(self, run: Run) -> _Part:
+    def _of_run(self, run: Run, up_to: str | None = None) -> _Part:
         definition = self._facts.definition(run.version)
         if run.started_at is None or run.state == RunState.WAITING:
             return self._of_unstarted(run)
-        if run.jobs is None or run.id in self._facts.runs:
-            run = self._facts.dates.run(run.id) or run
+        run = self._with_jobs(run)
         plan, part, detail, obstacle = run.plan_in(definition), _Part([], []), None, Obstacle.OTHER
-        jobs = {name: job for name, job in (run.jobs or {}).items() if name in plan.jobs}
-        for job, spec, after, ready, marked_at in _chain(run, plan, jobs, self._end_of(run)):
+        names = leading_to(plan, up_to) if up_to and up_to in plan.jobs else plan.jobs
+        jobs = {name: job for name, job in (run.jobs or {}).items() if name in names}
+        has_succeeded = self._has_done(run, up_to) if up_to else run.state in SUCCEEDED
+        ended_at = None if up_to else self._end_of(run)
+        for job, spec, after, ready, marked_at in _chain(run, plan, jobs, has_succeeded, ended_at):
             if marked_at:
                 self._add_wait(
                     part, "a mark", Spent(On.REPAIR, run, job.name, "it was marked", _ended_at(job), marked_at)
@@ -182,11 +205,11 @@ class Paths:
             if not detail:
                 detail, obstacle = self._in_the_way(run, job, spec) or (None, obstacle)
             if spec.awaits and job.attempts:
-                awaited, began = spec.awaits.on(run.business_date), job.attempts[-1].sent_at
-                what = f"{awaited.kind} {awaited.subject}"
-                if awaited.kind == "jobnet":
+                events, began = _events(run, job, spec), job.attempts[-1].sent_at
+                what = " or ".join(map(str, events))
+                if all(each.kind == "jobnet" for each in events):
                     if job.phase != Phase.FINISHED or _ended_at(job) > began:
-                        return part._replace(before=self._awaited(run, awaited, job), detail=detail)
+                        return part._replace(before=self._awaited(run, events[0], job), detail=detail)
                 elif job.phase == Phase.FINISHED:
                     self._add_wait(part, what, Spent(On.EVENT, run, job.name, f"the {what}", began, _ended_at(job)))
                 else:
@@ -225,8 +248,7 @@ class Paths:
             is_foreseen = DUSK > _ended_at(job) > self._begins
             ended = f"would end {job.phase}" if is_foreseen and self._stored is not None else f"ended {job.phase}"
             obstacle = Obstacle.NO_EVENT if spec.awaits and is_foreseen else Obstacle.OTHER
-            awaited = spec.awaits.on(run.business_date) if spec.awaits else None
-            ended += f", waiting for the {awaited.kind} {awaited.subject}" if awaited else ""
+            ended += f", waiting for the {' or the '.join(map(str, _events(run, job, spec)))}" if spec.awaits else ""
             return f"{name} {ended}. {job.detail or ''}".strip(), obstacle
         if job.phase not in ENDED_JOB and (job.phase in _OBSTACLES or job.state != "running"):
             detail = f"{name} {'would be' if self._is_to_come(run) else 'is'} {job.state}. {job.detail or ''}"
@@ -271,10 +293,16 @@ class Paths:
         steps = _wait(_awaited_by(run, reason) if reason in _AWAITED else f"a run of {run.jobnet}")
         return _Part(steps, [], None, detail, Obstacle.NO_SLOT if reason == Reason.NO_SLOT else Obstacle.OTHER)
 
-    def _awaited(self, run: Run, awaited: Condition, job: JobRun) -> Run | Date | None:
-        if job.phase == Phase.FINISHED:
-            return self.run_of((run.tenant, awaited.subject), run.business_date, _ended_at(job))
-        return self._unmet(run.tenant, awaited.subject, run.business_date)
+    def _awaited(self, run: Run, awaited: Condition, job: JobRun) -> Run | _UpTo | Date | None:
+        other, day = (run.tenant, awaited.subject), run.business_date
+        if job.phase != Phase.FINISHED:
+            unmet = self._unmet(*other, day)
+            return _UpTo(unmet, awaited.job) if awaited.job and isinstance(unmet, Run) else unmet
+        if awaited.job is None:
+            return self.run_of(other, day, _ended_at(job))
+        begun = (each for each in self._ledger.runs(other, day) if (each.started_at or DUSK) <= _ended_at(job))
+        latest_first = sorted(begun, key=lambda each: each.started_at or 0, reverse=True)
+        return next((_UpTo(each, awaited.job) for each in latest_first if self._has_done(each, awaited.job)), None)
 
     def _add_waits(self, part: _Part, run: Run, job: JobRun, spec: Job, ready: Instant, after: tuple[str, ...]) -> None:
         """Those between its predecessors' end and its last attempt."""
@@ -320,11 +348,19 @@ class Paths:
         return part
 
 
+def _events(run: Run, job: JobRun, spec: Job) -> list[Condition]:
+    """Returns those that may have ended the wait, or may yet. A forecast supposes a file or a signal by a mark."""
+    events = [each.on(run.business_date) for each in job.events_in(spec)]
+    return (job.phase == Phase.FINISHED and [each for each in events if each.kind != "jobnet"]) or events
+
+
 def _awaited_by(run: Run, reason: Reason | None) -> str:
     return _AWAITED[reason].format(run.jobnet) if reason in _AWAITED else "its start"
 
 
-def _chain(run: Run, plan: Plan, jobs: dict[str, JobRun], ended_at: Instant | None) -> Iterator[_Link]:
+def _chain(
+    run: Run, plan: Plan, jobs: dict[str, JobRun], has_succeeded: bool, ended_at: Instant | None
+) -> Iterator[_Link]:
     """Backwards from the job that decides the run."""
 
     def ended(name: str) -> tuple[Instant, int]:
@@ -334,7 +370,7 @@ def _chain(run: Run, plan: Plan, jobs: dict[str, JobRun], ended_at: Instant | No
     failed = [name for name in plain if jobs[name].phase in FAILED and not jobs[name].inherited]
     failed = [name for name in failed if not any(_succeeded(jobs.get(each)) for each in plan.jobs[name].recovered_by)]
     going = [name for name in plain if jobs[name].phase not in (*ENDED_JOB, Phase.IDLE)]
-    deciding = (failed or going) if run.state not in SUCCEEDED else []
+    deciding = [] if has_succeeded else failed or going
     names = deciding or [name for name in plain if jobs[name].attempts]
 
     def last_of(names: list[str], went_on_at: Instant | None) -> tuple[str | None, Instant | None]:
@@ -383,5 +419,5 @@ def awaited_jobnets(definition: Definition) -> set[str]:
     """Those whose successes its triggers or jobs await, its children's among them."""
     jobs = [job for plan in (definition.own, *definition.plans) for job in plan.every_job()]
     conditions = [condition for trigger in definition.triggers.values() for condition in trigger.conditions]
-    conditions += (job.awaits for job in jobs if job.awaits)
+    conditions += (each for job in jobs for each in job.awaits)
     return {each.subject for each in conditions if each.kind == "jobnet"} | {job.submits for job in jobs if job.submits}

@@ -308,10 +308,10 @@ class Playback:
     def _awaited_in_vain(self, run: Run) -> Iterator[str]:
         for job in (run.jobs or {}).values():
             spec = self._plan(run).jobs.get(job.name) if job.phase == Phase.LISTENING else None
-            if spec and spec.awaits and spec.awaits.kind == "jobnet":
-                other = self._engine.ledger.on((run.tenant, spec.awaits.subject), run.business_date)
-                if other.runs and other.success_at is None and not other.having(DateOutcome.LIVE):
-                    yield spec.awaits.subject
+            if spec and all(each.kind == "jobnet" for each in spec.awaits):
+                others = [self._engine.ledger.on((run.tenant, each.subject), run.business_date) for each in spec.awaits]
+                if all(each.runs and each.success_at is None and not each.having(DateOutcome.LIVE) for each in others):
+                    yield others[0].jobnet
 
     def _ends_late(self, run: Run, until: Instant) -> bool:
         limit = self._plan(run).late_end

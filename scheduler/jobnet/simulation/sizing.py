@@ -33,7 +33,7 @@ def _agents(bundle: Bundle) -> Iterator[str | None]:
         for plan in (definition.own, *definition.plans):
             yield plan.agent
             for job in plan.every_job():
-                yield from (job.agent, job.awaits.agent if job.awaits else None)
+                yield from (job.agent, *(each.agent for each in job.awaits))
         yield from (each.agent for trigger in definition.triggers.values() for each in trigger.conditions)
 
 

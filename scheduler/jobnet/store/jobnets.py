@@ -174,6 +174,13 @@ def bodies(connection: Connection, tenant: str, only: Iterable[str] | None = Non
     return {name: json.loads(text) for name, text in connection.execute(query.order_by(_jobnets.name))}
 
 
+def awaiting_jobs(connection: Connection, tenant: str) -> dict[str, Body]:
+    """Returns the bodies that may have a wait for one job of a jobnet."""
+    query = _present(tenant, _jobnets.name, _versions.body).join(tables.versions, _jobnets.version == _versions.id)
+    found = connection.execute(query.where(_versions.body.contains('"job":"')).order_by(_jobnets.name))
+    return {name: json.loads(text) for name, text in found}
+
+
 def body(connection: Connection, tenant: str, name: str) -> Body | None:
     return bodies(connection, tenant, [name]).get(name)
 

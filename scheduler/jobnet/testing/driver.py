@@ -3,14 +3,15 @@
 import glob
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from random import Random
 from typing import Any, cast
 
 from jobnet.definitions.children import submitted_by
-from jobnet.definitions.includes import variants
+from jobnet.definitions.includes import events_of, variants
 from jobnet.definitions.params import Params
 from jobnet.definitions.reader import Bundle
 from jobnet.engine.core import Engine
@@ -52,24 +53,21 @@ def play(
     run = new_submission(ids, key, version, definition, clock.now, params, business_date)
     run.who = "a local run"
     facts.runs[run.id] = run
-    inputs, reported = Inputs(submissions=[run]), dict[object, object]()
+    inputs, files = Inputs(submissions=[run]), _Files()
     while True:
-        changes = engine.step(clock.now, inputs)
+        changes = engine.step(began_at := clock.now, inputs)
         facts.commit(changes)
         if run.ended_at is not None:
             break
         inputs = Inputs()
+        files.look(engine, began_at - 1)
         for sent in changes.dispatches:
             order, large = order_of(engine, sent)
             order.params |= {name: value.value for name, value in large.items()}
             began, outcome = clock.now, execute(order)
             ended = input_of(Result.of(order.attempt, outcome, clock.now, began, "", 0), 0)
             inputs.reports += [Started(sent.attempt.id, began), Loaded(sent.attempt.id, began), ended]
-        for (pattern, settle), mark in engine.watches(NODE).items():
-            paths = sorted(glob.glob(os.path.expanduser(pattern), recursive=True))
-            if paths and reported.get((pattern, settle)) != (mark, paths):
-                reported[pattern, settle] = mark, paths
-                inputs.reports.append(FilesSeen(NODE, pattern, [(path, "", clock.now) for path in paths], settle))
+        inputs.reports += files.news(engine, clock.now)
         if inputs.reports:
             continue
         wake = engine.next_wake()
@@ -102,6 +100,32 @@ class _Clock:
         self._offset += max(0, instant - self.now)
 
 
+class _Files:
+    """A file counts as written when it is first seen, since the clock here is not that of the disk."""
+
+    def __init__(self) -> None:
+        self._seen_at: dict[tuple[str, str], Instant] = {}
+        self._reported: dict[object, object] = {}
+
+    def look(self, engine: Engine, now: Instant) -> list[tuple[FilesSeen, str]]:
+        """Returns the listing of each watch, with its mark."""
+        found = []
+        for (pattern, settle), mark in engine.watches(NODE).items():
+            files = []
+            for path in sorted(glob.glob(os.path.expanduser(pattern), recursive=True)):
+                with suppress(OSError):
+                    signature = f"{(stat := os.stat(path)).st_size}-{stat.st_mtime_ns}"
+                    files.append((path, signature, self._seen_at.setdefault((path, signature), now)))
+            found.append((FilesSeen(NODE, pattern, files, settle), mark))
+        return found
+
+    def news(self, engine: Engine, now: Instant) -> Iterator[FilesSeen]:
+        for seen, mark in self.look(engine, now):
+            if seen.files and self._reported.get(seen.watch) != (mark, seen.files):
+                self._reported[seen.watch] = mark, seen.files
+                yield seen
+
+
 def _alone(keys: dict[str, Any]) -> dict[str, Any]:
     """A body or a plan with nothing that would make other runs. Triggers stay, since they may declare parameters."""
     kept = {key: value for key, value in keys.items() if key not in _ABOUT_OTHER_RUNS}
@@ -116,7 +140,7 @@ def _agents(body: dict[str, Any]) -> set[str]:
     """This process stands for them all."""
     plans = [keys for each in (body, *body.get("included", {}).values()) for _, keys in variants(each)]
     jobs = [job for plan in plans for job in plan.get("jobs", {}).values()]
-    owners = [*plans, *jobs, *(job.get("wait_for", {}) for job in jobs)]
+    owners = [*plans, *jobs, *(each for job in jobs for each in events_of(job))]
     return {each["agent"] for each in owners if "agent" in each} - {"*"}
 
 

@@ -33,8 +33,8 @@ def _by_jobs(context: Context, connection: store.Connection, run: Run) -> list[s
     definition = context.definition(connection, run.version)
     specs = run.plan_in(definition).jobs if definition else {}
     jobs = (job for job in (run.jobs or {}).values() if job.phase in (Phase.LISTENING, Phase.ERROR))
-    conditions = (specs[job.name].awaits for job in jobs if job.name in specs and not job.inherited)
-    return [each.subject for each in conditions if each and each.kind == "jobnet"]
+    conditions = (each for job in jobs if job.name in specs and not job.inherited for each in specs[job.name].awaits)
+    return [each.subject for each in conditions if each.kind == "jobnet"]
 
 
 def _by_triggers(definition: Definition | None) -> list[str]:

@@ -8,6 +8,7 @@ from jobnet.client.context import Context
 from jobnet.definitions.compiled import Definition, Job, with_items
 from jobnet.definitions.expects import misfit
 from jobnet.definitions.expects_checks import misfit_of_trigger
+from jobnet.definitions.job_waits import awaited_jobs, job_names
 from jobnet.engine.records import ENDED_JOB, JobRun, Jobs, Phase, Run
 from jobnet.errors import Refused
 from jobnet.store.applying import Edit
@@ -30,6 +31,7 @@ class Losses:
         """Each with its `business_dates`."""
         self._created: list[str] = []
         self._dropped: dict[str, set[str]] = {}
+        self._dropped_jobs: dict[str, set[str]] = {}
         self._stricter: dict[str, Definition] = {}
         """The new definitions whose `expects` may refuse what the former ones took."""
         self._code: dict[str, frozenset[str]] = {}
@@ -44,6 +46,8 @@ class Losses:
             self._code[edit.name] = frozenset(filter(None, map(_code_of, _jobs(new))))
             if dropped := former.parameters - new.parameters:
                 self._dropped[edit.name] = dropped
+            if dropped := job_names(former) - job_names(new):
+                self._dropped_jobs[edit.name] = dropped
             if new.expects and (new.expects != former.expects or former.own.params.keys() - new.own.params.keys()):
                 self._stricter[edit.name] = new
         elif edit.before is None:
@@ -64,6 +68,7 @@ class Losses:
         found = [
             *self._of_deletions(delayed),
             *self._of_children(),
+            *self._of_awaited_jobs(),
             *self._of_parameters(waited_for),
             *self._of_expectations(waited_for),
             *self._of_dates(),
@@ -109,6 +114,13 @@ class Losses:
                     parents |= dict.fromkeys(_has_yet_to_submit(run, definition) & self._deleted.keys(), run)
         for name, run in sorted(parents.items()):
             yield name, f"Deleting {name} fails live runs that have yet to submit it, such as {run.id} of {run.jobnet}."
+
+    def _of_awaited_jobs(self) -> Iterator[tuple[str, str]]:
+        waiters = store.jobnets.awaiting_jobs(self._connection, self._context.tenant) if self._dropped_jobs else {}
+        for waiter, body in waiters.items():
+            for name, job in sorted(set(awaited_jobs(body))):
+                if job in self._dropped_jobs.get(name, ()):
+                    yield name, f"{name} no longer has the job {job}, so {waiter} would wait for its whole run instead."
 
     def _of_parameters(self, waited_for: set[str]) -> Iterator[tuple[str, str]]:
         connection, tenant = self._connection, self._context.tenant

@@ -229,12 +229,9 @@ def _unpaired(merged: Iterable[_Firing]) -> Iterator[_Firing]:
 
 
 def moves_firings(before: Body, after: Body, now: Instant) -> bool:
-    """Whether a change of calendars alone moves a firing. A day that is past, or closed anyway, moves nothing."""
-    old, new = compile_body(before).triggers, compile_body(after).triggers
-    return any(
-        trigger.timing != new[key].timing and _days_differ(trigger.schedule, new[key].schedule, now)
-        for key, trigger in old.items()
-    )
+    """Whether a change of calendars alone moves a firing or a job's day. A day that is past or closed moves nothing."""
+    old, new = (compile_body(each).schedules() for each in (before, after))
+    return any(one is not other and _days_differ(one, other, now) for one, other in zip(old, new, strict=True))
 
 
 @lru_cache(maxsize=256)

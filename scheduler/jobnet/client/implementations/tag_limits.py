@@ -85,6 +85,6 @@ def _awaiting(context: Context, connection: store.Connection, signal: str) -> se
     for version, jobnet in versions.items():
         definition = context.definition(connection, version)
         jobs = (job for plan in (definition.own, *definition.plans) for job in plan.every_job()) if definition else ()
-        if any(job.awaits and (job.awaits.kind, job.awaits.subject) == ("signal", signal) for job in jobs):
+        if any((each.kind, each.subject) == ("signal", signal) for job in jobs for each in job.awaits):
             found.add(jobnet)
     return found

@@ -41,12 +41,18 @@ class Event(TypedDict, total=False):
     jobnet: str
     agent: str
     settle: Duration
+    existing: bool
 
 
 class Awaited(Event, total=False):
+    job: str
     if_due: bool
     within: Duration
     match: Names
+
+
+class FirstOf(TypedDict):
+    any: Awaited | Sequence[Awaited]
 
 
 class Events(TypedDict, total=False):
@@ -129,6 +135,7 @@ class FunctionJob(TypedDict, total=False):
     cwd: File
     after: Job | Sequence[Job]
     when: Mapping[str, Action]
+    only_on: Trigger | Sequence[Trigger]
     always: bool
     recovers: Job
     for_each: str | Sequence[Any]
@@ -163,7 +170,7 @@ class AnyJob(FunctionJob, RequestOptions, total=False):
     include: str
     submit: str
     priority: int
-    wait_for: Awaited
+    wait_for: Awaited | FirstOf
     stdin: str
     shell: File
     warn_codes: int | str | Sequence[int | str]

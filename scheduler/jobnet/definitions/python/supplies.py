@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, get_origin
 
 from jobnet.definitions import flow
+from jobnet.definitions.includes import events_of
 from jobnet.definitions.scope import Keys
 from jobnet.timing.hints import hint
 from jobnet_worker.runners.process.annotations import annotation_of_result, parameters_of
@@ -38,7 +39,7 @@ class Supplies:
         if "for_each" in job:
             return {name}
         if "wait_for" in job:
-            return _of_event(job["wait_for"])
+            return _union(*map(_of_event, events_of(job)))
         if callable(function):
             returns = annotation_of_result(function)
             return set() if returns is None else {name} if (get_origin(returns) or returns) in _NO_MAPPINGS else None

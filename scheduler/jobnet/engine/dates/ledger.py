@@ -82,7 +82,22 @@ def _telling(entries: Iterable[Entry]) -> set[Entry]:
         kept |= {min(successes, key=attrgetter("at")), max(successes, key=attrgetter("counts_from"))}
         last = successes[-1].stands_at
         kept.update([each for each in in_order if each.scheduled_at > last and each.origin == Origin.FIRING][:2])
-    return kept
+    return kept.union(_last_to_do_each_job(in_order))
+
+
+def _last_to_do_each_job(in_order: list[Entry]) -> Iterator[Entry]:
+    """Yields, for each job, the latest entry that meets a wait for it."""
+    done: set[str] = set()
+    undone: set[str] | None = None  # Until a success is seen, that is every job which is not done.
+    for each in reversed(in_order):
+        if each.outcome == DateOutcome.SUCCEEDED:
+            if undone is None or not undone <= each.named_jobs:
+                undone = (each.named_jobs if undone is None else undone & each.named_jobs) - done
+                yield each
+        elif each.jobs and (new := each.named_jobs - done if undone is None else each.named_jobs & undone):
+            done |= new
+            undone = undone and undone - new
+            yield each
 
 
 class Ledger:

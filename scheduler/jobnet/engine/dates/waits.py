@@ -1,6 +1,6 @@
 """When a job's wait for another jobnet is over."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date
 from itertools import chain
@@ -21,11 +21,19 @@ class Verdict(NamedTuple):
     detail: str | None = None
 
 
-def verdict(ledger: Ledger, timetable: Timetable, run: Run, condition: Condition) -> Verdict | None:
-    """Returns None while the job must go on waiting."""
+def verdict(
+    ledger: Ledger, timetable: Timetable, run: Run, condition: Condition, live: Iterable[Entry] = ()
+) -> Verdict | None:
+    """Returns None while the job must go on waiting. `live` stands for the live runs whose awaited job is done."""
     other, day = (run.tenant, condition.subject), run.business_date
     if condition.within is None:
-        has_succeeded = _has_succeeded(ledger, timetable, other, day, run.scheduled_at)
+        record, job = ledger.on(other, day), condition.job
+        successes = (
+            [*live, *(each for each in record.entries if each.has_done(job))]
+            if job
+            else record.having(DateOutcome.SUCCEEDED)
+        )
+        has_succeeded = bool(successes) and _is_recent(ledger, timetable, record, successes, run.scheduled_at)
     else:
         recent = DateSearch(success_since=run.scheduled_at - condition.within, newest_first=True)
         has_succeeded = any(ledger.search((*other, ""), recent))
@@ -36,7 +44,15 @@ def verdict(ledger: Ledger, timetable: Timetable, run: Run, condition: Condition
     if cause := given_up(ledger, timetable, other, day):
         further = "" if cause == other[1] else f", which {other[1]} follows"
         return Verdict(Phase.ERROR, f"An operator skipped or waived {day} of {cause}{further}.")
+    if condition.job and _is_over(timetable, ledger.on(other, day)):
+        return Verdict(Phase.ERROR, f"{other[1]} has succeeded for {day} without job {condition.job}.")
     return None
+
+
+def _is_over(timetable: Timetable, record: DateRecord) -> bool:
+    """Whether the date's runs have succeeded, and it has no firing to come."""
+    outcomes = {each.outcome for each in record.runs} - {DateOutcome.SKIPPED}
+    return outcomes == {DateOutcome.SUCCEEDED} and left_by_operators(timetable, record) is not None
 
 
 def is_due(ledger: Ledger, timetable: Timetable, jobnet: JobnetKey, day: str) -> bool:
@@ -44,11 +60,11 @@ def is_due(ledger: Ledger, timetable: Timetable, jobnet: JobnetKey, day: str) ->
     return ledger.has_run(jobnet, day) or timetable.has_firing(jobnet, date.fromisoformat(day))
 
 
-def _has_succeeded(ledger: Ledger, timetable: Timetable, other: JobnetKey, day: str, until: Instant) -> bool:
+def _is_recent(
+    ledger: Ledger, timetable: Timetable, record: DateRecord, successes: list[Entry], until: Instant
+) -> bool:
     """A success is too old if the date has a later firing up to the waiter's time, and no later date has succeeded."""
-    record = ledger.on(other, day)
-    if not (successes := record.having(DateOutcome.SUCCEEDED)):
-        return False
+    other, day = record.key[:2], record.business_date
     if (definition := timetable.definition(other)) and definition.business_dates != "any":
         return True
     last, on = max(each.stands_at for each in successes), date.fromisoformat(day)

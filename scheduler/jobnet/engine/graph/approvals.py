@@ -4,7 +4,8 @@ In a run that no operator has steered, the flow alone keeps every job behind its
 get round that, so each is judged by the flow as it would have gone from the held job: what follows a declined or
 undecided one is *barred*, unless its `always` or `when` would have let it start. An approval by a group also *lapses*
 when a job before it is rerun, or work that it allowed is repeated. The next job to start then asks in its place, since
-the held job may have done work that must not be done twice.
+the held job may have done work that must not be done twice. The next job also asks in place of one that `only_on` has
+left out, and from then on the run counts as steered.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +13,7 @@ from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 from jobnet.definitions.compiled import Definition, Hold, Job, Plan, with_items
-from jobnet.engine.graph import outcomes
+from jobnet.engine.graph import left_out, outcomes
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.records import ENDED_JOB, FAILED, JOB_SUCCEEDED, JobRun, Jobs, Phase, Run
 
@@ -42,6 +43,8 @@ class Standing(NamedTuple):
     """A job before it has its state from an operator who needed nobody's approval for that."""
     unended: str | None = None
     """A job before it that has not ended."""
+    left_out: str | None = None
+    """A job before it whose approvals `only_on` has kept from being asked for."""
 
     @property
     def owed(self) -> Holds:
@@ -122,6 +125,23 @@ class Approvals:
         """Returns the approvals by groups that the job, or any job inside it, asks for."""
         return by_groups(self.own(name)) | self.within(name)
 
+    def unasked(self, name: str) -> Holds:
+        """Returns the approvals by groups that `only_on` leaves out with the job, or in its items and child runs."""
+        spec, job, day = self._specs[name], self._job(name), self.run.business_date
+        if job.left_out:
+            return frozenset() if job.approved_in else by_groups([spec.hold]) | self.within(name)
+        found, seen = list[Job](), set[str]()
+        todo = [list(with_items(spec.fan_out.jobs))] if spec.fan_out else []
+        children = [spec.submits] if spec.submits and not spec.fan_out else []
+        while todo or children:
+            if todo:
+                found += left_out.among(jobs := todo.pop(), day)
+                children += (each.submits for each in jobs if each.submits)
+            elif (name := children.pop()) not in seen and (child := self.definitions(name)):
+                seen.add(name)
+                todo += (list(plan.every_job()) for plan in (child.own, *child.plans) if plan.guards)
+        return holds_in(found, self.definitions)
+
     def around(self, name: str) -> Holds:
         """Returns the approvals by groups that the jobs which hold this one ask for."""
         return by_groups(hold for each in holders_of(self.graph.plan, name) for hold in self.own(each.name))
@@ -193,7 +213,7 @@ class Approvals:
             lapsed |= by_groups(holds)
         if not bar and by_groups(holds) and job.phase == Phase.PASSED and not job.bypassed:
             bar = Bar(name, holds, Phase.PASSED)
-        return before._replace(bar=bar, lapsed=lapsed, since=since)
+        return before._replace(bar=bar, lapsed=lapsed, since=since, left_out=before.left_out if lapsed else None)
 
     def _at_end(self, spec: Job) -> Standing:
         job, inside = self._job(spec.name), self._inside(spec.name)
@@ -212,12 +232,15 @@ class Approvals:
         self._would_be.jobs[spec.name] = job
         if bar and (job.phase != bar.phase or job.bypassed):
             self._would_be.jobs[spec.name] = JobRun(spec.name, bar.phase, inherited=True)
+        has_gone_on = job.bypassed if job.left_out else bool(hidden) and job.phase in JOB_SUCCEEDED
+        unasked = self.unasked(spec.name) if has_gone_on else frozenset()
         own = Standing(
             None,
-            hidden if job.lapsed_in else frozenset(),
+            hidden | unasked if job.lapsed_in else unasked,
             job.rerun_in,
-            job.by_hand or (job.bypassed and not job.approved_in),
+            job.by_hand or (job.bypassed and not (job.approved_in or job.left_out)),
             None if job.phase in ENDED_JOB else spec.name,
+            spec.name if unasked else None,
         )
         # A job inside it may have got the approval that had lapsed before it.
         return _together([own, *(children or [inside])], bar)
@@ -250,4 +273,5 @@ def _together(standings: list[Standing], bar: Bar | None) -> Standing:
         max(each.since for each in standings),
         any(each.by_hand for each in standings),
         next((each.unended for each in standings if each.unended), None),
+        next((each.left_out for each in standings if each.left_out), None),
     )

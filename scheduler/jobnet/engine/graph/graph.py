@@ -120,9 +120,12 @@ class Graph:
             for key in ("after", "waits_for", "followers", "children", "recovered_by"):
                 keys[key] = tuple(root + each[cut:] for each in getattr(template, key))
             keys["recovers"] = template.recovers and root + template.recovers[cut:]
-        if template.awaits and template.awaits.kind == "file":
-            subject = _filled(template.awaits.subject, self._elements(name), glob.escape)
-            keys["awaits"] = replace(template.awaits, subject=subject)
+        if template.awaits and any(each.kind == "file" for each in template.awaits):
+            elements = self._elements(name)
+            keys["awaits"] = tuple(
+                replace(each, subject=_filled(each.subject, elements, glob.escape)) if each.kind == "file" else each
+                for each in template.awaits
+            )
         elif isinstance(template.work, Http):
             keys["work"] = _request(template.work, self._elements(name))
         if not keys:

@@ -16,15 +16,17 @@ def check_signal(run: Run, definition: Definition, name: str, params: Params) ->
     if run.ended_at is not None:
         raise Refused(f"Run {run.id} has already ended {run.state}.")
     jobs = {job.name: job for job in run.plan_in(definition).every_job()}
-    waits = [(job, job.awaits) for job in jobs.values() if job.awaits and job.awaits.kind == "signal"]
+    waits = [(job, each) for job in jobs.values() for each in job.awaits if each.kind == "signal"]
     awaited = {condition.subject for _, condition in waits}
     if name not in awaited:
         raise Refused(f"No job of run {run.id} awaits the signal {name}{hint(name, awaited)}.")
     wanted = set()
     for job, condition in waits:
         if condition.subject == name and not job.fan_out:
-            known = _known_values(run, definition, job, jobs)
-            if Match.of(job).agrees(params, known):
+            known = {
+                key: text for key, text in _known_values(run, definition, job, jobs).items() if key in condition.match
+            }
+            if Match.of(job, condition).agrees(params, known):
                 return
             wanted.add(locks.value_of(tuple(known), known))
     raise Refused(

@@ -114,6 +114,7 @@ def _steer(state: State, run: Run, action: Release | Mark | OverrideJob, command
         if action.state == Phase.ERROR and job.has_worked:
             holds.lapse(state, run, graph, [job.name])
         _mark(state, run, graph, action, f"Marked {action.state} by {who}.")
+        dates.note_mark(state, run)
     elif isinstance(action, Release) or (is_decided and not holds.may_be_bypassed(state, state.active[run.id], job)):
         verb = {"decline": "Declined", "bypass": "Bypassed"}.get(choice or "", "Passed")
         release = flow.release if job.phase == Phase.HELD else flow.release_within

@@ -8,9 +8,8 @@ from collections import deque
 from functools import partial
 from math import inf
 
-from jobnet.engine.dates.waits import verdict
 from jobnet.engine.inputs import event_triggers
-from jobnet.engine.jobs import flow
+from jobnet.engine.jobs import flow, waits
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Edited, Event
 from jobnet.engine.records import Phase
@@ -67,29 +66,29 @@ def _find_waiters(state: State, event: Event) -> None:
     if taken_at is None:
         event.taken_at = state.now
         state.unstored[event] = None
-    for active, name in list(state.waiters.of_tenant(event.tenant).get(event.topic, ())):
+    for active, name, position in list(state.waiters.of_tenant(event.tenant).get(event.topic, ())):
         attempt = active.jobs[name].attempts[-1]
         if attempt.sent_at < (taken_at or state.now):
-            event.waiters.append((active.run.id, name, attempt.id))
+            event.waiters.append((active.run.id, name, position, attempt.id))
         elif taken_at is None:
             # After a takeover it could not be told from one that began to wait just after the event.
-            _meet(state, event, active.run.id, name, attempt.id)
+            _meet(state, event, active.run.id, name, position, attempt.id)
 
 
-def _meet(state: State, event: Event, run_id: str, name: str, attempt: str) -> None:
+def _meet(state: State, event: Event, run_id: str, name: str, position: int, attempt: str) -> None:
     active = state.active.get(run_id)
     job = active and active.jobs.get(name)
     if not active or not job or job.phase != Phase.LISTENING or job.attempts[-1].id != attempt:
         return
     outer, state.subject = state.subject, active.run
-    run, awaits, day = active.run, active.plan.jobs[name].awaits, event.business_date
-    if awaits and awaits.kind == "jobnet":
+    run, spec, day = active.run, active.plan.jobs[name], event.business_date
+    if (awaits := spec.awaits[position]).kind == "jobnet":
         may_count = awaits.if_due or (day and (awaits.within is not None or day >= run.business_date))
-        if may_count and (found := verdict(state.ledger, state.timetable, run, awaits)):
-            flow.event_came(state, active, job, event.at, {}, *found)
+        if may_count and (found := waits.of_jobnet(state, run, spec, awaits)):
+            flow.event_came(state, active, job, position, event.at, {}, *found)
     elif day in (None, run.business_date):
         state.involve(run, event.involved)
-        flow.event_came(state, active, job, event.at, event.params)
+        flow.event_came(state, active, job, position, event.at, event.params)
     lifecycle.settle(state)
     state.subject = outer
 

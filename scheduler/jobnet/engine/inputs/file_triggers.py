@@ -10,6 +10,7 @@ from jobnet.engine.messages import Event, FilesSeen
 from jobnet.engine.records import Cursor, KnownFile, KnownFiles, digest_of
 from jobnet.engine.runs import windows
 from jobnet.engine.timetable import cursors
+from jobnet.timing.periods import DAWN
 
 FILES_IN_A_TURN = 25
 
@@ -27,6 +28,13 @@ class _Listing:
         self._known: KnownFiles = state.facts.known_files(cursor.id, topic)
         self._glob = cursors.file_condition_of(topic).subject
         self._is_dated = bool(dated_globs.FIELD.search(self._glob))
+        self._since = self._counts_from = cursor.files_since or cursor.since
+        with cursors.set_aside_on_error(cursor):
+            conditions = cursor.trigger_in(state.facts.definition(cursor.version)).conditions
+            if any(each.existing and cursors.topic_of(each) == topic for each in conditions):
+                # An edit may have given it a watch to which the files that have fired are not known.
+                has_fired = cursor.files_since is not None and cursor.last_at is not None
+                self._counts_from = min(self._since, (cursor.last_at or 0) + 1) if has_fired else DAWN
 
     def turns(self) -> Iterator[bool]:
         seen, known, listed = self._seen, self._known, set()
@@ -62,16 +70,16 @@ class _Listing:
         return True
 
     def _take(self, digest: str, path: str, appeared: int) -> None:
-        """A file from before the trigger was first applied is only noted, so that no `chmod` passes for its arrival."""
+        """A file that is too old to count is only noted, so that no `chmod` passes for its arrival."""
         state, cursor, is_new = self._state, self._cursor, digest not in self._known
         self._put(KnownFile(digest, self._topic, self._seen.node))
-        if not is_new or appeared < (cursor.files_since or cursor.since):
+        if not is_new or appeared < self._counts_from:
             return
         day = dated_globs.date_in(self._glob, path) if self._is_dated else None
         if day or not self._is_dated:
             cursor.last_at = max(appeared, cursor.last_at or appeared)
             event = Event(cursor.tenant, self._topic, state.now, {"file": path}, str(day) if day else None)
-            event_triggers.offer(state, cursor, event, min(appeared, state.now))
+            event_triggers.offer(state, cursor, event, min(max(appeared, self._since), state.now))
 
     def _put(self, file: KnownFile) -> None:
         self._known.put(file)

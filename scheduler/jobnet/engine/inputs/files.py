@@ -10,7 +10,7 @@ from functools import partial
 
 from jobnet.definitions.compiled import Condition, Watch
 from jobnet.engine.inputs import file_triggers
-from jobnet.engine.jobs import dispatch, flow
+from jobnet.engine.jobs import dispatch, flow, waits
 from jobnet.engine.memory.active import Active
 from jobnet.engine.memory.capacity import Node
 from jobnet.engine.memory.state import Arrival, State
@@ -60,7 +60,7 @@ class FileWatches:
                     if node.spec.serves(tenant, agent):
                         marks[watch] = hash((marks.get(watch, 0), mark))
             for watch, jobs in waiters.by_watch.items():
-                for (active, name), condition in jobs.items():
+                for (active, name, _), condition in jobs.items():
                     if self._looks_for(node, active, condition):
                         marks[watch] = hash((marks.get(watch, 0), active.jobs[name].attempts[-1].id))
             self._by_node[node.spec.name] = {watch: str(mark) for watch, mark in marks.items()}
@@ -97,11 +97,12 @@ def deliver(state: State) -> None:
 def _deliver_some(state: State, arrival: Arrival) -> bool:
     seen = state.subject = arrival.seen
     if arrival.waiters:
-        active, name = waiter = arrival.waiters.popleft()
-        if waiter in state.waiters.by_watch.get(seen.watch, ()):
-            if not (active.pinned or state.waiters.by_watch[seen.watch][waiter].agent):
+        active, name, event = waiter = arrival.waiters.popleft()
+        condition = state.waiters.by_watch.get(seen.watch, {}).get(waiter)
+        if condition and (path := waits.first_file(state, active.run, active.jobs[name], condition, seen)):
+            if not (active.pinned or condition.agent):
                 _stay_with_the_file(state, active, seen.node)
-            flow.event_came(state, active, active.jobs[name], state.now, {"file": seen.files[0][0]})
+            flow.event_came(state, active, active.jobs[name], event, state.now, {"file": path})
     elif not next(arrival.topics[0], False):
         arrival.topics.popleft()
     lifecycle.settle(state)

@@ -1,9 +1,8 @@
 """A signal, on its way to the one wait in each jobnet that it matches, or to the run that it names."""
 
 import heapq
-from functools import partial
 
-from jobnet.engine.graph.matches import Match
+from jobnet.engine.graph.matches import Match, values_for
 from jobnet.engine.graph.signal_checks import check_signal
 from jobnet.engine.jobs import flow, signals
 from jobnet.engine.memory.active import Active
@@ -33,7 +32,7 @@ def deliver(state: State, command: Command, asked: Signal) -> bool:
             if signals.is_for(kept, state.runs[wait.run]):
                 active = state.active[wait.run]
                 if _is_in_time(kept, job := active.jobs[wait.job]):
-                    _end(state, kept, active, job)
+                    _end(state, kept, active, job, wait.event)
                     break
     topic = f"signal:{command.subject}"
     about = command.tenant, topic, command.at, asked.params, asked.business_date
@@ -55,22 +54,23 @@ def _to_its_run(state: State, command: Command, asked: Signal) -> None:
     state.save(run)
     if (active := state.active.get(run.id)) is None:
         return
+    listening = (job for job in active.jobs.values() if job.phase == Phase.LISTENING and _is_in_time(kept, job))
     waits = [
-        job
-        for job in active.jobs.values()
-        if job.phase == Phase.LISTENING
-        and (condition := active.plan.jobs[job.name].awaits)
-        and (condition.kind, condition.subject) == ("signal", command.subject)
-        and (match := Match.of(active.plan.jobs[job.name])).agrees(asked.params, match.named(job.match))
-        and _is_in_time(kept, job)
+        wait_of(active, job, event)
+        for job, spec in ((job, active.plan.jobs[job.name]) for job in listening)
+        for event, condition in enumerate(spec.awaits)
+        if (condition.kind, condition.subject) == ("signal", command.subject)
+        and (match := Match.of(spec, condition)).agrees(
+            asked.params, match.named(values_for(spec, condition, job.match))
+        )
     ]
-    if waits:
-        _end(state, kept, active, min(waits, key=partial(wait_of, active)))
+    if first := min(waits, default=None):
+        _end(state, kept, active, active.jobs[first.job], first.event)
 
 
-def _end(state: State, signal: KeptSignal, active: Active, job: JobRun) -> None:
+def _end(state: State, signal: KeptSignal, active: Active, job: JobRun, event: int) -> None:
     outer, state.subject = state.subject, active.run
     signals.use(state, signal, active.run)
-    flow.event_came(state, active, job, signal.at, signal.params)
+    flow.event_came(state, active, job, event, signal.at, signal.params)
     lifecycle.settle(state)
     state.subject = outer

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from jobnet.definitions.compiled import Job, with_items
 from jobnet.definitions.expects import misfit
 from jobnet.definitions.params import Params
-from jobnet.engine.graph import outcomes
+from jobnet.engine.graph import left_out, outcomes
 from jobnet.engine.graph.approvals import descendants
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.graph.rerun import RerunPlan
@@ -15,7 +15,7 @@ from jobnet.engine.jobs.phases import close_attempt, open_attempt, set_phase
 from jobnet.engine.memory.active import Active, Joined
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Ended
-from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JobRun, Phase, Redo, Run
+from jobnet.engine.records import ENDED_JOB, IN_FLIGHT, JOB_SUCCEEDED, JobRun, Phase, Redo, Run
 from jobnet.errors import BadInput
 from jobnet.timing.instants import Duration, Instant, format_duration, format_time
 
@@ -70,7 +70,16 @@ def _decide(state: State, active: Active, job: JobRun, spec: Job) -> list[str]:
         action, detail = "activate", None
     else:
         action, detail = outcomes.action_for(active, spec)
-    if spec.hold or run.overrides or run.steered:
+    job.left_out = False
+    if spec.only_on and action in ("activate", "wait") and not job.forced:
+        runs = left_out.runs_on(spec.only_on, run.business_date)
+        if isinstance(runs, str):
+            active.last_at, job.inherited = state.now, False
+            return _end(state, active, job, Phase.ERROR, f"Its only_on cannot tell whether it is due: {runs}.")
+        job.left_out = not runs
+    if job.left_out or ((spec.submits or spec.fan_out) and (spec.followers or spec.parent) and not job.item):
+        holds.note_unasked(state, active, job)
+    if not job.left_out and (spec.hold or run.overrides or run.steered):
         action, detail = holds.decide(state, active, job, spec, action, detail)
     has_waited, job.forced = job.forced and bool(job.attempts), False
     if action == "wait":
@@ -108,6 +117,9 @@ def _act(
 ) -> list[str]:
     """A job `has_waited` out its delay if it is rerun without those that it follows."""
     spec = active.plan.jobs[job.name]
+    if action == "activate" and job.left_out:
+        # A job that has not run recovers nothing.
+        action, detail = "pass" if spec.recovers else "bypass", left_out.why(spec, active.run.business_date)
     if action != "activate":
         job.bypassed = action == "bypass"
         return _end(state, active, job, outcomes.STATE_AFTER[action], detail)
@@ -147,18 +159,17 @@ def _start(state: State, active: Active, job: JobRun) -> list[str]:
         set_phase(state, active, job, Phase.QUEUED, f"Waits to submit {spec.submits}.")
         state.children.tend(active, job)
         return []
-    if spec.awaits is None:
+    if not spec.awaits:
         dispatch.enqueue(state, active, job, state.now)
         return []
     open_attempt(state, job)
-    job.match = waits.matched(active, spec)
-    if found := waits.outcome_now(state, active, spec, job.match):
+    if found := waits.begin(state, active, job, spec):
         ended, detail, job.outputs = found
         active.last_at = state.now
         close_attempt(job, ended, state.now, detail)
         return _end(state, active, job, ended, detail)
     job.at = state.now + spec.timeout if spec.timeout else 0
-    set_phase(state, active, job, Phase.LISTENING, waits.describe(active.run, spec.awaits, job.match))
+    set_phase(state, active, job, Phase.LISTENING, waits.describe(active.run, spec, job.match))
     waits.listen(state, active, job)
     return []
 
@@ -210,15 +221,18 @@ def event_came(
     state: State,
     active: Active,
     job: JobRun,
+    event: int,
     at: Instant,
     params: Params,
     ended: Phase = Phase.FINISHED,
     detail: str | None = None,
 ) -> None:
-    """To a job that listens. One that came after its timeout does not count."""
+    """To a job that listens, of whose events it has that position. One that came after its timeout does not count."""
     if not job.at or at <= job.at:
         waits.unlisten(state, active, job)
         job.outputs = params
+        if ended == Phase.FINISHED:
+            detail = waits.note_met(active.run, job, active.plan.jobs[job.name], event, detail)
         attempt_ended(state, active, job, ended, max(at, job.attempts[-1].sent_at), detail)
 
 
@@ -261,6 +275,8 @@ def _end(
     if job.is_item:
         items.remove(state, active, job)
         return []
+    if state.waiters.of_jobs:
+        waits.tell_of_end(state, active.run, job, spec)
     if spec.followers or spec.parent:
         outputs.hand_on(active, spec)
     return [*spec.followers, spec.parent] if spec.parent else list(spec.followers)
@@ -322,7 +338,7 @@ def restart_jobs(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail:
     holds.note_rerun(state, run, graph, rerun, redo)
 
     def move(job: JobRun, phase: Phase) -> None:
-        job.inherited = job.tried = job.bypassed = False
+        job.inherited = job.tried = job.bypassed = job.left_out = False
         job.outputs, job.worked = {}, job.has_worked
         if job.child and ((spec := graph.plan.jobs[job.name]).fan_out or not spec.submits):
             job.child = None  # It is from a former version of the run.
@@ -338,6 +354,8 @@ def restart_jobs(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail:
             interrupt(state, active, job, Phase.CANCELLED, detail)
         if job.expansion:
             phases.count_within(state, run, graph, job, 0, -job.expansion.unknown)
+        if job.files_since and (name not in rerun.forced or job.phase in JOB_SUCCEEDED):
+            job.files_since, job.old_files = 0, ""  # A wait that had failed by itself still takes a file that was late.
         job.retry_state, job.expansion, job.failures, job.forced = None, None, 0, name in rerun.forced
         move(job, Phase.IDLE)
     resumed, reopened = set(rerun.resumed), sorted(rerun.reopened)

@@ -40,6 +40,13 @@ def decide(
     return action, detail
 
 
+def note_unasked(state: State, active: Active, job: JobRun) -> None:
+    """Has the jobs that follow this one ask for any approval by a group that `only_on` leaves out with it."""
+    if not active.run.steered and state.approvals(active.run, active).unasked(job.name):
+        active.run.steer()
+        state.save(active.run)
+
+
 def may_be_bypassed(state: State, active: Active, job: JobRun) -> bool:
     """Whether an override is enough. It is not for a job that needs a group, or one that is asked again."""
     is_asked_again = job.lapsed_in and active.plan.jobs[job.name].hold
@@ -55,6 +62,8 @@ def _ask_for_others(state: State, active: Active, job: JobRun, spec: Job, action
         standing = _standing(active, approvals, spec)
         if asks := standing.owed - {spec.hold}:
             why = f"Job {standing.bar.held} has none." if standing.bar else "A rerun has made the earlier one lapse."
+            if standing.left_out and not standing.bar:
+                why = f"It asks in place of {standing.left_out}, whose approval only_on has left out."
             for holder in holders_of(active.plan, job.name):
                 why += f" To decide for all inside {holder.name}, release that." * asks_again(
                     active.jobs[holder.name], holder

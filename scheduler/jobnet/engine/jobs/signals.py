@@ -8,7 +8,7 @@ for each way in which a type spells it. A signal ends one wait in each jobnet.
 from collections.abc import Iterator
 from hashlib import blake2b
 
-from jobnet.definitions.compiled import Job
+from jobnet.definitions.compiled import Condition, Job
 from jobnet.definitions.expects import TYPES, spelling
 from jobnet.engine.graph.matches import Match, Values
 from jobnet.engine.memory.state import State
@@ -52,10 +52,9 @@ def use(state: State, signal: KeptSignal, run: Run) -> None:
     state.involve(run, signal.involved)
 
 
-def take_early(state: State, run: Run, spec: Job, values: Values) -> KeptSignal | None:
+def take_early(state: State, run: Run, spec: Job, awaited: Condition, values: Values) -> KeptSignal | None:
     """Uses up the oldest signal that has come for a wait which now begins. `values` are those of its `match`."""
-    assert spec.awaits
-    signal, match, found = spec.awaits.subject, Match.of(spec), None
+    signal, match, found = awaited.subject, Match.of(spec, awaited), None
     known = match.named(values)
     if run.signalled:
         named = _unused(state, run, [_digest(run.tenant, signal, "", run.id)], 0)

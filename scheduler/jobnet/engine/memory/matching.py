@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jobnet.definitions.compiled import Condition
 from jobnet.definitions.params import Params
-from jobnet.engine.graph.matches import Match, Values
+from jobnet.engine.graph.matches import Match, Values, values_for
 from jobnet.engine.memory.active import Active
 from jobnet.engine.records import JobRun
 from jobnet.timing.instants import Instant
@@ -19,10 +19,12 @@ class Wait(NamedTuple):
     run: str
     rank: int
     job: str
+    event: int
+    """Its position among the job's events."""
 
 
-def wait_of(active: Active, job: JobRun) -> Wait:
-    return Wait(job.attempts[-1].sent_at, active.run.id, active.plan.jobs[job.name].rank, job.name)
+def wait_of(active: Active, job: JobRun, event: int) -> Wait:
+    return Wait(job.attempts[-1].sent_at, active.run.id, active.plan.jobs[job.name].rank, job.name, event)
 
 
 class Matching:
@@ -30,17 +32,19 @@ class Matching:
         self._waits: dict[tuple[str, str], dict[str, dict[Match, dict[Values, list[Wait]]]]] = {}
         """By tenant and signal, and then by jobnet."""
 
-    def add(self, active: Active, job: JobRun, condition: Condition) -> None:
+    def add(self, active: Active, job: JobRun, event: int, condition: Condition) -> None:
+        spec = active.plan.jobs[job.name]
         by_match = self._waits.setdefault((active.run.tenant, condition.subject), {}).setdefault(active.run.jobnet, {})
-        by_values = by_match.setdefault(Match.of(active.plan.jobs[job.name]), {})
-        insort(by_values.setdefault(job.match, []), wait_of(active, job))
+        by_values = by_match.setdefault(Match.of(spec, condition), {})
+        insort(by_values.setdefault(values_for(spec, condition, job.match), []), wait_of(active, job, event))
 
-    def remove(self, active: Active, job: JobRun, condition: Condition) -> None:
-        run, signal, match, values = active.run, condition.subject, Match.of(active.plan.jobs[job.name]), job.match
+    def remove(self, active: Active, job: JobRun, event: int, condition: Condition) -> None:
+        run, signal, spec = active.run, condition.subject, active.plan.jobs[job.name]
+        match, values = Match.of(spec, condition), values_for(spec, condition, job.match)
         by_jobnet = self._waits[run.tenant, signal]
         by_match = by_jobnet[run.jobnet]
         waits = by_match[match][values]
-        del waits[bisect_left(waits, wait_of(active, job))]
+        del waits[bisect_left(waits, wait_of(active, job, event))]
         if not waits:
             del by_match[match][values]
         if not by_match[match]:

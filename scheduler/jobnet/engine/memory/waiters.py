@@ -5,10 +5,11 @@ from collections.abc import Mapping
 
 from jobnet.definitions.compiled import Condition, Watch
 from jobnet.engine.memory.active import Active
+from jobnet.engine.records import JobnetKey
 from jobnet.engine.timetable.cursors import topic_of
 
-Waiter = tuple[Active, str]
-"""A run, and its job's name."""
+Waiter = tuple[Active, str, int]
+"""A run, its job's name, and the position of one of that job's events."""
 
 
 class Waiters:
@@ -16,6 +17,8 @@ class Waiters:
         self._by_topic: dict[str, dict[str, dict[Waiter, None]]] = {}
         self.if_due: Counter[tuple[str, str]] = Counter()
         """By tenant and topic, how many of the jobs have `if_due`."""
+        self.of_jobs: dict[JobnetKey, Counter[str]] = {}
+        """For each jobnet, how many await each of its jobs."""
         self.by_watch: dict[Watch, dict[Waiter, Condition]] = {}
         self.revision = 0
         """Raised when those who await files change."""
@@ -33,6 +36,8 @@ class Waiters:
         self._by_topic.setdefault(tenant, {}).setdefault(topic, {})[waiter] = None
         if condition.if_due:
             self.if_due[key] += 1
+        if condition.job:
+            self.of_jobs.setdefault((tenant, condition.subject), Counter())[condition.job] += 1
 
     def remove(self, waiter: Waiter, condition: Condition) -> None:
         if condition.kind == "file":
@@ -47,3 +52,9 @@ class Waiters:
             del self._by_topic[tenant][topic]
         if condition.if_due and (left := self.if_due.pop(key) - 1):
             self.if_due[key] = left
+        if condition.job:
+            jobs = self.of_jobs[tenant, condition.subject]
+            if left := jobs.pop(condition.job) - 1:
+                jobs[condition.job] = left
+            elif not jobs:
+                del self.of_jobs[tenant, condition.subject]

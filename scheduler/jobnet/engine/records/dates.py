@@ -56,6 +56,16 @@ class Entry(NamedTuple):
     by_schedule: bool = False
     awaited: str | None = None
     """The jobnet for want of which the run failed."""
+    jobs: str = ""
+    """With commas between them, the jobs of a success that are not done, or those of any other end that are."""
+
+    @property
+    def named_jobs(self) -> set[str]:
+        return set(self.jobs.split(",")) if self.jobs else set()
+
+    def has_done(self, job: str) -> bool:
+        """Whether it meets a wait for that job. The entry of a live run cannot tell."""
+        return (self.outcome == DateOutcome.SUCCEEDED) != (job in self.named_jobs)
 
     @property
     def stands_at(self) -> Instant:

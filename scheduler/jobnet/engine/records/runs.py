@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from jobnet.definitions.compiled import Definition, Hold, Job, Plan, Trigger
+from jobnet.definitions.compiled import Condition, Definition, Hold, Job, Plan, Trigger
 from jobnet.definitions.compiler import compile_schedule
 from jobnet.definitions.params import Params
 from jobnet.engine.records.people import Involved, Vote, in_full, joined
@@ -166,12 +166,20 @@ class JobRun:
     """An attempt has ended since it was last activated."""
     bypassed: bool = False
     """It is `passed`, and counts as `finished`."""
+    left_out: bool = False
+    """Its `only_on` keeps it from running."""
     worked: bool = False
     """It had succeeded before a rerun, a job of one of its items has, or it has made a child run."""
     item: Item | None = None
     expansion: Expansion | None = None
     match: tuple[str, ...] = ()
-    """The values that its signal must have."""
+    """The values that its signals must have."""
+    met_by: int | None = None
+    """The position of the event that ended its wait, if it had several."""
+    files_since: Instant = 0
+    """When its wait for a file with `existing: false` began. A retry does not move it."""
+    old_files: str = ""
+    """Digests of files from before then, so that no `chmod` passes for an arrival."""
     child: str | None = None
     """The run that a `submit` job goes by: its own child, or the run that had taken that child's date."""
     owns_child: bool = False
@@ -251,6 +259,10 @@ class JobRun:
     @property
     def state(self) -> str:
         return SHOWN_AS.get(self.phase) or str(self.phase)
+
+    def events_in(self, spec: Job) -> tuple[Condition, ...]:
+        """Returns the event that ended its wait, or else all that it has."""
+        return spec.awaits if self.met_by is None or self.phase != Phase.FINISHED else spec.awaits[self.met_by :][:1]
 
     def move(self, phase: Phase, detail: str | None = None) -> None:
         if phase != self.phase and phase not in JOB_MOVES[self.phase]:

@@ -3,6 +3,7 @@
 from jobnet.engine.dates import in_order
 from jobnet.engine.dates.ledger import entry_of
 from jobnet.engine.dates.waits import given_up
+from jobnet.engine.graph import done_jobs
 from jobnet.engine.memory.state import State
 from jobnet.engine.messages import Event
 from jobnet.engine.records import SUCCEEDED, WAIVE, Blocker, DateOutcome, Entry, JobnetKey, Override, QueueKey, Run
@@ -12,10 +13,12 @@ from jobnet.timing.instants import Instant
 
 def note(state: State, run: Run, at: Instant, counts: bool = True) -> None:
     """Call when a run joins its queue, ends, or is marked. One that no longer `counts` leaves no trace in its date."""
-    definition, awaited = state.facts.definition(run.version), None
-    if run.failed_job and (failed := run.plan_in(definition).jobs.get(run.failed_job)) and failed.awaits:
-        awaited = failed.awaits.subject if failed.awaits.kind == "jobnet" else None
-    state.ledger.note(run, entry_of(run, in_order.mode_of(run, definition), at, awaited) if counts else None)
+    definition = state.facts.definition(run.version)
+    awaited = _failed_for_want_of(state, run, run.failed_job) if run.failed_job else None
+    entry = entry_of(run, in_order.mode_of(run, definition), at, awaited)
+    if run.ended_at is not None and (jobs := done_jobs.for_the_ledger(run, run.plan_in(definition))):
+        entry = entry._replace(jobs=jobs)
+    state.ledger.note(run, entry if counts else None)
     state.run_queues.reconsider_dates(run.queue_key)
     if run.ended_at is not None:
         if definition.has_deadline:
@@ -25,6 +28,27 @@ def note(state: State, run: Run, at: Instant, counts: bool = True) -> None:
             trigger = run.trigger_in(definition)
             if not counts or (trigger and trigger.count is not None):
                 recheck_due(state, run.jobnet_key)
+
+
+def _failed_for_want_of(state: State, run: Run, job: str) -> str | None:
+    """Returns the jobnet that the job awaited. One of several is to blame only if all of them are given up."""
+    events = failed.awaits if (failed := state.plan(run).jobs.get(job)) else ()
+    if not events or any(each.kind != "jobnet" for each in events):
+        return None
+    others = (
+        given_up(state.ledger, state.timetable, (run.tenant, each.subject), run.business_date) for each in events[1:]
+    )
+    return events[0].subject if all(others) else None
+
+
+def note_mark(state: State, run: Run) -> None:
+    """Call when a job has been marked, which may meet a wait for it though its run's outcome stays as it was."""
+    if run.state in SUCCEEDED:
+        entries = state.ledger.on(run.queue_key, run.business_date).entries
+        for entry in (each for each in entries if each.source == run.id):
+            state.ledger.note(run, entry._replace(jobs=done_jobs.for_the_ledger(run, state.plan(run))))
+    if run.jobnet_key in state.waiters.of_jobs:
+        state.announce(Event(run.tenant, f"jobnet:{run.jobnet}", state.now, {}, run.business_date, run, fires=False))
 
 
 def decide(state: State, key: QueueKey, day: str, source: str, entry: Entry | None) -> None:

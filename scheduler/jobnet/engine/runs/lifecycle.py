@@ -1,7 +1,7 @@
 """How a run starts, holds and gives back its slot, and ends."""
 
 from jobnet.definitions.compiled import Trigger
-from jobnet.engine.graph import outcomes
+from jobnet.engine.graph import left_out, outcomes
 from jobnet.engine.graph.graph import Graph
 from jobnet.engine.jobs import dispatch, fan_out, flow, phases, resources, slots, waits
 from jobnet.engine.memory.active import Active
@@ -96,6 +96,9 @@ def derive(state: State, run: Run, tick: int) -> Active:
 def _spend_one_off_jobs(state: State, active: Active) -> None:
     run = active.run
     names = [spec.name for spec in active.plan.every_job() if not spec.reschedule]
+    if names:
+        unused = {spec.name for spec in left_out.among(active.plan.every_job(), run.business_date)}
+        names = [name for name in names if name not in unused]
     spent = state.facts.spent(run.jobnet_key, names) if names else ()
     for name in names:
         mark = run.tenant, run.jobnet, name

@@ -18,7 +18,10 @@ def rest_if_idle(state: State, active: Active) -> bool:
         return False
     if any(
         (job.expansion and job.phase == Phase.NESTED)
-        or (job.phase == Phase.LISTENING and not job.match)
+        or (
+            job.phase == Phase.LISTENING
+            and not (job.match and all(each.match for each in active.plan.jobs[job.name].awaits))
+        )
         or (job.phase == Phase.QUEUED and (run.id, job.name) not in state.gates.waiting)
         for job in active.jobs.values()
     ):

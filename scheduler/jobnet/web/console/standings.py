@@ -8,9 +8,10 @@ from itertools import islice
 
 from jobnet import store
 from jobnet.client.implementations.settled import Failures
-from jobnet.definitions.compiled import Condition, Definition, Trigger
+from jobnet.definitions.compiled import Condition, Definition, Plan, Trigger
 from jobnet.engine.dates.waits import given_up
-from jobnet.engine.records import SUCCEEDED, WAIVE, DateOutcome, Phase, Reason, Run, RunState, move_of, skip_of
+from jobnet.engine.graph.done_jobs import leading_to
+from jobnet.engine.records import SUCCEEDED, WAIVE, DateOutcome, JobRun, Phase, Reason, Run, RunState, move_of, skip_of
 from jobnet.engine.timetable.due import Timetable, due_on
 from jobnet.run_views import SUSPENDED
 from jobnet.store.facts import SqlFacts
@@ -67,6 +68,7 @@ class _Judge:
         self._timetable = Timetable(SqlFacts(connection, context.catalog), listing.now)
         self._ledger, self._failures = store.dates.ledger(connection), Failures(context, connection)
         self._ledger.read((context.tenant, name, "", str(day)) for name in jobnets)
+        self._may_do: dict[tuple[str, str], bool] = {}
         self._given_up: dict[str, str | None] = {}
         self._runs = store.pictures.runs_on(connection, context.tenant, jobnets, str(day), RUNS_OF_A_STATE)
         runs = [run for some in self._runs.values() for run in some]
@@ -141,13 +143,19 @@ class _Judge:
             reason, detail = (run.reason, run.detail) if run.reason else self._blockers.get(run.id, (None, None))
             brief = "for an earlier date" if reason == Reason.PREVIOUS else "to start"
             return Standing("waiting", "waiting", brief, detail or "", run.id)
+        return self._of_jobs(run, jobs)
+
+    def _plan(self, run: Run) -> Plan | None:
         definition = self._listing.context.definition(self._listing.connection, run.version)
-        specs = run.plan_in(definition).jobs if definition else {}
+        return run.plan_in(definition) if definition else None
+
+    def _of_jobs(self, run: Run, jobs: list[JobRun]) -> Standing:
+        specs = plan.jobs if (plan := self._plan(run)) else {}
         waits, is_working = [], False
         for job in jobs:
             spec = specs.get(job.name)
             if spec and spec.awaits:
-                waits.append(self._awaiting(spec.awaits))
+                waits.append(self._awaiting_any(spec.awaits))
             elif spec and spec.submits and (child := self.known.get(spec.submits)) and child.look == "blocked":
                 waits.append(child)
             else:
@@ -157,6 +165,25 @@ class _Judge:
             return replace(wait, run=run.id)
         return Standing("running", "running", run=run.id)
 
+    def _awaiting_any(self, conditions: tuple[Condition, ...]) -> Standing:
+        """A wait is blocked only if each of its events is."""
+        waits = [self._awaiting(each) for each in conditions]
+        if not (possible := [each for each in waits if not each.stuck_on]):
+            return replace(waits[0], why=" ".join(each.why for each in waits))
+        brief = " or ".join(each.brief for each in possible)
+        return possible[0] if len(possible) == 1 else Standing("waiting", "awaits", brief, f"It awaits {brief}.")
+
+    def _may_yet_do(self, jobnet: str, job: str) -> bool:
+        """Whether a live run is on its way to that job, whatever has become of its other jobs."""
+        if (jobnet, job) not in self._may_do:
+            self._may_do[jobnet, job] = False  # Jobnets may await each other's jobs.
+            for run in (each for each in self._runs.get(jobnet, ()) if each.ended_at is None):
+                before = leading_to(plan, job) if (plan := self._plan(run)) and job in plan.jobs else set()
+                jobs = [each for each in self._jobs[run.id] if each.name in before]
+                if jobs and run.failed_job not in before and not self._of_jobs(run, jobs).stuck_on:
+                    self._may_do[jobnet, job] = True
+        return self._may_do[jobnet, job]
+
     def _awaiting(self, condition: Condition) -> Standing:
         subject = condition.on(str(self._day)).subject
         if condition.kind != "jobnet":
@@ -164,9 +191,10 @@ class _Judge:
                 "waiting", "awaits", f"{condition.kind} {subject}", f"It awaits {condition.kind} {subject}."
             )
         other = self.known.get(subject)
-        if other is None or other.stuck_on is None:
+        what = f"{subject}/{condition.job}" if condition.job else subject
+        if other is None or other.stuck_on is None or (condition.job and self._may_yet_do(subject, condition.job)):
             aside = f", which is not due on {self._day}" if other and other.look == "pending" else ""
-            return Standing("waiting", "awaits", subject, f"It awaits {subject}{aside}.")
+            return Standing("waiting", "awaits", what, f"It awaits {what}{aside}.")
         cause = self.known[other.stuck_on]
         further = "" if other.stuck_on == subject else f" is behind {other.stuck_on}, which"
         what = "has failed" if cause.look == "error" else f"has no success for {self._day} ({cause.words})"
