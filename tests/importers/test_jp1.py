@@ -60,6 +60,7 @@ def test_a_wrong_option_is_refused(option) -> None:
         ("unit=a;{\nty=n", "2: the value of ty does not end with ;; is the file cut off?"),
         ("unit=a;{\ncm=x\nha=y;}", "2: the value of cm does not end with ;"),
         ('unit=a;{\ncm="x" ha=y;}', "2: the value of cm does not end with ; after its closing quote"),
+        ("unit=a;{\ncm=\nha=y;}", "2: the value of cm does not end with ;"),
         ("unit=a;{}\n/* x", "2: the comment is never closed"),
         ("unit=a;\nty=n;", "2: expected { after the unit's header, found 'ty=n;'"),
         ("unit=a;{}\n}", "2: expected unit=NAME;, found '}'"),

@@ -6,7 +6,9 @@ from tests.importers.jp1_units import DAILY, arrows, imported, job, net, unit
 
 
 def ends(run) -> dict[str, str]:
-    return {name: f"{each.state} {each.ended_at:%H:%M}" for name, each in run.jobs.items() if each.ended_at}
+    return {
+        name: f"{each.state} {each.ended_at:%H:%M}" if each.ended_at else each.state for name, each in run.jobs.items()
+    }
 
 
 def test_a_job_follows_all_its_predecessors() -> None:
@@ -147,8 +149,8 @@ def test_nested_and_empty_jobnets_keep_their_place_in_the_flow() -> None:
     found = net(arrows("a>in in>z in>mend"), job("a"), inner, job("z"), unit("mend", "rn", "", job("r")))
     assert found.notes == []
     (good,), (bad,) = found.runs(), found.runs(jobs={"net/in/b": {"ends": 1}})
-    assert [ends(good)[each] for each in ("in/c", "z", "mend")] == ["finished 09:04", "finished 09:05", "passed 09:04"]
-    assert [ends(bad)[each] for each in ("in/c", "z", "mend/r")] == ["error 09:02", "error 09:02", "finished 09:03"]
+    assert [ends(good)[each] for each in ("in/c", "z", "mend")] == ["finished 09:04", "finished 09:05", "passed"]
+    assert [ends(bad)[each] for each in ("in/c", "z", "mend/r")] == ["error", "error", "finished 09:03"]
 
 
 def test_a_nested_jobnet_with_its_own_rule_runs_on_fridays_and_its_followers_daily() -> None:
@@ -158,7 +160,7 @@ def test_a_nested_jobnet_with_its_own_rule_runs_on_fridays_and_its_followers_dai
     runs = [ends(run) for run in found.runs("2027-08-09")]
     assert [each["z"] for each in runs] == ["finished 09:01"] * 4 + ["finished 13:02"] + ["finished 09:01"] * 2
     assert [each["in"].split()[0] for each in runs] == ["passed"] * 4 + ["finished"] + ["passed"] * 2
-    assert {each["never"].split()[0] for each in runs} == {"passed"}
+    assert {each["never"] for each in runs} == {"passed"}
 
 
 def test_a_nested_rule_goes_by_the_business_day_of_its_root() -> None:
@@ -220,6 +222,7 @@ def test_a_start_condition_makes_the_runs_from_its_rules_first_time_on(mode, sta
 def test_a_start_condition_that_no_rule_turns_on_leaves_the_clock_in_charge() -> None:
     found = net("", condition("and"), job("a"))
     assert (found.lost, found.play()) == (["/net/.CONDITION: ty"], ("finished", {"a"}))
+    assert not net("wc=un;", condition("and"), job("a")).is_enabled()
 
 
 def test_a_watch_with_a_limit_is_named_and_disabled() -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from jobnet import limits
 from jobnet.definitions.importers.free_names import distinct_names
+from jobnet.definitions.importers.jp1.reading import rule_values
 from jobnet.definitions.importers.jp1.units import Unit
 
 EVENT_JOBS = ("flwj", "evwj", "tmwj")
@@ -64,11 +65,13 @@ class Catalog:
         """The name of each unit of a jobnet among that jobnet's jobs."""
         for kinds in (("g",), JOBNETS):
             named = [each for each in units if kind_of(each) in kinds]
-            self.names.update(
-                zip(named, distinct_names([_shortened(_dotted(each)) for each in named]), strict=True)
-            )
+            self.names.update(zip(named, distinct_names([_shortened(_dotted(each)) for each in named]), strict=True))
         for jobs in (each.children for each in units if kind_of(each) in JOBNETS):
             self.job_names.update(zip(jobs, distinct_names([job.name for job in jobs]), strict=True))
+        self.may_watch = {
+            each for each in units if set(rule_values(each, "wt").values()) - {"no"} and start_condition(each)
+        }
+        """The jobnets with a start condition that a rule may turn on, so that the clock does not say when they run."""
         agents = list(dict.fromkeys(name for each in units for key in ("ex", "qu", "da") if (name := each.value(key))))
         self.agents = dict(zip(agents, distinct_names(agents), strict=True))
 

@@ -130,10 +130,10 @@ def _judged(reading: Reading, words: Words, verdict: str, normal: int, body: str
         return [*apart, f"[ -e {words.word('jdf', file)} ]"]
     if verdict == "mdf":
         return [
-            f"jdf={words.word('jdf', file)}; was=$(mktemp) || exit {HIGHEST}; trap 'rm -f \"$was\"' EXIT",
-            'touch -r "$jdf" "$was" 2>/dev/null || touch -t 197001020000 "$was"',
+            f"jp1_file={words.word('jdf', file)}; jp1_was=$(mktemp) || exit {HIGHEST}; trap 'rm -f \"$jp1_was\"' EXIT",
+            'touch -r "$jp1_file" "$jp1_was" 2>/dev/null || touch -t 197001020000 "$jp1_was"',
             *apart,
-            '[ -e "$jdf" ] && { [ "$jdf" -nt "$was" ] || [ "$jdf" -ot "$was" ]; }',
+            '[ -e "$jp1_file" ] && { [ "$jp1_file" -nt "$jp1_was" ] || [ "$jp1_file" -ot "$jp1_was" ]; }',
         ]
     if verdict == "ab" or normal == HIGHEST:
         return [*apart, f"exit {int(verdict == 'ab')}"]

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from jobnet.definitions.importers.jp1.catalog import JOBNETS, Catalog, kind_of, lineage, root_of, start_condition
+from jobnet.definitions.importers.jp1.catalog import JOBNETS, Catalog, kind_of, lineage, root_of
 from jobnet.definitions.importers.jp1.commands import WINDOWS, WINDOWS_JOB, path_of
-from jobnet.definitions.importers.jp1.reading import NoEquivalent, Reading, rule_values
+from jobnet.definitions.importers.jp1.reading import NoEquivalent, Reading
 from jobnet.definitions.importers.jp1.shell import MACRO, Macros
 from jobnet.timing.hints import quoted
 
@@ -85,7 +85,7 @@ def _wait(reading: Reading, catalog: Catalog, name: str, if_due: bool) -> Event 
     event: Event = {"jobnet": catalog.names[root]}
     if trail:
         event["job"] = "/".join(catalog.job_names[each] for each in reversed(trail))
-    if if_due and start_condition(root) and set(rule_values(root, "wt").values()) - {"no"}:
+    if if_due and root in catalog.may_watch:
         reading.lose("nmg", f"{root.path} has a start condition, so nothing says on which days it is due")
     elif if_due:
         event["if_due"] = True

@@ -15,7 +15,7 @@ LONGEST_VALUE = 10_000
 
 _STRING = r'"(?:[^"#]++|#["#]?+)*+"'
 _BLANKS = re.compile(r"(?:[\s\ufeff\x1a]++|/\*.*?\*/)*+", re.DOTALL)
-_KEY = re.compile(r"([A-Za-z][A-Za-z0-9_]{0,30})[^\S\n]*=\s*")
+_KEY = re.compile(r"([A-Za-z][A-Za-z0-9_]{0,30})[^\S\n]*=[^\S\n]*")
 # Outside quotes, a line may end only where a list goes on. Otherwise a lost semicolon would hide the next parameter.
 _VALUE = re.compile(rf'(?:,\s*+|[^";,\n]++|{_STRING}(?=\s*+[;:,)]))*+\s*+')
 _QUOTED = re.compile(_STRING)

@@ -19,7 +19,7 @@ _OTHER_RULES = ("$(", "${", "$[", "`")
 """What follows these has rules of its own for quotes, also inside double quotes."""
 _OTHER_RULES_UNQUOTED = ("$'", "<<", "((", "[[")
 _READS_AGAIN = re.compile(
-    r"(?<![\w.-])(?:(?:eval|trap|let|su|[sr]sh)\s|(?:ba|da|t?c|k|z)?sh\s+(?:-\S+\s+)*-\w*c)|\|\s*\S*?(?<![\w.])(?:ba|k)?sh\b"
+    r"(?<![\w.-])(?:(?:eval|trap|let|su|[sr]sh)\s|(?:ba|da|t?c|k|z)?sh\s+(?:-\w+\s+){0,8}-\w*c)|\|\s*(?:[\w/]{0,40}/)?(?:ba|k)?sh\b"
 )
 
 

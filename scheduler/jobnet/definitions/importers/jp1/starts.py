@@ -8,7 +8,7 @@ from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.importers.jp1.catalog import EVENT_JOBS, Catalog, kind_of, start_condition
 from jobnet.definitions.importers.jp1.events import event_of, minutes_of_timer
 from jobnet.definitions.importers.jp1.jobs import NOTHING, Keys
-from jobnet.definitions.importers.jp1.reading import NoEquivalent, Reading
+from jobnet.definitions.importers.jp1.reading import NoEquivalent, Reading, rule_values
 from jobnet.definitions.importers.jp1.rules import Rules
 from jobnet.definitions.importers.jp1.shell import Macros
 from jobnet.definitions.importers.jp1.times import minute_of, rule_numbers, start_minutes
@@ -50,7 +50,9 @@ class Starts:
             empty.finish()
         elif unit:
             why = "the start condition is left out, since no rule turns it on with both wc and wt"
-            Reading(unit, root.losses).lose("ty", why, changes_runs=False)
+            # That one of the two alone turns nothing on is unconfirmed.
+            is_half_on = any(value != "no" for key in ("wc", "wt") for value in rule_values(root.unit, key).values())
+            Reading(unit, root.losses).lose("ty", why, changes_runs=is_half_on)
         keys = {"overlap": overlap, "late": _late(root, rules.day_starts, bool(watching)), "triggers": triggers}
         return {key: value for key, value in keys.items() if value}
 
