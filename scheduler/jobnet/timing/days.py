@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
+from itertools import islice
 from typing import Literal, NamedTuple, Protocol
 
 from jobnet.timing.calendars import WEEKDAYS, Calendar, CalendarExhausted
@@ -240,7 +241,11 @@ class NthDays:
 
 @lru_cache(maxsize=4096)
 def _nth_days(days: NthDays, index: int) -> Mapping[int, date]:
-    among = list(filter(days.counts, days.calendar.months.days(index))) if index % 12 + 1 in days.months else []
+    if index % 12 + 1 not in days.months:
+        return {}
+    # A business month may end in a year that the calendar does not know, so it counts no further than it must.
+    needed = max(days.positions) if min(days.positions) > 0 else None
+    among = list(islice(filter(days.counts, days.calendar.months.days(index)), needed))
     return {nth: among[nth - (nth > 0)] for nth in days.positions if abs(nth) <= len(among)}
 
 
