@@ -1,5 +1,7 @@
 """Draws jobnets. Each has the same few job and trigger names, so that a step fits whichever jobnet it names."""
 
+from random import Random
+
 from tests.year.story import add_days, written
 
 NAMES = ("x", "y", "z")
@@ -21,6 +23,9 @@ class Definitions:
         self.random, self.features, self.theme, self.begins, self.days = random, features, theme, begins, days
         self.pick = lambda *choices: random.choice(choices)
         self._on_the_clock, self._runs_for_each = {}, {}
+        self._days = Random(f"{begins} {days} {sorted(features)}")
+        """Draws the rarer ways to choose days, which so leave the rest of a story as it is."""
+        self._has_cycles = self._days.random() < 0.3
 
     def has(self, feature, chance=1.0):
         return feature in self.features and self.random.random() < chance ** (0.3 if feature in self.theme else 1)
@@ -36,7 +41,7 @@ class Definitions:
         if self.has("night"):
             top["day_starts"] = "05:00"
         if self.has("calendar"):
-            top["calendars"] = {"bank": self.calendar()}
+            top["calendars"] = {"bank": self.calendar() | self.business_months()}
         if self.has("resources"):
             top["resources"] = {"db": self.pick(1, 1, 2), "crm": self.pick("1/h", "2/3h", "3/30m")}
         if self.has("per"):
@@ -50,6 +55,10 @@ class Definitions:
     def calendar(self):
         weekend = self.pick(["sat", "sun"], ["sun"], [])
         return {"weekend": weekend} | self.some(0.5, holidays="FR", closed=[self.day(), self.day()], open=[self.day()])
+
+    def business_months(self):
+        months = {"month_starts": 3}, {"month_starts": 28, "month_named_for": "end"}, {"month_starts": "mon#1"}, {}
+        return self._days.choice(months) if self._has_cycles else {}
 
     def nodes(self):
         if not self.has("nodes"):
@@ -86,6 +95,9 @@ class Definitions:
             triggers["u"] = self.trigger(name, earlier, follows)
         elif self.random.random() < 0.08:
             del jobnet["triggers"]
+        elif self._has_cycles and "cron" in triggers["t"] and "calendar" not in self.features:
+            weekdays = f"* * {self._days.choice('135')}" if self.days < 70 else "25 * *"
+            triggers["u"] = {"cron": " ".join([*triggers["t"]["cron"].split()[:2], weekdays]), "distinct": True}
         self._on_the_clock.setdefault(name, bool(jobnet.get("triggers")) and all(map(on_the_clock, triggers.values())))
         if modes := [mode for mode in ("once", "in_order") if self.has(mode, 0.6)]:
             jobnet["business_dates"] = self.pick(*modes)
@@ -178,7 +190,28 @@ class Definitions:
             else:
                 trigger |= self.some(0.3, if_closed=self.pick("previous", "next", "run"), shift=self.pick(-1, 1))
             trigger["calendar"] = "bank"
-        return trigger
+        return self.with_rarer_days(trigger) if self._has_cycles else trigger
+
+    def with_rarer_days(self, trigger):
+        """Adds cycles, late times, other days to count and limits on moves."""
+        pick, first = self._days.choice, add_days(written(self.begins)[:10], self._days.randint(-9, 1))
+        extras = []
+        if "cron" in trigger:
+            extras += [
+                {"cron": f"0 0 {trigger['cron'].split(maxsplit=2)[2]}", "time": pick(["24:00", "26:30", "47:00"])}
+            ]
+        if "nth_business_day" in trigger:
+            counting = {"counting": pick(["closed", "all", "fri"]), "if_closed": pick(["run", "previous", "next"])}
+            extras += [counting, {"months": [1, 3, 4, 7, 10, 12]}, {"shift": pick([-1, 1])}]
+        if "business_day" in trigger or ("calendar" in trigger and "cron" in trigger and self.days < 13):
+            extras += [{"cycle": f"{pick([2, 3])} open days from {first}"}]
+        elif "at" not in trigger:
+            extras += [{"cycle": f"2 {'months' if self.days > 70 else pick(['days', 'weeks'])} from {first}"}]
+        for keys in extras:
+            trigger = trigger | pick([keys, {}])
+        if trigger.get("if_closed") in ("previous", "next"):
+            trigger |= pick([{"if_closed_within": "1d"}, {}])
+        return trigger | (pick([{"shift_within": "2d"}, {}]) if "shift" in trigger else {})
 
     def moving(self, trigger, time):
         """A trigger whose occurrences a calendar moves."""

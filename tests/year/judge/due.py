@@ -22,7 +22,10 @@ class Trigger:
     jobnet: str
     name: str
     keys: dict
-    """Also its zone, `day_starts` and calendar, and the dates of a plan that it is `only` for or `replaced` by."""
+    """Also its zone, `day_starts` and calendar, and the dates of a plan that it is `only` for or `replaced` by.
+
+    A `distinct` one has the keys of those `above` it.
+    """
     since: float = field(compare=False)
     until: float = field(default=math.inf, compare=False)
     left_out: dict = field(default_factory=dict, compare=False)
@@ -64,9 +67,19 @@ class Trigger:
         for each in meant:
             for offset in _offsets(keys, each):
                 at = at_wall(datetime.combine(day, time()) + offset, keys)
-                which = (each.replace(day=1), *_nth(keys, each)) if "nth_business_day" in keys else each
-                found.setdefault(at, set()).add((which, offset))
-        return {at: occurrences for at, occurrences in found.items() if not is_excluded(keys, at)}
+                found.setdefault(at, set()).add((_occurrence(keys, each), offset))
+        above = [Trigger(self.jobnet, "", each, 0) for each in keys.get("above", ())]
+        taken = {at for each in above for n in range(-2, 3) for at in each.placed(str(day + timedelta(n)))}
+        return {at: occurrences for at, occurrences in found.items() if not (is_excluded(keys, at) or at in taken)}
+
+    def dropped(self, day):
+        """The instants that it means on that business date, and that would move too far."""
+        keys, on = self.keys, date.fromisoformat(day)
+        free = {key: value for key, value in keys.items() if key not in ("if_closed_within", "shift_within")}
+        if free == keys or not self.covers(day) or _lands(keys, on) or not _lands(free, on):
+            return []
+        times = (at_wall(datetime.combine(on, time()) + offset, keys) for offset in _offsets(keys, on))
+        return [at for at in times if not is_excluded(keys, at)]
 
     def firings(self, ends):
         """Each firing while it was in force, as its instant and business date."""
@@ -86,6 +99,10 @@ def triggers_of(stored):
             period = (plan["begins"], plan["ends"]) if "triggers" in plan else None
             own = {"replaced": period} if period else {}
             named = [(name, keys | own) for name, keys in definition.get("triggers", {}).items()]
+            for index, (name, keys) in enumerate(named):
+                if keys.get("distinct"):
+                    above = [shared | each for _, each in named[:index] if not each.keys().isdisjoint(FIXED)]
+                    named[index] = name, keys | {"above": above}
             named += [(name, keys | {"only": period}) for name, keys in plan.get("triggers", {}).items()]
             for (owner, name), keys in schedules.items():
                 if owner == jobnet:
@@ -135,27 +152,78 @@ def _lands(keys, day):
     def next_open(day, step):
         return next(each for n in range(1, 30) if is_open(keys["calendar"], each := day + timedelta(n * step)))
 
+    def within(key, moved):
+        return moved if abs(moved - day).days <= int(keys.get(key, "99d")[:-1]) else None
+
     if "calendar" in keys and not is_open(keys["calendar"], day):
         if (policy := keys.get("if_closed", "skip")) == "skip":
             return None
-        day = day if policy == "run" else next_open(day, 1 if policy == "next" else -1)
-    return next_open(day, keys["shift"]) if "shift" in keys else day
+        day = day if policy == "run" else within("if_closed_within", next_open(day, 1 if policy == "next" else -1))
+    return within("shift_within", next_open(day, keys["shift"])) if day and "shift" in keys else day
+
+
+def _month(keys, day):
+    """The number of the month that holds a day, counted through the years, and its days."""
+    calendar = keys["calendar"] if "nth_business_day" in keys else {}
+    starts = calendar.get("month_starts", 1)
+
+    def is_first(each):
+        return (each.weekday() == 0 and each.day <= 7) if starts == "mon#1" else each.day == starts
+
+    first = next(each for n in range(36) if is_first(each := day - timedelta(n)))
+    length = next(n for n in range(28, 36) if is_first(first + timedelta(n)))
+    number = first.year * 12 + first.month - 1 + (calendar.get("month_named_for") == "end")
+    return number, [first + timedelta(n) for n in range(length)]
 
 
 def _nth(keys, day):
-    month = (day.replace(day=1) + timedelta(n) for n in range(31))
-    days = [each for each in month if each.month == day.month and is_open(keys["calendar"], each)]
-    return [n for n in keys["nth_business_day"] if days[n - (n > 0)] == day]
+    (number, month), counting = _month(keys, day), keys.get("counting", "open")
+    days = [
+        each
+        for each in month
+        if counting in ("all", WEEKDAYS[each.weekday()], "open" if is_open(keys["calendar"], each) else "closed")
+    ]
+    if day not in days or number % 12 + 1 not in keys.get("months", range(13)):
+        return []
+    return [n for n in keys["nth_business_day"] if n in (days.index(day) + 1, days.index(day) - len(days))]
+
+
+def _round(keys, day):
+    """Which round of the trigger's cycle a day is in, or None if it is in none."""
+    length, unit, *_, first = keys["cycle"].split()
+    first = date.fromisoformat(first)
+    passed = (day - first).days
+    if passed < 0 or (unit == "open" and not is_open(keys["calendar"], day)):
+        return None
+    if unit == "open":
+        passed = sum(is_open(keys["calendar"], first + timedelta(n)) for n in range(passed))
+    elif unit == "months":
+        passed = _month(keys, day)[0] - _month(keys, first)[0]
+    rounds, rest = divmod(passed // 7 if unit == "weeks" else passed, int(length))
+    return None if rest else rounds
+
+
+def _occurrence(keys, day):
+    """What a trigger means by a day, whichever day a calendar makes of that."""
+    if "open" in keys.get("cycle", ""):
+        return _round(keys, day)
+    return (_month(keys, day)[0], *_nth(keys, day)) if "nth_business_day" in keys else day
 
 
 def _offsets(keys, day):
     """The times that a trigger means for a business date, counted from that date's midnight."""
+
+    def is_in_cycle(wall):
+        return "cycle" not in keys or _round(keys, day if "open" in keys["cycle"] else wall) is not None
+
     if "business_day" in keys:
-        return [_offset(keys["business_day"])]
-    if "nth_business_day" in keys:
-        return [_offset(keys["time"])] * bool(_nth(keys, day))
+        return [_offset(keys["business_day"])] * is_in_cycle(day)
+    if "time" in keys:
+        is_its_day = _nth(keys, day) if "nth_business_day" in keys else _on_the_wall(keys, day)
+        return [_offset(keys["time"])] * bool(is_its_day and is_in_cycle(day))
     starts = _offset(keys.get("day_starts", "00:00"))
-    offsets = (timedelta(n) + each for n in (0, 1) for each in _on_the_wall(keys, day + timedelta(n)))
+    walls = [(timedelta(n), day + timedelta(n)) for n in (0, 1)]
+    offsets = (ahead + each for ahead, wall in walls for each in _on_the_wall(keys, wall) if is_in_cycle(wall))
     return [each for each in offsets if starts <= each < starts + timedelta(1)]
 
 

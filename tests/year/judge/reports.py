@@ -9,7 +9,7 @@ from tests.year.story import HOUR, add_days, exactly, written
 
 QUESTIONS = 2
 """How many rows without a run are put to `why`, which is slow."""
-WORDS = {"paused": "pause", "operator": "skipped", "passed_over": "passed over"}
+WORDS = {"paused": "pause", "operator": "skipped", "passed_over": "passed over", "too_far": "is dropped"}
 """By a row's reason, what `why` says of it."""
 SHARED = ("state", "trigger", "origin", "parent", "scheduled_at", "moved_from", "started_at", "ended_at")
 LISTED = {"release": "approvals", "mark": "approvals", "rerun": "reruns", "waive": "waivers", "done": "waivers"}
@@ -20,7 +20,7 @@ def agree(history):
     if not days:
         return
     report = plain(history.client.report(start=min(days), until=add_days(max(days), 1)))
-    for check in (_runs, _log, _firings, _reasons, _decisions, _deadlines):
+    for check in (_runs, _log, _firings, _dropped, _reasons, _decisions, _deadlines):
         yield from check(history, report)
 
 
@@ -82,7 +82,7 @@ def _firings(history, report):
         if not rows[trigger.jobnet, trigger.name, at, day] and (trigger.jobnet, day) not in moved:
             yield "reports: a firing is missing", f"{trigger.jobnet}'s {trigger.name} at {written(at)} has no row."
     for row in report.rows:
-        if row.run or row.origin != "firing" or not row.scheduled_at:
+        if row.run or row.origin != "firing" or not row.scheduled_at or row.reason == "too_far":
             continue
         jobnet, name, at, day = _nominal(row)
         same = [each for each in history.triggers if (each.jobnet, each.name) == (jobnet, name)]
@@ -97,6 +97,23 @@ def _firings(history, report):
             yield "reports: not due", _told(row)
 
 
+def _dropped(history, report):
+    """A firing that a limit on its move drops has a row that says so, and no other firing has."""
+    rows = {_nominal(row): row for row in report.rows}
+    said = {key for key, row in rows.items() if row.reason == "too_far"}
+    dropped = {
+        (each.jobnet, each.name, at, day)
+        for each in history.triggers
+        for day in {row.business_date for row in report.rows}
+        for at in each.dropped(day)
+        if each.since < at < each.until
+    }
+    for key in said - dropped:
+        yield "reports: not dropped", _told(rows[key])
+    for jobnet, name, at, _ in dropped - rows.keys():
+        yield "reports: dropped in silence", f"{jobnet}'s {name} at {written(at)} has no row."
+
+
 def _reasons(history, report):
     asked, is_pruned = Counter(), bool(history.acts("prune", "prune_audit") or history.record.prunings)
     for row in (each for each in report.rows if each.origin == "firing" and not each.run and each.scheduled_at):
@@ -108,6 +125,7 @@ def _reasons(history, report):
             or "calendar" in (row.detail or ""),
             "operator": bool(history.acts("override", jobnet=jobnet, date=day)),
             "passed_over": not all(each.is_fixed for each in same),
+            "too_far": any(at in each.dropped(day) for each in same),
             "unknown": is_pruned,
             "scheduler_down": False,  # A story ends with a scheduler up.
             None: is_pruned if row.state == "pruned" else row.scheduled_at + HOUR > history.ends,
