@@ -1,6 +1,7 @@
 """What a large run costs: in calls, in rows for each step, in bytes stored and in memory held."""
 
 import cProfile
+import gc
 import tracemalloc
 from collections import Counter
 from itertools import count
@@ -130,6 +131,7 @@ def test_a_run_of_fifty_jobs_is_small_before_and_after_its_signal():
     driver.submit(runs)
     before = tracemalloc.get_traced_memory()[0]
     driver.command("s", Signal({}))
+    gc.collect()  # It empties Python's lists of freed tuples, which would count or not by what has run before.
     after = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert len(driver.engine.attempts) == 8

@@ -3,6 +3,7 @@
 from random import Random
 
 from tests.year.draw_definitions import FEATURES, FOR_CUSTOMERS, NAMES, Definitions
+from tests.year.draw_flows import with_flows
 from tests.year.draw_people import with_approvers, with_tags
 from tests.year.story import DAY, HOUR, MINUTE, NEIGHBOUR, add_days, exactly, instant, written
 
@@ -99,7 +100,7 @@ def draw(seed):
     if twin != "simulate":
         steps = with_approvers(steps, apart) if "holds" in features and apart.random() < 0.7 else steps
         steps = with_tags(steps, apart) if apart.random() < 0.3 else steps
-    return story | {"steps": steps}
+    return story | {"steps": with_flows(steps, definitions, Random(f"{seed} flows"))}
 
 
 class Steps:

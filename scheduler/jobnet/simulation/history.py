@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from jobnet import store
 from jobnet.definitions import dated_globs
 from jobnet.engine.graph.graph import Graph
-from jobnet.engine.records import JOB_SUCCEEDED, Cursor, JobnetKey, JobRun
+from jobnet.engine.records import JOB_SUCCEEDED, Cursor, JobnetKey, JobRun, Waiting
 from jobnet.engine.timetable.cursors import file_condition_of
 from jobnet.errors import BadInput
 from jobnet.simulation.script import finds
@@ -89,7 +89,9 @@ class History:
                 if ended_at and attempt["started_at"]:
                     history.durations[name].append(ended_at - attempt["started_at"])
             if attempts:
-                history.spans[run][name] = Span(attempts[0]["sent_at"], ended_at, record.get("met_by"))
+                history.spans[run][name] = Span(
+                    attempts[0]["sent_at"], ended_at, Waiting(*record.get("waiting", ())).met_by
+                )
         for run in fanned_out:
             with suppress(BadInput):  # Its definition is broken.
                 self._add_items(histories[run.jobnet], tenant, run.id)

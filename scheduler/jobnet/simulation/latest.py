@@ -106,7 +106,7 @@ class MustComeBy:
             for wait in playback.arrivals.of_jobs.get((jobnet, day), ()):
                 has_come = not wait.goes_on if wait.phase == Phase.HELD else wait.job.phase in JOB_SUCCEEDED
                 if has_come and not is_forecast:
-                    self._come.update([wait.arrival] * (wait.job.met_by in (None, wait.event)))
+                    self._come.update([wait.arrival] * (wait.job.waiting.met_by in (None, wait.event)))
                 else:
                     found.setdefault(wait.arrival, _Waiter(jobnet, wait.since, stored_id(wait.run), wait.others))
         return self._awaited[jobnet, day]

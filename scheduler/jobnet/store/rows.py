@@ -28,6 +28,7 @@ from jobnet.engine.records import (
     RunState,
     Voice,
     Vote,
+    Waiting,
 )
 from jobnet.engine.records.people import in_full
 from jobnet.engine.timetable.cursors import Pause
@@ -169,8 +170,10 @@ def job_of(name: str, phase: str, text: str, outputs: str | None = None) -> JobR
         record["item"] = Item(intern(record["item"][0]), *record["item"][1:])
     if "expansion" in record:
         record["expansion"] = Expansion(**record["expansion"])
-    if "match" in record:
-        record["match"] = tuple(record["match"])
+    if "match" in record:  # An older record has only this part of `waiting`.
+        record["waiting"] = [record.pop("match")]
+    if "waiting" in record:
+        record["waiting"] = Waiting(tuple(record["waiting"][0]), *record["waiting"][1:])
     if "redo" in record:
         record["redo"] = Redo(*record["redo"])
     if "asks" in record:

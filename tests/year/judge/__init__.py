@@ -26,6 +26,7 @@ CHECKS = (
     *(dates.done_has_a_cause, dates.second_try, dates.blockers_have_a_cause),
     *(firings.on_the_clock, firings.as_next_said, firings.counts, firings.files, firings.signals, firings.followers),
     *(waits.end_when_they_should, waits.end_only_then, waits.nothing_is_left),
+    *(waits.for_one_job, waits.for_the_first_event, waits.for_new_files, waits.only_on_its_days),
     *(limits.locks, limits.caps, limits.resources, limits.approvals, limits.starts, limits.runs_agree_with_the_log),
     *(limits.retries, limits.delays, commands.searches, commands.reruns_by_filter, commands.keys_find_their_runs),
     *(children.one_for_each_job, children.inherit, children.jobs_end_as_they_do, children.end_before_their_parents),

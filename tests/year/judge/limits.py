@@ -136,7 +136,7 @@ def runs_agree_with_the_log(history):
     for run in history.runs.values():
         last = {attempt.job: attempt for attempt in history.attempts[run.id]}
         for name, job in run.jobs.items():
-            executes = name != "gate" and not job.items and f"{name}/main" not in run.jobs
+            executes = not name.startswith("gate") and not job.items and f"{name}/main" not in run.jobs
             executes &= not (job.child or history.may_submit(run, name))
             is_shown = executes and job.state in SUCCEEDED and not history.acts("mark", run=run)
             if is_shown and (name not in last or last[name].state not in SUCCEEDED):

@@ -2,8 +2,10 @@
 
 import math
 from datetime import datetime
+from itertools import pairwise
 
-from tests.year.judge.due import at_wall, business_date
+from tests.year.draw_flows import FLOWS, JOB, SETTLES
+from tests.year.judge.due import Trigger, at_wall, business_date
 from tests.year.judge.history import named
 from tests.year.record import LIVE, SUCCEEDED
 from tests.year.story import DAY, seconds, written
@@ -144,6 +146,108 @@ def end_only_then(history):
             is_early = timeout and until < gate.started_at + seconds(timeout)
             if is_early and not history.acts("waive", "override", date=day):
                 yield "waits: failed for no cause", f"{wait}: {gate.detail}"
+
+
+def _of_flows(history, name):
+    """Each run of the jobnet of `draw_flows` that no command has touched, with that job, and until when it waited."""
+    for run in history.runs_of(FLOWS):
+        job = run.jobs.get(name)
+        if job and job.started_at and not (run.rerun or run.state == "cancelled" or history.acts("mark", run=run)):
+            until = job.ended_at or run.seen_at
+            yield (
+                run,
+                job,
+                until,
+                f"{name} of {named(run)} is {job.state} from {written(job.started_at)} to {written(until)}",
+            )
+
+
+def _is_left_alone(history, day):
+    """Whether nobody has repeated, marked or redefined the work of x for that date."""
+    runs = history.runs_of("x", day)
+    is_touched = any(run.rerun or history.reruns(run) or history.acts("mark", run=run) for run in runs)
+    return not is_touched and all(
+        each.get("x") == history.record.stored[0][1].get("x") for _, each, *_ in history.record.stored
+    )
+
+
+def for_one_job(history):
+    """The job's success ends the wait, whatever becomes of its run, and nothing but that or the like does."""
+    for run, wait, until, told in _of_flows(history, "gate-job"):
+        day, others = run.business_date, history.runs_of("x", run.business_date)
+        ended = [each for each in history.log if (each.jobnet, each.date) == ("x", day) and each.state in SUCCEEDED]
+        if wait.state in SUCCEEDED:
+            is_possible = any(each.job.split("/")[0] in (JOB, "spare") and each.end <= until for each in ended)
+            is_possible |= any(each.date >= day and each.earliest <= until for each in history.successes["x"])
+            if not (is_possible or history.acts("mark", "override", "release", "override_tagged")):
+                yield "waits: ended before its job", f"{told}."
+        due = [*_may_be_due(history, "x", day, wait.started_at, until), *(each.scheduled_at for each in others)]
+        is_regular = not any(each.jobnet == "x" and "every" in each.keys for each in history.triggers)
+        for attempt in (each for each in ended if each.job == JOB and is_regular and _is_left_alone(history, day)):
+            is_latest = not any(attempt.scheduled_at < at <= run.scheduled_at for at in due)
+            if is_latest and history.seen_by(max(attempt.end, wait.started_at)) < until:
+                yield "waits: not ended by its job", f"{told}, though {JOB} succeeded at {written(attempt.end)}."
+
+
+def _files(history, name):
+    """When each of the files for that job was written. No story removes or rewrites one."""
+    return [act.at for act in history.acts("file") if act.arguments["path"].startswith(f"/in/{name}-")]
+
+
+def _is_watched(history):
+    return not history.acts("worker_down", "scheduler_down", "node_drain")
+
+
+def for_the_first_event(history):
+    for run, wait, until, told in _of_flows(history, "gate-any"):
+        day, began = run.business_date, wait.started_at
+        signals = [act for act in history.acts("signal") if act.arguments["name"] == "go" and not act.run]
+        possible = [act.at for act in signals if act.arguments.get("business_date") == day]
+        possible += (
+            act.at for act in signals if "business_date" not in act.arguments and history.seen_by(act.at) >= began
+        )
+        possible += (at for at in _files(history, "any") if at >= began)
+        possible += (each.earliest for each in history.successes["x"] if each.date == day)
+        if wait.state in SUCCEEDED and min(possible, default=math.inf) > until:
+            yield "waits: ended by none of its events", f"{told}."
+        sure = [act.at for act in signals if act.at > began and act.arguments.get("business_date", day) == day]
+        sure += (at + SETTLES for at in _files(history, "any") if at > began and _is_watched(history))
+        sure += (
+            at
+            for cause, at in _sure_ends(history, run, {"jobnet": "x"}, began, until)
+            if cause in ("a success", "done")
+        )
+        if sure and history.seen_by(max(began, min(sure))) < until:
+            yield "waits: not ended by its first event", f"{told}, though one came at {written(min(sure))}."
+        if wait.state == "error" and until < began + DAY:
+            yield "waits: failed while an event could come", f"{told}."
+
+
+def for_new_files(history):
+    for _, wait, until, told in _of_flows(history, "gate-new"):
+        new = [at + SETTLES for at in _files(history, "new") if at >= wait.started_at]
+        if wait.state in SUCCEEDED and min(new, default=math.inf) > until:
+            yield "waits: ended by an old file", f"{told}."
+        if new and min(new) < until and _is_watched(history):
+            yield "waits: not ended by a new file", f"{told}, though one had settled at {written(min(new))}."
+
+
+def only_on_its_days(history):
+    for run in (each for each in history.runs_of(FLOWS) if each.state in (*SUCCEEDED, "error") and not each.rerun):
+        answers, day, made_at = set(), run.business_date, history.made_at(run)
+        for (at, jobnets, _, calendars), (until, *_) in pairwise([*history.record.stored, (math.inf,)]):
+            if FLOWS in jobnets and at <= run.ended_at and until >= made_at:
+                shared = {key: jobnets[FLOWS][key] for key in ("timezone", "day_starts") if key in jobnets[FLOWS]}
+                rules = jobnets[FLOWS]["jobs"]["some-days"]["only_on"]
+                rules = [
+                    rule | ({"calendar": calendars[rule["calendar"]]} if "calendar" in rule else {}) for rule in rules
+                ]
+                answers.add(any(Trigger(FLOWS, "", shared | rule, at).times_on(day) for rule in rules))
+        ran = {each.job for each in history.attempts[run.id]}
+        if answers == {"some-days" not in ran} and run.jobs["some-days"].state != "error":
+            yield "only_on: the wrong days", f"some-days of {named(run)} is {run.jobs['some-days'].state}."
+        if answers == {False} and run.jobs["every-day"].state == "passed":
+            yield "only_on: its follower is left out", f"every-day of {named(run)} is passed."
 
 
 def nothing_is_left(history):

@@ -125,10 +125,10 @@ class Approvals:
         """Returns the approvals by groups that the job, or any job inside it, asks for."""
         return by_groups(self.own(name)) | self.within(name)
 
-    def unasked(self, name: str) -> Holds:
+    def unasked(self, name: str, is_left_out: bool) -> Holds:
         """Returns the approvals by groups that `only_on` leaves out with the job, or in its items and child runs."""
         spec, job, day = self._specs[name], self._job(name), self.run.business_date
-        if job.left_out:
+        if is_left_out:
             return frozenset() if job.approved_in else by_groups([spec.hold]) | self.within(name)
         found, seen = list[Job](), set[str]()
         todo = [list(with_items(spec.fan_out.jobs))] if spec.fan_out else []
@@ -232,13 +232,14 @@ class Approvals:
         self._would_be.jobs[spec.name] = job
         if bar and (job.phase != bar.phase or job.bypassed):
             self._would_be.jobs[spec.name] = JobRun(spec.name, bar.phase, inherited=True)
-        has_gone_on = job.bypassed if job.left_out else bool(hidden) and job.phase in JOB_SUCCEEDED
-        unasked = self.unasked(spec.name) if has_gone_on else frozenset()
+        is_left_out = job.bypassed and left_out.is_left_out(spec, self.run.business_date)
+        has_gone_on = is_left_out or (hidden and job.phase in JOB_SUCCEEDED)
+        unasked = self.unasked(spec.name, is_left_out) if has_gone_on else frozenset()
         own = Standing(
             None,
             hidden | unasked if job.lapsed_in else unasked,
             job.rerun_in,
-            job.by_hand or (job.bypassed and not (job.approved_in or job.left_out)),
+            job.by_hand or (job.bypassed and not (job.approved_in or is_left_out)),
             None if job.phase in ENDED_JOB else spec.name,
             spec.name if unasked else None,
         )

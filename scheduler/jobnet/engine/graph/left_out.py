@@ -22,6 +22,10 @@ def runs_on(only_on: tuple[Schedule, ...], day: str) -> bool | str:
     return answer
 
 
+def is_left_out(spec: Job, day: str) -> bool:
+    return bool(spec.only_on) and runs_on(spec.only_on, day) is False
+
+
 def why(spec: Job, day: str) -> str:
     rules = "; or ".join(schedule.describe() for schedule in spec.only_on[:3]) + "; ..." * (len(spec.only_on) > 3)
     return f"Its only_on leaves out {date.fromisoformat(day):%a %Y-%m-%d}: it runs on the dates of {rules}."
@@ -31,6 +35,6 @@ def among(jobs: Iterable[Job], day: str) -> Iterator[Job]:
     """Yields those that are left out, or lie in one that is. Each must come after the job that holds it."""
     found = set[str | None]()
     for job in jobs:
-        if job.parent in found or (job.only_on and runs_on(job.only_on, day) is False):
+        if job.parent in found or is_left_out(job, day):
             found.add(job.name)
             yield job

@@ -70,21 +70,21 @@ def _decide(state: State, active: Active, job: JobRun, spec: Job) -> list[str]:
         action, detail = "activate", None
     else:
         action, detail = outcomes.action_for(active, spec)
-    job.left_out = False
+    runs: bool | str = True
     if spec.only_on and action in ("activate", "wait") and not job.forced:
         runs = left_out.runs_on(spec.only_on, run.business_date)
         if isinstance(runs, str):
             active.last_at, job.inherited = state.now, False
             return _end(state, active, job, Phase.ERROR, f"Its only_on cannot tell whether it is due: {runs}.")
-        job.left_out = not runs
-    if job.left_out or ((spec.submits or spec.fan_out) and (spec.followers or spec.parent) and not job.item):
-        holds.note_unasked(state, active, job)
-    if not job.left_out and (spec.hold or run.overrides or run.steered):
+    if not runs or ((spec.submits or spec.fan_out) and (spec.followers or spec.parent) and not job.item):
+        holds.note_unasked(state, active, job, is_left_out=not runs)
+    if runs and (spec.hold or run.overrides or run.steered):
         action, detail = holds.decide(state, active, job, spec, action, detail)
-    has_waited, job.forced = job.forced and bool(job.attempts), False
     if action == "wait":
+        job.forced = job.forced and bool(spec.only_on)
         set_phase(state, active, job, Phase.HELD, detail)
         return []
+    has_waited = job.forced and bool(job.attempts)
     job.inherited = action not in ("activate", "bypass")
     return _act(state, active, job, action, detail, has_waited)
 
@@ -117,7 +117,8 @@ def _act(
 ) -> list[str]:
     """A job `has_waited` out its delay if it is rerun without those that it follows."""
     spec = active.plan.jobs[job.name]
-    if action == "activate" and job.left_out:
+    is_forced, job.forced = job.forced, False
+    if spec.only_on and action == "activate" and not is_forced and left_out.is_left_out(spec, active.run.business_date):
         # A job that has not run recovers nothing.
         action, detail = "pass" if spec.recovers else "bypass", left_out.why(spec, active.run.business_date)
     if action != "activate":
@@ -338,7 +339,7 @@ def restart_jobs(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail:
     holds.note_rerun(state, run, graph, rerun, redo)
 
     def move(job: JobRun, phase: Phase) -> None:
-        job.inherited = job.tried = job.bypassed = job.left_out = False
+        job.inherited = job.tried = job.bypassed = False
         job.outputs, job.worked = {}, job.has_worked
         if job.child and ((spec := graph.plan.jobs[job.name]).fan_out or not spec.submits):
             job.child = None  # It is from a former version of the run.
@@ -354,8 +355,9 @@ def restart_jobs(state: State, run: Run, graph: Graph, rerun: RerunPlan, detail:
             interrupt(state, active, job, Phase.CANCELLED, detail)
         if job.expansion:
             phases.count_within(state, run, graph, job, 0, -job.expansion.unknown)
-        if job.files_since and (name not in rerun.forced or job.phase in JOB_SUCCEEDED):
-            job.files_since, job.old_files = 0, ""  # A wait that had failed by itself still takes a file that was late.
+        # A wait that has failed by itself still takes a file that was late.
+        if job.waiting.files_since and (name not in rerun.forced or job.phase in JOB_SUCCEEDED):
+            job.note_wait(files_since=0, old_files="")
         job.retry_state, job.expansion, job.failures, job.forced = None, None, 0, name in rerun.forced
         move(job, Phase.IDLE)
     resumed, reopened = set(rerun.resumed), sorted(rerun.reopened)

@@ -40,9 +40,9 @@ def decide(
     return action, detail
 
 
-def note_unasked(state: State, active: Active, job: JobRun) -> None:
+def note_unasked(state: State, active: Active, job: JobRun, is_left_out: bool) -> None:
     """Has the jobs that follow this one ask for any approval by a group that `only_on` leaves out with it."""
-    if not active.run.steered and state.approvals(active.run, active).unasked(job.name):
+    if not active.run.steered and state.approvals(active.run, active).unasked(job.name, is_left_out):
         active.run.steer()
         state.save(active.run)
 

@@ -45,8 +45,8 @@ def begin(state: State, active: Active, job: JobRun, spec: Job) -> tuple[Phase, 
 
     Of several events that have come, the first as written ends it. Workers report the files that are already there.
     """
-    run, match, job.met_by = active.run, Match.of(spec), None
-    job.match = match.values_in(outputs.values_of(active, spec)) if match.names else ()
+    run, match = active.run, Match.of(spec)
+    job.note_wait(match=match.values_in(outputs.values_of(active, spec)) if match.names else (), met_by=None)
     if match.names and not (job.match or state.may_lack_outputs(run, spec)):
         missing = [name for name in match.names if name not in outputs.values_of(active, spec)]
         return Phase.ERROR, f"Its signal must match {listed(missing)}, but it has no such parameter.", {}
@@ -59,16 +59,15 @@ def begin(state: State, active: Active, job: JobRun, spec: Job) -> tuple[Phase, 
             is_met = found.phase == Phase.FINISHED
             return found.phase, note_met(run, job, spec, event, found.detail) if is_met else found.detail, {}
         elif not condition.existing:
-            job.files_since = job.files_since or state.now
+            job.note_wait(files_since=job.waiting.files_since or state.now)
     return None
 
 
 def note_met(run: Run, job: JobRun, spec: Job, event: int, detail: str | None = None) -> str | None:
     """Notes which event has ended the wait, and returns the job's detail."""
-    job.old_files = ""
+    job.note_wait(met_by=event if len(spec.awaits) > 1 else None, old_files="")
     if len(spec.awaits) == 1:
         return detail
-    job.met_by = event
     return detail or f"The {spec.awaits[event].on(run.business_date)} came first."
 
 
@@ -124,15 +123,15 @@ def first_file(state: State, run: Run, job: JobRun, condition: Condition, seen: 
     def digest(path: str, signature: str) -> str:
         return blake2b(f"{signature} {path}".encode(), digest_size=6).hexdigest()
 
-    known = job.old_files.split()
-    old = [each for each in seen.files if each[2] < job.files_since]
+    known = job.waiting.old_files.split()
+    old = [each for each in seen.files if each[2] < job.waiting.files_since]
     remembered = set(known)
     new = (path for path, signature, _ in seen.files[len(old) :] if digest(path, signature) not in remembered)
     if path := next(new, None):
         return path
     digests = (digest(*each[:2]) for each in islice(reversed(old), OLD_FILES_REMEMBERED - len(known)))
     if more := [each for each in digests if each not in remembered]:
-        job.old_files = " ".join((*known, *more))
+        job.note_wait(old_files=" ".join((*known, *more)))
         state.save_job(run, job)
     return None
 

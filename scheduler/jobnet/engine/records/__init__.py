@@ -42,6 +42,7 @@ from jobnet.engine.records.runs import (
     Run,
     Success,
     Version,
+    Waiting,
 )
 from jobnet.engine.records.states import (
     ENDED_JOB,

@@ -134,6 +134,20 @@ class Redo(NamedTuple):
     """A firing has asked, and no person."""
 
 
+class Waiting(NamedTuple):
+    """What a `wait_for` job keeps. It is stored as a list, in this order."""
+
+    match: tuple[str, ...] = ()
+    """The values that its signals must have."""
+    met_by: int | None = None
+    """The position of the event that ended its wait, if it had several."""
+    files_since: Instant = 0
+    """When its wait for a file with `existing: false` began. A retry does not move it."""
+    old_files: str = ""
+    """Digests of files from before then, so that no `chmod` passes for an arrival."""
+
+
+_NOT_WAITING = Waiting()
 _NO_OUTPUTS: Params = {}
 """Shared, since most jobs have none. A job's outputs are replaced, never changed."""
 
@@ -157,7 +171,7 @@ class JobRun:
     inherited: bool = False
     """It ended by another job's doing, without running."""
     forced: bool = False
-    """A rerun activates it whatever its predecessors' states."""
+    """A rerun activates it whatever its predecessors' states, and on a date that its `only_on` leaves out."""
     spent: bool = False
     """It has `reschedule: false` and belonged to an earlier run."""
     retry_state: dict[str, Any] | None = None
@@ -166,20 +180,11 @@ class JobRun:
     """An attempt has ended since it was last activated."""
     bypassed: bool = False
     """It is `passed`, and counts as `finished`."""
-    left_out: bool = False
-    """Its `only_on` keeps it from running."""
     worked: bool = False
     """It had succeeded before a rerun, a job of one of its items has, or it has made a child run."""
     item: Item | None = None
     expansion: Expansion | None = None
-    match: tuple[str, ...] = ()
-    """The values that its signals must have."""
-    met_by: int | None = None
-    """The position of the event that ended its wait, if it had several."""
-    files_since: Instant = 0
-    """When its wait for a file with `existing: false` began. A retry does not move it."""
-    old_files: str = ""
-    """Digests of files from before then, so that no `chmod` passes for an arrival."""
+    waiting: Waiting = _NOT_WAITING
     child: str | None = None
     """The run that a `submit` job goes by: its own child, or the run that had taken that child's date."""
     owns_child: bool = False
@@ -260,9 +265,19 @@ class JobRun:
     def state(self) -> str:
         return SHOWN_AS.get(self.phase) or str(self.phase)
 
+    @property
+    def match(self) -> tuple[str, ...]:
+        return self.waiting.match
+
+    def note_wait(self, **changes: Any) -> None:
+        """A record that holds nothing stays the shared one, which is not stored."""
+        waiting = self.waiting._replace(**changes)
+        self.waiting = _NOT_WAITING if waiting == _NOT_WAITING else waiting
+
     def events_in(self, spec: Job) -> tuple[Condition, ...]:
         """Returns the event that ended its wait, or else all that it has."""
-        return spec.awaits if self.met_by is None or self.phase != Phase.FINISHED else spec.awaits[self.met_by :][:1]
+        met_by = self.waiting.met_by if self.phase == Phase.FINISHED else None
+        return spec.awaits if met_by is None else spec.awaits[met_by:][:1]
 
     def move(self, phase: Phase, detail: str | None = None) -> None:
         if phase != self.phase and phase not in JOB_MOVES[self.phase]:
