@@ -241,3 +241,18 @@ def test_a_timer_as_a_start_condition_repeats_the_jobnet() -> None:
 )
 def test_late_times_count_from_the_scheduled_start(params, late) -> None:
     assert net(params, job("a")).jobnets["net"]["late"] == late
+
+
+@pytest.mark.parametrize("awaited", ["never", "never/b"])
+def test_a_wait_ends_with_a_unit_that_was_bypassed(awaited) -> None:
+    other = unit("other", "n", DAILY, unit("never", "n", "sd=0,ud;", job("b")))
+    runs = imported(other, unit("net", "n", DAILY, job("z", f"eun=/other/{awaited};"))).runs()
+    assert [run.state for run in runs] == ["finished", "finished"]
+
+
+@pytest.mark.parametrize("awaited", ["if", "d/b", "r"])
+def test_a_wait_for_a_unit_on_a_branch_is_named(awaited) -> None:
+    units = job("a"), unit("if", "jdj"), unit("d", "n", "", job("b")), job("r", kind="rj")
+    other = unit("other", "n", DAILY + arrows("a>if if?d a>r"), *units)
+    found = imported(other, unit("net", "n", DAILY, job("z", f"eun=/other/{awaited};")))
+    assert (found.lost, found.is_enabled()) == (["/net/z: eun"], False)

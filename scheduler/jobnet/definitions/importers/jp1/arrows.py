@@ -1,14 +1,10 @@
 """Reads which units of a jobnet follow which."""
 
-import re
-
 from jobnet.definitions import flow
-from jobnet.definitions.importers.jp1.catalog import EVENT_JOBS, is_recovery, kind_of
+from jobnet.definitions.importers.jp1.catalog import ARROW, EVENT_JOBS, is_recovery, kind_of
 from jobnet.definitions.importers.jp1.reading import Reading
 from jobnet.definitions.importers.jp1.units import Unit
 from jobnet.timing.hints import quoted
-
-_ARROW = re.compile(r"\(\s*f\s*=([^,]*),\s*t\s*=([^,]*)(?:,\s*(seq|con)\s*)?\)")
 
 
 class Arrows:
@@ -21,7 +17,7 @@ class Arrows:
         """By such a unit, its judgment job."""
         by_name = {each.name: each for each in units}
         for value in jobnet.all("ar"):
-            found = _ARROW.fullmatch(value)
+            found = ARROW.fullmatch(value)
             if not found or not (one := by_name.get(found[1].strip())) or not (other := by_name.get(found[2].strip())):
                 jobnet.lose("ar", f"{quoted(value)} does not join two of its units")
                 continue

@@ -1,5 +1,6 @@
 """What each unit of an import is, where it is, and what jobnet calls it."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from jobnet import limits
@@ -7,6 +8,7 @@ from jobnet.definitions.importers.free_names import distinct_names
 from jobnet.definitions.importers.jp1.reading import rule_values
 from jobnet.definitions.importers.jp1.units import Unit
 
+ARROW = re.compile(r"\(\s*f\s*=([^,]*),\s*t\s*=([^,]*)(?:,\s*(seq|con)\s*)?\)")
 EVENT_JOBS = ("flwj", "evwj", "tmwj")
 JOBNETS = ("n", "rm")
 _RECOVERY_TYPES = {"rp": "pj", "rq": "qj", "rr": "rm"} | {
@@ -72,11 +74,19 @@ class Catalog:
             each for each in units if set(rule_values(each, "wt").values()) - {"no"} and start_condition(each)
         }
         """The jobnets with a start condition that a rule may turn on, so that the clock does not say when they run."""
+        self.may_be_passed = {each for unit in units for each in _on_a_branch(unit)}
         agents = list(dict.fromkeys(name for each in units for key in ("ex", "qu", "da") if (name := each.value(key))))
         self.agents = dict(zip(agents, distinct_names(agents), strict=True))
 
     def is_renamed(self, jobnet: Unit) -> bool:
         return self.names[jobnet] != _dotted(jobnet)
+
+
+def _on_a_branch(jobnet: Unit) -> list[Unit]:
+    """Returns those of its units whose jobs are passed in a run that does not need them."""
+    arrows = filter(None, map(ARROW.fullmatch, jobnet.params.get("ar", ())))
+    dependents = {each[2].strip() for each in arrows if each[3] == "con"}
+    return [each for each in jobnet.children if each.name in dependents or kind_of(each) == "jdj" or is_recovery(each)]
 
 
 def _shortened(name: str) -> str:

@@ -83,6 +83,8 @@ def _wait(reading: Reading, catalog: Catalog, name: str, if_due: bool) -> Event 
         reading.lose("eun", f"{quoted(name)} is not a job that another root jobnet runs")
         return None
     event: Event = {"jobnet": catalog.names[root]}
+    if catalog.may_be_passed.intersection(trail):
+        reading.lose("eun", f"{quoted(name)} is on a branch, and the wait fails in a run that does not take it")
     if trail:
         event["job"] = "/".join(catalog.job_names[each] for each in reversed(trail))
     if if_due and root in catalog.may_watch:
