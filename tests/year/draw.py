@@ -3,6 +3,7 @@
 from random import Random
 
 from tests.year.draw_definitions import FEATURES, FOR_CUSTOMERS, NAMES, Definitions
+from tests.year.draw_flows import with_flows
 from tests.year.draw_people import with_approvers, with_tags
 from tests.year.draw_repeats import with_namesakes, with_second_presses
 from tests.year.story import DAY, HOUR, MINUTE, NEIGHBOUR, add_days, exactly, instant, written
@@ -102,7 +103,7 @@ def draw(seed):
         steps = with_tags(steps, apart) if apart.random() < 0.3 else steps
         steps = with_namesakes(steps, Random(f"{seed} namesakes"))
         steps = with_second_presses(steps, Random(f"{seed} presses"))
-    return story | {"steps": steps}
+    return story | {"steps": with_flows(steps, definitions, Random(f"{seed} flows"))}
 
 
 class Steps:

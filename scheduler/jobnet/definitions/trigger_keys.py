@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from jobnet.definitions import dated_globs, validators
+from jobnet.definitions import event_keys, validators
 from jobnet.definitions.names import check_params
 from jobnet.definitions.problems import KeyPath, Place
 from jobnet.definitions.validators import (
@@ -25,9 +25,11 @@ from jobnet.definitions.validators import (
 from jobnet.errors import BadInput
 from jobnet.timing.calendars import WEEKDAYS
 from jobnet.timing.cron import parse_cron, parse_quartz
+from jobnet.timing.cycles import Cycle
 from jobnet.timing.daily import format_clock, parse_clock, parse_exclusion, parse_range
 from jobnet.timing.hints import hint, quoted
 from jobnet.timing.instants import (
+    DAY,
     FIRST_YEAR,
     LAST_YEAR,
     UTC,
@@ -99,6 +101,19 @@ def _month(text: str) -> int:
     return int(text)
 
 
+def _month_starts(text: str) -> int | str:
+    weekday, mark, number = text.strip().rpartition("#")
+    if not re.fullmatch("[0-9]{1,2}", number) or not 1 <= int(number) <= (4 if mark else 31):
+        raise BadInput(f"expected a day from 1 to 31, or a weekday such as mon#1 to mon#4, found {quoted(text)}")
+    return f"{WEEKDAY_WORDS[_by_name(weekday, WEEKDAYS, 'weekday')]}#{int(number)}" if mark else int(number)
+
+
+def _whole_days(text: str) -> str:
+    if (duration := parse_duration(text)) % DAY or not duration:
+        raise BadInput(f"expected whole days, such as 2d, found {quoted(text)}")
+    return _duration(text)
+
+
 def _exclusion(ranges: list[str]) -> list[str]:
     if len(ranges) > 1440:
         raise BadInput("there are more ranges than minutes in a day")
@@ -116,59 +131,6 @@ def _position(position: int) -> int:
     if position == 0:
         raise BadInput("open days count from 1, or back from -1 for the last")
     return position
-
-
-def _glob(text: str) -> str:
-    for field in dated_globs.FIELD.finditer(text):
-        if not re.fullmatch(r"([^%]|%-?[aAbBdejmuUVwWyY]|%[CFGg%])*", field[1] or ""):
-            raise BadInput(f"{quoted(field[0])} is not a date format: use codes such as %Y, %m and %d")
-    for rest in re.findall(r"\{(\w+)", dated_globs.FIELD.sub("", text)):
-        if hint(rest, ["business_date"]):
-            raise BadInput(f"{quoted(text)} has a broken field: write it like {{business_date:%Y%m%d}}")
-    return text.replace("{business_date}", "{business_date:%Y-%m-%d}")
-
-
-def _condition(condition: dict[str, Any]) -> dict[str, Any] | None:
-    if None in condition.values():
-        return None
-    if len(condition.keys() - {"agent", "settle", "if_due", "within", "match"}) != 1:
-        raise BadInput("an event needs exactly one of signal, file and jobnet")
-    if "agent" in condition and "file" not in condition:
-        raise BadInput("only a file event takes an agent")
-    for key in ("if_due", "within"):
-        if key in condition and "jobnet" not in condition:
-            raise BadInput(f"only a wait for a jobnet takes {key}")
-    if "settle" in condition and "file" not in condition:
-        raise BadInput("only a file event takes settle")
-    if "match" in condition and "signal" not in condition:
-        raise BadInput("only a wait for a signal takes match")
-    return condition
-
-
-def _conditions(conditions: list[dict[str, str]]) -> list[dict[str, str]]:
-    seen = set()
-    for condition in conditions:
-        kind, subject = next(iter(condition.items()))
-        if dated_globs.FIELD.search(glob := condition.get("file", "")) and not dated_globs.tells_the_date(glob):
-            raise BadInput(
-                f"a trigger takes its date from {quoted(glob)}, which must spell a whole one, as %Y%m%d does"
-            )
-        if condition.keys() & {"if_due", "within"}:
-            raise BadInput("a trigger fires on each success, so only a wait_for job takes if_due and within")
-        if "match" in condition:
-            raise BadInput("a trigger makes a run for each signal, so only a wait_for job takes match")
-        if (key := tuple(condition.items())) in seen:
-            raise BadInput(f"the {kind} {quoted(subject)} is listed twice")
-        seen.add(key)
-    return conditions
-
-
-def _events(events: dict[str, Any]) -> dict[str, Any] | None:
-    if None in events.values():
-        return None
-    if len(events) != 1:
-        raise BadInput("it needs exactly one of all and any")
-    return events
 
 
 def _years(years: list[int]) -> list[int]:
@@ -197,22 +159,7 @@ ZONE = scalar(lambda text: parse_zone(text).key, _STRING)
 PARAMS = checked(
     validators.keyed(str, Validator(_param, {})), lambda params: check_params(dict(sorted(params.items())))
 )
-CONDITION = checked(
-    record(
-        {
-            "signal": validators.name("signal"),
-            "file": checked(FILLED, _glob),
-            "jobnet": validators.name("jobnet"),
-            "agent": validators.name("agent"),
-            "settle": DURATION,
-            "if_due": BOOLEAN,
-            "within": DURATION,
-            "match": _sorted(validators.name("parameter"), empty=True),
-        }
-    ),
-    _condition,
-)
-CONDITION.schema["oneOf"] = [{"required": [key]} for key in ("signal", "file", "jobnet")]
+CONDITION = event_keys.event(DURATION)
 
 _WEEKDAY = scalar(
     lambda text: WEEKDAY_WORDS[_by_name(text, WEEKDAYS, "weekday")],
@@ -226,9 +173,9 @@ _WEEKDAY = scalar(
 _WEEKDAYS = checked(many(_WEEKDAY), lambda days: sorted(days, key=WEEKDAY_WORDS.index))
 _DATES = _sorted(scalar(_iso_date, _TIME), empty=True)
 _YEAR = integer(FIRST_YEAR, LAST_YEAR)
+_MONTHS = _sorted(scalar(_month, {"type": ["integer", "string"], "minimum": 1, "maximum": 12}))
 BUSINESS_TIME = scalar(lambda text: format_clock(parse_clock(text, hours=48)), _CLOCK)
 _BUSINESS_TIMES = _sorted(BUSINESS_TIME)
-_CONDITIONS = checked(many(CONDITION, empty=False, unique=False), _conditions)
 _RANGE = scalar(
     lambda text: "-".join(map(format_clock, parse_range(text))), {**_STRING, "pattern": r"\d:\d\d.+\d:\d\d"}
 )
@@ -247,17 +194,19 @@ CALENDAR = record(
         "where": validators.either(word("all"), dict, validators.keyed(str, many(TEXT, empty=False))),
         "dates": checked(validators.keyed(_iso_date, TEXT), lambda dates: dict(sorted(dates.items()))),
         "years": checked(many(integer(1, 9999), empty=False), _years),
+        "month_starts": scalar(_month_starts, {"type": ["integer", "string"], "minimum": 1, "maximum": 31}),
+        "month_named_for": word("start", "end"),
     }
 )
 
 TRIGGER_KINDS = {
     "cron": _expression(parse_cron),
     "quartz": _expression(parse_quartz),
-    "nth_business_day": _sorted(checked(integer(-31, 31), _position)),
+    "nth_business_day": _sorted(checked(integer(-35, 35), _position)),
     "datetime": record(
         {
             "years": _sorted(_YEAR),
-            "months": _sorted(scalar(_month, {"type": ["integer", "string"], "minimum": 1, "maximum": 12})),
+            "months": _MONTHS,
             "days": _sorted(integer(1, 31)),
             "weekdays": checked(many(_WEEKDAY, empty=False), lambda days: sorted(days, key=WEEKDAY_WORDS.index)),
             "hours": _sorted(integer(0, 23)),
@@ -268,15 +217,21 @@ TRIGGER_KINDS = {
     "at": many(TIME, empty=False),
     "every": POSITIVE_DURATION,
     "since_success": scalar(lambda text: str(Period.parse(text)), _DURATION),
-    "events": checked(record({"all": _CONDITIONS, "any": _CONDITIONS}), _events),
+    "events": event_keys.events(CONDITION),
 }
 TRIGGER_KEYS = {
     **TRIGGER_KINDS,
     "time": _BUSINESS_TIMES,
+    "counting": word("open", "closed", "all", *WEEKDAY_WORDS),
+    "months": _MONTHS,
+    "cycle": scalar(lambda text: str(Cycle.parse(text)), {**_STRING, "pattern": r"^\s*\d+\s.+\s\d{4}"}),
     "count": integer(1, 10**9),
     "calendar": validators.either(validators.name("calendar"), dict, CALENDAR),
     "if_closed": word("skip", "previous", "next", "run"),
+    "if_closed_within": scalar(_whole_days, _DURATION),
     "shift": integer(-366, 366),
+    "shift_within": scalar(_whole_days, _DURATION),
+    "distinct": BOOLEAN,
     "timezone": ZONE,
     "enabled": BOOLEAN,
     "begins": TIME,
@@ -292,13 +247,19 @@ TRIGGER_KEYS = {
 }
 TRIGGER = record(TRIGGER_KEYS)
 
-_MOVABLE = ("cron", "quartz", "datetime", "at")
+_EXPRESSIONS = ("cron", "quartz", "datetime")
+_MOVABLE = (*_EXPRESSIONS, "at", "nth_business_day")
 TRIGGER_KEY_FITS = {
-    "time": ("nth_business_day", "since_success"),
+    "time": (*_MOVABLE, "since_success"),
     "count": ("every", "events"),
-    "calendar": (*_MOVABLE, "nth_business_day", "business_day"),
-    "catch_up": (*_MOVABLE, "nth_business_day", "business_day"),
-    "if_closed": _MOVABLE,
-    "shift": _MOVABLE,
+    "cycle": (*_EXPRESSIONS, "nth_business_day", "business_day"),
+    **dict.fromkeys(("counting", "months"), ("nth_business_day",)),
+    **dict.fromkeys(("calendar", "catch_up", "distinct"), (*_MOVABLE, "business_day")),
+    **dict.fromkeys(("if_closed", "if_closed_within", "shift", "shift_within"), _MOVABLE),
 }
 """The keys that only some kinds take."""
+TRIGGER_DEFAULT_FITS = {
+    "time": ("nth_business_day", "since_success"),
+    **dict.fromkeys(("if_closed", "shift"), (*_EXPRESSIONS, "at")),
+}
+"""The keys that `defaults` gives to fewer kinds than take them, since the others say that by themselves."""

@@ -33,6 +33,8 @@ class Calendar(TypedDict, total=False):
     where: Literal["all"] | Mapping[str, Names | bool | int]
     dates: Mapping[str, str] | Mapping[date, str]
     years: Numbers
+    month_starts: int | str
+    month_named_for: Literal["start", "end"]
 
 
 class Event(TypedDict, total=False):
@@ -41,12 +43,18 @@ class Event(TypedDict, total=False):
     jobnet: str
     agent: str
     settle: Duration
+    existing: bool
 
 
 class Awaited(Event, total=False):
+    job: str
     if_due: bool
     within: Duration
     match: Names
+
+
+class FirstOf(TypedDict):
+    any: Awaited | Sequence[Awaited]
 
 
 class Events(TypedDict, total=False):
@@ -74,10 +82,16 @@ class Trigger(TypedDict, total=False):
     since_success: Duration
     events: Events
     time: Clock | Sequence[Clock]
+    counting: Literal["open", "closed", "all", "mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+    months: int | str | Sequence[int | str]
+    cycle: str
     count: int
     calendar: str | Calendar
     if_closed: Literal["skip", "previous", "next", "run"]
+    if_closed_within: Duration
     shift: int
+    shift_within: Duration
+    distinct: bool
     timezone: str | tzinfo
     enabled: bool
     begins: When
@@ -129,6 +143,7 @@ class FunctionJob(TypedDict, total=False):
     cwd: File
     after: Job | Sequence[Job]
     when: Mapping[str, Action]
+    only_on: Trigger | Sequence[Trigger]
     always: bool
     recovers: Job
     for_each: str | Sequence[Any]
@@ -163,7 +178,7 @@ class AnyJob(FunctionJob, RequestOptions, total=False):
     include: str
     submit: str
     priority: int
-    wait_for: Awaited
+    wait_for: Awaited | FirstOf
     stdin: str
     shell: File
     warn_codes: int | str | Sequence[int | str]
