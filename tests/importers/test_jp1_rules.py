@@ -116,7 +116,7 @@ def test_rules_that_meet_make_one_run_and_those_at_other_times_their_own():
         *((f"cy={cycle}", "", "cy") for cycle in ("1,9,y", "(0,d)", "(6,w)", "145,(1,d)", "2,(1,d)")),
         *((f"cy=(1,d); cftd={shift}", "", "cftd") for shift in ("db,2", "da", "af,0", "af,1,2,3", "up")),
         *((f"cy=(1,d); {key}=?", "", key) for key in sorted(KEYS - {"cy"})),
-        *(("sd=*1; cy=(1,m)", f"{key}=?", key) for key in ("op", "cl", "sdd", "md", "stt")),
+        *(("sd=*1; cy=(1,m)", f"{key}=?", key) for key in ("op", "cl", "sdd", "md", "stt", "ed")),
         ("sd=2027/02/30", "", "sd"),
         ("sd=2027/02/30; cy=(2,y)", "", "sd"),
         ("sd=*1; cy=(1,w)", "", "cy"),

@@ -16,6 +16,8 @@ from jobnet.timing.hints import quoted
 from jobnet.timing.instants import parse_date
 
 GROUP_KEYS = ("op", "cl", "sdd", "md", "stt")
+RULE_KEYS = ("sd", "st", "cy", "sh", "shd", "cftd")
+JOBNET_KEYS = (*RULE_KEYS, "ed", "ejn", "jc")
 WEEKDAYS = {word[:2]: word for word in WEEKDAY_WORDS}
 """Jobnet's word for each of JP1's."""
 _BASE_DAY = re.compile(rf"(?:({'|'.join(WEEKDAYS)}):)?([0-9]{{1,2}})")
@@ -66,7 +68,7 @@ class Calendars:
         return found._replace(losses=(*found.losses, *losses))
 
     def _of_group(self, group: Unit, around: GroupCalendar) -> GroupCalendar:
-        losses: dict[str, str] = {}
+        losses = {key: "only a jobnet has a schedule" for key in JOBNET_KEYS if key in group.params}
         base_time = around.base_time
         if (text := group.value("stt")) is not None:
             try:

@@ -9,7 +9,15 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from jobnet.definitions.day_checks import check_has_a_day
-from jobnet.definitions.importers.jp1.calendars import GROUP_KEYS, Calendars, GroupCalendar, clock_of, is_group
+from jobnet.definitions.importers.jp1.calendars import (
+    GROUP_KEYS,
+    JOBNET_KEYS,
+    RULE_KEYS,
+    Calendars,
+    GroupCalendar,
+    clock_of,
+    is_group,
+)
 from jobnet.definitions.importers.jp1.start_days import Start, cycle_of, day_keys, start_of
 from jobnet.definitions.importers.jp1.units import Loss, Unit
 from jobnet.definitions.schedules import calendar_of
@@ -22,13 +30,12 @@ from jobnet.timing.instants import parse_date
 
 T = TypeVar("T")
 
-_RULE_KEYS = ("sd", "st", "cy", "sh", "shd", "cftd")
 _NUMBERED = re.compile(r"\s*(?:([0-9]{1,9})\s*,)?(.*)", re.DOTALL)
 _LAST_RULE = 144
 _IF_CLOSED = {"be": "previous", "af": "next", "ca": "skip", "no": "run"}
 _FURTHEST_MOVE = timedelta(days=62)
 
-KEYS = frozenset((*_RULE_KEYS, *GROUP_KEYS, "ed", "ejn", "jc"))
+KEYS = frozenset((*JOBNET_KEYS, *GROUP_KEYS))
 """The parameters that a `RuleReader` takes care of, on jobnets and on groups."""
 
 
@@ -92,7 +99,7 @@ class _Reading:
     def rules(self, is_root: bool) -> dict[int, dict[str, str]]:
         """Returns the values of each rule, in the order of their numbers."""
         rules: dict[int, dict[str, str]] = {1: {"sd": "en"}} if is_root and "sd" not in self._jobnet.params else {}
-        for key in _RULE_KEYS:
+        for key in RULE_KEYS:
             for text in self._jobnet.params.get(key, ()):
                 match = _NUMBERED.fullmatch(text)
                 assert match
