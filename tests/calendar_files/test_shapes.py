@@ -113,6 +113,7 @@ def test_a_choice_that_matches_nothing_is_refused(where, message):
         ("2027-01-01,west\n2027-01-01,east\n2027-02-01,west\n2027-02-01,east\n2027-03-01,east\n", "column 2"),
         ("Date,State\n2027-01-01,NY\n2027-02-01,TX\n", "State"),
         ("Date,Name,Type\n2027-01-01,A,Public\n2027-02-14,B,Observance\n", "Type"),
+        ("Date,Name,Type\n2027-01-01,A,National\n2027-02-01,B,Company\n", "Type"),
     ],
 )
 def test_any_column_of_regions_or_kinds_is_found(saved, text, field):
@@ -125,7 +126,7 @@ def test_any_column_of_regions_or_kinds_is_found(saved, text, field):
     [
         "No,Date,Name,Note\n1,2027-01-01,A,x\n2,2027-01-01,B,y\n3,2027-02-01,A,x\n",
         "2027-01-01,A\n2027-01-01,B\n2027-02-01,A\n",
-        "Date,Name,Type\n2027-01-01,A,National\n2027-02-01,B,Company\n",
+        "Date,Name,Type\n2027-01-01,A,National\n2027-02-01,B,National\n",
         "Date,Region\n2027-01-01,west\n2027-01-01,east\n2027-02-01,west\n2027-02-01,east\n",
     ],
 )
@@ -307,9 +308,86 @@ def test_commands_say_what_each_file_gave(saved, action, monkeypatch, tmp_path):
 
 def test_a_value_matches_however_it_was_typed(saved):
     table = "Date,Region\n2027-01-01,Zürich.\n2027-02-01,Zu\u0308rich\n2027-03-01,Ｚürich\n2027-04-01,Bern\n"
-    assert closed(saved(table), where={"Region": "zürich"}) == ["01-01", "02-01", "03-01"]
+    assert closed(saved(table), where={"Region": ["zürich", ""]}) == ["01-01", "02-01", "03-01"]
 
 
 def test_a_flag_is_no_name_and_a_note_may_be_in_any_column(saved):
     table = "Closed;Date\nyes;2027-01-01\n\n;Source: head office\n"
     assert stored(saved(table))["dates"] == {"2027-01-01": ""}
+
+
+def test_one_region_is_refused_while_another_value_may_be_common_to_all(saved):
+    with pytest.raises(BadInput, match=r"Region may be common to all regions: NAT, VIC\. .*\{Region: \[NSW, NAT\]\}"):
+        stored("national-rows.csv", where={"Region": "NSW"})
+    assert closed("national-rows.csv", where={"Region": ["NSW", "NAT"]}) == ["01-01", "10-04"]
+    assert closed("national-rows.csv", where={"Region": ["NSW", ""]}) == ["10-04"]
+    # Two holidays on one date do not make AU a region, but one holiday under two values makes regions of both.
+    rows = "2027-04-25,Anzac,AU\n2027-04-25,Easter,NSW\n2027-03-08,Labour,VIC\n2027-03-08,Labour,TAS\n"
+    with pytest.raises(BadInput, match=r"all regions: AU\. "):
+        stored(saved(f"Date,Name,State\n{rows}"), where={"State": "NSW"})
+
+
+def test_a_day_of_some_regions_beside_days_of_all_needs_a_choice(saved):
+    with pytest.raises(BadInput, match=r"differ by REGION \(Bavaria, Saxony\)"):
+        stored("regions-after-a-colon.ics")
+    assert closed("regions-after-a-colon.ics", where={"REGION": "Saxony"}) == ["01-01", "01-06"]
+    assert closed("regions-after-a-colon.ics", where={"REGION": ""}) == ["01-01"]
+    with pytest.raises(BadInput, match=r"differ by State \(TX\)"):
+        stored(saved("Date,State\n2027-01-01,\n2027-03-02,TX\n"))
+    assert closed(saved("Date,State\n2027-01-01,\n2027-03-02,All\n")) == ["01-01", "03-02"]
+
+
+def test_kinds_need_a_choice_in_any_language():
+    with pytest.raises(BadInput, match=r"differ by CATEGORIES \(Feiertage, Sonstiges\)"):
+        stored("two-categories.ics")
+    assert closed("two-categories.ics", where={"CATEGORIES": "Feiertage"}) == ["01-01"]
+
+
+def test_the_hint_names_the_column_that_divides_best(saved):
+    with pytest.raises(BadInput, match=r"differ by Jurisdiction \(nsw, vic\); choose"):
+        stored("two-columns-vary.csv")
+    assert closed("two-columns-vary.csv", where={"Jurisdiction": "nsw"}) == ["01-01", "12-25"]
+    with pytest.raises(BadInput, match=r"differ by Desk \(nsw, vic\); choose"):
+        stored(saved((SHAPES / "two-columns-vary.csv").read_text().replace("Jurisdiction", "Desk")))
+
+
+def test_an_entry_that_is_named_as_a_working_day_is_open():
+    keys = stored("make-up-day.ics")
+    assert (list(keys["dates"]), keys["open"]) == (["2027-02-05"], ["2027-02-06"])
+
+
+@pytest.mark.parametrize(
+    ("name", "worked"),
+    [
+        *(
+            (name, True)
+            for name in ("春节 补班", "春节（班）", "補行上班", "Make-up workday", "Festival (working day)")
+        ),
+        *((name, False) for name in ("Non-working day", "Workers' day", "停止上班", "Network day")),
+    ],
+)
+def test_names_that_say_whether_a_day_is_worked(saved, name, worked):
+    assert ("open" in stored(saved(f"2027-02-05,Festival\n2027-02-06,{name}\n"))) == worked
+
+
+@pytest.mark.parametrize("name", ["元旦(1月4日补班)", "Working day for 5 February"])
+def test_a_name_that_only_mentions_a_working_day_is_refused(saved, name):
+    path = saved(f"2027-02-05,Festival\n2027-02-06,{name}\n")
+    with pytest.raises(BadInput, match=r"days\.csv:2: .* may be a working day"):
+        stored(path)
+    assert closed(path, where="all") == closed(saved(f"Date,Name,Closed\n2027-02-05,,1\n2027-02-06,{name},1\n", "b"))
+
+
+def test_numbered_notes_and_empty_comments_are_no_rows(saved):
+    assert stored("numbered-footnote.csv")["dates"] == {"2027-12-25": "Natal"}
+    assert stored("empty-comment.csv")["dates"] == {"2027-01-26": "Republic Day"}
+    assert closed(saved("#,Date,Name\n1,2027-01-26,A\n#,,\n2,2027-08-15,B\n")) == ["01-26", "08-15"]
+
+
+@pytest.mark.parametrize("keys", [{}, {"encoding": "UTF8"}])
+@pytest.mark.parametrize("cut", [1, 2])
+def test_a_line_may_be_folded_inside_a_character(tmp_path, keys, cut):
+    name = "元日".encode()
+    text = icalendar("DTSTART:20270101\nSUMMARY:@").replace("\n", "\r\n").encode()
+    (tmp_path / "days.ics").write_bytes(text.replace(b"@", name[:cut] + b"\r\n " + name[cut:]))
+    assert stored(tmp_path / "days.ics", **keys)["dates"] == {"2027-01-01": "元日"}

@@ -3,6 +3,7 @@
 A holiday that is missed means jobs running on a closed day, so whatever is not understood is an error.
 """
 
+import codecs
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -64,6 +65,9 @@ def _read_text(path: Path, encoding: str | None) -> str:
     if len(data) > MAX_BYTES:
         raise Unreadable(f"a calendar file may be {MAX_BYTES // 2**20} MiB at most")
     try:
+        if codecs.lookup(encoding or "utf-8").name.startswith("utf-8"):
+            # iCalendar may fold a line inside a character, whose last bytes are moved back in front of the fold.
+            data = re.sub(rb"(\r{0,2}\n[ \t])([\x80-\xbf]{1,3})", rb"\2\1", data)
         # Dates are ASCII, so they survive in a file whose encoding is not stated, such as Japan's official list.
         text = data.decode(encoding or "utf-8", errors="strict" if encoding else "replace")
     except LookupError:

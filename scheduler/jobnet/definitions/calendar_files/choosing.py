@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from itertools import islice
@@ -20,9 +20,13 @@ REGION_FIELD = re.compile(
     re.IGNORECASE,
 )
 KIND_FIELD = re.compile(r"(holiday|day)?[ _-]?(types?|kinds?|categor(y|ies))", re.IGNORECASE)
-_EVERYWHERE = {"all", "national", "nationwide"}
-_NO_DAY_OFF = re.compile(r"observance|optional|half", re.IGNORECASE)
-_WORKING_KIND = re.compile(r"((make|transfer)\w*[ _-]?(up[ _-]?)?)?work(ing)?[ _-]?day", re.IGNORECASE)
+_EVERYWHERE = {"", "all", "national", "nationwide"}
+_WORKING_DAY = re.compile(
+    r"(?<!non.)\b((make|transfer)\w*[ _-]?(up[ _-]?)?)?work(ing)?[ _-]?day\b"
+    r"|(?<!不)(?<!停止)(调休|補行)?[上补補]班|\b班\b",
+    re.IGNORECASE,
+)
+_NAME_PARTS = re.compile(r"[()（）\[\]【】:：]| - |(?<=[^\0-\x7f]) ")
 _OFF_FLAG = re.compile(r"(is)?(offday|dayoff|off|closed|holiday|nonworking(day)?)|是否放假")
 _WORK_FLAG = re.compile(r"(is)?(work(ing)?(day)?|open|businessday)")
 TRUTH = {
@@ -35,19 +39,26 @@ _MOST_SUNDAYS_WORKED = 20
 def chosen(entries: Sequence[Closure], where: Where) -> list[Closure]:
     if where == "all":
         return list(entries)
+    if "description" not in map(_folded, where or ()):
+        kept = [entry for entry in entries if not entry.observance]
+    else:
+        kept = list(entries)
     if where is None:
-        entries = [entry for entry in entries if not entry.observance]
-        _refuse_mixed(entries)
-        return entries
-    kept = entries
-    for written, wanted in where.items():
+        _refuse_mixed(kept)
+    for written, wanted in (where or {}).items():
         field = _field_named(written, entries)
-        kept = _matching(kept, field, _known_values(wanted, field, entries))
-    if "description" not in map(_folded, where):
-        kept = [entry for entry in kept if not entry.observance]
-    if not kept:
-        raise Unreadable("no entry has all the values that `where` asks for")
-    return list(kept)
+        values = _known_values(wanted, field, entries)
+        if REGION_FIELD.fullmatch(field):
+            if len(values) == 1:
+                _refuse_common_values(entries, field, wanted[0])
+            values |= _EVERYWHERE
+        if not (kept := [entry for entry in kept if _spellings(entry.fields.get(field, ())) & values]):
+            raise Unreadable("no entry has all the values that `where` asks for")
+    for entry in kept:
+        if _WORKING_DAY.search(entry.name[:200]) and _flag(entry) is None:
+            advice = "name it `Working day` if it is, and else rename it or write `where: all`"
+            raise Unreadable(f"{entry.name[:60]!r} on {entry.first} may be a working day; {advice}", entry.line)
+    return kept
 
 
 def _folded(text: str) -> str:
@@ -75,25 +86,43 @@ def _field_named(written: str, entries: Sequence[Closure]) -> str:
     raise Unreadable(f"`where` names {written!r}, but the file has only: {_shown(fields) or 'dates'}")
 
 
-def _spellings(value: str) -> set[str]:
-    """A cell may list several regions."""
-    return {_folded(part) for part in (value, *re.split(r"[,;|]", value))}
+def _spellings(values: Sequence[str]) -> set[str]:
+    """Returns each value, and each part of a value that is a list. No value at all is spelt as the empty text."""
+    return {_folded(part) for value in values or [""] for part in (value, *re.split(r"[,;|]", value))}
+
+
+def _as_yaml(text: str) -> str:
+    return text if text.isalnum() else json.dumps(text, ensure_ascii=False)
 
 
 def _known_values(wanted: Sequence[str], field: str, entries: Sequence[Closure]) -> set[str]:
     """A misspelt value would open all its holidays."""
     values = _values(entries, field)
-    known = {""}.union(*map(_spellings, values))
+    known = _spellings(["", *values])
     for value in wanted:
         if _folded(value) not in known:
             raise Unreadable(f"no entry has the {field} {value!r}; the file has: {_shown(values)}")
     return set(map(_folded, wanted))
 
 
-def _matching(entries: Sequence[Closure], field: str, wanted: set[str]) -> list[Closure]:
-    if REGION_FIELD.fullmatch(field):
-        wanted = wanted | _EVERYWHERE | {""}
-    return [each for each in entries if any(_spellings(value) & wanted for value in each.fields.get(field) or [""])]
+def _refuse_common_values(entries: Sequence[Closure], field: str, wanted: str) -> None:
+    """Refuses to choose one region if another value, such as NAT, may stand for all of them.
+
+    A value is surely a region if one of its holidays is listed under another value too.
+    """
+    listed: defaultdict[tuple[date, str], set[str]] = defaultdict(set)
+    for entry in entries:
+        listed[entry.first, _folded(entry.name)] |= _spellings(entry.fields.get(field, ()))
+    if any(values & _EVERYWHERE for values in listed.values()):
+        return
+    regions = {_folded(wanted)}.union(*(values for values in listed.values() if len(values) > 1))
+    counts = Counter(value for entry in entries for value in entry.fields.get(field, ()))
+    if others := [value for value, _ in counts.most_common() if _folded(value) not in regions]:
+        key, own, other = map(_as_yaml, (field, wanted, others[0]))
+        raise Unreadable(
+            f"these values of {field} may be common to all regions: {_shown(others)}. List those that are, "
+            f'as in `where: {{{key}: [{own}, {other}]}}`, or write `[{own}, ""]` if none is'
+        )
 
 
 def _refuse_mixed(entries: Sequence[Closure]) -> None:
@@ -103,15 +132,13 @@ def _refuse_mixed(entries: Sequence[Closure]) -> None:
     for entry in entries:
         by_date[entry.first].append(entry)
     shared = [group for group in by_date.values() if len(group) > 1]
-    for field in _fields(entries)[:100]:
-        values = _values(entries, field)
-        if len(values) > 1 and _divides(field, values, entries, shared):
-            key, value = (
-                text if text.isalnum() else json.dumps(text, ensure_ascii=False) for text in (field, values[0])
-            )
+    values = {field: _values(entries, field) for field in _fields(entries)[:100]}
+    for field in sorted(values, key=lambda field: (not REGION_FIELD.fullmatch(field), len(values[field]))):
+        if _divides(field, values[field], entries, shared):
+            heading = f"column {field}" if field.isdigit() else field
             raise Unreadable(
-                f"its entries differ by {field if not field.isdigit() else f'column {field}'} ({_shown(values)}); "
-                f"choose with `where: {{{key}: {value}}}`, or close them all with `where: all`"
+                f"its entries differ by {heading} ({_shown(values[field])}); choose with "
+                f"`where: {{{_as_yaml(field)}: {_as_yaml(values[field][0])}}}`, or close them all with `where: all`"
             )
 
 
@@ -120,17 +147,16 @@ def _divides(field: str, values: list[str], entries: Sequence[Closure], shared: 
     for entry in entries:
         for value in entry.fields.get(field, ()):
             dates[value].add(entry.first)
-    if all(days == dates[values[0]] for days in dates.values()):
-        return False
+    every_date = len({entry.first for entry in entries})
+    partial = [value for value in values if len(dates[value]) < every_date]
     if REGION_FIELD.fullmatch(field):
-        return True
-    kinds = KIND_FIELD.fullmatch(field)
-    if kinds and any(map(_NO_DAY_OFF.search, values)):
-        return True
-    if not kinds and (NAME_FIELD.search(field) or len(values) == sum(bool(each.fields.get(field)) for each in entries)):
+        return any(_folded(value) not in _EVERYWHERE for value in partial)
+    if KIND_FIELD.fullmatch(field) or not partial:
+        return bool(partial)
+    if NAME_FIELD.search(field) or len(values) == sum(bool(each.fields.get(field)) for each in entries):
         return False
     # Two holidays may fall on one date. Then their notes differ too, but there are as many notes as names.
-    few = kinds or len(values) < len({entry.name for entry in entries})
+    few = len(values) < len({entry.name for entry in entries})
     differing = [group for group in shared if len({each.fields.get(field) or None for each in group} - {None}) > 1]
     often = len(differing) > max(1, len(entries) // 6)
     return often or any(few or len({each.name for each in group}) < len(group) for group in differing)
@@ -147,9 +173,10 @@ def _flag(entry: Closure) -> bool | None:
                 return truth
             if _WORK_FLAG.fullmatch(key):
                 return not truth
-        elif KIND_FIELD.fullmatch(field) and _WORKING_KIND.fullmatch(values[0]):
+        elif KIND_FIELD.fullmatch(field) and _WORKING_DAY.fullmatch(values[0]):
             return False
-    return None
+    named = any(_WORKING_DAY.fullmatch(part.strip()) for part in _NAME_PARTS.split(entry.name[:200]))
+    return False if named else None
 
 
 def closed_and_worked(entries: Sequence[Closure]) -> tuple[list[Closure], list[Closure]]:

@@ -17,7 +17,7 @@ MAX_REPEATING_EVENTS = 250
 LAST_YEAR = 2100
 """Where repeats stop. It is fixed so that a file reads the same on any day."""
 _NOT_FIELDS = {"UID", "SEQUENCE", "RRULE", "RDATE", "EXDATE"}
-_REGIONAL = "Public holiday in "
+_REGIONAL = re.compile(r"public holiday in\b(?! lieu):? *(.+)", re.IGNORECASE)
 
 
 def icalendar_closures(text: str) -> Iterator[Closure]:
@@ -64,8 +64,8 @@ def _fields(event: Any) -> Fields:
         if found := tuple(each.strip().partition("\n")[0] for each in texts if isinstance(each, str) and each.strip()):
             fields[key] = found
     # Google's holiday calendars name a holiday's regions in its description only.
-    if (description := fields.get("DESCRIPTION", [""])[0]).startswith(_REGIONAL):
-        fields["REGION"] = tuple(description.removeprefix(_REGIONAL).split(", "))
+    if regional := _REGIONAL.match(fields.get("DESCRIPTION", [""])[0]):
+        fields["REGION"] = tuple(regional[1].split(", "))
     return dict(sorted(fields.items(), reverse=True))
 
 

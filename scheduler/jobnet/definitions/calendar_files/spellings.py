@@ -119,6 +119,8 @@ def _format_of(text: str, order: str) -> str:
 
 def begins_like_a_date(text: str) -> bool:
     words = re.split(r"[\W_]+", _BESIDE_THE_DATE.sub("", text[:60]).strip(" '"))
+    if re.match(r"\d+\)", text):  # The number of a note.
+        return False
     return words[0][:1].isdigit() or (len(words) > 1 and words[1][:1].isdigit() and bool(_WORDS.month(words[0][:3])))
 
 

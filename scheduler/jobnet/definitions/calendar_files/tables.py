@@ -23,7 +23,7 @@ from jobnet.definitions.calendar_files.spellings import (
 _DATE_HEADING = re.compile(r"(date|datum|fecha|data|\bday|日付|月日|日期)\W*(\(.*\))?$", re.IGNORECASE)
 _START_HEADING = re.compile(r"start|begin|from|first|von|開始", re.IGNORECASE)
 _END_HEADING = re.compile(r"\b(end|to\b|until|through|bis\b)|終了", re.IGNORECASE)
-_NOTE_MARK = re.compile(r"^[*※©†(]|^(totals?|sources?|notes?)\b|^[^\d:：]+[:：]", re.IGNORECASE)
+_NOTE_MARK = re.compile(r"^[*※©†(]|^\d\d?\)|^(totals?|sources?|notes?)\b|^[^\d:：]+[:：]", re.IGNORECASE)
 _UNDECIDED = re.compile(r"\bTB[ACD]\b|^to be\b|^#[#A-Z]|未定", re.IGNORECASE)
 _SAMPLE_ROWS = 200
 
@@ -72,7 +72,7 @@ def _headings(header: _Row, rows: list[_Row], taken: set[int | None]) -> dict[in
 
 def _rows(text: str, delimiter: str) -> Iterator[_Row]:
     # Blanked, not removed, to keep the line numbers. "#N/A" and "####" are a spreadsheet's broken dates, not comments.
-    text = re.sub(r"(?m)^# .*", "", text)
+    text = re.sub(r"(?m)^#( .*|[,;\t|]*)$", "", text)
     # Strict, since a quote that is never closed would swallow the rows below it.
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     line, gap = 1, False
