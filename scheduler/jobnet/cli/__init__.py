@@ -13,6 +13,7 @@ from jobnet.cli import (
     deadlines,
     definitions,
     forecasts,
+    import_intra_mart,
     imports,
     local_run,
     monitoring,
@@ -47,6 +48,7 @@ for part in (
 ):
     app.add_typer(part.app)
 app.add_typer(schedules.app, name="schedule")
+imports.app.add_typer(import_intra_mart.app)
 app.add_typer(imports.app, name="import")
 
 

@@ -1,0 +1,1 @@
+"""Imports the XML files of intra-mart's job scheduler."""
