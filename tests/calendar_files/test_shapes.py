@@ -380,6 +380,7 @@ def test_a_name_that_only_mentions_a_working_day_is_refused(saved, name):
 
 def test_numbered_notes_and_empty_comments_are_no_rows(saved):
     assert stored("numbered-footnote.csv")["dates"] == {"2027-12-25": "Natal"}
+    assert closed(saved("Feriado;Data\nNatal;25/12/2027\n;Fonte: Banco\n;1) Conforme a norma\n")) == ["12-25"]
     assert stored("empty-comment.csv")["dates"] == {"2027-01-26": "Republic Day"}
     assert closed(saved("#,Date,Name\n1,2027-01-26,A\n#,,\n2,2027-08-15,B\n")) == ["01-26", "08-15"]
 

@@ -143,11 +143,12 @@ def _without_footer(rows: list[_Row], column: int, date_format: str | None) -> l
 
 
 def _is_note(row: _Row, column: int, apart: bool) -> bool:
-    first = row.cells[0] or (row.at(column) if apart else "")
+    only_cell = sum(map(bool, row.cells)) == 1
+    first = row.cells[0] or (row.at(column) if apart or only_cell else "")
     if _UNDECIDED.search(row.at(column)):
         return False
     if _NOTE_MARK.search(first) and not begins_like_a_date(first):
-        return column == 0 or first.endswith((":", "：")) or not row.at(column) or apart
+        return column == 0 or first.endswith((":", "：")) or not row.at(column) or apart or only_cell
     if not first or begins_like_a_date(row.at(column)):
         return False
     alone, sentence = not any(row.cells[1:]), len(first.split()) > 2
