@@ -103,7 +103,9 @@ class _Import:
         keys["jobs"] = self._jobs(record, variables, fixed)
         if keys["jobs"]:
             return Entry(record.origin(), name, _filled(keys), record.losses)
-        self._lose([*record.losses, record.loss(record.first, "it is left out, since it has no job to run")])
+        self._lose(
+            [*record.losses, record.loss(record.first, "it is left out, since its jobs are missing or cannot be run")]
+        )
         return None
 
     def _triggers(self, records: Sequence[Record], variables: dict[str, str]) -> dict[str, Any]:

@@ -45,7 +45,8 @@ def trigger_keys(record: Record, zone: ZoneInfo, calendar_named: Callable[[str],
         # The timing code refuses such things as 31 April, which is to cost this trigger and not its whole jobnet.
         next_fire_times({"timezone": zone.key, **keys}, datetime.min.replace(tzinfo=UTC, year=FIRST_YEAR), 0)
     except BadInput as error:
-        record.lose(schedule, f"the trigger is left out: {error}")
+        cause = re.sub(r"^trigger\S*: ", "", str(error))
+        record.lose(schedule, f"the trigger is left out: {cause}")
         return None
     if schedule.name == "business-day":
         calendar = schedule.value("calendar-id")
