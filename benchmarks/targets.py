@@ -174,6 +174,11 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("search_ms", "Slowest `runs -p`, with or without a jobnet or a match, ms", at_most(200)),
         ("throughput_ratio", "Throughput of runs with a parameter, × that with none", None),
     ],
+    "import_intra_mart": [
+        ("count", "**Records in `import intra-mart`**", None),
+        ("import_s", "The import, s", at_most(30)),
+        ("growth_ratio", "Time for each record, × that at a quarter of the size", at_most(1.5)),
+    ],
     "jp1_import": [
         ("count", "**Units that are imported from JP1**", None),
         ("wide_s", "In one jobnet, s", at_most(30)),
