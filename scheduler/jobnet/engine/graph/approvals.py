@@ -129,7 +129,7 @@ class Approvals:
         """Returns the approvals by groups that `only_on` leaves out with the job, or in its items and child runs."""
         spec, job, day = self._specs[name], self._job(name), self.run.business_date
         if is_left_out:
-            return frozenset() if job.approved_in else by_groups([spec.hold]) | self.within(name)
+            return by_groups([None if job.approved_in else spec.hold]) | self.within(name)
         found, seen = list[Job](), set[str]()
         todo = [list(with_items(spec.fan_out.jobs))] if spec.fan_out else []
         children = [spec.submits] if spec.submits and not spec.fan_out else []
@@ -172,6 +172,11 @@ class Approvals:
 
     def _job(self, name: str) -> JobRun:
         return self.graph.jobs.get(name) or JobRun(name)
+
+    def _has_not_run_whole(self, spec: Job) -> bool:
+        """Whether it was bypassed, or holds a guard that was passed, as after a rerun of only some of its jobs."""
+        passed = (each for each in descendants(self.graph.plan, spec) if self._job(each).phase == Phase.PASSED)
+        return self._job(spec.name).bypassed or any(map(self.guard, passed))
 
     def _hidden(self, name: str) -> Holds:
         """Returns those of `within` that are not in the graph, which has neither child runs nor all items."""
@@ -232,7 +237,7 @@ class Approvals:
         self._would_be.jobs[spec.name] = job
         if bar and (job.phase != bar.phase or job.bypassed):
             self._would_be.jobs[spec.name] = JobRun(spec.name, bar.phase, inherited=True)
-        is_left_out = job.bypassed and left_out.is_left_out(spec, self.run.business_date)
+        is_left_out = left_out.is_left_out(spec, self.run.business_date) and self._has_not_run_whole(spec)
         has_gone_on = is_left_out or (hidden and job.phase in JOB_SUCCEEDED)
         unasked = self.unasked(spec.name, is_left_out) if has_gone_on else frozenset()
         own = Standing(
