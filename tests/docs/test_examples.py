@@ -12,8 +12,8 @@ from tests.docs.test_manual import PAGES, ROOT, fences
 from tests.harness.cluster import Cluster
 
 DOCS = ROOT / "docs"
-RUN_HERE = {"celery-worker.md", "flows.md", "keyed-work.md", "python-jobs.md", "schedules.md", "transactions.md"}
-RUN_ELSEWHERE = {"README.md", "fan-out.md", "python.md", "python-flows.md", "report.md", "simulate.md"}
+RUN_HERE = {"celery-worker.md", "customers.md", "flows.md", "python-jobs.md", "schedules.md", "transactions.md"}
+RUN_ELSEWHERE = {"README.md", "python.md", "python-flows.md", "report.md", "simulate.md"}
 
 
 def run(code, **names):
@@ -80,13 +80,13 @@ def test_the_calendar_files(tmp_path, monkeypatch):
 
 
 def test_the_what_if_of_a_fan_out():
-    what_if = definition("fan-out.md", "items:") | {"script": [{"at": "2027-08-02", "submit": "etl"}]}
-    (played,) = simulate(definition("fan-out.md"), "2027-08-02", "2027-08-03", what_if)
+    what_if = definition("flows.md", "items:") | {"script": [{"at": "2027-08-02", "submit": "etl"}]}
+    (played,) = simulate(definition("flows.md", "etl:"), "2027-08-02", "2027-08-03", what_if)
     assert [played.jobs[f"load/{number}"].state for number in (2, 3, 499)] == ["finished", "error", "finished"]
 
 
 def test_the_functions():
-    assert run(*fences(DOCS / "flows.md", "python"))["send"]("east", 3) == {"receipt": "east-3"}
+    assert run(fences(DOCS / "flows.md", "python")[0])["send"]("east", 3) == {"receipt": "east-3"}
     python_jobs = run("\n".join(fences(DOCS / "python-jobs.md", "python")))
     assert python_jobs["purge"](None, [7, 8]) == {"shops": 2} and python_jobs["export"]([1], 1) is None
     with pytest.raises(python_jobs["JobError"], match="used up"):
@@ -95,9 +95,10 @@ def test_the_functions():
 
 
 def test_keyed_work():
-    with testing.isolated(definition("schedules.md")):
-        client = run("\n".join(fences(DOCS / "keyed-work.md", "python")))["client"]
-        assert [(each.params, each.reason) for each in client.runs("sync")] == [({"customer": "42"}, "not_due")]
+    with testing.isolated(definition("customers.md")) as client:
+        run(*fences(DOCS / "customers.md", "python"), client=client)
+        debounced = client.show_by_key("bill-one", debounce="42")
+        assert (debounced.params, debounced.reason) == ({"customer": "42"}, "not_due")
 
 
 def test_schedules():

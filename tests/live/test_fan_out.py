@@ -22,12 +22,13 @@ SHELL = {
 
 
 def test_items_spread_over_nodes_and_a_failed_one_is_found_and_repeated(tmp_path, postgres, redis_server):
-    page = ROOT / "docs" / "fan-out.md"
-    (tmp_path / "etl.py").write_text(fences(page, "python")[0])
+    page = ROOT / "docs" / "flows.md"
+    (tmp_path / "etl.py").write_text(fences(page, "python")[1])
+    etl = next(text for text in fences(page, "yaml") if "etl:" in text)
     with Cluster(tmp_path, postgres.new_database(), redis_server.url) as cluster:
         cluster.scheduler()
         cluster.workers("ab", "--jobs=2", env={"PYTHONPATH": str(tmp_path)})
-        cluster.apply(yaml.safe_load(fences(page, "yaml")[0])["jobnets"] | {"shell": SHELL})
+        cluster.apply(yaml.safe_load(etl)["jobnets"] | {"shell": SHELL})
         run = cluster.run("etl")
         assert run.jobs["total"].outputs == {"rows": "240"}
         assert {run.jobs[f"load/{number}"].node for number in range(3)} == {"a", "b"}
