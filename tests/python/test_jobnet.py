@@ -122,7 +122,7 @@ def test_every_key_that_the_reader_knows_has_a_type():
     typed |= {("jobnets",), *((key,) for key in keys.JobnetKeys.__annotations__)}
     known = set(schema_paths(DOCUMENT.schema))
     # Events share their schema with `wait_for`, and the reader refuses these in a trigger.
-    known -= {path for path in known if "events" in path and path[-1] in ("if_due", "within", "match")}
+    known -= {path for path in known if "events" in path and path[-1] in ("if_due", "within", "match", "job")}
     assert len(known) > 300
     assert sorted(path for path in known - typed if path[-2:-1] != ("when",)) == []
 

@@ -26,7 +26,8 @@ GUARD = "hold: {by: treasury, count: 2}"
     ],
 )
 def test_the_next_job_asks_for_a_groups_approval_that_is_left_out(rig, pay):
-    jobs = f"pay: {{{pay}}}, also: {{run: 1m, after: pay, {FRIDAY}}}, send: {{run: 1m, after: also}}, tell: {{run: 1m, after: send}}"
+    jobs = f"pay: {{{pay}}}, also: {{run: 1m, after: pay, {FRIDAY}}}"
+    jobs += ", send: {run: 1m, after: also}, tell: {run: 1m, after: send}"
     inner = f"guarded: {{jobs: {{a: {{run: 1m, {GUARD}}}}}}}\nweekly: {{jobs: {{a: {{run: 1m, {GUARD}, {FRIDAY}}}}}}}"
     desk = Desk(rig, f"{inner}\npay-out: {{jobs: {{{jobs}}}}}")
     run = desk.held_run()
@@ -49,7 +50,8 @@ def test_a_job_that_is_left_out_leads_round_no_approval_before_it_or_of_its_own(
 
 
 def test_no_operator_alone_gets_past_an_include_that_is_left_out(rig):
-    jobs = f"o: {{run: 1m error}}, pay: {{include: p, after: o, when: {{error: wait}}, {FRIDAY}}}, send: {{run: 1m, after: pay}}"
+    jobs = f"o: {{run: 1m error}}, pay: {{include: p, after: o, when: {{error: wait}}, {FRIDAY}}}"
+    jobs += ", send: {run: 1m, after: pay}"
     desk = Desk(rig, f"p: {{jobs: {{a: {{run: 1m, {GUARD}}}, b: {{run: 1m}}}}}}\npay-out: {{jobs: {{{jobs}}}}}")
     run = desk.held_run()
     assert desk.give(desk.oz.release, run, "pay", "activate") == []
@@ -152,6 +154,19 @@ def test_the_first_event_gives_its_outputs_and_a_run_with_an_unmatched_one_does_
     rig.client.signal("stop", params={"by": "night"})
     rig.play("08:20")
     assert [rig.client.show(run).jobs["wait"].outputs["by"] for run in runs] == ["night", "card", "hand"]
+
+
+def test_a_wait_that_was_stored_with_only_its_match_goes_on(rig):
+    rig.apply(waiter("{signal: paid, match: id}", more="params: {id: 7},"))
+    rig.client.submit("w")
+    rig.play("08:10")
+    rig.sql("""UPDATE jobnet_jobs SET record = replace(record, '"waiting":[["7"],null,0,""]', '"match":["7"]')""")
+    assert '"match":["7"]' in rig.sql("SELECT record FROM jobnet_jobs WHERE name = 'wait'")[0][0]
+    rig.take_over()
+    for value, state in (("8", "pending"), ("7", "finished")):
+        rig.client.signal("paid", params={"id": value})
+        rig.one_pass()
+        assert waits(rig, "w") == [state]
 
 
 def listed(rig, *files):

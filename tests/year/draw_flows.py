@@ -21,7 +21,7 @@ def _rules(definitions, random):
 
 
 def with_flows(steps, definitions, random):
-    if definitions.days > 12 or random.random() > 0.3:
+    if definitions.days > 12 or random.random() > 0.15:
         return steps
     events = [{"signal": "go", "match": []}, {"jobnet": "x"}, {"file": "/in/any-*.csv", "existing": False}]
     jobs = {

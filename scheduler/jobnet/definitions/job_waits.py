@@ -11,12 +11,11 @@ from jobnet.definitions.compiler import compile_body
 from jobnet.definitions.export import refresh_includes
 from jobnet.definitions.includes import Body, events_of, variants, written_jobs
 from jobnet.definitions.problems import KeyPath
-from jobnet.definitions.waits import followed_jobnets
 from jobnet.errors import BadInput
 from jobnet.timing.hints import hint
 
 Point = tuple[str, str, str]
-"""A jobnet, one of its jobs, and `start`, `event` or `end`. With no job, it is the end of the run."""
+"""A jobnet, one of its jobs, and `start`, `end`, or `event` and a plan. With no job, it is the end of the run."""
 JOBS_SHOWN = 10
 
 
@@ -68,7 +67,8 @@ class JobWaits:
         while pending:
             if (name := pending.pop()) not in links:
                 body = self._lookup(name) or {}
-                links[name] = followed_jobnets(body) | submitted_by(body) | body.get("included", {}).keys()
+                awaited = {each["jobnet"] for job in written_jobs(body) for each in events_of(job) if "jobnet" in each}
+                links[name] = awaited | submitted_by(body) | body.get("included", {}).keys()
                 pending += links[name]
         return sorted(links.keys() - flow.in_order(links))
 
