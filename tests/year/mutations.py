@@ -57,14 +57,14 @@ def without_long_runs(patch=setattr):
 
 def without_pruned_successes(patch=setattr):
     """A success ends a wait only while its run is stored."""
-    has_succeeded = waits._has_succeeded
+    is_recent = waits._is_recent
 
-    def has_stored_success(ledger, timetable, other, day, until):
-        made = [each for each in ledger.on(other, day).having(DateOutcome.SUCCEEDED) if each.origin]
+    def is_stored_and_recent(ledger, timetable, record, successes, until):
+        made = [each for each in record.having(DateOutcome.SUCCEEDED) if each.origin]
         is_pruned = made and not any(each.source in ledger._runs or ledger._facts.run(each.source) for each in made)
-        return not is_pruned and has_succeeded(ledger, timetable, other, day, until)
+        return not is_pruned and is_recent(ledger, timetable, record, successes, until)
 
-    patch(waits, "_has_succeeded", has_stored_success)
+    patch(waits, "_is_recent", is_stored_and_recent)
 
 
 def without_sparing(patch=setattr):
