@@ -65,9 +65,10 @@ def test_times(text: str, expected: str) -> None:
     assert to_datetime(parse_time(text, NEW_YORK), NEW_YORK).isoformat() == expected
 
 
-def test_a_bare_end_date_includes_its_day() -> None:
+def test_an_end_includes_the_day_minute_or_second_that_it_names() -> None:
     assert parse_time("2027-11-07", NEW_YORK, end=True) - parse_time("2027-11-07", NEW_YORK) == 25 * HOUR
-    assert parse_time("2027-11-07 09:00", NEW_YORK, end=True) == parse_time("2027-11-07 09:00", NEW_YORK)
+    for end, next_one in (("09:00", "09:01"), ("09:00:30", "09:00:31"), ("24:00", "24:00")):
+        assert parse_time(f"2027-11-07 {end}", NEW_YORK, end=True) == parse_time(f"2027-11-07 {next_one}", NEW_YORK)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from jobnet.cli.options import Comment, Jobnet, Json, Params, Tenant, connect, pairs
+from jobnet.cli.pauses import about, owner
 from jobnet.cli.printing import clock, print_json, say, table
 from jobnet.errors import BadInput
 
@@ -29,11 +30,16 @@ def set_(
     nth_business_day: Texts = None,
     since_success: Text = None,
     time: Texts = None,
+    counting: Text = None,
+    months: Texts = None,
+    cycle: Text = None,
     count: Text = None,
     timezone: Text = None,
     calendar: Text = None,
     if_closed: Text = None,
+    if_closed_within: Text = None,
     shift: Text = None,
+    shift_within: Text = None,
     begins: Text = None,
     ends: Text = None,
     exclude: Texts = None,
@@ -53,8 +59,10 @@ def set_(
     """Add or replace a schedule. Each option is the trigger key of that name."""
     kinds = {"cron": cron, "quartz": quartz, "every": every, "at": at, "since_success": since_success}
     days = {"business_day": business_day, "nth_business_day": nth_business_day, "time": time, "calendar": calendar}
+    days |= {"counting": counting, "months": months, "cycle": cycle}
     bounds = {"count": count, "begins": begins, "ends": ends, "exclude": exclude, "start_within": start_within}
     rest = {"timezone": timezone, "if_closed": if_closed, "shift": shift, "jitter": jitter}
+    rest |= {"if_closed_within": if_closed_within, "shift_within": shift_within}
     flags = {"coalesce": coalesce, "catch_up": catch_up, "params": pairs(param) or None}
     given = {key: value for key, value in {**kinds, **days, **bounds, **rest, **flags}.items() if value is not None}
     written = _mapping(keys) if keys else {}
@@ -88,17 +96,22 @@ def delete(jobnet: Jobnet, name: Name, tenant: Tenant = None, comment: Comment =
 
 
 @app.command("list")
-def list_(jobnet: Jobnet, tenant: Tenant = None, json: Json = False) -> None:
-    """List a jobnet's schedules, with their next firings."""
+def list_(
+    jobnet: Jobnet,
+    containing: Annotated[str | None, typer.Option(metavar="TEXT", help="Only those with this in their names.")] = None,
+    tenant: Tenant = None,
+    json: Json = False,
+) -> None:
+    """List a jobnet's schedules, with their next firings and their pauses."""
     client = connect(tenant)
-    found = page = client.schedules(jobnet, limit=PAGE)
+    found = page = client.schedules(jobnet, containing=containing, limit=PAGE)
     while len(page) == PAGE:
-        page = client.schedules(jobnet, limit=PAGE, after=page[-1].name)
+        page = client.schedules(jobnet, containing=containing, limit=PAGE, after=page[-1].name)
         found = found + page
     if json:
         print_json(found)
     elif not found:
-        say(f"{jobnet} has no run-time schedules.")
+        say(f"{jobnet} has no run-time schedules{f' with {containing} in their names' if containing else ''}.")
     else:
         rows = [
             (
@@ -110,3 +123,6 @@ def list_(jobnet: Jobnet, tenant: Tenant = None, json: Json = False) -> None:
             for each in found
         ]
         table(("schedule", "next firing", "fires", "params"), rows)
+        shared = (pause for pause in found[0].pauses if not pause.trigger)
+        for pause in (*shared, *(pause for each in found for pause in each.pauses if pause.trigger)):
+            say(about(owner(jobnet, client.tenant, pause), pause))

@@ -249,7 +249,8 @@ class Paths:
             ended = f"would end {job.phase}" if is_foreseen and self._stored is not None else f"ended {job.phase}"
             obstacle = Obstacle.NO_EVENT if spec.awaits and is_foreseen else Obstacle.OTHER
             ended += f", waiting for the {' or the '.join(map(str, _events(run, job, spec)))}" if spec.awaits else ""
-            return f"{name} {ended}. {job.detail or ''}".strip(), obstacle
+            detail = f"Forecast: {job.detail}" if job.detail and ended.startswith("would") else job.detail
+            return f"{name} {ended}. {detail or ''}".strip(), obstacle
         if job.phase not in ENDED_JOB and (job.phase in _OBSTACLES or job.state != "running"):
             detail = f"{name} {'would be' if self._is_to_come(run) else 'is'} {job.state}. {job.detail or ''}"
             return detail.strip(), _OBSTACLES.get(job.phase, Obstacle.OTHER)

@@ -326,7 +326,7 @@ def test_pauses_say_who_when_and_why_and_can_be_lifted(page, site):
     link(page, "1 run-time schedule").click()
     press(page, "Pause")
     assert client.schedules("net")[0].paused
-    press(page, "Resume")
+    press(page, "Resume schedule")
     press(page, "Delete")
     assert client.schedules("net") == []
 
@@ -351,7 +351,10 @@ def test_one_night_is_changed_from_the_month(page, site):
     expect(page.locator("#why")).to_contain_text("“Stock take”")
     press(page, "Clear")
     cell = choose(5)
-    press(page, "Move", To="27:30")
+    form = ask(page, "Move")
+    form.get_by_label("To", exact=True).fill("27:30")
+    expect(form.locator(".preview")).to_contain_text("2h30m later")
+    confirm(page, form.get_by_role("button", name="Move"))
     press(page, "Hold", Job="a")
     press(page, "Bypass", Job="b")
     expect(cell.locator(".firing")).to_have_text("27:30")
@@ -500,7 +503,7 @@ def test_with_no_leader_the_first_decision_is_pending_and_stands(page, site):
         expect(page.locator("#held")).to_contain_text("pending root approved send")
         expect(page.locator("#held summary")).to_have_count(0)
         late.get_by_role("button").click()
-        expect(late.get_by_role("alert")).to_contain_text("root has already approved send")
+        expect(late.get_by_role("alert")).to_contain_text("since this page was shown, root approved send")
     finally:
         site.leader = site.cluster.scheduler()
     assert client.wait(run.id, 60).state == "finished"
