@@ -14,7 +14,7 @@ _KINDS = [kind for kind in TRIGGER_KINDS if kind in TRIGGER_KEY_FITS["calendar"]
 _WITH_A_TIME = ("cron", "quartz", "datetime", "at", "business_day")
 _NOT_OF_DAYS = (
     *("count", "timezone", "enabled", "exclude", "jitter", "start_within", "coalesce", "catch_up"),
-    *("params", "description", "was"),
+    *("distinct", "params", "description", "was"),
 )
 _KEYS = {
     key: shape
