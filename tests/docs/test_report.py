@@ -10,12 +10,23 @@ from tests.docs.test_manual import ROOT, fences
 from tests.stored.conftest import Rig
 
 PAGE = ROOT / "docs" / "report.md"
+SETTLE = """
+timezone: Europe/Paris
+jobnets:
+  settle:
+    tags: [night]
+    deadline: "30:00"
+    triggers:
+      nightly: {cron: "0 22 * * *"}
+    jobs:
+      post: {run: ./post.sh}
+"""
 
 
 def test_the_commands_and_the_python(tmp_path, monkeypatch, capsys):
     with ExitStack() as stack:
         rig = Rig(f"sqlite:///{tmp_path / 'jobnet.db'}", stack)
-        rig.client.apply_documents(fences(PAGE, "yaml")[0])
+        rig.client.apply_documents(SETTLE)
         monkeypatch.setattr("jobnet.cli.reports.connect", lambda _: rig.client)
         commands = [shlex.split(line.partition(">")[0])[1:] for line in fences(PAGE, "sh")[0].splitlines()]
         table, html = (CliRunner().invoke(app, each).stdout for each in commands)
