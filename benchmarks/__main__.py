@@ -90,7 +90,7 @@ def main() -> int:
         except Exception:
             traceback.print_exc()
             failed.append(label)
-    print("", *filter(None, tables.sections(found | {"setting": results.setting()}).values()), sep="\n\n")
+    print("", *tables.for_the_terminal(found | {"setting": results.setting()}), sep="\n\n")
     print(f"\nIt took {(time.monotonic() - began) / 60:.1f} minutes. The results are in {path.relative_to(ROOT)}.")
     if given.quick:
         print("These sizes are far below those that the labels and targets name.")

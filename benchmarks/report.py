@@ -12,7 +12,7 @@ def write(results: Results, docs: Path) -> None:
     """Replace what stands between `<!-- NAME -->` and `<!-- /NAME -->` on the page, and the chart, where known."""
     page = docs / "performance.md"
     text = page.read_text(encoding="utf-8")
-    for name, section in tables.sections(results, judged=False).items():
+    for name, section in tables.for_the_docs(results).items():
         if not section:
             continue
         before, _, after = re.split(rf"(?s)(?<=<!-- {name} -->)(.*)(?=<!-- /{name} -->)", text)

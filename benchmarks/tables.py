@@ -4,10 +4,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 
 from benchmarks.results import Results
-from benchmarks.targets import HEADLINES, SCALE, at_most, number
-
-HEADROOM = 0.5
-"""The share of its ceiling at which a leader still has time for bursts."""
+from benchmarks.targets import ALSO_IN_THE_DOCS, HEADLINES, SCALE, at_most, number
 
 
 def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -61,36 +58,35 @@ def cpu(results: Results) -> str:
     return _table(("CPU ms per job", "System", "Client", "Scheduler", "Workers", "PostgreSQL", "Redis", "All"), rows)
 
 
-def scale(results: Results, judged: bool = True) -> str:
-    rows, columns = [], 5 if judged else 3
+def scale(results: Results) -> str:
+    rows = []
     for case, lines in SCALE.items():
         sizes = [results.get(case, {}).get(size, {}) for size in ("tenth", "full")]
         for figure, label, bound in lines:
             if values := [each[figure] for each in sizes if figure in each]:
                 worst = min(values) if bound and bound.side == "at least" else max(values)
                 cells = [number(each[figure]) if figure in each else "" for each in sizes]
-                rows.append((label, *cells, str(bound or ""), bound.verdict(worst) if bound else "")[:columns])
-    return _table(("Case", "A tenth", "Full size", "Target", "Verdict")[:columns], rows)
+                rows.append((label, *cells, str(bound or ""), bound.verdict(worst) if bound else ""))
+    return _table(("Case", "A tenth", "Full size", "Target", "Verdict"), rows)
 
 
-def ceiling(results: Results) -> str:
-    if not (figures := results.get("nodes", {}).get("full")):
-        return ""
-    rate = figures["per_second"] * HEADROOM
-    rows = [
-        (label, f"{float(f'{rate * seconds:.2g}'):,.0f}", f"{float(f'{rate * seconds / 8:.2g}'):,.0f}")
-        for label, seconds in (("0.1 s", 0.1), ("1 s", 1), ("10 s", 10))
-    ]
-    return _table(("Mean job", "Slots kept busy", "Nodes of 8 slots"), rows)
+def scale_in_brief(results: Results) -> str:
+    rows = []
+    for case, lines in SCALE.items():
+        full, shown = results.get(case, {}).get("full", {}), {"count", *ALSO_IN_THE_DOCS.get(case, ())}
+        rows += [
+            (label, number(full[figure]))
+            for figure, label, bound in lines
+            if figure in full and (bound or figure in shown)
+        ]
+    return _table(("Case", "Measured"), rows)
 
 
-def sections(results: Results, judged: bool = True) -> dict[str, str]:
-    """The docs are not `judged`: they have the figures without the targets and verdicts."""
-    return {
-        "setting": results["setting"],
-        "comparison": comparison(results),
-        "targets": targets(results) if judged else "",
-        "cpu": cpu(results),
-        "scale": scale(results, judged),
-        "ceiling": ceiling(results),
-    }
+def for_the_terminal(results: Results) -> list[str]:
+    found = results["setting"], comparison(results), targets(results), cpu(results), scale(results)
+    return [each for each in found if each]
+
+
+def for_the_docs(results: Results) -> dict[str, str]:
+    """Returns each section by its marker's name. The docs have no targets, verdicts or CPU times."""
+    return {"setting": results["setting"], "comparison": comparison(results), "scale": scale_in_brief(results)}

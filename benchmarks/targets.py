@@ -124,7 +124,7 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("count", "**A noisy neighbour**: its runs of 50 jobs that await one signal", None),
         ("signal_s", "Another tenant's submission to start as that is sent, p99, s", at_most(1)),
         ("doubling_s", "The same beside a jobnet that doubles itself", at_most(1)),
-        ("submission_s", "The same beside a submission of 100,000 runs (or a tenth)", at_most(1)),
+        ("submission_s", "The same beside a submission of 100,000 runs", at_most(1)),
         ("pause_s", "Slowest `pause` of the noisy jobnet, s", None),
         ("megabytes", "Scheduler's peak memory, MB", at_most(500)),
     ],
@@ -179,7 +179,7 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("import_s", "The import, s", at_most(30)),
         ("growth_ratio", "Time for each record, × that at a quarter of the size", at_most(1.5)),
     ],
-    "jp1_import": [
+    "import_jp1": [
         ("count", "**Units that are imported from JP1**", None),
         ("wide_s", "In one jobnet, s", at_most(30)),
         ("deep_s", "Nested 30 levels deep, s", at_most(30)),
@@ -245,7 +245,7 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
         ("month_s", "`jobnet report --format csv` for 31 days, s", at_most(10)),
         ("cpu_s", "The command's own CPU time, s", None),
         ("month_megabytes", "Its peak memory, MB", None),
-        ("year_s", "The same for 365 days, s", None),
+        ("year_s", "The report for 365 days, s", None),
         ("year_megabytes", "Its peak memory then, MB", at_most(400)),
     ],
     "back_test": [
@@ -278,3 +278,14 @@ SCALE: dict[str, list[tuple[str, str, Bound | None]]] = {
     ],
 }
 """For each case: a figure, its label, and its bound at both sizes."""
+
+ALSO_IN_THE_DOCS = {
+    "schedules": {"schedule_ms"},
+    "children": {"per_second"},
+    "per_customer": {"takeover_s"},
+    "fan_out": {"per_second"},
+    "nodes": {"per_second"},
+    "reports": {"year_s"},
+    "back_test": {"misses", "visible", "plain_ahead", "good", "plain_false"},
+}
+"""The docs show each case's size, each figure that has a bound, and these."""

@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t jobnet:0.1.0 .
+# From the repository's root: docker build -f deploy/Dockerfile -t jobnet:0.3.0 .
 FROM python:3.11-slim-bookworm AS build
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md ./

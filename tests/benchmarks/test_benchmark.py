@@ -1,5 +1,6 @@
 """The benchmark's jobnet side runs, and its report tells wins from losses. No figure is asserted to be quick."""
 
+import re
 import shutil
 from importlib import import_module
 from xml.etree import ElementTree
@@ -72,3 +73,14 @@ def test_the_report_replaces_the_tables_and_keeps_the_prose(tmp_path):
     assert "| jobnet | 2 runs/s | 1 to 30 |" in once and "### Method" in once and "Verdict" not in once
     words = [each.text for each in ElementTree.parse(tmp_path / "images" / "benchmark.svg").iter()]
     assert {"jobnet", "RedBeat*", "8 runs/s"} <= set(words)
+
+
+def test_the_page_has_the_rows_that_the_report_writes_and_every_one_with_a_bound():
+    def labels(table):
+        return re.findall(r"^\| (.*?) \|", table, re.MULTILINE)
+
+    results = {case: {"full": {figure: 1 for figure, _, _ in lines}} for case, lines in SCALE.items()}
+    written = labels(tables.scale_in_brief(results))
+    _, table, _ = re.split("<!-- /?scale -->", (ROOT / "docs" / "performance.md").read_text())
+    assert labels(table) == written
+    assert {label for lines in SCALE.values() for _, label, bound in lines if bound} <= set(written)

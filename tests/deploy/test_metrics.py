@@ -15,7 +15,7 @@ def test_a_new_cluster_has_every_series_that_the_rules_and_the_docs_use(tmp_path
         assert metric(cluster, "jobnet_leader_silence_seconds") == float("inf")
     used = set(re.findall(r"\bjobnet_\w+", (ROOT / "deploy/prometheus/alerts.yml").read_text()))
     assert used and used <= {sample.name for sample in samples_in(text)}
-    documented = set(re.findall(r"`(jobnet_\w+)", (ROOT / "docs/metrics.md").read_text()))
+    documented = set(re.findall(r"[`(](jobnet_\w+)", (ROOT / "docs/monitoring.md").read_text()))
     assert documented == set(re.findall(r"^# TYPE (\w+)", text, re.MULTILINE))
 
 

@@ -148,7 +148,7 @@ def test_an_app_that_fails_for_a_passing_reason_exits_so_that_it_is_restarted(cl
 
 
 def test_the_manuals_acl_rule_is_enough(tmp_path):
-    [rule] = re.findall(r"`ACL SETUSER jobnet on >PASSWORD (.*)`", (ROOT / "docs/promises.md").read_text())
+    [rule] = re.findall(r"`ACL SETUSER jobnet on >PASSWORD (.*)`", (ROOT / "docs/deploy.md").read_text())
     with RedisServer("--user", "jobnet", "on", ">word", *rule.split()) as server:
         url = server.url.replace("://", "://jobnet:word@")
         with Cluster(tmp_path, f"sqlite:///{tmp_path}/db", url, namespace="jobnet") as cluster:

@@ -1,4 +1,4 @@
-"""What one pass of the leader may cost, whatever the workload. docs/performance.md states the same bounds."""
+"""What one pass of the leader may cost, whatever the workload."""
 
 from typing import NamedTuple
 
