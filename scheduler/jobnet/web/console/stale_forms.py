@@ -60,11 +60,17 @@ def question_about_jobnet(client: Client, command: str, asked: dict[str, Any], s
             connection, context.tenant, context.present_name(asked["jobnet"]), _UNDOES[command], shown_at
         )
     for each in given:
-        is_same_date = each.business_date in (None, str(asked.get("date")))
-        if is_same_date and (not trigger or each.options.get("trigger") in (None, trigger)):
+        is_replaced = command != "override" or (each.business_date == str(asked["date"]) and _replaces(asked, each))
+        if is_replaced and (not trigger or each.options.get("trigger") in (None, trigger)):
             told = f"Since this page was shown, {each.who} {summary_of(each.action, each.options)}."
             return Question(told, _BUTTON, about=each.id)
     return None
+
+
+def _replaces(asked: dict[str, Any], earlier: store.commands.StoredCommand) -> bool:
+    """A skip and a move replace each other, as do a hold and a bypass. A clear names the changes that it undoes."""
+    kinds = (("skip", "move"), ("hold", "bypass"))
+    return any(any(map(asked.get, kind)) and any(map(earlier.options.get, kind)) for kind in kinds)
 
 
 def question_about_pauses(client: Client, asked: dict[str, Any], shown_at: Instant) -> Question | None:
