@@ -19,7 +19,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The quickstart on the lowest versions that pyproject.toml allows, and on the newest with the newest Python.
+# The two ways in, on the lowest versions that pyproject.toml allows, and on the newest with the newest Python.
 versions: .venv/installed-dev
 	$(BIN)/python -m tests.versions $(ARGS)
 

@@ -1,4 +1,4 @@
-"""Runs the quickstart, and a cluster on PostgreSQL, at both ends of the versions that pyproject.toml allows.
+"""Runs the manual's two ways in, and a cluster on PostgreSQL, at both ends of the versions that pyproject.toml allows.
 
 `python -m tests.versions [lowest|newest] [PYTEST ARGUMENTS]`; further arguments replace the usual tests.
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 UV = Path(sys.executable).with_name("uv")
-QUICKSTART = ["tests/docs/test_manual.py", "-k", "quickstart"]
+WAYS_IN = "tests/docs/test_ways_in.py"
 ON_SERVERS = [
     "tests/deploy/test_databases.py::test_a_cluster_works_behind_pgbouncer_and_leaves_nothing_in_its_sessions",
     "tests/upgrade/test_first_release.py::test_live_runs_go_on",
@@ -38,7 +38,7 @@ def newest_python(folder):
 def path_without_redis(folder):
     """So that `jobnet up` uses its stand-in, which is one of the dependencies."""
     folder.mkdir()
-    for name in ("find", "tar", "gzip", "sh"):
+    for name in ("cat", "ls", "tar", "gzip", "sh"):
         (folder / name).symlink_to(shutil.which(name))
     return str(folder)
 
@@ -61,7 +61,7 @@ def check(end, tests):
         pytest = [venv / "bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
         print(f"The {end} versions, on", subprocess.check_output([pytest[0], "-V"], text=True).strip(), flush=True)
         if not tests:
-            run(*pytest, *QUICKSTART, env=os.environ | {"PATH": path_without_redis(folder / "path")})
+            run(*pytest, WAYS_IN, env=os.environ | {"PATH": path_without_redis(folder / "path")})
         run(*pytest, *(tests or ON_SERVERS))
 
 

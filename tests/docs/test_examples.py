@@ -12,8 +12,8 @@ from tests.docs.test_manual import PAGES, ROOT, fences
 from tests.harness.cluster import Cluster
 
 DOCS = ROOT / "docs"
-RUN_HERE = {"celery-worker.md", "flows.md", "keyed-work.md", "python-jobs.md", "schedules.md", "transactions.md"}
-RUN_ELSEWHERE = {"README.md", "fan-out.md", "python.md", "python-flows.md", "report.md", "simulate.md"}
+RUN_HERE = {"celery.md", "flows.md", "keyed-work.md", "python-jobs.md", "python.md"}
+RUN_ELSEWHERE = {"README.md", "fan-out.md", "report.md", "simulate.md", "start-python.md"}
 
 
 def run(code, **names):
@@ -23,6 +23,10 @@ def run(code, **names):
 
 def definition(page, holding="jobnets:"):
     return yaml.load(next(text for text in fences(DOCS / page, "yaml") if holding in text), yaml.BaseLoader)
+
+
+def examples(page, holding):
+    return [code for code in fences(DOCS / page, "python") if holding in code]
 
 
 def test_no_page_has_python_that_no_test_runs():
@@ -87,22 +91,22 @@ def test_the_what_if_of_a_fan_out():
 
 def test_the_functions():
     assert run(*fences(DOCS / "flows.md", "python"))["send"]("east", 3) == {"receipt": "east-3"}
-    python_jobs = run("\n".join(fences(DOCS / "python-jobs.md", "python")))
-    assert python_jobs["purge"](None, [7, 8]) == {"shops": 2} and python_jobs["export"]([1], 1) is None
+    python_jobs = run(fences(DOCS / "python-jobs.md", "python")[0])
+    assert python_jobs["export"]([1], 1) is None
     with pytest.raises(python_jobs["JobError"], match="used up"):
         python_jobs["export"]([1], 0)
-    assert run(*fences(DOCS / "celery-worker.md", "python"))["app"].user_options["worker"]
+    assert run(*fences(DOCS / "celery.md", "python"))["app"].user_options["worker"]
 
 
 def test_keyed_work():
-    with testing.isolated(definition("schedules.md")):
+    with testing.isolated(definition("python.md")):
         client = run("\n".join(fences(DOCS / "keyed-work.md", "python")))["client"]
         assert [(each.params, each.reason) for each in client.runs("sync")] == [({"customer": "42"}, "not_due")]
 
 
 def test_schedules():
-    with testing.isolated(definition("schedules.md")) as client:
-        *setting, removing = fences(DOCS / "schedules.md", "python")[0].splitlines()
+    with testing.isolated(definition("python.md")) as client:
+        *setting, removing = examples("python.md", "client.schedule(")[0].splitlines()
         run("\n".join(setting), client=client)
         assert len(client.schedules("report")) == 1
         run(removing, client=client)
@@ -141,7 +145,7 @@ Base.metadata.create_all(engine)
 
 def test_transactions(tmp_path):
     """In a process of its own, since Django's settings cannot be taken back."""
-    code = "\n".join([SHOP, *fences(DOCS / "transactions.md", "python")])
+    code = "\n".join([SHOP, *examples("python.md", "order.id")])
     with Cluster(tmp_path) as cluster:
         subprocess.run([sys.executable, "-c", code], env=cluster.env, check=True)
-        assert sorted(each.params["order"] for each in cluster.client.runs()) == ["1", "2", "3"]
+        assert sorted(each.params["order"] for each in cluster.client.runs()) == ["1", "2"]

@@ -1,7 +1,6 @@
 """The manual's examples run, and its links and commands exist."""
 
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -74,29 +73,16 @@ def test_every_command_is_in_the_reference_and_every_flag_in_the_manual_exists()
     assert seen > 50 and not wrong
 
 
-def play_session(cluster, session):
-    """Each `$` line's output must be what follows it, where `...` stands for anything."""
-    for line, expected in re.findall(r"^\$ jobnet (.*)\n((?:[^$].*\n|\n)*)", session, re.MULTILINE):
+def play_session(cluster, session, code=0):
+    """Each `$` line must exit with `code` and print what follows it, where `...` stands for anything."""
+    env = cluster.env | {"PATH": f"{Path(sys.executable).parent}:{cluster.env['PATH']}"}
+    for line, expected in re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*)", session, re.MULTILINE):
         pattern = ".*".join(map(re.escape, expected.strip().split("...")))
-        printed = cluster.cli(*shlex.split(line)).stdout
-        assert re.fullmatch(pattern, printed.strip(), re.DOTALL), printed
-
-
-def test_the_quickstart_and_the_python_page(tmp_path):
-    page = ROOT / "docs" / "quickstart.md"
-    (tmp_path / "jobs.yaml").write_text(fences(page, "yaml")[0])
-    before, after = fences(page, "console")
-    with Cluster(tmp_path) as cluster:
-        play_session(cluster, before)
-        up = cluster.said(cluster.start(*shlex.split(fences(page, "sh")[1])[1:], "--port", "0"), "Console: ")
-        try:
-            play_session(cluster, after)
-            assert (tmp_path / "backup.tgz").exists()
-            for code in fences(ROOT / "docs" / "python.md", "python"):
-                subprocess.run([sys.executable, "-c", code], env=cluster.env, check=True)
-        finally:
-            up.terminate()
-            up.wait(60)
+        done = subprocess.run(
+            line, shell=True, cwd=cluster.folder, env=env, capture_output=True, text=True, timeout=120
+        )
+        assert done.returncode == code and "Traceback" not in done.stderr, done.stdout + done.stderr
+        assert re.fullmatch(pattern, done.stdout.strip(), re.DOTALL), done.stdout
 
 
 def test_the_readmes_simulation(tmp_path):
