@@ -11,7 +11,7 @@ demo: .venv/installed
 
 # Without npm, the tests of single sign-on are skipped.
 test: .venv/installed-dev $(if $(shell command -v npm),$(PROVIDER)/node_modules/.package-lock.json)
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

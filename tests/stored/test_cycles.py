@@ -109,3 +109,11 @@ def test_a_change_of_calendar_neither_drops_nor_doubles_a_shared_firing(rig, bef
     declare(rig, after, **triggers)
     rig.play("2027-09-02 08:00")
     assert made(rig) == expected
+
+
+def test_why_tells_of_a_dropped_firing_whose_place_another_takes(rig):
+    trigger = "{cron: '0 9 * * *', calendar: {}, shift: -1, shift_within: 2d}"
+    rig.apply(f"{{pay: {{triggers: {{t: {trigger}}}, jobs: {{a: {{run: 1m}}}}}}}}")
+    for asked in ("2027-08-09", "2027-08-09 09:00"):
+        told = " ".join(rig.client.why("pay", asked).sentences)
+        assert "is due at 2027-08-09 09:00" in told and "the firing of 2027-08-09 is dropped" in told

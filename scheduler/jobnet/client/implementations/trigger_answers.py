@@ -13,6 +13,7 @@ from jobnet.engine.timetable.projection import Firing
 from jobnet.store.commands import StoredCommand
 from jobnet.timing.calendars import CalendarExhausted
 from jobnet.timing.instants import Instant, format_time
+from jobnet.timing.periods import ONE_DAY
 from jobnet.timing.reasons import clause_of
 from jobnet.timing.rules import Occurrence
 
@@ -139,6 +140,8 @@ class Answers:
             found += self._about_firings(times)
             if in_force and not times and self._trigger.name not in question.fired:
                 found += self._about_no_firing()
+            elif in_force:
+                found += self._about_dropped()
         except CalendarExhausted as error:
             found.append(f"makes no firing: {error}")
         for gap in reversed(self._former.pauses) if in_force else ():
@@ -176,6 +179,17 @@ class Answers:
             telling = [each for each in reasons if isinstance(each[1], omissions.Paused | Overdue | None)]
             reasons = telling or ([] if self._trigger.name in self._question.fired else reasons[:1])
         return [self._wording.clause(firing, reason) for firing, reason in reasons]
+
+    def _about_dropped(self) -> list[str]:
+        """Tells of a firing that a limit drops from a day or time on which another one lands."""
+        question, zone = self._question, self._schedule.zone
+        if question.day:
+            dropped = self._schedule.dropped_on(question.day)
+        else:
+            day = self._schedule.day.date_at(question.begins)
+            near = (*self._schedule.dropped_on(day - ONE_DAY), *self._schedule.dropped_on(day))
+            dropped = [each for each in near if question.begins <= each[0] < question.ends]
+        return [f"loses a firing: {clause_of(reason, zone)}" for _, reason in dropped[:1]]
 
     def _has_run(self, firing: Firing) -> bool:
         name = self._trigger.name
