@@ -31,6 +31,7 @@ class Fleet:
         self.cluster, self.broker, self.app, self.name = cluster, broker, app, name
         self.client, self.hostname = cluster.client, f"celery@{name}"
         self.inspect = app.control.inspect([self.hostname], timeout=60)
+        self.results = []
 
     def start(self, *flags, **options):
         own = f"--hostname={self.hostname}", f"--queues={self.name}", *QUICKLY
@@ -50,6 +51,7 @@ class Fleet:
 
     def delay(self, gate=None):
         result = self.app.send_task("fleet.hold", [gate], queue=self.name)
+        self.results.append(result)
         until(lambda: not gate or (self.cluster.folder / f"{gate}.waiting").exists(), what="the task runs")
         return result
 
@@ -71,7 +73,9 @@ def fleet(shared):
     cluster, broker, url = shared
     before = len(cluster.processes)
     with Celery(broker=url, backend=url, set_as_current=False) as app:
-        yield Fleet(cluster, broker, app, f"n{before}")
+        yield (made := Fleet(cluster, broker, app, f"n{before}"))
+    for result in made.results:
+        result.backend = None  # Else it unsubscribes when it is collected, in a later test, with the broker gone.
     pools.reset()  # Its connections outlive the app, and a test may have restarted the broker.
     for process in cluster.processes[before:]:
         with suppress(ProcessLookupError):
