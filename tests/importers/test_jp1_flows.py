@@ -219,6 +219,16 @@ def test_a_start_condition_makes_the_runs_from_its_rules_first_time_on(mode, sta
     assert [f"{run.started_at:%H:%M}" for run in runs] == starts
 
 
+def test_a_rule_for_the_day_of_registration_opens_a_watch_at_its_time() -> None:
+    found = imported(unit("net", "n", "sd=en; st=22:00; wc=un; wt=un;", condition("or"), job("a")))
+    assert (found.notes, found.jobnets["net"]["triggers"]["start-condition"]["begins"]) == ([], "2027-08-02 22:00")
+
+
+def test_a_rule_for_the_day_of_registration_is_named_beside_others() -> None:
+    found = net("sd=2,en; st=2,22:00;", job("a"))
+    assert (found.lost, found.is_enabled(), len(found.runs())) == (["/net: sd"], True, 1)
+
+
 def test_a_start_condition_that_no_rule_turns_on_leaves_the_clock_in_charge() -> None:
     found = net("", condition("and"), job("a"))
     assert (found.lost, found.play()) == (["/net/.CONDITION: ty"], ("finished", {"a"}))

@@ -53,6 +53,8 @@ class Rules(NamedTuple):
     """The jobnet's `day_starts`, or None where its business day starts at midnight."""
     losses: list[Loss]
     """What could not be carried. A group's loss is given again for each jobnet that depends on it."""
+    on_registration: dict[int, list[dict[str, Any]]]
+    """The rules that name the day of registration alone. They make no run, but may open a watch."""
 
 
 class RuleReader:
@@ -68,12 +70,19 @@ class RuleReader:
         if group.name not in self._built:
             self._built[group.name] = calendar_of(group.keys)
         reading = _Reading(jobnet, group, self._built[group.name], self._registered)
-        triggers = {number: reading.triggers(values) for number, values in reading.rules(is_root).items()}
+        rules = reading.rules(is_root)
+        triggers = {number: reading.triggers(values) for number, values in rules.items()}
+        once = {
+            number: [trigger | {"calendar": group.keys} for trigger in triggers[number]]
+            for number, values in rules.items()
+            if values["sd"] == "en" and "cy" not in values
+        }
+        triggers |= {number: [] for number in once}
         every = [trigger for each in triggers.values() for trigger in each]
         for trigger in every[1:] if is_root else ():
             trigger["distinct"] = True
         day_starts = format_clock(group.base_time) if group.base_time else None
-        return Rules(triggers, {group.name: group.keys} if every else {}, day_starts, list(reading.losses))
+        return Rules(triggers, {group.name: group.keys} if every else {}, day_starts, list(reading.losses), once)
 
 
 class _Reading:
@@ -115,9 +124,8 @@ class _Reading:
         return dict(sorted(rules.items()))
 
     def triggers(self, values: dict[str, str]) -> list[dict[str, Any]]:
-        """The registration day alone makes none: such a jobnet runs when someone submits it."""
         start = self._read("sd", values["sd"], partial(start_of, registered=self._registered))
-        if start is None or (values["sd"] == "en" and "cy" not in values):
+        if start is None:
             return []
         if start.in_business_month:
             self._doubt_months()

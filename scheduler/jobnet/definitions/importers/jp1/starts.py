@@ -41,7 +41,8 @@ class Starts:
             if triggers and for_events != overlap:
                 root.lose("ms", "its start condition and its other rules must share one overlap policy")
             overlap = for_events
-            opens = self._first_time([each for number in watching for each in rules.triggers.get(number, ())], rules)
+            every = rules.triggers | rules.on_registration
+            opens = self._first_time([each for number in watching for each in every.get(number, ())], rules)
             for name, keys in self._condition(condition, macros).items():
                 triggers[name] = keys | self._period(root, opens, keys)
         elif unit and not unit.children:
@@ -53,6 +54,9 @@ class Starts:
             # That one of the two alone turns nothing on is unconfirmed.
             is_half_on = any(value != "no" for key in ("wc", "wt") for value in rule_values(root.unit, key).values())
             Reading(unit, root.losses).lose("ty", why, changes_runs=is_half_on)
+        for number in sorted(rules.on_registration.keys() - watching) if triggers else ():
+            why = f"rule {number} runs once, on the day of registration, and makes no trigger; submit that run"
+            root.lose("sd", why, changes_runs=False)
         keys = {"overlap": overlap, "late": _late(root, rules.day_starts, bool(watching)), "triggers": triggers}
         return {key: value for key, value in keys.items() if value}
 
