@@ -200,6 +200,42 @@ def test_an_entry_that_is_flagged_as_a_working_day_is_open(saved):
     assert (list(keys["dates"]), keys["open"]) == (["2027-02-05"], ["2027-02-06"])
 
 
+@pytest.mark.parametrize(
+    ("heading", "off", "worked"),
+    [
+        ("区分", "休日", "営業日"),
+        ("名称,区分", "祭,休日", "棚卸,出勤日"),
+        ("休日フラグ", "1", "0"),
+        ("営業日", "×", "○"),
+        ("名称", "非営業日", "振替出勤日"),
+        ("名称", "休業日", "土曜出勤"),
+        ("Name", "Non-business day", "Working Saturday"),
+        ("Type", "Holiday", "Business day"),
+    ],
+)
+def test_other_words_for_a_working_day(saved, heading, off, worked):
+    keys = stored(saved(f"日付,{heading}\n2027/2/5,{off}\n2027/2/6,{worked}\n"))
+    assert (list(keys["dates"]), keys["open"]) == (["2027-02-05"], ["2027-02-06"])
+
+
+def test_a_cancelled_entry_is_left_out(saved):
+    text = "Date,Name,Status,Lessons\n2027-01-01,A,confirmed,cancelled\n2027-01-05,B,Cancelled,cancelled\n"
+    assert closed(saved(text)) == ["01-01"]
+
+
+def test_a_list_of_every_day_closes_only_its_holidays(saved):
+    def february(heading, holiday, other, days=28):
+        rows = (f"2027/2/{day},{holiday if day == 11 else other}" for day in range(1, days + 1))
+        return saved("\n".join([f"日付,{heading}", *rows]))
+
+    assert closed(february("祝日名", "建国記念の日", "")) == ["02-11"]
+    assert len(closed(february("Name", "Shutdown", "", days=27))) == 27
+    for heading, holiday, other in (("休日", "○", ""), ("区分", "休日", "平日")):
+        with pytest.raises(BadInput, match="it lists every day from 2027-02-01 to 2027-02-28; choose"):
+            stored(path := february(heading, holiday, other))
+        assert closed(path, where={heading: holiday}) == ["02-11"]
+
+
 def test_a_list_of_every_day_does_not_open_the_weekends(saved):
     days = [{"date": str(date(2027, 1, 1) + timedelta(n)), "holiday": n == 0} for n in range(365)]
     assert stored(saved(days, "days.json")) == {"dates": {"2027-01-01": ""}, "years": [2027, 2027]}

@@ -22,18 +22,26 @@ REGION_FIELD = re.compile(
 KIND_FIELD = re.compile(r"(holiday|day)?[ _-]?(types?|kinds?|categor(y|ies))", re.IGNORECASE)
 _EVERYWHERE = {"", "all", "national", "nationwide"}
 _WORKING_DAY = re.compile(
-    r"(?<!non.)\b((make|transfer)\w*[ _-]?(up[ _-]?)?)?work(ing)?[ _-]?day\b"
+    r"(?<!non.)\b((make|transfer)\w*[ _-]?(up[ _-]?)?)?(work(ing)?|business)[ _-]?day\b"
+    r"|(?<!non.)\bworking (satur|sun)day\b|(?<!非)(振替|臨時|特別|[土日]曜|休日)?(出勤日?|営業日|稼働日)"
     r"|(?<!不)(?<!停止)(调休|補行)?[上补補]班|\b班\b",
     re.IGNORECASE,
 )
 _NAME_PARTS = re.compile(r"[()（）\[\]【】:：]| - |(?<=[^\0-\x7f]) ")
-_OFF_FLAG = re.compile(r"(is)?(offday|dayoff|off|closed|holiday|nonworking(day)?)|是否放假")
-_WORK_FLAG = re.compile(r"(is)?(work(ing)?(day)?|open|businessday)")
+_OFF_FLAG = re.compile(
+    r"(is)?(offday|dayoff|off|closed|holiday|nonworking(day)?)|是否放假|(休日|休業日?|祝日)(フラグ)?"
+)
+_WORK_FLAG = re.compile(r"(is)?(work(ing)?(day)?|open|businessday)|(営業|稼働|出勤)日?(フラグ)?")
+_JAPANESE_KIND = re.compile(r".{0,3}(区分|種別|種類)")
+_STATUS_FIELD = re.compile(r"status|状態|ステータス", re.IGNORECASE)
+_CANCELLED = re.compile(r"cancell?ed|中止|取消", re.IGNORECASE)
 TRUTH = {
-    **dict.fromkeys(("true", "yes", "y", "1", "2", "是"), True),
-    **dict.fromkeys(("false", "no", "n", "0", "否"), False),
+    **dict.fromkeys(("true", "yes", "y", "1", "2", "是", "○", "〇", "◯"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "否", "×", "✕"), False),
 }
 _MOST_SUNDAYS_WORKED = 20
+_LONGEST_BREAK = 27
+"""A file with a row for each of more days than this, and none left out, also lists ordinary days."""
 
 
 def chosen(entries: Sequence[Closure], where: Where) -> list[Closure]:
@@ -43,7 +51,9 @@ def chosen(entries: Sequence[Closure], where: Where) -> list[Closure]:
         kept = [entry for entry in entries if not entry.observance]
     else:
         kept = list(entries)
+    kept = [entry for entry in kept if not _is_cancelled(entry)]
     if where is None:
+        kept = _without_ordinary_days(kept)
         _refuse_mixed(kept)
     for written, wanted in (where or {}).items():
         field = _field_named(written, entries)
@@ -59,6 +69,25 @@ def chosen(entries: Sequence[Closure], where: Where) -> list[Closure]:
             advice = "name it `Working day` if it is, and else rename it or write `where: all`"
             raise Unreadable(f"{entry.name[:60]!r} on {entry.first} may be a working day; {advice}", entry.line)
     return kept
+
+
+def _is_cancelled(entry: Closure) -> bool:
+    statuses = (values for field, values in entry.fields.items() if _STATUS_FIELD.fullmatch(field))
+    return any(_CANCELLED.fullmatch(value) for values in statuses for value in values)
+
+
+def _without_ordinary_days(entries: list[Closure]) -> list[Closure]:
+    """In a list of every day that flags none as worked, the holidays are those with a name."""
+    days = {entry.first for entry in entries}
+    is_every_day = len(days) > _LONGEST_BREAK and (max(days) - min(days)).days < len(days)
+    if not is_every_day or any(entry.repeats or _flag(entry) is False for entry in entries):
+        return entries
+    if 0 < len(named := [entry for entry in entries if entry.name]) < len(entries):
+        return named
+    raise Unreadable(
+        f"it lists every day from {min(days)} to {max(days)}; choose the closed ones with `where`, "
+        "as in `where: {Type: Holiday}`, or close them all with `where: all`"
+    )
 
 
 def _folded(text: str) -> str:
@@ -173,7 +202,7 @@ def _flag(entry: Closure) -> bool | None:
                 return truth
             if _WORK_FLAG.fullmatch(key):
                 return not truth
-        elif KIND_FIELD.fullmatch(field) and _WORKING_DAY.fullmatch(values[0]):
+        elif (KIND_FIELD.fullmatch(field) or _JAPANESE_KIND.fullmatch(field)) and _WORKING_DAY.fullmatch(values[0]):
             return False
     named = any(_WORKING_DAY.fullmatch(part.strip()) for part in _NAME_PARTS.split(entry.name[:200]))
     return False if named else None
