@@ -98,6 +98,9 @@ def test_the_order_of_triggers_is_an_edit(rig):
         (["08-31"], [], {"cron": "0 22 1 9 *", "shift": -1}, ["08-30 first"]),
         # One that has run moves onto one that has not.
         (["08-31"], [], {"cron": "0 22 31 8 *", "if_closed": "run"}, ["08-30 first", "08-31 second"]),
+        # One that has not run moves onto one that has.
+        ([], ["08-31"], {"cron": "0 22 30 8 *"}, ["08-30 second"]),
+        ([], ["08-31"], {"cron": "0 21 30 8 *"}, ["08-30 second", "08-30 first"]),
         # Both move into the past.
         ([], ["08-31"], {"cron": "0 22 31 8 *", "if_closed": "previous"}, ["08-30 first"]),
     ],
@@ -109,6 +112,16 @@ def test_a_change_of_calendar_neither_drops_nor_doubles_a_shared_firing(rig, bef
     declare(rig, after, **triggers)
     rig.play("2027-09-02 08:00")
     assert made(rig) == expected
+
+
+def test_a_run_of_a_distinct_trigger_below_still_counts_when_the_holiday_is_taken_back(rig):
+    triggers = {"first": MONTH_END, "second": {"cron": "0 22 30 8 *", "distinct": True}}
+    declare(rig, **triggers)
+    rig.play("2027-08-31 08:00")
+    declare(rig, ["08-31"], **triggers)
+    declare(rig, **triggers)
+    rig.play("2027-09-02 08:00")
+    assert made(rig) == ["08-30 second"]
 
 
 def test_why_tells_of_a_dropped_firing_whose_place_another_takes(rig):

@@ -6,13 +6,10 @@ before `if_closed` and `shift`. Several may share one firing.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from jobnet.timing.calendars import CalendarExhausted
-from jobnet.timing.instants import Instant
 from jobnet.timing.periods import DUSK
 from jobnet.timing.rules import Occurrence, Placing
 from jobnet.timing.schedule import Schedule
@@ -43,7 +40,7 @@ def moved(old: Schedule, new: Schedule, today: date) -> list[Moved]:
 
 def _moved(old: Schedule, new: Schedule, part: int, before: Placing, after: Placing) -> Iterator[Moved]:
     def former(meant: object, index: int) -> Occurrence | None:
-        return _firing(old, times_at(before.places[meant])[index]) if meant in before.places else None
+        return old.firing_at(times_at(before.places[meant])[index]) if meant in before.places else None
 
     times_at = cache(before.times_at)
     changed = {place for _, place in before.places.items() ^ after.places.items()}
@@ -53,17 +50,10 @@ def _moved(old: Schedule, new: Schedule, part: int, before: Placing, after: Plac
             sources[place].append(meant)
     for place, sharing in sources.items():
         for index, at in enumerate(after.times_at(place)):
-            yield Moved(_firing(new, at), {f"{part} {meant} {index}": former(meant, index) for meant in sharing})
+            yield Moved(new.firing_at(at), {f"{part} {meant} {index}": former(meant, index) for meant in sharing})
     for meant, place in before.places.items():
         # One that was on the day it means, and is skipped, can come back only there.
         if meant not in after.places and meant != place:
             yield Moved(
                 None, {f"{part} {meant} {index}": former(meant, index) for index in range(len(times_at(place)))}
             )
-
-
-def _firing(schedule: Schedule, at: Instant) -> Occurrence | None:
-    """A period or an exclusion may leave that time out."""
-    with suppress(CalendarExhausted):
-        return next(schedule.between(at, at + 1), None)
-    return None

@@ -107,12 +107,17 @@ class Schedule:
         other._above = above
         return other
 
+    def is_below(self, trigger: str) -> bool:
+        return trigger in self._above
+
     def shared_with(self, at: Instant) -> str | None:
         """Returns the first trigger above it that has that time."""
-        for name, other in self._above.items():
-            with suppress(CalendarExhausted):
-                if any(other.between(at, at + 1)):
-                    return name
+        return next((name for name, other in self._above.items() if other.firing_at(at)), None)
+
+    def firing_at(self, at: Instant) -> Occurrence | None:
+        """A period or an exclusion may leave out a time of its rule."""
+        with suppress(CalendarExhausted):
+            return next(self.between(at, at + 1), None)
         return None
 
     def fired_at(self, at: Instant, business_date: date) -> Instant | None:

@@ -1,7 +1,7 @@
 """Carries a tenant's firings over a change of calendar. It tells `calendar_moves` what is stored, and acts on it."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import islice, takewhile
@@ -49,20 +49,31 @@ class MovedFirings:
 
     def of_jobnet(self, old: Definition, new: Definition, cursors: Mapping[str, Cursor]) -> dict[str, Fired]:
         """Returns, by trigger key, what the new definition is to leave out."""
-        shared = (key for key in new.triggers if key in old.triggers and key in cursors)
-        found = {key: self.of_trigger(cursors[key], old.triggers[key], new.triggers[key]) for key in shared}
+        shared, found = [key for key in new.triggers if key in old.triggers and key in cursors], dict[str, Fired]()
+        distinct = [key for key in shared if new.triggers[key].schedule.is_distinct]
+        for key in shared:
+            plan, _, name = key.rpartition("/")
+            below = [
+                (cursors[each], old.triggers[each])
+                for each in distinct
+                if each.rpartition("/")[0] == plan and new.triggers[each].schedule.is_below(name)
+            ]
+            found[key] = self.of_trigger(cursors[key], old.triggers[key], new.triggers[key], below)
         return {key: fired for key, fired in found.items() if fired}
 
-    def of_trigger(self, cursor: Cursor, old: Trigger, new: Trigger) -> Fired:
+    def of_trigger(
+        self, cursor: Cursor, old: Trigger, new: Trigger, below: Sequence[tuple[Cursor, Trigger]] = ()
+    ) -> Fired:
+        """A run of one of the `distinct` triggers `below` it stands for its own firing of that instant."""
         if old.timing == new.timing:
             return old.schedule.fired
-
-        @cache
-        def about_to_be_made() -> set[Instant]:
-            return self._about_to_be_made(cursor, old)
+        own = self._runs_of(cursor, old)
+        others = [(trigger.schedule.below({}), self._runs_of(other, trigger)) for other, trigger in below]
 
         def has_run(schedule: Schedule, firing: Occurrence) -> bool:
-            return firing.at in about_to_be_made() or self._has_run(cursor, old.name, schedule, firing)
+            return own(schedule, firing) or any(
+                ran(theirs, same) for theirs, ran in others if (same := theirs.firing_at(firing.at))
+            )
 
         is_paused = partial(self._is_paused, cursor, old.name)
         followed = calendar_moves.follow(old.name, old.schedule, new.schedule, self._now, has_run, is_paused)
@@ -76,6 +87,11 @@ class MovedFirings:
             notes = self.notes[cursor.jobnet]
             notes += followed.notes[: NOTES_OF_A_JOBNET - len(notes)]
         return followed.fired
+
+    def _runs_of(self, cursor: Cursor, trigger: Trigger) -> Callable[[Schedule, Occurrence], bool]:
+        """Returns what tells whether a firing has a run, or is about to get one."""
+        to_be_made = cache(partial(self._about_to_be_made, cursor, trigger))
+        return lambda schedule, one: one.at in to_be_made() or self._has_run(cursor, trigger.name, schedule, one)
 
     def _is_paused(self, cursor: Cursor, name: str, at: Instant) -> bool:
         return gap_over((*cursor.gaps, *pausing(self._windows(cursor.jobnet), name)), at, at) is not None
