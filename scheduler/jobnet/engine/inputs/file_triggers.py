@@ -10,7 +10,7 @@ from jobnet.engine.messages import Event, FilesSeen
 from jobnet.engine.records import Cursor, KnownFile, KnownFiles, digest_of
 from jobnet.engine.runs import windows
 from jobnet.engine.timetable import cursors
-from jobnet.timing.periods import DAWN
+from jobnet.timing.periods import DAWN, DUSK
 
 FILES_IN_A_TURN = 25
 
@@ -29,9 +29,13 @@ class _Listing:
         self._glob = cursors.file_condition_of(topic).subject
         self._is_dated = bool(dated_globs.FIELD.search(self._glob))
         self._since = self._counts_from = cursor.files_since or cursor.since
+        self._opens_at = DAWN
+        """Until then it leaves the files alone, since they will still count."""
         with cursors.set_aside_on_error(cursor):
-            conditions = cursor.trigger_in(state.facts.definition(cursor.version)).conditions
-            if any(each.existing and cursors.topic_of(each) == topic for each in conditions):
+            trigger = cursor.trigger_in(state.facts.definition(cursor.version))
+            if any(each.existing and cursors.topic_of(each) == topic for each in trigger.conditions):
+                schedule = trigger.schedule
+                self._opens_at = schedule.period.start_for(schedule.day) if schedule.enabled else DUSK
                 # An edit may have given it a watch to which the files that have fired are not known.
                 has_fired = cursor.files_since is not None and cursor.last_at is not None
                 self._counts_from = min(self._since, (cursor.last_at or 0) + 1) if has_fired else DAWN
@@ -62,7 +66,7 @@ class _Listing:
         """A command may have come since the last turn. What a pause leaves over is taken from a listing after it."""
         state = self._state
         cursor = state.changes.triggers.get(self._cursor.id) or state.facts.trigger(self._cursor.id)
-        if cursor is None or cursor.error or cursor.pauses:
+        if cursor is None or cursor.error or cursor.pauses or state.now < self._opens_at:
             return False
         if windows.drops(state, cursor, cursor.key.rpartition("/")[2], state.now, state.now):
             return False
@@ -79,7 +83,7 @@ class _Listing:
         if day or not self._is_dated:
             cursor.last_at = max(appeared, cursor.last_at or appeared)
             event = Event(cursor.tenant, self._topic, state.now, {"file": path}, str(day) if day else None)
-            event_triggers.offer(state, cursor, event, min(max(appeared, self._since), state.now))
+            event_triggers.offer(state, cursor, event, min(max(appeared, self._since, self._opens_at), state.now))
 
     def _put(self, file: KnownFile) -> None:
         self._known.put(file)
