@@ -206,6 +206,55 @@ def test_a_trigger_with_existing_takes_each_old_file_once_and_for_today(rig):
     assert found == [("w", "2027-08-02", "/in/a"), ("w", "2027-08-02", "/in/b")]
 
 
+@pytest.mark.parametrize(
+    ("first", "then", "day"),
+    [
+        ("begins: 2027-08-03", None, "08-03"),
+        ("begins: 2027-08-03 07:00", None, "08-03"),
+        ("enabled: false", "", "08-02"),
+    ],
+)
+def test_files_wait_for_a_trigger_with_existing_that_is_not_yet_active(rig, first, then, day):
+    jobnet = "w: {triggers: {t: {events: {any: {file: /in/*, existing: true}}, %s}}, jobs: {a: {run: 1s}}}"
+    rig.apply(jobnet % first)
+    rig.play("08:10")
+    files = ("a", "1-1", "2027-07-20 07:00"), ("b", "1-1", "2027-08-02 08:05")
+    listed(rig, *files)
+    rig.play("2027-08-03 08:00")
+    assert not rig.client.runs()
+    if then is not None:
+        rig.apply(jobnet % then)
+        rig.one_pass()
+    listed(rig, *files)
+    listed(rig, *files)
+    found = sorted((str(run.business_date), run.params["file"]) for run in rig.client.runs())
+    assert found == [(f"2027-{day}", "/in/a"), (f"2027-{day}", "/in/b")]
+
+
+def books(*closed):
+    month = {"run": "1m", "only_on": {"nth_business_day": -1, "calendar": "bank"}}
+    jobnet = {"triggers": {"t": {"cron": "0 22 * * *"}}, "jobs": {"month": month}}
+    bank = {"closed": [f"2027-{day}" for day in closed]}
+    return {"timezone": "Europe/Paris", "calendars": {"bank": bank}, "jobnets": {"books": jobnet}}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "fate"),
+    [([], ["08-31"], "from 2027-08-31 to 2027-08-30, .* on neither"), (["08-31"], [], "to 2027-08-31, .* on both")],
+)
+def test_a_change_of_calendar_that_would_drop_or_double_a_job_is_refused(rig, before, after, fate):
+    rig.jump_by(27 * 86400)
+    rig.client.apply(books(*before))
+    rig.play("2027-08-30 21:00")
+    rig.client.apply(books(*after), dry_run=True)
+    rig.play("2027-08-30 22:30")
+    with pytest.raises(Refused, match=f"In books, the date of the job month moves .*{fate}"):
+        rig.client.apply(books(*after))
+    assert "the job month moves" in rig.client.apply(books(*after), force=True)[0].notes[0]
+    rig.play("2027-09-01 08:00")
+    rig.client.apply(books(*before))
+
+
 NIGHTLY = "triggers: {t: {cron: '0 22 * * *'}},"
 BRANCHES = (
     f"x: {{{NIGHTLY} jobs: {{a: {{run: 30m}}, b: {{run: 1m error}}, c: {{run: 1m, after: b}}, d: {{run: 2h}}}}}}\n"

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from datetime import date
+from functools import partial
 
 from jobnet import store
 from jobnet.client.context import Context
@@ -11,6 +13,7 @@ from jobnet.definitions.expects_checks import misfit_of_trigger
 from jobnet.definitions.job_waits import awaited_jobs, job_names
 from jobnet.engine.records import ENDED_JOB, JobRun, Jobs, Phase, Run
 from jobnet.errors import Refused
+from jobnet.planning.moved_jobs import moved_jobs
 from jobnet.store.applying import Edit
 from jobnet.store.bulk import chunks
 from jobnet.timing.hints import listed
@@ -35,6 +38,8 @@ class Losses:
         self._stricter: dict[str, Definition] = {}
         """The new definitions whose `expects` may refuse what the former ones took."""
         self._code: dict[str, frozenset[str]] = {}
+        self._on_some_days: dict[str, tuple[Definition, Definition]] = {}
+        """The former and new definitions that have a job with `only_on`."""
         self.notes: dict[str, list[str]] = defaultdict(list)
 
     def add(self, edit: Edit) -> None:
@@ -44,6 +49,8 @@ class Losses:
             self._deleted[edit.name] = former.business_dates if former else "any"
         elif former:
             self._code[edit.name] = frozenset(filter(None, map(_code_of, _jobs(new))))
+            if any(job.only_on for job in _jobs(new)):
+                self._on_some_days[edit.name] = former, new
             if dropped := former.parameters - new.parameters:
                 self._dropped[edit.name] = dropped
             if dropped := job_names(former) - job_names(new):
@@ -72,6 +79,7 @@ class Losses:
             *self._of_parameters(waited_for),
             *self._of_expectations(waited_for),
             *self._of_dates(),
+            *self._of_moved_jobs(now),
         ]
         if found and not force:
             sentences = [sentence for _, sentence in found[:NAMED]]
@@ -159,6 +167,14 @@ class Losses:
             if mode != "any":
                 danger = "a renamed jobnet would run its dates again"
                 yield name, f"This deletes {name}, which is `{mode}`, and adds {added}: {danger}."
+
+    def _of_moved_jobs(self, now: Instant) -> Iterator[tuple[str, str]]:
+        def has_run(name: str, day: date) -> bool:
+            return any(store.firings.made_on(self._connection, self._context.tenant, name, day.isoformat()))
+
+        for name, (former, new) in self._on_some_days.items():
+            for sentence in moved_jobs(former, new, now, partial(has_run, name)):
+                yield name, f"In {name}, {sentence}"
 
     def _note_needed_code(self) -> None:
         """A live run keeps its version, and fails if the workers no longer have what that calls."""
