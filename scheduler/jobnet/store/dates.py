@@ -26,12 +26,17 @@ _RUNS = (
 _RUNS_OF_LOCK = _RUNS.where(_runs.lock == bindparam("lock"))
 
 
+def _entry_of(fields: list[Any]) -> Entry:
+    """One that a migration wrote lacks the last fields, which have defaults."""
+    fields[2], fields[8] = _OUTCOMES[fields[2]], _ORIGINS.get(fields[8])
+    return Entry(*fields)
+
+
 def _record_of(jobnet: str, row: tuple[Any, ...]) -> DateRecord:
     """One whose entries are broken counts as unknown, so that it stops no other date and runs nothing twice."""
     stored = DateRecord._make(row)
     try:
-        lists = msgspec.json.decode(row[4])
-        entries = tuple(Entry._make((*e[:2], _OUTCOMES[e[2]], *e[3:8], _ORIGINS.get(e[8]), *e[9:])) for e in lists)
+        entries = tuple(map(_entry_of, msgspec.json.decode(row[4])))
     except (ValueError, TypeError, LookupError):
         entries = (
             Entry("(its record is broken)", stored.lock, DateOutcome.UNKNOWN, 0, 0, 0, 0, None, Origin.SUBMISSION),
