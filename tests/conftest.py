@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from jobnet.store import leader_store
 from tests.harness.cluster import Cluster
 from tests.harness.servers import NotInstalled, PostgresServer, RedisServer
 
@@ -50,6 +51,12 @@ def database_url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path / 'jobnet.db'}"
     return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def virtual_time(monkeypatch):
+    """For a leader that keeps its own time, where a stall of the machine must not pass for a frozen leader."""
+    monkeypatch.setitem(leader_store._SETTINGS, "idle_in_transaction_session_timeout", "0")
 
 
 @pytest.fixture

@@ -132,6 +132,10 @@ class PostgresServer(Server):
         self.sql(f"CREATE DATABASE {name} OWNER {'jobnet' if superuser else name} TEMPLATE {template}")
         return self.url(name) if superuser else self.url(name).replace("//jobnet@", f"//{name}@")
 
+    def drop_database(self, url):
+        """Hundreds that are left would be written out to the disk, and take half a minute to remove."""
+        self.sql(f"DROP DATABASE {conninfo_to_dict(url)['dbname']} WITH (FORCE)")
+
     def copy(self, streaming=False):
         """A server with a physical copy of this one's files, not yet started. With `streaming` it is a replica."""
         replica = ["--write-recovery-conf"] if streaming else []

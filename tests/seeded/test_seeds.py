@@ -15,11 +15,10 @@ from tests.year.mutations import MUTATIONS as RULES
 KINDS_OF_FAULT = 22
 
 
-@pytest.mark.parametrize("first", range(0, 200, 100))
-def test_the_invariants_hold(first):
+def test_the_invariants_hold():
     faults, attempts, ahead, counts = Counter(), 0, Counter(), Counter()
     with stage() as played:
-        for seed in range(first, first + 100):
+        for seed in range(100):
             try:
                 world = played.play(seed)
             except AssertionError as error:

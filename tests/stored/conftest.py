@@ -196,14 +196,17 @@ def database_url(request, tmp_path):
     """A rig's tables are copied, since migrating would take half of a test's time."""
     copied, fixture = "rig" in request.fixturenames, request.getfixturevalue
     if request.param == "postgresql":
-        return fixture("postgres").new_database(copy_of=fixture("blank_database") if copied else None)
+        server = fixture("postgres")
+        yield (url := server.new_database(copy_of=fixture("blank_database") if copied else None))
+        server.drop_database(url)
+        return
     if copied:
         shutil.copy(fixture("blank_file"), tmp_path / "jobnet.db")
-    return f"sqlite:///{tmp_path / 'jobnet.db'}"
+    yield f"sqlite:///{tmp_path / 'jobnet.db'}"
 
 
 @pytest.fixture
-def rig(database_url, monkeypatch):
+def rig(database_url, monkeypatch, virtual_time):
     monkeypatch.setattr("jobnet.client.implementations.run_commands.ANSWER_SECONDS", 0)
     with ExitStack() as stack:
         yield Rig(database_url, stack)

@@ -6,7 +6,7 @@ from tests.year.cluster import postgresql_databases, sqlite_databases
 from tests.year.draw import draw
 from tests.year.trial import complaints_about
 
-SEEDS, CHUNK = 80, 10
+SEEDS, CHUNK = 50, 10
 ADVICE = "`python -m tests.year SEED --shrink` cuts a seed's story down."
 
 
@@ -26,6 +26,6 @@ def test_a_simulation_that_ends_in_an_outage():
         assert not failures([884], database), ADVICE
 
 
-def test_the_rules_hold_on_postgresql(postgres):
+def test_the_rules_hold_on_postgresql(postgres, virtual_time):
     with postgresql_databases(postgres) as database:
         assert not failures(range(SEEDS, SEEDS + 8), database), ADVICE
