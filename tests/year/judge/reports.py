@@ -148,8 +148,15 @@ def _decisions(history, report):
             said = {
                 (each.action, each.at) for column in {LISTED[act.verb], "approvals"} for each in getattr(row, column)
             }
-            if said.isdisjoint({(act.verb, act.at), ("vote", act.at)}) and not _was_refused(history, act):
+            is_listed = not said.isdisjoint({(act.verb, act.at), ("vote", act.at)})
+            if not (is_listed or _repeats_a_waiver(act, row) or _was_refused(history, act)):
                 yield "reports: a decision is missing", f"There was a {act.verb} at {written(act.at)}. {_told(row)}"
+
+
+def _repeats_a_waiver(act, row):
+    """Waiving a run again changes nothing, and is not stored, unless a rerun has ended the first waiver."""
+    since = max((each.at for each in row.reruns if each.at <= act.at), default=-math.inf)
+    return act.verb == "waive" and any(each.action == "waive" and since <= each.at < act.at for each in row.waivers)
 
 
 def _was_refused(history, act):
