@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from jobnet.definitions.compiled import Definition, Trigger
@@ -109,9 +109,7 @@ def due_dates(stretches: Iterable[Stretch], after: date | None, before: date) ->
 
 def unmade_of(schedule: Schedule) -> Iterator[Occurrence]:
     """Yields the firings that a calendar has moved into the past during a pause. They are due, with no run."""
-    for at in schedule.unmade():
-        with suppress(CalendarExhausted):
-            yield from islice(schedule.between(at, at + 1), 1)
+    return filter(None, map(schedule.firing_at, schedule.unmade()))
 
 
 def _with_unmade(stretches: Iterable[Stretch]) -> Iterator[Stretch]:
