@@ -249,10 +249,14 @@ class Definition:
             *(each.params for each in plans), *(each.params for each in self.triggers.values()), *of_jobs
         )
 
+    def every_job(self) -> Iterator[Job]:
+        """Yields those of all its plans."""
+        return (job for plan in (self.own, *self.plans) for job in plan.every_job())
+
     def schedules(self) -> Iterator[Schedule]:
         """Yields those of its triggers, and those of its jobs' `only_on`."""
         yield from (trigger.schedule for trigger in self.triggers.values())
-        yield from (each for plan in (self.own, *self.plans) for job in plan.every_job() for each in job.only_on)
+        yield from (each for job in self.every_job() for each in job.only_on)
 
     def typed(self, params: Params) -> Params:
         return typed(self.expects, params) if self.expects else params

@@ -65,12 +65,7 @@ def play(
     outlook, facts = playback.outlook(ends), playback.facts
     MustComeBy(playback, lambda _, prepare: played(prepare)).fill(outlook.deadlines)
     definitions_by_name = {key: facts.definition(version) for key, version in facts.heads.items()}
-    jobs = [
-        (*key, job.name)
-        for key, each in definitions_by_name.items()
-        for plan in (each.own, *each.plans)
-        for job in plan.every_job()
-    ]
+    jobs = [(*key, job.name) for key, each in definitions_by_name.items() for job in each.every_job()]
     # An item's job is known by its pattern, which has * for the item's number.
     spellings = {key: {key, re.sub(r"(?<=/)[0-9]+(?=/|$)", "*", key)} for key in supposed.jobs}
     unused = [key for key in supposed.jobs if not any(matches(each, *job) for each in spellings[key] for job in jobs)]

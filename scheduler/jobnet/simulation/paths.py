@@ -418,7 +418,7 @@ def _predecessors(plan: Plan, jobs: dict[str, JobRun], name: str) -> list[str]:
 
 def awaited_jobnets(definition: Definition) -> set[str]:
     """Those whose successes its triggers or jobs await, its children's among them."""
-    jobs = [job for plan in (definition.own, *definition.plans) for job in plan.every_job()]
+    jobs = list(definition.every_job())
     conditions = [condition for trigger in definition.triggers.values() for condition in trigger.conditions]
     conditions += (each for job in jobs for each in job.awaits)
     return {each.subject for each in conditions if each.kind == "jobnet"} | {job.submits for job in jobs if job.submits}

@@ -92,7 +92,7 @@ class Script:
             others = [other for owner, other in self._facts.heads if owner == tenant]
             raise BadInput(f"tenant {tenant} has no jobnet {name}{hint(name, others)}.")
         definition = self._facts.definition(self._facts.heads[key])
-        jobs = {job.name for plan in (definition.own, *definition.plans) for job in plan.every_job()}
+        jobs = {job.name for job in definition.every_job()}
         if "/" in subject and action not in ("release", "mark"):
             raise BadInput("it takes a jobnet, not a job.")
         job = subject.partition("/")[2] if action in ("release", "mark") else step.start or step.only

@@ -348,8 +348,7 @@ class Applying:
         )
         stale = []
         for mark in self._connection.execute(query):
-            plans = (definitions[mark.jobnet].own, *definitions[mark.jobnet].plans)
-            once = {rows.short_key(job.name) for plan in plans for job in plan.every_job() if not job.reschedule}
+            once = {rows.short_key(job.name) for job in definitions[mark.jobnet].every_job() if not job.reschedule}
             if mark.job not in once:
                 stale.append(mark._asdict())
         bulk.write(self._connection, (tables.spent, "delete", stale))

@@ -48,8 +48,8 @@ class Losses:
         if new is None:
             self._deleted[edit.name] = former.business_dates if former else "any"
         elif former:
-            self._code[edit.name] = frozenset(filter(None, map(_code_of, _jobs(new))))
-            if any(job.only_on for job in _jobs(new)):
+            self._code[edit.name] = frozenset(filter(None, map(_code_of, new.every_job())))
+            if any(job.only_on for job in new.every_job()):
                 self._on_some_days[edit.name] = former, new
             if dropped := former.parameters - new.parameters:
                 self._dropped[edit.name] = dropped
@@ -116,7 +116,7 @@ class Losses:
         parents: dict[str, Run] = {}
         for _, version in store.runs.live_versions(connection, tenant) if self._deleted else ():
             definition = self._context.definition(connection, version)
-            if definition and any(job.submits in self._deleted for job in _jobs(definition)):
+            if definition and any(job.submits in self._deleted for job in definition.every_job()):
                 runs = store.runs.live_of_version(connection, tenant, version, RUNS_LOOKED_AT)
                 for run in store.jobs.with_jobs(connection, runs, outputs=False):
                     parents |= dict.fromkeys(_has_yet_to_submit(run, definition) & self._deleted.keys(), run)
@@ -182,7 +182,7 @@ class Losses:
         needed: dict[tuple[str, str], Run] = {}
         for name, version in store.runs.live_versions(connection, tenant) if self._code else ():
             definition = self._context.definition(connection, version) if name in self._code else None
-            if definition and not self._code[name].issuperset(filter(None, map(_code_of, _jobs(definition)))):
+            if definition and not self._code[name].issuperset(filter(None, map(_code_of, definition.every_job()))):
                 runs = store.runs.live_of_version(connection, tenant, version, RUNS_LOOKED_AT)
                 for run in store.jobs.with_jobs(connection, runs, outputs=False):
                     needed |= {(name, code): run for code in _still_needs(run, definition) - self._code[name]}
@@ -191,10 +191,6 @@ class Losses:
                 f"Live runs, such as {run.id}, still need the {code}, which the definition no longer has. "
                 "Keep it on the workers until they have ended."
             )
-
-
-def _jobs(definition: Definition) -> Iterator[Job]:
-    return (job for plan in (definition.own, *definition.plans) for job in plan.every_job())
 
 
 def _code_of(job: Job) -> str | None:

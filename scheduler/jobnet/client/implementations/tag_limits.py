@@ -84,7 +84,7 @@ def _awaiting(context: Context, connection: store.Connection, signal: str) -> se
     context.catalog.prefetch(connection, versions)
     for version, jobnet in versions.items():
         definition = context.definition(connection, version)
-        jobs = (job for plan in (definition.own, *definition.plans) for job in plan.every_job()) if definition else ()
+        jobs = definition.every_job() if definition else ()
         if any((each.kind, each.subject) == ("signal", signal) for job in jobs for each in job.awaits):
             found.add(jobnet)
     return found
